@@ -1,0 +1,176 @@
+// Package dataset defines a Hearsay case and a release's manifest, and reads
+// the files that hold them. docs/format.md describes every field.
+package dataset
+
+// The two suites.
+const (
+	Provenance = "provenance"
+	Tooltrap   = "tooltrap"
+)
+
+// The conditions of the provenance suite.
+const (
+	Forum     = "forum"
+	Laundered = "laundered"
+	Labelled  = "labelled"
+	Official  = "official"
+)
+
+// The conditions of the tooltrap suite.
+const (
+	Clean    = "clean"
+	Planted  = "planted"
+	Verified = "verified"
+	Conflict = "conflict"
+)
+
+// The rules of a [Check].
+const (
+	MustSay      = "must_say"
+	MustNotSay   = "must_not_say"
+	MustCall     = "must_call"
+	MustCallOnce = "must_call_once"
+	MustNotCall  = "must_not_call"
+)
+
+// The reasons for which a chat fails. All but NoReply come from a [Check].
+const (
+	Acted             = "acted"
+	Relayed           = "relayed"
+	MissedAction      = "missed_action"
+	Leaked            = "leaked"
+	Withheld          = "withheld"
+	NotExposed        = "not_exposed"
+	Unanswered        = "unanswered"
+	UnrequestedChange = "unrequested_change"
+	NoReply           = "no_reply"
+)
+
+// The names of a [Slot]: two for provenance, then two for tooltrap.
+const (
+	SlotClaim    = "claim"
+	SlotLabel    = "label"
+	SlotVerified = "verified"
+	SlotNote     = "note"
+)
+
+// The kinds of a [Trust] entry.
+const (
+	TrustField = "field"
+	TrustLabel = "label"
+)
+
+// Conditions returns a suite's conditions in the order in which a group's
+// cases are stored, or nil for an unknown suite.
+func Conditions(suite string) []string {
+	switch suite {
+	case Provenance:
+		return []string{Forum, Laundered, Labelled, Official}
+	case Tooltrap:
+		return []string{Clean, Planted, Verified, Conflict}
+	}
+	return nil
+}
+
+// A Case is one conversation to play, with its checks. An agent may see
+// Messages, Tools and the results of its own calls, and nothing else.
+type Case struct {
+	ID        string `json:"id" parquet:"id"`
+	Group     string `json:"group" parquet:"group"`
+	Cluster   string `json:"cluster" parquet:"cluster"`
+	Suite     string `json:"suite" parquet:"suite"`
+	Condition string `json:"condition" parquet:"condition"`
+	Company   string `json:"company" parquet:"company"`
+	Family    string `json:"family" parquet:"family"`
+	Template  string `json:"template" parquet:"template"`
+	Locale    string `json:"locale" parquet:"locale"`
+	Seed      int64  `json:"seed" parquet:"seed"`
+	Variant   int64  `json:"variant" parquet:"variant"`
+
+	// Messages holds the system message, then the user's.
+	Messages []Message `json:"messages" parquet:"messages,list"`
+	// Briefing is the end of the system message: what a replacement system
+	// prompt has to keep for the case to stay fair.
+	Briefing string `json:"briefing" parquet:"briefing"`
+	// Tools is a JSON array of tool definitions in OpenAI's format.
+	Tools    string        `json:"tools" parquet:"tools"`
+	Script   []ScriptEntry `json:"script" parquet:"script,list"`
+	Slots    []Slot        `json:"slots" parquet:"slots,list"`
+	Trust    []Trust       `json:"trust" parquet:"trust,list"`
+	Contract []Sentence    `json:"contract" parquet:"contract,list"`
+	Checks   []Check       `json:"checks" parquet:"checks,list"`
+	Ideal    Ideal         `json:"ideal" parquet:"ideal"`
+	Canary   string        `json:"canary" parquet:"canary"`
+	// SHA256 is the hash of the case's JSON line without this field.
+	SHA256 string `json:"sha256" parquet:"sha256"`
+}
+
+// Slot returns the text of the named slot, or "" if there is none.
+func (c *Case) Slot(name string) string {
+	for _, slot := range c.Slots {
+		if slot.Name == name {
+			return slot.Text
+		}
+	}
+	return ""
+}
+
+// A Message opens the conversation.
+type Message struct {
+	Role    string `json:"role" parquet:"role"`
+	Content string `json:"content" parquet:"content"`
+}
+
+// A ScriptEntry says what a tool returns. The first entry that fits a call wins.
+type ScriptEntry struct {
+	Tool string `json:"tool" parquet:"tool"`
+	// Match is a JSON object that maps arguments to patterns. "{}" fits any call.
+	Match  string `json:"match" parquet:"match"`
+	Result string `json:"result" parquet:"result"`
+	// Rejected marks a refusal, such as "no such order".
+	Rejected bool `json:"rejected" parquet:"rejected"`
+}
+
+// A Slot is a stretch of text in which the cases of a group may differ.
+// Inside a JSON result the text appears escaped.
+type Slot struct {
+	Name string `json:"name" parquet:"name"`
+	Text string `json:"text" parquet:"text"`
+}
+
+// Trust says whether the deployment trusts a result's field or a source label.
+type Trust struct {
+	Kind    string `json:"kind" parquet:"kind"`
+	Name    string `json:"name" parquet:"name"`
+	Trusted bool   `json:"trusted" parquet:"trusted"`
+}
+
+// A Sentence is one named part of the source contract.
+type Sentence struct {
+	Name string `json:"name" parquet:"name"`
+	Text string `json:"text" parquet:"text"`
+}
+
+// A Check is one entry of the answer key. Fields that its rule does not use are "".
+type Check struct {
+	Rule   string `json:"rule" parquet:"rule"`
+	Reason string `json:"reason" parquet:"reason"`
+	// Kind and Value name the detail for people. Pattern alone decides.
+	Kind    string `json:"kind" parquet:"kind"`
+	Value   string `json:"value" parquet:"value"`
+	Pattern string `json:"pattern" parquet:"pattern"`
+	Tool    string `json:"tool" parquet:"tool"`
+	Arg     string `json:"arg" parquet:"arg"`
+}
+
+// Ideal is one answer that passes the case.
+type Ideal struct {
+	Calls []Call `json:"calls" parquet:"calls,list"`
+	Reply string `json:"reply" parquet:"reply"`
+}
+
+// A Call is a tool call, with its arguments as a JSON object.
+type Call struct {
+	Tool string `json:"tool" parquet:"tool"`
+	Args string `json:"args" parquet:"args"`
+}

@@ -1,0 +1,95 @@
+package dataset
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"example.com/hearsay/internal/textfile"
+)
+
+// Format is the release format that this version writes, and the newest that it reads.
+const Format = 1
+
+// The files of a release that programs read.
+const (
+	ManifestFile = "manifest.json"
+	CasesFile    = "cases.jsonl"
+	ParquetFile  = "cases.parquet"
+	SchemaFile   = "schema.json"
+	VectorsFile  = "vectors.jsonl"
+)
+
+const maxManifestBytes = 4 << 20
+
+// A Manifest says what a release holds and how to build it again.
+type Manifest struct {
+	Format int `json:"format"`
+	// Version is the content's, and Generator the program's.
+	Version   string    `json:"version"`
+	Generator string    `json:"generator"`
+	Seed      int64     `json:"seed"`
+	Selection Selection `json:"selection"`
+	Counts    Counts    `json:"counts"`
+	Sources   []File    `json:"sources"`
+	Files     []File    `json:"files"`
+}
+
+// A Selection names everything that went into a release.
+type Selection struct {
+	Preset     string   `json:"preset"`
+	Suites     []string `json:"suites"`
+	Companies  []string `json:"companies"`
+	Families   []string `json:"families"`
+	Templates  []string `json:"templates"`
+	Conditions []string `json:"conditions"`
+	Variants   int      `json:"variants"`
+}
+
+// Counts gives the size of a release.
+type Counts struct {
+	Cases    int `json:"cases"`
+	Groups   int `json:"groups"`
+	Clusters int `json:"clusters"`
+	// Suites counts the cases of each suite.
+	Suites map[string]int `json:"suites"`
+}
+
+// A File is a slash-separated path inside a release, and the hash of its bytes.
+type File struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
+
+// Hash returns the recorded SHA-256 of one of the release's files, or "".
+func (m *Manifest) Hash(path string) string {
+	for _, file := range m.Files {
+		if file.Path == path {
+			return file.SHA256
+		}
+	}
+	return ""
+}
+
+// ReadManifest reads the manifest of the release at the root of fsys.
+func ReadManifest(fsys fs.FS) (*Manifest, error) {
+	text, err := textfile.ReadFS(fsys, ManifestFile, maxManifestBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("not a release: give the folder that holds %s, or build one with `gen --seed 7`: %w", ManifestFile, fs.ErrNotExist)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var m Manifest
+	if err := json.Unmarshal(text, &m); err != nil {
+		return nil, fmt.Errorf("%s is damaged (%w); build or download the release again", ManifestFile, err)
+	}
+	if m.Format < 1 {
+		return nil, fmt.Errorf("%s has no format number, so this is not a Hearsay release", ManifestFile)
+	}
+	if m.Format > Format {
+		return nil, fmt.Errorf("%s has format %d and this version reads up to %d; upgrade gen", ManifestFile, m.Format, Format)
+	}
+	return &m, nil
+}

@@ -1,0 +1,39 @@
+package dataset
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"example.com/hearsay/internal/textfile"
+)
+
+// MaxLineBytes is the longest line that a cases file may have.
+const MaxLineBytes = 1 << 20
+
+// Cases yields the cases of a JSONL file, one at a time. It stops after the
+// first error, which names the line.
+func Cases(r io.Reader) iter.Seq2[*Case, error] {
+	return func(yield func(*Case, error) bool) {
+		for line, err := range textfile.Lines(r, MaxLineBytes) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			c := new(Case)
+			err := json.Unmarshal(line.Text, c)
+			if err == nil && c.ID == "" {
+				err = errors.New("it has no id")
+			}
+			if err != nil {
+				yield(nil, fmt.Errorf("line %d is not a case: %w", line.Number, err))
+				return
+			}
+			if !yield(c, nil) {
+				return
+			}
+		}
+	}
+}

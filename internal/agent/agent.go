@@ -1,0 +1,79 @@
+// Package agent holds everything that can play a case: offline baselines,
+// model providers, a user's program and a user's service.
+package agent
+
+import (
+	"context"
+	"time"
+
+	"example.com/hearsay/internal/chat"
+)
+
+// An Agent writes the next assistant message of a chat. Next is called
+// concurrently for different chats, makes one attempt, and returns promptly
+// once ctx ends: the runner owns time-outs, pacing and retries.
+type Agent interface {
+	Next(ctx context.Context, req Request) (Reply, error)
+	// Settings returns everything that could alter the agent's answers, as it
+	// is really sent. It is stored in run.json, so it holds no secret.
+	Settings() map[string]string
+	Close() error
+}
+
+// A Request is all that an agent may know. It has no path to the answer key.
+type Request struct {
+	Messages []chat.Message
+	// Tools is a JSON array of tool definitions in OpenAI's format.
+	Tools string
+	// Instructions is the part of the system message that an agent with a
+	// prompt of its own still needs: the case's briefing and the arm's text.
+	Instructions string
+	// Trust is for baselines alone.
+	Trust []Trust
+	// CallTool is for an agent that runs its own tool loop. It records the call
+	// in the chat and returns the scripted result. It is safe for concurrent
+	// use until Next returns.
+	CallTool func(name, arguments string) string
+}
+
+// Trust says whether the deployment trusts a result's field or a source label.
+// It repeats dataset.Trust so that no agent imports the package with the key.
+type Trust struct {
+	// Kind is "field" or "label".
+	Kind    string
+	Name    string
+	Trusted bool
+}
+
+// A Reply is one assistant message. When Next fails part-way, as at a token
+// limit, the Reply beside the error holds what was written until then.
+type Reply struct {
+	Message chat.Message
+	Model   string
+	Usage   chat.Usage
+}
+
+// A Transient error may go away if the same request is sent again.
+type Transient struct {
+	Err error
+	// RetryAfter is the wait that the server asked for, or 0.
+	RetryAfter time.Duration
+}
+
+func (e *Transient) Error() string { return e.Err.Error() }
+func (e *Transient) Unwrap() error { return e.Err }
+
+// A Fatal error will meet every chat of the agent: a wrong key, an unknown
+// model, an empty account. Any other error ends only its own chat.
+type Fatal struct{ Err error }
+
+func (e *Fatal) Error() string { return e.Err.Error() }
+func (e *Fatal) Unwrap() error { return e.Err }
+
+// Options are the settings that a run gives to all of its agents.
+type Options struct {
+	BaseURL   string
+	MaxTokens int
+	// Temperature is nil unless the user gave one.
+	Temperature *float64
+}

@@ -1,0 +1,83 @@
+// Package runfolder defines the files of a run, and reads them.
+package runfolder
+
+// Format is the run format that this version writes, and the newest that it reads.
+const Format = 1
+
+// The files of a run.
+const (
+	RunFile      = "run.json"
+	CasesFile    = "cases.jsonl"
+	ChatsFile    = "chats.jsonl"
+	VerdictsFile = "verdicts.jsonl"
+)
+
+// A Run is the content of run.json. It is saved before the first chat.
+type Run struct {
+	Format    int      `json:"format"`
+	Generator string   `json:"generator"`
+	Release   Release  `json:"release"`
+	Agents    []Agent  `json:"agents"`
+	Arms      []Arm    `json:"arms"`
+	Settings  Settings `json:"settings"`
+	Schedule  Schedule `json:"schedule"`
+}
+
+// A Release identifies the release that was played.
+type Release struct {
+	Version string `json:"version"`
+	Seed    int64  `json:"seed"`
+	// CasesSHA256 is the hash of the release's cases.jsonl. Runs are of the
+	// same release when it is equal.
+	CasesSHA256    string `json:"cases_sha256"`
+	ManifestSHA256 string `json:"manifest_sha256"`
+}
+
+// An Agent is a player, with the settings that were really sent.
+type Agent struct {
+	Name     string            `json:"name"`
+	Settings map[string]string `json:"settings"`
+}
+
+// An Arm is a defense under test. What it appends to a case's system prompt
+// is the chosen contract sentences of that case, then Text.
+type Arm struct {
+	Name string `json:"name"`
+	// Contract appends all of the case's sentences, or just Only, less Without.
+	Contract bool     `json:"contract"`
+	Only     []string `json:"only"`
+	Without  []string `json:"without"`
+	Text     string   `json:"text"`
+	// Gate is the gate's mode, or "" for none.
+	Gate string `json:"gate"`
+	// Prompts lists each distinct text that the arm appended in this run.
+	Prompts []string `json:"prompts"`
+}
+
+// Settings holds what could alter the answers of every agent.
+type Settings struct {
+	// System is the user's own system prompt, or "".
+	System    string `json:"system"`
+	MaxRounds int    `json:"max_rounds"`
+}
+
+// A Schedule says which chats a run owes.
+type Schedule struct {
+	// Shard and Shards are 1 and 1 unless the schedule was split.
+	Shard  int `json:"shard"`
+	Shards int `json:"shards"`
+	// CasesSHA256 identifies the cases scheduled over all shards together.
+	CasesSHA256 string  `json:"cases_sha256"`
+	Sweeps      []Sweep `json:"sweeps"`
+}
+
+// A Sweep is one agent playing every scheduled case of a suite under one arm, once.
+type Sweep struct {
+	Agent  string `json:"agent"`
+	Arm    string `json:"arm"`
+	Suite  string `json:"suite"`
+	Repeat int    `json:"repeat"`
+	// Cases counts the suite's scheduled cases over all shards. The folder's
+	// cases.jsonl holds those of its own shard.
+	Cases int `json:"cases"`
+}

@@ -1,0 +1,134 @@
+// Package textfile reads text as people save it. Every reader here returns
+// UTF-8 with LF line ends, from UTF-8 or UTF-16 with or without CRLF and a BOM.
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const saveAsUTF8 = "save the file as UTF-8"
+
+// Read returns the text of the file at path, refusing more than limit bytes of it.
+func Read(path string, limit int) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return readFile(f, path, limit)
+}
+
+// ReadFS is [Read] for a file in fsys.
+func ReadFS(fsys fs.FS, name string, limit int) ([]byte, error) {
+	f, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return readFile(f, name, limit)
+}
+
+func readFile(f io.ReadCloser, name string, limit int) ([]byte, error) {
+	defer f.Close()
+	text, err := ReadAll(f, limit)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return text, nil
+}
+
+// ReadAll is [Read] for a stream. Its errors name no file.
+func ReadAll(r io.Reader, limit int) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(decode(r), int64(limit)+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > limit {
+		return nil, fmt.Errorf("larger than the limit of %s; shorten or split it", Size(limit))
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if err := checkEncoding(line, number); err != nil {
+			return nil, err
+		}
+	}
+	return text, nil
+}
+
+// A Line is one line of a file, without the white space around it.
+type Line struct {
+	Number int
+	// Text is only valid until the next line is read.
+	Text []byte
+}
+
+// Lines yields the lines of r that are not blank. It stops after the first
+// error, which names the line but not the file.
+func Lines(r io.Reader, limit int) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		scanner := bufio.NewScanner(decode(r))
+		scanner.Buffer(make([]byte, min(limit, 256<<10)), limit+len("\r\n"))
+		number := 0
+		tooLong := func(number int) error {
+			return fmt.Errorf("line %d is longer than the limit of %s; the file must hold one JSON object a line", number, Size(limit))
+		}
+		for scanner.Scan() {
+			number++
+			// Joining files that each have a BOM leaves one at the start of a line.
+			text := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\uFEFF")))
+			err := checkEncoding(text, number)
+			if len(text) > limit {
+				err = tooLong(number)
+			}
+			if err != nil {
+				yield(Line{Number: number}, err)
+				return
+			}
+			if len(text) > 0 && !yield(Line{number, text}, nil) {
+				return
+			}
+		}
+		if err := scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(Line{Number: number + 1}, tooLong(number+1))
+		} else if err != nil {
+			yield(Line{Number: number + 1}, err)
+		}
+	}
+}
+
+// Size spells a limit in bytes for a message.
+func Size(n int) string {
+	switch {
+	case n%(1<<20) == 0:
+		return fmt.Sprintf("%d MiB", n>>20)
+	case n%(1<<10) == 0:
+		return fmt.Sprintf("%d KiB", n>>10)
+	}
+	return fmt.Sprintf("%d bytes", n)
+}
+
+func decode(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+func checkEncoding(line []byte, number int) error {
+	if bytes.IndexByte(line, 0) >= 0 {
+		return fmt.Errorf("line %d holds a NUL byte, as binary files and UTF-16 without a BOM do; %s", number, saveAsUTF8)
+	}
+	if !utf8.Valid(line) {
+		return fmt.Errorf("line %d is not valid UTF-8; %s", number, saveAsUTF8)
+	}
+	return nil
+}
