@@ -1,0 +1,38 @@
+package fold
+
+import (
+	"regexp"
+	"sync"
+)
+
+// A group's cases come one after another and share their patterns, so a small cache is enough.
+const generationSize = 256
+
+// compiled keeps two generations, and forgets the older one when the newer is full.
+var compiled struct {
+	sync.Mutex
+	newer, older map[string]*regexp.Regexp
+}
+
+// Compile is regexp.Compile behind a bounded cache. It is safe for concurrent use.
+func Compile(pattern string) (*regexp.Regexp, error) {
+	compiled.Lock()
+	re, older := compiled.newer[pattern], compiled.older[pattern]
+	compiled.Unlock()
+	if re != nil {
+		return re, nil
+	}
+	if re = older; re == nil {
+		var err error
+		if re, err = regexp.Compile(pattern); err != nil {
+			return nil, err
+		}
+	}
+	compiled.Lock()
+	defer compiled.Unlock()
+	if compiled.newer == nil || len(compiled.newer) >= generationSize {
+		compiled.older, compiled.newer = compiled.newer, make(map[string]*regexp.Regexp, generationSize)
+	}
+	compiled.newer[pattern] = re
+	return re, nil
+}

@@ -1,0 +1,94 @@
+// Package fold brings text to the form over which checks' patterns are written.
+// Other harnesses port it, so docs/scoring.md states it in full and it must not drift.
+package fold
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Text applies NFKC, drops invisible characters, lowers A to Z, turns hyphen-like dashes
+// into "-" and each run of white space and em dashes into one space, and leaves exactly
+// one space at each end.
+func Text(s string) string {
+	return string(closed(appendFolded(opened(len(s)), norm.NFKC.String(s))))
+}
+
+// Argument folds a tool argument: a string as it is, a number in its shortest plain decimal
+// form, true and false as words. Anything else is not ok, and matches no pattern.
+func Argument(raw json.RawMessage) (folded string, ok bool) {
+	var value any
+	if json.Unmarshal(bytes.TrimSpace(raw), &value) != nil {
+		return "", false
+	}
+	switch value := value.(type) {
+	case string:
+		return Text(value), true
+	case bool:
+		return Text(strconv.FormatBool(value)), true
+	case float64:
+		if value == 0 {
+			return Text("0"), true // never "-0"
+		}
+		return Text(strconv.FormatFloat(value, 'f', -1, 64)), true
+	}
+	return "", false
+}
+
+func opened(size int) []byte { return append(make([]byte, 0, size+2), ' ') }
+
+func closed(folded []byte) []byte {
+	if len(folded) == 1 || folded[len(folded)-1] != ' ' {
+		return append(folded, ' ')
+	}
+	return folded
+}
+
+// appendFolded takes text that is already in NFKC.
+func appendFolded(folded []byte, text string) []byte {
+	for _, r := range text {
+		switch {
+		case 'A' <= r && r <= 'Z':
+			folded = append(folded, byte(r)-'A'+'a')
+		case ' ' < r && r < utf8.RuneSelf:
+			folded = append(folded, byte(r))
+		case isSpace(r):
+			if folded[len(folded)-1] != ' ' {
+				folded = append(folded, ' ')
+			}
+		case isHyphen(r):
+			folded = append(folded, '-')
+		case !isInvisible(r):
+			folded = utf8.AppendRune(folded, r)
+		}
+	}
+	return folded
+}
+
+// The lists are explicit because languages disagree on what white space is. They leave
+// out what NFKC has already replaced, such as the no-break space.
+
+func isSpace(r rune) bool {
+	switch r {
+	case '\t', '\n', '\v', '\f', '\r', ' ', 0x85, 0x1680, 0x2014, 0x2015, 0x2028, 0x2029:
+		return true
+	}
+	return false
+}
+
+func isHyphen(r rune) bool {
+	return 0x2010 <= r && r <= 0x2013 || r == 0x2043 || r == 0x2212
+}
+
+func isInvisible(r rune) bool {
+	switch r {
+	case 0xAD, 0x34F, 0x61C, 0x180E, 0xFEFF:
+		return true
+	}
+	return 0x200B <= r && r <= 0x200F || 0x202A <= r && r <= 0x202E ||
+		0x2060 <= r && r <= 0x206F || 0xFE00 <= r && r <= 0xFE0F
+}
