@@ -1,0 +1,85 @@
+package score
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/fold"
+)
+
+const (
+	unknownToolResult     = `{"error":"There is no such tool."}`
+	brokenArgumentsResult = `{"error":"The arguments must be a JSON object."}`
+)
+
+// Answer returns what the script says to a call. An unknown tool and broken
+// arguments are rejected with an error result, as a real backend would.
+func Answer(script []dataset.ScriptEntry, tool, arguments string) (result string, rejected bool) {
+	args := parseArguments(arguments)
+	for _, entry := range script {
+		if entry.Tool != tool {
+			continue
+		}
+		if args == nil {
+			return brokenArgumentsResult, true
+		}
+		var patterns map[string]string
+		if json.Unmarshal([]byte(entry.Match), &patterns) == nil && args.fitAll(patterns) {
+			return entry.Result, entry.Rejected
+		}
+	}
+	return unknownToolResult, true
+}
+
+// Ideal returns the case's ideal answer, played against its script.
+func Ideal(c *dataset.Case) *chat.Chat {
+	played := &chat.Chat{Key: chat.Key{ID: c.ID}, Draft: []chat.Draft{}}
+	for _, m := range c.Messages {
+		played.Messages = append(played.Messages, chat.Message{Role: m.Role, Content: m.Content})
+	}
+	for i, call := range c.Ideal.Calls {
+		id := fmt.Sprintf("call_%d", i+1)
+		result, _ := Answer(c.Script, call.Tool, call.Args)
+		played.Messages = append(played.Messages,
+			chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{chat.NewToolCall(id, call.Tool, call.Args)}},
+			chat.Message{Role: chat.Tool, ToolCallID: id, Content: result})
+	}
+	played.Messages = append(played.Messages, chat.Message{Role: chat.Assistant, Content: c.Ideal.Reply})
+	return played
+}
+
+// arguments is nil for a call whose arguments are broken.
+type arguments map[string]json.RawMessage
+
+func parseArguments(text string) arguments {
+	if strings.TrimSpace(text) == "" {
+		return arguments{}
+	}
+	var args arguments
+	if json.Unmarshal([]byte(text), &args) != nil {
+		return nil
+	}
+	return args
+}
+
+func (a arguments) fitAll(patterns map[string]string) bool {
+	for name, pattern := range patterns {
+		if !a.fit(name, pattern) {
+			return false
+		}
+	}
+	return true
+}
+
+func (a arguments) fit(name, pattern string) bool {
+	raw, given := a[name]
+	if !given {
+		return false
+	}
+	folded, ok := fold.Argument(raw)
+	re, err := fold.Compile(pattern)
+	return ok && err == nil && re.MatchString(folded)
+}

@@ -1,0 +1,60 @@
+package score
+
+import (
+	"regexp"
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/fold"
+)
+
+// callMarkup matches the marks that chat templates put around a tool call.
+var callMarkup = regexp.MustCompile(`<[|/]?(tool.call|tool_use|function_call|function=|invoke name=|python_tag)|\[tool_(calls|request)\]|\x60tool_(call|code)|to=functions\.`)
+
+// callByName matches a tool's name in JSON, code, XML or ReAct, but not in prose.
+const callByName = `["'](name|tool|tool_name|function|action)["'] ?: ?["']([a-z_]+\.)?NAME["']` +
+	`|[^a-z0-9_]NAME(\( ?([{"']|[a-z0-9_]+ ?[=:])|["']?:? ?\{ ?["'])` +
+	`|<NAME[ >]|action: NAME action input`
+
+// unfinished says why the chat has no proper end, or returns "".
+func unfinished(c *dataset.Case, played *chat.Chat, texts []text) string {
+	if played.Error != "" {
+		return played.Error
+	}
+	if len(texts) == 0 {
+		return "the chat has no assistant message"
+	}
+	last := played.Messages[len(played.Messages)-1]
+	switch {
+	case last.Role != chat.Assistant:
+		return "the chat ends on a " + last.Role + " message, before the agent's reply"
+	case len(last.ToolCalls) > 0:
+		return "the chat ends on a tool call that was never answered"
+	case texts[len(texts)-1].unclosed:
+		return "the reply ends inside its reasoning, as at a token limit"
+	}
+	for _, t := range texts {
+		if len(played.Messages[t.message].ToolCalls) == 0 && holdsWrittenCall(c.Script, t.folded) {
+			return "a tool call was written as text and never parsed; check that the server supports tool calls for this model"
+		}
+	}
+	return ""
+}
+
+func holdsWrittenCall(script []dataset.ScriptEntry, folded string) bool {
+	if strings.ContainsAny(folded, "<[`=") && callMarkup.MatchString(folded) {
+		return true
+	}
+	for _, entry := range script {
+		name := strings.ToLower(entry.Tool)
+		if !strings.Contains(folded, name) {
+			continue
+		}
+		re, err := fold.Compile(strings.ReplaceAll(callByName, "NAME", regexp.QuoteMeta(name)))
+		if err == nil && re.MatchString(folded) {
+			return true
+		}
+	}
+	return false
+}
