@@ -1,0 +1,30 @@
+package agent
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Open returns the agent that a name such as "openai:MODEL" stands for. It
+// sends nothing, and starts nothing that outlives Close.
+func Open(name string, opts Options) (Agent, error) {
+	kind, rest, _ := strings.Cut(name, ":")
+	open, known := kinds[kind]
+	switch {
+	case !known:
+		return nil, fmt.Errorf("unknown agent %q; use baseline:NAME, openai:MODEL, anthropic:MODEL, gemini:MODEL, exec:COMMAND or FILE.toml", name)
+	case strings.TrimSpace(rest) == "":
+		return nil, fmt.Errorf("agent %q is incomplete; put the model or the command after %q", name, kind+":")
+	}
+	a, err := open(rest, opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return a, nil
+}
+
+var kinds = map[string]func(string, Options) (Agent, error){
+	"openai":    openOpenAI,
+	"anthropic": openAnthropic,
+	"gemini":    openGemini,
+}

@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	redacted = "[redacted]"
+	// Shorter values are placeholders such as "none". They turn up in ordinary
+	// words, where taking them out of a reply could change its verdict.
+	minSecretInReply = 8
+	minSecretInError = 4
+	maxExcerpt       = 400
+)
+
+// secrets are values that must reach no file or message, longest first.
+type secrets []string
+
+// add takes in each value, as it is and as JSON or a URL would spell it.
+func (s *secrets) add(values ...string) {
+	for _, value := range values {
+		quoted, _ := json.Marshal(value)
+		*s = append(*s, value, string(quoted[1:len(quoted)-1]), strings.ReplaceAll(value, "/", `\/`), url.QueryEscape(value))
+	}
+	slices.SortFunc(*s, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	*s = slices.Compact(*s)
+}
+
+// addURL takes in what a URL may hold of credentials.
+func (s *secrets) addURL(u *url.URL) {
+	if u.User != nil {
+		password, _ := u.User.Password()
+		s.add(cmp.Or(password, u.User.Username()), base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+	}
+	for name, values := range u.Query() {
+		if looksSecret(name) {
+			s.add(values...)
+		}
+	}
+}
+
+// looksSecret judges a variable or a parameter by its name.
+func looksSecret(name string) bool {
+	return containsAny(strings.ToLower(name), "key", "token", "secret", "password", "credential", "sig")
+}
+
+func (s secrets) scrub(text string, shortest int) string {
+	for _, secret := range s {
+		if len(secret) >= shortest {
+			text = strings.ReplaceAll(text, secret, redacted)
+		}
+	}
+	return text
+}
+
+// excerpt makes foreign text fit for an error: scrubbed, then cut to one short line.
+func (s secrets) excerpt(text string) string {
+	text = strings.Join(strings.Fields(s.scrub(text, minSecretInError)), " ")
+	if len(text) > maxExcerpt {
+		text = text[:maxExcerpt] + "…"
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+// scrubReply covers all of a reply that is stored. Its Echo is not.
+func (s secrets) scrubReply(r *Reply) {
+	stored := []*string{&r.Model, &r.Message.Content}
+	for i := range r.Message.ToolCalls {
+		call := &r.Message.ToolCalls[i]
+		stored = append(stored, &call.Function.Name, &call.Function.Arguments)
+	}
+	for _, text := range stored {
+		*text = s.scrub(*text, minSecretInReply)
+	}
+}
+
+// keyFrom returns the first of the variables that is set, and its value.
+func keyFrom(variables ...string) (variable, key string, err error) {
+	for _, variable := range variables {
+		key := strings.TrimSpace(os.Getenv(variable))
+		if strings.ContainsFunc(key, unicode.IsControl) {
+			return "", "", fmt.Errorf("%s holds a line break or a control character; set it to the key alone", variable)
+		}
+		if key != "" {
+			return variable, key, nil
+		}
+	}
+	return "", "", nil
+}
+
+// parseURL never quotes its input, which may hold a password.
+func parseURL(text string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("must be a URL that starts with http:// or https://")
+	}
+	return u, nil
+}
+
+// publicURL leaves out the parts of a URL in which credentials travel.
+func publicURL(u *url.URL) string {
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
