@@ -54,9 +54,8 @@ func (f *ChatFile) measure() error {
 		return fmt.Errorf("not a regular file; give a file like a run's %s", ChatsFile)
 	}
 	f.size = info.Size()
-	var first [1]byte
-	if _, err := f.file.ReadAt(first[:], 0); err == nil && first[0] >= 0xFE {
-		return nil // UTF-16 comes from an editor, not from a writer that died
+	if f.utf16() {
+		return nil // that comes from an editor, not from a writer that died
 	}
 	for window := int64(4 << 10); window <= 2*chat.MaxLineBytes; window *= 4 {
 		end := make([]byte, min(window, f.size))
@@ -74,6 +73,12 @@ func (f *ChatFile) measure() error {
 		break
 	}
 	return nil
+}
+
+func (f *ChatFile) utf16() bool {
+	var first [1]byte
+	_, err := f.file.ReadAt(first[:], 0)
+	return err == nil && first[0] >= 0xFE
 }
 
 func (f *ChatFile) lines() iter.Seq2[textfile.Line, error] {

@@ -1,4 +1,4 @@
-// Package runfolder defines the files of a run, and reads them.
+// Package runfolder defines the files of a run, and reads and writes them.
 package runfolder
 
 // Format is the run format that this version writes, and the newest that it reads.
@@ -14,13 +14,15 @@ const (
 
 // A Run is the content of run.json. It is saved before the first chat.
 type Run struct {
-	Format    int      `json:"format"`
-	Generator string   `json:"generator"`
-	Release   Release  `json:"release"`
-	Agents    []Agent  `json:"agents"`
-	Arms      []Arm    `json:"arms"`
-	Settings  Settings `json:"settings"`
-	Schedule  Schedule `json:"schedule"`
+	Format    int    `json:"format"`
+	Generator string `json:"generator"`
+	// Imported marks a run that `gen score` made of chats played elsewhere.
+	Imported bool     `json:"imported"`
+	Release  Release  `json:"release"`
+	Agents   []Agent  `json:"agents"`
+	Arms     []Arm    `json:"arms"`
+	Settings Settings `json:"settings"`
+	Schedule Schedule `json:"schedule"`
 }
 
 // A Release identifies the release that was played.
