@@ -4,6 +4,7 @@
 #   $CACHE                a folder outside it for tools, kept between runs
 #   $GEN                  the gen binary, built now unless GEN is already set
 #   venv NAME FILE        puts a virtual environment with FILE's packages on PATH
+#   use_promptfoo         puts promptfoo, and the Node that it needs, on PATH
 #   loopback_only CMD...  runs CMD in a network namespace that has only loopback
 set -euo pipefail
 
@@ -48,4 +49,15 @@ loopback_only() {
 	local as_root=()
 	[ "$(id -u)" = 0 ] || as_root=(--map-root-user)
 	unshare --net "${as_root[@]}" bash -c 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"' -- "$@"
+}
+
+make_promptfoo() {
+	micromamba create --quiet --yes --prefix "$1" --channel conda-forge "$2"
+	PATH=$1/bin:$PATH npm install --global --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel error "$3"
+}
+
+use_promptfoo() {
+	local dir=$CACHE/promptfoo pins=(nodejs=22.22.3 promptfoo@0.126.0)
+	once "$dir" "${pins[*]}" make_promptfoo "$dir" "${pins[@]}"
+	export PATH=$dir/bin:$PATH
 }
