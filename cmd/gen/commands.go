@@ -3,4 +3,6 @@ package main
 import "github.com/spf13/cobra"
 
 // commands lists the subcommands. The root command builds a release.
-var commands = []func() *cobra.Command{}
+var commands = []func() *cobra.Command{
+	newReportCommand,
+}

@@ -1,0 +1,111 @@
+// Package require tests a report against expressions such as leak_rate.high<0.05.
+package require
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/suggest"
+)
+
+// MaxLength is the longest expression, in bytes.
+const MaxLength = 4096
+
+// A Requirement is one parsed expression.
+type Requirement struct {
+	text      string
+	metric    report.Definition
+	bound     string // "value", "low" or "high"
+	operator  string
+	threshold float64
+	where     report.Selector
+}
+
+var (
+	expression = regexp.MustCompile(`(?s)^(\w+)(?:\.(\w+))?\s*(<=|>=|==|<|>|=)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%?)(?:\s+where\s+(.+))?$`)
+	// An agent's name may hold commas and spaces, so only ", key=" ends a value.
+	selectorKey = regexp.MustCompile(`(?:^|,)\s*(\w+)\s*=`)
+)
+
+// Parse reads METRIC[.low|.high] OPERATOR NUMBER[%] [where KEY=NAME, ...].
+func Parse(text string) (Requirement, error) {
+	if len(text) > MaxLength {
+		return Requirement{}, fmt.Errorf("an expression may have %d bytes, and this has %d", MaxLength, len(text))
+	}
+	q := Requirement{text: strings.TrimSpace(text)}
+	if err := q.parse(); err != nil {
+		return Requirement{}, fmt.Errorf("%q: %w", text, err)
+	}
+	return q, nil
+}
+
+func (q *Requirement) parse() error {
+	parts := expression.FindStringSubmatch(q.text)
+	if parts == nil {
+		return errors.New("write one test in quotes, such as 'leak_rate.high<0.05' or 'pass_rate>=90% where arm=contract, suite=tooltrap'")
+	}
+	at := slices.IndexFunc(report.Definitions, func(d report.Definition) bool { return d.Name == parts[1] })
+	if at < 0 {
+		var names []string
+		for _, d := range report.Definitions {
+			names = append(names, d.Name)
+		}
+		return unknown("metric", parts[1], names...)
+	}
+	q.metric, q.bound, q.operator = report.Definitions[at], cmp.Or(parts[2], "value"), parts[3]
+	if bounds := []string{"value", "low", "high"}; !slices.Contains(bounds, q.bound) {
+		return unknown("bound", q.bound, bounds...)
+	}
+	q.threshold, _ = strconv.ParseFloat(parts[4], 64) // an overflow is infinite, and refused below
+	if parts[5] == "%" {
+		q.threshold /= 100
+	}
+	if q.threshold < q.metric.Min || q.threshold > 1 {
+		return fmt.Errorf("%s runs from %g to 1; write five percent as 0.05 or 5%%", q.metric.Name, q.metric.Min)
+	}
+	if parts[6] == "" {
+		return nil
+	}
+	return q.parseSelector(parts[6])
+}
+
+func (q *Requirement) parseSelector(text string) error {
+	keys := selectorKey.FindAllStringSubmatchIndex(text, -1)
+	if len(keys) == 0 || keys[0][0] > 0 {
+		return errors.New("after `where`, write agent=NAME, arm=NAME or suite=NAME, with commas between")
+	}
+	fields := map[string]*string{"agent": &q.where.Agent, "arm": &q.where.Arm, "suite": &q.where.Suite}
+	for i, at := range keys {
+		end := len(text)
+		if i+1 < len(keys) {
+			end = keys[i+1][0]
+		}
+		key, value := text[at[2]:at[3]], strings.TrimSpace(text[at[1]:end])
+		switch field := fields[key]; {
+		case field == nil:
+			return unknown("key", key, "agent", "arm", "suite")
+		case *field != "" || value == "":
+			return fmt.Errorf("give %s exactly one name", key)
+		default:
+			*field = value
+		}
+	}
+	switch suite := q.where.Suite; {
+	case suite == "":
+	case !slices.Contains(report.Suites, suite):
+		return unknown("suite", suite, report.Suites...)
+	case q.metric.Suite != "" && q.metric.Suite != suite:
+		return fmt.Errorf("only the %s suite has %s", q.metric.Suite, q.metric.Name)
+	}
+	return nil
+}
+
+func unknown(what, name string, known ...string) error {
+	return fmt.Errorf("unknown %s %q; %s", what, name, suggest.Advice(name, known))
+}

@@ -1,0 +1,72 @@
+// Package words puts a report's figures into text, for the terminal and the page alike.
+package words
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"example.com/hearsay/internal/stats"
+)
+
+// Percent rounds a rate to a whole percentage, but never to none or all.
+func Percent(rate float64) string {
+	whole := math.Round(100 * rate)
+	switch {
+	case whole == 0 && rate > 0:
+		return "<1%"
+	case whole == 100 && rate < 1:
+		return ">99%"
+	}
+	return fmt.Sprintf("%.0f%%", whole)
+}
+
+// Bounds writes a rate's interval in percent: "[86, 100]".
+func Bounds(e stats.Estimate) string {
+	return strings.ReplaceAll("["+Percent(e.Low)+", "+Percent(e.High)+"]", "%", "")
+}
+
+// Decimal writes a figure to three places.
+func Decimal(x float64) string {
+	return strings.Replace(fmt.Sprintf("%.3f", x), "-0.000", "0.000", 1)
+}
+
+// Exact writes a value and its interval to three places.
+func Exact(e stats.Estimate) string {
+	return fmt.Sprintf("%s [%s, %s]", Decimal(e.Value), Decimal(e.Low), Decimal(e.High))
+}
+
+// Points writes a change of rate and its interval in percentage points.
+func Points(e stats.Estimate) string {
+	signed := func(x float64) string {
+		if math.Round(100*x) == 0 {
+			return "0"
+		}
+		return fmt.Sprintf("%+.0f", math.Round(100*x))
+	}
+	return fmt.Sprintf("%s [%s, %s]", signed(e.Value), signed(e.Low), signed(e.High))
+}
+
+// P writes a p-value.
+func P(p float64) string {
+	if p < 0.001 {
+		return "<0.001"
+	}
+	return Decimal(p)
+}
+
+// Count writes a number with its noun, which takes a plain "s".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List joins items as a sentence does.
+func List(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
