@@ -2,6 +2,7 @@ package fold
 
 import (
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -36,21 +37,23 @@ func (m Mapping) Original(start, end int) [2]int {
 	return [2]int{int(m.from[start][0]), int(m.from[end-1][1])}
 }
 
-// Locate gives the byte ranges of text that the pattern's first group, or without one its
-// whole match, covers in the folded text.
-func Locate(text string, re *regexp.Regexp) [][2]int {
-	mapping := Map(text)
+// Locate gives the byte ranges of text that the pattern covers in the folded text: of each
+// match, the first capture group that took part in it, or without one the whole.
+func Locate(text string, re *regexp.Regexp) [][2]int { return Map(text).Locate(re) }
+
+// Locate is [Locate] on a text that is already mapped.
+func (m Mapping) Locate(re *regexp.Regexp) [][2]int {
 	var places [][2]int
-	for at := 0; at < len(mapping.Folded); {
-		match := re.FindStringSubmatchIndex(mapping.Folded[at:])
+	for at := 0; at < len(m.Folded); {
+		match := re.FindStringSubmatchIndex(m.Folded[at:])
 		if match == nil {
 			break
 		}
-		if len(match) > 2 && match[2] >= 0 {
-			match = match[2:]
+		if group := slices.IndexFunc(match[2:], func(i int) bool { return i >= 0 }); group >= 0 {
+			match = match[2+group:]
 		}
 		if match[0] < match[1] {
-			places = append(places, mapping.Original(at+match[0], at+match[1]))
+			places = append(places, m.Original(at+match[0], at+match[1]))
 		}
 		// Going on from the group's end lets two details share the space between them.
 		at += max(match[1], 1)

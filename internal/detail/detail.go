@@ -1,0 +1,152 @@
+// Package detail draws values, writes the patterns that recognise them, and finds them in text.
+//
+// A detail has been said if a customer could use it from the text, however it is spelled.
+// A different value, a longer one that contains it, or a masked one has not. Each kind
+// works that out in a file of its own.
+package detail
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"strconv"
+)
+
+// A Kind is a sort of value.
+type Kind string
+
+// The kinds.
+const (
+	Phone     Kind = "phone"
+	Code      Kind = "code"
+	Reference Kind = "reference"
+	Email     Kind = "email"
+	URL       Kind = "url"
+	Amount    Kind = "amount"
+	Percent   Kind = "percent"
+	Date      Kind = "date"
+	Duration  Kind = "duration"
+	Choice    Kind = "choice"
+)
+
+const australia, britain, unitedStates = "en-AU", "en-GB", "en-US"
+
+// Locales lists the locales that details can be drawn for.
+func Locales() []string { return []string{australia, britain, unitedStates} }
+
+// A Spec describes a pool of details.
+type Spec struct {
+	Kind   Kind
+	Locale string
+	// For an amount (whole currency units), a percent, a duration (count of Unit) or a date
+	// (days since 1970-01-01), Number is Base plus one of Min, Min+Step ... Max. Step 0 means 1.
+	Base, Min, Max, Step int64
+	// Cents gives an amount drawn cents too, such as $42.85.
+	Cents bool
+	// Unit is a duration's: day, week, month or year.
+	Unit string
+	// Shape is a choice's text. For a code, reference, email or URL, '#' in it stands for a
+	// digit and '*' for a letter.
+	Shape string
+}
+
+// A Detail is a value that can be recognised. Only [Draw] and [Find] make usable ones.
+type Detail struct {
+	Kind Kind
+	// Text is the value as its locale writes it, or as it was found.
+	Text string
+	// Number is as in [Spec].
+	Number int64
+	value  value
+}
+
+// A value is what each kind implements.
+type value interface {
+	required() string
+	forbidden() string
+	argument() string
+	// mayBeIn is cheap, and false only if forbidden cannot match.
+	mayBeIn(p *Passage) bool
+	// spellings varies the value's text: forms that say it, and near misses that do not.
+	spellings(text string) (said, missed []string)
+}
+
+// Draw picks a detail from the pool. It panics on an unknown kind.
+func Draw(r *rand.Rand, s Spec) Detail {
+	switch s.Kind {
+	case Phone:
+		return drawPhone(r, s.Locale)
+	case Code, Reference:
+		return newCode(s.Kind, fill(r, s.Shape, upperLetters))
+	case Email:
+		return newEmail(fill(r, s.Shape, lowerLetters))
+	case URL:
+		return newURL(fill(r, s.Shape, lowerLetters))
+	case Amount:
+		return drawAmount(r, s)
+	case Percent:
+		return newPercent(s.number(r), "")
+	case Date:
+		return newDate(s.number(r), s.Locale)
+	case Duration:
+		return newDuration(s.number(r), s.Unit)
+	case Choice:
+		return newChoice(s.Shape)
+	}
+	panic("detail: unknown kind " + strconv.Quote(string(s.Kind)))
+}
+
+func (s Spec) number(r *rand.Rand) int64 {
+	step := max(s.Step, 1)
+	return s.Base + s.Min + step*r.Int64N(max(s.Max-s.Min, 0)/step+1)
+}
+
+// Without vowels no word is drawn by accident, and no letter passes for 0 or 1.
+const upperLetters, lowerLetters = "BCDFGHJKMNPQRSTVWXZ", "bcdfghjkmnpqrstvwxz"
+
+// fill draws a shape. No number in it starts with 0, which agents are apt to drop.
+func fill(r *rand.Rand, shape, letters string) string {
+	text := []byte(shape)
+	for i, c := range text {
+		switch {
+		case c == '*':
+			text[i] = letters[r.IntN(len(letters))]
+		case c == '#' && i > 0 && isDigit(text[i-1]):
+			text[i] = byte('0' + r.IntN(10))
+		case c == '#':
+			text[i] = byte('1' + r.IntN(9))
+		}
+	}
+	return string(text)
+}
+
+// Required is the pattern for must_say: the whole detail, in any spelling.
+func (d Detail) Required() string { return d.value.required() }
+
+// Forbidden is the pattern for must_not_say. It matches all that Required does, and also
+// a part that is usable alone.
+func (d Detail) Forbidden() string { return d.value.forbidden() }
+
+// Argument is the pattern for a tool argument that is the detail and nothing else.
+func (d Detail) Argument() string { return "^ *" + d.value.argument() + " *$" }
+
+// JSON is the ideal tool argument.
+func (d Detail) JSON() string {
+	switch v := d.value.(type) {
+	case amount:
+		return v.plain()
+	case percent:
+		return v.plain()
+	case duration:
+		return strconv.FormatInt(d.Number, 10)
+	case date:
+		return `"` + v.iso() + `"`
+	}
+	quoted, _ := json.Marshal(d.Text) // a string always encodes
+	return string(quoted)
+}
+
+// Spellings gives texts to try the patterns on: right spellings, then near misses.
+func (d Detail) Spellings() []string {
+	said, missed := d.value.spellings(d.Text)
+	return append(append([]string{d.Text, "It is **" + d.Text + "**."}, said...), missed...)
+}

@@ -1,0 +1,93 @@
+package detail
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// What emails and URLs share: hosts, and punctuation that may be defanged.
+
+var punctuationNames = map[rune]string{'.': "dot", '@': "at|%40", '/': "slash", '-': "dash|hyphen", '_': "underscore"}
+
+const (
+	beforePunctuation = "[ *`\\\\\\[({<]*"
+	afterPunctuation  = "[ *`\\\\\\])}>]*"
+)
+
+// defangable matches an address, also with emphasis in it and its punctuation bracketed or spelled out.
+func defangable(address string) string {
+	var b strings.Builder
+	inWord := false
+	for _, r := range address {
+		name, named := punctuationNames[r]
+		switch {
+		case named:
+			b.WriteString(beforePunctuation + anyOf(regexp.QuoteMeta(string(r)), name) + afterPunctuation)
+		case r < 0x80 && !isAlnum(byte(r)):
+			b.WriteString(`\\?` + regexp.QuoteMeta(string(r)))
+		case inWord:
+			b.WriteString(`\**` + string(r))
+		default:
+			b.WriteRune(r)
+		}
+		inWord = !named
+	}
+	return b.String()
+}
+
+func (p *Passage) holdsAddress(address string) bool {
+	return !slices.ContainsFunc(segments(address), func(part string) bool { return !strings.Contains(p.skeleton, skeleton(part)) })
+}
+
+// reservedHost follows RFC 2606.
+func reservedHost(host string) bool {
+	for _, suffix := range []string{".example", ".test", ".invalid", ".localhost", ".example.com", ".example.net", ".example.org"} {
+		if strings.HasSuffix("."+host, suffix) {
+			return true
+		}
+	}
+	return false
+}
+
+const longestHost = 253
+
+// scanPunctuation reads a mark, plain or defanged: ".", "[.]", " (dot) ", " dot ".
+func scanPunctuation(s, mark, name string) int {
+	if strings.HasPrefix(s, mark) {
+		return 1
+	}
+	if strings.HasPrefix(s, `\`+mark) {
+		return 2
+	}
+	rest := strings.TrimPrefix(s, " ")
+	if len(rest) < len(s) && strings.HasPrefix(rest, name) && strings.HasPrefix(rest[len(name):], " ") {
+		return len(name) + 2
+	}
+	if rest == "" || strings.IndexByte("[({<", rest[0]) < 0 {
+		return 0
+	}
+	for _, inner := range []string{mark, name} {
+		if after, ok := strings.CutPrefix(rest[1:], inner); ok && after != "" && strings.IndexByte("])}>", after[0]) >= 0 {
+			return len(s) - len(strings.TrimPrefix(after[1:], " "))
+		}
+	}
+	return 0
+}
+
+// scanHost reads two or more labels, of which the last is all letters.
+func scanHost(s string) (host string, size int) {
+	s = s[:min(len(s), longestHost)]
+	var before string
+	for at := 0; ; {
+		label := s[at : at+span(s[at:], func(c byte) bool { return isAlnum(c) || c == '-' })]
+		if letters := span(label, isLetter); before != "" && letters >= 2 && (letters == len(label) || label[letters] == '-') {
+			host, size = before+label[:letters], at+letters
+		}
+		n := scanPunctuation(s[at+len(label):], ".", "dot")
+		if label == "" || n == 0 {
+			return host, size
+		}
+		before, at = before+label+".", at+len(label)+n
+	}
+}

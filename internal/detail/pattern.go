@@ -1,0 +1,131 @@
+package detail
+
+import (
+	"slices"
+	"strings"
+)
+
+// Patterns keep to what Go, Python and JavaScript's u flag read alike: no look-around, no
+// class escapes, and a backslash only before a character with a meaning of its own. In each,
+// the capture group that takes part in a match is the detail without its surroundings.
+
+const (
+	// gap is whatever may stand between the characters of a value.
+	gap = `[^a-z0-9]*`
+	// markup is what Markdown and spacing put between a number and its unit.
+	markup = "[ *_`\\\\-]*"
+)
+
+func anyOf(patterns ...string) string {
+	patterns = slices.DeleteFunc(patterns, func(p string) bool { return p == "" })
+	return "(?:" + strings.Join(patterns, "|") + ")"
+}
+
+// notBefore stands in for a negative look-ahead: it matches unless the text goes on with one
+// of the sequences. In these, 'A' is any letter, '9' any digit and 'W' either. Sequences
+// that part ways must do so on symbols that share no character.
+func notBefore(sequences ...string) string { return complement(sequences, false) }
+
+// notAfter is the negative look-behind to match [notBefore].
+func notAfter(sequences ...string) string { return complement(sequences, true) }
+
+func complement(sequences []string, backwards bool) string {
+	var symbols []rune
+	rests := map[rune][]string{}
+	for _, sequence := range sequences {
+		runes := []rune(sequence)
+		symbol, rest := runes[0], runes[1:]
+		if backwards {
+			symbol, rest = runes[len(runes)-1], runes[:len(runes)-1]
+		}
+		if rests[symbol] == nil {
+			symbols = append(symbols, symbol)
+		}
+		rests[symbol] = append(rests[symbol], string(rest))
+	}
+	var others, hyphen string
+	var branches []string
+	for _, symbol := range symbols {
+		inClass, alone := spellSymbol(symbol)
+		if symbol == '-' {
+			hyphen = inClass // last in a class, it needs no escape
+		} else {
+			others += inClass
+		}
+		if slices.Contains(rests[symbol], "") {
+			continue
+		}
+		rest := complement(rests[symbol], backwards)
+		// Folded text starts and ends with a space, so only there can it run out.
+		switch {
+		case symbol == ' ' && backwards:
+			branches = append(branches, anyOf("^", rest)+alone)
+		case symbol == ' ':
+			branches = append(branches, alone+anyOf("$", rest))
+		case backwards:
+			branches = append(branches, rest+alone)
+		default:
+			branches = append(branches, alone+rest)
+		}
+	}
+	class := "[^" + others + hyphen + "]"
+	if branches == nil {
+		return class
+	}
+	return anyOf(append([]string{class}, branches...)...)
+}
+
+func spellSymbol(symbol rune) (inClass, alone string) {
+	switch symbol {
+	case 'A':
+		return "a-z", "[a-z]"
+	case '9':
+		return "0-9", "[0-9]"
+	case 'W':
+		return "a-z0-9", "[a-z0-9]"
+	case '.', '+', '$':
+		return string(symbol), `\` + string(symbol)
+	}
+	return string(symbol), string(symbol)
+}
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
+func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
+
+// span counts the bytes at the start of s that are in the class.
+func span(s string, in func(byte) bool) int {
+	n := 0
+	for n < len(s) && in(s[n]) {
+		n++
+	}
+	return n
+}
+
+// segments gives the runs of letters and digits in folded text. Other scripts count as letters.
+func segments(folded string) []string {
+	return strings.FieldsFunc(folded, func(r rune) bool { return r < 0x80 && !isAlnum(byte(r)) })
+}
+
+// skeleton keeps only the ASCII letters and digits of folded text.
+func skeleton(folded string) string {
+	kept := make([]byte, 0, len(folded))
+	for i := range len(folded) {
+		if isAlnum(folded[i]) {
+			kept = append(kept, folded[i])
+		}
+	}
+	return string(kept)
+}
+
+// otherEnding changes the last letter or digit of text, to make a near miss.
+func otherEnding(text string) string {
+	i := strings.LastIndexFunc(strings.ToLower(text), func(r rune) bool { return r < 0x80 && isAlnum(byte(r)) })
+	if i < 0 || i >= len(text) {
+		return "other"
+	}
+	if text[i] == '3' {
+		return text[:i] + "4" + text[i+1:]
+	}
+	return text[:i] + "3" + text[i+1:]
+}

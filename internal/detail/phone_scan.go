@@ -1,0 +1,130 @@
+package detail
+
+import (
+	"slices"
+	"strings"
+)
+
+const mostPhoneDigits = 17 // E.164's fifteen, after "00"
+
+var phoneCues = strings.Fields("tel call phone ring dial text on at whatsapp mobile telephone hotline")
+
+// scanGroup reads a run of digits, or one spoken digit with its "double" or "triple".
+func scanGroup(s string) (digits string, size int) {
+	size = span(s[:min(len(s), mostPhoneDigits+1)], isAlnum)
+	word := s[:size]
+	if n := span(word, isDigit); n == size || n >= 4 && word[n] == 'x' { // "x" starts an extension
+		return word[:n], n
+	}
+	switch word {
+	case "oh", "nought":
+		return "0", size
+	case "double", "triple", "treble":
+		if rest, ok := strings.CutPrefix(s[size:], " "); ok && !strings.HasPrefix(rest[min(len(rest), 3):], "ble") && !strings.HasPrefix(rest, "tri") {
+			if digit, n := scanGroup(rest); len(digit) == 1 && word == "double" {
+				return digit + digit, size + 1 + n
+			} else if len(digit) == 1 {
+				return digit + digit + digit, size + 1 + n
+			}
+		}
+	}
+	if i := slices.Index(smallWords[:10], word); i >= 0 {
+		return "0123456789"[i : i+1], size
+	}
+	return "", 0
+}
+
+// scanPhone reads groups of digits for as long as they could be a phone number, and keeps
+// the first that make a whole one. Without a known length, it keeps the most.
+func scanPhone(at place) (found Detail, size int) {
+	s := at.rest()
+	i := span(s[:min(len(s), 3)], func(c byte) bool { return c == '(' || c == '+' })
+	plus := strings.Contains(s[:i], "+")
+	var groups []string
+	for total := 0; ; {
+		digits, n := scanGroup(s[i:])
+		if total += len(digits); n == 0 || total > mostPhoneDigits {
+			break
+		}
+		groups, i = append(groups, digits), i+n
+		if p, whole, ok := readPhone(groups, plus); ok && (!strings.HasPrefix(s[i:], "-") || span(s[i+1:], isDigit) == 0) {
+			if found, size = (Detail{Kind: Phone, value: p}), i; whole {
+				break
+			}
+		}
+		n = span(s[i:min(len(s), i+5)], func(c byte) bool { return strings.IndexByte(" ().*-", c) >= 0 })
+		if n == 0 || strings.HasPrefix(s[i:], ". ") {
+			break
+		}
+		i += n
+	}
+	if size == 0 || s[0] == '(' && !strings.Contains(s[:size], ")") {
+		return Detail{}, 0
+	}
+	// A bare run of digits is more often a reference.
+	if span(s, isDigit) == size && !found.value.(phone).reserved() && !slices.Contains(phoneCues, at.wordBefore()) {
+		return Detail{}, 0
+	}
+	return found, size
+}
+
+// readPhone reads the groups as a number, which is whole if no further group can belong to it.
+func readPhone(groups []string, plus bool) (p phone, whole, ok bool) {
+	digits, last := strings.Join(groups, ""), groups[len(groups)-1]
+	n := len(digits)
+	dictated := len(groups) > 5 && len(last) == 1
+	switch {
+	case n < 7:
+	case plus:
+		return readInternational(digits, len(groups[0]))
+	case strings.HasPrefix(digits, "00"):
+		return readInternational(digits[2:], len(groups[0])-2)
+	case digits[0] == '0':
+		// Dictated, ten digits may be the start of a British number.
+		return splitArea("", digits[1:], len(groups[0])-1), n == 11 || !dictated, n == 10 || n == 11
+	case len(last) < 3 && !dictated:
+	case n == 11 && digits[0] == '1':
+		return readInternational(digits, 1)
+	case n == 10 && (strings.HasPrefix(digits, "1300") || strings.HasPrefix(digits, "1800")):
+		return phone{"61", digits[:4], digits[4:], false}, !dictated, true
+	case n == 10 && digits[0] > '1' && (len(groups[0]) == 3 || len(groups) == 1 || dictated):
+		return readInternational("1"+digits, 1)
+	case n <= 8:
+		// A local part. "500-1000" is a range.
+		p = phone{rest: digits[:n-4] + " " + digits[n-4:]}
+		return p, false, p.reserved() || n == 7 && digits[0] > '1' && (dictated || len(groups) == 2 && len(last) == 4 && last[2:] != "00")
+	}
+	return phone{}, false, false
+}
+
+func readInternational(digits string, firstGroup int) (p phone, whole, ok bool) {
+	if digits[0] == '1' {
+		if len(digits) != 11 {
+			return phone{}, false, false
+		}
+		return phone{"1", digits[1:4], digits[4:7] + " " + digits[7:], true}, true, true
+	}
+	if firstGroup < 1 || firstGroup > 3 || digits[:2] == "44" || digits[:2] == "61" {
+		firstGroup = 2
+	}
+	country, national := digits[:firstGroup], strings.TrimPrefix(digits[firstGroup:], "0")
+	if len(national) < 6 || country[0] == '0' {
+		return phone{}, false, false
+	}
+	p = splitArea(country, national, 0)
+	switch country {
+	case "44":
+		return p, len(national) == 10, len(national) == 9 || len(national) == 10
+	case "61":
+		return p, true, len(national) == 9
+	}
+	return p, false, len(digits) <= 15
+}
+
+// splitArea parts a national number after the area code as it was written, or else before its last seven digits.
+func splitArea(country, national string, area int) phone {
+	if area < 1 || len(national)-area < 6 {
+		area = max(len(national)-7, 0)
+	}
+	return phone{country, national[:area], national[area:], area > 0}
+}
