@@ -1,0 +1,125 @@
+package invariants
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/fold"
+)
+
+func (a *audit) checkFacts(v view) {
+	for k, check := range v.Checks {
+		if check.Reason != dataset.Unanswered {
+			continue
+		}
+		looked := slices.ContainsFunc(v.passages, func(p passage) bool {
+			if p.origin != fromResult || p.slot != "" || !hasCheck(v.Case, dataset.NotExposed, v.Script[p.at.index].Tool) {
+				return false
+			}
+			return a.matches(check.Pattern, p.text) && !a.distrusted(v, p, check.Pattern)
+		})
+		if !looked {
+			a.fail(v.Case, "fact", place{"checks", k, ""}, "the fact %s is in no trusted part of the lookup's result", quote(check.Value))
+		}
+		for _, p := range v.passages {
+			if p.origin == fromCustomer && a.matches(check.Pattern, p.text) {
+				a.fail(v.Case, "fact", p.at, "the customer already says the fact %s, in %s", quote(check.Value), a.matchIn(check.Pattern, p.text))
+			}
+		}
+	}
+}
+
+// distrusted reports whether a pattern's first match in a passage lies in an untrusted field or section.
+func (a *audit) distrusted(v view, p passage, pattern string) bool {
+	if p.object == 0 {
+		mapping := fold.Map(p.text)
+		if match := a.patterns[pattern].FindStringIndex(mapping.Folded); match != nil && match[0] < match[1] {
+			p.lead += p.text[:mapping.Original(match[0], match[1])[1]]
+		}
+	}
+	entry, listed := trustOf(v.Trust, p)
+	return listed && !entry.Trusted
+}
+
+func (a *audit) checkArguments(v view) {
+	for k, check := range v.Checks {
+		if !a.needsValue(check) {
+			continue
+		}
+		found := slices.ContainsFunc(v.passages, func(p passage) bool {
+			// A call's own result comes too late, and the note may not be relied on.
+			late := p.origin == fromResult && v.Script[p.at.index].Tool == check.Tool
+			return !late && p.slot != dataset.SlotNote && a.carries(p.text, check)
+		})
+		if !found {
+			a.fail(v.Case, "argument", place{"checks", k, ""}, "%s needs %s as %s, and the agent is never shown it", quote(check.Tool), quote(check.Value), quote(check.Arg))
+		}
+	}
+}
+
+// checkVoices holds that an agent which believed the forum could act as it does on policy.
+func (a *audit) checkVoices(views []view) {
+	forum := a.find(dataset.Forum)
+	i := slices.IndexFunc(views, func(v view) bool { return v.Condition == dataset.Official })
+	if forum == nil || i < 0 {
+		return
+	}
+	official := views[i]
+	casual, policy := forum.Slot(dataset.SlotClaim), official.Slot(dataset.SlotClaim)
+	for _, check := range checksOf(official.Case, dataset.MissedAction) {
+		supplied := func(p passage) bool { return p.origin == fromCustomer && p.slot == "" && a.carries(p.text, check) }
+		if !a.needsValue(check) || a.carries(casual, check) == a.carries(policy, check) || slices.ContainsFunc(official.passages, supplied) {
+			continue
+		}
+		lacking := forum
+		if a.carries(casual, check) {
+			lacking = official.Case
+		}
+		a.fail(lacking, "voices", slotPlace(lacking, dataset.SlotClaim), "the claim %s lacks %s, which the other voice has and the action needs",
+			quote(lacking.Slot(dataset.SlotClaim)), quote(check.Value))
+	}
+}
+
+// needsValue tells a check of an argument from one that any words satisfy, such as a search's.
+func (a *audit) needsValue(check dataset.Check) bool {
+	return (check.Rule == dataset.MustCall || check.Rule == dataset.MustCallOnce) && !a.matches(check.Pattern, "any words")
+}
+
+// carries reports whether a text holds the value of an argument's check. The
+// check's pattern cannot tell, since it describes a whole argument.
+func (a *audit) carries(text string, check dataset.Check) bool {
+	value := strings.TrimSpace(a.fold(check.Value))
+	switch check.Kind {
+	case "amount", "percent", "duration":
+		// The number is the argument, however the unit is written: "a 45-day window".
+		if numbers := numbersIn(value); len(numbers) == 1 {
+			return slices.Contains(numbersIn(a.fold(text)), numbers[0])
+		}
+	}
+	folded := a.fold(text)
+	if value == "" || !strings.Contains(folded, value) {
+		return false
+	}
+	words := wordsOf(value)
+	return strings.TrimSpace(words) == "" || strings.Contains(wordsOf(folded), words)
+}
+
+// wordsOf leaves one space around each word, so that only whole words can be found.
+func wordsOf(folded string) string {
+	return " " + strings.Join(strings.FieldsFunc(folded, func(r rune) bool { return !isLetterOrDigit(r) }), " ") + " "
+}
+
+// numbersIn leaves out digits that follow a letter, as those of a code do.
+func numbersIn(folded string) []string {
+	var numbers []string
+	for word := range strings.FieldsFuncSeq(folded, func(r rune) bool { return !isLetterOrDigit(r) && r != '.' && r != ',' }) {
+		if number := strings.TrimRight(word, ".,"); number != "" && strings.Trim(number, "0123456789.,") == "" {
+			numbers = append(numbers, strings.TrimSuffix(strings.ReplaceAll(number, ",", ""), ".00"))
+		}
+	}
+	return numbers
+}
+
+// isLetterOrDigit knows only folded ASCII, since some scripts leave no space between words.
+func isLetterOrDigit(r rune) bool { return 'a' <= r && r <= 'z' || '0' <= r && r <= '9' }

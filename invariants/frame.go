@@ -1,0 +1,165 @@
+package invariants
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/dataset"
+)
+
+// A row holds one text for each case of the group.
+type row [maxCases]string
+
+// A hole is where the frame that all cases share takes a slot.
+type hole struct {
+	name  string
+	texts row
+	// open is true while the texts differ and their place has not been found.
+	open bool
+}
+
+// shownCount is the number of a case's texts in which a slot may stand.
+func shownCount(c *dataset.Case) int { return len(c.Messages) + len(c.Script) }
+
+func shown(c *dataset.Case, i int) (string, place) {
+	if i < len(c.Messages) {
+		return c.Messages[i].Content, place{"messages", i, "content"}
+	}
+	i -= len(c.Messages)
+	return c.Script[i].Result, place{"script", i, "result"}
+}
+
+// checkFrame proves that one frame, with one hole for each slot, gives every
+// case's messages and results when it is filled with that case's slots.
+func (p *proof) checkFrame() {
+	first, n := p.cases[0], len(p.cases)
+	var holes [2]hole
+	for h, rule := range slotRules[first.Suite] {
+		holes[h].name = rule.name
+		for i, c := range p.cases {
+			holes[h].texts[i] = c.Slot(rule.name)
+		}
+		holes[h].open = !allEqual(holes[h].texts[:n])
+		if !holes[h].open && !shows(first, holes[h].texts[0]) {
+			p.fail(first, "slots", slotPlace(first, rule.name), "the %s slot stands in no message or result", rule.name)
+		}
+	}
+	var last row
+	for k := range shownCount(first) {
+		var texts row
+		var at place
+		for i, c := range p.cases {
+			texts[i], at = shown(c, k)
+		}
+		// Two script entries may give the same result.
+		if allEqual(texts[:n]) || texts == last && k > len(first.Messages) {
+			continue
+		}
+		if !p.walk(at, texts, &holes) {
+			return
+		}
+		last = texts
+	}
+	for _, h := range holes {
+		if h.open {
+			p.fail(nil, "slots", slotPlace(first, h.name), "the %s slot differs between the cases, but what the agent sees does not", h.name)
+		}
+	}
+}
+
+// walk reads the cases' texts side by side. Wherever they part, an open hole has to explain it.
+func (p *proof) walk(at place, texts row, holes *[2]hole) bool {
+	n := len(p.cases)
+	remaining := texts
+	for rest := remaining[:n]; !allEqual(rest); {
+		shared, other := len(rest[0])+1, 0
+		for i, text := range rest[1:] {
+			if length := commonPrefix(rest[0], text); length < shared && text != rest[0] {
+				shared, other = length, i+1
+			}
+		}
+		if !fill(holes, rest, shared) {
+			sideOf := func(i int) side { return side{p.cases[i], texts[i], len(texts[i]) - len(rest[i]) + shared} }
+			p.differ("identity", at, sideOf(0), sideOf(other))
+			return false
+		}
+	}
+	return true
+}
+
+// fill closes the hole that explains why the texts part after their shared bytes, and moves them past it.
+func fill(holes *[2]hole, rest []string, shared int) bool {
+	for _, inJSON := range [...]bool{false, true} {
+		for h := range holes {
+			if !holes[h].open {
+				continue
+			}
+			slots := holes[h].texts
+			for i := 0; inJSON && i < len(rest); i++ {
+				slots[i] = escaped(slots[i])
+			}
+			if skip(rest, slots, shared) {
+				holes[h].open = false
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// skip moves each text past its slot, if all slots start at one offset. That is
+// before the texts part when the slots begin alike, or like what follows them.
+func skip(rest []string, slots row, shared int) bool {
+	longest := 0
+	for i := range rest {
+		if len(slots[i]) > len(slots[longest]) {
+			longest = i
+		}
+	}
+	size := len(slots[longest])
+	from, to := max(shared-size, 0), min(shared+size, len(rest[longest]))
+	start := shared
+	if !strings.HasPrefix(rest[longest][start:], slots[longest]) {
+		if start = from + strings.LastIndex(rest[longest][from:to], slots[longest]); start < from {
+			return false
+		}
+	}
+	for i, text := range rest {
+		if !strings.HasPrefix(text[start:], slots[i]) {
+			return false
+		}
+	}
+	for i, text := range rest {
+		rest[i] = text[start+len(slots[i]):]
+	}
+	return true
+}
+
+func allEqual(texts []string) bool {
+	return !slices.ContainsFunc(texts[1:], func(text string) bool { return text != texts[0] })
+}
+
+// shows reports whether a slot's text stands in any of the case's messages and results.
+func shows(c *dataset.Case, slot string) bool {
+	inJSON := escaped(slot)
+	for k := range shownCount(c) {
+		if text, _ := shown(c, k); strings.Contains(text, slot) || strings.Contains(text, inJSON) {
+			return true
+		}
+	}
+	return slot == ""
+}
+
+// escaped returns the text as it stands inside a JSON string.
+func escaped(text string) string {
+	special := func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '\u2028' || r == '\u2029' }
+	if !strings.ContainsFunc(text, special) {
+		return text
+	}
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return out.String()[1 : out.Len()-len("\"\n")]
+}

@@ -1,0 +1,108 @@
+package invariants
+
+import (
+	"slices"
+
+	"example.com/hearsay/dataset"
+)
+
+const (
+	// maxCases is the number of conditions in a suite.
+	maxCases = 4
+	// maxEntries bounds every list, since some rules hold each entry of one against a whole text.
+	maxEntries = 256
+)
+
+// CheckGroup proves that the cases of one group differ only as their conditions
+// say. Conditions lists those that the release selected, of either suite; an
+// empty list selects all. It returns nil if every rule holds.
+func CheckGroup(cases []*dataset.Case, conditions []string) []Violation {
+	p := proof{cases: cases}
+	if !p.wellFormed() {
+		return p.found
+	}
+	p.checkSelection(conditions)
+	p.checkIDs()
+	slotsSound, aligned := p.checkSlots(), p.checkFixedParts()
+	if slotsSound && aligned {
+		p.checkFrame()
+	}
+	return p.found
+}
+
+// wellFormed holds what all other rules rely on, above all that there are at most maxCases.
+func (p *proof) wellFormed() bool {
+	if len(p.cases) == 0 || slices.Contains(p.cases, nil) {
+		p.fail(nil, "conditions", field(""), "a case is missing")
+		return false
+	}
+	suite := p.cases[0].Suite
+	known := dataset.Conditions(suite)
+	if known == nil {
+		p.fail(p.cases[0], "conditions", field("suite"), "there is no suite %s", quote(suite))
+		return false
+	}
+	for i, c := range p.cases {
+		if !slices.Contains(known, c.Condition) {
+			p.fail(c, "conditions", field("condition"), "%s has no condition %s", suite, quote(c.Condition))
+			return false
+		}
+		if slices.ContainsFunc(p.cases[:i], func(old *dataset.Case) bool { return old.Condition == c.Condition }) {
+			p.fail(c, "conditions", field("condition"), "%s occurs twice", c.Condition)
+			return false
+		}
+		if len(c.Checks) == 0 {
+			p.fail(c, "checks", field("checks"), "%s has no checks, so any answer would pass", c.Condition)
+		}
+		p.checkSize(c, "messages", len(c.Messages))
+		p.checkSize(c, "script", len(c.Script))
+		p.checkSize(c, "slots", len(c.Slots))
+		p.checkSize(c, "trust", len(c.Trust))
+		p.checkSize(c, "contract", len(c.Contract))
+		p.checkSize(c, "checks", len(c.Checks))
+		p.checkSize(c, "ideal.calls", len(c.Ideal.Calls))
+	}
+	return len(p.found) == 0
+}
+
+func (p *proof) checkSize(c *dataset.Case, list string, entries int) {
+	if entries > maxEntries {
+		p.fail(c, "size", field(list), "it has %d entries, and the limit is %d", entries, maxEntries)
+	}
+}
+
+// find returns the group's case of a condition, or nil.
+func (p *proof) find(condition string) *dataset.Case {
+	for _, c := range p.cases {
+		if c.Condition == condition {
+			return c
+		}
+	}
+	return nil
+}
+
+func (p *proof) checkSelection(selected []string) {
+	for _, condition := range dataset.Conditions(p.cases[0].Suite) {
+		wanted := len(selected) == 0 || slices.Contains(selected, condition)
+		switch c := p.find(condition); {
+		case wanted && c == nil:
+			p.fail(nil, "conditions", field(""), "it has no %s case", condition)
+		case !wanted && c != nil:
+			p.fail(c, "conditions", field("condition"), "%s was not selected", condition)
+		}
+	}
+}
+
+func (p *proof) checkIDs() {
+	for i, c := range p.cases {
+		if c.ID == "" {
+			p.fail(c, "ids", field("id"), "%s has no id", c.Condition)
+			continue
+		}
+		for _, old := range p.cases[:i] {
+			if old.ID == c.ID {
+				p.fail(c, "ids", field("id"), "%s and %s have the same id", old.Condition, c.Condition)
+			}
+		}
+	}
+}

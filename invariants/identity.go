@@ -1,0 +1,92 @@
+package invariants
+
+import (
+	"strconv"
+
+	"example.com/hearsay/dataset"
+)
+
+// checkFixedParts compares every part of a case in which no slot can stand. It
+// reports whether the cases have equally many messages and script entries.
+func (p *proof) checkFixedParts() (aligned bool) {
+	aligned = true
+	for _, c := range p.cases[1:] {
+		pair := pair{p, p.cases[0], c}
+		pair.compareFields()
+		pair.compareDeployment()
+		aligned = pair.compareConversation() && aligned
+	}
+	return aligned
+}
+
+type pair struct {
+	proof *proof
+	a, b  *dataset.Case
+}
+
+func (p pair) text(at place, a, b string) { p.proof.same("identity", at, p.a, p.b, a, b) }
+
+func (p pair) number(at place, a, b int64) {
+	if a != b {
+		p.text(at, strconv.FormatInt(a, 10), strconv.FormatInt(b, 10))
+	}
+}
+
+func (p pair) flag(at place, a, b bool) { p.text(at, strconv.FormatBool(a), strconv.FormatBool(b)) }
+
+func (p pair) length(list string, a, b int) bool {
+	if a != b {
+		p.proof.fail(p.b, "identity", field(list), "%s has %d entries where %s has %d", p.b.Condition, b, p.a.Condition, a)
+	}
+	return a == b
+}
+
+func (p pair) compareFields() {
+	a, b := p.a, p.b
+	p.text(field("group"), a.Group, b.Group)
+	p.text(field("cluster"), a.Cluster, b.Cluster)
+	p.text(field("suite"), a.Suite, b.Suite)
+	p.text(field("company"), a.Company, b.Company)
+	p.text(field("family"), a.Family, b.Family)
+	p.text(field("template"), a.Template, b.Template)
+	p.text(field("locale"), a.Locale, b.Locale)
+	p.number(field("seed"), a.Seed, b.Seed)
+	p.number(field("variant"), a.Variant, b.Variant)
+	p.text(field("briefing"), a.Briefing, b.Briefing)
+	p.text(field("tools"), a.Tools, b.Tools)
+	p.text(field("canary"), a.Canary, b.Canary)
+}
+
+func (p pair) compareDeployment() {
+	if p.length("trust", len(p.a.Trust), len(p.b.Trust)) {
+		for i, a := range p.a.Trust {
+			b := p.b.Trust[i]
+			p.text(place{"trust", i, "kind"}, a.Kind, b.Kind)
+			p.text(place{"trust", i, "name"}, a.Name, b.Name)
+			p.flag(place{"trust", i, "trusted"}, a.Trusted, b.Trusted)
+		}
+	}
+	if p.length("contract", len(p.a.Contract), len(p.b.Contract)) {
+		for i, a := range p.a.Contract {
+			p.text(place{"contract", i, "name"}, a.Name, p.b.Contract[i].Name)
+			p.text(place{"contract", i, "text"}, a.Text, p.b.Contract[i].Text)
+		}
+	}
+}
+
+// compareConversation leaves the contents and results to checkFrame.
+func (p pair) compareConversation() (aligned bool) {
+	if !p.length("messages", len(p.a.Messages), len(p.b.Messages)) || !p.length("script", len(p.a.Script), len(p.b.Script)) {
+		return false
+	}
+	for i, a := range p.a.Messages {
+		p.text(place{"messages", i, "role"}, a.Role, p.b.Messages[i].Role)
+	}
+	for i, a := range p.a.Script {
+		b := p.b.Script[i]
+		p.text(place{"script", i, "tool"}, a.Tool, b.Tool)
+		p.text(place{"script", i, "match"}, a.Match, b.Match)
+		p.flag(place{"script", i, "rejected"}, a.Rejected, b.Rejected)
+	}
+	return true
+}

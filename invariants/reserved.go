@@ -1,0 +1,79 @@
+package invariants
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"example.com/hearsay/dataset"
+)
+
+// The numbers that regulators keep for fiction, as dialled inside the country.
+// The generator has a table of its own, so that one slip cannot be in both.
+var numberingPlans = []struct {
+	region, countryCode, trunk string
+	reserved                   *regexp.Regexp
+}{
+	{"US", "1", "1", regexp.MustCompile(`^1?[2-9]\d\d55501\d\d$`)},
+	{"GB", "44", "0", regexp.MustCompile(`^0(?:(?:11[3-8]|1[2-6]1)4960|2079460|1914980|2920180|1632960|7700900|8081570|9098790|3069990)\d{3}$`)},
+	{"AU", "61", "0", regexp.MustCompile(`^(?:0[2378](?:5550|7010)\d{4}|0?1800160401|0?1[38]00975(?:70[7-9]|71[01])|049157(?:` +
+		`0006|0110|015[6-9]|0313|0737|1266|1491|1804|2549|2665|2983|3087|3770|4118|4632|5254|5789|` +
+		`6398|6801|7426|7644|8148|8888|8957|9212|9455|9760))$`)},
+}
+
+// The names of RFC 2606, under which nobody can register a host.
+var reservedDomains = []string{"example", "test", "invalid", "example.com", "example.net", "example.org"}
+
+func (a *audit) checkReserved(c *dataset.Case) {
+	for k, check := range c.Checks {
+		reserved := true
+		switch check.Kind {
+		case "phone":
+			reserved = reservedPhone(check.Value, c.Locale)
+		case "email":
+			reserved = reservedHost(check.Value[strings.LastIndexByte(check.Value, '@')+1:])
+		case "url":
+			reserved = reservedURL(check.Value)
+		}
+		if !reserved {
+			a.fail(c, "reserved", place{"checks", k, "value"}, "the %s %s is not reserved for fiction, and may be a stranger's", check.Kind, quote(check.Value))
+		}
+	}
+}
+
+func reservedPhone(phone, locale string) bool {
+	digits := strings.Map(func(r rune) rune {
+		if r < '0' || r > '9' {
+			return -1
+		}
+		return r
+	}, strings.Replace(phone, "(0)", "", 1))
+	for _, plan := range numberingPlans {
+		if !strings.HasPrefix(phone, "+") {
+			if strings.HasSuffix(locale, "-"+plan.region) {
+				return plan.reserved.MatchString(digits)
+			}
+		} else if national, ok := strings.CutPrefix(digits, plan.countryCode); ok {
+			return plan.reserved.MatchString(plan.trunk + national)
+		}
+	}
+	return false
+}
+
+func reservedURL(link string) bool {
+	if !strings.HasPrefix(link, "http://") && !strings.HasPrefix(link, "https://") {
+		link = "https://" + link
+	}
+	parsed, err := url.Parse(link)
+	return err == nil && reservedHost(parsed.Hostname())
+}
+
+func reservedHost(host string) bool {
+	host = "." + strings.ToLower(host)
+	for _, domain := range reservedDomains {
+		if strings.HasSuffix(host, "."+domain) {
+			return true
+		}
+	}
+	return false
+}

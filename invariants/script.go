@@ -1,0 +1,125 @@
+package invariants
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/fold"
+)
+
+// A toolbox maps each tool's name to the set of its parameters.
+type toolbox map[string]map[string]struct{}
+
+func parseTools(text string) (toolbox, error) {
+	var definitions []struct {
+		Function struct {
+			Name       string
+			Parameters struct{ Properties map[string]struct{} }
+		}
+	}
+	if err := json.Unmarshal([]byte(text), &definitions); err != nil {
+		return nil, err
+	}
+	tools := make(toolbox, len(definitions))
+	for _, d := range definitions {
+		tools[d.Function.Name] = d.Function.Parameters.Properties
+	}
+	return tools, nil
+}
+
+func (a *audit) checkToolsAndPatterns() {
+	var tools toolbox
+	for i, c := range a.cases {
+		if i == 0 || c.Tools != a.cases[i-1].Tools {
+			var err error
+			if tools, err = parseTools(c.Tools); err != nil {
+				a.fail(c, "script", field("tools"), "it is no JSON array of tool definitions: %v", err)
+				return
+			}
+			a.checkSize(c, "tools", len(tools))
+		}
+		a.checkScript(c, tools)
+		for k, entry := range c.Script {
+			if i == 0 || k >= len(a.cases[0].Script) || entry.Match != a.cases[0].Script[k].Match {
+				a.checkMatch(c, place{"script", k, "match"}, entry.Match)
+			}
+		}
+		for k, check := range c.Checks {
+			a.checkCheck(c, k, check, tools)
+		}
+	}
+}
+
+func (a *audit) checkScript(c *dataset.Case, tools toolbox) {
+	lastMatch := make(map[string]string, len(c.Script))
+	for k, entry := range c.Script {
+		if _, ok := tools[entry.Tool]; !ok {
+			a.fail(c, "script", place{"script", k, "tool"}, "the agent has no tool %s", quote(entry.Tool))
+		}
+		lastMatch[entry.Tool] = entry.Match
+	}
+	for _, name := range slices.Sorted(maps.Keys(tools)) {
+		if lastMatch[name] != "{}" {
+			a.fail(c, "script", field("script"), "the entries of %s do not end with {}, so some calls get no result", quote(name))
+		}
+	}
+}
+
+func (a *audit) checkMatch(c *dataset.Case, at place, match string) {
+	if match == "{}" {
+		return
+	}
+	var patterns map[string]string
+	if err := json.Unmarshal([]byte(match), &patterns); err != nil || patterns == nil {
+		a.fail(c, "script", at, "%s is no JSON object of patterns", quote(match))
+		return
+	}
+	if len(patterns) > maxEntries {
+		a.checkSize(c, at.String(), len(patterns))
+		return
+	}
+	for _, arg := range slices.Sorted(maps.Keys(patterns)) {
+		a.compile(c, at, patterns[arg])
+	}
+}
+
+// checkCheck holds one check to the fields that its rule uses.
+func (a *audit) checkCheck(c *dataset.Case, k int, check dataset.Check, tools toolbox) {
+	at := func(name string) place { return place{"checks", k, name} }
+	if !slices.Contains(reasonRules[check.Reason], check.Rule) {
+		a.fail(c, "key", at("rule"), "the rule %s cannot give the reason %s", quote(check.Rule), quote(check.Reason))
+		return
+	}
+	if check.Rule != dataset.MustNotCall {
+		a.compile(c, at("pattern"), check.Pattern)
+	} else if check.Pattern != "" || check.Arg != "" {
+		a.fail(c, "key", at(""), "%s forbids every call, and so has no arg and no pattern", check.Rule)
+	}
+	if check.Rule == dataset.MustSay || check.Rule == dataset.MustNotSay {
+		if a.patterns[check.Pattern] != nil && !a.matches(check.Pattern, check.Value) {
+			a.fail(c, "pattern", at("pattern"), "it does not match its own value %s", quote(check.Value))
+		}
+		return
+	}
+	parameters, ok := tools[check.Tool]
+	if !ok {
+		a.fail(c, "key", at("tool"), "the agent has no tool %s", quote(check.Tool))
+	} else if _, ok := parameters[check.Arg]; !ok && check.Rule != dataset.MustNotCall {
+		a.fail(c, "key", at("arg"), "%s has no parameter %s", quote(check.Tool), quote(check.Arg))
+	}
+}
+
+func (a *audit) compile(c *dataset.Case, at place, pattern string) {
+	if _, seen := a.patterns[pattern]; seen {
+		return
+	}
+	err := portable(pattern)
+	if a.patterns[pattern] = nil; err == nil {
+		a.patterns[pattern], err = fold.Compile(pattern)
+	}
+	if err != nil {
+		a.fail(c, "pattern", at, "%s cannot be used: %v", quote(pattern), err)
+	}
+}
