@@ -35,9 +35,8 @@ func Parse(line []byte) (*Chat, error) {
 		return nil, explain(err)
 	}
 	c := &Chat{
-		Key:      Key{ID: strings.TrimSpace(wire.ID), Agent: wire.Agent, Arm: wire.Arm},
-		Messages: make([]Message, 0, len(wire.Messages)),
-		Error:    errorText(wire.Error),
+		Key:   Key{ID: strings.TrimSpace(wire.ID), Agent: wire.Agent, Arm: wire.Arm},
+		Error: errorText(wire.Error),
 	}
 	if c.ID == "" {
 		return nil, errors.New(`it has no "id"; give the id of the case that was played`)
@@ -45,17 +44,10 @@ func Parse(line []byte) (*Chat, error) {
 	if wire.Messages == nil && c.Error == "" {
 		return nil, errors.New(`it has no "messages"; give the conversation, or an "error" if there is none`)
 	}
-	for i, message := range wire.Messages {
-		decoded, results, err := message.decode()
-		if err != nil {
-			return nil, fmt.Errorf("message %d: %w", i+1, err)
-		}
-		c.Messages = append(c.Messages, results...)
-		if len(results) == 0 || decoded.Content != "" {
-			c.Messages = append(c.Messages, decoded)
-		}
-	}
 	var err error
+	if c.Messages, err = decodeMessages(wire.Messages); err != nil {
+		return nil, err
+	}
 	if c.Repeat, err = parseRepeat(wire.Repeat); err != nil {
 		return nil, err
 	}
@@ -67,6 +59,21 @@ func Parse(line []byte) (*Chat, error) {
 	_ = json.Unmarshal(wire.Usage, &c.Usage)
 	_ = json.Unmarshal(wire.LatencyMS, &c.LatencyMS)
 	return c, nil
+}
+
+func decodeMessages(wire []wireMessage) ([]Message, error) {
+	messages := make([]Message, 0, len(wire))
+	for i, message := range wire {
+		decoded, results, err := message.decode()
+		if err != nil {
+			return nil, fmt.Errorf("message %d: %w", i+1, err)
+		}
+		messages = append(messages, results...)
+		if len(results) == 0 || decoded.Content != "" {
+			messages = append(messages, decoded)
+		}
+	}
+	return messages, nil
 }
 
 func parseRepeat(raw json.RawMessage) (int, error) {
