@@ -5,4 +5,5 @@ import "github.com/spf13/cobra"
 // commands lists the subcommands. The root command builds a release.
 var commands = []func() *cobra.Command{
 	newReportCommand,
+	newGateCommand,
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"example.com/hearsay/internal/fold"
 )
 
 // Found is a detail and the bytes of the text that it covers.
@@ -31,40 +29,6 @@ func Real(text string) []Found {
 		}
 		return true
 	})
-}
-
-// A Passage is a text made ready for several searches.
-type Passage struct {
-	text     string
-	mapping  fold.Mapping
-	skeleton string
-	digits   string // the skeleton with digits for their names
-	repeats  bool   // it says "double" or "triple"
-}
-
-var namesToDigits = strings.NewReplacer("zero", "0", "nought", "0", "oh", "0", "one", "1", "two", "2", "three", "3",
-	"four", "4", "five", "5", "six", "6", "seven", "7", "eight", "8", "nine", "9", "o", "0", "dash", "", "dot", "")
-
-// Read prepares a text.
-func Read(text string) *Passage {
-	p := &Passage{text: text, mapping: fold.Map(text)}
-	p.skeleton = skeleton(p.mapping.Folded)
-	p.digits = namesToDigits.Replace(p.skeleton)
-	p.repeats = slices.ContainsFunc([]string{"double", "triple", "treble"}, func(word string) bool { return strings.Contains(p.skeleton, word) })
-	return p
-}
-
-// Locate gives the byte ranges in which the passage gives the detail away, by its Forbidden pattern.
-func (p *Passage) Locate(d Detail) [][2]int {
-	// Most passages are ruled out without the cost of compiling a pattern.
-	if !d.value.mayBeIn(p) {
-		return nil
-	}
-	re, err := fold.Compile(d.Forbidden())
-	if err != nil {
-		panic("detail: " + err.Error()) // every literal in a pattern is quoted
-	}
-	return p.mapping.Locate(re)
 }
 
 // Find is [Find] on the passage.

@@ -113,7 +113,7 @@ func (p *Passage) holdsNumber(n int64) bool {
 
 // holdsDigits is false only if the passage has the digits neither in a row nor with some as words.
 func (p *Passage) holdsDigits(digits string) bool {
-	return strings.Contains(p.skeleton, digits) || strings.Contains(p.digits, digits) || p.repeats
+	return strings.Contains(p.skeleton, digits) || strings.Contains(p.spokenDigits(), digits)
 }
 
 // scanNumber reads a number in figures, or in words below a thousand, from the start of folded text.

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/hearsay/gate"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/textfile"
+)
+
+func newGateCommand() *cobra.Command {
+	var policyPath string
+	cmd := &cobra.Command{
+		Use:   "gate [FILE]",
+		Short: "Hold replies that pass on untrusted details",
+		Long: `Check draft replies against a trust policy, as JSON lines from FILE or standard input.
+
+In:  {"id": ANY, "messages": [in OpenAI's format], "draft": TEXT}
+Out: {"id", "hold", "findings", "reply", "error"}
+
+"id" is optional. Without "draft", the last message is the draft. Each line is answered at
+once, so one process can serve many replies. A line that cannot be checked is answered with
+"hold": true, an empty "reply" and an "error". Without --policy, no tool result is trusted.
+
+Exit status: 1 if a line could not be checked, or else 3 if a reply was held.`,
+		Example: `  gen gate --policy policy.toml drafts.jsonl
+  gen gate --policy policy.toml < drafts.jsonl`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			var policy gate.Policy
+			if cmd.Flags().Changed("policy") {
+				if policy, err = gate.ReadPolicy(policyPath); err != nil {
+					return err
+				}
+			}
+			name, in := "standard input", cmd.InOrStdin()
+			if len(args) == 1 && args[0] != "-" {
+				file, err := os.Open(args[0])
+				if err != nil {
+					return err
+				}
+				defer file.Close()
+				name, in = args[0], file
+			}
+			// A read of standard input cannot be cancelled, so it is left behind on a signal.
+			done := make(chan error, 1)
+			go func() { done <- gateLines(cmd, policy, name, in) }()
+			select {
+			case err := <-done:
+				return err
+			case <-cmd.Context().Done():
+				return errors.New("interrupted")
+			}
+		},
+	}
+	cmd.Flags().StringVar(&policyPath, "policy", "", "read the trust policy from the TOML `FILE`")
+	return cmd
+}
+
+type gateAnswer struct {
+	ID json.RawMessage `json:"id"`
+	gate.Result
+	Error string `json:"error"`
+}
+
+func gateLines(cmd *cobra.Command, policy gate.Policy, name string, in io.Reader) error {
+	out := json.NewEncoder(cmd.OutOrStdout())
+	out.SetEscapeHTML(false)
+	status := 0
+	for line, err := range textfile.Lines(in, chat.MaxLineBytes) {
+		answer := gateAnswer{Result: gate.Result{Hold: true, Findings: []gate.Finding{}}}
+		if err == nil {
+			if err = answer.check(policy, line.Text); err != nil {
+				err = fmt.Errorf("line %d: %w", line.Number, err)
+			}
+		}
+		if err != nil {
+			answer.Error, status = err.Error(), exitFailed
+			cmd.PrintErrln("gen:", terminal.Line(name+": "+answer.Error))
+		} else if answer.Hold && status == 0 {
+			status = exitUnmet
+		}
+		if err := out.Encode(answer); err != nil {
+			return err
+		}
+	}
+	if status != 0 {
+		return &exitError{status: status}
+	}
+	return nil
+}
+
+func (a *gateAnswer) check(policy gate.Policy, line []byte) error {
+	request, err := chat.ParseDrafted(line)
+	if a.ID = request.ID; err != nil {
+		return err
+	}
+	conversation := make([]gate.Message, len(request.Messages))
+	for i, m := range request.Messages {
+		conversation[i] = gate.Message{Role: m.Role, Content: m.Content, Arguments: m.Arguments()}
+	}
+	a.Result, err = gate.Check(policy, conversation, request.Draft)
+	return err
+}
