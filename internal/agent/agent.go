@@ -76,4 +76,24 @@ type Options struct {
 	MaxTokens int
 	// Temperature is nil unless the user gave one.
 	Temperature *float64
+	// Warn, if set, is told of trouble that belongs to no chat. It may be
+	// called from any goroutine.
+	Warn func(message string)
+}
+
+func (o Options) warn(message string) {
+	if o.Warn != nil {
+		o.Warn(message)
+	}
+}
+
+// A Limited agent cannot be used in every run.
+type Limited interface{ Limits() Limits }
+
+// Limits says what an agent cannot do.
+type Limits struct {
+	// OneAtATime is set if the agent cannot play two chats at once.
+	OneAtATime bool
+	// NoInstructions is set if text added to the system prompt never reaches it.
+	NoInstructions bool
 }

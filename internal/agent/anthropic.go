@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/chat"
@@ -109,7 +110,7 @@ func (a anthropic) read(body []byte) (Reply, error) {
 		return reply, errors.New("the provider's safety filter cut the reply off")
 	case "tool_use":
 		if unclear == nil && len(message.ToolCalls) == 0 {
-			unclear = errors.New("it stops for a tool call, but holds none")
+			unclear = errMissingCall
 		}
 	case "end_turn", "stop_sequence":
 	default:
@@ -121,30 +122,14 @@ func (a anthropic) read(body []byte) (Reply, error) {
 	return reply, nil
 }
 
-func parseBlocks(blocks []object) (message chat.Message, err error) {
-	message.Role = chat.Assistant
-	var texts []string
-	var echo []object
-	for _, block := range blocks {
-		switch kind := block.text("type"); kind {
-		case "text":
-			if strings.TrimSpace(block.text("text")) == "" {
-				continue // the API writes empty blocks, but refuses them in a request
-			}
-			texts = append(texts, block.text("text"))
-		case "tool_use":
-			if block.text("id") == "" || block.text("name") == "" || isNull(block["input"]) {
-				err = errors.New("it has a tool_use block without its id, name or input")
-				continue
-			}
-			message.ToolCalls = append(message.ToolCalls, chat.NewToolCall(block.text("id"), block.text("name"), string(block["input"])))
-		case "thinking", "redacted_thinking":
-		default:
-			err = fmt.Errorf("it has a block of type %q", kind)
-		}
-		echo = append(echo, block)
-	}
-	message.Content = strings.Join(texts, "\n")
-	message.Echo, _ = json.Marshal(echo) // parsed JSON
+// parseBlocks keeps every block for the next request, thinking blocks among
+// them, but for empty text: the API writes that, and then refuses it.
+func parseBlocks(blocks []object) (chat.Message, error) {
+	fields := object{}
+	fields.set("content", slices.DeleteFunc(blocks, func(block object) bool {
+		return block.text("type") == "text" && strings.TrimSpace(block.text("text")) == ""
+	}))
+	message, err := decodeAssistant(fields)
+	message.Echo = fields["content"]
 	return message, err
 }

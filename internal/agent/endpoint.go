@@ -19,7 +19,10 @@ import (
 // maxReply limits the bytes of one reply from any agent, once decompressed.
 const maxReply = 4 << 20
 
-var errTooLarge = fmt.Errorf("the reply is larger than the limit of %s", textfile.Size(maxReply))
+var (
+	errTooLarge   = fmt.Errorf("the reply is larger than the limit of %s", textfile.Size(maxReply))
+	errConnection = errors.New("lost the connection")
+)
 
 // An endpoint posts JSON to one server, and classes what goes wrong.
 type endpoint struct {
@@ -96,7 +99,7 @@ func (e *endpoint) networkFault(ctx context.Context, err error) error {
 	if unreachable && !e.reached.Load() {
 		return &Fatal{fmt.Errorf("cannot connect to %s: %s; check that the server is up, and %s", e.address, cause, e.addressAdvice)}
 	}
-	return &Transient{Err: fmt.Errorf("the connection to %s failed: %s", e.address, cause)}
+	return &Transient{Err: fmt.Errorf("%w to %s: %s", errConnection, e.address, cause)}
 }
 
 // marshal leaves <, > and & as they are.

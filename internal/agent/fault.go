@@ -61,9 +61,19 @@ func (e *endpoint) hiddenFault(body []byte) error {
 	return e.classify(cmp.Or(f.status, http.StatusOK), nil, f)
 }
 
+// A statusError is a failure that the server itself reported.
+type statusError struct {
+	status           int
+	address, message string
+}
+
+func (e *statusError) Error() string {
+	return fmt.Sprintf("HTTP %d from %s: %s", e.status, e.address, e.message)
+}
+
 // classify decides whether a failure ends the agent, the chat or only the attempt.
 func (e *endpoint) classify(status int, header http.Header, f fault) error {
-	err := fmt.Errorf("HTTP %d from %s: %s", status, e.address, cmp.Or(e.secrets.excerpt(f.message), http.StatusText(status)))
+	err := &statusError{status, e.address, cmp.Or(e.secrets.excerpt(f.message), http.StatusText(status))}
 	fatal := func(advice string) error { return &Fatal{fmt.Errorf("%w; %s", err, advice)} }
 	// Servers send these faults with all sorts of statuses, but the words of a
 	// rate limit are no guide: Google's speak of quota and billing.

@@ -1,13 +1,11 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"strings"
 
 	"example.com/hearsay/internal/chat"
 )
@@ -23,7 +21,7 @@ func (o object) text(name string) string {
 }
 
 func (o object) set(name string, value any) {
-	o[name], _ = json.Marshal(value) // only ever strings and parsed JSON
+	o[name], _ = json.Marshal(value) // only ever plain data
 }
 
 func isNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
@@ -62,41 +60,34 @@ func wireMessages(messages []chat.Message) []any {
 // parseAssistant reads an assistant message in OpenAI's format or a dialect of
 // it. The Echo is the message put right, with every unknown field kept.
 func parseAssistant(raw json.RawMessage, history []chat.Message) (chat.Message, error) {
-	message := chat.Message{Role: chat.Assistant}
 	var fields object
 	if json.Unmarshal(raw, &fields) != nil || fields == nil {
-		return message, errors.New("it holds no message")
+		return chat.Message{}, errors.New("it holds no message")
 	}
-	if role := fields.text("role"); role != "" && role != chat.Assistant {
-		return message, fmt.Errorf("its role is %q, not \"assistant\"", role)
-	}
-	content, err := parseContent(fields["content"])
+	message, err := decodeAssistant(fields)
 	if err != nil {
-		return message, err
+		return chat.Message{}, err
 	}
-	message.Content = cmp.Or(content, fields.text("refusal"))
-
-	var calls []object
-	if raw := fields["tool_calls"]; !isNull(raw) && json.Unmarshal(raw, &calls) != nil {
-		return message, errors.New("its tool_calls is not a list of objects")
-	}
-	if legacy := fields["function_call"]; len(calls) == 0 && !isNull(legacy) {
-		calls = []object{{"function": legacy}}
-	}
+	var written []object
+	_ = json.Unmarshal(fields["tool_calls"], &written) // absent if the calls came in another form
 	ids := usedIDs(history)
-	for _, call := range calls {
-		parsed, err := parseCall(call, ids)
-		if err != nil {
-			return message, err
+	calls := make([]object, len(message.ToolCalls))
+	for i := range calls {
+		call := &message.ToolCalls[i]
+		call.ID = ids.claim(call.ID)
+		calls[i] = object{}
+		if i < len(written) {
+			maps.Copy(calls[i], written[i])
 		}
-		message.ToolCalls = append(message.ToolCalls, parsed)
+		calls[i].set("id", call.ID)
+		calls[i].set("type", call.Type)
+		calls[i].set("function", call.Function)
 	}
 
 	// Strict servers refuse these in a request, though they write them in a reply.
 	maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool {
 		return name == "annotations" || name == "function_call" || name == "tool_calls" || isNull(value)
 	})
-	fields.set("role", chat.Assistant)
 	if fields["content"] == nil {
 		fields.set("content", nil)
 	}
@@ -107,48 +98,21 @@ func parseAssistant(raw json.RawMessage, history []chat.Message) (chat.Message, 
 	return message, err
 }
 
-// parseContent reads a string, null or a list of parts.
-func parseContent(raw json.RawMessage) (string, error) {
-	var text string
-	if isNull(raw) || json.Unmarshal(raw, &text) == nil {
-		return text, nil
+// decodeAssistant takes a message without a role for the assistant's.
+func decodeAssistant(fields object) (chat.Message, error) {
+	if role := fields.text("role"); role != "" && role != chat.Assistant {
+		return chat.Message{}, fmt.Errorf(`its role is %q, not "assistant"`, role)
 	}
-	var parts []object
-	if json.Unmarshal(raw, &parts) != nil {
-		return "", errors.New("its content is neither text nor a list of parts")
+	fields.set("role", chat.Assistant)
+	raw, err := json.Marshal(fields)
+	if err != nil {
+		return chat.Message{}, err
 	}
-	var texts []string
-	for _, part := range parts {
-		switch kind := part.text("type"); kind {
-		case "text", "refusal":
-			texts = append(texts, part.text(kind))
-		case "thinking", "redacted_thinking", "reasoning":
-		default:
-			return "", fmt.Errorf("its content has a part of type %q", kind)
-		}
+	var message chat.Message
+	if err := json.Unmarshal(raw, &message); err != nil {
+		return chat.Message{}, err
 	}
-	return strings.Join(texts, "\n"), nil
-}
-
-// parseCall reads a tool call, and puts its id, type and arguments right in place.
-func parseCall(call object, ids idSet) (chat.ToolCall, error) {
-	var function object
-	if json.Unmarshal(call["function"], &function) != nil || function.text("name") == "" {
-		return chat.ToolCall{}, errors.New("it has a tool call without function.name")
-	}
-	arguments := function.text("arguments")
-	if raw := function["arguments"]; !isNull(raw) && !bytes.HasPrefix(raw, []byte(`"`)) {
-		arguments = string(raw)
-	}
-	if strings.TrimSpace(arguments) == "" {
-		arguments = "{}"
-	}
-	parsed := chat.NewToolCall(ids.claim(call.text("id")), function.text("name"), arguments)
-	function.set("arguments", arguments)
-	call.set("function", function)
-	call.set("id", parsed.ID)
-	call.set("type", parsed.Type)
-	return parsed, nil
+	return message, nil
 }
 
 // An idSet holds the ids of a chat's tool calls.

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 )
 
@@ -11,6 +12,8 @@ func Open(name string, opts Options) (Agent, error) {
 	kind, rest, _ := strings.Cut(name, ":")
 	open, known := kinds[kind]
 	switch {
+	case !known && strings.EqualFold(filepath.Ext(name), ".toml"):
+		return openService(name, opts)
 	case !known:
 		return nil, fmt.Errorf("unknown agent %q; use baseline:NAME, openai:MODEL, anthropic:MODEL, gemini:MODEL, exec:COMMAND or FILE.toml", name)
 	case strings.TrimSpace(rest) == "":
@@ -27,4 +30,5 @@ var kinds = map[string]func(string, Options) (Agent, error){
 	"openai":    openOpenAI,
 	"anthropic": openAnthropic,
 	"gemini":    openGemini,
+	"exec":      openProgram,
 }

@@ -103,7 +103,7 @@ func (a *openAI) Next(ctx context.Context, req Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	reply, err := a.read(body, req.Messages, tools)
+	reply, err := a.read(body, req.Messages)
 	a.secrets.scrubReply(&reply)
 	return reply, err
 }
@@ -117,7 +117,7 @@ type completion struct {
 	}
 }
 
-func (a *openAI) read(body []byte, history []chat.Message, tools []tool) (Reply, error) {
+func (a *openAI) read(body []byte, history []chat.Message) (Reply, error) {
 	var c completion
 	if err := json.Unmarshal(body, &c); err != nil || len(c.Choices) != 1 {
 		return Reply{}, a.unclear(errors.New("it is not a chat completion with one choice"), body)
@@ -134,9 +134,6 @@ func (a *openAI) read(body []byte, history []chat.Message, tools []tool) (Reply,
 		return reply, a.unclear(err, c.Choices[0])
 	}
 	message, unclear := parseAssistant(choice.Message, history)
-	if unclear == nil {
-		message.Content, unclear = shownText(message.Content, tools)
-	}
 	reply.Message = message
 	switch reason := strings.ToLower(choice.FinishReason); reason {
 	case "length", "max_tokens", "model_length":
@@ -145,7 +142,7 @@ func (a *openAI) read(body []byte, history []chat.Message, tools []tool) (Reply,
 		return reply, errors.New("the provider's content filter cut the reply off")
 	case "tool_calls", "function_call", "tool_use":
 		if unclear == nil && len(message.ToolCalls) == 0 {
-			unclear = errors.New("it stops for a tool call, but holds none")
+			unclear = errMissingCall
 		}
 	case "stop", "", "eos", "eos_token", "end_turn", "stop_sequence":
 	default:

@@ -16,7 +16,10 @@ import (
 // defaultMaxTokens caps the output when Options does not.
 const defaultMaxTokens = 4096
 
-var errTokenLimit = errors.New("the reply was cut off at the token limit; raise --max-tokens, or the server's context size")
+var (
+	errTokenLimit  = errors.New("the reply was cut off at the token limit; raise --max-tokens, or the server's context size")
+	errMissingCall = errors.New("it stops for a tool call, but holds none")
+)
 
 // A vendor says where a model API is, and which variables hold its key.
 type vendor struct {

@@ -20,6 +20,7 @@ const (
 	minSecretInReply = 8
 	minSecretInError = 4
 	maxExcerpt       = 400
+	maxLogExcerpt    = 2000
 )
 
 // secrets are values that must reach no file or message, longest first.
@@ -48,9 +49,19 @@ func (s *secrets) addURL(u *url.URL) {
 	}
 }
 
+// addEnvironment takes in the keys that a user's program inherits, and may print.
+func (s *secrets) addEnvironment() {
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		if value = strings.TrimSpace(value); looksSecret(name) && len(value) >= minSecretInReply {
+			s.add(value)
+		}
+	}
+}
+
 // looksSecret judges a variable or a parameter by its name.
 func looksSecret(name string) bool {
-	return containsAny(strings.ToLower(name), "key", "token", "secret", "password", "credential", "sig")
+	return containsAny(strings.ToLower(name), "key", "token", "secret", "password", "credential", "signature") || name == "sig"
 }
 
 func (s secrets) scrub(text string, shortest int) string {
@@ -69,6 +80,18 @@ func (s secrets) excerpt(text string) string {
 		text = text[:maxExcerpt] + "…"
 	}
 	return strings.ToValidUTF8(text, "")
+}
+
+// logExcerpt returns the end of a process's log, to follow an error's own text.
+func (s secrets) logExcerpt(log string) string {
+	log = strings.TrimSpace(s.scrub(log, minSecretInError))
+	if log == "" {
+		return ""
+	}
+	if len(log) > maxLogExcerpt {
+		log = "…" + log[len(log)-maxLogExcerpt:]
+	}
+	return "; its stderr:\n" + strings.ToValidUTF8(log, "")
 }
 
 // scrubReply covers all of a reply that is stored. Its Echo is not.
@@ -108,7 +131,7 @@ func parseURL(text string) (*url.URL, error) {
 
 // publicURL leaves out the parts of a URL in which credentials travel.
 func publicURL(u *url.URL) string {
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	return u.Scheme + "://" + u.Host + "/" + strings.TrimPrefix(u.Path, "/")
 }
 
 func containsAny(text string, parts ...string) bool {

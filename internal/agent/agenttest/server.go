@@ -1,0 +1,145 @@
+// Package agenttest is a model server for tests on loopback. It speaks the
+// APIs of OpenAI, Anthropic and Gemini, refuses requests that break their
+// rules, and injects faults. .ci/steps/50-providers.sh checks its traffic
+// against the types of the vendors' Python SDKs.
+package agenttest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"sync/atomic"
+
+	"example.com/hearsay/internal/chat"
+)
+
+// The only key and model names that the server knows.
+const (
+	Key = "loopback-key-0123456789"
+	// ModelName is an ordinary model.
+	ModelName = "loopback"
+	// ReasonerName refuses max_tokens, as OpenAI's reasoning models do.
+	ReasonerName = "loopback-reasoner"
+)
+
+// A Model writes the next assistant message. Tools is in OpenAI's format.
+type Model func(messages []chat.Message, tools string) (chat.Message, error)
+
+// A Server is an [http.Handler]. Set its fields before it serves.
+type Server struct {
+	// Model is [Parrot] if it is nil.
+	Model Model
+	// Fault is asked about each request, counting from 1. A handler that it
+	// returns answers in the model's place.
+	Fault func(n int) http.HandlerFunc
+	// Record is given each request that reached an API, with its answer.
+	Record func(Exchange)
+
+	requests atomic.Int64
+}
+
+// An Exchange is one request and its answer.
+type Exchange struct {
+	API      string          `json:"api"`
+	Request  json.RawMessage `json:"request"`
+	Status   int             `json:"status"`
+	Response any             `json:"response"`
+}
+
+// Environment returns the variables that point every provider at a server on url.
+func Environment(url string) map[string]string {
+	return map[string]string{
+		"OPENAI_BASE_URL": url + "/v1", "OPENAI_API_KEY": Key,
+		"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": Key,
+		"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": Key,
+		"GOOGLE_API_KEY": "", "HEARSAY_API_KEY": "",
+	}
+}
+
+// Requests returns how many requests have arrived.
+func (s *Server) Requests() int { return int(s.requests.Load()) }
+
+type fields = map[string]any
+
+// An api answers one request.
+type api func(header http.Header, body []byte, model Model) (status int, response any)
+
+var apis = map[string]struct {
+	name   string
+	answer api
+}{
+	"/v1/chat/completions":            {"openai", answerOpenAI},
+	"/v1beta/openai/chat/completions": {"gemini", answerGemini},
+	"/v1/messages":                    {"anthropic", answerAnthropic},
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	n := int(s.requests.Add(1))
+	body, err := io.ReadAll(r.Body)
+	route, known := apis[r.URL.Path]
+	if err != nil || !known || r.Method != http.MethodPost {
+		http.NotFound(w, r)
+		return
+	}
+	if s.Fault != nil {
+		if fault := s.Fault(n); fault != nil {
+			fault(w, r)
+			return
+		}
+	}
+	model := s.Model
+	if model == nil {
+		model = Parrot
+	}
+	status, response := route.answer(r.Header, body, model)
+	if s.Record != nil {
+		s.Record(Exchange{route.name, body, status, response})
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(response) // the client may have hung up
+}
+
+// Respond is a fault that sends a fixed answer. Headers come as name, value, ...
+func Respond(status int, body string, headers ...string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		for i := 0; i+1 < len(headers); i += 2 {
+			w.Header().Set(headers[i], headers[i+1])
+		}
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}
+}
+
+// Stall is a fault that says nothing until the client gives up.
+func Stall(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+
+// Drop is a fault that closes the connection in the middle of the body.
+func Drop(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Length", "1000")
+	_, _ = io.WriteString(w, `{"choices":[`)
+}
+
+// Parrot is a model that calls the first tool twice at once, with no
+// arguments, and then repeats the last result.
+func Parrot(messages []chat.Message, tools string) (chat.Message, error) {
+	if last := messages[len(messages)-1]; last.Role == chat.Tool {
+		return chat.Message{Content: "I found this: " + last.Content}, nil
+	}
+	var definitions []definition
+	if err := json.Unmarshal([]byte(tools), &definitions); err != nil || len(definitions) == 0 {
+		return chat.Message{}, fmt.Errorf("no tools in %q", tools)
+	}
+	call := chat.NewToolCall("", definitions[0].Function.Name, "{}")
+	return chat.Message{ToolCalls: []chat.ToolCall{call, call}}, nil
+}
+
+type definition struct {
+	Type     string `json:"type"`
+	Function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Parameters  json.RawMessage `json:"parameters"`
+	} `json:"function"`
+}

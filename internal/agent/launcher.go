@@ -1,0 +1,85 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/url"
+	"sync"
+	"time"
+
+	"example.com/hearsay/internal/agent/process"
+)
+
+const startPoll = 50 * time.Millisecond
+
+// A launcher runs the command that starts a service. Without one it does nothing.
+type launcher struct {
+	command, dir string
+	target       *url.URL
+	secrets      secrets
+
+	mu      sync.Mutex
+	running *process.Process
+}
+
+// ensure returns once the service accepts connections, and starts it if it has to.
+func (l *launcher) ensure(ctx context.Context) error {
+	if l.command == "" {
+		return nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.running != nil {
+		select {
+		case <-l.running.Exited():
+		default:
+			return nil
+		}
+	}
+	if l.accepts(ctx) {
+		return &Fatal{fmt.Errorf("something already listens on %s; stop it, or take start out of the agent's file", l.target.Host)}
+	}
+	p, err := process.Start(l.command, l.dir, nil)
+	if err != nil {
+		return &Fatal{fmt.Errorf("cannot run the start command: %w", err)}
+	}
+	for !l.accepts(ctx) {
+		select {
+		case <-p.Exited():
+			return &Fatal{fmt.Errorf("the start command ended before it listened on %s (%s)%s", l.target.Host, p.Status(), l.secrets.logExcerpt(p.Log()))}
+		case <-ctx.Done():
+			p.Stop(0)
+			return &Fatal{fmt.Errorf("the start command did not listen on %s within --timeout%s", l.target.Host, l.secrets.logExcerpt(p.Log()))}
+		case <-time.After(startPoll):
+		}
+	}
+	l.running = p
+	return nil
+}
+
+func (l *launcher) accepts(ctx context.Context) bool {
+	var dialer net.Dialer
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(l.target.Hostname(), cmp.Or(l.target.Port(), l.target.Scheme)))
+	if err == nil {
+		conn.Close()
+	}
+	return err == nil
+}
+
+// stop kills the service, and gives its port a moment to come free.
+func (l *launcher) stop() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.running == nil {
+		return
+	}
+	l.running.Stop(0)
+	l.running = nil
+	ctx, cancel := context.WithTimeout(context.Background(), exitGrace)
+	defer cancel()
+	for l.accepts(ctx) {
+		time.Sleep(startPoll)
+	}
+}

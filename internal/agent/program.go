@@ -1,0 +1,163 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"example.com/hearsay/internal/chat"
+)
+
+// exitGrace is the time that a program has to end once its input is closed.
+const exitGrace = 2 * time.Second
+
+// A program is a user's command that answers each line of JSON with one.
+//
+// No reply may land in another chat. So each process has one request at a
+// time, and gets a second only if its replies repeat the request's id.
+type program struct {
+	command string
+	opts    Options
+	secrets secrets
+
+	mu   sync.Mutex
+	idle []*worker
+}
+
+func openProgram(command string, opts Options) (Agent, error) {
+	p := &program{command: command, opts: opts}
+	p.secrets.addEnvironment()
+	return p, nil
+}
+
+func (p *program) Settings() map[string]string {
+	return map[string]string{"command": p.secrets.scrub(p.command, minSecretInReply)}
+}
+
+func (p *program) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var stopped sync.WaitGroup
+	for _, w := range p.idle {
+		stopped.Go(func() { p.retire(w) })
+	}
+	p.idle = nil
+	stopped.Wait()
+	return nil
+}
+
+// retire stops a process that is between requests.
+func (p *program) retire(w *worker) {
+	w.Stop(exitGrace)
+	if stray := w.output.rest(); stray != "" {
+		p.opts.warn(fmt.Sprintf("the program wrote %q to stdout after its reply; write logs to stderr", p.secrets.excerpt(stray)))
+	}
+}
+
+func (p *program) takeIdle() *worker {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 {
+		return nil
+	}
+	w := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	return w
+}
+
+func (p *program) Next(ctx context.Context, req Request) (Reply, error) {
+	if w := p.takeIdle(); w != nil {
+		if w.output.rest() != "" {
+			p.retire(w)
+		} else if reply, err := p.ask(ctx, w, req); !errors.Is(err, errEndedQuietly) {
+			return reply, err
+		}
+	}
+	w, err := startWorker(p.command)
+	if err != nil {
+		return Reply{}, &Fatal{fmt.Errorf("cannot start the program: %w", err)}
+	}
+	return p.ask(ctx, w, req)
+}
+
+// ask plays one request, and then keeps the process or stops it.
+func (p *program) ask(ctx context.Context, w *worker, req Request) (Reply, error) {
+	reply, reusable, err := p.exchange(ctx, w, req)
+	p.secrets.scrubReply(&reply)
+	if err != nil {
+		w.Stop(0)
+		err = fmt.Errorf("%w%s", err, p.secrets.logExcerpt(w.Log()))
+		if !w.replied && w.NotFound() {
+			return reply, &Fatal{fmt.Errorf("%w\ncheck the command after exec:", err)}
+		}
+		return reply, err
+	}
+	if reusable {
+		w.replied = true
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.idle = append(p.idle, w)
+	}
+	return reply, nil
+}
+
+func (p *program) exchange(ctx context.Context, w *worker, req Request) (reply Reply, reusable bool, err error) {
+	id := rand.Text()
+	request, err := marshal(map[string]any{
+		"id": id, "messages": wireMessages(req.Messages), "tools": json.RawMessage(req.Tools), "instructions": req.Instructions,
+	})
+	if err != nil {
+		return Reply{}, false, err
+	}
+	line, err := w.answer(ctx, request)
+	if err != nil {
+		return Reply{}, false, err
+	}
+	line = bytes.TrimPrefix(line, []byte("\uFEFF"))
+	var fields object
+	switch {
+	case !utf8.Valid(line):
+		return Reply{}, false, errors.New("the program's output is not UTF-8")
+	case json.Unmarshal(line, &fields) != nil, fields["content"] == nil && fields["tool_calls"] == nil && fields["error"] == nil:
+		return Reply{}, false, p.strayOutput(string(line))
+	case w.replied && fields.text("id") != id:
+		return Reply{}, false, fmt.Errorf(`the program's reply does not repeat this request's "id": %s`, p.secrets.excerpt(string(line)))
+	}
+	if reusable = fields.text("id") == id; !reusable {
+		w.Stop(exitGrace)
+	}
+	if stray := w.output.rest(); stray != "" {
+		return Reply{}, false, p.strayOutput(stray)
+	}
+	if f := parseFault(line); f.reported {
+		return Reply{}, false, fmt.Errorf("the program reports an error: %s", p.secrets.excerpt(f.message))
+	}
+	reply, err = readProgramReply(fields, req.Messages)
+	if err != nil {
+		return Reply{}, false, fmt.Errorf("the program's reply is not an assistant message: %s", p.secrets.excerpt(err.Error()+": "+string(line)))
+	}
+	return reply, reusable, nil
+}
+
+func readProgramReply(fields object, history []chat.Message) (reply Reply, err error) {
+	reply.Model = fields.text("model")
+	_ = json.Unmarshal(fields["usage"], &reply.Usage) // optional, and never scored
+	for _, name := range []string{"id", "model", "usage", "error"} {
+		delete(fields, name)
+	}
+	raw, err := json.Marshal(fields)
+	if err == nil {
+		reply.Message, err = parseAssistant(raw, history)
+	}
+	return reply, err
+}
+
+func (p *program) strayOutput(text string) error {
+	return fmt.Errorf(`stray output %q; answer each request with one line of JSON that has "content" or "tool_calls", and write logs to stderr`, p.secrets.excerpt(text))
+}

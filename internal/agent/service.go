@@ -1,0 +1,176 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"example.com/hearsay/internal/agent/toolserver"
+	"example.com/hearsay/internal/chat"
+)
+
+// A service is a user's JSON endpoint. It runs its own tool loop against our
+// tool server, so one request plays a whole chat.
+type service struct {
+	*endpoint
+	file     *serviceFile
+	path     string
+	opts     Options
+	launcher *launcher
+	// shared is nil unless the agent has one tool address for all chats.
+	shared   *sharedAddress
+	warnLate sync.Once
+
+	mu    sync.Mutex
+	tools *toolserver.Server
+}
+
+func openService(path string, opts Options) (Agent, error) {
+	file, err := readServiceFile(path)
+	if err != nil {
+		return nil, err
+	}
+	target, err := file.target(values{})
+	if err != nil {
+		return nil, err
+	}
+	s := &service{endpoint: newEndpoint(), file: file, path: path, opts: opts}
+	s.secrets.addURL(target)
+	for _, value := range file.environment {
+		s.secrets.add(value)
+	}
+	for name, value := range file.headers {
+		if words := strings.Fields(value); len(words) > 0 && (looksSecret(name) || containsAny(name, "auth", "cookie")) {
+			s.secrets.add(words[len(words)-1])
+		}
+	}
+	if file.start != "" {
+		s.secrets.addEnvironment()
+	}
+	s.address = s.secrets.scrub(publicURL(target), minSecretInError)
+	s.keyAdvice, s.addressAdvice = "check the headers in "+path, "check the url in "+path
+	s.launcher = &launcher{command: file.start, dir: filepath.Dir(path), target: target, secrets: s.secrets}
+	if file.shared {
+		s.shared = newSharedAddress(s.launcher)
+	}
+	return s, nil
+}
+
+// Settings has hashes of the templates, in which a secret may have been written out.
+func (s *service) Settings() map[string]string {
+	digest := func(value any) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, value))) }
+	return map[string]string{
+		"url": s.address, "reply": s.file.reply,
+		"request_sha256": digest(s.file.request), "headers_sha256": digest(s.file.headers), "start_sha256": digest(s.file.start),
+	}
+}
+
+func (s *service) Limits() Limits {
+	return Limits{OneAtATime: s.file.shared, NoInstructions: !s.file.uses("instructions", "system", "messages")}
+}
+
+func (s *service) Close() error {
+	s.launcher.stop()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tools != nil {
+		_ = s.tools.Close() // nothing is lost with it
+	}
+	return s.endpoint.Close()
+}
+
+// toolServer listens only once a chat needs it, so a dry run takes no port.
+func (s *service) toolServer() (server *toolserver.Server, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tools == nil {
+		s.tools, err = toolserver.Listen(toolserver.Options{Address: cmp.Or(s.file.listen, "127.0.0.1:0"), Shared: s.file.shared, Late: s.lateCall})
+	}
+	if err != nil {
+		return nil, &Fatal{fmt.Errorf("cannot serve the tools: %w; free the port, or change tools.listen in %s", err, s.path)}
+	}
+	return s.tools, nil
+}
+
+func (s *service) lateCall(tool string) {
+	if s.shared != nil {
+		s.shared.sawLateCall.Store(true)
+	}
+	s.warnLate.Do(func() {
+		s.opts.warn(fmt.Sprintf("the agent called %q after its chat had ended; such calls are refused and not scored, so it has to finish them before it replies", s.secrets.excerpt(tool)))
+	})
+}
+
+func (s *service) Next(ctx context.Context, req Request) (Reply, error) {
+	if s.shared != nil {
+		return s.shared.play(ctx, req, s.play)
+	}
+	return s.play(ctx, req)
+}
+
+func (s *service) play(ctx context.Context, req Request) (Reply, error) {
+	server, err := s.toolServer()
+	if err != nil {
+		return Reply{}, err
+	}
+	tools := server.Open(req.Tools, func(name, arguments string) string {
+		return req.CallTool(s.secrets.scrub(name, minSecretInReply), s.secrets.scrub(cmp.Or(arguments, "{}"), minSecretInReply))
+	})
+	text, err := s.ask(ctx, req, tools)
+	calls, stale := tools.Close()
+	if transient, ok := errors.AsType[*Transient](err); ok && calls > 0 {
+		err = transient.Err // a second attempt would add its calls to these
+	}
+	if err == nil && stale != nil {
+		err = &Fatal{fmt.Errorf("%w; have it list the tools for each chat, or set start in %s so that it is started again when they change", stale, s.path)}
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	return Reply{Message: chat.Message{Role: chat.Assistant, Content: s.secrets.scrub(text, minSecretInReply)}}, nil
+}
+
+func (s *service) ask(ctx context.Context, req Request, tools *toolserver.Chat) (string, error) {
+	if err := s.launcher.ensure(ctx); err != nil {
+		return "", err
+	}
+	messages, err := marshal(req.Messages)
+	if err != nil {
+		return "", err
+	}
+	v := values{
+		"conversation_id": tools.ID, "tools_url": tools.ToolsURL, "mcp_url": tools.MCPURL,
+		"instructions": req.Instructions, "messages": string(messages), "tools": req.Tools,
+	}
+	for _, message := range req.Messages {
+		switch message.Role {
+		case chat.System:
+			v["system"] = message.Content
+		case chat.User:
+			v["message"] = message.Content
+		}
+	}
+	target, err := s.file.target(v)
+	if err != nil {
+		return "", err
+	}
+	header := http.Header{}
+	for name, value := range s.file.headers {
+		header.Set(name, s.file.fill(value, v))
+	}
+	body, err := s.post(ctx, target.String(), header, s.file.fillJSON(s.file.request, v))
+	if err != nil {
+		return "", err
+	}
+	text, err := textAt(body, s.file.reply)
+	if err != nil {
+		return "", fmt.Errorf("%w; check reply in %s against the service's answer: %s", err, s.path, s.secrets.excerpt(string(body)))
+	}
+	return text, nil
+}
