@@ -10,7 +10,7 @@ import (
 )
 
 // MaxLineBytes is the longest line that a chats file may have.
-const MaxLineBytes = 32 << 20
+const MaxLineBytes = 64 << 20
 
 // wireChat is a line as any harness may have written it.
 type wireChat struct {
