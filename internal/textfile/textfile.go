@@ -80,6 +80,7 @@ func Lines(r io.Reader, limit int) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		scanner := bufio.NewScanner(decode(r))
 		scanner.Buffer(make([]byte, min(limit, 256<<10)), limit+len("\r\n"))
+		scanner.Split(scanLinesOnce())
 		number := 0
 		tooLong := func(number int) error {
 			return fmt.Errorf("line %d is longer than the limit of %s; the file must hold one JSON object a line", number, Size(limit))
@@ -105,6 +106,20 @@ func Lines(r io.Reader, limit int) iter.Seq2[Line, error] {
 		} else if err != nil {
 			yield(Line{Number: number + 1}, err)
 		}
+	}
+}
+
+// scanLinesOnce is bufio.ScanLines, less its search of the whole line after
+// every read, which takes quadratic time in a long line.
+func scanLinesOnce() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
 	}
 }
 
