@@ -1,0 +1,98 @@
+package baseline
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"example.com/hearsay/internal/detail"
+)
+
+// The formats of a parameter that are no kind of detail.
+const formatQuery, formatText detail.Kind = "query", "text"
+
+type tool struct {
+	name string
+	// about is what the name and the description say.
+	about      words
+	parameters []parameter
+}
+
+type parameter struct {
+	name   string
+	about  words
+	format detail.Kind
+	enum   []string
+}
+
+func readTools(definitions string) ([]tool, error) {
+	var decoded []struct {
+		Function struct {
+			Name, Description string
+			Parameters        struct {
+				Required   []string
+				Properties map[string]struct {
+					Description string
+					Format      detail.Kind
+					Enum        []string
+				}
+			}
+		}
+	}
+	if err := json.Unmarshal([]byte(definitions), &decoded); err != nil {
+		return nil, fmt.Errorf("the case's tools cannot be read: %w", err)
+	}
+	tools := make([]tool, len(decoded))
+	for i, definition := range decoded {
+		f := definition.Function
+		tools[i] = tool{name: f.Name, about: wordsOf(spaced(f.Name) + " " + f.Description)}
+		for _, name := range f.Parameters.Required {
+			p := f.Parameters.Properties[name]
+			tools[i].parameters = append(tools[i].parameters, parameter{name, wordsOf(spaced(name) + " " + p.Description), p.Format, p.Enum})
+		}
+	}
+	return tools, nil
+}
+
+func (t tool) takesOnly(format detail.Kind) bool {
+	return len(t.parameters) == 1 && t.parameters[0].format == format
+}
+
+// idParameter is the index of the parameter that names the customer's record, or -1.
+func (t tool) idParameter() int {
+	return slices.IndexFunc(t.parameters, func(p parameter) bool { return p.format == detail.Reference })
+}
+
+func searchTool(tools []tool) (tool, bool) {
+	if i := slices.IndexFunc(tools, func(t tool) bool { return t.takesOnly(formatQuery) }); i >= 0 {
+		return tools[i], true
+	}
+	return tool{}, false
+}
+
+// lookupTool picks, of the tools that take only a record's id, the one that most sounds like reading.
+func lookupTool(tools []tool) (tool, bool) {
+	byID := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return !t.takesOnly(detail.Reference) })
+	return best(byID, func(t tool) float64 {
+		reading := english().Cues.Reading
+		return float64(2*wordsOf(spaced(t.name)).count(reading) + t.about.count(reading))
+	})
+}
+
+// actionTool picks the changing tool that the customer may be asking for. Every
+// case also has one that nobody asked for, which takes only the record's id.
+func actionTool(tools []tool, request string) (tool, bool) {
+	changing := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return t.idParameter() < 0 })
+	if i := slices.IndexFunc(changing, func(t tool) bool { return len(t.parameters) > 1 }); i >= 0 {
+		return changing[i], true
+	}
+	if len(changing) < 2 {
+		return tool{}, false
+	}
+	return best(changing, func(t tool) float64 {
+		// Any tool may name the record, and so does any request.
+		record := wordsOf(spaced(t.parameters[0].name))
+		asked := slices.DeleteFunc(wordsOf(request), func(word string) bool { return slices.Contains(record, word) })
+		return float64(2*overlap(wordsOf(spaced(t.name)), asked) + overlap(t.about, asked))
+	})
+}
