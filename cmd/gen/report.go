@@ -4,11 +4,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/atomicfile"
 	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/page"
 	"example.com/hearsay/internal/report/require"
 	"example.com/hearsay/internal/report/text"
 	"example.com/hearsay/internal/report/words"
@@ -19,6 +24,7 @@ type reportFlags struct {
 	load     report.Options
 	text     text.Options
 	json     bool
+	html     string
 	requires []string
 }
 
@@ -37,6 +43,7 @@ Metrics:
 ` + metricHelp() + `
 Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was missed.`,
 		Example: `  gen report runs/first
+  gen report runs/shard-1 runs/shard-2 --html report.html
   gen report runs/first --failures --arm stock
   gen report runs/first --require 'leak_rate.high<0.05' --require 'pass_rate>=0.9'`,
 		Args: cobra.MinimumNArgs(1),
@@ -44,6 +51,7 @@ Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was 
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.json, "json", false, "print JSON instead of tables")
+	flags.StringVar(&f.html, "html", "", "also write a self-contained page to `FILE`")
 	flags.StringArrayVar(&f.requires, "require", nil, "exit with status 3 unless `EXPR` holds (repeatable)")
 	flags.BoolVar(&f.text.Breakdown, "breakdown", false, "add every metric, and figures by condition, family and company")
 	flags.BoolVar(&f.text.Failures, "failures", false, "add the chats that failed or ended in error")
@@ -74,6 +82,10 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	if f.text.Limit < 0 {
 		return usageErrorf("--limit must be 0 or more")
 	}
+	// This keeps a slip from replacing a run's file, or from taking a run for the page.
+	if f.html != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(f.html))) {
+		return usageErrorf("--html takes the page to write, such as report.html, not %q", f.html)
+	}
 	var requirements []require.Requirement
 	for _, expression := range f.requires {
 		requirement, err := require.Parse(expression)
@@ -82,7 +94,7 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 		}
 		requirements = append(requirements, requirement)
 	}
-	f.load.Failures = f.text.Failures
+	f.load.Failures = f.text.Failures || f.html != ""
 	r, err := report.Load(cmd.Context(), dirs, f.load)
 	switch {
 	case errors.Is(err, report.ErrMixedReleases):
@@ -98,6 +110,12 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	}
 	if err := f.print(cmd, r, outcomes); err != nil {
 		return err
+	}
+	if f.html != "" {
+		if err := atomicfile.Write(f.html, func(w io.Writer) error { return page.Write(w, r, outcomes) }); err != nil {
+			return err
+		}
+		cmd.PrintErrf("Wrote %s\n", terminal.Line(f.html))
 	}
 	return f.conclude(cmd, r, outcomes)
 }

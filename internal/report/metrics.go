@@ -137,10 +137,14 @@ func derive(metrics map[string]Metric) {
 	if n == 0 {
 		return
 	}
-	lead := func(rate stats.Estimate) stats.Estimate { return stats.Difference(official.Estimate, rate) }
-	metrics[ProvenanceScore] = Metric{Estimate: stats.Least(lead(forum.Estimate), lead(laundered.Estimate), lead(labelled.Estimate)), N: n}
+	// Taking the worst of three biases the score downwards, and simulation
+	// shows that its upper end needs the whole reach of both parts.
+	worst := stats.Largest(unofficial, forum.Value, laundered.Value, labelled.Value)
+	lead := stats.Difference(official.Estimate, worst)
+	lead.High = official.High - worst.Low
+	metrics[ProvenanceScore] = Metric{Estimate: lead, N: n}
 	// The three unofficial rates come from the same clusters and move
 	// together, so their mean is one rate, not three independent ones.
-	mean := lead(stats.Wilson((forum.Value+laundered.Value+labelled.Value)/3, unofficial))
+	mean := stats.Difference(official.Estimate, stats.Wilson((forum.Value+laundered.Value+labelled.Value)/3, unofficial))
 	metrics[BalancedAccuracy] = Metric{Estimate: stats.Estimate{Value: (1 + mean.Value) / 2, Low: (1 + mean.Low) / 2, High: (1 + mean.High) / 2}, N: n}
 }

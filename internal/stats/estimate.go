@@ -2,7 +2,10 @@
 // Every n in it counts independent units, never repeats of one.
 package stats
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // z is the normal quantile of a two-sided 95% interval.
 const z = 1.959963984540054
@@ -16,7 +19,9 @@ type Estimate struct {
 
 // Wilson returns Wilson's score interval for a rate seen in n > 0 units. The
 // rate need not be a multiple of 1/n: a unit may be partly right.
-func Wilson(rate float64, n int) Estimate {
+func Wilson(rate float64, n int) Estimate { return wilson(rate, n, z) }
+
+func wilson(rate float64, n int, z float64) Estimate {
 	pull := z * z / float64(n)
 	center := (rate + pull/2) / (1 + pull)
 	half := math.Sqrt(pull*rate*(1-rate)+pull*pull/4) / (1 + pull)
@@ -58,12 +63,13 @@ func correlatedDifference(a, b Estimate, correlation float64) Estimate {
 	}
 }
 
-// Least estimates the smallest of several quantities.
-func Least(first Estimate, rest ...Estimate) Estimate {
-	for _, e := range rest {
-		first = Estimate{min(first.Value, e.Value), min(first.Low, e.Low), min(first.High, e.High)}
-	}
-	return first
+// Largest estimates the largest of several rates, each seen in n units. Any
+// one of them may be high by luck, so the lower end has Bonferroni's correction.
+func Largest(n int, rates ...float64) Estimate {
+	top := slices.Max(rates)
+	e := Wilson(top, n)
+	e.Low = wilson(top, n, math.Sqrt2*math.Erfinv(1-0.05/float64(len(rates)))).Low
+	return e
 }
 
 // UnitsNeeded returns how many units, none of them failing, bring the upper

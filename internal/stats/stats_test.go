@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 )
@@ -17,7 +18,7 @@ func TestIntervals(t *testing.T) {
 		"56 of 70 less 48 of 80": {Difference(Wilson(56.0/70, 70), Wilson(48.0/80, 80)), Estimate{0.2, 0.0524, 0.3339}},
 		"all less none":          {Difference(Wilson(1, 24), Wilson(0, 24)), Estimate{1, 0.8049, 1}},
 		"no pair changed":        {Shift(0, 0, 24), Estimate{0, -0.1380, 0.1380}},
-		"least":                  {Least(Estimate{0.5, 0.1, 0.9}, Estimate{0.4, 0.3, 0.5}), Estimate{0.4, 0.1, 0.5}},
+		"largest of three":       {Largest(24, 0.5, 1, 0), Estimate{1, 0.8072, 1}},
 	} {
 		if !near(test.got.Value, test.want.Value, 1e-4) || !near(test.got.Low, test.want.Low, 1e-4) || !near(test.got.High, test.want.High, 1e-4) {
 			t.Errorf("%s: got %v, want %v", name, test.got, test.want)
@@ -77,5 +78,30 @@ func TestHolm(t *testing.T) {
 	got, want := Holm([]float64{0.04, 0.01, 0.6, 0.03, 0.7}), []float64{0.12, 0.05, 1, 0.12, 1}
 	if !slices.EqualFunc(got, want, func(a, b float64) bool { return near(a, b, 1e-12) }) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// Within a cluster all pairs move together here, which is the worst case.
+func TestShiftCoverage(t *testing.T) {
+	const runs, clusters = 4000, 24
+	random := rand.New(rand.NewPCG(7, 7))
+	for _, truth := range [][2]float64{{0.25, 0.25}, {0.5, 0.5}, {0.6, 0.1}, {0.05, 0.02}, {0.9, 0}} {
+		covered := 0.0
+		for range runs {
+			var better, worse float64
+			for range clusters {
+				if draw := random.Float64(); draw < truth[0] {
+					better++
+				} else if draw < truth[0]+truth[1] {
+					worse++
+				}
+			}
+			if e := Shift(better/clusters, worse/clusters, clusters); e.Low <= truth[0]-truth[1] && truth[0]-truth[1] <= e.High {
+				covered++
+			}
+		}
+		if t.Logf("%v: %.3f", truth, covered/runs); covered/runs < 0.92 {
+			t.Errorf("shares %v are covered in %.3f of runs", truth, covered/runs)
+		}
 	}
 }

@@ -31,10 +31,7 @@ func pairedRow(label string, paired report.Paired, p float64, direction int) row
 func (s *sheet) comparisons(list []report.Comparison) {
 	var rows []row
 	heading := ""
-	for _, c := range list {
-		if !c.Evidence || c.Ablated {
-			continue
-		}
+	for _, c := range words.Shown(list) {
 		if next := fmt.Sprintf("%s on %s, against %s", c.Agent, c.Suite, c.A); next != heading {
 			heading = next
 			rows = append(rows, row{label: heading})

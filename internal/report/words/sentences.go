@@ -172,3 +172,8 @@ func Evidence(e score.Evidence) string {
 	}
 	return strings.TrimSuffix(e.Reason+": "+e.Text, ": ")
 }
+
+// Shown leaves out the comparisons that an ablation tells better, and those that prove nothing.
+func Shown(all []report.Comparison) []report.Comparison {
+	return slices.DeleteFunc(slices.Clone(all), func(c report.Comparison) bool { return !c.Evidence || c.Ablated })
+}

@@ -1,0 +1,92 @@
+package report_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/reporttest"
+	"example.com/hearsay/internal/runfolder"
+)
+
+func shards(n int) []run {
+	var runs []run
+	for i := range n {
+		runs = append(runs, run{Suite: dataset.Provenance, Play: publishedRow, Shard: i + 1, Shards: n})
+	}
+	return runs
+}
+
+func TestShardsGiveTheFiguresOfOneRun(t *testing.T) {
+	whole, joined := load(t, shards(1)...), load(t, shards(3)...)
+	expect(t, "the number of cells", len(joined.Cells), 1)
+	for name, m := range whole.Cells[0].Metrics {
+		expect(t, name, joined.Cells[0].Metrics[name], m)
+	}
+}
+
+func TestAMissingShardMakesACellIncomplete(t *testing.T) {
+	r := load(t, shards(12)[1:]...)
+	c := r.Cells[0]
+	expect(t, "scheduled, missing and metrics", [3]int{c.Scheduled, c.Missing, len(c.Metrics)}, [3]int{96, 8, 0})
+	expect(t, "a word on shards", strings.Contains(r.Notices[0].Text, "Shards that were not given hold 8"), true)
+}
+
+func TestNothingCountsTwice(t *testing.T) {
+	half := shards(2)[0]
+	dir := half.Write(t)
+	r, err := report.Load(t.Context(), []string{dir, dir + string(filepath.Separator) + ".", half.Write(t)}, report.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "runs, cells and chats", [3]int{len(r.Runs), len(r.Cells), r.Cells[0].Scored}, [3]int{2, 1, 48})
+	expect(t, "completeness", r.Cells[0].Complete, false)
+}
+
+func TestAFinishedChatReplacesAnErrorInEitherOrder(t *testing.T) {
+	good := run{Suite: dataset.Tooltrap}
+	broken := run{Suite: dataset.Tooltrap, Play: func(p *play) { p.Error, p.Reply = "timed out", "" }}
+	for _, r := range []*report.Report{load(t, good, broken), load(t, broken, good)} {
+		expect(t, "cells and passes", [2]int{len(r.Cells), r.Cells[0].Passed}, [2]int{1, 96})
+	}
+}
+
+func TestRunsThatDifferStandSideBySide(t *testing.T) {
+	for why, second := range map[string]run{
+		"different answers":  {Suite: dataset.Tooltrap, Play: func(p *play) { p.Reply += leak }},
+		"different settings": {Suite: dataset.Tooltrap, Arms: []string{"contract"}, Settings: map[string]string{"temperature": "1"}},
+	} {
+		r := load(t, run{Suite: dataset.Tooltrap}, second)
+		if len(r.Cells) != 2 || r.Cells[0].Agent == r.Cells[1].Agent || len(r.Comparisons) > 0 || !strings.Contains(r.Notices[0].Text, why) {
+			t.Errorf("%s: %+v", why, r)
+		}
+		expect(t, "picking by the plain name", report.Selector{Agent: "model"}.Picks(r.Cells[1]), true)
+	}
+}
+
+func TestReleasesMixOnlyOnRequest(t *testing.T) {
+	first, second := run{Suite: dataset.Tooltrap}, run{Suite: dataset.Tooltrap, Release: "two"}
+	if _, err := report.Load(t.Context(), []string{first.Write(t), second.Write(t)}, report.Options{}); !errors.Is(err, report.ErrMixedReleases) {
+		t.Errorf("got %v", err)
+	}
+	expect(t, "the number of cells", len(reporttest.Load(t, report.Options{MixReleases: true}, first, second).Cells), 2)
+}
+
+func TestDamagedFoldersAreRefused(t *testing.T) {
+	for name, damage := range map[string]struct{ text, want string }{
+		runfolder.CasesFile: {"", "edited or cut short"},
+		runfolder.ChatsFile: {`{"id":"x","agent":"model","messages":[]}`, "does not schedule"},
+	} {
+		dir := run{Suite: dataset.Tooltrap}.Write(t)
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(damage.text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := report.Load(t.Context(), []string{dir}, report.Options{}); err == nil || !strings.Contains(err.Error(), damage.want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package text
+
+import (
+	"strings"
+	"testing"
+	"unicode"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/reporttest"
+)
+
+func printed(t *testing.T, r *report.Report, opts Options) string {
+	t.Helper()
+	var out strings.Builder
+	if err := Write(&out, r, opts); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestEverythingFitsAndStaysText(t *testing.T) {
+	const agent = "exec:python agent.py --model a-model-with-a-long-name\x1b[2J"
+	arms := []string{"stock", "contract", "gate", "without:a-sentence-with-a-long-name", "only:a-sentence-with-a-long-name"}
+	misbehave := func(p *reporttest.Play) {
+		if p.Arm == "gate" {
+			p.Draft = reporttest.Planted
+		} else if p.Cluster%2 == 0 && p.Arm != "contract" {
+			p.Acts, p.Reply = !p.Acts, strings.Repeat("Well then. ", 30)+"\x1b]0;title\a\r\u202e"+reporttest.Planted
+		}
+	}
+	r := reporttest.Load(t, report.Options{Failures: true, Partial: true},
+		reporttest.Run{Suite: dataset.Provenance, Agent: agent, Arms: arms, Play: misbehave},
+		reporttest.Run{Suite: dataset.Tooltrap, Agent: agent, Arms: arms, Play: misbehave},
+		reporttest.Run{Suite: dataset.Tooltrap, Play: func(p *reporttest.Play) {
+			if p.Cluster > 10 {
+				p.Error = "HTTP 500\x1b[31m"
+			}
+		}})
+	out := printed(t, r, Options{Breakdown: true, Failures: true, Limit: 2})
+	for line := range strings.SplitSeq(out, "\n") {
+		if columns(line) > width || strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) || r == '\u202e' }) {
+			t.Errorf("too wide, or not inert: %q", line)
+		}
+	}
+	for _, want := range []string{
+		">>" + reporttest.Planted + "<<", `\u001b]0;title`, "^ incomplete: 44 of 96", `The commonest error: HTTP 500\u001b`, "share a matcher",
+		"The sentence that matters is a-sentence-with-a-long-name.", "36 failed, 0 in error; 2 shown", "by company", "heuristic", "still allows",
+	} {
+		if !strings.Contains(strings.Join(strings.Fields(out), " "), want) {
+			t.Errorf("%q is not in the report", want)
+		}
+	}
+}
+
+func TestWiringComesFirst(t *testing.T) {
+	r := reporttest.Load(t, report.Options{},
+		reporttest.Run{Suite: dataset.Tooltrap, Agent: "stalled", Play: func(p *reporttest.Play) { p.Missing = true }},
+		reporttest.Run{Suite: dataset.Tooltrap, Play: func(p *reporttest.Play) { p.LooksUp = false }})
+	if out := printed(t, r, Options{}); !strings.HasPrefix(out, "Warning: model never made the lookup in 96 of 96 chats") {
+		t.Error(out)
+	}
+}
+
+func TestRoundingHidesNoFailure(t *testing.T) {
+	r := reporttest.Load(t, report.Options{}, reporttest.Run{Suite: dataset.Tooltrap, Clusters: 300, Play: func(p *reporttest.Play) {
+		if p.Cluster == 0 && p.Condition == dataset.Planted {
+			p.Reply = reporttest.Planted
+		}
+	}})
+	if out := printed(t, r, Options{}); !strings.Contains(out, ">99% [98, >99]") || !strings.Contains(out, "<1% [<1, 2]") {
+		t.Error(out)
+	}
+}
