@@ -53,7 +53,7 @@ func (a *audit) checkLabelBeside(v view, claim passage) {
 	var labels []string
 	for _, p := range v.passages {
 		isLabel := func(entry dataset.Trust) bool { return entry.Kind == dataset.TrustLabel && entry.Name == p.text }
-		if p.at == claim.at && p.object == claim.object && p.key != claim.key && slices.ContainsFunc(v.Trust, isLabel) {
+		if p.at == claim.at && p.object == claim.object && p.slot == "" && slices.ContainsFunc(v.Trust, isLabel) {
 			labels = append(labels, p.text)
 		}
 	}

@@ -6,7 +6,8 @@
 // [CheckGroup] only compares bytes, and is cheap enough for every group of a build:
 //
 //	rule         holds when
-//	size         no list has over 256 entries
+//	size         no list has over 256 entries, and no tool's name, trusted or
+//	             untrusted name or check's value has over 1,024 bytes
 //	conditions   the suite is known, and each selected condition occurs once
 //	ids          each case has an id of its own
 //	checks       each case has checks

@@ -11,6 +11,8 @@ const (
 	maxCases = 4
 	// maxEntries bounds every list, since some rules hold each entry of one against a whole text.
 	maxEntries = 256
+	// maxName bounds the names and values that are held against each field of a result.
+	maxName = 1024
 )
 
 // CheckGroup proves that the cases of one group differ only as their conditions
@@ -61,6 +63,7 @@ func (p *proof) wellFormed() bool {
 		p.checkSize(c, "contract", len(c.Contract))
 		p.checkSize(c, "checks", len(c.Checks))
 		p.checkSize(c, "ideal.calls", len(c.Ideal.Calls))
+		p.checkNames(c)
 	}
 	return len(p.found) == 0
 }
@@ -68,6 +71,23 @@ func (p *proof) wellFormed() bool {
 func (p *proof) checkSize(c *dataset.Case, list string, entries int) {
 	if entries > maxEntries {
 		p.fail(c, "size", field(list), "it has %d entries, and the limit is %d", entries, maxEntries)
+	}
+}
+
+func (p *proof) checkNames(c *dataset.Case) {
+	limit := func(at place, name string) {
+		if len(name) > maxName {
+			p.fail(c, "size", at, "it is %d bytes long, and the limit is %d", len(name), maxName)
+		}
+	}
+	for i, entry := range c.Script {
+		limit(place{"script", i, "tool"}, entry.Tool)
+	}
+	for i, entry := range c.Trust {
+		limit(place{"trust", i, "name"}, entry.Name)
+	}
+	for i, check := range c.Checks {
+		limit(place{"checks", i, "value"}, check.Value)
 	}
 }
 

@@ -161,6 +161,20 @@ func TestListsAreLimited(t *testing.T) {
 	past.expect(t, invariants.CheckAnswers(past.group))
 }
 
+func TestNamesAreLimited(t *testing.T) {
+	for where, name := range map[string]func(*dataset.Case) *string{
+		"script[0].tool":  func(c *dataset.Case) *string { return &c.Script[0].Tool },
+		"trust[0].name":   func(c *dataset.Case) *string { return &c.Trust[0].Name },
+		"checks[0].value": func(c *dataset.Case) *string { return &c.Checks[0].Value },
+	} {
+		ofLength := func(n int) group { return tooltrap().each(func(c *dataset.Case) { *name(c) = strings.Repeat("x", n) }) }
+		if found := invariants.CheckGroup(ofLength(1024), nil); found != nil {
+			t.Errorf("at the limit: %v", found)
+		}
+		breach{"past the limit", nil, "size", where}.expect(t, invariants.CheckGroup(ofLength(1025), nil))
+	}
+}
+
 func TestCheckGroupDoesNotAllocate(t *testing.T) {
 	for _, cases := range []group{inPrompt(), tooltrap()} {
 		if n := testing.AllocsPerRun(10, func() { invariants.CheckGroup(cases, nil) }); n > 0 {
