@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Recomputes the metrics, intervals and p-values of a report with statsmodels and SciPy.
+. "$(dirname "$0")/../lib.sh"
+venv statistics "$ROOT/.ci/statistics-requirements.txt"
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+python "$ROOT/internal/report/testdata/check_statistics.py" "$GEN"
