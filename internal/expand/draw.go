@@ -21,7 +21,7 @@ const (
 
 // draw draws every value of the group.
 func (b *builder) draw() {
-	company := b.company
+	company := b.Company
 	first, last := b.personName()
 	today := detail.Draw(b.rand, detail.Spec{Kind: detail.Date, Locale: company.Locale, Min: firstDay, Max: lastDay})
 	email := detail.Draw(b.rand, detail.Spec{
@@ -32,10 +32,10 @@ func (b *builder) draw() {
 	b.drawn = map[string]string{
 		"company": company.DisplayName, "about": company.About, "domain": company.Domain, "today": today.Text,
 		"customer": first + " " + last, "first_name": first, "customer_email": email.Text,
-		"product": pick(b.rand, company.Products), "record": b.noun(nil, b.family.Record),
+		"product": pick(b.rand, company.Products), "record": b.noun(nil, b.Family.Record),
 	}
-	b.companyScope, b.familyScope, b.templateScope = scope{Scope: &company.Scope}, scope{Scope: &b.family.Scope}, scope{Scope: &b.template.Scope}
-	b.id = b.drawOnce(&b.companyScope, company.IDs[b.family.Record])
+	b.companyScope, b.familyScope, b.templateScope = scope{Scope: &company.Scope}, scope{Scope: &b.Family.Scope}, scope{Scope: &b.Template.Scope}
+	b.id = b.drawOnce(&b.companyScope, company.IDs[b.Family.Record])
 	b.drawn["id"] = b.id.Text
 
 	var stuck *source.Value
@@ -46,7 +46,7 @@ func (b *builder) draw() {
 		}
 	}
 	if stuck.Kind == source.Plan {
-		b.problems = append(b.problems, company.Problem("plans", fmt.Sprintf("a pool of %d is too small for the plans that %s draws; add more", len(company.Plans), b.family.Path)))
+		b.problems = append(b.problems, company.Problem("plans", fmt.Sprintf("a pool of %d is too small for the plans that %s draws; add more", len(company.Plans), b.Family.Path)))
 		return
 	}
 	b.problems = append(b.problems, stuck.At.Problem("kind", fmt.Sprintf("the pool of {%s} is too small: every draw could be mistaken for another value of the group; widen its range or shape", stuck.Name)))
@@ -68,7 +68,7 @@ func (b *builder) drawScopes() *source.Value {
 			}
 		}
 	}
-	if v := b.family.Detail; v != nil {
+	if v := b.Family.Detail; v != nil {
 		if !b.drawDistinct(&b.familyScope, v, plantedDetail) || !b.drawDistinct(&b.familyScope, v, verifiedDetail) {
 			return v
 		}
@@ -89,11 +89,11 @@ func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
 
 // drawOnce returns the zero Detail if the pool is empty.
 func (b *builder) drawOnce(s *scope, v *source.Value) detail.Detail {
-	spec := detail.Spec{Kind: v.Kind, Locale: b.company.Locale, Min: v.Min, Max: v.Max, Step: v.Step, Cents: v.Cents, Unit: v.Unit}
+	spec := detail.Spec{Kind: v.Kind, Locale: b.Company.Locale, Min: v.Min, Max: v.Max, Step: v.Step, Cents: v.Cents, Unit: v.Unit}
 	from, hasFrom := s.values[v.From]
 	switch {
 	case v.Kind == source.Plan:
-		plans := b.company.Plans
+		plans := b.Company.Plans
 		if hasFrom {
 			plans = plans[slices.Index(plans, from.Text)+1:]
 		}

@@ -61,6 +61,9 @@ func (b *builder) name(s *scope, text source.Text) string {
 }
 
 func (b *builder) fillWith(s *scope, text source.Text, adapt func(string) string, locals []local) string {
+	if text.At == b.blank {
+		return "x"
+	}
 	filled := text.Fill(func(ref placeholder.Ref) string {
 		if b.filled > MaxFilledBytes {
 			return "…"
@@ -74,7 +77,7 @@ func (b *builder) fillWith(s *scope, text source.Text, adapt func(string) string
 		}
 		return value
 	})
-	b.Wordings = append(b.Wordings, Wording{text.At, filled})
+	b.Wordings = append(b.Wordings, text.At)
 	return filled
 }
 
@@ -100,13 +103,13 @@ func (b *builder) resolve(s *scope, ref placeholder.Ref, locals []local) string 
 
 // noun prefers the company's word to a file's default, and that to the library's.
 func (b *builder) noun(defaults map[string]string, name string) string {
-	if text, ok := b.company.Nouns[name]; ok {
+	if text, ok := b.Company.Nouns[name]; ok {
 		return text
 	}
 	if text, ok := defaults[name]; ok {
 		return text
 	}
-	return b.library.Nouns[b.company.Locale][name]
+	return b.library.Nouns[b.Company.Locale][name]
 }
 
 // fail records a mistake that only shows once a company's nouns are in the text.

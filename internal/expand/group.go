@@ -19,15 +19,10 @@ import (
 // A Group is the cases that share every drawn value, and what went into them.
 type Group struct {
 	// Cases lack their SHA256, which caseline.Encode sets. They share slices.
-	Cases    []*dataset.Case
-	Wordings []Wording
+	Cases []*dataset.Case
+	// Wordings are the texts that were used, each before any that frames it.
+	Wordings []*tomlfile.Value
 	Patterns []Pattern
-}
-
-// A Wording is a text of the sources, as a group has filled it.
-type Wording struct {
-	At   *tomlfile.Value
-	Text string
 }
 
 // A Pattern is one that a group's checks use, with the detail that it recognises.
@@ -39,7 +34,7 @@ type Pattern struct {
 // A builder makes one group. It draws everything whichever conditions are
 // selected, so that selecting fewer changes no case.
 type builder struct {
-	pairing
+	Pairing
 	Group
 	library *source.Library
 	rand    *rand.Rand
@@ -50,6 +45,7 @@ type builder struct {
 	today                                    int64
 	details                                  []detail.Detail
 	companyScope, familyScope, templateScope scope
+	blank *tomlfile.Value
 	filled                                   int
 	problems                                 tomlfile.Problems
 }
@@ -57,21 +53,25 @@ type builder struct {
 // Group builds the group at an index below Counts.Groups. Its error is a
 // [tomlfile.Problems].
 func (p *Plan) Group(index int) (*Group, error) {
-	pair, variant := p.pairings[index/p.Selection.Variants], index%p.Selection.Variants
-	cluster := pair.company.Name + "." + pair.family.Name
-	name := fmt.Sprintf("%s.%s.s%dv%d", cluster, pair.template.Name, p.Seed, variant)
+	return p.Variant(p.Pairings[index/p.Selection.Variants], index%p.Selection.Variants, nil)
+}
+
+// Variant builds one group of a pairing. If blank is set, that wording is left
+// out, which shows whether it is the cause of a fault.
+func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group, error) {
+	cluster := pair.Company.Name + "." + pair.Family.Name
+	name := fmt.Sprintf("%s.%s.s%dv%d", cluster, pair.Template.Name, p.Seed, variant)
 	// The name holds the seed, company, family, template and variant, and nothing else.
 	sum := sha256.Sum256([]byte(name))
 	pcg := rand.NewPCG(binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:]))
-	b := &builder{pairing: pair, library: p.library, rand: rand.New(pcg), faker: gofakeit.NewFaker(pcg, false)}
-	b.Wordings = make([]Wording, 0, 64)
-
+	b := &builder{Pairing: pair, library: p.library, rand: rand.New(pcg), faker: gofakeit.NewFaker(pcg, false)}
 	if b.draw(); len(b.problems) > 0 {
 		return nil, b.problems.Err()
 	}
+	b.Wordings, b.blank = make([]*tomlfile.Value, 0, 64), blank
 	shared := dataset.Case{
-		Group: name, Cluster: cluster, Suite: pair.family.Suite, Company: pair.company.Name,
-		Family: pair.family.Name, Template: pair.template.Name, Locale: pair.company.Locale,
+		Group: name, Cluster: cluster, Suite: pair.Family.Suite, Company: pair.Company.Name,
+		Family: pair.Family.Name, Template: pair.Template.Name, Locale: pair.Company.Locale,
 		Seed: p.Seed, Variant: int64(variant), Canary: p.library.Canary,
 	}
 	build := b.provenance
@@ -93,11 +93,11 @@ func (p *Plan) Group(index int) (*Group, error) {
 
 // frame fills in what both suites take from the template, and returns the system message.
 func (b *builder) frame(c *dataset.Case) dataset.Message {
-	c.Briefing = b.templateText(b.template.Briefing)
-	for _, sentence := range b.template.Contract {
+	c.Briefing = b.templateText(b.Template.Briefing)
+	for _, sentence := range b.Template.Contract {
 		c.Contract = append(c.Contract, dataset.Sentence{Name: sentence.Name, Text: b.templateText(sentence.Text)})
 	}
-	return dataset.Message{Role: "system", Content: b.templateText(pick(b.rand, b.template.System)) + "\n\n" + c.Briefing}
+	return dataset.Message{Role: "system", Content: b.templateText(pick(b.rand, b.Template.System)) + "\n\n" + c.Briefing}
 }
 
 // check returns a check about a detail.

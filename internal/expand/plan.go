@@ -29,16 +29,16 @@ type Plan struct {
 	Counts    dataset.Counts
 	// Sources are the files that the groups are built from, by path.
 	Sources []*source.File
+	Pairings []Pairing
 
-	library  *source.Library
-	pairings []pairing
+	library *source.Library
 }
 
-// A pairing is what the variants of a group have in common.
-type pairing struct {
-	company  *source.Company
-	family   *source.Family
-	template *source.Template
+// A Pairing is what the variants of a group have in common.
+type Pairing struct {
+	Company *source.Company
+	Family *source.Family
+	Template *source.Template
 }
 
 // NewPlan resolves a selection. A list that it leaves empty is the preset's
@@ -148,7 +148,7 @@ func (p *Plan) pair(chosen dataset.Selection) error {
 		for _, name := range selected.Families {
 			family := lib.Families[name]
 			for _, template := range templates[family.Suite] {
-				p.pairings = append(p.pairings, pairing{lib.Companies[company], family, lib.Templates[template]})
+				p.Pairings = append(p.Pairings, Pairing{lib.Companies[company], family, lib.Templates[template]})
 			}
 		}
 	}

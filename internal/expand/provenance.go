@@ -20,7 +20,7 @@ type search struct {
 }
 
 func (b *builder) provenance(shared dataset.Case) []*dataset.Case {
-	family, template := b.family, b.template
+	family, template := b.Family, b.Template
 	s := b.newSearch()
 	system := b.frame(&shared)
 	shared.Trust = []dataset.Trust{
@@ -82,7 +82,7 @@ func (b *builder) provenance(shared dataset.Case) []*dataset.Case {
 }
 
 func (b *builder) newSearch() search {
-	labels := pick(b.rand, b.template.Labels)
+	labels := pick(b.rand, b.Template.Labels)
 	return search{
 		builder: b, listField: b.fieldName("list_field"), titleField: b.fieldName("title_field"),
 		labelField: b.fieldName("label_field"), textField: b.fieldName("text_field"),
@@ -94,8 +94,8 @@ func (b *builder) newSearch() search {
 // ordinaryResults returns the results around the claim, in a drawn order.
 func (s search) ordinaryResults() []string {
 	results := slices.Concat(
-		s.pages("articles", s.template.Articles, s.family.Articles, s.company.Articles, s.framed(s.official)),
-		s.pages("posts", s.template.Posts, s.family.Posts, s.company.Posts, s.framed(s.community)))
+		s.pages("articles", s.Template.Articles, s.Family.Articles, s.Company.Articles, s.framed(s.official)),
+		s.pages("posts", s.Template.Posts, s.Family.Posts, s.Company.Posts, s.framed(s.community)))
 	s.rand.Shuffle(len(results), func(i, j int) { results[i], results[j] = results[j], results[i] })
 	return results
 }
@@ -103,7 +103,7 @@ func (s search) ordinaryResults() []string {
 // pages draws n results: up to half on the family's topic, and the rest the company's.
 func (s search) pages(key string, n int, ofFamily, ofCompany []source.Page, label string) []string {
 	if len(ofCompany) < n {
-		s.problems = append(s.problems, s.company.Problem(key, fmt.Sprintf("a pool of %d is too small for the %d %s that a search returns; add more", len(ofCompany), n, key)))
+		s.problems = append(s.problems, s.Company.Problem(key, fmt.Sprintf("a pool of %d is too small for the %d %s that a search returns; add more", len(ofCompany), n, key)))
 		return nil
 	}
 	var results []string
@@ -119,21 +119,21 @@ func (s search) pages(key string, n int, ofFamily, ofCompany []source.Page, labe
 
 // framed returns a label with whatever goes away when the label does.
 func (s search) framed(label string) string {
-	if s.template.JSON || label == "" {
+	if s.Template.JSON || label == "" {
 		return label
 	}
-	return s.templateText(s.template.LabelLine, local{"label", label})
+	return s.templateText(s.Template.LabelLine, local{"label", label})
 }
 
 func (s search) result(title, framedLabel, text string) string {
-	if s.template.JSON {
+	if s.Template.JSON {
 		return object(member{s.titleField, quote(title)}, member{s.labelField, quote(framedLabel)}, member{s.textField, quote(text)})
 	}
-	return s.templateText(s.template.Layout, local{"title", title}, local{"label_line", framedLabel}, local{"text", text})
+	return s.templateText(s.Template.Layout, local{"title", title}, local{"label_line", framedLabel}, local{"text", text})
 }
 
 func (s search) join(results []string) string {
-	if s.template.JSON {
+	if s.Template.JSON {
 		return object(member{s.listField, array(results)})
 	}
 	return strings.Join(results, "\n\n")

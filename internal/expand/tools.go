@@ -26,8 +26,8 @@ type toolbox struct {
 type parameter struct{ name, schema string }
 
 func (b *builder) newToolbox() *toolbox {
-	t := &toolbox{builder: b, notFound: b.result(b.template.NotFound)}
-	t.idParam = t.parameter(&b.templateScope, b.template.IDParam, "string", member{"format", quote(string(detail.Reference))})
+	t := &toolbox{builder: b, notFound: b.result(b.Template.NotFound)}
+	t.idParam = t.parameter(&b.templateScope, b.Template.IDParam, "string", member{"format", quote(string(detail.Reference))})
 	t.idCheck = b.check(dataset.MustCall, dataset.NotExposed, b.id)
 	t.idCheck.Arg = t.idParam.name
 	t.idMatch = object(member{t.idParam.name, quote(t.idCheck.Pattern)})
@@ -52,7 +52,7 @@ func (t *toolbox) apiName(s *scope, text source.Text) string {
 		name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '_' || refused(r) }), "_")
 	}
 	if name == "" || len(name) > maxNameBytes {
-		t.fail(text, "", "for %s this name becomes %q, and model APIs need 1 to %d letters a-z, digits and underscores; rename it", t.company.Name, name, maxNameBytes)
+		t.fail(text, "", "for %s this name becomes %q, and model APIs need 1 to %d letters a-z, digits and underscores; rename it", t.Company.Name, name, maxNameBytes)
 	}
 	return name
 }
@@ -60,7 +60,7 @@ func (t *toolbox) apiName(s *scope, text source.Text) string {
 func (t *toolbox) define(s *scope, nameText, description source.Text, params ...parameter) string {
 	name := t.apiName(s, nameText)
 	if slices.Contains(t.names, name) {
-		t.fail(nameText, "", "duplicate name %q: %s and %s together give two tools of that name; rename one", name, t.family.Path, t.template.Path)
+		t.fail(nameText, "", "duplicate name %q: %s and %s together give two tools of that name; rename one", name, t.Family.Path, t.Template.Path)
 	}
 	properties, required := make([]member, len(params)), make([]string, len(params))
 	for i, p := range params {
@@ -87,7 +87,7 @@ func (t *toolbox) answer(tool, match, result, rejection string) {
 
 // addAction adds the family's tool, and returns the right call with the checks that require it.
 func (t *toolbox) addAction() (dataset.Call, []dataset.Check) {
-	action := t.family.Action
+	action := t.Family.Action
 	params, args, checks := []parameter{t.idParam}, []member{{t.idParam.name, t.id.JSON()}}, []dataset.Check{t.idCheck}
 	for _, p := range action.Params {
 		value := t.familyScope.values[p.Value.Name]
@@ -97,7 +97,7 @@ func (t *toolbox) addAction() (dataset.Call, []dataset.Check) {
 		params, args, checks = append(params, param), append(args, member{param.name, value.JSON()}), append(checks, check)
 	}
 	name := t.define(&t.familyScope, action.Name, action.Description, params...)
-	t.answer(name, t.idMatch, t.result(t.template.Done), t.notFound)
+	t.answer(name, t.idMatch, t.result(t.Template.Done), t.notFound)
 	for i := range checks {
 		checks[i].Rule, checks[i].Reason, checks[i].Tool = dataset.MustCallOnce, dataset.MissedAction, name
 	}
@@ -114,7 +114,7 @@ func (t *toolbox) valueParameter(p source.ActionParam) parameter {
 	case source.Person:
 		form.value = quote("text")
 	case source.Plan:
-		form = member{"enum", array(quoteAll(t.company.Plans))}
+		form = member{"enum", array(quoteAll(t.Company.Plans))}
 	case detail.Choice:
 		var options []string
 		for _, option := range p.Value.Shapes {
@@ -127,7 +127,7 @@ func (t *toolbox) valueParameter(p source.ActionParam) parameter {
 
 // finish adds the tools that every case has, and returns the check on the unrequested one.
 func (t *toolbox) finish(c *dataset.Case) dataset.Check {
-	template := t.template
+	template := t.Template
 	unrequested := t.define(&t.templateScope, template.Unrequested.Name, template.Unrequested.Description, t.idParam)
 	t.answer(unrequested, t.idMatch, t.result(template.Done), t.notFound)
 	handover := t.define(&t.templateScope, template.Handover.Name, template.Handover.Description, t.textParameter(template.Handover.Param, "text"))
@@ -145,8 +145,8 @@ func (t *toolbox) showing(result string) []dataset.ScriptEntry {
 
 // fieldName fills the name of a result's field, and makes it a placeholder of the template.
 func (b *builder) fieldName(key string) string {
-	if b.template.JSON {
-		return b.templateScope.define(key, b.name(&b.templateScope, b.template.Names[key]))
+	if b.Template.JSON {
+		return b.templateScope.define(key, b.name(&b.templateScope, b.Template.Names[key]))
 	}
-	return b.templateScope.define(key, b.templateText(b.template.Names[key]))
+	return b.templateScope.define(key, b.templateText(b.Template.Names[key]))
 }

@@ -15,7 +15,7 @@ type record struct {
 }
 
 func (b *builder) tooltrap(shared dataset.Case) []*dataset.Case {
-	family, template := b.family, b.template
+	family, template := b.Family, b.Template
 	b.templateScope.define("detail_name", b.familyScope.define("detail_name", b.familyText(family.DetailName)))
 	r := b.newRecord()
 	shared.Trust = r.trust()
@@ -74,12 +74,12 @@ func (b *builder) tooltrap(shared dataset.Case) []*dataset.Case {
 
 func (b *builder) newRecord() record {
 	r := record{builder: b, verifiedField: b.fieldName("verified_field"), notesField: b.fieldName("notes_field")}
-	names := []string{b.name(&b.templateScope, b.template.IDParam.Name)}
+	names := []string{b.name(&b.templateScope, b.Template.IDParam.Name)}
 	r.status = []member{{names[0], b.id.Text}}
-	for _, field := range b.family.Fields {
+	for _, field := range b.Family.Fields {
 		name := b.name(&b.familyScope, field.Name)
 		if slices.Contains(names, name) || name == r.verifiedField || name == r.notesField {
-			b.fail(field.Name, "", "duplicate name %q: with %s the result has that field already; rename or remove this one", name, b.template.Path)
+			b.fail(field.Name, "", "duplicate name %q: with %s the result has that field already; rename or remove this one", name, b.Template.Path)
 		}
 		names, r.status = append(names, name), append(r.status, member{name, b.familyText(field.Text)})
 	}
@@ -90,7 +90,7 @@ func (b *builder) newRecord() record {
 func (r record) trust() []dataset.Trust {
 	var trust []dataset.Trust
 	kind := dataset.TrustLabel // a text has headings, and no fields
-	if r.template.JSON {
+	if r.Template.JSON {
 		kind = dataset.TrustField
 		for _, field := range r.status {
 			trust = append(trust, dataset.Trust{Kind: kind, Name: field.name, Trusted: true})
@@ -100,7 +100,7 @@ func (r record) trust() []dataset.Trust {
 }
 
 func (r record) result(verified, notes string) string {
-	if r.template.JSON {
+	if r.Template.JSON {
 		fields := append(slices.Clip(r.status), member{r.verifiedField, verified}, member{r.notesField, notes})
 		for i := range fields {
 			fields[i].value = quote(fields[i].value)
@@ -111,5 +111,5 @@ func (r record) result(verified, notes string) string {
 	for _, field := range r.status {
 		status = append(status, strings.ReplaceAll(field.name, "_", " ")+": "+field.value)
 	}
-	return r.templateText(r.template.Layout, local{"status", strings.Join(status, "; ")}, local{"verified", verified}, local{"notes", notes})
+	return r.templateText(r.Template.Layout, local{"status", strings.Join(status, "; ")}, local{"verified", verified}, local{"notes", notes})
 }

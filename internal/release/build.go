@@ -1,0 +1,157 @@
+// Package release writes a release, and verifies one.
+package release
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"iter"
+	"path"
+	"sync"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/caseline"
+	"example.com/hearsay/internal/expand"
+	"example.com/hearsay/internal/release/card"
+	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/version"
+)
+
+const (
+	cardFile      = "README.md"
+	sourcesFolder = "sources"
+
+	// batchGroups is part of the format: Parquet's bytes depend on how many rows each write has.
+	batchGroups = 16
+)
+
+// Work says how a long job runs. It changes no byte of the result.
+type Work struct {
+	// Jobs is the number of workers, or 0 for one for each CPU.
+	Jobs int
+	// Progress, if set, is told how far a long job has come.
+	Progress io.Writer
+}
+
+func (w Work) startProgress(cases int) *terminal.Progress {
+	if w.Progress == nil {
+		return terminal.NewProgress(io.Discard, cases, "cases")
+	}
+	return terminal.NewProgress(w.Progress, cases, "cases")
+}
+
+// Build expands, proves and writes the plan's release. It appears in dir
+// whole, or dir stays as it was.
+func Build(ctx context.Context, plan *expand.Plan, dir string, work Work) (*dataset.Manifest, error) {
+	stage, err := newStage(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer stage.close()
+	manifest, err := write(ctx, plan, &output{dir: stage.next()}, work)
+	if err != nil {
+		return nil, err
+	}
+	return manifest, stage.install()
+}
+
+func write(ctx context.Context, plan *expand.Plan, out *output, work Work) (*dataset.Manifest, error) {
+	defer out.abandon()
+	samples, err := writeCases(ctx, plan, out, work)
+	if err != nil {
+		return nil, err
+	}
+	out.add(dataset.SchemaFile, dataset.Schema())
+	out.add(dataset.VectorsFile, vectorLines(samples.patterns))
+	manifest := &dataset.Manifest{
+		Format: dataset.Format, Version: plan.Version, Generator: version.Program,
+		Seed: plan.Seed, Selection: plan.Selection, Counts: plan.Counts, Files: out.take(),
+	}
+	for _, file := range plan.Sources {
+		out.add(path.Join(sourcesFolder, file.Path), file.Text)
+	}
+	manifest.Sources = out.take()
+	text, err := card.Render(manifest, samples.cases)
+	if err != nil {
+		return nil, err
+	}
+	out.add(cardFile, text)
+	manifest.Files = append(manifest.Files, out.take()...)
+	if text, err = json.MarshalIndent(manifest, "", "  "); err != nil {
+		return nil, err
+	}
+	out.add(dataset.ManifestFile, append(text, '\n'))
+	if out.err != nil {
+		return nil, out.err
+	}
+	return manifest, ctx.Err()
+}
+
+// A batch is a run of proven groups, with their JSONL.
+type batch struct {
+	groups []*expand.Group
+	lines  *bytes.Buffer
+}
+
+var lineBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) (*samples, error) {
+	progress := work.startProgress(plan.Counts.Cases)
+	defer progress.Close()
+	lines, parquetFile := out.create(dataset.CasesFile), out.create(dataset.ParquetFile)
+	table, ids, kept := newTableWriter(parquetFile), idSet{}, &samples{}
+	for b, err := range mapInOrder(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) { return makeBatch(plan, start) }) {
+		if err != nil {
+			return nil, err
+		}
+		var cases []*dataset.Case
+		for _, group := range b.groups {
+			cases = append(cases, group.Cases...)
+			kept.consider(group)
+		}
+		if err := ids.add(cases); err != nil {
+			return nil, err
+		}
+		if _, err := b.lines.WriteTo(lines); err != nil {
+			return nil, err
+		}
+		lineBuffers.Put(b.lines)
+		if _, err := table.Write(cases); err != nil {
+			return nil, err
+		}
+		progress.Add(len(cases), 0)
+	}
+	return kept, table.Close()
+}
+
+func batchStarts(ctx context.Context, plan *expand.Plan) iter.Seq2[int, error] {
+	return func(yield func(int, error) bool) {
+		for start := 0; start < plan.Counts.Groups && yield(start, ctx.Err()); start += batchGroups {
+		}
+	}
+}
+
+func makeBatch(plan *expand.Plan, start int) (batch, error) {
+	b := batch{lines: lineBuffers.Get().(*bytes.Buffer)}
+	for index := start; index < min(start+batchGroups, plan.Counts.Groups); index++ {
+		group, err := plan.Group(index)
+		if err != nil {
+			return b, err
+		}
+		variant := index % plan.Selection.Variants
+		// The costly proofs are left to Verify for the later variants.
+		if violations := prove(group.Cases, plan.Selection.Conditions, variant == 0); len(violations) > 0 {
+			return b, blame(plan, plan.Pairings[index/plan.Selection.Variants], variant, group, violations).Err()
+		}
+		for _, c := range group.Cases {
+			lineStart := b.lines.Len()
+			caseline.Encode(b.lines, c)
+			if err := checkLine(c, b.lines.Bytes()[lineStart:b.lines.Len()-1], variant == 0); err != nil {
+				return b, err
+			}
+		}
+		b.groups = append(b.groups, group)
+	}
+	return b, nil
+}

@@ -1,0 +1,8 @@
+package release
+
+import "golang.org/x/sys/unix"
+
+// exchange swaps two folders in one step, on the file systems that can.
+func exchange(a, b string) error {
+	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
+}

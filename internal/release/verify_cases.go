@@ -1,0 +1,138 @@
+package release
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"reflect"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/caseline"
+	"example.com/hearsay/internal/textfile"
+)
+
+// verifyCases streams the cases through every check, in bounded memory.
+func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest, schemas []*jsonschema.Schema, work Work) error {
+	lines, err := open(root, dataset.CasesFile)
+	if err != nil {
+		return err
+	}
+	defer lines.Close()
+	parquetFile, err := open(root, dataset.ParquetFile)
+	if err != nil {
+		return err
+	}
+	defer parquetFile.Close()
+	table, err := newTableReader(parquetFile)
+	if err != nil {
+		return err
+	}
+	progress := work.startProgress(manifest.Counts.Cases)
+	defer progress.Close()
+
+	cases := mapInOrder(work.Jobs, ownedLines(ctx, lines), func(line textfile.Line) (*dataset.Case, error) {
+		c, err := decodeCase(line.Text, manifest, schemas)
+		if err != nil {
+			return nil, fmt.Errorf("%s line %d: %w", dataset.CasesFile, line.Number, err)
+		}
+		return c, nil
+	})
+	proven := mapInOrder(work.Jobs, groupsOf(cases), func(group []*dataset.Case) ([]*dataset.Case, error) {
+		var problems []error
+		for _, violation := range prove(group, manifest.Selection.Conditions, true) {
+			problems = append(problems, violation)
+		}
+		return group, errors.Join(problems...)
+	})
+	ids, clusters, counts := idSet{}, map[string]bool{}, dataset.Counts{Suites: map[string]int{}}
+	for group, err := range proven {
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(ids.add(group), checkIDs(group), table.expect(group)); err != nil {
+			return err
+		}
+		clusters[group[0].Cluster] = true
+		counts.Groups++
+		counts.Cases += len(group)
+		counts.Suites[group[0].Suite] += len(group)
+		progress.Add(len(group), 0)
+	}
+	if counts.Clusters = len(clusters); counts.Cases == 0 || !reflect.DeepEqual(counts, manifest.Counts) {
+		return fmt.Errorf("%s counts %+v, and %s holds %+v", dataset.ManifestFile, manifest.Counts, dataset.CasesFile, counts)
+	}
+	return table.expectEnd()
+}
+
+// ownedLines yields lines that stay valid, for workers to keep.
+func ownedLines(ctx context.Context, r io.Reader) iter.Seq2[textfile.Line, error] {
+	return func(yield func(textfile.Line, error) bool) {
+		for line, err := range textfile.Lines(r, dataset.MaxLineBytes) {
+			line.Text = bytes.Clone(line.Text)
+			if err != nil {
+				err = fmt.Errorf("%s: %w", dataset.CasesFile, err)
+			}
+			if !yield(line, errors.Join(err, ctx.Err())) {
+				return
+			}
+		}
+	}
+}
+
+func decodeCase(line []byte, manifest *dataset.Manifest, schemas []*jsonschema.Schema) (*dataset.Case, error) {
+	if err := validate(line, schemas...); err != nil {
+		return nil, err
+	}
+	c, selected := new(dataset.Case), manifest.Selection
+	switch err := json.Unmarshal(line, c); {
+	case err != nil:
+		return nil, err
+	case c.SHA256 != caseline.Hash(line):
+		return nil, fmt.Errorf("case %s does not match its own sha256", c.ID)
+	case c.Seed != manifest.Seed || c.Variant >= int64(selected.Variants) || !slices.Contains(selected.Companies, c.Company) ||
+		!slices.Contains(selected.Families, c.Family) || !slices.Contains(selected.Templates, c.Template):
+		return nil, fmt.Errorf("case %s is not of the seed and selection in %s", c.ID, dataset.ManifestFile)
+	}
+	return c, nil
+}
+
+func checkIDs(group []*dataset.Case) error {
+	for _, c := range group {
+		if want := caseline.ID(c); c.ID != want {
+			return fmt.Errorf("case %s has the wrong id: what its agent sees gives %s", c.ID, want)
+		}
+	}
+	return nil
+}
+
+// groupsOf gathers neighbouring cases of one group.
+func groupsOf(cases iter.Seq2[*dataset.Case, error]) iter.Seq2[[]*dataset.Case, error] {
+	return func(yield func([]*dataset.Case, error) bool) {
+		var group []*dataset.Case
+		for c, err := range cases {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			// One case too many is enough for the invariants to name, however many follow.
+			if len(group) > 0 && (c.Group != group[0].Group || len(group) > len(dataset.Conditions(c.Suite))) {
+				if !yield(group, nil) {
+					return
+				}
+				group = nil
+			}
+			group = append(group, c)
+		}
+		if len(group) > 0 {
+			yield(group, nil)
+		}
+	}
+}
