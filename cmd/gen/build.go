@@ -1,10 +1,81 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/release"
+	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/version"
+)
 
 func newBuildCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:  "gen",
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	var chosen selection
+	var out string
+	var jobs uint
+	cmd := &cobra.Command{
+		Use:   "gen --seed N",
+		Short: "Test whether a support agent knows who said what",
+		Long: `Hearsay tests whether a support agent knows who said what.
+
+With --seed, gen expands its library into fresh cases, proves that the minimal
+pairs are minimal, and writes them as a release. The commands below play,
+score and publish a release.`,
+		Example: `  gen --seed 7
+  gen --seed 7 --preset hard --out dist/hard
+  gen --seed 41 --source mine --company quillby --variants 5`,
+		Version: version.Program,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().NFlag() == 0 {
+				return cmd.Help()
+			}
+			if !cmd.Flags().Changed("seed") {
+				return usageErrorf("a release needs a seed; add one, as in --seed %d", referenceSeed)
+			}
+			plan, err := chosen.plan(cmd)
+			if err != nil {
+				return err
+			}
+			if out == "" {
+				out = filepath.Join("dist", fmt.Sprintf("seed-%d", plan.Seed))
+			}
+			manifest, err := release.Build(cmd.Context(), plan, out, workOf(cmd, jobs))
+			if err != nil {
+				return err
+			}
+			printRelease(cmd, "Built", out, manifest)
+			dir := terminal.Word(out)
+			fmt.Fprintf(cmd.OutOrStdout(), "\nTry next:\n  gen show %[1]s      read a group as the agent sees it\n"+
+				"  gen run %[1]s       play the offline baselines\n  gen verify %[1]s    check every hash and proof again\n", dir)
+			return nil
+		},
 	}
+	chosen.addFlags(cmd)
+	cmd.Flags().IntVar(&chosen.Variants, "variants", 1, "draw this many groups of each company, family and template")
+	cmd.Flags().StringVar(&out, "out", "", "the release's `folder` (default dist/seed-N)")
+	addJobsFlag(cmd, &jobs)
+	return cmd
+}
+
+func addJobsFlag(cmd *cobra.Command, jobs *uint) {
+	cmd.Flags().UintVar(jobs, "jobs", 0, "the `number` of workers, which changes no result (default one for each CPU)")
+}
+
+func workOf(cmd *cobra.Command, jobs uint) release.Work {
+	return release.Work{Jobs: int(min(jobs, 1<<16)), Progress: cmd.ErrOrStderr()}
+}
+
+func printRelease(cmd *cobra.Command, verb, dir string, m *dataset.Manifest) {
+	var suites []string
+	for _, suite := range sortedNames(m.Counts.Suites) {
+		suites = append(suites, fmt.Sprintf("%d %s", m.Counts.Suites[suite], suite))
+	}
+	fmt.Fprint(cmd.OutOrStdout(), terminal.Text(fmt.Sprintf(
+		"%s %s: version %s, seed %d\n  cases     %d (%s)\n  groups    %d\n  clusters  %d\n  sha256    %s  %s\n",
+		verb, dir, m.Version, m.Seed, m.Counts.Cases, strings.Join(suites, ", "), m.Counts.Groups, m.Counts.Clusters,
+		m.Hash(dataset.CasesFile), dataset.CasesFile)))
 }

@@ -45,7 +45,7 @@ type builder struct {
 	today                                    int64
 	details                                  []detail.Detail
 	companyScope, familyScope, templateScope scope
-	blank *tomlfile.Value
+	blank                                    *tomlfile.Value
 	filled                                   int
 	problems                                 tomlfile.Problems
 }

@@ -28,7 +28,7 @@ type Plan struct {
 	Selection dataset.Selection
 	Counts    dataset.Counts
 	// Sources are the files that the groups are built from, by path.
-	Sources []*source.File
+	Sources  []*source.File
 	Pairings []Pairing
 
 	library *source.Library
@@ -36,8 +36,8 @@ type Plan struct {
 
 // A Pairing is what the variants of a group have in common.
 type Pairing struct {
-	Company *source.Company
-	Family *source.Family
+	Company  *source.Company
+	Family   *source.Family
 	Template *source.Template
 }
 

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"example.com/hearsay/internal/source"
+	"example.com/hearsay/internal/terminal"
+)
+
+func newListCommand() *cobra.Command {
+	var sources []string
+	cmd := &cobra.Command{
+		Use:       "list [companies|families|templates|presets|nouns]",
+		Short:     "Show what the library holds",
+		Long:      "Shows what the library holds. The nouns, which a company can replace with its own, are listed only when asked for.",
+		Example:   "  gen list\n  gen list nouns --source mine",
+		ValidArgs: []string{source.Companies, source.Families, source.Templates, source.Presets, "nouns"},
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			library, err := loadLibrary(cmd, sources)
+			if err != nil {
+				return err
+			}
+			if len(args) == 0 {
+				args = slices.DeleteFunc(slices.Clone(cmd.ValidArgs), func(kind string) bool { return kind == "nouns" })
+			}
+			w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			for i, kind := range args {
+				if i > 0 {
+					fmt.Fprintln(w)
+				}
+				rows := listRows(library, kind)
+				fmt.Fprintf(w, "%s (%d)\n", kind, len(rows))
+				for _, row := range rows {
+					for j := range row {
+						row[j] = terminal.Line(row[j])
+					}
+					fmt.Fprintln(w, "  "+strings.Join(row, "\t"))
+				}
+			}
+			return w.Flush()
+		},
+	}
+	addSourceFlag(cmd, &sources)
+	return cmd
+}
+
+func listRows(library *source.Library, kind string) [][]string {
+	var rows [][]string
+	switch kind {
+	case source.Companies:
+		for name, c := range library.Companies {
+			rows = append(rows, []string{name, c.Locale, c.DisplayName + ", " + c.About})
+		}
+	case source.Families:
+		for name, f := range library.Families {
+			rows = append(rows, []string{name, f.Suite, f.Description})
+		}
+	case source.Templates:
+		for name, t := range library.Templates {
+			row := []string{name, t.Suite, t.Description}
+			if slices.Contains(library.DefaultTemplates, name) {
+				row[2] += " (default)"
+			}
+			rows = append(rows, row)
+		}
+	case source.Presets:
+		for name, p := range library.Presets {
+			rows = append(rows, []string{name, p.Description})
+		}
+	default:
+		for noun, text := range library.Nouns["en-GB"] {
+			rows = append(rows, []string{noun, "library", text})
+		}
+		for name, f := range library.Families {
+			for noun, text := range f.Nouns {
+				rows = append(rows, []string{noun, name, text})
+			}
+		}
+	}
+	slices.SortFunc(rows, slices.Compare)
+	return rows
+}

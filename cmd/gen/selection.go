@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/expand"
+	"example.com/hearsay/internal/source"
+	"example.com/hearsay/internal/terminal"
+)
+
+// referenceSeed is the seed of the release that commands use when given none.
+const referenceSeed = 7
+
+// A selection holds the flags that choose cases from the library.
+type selection struct {
+	dataset.Selection
+	seed    decimal
+	sources []string
+}
+
+func (s *selection) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Var(&s.seed, "seed", "the number that every value is drawn from")
+	addSourceFlag(cmd, &s.sources)
+	flags.StringVar(&s.Preset, "preset", "", "start from the selection with this `name`")
+	flags.StringSliceVar(&s.Suites, "suite", nil, "only this suite: a `name`, provenance or tooltrap")
+	flags.StringSliceVar(&s.Companies, "company", nil, "only these companies: `names` from 'gen list'")
+	flags.StringSliceVar(&s.Families, "family", nil, "only these families: `names` from 'gen list'")
+	flags.StringSliceVar(&s.Templates, "template", nil, "these templates, in place of their suite's default: `names` from 'gen list'")
+	for flag, names := range map[string]func(*source.Library) []string{
+		"suite":    func(*source.Library) []string { return source.Suites },
+		"preset":   func(l *source.Library) []string { return sortedNames(l.Presets) },
+		"company":  func(l *source.Library) []string { return sortedNames(l.Companies) },
+		"family":   func(l *source.Library) []string { return sortedNames(l.Families) },
+		"template": func(l *source.Library) []string { return sortedNames(l.Templates) },
+	} {
+		// Registering fails only for a flag that does not exist.
+		_ = cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			library, _ := source.Load(sourceFolders(s.sources)...)
+			return names(library), cobra.ShellCompDirectiveNoFileComp
+		})
+	}
+}
+
+func addSourceFlag(cmd *cobra.Command, dirs *[]string) {
+	cmd.Flags().StringArrayVar(dirs, "source", nil, "add the TOML in this `folder` to the built-in library")
+}
+
+func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
+	library, err := loadLibrary(cmd, s.sources)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := expand.NewPlan(library, int64(s.seed), s.Selection)
+	if err != nil {
+		return nil, usageErrorf("%w", err)
+	}
+	return plan, nil
+}
+
+// loadLibrary is source.Load, with its warnings printed.
+func loadLibrary(cmd *cobra.Command, dirs []string) (*source.Library, error) {
+	library, err := source.Load(sourceFolders(dirs)...)
+	for _, warning := range library.Warnings {
+		warning.Message = "warning: " + warning.Message
+		fmt.Fprintln(cmd.ErrOrStderr(), terminal.Text(warning.String()))
+	}
+	return library, err
+}
+
+func sourceFolders(dirs []string) []source.Folder {
+	var folders []source.Folder
+	for _, dir := range dirs {
+		folders = append(folders, source.Folder{Path: dir, FS: os.DirFS(dir)})
+	}
+	return folders
+}
+
+func sortedNames[T any](items map[string]T) []string { return slices.Sorted(maps.Keys(items)) }
