@@ -6,7 +6,7 @@ import (
 	"io/fs"
 )
 
-//go:embed library.toml companies/*.toml families/*.toml presets/*.toml templates/*.toml
+//go:embed library.toml arms/*.toml companies/*.toml families/*.toml presets/*.toml templates/*.toml
 var sources embed.FS
 
 // Sources returns the built-in library's files, laid out as a user's source folder is.
