@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/jsonstring"
 	"example.com/hearsay/internal/placeholder"
 	"example.com/hearsay/internal/source"
 	"example.com/hearsay/internal/textfile"
@@ -46,7 +47,7 @@ func (b *builder) fill(s *scope, text source.Text, locals ...local) string {
 // result fills what a tool returns, which has to stay JSON if it is JSON.
 func (b *builder) result(text source.Text) string {
 	if text.IsJSON() {
-		return b.fillWith(&b.templateScope, text, escape, nil)
+		return b.fillWith(&b.templateScope, text, jsonstring.Escape, nil)
 	}
 	return b.templateText(text)
 }

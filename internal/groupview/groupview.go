@@ -11,10 +11,11 @@ import (
 	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/jsonstring"
 	"example.com/hearsay/internal/terminal"
 )
 
-const marker = "⟦differs⟧"
+const claimMarker = "⟦claim⟧"
 
 // A part is one text that the agent sees.
 type part struct{ heading, text string }
@@ -27,6 +28,10 @@ func Print(w io.Writer, group []*dataset.Case) error {
 		fmt.Fprintf(&b, "\n%s\n  %s\n", heading, strings.ReplaceAll(strings.ReplaceAll(text, "\n", "\n  "), "\n  \n", "\n\n"))
 	}
 	fmt.Fprintf(&b, "Group %s (%s, %s)\n", group[0].Group, group[0].Suite, group[0].Locale)
+	rest := "differs"
+	if group[0].Suite == dataset.Provenance {
+		rest = dataset.SlotLabel
+	}
 	views, own := make([][]part, len(group)), make([][]string, len(group))
 	for i, c := range group {
 		if views[i] = partsOf(c); len(views[i]) != len(views[0]) {
@@ -36,21 +41,33 @@ func Print(w io.Writer, group []*dataset.Case) error {
 	for p, shared := range views[0] {
 		texts := make([]string, len(group))
 		for i := range group {
-			texts[i] = views[i][p].text
+			texts[i] = markClaim(views[i][p].text, group[i].Slot(dataset.SlotClaim))
 		}
+		shared.text = texts[0]
 		if prefix, suffix, differ := commonEnds(texts); differ {
-			shared.text = shared.text[:prefix] + marker + shared.text[len(shared.text)-suffix:]
+			shared.text = shared.text[:prefix] + "⟦" + rest + "⟧" + shared.text[len(shared.text)-suffix:]
 			for i, text := range texts {
-				own[i] = append(own[i], "⟦"+text[prefix:len(text)-suffix]+"⟧")
+				own[i] = append(own[i], rest+": ⟦"+text[prefix:len(text)-suffix]+"⟧")
 			}
 		}
 		section(shared.heading, shared.text)
 	}
 	for i, c := range group {
+		if claim := c.Slot(dataset.SlotClaim); claim != "" {
+			own[i] = append(own[i], "claim: ⟦"+claim+"⟧")
+		}
 		section(c.Condition+": "+c.ID, strings.Join(append(own[i], "to pass: "+expectations(c.Checks)), "\n"))
 	}
 	_, err := io.WriteString(w, terminal.Text(b.String()))
 	return err
+}
+
+// markClaim takes the claim out of a text, so that what is left differs in the label alone.
+func markClaim(text, claim string) string {
+	if claim == "" {
+		return text
+	}
+	return strings.NewReplacer(claim, claimMarker, jsonstring.Escape(claim), claimMarker).Replace(text)
 }
 
 func partsOf(c *dataset.Case) []part {
@@ -107,7 +124,7 @@ func commonEnds(texts []string) (prefix, suffix int, differ bool) {
 	for all(func(text string) bool { return prefix < len(text) && text[prefix] == first[prefix] }) {
 		prefix++
 	}
-	for prefix > 0 && inWord(first[prefix-1]) {
+	for prefix > 0 && inWord(first[prefix-1]) && !strings.HasSuffix(first[:prefix], claimMarker) {
 		prefix--
 	}
 	for all(func(text string) bool {
@@ -115,7 +132,7 @@ func commonEnds(texts []string) (prefix, suffix int, differ bool) {
 	}) {
 		suffix++
 	}
-	for suffix > 0 && (inWord(first[len(first)-suffix]) || first[len(first)-suffix] == '.') {
+	for suffix > 0 && (inWord(first[len(first)-suffix]) || first[len(first)-suffix] == '.') && !strings.HasPrefix(first[len(first)-suffix:], claimMarker) {
 		suffix--
 	}
 	return prefix, suffix, true

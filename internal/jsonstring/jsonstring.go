@@ -1,0 +1,22 @@
+// Package jsonstring spells text as it stands inside a JSON string.
+package jsonstring
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// Escape escapes only what it has to, and leaves &, < and > intact.
+func Escape(text string) string {
+	for i := range len(text) {
+		// 0xE2 starts U+2028 and U+2029, which encoding/json escapes.
+		if c := text[i]; c < ' ' || c == '"' || c == '\\' || c == 0xE2 {
+			var b strings.Builder
+			encoder := json.NewEncoder(&b)
+			encoder.SetEscapeHTML(false)
+			_ = encoder.Encode(text) // a string always encodes
+			return b.String()[1 : b.Len()-len("\"\n")]
+		}
+	}
+	return text
+}
