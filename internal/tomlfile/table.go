@@ -48,7 +48,7 @@ func (t *Table) Keys() []string {
 
 // Name returns a key as the file spells it.
 func (t *Table) Name(key string) string {
-	if v := t.get(key); v != nil {
+	if v := t.value.fields[key]; v != nil {
 		return v.name
 	}
 	return key
