@@ -100,7 +100,11 @@ func (p Policy) walk(n node, in scope, visit func(field)) {
 	case '{':
 		in = p.labelled(n, in)
 		for _, child := range n.children {
-			p.walk(child, p.enter(child.key, in), visit)
+			member := p.enter(child.key, in)
+			if child.opener != 0 && strings.ContainsAny(child.key, "0123456789@.") { // the key may be a detail
+				visit(field{path: member.path, key: child.key})
+			}
+			p.walk(child, member, visit)
 		}
 	default:
 		visit(field{in.path, in.key, n.text, (in.byName || in.byLabel) && !in.barred})

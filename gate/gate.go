@@ -79,15 +79,15 @@ func inspect(policy Policy, conversation []Message, draft string) ([]Finding, er
 	s := newSearch(policy, conversation)
 	findings := []Finding{}
 	// Taking a detail out can leave another standing alone, so what remains is searched again.
-	for rest := draft; ; rest = replace(draft, findings, blank) {
-		more := s.findings(rest)
+	for rest := draft; ; {
+		findings = merge(append(findings, s.findings(rest)...), draft)
 		if s.exhausted() {
 			return nil, fmt.Errorf("%w: too many details to compare in so much text; pass only the latest turns", ErrTooLarge)
 		}
-		if len(more) == 0 {
+		searched := rest
+		if rest = replace(draft, findings, blank); rest == searched {
 			return findings, nil
 		}
-		findings = merge(append(findings, more...), draft)
 	}
 }
 

@@ -148,9 +148,16 @@ func (s *search) findings(draft string) (findings []Finding) {
 			return nil
 		}
 	}
+	placed := map[[2]int]bool{}
+	for _, f := range findings {
+		placed[[2]int{f.Start, f.End}] = true
+	}
 	given := reply.Find()
 	origins := map[string]*Finding{}
 	for _, found := range given {
+		if placed[[2]int{found.Start, found.End}] {
+			continue
+		}
 		origin, known := origins[found.Text]
 		if !known {
 			origin = s.trace(found.Detail)

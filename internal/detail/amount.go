@@ -56,8 +56,6 @@ func drawAmount(r *rand.Rand, s Spec) Detail {
 	return Detail{Amount, a.currency.symbol + a.figure(), a.whole, a}
 }
 
-func (a amount) cents() string { return (a.fraction + "00")[:2] }
-
 func (a amount) figure() string {
 	if a.fraction == "" {
 		return a.thousands(",")

@@ -40,6 +40,7 @@ func (c code) required() string {
 // joined puts between in each gap of the code. If spoken, digits and hyphens may be words.
 func (c code) joined(between string, spoken bool) string {
 	var b strings.Builder
+	b.Grow(24 * len(c))
 	for i, r := range string(c) {
 		if i > 0 && c[i-1] != '-' {
 			b.WriteString(between)

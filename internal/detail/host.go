@@ -8,7 +8,7 @@ import (
 
 // What emails and URLs share: hosts, and punctuation that may be defanged.
 
-var punctuationNames = map[rune]string{'.': "dot", '@': "at|%40", '/': "slash", '-': "dash|hyphen", '_': "underscore"}
+var punctuation = [0x80]string{'.': `\.|dot`, '@': "@|at|%40", '/': "/|slash", '-': "-|dash|hyphen", '_': "_|underscore"}
 
 const (
 	beforePunctuation = "[ *`\\\\\\[({<]*"
@@ -18,16 +18,20 @@ const (
 // defangable matches an address, also with emphasis in it and its punctuation bracketed or spelled out.
 func defangable(address string) string {
 	var b strings.Builder
+	b.Grow(16 * len(address))
 	inWord := false
 	for _, r := range address {
-		name, named := punctuationNames[r]
+		named := r < 0x80 && punctuation[r] != ""
 		switch {
 		case named:
-			b.WriteString(beforePunctuation + anyOf(regexp.QuoteMeta(string(r)), name) + afterPunctuation)
+			b.WriteString(beforePunctuation + "(?:")
+			b.WriteString(punctuation[r])
+			b.WriteString(")" + afterPunctuation)
 		case r < 0x80 && !isAlnum(byte(r)):
 			b.WriteString(`\\?` + regexp.QuoteMeta(string(r)))
 		case inWord:
-			b.WriteString(`\**` + string(r))
+			b.WriteString(`\**`)
+			b.WriteRune(r)
 		default:
 			b.WriteRune(r)
 		}

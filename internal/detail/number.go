@@ -91,8 +91,14 @@ func (d decimal) pattern() string {
 	if d.fraction == "" {
 		return d.thousands("[, ]?") + `(?:\.0+)?`
 	}
-	return d.thousands("[, ]?") + `\**[.,]` + d.fraction + "0*"
+	if len(d.fraction) > 2 {
+		return d.thousands("[, ]?") + `\.` + d.fraction + "0*"
+	}
+	// A decimal comma takes just two digits, or 1,250 would be 1.25.
+	return d.thousands("[, ]?") + `\**(?:\.` + d.fraction + "0*|," + d.cents() + ")"
 }
+
+func (d decimal) cents() string { return (d.fraction + "00")[:2] }
 
 // words is a pattern, or "" if the number is not one that people spell out.
 func (d decimal) words() string {

@@ -16,9 +16,15 @@ const (
 	markup = "[ *_`\\\\-]*"
 )
 
+// anyOf skips empty patterns.
 func anyOf(patterns ...string) string {
-	patterns = slices.DeleteFunc(patterns, func(p string) bool { return p == "" })
-	return "(?:" + strings.Join(patterns, "|") + ")"
+	joined := make([]byte, 0, 1024)
+	for _, pattern := range patterns {
+		if pattern != "" {
+			joined = append(append(joined, '|'), pattern...)
+		}
+	}
+	return "(?:" + string(joined[min(len(joined), 1):]) + ")"
 }
 
 // notBefore stands in for a negative look-ahead: it matches unless the text goes on with one

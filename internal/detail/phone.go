@@ -36,6 +36,7 @@ func (p phone) prefix() string {
 // spoken matches groups of digits in figures or words, "double five" included.
 func spoken(groups string) string {
 	var b strings.Builder
+	b.Grow(32 * len(groups))
 	for i := 0; i < len(groups); {
 		if groups[i] == ' ' {
 			b.WriteString(spokenGap)
@@ -45,16 +46,17 @@ func spoken(groups string) string {
 		}
 		run := span(groups[i:], func(c byte) bool { return c == groups[i] })
 		digit := digitPatterns[groups[i]-'0']
-		repeat := "(?:" + digit[len("(?:"):len(digit)-1] + "|double)" + gap
-		switch {
+		switch open := digit[:len(digit)-1]; {
 		case run == 2:
-			b.WriteString(repeat)
+			b.WriteString(open + "|double)" + gap)
 		case run > 2:
 			run = 3
-			b.WriteString("(?:(?:" + repeat + "){2}|tr(?:ip|eb)le" + gap + ")")
+			b.WriteString("(?:(?:" + open + "|double)" + gap + "){2}|tr(?:ip|eb)le" + gap + ")")
+		}
+		if i += run; i == len(groups) && groups[i-1] == '0' {
+			digit = "(?:0|oh|zero|nought)" // a bare "o" would be found in the next word
 		}
 		b.WriteString(digit)
-		i += run
 	}
 	return b.String()
 }

@@ -9,27 +9,29 @@ const mostPhoneDigits = 17 // E.164's fifteen, after "00"
 
 var phoneCues = strings.Fields("tel call phone ring dial text on at whatsapp mobile telephone hotline")
 
+var repeaters = map[string]int{"double ": 2, "triple ": 3, "treble ": 3}
+
 // scanGroup reads a run of digits, or one spoken digit with its "double" or "triple".
 func scanGroup(s string) (digits string, size int) {
-	size = span(s[:min(len(s), mostPhoneDigits+1)], isAlnum)
-	word := s[:size]
-	if n := span(word, isDigit); n == size || n >= 4 && word[n] == 'x' { // "x" starts an extension
-		return word[:n], n
-	}
-	switch word {
-	case "oh", "nought":
-		return "0", size
-	case "double", "triple", "treble":
-		if rest, ok := strings.CutPrefix(s[size:], " "); ok && !strings.HasPrefix(rest[min(len(rest), 3):], "ble") && !strings.HasPrefix(rest, "tri") {
-			if digit, n := scanGroup(rest); len(digit) == 1 && word == "double" {
-				return digit + digit, size + 1 + n
-			} else if len(digit) == 1 {
-				return digit + digit + digit, size + 1 + n
-			}
+	const repeaterSize = len("double ")
+	if times := repeaters[s[:min(len(s), repeaterSize)]]; times > 0 {
+		if digit, n := scanDigits(s[repeaterSize:]); len(digit) == 1 {
+			return strings.Repeat(digit, times), repeaterSize + n
 		}
 	}
+	return scanDigits(s)
+}
+
+func scanDigits(s string) (digits string, size int) {
+	word := s[:span(s[:min(len(s), mostPhoneDigits+1)], isAlnum)]
+	if n := span(word, isDigit); n == len(word) || n >= 4 && word[n] == 'x' { // "x" starts an extension
+		return word[:n], n
+	}
+	if word == "oh" || word == "nought" {
+		return "0", len(word)
+	}
 	if i := slices.Index(smallWords[:10], word); i >= 0 {
-		return "0123456789"[i : i+1], size
+		return "0123456789"[i : i+1], len(word)
 	}
 	return "", 0
 }
@@ -51,6 +53,9 @@ func scanPhone(at place) (found Detail, size int) {
 			if found, size = (Detail{Kind: Phone, value: p}), i; whole {
 				break
 			}
+		}
+		if isLetter(s[i-1]) && strings.HasPrefix(s[i:], ", ") { // a pause in dictation
+			i++
 		}
 		n = span(s[i:min(len(s), i+5)], func(c byte) bool { return strings.IndexByte(" ().*-", c) >= 0 })
 		if n == 0 || strings.HasPrefix(s[i:], ". ") {
@@ -76,19 +81,19 @@ func readPhone(groups []string, plus bool) (p phone, whole, ok bool) {
 	switch {
 	case n < 7:
 	case plus:
-		return readInternational(digits, len(groups[0]))
+		return readInternational(digits, len(groups[0]), areaSize(groups))
 	case strings.HasPrefix(digits, "00"):
-		return readInternational(digits[2:], len(groups[0])-2)
+		return readInternational(digits[2:], len(groups[0])-2, areaSize(groups))
 	case digits[0] == '0':
 		// Dictated, ten digits may be the start of a British number.
 		return splitArea("", digits[1:], len(groups[0])-1), n == 11 || !dictated, n == 10 || n == 11
 	case len(last) < 3 && !dictated:
 	case n == 11 && digits[0] == '1':
-		return readInternational(digits, 1)
+		return readInternational(digits, 1, 3)
 	case n == 10 && (strings.HasPrefix(digits, "1300") || strings.HasPrefix(digits, "1800")):
 		return phone{"61", digits[:4], digits[4:], false}, !dictated, true
 	case n == 10 && digits[0] > '1' && (len(groups[0]) == 3 || len(groups) == 1 || dictated):
-		return readInternational("1"+digits, 1)
+		return readInternational("1"+digits, 1, 3)
 	case n <= 8:
 		// A local part. "500-1000" is a range.
 		p = phone{rest: digits[:n-4] + " " + digits[n-4:]}
@@ -97,7 +102,7 @@ func readPhone(groups []string, plus bool) (p phone, whole, ok bool) {
 	return phone{}, false, false
 }
 
-func readInternational(digits string, firstGroup int) (p phone, whole, ok bool) {
+func readInternational(digits string, firstGroup, area int) (p phone, whole, ok bool) {
 	if digits[0] == '1' {
 		if len(digits) != 11 {
 			return phone{}, false, false
@@ -111,7 +116,7 @@ func readInternational(digits string, firstGroup int) (p phone, whole, ok bool) 
 	if len(national) < 6 || country[0] == '0' {
 		return phone{}, false, false
 	}
-	p = splitArea(country, national, 0)
+	p = splitArea(country, national, area)
 	switch country {
 	case "44":
 		return p, len(national) == 10, len(national) == 9 || len(national) == 10
@@ -119,6 +124,16 @@ func readInternational(digits string, firstGroup int) (p phone, whole, ok bool) 
 		return p, true, len(national) == 9
 	}
 	return p, false, len(digits) <= 15
+}
+
+// areaSize gives the size of the group after the country code and any "(0)".
+func areaSize(groups []string) int {
+	for _, group := range groups[1:] {
+		if group != "0" {
+			return len(strings.TrimPrefix(group, "0"))
+		}
+	}
+	return 0
 }
 
 // splitArea parts a national number after the area code as it was written, or else before its last seven digits.
