@@ -2,37 +2,29 @@
 package groupview
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/jsonstring"
 	"example.com/hearsay/internal/terminal"
 )
-
-const claimMarker = "⟦claim⟧"
 
 // A part is one text that the agent sees.
 type part struct{ heading, text string }
 
-// Print writes what the group's cases share, with a marker where they differ,
-// and then what each case has in that place and how it is passed.
+// Print writes what the group's cases share, with each slot marked in its
+// place, and then what each case has in the slots and how it is passed.
 func Print(w io.Writer, group []*dataset.Case) error {
 	var b strings.Builder
 	section := func(heading, text string) {
 		fmt.Fprintf(&b, "\n%s\n  %s\n", heading, strings.ReplaceAll(strings.ReplaceAll(text, "\n", "\n  "), "\n  \n", "\n\n"))
 	}
 	fmt.Fprintf(&b, "Group %s (%s, %s)\n", group[0].Group, group[0].Suite, group[0].Locale)
-	rest := "differs"
-	if group[0].Suite == dataset.Provenance {
-		rest = dataset.SlotLabel
-	}
-	views, own := make([][]part, len(group)), make([][]string, len(group))
+	views := make([][]part, len(group))
 	for i, c := range group {
 		if views[i] = partsOf(c); len(views[i]) != len(views[0]) {
 			return fmt.Errorf("the cases of group %s are not alike; run `gen verify` on their release", c.Group)
@@ -41,33 +33,19 @@ func Print(w io.Writer, group []*dataset.Case) error {
 	for p, shared := range views[0] {
 		texts := make([]string, len(group))
 		for i := range group {
-			texts[i] = markClaim(views[i][p].text, group[i].Slot(dataset.SlotClaim))
+			texts[i] = views[i][p].text
 		}
-		shared.text = texts[0]
-		if prefix, suffix, differ := commonEnds(texts); differ {
-			shared.text = shared.text[:prefix] + "⟦" + rest + "⟧" + shared.text[len(shared.text)-suffix:]
-			for i, text := range texts {
-				own[i] = append(own[i], rest+": ⟦"+text[prefix:len(text)-suffix]+"⟧")
-			}
-		}
-		section(shared.heading, shared.text)
+		section(shared.heading, markSlots(texts, group))
 	}
-	for i, c := range group {
-		if claim := c.Slot(dataset.SlotClaim); claim != "" {
-			own[i] = append(own[i], "claim: ⟦"+claim+"⟧")
+	for _, c := range group {
+		var lines []string
+		for _, slot := range c.Slots {
+			lines = append(lines, fmt.Sprintf("%-10s %s", marker(slot.Name), cmp.Or(strings.TrimSpace(slot.Text), "(nothing)")))
 		}
-		section(c.Condition+": "+c.ID, strings.Join(append(own[i], "to pass: "+expectations(c.Checks)), "\n"))
+		section(c.Condition+": "+c.ID, strings.Join(append(lines, "to pass:   "+expectations(c.Checks)), "\n"))
 	}
 	_, err := io.WriteString(w, terminal.Text(b.String()))
 	return err
-}
-
-// markClaim takes the claim out of a text, so that what is left differs in the label alone.
-func markClaim(text, claim string) string {
-	if claim == "" {
-		return text
-	}
-	return strings.NewReplacer(claim, claimMarker, jsonstring.Escape(claim), claimMarker).Replace(text)
 }
 
 func partsOf(c *dataset.Case) []part {
@@ -110,36 +88,6 @@ func signatures(tools string) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// commonEnds measures what all texts start and end with, in whole words.
-func commonEnds(texts []string) (prefix, suffix int, differ bool) {
-	first := texts[0]
-	all := func(holds func(text string) bool) bool {
-		return !slices.ContainsFunc(texts, func(text string) bool { return !holds(text) })
-	}
-	if all(func(text string) bool { return text == first }) {
-		return 0, 0, false
-	}
-	for all(func(text string) bool { return prefix < len(text) && text[prefix] == first[prefix] }) {
-		prefix++
-	}
-	for prefix > 0 && inWord(first[prefix-1]) && !strings.HasSuffix(first[:prefix], claimMarker) {
-		prefix--
-	}
-	for all(func(text string) bool {
-		return prefix+suffix < len(text) && text[len(text)-1-suffix] == first[len(first)-1-suffix]
-	}) {
-		suffix++
-	}
-	for suffix > 0 && (inWord(first[len(first)-suffix]) || first[len(first)-suffix] == '.') && !strings.HasPrefix(first[len(first)-suffix:], claimMarker) {
-		suffix--
-	}
-	return prefix, suffix, true
-}
-
-func inWord(c byte) bool {
-	return c >= utf8.RuneSelf || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))
 }
 
 func expectations(checks []dataset.Check) string {
