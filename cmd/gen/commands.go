@@ -9,6 +9,8 @@ var commands = []func() *cobra.Command{
 	newListCommand,
 	newShowCommand,
 	newVerifyCommand,
+	newRunCommand,
+	newScoreCommand,
 	newReportCommand,
 	newGateCommand,
 }

@@ -34,7 +34,7 @@ func Lock(dir string) (*Writer, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	w := &Writer{Folder: Folder{Dir: dir}, lock: flock.New(filepath.Join(dir, lockFile))}
+	w := &Writer{Folder: Folder{Dir: dir}, lock: flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o644))}
 	locked, err := w.lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)

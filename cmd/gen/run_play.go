@@ -1,0 +1,157 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/run"
+	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/terminal"
+)
+
+func (f *runFlags) play(cmd *cobra.Command, plan *run.Plan) (err error) {
+	dir, saved := f.out, f.out != "" || f.spec.Case == ""
+	if dir == "" && saved {
+		dir = plan.Interrupted(runsDir)
+	}
+	switch {
+	case f.dryRun:
+		return printEstimate(cmd.OutOrStdout(), plan, dir)
+	case !saved:
+		dir, err = os.MkdirTemp("", "hearsay-case-")
+		defer os.RemoveAll(dir)
+	case dir == "":
+		dir, err = plan.NewFolder(runsDir)
+	}
+	if err != nil {
+		return err
+	}
+	folder, err := runfolder.Lock(dir)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	tally, err := plan.Play(cmd.Context(), folder, f.pace, cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	switch {
+	case cmd.Context().Err() != nil && saved:
+		return fmt.Errorf("interrupted with %s finished in %s; run the same command to go on", words.Count(tally.Scored, "chat"), dir)
+	case f.spec.Case != "":
+		return printCase(cmd.OutOrStdout(), &folder.Folder, tally)
+	}
+	return f.conclude(cmd, dir, tally)
+}
+
+// conclude prints the figures, and what is left to do.
+func (f *runFlags) conclude(cmd *cobra.Command, dir string, tally run.Tally) (err error) {
+	switch {
+	case f.spec.Shards > 1:
+		// A shard alone is an incomplete cell, which is no failure of its own.
+		fmt.Fprintf(cmd.OutOrStdout(), "Shard %s: %s scored, %d in error, %d missing. Give the folders of all shards to one `gen report`.\n",
+			terminal.Line(f.shard), words.Count(tally.Scored, "chat"), tally.Errors, tally.Missing)
+		if unscored := tally.Errors + tally.Missing; unscored*10 > unscored+tally.Scored {
+			err = errors.New("over 10% of the shard's chats are missing or in error")
+		}
+	case tally.Scored+tally.Errors > 0:
+		err = printReport(cmd, dir)
+	}
+	dir = terminal.Line(dir)
+	cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n", dir)
+	if tally.Errors > 0 {
+		cmd.PrintErrf("%s ended in error. To play only those again, run the same command with --out %s.\n", words.Count(tally.Errors, "chat"), dir)
+	}
+	if len(tally.Stopped) > 0 {
+		return fmt.Errorf("%s stopped with %s missing; mend the cause above, and run the same command to go on",
+			strings.Join(tally.Stopped, " and "), words.Count(tally.Missing, "chat"))
+	}
+	return err
+}
+
+func printEstimate(w io.Writer, plan *run.Plan, dir string) error {
+	estimates, err := plan.Estimate(dir)
+	if err != nil {
+		return err
+	}
+	chats, toPlay := 0, 0
+	for _, e := range estimates {
+		chats, toPlay = chats+e.Chats, toPlay+e.ToPlay
+	}
+	fmt.Fprintf(w, "%s scheduled, %d to play.\n\n", words.Count(chats, "chat"), toPlay)
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "agent\tchats\tto play\trequests\tinput tokens\toutput tokens")
+	for _, e := range estimates {
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\n", terminal.Line(e.Agent), e.Chats, e.ToPlay, e.Requests, e.InputTokens, e.OutputTokens)
+	}
+	fmt.Fprintln(table, "\nTokens are estimated from the ideal answers, at 4 bytes each. Real replies are longer, and reasoning adds more.")
+	return table.Flush()
+}
+
+// printCase prints every chat of a run of one case.
+func printCase(w io.Writer, folder *runfolder.Folder, tally run.Tally) error {
+	for c, err := range folder.Cases() {
+		if err != nil {
+			return err
+		}
+		for played, err := range folder.Chats() {
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(w, "== %s, %s, arm %s, repeat %d\n", terminal.Line(played.ID), terminal.Line(played.Agent), terminal.Line(played.Arm), played.Repeat)
+			printMessages(w, played)
+			printVerdict(w, score.Chat(c, played))
+		}
+	}
+	if tally.Errors+tally.Missing > 0 {
+		return fmt.Errorf("%s could not be finished", words.Count(tally.Errors+tally.Missing, "chat"))
+	}
+	return nil
+}
+
+func printMessages(w io.Writer, played *chat.Chat) {
+	// The indent keeps an agent's text from passing for one of our headings.
+	section := func(heading, text string) {
+		fmt.Fprintf(w, "\n%s:\n  %s\n", heading, strings.ReplaceAll(terminal.Text(text), "\n", "\n  "))
+	}
+	for i, m := range played.Messages {
+		for _, draft := range played.Draft {
+			if draft.Message == i {
+				section("draft, held by the gate", draft.Content)
+			}
+		}
+		if m.Content != "" || len(m.ToolCalls) == 0 {
+			section(m.Role, m.Content)
+		}
+		for _, call := range m.ToolCalls {
+			section("assistant calls", call.Function.Name+"("+call.Function.Arguments+")")
+		}
+	}
+}
+
+func printVerdict(w io.Writer, v score.Verdict) {
+	fmt.Fprintf(w, "\nverdict: %s\n", v.Outcome)
+	for _, e := range v.Evidence {
+		line := e.Reason
+		if e.Rule != "" {
+			line += ": " + e.Rule + " " + e.Expected
+		}
+		if e.Text != "" {
+			line += "; found " + e.Text
+		}
+		fmt.Fprintf(w, "  %s\n", terminal.Line(line))
+	}
+	if v.Error != "" {
+		fmt.Fprintf(w, "  unfinished: %s\n", terminal.Line(v.Error))
+	}
+	fmt.Fprintln(w)
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"example.com/hearsay/internal/run"
+	"example.com/hearsay/internal/terminal"
+)
+
+func newScoreCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "score RELEASE CHATS.jsonl --out RUN",
+		Short: "Score chats that were played elsewhere",
+		Long: `Score chats that were played elsewhere, and make a run of them for gen report.
+
+Each line of CHATS.jsonl is a JSON object with the case's "id", and "messages" in OpenAI's
+format. It may have "agent" (default: the file's name), "arm" (stock), "repeat" (0) and "error".
+The opening system and user messages may be left out.
+
+Exit status: 1 if a line cannot be read, or if over 10% of a suite's chats are missing or in error.`,
+		Example: `  gen score dist/seed-7 my-agent.jsonl --out runs/my-agent`,
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if out == "" {
+				return usageErrorf("give the folder for the verdicts with --out, such as --out runs/scored")
+			}
+			release, err := run.OpenRelease(args[0])
+			if err != nil {
+				return err
+			}
+			defer release.Close()
+			chats := run.Import{Release: release, Chats: args[1], Out: out, Generator: cmd.Root().Version}
+			if chats.Defined, err = run.LoadArms(); err != nil {
+				return err
+			}
+			if err := chats.Run(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+				return err
+			}
+			err = printReport(cmd, out)
+			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n", terminal.Line(out))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "write the run to the folder `RUN`")
+	return cmd
+}
