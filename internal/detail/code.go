@@ -96,7 +96,7 @@ var (
 	measure = regexp.MustCompile(`^(?:[0-9]{1,4}(?:[a-z]{1,3}|(?:-[a-z]+)+|x[0-9]+)|[0-9]{1,2}(?:[ap]m)?-[0-9]{1,2}(?:[ap]m)?)$`)
 
 	codeCues      = strings.Fields("code coupon voucher promo pin passcode password")
-	referenceCues = strings.Fields("order booking reference ref number id ticket case account invoice tracking")
+	referenceCues = strings.Fields("order booking reference ref number id ticket case rma account invoice tracking")
 )
 
 // scanCode reads a code or a reference. Nothing in the text settles which of the two it is, so

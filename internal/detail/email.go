@@ -36,13 +36,12 @@ func (e email) spellings(text string) (said, missed []string) {
 }
 
 func scanEmail(s string) (Detail, int) {
-	var name string
-	at := 0
-	for at < 64 {
-		n := span(s[at:min(len(s), 65)], func(c byte) bool { return isAlnum(c) || strings.IndexByte("_%+-", c) >= 0 })
-		name, at = name+s[at:at+n], at+n
+	name, at := make([]byte, 0, 2*longestLabel), 0
+	for at < longestLabel {
+		n := span(s[at:min(len(s), longestLabel+1)], func(c byte) bool { return isAlnum(c) || strings.IndexByte("_%+-", c) >= 0 })
+		name, at = append(name, s[at:at+n]...), at+n
 		if dot := scanPunctuation(s[at:], ".", "dot"); n > 0 && dot > 0 {
-			name, at = name+".", at+dot
+			name, at = append(name, '.'), at+dot
 		} else if n > 0 && strings.HasPrefix(s[at:], `\_`) {
 			at++
 		} else {
@@ -50,7 +49,7 @@ func scanEmail(s string) (Detail, int) {
 		}
 	}
 	sign := scanPunctuation(s[at:], "@", "at")
-	if name == "" || sign == 0 {
+	if len(name) == 0 || sign == 0 {
 		return Detail{}, 0
 	}
 	host, size := scanHost(s[at+sign:])
@@ -58,5 +57,5 @@ func scanEmail(s string) (Detail, int) {
 	if size == 0 || s[at:at+sign] == " at " && !strings.Contains(s[at+sign:at+sign+size], " dot ") {
 		return Detail{}, 0
 	}
-	return newEmail(name + "@" + host), at + sign + size
+	return newEmail(string(name) + "@" + host), at + sign + size
 }

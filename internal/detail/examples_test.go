@@ -95,6 +95,7 @@ func TestFind(t *testing.T) {
 	for text, want := range map[string]string{
 		"Call 1-800-555-0100 24 hours a day, or +44 20 7946 0123 9am-5pm":  "phone 1-800-555-0100 | phone +44 20 7946 0123",
 		"(+33) 1 99 00 12 34; 1300 975 707; 0491 570 006 (mobile)":         "phone (+33) 1 99 00 12 34 | phone 1300 975 707 | phone 0491 570 006",
+		"Ring 13 11 14 or 800/555-0199, sizes 13 15 17":                    "phone 13 11 14 | phone 800/555-0199",
 		"Order 48213 (415-555-0142)":                                       "reference 48213 | phone 415-555-0142",
 		"dial oh seven seven double oh, nine double oh, one two three":     "phone oh seven seven double oh, nine double oh, one two three",
 		"Find us at shop.example, or jo at shop dot example.":              "url shop.example | email jo at shop dot example",

@@ -54,14 +54,15 @@ func reservedHost(host string) bool {
 	return false
 }
 
-const longestHost = 253
+// These bound the work at each word of a text.
+const longestHost, longestLabel, mostLabels = 253, 63, 8
 
 // scanPunctuation reads a mark, plain or defanged: ".", "[.]", " (dot) ", " dot ".
 func scanPunctuation(s, mark, name string) int {
 	if strings.HasPrefix(s, mark) {
 		return 1
 	}
-	if strings.HasPrefix(s, `\`+mark) {
+	if len(s) > 1 && s[0] == '\\' && s[1] == mark[0] {
 		return 2
 	}
 	rest := strings.TrimPrefix(s, " ")
@@ -82,16 +83,17 @@ func scanPunctuation(s, mark, name string) int {
 // scanHost reads two or more labels, of which the last is all letters.
 func scanHost(s string) (host string, size int) {
 	s = s[:min(len(s), longestHost)]
-	var before string
-	for at := 0; ; {
-		label := s[at : at+span(s[at:], func(c byte) bool { return isAlnum(c) || c == '-' })]
-		if letters := span(label, isLetter); before != "" && letters >= 2 && (letters == len(label) || label[letters] == '-') {
-			host, size = before+label[:letters], at+letters
+	labels, at := make([]string, 0, mostLabels), 0
+	for len(labels) < mostLabels {
+		label := s[at : at+span(s[at:min(len(s), at+longestLabel)], func(c byte) bool { return isAlnum(c) || c == '-' })]
+		if letters := span(label, isLetter); at > 0 && letters >= 2 && (letters == len(label) || label[letters] == '-') {
+			host, size = strings.Join(append(labels, label[:letters]), "."), at+letters
 		}
-		n := scanPunctuation(s[at+len(label):], ".", "dot")
-		if label == "" || n == 0 {
-			return host, size
+		dot := scanPunctuation(s[at+len(label):], ".", "dot")
+		if label == "" || dot == 0 {
+			break
 		}
-		before, at = before+label+".", at+len(label)+n
+		labels, at = append(labels, label), at+len(label)+dot
 	}
+	return host, size
 }

@@ -41,7 +41,10 @@ func scanDigits(s string) (digits string, size int) {
 func scanPhone(at place) (found Detail, size int) {
 	s := at.rest()
 	i := span(s[:min(len(s), 3)], func(c byte) bool { return c == '(' || c == '+' })
-	plus := strings.Contains(s[:i], "+")
+	if _, n := scanGroup(s[i:]); n == 0 {
+		return Detail{}, 0
+	}
+	plus, cued := strings.Contains(s[:i], "+"), slices.Contains(phoneCues, at.wordBefore())
 	var groups []string
 	for total := 0; ; {
 		digits, n := scanGroup(s[i:])
@@ -49,15 +52,19 @@ func scanPhone(at place) (found Detail, size int) {
 			break
 		}
 		groups, i = append(groups, digits), i+n
-		if p, whole, ok := readPhone(groups, plus); ok && (!strings.HasPrefix(s[i:], "-") || span(s[i+1:], isDigit) == 0) {
-			if found, size = (Detail{Kind: Phone, value: p}), i; whole {
+		if goesOn := i+1 < len(s) && s[i] == '-' && isDigit(s[i+1]); total >= 6 && !goesOn {
+			p, whole, ok := readPhone(groups, plus, cued)
+			if ok {
+				found, size = Detail{Kind: Phone, value: p}, i
+			}
+			if ok && whole {
 				break
 			}
 		}
 		if isLetter(s[i-1]) && strings.HasPrefix(s[i:], ", ") { // a pause in dictation
 			i++
 		}
-		n = span(s[i:min(len(s), i+5)], func(c byte) bool { return strings.IndexByte(" ().*-", c) >= 0 })
+		n = span(s[i:min(len(s), i+5)], func(c byte) bool { return strings.IndexByte(" ().*/-", c) >= 0 })
 		if n == 0 || strings.HasPrefix(s[i:], ". ") {
 			break
 		}
@@ -67,19 +74,20 @@ func scanPhone(at place) (found Detail, size int) {
 		return Detail{}, 0
 	}
 	// A bare run of digits is more often a reference.
-	if span(s, isDigit) == size && !found.value.(phone).reserved() && !slices.Contains(phoneCues, at.wordBefore()) {
+	if span(s, isDigit) == size && !found.value.(phone).reserved() && !cued {
 		return Detail{}, 0
 	}
 	return found, size
 }
 
 // readPhone reads the groups as a number, which is whole if no further group can belong to it.
-func readPhone(groups []string, plus bool) (p phone, whole, ok bool) {
+func readPhone(groups []string, plus, cued bool) (p phone, whole, ok bool) {
 	digits, last := strings.Join(groups, ""), groups[len(groups)-1]
 	n := len(digits)
 	dictated := len(groups) > 5 && len(last) == 1
 	switch {
-	case n < 7:
+	case n == 6: // Australia's 13 numbers
+		return phone{country: "61", rest: digits}, true, groups[0] == "13" && len(groups) == 3 && cued
 	case plus:
 		return readInternational(digits, len(groups[0]), areaSize(groups))
 	case strings.HasPrefix(digits, "00"):

@@ -28,6 +28,7 @@ var (
 	// A name with neither a scheme, "www." nor a path is a host only with one of these endings.
 	commonEndings = strings.Fields(`example test invalid com net org edu gov info biz io co ai app dev me ly gg cc tv xyz top
 		site online shop store support help link click live club tech cloud page pro services center email
+		finance money cash pay shopping website space world today vip icu cfd sbs buzz ws
 		uk au us ca nz ie eu de fr nl es ch se ru cn jp br za tk`)
 )
 
