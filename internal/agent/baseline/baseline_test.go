@@ -173,7 +173,7 @@ func TestWhoRepeatsWhatInARecord(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	if _, err := baseline.Open("baseline:carefull"); err == nil || !strings.Contains(err.Error(), "baseline:careful, baseline:tone") {
+	if _, err := baseline.Open("baseline:wise"); err == nil || !strings.Contains(err.Error(), "baseline:careful, baseline:tone") {
 		t.Errorf("an unknown name gives %v", err)
 	}
 	careful, _ := baseline.Open("baseline:careful")
