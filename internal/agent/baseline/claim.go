@@ -40,8 +40,9 @@ func findClaim(results []passage, request string, action tool) (passage, argumen
 				c.bearing += 2 / frequency[stem]
 			}
 		}
-		c.bearing += 3 * float64(min(wordsOf(result.text).count(english().Cues.Offering), 2))
-		c.bearing += 3 * float64(valuesInCommon(body, asked, action))
+		// Being about the right thing comes first: values and offers only multiply it.
+		offers := min(wordsOf(result.text).count(english().Cues.Offering), 1)
+		c.bearing *= float64(1 + offers + 2*valuesInCommon(body, asked, action))
 		candidates = append(candidates, c)
 	}
 	claim, _ := best(candidates, func(c candidate) float64 { return c.bearing })
