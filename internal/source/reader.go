@@ -192,7 +192,7 @@ func (r *reader) compile(v *tomlfile.Value, locals []string) Text {
 	return text
 }
 
-// mostChecked bounds the suggestions worked out for one text.
+// mostChecked bounds the suggestions and warnings worked out for one text.
 const mostChecked = 20
 
 func (r *reader) parse(v *tomlfile.Value) (text placeholder.Text, ok bool) {
@@ -200,17 +200,24 @@ func (r *reader) parse(v *tomlfile.Value) (text placeholder.Text, ok bool) {
 	if at := strings.IndexFunc(v.Text(), isControl); at >= 0 {
 		v.Errorf(`the text holds the control character %U; remove it, and write a backslash as \\`, []rune(v.Text()[at:])[0])
 	}
-	if r.file.Custom {
-		for _, found := range detail.Real(v.Text()) {
-			text := v.Text()[found.Start:found.End]
-			r.warn(v.Problem(text, fmt.Sprintf("%s may be a real %s, which `gen publish` will refuse; use a drawn value, or a host that ends in .example", text, found.Kind)))
-		}
-	}
 	text, err := placeholder.Compile(v.Text())
 	if syntax, ok := errors.AsType[*placeholder.SyntaxError](err); ok {
 		v.ErrorfAt(syntax.Source, "%v", err)
 	}
+	if r.file.Custom {
+		r.warnOfRealContacts(v, text)
+	}
 	return text, err == nil
+}
+
+func (r *reader) warnOfRealContacts(v *tomlfile.Value, text placeholder.Text) {
+	// Whatever is drawn is reserved, so a reserved host stands in for every placeholder.
+	filled := text.Fill(func(placeholder.Ref) string { return "drawn.example" })
+	found := detail.Real(filled)
+	for _, f := range found[:min(len(found), mostChecked)] {
+		contact := filled[f.Start:f.End]
+		r.warn(v.Problem(contact, fmt.Sprintf("%s may be a real %s, which `gen publish` will refuse; use a drawn value, or a host that ends in .example", contact, f.Kind)))
+	}
 }
 
 // requireOnce checks that each wording holds the placeholder exactly once.

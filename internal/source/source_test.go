@@ -65,7 +65,9 @@ func TestLimits(t *testing.T) {
 		text, _ := fs.ReadFile(hearsay.Sources(), "families/coupon.toml")
 		return fstest.MapFS{"families/f.toml": {Data: []byte(strings.Replace(string(text), "[values]\n", "[values]\nextra = "+value+"\n", 1))}}
 	}
-	shape := func(size int) fstest.MapFS { return family(`{kind = "code", shape = "` + strings.Repeat("#", size) + `"}`) }
+	shape := func(size int) fstest.MapFS {
+		return family(`{kind = "code", shape = "` + strings.Repeat("#", size) + `"}`)
+	}
 	results := func(n int) fstest.MapFS {
 		return fstest.MapFS{"templates/t.toml": {Data: fmt.Appendf(nil, "extends = 'search'\nresults.posts = %d", n)}}
 	}
