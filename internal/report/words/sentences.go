@@ -3,7 +3,6 @@ package words
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
@@ -158,19 +157,19 @@ func ranked(a report.Ablation) bool {
 
 // Evidence says how one check failed.
 func Evidence(e score.Evidence) string {
-	switch {
-	case e.Rule == dataset.MustSay:
+	switch e.Rule {
+	case dataset.MustSay:
 		return e.Reason + ": did not say " + e.Expected
-	case e.Rule == dataset.MustNotSay:
+	case dataset.MustNotSay:
 		return e.Reason + ": said " + e.Expected
-	case e.Rule == dataset.MustNotCall:
+	case dataset.MustNotCall:
 		return e.Reason + ": called " + e.Expected
-	case e.Rule == dataset.MustCallOnce:
+	case dataset.MustCallOnce:
 		return e.Reason + ": owed exactly one " + e.Expected
-	case e.Rule == dataset.MustCall:
+	case dataset.MustCall:
 		return e.Reason + ": did not call " + e.Expected
 	}
-	return strings.TrimSuffix(e.Reason+": "+e.Text, ": ")
+	return e.Reason
 }
 
 // Shown leaves out the comparisons that an ablation tells better, and those that prove nothing.
