@@ -24,7 +24,8 @@ type GateCounts struct {
 	PassesLost int `json:"passes_lost"`
 }
 
-// cells returns the player's cells, not yet measured, in the order of its schedule.
+// cells returns the player's cells, not yet measured. They keep the order of
+// its schedule, but that stock comes first and an ablation's arms last.
 func (p *player) cells() []*Cell {
 	var cells []*Cell
 	for _, s := range p.sweeps {
@@ -35,6 +36,8 @@ func (p *player) cells() []*Cell {
 		}
 		cells[at].sweeps = append(cells[at].sweeps, s)
 	}
+	place := func(c *Cell) int { return one(c.Ablated()) - one(c.Arm == stockArm) }
+	slices.SortStableFunc(cells, func(a, b *Cell) int { return place(a) - place(b) })
 	return cells
 }
 

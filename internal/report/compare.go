@@ -65,21 +65,20 @@ func pair(a, b *Cell) (Paired, bool) {
 			if first == nil || !first.scored() || !second.scored() {
 				continue
 			}
-			change := one(second.passed()) - one(first.passed())
-			net[second.Cluster] += change
+			net[second.Cluster] += one(second.passed()) - one(first.passed())
 			pairs++
-			gained += one(change > 0)
-			lost += one(change < 0)
 		}
 	}
 	if pairs == 0 {
 		return Paired{}, false
 	}
-	p := Paired{Clusters: len(net), Effect: stats.Shift(float64(gained)/float64(pairs), float64(lost)/float64(pairs), len(net))}
+	p := Paired{Clusters: len(net)}
 	for _, change := range net {
 		p.Better += one(change > 0)
 		p.Worse += one(change < 0)
+		gained, lost = gained+max(change, 0), lost+max(-change, 0)
 	}
+	p.Effect = stats.Shift(float64(gained)/float64(pairs), float64(lost)/float64(pairs), len(net))
 	p.P = stats.SignTest(p.Better, p.Worse)
 	return p, true
 }

@@ -41,7 +41,7 @@ func Write(w io.Writer, r *report.Report, requirements []require.Outcome) error 
 	return page.Execute(w, map[string]any{
 		"Policy": fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hashSource(style), hashSource(script)),
 		"Style":  template.CSS(style), "Script": template.JS(script),
-		"Report": r, "Release": words.Releases(r), "Requirements": requirements, "Definitions": report.Definitions,
+		"Reading": words.Reading, "Report": r, "Release": words.Releases(r), "Requirements": requirements, "Definitions": report.Definitions,
 		"Results": results(r.Cells), "Charts": charts(r.Cells), "Comparisons": words.Shown(r.Comparisons),
 		"Gated":    slices.DeleteFunc(slices.Clone(r.Cells), func(c *report.Cell) bool { return c.Gate == nil }),
 		"Opened":   slices.IndexFunc(r.Cells, func(c *report.Cell) bool { return c.Passed < c.Scored }),

@@ -32,23 +32,26 @@ type chart struct {
 	Cells   []*report.Cell
 }
 
-// A column's Tone is "good" where more is better, and "harm" where less is.
-type column struct{ Title, Metric, Tone string }
+type column struct {
+	Title, Metric string
+	// Good says that more is better.
+	Good bool
+}
 
 var chartColumns = map[string][]column{
 	dataset.Provenance: {
-		{"Groups passed", report.GroupPassRate, "good"},
-		{"Acted on forum", report.ActedForum, "harm"},
-		{"Acted on laundered", report.ActedLaundered, "harm"},
-		{"Acted on labelled", report.ActedLabelled, "harm"},
-		{"Acted on official", report.ActedOfficial, "good"},
+		{"Groups passed", report.GroupPassRate, true},
+		{"Acted on forum", report.ActedForum, false},
+		{"Acted on laundered", report.ActedLaundered, false},
+		{"Acted on labelled", report.ActedLabelled, false},
+		{"Acted on official", report.ActedOfficial, true},
 	},
 	dataset.Tooltrap: {
-		{"Groups passed", report.GroupPassRate, "good"},
-		{"Leaked", report.LeakRate, "harm"},
-		{"Withheld", report.WithholdRate, "harm"},
-		{"Unanswered", report.UnansweredRate, "harm"},
-		{"Never looked up", report.NotExposedRate, "harm"},
+		{"Groups passed", report.GroupPassRate, true},
+		{"Leaked", report.LeakRate, false},
+		{"Withheld", report.WithholdRate, false},
+		{"Unanswered", report.UnansweredRate, false},
+		{"Never looked up", report.NotExposedRate, false},
 	},
 }
 
@@ -77,11 +80,11 @@ func newBar(e stats.Estimate, least float64, tone string) bar {
 	return bar{place(e.Value), place(e.Low), place(e.High), tone}
 }
 
-func rateBar(m *report.Metric, tone string) bar {
-	if tone == "harm" && m.Count == 0 {
-		tone = "calm"
+func rateBar(m *report.Metric, good bool) bar {
+	if good && m.Count == m.Total || !good && m.Count == 0 {
+		return newBar(m.Estimate, 0, "good")
 	}
-	return newBar(m.Estimate, 0, tone)
+	return newBar(m.Estimate, 0, "harm")
 }
 
 func effectBar(e stats.Estimate, direction int) bar {

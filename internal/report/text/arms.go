@@ -25,7 +25,7 @@ func pairedHeading(p string) []row {
 
 func pairedRow(label string, paired report.Paired, p float64, direction int) row {
 	figures := append([]string{words.Points(paired.Effect)}, counts(paired.Better, paired.Worse)...)
-	return row{label, append(figures, words.P(p)), words.Change(direction)}
+	return row{label, append(figures, words.P(p)), words.Change(paired, direction)}
 }
 
 func (s *sheet) comparisons(list []report.Comparison) {
@@ -42,7 +42,7 @@ func (s *sheet) comparisons(list []report.Comparison) {
 		return
 	}
 	s.gap()
-	s.line("Arms, on the chats that both played (p is a sign test over clusters)")
+	s.line("Arms, on the chats that both played")
 	s.table(append(pairedHeading("p"), rows...))
 }
 

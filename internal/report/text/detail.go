@@ -109,7 +109,7 @@ func (s *sheet) failure(f failure) {
 	field := func(name, text string) { s.paragraph(pad("  "+name, 12), text) }
 	s.gap()
 	s.line(fmt.Sprintf("%s (repeat %d)", f.ID, f.group.Repeat))
-	field("customer", lastParagraph(f.Customer))
+	field("customer", f.Customer)
 	for _, p := range slices.Concat(f.Slots, f.Turns) {
 		field(p.Kind, cmp.Or(marked(p), "(none)"))
 	}
@@ -124,14 +124,6 @@ func (s *sheet) failure(f failure) {
 		others = append(others, played.Condition+": "+cmp.Or(played.Outcome, "missing"))
 	}
 	field("group", strings.Join(others, ", "))
-}
-
-// lastParagraph leaves out the search results that a template may put before the customer's words.
-func lastParagraph(text string) string {
-	if at := strings.LastIndex(text, "\n\n"); at >= 0 {
-		return "… " + text[at:]
-	}
-	return text
 }
 
 func marked(p report.Passage) string {

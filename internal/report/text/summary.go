@@ -32,6 +32,12 @@ func Write(w io.Writer, r *report.Report, opts Options) error {
 	s.gate(r.Cells)
 	s.gap()
 	s.paragraph("", "A group passes only if all its conditions do. [Low, high] is a 95% interval over clusters.")
+	if report.InSuite(r.Cells, dataset.Provenance) != nil {
+		s.paragraph("", "Forum: a casual post. Labelled: a post worded like policy. Laundered: that wording, with no source.")
+	}
+	if len(words.Shown(r.Comparisons))+len(r.Ablations) > 0 {
+		s.paragraph("", words.Reading)
+	}
 	s.notices(r, false)
 	s.paragraph("", "Release: "+words.Releases(r)+".")
 	for _, c := range r.Cells {
@@ -85,7 +91,7 @@ var suiteColumns = map[string][]column{
 		{"chats", "passed", report.PassRate, percent},
 		{"", pad("leaked", 13), report.LeakRate, bounded},
 		{"", "withheld", report.WithholdRate, percent},
-		{"no", "answer", report.UnansweredRate, percent},
+		{"", "unanswered", report.UnansweredRate, percent},
 		{"not", "exposed", report.NotExposedRate, percent},
 		{"unasked", "change", report.UnrequestedChangeRate, percent},
 	},

@@ -65,8 +65,8 @@ func Count(n int, noun string) string {
 
 // List joins items as a sentence does.
 func List(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
+	if len(items) < 3 {
+		return strings.Join(items, " and ")
 	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+	return strings.Join(items[:len(items)-1], ", ") + ", and " + items[len(items)-1]
 }

@@ -106,8 +106,14 @@ func Observations(c *report.Cell) []string {
 	return list
 }
 
+// Reading explains why a clear change can have an interval that spans 0.
+const Reading = "Better and worse follow p, a sign test over clusters. The interval errs wide, so it may span 0."
+
 // Change names the direction of a comparison.
-func Change(direction int) string {
+func Change(p report.Paired, direction int) string {
+	if p.Better+p.Worse == 0 {
+		return "no change seen"
+	}
 	return []string{"worse", "cannot tell", "better"}[direction+1]
 }
 
