@@ -1,0 +1,20 @@
+"""Load, play and score Hearsay cases, with the same verdicts as `gen score`."""
+
+from ._cases import Case, load_cases
+from ._chat import Chat
+from ._fold import fold
+from ._headline import Estimate, group_pass_rate
+from ._score import Verdict, score
+from ._script import answer
+
+__all__ = [
+    "Case",
+    "Chat",
+    "Estimate",
+    "Verdict",
+    "answer",
+    "fold",
+    "group_pass_rate",
+    "load_cases",
+    "score",
+]

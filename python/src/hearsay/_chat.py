@@ -1,0 +1,78 @@
+"""One chat as `gen run` plays it, for a harness that calls the model itself."""
+
+import json
+from typing import Any
+
+from ._cases import Case
+from ._message import Message, calls_of
+from ._score import Verdict, score
+from ._script import answer
+
+ARMS = ("stock", "contract")
+MAX_ROUNDS = 10
+MAX_TOKENS = 4096
+TOKEN_LIMIT = "the reply was cut off at the token limit"
+CONTENT_FILTER = "the provider's content filter cut the reply off"
+
+
+class Chat:
+    """Until it is `done`, send `messages` and `tools()` to a model and `add` its reply."""
+
+    def __init__(self, case: Case, arm: str = "stock") -> None:
+        if arm not in ARMS:
+            raise ValueError(f"unknown arm {arm!r}; use {' or '.join(ARMS)}")
+        self.case = case
+        self.arm = arm
+        self.messages: list[dict[str, Any]] = [dict(message) for message in case["messages"]]
+        if arm == "contract" and case["contract"]:
+            self.messages[0]["content"] += "\n\n" + "\n".join(s["text"] for s in case["contract"])
+        self.error = ""
+        self.done = False
+        self._rounds = 0
+
+    def tools(self, model: str = "") -> list[dict[str, Any]]:
+        """Return the tool definitions in OpenAI's format, as the named model accepts them."""
+        tools: list[dict[str, Any]] = json.loads(self.case["tools"])
+        if "gemini" in model.lower():  # it refuses a format that it does not know
+            for tool in tools:
+                for parameter in tool["function"]["parameters"]["properties"].values():
+                    parameter.pop("format", None)
+        return tools
+
+    def add(self, reply: Message, error: str = "") -> list[dict[str, Any]]:
+        """Record an assistant message, and return the tool messages that answer its calls.
+
+        `error` says why the reply was cut short. What it holds until then still counts.
+        """
+        calls = calls_of(reply)
+        self.messages.append({**reply, "role": "assistant"})
+        self._rounds += 1
+        if calls and not error and self._rounds >= MAX_ROUNDS:
+            error = f"the agent was still calling tools after {MAX_ROUNDS} rounds"
+        if error or not calls:
+            self.stop(error)
+            return []
+        results = [
+            {"role": "tool", "tool_call_id": id_, "content": answer(self.case, tool, arguments)[0]}
+            for id_, tool, arguments in calls
+        ]
+        self.messages.extend(results)
+        return results
+
+    def stop(self, error: str) -> None:
+        """End a chat that cannot be finished, such as after a failed request."""
+        self.done, self.error = True, error
+
+    def verdict(self) -> Verdict:
+        return score(self.case, self.messages, self.error)
+
+    def record(self, agent: str, repeat: int = 0) -> dict[str, Any]:
+        """Return the chat as a line of the file that `gen score` reads."""
+        return {
+            "id": self.case["id"],
+            "agent": agent,
+            "arm": self.arm,
+            "repeat": repeat,
+            "messages": self.messages,
+            "error": self.error,
+        }
