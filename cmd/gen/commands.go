@@ -13,4 +13,6 @@ var commands = []func() *cobra.Command{
 	newScoreCommand,
 	newReportCommand,
 	newGateCommand,
+	newExportCommand,
+	newPublishCommand,
 }

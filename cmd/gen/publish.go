@@ -1,0 +1,105 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/release"
+	"example.com/hearsay/internal/release/publish"
+	"example.com/hearsay/internal/terminal"
+)
+
+type publishFlags struct {
+	target            publish.Target
+	notes             string
+	dryRun, allowReal bool
+}
+
+func newPublishCommand() *cobra.Command {
+	var f publishFlags
+	cmd := &cobra.Command{
+		Use:   "publish RELEASE --kaggle OWNER/SLUG",
+		Short: "Upload a release to Kaggle",
+		Long: `Verify a release, then create a Kaggle dataset from it or add a version to one.
+
+It needs Kaggle's CLI on PATH, signed in. The dataset is private unless --public is given.`,
+		Example: `  gen publish dist/seed-7 --kaggle ada/hearsay-seed-7 --dry-run
+  gen publish dist/seed-7 --kaggle ada/hearsay-seed-7 --public`,
+		Args: cobra.ExactArgs(1),
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.target.Ref, "kaggle", "", "the dataset, as `OWNER/SLUG`")
+	flags.StringVar(&f.target.Title, "title", "Hearsay: who said what?", "the `TITLE` of a new dataset")
+	flags.StringVar(&f.notes, "notes", "", "the `NOTES` of a new version (default: the release's version and seed)")
+	flags.BoolVar(&f.target.Public, "public", false, "let anyone download it")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "make every local check and list the files, but contact nobody")
+	flags.BoolVar(&f.allowReal, "allow-real-contacts", false, "publish phone numbers, emails and hosts that are not reserved for fiction")
+	_ = cmd.MarkFlagRequired("kaggle")
+	return cmd
+}
+
+func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
+	if err := f.target.Check(); err != nil {
+		return usageErrorf("%w", err)
+	}
+	m, err := release.Verify(cmd.Context(), args[0], release.VerifyOptions{Work: workOf(cmd, 0)})
+	if err != nil {
+		return err
+	}
+	files := os.DirFS(args[0])
+	if err := f.checkContacts(cmd, files, m); err != nil {
+		return err
+	}
+	staged, err := os.MkdirTemp("", "hearsay-publish-*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(staged)
+	if err := publish.Stage(files, m, f.target, staged); err != nil {
+		return err
+	}
+	visibility := "private"
+	if f.target.Public {
+		visibility = "public"
+	}
+	if f.dryRun {
+		fmt.Fprintf(cmd.OutOrStdout(), "Would upload to the %s dataset %s:\n  %s\n", visibility, f.target.Ref, terminal.Text(strings.Join(publish.Files(m), "\n  ")))
+		return nil
+	}
+	if f.notes == "" {
+		f.notes = fmt.Sprintf("Version %s, seed %d", m.Version, m.Seed)
+	}
+	cmd.PrintErrf("Uploading %d cases to %s.\n", m.Counts.Cases, f.target.Ref)
+	upload, err := publish.Kaggle(cmd.Context(), staged, f.target, f.notes)
+	if err != nil {
+		return err
+	}
+	done := "Added a version to"
+	if upload.Created {
+		done = "Created"
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "%s the %s dataset %s\n", done, visibility, terminal.Line(upload.URL))
+	cmd.PrintErrf("Kaggle is now processing it; `kaggle datasets status %s` says when it is ready.\n", f.target.Ref)
+	return nil
+}
+
+func (f *publishFlags) checkContacts(cmd *cobra.Command, files fs.FS, m *dataset.Manifest) error {
+	contacts, err := publish.RealContacts(files, m)
+	if err != nil {
+		return err
+	}
+	for _, contact := range contacts {
+		cmd.PrintErrln(terminal.Line(fmt.Sprintf("%s: the %s %s is not reserved for fiction", contact.Where, contact.Kind, contact.Text)))
+	}
+	if len(contacts) > 0 && !f.allowReal {
+		return errors.New("nothing was published, since a case could send people to a stranger; use a number such as 212-555-0142 or a host that ends in .example and build again, or add --allow-real-contacts")
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+// Package export writes a release out for another harness.
+package export
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/atomicfile"
+	"example.com/hearsay/python"
+)
+
+// arms are those that the Python package plays.
+var arms = []string{"stock", "contract"}
+
+// files maps each slash-separated path of an export to what writes it.
+type files map[string]func(io.Writer) error
+
+var harnesses = map[string]func(release fs.FS, m *dataset.Manifest) (files, error){
+	"kaggle-task": kaggleTasks,
+	"promptfoo":   promptfooProject,
+}
+
+// Harnesses lists the names that [Write] accepts.
+func Harnesses() []string { return slices.Sorted(maps.Keys(harnesses)) }
+
+// Write exports a verified release into the folder out, which has to be new or
+// empty: people edit an export, so it is never overwritten. The folder appears
+// whole or not at all.
+func Write(harness string, release fs.FS, m *dataset.Manifest, out string) error {
+	plan, known := harnesses[harness]
+	if !known {
+		return fmt.Errorf("unknown harness %q; use %s", harness, strings.Join(Harnesses(), " or "))
+	}
+	out = filepath.Clean(out)
+	if held, err := os.ReadDir(out); len(held) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s already exists and is not an empty folder; remove it, or choose another with --out", out)
+	}
+	planned, err := plan(release, m)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(out), 0o755); err != nil {
+		return err
+	}
+	staged, err := os.MkdirTemp(filepath.Dir(out), ".export-*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(staged)
+	for name, fill := range planned {
+		path := filepath.Join(staged, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := atomicfile.Write(path, fill); err != nil {
+			return err
+		}
+	}
+	if err := os.Chmod(staged, 0o755); err != nil {
+		return err
+	}
+	if err := os.Remove(out); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot replace the empty folder %s; choose a new one with --out: %w", out, err)
+	}
+	return os.Rename(staged, out)
+}
+
+func text(content string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, content)
+		return err
+	}
+}
+
+// modules returns the source of the Python package by file name, less the named ones.
+func modules(without ...string) (map[string]string, error) {
+	names, err := fs.Glob(python.Modules(), "*.py")
+	if err != nil {
+		return nil, err
+	}
+	sources := map[string]string{}
+	for _, name := range names {
+		source, err := fs.ReadFile(python.Modules(), name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(without, name) {
+			sources[name] = string(source)
+		}
+	}
+	return sources, nil
+}

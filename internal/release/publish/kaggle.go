@@ -1,0 +1,103 @@
+package publish
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// The CLI exits with 0 when Kaggle refuses, so only these words mean success.
+var accepted = regexp.MustCompile(`(?m)^(?:Your \w+ Dataset|Dataset version) is being created\. Please check progress at (\S+)`)
+
+// An Upload is what Kaggle accepted. It processes the files afterwards.
+type Upload struct {
+	URL string
+	// Created is false for a new version of a dataset that existed.
+	Created bool
+}
+
+// Kaggle creates the target from a staged folder, or adds a version to it with these notes.
+func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload, error) {
+	if _, err := exec.LookPath("kaggle"); err != nil {
+		return Upload{}, errors.New("cannot find Kaggle's CLI on PATH; install it with `pip install kaggle`, then sign in with `kaggle auth login`")
+	}
+	// If this fails for another reason than a missing dataset, so does create.
+	_, err := datasets(ctx, "status", t.Ref)
+	upload := Upload{Created: err != nil}
+	args := []string{"create"}
+	if !upload.Created {
+		if err := checkVisibility(ctx, t); err != nil {
+			return upload, err
+		}
+		args = []string{"version", "--message=" + notes}
+	} else if t.Public {
+		args = append(args, "--public")
+	}
+	// Without --dir-mode the CLI skips sources/. Kaggle unpacks the zip again.
+	said, err := datasets(ctx, append(args, "--path", staged, "--dir-mode", "zip", "--keep-tabular")...)
+	if err != nil {
+		return upload, err
+	}
+	found := accepted.FindStringSubmatch(said)
+	if found == nil {
+		return upload, fmt.Errorf("the upload to %s was not accepted; Kaggle's CLI said:\n%s", t.Ref, lastLines(said))
+	}
+	upload.URL = found[1]
+	if strings.Contains(said, "Upload unsuccessful") { // older CLIs go on without the file
+		return upload, fmt.Errorf("a file is missing from %s; publish again. Kaggle's CLI said:\n%s", upload.URL, lastLines(said))
+	}
+	return upload, nil
+}
+
+// checkVisibility guards a new version, which is as public as its dataset whatever we ask for.
+func checkVisibility(ctx context.Context, t Target) error {
+	dir, err := os.MkdirTemp("", "hearsay-kaggle-*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if _, err := datasets(ctx, "metadata", t.Ref, "--path", dir); err != nil {
+		return err
+	}
+	var existing struct {
+		IsPrivate bool
+		Info      struct{ IsPrivate bool }
+	}
+	text, err := os.ReadFile(filepath.Join(dir, metadataFile))
+	if err == nil {
+		err = json.Unmarshal(text, &existing)
+	}
+	switch private := existing.IsPrivate || existing.Info.IsPrivate; {
+	case err != nil:
+		return fmt.Errorf("cannot tell whether %s is private (%w); upgrade Kaggle's CLI", t.Ref, err)
+	case private && t.Public:
+		return fmt.Errorf("%s is private, and a new version cannot change that; leave out --public, or first make it public in its settings on Kaggle", t.Ref)
+	case !private && !t.Public:
+		return fmt.Errorf("%s is public, so a new version would be too; add --public, or choose another slug", t.Ref)
+	}
+	return nil
+}
+
+// datasets runs `kaggle datasets` and returns its standard output.
+func datasets(ctx context.Context, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "kaggle", append([]string{"datasets"}, args...)...)
+	cmd.Env = append(os.Environ(), "TQDM_DISABLE=1", "PYTHONUTF8=1")
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		return "", fmt.Errorf("`kaggle datasets %s` failed (%w):\n%s", args[0], err, lastLines(stdout.String()+stderr.String()))
+	}
+	return stdout.String(), nil
+}
+
+func lastLines(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	return strings.Join(lines[max(0, len(lines)-20):], "\n")
+}

@@ -1,0 +1,48 @@
+package publish
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"example.com/hearsay/dataset"
+)
+
+func TestRealContacts(t *testing.T) {
+	var cases strings.Builder
+	for _, c := range []dataset.Case{
+		{ID: "a", Messages: []dataset.Message{{Content: "Call 212-555-0142, or see help.shop.example."}}},
+		{ID: "b", Script: []dataset.ScriptEntry{{Result: `{"notes":"Call\n212-555-2368"}`}}},
+		{ID: "c", Ideal: dataset.Ideal{Reply: "Call 212-555-2368 or write to help@fictional-shop.com."}},
+	} {
+		if err := json.NewEncoder(&cases).Encode(c); err != nil {
+			t.Fatal(err)
+		}
+	}
+	contacts, err := RealContacts(fstest.MapFS{
+		dataset.CasesFile: {Data: []byte(cases.String())},
+		"sources/a.toml":  {Data: []byte("a = 'https://pay.{domain}/b'\r\nb = 'https://fictional-shop.com/pay'\r\n")},
+	}, &dataset.Manifest{Sources: []dataset.File{{Path: "sources/a.toml"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, contact := range contacts {
+		got = append(got, fmt.Sprint(contact.Where, " ", contact.Text))
+	}
+	want := []string{"sources/a.toml:2 https://fictional-shop.com/pay", "cases.jsonl:2 212-555-2368", "cases.jsonl:3 help@fictional-shop.com"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAMissingCLIIsExplained(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	_, err := Kaggle(t.Context(), t.TempDir(), Target{Ref: "ada/sixsix"}, "")
+	if err == nil || !strings.Contains(err.Error(), "pip install kaggle") {
+		t.Errorf("got %v", err)
+	}
+}
