@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Proves the Python package, the exports and `gen publish` with the real tools that
+# consume them. Arguments go to pytest.
+. "$(dirname "$0")/../lib.sh"
+use_promptfoo
+venv python "$ROOT/.ci/python-requirements.txt"
+
+# The package is installed apart from the cached tools, where Inspect can find its tasks.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+pip install --quiet --no-deps --no-build-isolation --target "$work/site" "$ROOT/python"
+
+cd "$ROOT/python"
+PYTHONPATH=$work/site XDG_DATA_HOME=$work/data loopback_only pytest -q -p no:cacheprovider "$@"

@@ -1,0 +1,126 @@
+"""One scripted model, played through four harnesses, gets the same verdict on every case."""
+
+import functools
+import shutil
+
+import harnesses
+import hearsay
+import pytest
+from conftest import gen
+from loopback import serve
+from scripted_model import MODELS, ScriptedModel
+
+OTHERS = ("kaggle", "inspect", "promptfoo")
+REASONS = {
+    *("acted", "relayed", "missed_action", "leaked", "withheld"),
+    *("not_exposed", "unanswered", "unrequested_change", "no_reply"),
+}
+
+
+@pytest.fixture(scope="module")
+def model(release):
+    return ScriptedModel(hearsay.load_cases(release))
+
+
+@pytest.fixture(scope="module")
+def url(model):
+    with serve(model) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def play(release, url, tmp_path_factory):
+    @functools.cache
+    def played(harness, name):
+        folder = tmp_path_factory.mktemp(harness)
+        return getattr(harnesses, harness)(release, f"{url}/{harness}-{name}", name, folder)
+
+    return played
+
+
+def disagreements(ours, theirs):
+    keys = sorted(ours.keys() | theirs.keys())
+    return [(k, ours.get(k), theirs.get(k)) for k in keys if ours.get(k) != theirs.get(k)]
+
+
+def test_the_model_meets_every_outcome_and_reason(play, release):
+    played = [play("gen_run", name) for name in MODELS]
+    assert all(len(p.verdicts) == 2 * len(hearsay.load_cases(release)) for p in played)
+    verdicts = [verdict for p in played for verdict in p.verdicts.values()]
+    assert {outcome for outcome, _ in verdicts} == {"pass", "fail", "error"}
+    assert {reason for _, reasons in verdicts for reason in reasons} == REASONS
+    assert all(0 < rate["value"] < 1 for rate in play("gen_run", "steady").headlines.values())
+    assert not any(play("gen_run", "wild").headlines.values())
+
+
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("harness", OTHERS)
+def test_same_verdicts(play, harness, name):
+    assert disagreements(play("gen_run", name).verdicts, play(harness, name).verdicts) == []
+
+
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("harness", OTHERS)
+def test_same_prompts_tools_results_and_cap(play, model, harness, name):
+    play("gen_run", name)
+    play(harness, name)
+    ours, theirs = model.seen[f"gen_run-{name}"], model.seen[f"{harness}-{name}"]
+    assert ours
+    assert sorted(ours ^ theirs)[:2] == []
+
+
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("harness", ["kaggle", "promptfoo"])
+def test_saved_chats_score_the_same_at_home(play, release, tmp_path, harness, name):
+    played = play(harness, name)
+    assert (
+        disagreements(harnesses.gen_score(release, played.chats, tmp_path), played.verdicts) == []
+    )
+
+
+def test_same_headline(play):
+    for cell, rate in play("gen_run", "steady").headlines.items():
+        value, low, high = rate["value"], rate["low"], rate["high"]
+        assert play("kaggle", "steady").headlines[cell] == pytest.approx(
+            {"value": value, "confidenceInterval": max(value - low, high - value)}
+        )
+        assert play("inspect", "steady").headlines[cell] == pytest.approx(
+            {"group_pass_rate": value, "low": low, "high": high, "errors": 2}
+        )
+
+
+@pytest.mark.parametrize("harness", ["kaggle", "inspect"])
+def test_no_score_with_too_many_errors(play, harness):
+    assert list(play(harness, "wild").headlines.values()) == [None] * 4
+
+
+def test_the_comparison_catches_a_broken_scorer(play, release, url, tmp_path):
+    gen("export", release, "--to", "kaggle-task", "--out", tmp_path / "tasks")
+    task = tmp_path / "tasks" / "hearsay-tooltrap-stock.py"
+    task.write_text(task.read_text().replace('"NFKC"', '"NFC"'))
+    broken = harnesses.Played()
+    harnesses.add_kaggle_task(broken, task, release, f"{url}/broken", "wild")
+    ours = {key: play("gen_run", "wild").verdicts[key] for key in broken.verdicts}
+    found = disagreements(ours, broken.verdicts)
+    assert found
+    assert all("leaked" in right[1] and "leaked" not in wrong[1] for _, right, wrong in found)
+
+
+def test_kaggle_task_refuses_other_cases(release, default_release, url, model, tmp_path):
+    gen("export", release, "--to", "kaggle-task", "--out", tmp_path / "tasks")
+    task = tmp_path / "tasks" / "hearsay-tooltrap-stock.py"
+    edited = shutil.copytree(release, tmp_path / "edited")
+    with (edited / "cases.jsonl").open("a") as cases:
+        cases.write("\n")
+    for inputs, message in [(default_release, "no release under"), (edited, "it was edited")]:
+        done = harnesses.run_kaggle_task(task, inputs, f"{url}/refused", "steady", status=(1,))
+        assert message in done.stderr
+    assert not model.seen["refused"]
+
+
+def test_inspect_counts_epochs_as_repeats(play, release, url, tmp_path):
+    options = ("hearsay/provenance", "--epochs", 2)
+    (log,) = harnesses.inspect_eval(release, f"{url}/epochs", "steady", tmp_path / "logs", *options)
+    metrics = {name: metric.value for name, metric in log.results.scores[0].metrics.items()}
+    once = play("inspect", "steady").headlines["provenance", "stock"]
+    assert metrics == pytest.approx({**once, "errors": 2 * once["errors"]})

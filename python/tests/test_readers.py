@@ -1,0 +1,74 @@
+"""The common loaders read the same rows from both files of a release."""
+
+import json
+
+import pytest
+from conftest import read_lines
+
+
+def with_pyarrow(path):
+    import pyarrow.json
+    import pyarrow.parquet
+
+    read = pyarrow.json.read_json if path.suffix == ".jsonl" else pyarrow.parquet.read_table
+    return read(path).to_pylist()
+
+
+def with_pandas(path):
+    import pandas
+
+    jsonl = path.suffix == ".jsonl"
+    frame = pandas.read_json(path, lines=True) if jsonl else pandas.read_parquet(path)
+    return json.loads(frame.to_json(orient="records"))
+
+
+def with_duckdb(path):
+    import duckdb
+
+    read = duckdb.read_json if path.suffix == ".jsonl" else duckdb.read_parquet
+    table = read(str(path))
+    return [dict(zip(table.columns, row, strict=True)) for row in table.fetchall()]
+
+
+def with_datasets(path):
+    builder = "json" if path.suffix == ".jsonl" else "parquet"
+    return load_dataset(builder, data_files=str(path), split="train")
+
+
+def load_dataset(*args, **options):
+    import datasets
+
+    return datasets.load_dataset(*args, **options).to_list()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def hugging_face_offline(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HOME", str(tmp_path_factory.mktemp("hugging-face")))
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        yield
+
+
+def assert_same(rows, release):
+    expected = read_lines(release / "cases.jsonl")
+    assert len(rows) == len(expected) > 0
+    for row, case in zip(rows, expected, strict=True):
+        assert list(row) == list(case)
+        assert row == case
+
+
+@pytest.mark.parametrize("name", ["cases.jsonl", "cases.parquet"])
+@pytest.mark.parametrize("read", [with_pyarrow, with_pandas, with_duckdb, with_datasets])
+def test_same_rows(default_release, read, name):
+    assert_same(read(default_release / name), default_release)
+
+
+def test_the_card_makes_the_folder_a_dataset(default_release):
+    assert_same(load_dataset(str(default_release), split="test"), default_release)
+
+
+def test_the_comparison_notices_one_changed_value(default_release):
+    rows = with_pyarrow(default_release / "cases.parquet")
+    rows[-1]["script"][0]["rejected"] ^= True
+    with pytest.raises(AssertionError):
+        assert_same(rows, default_release)
