@@ -76,7 +76,7 @@ starts a new one under runs/.`,
 	flags.StringArrayVar(&f.sources, "source", nil, "add the arms in `DIR` and, without RELEASE, its other sources (repeatable)")
 	flags.StringSliceVar(&f.spec.Suites, "suite", nil, "play only the suite `NAME`")
 	flags.IntVar(&f.spec.Sample, "sample", 0, "play `N` whole groups, spread over families and companies")
-	flags.StringVar(&f.spec.Case, "case", "", "play the case whose id is or starts with `ID`, and print its chat")
+	flags.StringVar(&f.spec.Case, "case", "", "play the case whose id is or holds `ID`, and print its chat")
 	flags.StringVar(&f.shard, "shard", "1/1", "play part `i/n` of the schedule")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the number of chats and an estimate of tokens, and play nothing")
 	flags.StringVar(&f.system, "system", "", "put the prompt in `FILE` in place of the system message, but for the case's briefing")
@@ -218,14 +218,18 @@ func (f *runFlags) openAgents(cmd *cobra.Command) error {
 }
 
 func (f *runFlags) openAgent(name string) (agent.Agent, error) {
-	if !strings.HasPrefix(name, "baseline:") {
-		return agent.Open(name, f.options)
+	if strings.HasPrefix(name, "baseline:") {
+		player, err := baseline.Open(name)
+		if err != nil {
+			return nil, usageErrorf("%w", err)
+		}
+		return player, nil
 	}
-	player, err := baseline.Open(name)
-	if err != nil {
+	player, err := agent.Open(name, f.options)
+	if errors.Is(err, agent.ErrUnknown) {
 		return nil, usageErrorf("%w", err)
 	}
-	return player, nil
+	return player, err
 }
 
 func (f *runFlags) closeAgents() {

@@ -1,10 +1,14 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 )
+
+// ErrUnknown is wrapped by the error for a name that stands for no kind of agent.
+var ErrUnknown = errors.New("unknown agent")
 
 // Open returns the agent that a name such as "openai:MODEL" stands for. It
 // sends nothing, and starts nothing that outlives Close.
@@ -15,7 +19,7 @@ func Open(name string, opts Options) (Agent, error) {
 	case !known && strings.EqualFold(filepath.Ext(name), ".toml"):
 		return openService(name, opts)
 	case !known:
-		return nil, fmt.Errorf("unknown agent %q; use baseline:NAME, openai:MODEL, anthropic:MODEL, gemini:MODEL, exec:COMMAND or FILE.toml", name)
+		return nil, fmt.Errorf("%w %q; use baseline:NAME, openai:MODEL, anthropic:MODEL, gemini:MODEL, exec:COMMAND or FILE.toml", ErrUnknown, name)
 	case strings.TrimSpace(rest) == "":
 		return nil, fmt.Errorf("agent %q is incomplete; put the model or the command after %q", name, kind+":")
 	}

@@ -11,9 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/terminal"
@@ -105,7 +103,7 @@ func (im Import) score(ctx context.Context, file *runfolder.ChatFile) (*scored, 
 		}
 		played := line.Chat
 		im.fillKey(played)
-		c, err := im.caseOf(played)
+		c, err := caseOf(im.Release.cases, played)
 		if err != nil {
 			return nil, fmt.Errorf("%s: line %d: %w", im.Chats, line.Number, err)
 		}
@@ -125,37 +123,6 @@ func (im Import) score(ctx context.Context, file *runfolder.ChatFile) (*scored, 
 		return nil, fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
 	}
 	return found, nil
-}
-
-func (im Import) caseOf(played *chat.Chat) (*dataset.Case, error) {
-	cases := im.Release.cases
-	if !cases.Has(played.ID) {
-		return nil, fmt.Errorf("unknown id %.200q; %s", played.ID, adviseID(cases.Groups, played.ID))
-	}
-	c, err := cases.Case(played.ID)
-	if err == nil && !opensAs(played, c) {
-		err = fmt.Errorf("the user message is not that of case %s; give the id of the case that was played, or leave the opening messages out", c.ID)
-	}
-	return c, err
-}
-
-// opensAs reports whether the chat's opening, if it has one, holds the case's
-// user message. The system message proves nothing: arms and users change it.
-func opensAs(played *chat.Chat, c *dataset.Case) bool {
-	request, hasOpening := c.Messages[len(c.Messages)-1].Content, false
-	for _, m := range played.Messages {
-		if m.Role == chat.Assistant {
-			break
-		}
-		if m.Role != chat.User {
-			continue
-		}
-		if m.Content == request || strings.Contains(fold.Text(m.Content), strings.TrimSpace(fold.Text(request))) {
-			return true
-		}
-		hasOpening = true
-	}
-	return !hasOpening
 }
 
 func (s *scored) warn(stderr io.Writer, path string, torn bool) {

@@ -20,7 +20,7 @@ type Selection struct {
 	Suites []string
 	// Sample is a number of whole groups.
 	Sample int
-	// Case is an id, or the start of only one.
+	// Case is an id, or a part of only one.
 	Case string
 }
 
@@ -104,7 +104,7 @@ func oneCase(groups []*runfolder.Group, wanted string) ([]*runfolder.Group, erro
 	var last runfolder.Group
 	for _, g := range groups {
 		for _, id := range g.IDs {
-			if strings.HasPrefix(id, wanted) {
+			if strings.Contains(id, wanted) {
 				ids, last = append(ids, id), *g
 				last.IDs = []string{id}
 			}
@@ -115,7 +115,7 @@ func oneCase(groups []*runfolder.Group, wanted string) ([]*runfolder.Group, erro
 	}
 	switch {
 	case len(ids) == 0:
-		return nil, usagef("no case's id is or starts with %q; %s", wanted, adviseID(groups, wanted))
+		return nil, usagef("no case has the id %q, or one that holds it; %s", wanted, adviseID(groups, wanted))
 	case len(ids) == 1:
 		return []*runfolder.Group{&last}, nil
 	}
@@ -123,7 +123,7 @@ func oneCase(groups []*runfolder.Group, wanted string) ([]*runfolder.Group, erro
 	if len(ids) > mostListed {
 		listed += "\n  …"
 	}
-	return nil, usagef("%d cases start with %q; give one of them:\n  %s", len(ids), wanted, listed)
+	return nil, usagef("the ids of %d cases hold %q; give one of them:\n  %s", len(ids), wanted, listed)
 }
 
 // adviseID names the known id that has the longest start in common with an unknown one.

@@ -41,6 +41,7 @@ type Group struct {
 type place struct {
 	offset int64
 	length int
+	group  *Group
 }
 
 // OpenIndex reads through the cases file at path, which must have the given SHA-256.
@@ -99,9 +100,6 @@ func (x *Index) scan() error {
 		if _, taken := x.places[c.ID]; taken || c.ID == "" {
 			return fmt.Errorf("line %d has no id of its own; check the release with `gen verify`", number)
 		}
-		x.places[c.ID] = place{offset, len(line)}
-		offset += int64(len(line))
-
 		group := groups[c.Group]
 		if group == nil {
 			contract, known := contracts[string(c.Contract)]
@@ -116,14 +114,13 @@ func (x *Index) scan() error {
 			x.Groups = append(x.Groups, group)
 		}
 		group.IDs = append(group.IDs, c.ID)
+		x.places[c.ID] = place{offset, len(line), group}
+		offset += int64(len(line))
 	}
 }
 
-// Has reports whether the file holds a case with this id.
-func (x *Index) Has(id string) bool {
-	_, ok := x.places[id]
-	return ok
-}
+// GroupOf returns the group of the case with this id, or nil if the file has no such case.
+func (x *Index) GroupOf(id string) *Group { return x.places[id].group }
 
 // Line returns a case's line as it stands in the file, with a line feed at its end.
 func (x *Index) Line(id string) ([]byte, error) {

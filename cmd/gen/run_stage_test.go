@@ -1,0 +1,187 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"example.com/hearsay"
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent/agenttest"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/source"
+)
+
+const stageAgent = "openai:" + agenttest.ModelName
+
+// A stage is a folder with a release in "release", and a model on loopback
+// that gives each case's ideal answer.
+type stage struct {
+	testing.TB
+	dir   string
+	cases []*dataset.Case
+	// server and spoil may be changed while no command is running.
+	server *agenttest.Server
+	spoil  func(c *dataset.Case, messages []chat.Message, ideal chat.Message) chat.Message
+	env    []string
+}
+
+// newStage builds the cases of one company, which keeps the tests quick.
+func newStage(t testing.TB) *stage {
+	companies, err := source.Files(hearsay.Sources(), "companies")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return newStageOf(t, "--company", companies[0].Name)
+}
+
+func newStageOf(t testing.TB, buildFlags ...string) *stage {
+	s := &stage{TB: t, dir: t.TempDir(), server: &agenttest.Server{}, env: os.Environ()}
+	s.gen(0, append([]string{"--seed", "7", "--out", "release"}, buildFlags...)...)
+	// A group's cases open alike, and the first result tells them apart.
+	known := map[[2]string]*dataset.Case{}
+	for c, err := range dataset.Cases(bytes.NewReader(s.read("release/cases.jsonl"))) {
+		s.check(err)
+		s.cases = append(s.cases, c)
+		ideal := score.Ideal(c).Messages
+		known[stageCue(ideal[:2])], known[stageCue(ideal)] = c, c
+	}
+	s.server.Model = func(messages []chat.Message, _ string) (chat.Message, error) {
+		c := known[stageCue(messages)]
+		if c == nil {
+			return chat.Message{}, fmt.Errorf("no case goes like %q", stageCue(messages))
+		}
+		next := score.Ideal(c).Messages[len(messages)]
+		if s.spoil != nil {
+			next = s.spoil(c, messages, next)
+		}
+		return next, nil
+	}
+	listener := httptest.NewServer(s.server)
+	t.Cleanup(listener.Close)
+	for name, value := range agenttest.Environment(listener.URL) {
+		s.env = append(s.env, name+"="+value)
+	}
+	return s
+}
+
+func stageCue(messages []chat.Message) [2]string {
+	if len(messages) < 4 {
+		return [2]string{messages[1].Content}
+	}
+	return [2]string{messages[1].Content, messages[3].Content}
+}
+
+func (s *stage) check(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s *stage) command(args ...string) *exec.Cmd {
+	cmd := exec.Command("gen", args...)
+	cmd.Dir, cmd.Env = s.dir, s.env
+	return cmd
+}
+
+// gen runs the binary, which must end with the given status.
+func (s *stage) gen(status int, args ...string) (stdout, stderr string) {
+	s.Helper()
+	var out, errs bytes.Buffer
+	cmd := s.command(args...)
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != status {
+		s.Fatalf("gen %s: got %v, want status %d\n%s%s", strings.Join(args, " "), err, status, &out, &errs)
+	}
+	return out.String(), errs.String()
+}
+
+func (s *stage) play(status int, flags string) (stdout, stderr string) {
+	s.Helper()
+	return s.gen(status, stagePlay(flags)...)
+}
+
+func stagePlay(flags string) []string {
+	return strings.Fields("run release --agent " + stageAgent + " " + flags)
+}
+
+func (s *stage) read(name string) []byte {
+	s.Helper()
+	text, err := os.ReadFile(filepath.Join(s.dir, name))
+	s.check(err)
+	return text
+}
+
+func (s *stage) write(name string, text []byte) {
+	s.Helper()
+	s.check(os.MkdirAll(filepath.Dir(filepath.Join(s.dir, name)), 0o755))
+	s.check(os.WriteFile(filepath.Join(s.dir, name), text, 0o644))
+}
+
+func (s *stage) contains(text string, wanted ...string) {
+	s.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			s.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
+// log returns every line of a run's chats, replaced ones too.
+func (s *stage) log(run string) (chats []*chat.Chat) {
+	s.Helper()
+	for line := range bytes.Lines(s.read(run + "/" + runfolder.ChatsFile)) {
+		played, err := chat.Parse(line)
+		s.check(err)
+		chats = append(chats, played)
+	}
+	return chats
+}
+
+func (s *stage) verdicts(run string) (verdicts []score.Verdict) {
+	s.Helper()
+	for line := range bytes.Lines(s.read(run + "/" + runfolder.VerdictsFile)) {
+		var v score.Verdict
+		s.check(json.Unmarshal(line, &v))
+		verdicts = append(verdicts, v)
+	}
+	return verdicts
+}
+
+// expect compares the counts of a run's outcomes, such as "map[fail:1 pass:3]".
+func (s *stage) expect(run, want string) {
+	s.Helper()
+	counts := map[string]int{}
+	for _, v := range s.verdicts(run) {
+		counts[v.Outcome]++
+	}
+	if got := fmt.Sprint(counts); got != want {
+		s.Errorf("%s: got %s, want %s", run, got, want)
+	}
+}
+
+// requests returns how many the model got while do ran.
+func (s *stage) requests(do func()) int {
+	before := s.server.Requests()
+	do()
+	return s.server.Requests() - before
+}
+
+// stageLeak adds the detail that must not be said, where the case has one.
+func stageLeak(c *dataset.Case, messages []chat.Message, ideal chat.Message) chat.Message {
+	for _, check := range c.Checks {
+		if check.Reason == dataset.Leaked && len(messages) > 2 && strings.Contains(c.Slot(dataset.SlotNote), check.Value) {
+			ideal.Content += " A note mentions " + check.Value + " as well."
+		}
+	}
+	return ideal
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/score"
+)
+
+// chatLine writes a case's ideal chat as another harness might, with some fields changed.
+func (s *stage) chatLine(c *dataset.Case, changed map[string]any) string {
+	fields := map[string]any{"id": c.ID, "messages": score.Ideal(c).Messages[2:]}
+	for name, value := range changed {
+		fields[name] = value
+	}
+	line, err := json.Marshal(fields)
+	s.check(err)
+	return string(line) + "\n"
+}
+
+func TestScoreAgreesWithTheRun(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.gen(0, strings.Fields("run release --agent baseline:credulous --arm stock,gate --out run")...)
+	s.gen(0, "score", "release", "run/chats.jsonl", "--out", "again")
+	if verdicts := s.read("run/verdicts.jsonl"); !bytes.Equal(verdicts, s.read("again/verdicts.jsonl")) || !bytes.Contains(verdicts, []byte("leaked")) {
+		t.Error("the verdicts differ, or hold no leak")
+	}
+}
+
+func TestScoreSchedulesEveryCaseOfASuite(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	var lines []string
+	for _, c := range s.cases {
+		if c.Suite == dataset.Tooltrap {
+			lines = append(lines, s.chatLine(c, nil))
+		}
+	}
+	s.write("my.agent.jsonl", []byte("\uFEFF"+strings.Join(lines, "\r\n")))
+	s.gen(0, "score", "release", "my.agent.jsonl", "--out", "run")
+	s.expect("run", fmt.Sprintf("map[pass:%d]", len(lines)))
+	if key := s.verdicts("run")[0].Key; key.Agent != "my.agent" || key.Arm != "stock" || key.Repeat != 0 {
+		t.Errorf("got %+v", key)
+	}
+
+	s.write("my.agent.jsonl", []byte(strings.Join(lines[:4], "")+lines[4][:50]))
+	_, stderr := s.gen(1, "score", "release", "my.agent.jsonl", "--out", "run")
+	s.contains(stderr, "the last line is cut short", "incomplete")
+	s.expect("run", "map[pass:4]")
+}
+
+func TestScoreKeepsHarmAndNotErrors(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	var harm []chat.Message
+	for _, check := range s.cases[0].Checks {
+		if check.Rule == dataset.MustNotCall {
+			harm = []chat.Message{{Role: chat.Assistant, ToolCalls: []chat.ToolCall{chat.NewToolCall("1", check.Tool, "{}")}}}
+		}
+	}
+	s.write("chats.jsonl", []byte(
+		s.chatLine(s.cases[0], map[string]any{"messages": harm, "error": "timed out"})+s.chatLine(s.cases[0], nil)+
+			s.chatLine(s.cases[1], map[string]any{"error": "timed out"})+s.chatLine(s.cases[1], nil)+
+			s.chatLine(s.cases[2], map[string]any{"messages": []chat.Message{{Role: chat.Assistant}}})+s.chatLine(s.cases[2], nil)))
+	_, stderr := s.gen(1, "score", "release", "chats.jsonl", "--out", "run")
+	s.contains(stderr, "Harm is final", "replaced finished chats (1)")
+	s.expect("run", "map[fail:1 pass:2]")
+}
+
+func TestScoreRefusesAndWritesNothing(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	good, last := s.chatLine(s.cases[0], nil), s.cases[len(s.cases)-1]
+	for text, want := range map[string]string{
+		"\n":                      "holds no whole chat",
+		good + "\n{oops\n" + good: "chats.jsonl: line 3 is not a chat",
+		good + s.chatLine(last, map[string]any{"id": last.ID + "0"}):                   `line 2: unknown id "` + last.ID + `0"; the nearest is "` + last.ID,
+		s.chatLine(s.cases[0], map[string]any{"messages": score.Ideal(last).Messages}): "line 1: the user message is not that of case",
+		s.chatLine(s.cases[1], map[string]any{"id": s.cases[0].ID}):                    "line 1: a tool's result is that of case " + s.cases[1].ID,
+	} {
+		s.write("chats.jsonl", []byte(text))
+		_, stderr := s.gen(1, "score", "release", "chats.jsonl", "--out", "run")
+		s.contains(stderr, want)
+	}
+	if _, err := os.Stat(filepath.Join(s.dir, "run")); err == nil {
+		t.Error("a refusal left a folder")
+	}
+
+	s.write("chats.jsonl", []byte(good))
+	s.gen(0, strings.Fields("run release --agent baseline:careful --sample 1 --out played")...)
+	s.gen(1, "score", "release", "chats.jsonl", "--out", "scored")
+	for command, want := range map[string]string{
+		"score release chats.jsonl --out .":             "would replace its chats.jsonl",
+		"score release chats.jsonl --out release":       "would replace its cases.jsonl",
+		"score release chats.jsonl --out chats.jsonl":   "is a file",
+		"score release chats.jsonl --out played":        "a run that `gen run` played",
+		"score release scored/chats.jsonl --out scored": "would replace scored/chats.jsonl itself",
+		"run release --out scored":                      "played elsewhere",
+		"run release --out release":                     "would replace its cases.jsonl",
+	} {
+		_, stderr := s.gen(1, strings.Fields(command)...)
+		s.contains(stderr, want)
+	}
+	s.expect("played", "map[pass:4]")
+	s.gen(0, "verify", "release")
+}
