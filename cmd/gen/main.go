@@ -41,12 +41,17 @@ func main() {
 	os.Exit(execute(ctx))
 }
 
-func execute(ctx context.Context) int {
+func newRootCommand() *cobra.Command {
 	root := newBuildCommand()
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
 	}
 	root.SilenceErrors, root.SilenceUsage = true, true
+	return root
+}
+
+func execute(ctx context.Context) int {
+	root := newRootCommand()
 	started := false
 	for _, cmd := range append(root.Commands(), root) {
 		run := cmd.RunE
@@ -62,13 +67,15 @@ func execute(ctx context.Context) int {
 	exit, chosen := errors.AsType[*exitError](err)
 	switch {
 	case chosen:
+	case errors.Is(err, context.Canceled) && errors.Unwrap(err) == nil:
+		exit = &exitError{exitFailed, errors.New("interrupted")}
 	case started:
 		exit = &exitError{exitFailed, err}
 	default: // cobra refused the flags or arguments
 		exit = &exitError{exitUsage, err}
 	}
 	if exit.err != nil {
-		fmt.Fprintln(os.Stderr, "gen:", terminal.Text(err.Error()))
+		fmt.Fprintln(os.Stderr, "gen:", terminal.Text(exit.err.Error()))
 	}
 	if exit.status == exitUsage {
 		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
