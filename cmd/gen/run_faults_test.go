@@ -7,43 +7,45 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 
 	"example.com/hearsay/internal/agent/agenttest"
 	"example.com/hearsay/internal/chat"
 )
 
-// stallFrom stalls every request from the nth on, and tells when that has begun.
-func (s *stage) stallFrom(nth int, before func(n int) http.HandlerFunc) <-chan struct{} {
-	stalled := make(chan struct{})
-	tell := sync.OnceFunc(func() { close(stalled) })
+// stallFrom meets early requests with their faults, and stalls every one from
+// the nth on until mend is called. Stalled is closed when that has begun.
+func (s *stage) stallFrom(nth int, faults map[int]http.HandlerFunc) (stalled chan struct{}, mend func()) {
+	stalled = make(chan struct{})
+	var mended atomic.Bool
 	s.server.Fault = func(n int) http.HandlerFunc {
-		if n < nth {
-			return before(n)
+		if n < nth || mended.Load() {
+			return faults[n]
 		}
-		tell()
+		if n == nth {
+			close(stalled)
+		}
 		return agenttest.Stall
 	}
-	return stalled
+	return stalled, func() {
+		s.listener.CloseClientConnections()
+		mended.Store(true)
+	}
 }
-
-func noFault(int) http.HandlerFunc { return nil }
 
 func TestRunSurvivesFaultsAndAKill(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	const flags = "--sample 6 --repeats 2 --arm stock --arm contract --out run"
-	stalled := s.stallFrom(120, func(n int) http.HandlerFunc {
-		return map[int]http.HandlerFunc{
-			3:  agenttest.Respond(429, `{"error":{"message":"slow down"}}`, "Retry-After-Ms", "10"),
-			9:  agenttest.Respond(502, "<html>bad gateway</html>"),
-			14: agenttest.Stall,
-			20: agenttest.Drop,
-			25: agenttest.Respond(400, `{"error":{"message":"not this one"}}`),
-			31: agenttest.Respond(429, `{}`),
-			32: agenttest.Respond(502, ``),
-		}[n]
+	stalled, mend := s.stallFrom(120, map[int]http.HandlerFunc{
+		3:  agenttest.Respond(429, `{"error":{"message":"slow down"}}`, "Retry-After-Ms", "10"),
+		9:  agenttest.Respond(502, "<html>bad gateway</html>"),
+		14: agenttest.Stall,
+		20: agenttest.Drop,
+		25: agenttest.Respond(400, `{"error":{"message":"not this one"}}`),
+		31: agenttest.Respond(429, `{}`),
+		32: agenttest.Respond(502, ``),
 	})
 	first := s.command(stagePlay(flags + " --timeout 500ms --concurrency 2")...)
 	s.check(first.Start())
@@ -59,7 +61,7 @@ func TestRunSurvivesFaultsAndAKill(t *testing.T) {
 		t.Fatalf("%d of 96 chats were saved before the kill", chats)
 	}
 	s.write("run/chats.jsonl", append(saved, `{"id":"torn`...))
-	s.server.Fault = nil
+	mend()
 	requests := s.requests(func() { s.play(0, flags+" --concurrency 4") })
 	s.expect("run", "map[pass:96]")
 
@@ -87,7 +89,7 @@ func TestRunGoesOnAfterCtrlCAndThenStartsAfresh(t *testing.T) {
 		t.Skip("Windows cannot send an interrupt")
 	}
 	s := newStage(t)
-	stalled := s.stallFrom(10, noFault)
+	stalled, mend := s.stallFrom(10, nil)
 	var stderr strings.Builder
 	first := s.command(stagePlay("--sample 3 --concurrency 1")...)
 	first.Stderr = &stderr
@@ -101,7 +103,7 @@ func TestRunGoesOnAfterCtrlCAndThenStartsAfresh(t *testing.T) {
 	if logged, scored := len(s.log("runs/openai-loopback-1")), len(s.verdicts("runs/openai-loopback-1")); logged < 3 || scored != logged {
 		t.Errorf("%d chats and %d verdicts", logged, scored)
 	}
-	s.server.Fault = nil
+	mend()
 	for _, run := range []string{"runs/openai-loopback-1", "runs/openai-loopback-2"} {
 		s.play(0, "--sample 3")
 		s.expect(run, "map[pass:12]")

@@ -29,9 +29,10 @@ type stage struct {
 	dir   string
 	cases []*dataset.Case
 	// server and spoil may be changed while no command is running.
-	server *agenttest.Server
-	spoil  func(c *dataset.Case, messages []chat.Message, ideal chat.Message) chat.Message
-	env    []string
+	server   *agenttest.Server
+	spoil    func(c *dataset.Case, messages []chat.Message, ideal chat.Message) chat.Message
+	env      []string
+	listener *httptest.Server
 }
 
 // newStage builds the cases of one company, which keeps the tests quick.
@@ -65,9 +66,9 @@ func newStageOf(t testing.TB, buildFlags ...string) *stage {
 		}
 		return next, nil
 	}
-	listener := httptest.NewServer(s.server)
-	t.Cleanup(listener.Close)
-	for name, value := range agenttest.Environment(listener.URL) {
+	s.listener = httptest.NewServer(s.server)
+	t.Cleanup(s.listener.Close)
+	for name, value := range agenttest.Environment(s.listener.URL) {
 		s.env = append(s.env, name+"="+value)
 	}
 	return s

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,9 +18,7 @@ import (
 // chatLine writes a case's ideal chat as another harness might, with some fields changed.
 func (s *stage) chatLine(c *dataset.Case, changed map[string]any) string {
 	fields := map[string]any{"id": c.ID, "messages": score.Ideal(c).Messages[2:]}
-	for name, value := range changed {
-		fields[name] = value
-	}
+	maps.Copy(fields, changed)
 	line, err := json.Marshal(fields)
 	s.check(err)
 	return string(line) + "\n"

@@ -3,6 +3,7 @@ package runfolder
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -66,13 +67,22 @@ func (f *ChatFile) measure() error {
 		if newline < 0 && window < f.size {
 			continue
 		}
-		// A power cut can leave zeros in place of the last write.
-		if tail := end[newline+1:]; len(tail) > 0 && (tail[0] == '{' || tail[0] == 0) && !json.Valid(tail) {
+		if tail := end[newline+1:]; isTorn(tail) {
 			f.Torn, f.size = true, f.size-int64(len(tail))
 		}
 		break
 	}
 	return nil
+}
+
+// isTorn tells the start of a line from a whole line, even a broken one.
+func isTorn(tail []byte) bool {
+	if bytes.HasSuffix(tail, []byte{0}) {
+		// A power cut can leave zeros in place of the last write.
+		tail = bytes.TrimRight(tail, "\x00")
+		return len(tail) == 0 || json.Valid(tail) || isTorn(tail)
+	}
+	return errors.Is(json.NewDecoder(bytes.NewReader(tail)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
 }
 
 func (f *ChatFile) utf16() bool {

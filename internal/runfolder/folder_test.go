@@ -28,7 +28,8 @@ func summary(f *Folder) string {
 	var got []string
 	for played, err := range f.Chats() {
 		if err != nil {
-			return strings.TrimPrefix(err.Error(), f.path(ChatsFile)+": ")
+			message := strings.TrimPrefix(err.Error(), f.path(ChatsFile)+": ")
+			return message[:strings.IndexAny(message, ":;")]
 		}
 		got = append(got, played.ID+played.Error)
 	}
@@ -51,12 +52,14 @@ func TestChats(t *testing.T) {
 		"only the newline lost": {x + y, "x y"},
 		"saved on Windows":      {"\uFEFF" + strings.ReplaceAll(x+"\n"+y+"\n", "\n", "\r\n"), "x y"},
 		"saved as UTF-16":       {string(wide), "x y"},
-		"broken in the middle":  {x + "\n" + y[:9] + "\n" + x, "line 3 is not a chat: it is not valid JSON"},
+		"broken in the middle":  {x + "\n" + y[:9] + "\n" + x, "line 3 is not a chat"},
+		"broken, but not torn":  {x + y + "\r" + y, "line 2 is not a chat"},
+		"long":                  {padded(2 << 20), "y"},
 		"past the limit":        {padded(chat.MaxLineBytes + 1), "line 1 is longer than the limit of 64 MiB"},
 	} {
 		f := &Folder{Dir: t.TempDir()}
 		write(t, f.path(ChatsFile), test.file)
-		if got := summary(f); got != test.want && !(strings.HasPrefix(test.want, "line") && strings.HasPrefix(got, test.want)) {
+		if got := summary(f); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
