@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -166,6 +167,8 @@ func (f *runFlags) check(cmd *cobra.Command) error {
 		return usageErrorf("--temperature must be a number that is not negative")
 	case len(f.agents) == 0 && (given("base-url") || given("temperature") || given("max-tokens") || given("system")):
 		return usageErrorf("no baseline reads a prompt or calls a model; name one with --agent, such as openai:MODEL")
+	case given("base-url") && !slices.ContainsFunc(f.agents, func(name string) bool { return strings.HasPrefix(name, "openai:") }):
+		return usageErrorf("--base-url is only for openai: agents; to move another provider, set ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL")
 	}
 	return nil
 }
