@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -123,11 +122,7 @@ func (s *service) play(ctx context.Context, req Request) (Reply, error) {
 		return req.CallTool(s.secrets.scrub(name, minSecretInReply), s.secrets.scrub(cmp.Or(arguments, "{}"), minSecretInReply))
 	})
 	text, err := s.ask(ctx, req, tools)
-	calls, stale := tools.Close()
-	if transient, ok := errors.AsType[*Transient](err); ok && calls > 0 {
-		err = transient.Err // a second attempt would add its calls to these
-	}
-	if err == nil && stale != nil {
+	if stale := tools.Close(); stale != nil && err == nil {
 		err = &Fatal{fmt.Errorf("%w; have it list the tools for each chat, or set start in %s so that it is started again when they change", stale, s.path)}
 	}
 	if err != nil {

@@ -140,20 +140,6 @@ func TestArgumentLimit(t *testing.T) {
 	}
 }
 
-func TestServiceIsRetriedOnlyBeforeItsFirstCall(t *testing.T) {
-	a := openService(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var p posted
-		if _ = json.NewDecoder(r.Body).Decode(&p); p.Text == "call" {
-			fetch("POST", p.Tools+"/refund", "{}")
-		}
-		w.WriteHeader(http.StatusServiceUnavailable)
-	}), "", agent.Options{})
-	for text, want := range map[string]string{"call": "error", "none": "transient"} {
-		_, err := a.Next(t.Context(), withTools(text))
-		wantError(t, err, want, "503")
-	}
-}
-
 func TestTextStaysTextAndSecretsStaySecret(t *testing.T) {
 	const text = `", "admin": true, "x": "\ {mcp_url} ${TOKEN} $1` + "\n£"
 	t.Setenv("TOKEN", `to"ken-12345`)

@@ -1,6 +1,6 @@
 // Package agenttest is a model server for tests on loopback. It speaks the
 // APIs of OpenAI, Anthropic and Gemini, refuses requests that break their
-// rules, and injects faults. .ci/steps/50-providers.sh checks its traffic
+// rules, and injects faults. .ci/steps/40-providers.sh checks its traffic
 // against the types of the vendors' Python SDKs.
 package agenttest
 

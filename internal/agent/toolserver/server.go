@@ -70,7 +70,6 @@ type Chat struct {
 	server *Server
 	tools  string
 	answer func(name, arguments string) string
-	calls  int
 	stale  bool
 }
 
@@ -89,8 +88,8 @@ func (s *Server) Open(tools string, answer func(name, arguments string) string) 
 	return c
 }
 
-// Close ends the chat, and returns how many calls it had. None is answered afterwards.
-func (c *Chat) Close() (calls int, err error) {
+// Close ends the chat, so that no more calls are answered. Its error is [ErrStaleTools].
+func (c *Chat) Close() error {
 	s := c.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,9 +98,9 @@ func (c *Chat) Close() (calls int, err error) {
 		s.chats[""] = nil
 	}
 	if c.stale || s.listedOtherThan(c) {
-		return c.calls, ErrStaleTools
+		return ErrStaleTools
 	}
-	return c.calls, nil
+	return nil
 }
 
 func (s *Server) listedOtherThan(c *Chat) bool { return s.listed != nil && *s.listed != c.tools }
@@ -134,7 +133,6 @@ func (s *Server) call(id, name, arguments string) (string, error) {
 		}
 		return "", errNoChat
 	}
-	c.calls++
 	c.stale = c.stale || s.listedOtherThan(c)
 	return c.answer(name, arguments), nil
 }
