@@ -103,6 +103,7 @@ func (m *Message) addContent(content json.RawMessage) (results []Message, err er
 	}
 	parts := []json.RawMessage{content}
 	if content[0] == '[' {
+		parts = nil // or the first part would be decoded over content itself
 		if err := json.Unmarshal(content, &parts); err != nil {
 			return nil, err
 		}
