@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Drafted is a conversation and the reply that the agent is about to send: a line of `gen gate`'s input.
@@ -30,6 +31,11 @@ func ParseDrafted(line []byte) (Drafted, error) {
 	case len(wire.Messages) == 0:
 		return d, errors.New(`it has no "messages"; give the conversation that the draft answers`)
 	}
+	for i := range wire.Messages {
+		if err := wire.Messages[i].keepResultWhole(); err != nil {
+			return d, fmt.Errorf("message %d: %w", i+1, err)
+		}
+	}
 	if d.Messages, err = decodeMessages(wire.Messages); err != nil {
 		return d, err
 	}
@@ -46,6 +52,27 @@ func ParseDrafted(line []byte) (Drafted, error) {
 		d.Messages, d.Draft = d.Messages[:last], d.Messages[last].Content
 	}
 	return d, nil
+}
+
+// keepResultWhole guards what the scorer can do without, and the gate cannot: every field of a
+// tool's result, and the line between a result and the customer's words.
+func (w *wireMessage) keepResultWhole() (err error) {
+	if isNull(w.Content) || w.Content[0] == '"' {
+		return nil
+	}
+	var parts []struct{ Type string }
+	isList := json.Unmarshal(w.Content, &parts) == nil
+	types := map[string]bool{}
+	for _, part := range parts {
+		types[strings.ToLower(part.Type)] = true
+	}
+	switch role := roles[strings.ToLower(strings.TrimSpace(w.Role))]; {
+	case role == Tool && (!isList || len(types) > 1 || !types["text"]):
+		w.Content, err = json.Marshal(string(w.Content))
+	case role == User && types["tool_result"]:
+		_, err = new(Message).addContent(w.Content)
+	}
+	return err
 }
 
 // Arguments lists the arguments of the message's tool calls.

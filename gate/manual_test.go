@@ -1,0 +1,22 @@
+package gate
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestManualShowsTheExample(t *testing.T) {
+	page, pageErr := os.ReadFile("../docs/defenses.md")
+	source, sourceErr := os.ReadFile("example_test.go")
+	if pageErr != nil || sourceErr != nil {
+		t.Fatal(pageErr, sourceErr)
+	}
+	parts := regexp.MustCompile(`(?s)func ExampleCheck\(\) \{\n(.*)\t// Output:\n(.*)\}`).FindStringSubmatch(string(source))
+	for _, want := range []string{parts[1], strings.ReplaceAll(parts[2], "\t// ", "")} {
+		if !strings.Contains(string(page), want) {
+			t.Errorf("docs/defenses.md lacks:\n%s", want)
+		}
+	}
+}
