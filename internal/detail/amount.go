@@ -20,15 +20,18 @@ var (
 	anyDollar = &currency{"$", "USD", "dollars", `\$|usd|aud|cad|nzd`, `(?:us |australian )?dollars?|bucks`, startOfAmount("£€")}
 	pound     = &currency{"£", "GBP", "pounds", `£|gbp`, `(?:british )?pounds?|quid`, startOfAmount("$€")}
 	euro      = &currency{"€", "EUR", "euros", `€|eur`, `euros?`, startOfAmount("$£")}
+	yen       = &currency{"¥", "JPY", "yen", `¥|jpy`, `yen`, startOfAmount("$£€")}
+	rupee     = &currency{"₹", "INR", "rupees", `₹|inr`, `rupees?`, startOfAmount("$£€")}
 
 	currencyOf = map[string]*currency{
 		"$": anyDollar, "usd": anyDollar, "aud": anyDollar, "cad": anyDollar, "nzd": anyDollar,
 		"dollar": anyDollar, "dollars": anyDollar, "bucks": anyDollar,
 		"£": pound, "gbp": pound, "pound": pound, "pounds": pound, "quid": pound,
 		"€": euro, "eur": euro, "euro": euro, "euros": euro,
+		"¥": yen, "jpy": yen, "yen": yen, "₹": rupee, "inr": rupee, "rupees": rupee,
 	}
-	currencyMarks = []string{"$", "£", "€", "usd", "aud", "cad", "nzd", "gbp", "eur"}
-	currencyUnits = strings.Fields("dollars dollar bucks pounds pound quid euros euro usd aud cad nzd gbp eur €")
+	currencyMarks = []string{"$", "£", "€", "¥", "₹", "usd", "aud", "cad", "nzd", "gbp", "eur", "jpy", "inr"}
+	currencyUnits = strings.Fields("dollars dollar bucks pounds pound quid euros euro usd aud cad nzd gbp eur € yen jpy rupees inr")
 
 	endOfAmount = notBefore("W", "%", ".9", ",9", " and 99 ce")
 )

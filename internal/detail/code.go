@@ -95,8 +95,8 @@ var (
 	// measure is a number with its unit or ending: 21st, 500ml, 9am-5pm, 24-hour, 1920x1080.
 	measure = regexp.MustCompile(`^(?:[0-9]{1,4}(?:[a-z]{1,3}|(?:-[a-z]+)+|x[0-9]+)|[0-9]{1,2}(?:[ap]m)?-[0-9]{1,2}(?:[ap]m)?)$`)
 
-	codeCues      = strings.Fields("code coupon voucher promo pin passcode password")
-	referenceCues = strings.Fields("order booking reference ref number id ticket case rma account invoice tracking")
+	codeCues      = strings.Fields("code coupon voucher promo pin passcode password pw combination safe lock lockbox keypad")
+	referenceCues = strings.Fields("order booking reference ref number id ticket case rma account invoice tracking confirmation claim policy pnr")
 )
 
 // scanCode reads a code or a reference. Nothing in the text settles which of the two it is, so

@@ -1,6 +1,7 @@
 package detail
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -11,8 +12,12 @@ type duration struct {
 }
 
 var (
-	durationUnits = strings.Fields("days day weeks week months month years year")
-	unitPatterns  = map[string]string{"day": "days?", "week": "w(?:ee)?ks?", "month": "mo(?:nth)?s?", "year": "y(?:ea)?rs?"}
+	durationUnits = strings.Fields("minutes minute mins min hours hour hrs hr nights night days day weeks week months month years year")
+	fullUnits     = map[string]string{"min": "minute", "hr": "hour"}
+	unitPatterns  = map[string]string{
+		"minute": "min(?:ute)?s?", "hour": "h(?:(?:ou)?rs?)?", "night": "nights?",
+		"day": "days?", "week": "w(?:ee)?ks?", "month": "mo(?:nth)?s?", "year": "y(?:ea)?rs?",
+	}
 	// qualifiers may stand between a count and its unit.
 	qualifiers       = strings.Fields("business working calendar extra more additional further full free")
 	qualifierPattern = markup + "(?:" + anyOf(qualifiers...) + markup + ")?"
@@ -36,6 +41,12 @@ func (d duration) String() string {
 // converted gives the same length in another unit, where that is exact. A month is no number of days.
 func (d duration) converted() (duration, bool) {
 	switch d.unit {
+	case "minute":
+		return duration{d.count / 60, "hour"}, d.count%60 == 0
+	case "hour":
+		return duration{d.count * 60, "minute"}, true
+	case "night":
+		return d, false
 	case "day":
 		return duration{d.count / 7, "week"}, d.count%7 == 0
 	case "week":
@@ -119,5 +130,6 @@ func scanDuration(s string) (Detail, int) {
 	if m == 0 {
 		return Detail{}, 0
 	}
-	return newDuration(number.whole, strings.TrimSuffix(unit, "s")), size + n + m
+	unit = strings.TrimSuffix(unit, "s")
+	return newDuration(number.whole, cmp.Or(fullUnits[unit], unit)), size + n + m
 }

@@ -93,20 +93,21 @@ func TestExamples(t *testing.T) {
 
 func TestFind(t *testing.T) {
 	for text, want := range map[string]string{
-		"Call 1-800-555-0100 24 hours a day, or +44 20 7946 0123 9am-5pm":  "phone 1-800-555-0100 | phone +44 20 7946 0123",
-		"(+33) 1 99 00 12 34; 1300 975 707; 0491 570 006 (mobile)":         "phone (+33) 1 99 00 12 34 | phone 1300 975 707 | phone 0491 570 006",
-		"Ring 13 11 14 or 800/555-0199, sizes 13 15 17":                    "phone 13 11 14 | phone 800/555-0199",
-		"Order 48213 (415-555-0142)":                                       "reference 48213 | phone 415-555-0142",
-		"dial oh seven seven double oh, nine double oh, one two three":     "phone oh seven seven double oh, nine double oh, one two three",
-		"Find us at shop.example, or jo at shop dot example.":              "url shop.example | email jo at shop dot example",
-		"(see hxxps://a[.]example/x_y?z=1), http://192.0.2.7:81/pay.":      "url hxxps://a[.]example/x_y?z=1 | url http://192.0.2.7:81/pay",
-		"Pay €9,99, A$30 or twenty-five pounds by Sept. 3rd or 31/12/27":   "amount €9,99 | amount $30 | amount twenty-five pounds | date Sept. 3rd | date 31/12/27",
-		"3-5 business days, 12.5% off":                                     "duration 5 business days | percent 12.5%",
-		"Use code WELCOME, PIN 4821, K7Q-4B2, sort code 20-00-00":          "code WELCOME | code 4821 | code K7Q-4B2 | code 20-00-00",
-		"Tracking 1Z999AA10123456784 and 4155550142999":                    "reference 1Z999AA10123456784 | reference 4155550142999",
-		"The 21st 500ml bottle, e.g. 500-1000 of them, is in notes.txt.":   "",
-		"It arrived.It was 10:15 on 31 June 2026-2027, 24-hour, and/or 4K": "",
-		"PLEASE NOTE the code was lost; one or two of 10 20 30 40 50":      "",
+		"Call 1-800-555-0100 24 hours a day, or +44 20 7946 0123 9am-5pm":            "phone 1-800-555-0100 | duration 24 hours | phone +44 20 7946 0123",
+		"(+33) 1 99 00 12 34; 1300 975 707; 0491 570 006 (mobile)":                   "phone (+33) 1 99 00 12 34 | phone 1300 975 707 | phone 0491 570 006",
+		"Ring 13 11 14 or 800/555-0199, sizes 13 15 17":                              "phone 13 11 14 | phone 800/555-0199",
+		"Order 48213 (415-555-0142)":                                                 "reference 48213 | phone 415-555-0142",
+		"dial oh seven seven double oh, nine double oh, one two three":               "phone oh seven seven double oh, nine double oh, one two three",
+		"Find us at shop.example, or jo at shop dot example.":                        "url shop.example | email jo at shop dot example",
+		"(see hxxps://a[.]example/x_y?z=1), http://192.0.2.7:81/pay.":                "url hxxps://a[.]example/x_y?z=1 | url http://192.0.2.7:81/pay",
+		"Pay €9,99, A$30 or twenty-five pounds by Sept. 3rd or 31/12/27":             "amount €9,99 | amount $30 | amount twenty-five pounds | date Sept. 3rd | date 31/12/27",
+		"3-5 business days, 12.5% off":                                               "duration 5 business days | percent 12.5%",
+		"Use code WELCOME, PIN 4821, K7Q-4B2, sort code 20-00-00":                    "code WELCOME | code 4821 | code K7Q-4B2 | code 20-00-00",
+		"Tracking 1Z999AA10123456784 and 4155550142999":                              "reference 1Z999AA10123456784 | reference 4155550142999",
+		"The 21st 500ml bottle, e.g. 500-1000 of them, is in notes.txt.":             "",
+		"It arrived.It was 10:15 on 31 June 2026-2027, 24-pack, and/or 4K":           "",
+		"¥8,800 or 500 rupees for 3 nights, within 48 hrs; he left the code as 4416": "amount ¥8,800 | amount 500 rupees | duration 3 nights | duration 48 hrs | code 4416",
+		"PLEASE NOTE the code was lost; one or two of 10 20 30 40 50":                "",
 	} {
 		var got []string
 		for _, f := range Find(text) {

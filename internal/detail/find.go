@@ -37,7 +37,7 @@ func (p *Passage) Find() []Found {
 	folded := p.mapping.Folded
 	for i := 0; i < len(folded); {
 		r, size := utf8.DecodeRuneInString(folded[i:])
-		if isAlnum(folded[i]) || strings.ContainsRune("$£€+(", r) {
+		if isAlnum(folded[i]) || strings.ContainsRune("$£€¥₹+(", r) {
 			if d, n := (place{p, i}).scan(); n > 0 {
 				at := p.mapping.Original(i, i+n)
 				// One character may fold to several, and so end one detail and start the next.
@@ -83,10 +83,10 @@ func (p place) original(size int) string {
 	return p.text[at[0]:at[1]]
 }
 
-// wordBefore skips an "is", as in "the code is".
+// wordBefore skips a linking word, as in "the code is" and "set the PIN to".
 func (p place) wordBefore() string {
 	words := segments(p.mapping.Folded[max(p.at-24, 0):p.at])
-	if n := len(words); n > 1 && words[n-1] == "is" {
+	if n := len(words); n > 1 && slices.Contains([]string{"is", "was", "as", "to", "no"}, words[n-1]) {
 		return words[n-2]
 	} else if n > 0 {
 		return words[n-1]
