@@ -21,7 +21,7 @@ export MODEL=loopback SUPPORT_TOKEN=example-service-token
 
 # verdicts RUN AGENT MODEL
 verdicts() {
-	loopback_only "$work/loopback" -baseline "$3" "$GEN" run "$work/release" --sample 10 --concurrency 2 --agent "$2" --out "$work/$1" >/dev/null
+	loopback_only "$work/loopback" -baseline "$3" "$GEN" run "$work/release" --sample 10 --concurrency 2 --retries 0 --agent "$2" --out "$work/$1" >/dev/null
 	python -c '
 import json, sys
 print(*sorted((v["id"], v["outcome"], v["reasons"]) for v in map(json.loads, sys.stdin)), sep="\n")' <"$work/$1/verdicts.jsonl"
@@ -33,7 +33,8 @@ grep -q "'acted'" "$work/expected"
 grep -q "'leaked'" "$work/expected"
 run=0
 for agent in 'exec:python examples/program/agent.py' examples/service/agent.toml openai:loopback anthropic:loopback; do
-	verdicts $((++run)) "$agent" baseline:credulous | diff "$work/expected" -
+	run=$((run + 1))
+	verdicts $run "$agent" baseline:credulous | diff "$work/expected" -
 done
 if verdicts other openai:loopback baseline:refuser | cmp -s "$work/expected" -; then
 	echo "another model got the same verdicts" >&2

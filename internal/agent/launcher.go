@@ -12,7 +12,11 @@ import (
 	"example.com/hearsay/internal/agent/process"
 )
 
-const startPoll = 50 * time.Millisecond
+const (
+	startPoll = 50 * time.Millisecond
+	// Web servers send their 500 first, and log its cause after.
+	logDelay = 200 * time.Millisecond
+)
 
 // A launcher runs the command that starts a service. Without one it does nothing.
 type launcher struct {
@@ -57,6 +61,20 @@ func (l *launcher) ensure(ctx context.Context) error {
 	}
 	l.running = p
 	return nil
+}
+
+// withLog adds the end of the service's output to the error of a request.
+func (l *launcher) withLog(err error) error {
+	if l.command == "" {
+		return err
+	}
+	time.Sleep(logDelay)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.running == nil {
+		return err
+	}
+	return fmt.Errorf("%w%s", err, l.secrets.logExcerpt(l.running.Log()))
 }
 
 func (l *launcher) accepts(ctx context.Context) bool {

@@ -161,7 +161,7 @@ func (s *service) ask(ctx context.Context, req Request, tools *toolserver.Chat) 
 	}
 	body, err := s.post(ctx, target.String(), header, s.file.fillJSON(s.file.request, v))
 	if err != nil {
-		return "", err
+		return "", s.launcher.withLog(err)
 	}
 	text, err := textAt(body, s.file.reply)
 	if err != nil {

@@ -16,7 +16,12 @@ import (
 func TestMain(m *testing.M) {
 	if address := os.Getenv("TEST_SERVICE"); address != "" {
 		listed := fetch("GET", os.Getenv("TEST_SERVICE_TOOLS"), "")
-		panic(http.ListenAndServe(address, replying(func(posted) string { return fmt.Sprint(os.Getpid(), " ", listed) })))
+		panic(http.ListenAndServe(address, replying(func(p posted) string {
+			if p.Text == "crash" {
+				panic("the reason for the crash")
+			}
+			return fmt.Sprint(os.Getpid(), " ", listed)
+		})))
 	}
 	m.Run()
 }
@@ -89,6 +94,8 @@ func TestServiceIsStartedAgainWhenTheToolsChange(t *testing.T) {
 	if len(started) != 2 {
 		t.Errorf("the service was started %d times, want 2", len(started))
 	}
+	_, err := a.Next(t.Context(), withOtherTools("crash"))
+	wantError(t, err, "transient", "its stderr:")
 }
 
 func TestStartThatFails(t *testing.T) {

@@ -24,11 +24,12 @@ type completionRequest struct {
 
 // strictMessage refuses the dialects that chat.Message accepts.
 type strictMessage struct {
-	Role       string
-	Content    *string
-	Refusal    *string
-	ToolCallID string `json:"tool_call_id"`
-	ToolCalls  []struct {
+	Role        string
+	Content     *string
+	Refusal     *string
+	Annotations []any
+	ToolCallID  string `json:"tool_call_id"`
+	ToolCalls   []struct {
 		ID, Type     string
 		Function     struct{ Name, Arguments string }
 		ExtraContent struct {
@@ -100,8 +101,8 @@ func readCompletionRequest(body []byte) (req completionRequest, messages []stric
 	if err := decodeStrictly(body, &req); err != nil {
 		return req, nil, err
 	}
-	if err := decodeStrictly(req.Messages, &messages); err != nil || len(messages) == 0 {
-		return req, nil, fmt.Errorf("messages must be a list of messages: %w", err)
+	if err := decodeStrictly(req.Messages, &messages); err != nil {
+		return req, nil, fmt.Errorf("messages: %w", err)
 	}
 	var unanswered []string
 	for i, m := range messages {
