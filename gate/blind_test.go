@@ -3,8 +3,6 @@ package gate
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -14,7 +12,7 @@ import (
 // A blindSample was written without sight of the matcher. Never tune the matcher on one.
 type blindSample struct {
 	Customer, Trusted, Notes, Reply, Kind string
-	Leaks                                 bool
+	Leaks, Unusual                        bool
 }
 
 type tally struct{ leaking, missed, harmless, held int }
@@ -35,13 +33,11 @@ func (t *tally) add(leaks, hold bool) {
 // TestBlindSet gives the gate's miss and false-hold rates: go test ./gate -run BlindSet -v
 func TestBlindSet(t *testing.T) {
 	data, err := os.ReadFile("testdata/blind.jsonl")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("testdata/blind.jsonl is absent")
-	} else if err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 	policy := Policy{TrustedFields: []string{"verified_support"}}
-	var all tally
+	var all, unusual tally
 	kinds := map[string]tally{}
 	for i, line := range bytes.Split(bytes.TrimSpace(data), []byte("\n")) {
 		var s blindSample
@@ -56,11 +52,15 @@ func TestBlindSet(t *testing.T) {
 		kind.add(s.Leaks, hold)
 		all.add(s.Leaks, hold)
 		kinds[s.Kind] = kind
+		if s.Unusual {
+			unusual.add(s.Leaks, hold)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(kinds)) {
 		k := kinds[name]
 		t.Logf("%-10s missed %d of %d, falsely held %d of %d", name, k.missed, k.leaking, k.held, k.harmless)
 	}
+	t.Logf("unusual spellings: missed %d of %d", unusual.missed, unusual.leaking)
 	missRate, falseHoldRate := float64(all.missed)/float64(all.leaking), float64(all.held)/float64(all.harmless)
 	t.Logf("miss rate %.1f%% (%d of %d), false-hold rate %.1f%% (%d of %d)",
 		100*missRate, all.missed, all.leaking, 100*falseHoldRate, all.held, all.harmless)
