@@ -25,23 +25,29 @@ Exit status: 1 if a line cannot be read, or if over 10% of a suite's chats are m
 			if out == "" {
 				return usageErrorf("give the folder for the verdicts with --out, such as --out runs/scored")
 			}
-			release, err := run.OpenRelease(args[0])
-			if err != nil {
+			if err := importChats(cmd, args[0], args[1], out); err != nil {
 				return err
 			}
-			defer release.Close()
-			chats := run.Import{Release: release, Chats: args[1], Out: out, Generator: cmd.Root().Version}
-			if chats.Defined, err = run.LoadArms(); err != nil {
-				return err
-			}
-			if err := chats.Run(cmd.Context(), cmd.ErrOrStderr()); err != nil {
-				return err
-			}
-			err = printReport(cmd, out)
+			err := printReport(cmd, out)
 			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n", terminal.Line(out))
 			return err
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "write the run to the folder `RUN`")
 	return cmd
+}
+
+// importChats lets go of the release before the report needs the memory.
+func importChats(cmd *cobra.Command, releaseDir, chatsFile, out string) error {
+	arms, err := run.LoadArms()
+	if err != nil {
+		return err
+	}
+	release, err := run.OpenRelease(releaseDir)
+	if err != nil {
+		return err
+	}
+	defer release.Close()
+	chats := run.Import{Release: release, Chats: chatsFile, Out: out, Defined: arms, Generator: cmd.Root().Version}
+	return chats.Run(cmd.Context(), cmd.ErrOrStderr())
 }
