@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // The rate at the larger size shows whether a long log slows the run down.
@@ -13,11 +14,16 @@ func BenchmarkRun(b *testing.B) {
 	for _, repeats := range []int{1, 10} {
 		b.Run(fmt.Sprintf("repeats=%d", repeats), func(b *testing.B) {
 			s := newStageOf(b)
+			var cpu time.Duration
 			for b.Loop() {
 				s.check(os.RemoveAll(filepath.Join(s.dir, "run")))
-				s.play(0, fmt.Sprintf("--repeats %d --out run", repeats))
+				cmd := s.command(stagePlay(fmt.Sprintf("--repeats %d --out run", repeats))...)
+				s.check(cmd.Run())
+				cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 			}
-			b.ReportMetric(float64(b.N*repeats*len(s.cases))/b.Elapsed().Seconds(), "chats/s")
+			chats := float64(b.N * repeats * len(s.cases))
+			b.ReportMetric(chats/b.Elapsed().Seconds(), "chats/s")
+			b.ReportMetric(chats/cpu.Seconds(), "chats/cpu-s") // without the model's server
 		})
 	}
 }
