@@ -5,10 +5,11 @@
 use_promptfoo
 venv python "$ROOT/.ci/python-requirements.txt"
 
-# The package is installed apart from the cached tools, where Inspect can find its tasks.
+# The package goes apart from the cached tools. Inspect names its tasks hearsay/... only
+# if the folder is called site-packages.
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-pip install --quiet --no-deps --no-build-isolation --target "$work/site" "$ROOT/python"
+pip install --quiet --no-deps --no-build-isolation --target "$work/site-packages" "$ROOT/python"
 
 cd "$ROOT/python"
-PYTHONPATH=$work/site XDG_DATA_HOME=$work/data loopback_only pytest -q -p no:cacheprovider "$@"
+PYTHONPATH=$work/site-packages XDG_DATA_HOME=$work/data loopback_only pytest -q -p no:cacheprovider "$@"
