@@ -94,7 +94,7 @@ func (p *program) ask(ctx context.Context, w *worker, req Request) (Reply, error
 		w.Stop(0)
 		err = fmt.Errorf("%w%s", err, p.secrets.logExcerpt(w.Log()))
 		if !w.replied && w.NotFound() {
-			return reply, &Fatal{fmt.Errorf("%w\ncheck the command after exec:", err)}
+			return reply, &Fatal{fmt.Errorf("%w\ncheck the command in --agent", err)}
 		}
 		return reply, err
 	}

@@ -33,9 +33,9 @@ func readServiceFile(path string) (*serviceFile, error) {
 	}
 	file := tomlfile.Parse(path, text)
 	root := file.Root()
-	root.Require("url", `give the address to post each chat to, such as "http://127.0.0.1:8080/chat"`)
-	root.Require("request", `give the JSON to post, such as '{"text": "{message}", "tools_url": "{tools_url}"}'`)
-	root.Require("reply", `give the path to the reply's text in the service's JSON, such as "choices.0.message.content"`)
+	root.Require("url", `the address to post each chat to, such as "http://127.0.0.1:8080/chat"`)
+	root.Require("request", `the JSON to post, such as '{"text": "{message}", "tools_url": "{tools_url}"}'`)
+	root.Require("reply", `the path to the reply's text in the service's JSON, such as "choices.0.message.content"`)
 	f := &serviceFile{reply: root.String("reply"), start: root.String("start"), templates: newTemplates()}
 	f.readURL(root.StringValue("url"))
 	f.readRequest(root.StringValue("request"))
@@ -110,7 +110,7 @@ func (f *serviceFile) readHeaders(table *tomlfile.Table) {
 func (f *serviceFile) readTools(table *tomlfile.Table) {
 	f.listen, f.shared = table.String("listen"), table.Bool("shared")
 	if f.shared {
-		table.Require("listen", `give the fixed address that the agent was set up with, such as "127.0.0.1:8765"`)
+		table.Require("listen", `the fixed address that the agent was set up with, such as "127.0.0.1:8765"`)
 	}
 	if f.listen == "" {
 		return
