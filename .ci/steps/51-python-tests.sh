@@ -11,5 +11,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 pip install --quiet --no-deps --no-build-isolation --target "$work/site-packages" "$ROOT/python"
 
+# The tools start dozens of times, and compiling them takes longer than running them.
+unset PYTHONDONTWRITEBYTECODE
 cd "$ROOT/python"
 PYTHONPATH=$work/site-packages XDG_DATA_HOME=$work/data loopback_only pytest -q -p no:cacheprovider "$@"
