@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/internal/release"
+	"example.com/hearsay/internal/run"
 	"example.com/hearsay/internal/tomlfile"
 )
 
@@ -20,11 +22,14 @@ cases and proves those. Without a folder it checks the built-in library.`,
 		Example: "  gen check mine",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			library, err := loadLibrary(cmd, append(sources, args...))
+			sources = append(sources, args...)
+			library, err := loadLibrary(cmd, sources)
 			problems, _ := errors.AsType[tomlfile.Problems](err)
+			_, err = run.LoadArms(sources...)
+			inArms, _ := errors.AsType[tomlfile.Problems](err)
 			// The files that are sound can still be tried, so that one pass finds all it can.
 			groups, more, err := release.Check(cmd.Context(), library)
-			if problems = append(problems, more...); len(problems) > 0 {
+			if problems = slices.Concat(problems, inArms, more); len(problems) > 0 {
 				return problems.Err()
 			}
 			if err != nil {

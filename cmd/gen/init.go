@@ -56,7 +56,8 @@ func filesToWrite(copies []string) (fs.FS, []string, error) {
 		return from, paths, nil
 	}
 	known, _ := fs.Glob(hearsay.Sources(), "*/*.toml")
-	known = append(known, "library.toml")
+	// An arm cannot be replaced, so a copy of one would only be refused.
+	known = append(slices.DeleteFunc(known, func(path string) bool { return strings.HasPrefix(path, source.Arms+"/") }), "library.toml")
 	var paths []string
 	for _, name := range copies {
 		path := strings.TrimSuffix(strings.ToLower(filepath.ToSlash(name)), ".toml") + ".toml"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/run"
 	"example.com/hearsay/internal/source"
 	"example.com/hearsay/internal/terminal"
 )
@@ -15,14 +16,18 @@ import (
 func newListCommand() *cobra.Command {
 	var sources []string
 	cmd := &cobra.Command{
-		Use:       "list [companies|families|templates|presets|nouns]",
+		Use:       "list [companies|families|templates|presets|arms|nouns]",
 		Short:     "Show what the library holds",
 		Long:      "Shows what the library holds. The nouns, which a company can replace with its own, are listed only when asked for.",
 		Example:   "  gen list\n  gen list nouns --source mine",
-		ValidArgs: []string{source.Companies, source.Families, source.Templates, source.Presets, "nouns"},
+		ValidArgs: []string{source.Companies, source.Families, source.Templates, source.Presets, source.Arms, "nouns"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			library, err := loadLibrary(cmd, sources)
+			if err != nil {
+				return err
+			}
+			arms, err := run.LoadArms(sources...)
 			if err != nil {
 				return err
 			}
@@ -34,7 +39,7 @@ func newListCommand() *cobra.Command {
 				if i > 0 {
 					fmt.Fprintln(w)
 				}
-				rows := listRows(library, kind)
+				rows := listRows(library, arms, kind)
 				fmt.Fprintf(w, "%s (%d)\n", kind, len(rows))
 				for _, row := range rows {
 					for j := range row {
@@ -50,7 +55,7 @@ func newListCommand() *cobra.Command {
 	return cmd
 }
 
-func listRows(library *source.Library, kind string) [][]string {
+func listRows(library *source.Library, arms map[string]run.DefinedArm, kind string) [][]string {
 	var rows [][]string
 	switch kind {
 	case source.Companies:
@@ -72,6 +77,10 @@ func listRows(library *source.Library, kind string) [][]string {
 	case source.Presets:
 		for name, p := range library.Presets {
 			rows = append(rows, []string{name, p.Description})
+		}
+	case source.Arms:
+		for name, arm := range arms {
+			rows = append(rows, []string{name, arm.Description})
 		}
 	default:
 		for noun, text := range library.Nouns["en-GB"] {

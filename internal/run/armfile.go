@@ -1,7 +1,6 @@
 package run
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,51 +10,52 @@ import (
 	"example.com/hearsay"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/source"
-	"example.com/hearsay/internal/textfile"
 	"example.com/hearsay/internal/tomlfile"
 )
 
-// LoadArms reads the built-in arms and those of each source folder, by name.
-// No arm can be replaced, so that "contract" means one thing in every report.
-func LoadArms(sourceDirs ...string) (map[string]runfolder.Arm, error) {
-	arms := map[string]runfolder.Arm{}
-	errs := []error{loadArms(arms, hearsay.Sources(), "")}
-	for _, dir := range unique(sourceDirs) {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("--source %s is not a folder; give the one that holds arms/", dir)
-		}
-		errs = append(errs, loadArms(arms, os.DirFS(dir), dir))
-	}
-	return arms, errors.Join(errs...)
+// A DefinedArm is an arm as its file gives it.
+type DefinedArm struct {
+	runfolder.Arm
+	Description string
 }
 
-func loadArms(arms map[string]runfolder.Arm, fsys fs.FS, dir string) error {
-	entries, err := source.Files(fsys, "arms")
-	if err != nil {
-		return fmt.Errorf("%s: %w", dir, err)
+// LoadArms reads the built-in arms and those of each source folder, by name.
+// No arm can be replaced, so that "contract" means one thing in every report.
+// Its error is a [tomlfile.Problems].
+func LoadArms(sourceDirs ...string) (map[string]DefinedArm, error) {
+	arms := map[string]DefinedArm{}
+	problems := loadArms(arms, hearsay.Sources(), "")
+	for _, dir := range unique(sourceDirs) {
+		problems = append(problems, loadArms(arms, os.DirFS(dir), dir)...)
 	}
-	var errs []error
+	return arms, problems.Err()
+}
+
+func loadArms(arms map[string]DefinedArm, fsys fs.FS, dir string) (problems tomlfile.Problems) {
+	entries, err := source.Files(fsys, source.Arms)
+	if err != nil {
+		return tomlfile.Problems{{Path: dir, Message: err.Error()}}
+	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Path)
 		if _, taken := arms[entry.Name]; taken || strings.ContainsAny(entry.Name, ":,") {
-			errs = append(errs, fmt.Errorf("%s: the name %q is taken, or holds a colon or a comma; rename the file", path, entry.Name))
+			problems = append(problems, tomlfile.Problem{Path: path, Message: fmt.Sprintf("the name %q is taken, or holds a colon or a comma; rename the file", entry.Name)})
 			continue
 		}
-		text, err := textfile.ReadFS(fsys, entry.Path, tomlfile.MaxBytes)
+		text, err := source.Read(fsys, entry.Path)
 		if err != nil {
-			errs = append(errs, fmt.Errorf("in %s: %w", dir, err))
+			problems = append(problems, tomlfile.Problem{Path: path, Message: err.Error()})
 			continue
 		}
 		file := tomlfile.Parse(path, text)
-		arms[entry.Name] = readArm(entry.Name, file.Root())
-		errs = append(errs, file.Err())
+		arms[entry.Name] = DefinedArm{readArm(entry.Name, file.Root()), file.Root().String("description")}
+		problems = append(problems, file.Problems()...)
 	}
-	return errors.Join(errs...)
+	return problems
 }
 
 func readArm(name string, table *tomlfile.Table) runfolder.Arm {
 	a := newArm(name)
-	table.String("description") // for whoever reads the file
 	a.Only = append(a.Only, table.Strings("only")...)
 	a.Without = append(a.Without, table.Strings("without")...)
 	a.Text = strings.TrimSpace(table.String("text"))

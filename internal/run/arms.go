@@ -90,7 +90,7 @@ func chooseArms(spec Spec, release, chosen []*runfolder.Group) ([]arm, error) {
 	for _, name := range unique(names) {
 		a := arm{suites: slices.Sorted(maps.Keys(countBySuite(chosen)))}
 		if defined, ok := spec.Defined[name]; ok {
-			a.Arm = defined
+			a.Arm = defined.Arm
 		} else if slices.Contains(ablation, name) {
 			var sentence string
 			a.Arm, sentence, _ = ablationArm(name)

@@ -23,7 +23,7 @@ type Import struct {
 	// Chats is the path of the chats file, and Out that of the run folder.
 	Chats, Out string
 	// Defined says what the arms are whose names it knows.
-	Defined   map[string]runfolder.Arm
+	Defined   map[string]DefinedArm
 	Generator string
 }
 
@@ -163,7 +163,7 @@ func (im Import) describe(seen map[runfolder.Sweep]bool) (runfolder.Run, []*runf
 // arm takes a name at its word. It has no prompts, for we did not send them.
 func (im Import) arm(name string) runfolder.Arm {
 	if a, ok := im.Defined[name]; ok {
-		return a
+		return a.Arm
 	}
 	if a, _, ok := ablationArm(name); ok {
 		return a

@@ -30,7 +30,7 @@ type Spec struct {
 	Players []Player
 	// Arms names arms of Defined, or of the ablation. With none, it is stock.
 	Arms    []string
-	Defined map[string]runfolder.Arm
+	Defined map[string]DefinedArm
 	Ablate  bool
 	Repeats int
 	// Shard counts from 1 to Shards.

@@ -48,7 +48,7 @@ func TestArmOrderIsBalancedAndReversed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defined["own"] = runfolder.Arm{Name: "own", Text: "Mine."}
+	defined["own"] = DefinedArm{Arm: runfolder.Arm{Name: "own", Text: "Mine."}}
 	release := &Release{cases: &runfolder.Index{Groups: grid()}}
 	plan, err := NewPlan(release, Spec{Arms: []string{"stock", "contract", "own", "gate"}, Defined: defined, Repeats: 2, Shard: 1, Shards: 1})
 	if err != nil {

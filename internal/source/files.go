@@ -1,11 +1,15 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
 	"strings"
+
+	"example.com/hearsay/internal/textfile"
+	"example.com/hearsay/internal/tomlfile"
 )
 
 // MaxFiles is the most TOML files that one folder of a source may hold.
@@ -26,12 +30,12 @@ type Entry struct {
 // or "." for the top. Letter case is ignored, and so are the files that
 // editors and macOS leave behind. A folder that is absent holds none.
 func Files(fsys fs.FS, folder string) ([]Entry, error) {
+	top, err := fs.ReadDir(fsys, ".")
+	if err != nil {
+		return nil, errors.New("not a folder that can be read; give the one that holds companies/, families/ or arms/, or make one with `gen init`")
+	}
 	dirs := []string{"."}
 	if folder != "." {
-		top, err := fs.ReadDir(fsys, ".")
-		if err != nil {
-			return nil, err
-		}
 		dirs = nil
 		for _, dir := range top {
 			if strings.EqualFold(dir.Name(), folder) {
@@ -57,6 +61,20 @@ func Files(fsys fs.FS, folder string) ([]Entry, error) {
 	return entries, nil
 }
 
+// Read returns the text of a source file. Its errors name no file.
+func Read(fsys fs.FS, name string) ([]byte, error) {
+	// Opening a named pipe would wait for ever.
+	if info, err := fs.Stat(fsys, name); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file; move it out of the source")
+	}
+	f, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return textfile.ReadAll(f, tomlfile.MaxBytes)
+}
+
 // stray recognises hidden files, AppleDouble files, and editors' locks and autosaves.
 func stray(name string) bool {
 	return name == "" || strings.ContainsAny(name[:1], ".#~") || name == "__macosx"
@@ -71,7 +89,7 @@ func overlooked(fsys fs.FS, read map[string]bool) []string {
 		lower := strings.ToLower(name)
 		switch {
 		case entry == nil || name == ".":
-		case entry.IsDir() && (stray(path.Base(lower)) || lower == "arms" || strings.Count(name, "/") > 1):
+		case entry.IsDir() && (stray(path.Base(lower)) || lower == Arms || strings.Count(name, "/") > 1):
 			return fs.SkipDir
 		case !read[name] && !stray(path.Base(lower)) && (strings.HasSuffix(lower, extension) || strings.HasSuffix(lower, extension+".txt")):
 			paths = append(paths, name)

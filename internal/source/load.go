@@ -24,6 +24,8 @@ const (
 	Families  = "families"
 	Templates = "templates"
 	Presets   = "presets"
+	// Arms shape no case, so the runner reads them and the library does not.
+	Arms = "arms"
 )
 
 const libraryFile = "library.toml"
@@ -80,10 +82,6 @@ func Load(folders ...Folder) (*Library, error) {
 }
 
 func (l *loader) add(folder Folder, custom bool) {
-	if info, err := fs.Stat(folder.FS, "."); err != nil || !info.IsDir() {
-		l.fail(folder.Path, "not a folder that can be read; give the folder that holds companies/ or families/, or make one with `gen init`")
-		return
-	}
 	read := map[string]bool{}
 	for _, kind := range []string{".", Companies, Families, Templates, Presets} {
 		entries, err := Files(folder.FS, kind)
@@ -102,7 +100,7 @@ func (l *loader) add(folder Folder, custom bool) {
 		}
 	}
 	const places = "files belong directly in companies/, families/, templates/, presets/ or arms/, and end in .toml"
-	if arms, _ := Files(folder.FS, "arms"); len(read)+len(arms) == 0 {
+	if arms, _ := Files(folder.FS, Arms); len(read)+len(arms) == 0 {
 		l.fail(folder.Path, "holds no sources: "+places)
 	}
 	for _, name := range overlooked(folder.FS, read) {
@@ -120,7 +118,7 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 		return
 	}
 	var err error
-	if file.Text, err = readText(folder.FS, entry.Path); err != nil {
+	if file.Text, err = Read(folder.FS, entry.Path); err != nil {
 		l.fail(file.shownPath, err.Error())
 		return
 	}
@@ -143,19 +141,6 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 		}
 	}
 	l.files[file.Path] = file
-}
-
-func readText(fsys fs.FS, name string) ([]byte, error) {
-	// Opening a named pipe would wait for ever.
-	if info, err := fs.Stat(fsys, name); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("not a regular file; move it out of the source")
-	}
-	f, err := fsys.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return textfile.ReadAll(f, tomlfile.MaxBytes)
 }
 
 // in returns the files of one folder, by name.
