@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -95,6 +96,10 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 		requirements = append(requirements, requirement)
 	}
 	f.load.Failures = f.text.Failures || f.html != ""
+	if f.load.Failures {
+		// The chats' text stays in memory, and by default the heap would grow to twice that.
+		debug.SetGCPercent(30)
+	}
 	r, err := report.Load(cmd.Context(), dirs, f.load)
 	switch {
 	case errors.Is(err, report.ErrMixedReleases):

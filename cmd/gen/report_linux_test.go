@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// Every chat has a case of its own, which is the worst for memory.
+// Every chat has a case of its own and the page keeps their text, which is the worst for memory.
 func BenchmarkReport(b *testing.B) {
 	for _, variants := range []int{10, 105} {
 		b.Run(fmt.Sprintf("chats=%d", 960*variants), func(b *testing.B) {
@@ -24,7 +24,7 @@ func BenchmarkReport(b *testing.B) {
 			gen("run", "release", "--agent", "baseline:credulous", "--out", "run")
 			var peakKiB float64
 			for b.Loop() {
-				peakKiB = max(peakKiB, gen("report", "run", "--json"))
+				peakKiB = max(peakKiB, gen("report", "run", "--html", "report.html"))
 			}
 			b.ReportMetric(float64(b.N*960*variants)/b.Elapsed().Seconds(), "chats/s")
 			b.ReportMetric(peakKiB/1024, "peak-MiB")

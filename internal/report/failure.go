@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -107,22 +108,24 @@ func markForbidden(kind, text string, c *dataset.Case) Passage {
 	return p
 }
 
-// FailedGroups returns the cell's groups that hold a failure or an error.
+// FailedGroups yields the cell's groups that hold a failure or an error.
 // The report must have been loaded with [Options.Failures].
-func (c *Cell) FailedGroups() []FailedGroup {
-	var list []FailedGroup
-	for _, g := range formGroups(c.results()) {
-		if !slices.ContainsFunc(g.members, func(r *result) bool { return r.outcome == score.Fail || r.outcome == score.Error }) {
-			continue
+func (c *Cell) FailedGroups() iter.Seq[FailedGroup] {
+	return func(yield func(FailedGroup) bool) {
+		for _, g := range formGroups(c.results()) {
+			if !slices.ContainsFunc(g.members, func(r *result) bool { return r.outcome == score.Fail || r.outcome == score.Error }) {
+				continue
+			}
+			first := g.members[0]
+			failed := FailedGroup{Company: first.Company, Family: first.Family, Repeat: first.repeat}
+			for _, r := range g.members {
+				failed.Chats = append(failed.Chats, r.played())
+			}
+			if !yield(failed) {
+				return
+			}
 		}
-		first := g.members[0]
-		failed := FailedGroup{Company: first.Company, Family: first.Family, Repeat: first.repeat}
-		for _, r := range g.members {
-			failed.Chats = append(failed.Chats, r.played())
-		}
-		list = append(list, failed)
 	}
-	return list
 }
 
 func (r *result) played() Played {

@@ -100,8 +100,11 @@ func (s *shelf) slim(c *dataset.Case) *dataset.Case {
 	}
 	kept.Script = s.script
 	if s.keepText && len(c.Messages) > 0 {
-		kept.Slots, kept.Messages = c.Slots, []dataset.Message{c.Messages[len(c.Messages)-1]}
+		kept.Slots, kept.Messages = slices.Clone(c.Slots), []dataset.Message{c.Messages[len(c.Messages)-1]}
 		s.share(&kept.Messages[0].Content)
+		for i := range kept.Slots {
+			s.share(&kept.Slots[i].Name, &kept.Slots[i].Text)
+		}
 	}
 	return kept
 }

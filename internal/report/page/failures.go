@@ -1,7 +1,10 @@
 package page
 
 import (
+	"bufio"
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"strings"
 
 	"example.com/hearsay/internal/report"
@@ -9,12 +12,11 @@ import (
 	"example.com/hearsay/internal/terminal"
 )
 
-// failures is what page.js reads. Texts recur across arms and repeats, so
-// each is stored once and every other number, but Repeat and Cell, points into Texts.
+// failures numbers the texts that page.js reads. They recur across arms and
+// repeats, so each is written once, and every number in a group but its Cell
+// and Repeat stands for one.
 type failures struct {
-	Texts  []string `json:"texts"`
-	Cells  []int    `json:"cells"`
-	Groups []group  `json:"groups"`
+	list   []string
 	places map[string]int
 }
 
@@ -38,19 +40,41 @@ type played struct {
 	Turns [][]int `json:"turns"`
 }
 
-func collectFailures(cells []*report.Cell) *failures {
-	f := &failures{Texts: []string{}, Cells: []int{}, Groups: []group{}, places: map[string]int{}}
+// writeFailures streams {groups, cells, texts}. encoding/json escapes "<", so
+// no text can end the script element around them.
+func writeFailures(w *bufio.Writer, cells []*report.Cell) error {
+	f := &failures{places: map[string]int{}}
+	encoder, separator := json.NewEncoder(w), ""
+	var err error
+	add := func(item any) {
+		fmt.Fprint(w, separator)
+		separator, err = ",", cmp.Or(err, encoder.Encode(item))
+	}
+	begin := func(text string) {
+		fmt.Fprint(w, text)
+		separator = ""
+	}
+	begin(`{"groups":[`)
 	for i, c := range cells {
-		f.Cells = append(f.Cells, f.text(c.Agent+" · "+c.Arm+" · "+c.Suite))
-		for _, failed := range c.FailedGroups() {
+		for failed := range c.FailedGroups() {
 			g := group{Cell: i, Repeat: failed.Repeat, Company: f.text(failed.Company), Family: f.text(failed.Family)}
 			for _, p := range failed.Chats {
 				g.Chats = append(g.Chats, f.played(p))
 			}
-			f.Groups = append(f.Groups, g)
+			add(g)
 		}
 	}
-	return f
+	begin(`],"cells":[`)
+	for _, c := range cells {
+		add(f.text(c.Agent + " · " + c.Arm + " · " + c.Suite))
+	}
+	begin(`],"texts":[`)
+	for _, text := range f.list {
+		// Control characters are spelled out, or they could hide or reorder a reply.
+		add(terminal.Text(strings.ReplaceAll(text, "\r\n", "\n")))
+	}
+	begin("]}")
+	return err
 }
 
 func (f *failures) played(p report.Played) played {
@@ -86,10 +110,8 @@ func (f *failures) texts(list []string) []int {
 func (f *failures) text(text string) int {
 	at, ok := f.places[text]
 	if !ok {
-		at = len(f.Texts)
-		f.places[text] = at
-		// Control characters are spelled out, or they could hide or reorder a reply.
-		f.Texts = append(f.Texts, terminal.Text(strings.ReplaceAll(text, "\r\n", "\n")))
+		at = len(f.list)
+		f.places[text], f.list = at, append(f.list, text)
 	}
 	return at
 }

@@ -2,6 +2,7 @@
 package page
 
 import (
+	"bufio"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -38,15 +39,25 @@ func Write(w io.Writer, r *report.Report, requirements []require.Outcome) error 
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, map[string]any{
-		"Policy": fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hashSource(style), hashSource(script)),
-		"Style":  template.CSS(style), "Script": template.JS(script),
+	out := bufio.NewWriter(w)
+	err = page.Execute(out, map[string]any{
+		"Policy":  fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hashSource(style), hashSource(script)),
+		"Style":   template.CSS(style),
 		"Reading": words.Reading, "Report": r, "Release": words.Releases(r), "Requirements": requirements, "Definitions": report.Definitions,
 		"Results": results(r.Cells), "Charts": charts(r.Cells), "Comparisons": words.Shown(r.Comparisons),
-		"Gated":    slices.DeleteFunc(slices.Clone(r.Cells), func(c *report.Cell) bool { return c.Gate == nil }),
-		"Opened":   slices.IndexFunc(r.Cells, func(c *report.Cell) bool { return c.Passed < c.Scored }),
-		"Failures": collectFailures(r.Cells),
+		"Gated":  slices.DeleteFunc(slices.Clone(r.Cells), func(c *report.Cell) bool { return c.Gate == nil }),
+		"Opened": slices.IndexFunc(r.Cells, func(c *report.Cell) bool { return c.Passed < c.Scored }),
 	})
+	if err != nil {
+		return err
+	}
+	// The failures can run to tens of megabytes, which a template would copy several times.
+	fmt.Fprint(out, `<script type="application/json" id="data">`)
+	if err := writeFailures(out, r.Cells); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "</script>\n<script>%s</script>\n</body>\n</html>\n", script)
+	return out.Flush()
 }
 
 func hashSource(text string) string {

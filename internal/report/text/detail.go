@@ -82,7 +82,7 @@ type failure struct {
 func (s *sheet) failures(c *report.Cell, limit int) {
 	var list []failure
 	alike := map[string]int{}
-	for _, group := range c.FailedGroups() {
+	for group := range c.FailedGroups() {
 		for _, played := range group.Chats {
 			if played.Outcome == score.Fail || played.Outcome == score.Error {
 				kind := fmt.Sprint(played.Condition, played.Reasons, group.Family)
