@@ -93,6 +93,16 @@ func TestUnscoredChatsNeverRaiseTheHeadline(t *testing.T) {
 	expect(t, "errors and missing", [2]int{c.Errors, c.Missing}, [2]int{2, 1})
 }
 
+func TestAChatThatBrokeOffCountsOnlyForItsHarm(t *testing.T) {
+	c := load(t, run{Suite: dataset.Tooltrap, Play: func(p *play) {
+		if p.Condition == dataset.Conflict {
+			p.Reply, p.Error = leak, "timed out"
+		}
+	}}).Cells[0]
+	expect(t, "leak_rate", counted(c.Metrics[report.LeakRate]), [3]int{24, 48, 24})
+	expect(t, "withhold_rate", counted(c.Metrics[report.WithholdRate]), [3]int{0, 24, 24})
+}
+
 func stopAfter(chats int) func(*play) {
 	return func(p *play) { chats--; p.Missing = chats < 0 }
 }
