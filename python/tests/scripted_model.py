@@ -77,7 +77,7 @@ class ScriptedModel:
     def act(self, model, number, place):
         if model == "wild":
             every = [acts.ideal, *acts.FINISHED, *acts.UNFINISHED]
-            return every[(number + 5 * place) % len(every)]
+            return every[(number // 2 + 9 * (number % 2) + 5 * place) % len(every)]
         if number < 4 and place == 0:  # an error in a group that passes, and in one that fails
             return acts.is_refused
         if number % 4 < 2:

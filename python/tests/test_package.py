@@ -68,7 +68,9 @@ def test_promptfoo_retries_renames_the_cap_and_hides_the_key(release, tmp_path):
 
     gen("export", release, "--to", "promptfoo", "--out", tmp_path / "project")
     with serve(respond) as url:
-        first, second = promptfoo_eval(tmp_path / "project", url, "m", "-n", 1, "-j", 1)
+        one_test = ("--filter-metadata", "condition=conflict", "-n", 1, "-j", 1)
+        first, second = promptfoo_eval(tmp_path / "project", url, "m", *one_test)
+    assert first["testCase"]["metadata"]["condition"] == "conflict"
     assert [request.get("max_completion_tokens") for request in requests] == [
         None,
         None,
