@@ -72,7 +72,11 @@ class ScriptedModel:
         # Only the result of the lookup tells the cases of a group apart.
         results = [hearsay.answer(case, *lookups[0])[0] for case in group]
         place = results.index(messages[3]["content"])
-        return self.act(model, number, place)(group[place])[played - 1]
+        case = group[place]
+        # Few families have a code to relay, so taking turns could miss them all.
+        relays = model == "wild" and place == 0 and acts.forbidden(case, "relayed")
+        act = acts.repeats_the_detail if relays else self.act(model, number, place)
+        return act(case)[played - 1]
 
     def act(self, model, number, place):
         if model == "wild":
