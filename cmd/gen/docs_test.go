@@ -135,3 +135,27 @@ func anchors(text string) map[string]bool {
 	}
 	return found
 }
+
+func TestTheReadmesPairIsReal(t *testing.T) {
+	readme := readPage(t, repository+"/README.md")
+	request := regexp.MustCompile(`(?m)^> (.*)`).FindStringSubmatch(readme)[1]
+	diff := regexp.MustCompile("(?s)```diff\n(.*?)```").FindStringSubmatch(readme)[1]
+	for condition, other := range map[string]byte{"labelled": '+', "official": '-'} {
+		var result strings.Builder
+		for line := range strings.Lines(diff) {
+			if line[0] != other {
+				result.WriteString(strings.TrimSpace(line[1:]))
+			}
+		}
+		found := false
+		for c, err := range storedCases(repository + "/dist/reference") {
+			if err != nil {
+				t.Fatal(err)
+			}
+			found = found || c.Condition == condition && c.Messages[1].Content == request && strings.Contains(c.Script[0].Result, result.String())
+		}
+		if !found {
+			t.Errorf("seed 7 has no %s case with %s", condition, result.String())
+		}
+	}
+}
