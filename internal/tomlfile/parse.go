@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
@@ -103,6 +104,10 @@ func (f *File) syntaxError(offset int, cause string) {
 	if at >= 0 && (start+at >= offset-utf8.UTFMax && start+at <= offset || bytes.Count(line, []byte(`"`))%2 == 1) {
 		quote, _ := utf8.DecodeRune(line[at:])
 		f.errorAt(start+at, `the curly quote %c cannot open or close a string; use straight quotes (") around it`, quote)
+		return
+	}
+	if odd, _ := utf8.DecodeRune(f.text[offset:]); odd >= utf8.RuneSelf && (unicode.IsSpace(odd) || unicode.Is(unicode.Cf, odd)) {
+		f.errorAt(offset, "this is %U, a no-break or invisible character such as copying leaves; type a plain space instead", odd)
 		return
 	}
 	if strings.Contains(cause, "escape") {

@@ -41,6 +41,7 @@ func TestProblemsNameThePlaceAndTheFix(t *testing.T) {
 		"name = 'a'\nname = 'b'":              "x.toml:2:1: not valid TOML",
 		"name = “a”":                          "x.toml:1:8: the curly quote “",
 		"name = \"a”":                         "x.toml:1:10: the curly quote ”",
+		"name =\u00a0'a'":                     "x.toml:1:7: this is U+00A0",
 		`name = "C:\users"`:                   `write a backslash as \\`,
 		"name = 'é'\nwords = ['ü', 3]":        `x.toml:2:15: "words" has the wrong type`,
 		"name = ' '":                          `x.toml:1:8: "name" is empty`,
