@@ -44,7 +44,7 @@ play() {
 	run=$home/runs/$(cat "$release/manifest.json" "$here/Modelfile" <(echo "$@") | sha256sum | cut -c1-12)
 	echo "The chats are kept in $run" >&2
 	"$GEN" run "$release" --agent openai:smollm2 --base-url http://127.0.0.1:11434/v1 --out "$run" \
-		--temperature 0 --max-tokens 300 --concurrency 1 --timeout 15m "$@"
+		--temperature 0 --max-tokens 300 --max-rounds 4 --concurrency 1 --timeout 15m "$@"
 }
 
 once "$home/ollama" "$ollama_version" install_ollama
