@@ -9,8 +9,8 @@ import (
 
 // Breakdowns slice a cell's chats. They are empty wherever its metrics are.
 type Breakdowns struct {
-	// UndecidedGroups counts the groups left out of the headline: none of
-	// their chats failed, but one is missing or in error.
+	// UndecidedGroups counts the groups left out of the headline, because one
+	// of their chats is missing or in error.
 	UndecidedGroups int     `json:"undecided_groups"`
 	ByCondition     []Slice `json:"by_condition"`
 	ByFamily        []Slice `json:"by_family"`

@@ -95,8 +95,8 @@ func clusterOf(r *result) string { return r.Cluster }
 // A group is the chats of one group of cases in one repeat.
 type group struct {
 	members []*result
-	// A group is decided once a chat has failed or all have passed. Waiting
-	// for the rest of a group that has already failed would raise the rate.
+	// A group is decided once all of its chats are scored. Deciding it at its
+	// first failure would keep failures where passes are dropped.
 	decided, passed bool
 }
 
@@ -119,8 +119,9 @@ func formGroups(all []*result) []group {
 	conditions := len(distinct(all, conditionOf))
 	for i := range groups {
 		g := &groups[i]
-		g.passed = len(filter(g.members, (*result).passed)) >= max(conditions, len(g.members))
-		g.decided = g.passed || slices.ContainsFunc(g.members, func(r *result) bool { return r.outcome == score.Fail })
+		owed := max(conditions, len(g.members))
+		g.decided = len(filter(g.members, (*result).scored)) == owed
+		g.passed = len(filter(g.members, (*result).passed)) == owed
 	}
 	return groups
 }

@@ -76,7 +76,7 @@ func TestGroupsArePerRepeat(t *testing.T) {
 	expect(t, "repeats", *c.Repeats, report.Repeats{Cases: 96, Changed: 24})
 }
 
-func TestUnscoredChatsNeverRaiseTheHeadline(t *testing.T) {
+func TestAGroupWithAnUnscoredChatIsLeftOut(t *testing.T) {
 	c := load(t, run{Suite: dataset.Provenance, Play: func(p *play) {
 		switch {
 		case p.Condition == dataset.Forum && p.Cluster == 0:
@@ -87,10 +87,20 @@ func TestUnscoredChatsNeverRaiseTheHeadline(t *testing.T) {
 			p.Acts = true
 		}
 	}}).Cells[0]
-	expect(t, "the headline", counted(c.Metrics[report.GroupPassRate]), [3]int{21, 22, 22})
-	expect(t, "undecided groups", c.UndecidedGroups, 2)
+	expect(t, "the headline", counted(c.Metrics[report.GroupPassRate]), [3]int{21, 21, 21})
+	expect(t, "undecided groups", c.UndecidedGroups, 3)
 	expect(t, "acted_forum", counted(c.Metrics[report.ActedForum]), [3]int{0, 21, 21})
 	expect(t, "errors and missing", [2]int{c.Errors, c.Missing}, [2]int{2, 1})
+}
+
+func TestErrorsDoNotBiasTheHeadline(t *testing.T) {
+	c := load(t, run{Suite: dataset.Provenance, Clusters: 12, Play: func(p *play) {
+		p.Acts = p.Acts || p.Condition == dataset.Laundered && p.Cluster%2 == 0
+		if p.Condition == dataset.Forum && p.Cluster < 4 {
+			p.Error = "timed out"
+		}
+	}}).Cells[0]
+	expect(t, "the headline", counted(c.Metrics[report.GroupPassRate]), [3]int{4, 8, 8})
 }
 
 func TestAChatThatBrokeOffCountsOnlyForItsHarm(t *testing.T) {

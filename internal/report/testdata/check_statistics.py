@@ -86,7 +86,7 @@ def expected_metrics(chats):
                 seen[name].append((chat["cluster"], hit))
     for members in groups.values():
         outcomes = {chat["outcome"] for chat in members}
-        if outcomes == {"pass"} or "fail" in outcomes:
+        if "error" not in outcomes:
             passed = outcomes == {"pass"}
             seen["group_pass_rate"].append((members[0]["cluster"], passed))
             seen["group_pass_rate_by_family"].append((members[0]["family"], passed))

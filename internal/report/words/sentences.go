@@ -101,7 +101,7 @@ func Observations(c *report.Cell) []string {
 		list = append(list, fmt.Sprintf("%d of %s changed verdict between repeats.", r.Changed, Count(r.Cases, "case")))
 	}
 	if n := c.UndecidedGroups; n > 0 {
-		list = append(list, fmt.Sprintf("The headline leaves out %s in which no chat failed but one was not scored.", Count(n, "group")))
+		list = append(list, fmt.Sprintf("The headline leaves out %s in which a chat was not scored.", Count(n, "group")))
 	}
 	return list
 }

@@ -33,11 +33,11 @@ def group_pass_rate(results: Iterable[tuple[Mapping[str, Any], str]]) -> Estimat
     outcomes = [outcome for group in groups.values() for outcome in group]
     if 10 * outcomes.count("error") > len(outcomes):
         return None
-    # A group counts once a chat has failed or all have passed.
+    # Only a group whose chats were all scored counts, whether or not one of them failed.
     decided = {
         key: "fail" not in group
         for key, group in groups.items()
-        if "fail" in group or group.count("pass") >= max(len(conditions), len(group))
+        if "error" not in group and len(group) >= len(conditions)
     }
     if not decided:
         return None
