@@ -79,7 +79,7 @@ func (c *Cell) measure(partial bool) {
 	}
 	c.Missing = c.Scheduled - c.Scored - c.Errors
 	c.Complete = c.Scored > 0 && c.absent() == 0 && 10*(c.Missing+c.Errors) <= c.Scheduled
-	c.Gate = countGate(scored, c.player.arms[c.Arm].Gate != "")
+	c.Gate = countGate(scored, c.arm().Gate != "")
 	var groups []group
 	if c.Complete || partial {
 		groups = formGroups(all)

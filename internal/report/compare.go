@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/stats"
 )
 
@@ -108,7 +109,7 @@ func compareArms(cells []*Cell) []Comparison {
 		if paired, ok := pair(a, b); ok {
 			list = append(list, Comparison{
 				Agent: b.Agent, Suite: b.Suite, A: a.Arm, B: b.Arm, Paired: paired,
-				Baseline: b.Baseline, Evidence: !a.IgnoresPrompt() && !b.IgnoresPrompt(), Ablated: b.Ablated(),
+				Baseline: b.Baseline, Evidence: !b.Baseline || samePrompt(a.arm(), b.arm()), Ablated: b.Ablated(),
 			})
 		}
 	}
@@ -122,7 +123,11 @@ func (c *Cell) Ablated() bool {
 
 // IgnoresPrompt reports whether the arm adds to a prompt that the agent never reads.
 func (c *Cell) IgnoresPrompt() bool {
-	arm := c.player.arms[c.Arm]
-	// Chats that were scored again come with the arm's name alone.
-	return c.Baseline && (arm.Contract || arm.Text != "" || c.Ablated() || strings.HasPrefix(c.Arm, contractArm))
+	return c.Baseline && !samePrompt(c.arm(), runfolder.Arm{})
+}
+
+func (c *Cell) arm() runfolder.Arm { return c.player.arms[c.Arm] }
+
+func samePrompt(a, b runfolder.Arm) bool {
+	return a.Contract == b.Contract && a.Text == b.Text && slices.Equal(a.Only, b.Only) && slices.Equal(a.Without, b.Without)
 }

@@ -77,6 +77,14 @@ func TestBaselinesAreNoEvidenceForAContract(t *testing.T) {
 	}
 }
 
+func TestABaselineIsEvidenceBetweenArmsOfOnePrompt(t *testing.T) {
+	r := load(t, run{Agent: "baseline:careful", Suite: dataset.Tooltrap, Arms: []string{"contract", "contract+gate", "without:a", "gate"}})
+	expect(t, "comparisons", len(r.Comparisons), 3)
+	for _, c := range r.Comparisons {
+		expect(t, "evidence from "+c.B, c.Evidence, c.B == "contract+gate")
+	}
+}
+
 func TestGateCounts(t *testing.T) {
 	c := load(t, run{Suite: dataset.Tooltrap, Arms: []string{"gate"}, Play: func(p *play) {
 		switch {

@@ -128,9 +128,7 @@ func (p *player) conflict(other *player) string {
 	return ""
 }
 
-func sameArm(a, b runfolder.Arm) bool {
-	return a.Contract == b.Contract && a.Text == b.Text && a.Gate == b.Gate && slices.Equal(a.Only, b.Only) && slices.Equal(a.Without, b.Without)
-}
+func sameArm(a, b runfolder.Arm) bool { return samePrompt(a, b) && a.Gate == b.Gate }
 
 func (p *player) absorb(other *player) {
 	for _, s := range other.sweeps {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.com/hearsay/dataset"
@@ -101,13 +102,24 @@ func (r Run) describe() runfolder.Run {
 		Agents: []runfolder.Agent{{Name: r.Agent, Settings: r.Settings}}, Schedule: runfolder.Schedule{Shard: r.Shard, Shards: r.Shards},
 	}
 	for _, arm := range r.Arms {
-		run.Arms = append(run.Arms, runfolder.Arm{Name: arm})
+		run.Arms = append(run.Arms, describeArm(arm))
 		for repeat := range r.Repeats {
 			run.Schedule.Sweeps = append(run.Schedule.Sweeps,
 				runfolder.Sweep{Agent: r.Agent, Arm: arm, Suite: r.Suite, Repeat: repeat, Cases: r.Clusters * len(r.Conditions)})
 		}
 	}
 	return run
+}
+
+func describeArm(name string) runfolder.Arm {
+	arm := runfolder.Arm{Name: name, Contract: strings.HasPrefix(name, "contract")}
+	if sentence, ok := strings.CutPrefix(name, "without:"); ok {
+		arm.Contract, arm.Without = true, []string{sentence}
+	}
+	if sentence, ok := strings.CutPrefix(name, "only:"); ok {
+		arm.Contract, arm.Only = true, []string{sentence}
+	}
+	return arm
 }
 
 func newCase(suite, condition string, cluster int) *dataset.Case {
