@@ -52,6 +52,10 @@ func (r *Report) notices() []Notice {
 	}
 	for _, c := range r.Cells {
 		add("conditions", conditionsNotice(c))
+		add("gate_plain_text", deliveryNotice(c, asPlainText,
+			"plain text. There the gate removes trusted details too, so those failures may be the gate's and not the agent's"))
+		add("gate_in_prompt", deliveryNotice(c, inPrompt,
+			"in the prompt. There the gate stops nothing, so those chats say nothing of what it could do"))
 	}
 	if slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Baseline }) {
 		add("baseline", "Baselines are small rule-following programs, not models.")

@@ -14,7 +14,7 @@ import (
 // readFolder scores a folder's chats as they stream past, and returns one
 // player for each of its agents.
 func readFolder(ctx context.Context, folder *runfolder.Folder, keepText bool) ([]*player, error) {
-	bySuite := map[string][]*dataset.Case{}
+	bySuite := map[string][]result{}
 	shelf := shelf{texts: map[string]string{}, keepText: keepText}
 	for c, err := range folder.Cases() {
 		if err != nil {
@@ -23,7 +23,8 @@ func readFolder(ctx context.Context, folder *runfolder.Folder, keepText bool) ([
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		bySuite[c.Suite] = append(bySuite[c.Suite], shelf.slim(c))
+		delivery := deliveryOf(c) // before slim drops the results
+		bySuite[c.Suite] = append(bySuite[c.Suite], result{Case: shelf.slim(c), delivery: delivery})
 	}
 	for _, owed := range folder.Run.Schedule.Sweeps {
 		if held := len(bySuite[owed.Suite]); held != owed.Cases && folder.Run.Schedule.Shards <= 1 {
@@ -50,7 +51,7 @@ func readFolder(ctx context.Context, folder *runfolder.Folder, keepText bool) ([
 }
 
 // schedule lays out a missing result for every chat that the folder owes.
-func schedule(folder *runfolder.Folder, bySuite map[string][]*dataset.Case) ([]*player, map[chat.Key]*result) {
+func schedule(folder *runfolder.Folder, bySuite map[string][]result) ([]*player, map[chat.Key]*result) {
 	var players []*player
 	results := map[chat.Key]*result{}
 	for _, owed := range folder.Run.Schedule.Sweeps {
@@ -63,7 +64,7 @@ func schedule(folder *runfolder.Folder, bySuite map[string][]*dataset.Case) ([]*
 		for _, c := range bySuite[owed.Suite] {
 			key := chat.Key{ID: c.ID, Agent: owed.Agent, Arm: owed.Arm, Repeat: owed.Repeat}
 			if results[key] == nil {
-				results[key] = &result{Case: c, repeat: owed.Repeat}
+				results[key] = &result{Case: c.Case, delivery: c.delivery, repeat: owed.Repeat}
 				s.results = append(s.results, results[key])
 			}
 		}

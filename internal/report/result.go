@@ -12,7 +12,8 @@ import (
 // A result is what the figures need of one scheduled chat.
 type result struct {
 	*dataset.Case
-	repeat int
+	repeat   int
+	delivery delivery
 	// outcome is "" while the chat is missing.
 	outcome string
 	reasons []string
