@@ -59,9 +59,9 @@ Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was 
 	flags.IntVar(&f.text.Limit, "limit", 3, "with --failures, show `N` chats for each cell, or all with 0")
 	flags.BoolVar(&f.load.Partial, "partial", false, "give the figures of incomplete cells too, marked")
 	flags.BoolVar(&f.load.MixReleases, "mix-releases", false, "set runs of different releases side by side")
-	flags.StringVar(&f.load.Only.Agent, "agent", "", "report only the agent `NAME`")
-	flags.StringVar(&f.load.Only.Arm, "arm", "", "report only the arm `NAME`")
-	flags.StringVar(&f.load.Only.Suite, "suite", "", "report only the suite `NAME`")
+	flags.StringArrayVar(&f.load.Only.Agents, "agent", nil, "report only the agent `NAME` (repeatable)")
+	flags.StringSliceVar(&f.load.Only.Arms, "arm", nil, "report only the arm `NAME` (repeatable)")
+	flags.StringSliceVar(&f.load.Only.Suites, "suite", nil, "report only the suite `NAME` (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("json", "failures")
 	return cmd
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
@@ -182,19 +181,4 @@ func labelPlayers(players []*player) {
 			p.label += " (" + p.dir + ")"
 		}
 	}
-}
-
-func noCellError(players []*player) error {
-	var cells []*Cell
-	for _, p := range players {
-		cells = append(cells, p.cells()...)
-	}
-	return fmt.Errorf("%w: %s", ErrNoCell, Inventory(cells))
-}
-
-// Inventory lists what a selector could pick among the cells.
-func Inventory(cells []*Cell) string {
-	list := func(name func(*Cell) string) string { return strings.Join(distinct(cells, name), ", ") }
-	return fmt.Sprintf("the agents are %s; the arms %s; the suites %s",
-		list(func(c *Cell) string { return c.Agent }), list(func(c *Cell) string { return c.Arm }), list(func(c *Cell) string { return c.Suite }))
 }

@@ -64,7 +64,7 @@ func TestRunsThatDifferStandSideBySide(t *testing.T) {
 		if len(r.Cells) != 2 || r.Cells[0].Agent == r.Cells[1].Agent || len(r.Comparisons) > 0 || !strings.Contains(r.Notices[0].Text, why) {
 			t.Errorf("%s: %+v", why, r)
 		}
-		expect(t, "picking by the plain name", report.Selector{Agent: "model"}.Picks(r.Cells[1]), true)
+		expect(t, "picking by the plain name", report.Selector{Agents: []string{"model"}}.Picks(r.Cells[1]), true)
 	}
 }
 

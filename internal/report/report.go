@@ -4,7 +4,6 @@ package report
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"example.com/hearsay/internal/runfolder"
@@ -13,9 +12,6 @@ import (
 
 // Format is the version of the JSON that a [Report] marshals to.
 const Format = 1
-
-// ErrNoCell says that a [Selector] left nothing to report.
-var ErrNoCell = errors.New("no cell fits")
 
 // Options says what to put in a report.
 type Options struct {
@@ -26,15 +22,6 @@ type Options struct {
 	// Failures keeps the text of the chats, for [Cell.FailedGroups].
 	Failures bool
 	Only     Selector
-}
-
-// A Selector picks cells. An empty field picks all.
-type Selector struct{ Agent, Arm, Suite string }
-
-// Picks reports whether the selector fits the cell.
-func (s Selector) Picks(c *Cell) bool {
-	return (s.Agent == "" || s.Agent == c.Agent || s.Agent == c.player.name) &&
-		(s.Arm == "" || s.Arm == c.Arm) && (s.Suite == "" || s.Suite == c.Suite)
 }
 
 // A Report holds every figure of one or more runs.
@@ -128,8 +115,8 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 			}
 		}
 	}
-	if len(r.Cells) == 0 && opts.Only != (Selector{}) {
-		return nil, noCellError(players)
+	if name := opts.Only.unmatched(r.Cells); name != "" {
+		return nil, noCellError(name, players)
 	}
 	r.Notices = r.notices()
 	return r, nil

@@ -80,7 +80,7 @@ func (q *Requirement) parseSelector(text string) error {
 	if len(keys) == 0 || keys[0][0] > 0 {
 		return errors.New("after `where`, write agent=NAME, arm=NAME or suite=NAME, with commas between")
 	}
-	fields := map[string]*string{"agent": &q.where.Agent, "arm": &q.where.Arm, "suite": &q.where.Suite}
+	fields := map[string]*[]string{"agent": &q.where.Agents, "arm": &q.where.Arms, "suite": &q.where.Suites}
 	for i, at := range keys {
 		end := len(text)
 		if i+1 < len(keys) {
@@ -90,13 +90,13 @@ func (q *Requirement) parseSelector(text string) error {
 		switch field := fields[key]; {
 		case field == nil:
 			return unknown("key", key, "agent", "arm", "suite")
-		case *field != "" || value == "":
+		case *field != nil || value == "":
 			return fmt.Errorf("give %s exactly one name", key)
 		default:
-			*field = value
+			*field = []string{value}
 		}
 	}
-	switch suite := q.where.Suite; {
+	switch suite := strings.ToLower(strings.Join(q.where.Suites, "")); {
 	case suite == "":
 	case !slices.Contains(report.Suites, suite):
 		return unknown("suite", suite, report.Suites...)
