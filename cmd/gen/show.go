@@ -35,7 +35,7 @@ from the library: what all its cases share, then what each has of its own.`,
 				cases = storedCases(args[0])
 			}
 			group, err := firstGroup(cases, func(c *dataset.Case) bool {
-				return strings.HasPrefix(c.ID, id) && among(chosen.Suites, c.Suite) && among(chosen.Companies, c.Company) &&
+				return strings.Contains(c.ID, strings.TrimSpace(id)) && among(chosen.Suites, c.Suite) && among(chosen.Companies, c.Company) &&
 					among(chosen.Families, c.Family) && among(chosen.Templates, c.Template)
 			})
 			if err != nil {
@@ -45,7 +45,7 @@ from the library: what all its cases share, then what each has of its own.`,
 		},
 	}
 	chosen.addFlags(cmd)
-	cmd.Flags().StringVar(&id, "case", "", "the group of the first case whose `id` starts like this")
+	cmd.Flags().StringVar(&id, "case", "", "the group of the first case whose id is or holds `ID`")
 	return cmd
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// ErrUnknown is wrapped by the error for a name that stands for no kind of agent.
+// ErrUnknown is wrapped by the error for a name that stands for no agent.
 var ErrUnknown = errors.New("unknown agent")
 
 // Open returns the agent that a name such as "openai:MODEL" stands for. It
@@ -21,7 +21,7 @@ func Open(name string, opts Options) (Agent, error) {
 	case !known:
 		return nil, fmt.Errorf("%w %q; use baseline:NAME, openai:MODEL, anthropic:MODEL, gemini:MODEL, exec:COMMAND or FILE.toml", ErrUnknown, name)
 	case strings.TrimSpace(rest) == "":
-		return nil, fmt.Errorf("agent %q is incomplete; put the model or the command after %q", name, kind+":")
+		return nil, fmt.Errorf("%w %q: the name is incomplete; put the model or the command after %q", ErrUnknown, name, kind+":")
 	}
 	a, err := open(rest, opts)
 	if err != nil {
