@@ -156,7 +156,7 @@ func (im Import) describe(seen map[runfolder.Sweep]bool) (runfolder.Run, []*runf
 		}
 	}
 	groups := slices.DeleteFunc(slices.Clone(im.Release.cases.Groups), func(g *runfolder.Group) bool { return !suites[g.Suite] })
-	run.Schedule = runfolder.Schedule{Shard: 1, Shards: 1, CasesSHA256: hashIDs(groups), Sweeps: sweeps}
+	run.Schedule = runfolder.Schedule{Shard: 1, Shards: 1, IDsSHA256: hashIDs(groups), Sweeps: sweeps}
 	return run, groups
 }
 

@@ -64,7 +64,7 @@ func NewPlan(release *Release, spec Spec) (*Plan, error) {
 		groups: shard(chosen, spec.Shard, spec.Shards),
 		run: runfolder.Run{
 			Format: runfolder.Format, Generator: spec.Generator, Release: release.identity, Settings: spec.Settings,
-			Schedule: runfolder.Schedule{Shard: spec.Shard, Shards: spec.Shards, CasesSHA256: hashIDs(chosen)},
+			Schedule: runfolder.Schedule{Shard: spec.Shard, Shards: spec.Shards, IDsSHA256: hashIDs(chosen)},
 		},
 	}
 	for _, a := range arms {

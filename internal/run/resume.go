@@ -50,7 +50,7 @@ func changes(held, wanted runfolder.Run) []string {
 		}
 		return []string{fmt.Sprintf("the release was %s, and is now %s", describe(held.Release), describe(wanted.Release))}
 	}
-	if held.Schedule.CasesSHA256 != wanted.Schedule.CasesSHA256 {
+	if held.Schedule.IDsSHA256 != wanted.Schedule.IDsSHA256 {
 		changed = append(changed, "--suite, --sample or --case chose other cases")
 	}
 	shardOf := func(s runfolder.Schedule) string { return fmt.Sprintf("%d/%d", s.Shard, s.Shards) }
@@ -84,7 +84,7 @@ func changes(held, wanted runfolder.Run) []string {
 
 	for _, was := range held.Arms {
 		i := slices.IndexFunc(wanted.Arms, func(a runfolder.Arm) bool { return a.Name == was.Name })
-		if i >= 0 && held.Schedule.CasesSHA256 == wanted.Schedule.CasesSHA256 && !reflect.DeepEqual(was, wanted.Arms[i]) {
+		if i >= 0 && held.Schedule.IDsSHA256 == wanted.Schedule.IDsSHA256 && !reflect.DeepEqual(was, wanted.Arms[i]) {
 			changed = append(changed, fmt.Sprintf("the prompt or the gate of arm %s has changed", was.Name))
 		}
 	}

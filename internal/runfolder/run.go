@@ -68,9 +68,9 @@ type Schedule struct {
 	// Shard and Shards are 1 and 1 unless the schedule was split.
 	Shard  int `json:"shard"`
 	Shards int `json:"shards"`
-	// CasesSHA256 identifies the cases scheduled over all shards together.
-	CasesSHA256 string  `json:"cases_sha256"`
-	Sweeps      []Sweep `json:"sweeps"`
+	// IDsSHA256 is the hash of the ids scheduled over all shards together, one to a line.
+	IDsSHA256 string  `json:"ids_sha256"`
+	Sweeps    []Sweep `json:"sweeps"`
 }
 
 // A Sweep is one agent playing every scheduled case of a suite under one arm, once.
