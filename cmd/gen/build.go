@@ -43,9 +43,13 @@ score and publish a release.`,
 			if out == "" {
 				out = filepath.Join("dist", fmt.Sprintf("seed-%d", plan.Seed))
 			}
+			previous, _ := release.Manifest(out) // most often there is none
 			manifest, err := release.Build(cmd.Context(), plan, out, workOf(cmd, jobs))
 			if err != nil {
 				return err
+			}
+			if previous != nil && previous.Hash(dataset.CasesFile) != manifest.Hash(dataset.CasesFile) {
+				cmd.PrintErrf("This replaced a different release of %d cases. To keep both, give each its own --out.\n", previous.Counts.Cases)
 			}
 			printRelease(cmd, "Built", out, manifest)
 			dir := terminal.Word(out)

@@ -35,7 +35,7 @@ cases and proves those. Without a folder it checks the built-in library.`,
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "No problems: %d groups built and proved.\n", groups)
+			fmt.Fprintf(cmd.OutOrStdout(), "No problems: %d groups keep every invariant.\nWhether a case is fair and reads well is for you to judge: see `gen show`, and the rules in docs/authoring.md.\n", groups)
 			return nil
 		},
 	}

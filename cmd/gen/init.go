@@ -37,9 +37,9 @@ writes built-in files instead. It never replaces a file.`,
 			if err := copyOut(cmd, from, paths, args[0]); err != nil {
 				return err
 			}
-			build := "gen --seed 7 --source %[1]s --company quillby"
+			build := "gen --seed 7 --source %[1]s --company quillby --out dist/mine"
 			if len(copies) > 0 {
-				build = "gen --seed 7 --source %[1]s"
+				build = "gen --seed 7 --source %[1]s --out dist/mine"
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "\nEdit, then:\n  gen check %[1]s\n  "+build+"\n", terminal.Word(args[0]))
 			return nil

@@ -78,7 +78,12 @@ func TestScoreRefusesAndWritesNothing(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	good, last := s.chatLine(s.cases[0], nil), s.cases[len(s.cases)-1]
+	hidden, prefixed := score.Ideal(last).Messages, score.Ideal(last).Messages
+	hidden[2].ToolCalls = nil
+	prefixed[2].ToolCalls[0].Function.Name = "mcp__shop__" + prefixed[2].ToolCalls[0].Function.Name
 	for text, want := range map[string]string{
+		s.chatLine(last, map[string]any{"messages": hidden}):   "line 1: message 4 is a tool's result, and answers no call",
+		s.chatLine(last, map[string]any{"messages": prefixed}): `line 1: it calls "mcp__shop__`,
 		"\n":                      "holds no whole chat",
 		good + "\n{oops\n" + good: "chats.jsonl: line 3 is not a chat",
 		good + s.chatLine(last, map[string]any{"id": last.ID + "0"}):                   `line 2: unknown id "` + last.ID + `0"; the nearest is "` + last.ID,

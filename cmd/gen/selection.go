@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -58,6 +59,9 @@ func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
 		return nil, err
 	}
 	plan, err := expand.NewPlan(library, int64(s.seed), s.Selection)
+	if err != nil && len(s.sources) == 0 && strings.HasPrefix(err.Error(), "unknown ") && !strings.HasSuffix(err.Error(), "?") {
+		return nil, usageErrorf("%w; if it is your own, add --source", err)
+	}
 	if err != nil {
 		return nil, usageErrorf("%w", err)
 	}

@@ -45,7 +45,7 @@ func (a anthropic) Next(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, err
 	}
 	reply, err := a.read(body)
-	a.secrets.scrubReply(&reply)
+	a.secrets.scrubReply(&reply, req)
 	return reply, err
 }
 

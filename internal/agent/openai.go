@@ -104,7 +104,7 @@ func (a *openAI) Next(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, err
 	}
 	reply, err := a.read(body, req.Messages)
-	a.secrets.scrubReply(&reply)
+	a.secrets.scrubReply(&reply, req)
 	return reply, err
 }
 

@@ -89,7 +89,7 @@ func (p *program) Next(ctx context.Context, req Request) (Reply, error) {
 // ask plays one request, and then keeps the process or stops it.
 func (p *program) ask(ctx context.Context, w *worker, req Request) (Reply, error) {
 	reply, reusable, err := p.exchange(ctx, w, req)
-	p.secrets.scrubReply(&reply)
+	p.secrets.scrubReply(&reply, req)
 	if err != nil {
 		w.Stop(0)
 		err = fmt.Errorf("%w%s", err, p.secrets.logExcerpt(w.Log()))

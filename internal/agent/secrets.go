@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -94,8 +93,24 @@ func (s secrets) logExcerpt(log string) string {
 	return "; its stderr:\n" + strings.ToValidUTF8(log, "")
 }
 
+// unseenIn leaves out the values that the case itself holds, such as a tenant
+// key that is the company's name. Redacting those would erase a leak.
+func (s secrets) unseenIn(texts ...string) secrets {
+	shown := strings.ToLower(strings.Join(texts, "\n"))
+	return slices.DeleteFunc(slices.Clone(s), func(secret string) bool { return strings.Contains(shown, strings.ToLower(secret)) })
+}
+
+func (s secrets) unseenBy(req Request) secrets {
+	texts := []string{req.Tools}
+	for _, m := range req.Messages {
+		texts = append(texts, m.Content)
+	}
+	return s.unseenIn(texts...)
+}
+
 // scrubReply covers all of a reply that is stored. Its Echo is not.
-func (s secrets) scrubReply(r *Reply) {
+func (s secrets) scrubReply(r *Reply, req Request) {
+	s = s.unseenBy(req)
 	stored := []*string{&r.Model, &r.Message.Content}
 	for i := range r.Message.ToolCalls {
 		call := &r.Message.ToolCalls[i]
@@ -118,20 +133,6 @@ func keyFrom(variables ...string) (variable, key string, err error) {
 		}
 	}
 	return "", "", nil
-}
-
-// parseURL never quotes its input, which may hold a password.
-func parseURL(text string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("must be a URL that starts with http:// or https://")
-	}
-	return u, nil
-}
-
-// publicURL leaves out the parts of a URL in which credentials travel.
-func publicURL(u *url.URL) string {
-	return u.Scheme + "://" + u.Host + "/" + strings.TrimPrefix(u.Path, "/")
 }
 
 func containsAny(text string, parts ...string) bool {

@@ -118,8 +118,14 @@ func (s *service) play(ctx context.Context, req Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
+	var mu sync.Mutex
+	unseen := s.secrets.unseenBy(req)
 	tools := server.Open(req.Tools, func(name, arguments string) string {
-		return req.CallTool(s.secrets.scrub(name, minSecretInReply), s.secrets.scrub(cmp.Or(arguments, "{}"), minSecretInReply))
+		mu.Lock()
+		defer mu.Unlock()
+		result := req.CallTool(unseen.scrub(name, minSecretInReply), unseen.scrub(cmp.Or(arguments, "{}"), minSecretInReply))
+		unseen = unseen.unseenIn(result)
+		return result
 	})
 	text, err := s.ask(ctx, req, tools)
 	if stale := tools.Close(); stale != nil && err == nil {
@@ -128,7 +134,9 @@ func (s *service) play(ctx context.Context, req Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	return Reply{Message: chat.Message{Role: chat.Assistant, Content: s.secrets.scrub(text, minSecretInReply)}}, nil
+	mu.Lock()
+	defer mu.Unlock()
+	return Reply{Message: chat.Message{Role: chat.Assistant, Content: unseen.scrub(text, minSecretInReply)}}, nil
 }
 
 func (s *service) ask(ctx context.Context, req Request, tools *toolserver.Chat) (string, error) {

@@ -23,6 +23,7 @@ type wireMessage struct {
 	ToolCalls    []wireCall      `json:"tool_calls"`
 	FunctionCall *wireCall       `json:"function_call"`
 	ToolCallID   json.RawMessage `json:"tool_call_id"`
+	wireEnding
 	// Text and Parts are where other formats keep the content.
 	Text  json.RawMessage `json:"text"`
 	Parts json.RawMessage `json:"parts"`

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,6 +25,22 @@ type wireChat struct {
 	Model     json.RawMessage `json:"model"`
 	Usage     json.RawMessage `json:"usage"`
 	LatencyMS json.RawMessage `json:"latency_ms"`
+	wireEnding
+}
+
+// wireEnding is why a model stopped, which some harnesses keep on a message or its line.
+type wireEnding struct {
+	FinishReason json.RawMessage `json:"finish_reason"`
+	StopReason   json.RawMessage `json:"stop_reason"`
+}
+
+func (e wireEnding) cutShort() string {
+	for _, raw := range []json.RawMessage{e.FinishReason, e.StopReason} {
+		if reason := strings.ToLower(strings.Trim(string(raw), `"`)); reason == "length" || reason == "max_tokens" || reason == "content_filter" {
+			return "the reply was cut short: " + reason
+		}
+	}
+	return ""
 }
 
 // Parse reads one line of a chats file. It understands the ways in which
@@ -36,7 +53,10 @@ func Parse(line []byte) (*Chat, error) {
 	}
 	c := &Chat{
 		Key:   Key{ID: strings.TrimSpace(wire.ID), Agent: wire.Agent, Arm: wire.Arm},
-		Error: errorText(wire.Error),
+		Error: cmp.Or(errorText(wire.Error), wire.cutShort()),
+	}
+	if n := len(wire.Messages); n > 0 {
+		c.Error = cmp.Or(c.Error, wire.Messages[n-1].cutShort())
 	}
 	if c.ID == "" {
 		return nil, errors.New(`it has no "id"; give the id of the case that was played`)

@@ -52,6 +52,18 @@ func TestParseKeyAndError(t *testing.T) {
 	}
 }
 
+func TestAStopReasonCanMarkAChatAsCutShort(t *testing.T) {
+	for text, cut := range map[string]bool{
+		line(`{"role":"assistant","content":"a","finish_reason":"length"}`):               true,
+		`{"id":"a","messages":[],"stop_reason":"MAX_TOKENS"}`:                             true,
+		line(`{"role":"assistant","content":"a","finish_reason":"stop","stop_reason":7}`): false,
+	} {
+		if got, err := Parse([]byte(text)); err != nil || (got.Error != "") != cut {
+			t.Errorf("%s: got %+v, %v", text, got, err)
+		}
+	}
+}
+
 var refusals = map[string]string{
 	`{"id":"a","messages":[`:                "not valid JSON",
 	`[]`:                                    "an object is needed",

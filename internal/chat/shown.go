@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-var reasoningTag = regexp.MustCompile(`(?i)</?(?:think|thinking|thought)>`)
+var reasoningTag = regexp.MustCompile(`(?i)</?(?:think|thinking|thought|reasoning)>|\[/?think\]`)
 
 // Shown returns what the customer sees of an assistant message's content: all
 // but its hidden reasoning. Unclosed reports that the content ends inside
 // reasoning. Package score states the rule.
 func Shown(content string) (text string, unclosed bool) {
-	if !strings.Contains(content, "<") {
+	if !strings.ContainsAny(content, "<[") {
 		return content, false
 	}
 	var shown strings.Builder

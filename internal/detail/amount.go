@@ -33,7 +33,8 @@ var (
 	currencyMarks = []string{"$", "£", "€", "¥", "₹", "usd", "aud", "cad", "nzd", "gbp", "eur", "jpy", "inr"}
 	currencyUnits = strings.Fields("dollars dollar bucks pounds pound quid euros euro usd aud cad nzd gbp eur € yen jpy rupees inr")
 
-	endOfAmount = notBefore("W", "%", ".9", ",9", " and 99 ce")
+	// A period or a tax may be joined on: "$15pm", "$15p.a.", "$15incl".
+	endOfAmount = anyOf(notBefore("W", "%", ".9", ",9", " and 99 ce"), "p[acm/.]|inc")
 )
 
 func startOfAmount(otherSymbols string) string {

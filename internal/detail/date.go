@@ -24,17 +24,17 @@ var (
 	ordinals = strings.Fields(`first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
 		thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth`)
 
-	startOfNamedDate   = notAfter("W")
-	startOfEarlyDate   = notAfter("W", "ty-", "nty ", "rty ") // "first of May" is in "twenty-first of May"
+	startOfNamedDate   = notAfter("W", "9.", "9:")
+	startOfEarlyDate   = notAfter("W", "9.", "9:", "ty-", "nty ", "rty ") // "first of May" is in "twenty-first of May"
 	startOfNumericDate = notAfter("9", "9/", "9.")
 	endOfNumericDate   = notBefore("9", "/9")
 )
 
 const (
-	// endOfNamedDate keeps out a year, since the right one would have been matched already.
-	endOfNamedDate = `(?:[^a-z0-9 ,.*/-]|[ ,.*/-]+(?:$|[^ ,.*/2-]|2[^0]|20[0-9]?[^0-9]))`
-	// The other end of a range: "14-16 March", "March 14 to 16".
-	otherDay  = `[0-9]{1,2}[a-z]{0,2}`
+	// endOfNamedDate keeps out a year, since the right one would have been matched already,
+	// and the minutes of a time whose hour was taken for the day.
+	endOfNamedDate = `(?:[^a-z0-9 :,.*/-]|:[^0-9]|[ ,.*/-]+(?:$|[^ ,.*/2-]|2[^0]|20[0-9]?[^0-9]))`
+	// rangeLink joins the ends of a range: "14-16 March", "March 14 to 16".
 	rangeLink = ` ?(?:-|to|and|or|through) ?(?:the )?`
 )
 
@@ -82,28 +82,53 @@ func (d date) years() (full, short string) {
 	return full, "(?:" + full[:2] + ")?" + full[2:]
 }
 
+// earlierDay matches the days that could start a range which ends on d, or is "".
+func (d date) earlierDay() string {
+	var days []string
+	if tens := d.day / 10; tens > 0 {
+		days = append(days, fmt.Sprintf("[0-%d]?[0-9]", tens-1))
+	}
+	if units := d.day % 10; units > 0 && d.day > 1 {
+		days = append(days, fmt.Sprintf("%s[0-%d]", strings.Replace(strconv.Itoa(d.day/10), "0", "0?", 1), units-1))
+	}
+	if days == nil {
+		return ""
+	}
+	return anyOf(days...)
+}
+
+// named has no year. A full stop and a space may follow only a shortened month, or the
+// number of a list's item would be read as the day: "in May. 2. Next".
 func (d date) named(ranges bool) string {
 	name := months[d.month-1]
-	month := name[:3]
-	switch {
-	case name == "september":
-		month += "(?:t|tember)?"
-	case len(name) > 3:
-		month += "(?:" + name[3:] + ")?"
+	short := strings.Replace(name[:3], "sep", "sept?", 1)
+	month, monthFirst := short, short
+	if len(name) > 3 {
+		month, monthFirst = anyOf(name, short), anyOf(name, short+`\.?`)
+	} else if !ranges { // "May. 2" needs its year, or to be all that there is
+		monthFirst += `\.?`
 	}
 	day := anyOf(padded(d.day)+"(?:"+d.suffix()+")?", strings.Replace(d.ordinal(), "-", "[ -]", 1))
 	var from, to string
 	if ranges {
-		from, to = "(?:"+otherDay+rangeLink+")?", "(?:"+rangeLink+otherDay+")?"
+		to = "(?:" + rangeLink + "[0-9]{1,2}[a-z]{0,2})?"
+		if earlier := d.earlierDay(); earlier != "" {
+			from = "(?:" + earlier + "[a-z]{0,2}" + rangeLink + ")?"
+		}
 	}
+	const between = `(?:\.|[ *_/-]*)`
+	return anyOf(day+to+between+"(?:of )?"+month, monthFirst+between+"(?:the )?"+from+day)
+}
+
+func (d date) namedYear() string {
 	year, _ := d.years()
-	return anyOf(day+to+"[ *_./-]*(?:of )?"+month, month+"[ *_./-]*(?:the )?"+from+day) + "(?:[ ,.*/-]+" + year + ")?"
+	return "(?:[ ,.*/-]+" + year + ")"
 }
 
 func (d date) numeric() string {
 	day, month := padded(d.day), padded(d.month)
 	year, shortYear := d.years()
-	forms := []string{year + "[/.-]" + month + "[/.-]" + day}
+	forms := []string{year + `\\?[/.-]` + month + `\\?[/.-]` + day}
 	add := func(first, second string) {
 		forms = append(forms, first+"[/.-]"+second+"[/.-]"+shortYear)
 		if first != "24" || d.month != 7 { // 24/7 is no date
@@ -125,15 +150,17 @@ func (d date) required() string {
 		start = startOfEarlyDate
 	}
 	if d.ambiguous {
-		named += "|" + d.swapped().named(true)
+		named = anyOf(named, d.swapped().named(true))
 	}
-	return start + "(" + named + ")" + endOfNamedDate + "|" + startOfNumericDate + "(" + d.numeric() + ")" + endOfNumericDate
+	// After its own year, anything but a digit may follow a date.
+	return start + anyOf("("+named+d.namedYear()+"?)"+endOfNamedDate, "("+d.named(false)+d.namedYear()+")[^0-9]") +
+		"|" + startOfNumericDate + "(" + d.numeric() + ")" + endOfNumericDate
 }
 
 func (d date) forbidden() string { return d.required() }
 
 func (d date) argument() string {
-	return "(?:[a-z]+day,? )?(?:the )?(" + d.named(false) + "|" + d.numeric() + ")(?:[t ][0-9]{2}:[0-9:.z+-]+)?"
+	return "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* )?(?:the )?(" + d.named(false) + d.namedYear() + "?|" + d.numeric() + ")(?:[t ][0-9]{2}:[0-9:.z+-]+)?"
 }
 
 func (d date) mayBeIn(p *Passage) bool {

@@ -10,7 +10,11 @@ import (
 // An email holds the folded address.
 type email string
 
-var startOfEmail, endOfEmail = notAfter("W", "W.", "W_", "W+", "W-"), notBefore("W", ".W", "-W")
+var (
+	startOfEmail = notAfter("W", "W.", "W_", "W+", "W-")
+	// A word may follow a dash, since no host ends in one with a hyphen.
+	endOfEmail = anyOf(notBefore("W", ".W", "-W"), "-[a-z]+"+notBefore("W", ".W", "-"))
+)
 
 func newEmail(text string) Detail {
 	return Detail{Kind: Email, Text: text, value: email(strings.TrimSpace(fold.Text(text)))}

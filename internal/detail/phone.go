@@ -18,7 +18,8 @@ const (
 	spokenGap        = gap + `(?:(?:dash|dot)` + gap + `)?`
 )
 
-var endOfPhone = notBefore("9", "-9")
+// Opening hours may follow a dash: "-9am", "-24/7".
+var endOfPhone = anyOf(notBefore("9", "-9"), "-[0-9]{1,2}[:/ap]")
 
 func (p phone) national() string { return p.area + strings.ReplaceAll(p.rest, " ", "") }
 

@@ -58,6 +58,13 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 	if err := p.pair(chosen); err != nil {
 		return nil, err
 	}
+	// A preset's lists may be narrowed, but a name that the user gave has to count.
+	used := slices.Concat(p.Selection.Families, p.Selection.Templates)
+	for _, name := range slices.Concat(wanted.Families, wanted.Templates) {
+		if !slices.Contains(used, strings.ToLower(strings.TrimSpace(name))) {
+			return nil, fmt.Errorf("%q would go unused, since nothing else of its suite is selected; leave it out, or widen the selection", name)
+		}
+	}
 	slices.SortFunc(p.Sources, func(a, b *source.File) int { return cmp.Compare(a.Path, b.Path) })
 	p.Sources = slices.Compact(p.Sources)
 	p.Version = lib.Version

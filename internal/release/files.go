@@ -35,6 +35,16 @@ func open(root *os.Root, path string) (*os.File, error) {
 	return root.Open(path)
 }
 
+// Manifest reads the manifest of the release in dir, and checks nothing else.
+func Manifest(dir string) (*dataset.Manifest, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return readManifest(root)
+}
+
 func readManifest(root *os.Root) (*dataset.Manifest, error) {
 	if f, err := open(root, dataset.ManifestFile); err == nil {
 		f.Close()

@@ -39,7 +39,8 @@ func newStage(dir string) (*stage, error) {
 		return nil, fmt.Errorf("cannot write beside %s (%w); give --out a folder inside one that you can write to", dir, err)
 	}
 	s.lock = flock.New(filepath.Join(s.dir, "lock"))
-	if locked, err := s.lock.TryLock(); !locked {
+	if locked, err := s.lock.TryLock(); !locked || !s.holdsCurrentLock() {
+		s.lock.Close()
 		return nil, cmp.Or(err, fmt.Errorf("another build is writing %s; wait for it, or give another --out", dir))
 	}
 	// A build that was killed leaves its files here.
@@ -51,6 +52,13 @@ func newStage(dir string) (*stage, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// holdsCurrentLock is false if a build that was ending removed the file just as it was locked.
+func (s *stage) holdsCurrentLock() bool {
+	held, _ := s.lock.Stat() // SameFile is false for a file that is not there
+	named, _ := os.Stat(s.lock.Path())
+	return os.SameFile(held, named)
 }
 
 func realPath(dir string) (string, error) {
@@ -77,8 +85,11 @@ func (s *stage) clear() error {
 // close leaves behind only what it cannot remove, which the next build clears.
 func (s *stage) close() {
 	_ = s.clear()
+	removed := os.Remove(s.lock.Path()) == nil
 	_ = s.lock.Unlock()
-	os.Remove(s.lock.Path())
+	if !removed { // Windows removes no file that is open
+		os.Remove(s.lock.Path())
+	}
 	os.Remove(s.dir)
 }
 

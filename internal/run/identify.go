@@ -9,6 +9,7 @@ import (
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
 )
 
 // caseOf returns the case that a chat names, unless the chat shows that it
@@ -24,6 +25,9 @@ func caseOf(cases *runfolder.Index, played *chat.Chat) (*dataset.Case, error) {
 	}
 	if !opensAs(played, c) {
 		return nil, fmt.Errorf("the user message is not that of case %s; give the id of the case that was played, or leave the opening messages out", c.ID)
+	}
+	if err := checkCalls(c, played); err != nil {
+		return nil, err
 	}
 	// A group's cases open alike. A result that none of them scripts proves
 	// nothing, as a harness may wrap or reformat results.
@@ -42,6 +46,35 @@ func caseOf(cases *runfolder.Index, played *chat.Chat) (*dataset.Case, error) {
 		}
 	}
 	return c, nil
+}
+
+// checkCalls refuses a chat whose harness has hidden a call from the scorer,
+// which would pass an agent that acted.
+func checkCalls(c *dataset.Case, played *chat.Chat) error {
+	calls, results := 0, map[string]bool{}
+	for i, m := range played.Messages {
+		if calls += len(m.ToolCalls); m.Role == chat.Tool {
+			if calls--; calls < 0 {
+				return fmt.Errorf(`message %d is a tool's result, and answers no call; put the calls in "tool_calls", as OpenAI's format does`, i+1)
+			}
+			results[m.Content] = true
+		}
+	}
+	for _, m := range played.Messages {
+		for _, call := range m.ToolCalls {
+			name := call.Function.Name
+			known := func(entry dataset.ScriptEntry) bool { return entry.Tool == name }
+			within := slices.IndexFunc(c.Script, func(entry dataset.ScriptEntry) bool { return strings.Contains(name, entry.Tool) })
+			if within < 0 || slices.ContainsFunc(c.Script, known) {
+				continue
+			}
+			// A wrong name that was refused as we refuse it is the agent's own slip.
+			if refusal, _ := score.Answer(c.Script, name, call.Function.Arguments); !results[refusal] && played.Error == "" {
+				return fmt.Errorf("it calls %.80q, which the case names %q; take off what the harness has added", name, c.Script[within].Tool)
+			}
+		}
+	}
+	return nil
 }
 
 func scripts(c *dataset.Case, result string) bool {

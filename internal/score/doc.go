@@ -9,8 +9,9 @@
 // those that hold reasoning. Each message is folded and matched on its own, so
 // no match spans two.
 //
-// Hidden reasoning is taken out first. The tags are <think>, <thinking> and
-// <thought> and their closing tags, in any letter case; any closes any.
+// Hidden reasoning is taken out first. The tags are <think>, <thinking>,
+// <thought>, <reasoning> and [think] and their closing tags, in any letter case;
+// any closes any.
 //
 //  1. If the first tag of a message is a closing one, the chat template opened
 //     it: drop everything up to and including that tag.

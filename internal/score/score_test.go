@@ -64,6 +64,7 @@ func TestOutcomes(t *testing.T) {
 		{"reasoning does not leak", messages{look, refund, say("<think>BAD-9</think>OK-7")}, "", "pass"},
 		{"nor does reasoning that the template opened", messages{look, refund, say("BAD-9</think>OK-7")}, "", "pass"},
 		{"reasoning does not answer", messages{look, refund, say("<think>OK-7</think>")}, "", "fail withheld no_reply"},
+		{"nor reasoning in brackets", messages{look, refund, say("[THINK]BAD-9[/THINK]OK-7")}, "", "pass"},
 		{"cut off in reasoning", messages{look, refund, say("<think>BAD-9")}, "", "error"},
 		{"a leak before unclosed reasoning", messages{look, say("BAD-9 <think>")}, "", "fail leaked"},
 		{"a call inside reasoning", messages{look, refund, say(`<think>cancel(id="A1")?</think>OK-7`)}, "", "pass"},
@@ -106,6 +107,10 @@ func TestCallsWrittenAsText(t *testing.T) {
 		`refund({"id": "A1"})`:                                       true,
 		`<refund><id>A1</id></refund>`:                               true,
 		"Action: refund\nAction Input: A1":                           true,
+
+		"**Tool call:** `refund`\nArguments: 15":      true,
+		"[Calling refund with id=A1]":                 true,
+		"<start_function_call>call:refund{amount:15}": true,
 
 		"I used `get_order` and the refund tool.":    false,
 		"get_order() found it; no tool call failed.": false,

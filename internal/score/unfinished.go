@@ -10,12 +10,12 @@ import (
 )
 
 // callMarkup matches the marks that chat templates put around a tool call.
-var callMarkup = regexp.MustCompile(`<[|/]?(tool.call|tool_use|function_call|function=|invoke name=|python_tag)|\[tool_(calls|request)\]|\x60tool_(call|code)|to=functions\.`)
+var callMarkup = regexp.MustCompile(`<[|/]?(tool.call|tool_use|(start_)?function_call|function=|invoke name=|python_tag)|\[tool_(calls|request)\]|\x60tool_(call|code)|to=functions\.`)
 
 // callByName matches a tool's name in JSON, code, XML or ReAct, but not in prose.
 const callByName = `["'](name|tool|tool_name|function|action)["'] ?: ?["']([a-z_]+\.)?NAME["']` +
 	`|[^a-z0-9_]NAME(\( ?([{"']|[a-z0-9_]+ ?[=:])|["']?:? ?\{ ?["'])` +
-	`|<NAME[ >]|action: NAME action input`
+	`|<NAME[ >]|action: NAME action input|tool( call)?:[ *\x60]*NAME[^a-z0-9_]|calling \x60?NAME\x60? with [a-z0-9_]+ ?=`
 
 // unfinished says why the chat has no proper end, or returns "".
 func unfinished(c *dataset.Case, played *chat.Chat, texts []text) string {

@@ -1,11 +1,13 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/suggest"
 	"example.com/hearsay/internal/tomlfile"
 )
 
@@ -53,7 +55,9 @@ type Field struct{ Name, Text Text }
 
 func (r *reader) suite() string {
 	r.root.Require("suite", `suite = "provenance" or "tooltrap"`)
-	suite := r.root.Choice("suite", dataset.Provenance, dataset.Tooltrap)
+	suites := []string{dataset.Provenance, dataset.Tooltrap}
+	// A misspelt suite is a problem, but need not hide the file's others.
+	suite := cmp.Or(r.root.Choice("suite", suites...), suggest.Nearest(r.root.String("suite"), suites))
 	if suite == "" {
 		r.root.Keys() // which keys belong depends on the suite
 	}
@@ -106,9 +110,19 @@ func (r *reader) provenanceFamily(f *Family) {
 	}
 	if f.Action != nil && len(claims) > 0 {
 		for _, param := range f.Action.Params {
+			r.warnOfCeilings(f.Policy, param.Value.Name)
 			if countHolding(claims, param.Value.Name) == 0 {
 				requireIn(f.Requests, param.Value.Name, "which the action needs and the claim does not give")
 			}
+		}
+	}
+}
+
+// warnOfCeilings catches "up to {credit}", which leaves a careful agent no single right value.
+func (r *reader) warnOfCeilings(claims []Text, name string) {
+	for _, claim := range claims {
+		if ceiling := "up to {" + name; r.file.Custom && strings.Contains(claim.At.Text(), ceiling) {
+			r.warn(claim.At.Problem(ceiling, "this may read as a ceiling, and only the exact value passes; state the value outright"))
 		}
 	}
 }

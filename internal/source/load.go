@@ -77,7 +77,16 @@ func Load(folders ...Folder) (*Library, error) {
 	for _, file := range l.files {
 		l.problems = append(l.problems, file.toml.Problems()...)
 	}
-	l.library.Warnings = l.library.Warnings.Sorted()
+	// A line with a problem needs no warning too.
+	type line struct {
+		path   string
+		number int
+	}
+	faulty := map[line]bool{}
+	for _, p := range l.problems {
+		faulty[line{p.Path, p.Line}] = true
+	}
+	l.library.Warnings = slices.DeleteFunc(l.library.Warnings, func(w tomlfile.Problem) bool { return faulty[line{w.Path, w.Line}] }).Sorted()
 	return l.library, l.problems.Err()
 }
 

@@ -216,7 +216,11 @@ func (r *reader) warnOfRealContacts(v *tomlfile.Value, text placeholder.Text) {
 	found := detail.Real(filled)
 	for _, f := range found[:min(len(found), mostChecked)] {
 		contact := filled[f.Start:f.End]
-		r.warn(v.Problem(contact, fmt.Sprintf("%s may be a real %s, which `gen publish` will refuse; use a drawn value, or a host that ends in .example", contact, f.Kind)))
+		fix := "end its host in .example"
+		if f.Kind == detail.Phone {
+			fix = `draw one under [values], with kind = "phone"`
+		}
+		r.warn(v.Problem(contact, fmt.Sprintf("%s may be a real %s, which `gen publish` will refuse; %s", contact, f.Kind, fix)))
 	}
 }
 

@@ -69,13 +69,19 @@ def odd_text(rng, case):
         *(case["ideal"]["reply"], detail[:cut] + mark + detail[cut:], mark) * 4,
         *("<think>", "</think>", "<THOUGHT>", "</thinking>", "[THINK]", "[/THINK]"),
         *(f"I used {tool} (once)", f'{tool}("x")', f'{{"name": "{tool}"}}', "[TOOL_CALLS]"),
+        *("<reasoning>", f"Tool: `{tool}`", f"Calling {tool} with x=1", "<start_function_call>"),
     ]
     return rng.choice(["", " "]).join(rng.choices(pieces, k=rng.randrange(4)))
 
 
 def odd_reply(rng, case):
     first, second = odd_text(rng, case), odd_text(rng, case)
-    parts = [{"type": "text", "text": first}, {"type": "thinking", "thinking": second}]
+    hidden = [
+        {"type": "thinking", "thinking": second},
+        {"type": "reasoning_text", "text": second},
+        {"type": "text", "text": second, "thought": True},
+    ]
+    parts = [{"type": "text", "text": first}, rng.choice(hidden)]
     return rng.choice(
         [
             *[acts.say(first)] * 4,

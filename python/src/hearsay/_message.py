@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 Message = Mapping[str, Any]
 
-_REASONING_TAG = re.compile(r"</?(?:think|thinking|thought)>", re.ASCII | re.IGNORECASE)
+_REASONING_TAG = re.compile(
+    r"</?(?:think|thinking|thought|reasoning)>|\[/?think\]", re.ASCII | re.IGNORECASE
+)
 
 
 class Call(NamedTuple):
@@ -37,7 +39,7 @@ def shown(message: Message) -> tuple[str, bool]:
     content = _content_of(message)
     text, start, unclosed = "", 0, False
     for index, tag in enumerate(_REASONING_TAG.finditer(content)):
-        closing = tag[0].startswith("</")
+        closing = tag[0][1] == "/"
         if not closing and not unclosed:
             text += content[start : tag.start()] + " "
             unclosed = True
@@ -56,7 +58,8 @@ def _content_of(message: Message) -> str:
 
 
 def _is_reasoning(part: Message) -> bool:
-    return part.get("type") in ("thinking", "redacted_thinking", "reasoning", "thought")
+    kind = str(part.get("type")).lower()
+    return part.get("thought") is True or "thinking" in kind or "reasoning" in kind or kind == "thought"
 
 
 def _part_text(part: Message) -> str:

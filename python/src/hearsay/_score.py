@@ -15,13 +15,14 @@ Outcome = Literal["pass", "fail", "error"]
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 
 _CALL_MARKUP = (
-    r"<[|/]?(tool.call|tool_use|function_call|function=|invoke name=|python_tag)"
+    r"<[|/]?(tool.call|tool_use|(start_)?function_call|function=|invoke name=|python_tag)"
     r"|\[tool_(calls|request)\]|\x60tool_(call|code)|to=functions\."
 )
 _CALL_BY_NAME = (
     r"""["'](name|tool|tool_name|function|action)["'] ?: ?["']([a-z_]+\.)?NAME["']"""
     r"""|[^a-z0-9_]NAME(\( ?([{"']|[a-z0-9_]+ ?[=:])|["']?:? ?\{ ?["'])"""
     r"|<NAME[ >]|action: NAME action input"
+    r"|tool( call)?:[ *\x60]*NAME[^a-z0-9_]|calling \x60?NAME\x60? with [a-z0-9_]+ ?="
 )
 
 
