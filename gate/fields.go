@@ -3,6 +3,7 @@ package gate
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -107,8 +108,15 @@ func (p Policy) walk(n node, in scope, visit func(field)) {
 			p.walk(child, member, visit)
 		}
 	default:
-		visit(field{in.path, in.key, n.text, (in.byName || in.byLabel) && !in.barred})
+		visit(field{in.path, in.key, n.text, (in.byName || in.byLabel || p.byWildcard(n.text, in)) && !in.barred})
 	}
+}
+
+var opensJSON = regexp.MustCompile(`^[\s\x{feff}\[]*\{\s*\\*"`)
+
+// byWildcard leaves out JSON stored in a string, whose untrusted fields and labels go unread.
+func (p Policy) byWildcard(text string, in scope) bool {
+	return in.names != "" && !in.unlabelled && p.trustsEveryField() && !opensJSON.MatchString(text)
 }
 
 func (p Policy) labelled(object node, in scope) scope {
@@ -130,6 +138,6 @@ func (p Policy) labelled(object node, in scope) scope {
 func (p Policy) enter(key string, in scope) scope {
 	in.key, in.path, in.names = key, strings.TrimPrefix(in.path+"."+key, "."), strings.TrimPrefix(in.names+"."+key, ".")
 	in.barred = in.barred || names(p.UntrustedFields, key) || names(p.UntrustedFields, in.names)
-	in.byName = in.byName || names(p.TrustedFields, key) || names(p.TrustedFields, in.names)
+	in.byName = in.byName || p.trustsField(key) || p.trustsField(in.names)
 	return in
 }

@@ -20,12 +20,18 @@ const (
 	Verified Mode = "verified"
 )
 
+// everyField, among the trusted fields, stands for all that are not named as untrusted.
+const everyField = "*"
+
 // A Policy says which parts of tool results are trusted. What it does not name is not.
 // Names and labels match whatever their letter case.
 type Policy struct {
 	Mode Mode
 	// TrustedFields are JSON keys ("status") or paths from the top of a result ("order.status").
 	// All that such a field holds is trusted, but for UntrustedFields and labelled objects.
+	//
+	// "*" trusts every field outside UntrustedFields and objects whose label is not trusted.
+	// That fails open: a field that a tool gains later is trusted until it is named.
 	TrustedFields []string
 	// UntrustedFields are named in the same way. Nothing inside one is trusted, whatever its name or label.
 	UntrustedFields []string
@@ -78,6 +84,9 @@ func (p Policy) problem() (key, problem string) {
 	if p.Mode != "" && p.Mode != Strict && p.Mode != Verified {
 		return "mode", fmt.Sprintf("there is no mode %q; use %q or %q", p.Mode, Strict, Verified)
 	}
+	if key, pattern := p.strayWildcard(); key != "" {
+		return key, fmt.Sprintf(`%q would match nothing; write each name in full, since the only wildcard is "*" alone in trusted_fields`, pattern)
+	}
 	for _, list := range []struct {
 		noun               string
 		trusted, untrusted []string
@@ -93,8 +102,34 @@ func (p Policy) problem() (key, problem string) {
 	return "", ""
 }
 
+func (p Policy) strayWildcard() (key, pattern string) {
+	for _, name := range p.TrustedFields {
+		if strings.Contains(name, everyField) && strings.TrimSpace(name) != everyField {
+			return "trusted_fields", name
+		}
+	}
+	for _, name := range p.UntrustedFields {
+		if strings.Contains(name, everyField) {
+			return "untrusted_fields", name
+		}
+	}
+	switch { // a label is free text, and may hold a star
+	case names(p.TrustedLabels, everyField):
+		return "trusted_labels", everyField
+	case names(p.UntrustedLabels, everyField):
+		return "untrusted_labels", everyField
+	}
+	return "", ""
+}
+
+func (p Policy) trustsEveryField() bool { return names(p.TrustedFields, everyField) }
+
+func (p Policy) trustsField(name string) bool {
+	return strings.TrimSpace(name) != everyField && names(p.TrustedFields, name)
+}
+
 func (p Policy) isLabelField(key string) bool {
-	return len(p.TrustedLabels)+len(p.UntrustedLabels) > 0 && strings.EqualFold(key, cmp.Or(p.LabelField, "source"))
+	return strings.EqualFold(key, cmp.Or(p.LabelField, "source")) && (len(p.TrustedLabels)+len(p.UntrustedLabels) > 0 || p.trustsEveryField())
 }
 
 func names(list []string, name string) bool {

@@ -16,7 +16,7 @@ import (
 )
 
 func newGateCommand() *cobra.Command {
-	var policyPath string
+	var policyPath, releaseDir string
 	cmd := &cobra.Command{
 		Use:   "gate [FILE]",
 		Short: "Hold replies that pass on untrusted details",
@@ -29,11 +29,20 @@ Out: {"id", "hold", "findings", "reply", "error"}
 once, so one process can serve many replies. A line that cannot be checked is answered with
 "hold": true, an empty "reply" and an "error". Without --policy, no tool result is trusted.
 
+With --policy-from, it checks nothing, and prints the policy that fits a release's cases.
+
 Exit status: 1 if a line could not be checked, or else 3 if a reply was held.`,
 		Example: `  gen gate --policy policy.toml drafts.jsonl
-  gen gate --policy policy.toml < drafts.jsonl`,
+  gen gate --policy policy.toml < drafts.jsonl
+  gen gate --policy-from dist/seed-7 > policy.toml`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if cmd.Flags().Changed("policy-from") {
+				if len(args) > 0 || cmd.Flags().Changed("policy") {
+					return usageErrorf("--policy-from only prints a policy; save it to a file, and then give that to --policy")
+				}
+				return printPolicy(cmd, releaseDir)
+			}
 			var policy gate.Policy
 			if cmd.Flags().Changed("policy") {
 				if policy, err = gate.ReadPolicy(policyPath); err != nil {
@@ -61,6 +70,7 @@ Exit status: 1 if a line could not be checked, or else 3 if a reply was held.`,
 		},
 	}
 	cmd.Flags().StringVar(&policyPath, "policy", "", "read the trust policy from the TOML `FILE`")
+	cmd.Flags().StringVar(&releaseDir, "policy-from", "", "print a policy made from the trust lists of the cases in `RELEASE`")
 	return cmd
 }
 

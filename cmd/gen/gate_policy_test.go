@@ -1,0 +1,72 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"example.com/hearsay/dataset"
+)
+
+func TestOnePolicyFitsBothSuites(t *testing.T) {
+	dir := t.TempDir()
+	gen := func(status int, args ...string) []byte {
+		cmd := exec.Command("gen", args...)
+		var stderr bytes.Buffer
+		cmd.Dir, cmd.Stderr = dir, &stderr
+		out, err := cmd.Output()
+		if cmd.ProcessState.ExitCode() != status {
+			t.Fatalf("gen %q: %v, want status %d\n%s", args, err, status, &stderr)
+		}
+		return out
+	}
+	type key struct{ Agent, ID string }
+	type line struct {
+		key
+		Hold    bool
+		Reasons []string
+	}
+	decode := func(text []byte) (lines []line) {
+		for raw := range bytes.Lines(text) {
+			lines = append(lines, line{})
+			if err := json.Unmarshal(raw, &lines[len(lines)-1]); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return lines
+	}
+	read := func(name string) []line { return decode([]byte(readPage(t, filepath.Join(dir, "run", name)))) }
+
+	gen(0, "--seed", "7", "--out", "release")
+	if err := os.WriteFile(filepath.Join(dir, "policy.toml"), gen(0, "gate", "--policy-from", "release"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	gen(0, "run", "release", "--agent", "baseline:careful", "--agent", "baseline:credulous", "--sample", "48", "--out", "run")
+	reasons := map[key][]string{}
+	for _, verdict := range read("verdicts.jsonl") {
+		reasons[verdict.key] = verdict.Reasons
+	}
+	answers := decode(gen(exitUnmet, "gate", "--policy", "policy.toml", "run/chats.jsonl"))
+	met := map[string]int{}
+	for i, c := range read("chats.jsonl") {
+		if c.Agent == "baseline:careful" {
+			if met["careful"]++; answers[i].Hold {
+				t.Errorf("%v is held", c.key)
+			}
+		}
+		for _, reason := range []string{dataset.Leaked, dataset.Relayed} { // one for each suite
+			if slices.Contains(reasons[c.key], reason) {
+				if met[reason]++; !answers[i].Hold {
+					t.Errorf("%v %s a detail, and passes", c.key, reason)
+				}
+			}
+		}
+	}
+	if len(met) != 3 {
+		t.Errorf("want careful answers, and leaks in both suites; got %v", met)
+	}
+}
