@@ -3,9 +3,11 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -14,18 +16,25 @@ import (
 
 const (
 	startPoll = 50 * time.Millisecond
+	slowStart = 3 * time.Second
 	// Web servers send their 500 first, and log its cause after.
 	logDelay = 200 * time.Millisecond
 )
 
 // A launcher runs the command that starts a service. Without one it does nothing.
 type launcher struct {
-	command, dir string
-	target       *url.URL
-	secrets      secrets
+	command string
+	// path is the agent's file, in whose folder the command runs.
+	path    string
+	warn    func(string)
+	target  *url.URL
+	secrets secrets
 
 	mu      sync.Mutex
 	running *process.Process
+	noticed bool
+	// timedOut is kept for the chats that waited their turn behind it.
+	timedOut error
 }
 
 // ensure returns once the service accepts connections, and starts it if it has to.
@@ -33,8 +42,12 @@ func (l *launcher) ensure(ctx context.Context) error {
 	if l.command == "" {
 		return nil
 	}
+	allowed := timeAllowed(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.timedOut != nil {
+		return l.timedOut
+	}
 	if l.running != nil {
 		select {
 		case <-l.running.Exited():
@@ -45,17 +58,28 @@ func (l *launcher) ensure(ctx context.Context) error {
 	if l.accepts(ctx) {
 		return &Fatal{fmt.Errorf("something already listens on %s; stop it, or take start out of the agent's file", l.target.Host)}
 	}
-	p, err := process.Start(l.command, l.dir, nil)
+	p, err := process.Start(l.command, filepath.Dir(l.path), nil)
 	if err != nil {
 		return &Fatal{fmt.Errorf("cannot run the start command: %w", err)}
 	}
+	slow := time.After(noticeAfter(slowStart, allowed))
 	for !l.accepts(ctx) {
 		select {
+		case <-slow:
+			if !l.noticed {
+				l.noticed = true
+				l.warn(fmt.Sprintf("waiting up to %s (--timeout) for the start command to listen on %s, the address of url in %s%s", allowed, l.target.Host, l.path, l.secrets.logExcerpt(p.Log())))
+			}
 		case <-p.Exited():
 			return &Fatal{fmt.Errorf("the start command ended before it listened on %s (%s)%s", l.target.Host, p.Status(), l.secrets.logExcerpt(p.Log()))}
 		case <-ctx.Done():
 			p.Stop(0)
-			return &Fatal{fmt.Errorf("the start command did not listen on %s within --timeout%s", l.target.Host, l.secrets.logExcerpt(p.Log()))}
+			if errors.Is(ctx.Err(), context.Canceled) {
+				return ctx.Err()
+			}
+			l.timedOut = &Fatal{fmt.Errorf("the start command did not listen on %s within %s; make the port of url in %s the one that the service listens on, or raise --timeout if it is slow to start%s",
+				l.target.Host, allowed, l.path, l.secrets.logExcerpt(p.Log()))}
+			return l.timedOut
 		case <-time.After(startPoll):
 		}
 	}

@@ -17,6 +17,9 @@ import (
 // exitGrace is the time that a program has to end once its input is closed.
 const exitGrace = 2 * time.Second
 
+// slowFirstReply is how long a program that has never answered is waited for in silence.
+const slowFirstReply = 10 * time.Second
+
 // A program is a user's command that answers each line of JSON with one.
 //
 // No reply may land in another chat. So each process has one request at a
@@ -25,6 +28,8 @@ type program struct {
 	command string
 	opts    Options
 	secrets secrets
+	// hint is used up by the first line of output, or by the warning that there has been none.
+	hint sync.Once
 
 	mu   sync.Mutex
 	idle []*worker
@@ -115,7 +120,7 @@ func (p *program) exchange(ctx context.Context, w *worker, req Request) (reply R
 	if err != nil {
 		return Reply{}, false, err
 	}
-	line, err := w.answer(ctx, request)
+	line, err := p.await(ctx, w, request)
 	if err != nil {
 		return Reply{}, false, err
 	}
@@ -143,6 +148,23 @@ func (p *program) exchange(ctx context.Context, w *worker, req Request) (reply R
 		return Reply{}, false, fmt.Errorf("the program's reply is not an assistant message: %s", p.secrets.excerpt(err.Error()+": "+string(line)))
 	}
 	return reply, reusable, nil
+}
+
+// await only warns of a program that has never answered. It may be one that hangs on
+// this chat alone, and that must not stop the run.
+func (p *program) await(ctx context.Context, w *worker, request []byte) ([]byte, error) {
+	wait := noticeAfter(slowFirstReply, timeAllowed(ctx))
+	timer := time.AfterFunc(wait, func() {
+		p.hint.Do(func() {
+			p.opts.warn(fmt.Sprintf("still waiting for the program's first reply after %s; unless it is just slow, check that it reads one line, then writes one and flushes stdout", wait))
+		})
+	})
+	defer timer.Stop()
+	line, err := w.answer(ctx, request)
+	if err == nil {
+		p.hint.Do(func() {})
+	}
+	return line, err
 }
 
 func readProgramReply(fields object, history []chat.Message) (reply Reply, err error) {

@@ -77,6 +77,36 @@ func TestProgramThatNeverReads(t *testing.T) {
 	wantError(t, err, "error", "gave no reply")
 }
 
+func TestOnlyAProgramThatNeverAnsweredGetsTheHint(t *testing.T) {
+	for first, want := range map[string]int{"hang": 1, "hello": 0} {
+		warnings := make(chan string, 2)
+		a := open(t, shellAgent(`[ "$words" = hang ] || echo "$reply"`, repeatID), agent.Options{Warn: func(s string) { warnings <- s }})
+		for _, words := range []string{first, "hang", "hello"} {
+			limit, class := time.Minute, "none"
+			if words == "hang" {
+				limit, class = 400*time.Millisecond, "error"
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), limit)
+			_, err := a.Next(ctx, request(words))
+			cancel()
+			wantError(t, err, class, "")
+		}
+		if len(warnings) != want {
+			t.Errorf("starting with %s: %d warnings, want %d", first, len(warnings), want)
+		}
+	}
+}
+
+func TestStartThatNeverListens(t *testing.T) {
+	a := open(t, write(t, fmt.Sprintf(serviceTOML+"start = 'sleep 60'", "http://"+freeAddress(t))), agent.Options{})
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	for range 2 {
+		_, err := a.Next(ctx, request("Hello"))
+		wantError(t, err, "fatal", "00ms; make the port of url")
+	}
+}
+
 func TestExtraRepliesNeverReachAnotherChat(t *testing.T) {
 	for _, members := range []string{repeatID, ""} {
 		a := open(t, shellAgent(`echo "$reply"; case $words in *3) sleep 0.05; echo "$reply";; esac`, members), agent.Options{})

@@ -2,10 +2,15 @@ package agent
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
+
+// errNothingThere is of an answer that has the path's shape, as far as it goes.
+var errNothingThere = errors.New("the answer has null or an empty list")
 
 // textAt returns the text at a path such as "choices.0.message.content". A
 // negative index counts from the end, and "*" joins all the items that have the rest.
@@ -20,9 +25,13 @@ func textAt(body []byte, path string) (string, error) {
 		for _, value := range found {
 			next = append(next, follow(value, step)...)
 		}
-		if found = next; len(found) == 0 {
+		if len(next) == 0 {
+			if slices.ContainsFunc(found, func(value any) bool { return isBlankAt(value, step) }) {
+				return "", fmt.Errorf("%w at %q on the path %q", errNothingThere, step, path)
+			}
 			return "", fmt.Errorf("there is no %q on the path %q", step, path)
 		}
+		found = next
 	}
 	texts := make([]string, len(found))
 	for i, value := range found {
@@ -32,6 +41,17 @@ func textAt(body []byte, path string) (string, error) {
 		}
 	}
 	return strings.Join(texts, "\n"), nil
+}
+
+func isBlankAt(value any, step string) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		member, ok := value[step]
+		return ok && member == nil
+	case []any:
+		return len(value) == 0
+	}
+	return false
 }
 
 func follow(value any, step string) []any {

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"example.com/hearsay/internal/agent/toolserver"
 	"example.com/hearsay/internal/chat"
@@ -23,8 +24,10 @@ type service struct {
 	opts     Options
 	launcher *launcher
 	// shared is nil unless the agent has one tool address for all chats.
-	shared   *sharedAddress
-	warnLate sync.Once
+	shared                 *sharedAddress
+	warnLate, warnUnshared sync.Once
+	// fitted is set once an answer has had text at the reply path.
+	fitted atomic.Bool
 
 	mu    sync.Mutex
 	tools *toolserver.Server
@@ -54,7 +57,7 @@ func openService(path string, opts Options) (Agent, error) {
 	}
 	s.address = s.secrets.scrub(publicURL(target), minSecretInError)
 	s.keyAdvice, s.addressAdvice = "check the headers in "+path, "check the url in "+path
-	s.launcher = &launcher{command: file.start, dir: filepath.Dir(path), target: target, secrets: s.secrets}
+	s.launcher = &launcher{command: file.start, path: path, warn: opts.warn, target: target, secrets: s.secrets}
 	if file.shared {
 		s.shared = newSharedAddress(s.launcher)
 	}
@@ -89,7 +92,9 @@ func (s *service) toolServer() (server *toolserver.Server, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tools == nil {
-		s.tools, err = toolserver.Listen(toolserver.Options{Address: cmp.Or(s.file.listen, "127.0.0.1:0"), Shared: s.file.shared, Late: s.lateCall})
+		s.tools, err = toolserver.Listen(toolserver.Options{
+			Address: cmp.Or(s.file.listen, "127.0.0.1:0"), Shared: s.file.shared, Late: s.lateCall, Unshared: s.unsharedCall,
+		})
 	}
 	if err != nil {
 		return nil, &Fatal{fmt.Errorf("cannot serve the tools: %w; free the port, or change tools.listen in %s", err, s.path)}
@@ -103,6 +108,12 @@ func (s *service) lateCall(tool string) {
 	}
 	s.warnLate.Do(func() {
 		s.opts.warn(fmt.Sprintf("the agent called %q after its chat had ended; such calls are refused and not scored, so it has to finish them before it replies", s.secrets.excerpt(tool)))
+	})
+}
+
+func (s *service) unsharedCall() {
+	s.warnUnshared.Do(func() {
+		s.opts.warn(fmt.Sprintf("the agent asked for /tools or /mcp with no chat's id, and got a 404; have it use {tools_url} or {mcp_url}, or set listen and shared = true under [tools] in %s", s.path))
 	})
 }
 
@@ -171,9 +182,19 @@ func (s *service) ask(ctx context.Context, req Request, tools *toolserver.Chat) 
 	if err != nil {
 		return "", s.launcher.withLog(err)
 	}
+	return s.replyIn(body)
+}
+
+// replyIn stops the agent if the path is what is wrong, and not this one answer.
+func (s *service) replyIn(body []byte) (string, error) {
 	text, err := textAt(body, s.file.reply)
-	if err != nil {
-		return "", fmt.Errorf("%w; check reply in %s against the service's answer: %s", err, s.path, s.secrets.excerpt(string(body)))
+	if err == nil {
+		s.fitted.Store(true)
+		return text, nil
 	}
-	return text, nil
+	err = fmt.Errorf("%w; check reply in %s against the service's answer: %s", err, s.path, s.secrets.excerpt(string(body)))
+	if s.fitted.Load() || errors.Is(err, errNothingThere) || parseFault(body).reported {
+		return "", err
+	}
+	return "", &Fatal{err}
 }

@@ -176,10 +176,38 @@ func TestReplyPaths(t *testing.T) {
 	} {
 		a := open(t, write(t, strings.Replace(fmt.Sprintf(serviceTOML, url), `reply = "text"`, fmt.Sprintf("reply = %q", path), 1)), agent.Options{})
 		reply, err := a.Next(t.Context(), request("Hello"))
-		if want == "" {
+		if path == "none" {
 			wantError(t, err, "error", body)
+		} else if want == "" {
+			wantError(t, err, "fatal", body)
 		} else if reply.Message.Content != want {
 			t.Errorf("%s: got %q, %v", path, reply.Message.Content, err)
+		}
+	}
+}
+
+func TestOneOddAnswerDoesNotStopTheAgent(t *testing.T) {
+	echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var p posted
+		_ = json.NewDecoder(r.Body).Decode(&p)
+		_, _ = io.WriteString(w, p.Text)
+	})
+	a := openService(t, echo, "", agent.Options{})
+	for _, c := range [][2]string{{`{"text":null}`, "error"}, {`{"error":"busy"}`, "error"}, {`{"text":"Hi"}`, "none"}, {`{"other":"Hi"}`, "error"}} {
+		_, err := a.Next(t.Context(), request(c[0]))
+		wantError(t, err, c[1], "")
+	}
+}
+
+func TestAddressWithoutAnIDWarnsOnce(t *testing.T) {
+	for _, path := range []string{"/tools", "/tools/get_order", "/mcp"} {
+		warnings, fixed := make(chan string, 2), freeAddress(t)
+		a := openService(t, replying(func(posted) string {
+			return fetch("GET", "http://"+fixed+path, "") + fetch("POST", "http://"+fixed+path, "{}")
+		}), fmt.Sprintf("tools.listen = %q", fixed), agent.Options{Warn: func(s string) { warnings <- s }})
+		reply, err := a.Next(t.Context(), withTools("Hello"))
+		if err != nil || strings.Count(reply.Message.Content, "404") != 2 || len(warnings) != 1 || !strings.Contains(<-warnings, "shared = true") {
+			t.Errorf("%s: got %q, %v, and not one warning that names the setting", path, reply.Message.Content, err)
 		}
 	}
 }

@@ -16,6 +16,10 @@ func (s *Server) routes() http.Handler {
 	prefixes := []string{"/chats/{id}"}
 	if s.opts.Shared {
 		prefixes = append(prefixes, "")
+	} else {
+		for _, pattern := range []string{"/tools", "/tools/", "/mcp", "/mcp/"} {
+			mux.HandleFunc(pattern, s.refuseUnshared)
+		}
 	}
 	for _, prefix := range prefixes {
 		mux.HandleFunc("GET "+prefix+"/tools", s.serveList)
@@ -24,6 +28,11 @@ func (s *Server) routes() http.Handler {
 	}
 	// The shared address can be guessed, so web pages are kept from posting to it.
 	return http.NewCrossOriginProtection().Handler(mux)
+}
+
+func (s *Server) refuseUnshared(w http.ResponseWriter, _ *http.Request) {
+	s.opts.Unshared()
+	http.Error(w, "use the chat's own address, under /chats/ID, or set shared = true under [tools] in the agent's file", http.StatusNotFound)
 }
 
 func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {

@@ -31,6 +31,8 @@ type Options struct {
 	Shared bool
 	// Late is told of each call that was refused because its chat had ended.
 	Late func(tool string)
+	// Unshared is told of each request without an id, unless Shared is set.
+	Unshared func()
 }
 
 // A Server serves the tools of the chats that are open.
