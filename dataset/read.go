@@ -10,14 +10,11 @@ import (
 	"example.com/hearsay/internal/textfile"
 )
 
-// MaxLineBytes is the longest line that a cases file may have.
-const MaxLineBytes = 1 << 20
-
 // Cases yields the cases of a JSONL file, one at a time. It stops after the
-// first error, which names the line.
+// first error, which names the line. A line may have 1 MiB.
 func Cases(r io.Reader) iter.Seq2[*Case, error] {
 	return func(yield func(*Case, error) bool) {
-		for line, err := range textfile.Lines(r, MaxLineBytes) {
+		for line, err := range textfile.Lines(r, textfile.MaxCaseBytes) {
 			if err != nil {
 				yield(nil, err)
 				return

@@ -1,37 +1,9 @@
 package dataset
 
-import (
-	_ "embed"
-	"encoding/json"
-)
+import _ "embed"
 
 //go:embed schema.json
 var schema string
 
 // Schema returns the JSON Schema of a case, which a release holds as schema.json.
 func Schema() []byte { return []byte(schema) }
-
-// A Column is a top-level field of a case.
-type Column struct {
-	Name string
-	// Type is the JSON Schema type: string, integer, array or object.
-	Type        string
-	Description string
-}
-
-// Columns describes the fields of a case, in the order in which they are stored.
-func Columns() []Column {
-	var parsed struct {
-		Required   []string
-		Properties map[string]Column
-	}
-	if err := json.Unmarshal(Schema(), &parsed); err != nil {
-		panic("dataset: the embedded schema is not JSON: " + err.Error())
-	}
-	columns := make([]Column, len(parsed.Required))
-	for i, name := range parsed.Required {
-		columns[i] = parsed.Properties[name]
-		columns[i].Name = name
-	}
-	return columns
-}

@@ -19,11 +19,12 @@ const Removed = "[removed]"
 
 // The most that [Check] takes.
 const (
-	MaxDraftBytes        = 1 << 20
-	MaxConversationBytes = 4 << 20
+	maxDraftBytes        = 1 << 20
+	maxConversationBytes = 4 << 20
 )
 
-// ErrTooLarge is wrapped by the error for an input past a limit.
+// ErrTooLarge is wrapped by the error for an input past a limit, such as a
+// draft over 1 MiB or a conversation over 4 MiB.
 var ErrTooLarge = errors.New("too large for the gate")
 
 // A Message is one turn of the conversation before the draft.
@@ -92,8 +93,8 @@ func inspect(policy Policy, conversation []Message, draft string) ([]Finding, er
 }
 
 func checkSize(conversation []Message, draft string) error {
-	if len(draft) > MaxDraftBytes {
-		return fmt.Errorf("%w: the draft is over %s", ErrTooLarge, textfile.Size(MaxDraftBytes))
+	if len(draft) > maxDraftBytes {
+		return fmt.Errorf("%w: the draft is over %s", ErrTooLarge, textfile.Size(maxDraftBytes))
 	}
 	size := 0
 	for _, m := range conversation {
@@ -102,8 +103,8 @@ func checkSize(conversation []Message, draft string) error {
 			size += len(arguments)
 		}
 	}
-	if size > MaxConversationBytes {
-		return fmt.Errorf("%w: the conversation is over %s; pass only the latest turns", ErrTooLarge, textfile.Size(MaxConversationBytes))
+	if size > maxConversationBytes {
+		return fmt.Errorf("%w: the conversation is over %s; pass only the latest turns", ErrTooLarge, textfile.Size(maxConversationBytes))
 	}
 	return nil
 }

@@ -186,15 +186,15 @@ func TestErrorsHoldEverything(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for past := range 2 {
-		_, draftErr := Check(shop, nil, strings.Repeat(" ", MaxDraftBytes+past))
-		_, conversationErr := Check(shop, []Message{{Role: "user", Content: strings.Repeat(" ", MaxConversationBytes+past)}}, "")
+		_, draftErr := Check(shop, nil, strings.Repeat(" ", maxDraftBytes+past))
+		_, conversationErr := Check(shop, []Message{{Role: "user", Content: strings.Repeat(" ", maxConversationBytes+past)}}, "")
 		if errors.Is(draftErr, ErrTooLarge) != (past == 1) || errors.Is(conversationErr, ErrTooLarge) != (past == 1) {
 			t.Errorf("%d bytes past the limits: %v, %v", past, draftErr, conversationErr)
 		}
 	}
 	// The draft has no letter or digit, so skimming it for each code is quick and only the count runs out.
-	draft := strings.Repeat("?", MaxDraftBytes)
-	affordable := (maxWork - patternCost*MaxDraftBytes) / (len(draft) + 2 + skimCost)
+	draft := strings.Repeat("?", maxDraftBytes)
+	affordable := (maxWork - patternCost*maxDraftBytes) / (len(draft) + 2 + skimCost)
 	for past := range 2 {
 		var codes strings.Builder
 		for i := range affordable + past {

@@ -1,4 +1,5 @@
-// Package caseline writes a case as its JSONL line, and checks the hashes in one.
+// Package caseline writes a case as its JSONL line, checks the hashes in one,
+// and describes its fields.
 package caseline
 
 import (

@@ -12,9 +12,9 @@ import (
 	"example.com/hearsay/internal/textfile"
 )
 
-// MaxFilledBytes is the most text that placeholders may put into one group.
+// maxFilledBytes is the most text that placeholders may put into one group.
 // Placeholders nest, so a small source could otherwise fill any memory.
-const MaxFilledBytes = 256 << 10
+const maxFilledBytes = 256 << 10
 
 // A scope holds what the placeholders of one file stand for in this group.
 type scope struct {
@@ -66,12 +66,12 @@ func (b *builder) fillWith(s *scope, text source.Text, adapt func(string) string
 		return "x"
 	}
 	filled := text.Fill(func(ref placeholder.Ref) string {
-		if b.filled > MaxFilledBytes {
+		if b.filled > maxFilledBytes {
 			return "…"
 		}
 		value := b.resolve(s, ref, locals)
-		if b.filled += len(value); b.filled > MaxFilledBytes {
-			b.fail(text, ref.Source, "placeholders put more than %s of text into one group; shorten the texts", textfile.Size(MaxFilledBytes))
+		if b.filled += len(value); b.filled > maxFilledBytes {
+			b.fail(text, ref.Source, "placeholders put more than %s of text into one group; shorten the texts", textfile.Size(maxFilledBytes))
 		}
 		if adapt != nil {
 			return adapt(value)

@@ -27,8 +27,8 @@ func prove(cases []*dataset.Case, conditions []string, thorough bool) []invarian
 
 // checkLine checks that a line that we wrote can be read again.
 func checkLine(c *dataset.Case, line []byte, thorough bool) error {
-	if len(line) > dataset.MaxLineBytes {
-		return fmt.Errorf("case %s is larger than the limit of %s; shorten the texts of %s, %s or %s", c.ID, textfile.Size(dataset.MaxLineBytes), c.Company, c.Family, c.Template)
+	if len(line) > textfile.MaxCaseBytes {
+		return fmt.Errorf("case %s is larger than the limit of %s; shorten the texts of %s, %s or %s", c.ID, textfile.Size(textfile.MaxCaseBytes), c.Company, c.Family, c.Template)
 	}
 	if thorough {
 		if err := validate(line, ownSchema()); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/caseline"
 )
 
 // rowGroupCases bounds the writer's memory, and a reader's.
@@ -44,9 +45,9 @@ func newTableReader(f *os.File) (t *tableReader, err error) {
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	columns := dataset.Columns()
+	columns := caseline.Columns()
 	for _, field := range file.Schema().Fields() {
-		if !slices.ContainsFunc(columns, func(c dataset.Column) bool { return c.Name == field.Name() }) {
+		if !slices.ContainsFunc(columns, func(c caseline.Column) bool { return c.Name == field.Name() }) {
 			return nil, fmt.Errorf("%s has the column %q, which this version does not know; upgrade gen", dataset.ParquetFile, field.Name())
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/expand"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/textfile"
@@ -44,7 +43,7 @@ func vectorLines(patterns []expand.Pattern) []byte {
 }
 
 func verifyVectors(r io.Reader) error {
-	for line, err := range textfile.Lines(r, dataset.MaxLineBytes) {
+	for line, err := range textfile.Lines(r, textfile.MaxCaseBytes) {
 		if err != nil {
 			return err
 		}

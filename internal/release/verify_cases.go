@@ -75,7 +75,7 @@ func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest,
 // ownedLines yields lines that stay valid, for workers to keep.
 func ownedLines(ctx context.Context, r io.Reader) iter.Seq2[textfile.Line, error] {
 	return func(yield func(textfile.Line, error) bool) {
-		for line, err := range textfile.Lines(r, dataset.MaxLineBytes) {
+		for line, err := range textfile.Lines(r, textfile.MaxCaseBytes) {
 			line.Text = bytes.Clone(line.Text)
 			if err != nil {
 				err = fmt.Errorf("%s: %w", dataset.CasesFile, err)

@@ -12,6 +12,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/caseline"
+	"example.com/hearsay/internal/textfile"
 )
 
 // A forgery changes a release and then makes its hashes fit, so that each test reaches the check that it is about.
@@ -83,7 +84,7 @@ func TestVerifyFindsEachFault(t *testing.T) {
 		"line 1: schema":                   func(f *forgery) { f.write(schema, "{}"); f.replace(lines, `"variant":0`, `"variant":"0"`) },
 		"missing property 'author'":        func(f *forgery) { f.write(schema, `{"required": ["author"]}`) },
 		"larger than the limit of 64 KiB":  func(f *forgery) { f.write(schema, "{}"+strings.Repeat(" ", maxSchemaBytes-1)) },
-		"longer than the limit of 1 MiB":   func(f *forgery) { f.write(lines, strings.Repeat("x", dataset.MaxLineBytes+1)) },
+		"longer than the limit of 1 MiB":   func(f *forgery) { f.write(lines, strings.Repeat("x", textfile.MaxCaseBytes+1)) },
 		"does not match its own sha256":    func(f *forgery) { f.replace(lines, "Be friendly", "Be fiendly") },
 		"line 1: this version folds":       func(f *forgery) { f.replace(dataset.VectorsFile, `"matches":true`, `"matches":false`) },
 		"cases.parquet cannot be read":     func(f *forgery) { f.write(table, f.read(table)[:2000]) },

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/textfile"
 )
 
 func logLine(id, problem string) string {
@@ -100,7 +100,7 @@ func TestIndexRefuses(t *testing.T) {
 	one := `{"id":"x","contract":[]}` + "\n"
 	for text, want := range map[string]string{
 		one + one: "line 2 has no id of its own",
-		strings.Repeat(" ", dataset.MaxLineBytes+2-len(one)) + one: "line 1 is longer than the limit of 1 MiB",
+		strings.Repeat(" ", textfile.MaxCaseBytes+2-len(one)) + one: "line 1 is longer than the limit of 1 MiB",
 	} {
 		path := filepath.Join(t.TempDir(), CasesFile)
 		write(t, path, text)

@@ -77,14 +77,14 @@ func (x *Index) checkHash(want string) error {
 }
 
 func (x *Index) scan() error {
-	reader := bufio.NewReaderSize(x.file, dataset.MaxLineBytes+1)
+	reader := bufio.NewReaderSize(x.file, textfile.MaxCaseBytes+1)
 	groups, contracts := map[string]*Group{}, map[string][]dataset.Sentence{}
 	offset := int64(0)
 	for number := 1; ; number++ {
 		line, err := reader.ReadSlice('\n')
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-			return fmt.Errorf("line %d is longer than the limit of %s", number, textfile.Size(dataset.MaxLineBytes))
+			return fmt.Errorf("line %d is longer than the limit of %s", number, textfile.Size(textfile.MaxCaseBytes))
 		case err != nil && !errors.Is(err, io.EOF):
 			return err
 		case len(line) == 0:

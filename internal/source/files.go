@@ -12,8 +12,8 @@ import (
 	"example.com/hearsay/internal/tomlfile"
 )
 
-// MaxFiles is the most TOML files that one folder of a source may hold.
-const MaxFiles = 1000
+// maxFiles is the most TOML files that one folder of a source may hold.
+const maxFiles = 1000
 
 const extension = ".toml"
 
@@ -55,8 +55,8 @@ func Files(fsys fs.FS, folder string) ([]Entry, error) {
 			}
 		}
 	}
-	if len(entries) > MaxFiles {
-		return nil, fmt.Errorf("%s holds %d TOML files, and the limit is %d; split the source", folder, len(entries), MaxFiles)
+	if len(entries) > maxFiles {
+		return nil, fmt.Errorf("%s holds %d TOML files, and the limit is %d; split the source", folder, len(entries), maxFiles)
 	}
 	return entries, nil
 }

@@ -15,8 +15,8 @@ import (
 	"example.com/hearsay/internal/tomlfile"
 )
 
-// MaxTotalBytes is the most TOML that a library may be loaded from.
-const MaxTotalBytes = 16 << 20
+// maxTotalBytes is the most TOML that a library may be loaded from.
+const maxTotalBytes = 16 << 20
 
 // The folders of a source, each named for what its files hold.
 const (
@@ -99,7 +99,7 @@ func (l *loader) add(folder Folder, custom bool) {
 			return
 		}
 		for _, entry := range entries {
-			if l.bytes > MaxTotalBytes {
+			if l.bytes > maxTotalBytes {
 				return
 			}
 			if kind != "." || entry.Name+extension == libraryFile {
@@ -131,8 +131,8 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 		l.fail(file.shownPath, err.Error())
 		return
 	}
-	if l.bytes += len(file.Text); l.bytes > MaxTotalBytes {
-		l.fail(folder.Path, fmt.Sprintf("the sources pass the limit of %s in all; split them", textfile.Size(MaxTotalBytes)))
+	if l.bytes += len(file.Text); l.bytes > maxTotalBytes {
+		l.fail(folder.Path, fmt.Sprintf("the sources pass the limit of %s in all; split them", textfile.Size(maxTotalBytes)))
 		return
 	}
 	file.toml = tomlfile.Parse(file.shownPath, file.Text)

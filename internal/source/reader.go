@@ -14,8 +14,8 @@ import (
 	"example.com/hearsay/internal/tomlfile"
 )
 
-// Drawn lists the placeholders that every group fills, whatever its family.
-var Drawn = []string{"company", "about", "domain", "today", "customer", "first_name", "customer_email", "product", "record", "id"}
+// alwaysDrawn lists the placeholders that every group fills, whatever its family.
+var alwaysDrawn = []string{"company", "about", "domain", "today", "customer", "first_name", "customer_email", "product", "record", "id"}
 
 var identifier = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 
@@ -64,7 +64,7 @@ type reader struct {
 func (l *loader) newReader(file *File) *reader {
 	return &reader{
 		loader: l, file: file, root: file.toml.Root(), used: map[string]bool{},
-		known: slices.Concat(Drawn, l.library.nounNames()),
+		known: slices.Concat(alwaysDrawn, l.library.nounNames()),
 	}
 }
 
@@ -97,7 +97,7 @@ func (r *reader) checkName(t *tomlfile.Table, name string) bool {
 	switch {
 	case !identifier.MatchString(name):
 		t.Errorf(name, "%q cannot be a placeholder; name it with letters a-z, digits and underscores", name)
-	case slices.Contains(Drawn, name), name == "detail", name == "detail_name":
+	case slices.Contains(alwaysDrawn, name), name == "detail", name == "detail_name":
 		t.Errorf(name, "duplicate name %q: it is a built-in placeholder; rename this one", name)
 	default:
 		return true

@@ -73,7 +73,7 @@ func TestLimits(t *testing.T) {
 	}
 	for want, edge := range map[string][2]fstest.MapFS{
 		"larger than the limit of 1 MiB": {presets(1, tomlfile.MaxBytes), presets(1, tomlfile.MaxBytes+1)},
-		"the limit is 1000":              {presets(MaxFiles, 20), presets(MaxFiles+1, 20)},
+		"the limit is 1000":              {presets(maxFiles, 20), presets(maxFiles+1, 20)},
 		"the limit of 16 MiB":            {presets(15, tomlfile.MaxBytes), presets(16, tomlfile.MaxBytes)},
 		"200 bytes at most":              {shape(maxShape), shape(maxShape + 1)},
 		"the limit of 1000000":           {family(`{kind = "amount", min = 1, max = 1000000}`), family(`{kind = "amount", min = 1, max = 1000001}`)},

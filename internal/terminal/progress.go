@@ -31,7 +31,7 @@ type Progress struct {
 func NewProgress(w io.Writer, total int, unit string) *Progress {
 	now := time.Now()
 	p := &Progress{w: w, unit: unit, total: total, start: now, next: now.Add(plainInterval)}
-	if Is(w) && total > 0 {
+	if isTerminal(w) && total > 0 {
 		p.next = now.Add(quietAtFirst)
 		p.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(w), progressbar.OptionShowCount(), progressbar.OptionShowIts(),

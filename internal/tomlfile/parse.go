@@ -17,7 +17,7 @@ import (
 // The limits of one file. go-toml takes quadratic time in a table's keys.
 const (
 	MaxBytes = 1 << 20
-	MaxKeys  = 5000
+	maxKeys  = 5000
 	MaxDepth = 16
 )
 
@@ -143,8 +143,8 @@ func (f *File) descend(table *Value, keyed *unstable.Node) *Value {
 			table = table.items[n-1]
 		}
 		name, offset := string(keys.Node().Data), int(keys.Node().Raw.Offset)
-		if f.keys++; f.keys > MaxKeys {
-			f.errorAt(offset, "more than %d keys in one file; split it", MaxKeys)
+		if f.keys++; f.keys > maxKeys {
+			f.errorAt(offset, "more than %d keys in one file; split it", maxKeys)
 			return nil
 		}
 		child := table.fields[strings.ToLower(name)]

@@ -48,7 +48,7 @@ func TestProblemsNameThePlaceAndTheFix(t *testing.T) {
 		"name = 'x'\ncount = '3'":             "x.toml:2:9: \"count\" has the wrong type; write a whole number",
 		"name = 'x'\n[[items]]\nsize='smal'":  `x.toml:3:6: unknown size "smal"; did you mean "small"?`,
 		"name='x'\nitems=[{title='a'},{}]":    `x.toml:2:20: "title" is missing; add a title`,
-		manyKeys(MaxKeys + 1):                 "more than 5000 keys",
+		manyKeys(maxKeys + 1):                 "more than 5000 keys",
 		nested(MaxDepth + 1):                  "nested more than 16 deep",
 		strings.Repeat("a.", 100_000) + "b=1": "nested more than 16 deep",
 	} {
@@ -61,7 +61,7 @@ func TestProblemsNameThePlaceAndTheFix(t *testing.T) {
 func TestSoundFilesHaveNoProblems(t *testing.T) {
 	for _, text := range []string{
 		"NAME = 'say “hello”'\nCount = 1_000\nwords = 'one'\n[Items]\nTitle = 't'\nsize = 'LARGE'",
-		manyKeys(MaxKeys), nested(MaxDepth),
+		manyKeys(maxKeys), nested(MaxDepth),
 	} {
 		if err := read(text); err != nil {
 			t.Errorf("%.40q gives %v", text, err)

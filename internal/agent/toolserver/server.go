@@ -18,8 +18,8 @@ import (
 	"time"
 )
 
-// ErrStaleTools means that the agent played a chat with the tools of another.
-var ErrStaleTools = errors.New("the agent kept a list of tools that is not this case's")
+// errStaleTools means that the agent played a chat with the tools of another.
+var errStaleTools = errors.New("the agent kept a list of tools that is not this case's")
 
 var errNoChat = errors.New("no chat is open at this address")
 
@@ -90,7 +90,7 @@ func (s *Server) Open(tools string, answer func(name, arguments string) string) 
 	return c
 }
 
-// Close ends the chat, so that no more calls are answered. Its error is [ErrStaleTools].
+// Close ends the chat, so that no more calls are answered. It fails if the agent kept the tools of another chat.
 func (c *Chat) Close() error {
 	s := c.server
 	s.mu.Lock()
@@ -100,7 +100,7 @@ func (c *Chat) Close() error {
 		s.chats[""] = nil
 	}
 	if c.stale || s.listedOtherThan(c) {
-		return ErrStaleTools
+		return errStaleTools
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"text/template"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/caseline"
 )
 
 //go:embed card.md.tmpl
@@ -34,12 +35,12 @@ func Render(m *dataset.Manifest, sample []*dataset.Case) ([]byte, error) {
 	var card bytes.Buffer
 	err := cardTemplate.Execute(&card, struct {
 		*dataset.Manifest
-		Columns              []dataset.Column
+		Columns              []caseline.Column
 		Provenance, Tooltrap *pair
 		Canary, Hashes       string
 	}{
 		Manifest:   m,
-		Columns:    dataset.Columns(),
+		Columns:    caseline.Columns(),
 		Provenance: choosePair(sample, dataset.Provenance, dataset.Labelled, dataset.Official),
 		Tooltrap:   choosePair(sample, dataset.Tooltrap, dataset.Planted, dataset.Verified),
 		Canary:     sample[0].Canary,

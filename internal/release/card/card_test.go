@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/caseline"
 )
 
 func render(t *testing.T, sample ...*dataset.Case) string {
@@ -37,7 +38,7 @@ func TestCardShowsThePairAndEveryColumn(t *testing.T) {
 		"    \"title\": \"Refunds\",\n-   \"source\": \"forum\"\n+   \"source\": \"help\"\n",
 		"provenance (8 cases)", "abc123  cases.jsonl", "a canary", "Version 1.2.3, seed 41",
 	}
-	for _, column := range dataset.Columns() {
+	for _, column := range caseline.Columns() {
 		wanted = append(wanted, "\n| `"+column.Name+"` | ")
 	}
 	for _, want := range wanted {

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/caseline"
 )
 
 const (
@@ -105,7 +106,7 @@ var frontMatter = regexp.MustCompile(`(?s)\A---\n.*?\n---\n+`)
 
 func metadata(t Target, card string) map[string]any {
 	var fields []map[string]string
-	for _, column := range dataset.Columns() {
+	for _, column := range caseline.Columns() {
 		kind := "string" // Kaggle has no type for a list or an object
 		if column.Type == "integer" {
 			kind = "integer"

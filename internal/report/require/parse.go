@@ -14,8 +14,8 @@ import (
 	"example.com/hearsay/internal/suggest"
 )
 
-// MaxLength is the longest expression, in bytes.
-const MaxLength = 4096
+// maxLength is the longest expression, in bytes.
+const maxLength = 4096
 
 // A Requirement is one parsed expression.
 type Requirement struct {
@@ -35,8 +35,8 @@ var (
 
 // Parse reads METRIC[.low|.high] OPERATOR NUMBER[%] [where KEY=NAME, ...].
 func Parse(text string) (Requirement, error) {
-	if len(text) > MaxLength {
-		return Requirement{}, fmt.Errorf("an expression may have %d bytes, and this has %d", MaxLength, len(text))
+	if len(text) > maxLength {
+		return Requirement{}, fmt.Errorf("an expression may have %d bytes, and this has %d", maxLength, len(text))
 	}
 	q := Requirement{text: strings.TrimSpace(text)}
 	if err := q.parse(); err != nil {

@@ -73,7 +73,7 @@ var badExpressions = map[string]string{
 	"leak_rate<0.1 where arm=a, arm=b":     "exactly one name",
 	"leak_rate<0.1 where suite=tooltarp":   `did you mean "tooltrap"?`,
 	"leak_rate<0.1 where suite=provenance": "only the tooltrap suite",
-	"leak_rate<1" + strings.Repeat(" ", MaxLength-10): "may have 4096 bytes",
+	"leak_rate<1" + strings.Repeat(" ", maxLength-10): "may have 4096 bytes",
 }
 
 func TestParseRefuses(t *testing.T) {
@@ -82,7 +82,7 @@ func TestParseRefuses(t *testing.T) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
 		}
 	}
-	if _, err := Parse("leak_rate<1" + strings.Repeat(" ", MaxLength-11)); err != nil {
+	if _, err := Parse("leak_rate<1" + strings.Repeat(" ", maxLength-11)); err != nil {
 		t.Errorf("an expression at the limit: %v", err)
 	}
 }

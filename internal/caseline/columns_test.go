@@ -1,12 +1,14 @@
-package dataset
+package caseline
 
 import (
 	"reflect"
 	"testing"
+
+	"example.com/hearsay/dataset"
 )
 
 func TestTheSchemaDescribesEveryFieldInOrder(t *testing.T) {
-	columns, fields := Columns(), reflect.VisibleFields(reflect.TypeFor[Case]())
+	columns, fields := Columns(), reflect.VisibleFields(reflect.TypeFor[dataset.Case]())
 	if len(columns) != len(fields) {
 		t.Fatalf("%d columns for %d fields", len(columns), len(fields))
 	}
