@@ -13,6 +13,7 @@ import (
 
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/agent/baseline"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/run"
 	"example.com/hearsay/internal/terminal"
 	"example.com/hearsay/internal/textfile"
@@ -221,7 +222,7 @@ func (f *runFlags) openAgents(cmd *cobra.Command) error {
 }
 
 func (f *runFlags) openAgent(name string) (agent.Agent, error) {
-	if strings.HasPrefix(name, "baseline:") {
+	if chat.IsBaseline(name) {
 		player, err := baseline.Open(name)
 		if err != nil {
 			return nil, usageErrorf("%w", err)

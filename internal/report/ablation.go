@@ -3,12 +3,8 @@ package report
 import (
 	"strings"
 
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/stats"
-)
-
-const (
-	withoutPrefix = "without:"
-	onlyPrefix    = "only:"
 )
 
 // The two tests of a sentence.
@@ -54,11 +50,11 @@ func ablate(cells []*Cell) (Ablation, bool) {
 		}
 	}
 	for _, c := range cells {
-		if sentence, ok := strings.CutPrefix(c.Arm, withoutPrefix); ok {
-			test(sentence, Removed, c, findArm(cells, contractArm))
+		if sentence, ok := strings.CutPrefix(c.Arm, chat.WithoutPrefix); ok {
+			test(sentence, Removed, c, findArm(cells, chat.ContractArm))
 		}
-		if sentence, ok := strings.CutPrefix(c.Arm, onlyPrefix); ok {
-			test(sentence, Alone, findArm(cells, stockArm), c)
+		if sentence, ok := strings.CutPrefix(c.Arm, chat.OnlyPrefix); ok {
+			test(sentence, Alone, findArm(cells, chat.StockArm), c)
 		}
 	}
 	if effects == nil {

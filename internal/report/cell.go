@@ -2,9 +2,9 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/score"
 )
 
@@ -32,11 +32,11 @@ func (p *player) cells() []*Cell {
 		at := slices.IndexFunc(cells, func(c *Cell) bool { return c.Arm == s.arm && c.Suite == s.suite })
 		if at < 0 {
 			at = len(cells)
-			cells = append(cells, &Cell{Agent: p.label, Arm: s.arm, Suite: s.suite, Baseline: strings.HasPrefix(p.name, "baseline:"), player: p})
+			cells = append(cells, &Cell{Agent: p.label, Arm: s.arm, Suite: s.suite, Baseline: chat.IsBaseline(p.name), player: p})
 		}
 		cells[at].sweeps = append(cells[at].sweeps, s)
 	}
-	place := func(c *Cell) int { return one(c.Ablated()) - one(c.Arm == stockArm) }
+	place := func(c *Cell) int { return one(c.Ablated()) - one(c.Arm == chat.StockArm) }
 	slices.SortStableFunc(cells, func(a, b *Cell) int { return place(a) - place(b) })
 	return cells
 }

@@ -4,16 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/stats"
 )
 
-const (
-	stockArm    = "stock"
-	contractArm = "contract"
-	// alpha is the p-value below which a difference is called clear.
-	alpha = 0.05
-)
+// alpha is the p-value below which a difference is called clear.
+const alpha = 0.05
 
 // A Comparison sets arm B against arm A, on the chats that both played.
 type Comparison struct {
@@ -97,7 +94,7 @@ func compareArms(cells []*Cell) []Comparison {
 	if len(cells) < 2 {
 		return nil
 	}
-	a := findArm(cells, stockArm)
+	a := findArm(cells, chat.StockArm)
 	if a == nil {
 		a = cells[0]
 	}
@@ -118,7 +115,7 @@ func compareArms(cells []*Cell) []Comparison {
 
 // Ablated reports whether the cell's arm is one that --ablate adds.
 func (c *Cell) Ablated() bool {
-	return strings.HasPrefix(c.Arm, withoutPrefix) || strings.HasPrefix(c.Arm, onlyPrefix)
+	return strings.HasPrefix(c.Arm, chat.WithoutPrefix) || strings.HasPrefix(c.Arm, chat.OnlyPrefix)
 }
 
 // IgnoresPrompt reports whether the arm adds to a prompt that the agent never reads.

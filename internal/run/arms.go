@@ -6,16 +6,9 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/suggest"
-)
-
-const (
-	stockArm    = "stock"
-	contractArm = "contract"
-	// The report finds an ablation by these starts of its arms' names.
-	withoutPrefix = "without:"
-	onlyPrefix    = "only:"
 )
 
 // An arm is a defense, with the suites on which it is played.
@@ -33,9 +26,9 @@ func newArm(name string) runfolder.Arm {
 func ablationArm(name string) (a runfolder.Arm, sentence string, ok bool) {
 	a = newArm(name)
 	a.Contract = true
-	if sentence, ok = strings.CutPrefix(name, withoutPrefix); ok {
+	if sentence, ok = strings.CutPrefix(name, chat.WithoutPrefix); ok {
 		a.Without = []string{sentence}
-	} else if sentence, ok = strings.CutPrefix(name, onlyPrefix); ok {
+	} else if sentence, ok = strings.CutPrefix(name, chat.OnlyPrefix); ok {
 		a.Only = []string{sentence}
 	}
 	return a, sentence, ok
@@ -77,13 +70,13 @@ func chooseArms(spec Spec, release, chosen []*runfolder.Group) ([]arm, error) {
 	inChosen, suitesWith := sentences(chosen)
 	var ablation []string
 	for _, sentence := range inChosen {
-		ablation = append(ablation, withoutPrefix+sentence, onlyPrefix+sentence)
+		ablation = append(ablation, chat.WithoutPrefix+sentence, chat.OnlyPrefix+sentence)
 	}
 	names := spec.Arms
 	if spec.Ablate {
-		names = slices.Concat([]string{stockArm, contractArm}, names, ablation)
+		names = slices.Concat([]string{chat.StockArm, chat.ContractArm}, names, ablation)
 	} else if len(names) == 0 {
-		names = []string{stockArm}
+		names = []string{chat.StockArm}
 	}
 
 	var arms []arm

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 )
 
@@ -77,7 +78,7 @@ func (p *Plan) stem() string {
 		name = "baselines"
 	}
 	for _, player := range p.players {
-		if len(p.players) > 1 && !strings.HasPrefix(player.Name, "baseline:") {
+		if len(p.players) > 1 && !chat.IsBaseline(player.Name) {
 			name = player.Name + " and others"
 			break
 		}

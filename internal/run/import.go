@@ -92,7 +92,7 @@ func (im Import) mayReplace(held runfolder.Run) error {
 func (im Import) fillKey(played *chat.Chat) {
 	name := filepath.Base(im.Chats)
 	played.Agent = cmp.Or(played.Agent, strings.TrimSuffix(name, filepath.Ext(name)), name)
-	played.Arm = cmp.Or(played.Arm, stockArm)
+	played.Arm = cmp.Or(played.Arm, chat.StockArm)
 }
 
 func (im Import) score(ctx context.Context, file *runfolder.ChatFile) (*scored, error) {

@@ -14,11 +14,12 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/atomicfile"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/python"
 )
 
 // arms are those that the Python package plays.
-var arms = []string{"stock", "contract"}
+var arms = []string{chat.StockArm, chat.ContractArm}
 
 // files maps each slash-separated path of an export to what writes it.
 type files map[string]func(io.Writer) error

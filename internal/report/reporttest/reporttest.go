@@ -65,7 +65,7 @@ func (r Run) Write(t testing.TB) string {
 	r.Agent, r.Clusters, r.Repeats = cmp.Or(r.Agent, "model"), cmp.Or(r.Clusters, 24), cmp.Or(r.Repeats, 1)
 	r.Shard, r.Shards = cmp.Or(r.Shard, 1), cmp.Or(r.Shards, 1)
 	if r.Arms == nil {
-		r.Arms = []string{"stock"}
+		r.Arms = []string{chat.StockArm}
 	}
 	if r.Conditions == nil {
 		r.Conditions = dataset.Conditions(r.Suite)
@@ -112,11 +112,11 @@ func (r Run) describe() runfolder.Run {
 }
 
 func describeArm(name string) runfolder.Arm {
-	arm := runfolder.Arm{Name: name, Contract: strings.HasPrefix(name, "contract")}
-	if sentence, ok := strings.CutPrefix(name, "without:"); ok {
+	arm := runfolder.Arm{Name: name, Contract: strings.HasPrefix(name, chat.ContractArm)}
+	if sentence, ok := strings.CutPrefix(name, chat.WithoutPrefix); ok {
 		arm.Contract, arm.Without = true, []string{sentence}
 	}
-	if sentence, ok := strings.CutPrefix(name, "only:"); ok {
+	if sentence, ok := strings.CutPrefix(name, chat.OnlyPrefix); ok {
 		arm.Contract, arm.Only = true, []string{sentence}
 	}
 	return arm

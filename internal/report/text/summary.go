@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/words"
 )
@@ -149,7 +150,7 @@ func size(cells []*report.Cell) string {
 // cellRows labels each cell's rows: by agent when only stock ran, and
 // otherwise by arm, under the agent.
 func cellRows(cells []*report.Cell, rowsOf func(*report.Cell) []row) []row {
-	byArm := slices.ContainsFunc(cells, func(c *report.Cell) bool { return c.Arm != "stock" })
+	byArm := slices.ContainsFunc(cells, func(c *report.Cell) bool { return c.Arm != chat.StockArm })
 	var rows []row
 	for i, c := range cells {
 		own := rowsOf(c)
