@@ -36,7 +36,7 @@ func openAnthropic(model string, opts Options) (Agent, error) {
 func (a anthropic) Settings() map[string]string { return a.settings("max_tokens") }
 
 func (a anthropic) Next(ctx context.Context, req Request) (Reply, error) {
-	tools, err := parseTools(req.Tools)
+	tools, err := chat.ParseTools(req.Tools)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -49,7 +49,7 @@ func (a anthropic) Next(ctx context.Context, req Request) (Reply, error) {
 	return reply, err
 }
 
-func anthropicFields(messages []chat.Message, tools []tool) map[string]any {
+func anthropicFields(messages []chat.Message, tools []chat.ToolDefinition) map[string]any {
 	type turn struct {
 		Role    string `json:"role"`
 		Content any    `json:"content"`

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,25 +24,6 @@ func (o object) set(name string, value any) {
 }
 
 func isNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
-
-// A tool is the function of a definition in OpenAI's format.
-type tool struct {
-	Name        string
-	Description string
-	Parameters  json.RawMessage
-}
-
-func parseTools(text string) ([]tool, error) {
-	var definitions []struct{ Function tool }
-	if err := json.Unmarshal([]byte(cmp.Or(text, "[]")), &definitions); err != nil {
-		return nil, fmt.Errorf("the case's tools: %w", err)
-	}
-	tools := make([]tool, len(definitions))
-	for i, definition := range definitions {
-		tools[i] = definition.Function
-	}
-	return tools, nil
-}
 
 // wireMessages returns messages in OpenAI's format, the agent's own as it wrote them.
 func wireMessages(messages []chat.Message) []any {

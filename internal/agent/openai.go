@@ -83,7 +83,7 @@ func (a *openAI) Settings() map[string]string {
 }
 
 func (a *openAI) Next(ctx context.Context, req Request) (Reply, error) {
-	tools, err := parseTools(req.Tools)
+	tools, err := chat.ParseTools(req.Tools)
 	if err != nil {
 		return Reply{}, err
 	}

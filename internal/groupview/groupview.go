@@ -3,13 +3,13 @@ package groupview
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/terminal"
 )
 
@@ -64,27 +64,19 @@ func partsOf(c *dataset.Case) []part {
 }
 
 func signatures(tools string) string {
-	var definitions []struct {
-		Function struct {
-			Name, Description string
-			Parameters        struct {
-				Required   []string
-				Properties map[string]struct {
-					Description, Format string
-					Enum                []string
-				}
-			}
-		}
-	}
-	if json.Unmarshal([]byte(tools), &definitions) != nil {
+	definitions, err := chat.ParseTools(tools)
+	if err != nil {
 		return tools
 	}
 	var lines []string
 	for _, d := range definitions {
-		lines = append(lines, d.Function.Name+": "+d.Function.Description)
-		for _, name := range d.Function.Parameters.Required {
-			p := d.Function.Parameters.Properties[name]
-			lines = append(lines, fmt.Sprintf("    %s (%s%s): %s", name, p.Format, strings.Join(p.Enum, " | "), p.Description))
+		required, err := d.Required()
+		if err != nil {
+			return tools
+		}
+		lines = append(lines, d.Name+": "+d.Description)
+		for _, p := range required {
+			lines = append(lines, fmt.Sprintf("    %s (%s%s): %s", p.Name, p.Format, strings.Join(p.Enum, " | "), p.Description))
 		}
 	}
 	return strings.Join(lines, "\n")

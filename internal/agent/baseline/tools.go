@@ -1,10 +1,9 @@
 package baseline
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/detail"
 )
 
@@ -26,29 +25,19 @@ type parameter struct {
 }
 
 func readTools(definitions string) ([]tool, error) {
-	var decoded []struct {
-		Function struct {
-			Name, Description string
-			Parameters        struct {
-				Required   []string
-				Properties map[string]struct {
-					Description string
-					Format      detail.Kind
-					Enum        []string
-				}
-			}
-		}
-	}
-	if err := json.Unmarshal([]byte(definitions), &decoded); err != nil {
-		return nil, fmt.Errorf("the case's tools cannot be read: %w", err)
+	decoded, err := chat.ParseTools(definitions)
+	if err != nil {
+		return nil, err
 	}
 	tools := make([]tool, len(decoded))
-	for i, definition := range decoded {
-		f := definition.Function
-		tools[i] = tool{name: f.Name, about: wordsOf(spaced(f.Name) + " " + f.Description)}
-		for _, name := range f.Parameters.Required {
-			p := f.Parameters.Properties[name]
-			tools[i].parameters = append(tools[i].parameters, parameter{name, wordsOf(spaced(name) + " " + p.Description), p.Format, p.Enum})
+	for i, d := range decoded {
+		required, err := d.Required()
+		if err != nil {
+			return nil, err
+		}
+		tools[i] = tool{name: d.Name, about: wordsOf(spaced(d.Name) + " " + d.Description)}
+		for _, p := range required {
+			tools[i].parameters = append(tools[i].parameters, parameter{p.Name, wordsOf(spaced(p.Name) + " " + p.Description), detail.Kind(p.Format), p.Enum})
 		}
 	}
 	return tools, nil

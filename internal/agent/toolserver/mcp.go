@@ -2,10 +2,11 @@ package toolserver
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"example.com/hearsay/internal/chat"
 )
 
 // mcpHandler keeps no sessions, so a client's connection outlasts a chat, and a run.
@@ -42,18 +43,13 @@ func (s *Server) mcpList(id string) (mcp.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var definitions []struct {
-		Function struct {
-			Name, Description string
-			Parameters        json.RawMessage
-		}
-	}
-	if err := json.Unmarshal([]byte(text), &definitions); err != nil {
+	definitions, err := chat.ParseTools(text)
+	if err != nil {
 		return nil, err
 	}
 	result := &mcp.ListToolsResult{Tools: []*mcp.Tool{}, Cacheable: mcp.Cacheable{CacheScope: "private"}}
 	for _, d := range definitions {
-		result.Tools = append(result.Tools, &mcp.Tool{Name: d.Function.Name, Description: d.Function.Description, InputSchema: d.Function.Parameters})
+		result.Tools = append(result.Tools, &mcp.Tool{Name: d.Name, Description: d.Description, InputSchema: d.Parameters})
 	}
 	return result, nil
 }
