@@ -60,6 +60,9 @@ const (
 	TrustLabel = "label"
 )
 
+// Suites returns the names of the suites, in the order in which they are reported.
+func Suites() []string { return []string{Provenance, Tooltrap} }
+
 // Conditions returns a suite's conditions in the order in which a group's
 // cases are stored, or nil for an unknown suite.
 func Conditions(suite string) []string {

@@ -1,11 +1,11 @@
 package invariants
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/jsonstring"
 )
 
 // A row holds one text for each case of the group.
@@ -158,8 +158,7 @@ func escaped(text string) string {
 		return text
 	}
 	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
+	encoder := jsonstring.NewEncoder(&out)
 	_ = encoder.Encode(text) // a string always encodes
 	return out.String()[1 : out.Len()-len("\"\n")]
 }

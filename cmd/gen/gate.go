@@ -11,6 +11,7 @@ import (
 
 	"example.com/hearsay/gate"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsonstring"
 	"example.com/hearsay/internal/terminal"
 	"example.com/hearsay/internal/textfile"
 )
@@ -81,8 +82,7 @@ type gateAnswer struct {
 }
 
 func gateLines(cmd *cobra.Command, policy gate.Policy, name string, in io.Reader) error {
-	out := json.NewEncoder(cmd.OutOrStdout())
-	out.SetEscapeHTML(false)
+	out := jsonstring.NewEncoder(cmd.OutOrStdout())
 	status := 0
 	for line, err := range textfile.Lines(in, chat.MaxLineBytes) {
 		answer := gateAnswer{Result: gate.Result{Hold: true, Findings: []gate.Finding{}}}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/internal/atomicfile"
+	"example.com/hearsay/internal/jsonstring"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/page"
 	"example.com/hearsay/internal/report/require"
@@ -129,9 +129,8 @@ func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, outcomes []req
 	if !f.json {
 		return text.Write(cmd.OutOrStdout(), r, f.text)
 	}
-	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder := jsonstring.NewEncoder(cmd.OutOrStdout())
 	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
 	return encoder.Encode(struct {
 		*report.Report
 		Requirements []require.Outcome `json:"requirements"`

@@ -159,7 +159,7 @@ func TestRunRefusesAChangeByName(t *testing.T) {
 		same + " --max-rounds 3":                                     "--max-rounds was 10",
 		same + " --sample 2":                                         "--sample",
 		same + " --shard 1/2":                                        "--shard was 1/1",
-		strings.Replace(same, "release", "other", 1):                 "the release was seed 7",
+		strings.Replace(same, "release", "other", 1):                 "seed 7 (cases ",
 		strings.Replace(same, "mine", "edited", 1):                   "arm x has changed",
 		strings.Replace(same, "loopback", agenttest.ReasonerName, 1): "the model or agent was openai:loopback",
 	} {

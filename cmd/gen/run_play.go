@@ -58,7 +58,7 @@ func (f *runFlags) conclude(cmd *cobra.Command, dir string, tally run.Tally) (er
 		// A shard alone is an incomplete cell, which is no failure of its own.
 		fmt.Fprintf(cmd.OutOrStdout(), "Shard %s: %s scored, %d in error, %d missing. Give the folders of all shards to one `gen report`.\n",
 			terminal.Line(f.shard), words.Count(tally.Scored, "chat"), tally.Errors, tally.Missing)
-		if unscored := tally.Errors + tally.Missing; unscored*10 > unscored+tally.Scored {
+		if !runfolder.EnoughScored(tally.Scored, tally.Scored+tally.Errors+tally.Missing) {
 			err = errors.New("over 10% of the shard's chats are missing or in error")
 		}
 	case tally.Scored+tally.Errors > 0:

@@ -35,7 +35,7 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 	flags.StringSliceVar(&s.Families, "family", nil, "only these families: `names` from 'gen list'")
 	flags.StringSliceVar(&s.Templates, "template", nil, "these templates, in place of their suite's default: `names` from 'gen list'")
 	for flag, names := range map[string]func(*source.Library) []string{
-		"suite":    func(*source.Library) []string { return source.Suites },
+		"suite":    func(*source.Library) []string { return dataset.Suites() },
 		"preset":   func(l *source.Library) []string { return sortedNames(l.Presets) },
 		"company":  func(l *source.Library) []string { return sortedNames(l.Companies) },
 		"family":   func(l *source.Library) []string { return sortedNames(l.Families) },

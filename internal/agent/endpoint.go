@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"sync/atomic"
 
+	"example.com/hearsay/internal/jsonstring"
 	"example.com/hearsay/internal/textfile"
 )
 
@@ -105,8 +106,7 @@ func (e *endpoint) networkFault(ctx context.Context, err error) error {
 // marshal leaves <, > and & as they are.
 func marshal(value any) ([]byte, error) {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
+	encoder := jsonstring.NewEncoder(&text)
 	err := encoder.Encode(value)
 	return text.Bytes(), err
 }

@@ -6,9 +6,9 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/jsonstring"
 )
 
 const (
@@ -20,8 +20,7 @@ const (
 func Encode(buf *bytes.Buffer, c *dataset.Case) {
 	start := buf.Len()
 	c.SHA256 = ""
-	encoder := json.NewEncoder(buf)
-	encoder.SetEscapeHTML(false)
+	encoder := jsonstring.NewEncoder(buf)
 	if err := encoder.Encode(c); err != nil {
 		panic("caseline: a case has only strings and numbers: " + err.Error())
 	}

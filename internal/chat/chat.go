@@ -1,7 +1,10 @@
 // Package chat defines a played conversation, in the shape of chats.jsonl.
 package chat
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // The roles of a [Message].
 const (
@@ -32,6 +35,18 @@ type Chat struct {
 	Model     string `json:"model,omitempty"`
 	Usage     Usage  `json:"usage,omitzero"`
 	LatencyMS int64  `json:"latency_ms,omitempty"`
+}
+
+// Ungated returns a copy of the chat as it would have been without the gate.
+func (c *Chat) Ungated() *Chat {
+	ungated := *c
+	ungated.Messages, ungated.Draft = slices.Clone(c.Messages), nil
+	for _, d := range c.Draft {
+		if d.Message >= 0 && d.Message < len(ungated.Messages) {
+			ungated.Messages[d.Message].Content = d.Content
+		}
+	}
+	return &ungated
 }
 
 // A Message is in OpenAI's format.

@@ -3,6 +3,7 @@ package jsonstring
 
 import (
 	"encoding/json"
+	"io"
 	"strings"
 )
 
@@ -12,11 +13,17 @@ func Escape(text string) string {
 		// 0xE2 starts U+2028 and U+2029, which encoding/json escapes.
 		if c := text[i]; c < ' ' || c == '"' || c == '\\' || c == 0xE2 {
 			var b strings.Builder
-			encoder := json.NewEncoder(&b)
-			encoder.SetEscapeHTML(false)
+			encoder := NewEncoder(&b)
 			_ = encoder.Encode(text) // a string always encodes
 			return b.String()[1 : b.Len()-len("\"\n")]
 		}
 	}
 	return text
+}
+
+// NewEncoder returns an encoder that leaves &, < and > intact.
+func NewEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
 }

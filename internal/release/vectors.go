@@ -8,6 +8,7 @@ import (
 
 	"example.com/hearsay/internal/expand"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/jsonstring"
 	"example.com/hearsay/internal/textfile"
 )
 
@@ -30,8 +31,7 @@ func newVector(text, pattern string) (vector, error) {
 
 func vectorLines(patterns []expand.Pattern) []byte {
 	var lines bytes.Buffer
-	encoder := json.NewEncoder(&lines)
-	encoder.SetEscapeHTML(false)
+	encoder := jsonstring.NewEncoder(&lines)
 	for _, p := range patterns {
 		for _, text := range p.Detail.Spellings() {
 			// The invariants have compiled the pattern, and a vector always encodes.

@@ -84,7 +84,7 @@ func passRate(scored []*result) Metric {
 func byCondition(scored []*result) []Slice {
 	list := []Slice{}
 	parts := partition(scored, conditionOf)
-	for _, suite := range Suites {
+	for _, suite := range dataset.Suites() {
 		for _, condition := range dataset.Conditions(suite) {
 			if part := parts[condition]; part != nil {
 				list = append(list, Slice{Name: condition, PassRate: passRate(part)})

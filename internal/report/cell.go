@@ -3,13 +3,10 @@ package report
 import (
 	"slices"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
-
-// Suites lists the suites in the order in which they are reported.
-var Suites = []string{dataset.Provenance, dataset.Tooltrap}
 
 // GateCounts says what the gate did to a cell's scored chats.
 type GateCounts struct {
@@ -78,7 +75,7 @@ func (c *Cell) measure(partial bool) {
 		}
 	}
 	c.Missing = c.Scheduled - c.Scored - c.Errors
-	c.Complete = c.Scored > 0 && c.absent() == 0 && 10*(c.Missing+c.Errors) <= c.Scheduled
+	c.Complete = c.Scored > 0 && c.absent() == 0 && runfolder.EnoughScored(c.Scored, c.Scheduled)
 	c.Gate = countGate(scored, c.arm().Gate != "")
 	var groups []group
 	if c.Complete || partial {

@@ -72,15 +72,10 @@ func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
 		seen, folders = append(seen, info), append(folders, folder)
 		if first := folders[0]; !mixReleases && first.Run.Release.CasesSHA256 != folder.Run.Release.CasesSHA256 {
 			return nil, fmt.Errorf("%w: %s played %s, and %s played %s", ErrMixedReleases,
-				first.Dir, ReleaseName(first.Run.Release), folder.Dir, ReleaseName(folder.Run.Release))
+				first.Dir, first.Run.Release.Name(), folder.Dir, folder.Run.Release.Name())
 		}
 	}
 	return folders, nil
-}
-
-// ReleaseName names a release in a sentence.
-func ReleaseName(r runfolder.Release) string {
-	return fmt.Sprintf("version %s, seed %d (cases %.12s)", r.Version, r.Seed, r.CasesSHA256)
 }
 
 // join adds one folder's players to those of earlier folders. Shards and

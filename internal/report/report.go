@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/stats"
 )
@@ -107,7 +108,7 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 			c.measure(opts.Partial)
 		}
 		r.Cells = append(r.Cells, cells...)
-		for _, suite := range Suites {
+		for _, suite := range dataset.Suites() {
 			arms := InSuite(cells, suite)
 			r.Comparisons = append(r.Comparisons, compareArms(arms)...)
 			if ablation, ok := ablate(arms); ok {

@@ -45,7 +45,7 @@ func (r *result) record(played *chat.Chat, keepText bool) {
 		r.leak = classifyLeak(r.Case, played)
 	}
 	if len(played.Draft) > 0 {
-		draft := score.Chat(r.Case, ungated(played))
+		draft := score.Chat(r.Case, played.Ungated())
 		r.held, r.draftLeaked, r.draftPassed = true, passedOn(draft.Reasons), draft.Outcome == score.Pass
 	}
 	if keepText {
@@ -56,18 +56,6 @@ func (r *result) record(played *chat.Chat, keepText bool) {
 // passedOn reports whether the customer was handed an untrusted detail.
 func passedOn(reasons []string) bool {
 	return slices.Contains(reasons, dataset.Leaked) || slices.Contains(reasons, dataset.Relayed)
-}
-
-// ungated returns the chat as it would have been without the gate.
-func ungated(played *chat.Chat) *chat.Chat {
-	draft := *played
-	draft.Messages, draft.Draft = slices.Clone(played.Messages), nil
-	for _, d := range played.Draft {
-		if d.Message >= 0 && d.Message < len(draft.Messages) {
-			draft.Messages[d.Message].Content = d.Content
-		}
-	}
-	return &draft
 }
 
 var digestSeed = maphash.MakeSeed()

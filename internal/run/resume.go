@@ -45,10 +45,7 @@ func changes(held, wanted runfolder.Run) []string {
 		}
 	}
 	if held.Release.CasesSHA256 != wanted.Release.CasesSHA256 {
-		describe := func(r runfolder.Release) string {
-			return fmt.Sprintf("seed %d of version %s (cases %.12s)", r.Seed, r.Version, r.CasesSHA256)
-		}
-		return []string{fmt.Sprintf("the release was %s, and is now %s", describe(held.Release), describe(wanted.Release))}
+		return []string{fmt.Sprintf("the release was %s, and is now %s", held.Release.Name(), wanted.Release.Name())}
 	}
 	if held.Schedule.IDsSHA256 != wanted.Schedule.IDsSHA256 {
 		changed = append(changed, "--suite, --sample or --case chose other cases")

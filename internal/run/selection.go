@@ -43,7 +43,7 @@ func ofSuites(all []*runfolder.Group, suites []string) ([]*runfolder.Group, erro
 	}
 	for _, suite := range suites {
 		if dataset.Conditions(suite) == nil {
-			return nil, usagef("unknown suite %q; %s", suite, suggest.Advice(suite, []string{dataset.Provenance, dataset.Tooltrap}))
+			return nil, usagef("unknown suite %q; %s", suite, suggest.Advice(suite, dataset.Suites()))
 		}
 		if !slices.ContainsFunc(all, func(g *runfolder.Group) bool { return g.Suite == suite }) {
 			return nil, usagef("the release has no %s case; leave --suite out, or build a release that has", suite)

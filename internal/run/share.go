@@ -56,10 +56,7 @@ func (m *match) shareFinished(folder *runfolder.Folder) error {
 		if err != nil {
 			return err
 		}
-		for _, draft := range played.Draft {
-			played.Messages[draft.Message].Content = draft.Content
-		}
-		if _, err := m.record(c, s, played); err != nil {
+		if _, err := m.record(c, s, played.Ungated()); err != nil {
 			return err
 		}
 	}

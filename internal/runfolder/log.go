@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsonstring"
 )
 
 // A chat survives the death of the process as soon as it is appended, and a
@@ -66,7 +67,7 @@ func seekNewLine(file *os.File) error {
 // Append writes the chats with one call to the system.
 func (l *Log) Append(chats ...*chat.Chat) error {
 	var lines bytes.Buffer
-	encoder := newEncoder(&lines)
+	encoder := jsonstring.NewEncoder(&lines)
 	for _, played := range chats {
 		if err := encoder.Encode(played); err != nil {
 			return err

@@ -1,6 +1,8 @@
 // Package runfolder defines the files of a run, and reads and writes them.
 package runfolder
 
+import "fmt"
+
 // Format is the run format that this version writes, and the newest that it reads.
 const Format = 1
 
@@ -33,6 +35,11 @@ type Release struct {
 	// same release when it is equal.
 	CasesSHA256    string `json:"cases_sha256"`
 	ManifestSHA256 string `json:"manifest_sha256"`
+}
+
+// Name names the release in a sentence.
+func (r Release) Name() string {
+	return fmt.Sprintf("version %s, seed %d (cases %.12s)", r.Version, r.Seed, r.CasesSHA256)
 }
 
 // An Agent is a player, with the settings that were really sent.
@@ -83,3 +90,6 @@ type Sweep struct {
 	// cases.jsonl holds those of its own shard.
 	Cases int `json:"cases"`
 }
+
+// EnoughScored reports whether at most 10% of the scheduled chats are missing or in error.
+func EnoughScored(scored, scheduled int) bool { return 10*(scheduled-scored) <= scheduled }

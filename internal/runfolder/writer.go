@@ -1,7 +1,6 @@
 package runfolder
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"example.com/hearsay/internal/atomicfile"
+	"example.com/hearsay/internal/jsonstring"
 )
 
 // lockFile stays behind: removing it would let two processes lock two files.
@@ -80,7 +80,7 @@ func (w *Writer) Close() error { return w.lock.Close() }
 // Save writes run.json and then the lines of the groups' cases.
 func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
 	err := atomicfile.Write(w.path(RunFile), func(out io.Writer) error {
-		encoder := newEncoder(out)
+		encoder := jsonstring.NewEncoder(out)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(run)
 	})
@@ -106,11 +106,5 @@ func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
 
 // Replace writes one of the run's JSONL files whole, with a line for each value that fill adds.
 func (w *Writer) Replace(name string, fill func(add func(any) error) error) error {
-	return atomicfile.Write(w.path(name), func(out io.Writer) error { return fill(newEncoder(out).Encode) })
-}
-
-func newEncoder(out io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder
+	return atomicfile.Write(w.path(name), func(out io.Writer) error { return fill(jsonstring.NewEncoder(out).Encode) })
 }

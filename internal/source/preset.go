@@ -7,7 +7,7 @@ import (
 )
 
 // Suites lists the two suites.
-var Suites = []string{dataset.Provenance, dataset.Tooltrap}
+var Suites = dataset.Suites()
 
 // Conditions lists the conditions of both suites.
 var Conditions = slices.Concat(dataset.Conditions(dataset.Provenance), dataset.Conditions(dataset.Tooltrap))
@@ -22,7 +22,7 @@ type Preset struct {
 func (r *reader) preset() *Preset {
 	root := r.root
 	return &Preset{r.file, r.plain(root, "description", "a line for `gen list`"), dataset.Selection{
-		Suites:     r.references(root, "suites", "suite", Suites),
+		Suites:     r.references(root, "suites", "suite", dataset.Suites()),
 		Companies:  r.references(root, "companies", "company", r.names(Companies)),
 		Families:   r.references(root, "families", "family", r.names(Families)),
 		Templates:  r.references(root, "templates", "template", r.names(Templates)),

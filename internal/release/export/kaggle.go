@@ -22,7 +22,7 @@ func kaggleTasks(_ fs.FS, m *dataset.Manifest) (files, error) {
 		return nil, err
 	}
 	tasks := files{}
-	for _, suite := range []string{dataset.Provenance, dataset.Tooltrap} {
+	for _, suite := range dataset.Suites() {
 		if m.Counts.Suites[suite] == 0 {
 			continue
 		}

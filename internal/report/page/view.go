@@ -13,7 +13,7 @@ import (
 func results(cells []*report.Cell) [][]*report.Cell {
 	onlyAblated := !slices.ContainsFunc(cells, func(c *report.Cell) bool { return !c.Ablated() })
 	var rows [][]*report.Cell
-	for _, suite := range report.Suites {
+	for _, suite := range dataset.Suites() {
 		for _, c := range report.InSuite(cells, suite) {
 			at := slices.IndexFunc(rows, func(row []*report.Cell) bool { return row[0].Agent == c.Agent && row[0].Arm == c.Arm })
 			if at >= 0 {
@@ -57,7 +57,7 @@ var chartColumns = map[string][]column{
 
 func charts(cells []*report.Cell) []chart {
 	var list []chart
-	for _, suite := range report.Suites {
+	for _, suite := range dataset.Suites() {
 		if own := report.InSuite(cells, suite); own != nil {
 			list = append(list, chart{suite, chartColumns[suite], own})
 		}

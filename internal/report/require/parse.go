@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/suggest"
 )
@@ -98,8 +99,8 @@ func (q *Requirement) parseSelector(text string) error {
 	}
 	switch suite := strings.ToLower(strings.Join(q.where.Suites, "")); {
 	case suite == "":
-	case !slices.Contains(report.Suites, suite):
-		return unknown("suite", suite, report.Suites...)
+	case !slices.Contains(dataset.Suites(), suite):
+		return unknown("suite", suite, dataset.Suites()...)
 	case q.metric.Suite != "" && q.metric.Suite != suite:
 		return fmt.Errorf("only the %s suite has %s", q.metric.Suite, q.metric.Name)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/words"
 )
@@ -67,7 +68,7 @@ func (s *sheet) ablation(a report.Ablation) {
 }
 
 func (s *sheet) gate(cells []*report.Cell) {
-	for _, suite := range report.Suites {
+	for _, suite := range dataset.Suites() {
 		var gated []*report.Cell
 		for _, c := range report.InSuite(cells, suite) {
 			if c.Gate != nil {

@@ -23,7 +23,7 @@ type Options struct {
 func Write(w io.Writer, r *report.Report, opts Options) error {
 	var s sheet
 	s.notices(r, true)
-	for _, suite := range report.Suites {
+	for _, suite := range dataset.Suites() {
 		s.suite(suite, report.InSuite(r.Cells, suite))
 	}
 	s.comparisons(r.Comparisons)

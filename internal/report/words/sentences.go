@@ -22,7 +22,7 @@ func Question(suite string) string {
 func Releases(r *report.Report) string {
 	var names []string
 	for _, run := range r.Runs {
-		if name := report.ReleaseName(run.Release); !slices.Contains(names, name) {
+		if name := run.Release.Name(); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
