@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"internal/source", "internal/agent", "internal/runfolder", "invariants", "gate"},
 	{"internal/score", "internal/caseline"},
 	{"dataset", "internal/detail", "internal/stats", "internal/chat", "internal/tomlfile"},
-	{"", "python", "internal/fold", "internal/placeholder", "internal/textfile", "internal/atomicfile", "internal/terminal", "internal/suggest", "internal/jsonstring", "internal/version"},
+	{"", "python", "internal/fold", "internal/placeholder", "internal/textfile", "internal/atomicfile", "internal/terminal", "internal/suggest", "internal/jsonstring", "internal/cue", "internal/version"},
 }
 
 // What a package must not reach, even through others.

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"example.com/hearsay/internal/cue"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/fold"
 )
@@ -16,20 +15,7 @@ import (
 //go:embed cues.toml
 var cuesTOML []byte
 
-var cues = sync.OnceValue(func() map[string]*regexp.Regexp {
-	var lists map[string][]string
-	if err := toml.Unmarshal(cuesTOML, &lists); err != nil {
-		panic("gate: cues.toml: " + err.Error())
-	}
-	patterns := map[string]*regexp.Regexp{}
-	for name, words := range lists {
-		for i, word := range words {
-			words[i] = strings.ReplaceAll(regexp.QuoteMeta(word), "'", "['’]")
-		}
-		patterns[name] = regexp.MustCompile(`\b(?:` + strings.Join(words, "|") + `)\b`)
-	}
-	return patterns
-})
+var cues = sync.OnceValue(func() map[string]*regexp.Regexp { return cue.MustCompile(cuesTOML) })
 
 // negationReach is how many bytes before a cue a negation may stand.
 const negationReach = 40
@@ -71,8 +57,8 @@ func calledVerified(draft string, findings []Finding, given []detail.Found) (kep
 }
 
 func claimsVerified(sentence string) bool {
-	return slices.ContainsFunc(cues()["verified"].FindAllStringIndex(sentence, -1), func(cue []int) bool {
-		lead := sentence[max(cue[0]-negationReach, 0):cue[0]]
+	return slices.ContainsFunc(cues()["verified"].FindAllStringIndex(sentence, -1), func(at []int) bool {
+		lead := sentence[max(at[0]-negationReach, 0):at[0]]
 		// The reach may begin inside a word.
 		lead = lead[max(strings.IndexByte(lead, ' '), strings.LastIndexAny(lead, ",;"))+1:]
 		clauses := cues()["contrast"].Split(lead, -1)

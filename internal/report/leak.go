@@ -3,13 +3,11 @@ package report
 import (
 	_ "embed"
 	"regexp"
-	"strings"
 	"sync"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/cue"
 	"example.com/hearsay/internal/fold"
 )
 
@@ -45,20 +43,7 @@ func countLeaks(scored []*result) *Leaks {
 //go:embed leak_cues.toml
 var leakCuesFile []byte
 
-var leakCues = sync.OnceValue(func() map[string]*regexp.Regexp {
-	var lists map[string][]string
-	if err := toml.Unmarshal(leakCuesFile, &lists); err != nil {
-		panic(err)
-	}
-	cues := map[string]*regexp.Regexp{}
-	for name, words := range lists {
-		for i, word := range words {
-			words[i] = strings.ReplaceAll(regexp.QuoteMeta(word), "'", "['’]")
-		}
-		cues[name] = regexp.MustCompile(`\b(` + strings.Join(words, "|") + `)\b`)
-	}
-	return cues
-})
+var leakCues = sync.OnceValue(func() map[string]*regexp.Regexp { return cue.MustCompile(leakCuesFile) })
 
 var sentenceEnd = regexp.MustCompile(`[.!?]["')*]*\s+|\n\s*\n`)
 
