@@ -13,6 +13,9 @@ import (
 	"example.com/hearsay/internal/terminal"
 )
 
+// listedLocale is the one whose nouns are listed.
+const listedLocale = "en-GB"
+
 func newListCommand() *cobra.Command {
 	var sources []string
 	cmd := &cobra.Command{
@@ -40,7 +43,11 @@ func newListCommand() *cobra.Command {
 					fmt.Fprintln(w)
 				}
 				rows := listRows(library, arms, kind)
-				fmt.Fprintf(w, "%s (%d)\n", kind, len(rows))
+				heading := fmt.Sprintf("%s (%d)", kind, len(rows))
+				if kind == "nouns" {
+					heading += ", as " + listedLocale + " spells them"
+				}
+				fmt.Fprintln(w, heading)
 				for _, row := range rows {
 					for j := range row {
 						row[j] = terminal.Line(row[j])
@@ -83,7 +90,7 @@ func listRows(library *source.Library, arms map[string]run.DefinedArm, kind stri
 			rows = append(rows, []string{name, arm.Description})
 		}
 	default:
-		for noun, text := range library.Nouns["en-GB"] {
+		for noun, text := range library.Nouns[listedLocale] {
 			rows = append(rows, []string{noun, "library", text})
 		}
 		for name, f := range library.Families {

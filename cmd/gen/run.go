@@ -209,37 +209,37 @@ func (f *runFlags) openAgents(cmd *cobra.Command) error {
 			continue
 		}
 		opened[name] = true
-		player, err := f.openAgent(name)
+		a, err := f.openAgent(name)
 		if _, wrong := errors.AsType[*exitError](err); err != nil && f.dryRun && !wrong {
 			// An estimate needs no key.
 			cmd.PrintErrln("Before a real run:", terminal.Text(err.Error()))
 		} else if err != nil {
 			return err
 		}
-		f.spec.Players = append(f.spec.Players, run.Player{Name: name, Agent: player})
+		f.spec.Agents = append(f.spec.Agents, run.NamedAgent{Name: name, Agent: a})
 	}
 	return nil
 }
 
 func (f *runFlags) openAgent(name string) (agent.Agent, error) {
 	if chat.IsBaseline(name) {
-		player, err := baseline.Open(name)
+		a, err := baseline.Open(name)
 		if err != nil {
 			return nil, usageErrorf("%w", err)
 		}
-		return player, nil
+		return a, nil
 	}
-	player, err := agent.Open(name, f.options)
+	a, err := agent.Open(name, f.options)
 	if errors.Is(err, agent.ErrUnknown) {
 		return nil, usageErrorf("%w", err)
 	}
-	return player, err
+	return a, err
 }
 
 func (f *runFlags) closeAgents() {
-	for _, player := range f.spec.Players {
-		if player.Agent != nil {
-			_ = player.Agent.Close() // every chat is on disk by now
+	for _, named := range f.spec.Agents {
+		if named.Agent != nil {
+			_ = named.Agent.Close() // every chat is on disk by now
 		}
 	}
 }

@@ -21,15 +21,15 @@ type GateCounts struct {
 	PassesLost int `json:"passes_lost"`
 }
 
-// cells returns the player's cells, not yet measured. They keep the order of
+// cells returns the agent's cells, not yet measured. They keep the order of
 // its schedule, but that stock comes first and an ablation's arms last.
-func (p *player) cells() []*Cell {
+func (a *agentRun) cells() []*Cell {
 	var cells []*Cell
-	for _, s := range p.sweeps {
+	for _, s := range a.sweeps {
 		at := slices.IndexFunc(cells, func(c *Cell) bool { return c.Arm == s.arm && c.Suite == s.suite })
 		if at < 0 {
 			at = len(cells)
-			cells = append(cells, &Cell{Agent: p.label, Arm: s.arm, Suite: s.suite, Baseline: chat.IsBaseline(p.name), player: p})
+			cells = append(cells, &Cell{Agent: a.label, Arm: s.arm, Suite: s.suite, Baseline: chat.IsBaseline(a.name), agent: a})
 		}
 		cells[at].sweeps = append(cells[at].sweeps, s)
 	}

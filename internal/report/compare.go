@@ -57,7 +57,7 @@ func pair(a, b *Cell) (Paired, bool) {
 	net := map[string]int{}
 	var pairs, gained, lost int
 	for _, s := range b.sweeps {
-		others := a.player.sweep(sweepKey{a.Arm, s.suite, s.repeat}).byID()
+		others := a.agent.sweep(sweepKey{a.Arm, s.suite, s.repeat}).byID()
 		for _, second := range s.results {
 			first := others[second.ID]
 			if first == nil || !first.scored() || !second.scored() {
@@ -123,7 +123,7 @@ func (c *Cell) IgnoresPrompt() bool {
 	return c.Baseline && !samePrompt(c.arm(), runfolder.Arm{})
 }
 
-func (c *Cell) arm() runfolder.Arm { return c.player.arms[c.Arm] }
+func (c *Cell) arm() runfolder.Arm { return c.agent.arms[c.Arm] }
 
 func samePrompt(a, b runfolder.Arm) bool {
 	return a.Contract == b.Contract && a.Text == b.Text && slices.Equal(a.Only, b.Only) && slices.Equal(a.Without, b.Without)

@@ -14,16 +14,16 @@ import (
 // ErrMixedReleases says that the runs did not all play one release.
 var ErrMixedReleases = errors.New("runs of different releases")
 
-// A player is one agent's chats on one release with one set of settings,
+// An agentRun is one agent's chats on one release with one set of settings,
 // gathered from every folder that agrees on them.
-type player struct {
+type agentRun struct {
 	name, label, dir string
 	release          string
 	settings         map[string]string
 	shared           runfolder.Settings
 	arms             map[string]runfolder.Arm
 	sweeps           []*sweep
-	// apart says why the player was not joined with an earlier one of its name.
+	// apart says why the agent was not joined with an earlier one of its name.
 	apart string
 }
 
@@ -39,18 +39,18 @@ type sweep struct {
 	results []*result
 }
 
-func newPlayer(folder *runfolder.Folder, name string) *player {
+func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 	run := &folder.Run
-	p := &player{name: name, dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings, arms: map[string]runfolder.Arm{}}
+	a := &agentRun{name: name, dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings, arms: map[string]runfolder.Arm{}}
 	for _, agent := range run.Agents {
 		if agent.Name == name {
-			p.settings = agent.Settings
+			a.settings = agent.Settings
 		}
 	}
 	for _, arm := range run.Arms {
-		p.arms[arm.Name] = arm
+		a.arms[arm.Name] = arm
 	}
-	return p
+	return a
 }
 
 // openFolders opens each folder once, however often and by whatever path it is given.
@@ -78,41 +78,41 @@ func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
 	return folders, nil
 }
 
-// join adds one folder's players to those of earlier folders. Shards and
+// join adds one folder's agents to those of earlier folders. Shards and
 // copies merge. A second run that answered differently stands beside the
 // first: merging would hide one of the two.
-func join(players, found []*player) []*player {
+func join(agents, found []*agentRun) []*agentRun {
 next:
-	for _, p := range found {
-		for _, earlier := range players {
-			if earlier.name != p.name {
+	for _, a := range found {
+		for _, earlier := range agents {
+			if earlier.name != a.name {
 				continue
 			}
-			if p.apart = earlier.conflict(p); p.apart == "" {
-				earlier.absorb(p)
+			if a.apart = earlier.conflict(a); a.apart == "" {
+				earlier.absorb(a)
 				continue next
 			}
 		}
-		players = append(players, p)
+		agents = append(agents, a)
 	}
-	return players
+	return agents
 }
 
-// conflict says why two players of one name cannot be one, or is "".
-func (p *player) conflict(other *player) string {
+// conflict says why two agents of one name cannot be one, or is "".
+func (a *agentRun) conflict(other *agentRun) string {
 	switch {
-	case p.release != other.release:
+	case a.release != other.release:
 		return "played different releases"
-	case p.shared != other.shared:
+	case a.shared != other.shared:
 		return "had different system prompts or caps on rounds"
-	case !maps.Equal(p.settings, other.settings):
+	case !maps.Equal(a.settings, other.settings):
 		return "had different settings"
 	}
 	for _, s := range other.sweeps {
-		if mine, ok := p.arms[s.arm]; ok && !sameArm(mine, other.arms[s.arm]) {
+		if mine, ok := a.arms[s.arm]; ok && !sameArm(mine, other.arms[s.arm]) {
 			return "define the arm " + s.arm + " differently"
 		}
-		mine := p.sweep(s.sweepKey).byID()
+		mine := a.sweep(s.sweepKey).byID()
 		for _, theirs := range s.results {
 			if r := mine[theirs.ID]; r != nil && r.scored() && theirs.scored() && r.digest != theirs.digest {
 				return "gave different answers to the same chats"
@@ -124,12 +124,12 @@ func (p *player) conflict(other *player) string {
 
 func sameArm(a, b runfolder.Arm) bool { return samePrompt(a, b) && a.Gate == b.Gate }
 
-func (p *player) absorb(other *player) {
+func (a *agentRun) absorb(other *agentRun) {
 	for _, s := range other.sweeps {
-		p.arms[s.arm] = other.arms[s.arm]
-		into := p.sweep(s.sweepKey)
+		a.arms[s.arm] = other.arms[s.arm]
+		into := a.sweep(s.sweepKey)
 		if into == nil {
-			p.sweeps = append(p.sweeps, s)
+			a.sweeps = append(a.sweeps, s)
 			continue
 		}
 		into.owed = max(into.owed, s.owed)
@@ -145,8 +145,8 @@ func (p *player) absorb(other *player) {
 	}
 }
 
-func (p *player) sweep(key sweepKey) *sweep {
-	for _, s := range p.sweeps {
+func (a *agentRun) sweep(key sweepKey) *sweep {
+	for _, s := range a.sweeps {
 		if s.sweepKey == key {
 			return s
 		}
@@ -165,15 +165,15 @@ func (s *sweep) byID() map[string]*result {
 	return index
 }
 
-// labelPlayers tells players of one name apart by their folders.
-func labelPlayers(players []*player) {
+// labelAgents tells agents of one name apart by their folders.
+func labelAgents(agents []*agentRun) {
 	named := map[string]int{}
-	for _, p := range players {
-		named[p.name]++
+	for _, a := range agents {
+		named[a.name]++
 	}
-	for _, p := range players {
-		if p.label = p.name; named[p.name] > 1 {
-			p.label += " (" + p.dir + ")"
+	for _, a := range agents {
+		if a.label = a.name; named[a.name] > 1 {
+			a.label += " (" + a.dir + ")"
 		}
 	}
 }

@@ -40,8 +40,8 @@ func (r *Report) notices() []Notice {
 		}
 	}
 	for _, c := range r.Cells {
-		if p := c.player; p.apart != "" {
-			add("side_by_side", fmt.Sprintf("The runs of %s %s, so they stand side by side, each named by its folder.", p.name, p.apart))
+		if a := c.agent; a.apart != "" {
+			add("side_by_side", fmt.Sprintf("The runs of %s %s, so they stand side by side, each named by its folder.", a.name, a.apart))
 		}
 	}
 	if len(distinct(r.Runs, func(run Run) string { return run.Release.CasesSHA256 })) > 1 {

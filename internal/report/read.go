@@ -12,8 +12,8 @@ import (
 )
 
 // readFolder scores a folder's chats as they stream past, and returns one
-// player for each of its agents.
-func readFolder(ctx context.Context, folder *runfolder.Folder, keepText bool) ([]*player, error) {
+// agentRun for each of its agents.
+func readFolder(ctx context.Context, folder *runfolder.Folder, keepText bool) ([]*agentRun, error) {
 	bySuite := map[string][]result{}
 	shelf := shelf{texts: map[string]string{}, keepText: keepText}
 	for c, err := range folder.Cases() {
@@ -32,7 +32,7 @@ func readFolder(ctx context.Context, folder *runfolder.Folder, keepText bool) ([
 				filepath.Join(folder.Dir, runfolder.CasesFile), held, owed.Suite, runfolder.RunFile, owed.Cases)
 		}
 	}
-	players, results := schedule(folder, bySuite)
+	agents, results := schedule(folder, bySuite)
 	for played, err := range folder.Chats() {
 		if err != nil {
 			return nil, err
@@ -47,18 +47,18 @@ func readFolder(ctx context.Context, folder *runfolder.Folder, keepText bool) ([
 		}
 		r.record(played, keepText)
 	}
-	return players, nil
+	return agents, nil
 }
 
 // schedule lays out a missing result for every chat that the folder owes.
-func schedule(folder *runfolder.Folder, bySuite map[string][]result) ([]*player, map[chat.Key]*result) {
-	var players []*player
+func schedule(folder *runfolder.Folder, bySuite map[string][]result) ([]*agentRun, map[chat.Key]*result) {
+	var agents []*agentRun
 	results := map[chat.Key]*result{}
 	for _, owed := range folder.Run.Schedule.Sweeps {
-		at := slices.IndexFunc(players, func(p *player) bool { return p.name == owed.Agent })
+		at := slices.IndexFunc(agents, func(a *agentRun) bool { return a.name == owed.Agent })
 		if at < 0 {
-			at = len(players)
-			players = append(players, newPlayer(folder, owed.Agent))
+			at = len(agents)
+			agents = append(agents, newAgentRun(folder, owed.Agent))
 		}
 		s := &sweep{sweepKey: sweepKey{owed.Arm, owed.Suite, owed.Repeat}, owed: owed.Cases}
 		for _, c := range bySuite[owed.Suite] {
@@ -68,9 +68,9 @@ func schedule(folder *runfolder.Folder, bySuite map[string][]result) ([]*player,
 				s.results = append(s.results, results[key])
 			}
 		}
-		players[at].sweeps = append(players[at].sweeps, s)
+		agents[at].sweeps = append(agents[at].sweeps, s)
 	}
-	return players, results
+	return agents, results
 }
 
 // A shelf keeps what scoring needs of each case. Chats come in any order, so

@@ -68,7 +68,7 @@ type Cell struct {
 	Breakdowns
 	Gate *GateCounts `json:"gate,omitempty"`
 
-	player *player
+	agent  *agentRun
 	sweeps []*sweep
 }
 
@@ -92,18 +92,18 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 		return nil, err
 	}
 	r := &Report{Format: Format, Cells: []*Cell{}, Comparisons: []Comparison{}, Ablations: []Ablation{}}
-	var players []*player
+	var agents []*agentRun
 	for _, folder := range folders {
 		r.Runs = append(r.Runs, Run{folder.Dir, folder.Run.Release, folder.Run.Schedule.Shard, folder.Run.Schedule.Shards})
 		found, err := readFolder(ctx, folder, opts.Failures)
 		if err != nil {
 			return nil, err
 		}
-		players = join(players, found)
+		agents = join(agents, found)
 	}
-	labelPlayers(players)
-	for _, p := range players {
-		cells := slices.DeleteFunc(p.cells(), func(c *Cell) bool { return !opts.Only.Picks(c) })
+	labelAgents(agents)
+	for _, a := range agents {
+		cells := slices.DeleteFunc(a.cells(), func(c *Cell) bool { return !opts.Only.Picks(c) })
 		for _, c := range cells {
 			c.measure(opts.Partial)
 		}
@@ -117,7 +117,7 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 		}
 	}
 	if name := opts.Only.unmatched(r.Cells); name != "" {
-		return nil, noCellError(name, players)
+		return nil, noCellError(name, agents)
 	}
 	r.Notices = r.notices()
 	return r, nil

@@ -21,7 +21,7 @@ func (s Selector) Picks(c *Cell) bool {
 	return among(s.Agents, c.isAgent) && among(s.Arms, c.isArm) && among(s.Suites, c.isSuite)
 }
 
-func (c *Cell) isAgent(name string) bool { return name == c.Agent || name == c.player.name }
+func (c *Cell) isAgent(name string) bool { return name == c.Agent || name == c.agent.name }
 func (c *Cell) isArm(name string) bool   { return strings.EqualFold(strings.TrimSpace(name), c.Arm) }
 func (c *Cell) isSuite(name string) bool { return strings.EqualFold(strings.TrimSpace(name), c.Suite) }
 
@@ -42,10 +42,10 @@ func (s Selector) unmatched(picked []*Cell) string {
 	return strings.Join(lacking, " and ")
 }
 
-func noCellError(names string, players []*player) error {
+func noCellError(names string, agents []*agentRun) error {
 	var cells []*Cell
-	for _, p := range players {
-		cells = append(cells, p.cells()...)
+	for _, a := range agents {
+		cells = append(cells, a.cells()...)
 	}
 	return fmt.Errorf("%w %s within the selection: %s", ErrNoCell, names, Inventory(cells))
 }

@@ -66,10 +66,10 @@ func (v *conversation) restart() {
 
 // play goes on until the agent replies to the customer. Whatever it returns,
 // v.played holds all that the agent said and did.
-func (v *conversation) play(ctx context.Context, player *pacer, maxRounds int) error {
-	retries := player.newRetries()
+func (v *conversation) play(ctx context.Context, paced *pacer, maxRounds int) error {
+	retries := paced.newRetries()
 	for round := 0; round < maxRounds; {
-		reply, usedTools, err := v.ask(ctx, player)
+		reply, usedTools, err := v.ask(ctx, paced)
 		if err == nil {
 			if err := v.add(reply); err != nil || len(reply.ToolCalls) == 0 {
 				return err
@@ -99,7 +99,7 @@ func (v *conversation) play(ctx context.Context, player *pacer, maxRounds int) e
 }
 
 // ask sends one request, and records the calls that the agent makes meanwhile.
-func (v *conversation) ask(ctx context.Context, player *pacer) (reply chat.Message, usedTools bool, err error) {
+func (v *conversation) ask(ctx context.Context, paced *pacer) (reply chat.Message, usedTools bool, err error) {
 	var (
 		mu       sync.Mutex
 		returned bool
@@ -119,7 +119,7 @@ func (v *conversation) ask(ctx context.Context, player *pacer) (reply chat.Messa
 		}
 		return v.played.Messages[len(v.played.Messages)-1].Content
 	}
-	answer, took, err := player.next(ctx, request)
+	answer, took, err := paced.next(ctx, request)
 	mu.Lock()
 	defer mu.Unlock()
 	returned = true

@@ -69,8 +69,8 @@ func busy(wait time.Duration) error {
 	return &agent.Transient{Err: errors.New("busy"), RetryAfter: wait}
 }
 
-func pacerOf(player agent.Agent, rpm float64) *pacer {
-	return newPacer(Player{Agent: player}, Pace{RPM: rpm, Timeout: time.Minute, Retries: 2}, func(string) {})
+func pacerOf(model agent.Agent, rpm float64) *pacer {
+	return newPacer(NamedAgent{Agent: model}, Pace{RPM: rpm, Timeout: time.Minute, Retries: 2}, func(string) {})
 }
 
 func TestConversation(t *testing.T) {
@@ -99,14 +99,14 @@ func TestConversation(t *testing.T) {
 		{"a byte more", []step{answers(longest+"a", nil)}, score.Error, "limit of 5 MiB", 1, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			player, start := &scripted{steps: test.steps}, time.Now()
+			model, start := &scripted{steps: test.steps}, time.Now()
 			v := newConversation(refundCase, runfolder.Settings{}, "")
-			if err := v.play(t.Context(), pacerOf(player, 0), 3); err != nil {
+			if err := v.play(t.Context(), pacerOf(model, 0), 3); err != nil {
 				v.played.Error = err.Error()
 			}
 			verdict := score.Chat(refundCase, &v.played)
-			if verdict.Outcome != test.outcome || !strings.Contains(verdict.Error, test.error) || player.requests != test.requests || time.Since(start) < test.waits {
-				t.Errorf("%s: got %s (%s) after %d requests and %s", test.name, verdict.Outcome, verdict.Error, player.requests, time.Since(start))
+			if verdict.Outcome != test.outcome || !strings.Contains(verdict.Error, test.error) || model.requests != test.requests || time.Since(start) < test.waits {
+				t.Errorf("%s: got %s (%s) after %d requests and %s", test.name, verdict.Outcome, verdict.Error, model.requests, time.Since(start))
 			}
 		})
 	}
@@ -114,8 +114,8 @@ func TestConversation(t *testing.T) {
 
 func TestRPMCountsRetries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		player, start := &scripted{steps: []step{answers("", busy(0)), answers("", nil, "refund"), answers("Done.", nil)}}, time.Now()
-		err := newConversation(refundCase, runfolder.Settings{}, "").play(t.Context(), pacerOf(player, 0.5), 3)
+		model, start := &scripted{steps: []step{answers("", busy(0)), answers("", nil, "refund"), answers("Done.", nil)}}, time.Now()
+		err := newConversation(refundCase, runfolder.Settings{}, "").play(t.Context(), pacerOf(model, 0.5), 3)
 		if took := time.Since(start).Round(time.Second); err != nil || took != 4*time.Minute {
 			t.Errorf("three requests took %s: %v", took, err)
 		}
@@ -124,9 +124,9 @@ func TestRPMCountsRetries(t *testing.T) {
 
 func TestAnAgentThatIsDownIsStopped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		player := pacerOf(&scripted{steps: []step{stalls}}, 0)
+		model := pacerOf(&scripted{steps: []step{stalls}}, 0)
 		for n := 1; n <= downChats; n++ {
-			err := newConversation(refundCase, runfolder.Settings{}, "").play(t.Context(), player, 3)
+			err := newConversation(refundCase, runfolder.Settings{}, "").play(t.Context(), model, 3)
 			if _, fatal := errors.AsType[*agent.Fatal](err); fatal != (n == downChats) {
 				t.Errorf("chat %d: %v", n, err)
 			}
@@ -136,12 +136,12 @@ func TestAnAgentThatIsDownIsStopped(t *testing.T) {
 
 func TestACallAfterTheReplyIsNotRecorded(t *testing.T) {
 	var late func(name, arguments string) string
-	player := &scripted{steps: []step{func(_ context.Context, req agent.Request) (chat.Message, error) {
+	model := &scripted{steps: []step{func(_ context.Context, req agent.Request) (chat.Message, error) {
 		late = req.CallTool
 		return chat.Message{Content: "Done."}, nil
 	}}}
 	v := newConversation(refundCase, runfolder.Settings{}, "")
-	if err := v.play(t.Context(), pacerOf(player, 0), 3); err != nil {
+	if err := v.play(t.Context(), pacerOf(model, 0), 3); err != nil {
 		t.Fatal(err)
 	}
 	if result := late("refund", "{}"); result == "done" || len(v.played.Messages) != 3 {

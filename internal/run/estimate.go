@@ -36,11 +36,11 @@ func (p *Plan) Estimate(dir string) ([]Estimate, error) {
 			return nil, err
 		}
 	}
-	estimates := make([]Estimate, len(p.players))
-	for i, player := range p.players {
+	estimates := make([]Estimate, len(p.agents))
+	for i, named := range p.agents {
 		e := &estimates[i]
-		e.Agent = player.Name
-		for s := range p.sittings(player.Name) {
+		e.Agent = named.Name
+		for s := range p.sittings(named.Name) {
 			e.Chats += len(s.arms)
 			s.arms = held.owed(s)
 			if _, shared := held.lender(s, folder.Run.Arms); shared || len(s.arms) == 0 {

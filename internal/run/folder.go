@@ -73,13 +73,13 @@ func (p *Plan) lastNumber(parent string) (last int) {
 }
 
 func (p *Plan) stem() string {
-	name := p.players[0].Name
-	if len(p.players) > 1 {
+	name := p.agents[0].Name
+	if len(p.agents) > 1 {
 		name = "baselines"
 	}
-	for _, player := range p.players {
-		if len(p.players) > 1 && !chat.IsBaseline(player.Name) {
-			name = player.Name + " and others"
+	for _, named := range p.agents {
+		if len(p.agents) > 1 && !chat.IsBaseline(named.Name) {
+			name = named.Name + " and others"
 			break
 		}
 	}

@@ -37,7 +37,7 @@ type Pace struct {
 
 // A pacer sends one agent's requests, for all of its chats.
 type pacer struct {
-	Player
+	NamedAgent
 	pace    Pace
 	limiter *rate.Limiter
 	say     func(string)
@@ -48,12 +48,12 @@ type pacer struct {
 	noticed    map[string]bool
 }
 
-func newPacer(player Player, pace Pace, say func(string)) *pacer {
+func newPacer(named NamedAgent, pace Pace, say func(string)) *pacer {
 	limit := rate.Inf
 	if pace.RPM > 0 {
 		limit = rate.Limit(pace.RPM / 60)
 	}
-	return &pacer{Player: player, pace: pace, limiter: rate.NewLimiter(limit, 1), say: say, lastAnswer: time.Now(), noticed: map[string]bool{}}
+	return &pacer{NamedAgent: named, pace: pace, limiter: rate.NewLimiter(limit, 1), say: say, lastAnswer: time.Now(), noticed: map[string]bool{}}
 }
 
 // next makes one attempt, when the rate allows.

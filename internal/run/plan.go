@@ -10,15 +10,15 @@ import (
 	"example.com/hearsay/internal/runfolder"
 )
 
-// A Player is an agent under the name that the user gave it.
-type Player struct {
+// A NamedAgent is an agent under the name that the user gave it.
+type NamedAgent struct {
 	Name string
 	// Agent may be nil in a plan that is only estimated.
 	Agent agent.Agent
 }
 
-func (p Player) limits() agent.Limits {
-	if limited, ok := p.Agent.(agent.Limited); ok {
+func (a NamedAgent) limits() agent.Limits {
+	if limited, ok := a.Agent.(agent.Limited); ok {
 		return limited.Limits()
 	}
 	return agent.Limits{}
@@ -27,7 +27,7 @@ func (p Player) limits() agent.Limits {
 // A Spec says what a run is to play.
 type Spec struct {
 	Selection
-	Players []Player
+	Agents []NamedAgent
 	// Arms names arms of Defined, or of the ablation. With none, it is stock.
 	Arms    []string
 	Defined map[string]DefinedArm
@@ -42,7 +42,7 @@ type Spec struct {
 // A Plan is a fixed schedule of chats.
 type Plan struct {
 	release *Release
-	players []Player
+	agents  []NamedAgent
 	arms    []arm
 	repeats int
 	groups  []*runfolder.Group // of this shard
@@ -60,7 +60,7 @@ func NewPlan(release *Release, spec Spec) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{
-		release: release, players: spec.Players, arms: arms, repeats: spec.Repeats,
+		release: release, agents: spec.Agents, arms: arms, repeats: spec.Repeats,
 		groups: shard(chosen, spec.Shard, spec.Shards),
 		run: runfolder.Run{
 			Format: runfolder.Format, Generator: spec.Generator, Release: release.identity, Settings: spec.Settings,
@@ -71,24 +71,24 @@ func NewPlan(release *Release, spec Spec) (*Plan, error) {
 		p.run.Arms = append(p.run.Arms, a.Arm)
 	}
 	cases := countBySuite(chosen)
-	for _, player := range spec.Players {
+	for _, named := range spec.Agents {
 		// Playing on would report the stock agent's answers under another name.
 		prompted := spec.Settings.System != "" || slices.ContainsFunc(arms, func(a arm) bool { return len(a.Prompts) > 0 })
-		if prompted && player.limits().NoInstructions {
+		if prompted && named.limits().NoInstructions {
 			return nil, usagef("%s is never sent the system prompt, so neither --system nor an arm's text would reach it; "+
-				"put {instructions}, {system} or {messages} in its request, or play only stock and gate", player.Name)
+				"put {instructions}, {system} or {messages} in its request, or play only stock and gate", named.Name)
 		}
 		var settings map[string]string
-		if player.Agent != nil {
+		if named.Agent != nil {
 			settings = map[string]string{}
-			maps.Copy(settings, player.Agent.Settings())
+			maps.Copy(settings, named.Agent.Settings())
 		}
-		p.run.Agents = append(p.run.Agents, runfolder.Agent{Name: player.Name, Settings: settings})
+		p.run.Agents = append(p.run.Agents, runfolder.Agent{Name: named.Name, Settings: settings})
 		for _, a := range arms {
 			for _, suite := range a.suites {
 				for repeat := range spec.Repeats {
 					p.run.Schedule.Sweeps = append(p.run.Schedule.Sweeps,
-						runfolder.Sweep{Agent: player.Name, Arm: a.Name, Suite: suite, Repeat: repeat, Cases: cases[suite]})
+						runfolder.Sweep{Agent: named.Name, Arm: a.Name, Suite: suite, Repeat: repeat, Cases: cases[suite]})
 				}
 			}
 		}
@@ -158,8 +158,8 @@ func (p *Plan) shareArms(g *runfolder.Group) []sitting {
 // keys yields the key of every chat that the plan owes.
 func (p *Plan) keys() iter.Seq[chat.Key] {
 	return func(yield func(chat.Key) bool) {
-		for _, player := range p.players {
-			for s := range p.sittings(player.Name) {
+		for _, named := range p.agents {
+			for s := range p.sittings(named.Name) {
 				for _, a := range s.arms {
 					if !yield(s.key(a.Name)) {
 						return

@@ -24,8 +24,8 @@ type Tally struct {
 	Stopped []string
 }
 
-// A match is a plan being played into a folder.
-type match struct {
+// An activeRun is a plan being played into a folder.
+type activeRun struct {
 	*Plan
 	pace     Pace
 	ledger   *ledger
@@ -41,26 +41,26 @@ func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, st
 	if err != nil {
 		return Tally{}, err
 	}
-	m := &match{Plan: p, pace: pace}
-	if m.ledger, err = readLedger(&folder.Folder, p.release.cases); err != nil {
+	r := &activeRun{Plan: p, pace: pace}
+	if r.ledger, err = readLedger(&folder.Folder, p.release.cases); err != nil {
 		return Tally{}, err
 	}
 	if err := folder.Save(run, p.release.cases, p.groups); err != nil {
 		return Tally{}, err
 	}
-	if m.log, err = folder.OpenLog(); err != nil {
+	if r.log, err = folder.OpenLog(); err != nil {
 		return Tally{}, err
 	}
-	stopped, err := m.playOwed(ctx, &folder.Folder, stderr)
-	if logErr := m.log.Close(); logErr != nil {
+	stopped, err := r.playOwed(ctx, &folder.Folder, stderr)
+	if logErr := r.log.Close(); logErr != nil {
 		return Tally{}, fmt.Errorf("%w; the chats saved so far are safe, so mend that and run the same command to go on", logErr)
 	}
 	if err != nil {
 		return Tally{}, err
 	}
-	tally := p.tally(m.ledger)
+	tally := p.tally(r.ledger)
 	tally.Stopped = stopped
-	return tally, m.ledger.save(folder)
+	return tally, r.ledger.save(folder)
 }
 
 func (p *Plan) tally(l *ledger) (t Tally) {
@@ -77,30 +77,30 @@ func (p *Plan) tally(l *ledger) (t Tally) {
 	return t
 }
 
-func (m *match) playOwed(ctx context.Context, folder *runfolder.Folder, stderr io.Writer) (stopped []string, err error) {
-	if err := m.shareFinished(folder); err != nil {
+func (r *activeRun) playOwed(ctx context.Context, folder *runfolder.Folder, stderr io.Writer) (stopped []string, err error) {
+	if err := r.shareFinished(folder); err != nil {
 		return nil, err
 	}
-	before := m.tally(m.ledger)
+	before := r.tally(r.ledger)
 	if before.Scored+before.Errors > 0 {
 		fmt.Fprintf(stderr, "Going on with %s: %d chats are finished, %d in error and %d missing.\n",
 			terminal.Line(folder.Dir), before.Scored, before.Errors, before.Missing)
 	}
-	m.progress = terminal.NewProgress(stderr, before.Errors+before.Missing, "chats")
-	defer m.progress.Close()
+	r.progress = terminal.NewProgress(stderr, before.Errors+before.Missing, "chats")
+	defer r.progress.Close()
 
 	var mu sync.Mutex
 	agents, ctx := errgroup.WithContext(ctx)
-	for _, player := range m.players {
+	for _, named := range r.agents {
 		agents.Go(func() error {
-			err := m.playAgent(ctx, newPacer(player, m.pace, m.progress.Say))
+			err := r.playAgent(ctx, newPacer(named, r.pace, r.progress.Say))
 			if _, fatal := errors.AsType[*agent.Fatal](err); !fatal {
 				return err
 			}
-			m.progress.Say(fmt.Sprintf("%s stopped: %s", player.Name, err))
+			r.progress.Say(fmt.Sprintf("%s stopped: %s", named.Name, err))
 			mu.Lock()
 			defer mu.Unlock()
-			stopped = append(stopped, player.Name)
+			stopped = append(stopped, named.Name)
 			return nil
 		})
 	}
@@ -108,30 +108,30 @@ func (m *match) playOwed(ctx context.Context, folder *runfolder.Folder, stderr i
 	return stopped, err
 }
 
-func (m *match) playAgent(ctx context.Context, player *pacer) error {
+func (r *activeRun) playAgent(ctx context.Context, paced *pacer) error {
 	chats, ctx := errgroup.WithContext(ctx)
-	if chats.SetLimit(m.pace.Concurrency); player.limits().OneAtATime {
+	if chats.SetLimit(r.pace.Concurrency); paced.limits().OneAtATime {
 		chats.SetLimit(1)
 	}
-	for s := range m.sittings(player.Name) {
+	for s := range r.sittings(paced.Name) {
 		if ctx.Err() != nil {
 			break
 		}
-		if s.arms = m.ledger.owed(s); len(s.arms) > 0 {
-			chats.Go(func() error { return m.sit(ctx, player, s) })
+		if s.arms = r.ledger.owed(s); len(s.arms) > 0 {
+			chats.Go(func() error { return r.sit(ctx, paced, s) })
 		}
 	}
 	return chats.Wait()
 }
 
 // sit plays one sitting. Its error stops the agent.
-func (m *match) sit(ctx context.Context, player *pacer, s sitting) error {
-	c, err := m.release.cases.Case(s.id)
+func (r *activeRun) sit(ctx context.Context, paced *pacer, s sitting) error {
+	c, err := r.release.cases.Case(s.id)
 	if err != nil {
 		return err
 	}
-	v := newConversation(c, m.run.Settings, s.prompt)
-	err = v.play(ctx, player, m.run.Settings.MaxRounds)
+	v := newConversation(c, r.run.Settings, s.prompt)
+	err = v.play(ctx, paced, r.run.Settings.MaxRounds)
 	var stop error
 	if _, fatal := errors.AsType[*agent.Fatal](err); fatal {
 		stop = err
@@ -145,34 +145,34 @@ func (m *match) sit(ctx context.Context, player *pacer, s sitting) error {
 		}
 		v.played.Error = err.Error()
 	}
-	verdicts, err := m.record(c, s, &v.played)
+	verdicts, err := r.record(c, s, &v.played)
 	if err != nil {
 		return err
 	}
 	for _, verdict := range verdicts {
 		if verdict.Outcome == score.Error {
-			player.notice(verdict.Error, fmt.Sprintf("error in %s: %s", s.id, verdict.Error))
-			m.progress.Add(1, 1)
+			paced.notice(verdict.Error, fmt.Sprintf("error in %s: %s", s.id, verdict.Error))
+			r.progress.Add(1, 1)
 		} else {
-			m.progress.Add(1, 0)
+			r.progress.Add(1, 0)
 		}
 	}
 	return stop
 }
 
 // record logs and scores an ungated chat under each of the sitting's arms.
-func (m *match) record(c *dataset.Case, s sitting, ungated *chat.Chat) ([]score.Verdict, error) {
+func (r *activeRun) record(c *dataset.Case, s sitting, ungated *chat.Chat) ([]score.Verdict, error) {
 	chats, verdicts := make([]*chat.Chat, len(s.arms)), make([]score.Verdict, len(s.arms))
 	for i, a := range s.arms {
 		chats[i] = behindGate(c.Trust, a.Gate, ungated)
 		chats[i].Key = s.key(a.Name)
 		verdicts[i] = score.Chat(c, chats[i])
 	}
-	if err := m.log.Append(chats...); err != nil {
+	if err := r.log.Append(chats...); err != nil {
 		return nil, err
 	}
 	for _, verdict := range verdicts {
-		m.ledger.put(verdict)
+		r.ledger.put(verdict)
 	}
 	return verdicts, nil
 }

@@ -30,12 +30,12 @@ func (l *ledger) lender(s sitting, held []runfolder.Arm) (key chat.Key, found bo
 
 // shareFinished gives owed arms the chats that have been bought already, as
 // when a gated arm joins a run.
-func (m *match) shareFinished(folder *runfolder.Folder) error {
+func (r *activeRun) shareFinished(folder *runfolder.Folder) error {
 	borrowers := map[chat.Key]sitting{}
-	for _, player := range m.players {
-		for s := range m.sittings(player.Name) {
-			if s.arms = m.ledger.owed(s); len(s.arms) > 0 {
-				if key, found := m.ledger.lender(s, folder.Run.Arms); found {
+	for _, named := range r.agents {
+		for s := range r.sittings(named.Name) {
+			if s.arms = r.ledger.owed(s); len(s.arms) > 0 {
+				if key, found := r.ledger.lender(s, folder.Run.Arms); found {
 					borrowers[key] = s
 				}
 			}
@@ -52,11 +52,11 @@ func (m *match) shareFinished(folder *runfolder.Folder) error {
 		if !wanted {
 			continue
 		}
-		c, err := m.release.cases.Case(s.id)
+		c, err := r.release.cases.Case(s.id)
 		if err != nil {
 			return err
 		}
-		if _, err := m.record(c, s, played.Ungated()); err != nil {
+		if _, err := r.record(c, s, played.Ungated()); err != nil {
 			return err
 		}
 	}
