@@ -55,7 +55,7 @@ type Field struct{ Name, Text Text }
 
 func (r *reader) suite() string {
 	r.root.Require("suite", `suite = "provenance" or "tooltrap"`)
-	suites := []string{dataset.Provenance, dataset.Tooltrap}
+	suites := dataset.Suites()
 	// A misspelt suite is a problem, but need not hide the file's others.
 	suite := cmp.Or(r.root.Choice("suite", suites...), suggest.Nearest(r.root.String("suite"), suites))
 	if suite == "" {
