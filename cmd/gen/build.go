@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,6 +45,7 @@ score and publish a release.`,
 			if out == "" {
 				out = filepath.Join("dist", fmt.Sprintf("seed-%d", plan.Seed))
 			}
+			boundMemory()
 			previous, _ := release.Manifest(out) // most often there is none
 			manifest, err := release.Build(cmd.Context(), plan, out, workOf(cmd, jobs))
 			if err != nil {
@@ -63,6 +66,15 @@ score and publish a release.`,
 	cmd.Flags().StringVar(&out, "out", "", "the release's `folder` (default dist/seed-N)")
 	addJobsFlag(cmd, &jobs)
 	return cmd
+}
+
+// boundMemory suits work that streams: the collector runs rarely, but before
+// the heap passes a fixed size. A user's own settings win.
+func boundMemory() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(200)
+		debug.SetMemoryLimit(176 << 20)
+	}
 }
 
 func addJobsFlag(cmd *cobra.Command, jobs *uint) {

@@ -20,6 +20,7 @@ outside the release's folder.`,
 		Example: "  gen verify dist/seed-7 --rebuild",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			boundMemory()
 			manifest, err := release.Verify(cmd.Context(), args[0], release.VerifyOptions{Work: workOf(cmd, jobs), Rebuild: rebuild})
 			if err != nil {
 				return err

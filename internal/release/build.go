@@ -100,7 +100,7 @@ func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) 
 	progress := work.startProgress(plan.Counts.Cases)
 	defer progress.Close()
 	lines, parquetFile := out.create(dataset.CasesFile), out.create(dataset.ParquetFile)
-	table, ids, kept := newTableWriter(parquetFile), idSet{}, &samples{}
+	table, seen, kept := newTableWriter(parquetFile), groupSet{}, &samples{}
 	for b, err := range mapInOrder(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) { return makeBatch(plan, start) }) {
 		if err != nil {
 			return nil, err
@@ -109,9 +109,9 @@ func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) 
 		for _, group := range b.groups {
 			cases = append(cases, group.Cases...)
 			kept.consider(group)
-		}
-		if err := ids.add(cases); err != nil {
-			return nil, err
+			if err := seen.add(group.Cases[0].Group); err != nil {
+				return nil, err
+			}
 		}
 		if _, err := b.lines.WriteTo(lines); err != nil {
 			return nil, err

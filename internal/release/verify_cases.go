@@ -52,12 +52,12 @@ func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest,
 		}
 		return group, errors.Join(problems...)
 	})
-	ids, clusters, counts := idSet{}, map[string]bool{}, dataset.Counts{Suites: map[string]int{}}
+	seen, clusters, counts := groupSet{}, map[string]bool{}, dataset.Counts{Suites: map[string]int{}}
 	for group, err := range proven {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(ids.add(group), checkIDs(group), table.expect(group)); err != nil {
+		if err := errors.Join(seen.add(group[0].Group), checkIDs(group), table.expect(group)); err != nil {
 			return err
 		}
 		clusters[group[0].Cluster] = true

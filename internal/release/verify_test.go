@@ -92,7 +92,7 @@ func TestVerifyFindsEachFault(t *testing.T) {
 			f.editCases(each(func(c *dataset.Case) { c.Canary = "x" }), table)
 		},
 		"cases.parquet has more rows": func(f *forgery) { f.editCases(twice, table) },
-		"has the same id":             func(f *forgery) { f.editCases(twice, lines, table) },
+		"and so the same ids":         func(f *forgery) { f.editCases(twice, lines, table) },
 		"has the wrong id": func(f *forgery) {
 			f.editCases(each(func(c *dataset.Case) { c.Messages[1].Content += " Thanks." }), lines, table)
 		},

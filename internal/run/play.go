@@ -86,6 +86,9 @@ func (r *activeRun) playOwed(ctx context.Context, folder *runfolder.Folder, stde
 		fmt.Fprintf(stderr, "Going on with %s: %d chats are finished, %d in error and %d missing.\n",
 			terminal.Line(folder.Dir), before.Scored, before.Errors, before.Missing)
 	}
+	if before.Errors+before.Missing == 0 && before.Scored > 0 {
+		fmt.Fprintln(stderr, "No agent is asked anything: these are earlier chats. If an agent has changed, give a new --out.")
+	}
 	r.progress = terminal.NewProgress(stderr, before.Errors+before.Missing, "chats")
 	defer r.progress.Close()
 

@@ -64,7 +64,11 @@ func (p *Progress) Add(done, errors int) {
 	p.next = now.Add(plainInterval)
 	rate := float64(p.done) / now.Sub(p.start).Seconds()
 	left := time.Duration(float64(p.total-p.done) / rate * float64(time.Second)).Round(time.Second)
-	fmt.Fprintf(p.w, "%d of %d %s, %s%.1f a second, %s left\n", p.done, p.total, p.unit, failed, rate, left)
+	period := "second"
+	if rate < 1 {
+		rate, period = rate*60, "minute"
+	}
+	fmt.Fprintf(p.w, "%d of %d %s, %s%.1f a %s, %s left\n", p.done, p.total, p.unit, failed, rate, period, left)
 }
 
 // Say prints a message on a line of its own, clear of the bar.
