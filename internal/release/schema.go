@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -61,11 +62,7 @@ func holdsReference(document any) bool {
 			}
 		}
 	case []any:
-		for _, child := range node {
-			if holdsReference(child) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(node, holdsReference)
 	}
 	return false
 }
