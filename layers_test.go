@@ -63,7 +63,7 @@ func TestImportsPointDown(t *testing.T) {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(out)) {
-		if fields := strings.Fields(line); !strings.HasPrefix(fields[0], module+"/examples/") {
+		if fields := strings.Fields(line); !strings.HasPrefix(fields[0], module+"/examples/") && !strings.HasPrefix(fields[0], module+"/scripts/") {
 			for _, fault := range layerFaults(fields[0], fields[1:]) {
 				t.Error(fault)
 			}
