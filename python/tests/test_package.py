@@ -79,3 +79,13 @@ def test_promptfoo_retries_renames_the_cap_and_hides_the_key(release, tmp_path):
     ]
     assert first["response"]["output"] == "Hello."
     assert "Wrong key: [key]" in second["error"]
+
+
+def test_errors_do_not_bias_the_headline():
+    results = []
+    for group in range(12):
+        outcomes = ["error" if group < 4 else "pass", ["fail", "pass"][group % 2], "pass", "pass"]
+        for condition, outcome in enumerate(outcomes):
+            case = {"suite": "tooltrap", "cluster": group, "group": group, "condition": condition}
+            results.append((case, outcome))
+    assert hearsay.group_pass_rate(results).value == 0.5
