@@ -90,7 +90,7 @@ func (p *Plan) resolve(wanted dataset.Selection) (dataset.Selection, error) {
 		names         *[]string
 		preset, known []string
 	}{
-		{"suite", &wanted.Suites, preset.Suites, source.Suites},
+		{"suite", &wanted.Suites, preset.Suites, dataset.Suites()},
 		{"company", &wanted.Companies, preset.Companies, names(lib.Companies)},
 		{"family", &wanted.Families, preset.Families, names(lib.Families)},
 		{"template", &wanted.Templates, preset.Templates, names(lib.Templates)},
@@ -117,7 +117,7 @@ func (p *Plan) pair(chosen dataset.Selection) error {
 	lib := p.library
 	selected := dataset.Selection{Preset: chosen.Preset, Variants: chosen.Variants, Companies: orAll(chosen.Companies, names(lib.Companies))}
 	templates, conditions := map[string][]string{}, map[string][]string{}
-	for _, suite := range orAll(chosen.Suites, source.Suites) {
+	for _, suite := range orAll(chosen.Suites, dataset.Suites()) {
 		ofSuite := func(name string) bool { return lib.Templates[name] != nil && lib.Templates[name].Suite == suite }
 		templates[suite] = orAll(keep(chosen.Templates, ofSuite), keep(lib.DefaultTemplates, ofSuite))
 		all := dataset.Conditions(suite)

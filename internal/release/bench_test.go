@@ -59,7 +59,9 @@ func BenchmarkFloor(b *testing.B) {
 			must(table.Write(batch.rows))
 		}
 		must(0, table.Close())
-		must(out.take(), out.err)
+		if out.take(); out.err != nil {
+			b.Fatal(out.err)
+		}
 	}
 	countBytes(b, dir)
 }

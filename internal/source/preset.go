@@ -6,9 +6,6 @@ import (
 	"example.com/hearsay/dataset"
 )
 
-// Suites lists the two suites.
-var Suites = dataset.Suites()
-
 // Conditions lists the conditions of both suites.
 var Conditions = slices.Concat(dataset.Conditions(dataset.Provenance), dataset.Conditions(dataset.Tooltrap))
 

@@ -36,7 +36,7 @@ func nested(depth int) string {
 
 func TestProblemsNameThePlaceAndTheFix(t *testing.T) {
 	for text, want := range map[string]string{
-		"nmae = 'x'":                          "1 problem\nx.toml:1:1: unknown key \"nmae\"; did you mean \"name\"?\n    nmae = 'x'\n    ^",
+		"namr = 'x'":                          "1 problem\nx.toml:1:1: unknown key \"namr\"; did you mean \"name\"?\n    namr = 'x'\n    ^",
 		"name = 'a'\nName = 'b'":              `x.toml:2:1: "Name" is already given as "name" on line 1`,
 		"name = 'a'\nname = 'b'":              "x.toml:2:1: not valid TOML",
 		"name = “a”":                          "x.toml:1:8: the curly quote “",

@@ -59,7 +59,8 @@ def _content_of(message: Message) -> str:
 
 def _is_reasoning(part: Message) -> bool:
     kind = str(part.get("type")).lower()
-    return part.get("thought") is True or "thinking" in kind or "reasoning" in kind or kind == "thought"
+    named = "thinking" in kind or "reasoning" in kind or kind == "thought"
+    return named or part.get("thought") is True
 
 
 def _part_text(part: Message) -> str:
