@@ -35,8 +35,7 @@ func Groups(opts Options) iter.Seq2[[]*dataset.Case, error] {
 			return
 		}
 		var line bytes.Buffer
-		for index := range plan.Counts.Groups {
-			group, err := plan.Group(index)
+		for group, err := range plan.Groups() {
 			if err != nil {
 				yield(nil, err)
 				return

@@ -61,8 +61,7 @@ func (s *selection) cases(cmd *cobra.Command) iter.Seq2[*dataset.Case, error] {
 			yield(nil, err)
 			return
 		}
-		for index := range plan.Counts.Groups {
-			group, err := plan.Group(index)
+		for group, err := range plan.Groups() {
 			if err != nil {
 				yield(nil, err)
 				return

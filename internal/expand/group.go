@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"slices"
 
@@ -54,6 +55,14 @@ type builder struct {
 // [tomlfile.Problems].
 func (p *Plan) Group(index int) (*Group, error) {
 	return p.Variant(p.Pairings[index/p.Selection.Variants], index%p.Selection.Variants, nil)
+}
+
+// Groups yields every group in order, or its error.
+func (p *Plan) Groups() iter.Seq2[*Group, error] {
+	return func(yield func(*Group, error) bool) {
+		for index := 0; index < p.Counts.Groups && yield(p.Group(index)); index++ {
+		}
+	}
 }
 
 // Variant builds one group of a pairing. If blank is set, that wording is left

@@ -47,14 +47,14 @@ func BenchmarkFloor(b *testing.B) {
 	for b.Loop() {
 		out := &output{dir: dir}
 		lines, table := out.create(dataset.CasesFile), newTableWriter(out.create(dataset.ParquetFile))
-		for batch := range mapInOrder(0, batches, func(rows []*dataset.Case) (encoded, error) {
+		for batch, err := range mapInOrder(0, batches, func(rows []*dataset.Case) (encoded, error) {
 			buffer := lineBuffers.Get().(*bytes.Buffer)
 			for _, c := range rows {
 				caseline.Encode(buffer, c)
 			}
 			return encoded{rows, buffer}, nil
 		}) {
-			must(batch.lines.WriteTo(lines))
+			must(must(batch, err).lines.WriteTo(lines))
 			lineBuffers.Put(batch.lines)
 			must(table.Write(batch.rows))
 		}
