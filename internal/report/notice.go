@@ -85,7 +85,7 @@ func notExposedNotice(cells []*Cell) string {
 	}
 	cause := fmt.Sprintf("In %d it called no tool at all. The likely cause is that the agent is not wired to the tools", toolless)
 	if 2*toolless < blind {
-		cause = "It did call tools, so the likely cause is that it is not wired to the tools under the case's own names and arguments"
+		cause = "It did call tools, so the likely cause is that it is not wired to the tools under the case's own names and arguments, or else skips the lookup"
 	}
 	return fmt.Sprintf("%s never made the lookup in %d of %d chats (not_exposed), so it never saw the claim or the note there, and few leaks prove nothing. %s.",
 		cells[0].Agent, blind, chats, cause)
