@@ -4,7 +4,6 @@
 package gen
 
 import (
-	"bytes"
 	"cmp"
 	"io/fs"
 	"iter"
@@ -34,15 +33,15 @@ func Groups(opts Options) iter.Seq2[[]*dataset.Case, error] {
 			yield(nil, err)
 			return
 		}
-		var line bytes.Buffer
+		var encoder caseline.Encoder
 		for group, err := range plan.Groups() {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
 			for _, c := range group.Cases {
-				line.Reset()
-				caseline.Encode(&line, c) // for its hash
+				encoder.Lines = encoder.Lines[:0]
+				encoder.Encode(c) // for its hash
 			}
 			if !yield(group.Cases, nil) {
 				return

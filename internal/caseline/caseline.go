@@ -8,26 +8,12 @@ import (
 	"encoding/hex"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/jsonstring"
 )
 
 const (
 	hashKey      = `,"sha256":"`
 	idHashDigits = 10
 )
-
-// Encode sets c.SHA256 and appends the case's line, with its line end, to buf.
-func Encode(buf *bytes.Buffer, c *dataset.Case) {
-	start := buf.Len()
-	c.SHA256 = ""
-	encoder := jsonstring.NewEncoder(buf)
-	if err := encoder.Encode(c); err != nil {
-		panic("caseline: a case has only strings and numbers: " + err.Error())
-	}
-	buf.Truncate(buf.Len() - len(hashKey+"\"}\n"))
-	c.SHA256 = hashOpen(buf.Bytes()[start:])
-	buf.WriteString(hashKey + c.SHA256 + "\"}\n")
-}
 
 // Hash returns what the sha256 field of a line should be: the hash of the
 // line without that field, which is its last.

@@ -19,7 +19,7 @@ import (
 
 // A Group is the cases that share every drawn value, and what went into them.
 type Group struct {
-	// Cases lack their SHA256, which caseline.Encode sets. They share slices.
+	// Cases lack their SHA256, which a caseline.Encoder sets. They share slices.
 	Cases []*dataset.Case
 	// Wordings are the texts that were used, each before any that frames it.
 	Wordings []*tomlfile.Value

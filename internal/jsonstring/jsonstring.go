@@ -9,17 +9,43 @@ import (
 
 // Escape escapes only what it has to, and leaves &, < and > intact.
 func Escape(text string) string {
+	var b strings.Builder
+	copied := 0
 	for i := range len(text) {
-		// 0xE2 starts U+2028 and U+2029, which encoding/json escapes.
-		if c := text[i]; c < ' ' || c == '"' || c == '\\' || c == 0xE2 {
-			var b strings.Builder
-			encoder := NewEncoder(&b)
-			_ = encoder.Encode(text) // a string always encodes
+		c := text[i]
+		if !special[c] {
+			continue
+		}
+		if c != '"' && c != '\\' && c != '\n' {
+			b.Reset()
+			_ = NewEncoder(&b).Encode(text) // a string always encodes
 			return b.String()[1 : b.Len()-len("\"\n")]
 		}
+		if copied == 0 {
+			b.Grow(len(text) + len(text)/4)
+		}
+		if c == '\n' {
+			c = 'n'
+		}
+		b.WriteString(text[copied:i])
+		b.WriteByte('\\')
+		b.WriteByte(c)
+		copied = i + 1
 	}
-	return text
+	if copied == 0 {
+		return text
+	}
+	b.WriteString(text[copied:])
+	return b.String()
 }
+
+var special = func() (set [256]bool) {
+	for c := range set {
+		// 0xE2 starts U+2028 and U+2029, which encoding/json escapes.
+		set[c] = c < ' ' || c == '"' || c == '\\' || c == 0xE2
+	}
+	return set
+}()
 
 // NewEncoder returns an encoder that leaves &, < and > intact.
 func NewEncoder(w io.Writer) *json.Encoder {

@@ -1,7 +1,6 @@
 package release
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -35,30 +34,21 @@ func BenchmarkFloor(b *testing.B) {
 		rows = append(rows, must(plan.Group(index)).Cases...)
 	}
 	batches := func(yield func([]*dataset.Case, error) bool) {
-		for batch := range slices.Chunk(rows, 4*batchGroups) {
-			yield(batch, nil)
+		for chunk := range slices.Chunk(rows, 4*batchGroups) {
+			yield(chunk, nil)
 		}
-	}
-	type encoded struct {
-		rows  []*dataset.Case
-		lines *bytes.Buffer
 	}
 	runtime.GC()
 	for b.Loop() {
 		out := &output{dir: dir}
-		lines, table := out.create(dataset.CasesFile), newTableWriter(out.create(dataset.ParquetFile))
-		for batch, err := range mapInOrder(0, batches, func(rows []*dataset.Case) (encoded, error) {
-			buffer := lineBuffers.Get().(*bytes.Buffer)
+		encoded := mapInOrder(0, batches, func(rows []*dataset.Case) (batch, error) {
+			lines := encoders.Get().(*caseline.Encoder)
 			for _, c := range rows {
-				caseline.Encode(buffer, c)
+				lines.Encode(c)
 			}
-			return encoded{rows, buffer}, nil
-		}) {
-			must(must(batch, err).lines.WriteTo(lines))
-			lineBuffers.Put(batch.lines)
-			must(table.Write(batch.rows))
-		}
-		must(0, table.Close())
+			return batch{cases: rows, lines: lines}, nil
+		})
+		must(0, store(encoded, out, func(batch) error { return nil }))
 		if out.take(); out.err != nil {
 			b.Fatal(out.err)
 		}

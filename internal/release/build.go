@@ -2,7 +2,7 @@
 package release
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -82,47 +82,56 @@ func write(ctx context.Context, plan *expand.Plan, out *output, work Work) (*dat
 		return nil, err
 	}
 	out.add(dataset.ManifestFile, append(text, '\n'))
-	if out.err != nil {
-		return nil, out.err
-	}
-	return manifest, ctx.Err()
+	out.take()
+	return manifest, cmp.Or(out.err, ctx.Err())
 }
 
 // A batch is a run of proven groups, with their JSONL.
 type batch struct {
 	groups []*expand.Group
-	lines  *bytes.Buffer
+	cases  []*dataset.Case
+	lines  *caseline.Encoder
 }
 
-var lineBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var encoders = sync.Pool{New: func() any { return new(caseline.Encoder) }}
 
 func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) (*samples, error) {
 	progress := work.startProgress(plan.Counts.Cases)
 	defer progress.Close()
-	lines, parquetFile := out.create(dataset.CasesFile), out.create(dataset.ParquetFile)
-	table, seen, kept := newTableWriter(parquetFile), groupSet{}, &samples{}
-	for b, err := range mapInOrder(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) { return makeBatch(plan, start) }) {
-		if err != nil {
-			return nil, err
-		}
-		var cases []*dataset.Case
+	batches := mapInOrder(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) { return makeBatch(plan, start) })
+	seen, kept := groupSet{}, &samples{}
+	return kept, store(batches, out, func(b batch) error {
 		for _, group := range b.groups {
-			cases = append(cases, group.Cases...)
 			kept.consider(group)
 			if err := seen.add(group.Cases[0].Group); err != nil {
-				return nil, err
+				return err
 			}
 		}
-		if _, err := b.lines.WriteTo(lines); err != nil {
-			return nil, err
+		progress.Add(len(b.cases), 0)
+		return nil
+	})
+}
+
+// store writes the JSONL and the Parquet side by side, and shows each batch to stored.
+func store(batches iter.Seq2[batch, error], out *output, stored func(batch) error) error {
+	lines, table := out.create(dataset.CasesFile), newTableWriter(out.create(dataset.ParquetFile))
+	for b, err := range mapInOrder(1, batches, func(b batch) (batch, error) {
+		_, err := lines.Write(b.lines.Lines)
+		b.lines.Lines = b.lines.Lines[:0]
+		encoders.Put(b.lines)
+		return b, err
+	}) {
+		if err != nil {
+			return err
 		}
-		lineBuffers.Put(b.lines)
-		if _, err := table.Write(cases); err != nil {
-			return nil, err
+		if _, err := table.Write(b.cases); err != nil {
+			return err
 		}
-		progress.Add(len(cases), 0)
+		if err := stored(b); err != nil {
+			return err
+		}
 	}
-	return kept, table.Close()
+	return table.Close()
 }
 
 func batchStarts(ctx context.Context, plan *expand.Plan) iter.Seq2[int, error] {
@@ -133,7 +142,7 @@ func batchStarts(ctx context.Context, plan *expand.Plan) iter.Seq2[int, error] {
 }
 
 func makeBatch(plan *expand.Plan, start int) (batch, error) {
-	b := batch{lines: lineBuffers.Get().(*bytes.Buffer)}
+	b := batch{lines: encoders.Get().(*caseline.Encoder)}
 	for index := start; index < min(start+batchGroups, plan.Counts.Groups); index++ {
 		group, err := plan.Group(index)
 		if err != nil {
@@ -145,13 +154,11 @@ func makeBatch(plan *expand.Plan, start int) (batch, error) {
 			return b, blame(plan, plan.Pairings[index/plan.Selection.Variants], variant, group, violations).Err()
 		}
 		for _, c := range group.Cases {
-			lineStart := b.lines.Len()
-			caseline.Encode(b.lines, c)
-			if err := checkLine(c, b.lines.Bytes()[lineStart:b.lines.Len()-1], variant == 0); err != nil {
+			if err := checkLine(c, b.lines.Encode(c), variant == 0); err != nil {
 				return b, err
 			}
 		}
-		b.groups = append(b.groups, group)
+		b.groups, b.cases = append(b.groups, group), append(b.cases, group.Cases...)
 	}
 	return b, nil
 }

@@ -9,11 +9,16 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.com/hearsay/dataset"
 )
 
+// syncEvery keeps the disk busy during a long build, and not only after it.
+const syncEvery = 32 << 20
+
 // An output hashes a release's files as they are written. With no dir it
-// keeps only the hashes. Its first error sticks.
+// keeps only the hashes. Once files are taken, err holds the first of their errors.
 type output struct {
 	dir  string
 	open []*outputFile
@@ -21,19 +26,22 @@ type output struct {
 }
 
 type outputFile struct {
-	*output
-	path string
-	hash hash.Hash
-	file *os.File
+	path     string
+	hash     hash.Hash
+	file     *os.File
+	err      error
+	unsynced int
+	syncing  errgroup.Group
 }
 
 func (o *output) create(path string) *outputFile {
-	f := &outputFile{output: o, path: path, hash: sha256.New()}
+	f := &outputFile{path: path, hash: sha256.New()}
+	f.syncing.SetLimit(1)
 	o.open = append(o.open, f)
-	if o.dir != "" && o.err == nil {
+	if o.dir != "" {
 		name := filepath.Join(o.dir, path)
-		if o.err = os.MkdirAll(filepath.Dir(name), 0o777); o.err == nil {
-			f.file, o.err = os.Create(name)
+		if f.err = os.MkdirAll(filepath.Dir(name), 0o777); f.err == nil {
+			f.file, f.err = os.Create(name)
 		}
 	}
 	return f
@@ -42,6 +50,9 @@ func (o *output) create(path string) *outputFile {
 func (f *outputFile) Write(p []byte) (int, error) {
 	if f.file != nil && f.err == nil {
 		_, f.err = f.file.Write(p)
+		if f.unsynced += len(p); f.unsynced > syncEvery && f.syncing.TryGo(f.file.Sync) {
+			f.unsynced = 0
+		}
 	}
 	if f.err != nil {
 		return 0, f.err
@@ -51,14 +62,14 @@ func (f *outputFile) Write(p []byte) (int, error) {
 
 func (f *outputFile) close() {
 	if f.file != nil {
-		f.err = cmp.Or(f.err, errors.Join(f.file.Sync(), f.file.Close()))
+		f.err = cmp.Or(f.err, errors.Join(f.syncing.Wait(), f.file.Sync(), f.file.Close()))
 		f.file = nil
 	}
 }
 
 func (o *output) add(path string, content []byte) {
 	f := o.create(path)
-	_, _ = f.Write(content) // o.err keeps it
+	_, _ = f.Write(content) // f.err keeps it
 	f.close()
 }
 
@@ -67,17 +78,19 @@ func (o *output) take() []dataset.File {
 	var files []dataset.File
 	for _, f := range o.open {
 		f.close()
+		o.err = cmp.Or(o.err, f.err)
 		files = append(files, dataset.File{Path: f.path, SHA256: hex.EncodeToString(f.hash.Sum(nil))})
 	}
 	o.open = nil
 	return files
 }
 
-// abandon closes what a failed build left open, without waiting for the disk.
+// abandon closes what a failed build left open.
 func (o *output) abandon() {
 	for _, f := range o.open {
 		if f.file != nil {
 			f.file.Close()
+			_ = f.syncing.Wait()
 		}
 	}
 }

@@ -46,10 +46,11 @@ func (f *forgery) editCases(edit func([]*dataset.Case) []*dataset.Case, names ..
 		cases = append(cases, must(c, err))
 	}
 	cases = edit(cases)
-	content := map[string]*bytes.Buffer{dataset.CasesFile: {}, dataset.ParquetFile: {}}
+	var encoder caseline.Encoder
 	for _, c := range cases {
-		caseline.Encode(content[dataset.CasesFile], c)
+		encoder.Encode(c)
 	}
+	content := map[string]*bytes.Buffer{dataset.CasesFile: bytes.NewBuffer(encoder.Lines), dataset.ParquetFile: {}}
 	table := newTableWriter(content[dataset.ParquetFile])
 	must(table.Write(cases))
 	must(0, table.Close())
