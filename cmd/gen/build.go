@@ -55,9 +55,9 @@ score and publish a release.`,
 				cmd.PrintErrf("This replaced a different release of %d cases. To keep both, give each its own --out.\n", previous.Counts.Cases)
 			}
 			printRelease(cmd, "Built", out, manifest)
-			dir := terminal.Word(out)
-			fmt.Fprintf(cmd.OutOrStdout(), "\nTry next:\n  gen show %[1]s      read a group as the agent sees it\n"+
-				"  gen run %[1]s       play the offline baselines\n  gen verify %[1]s    check every hash and proof again\n", dir)
+			fmt.Fprintf(cmd.OutOrStdout(), "\nTry next:\n  %[1]s show %[2]s      read a group as the agent sees it\n"+
+				"  %[1]s run %[2]s       play the offline baselines\n  %[1]s verify %[2]s    check every hash and proof again\n",
+				invocation(), terminal.Word(out))
 			return nil
 		},
 	}
@@ -66,6 +66,14 @@ score and publish a release.`,
 	cmd.Flags().StringVar(&out, "out", "", "the release's `folder` (default dist/seed-N)")
 	addJobsFlag(cmd, &jobs)
 	return cmd
+}
+
+// invocation is how the user starts this program. Under `go run`, gen is on no PATH.
+func invocation() string {
+	if filepath.IsAbs(os.Args[0]) && strings.Contains(os.Args[0], "go-build") {
+		return "go run ./cmd/gen"
+	}
+	return "gen"
 }
 
 // boundMemory suits work that streams: the collector runs rarely, but before
