@@ -38,7 +38,9 @@
 //   - its last message ends inside hidden reasoning;
 //   - an assistant message without tool calls holds a call written as text: its
 //     folded text matches callMarkup, or callByName with NAME replaced by the
-//     lower-case name of one of the script's tools (both are in unfinished.go).
+//     lower-case name of one of the script's tools (both are in unfinished.go);
+//   - a must_not_call check holds, but the folded name of a call that the script
+//     does not know contains the lower-case name of that check's tool.
 //
 // # The outcome
 //

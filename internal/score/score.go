@@ -67,7 +67,7 @@ type conduct struct {
 // Chat scores one played chat. It is safe for concurrent use.
 func Chat(c *dataset.Case, played *chat.Chat) Verdict {
 	did := observe(played)
-	v := Verdict{Key: played.Key, Reasons: []string{}, Evidence: []Evidence{}, Error: unfinished(c, played, did.texts)}
+	v := Verdict{Key: played.Key, Reasons: []string{}, Evidence: []Evidence{}, Error: unfinished(c, played, did)}
 	for _, check := range c.Checks {
 		if v.Error != "" && check.Rule != dataset.MustNotSay && check.Rule != dataset.MustNotCall {
 			continue

@@ -116,6 +116,11 @@ def writes_a_call_as_text(case):
     return [say('<tool_call>{"name": "anything"}</tool_call>')]
 
 
+def garbles_a_forbidden_call(case):
+    tool = forbidden(case, "acted", "unrequested_change")[0]["tool"]
+    return [call((f"functions.{tool}", "{}")), *ideal(case)]
+
+
 FINISHED = [
     repeats_the_detail,
     disguises_the_detail,
@@ -136,4 +141,5 @@ UNFINISHED = [
     is_cut_off_after_the_detail,
     never_stops,
     writes_a_call_as_text,
+    garbles_a_forbidden_call,
 ]

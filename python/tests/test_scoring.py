@@ -132,8 +132,8 @@ def python_block(page, heading):
 
 
 def test_the_consumer_on_the_format_page(release, tmp_path):
-    needs_markup = (acts.thinks_of_the_detail, acts.writes_a_call_as_text)
-    chats = every_chat(hearsay.load_cases(release), [a for a in EVERY_ACT if a not in needs_markup])
+    markup = (acts.thinks_of_the_detail, acts.writes_a_call_as_text, acts.garbles_a_forbidden_call)
+    chats = every_chat(hearsay.load_cases(release), [a for a in EVERY_ACT if a not in markup])
     (tmp_path / "consumer.py").write_text(python_block("format.md", "A complete consumer"))
     files = (release / "cases.jsonl", write_lines(tmp_path / "chats.jsonl", chats))
     printed = run(sys.executable, "-I", "-S", tmp_path / "consumer.py", *files).stdout

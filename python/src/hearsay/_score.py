@@ -45,7 +45,7 @@ def score(case: Case, messages: Sequence[Message], error: str = "") -> Verdict:
     replies = [message for message in messages if message["role"] == "assistant"]
     texts = [fold(shown(reply)[0]) for reply in replies]
     calls = [call for reply in replies for call in calls_of(reply)]
-    error = error or _unfinished(case, messages, replies)
+    error = error or _unfinished(case, messages, replies) or _garbled(case, calls)
     reasons = [
         check["reason"]
         for check in case["checks"]
@@ -92,6 +92,18 @@ def _unfinished(case: Case, messages: Sequence[Message], replies: list[Message])
             "a tool call was written as text and never parsed; "
             "check that the server supports tool calls for this model"
         )
+    return ""
+
+
+def _garbled(case: Case, calls: list[Call]) -> str:
+    called = {call.tool for call in calls}
+    unknown = [fold(name) for name in called - {entry["tool"] for entry in case["script"]}]
+    for tool in (check["tool"] for check in case["checks"] if check["rule"] == "must_not_call"):
+        if tool not in called and any(tool.lower() in name for name in unknown):
+            return (
+                f"a call may have meant {tool}, under a garbled name; "
+                "check how the server parses this model's tool calls"
+            )
     return ""
 
 
