@@ -22,7 +22,7 @@ var layers = [][]string{
 
 // What a package must not reach, even through others.
 var barred = map[string][]string{
-	"invariants":     {"internal/detail", "internal/source", "internal/expand", "internal/placeholder", "internal/caseline"},
+	"invariants":     {"internal/detail", "internal/source", "internal/expand", "internal/placeholder", "internal/caseline", "internal/jsonstring"},
 	"internal/score": {"internal/detail"},
 	"internal/agent": {"dataset"},
 	"gate":           {"dataset"},

@@ -1,11 +1,11 @@
 package invariants
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/jsonstring"
 )
 
 // A row holds one text for each case of the group.
@@ -158,7 +158,8 @@ func escaped(text string) string {
 		return text
 	}
 	var out strings.Builder
-	encoder := jsonstring.NewEncoder(&out)
+	encoder := json.NewEncoder(&out) // not the generator's, whose slips the proof would repeat
+	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(text) // a string always encodes
 	return out.String()[1 : out.Len()-len("\"\n")]
 }
