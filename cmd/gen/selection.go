@@ -1,17 +1,18 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/expand"
 	"example.com/hearsay/internal/source"
+	"example.com/hearsay/internal/suggest"
 	"example.com/hearsay/internal/terminal"
 )
 
@@ -59,7 +60,7 @@ func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
 		return nil, err
 	}
 	plan, err := expand.NewPlan(library, int64(s.seed), s.Selection)
-	if err != nil && len(s.sources) == 0 && strings.HasPrefix(err.Error(), "unknown ") && !strings.HasSuffix(err.Error(), "?") {
+	if unknown, ok := errors.AsType[*expand.UnknownError](err); ok && len(s.sources) == 0 && suggest.Nearest(unknown.Name, unknown.Known) == "" {
 		return nil, usageErrorf("%w; if it is your own, add --source", err)
 	}
 	if err != nil {

@@ -75,13 +75,21 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 	return p, nil
 }
 
+// An UnknownError says that a selection names what the library lacks.
+type UnknownError struct {
+	Kind, Name string
+	Known      []string
+}
+
+func (e *UnknownError) Error() string { return source.Unknown(e.Kind, e.Name, e.Known) }
+
 func (p *Plan) resolve(wanted dataset.Selection) (dataset.Selection, error) {
 	lib := p.library
 	var preset dataset.Selection
 	if wanted.Preset = strings.ToLower(wanted.Preset); wanted.Preset != "" {
 		found := lib.Presets[wanted.Preset]
 		if found == nil {
-			return wanted, fmt.Errorf("%s", source.Unknown("preset", wanted.Preset, names(lib.Presets)))
+			return wanted, &UnknownError{"preset", wanted.Preset, names(lib.Presets)}
 		}
 		preset, p.Sources = found.Selection, append(p.Sources, found.File)
 	}
@@ -103,7 +111,7 @@ func (p *Plan) resolve(wanted dataset.Selection) (dataset.Selection, error) {
 		var chosen []string
 		for _, name := range given {
 			if name = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(list.known, name) {
-				return wanted, fmt.Errorf("%s", source.Unknown(list.kind, name, list.known))
+				return wanted, &UnknownError{list.kind, name, list.known}
 			}
 			chosen = append(chosen, name)
 		}
