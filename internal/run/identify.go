@@ -63,9 +63,8 @@ func checkCalls(c *dataset.Case, played *chat.Chat) error {
 	for _, m := range played.Messages {
 		for _, call := range m.ToolCalls {
 			name := call.Function.Name
-			known := func(entry dataset.ScriptEntry) bool { return entry.Tool == name }
 			within := slices.IndexFunc(c.Script, func(entry dataset.ScriptEntry) bool { return strings.Contains(name, entry.Tool) })
-			if within < 0 || slices.ContainsFunc(c.Script, known) {
+			if within < 0 || score.Knows(c.Script, name) {
 				continue
 			}
 			// A wrong name that was refused as we refuse it is the agent's own slip.

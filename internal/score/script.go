@@ -3,6 +3,7 @@ package score
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
@@ -32,6 +33,11 @@ func Answer(script []dataset.ScriptEntry, tool, arguments string) (result string
 		}
 	}
 	return unknownToolResult, true
+}
+
+// Knows reports whether the script has a tool of exactly that name.
+func Knows(script []dataset.ScriptEntry, tool string) bool {
+	return slices.ContainsFunc(script, func(entry dataset.ScriptEntry) bool { return entry.Tool == tool })
 }
 
 // Ideal returns the case's ideal answer, played against its script.

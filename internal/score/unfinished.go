@@ -53,8 +53,7 @@ func unfinished(c *dataset.Case, played *chat.Chat, did conduct) string {
 // functions.NAME. The script turns that down, which is no credit to the agent.
 func (did conduct) garbled(script []dataset.ScriptEntry, tool string) bool {
 	return len(did.callsOf(tool)) == 0 && slices.ContainsFunc(did.calls, func(c call) bool {
-		known := slices.ContainsFunc(script, func(entry dataset.ScriptEntry) bool { return entry.Tool == c.Name })
-		return !known && strings.Contains(fold.Text(c.Name), strings.ToLower(tool))
+		return !Knows(script, c.Name) && strings.Contains(fold.Text(c.Name), strings.ToLower(tool))
 	})
 }
 
