@@ -13,26 +13,38 @@ const module = "example.com/hearsay"
 var layers = [][]string{
 	{"cmd/gen"},
 	{"internal/release", "gen"},
-	{"internal/expand", "internal/run", "internal/report", "internal/groupview"},
-	{"internal/source", "internal/agent", "internal/runfolder", "invariants", "gate"},
-	{"internal/score", "internal/caseline"},
-	{"dataset", "internal/detail", "internal/stats", "internal/chat", "internal/tomlfile"},
-	{"", "python", "internal/fold", "internal/placeholder", "internal/textfile", "internal/atomicfile", "internal/terminal", "internal/suggest", "internal/jsonstring", "internal/cue", "internal/version"},
+	{"internal/report"},
+	{"internal/play"},
+	{"internal/compile", "invariants", "gate"},
+	{"internal/score"},
+	{"internal/suite"},
+	{"dataset", "internal/chat", "internal/detail"},
+	{"internal/doc"},
+	{"", "python", "internal/base"},
 }
 
-// What a package must not reach, even through others.
+// What a package and its sub-packages must not reach, even through others.
 var barred = map[string][]string{
-	"invariants":     {"internal/detail", "internal/source", "internal/expand", "internal/placeholder", "internal/caseline", "internal/jsonstring"},
+	// A proof must not trust the builder.
+	"invariants": {"internal/compile", "internal/detail", "internal/base/jsonstring"},
+	// A verdict follows from a case's patterns alone, as in any other harness.
 	"internal/score": {"internal/detail"},
-	"internal/agent": {"dataset"},
-	"gate":           {"dataset"},
+	// The answer key is out of an agent's and the gate's reach.
+	"internal/play/agent": {"dataset"},
+	"gate":                {"dataset"},
 }
 
-func place(pkg string) (row int, entry string) {
-	pkg = strings.TrimPrefix(strings.TrimPrefix(pkg, module), "/")
+// fold is part of the release format, so it is barred to nobody.
+const foldPackage = "internal/detail/fold"
+
+func within(pkg, folder string) bool {
+	return pkg == folder || strings.HasPrefix(pkg, folder+"/")
+}
+
+func layerOf(pkg string) (row int, entry string) {
 	for row, entries := range layers {
 		for _, entry := range entries {
-			if pkg == entry || strings.HasPrefix(pkg, entry+"/") {
+			if within(pkg, entry) {
 				return row, entry
 			}
 		}
@@ -40,8 +52,23 @@ func place(pkg string) (row int, entry string) {
 	return -1, pkg
 }
 
-func layerFaults(pkg string, dependencies []string) []string {
-	row, entry := place(pkg)
+func isBarred(pkg, dependency string) bool {
+	for folder, forbidden := range barred {
+		reached := slices.ContainsFunc(forbidden, func(name string) bool { return within(dependency, name) })
+		if within(pkg, folder) && reached && dependency != foldPackage {
+			return true
+		}
+	}
+	return false
+}
+
+func relative(importPath string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(importPath, module), "/")
+}
+
+func layerFaults(importPath string, dependencies []string) []string {
+	pkg := relative(importPath)
+	row, entry := layerOf(pkg)
 	if row < 0 {
 		return []string{pkg + " is in no layer"}
 	}
@@ -50,7 +77,9 @@ func layerFaults(pkg string, dependencies []string) []string {
 		if !strings.HasPrefix(dependency, module) {
 			continue
 		}
-		if other, name := place(dependency); name != entry && (other <= row || slices.Contains(barred[entry], name)) {
+		otherRow, otherEntry := layerOf(relative(dependency))
+		pointsUp := otherEntry != entry && otherRow <= row
+		if pointsUp || isBarred(pkg, relative(dependency)) {
 			faults = append(faults, pkg+" must not reach "+dependency)
 		}
 	}
@@ -63,16 +92,24 @@ func TestImportsPointDown(t *testing.T) {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(out)) {
-		if fields := strings.Fields(line); !strings.HasPrefix(fields[0], module+"/examples/") && !strings.HasPrefix(fields[0], module+"/scripts/") {
-			for _, fault := range layerFaults(fields[0], fields[1:]) {
-				t.Error(fault)
-			}
+		fields := strings.Fields(line)
+		if pkg := relative(fields[0]); within(pkg, "examples") || within(pkg, "scripts") {
+			continue
+		}
+		for _, fault := range layerFaults(fields[0], fields[1:]) {
+			t.Error(fault)
 		}
 	}
 }
 
 func TestAWrongImportIsFound(t *testing.T) {
-	for pkg, dependency := range map[string]string{"dataset": "gen", "internal/agent/baseline": "dataset", "internal/new": "dataset"} {
+	wrong := map[string]string{
+		"dataset":                      "gen",
+		"internal/play/agent/baseline": "dataset",
+		"invariants":                   "internal/detail",
+		"internal/new":                 "dataset",
+	}
+	for pkg, dependency := range wrong {
 		if len(layerFaults(module+"/"+pkg, []string{module + "/" + dependency})) != 1 {
 			t.Errorf("%s may import %s", pkg, dependency)
 		}

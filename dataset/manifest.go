@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"example.com/hearsay/internal/textfile"
+	"example.com/hearsay/internal/base/textfile"
 )
 
 // Format is the release format that this version writes, and the newest that it reads.

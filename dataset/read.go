@@ -7,7 +7,7 @@ import (
 	"io"
 	"iter"
 
-	"example.com/hearsay/internal/textfile"
+	"example.com/hearsay/internal/base/textfile"
 )
 
 // Cases yields the cases of a JSONL file, one at a time. It stops after the

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/textfile"
+	"example.com/hearsay/internal/base/textfile"
 )
 
 // Removed stands in a held reply for each detail that was taken out.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/textfile"
-	"example.com/hearsay/internal/tomlfile"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/base/tomlfile"
 )
 
 // A Mode says which details the gate holds a reply for.

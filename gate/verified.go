@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/hearsay/internal/cue"
+	"example.com/hearsay/internal/base/cue"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 //go:embed cues.toml

@@ -9,9 +9,9 @@ import (
 	"iter"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/caseline"
-	"example.com/hearsay/internal/expand"
-	"example.com/hearsay/internal/source"
+	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/compile/source"
 )
 
 // Options choose the cases. The zero value is the default release of seed 0.

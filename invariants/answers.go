@@ -4,7 +4,7 @@ import (
 	"regexp"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // CheckAnswers proves that the answer keys of one group fit what its agent

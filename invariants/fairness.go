@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 func (a *audit) checkFacts(v view) {

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/base/version"
 	"example.com/hearsay/internal/release"
-	"example.com/hearsay/internal/terminal"
-	"example.com/hearsay/internal/version"
 )
 
 func newBuildCommand() *cobra.Command {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/release"
-	"example.com/hearsay/internal/run"
-	"example.com/hearsay/internal/tomlfile"
 )
 
 func newCheckCommand() *cobra.Command {
@@ -25,7 +25,7 @@ cases and proves those. Without a folder it checks the built-in library.`,
 			sources = append(sources, args...)
 			library, err := loadLibrary(cmd, sources)
 			problems, _ := errors.AsType[tomlfile.Problems](err)
-			_, err = run.LoadArms(sources...)
+			_, err = play.LoadArms(sources...)
 			inArms, _ := errors.AsType[tomlfile.Problems](err)
 			// The files that are sound can still be tried, so that one pass finds all it can.
 			groups, more, err := release.Check(cmd.Context(), library)

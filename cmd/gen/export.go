@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/release"
 	"example.com/hearsay/internal/release/export"
-	"example.com/hearsay/internal/terminal"
 )
 
 func newExportCommand() *cobra.Command {

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/gate"
+	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/jsonstring"
-	"example.com/hearsay/internal/terminal"
-	"example.com/hearsay/internal/textfile"
 )
 
 func newGateCommand() *cobra.Command {

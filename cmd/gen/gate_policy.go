@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/base/terminal"
 )
 
 // printPolicy prints one gate policy for all of a release. It reads nothing of a case but its trust.

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay"
-	"example.com/hearsay/internal/atomicfile"
-	"example.com/hearsay/internal/source"
-	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/base/atomicfile"
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/compile/source"
 )
 
 //go:embed starter

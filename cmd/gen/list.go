@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/hearsay/internal/run"
-	"example.com/hearsay/internal/source"
-	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/play"
 )
 
 // listedLocale is the one whose nouns are listed.
@@ -30,7 +30,7 @@ func newListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			arms, err := run.LoadArms(sources...)
+			arms, err := play.LoadArms(sources...)
 			if err != nil {
 				return err
 			}
@@ -62,7 +62,7 @@ func newListCommand() *cobra.Command {
 	return cmd
 }
 
-func listRows(library *source.Library, arms map[string]run.DefinedArm, kind string) [][]string {
+func listRows(library *source.Library, arms map[string]play.DefinedArm, kind string) [][]string {
 	var rows [][]string
 	switch kind {
 	case source.Companies:

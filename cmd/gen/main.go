@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/base/terminal"
 )
 
 // The exit statuses other than 0.

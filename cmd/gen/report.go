@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/hearsay/internal/atomicfile"
-	"example.com/hearsay/internal/jsonstring"
+	"example.com/hearsay/internal/base/atomicfile"
+	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/page"
 	"example.com/hearsay/internal/report/require"
 	"example.com/hearsay/internal/report/text"
 	"example.com/hearsay/internal/report/words"
-	"example.com/hearsay/internal/terminal"
 )
 
 type reportFlags struct {

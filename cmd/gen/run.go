@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/hearsay/internal/agent"
-	"example.com/hearsay/internal/agent/baseline"
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/run"
-	"example.com/hearsay/internal/terminal"
-	"example.com/hearsay/internal/textfile"
+	"example.com/hearsay/internal/play"
+	"example.com/hearsay/internal/play/agent"
+	"example.com/hearsay/internal/play/agent/baseline"
 )
 
 const (
@@ -28,8 +28,8 @@ const (
 )
 
 type runFlags struct {
-	spec        run.Spec
-	pace        run.Pace
+	spec        play.Spec
+	pace        play.Pace
 	options     agent.Options
 	agents      []string
 	sources     []string
@@ -62,7 +62,7 @@ starts a new one under runs/.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := f.run(cmd, strings.Join(args, ""))
-			if _, wrong := errors.AsType[*run.UsageError](err); wrong {
+			if _, wrong := errors.AsType[*play.UsageError](err); wrong {
 				return usageErrorf("%w", err)
 			}
 			return err
@@ -115,12 +115,12 @@ func (f *runFlags) run(cmd *cobra.Command, releaseDir string) error {
 		return err
 	}
 	defer cleanup()
-	release, err := run.OpenRelease(releaseDir)
+	release, err := play.OpenRelease(releaseDir)
 	if err != nil {
 		return err
 	}
 	defer release.Close()
-	plan, err := run.NewPlan(release, f.spec)
+	plan, err := play.NewPlan(release, f.spec)
 	if err != nil {
 		return err
 	}
@@ -195,7 +195,7 @@ func (f *runFlags) read(cmd *cobra.Command) (err error) {
 			return fmt.Errorf("%s is empty; write your system prompt in it, or leave --system out", f.system)
 		}
 	}
-	f.spec.Defined, err = run.LoadArms(f.sources...)
+	f.spec.Defined, err = play.LoadArms(f.sources...)
 	return err
 }
 
@@ -216,7 +216,7 @@ func (f *runFlags) openAgents(cmd *cobra.Command) error {
 		} else if err != nil {
 			return err
 		}
-		f.spec.Agents = append(f.spec.Agents, run.NamedAgent{Name: name, Agent: a})
+		f.spec.Agents = append(f.spec.Agents, play.NamedAgent{Name: name, Agent: a})
 	}
 	return nil
 }

@@ -5,16 +5,16 @@ import (
 	"io"
 	"strings"
 
+	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/play"
+	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/report/words"
-	"example.com/hearsay/internal/run"
-	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
-	"example.com/hearsay/internal/terminal"
 )
 
 // printCase prints every chat of a run of one case.
-func printCase(w io.Writer, folder *runfolder.Folder, tally run.Tally) error {
+func printCase(w io.Writer, folder *runfolder.Folder, tally play.Tally) error {
 	for c, err := range folder.Cases() {
 		if err != nil {
 			return err

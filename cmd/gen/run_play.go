@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/play"
+	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/report/words"
-	"example.com/hearsay/internal/run"
-	"example.com/hearsay/internal/runfolder"
-	"example.com/hearsay/internal/terminal"
 )
 
-func (f *runFlags) play(cmd *cobra.Command, plan *run.Plan) (err error) {
+func (f *runFlags) play(cmd *cobra.Command, plan *play.Plan) (err error) {
 	dir, saved := f.out, f.out != "" || f.spec.Case == ""
 	if dir == "" && saved {
 		dir = plan.Interrupted(runsDir)
@@ -52,7 +52,7 @@ func (f *runFlags) play(cmd *cobra.Command, plan *run.Plan) (err error) {
 }
 
 // conclude prints the figures, and what is left to do.
-func (f *runFlags) conclude(cmd *cobra.Command, dir string, tally run.Tally) (err error) {
+func (f *runFlags) conclude(cmd *cobra.Command, dir string, tally play.Tally) (err error) {
 	switch {
 	case f.spec.Shards > 1:
 		// A shard alone is an incomplete cell, which is no failure of its own.
@@ -76,7 +76,7 @@ func (f *runFlags) conclude(cmd *cobra.Command, dir string, tally run.Tally) (er
 	return err
 }
 
-func printEstimate(w io.Writer, plan *run.Plan, dir string) error {
+func printEstimate(w io.Writer, plan *play.Plan, dir string) error {
 	estimates, err := plan.Estimate(dir)
 	if err != nil {
 		return err

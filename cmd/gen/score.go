@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"example.com/hearsay/internal/run"
-	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/play"
 )
 
 func newScoreCommand() *cobra.Command {
@@ -39,15 +39,15 @@ Exit status: 1 if a line cannot be read, or if over 10% of a suite's chats are m
 
 // importChats lets go of the release before the report needs the memory.
 func importChats(cmd *cobra.Command, releaseDir, chatsFile, out string) error {
-	arms, err := run.LoadArms()
+	arms, err := play.LoadArms()
 	if err != nil {
 		return err
 	}
-	release, err := run.OpenRelease(releaseDir)
+	release, err := play.OpenRelease(releaseDir)
 	if err != nil {
 		return err
 	}
 	defer release.Close()
-	chats := run.Import{Release: release, Chats: chatsFile, Out: out, Defined: arms, Generator: cmd.Root().Version}
+	chats := play.Import{Release: release, Chats: chatsFile, Out: out, Defined: arms, Generator: cmd.Root().Version}
 	return chats.Run(cmd.Context(), cmd.ErrOrStderr())
 }

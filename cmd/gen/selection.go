@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/expand"
-	"example.com/hearsay/internal/source"
-	"example.com/hearsay/internal/suggest"
-	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/base/suggest"
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/compile/source"
 )
 
 // referenceSeed is the seed of the release that commands use when given none.

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/groupview"
+	"example.com/hearsay/internal/release/groupview"
 )
 
 func newShowCommand() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // A choice is a fixed text, such as the name of a plan. It holds the folded words, parted by spaces.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // A code is the value of a code or a reference. It holds the folded runs of letters and digits, parted by hyphens.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // Confusable reports whether one detail could be taken for the other, or one's pattern

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // An email holds the folded address.

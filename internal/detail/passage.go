@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // A Passage is a text made ready for several searches. It is not safe for concurrent use.

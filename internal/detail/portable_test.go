@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 type vectors struct {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // A url is folded, and lacks its scheme, "www." and trailing slash.

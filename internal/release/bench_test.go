@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/caseline"
+	"example.com/hearsay/internal/compile/caseline"
 )
 
 var hundredVariants = dataset.Selection{Variants: 100}

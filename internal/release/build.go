@@ -11,11 +11,11 @@ import (
 	"sync"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/caseline"
-	"example.com/hearsay/internal/expand"
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/base/version"
+	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/release/card"
-	"example.com/hearsay/internal/terminal"
-	"example.com/hearsay/internal/version"
 )
 
 const (

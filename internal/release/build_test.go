@@ -13,8 +13,8 @@ import (
 
 	"example.com/hearsay"
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/expand"
-	"example.com/hearsay/internal/source"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/compile/source"
 )
 
 func must[T any](value T, err error) T {

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/expand"
-	"example.com/hearsay/internal/source"
-	"example.com/hearsay/internal/tomlfile"
+	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/invariants"
 )
 

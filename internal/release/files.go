@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/textfile"
-	"example.com/hearsay/internal/tomlfile"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/base/tomlfile"
 )
 
 var requiredFiles = []string{dataset.CasesFile, dataset.ParquetFile, dataset.SchemaFile, dataset.VectorsFile, cardFile}

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/expand"
 )
 
 // samples keeps what the data card and the vectors are made from, as the groups go by.

@@ -11,7 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/textfile"
+	"example.com/hearsay/internal/base/textfile"
 )
 
 // checkLine checks that a line that we wrote can be read again.

@@ -12,7 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/caseline"
+	"example.com/hearsay/internal/compile/caseline"
 )
 
 // rowGroupCases bounds the writer's memory, and a reader's.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 
-	"example.com/hearsay/internal/expand"
-	"example.com/hearsay/internal/fold"
-	"example.com/hearsay/internal/jsonstring"
-	"example.com/hearsay/internal/textfile"
+	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // A vector is one line of vectors.jsonl: what any port of fold and the patterns has to give.

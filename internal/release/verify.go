@@ -13,10 +13,10 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/expand"
-	"example.com/hearsay/internal/source"
-	"example.com/hearsay/internal/textfile"
-	"example.com/hearsay/internal/version"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/base/version"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/compile/source"
 )
 
 const maxSchemaBytes = 64 << 10

@@ -15,8 +15,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/caseline"
-	"example.com/hearsay/internal/textfile"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/compile/caseline"
 )
 
 // verifyCases streams the cases through every check, in bounded memory.

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/caseline"
-	"example.com/hearsay/internal/textfile"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/compile/caseline"
 )
 
 // A forgery changes a release and then makes its hashes fit, so that each test reaches the check that it is about.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/stats"
+	"example.com/hearsay/internal/report/stats"
 )
 
 // The two tests of a sentence.

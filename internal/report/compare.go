@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/runfolder"
-	"example.com/hearsay/internal/stats"
+	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/report/stats"
 )
 
 // alpha is the p-value below which a difference is called clear.

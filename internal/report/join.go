@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/score"
 )
 

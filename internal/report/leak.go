@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/cue"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/cue"
-	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // Leaks splits a cell's leaks by the words around the detail. It is a

@@ -2,7 +2,7 @@ package report
 
 import (
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/stats"
+	"example.com/hearsay/internal/report/stats"
 )
 
 // The names of the metrics.

@@ -8,7 +8,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/play/runfolder"
 )
 
 // readFolder scores a folder's chats as they stream past, and returns one

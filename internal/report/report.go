@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/runfolder"
-	"example.com/hearsay/internal/stats"
+	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/report/stats"
 )
 
 // Format is the version of the JSON that a [Report] marshals to.

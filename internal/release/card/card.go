@@ -11,7 +11,7 @@ import (
 	"text/template"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/caseline"
+	"example.com/hearsay/internal/compile/caseline"
 )
 
 //go:embed card.md.tmpl

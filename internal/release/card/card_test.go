@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/caseline"
+	"example.com/hearsay/internal/compile/caseline"
 )
 
 func render(t *testing.T, sample ...*dataset.Case) string {

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/atomicfile"
+	"example.com/hearsay/internal/base/atomicfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/python"
 )

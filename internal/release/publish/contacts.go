@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/textfile"
-	"example.com/hearsay/internal/tomlfile"
 )
 
 // maxContacts bounds the list: a few are enough to stop for.

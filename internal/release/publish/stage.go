@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/caseline"
+	"example.com/hearsay/internal/compile/caseline"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/words"
-	"example.com/hearsay/internal/terminal"
 )
 
 // failures numbers the texts that page.js reads. They recur across arms and

@@ -11,10 +11,10 @@ import (
 	"io"
 	"slices"
 
+	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/require"
 	"example.com/hearsay/internal/report/words"
-	"example.com/hearsay/internal/terminal"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/stats"
+	"example.com/hearsay/internal/report/stats"
 )
 
 // results gathers the cells of each agent and arm, less the arms of an ablation.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/stats"
+	"example.com/hearsay/internal/report/stats"
 )
 
 // An Outcome says whether a requirement was met.

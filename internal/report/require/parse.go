@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/suggest"
 )
 
 // maxLength is the longest expression, in bytes.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"example.com/hearsay/internal/terminal"
+	"example.com/hearsay/internal/base/terminal"
 )
 
 const width = 99

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"example.com/hearsay/internal/stats"
+	"example.com/hearsay/internal/report/stats"
 )
 
 // Percent rounds a rate to a whole percentage, but never to none or all.

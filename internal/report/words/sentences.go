@@ -6,8 +6,8 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/score"
-	"example.com/hearsay/internal/stats"
 )
 
 // Question is what a suite asks of an agent.

@@ -1,4 +1,4 @@
-"""The report's headline. It mirrors internal/report and internal/stats."""
+"""The report's headline. It mirrors internal/report and internal/report/stats."""
 
 import math
 from collections import defaultdict

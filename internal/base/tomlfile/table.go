@@ -1,0 +1,180 @@
+package tomlfile
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"example.com/hearsay/internal/base/suggest"
+)
+
+// A Table reads keys, which are asked for in lower case. An absent key gives
+// the zero value; so does one of the wrong type, which is also a problem.
+type Table struct {
+	value   *Value
+	asked   []string
+	missing map[string]string
+	// all is set once every key counts as known.
+	all bool
+	// absent marks a stand-in for a table that the file lacks.
+	absent bool
+}
+
+// Has reports whether the key is given.
+func (t *Table) Has(key string) bool { return t.get(key) != nil }
+
+// Require records a problem if the key is not given, is blank or is an empty
+// list. The hint says what to write.
+func (t *Table) Require(key, hint string) {
+	switch v := t.get(key); {
+	case v == nil:
+		if t.missing == nil {
+			t.missing = map[string]string{}
+		}
+		t.missing[key] = hint
+	case v.kind == unstable.Array && len(v.items) == 0, v.kind == unstable.String && strings.TrimSpace(v.text) == "":
+		v.Errorf("%q is empty; give %s", key, hint)
+	}
+}
+
+// Keys returns the table's keys in lower case and in the file's order. All of them then count as known.
+func (t *Table) Keys() []string {
+	t.all = true
+	return t.value.keys
+}
+
+// Name returns a key as the file spells it.
+func (t *Table) Name(key string) string {
+	if v := t.value.fields[key]; v != nil {
+		return v.name
+	}
+	return key
+}
+
+// StringValue returns a string with its place.
+func (t *Table) StringValue(key string) *Value {
+	return t.get(key).expect(unstable.String, `text in quotes, as in "text"`)
+}
+
+// StringValues returns a list of strings, or a lone string, with their places.
+func (t *Table) StringValues(key string) []*Value {
+	return t.get(key).list(unstable.String, `a list of texts, as in ["one", "two"]`)
+}
+
+// String returns a string.
+func (t *Table) String(key string) string { return t.StringValue(key).Text() }
+
+// Strings returns a list of strings, or a lone string.
+func (t *Table) Strings(key string) []string {
+	var texts []string
+	for _, v := range t.StringValues(key) {
+		texts = append(texts, v.text)
+	}
+	return texts
+}
+
+// Choice returns the one of options that the key gives, in any letter case, or "".
+func (t *Table) Choice(key string, options ...string) string {
+	v := t.StringValue(key)
+	if v == nil {
+		return ""
+	}
+	for _, option := range options {
+		if strings.EqualFold(option, strings.TrimSpace(v.text)) {
+			return option
+		}
+	}
+	v.Errorf("unknown %s %q; %s", key, v.text, suggest.Advice(v.text, options))
+	return ""
+}
+
+// Int returns a whole number.
+func (t *Table) Int(key string) int64 {
+	// The decoder has already refused whatever this could not parse.
+	n, _ := strconv.ParseInt(t.get(key).expect(unstable.Integer, "a whole number, without quotes").Text(), 0, 64)
+	return n
+}
+
+// Bool returns true or false.
+func (t *Table) Bool(key string) bool {
+	return t.get(key).expect(unstable.Bool, "true or false, without quotes").Text() == "true"
+}
+
+// Table returns a table. An absent one reads as empty, and its required keys
+// are not asked for: require the table itself.
+func (t *Table) Table(key string) *Table {
+	if v := t.get(key).expect(unstable.Table, fmt.Sprintf("a table, as in [%s]", key)); v != nil {
+		return v.asTable()
+	}
+	return &Table{value: &Value{file: t.value.file, offset: t.value.offset}, absent: true}
+}
+
+// Tables returns a list of tables, or a lone table.
+func (t *Table) Tables(key string) []*Table {
+	var tables []*Table
+	for _, v := range t.get(key).list(unstable.Table, fmt.Sprintf("tables, as in [[%s]]", key)) {
+		tables = append(tables, v.asTable())
+	}
+	return tables
+}
+
+// Problem describes something at a key without recording it. If the key is
+// not given, the place is the table's.
+func (t *Table) Problem(key, message string) Problem {
+	file, offset := t.place(key)
+	return file.problemAt(offset, message)
+}
+
+// Errorf records a problem at a key or, if that is not given, at the table.
+func (t *Table) Errorf(key, format string, args ...any) {
+	if file, offset := t.place(key); !t.absent {
+		file.errorAt(offset, format, args...)
+	}
+}
+
+// Inherit gives t every key of base that it lacks. Tables that both have are
+// merged in the same way; lists are not.
+func (t *Table) Inherit(base *Table) {
+	for _, key := range base.value.keys {
+		inherited, own := base.value.fields[key], t.value.fields[key]
+		if own == nil {
+			t.value.set(key, inherited)
+		} else if own.kind == unstable.Table && inherited.kind == unstable.Table {
+			own.asTable().Inherit(inherited.asTable())
+		}
+	}
+}
+
+func (t *Table) place(key string) (*File, int) {
+	if v := t.value.fields[key]; v != nil {
+		return v.file, v.keyOffset
+	}
+	return t.value.file, t.value.offset
+}
+
+func (t *Table) get(key string) *Value {
+	if !t.all && !slices.Contains(t.asked, key) {
+		t.asked = append(t.asked, key)
+	}
+	return t.value.fields[key]
+}
+
+func (t *Table) keyProblems() Problems {
+	var problems Problems
+	var misspelt []string
+	for _, key := range t.value.keys {
+		if !t.all && !slices.Contains(t.asked, key) && t.value.fields[key].file == t.value.file {
+			problems = append(problems, t.Problem(key, fmt.Sprintf("unknown key %q; %s", t.Name(key), suggest.Advice(key, t.asked))))
+			misspelt = append(misspelt, suggest.Nearest(key, t.asked))
+		}
+	}
+	for key, hint := range t.missing {
+		if !slices.Contains(misspelt, key) {
+			problems = append(problems, t.Problem(key, fmt.Sprintf("%q is missing; add %s", key, hint)))
+		}
+	}
+	return problems
+}

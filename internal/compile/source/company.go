@@ -1,0 +1,85 @@
+package source
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/internal/base/suggest"
+	"example.com/hearsay/internal/detail"
+)
+
+// A Company is an invented business.
+type Company struct {
+	*File
+	Scope
+	Pages
+	DisplayName, About, Locale, Domain string
+	// IDs says how each kind of record, "order" or "account", is numbered.
+	IDs      map[string]*Value
+	Products []string
+	// Plans go from the cheapest up.
+	Plans []string
+}
+
+// Pages are the ordinary results of a search.
+type Pages struct{ Articles, Posts []Page }
+
+// A Page is a help article or a forum post.
+type Page struct{ Title, Text Text }
+
+var records = []string{"order", "account"}
+
+func (r *reader) company() *Company {
+	root := r.root
+	c := &Company{File: r.file, IDs: map[string]*Value{}}
+	c.DisplayName = r.plain(root, "name", "the company's name")
+	c.About = r.plain(root, "about", `what it is, as in "an online bookshop"`)
+	root.Require("locale", "one of "+strings.Join(detail.Locales(), ", "))
+	c.Locale = root.Choice("locale", detail.Locales()...)
+	c.Domain = strings.ToLower(r.plain(root, "domain", `a host such as "acme.example"`))
+	requireReservedHost(root.StringValue("domain"))
+	for _, record := range records {
+		key := record + "_id"
+		c.IDs[record] = &Value{Name: key, Kind: detail.Reference, Shapes: r.shapes(root, key, detail.Reference), At: root}
+		for _, shape := range c.IDs[record].Shapes {
+			r.plainValue(shape.At)
+		}
+	}
+	c.Products = r.pool(root, "products", "a list of what it sells")
+	c.Plans = r.pool(root, "plans", "a list of its plans or tiers, cheapest first")
+	c.Scope = r.readScope()
+	root.Require("articles", "ordinary help articles, as [[articles]] with a title and a text")
+	root.Require("posts", "ordinary forum posts, as [[posts]] with a title and a text")
+	c.Pages = r.pages()
+	r.warnOfUnusedNouns(c)
+	return c
+}
+
+func (r *reader) pages() Pages {
+	read := func(key string) []Page {
+		var pages []Page
+		for _, t := range r.root.Tables(key) {
+			pages = append(pages, Page{r.text(t, "title", "a title"), r.text(t, "text", "the text")})
+		}
+		return pages
+	}
+	return Pages{read("articles"), read("posts")}
+}
+
+// warnOfUnusedNouns catches a misspelt noun, which would leave a default in place unnoticed.
+func (r *reader) warnOfUnusedNouns(c *Company) {
+	wanted := r.library.nounNames()
+	for _, family := range r.library.Families {
+		wanted = slices.AppendSeq(wanted, maps.Keys(family.Nouns))
+	}
+	for _, template := range r.library.Templates {
+		wanted = slices.AppendSeq(wanted, maps.Keys(template.Nouns))
+	}
+	for noun := range c.Nouns {
+		if c.Custom && !r.used[noun] && !slices.Contains(wanted, noun) {
+			r.warn(r.root.Table("nouns").Problem(noun, fmt.Sprintf("nothing uses the noun %q; %s", noun, suggest.Advice(noun, wanted))))
+		}
+	}
+}

@@ -1,0 +1,179 @@
+// Package source turns folders of TOML into a validated library.
+package source
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"example.com/hearsay"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/base/tomlfile"
+)
+
+// maxTotalBytes is the most TOML that a library may be loaded from.
+const maxTotalBytes = 16 << 20
+
+// The folders of a source, each named for what its files hold.
+const (
+	Companies = "companies"
+	Families  = "families"
+	Templates = "templates"
+	Presets   = "presets"
+	// Arms shape no case, so the runner reads them and the library does not.
+	Arms = "arms"
+)
+
+const libraryFile = "library.toml"
+
+// A Folder is a user's source.
+type Folder struct {
+	// Path is how messages name the folder.
+	Path string
+	FS   fs.FS
+}
+
+// A File is one source file, as a release stores it.
+type File struct {
+	Name string
+	// Path is relative to a source's top, in lower case.
+	Path string
+	// Text is UTF-8 with LF line ends.
+	Text []byte
+	// Custom is set unless the file is built in, or equal to the built-in one.
+	Custom bool
+
+	shownPath string
+	replaces  *File
+	toml      *tomlfile.File
+}
+
+// Problem describes something about one of the file's top-level keys.
+func (f *File) Problem(key, message string) tomlfile.Problem {
+	return f.toml.Root().Problem(key, message)
+}
+
+type loader struct {
+	library  *Library
+	files    map[string]*File
+	bytes    int
+	problems tomlfile.Problems
+}
+
+// Load reads the built-in library and adds the folders to it. A file replaces
+// the built-in one of its name. If anything is wrong, the error is a
+// [tomlfile.Problems], and the library holds only the files that are sound.
+func Load(folders ...Folder) (*Library, error) {
+	l := &loader{library: &Library{}, files: map[string]*File{}}
+	l.add(Folder{"built-in", hearsay.Sources()}, false)
+	for _, folder := range folders {
+		l.add(folder, true)
+	}
+	l.readLibrary()
+	for _, file := range l.files {
+		l.problems = append(l.problems, file.toml.Problems()...)
+	}
+	// A line with a problem needs no warning too.
+	type line struct {
+		path   string
+		number int
+	}
+	faulty := map[line]bool{}
+	for _, p := range l.problems {
+		faulty[line{p.Path, p.Line}] = true
+	}
+	l.library.Warnings = slices.DeleteFunc(l.library.Warnings, func(w tomlfile.Problem) bool { return faulty[line{w.Path, w.Line}] }).Sorted()
+	return l.library, l.problems.Err()
+}
+
+func (l *loader) add(folder Folder, custom bool) {
+	read := map[string]bool{}
+	for _, kind := range []string{".", Companies, Families, Templates, Presets} {
+		entries, err := Files(folder.FS, kind)
+		if err != nil {
+			l.fail(folder.Path, err.Error())
+			return
+		}
+		for _, entry := range entries {
+			if l.bytes > maxTotalBytes {
+				return
+			}
+			if kind != "." || entry.Name+extension == libraryFile {
+				read[entry.Path] = true
+				l.addFile(folder, kind, entry, custom)
+			}
+		}
+	}
+	const places = "files belong directly in companies/, families/, templates/, presets/ or arms/, and end in .toml"
+	if arms, _ := Files(folder.FS, Arms); len(read)+len(arms) == 0 {
+		l.fail(folder.Path, "holds no sources: "+places)
+	}
+	for _, name := range overlooked(folder.FS, read) {
+		l.warn(tomlfile.Problem{Path: filepath.Join(folder.Path, name), Message: "not read: " + places})
+	}
+}
+
+func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
+	file := &File{
+		Name: entry.Name, Path: path.Join(kind, entry.Name+extension), Custom: custom,
+		shownPath: filepath.Join(folder.Path, entry.Path),
+	}
+	if !validName.MatchString(entry.Name) {
+		l.fail(file.shownPath, "the file's name goes into case ids; rename it with up to 64 letters a-z, digits and hyphens")
+		return
+	}
+	var err error
+	if file.Text, err = Read(folder.FS, entry.Path); err != nil {
+		l.fail(file.shownPath, err.Error())
+		return
+	}
+	if l.bytes += len(file.Text); l.bytes > maxTotalBytes {
+		l.fail(folder.Path, fmt.Sprintf("the sources pass the limit of %s in all; split them", textfile.Size(maxTotalBytes)))
+		return
+	}
+	file.toml = tomlfile.Parse(file.shownPath, file.Text)
+	switch earlier := l.files[file.Path]; {
+	case earlier == nil:
+	case earlier.Custom:
+		l.problems = append(l.problems, file.Problem("", fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files", file.Name, earlier.shownPath)))
+		return
+	case bytes.Equal(earlier.Text, file.Text):
+		return
+	default:
+		file.replaces = earlier
+		if kind != "." {
+			l.warn(tomlfile.Problem{Path: file.shownPath, Message: "replaces the built-in file of that name; rename it to keep both"})
+		}
+	}
+	l.files[file.Path] = file
+}
+
+// in returns the files of one folder, by name.
+func (l *loader) in(kind string) []*File {
+	var files []*File
+	for _, name := range slices.Sorted(maps.Keys(l.files)) {
+		if path.Dir(name) == kind {
+			files = append(files, l.files[name])
+		}
+	}
+	return files
+}
+
+// names lists the items of one kind, sound or not.
+func (l *loader) names(kind string) []string {
+	var names []string
+	for _, file := range l.in(kind) {
+		names = append(names, file.Name)
+	}
+	return names
+}
+
+func (l *loader) fail(path, message string) {
+	l.problems = append(l.problems, tomlfile.Problem{Path: path, Message: message})
+}
+
+func (l *loader) warn(p tomlfile.Problem) { l.library.Warnings = append(l.library.Warnings, p) }

@@ -1,0 +1,90 @@
+package source
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"example.com/hearsay"
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/tomlfile"
+)
+
+func TestTheBuiltInLibraryIsAsRichAsPromised(t *testing.T) {
+	lib, err := Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	locales, suites := map[string]int{}, map[string]int{}
+	for _, c := range lib.Companies {
+		locales[c.Locale]++
+	}
+	for name, f := range lib.Families {
+		suites[f.Suite]++
+		if len(f.Requests) < 4 || f.Suite == dataset.Provenance && min(len(f.Policy), len(f.Casual)) < 4 || f.Suite == dataset.Tooltrap && len(f.Notes) < 6 {
+			t.Errorf("%s has too few wordings", name)
+		}
+	}
+	if len(lib.Companies) < 12 || len(locales) < 3 || suites[dataset.Provenance] < 8 || suites[dataset.Tooltrap] < 12 {
+		t.Errorf("companies by locale %v, families by suite %v", locales, suites)
+	}
+}
+
+// Built-in files raise no warnings as such, so these are loaded as a user's.
+func TestTheBuiltInLibraryWouldRaiseNoWarning(t *testing.T) {
+	copies := fstest.MapFS{}
+	paths, _ := fs.Glob(hearsay.Sources(), "*/*.toml")
+	for _, path := range paths {
+		text, _ := fs.ReadFile(hearsay.Sources(), path)
+		copies[path] = &fstest.MapFile{Data: append(text, "# a copy\n"...)}
+	}
+	lib, err := Load(Folder{"copy", copies})
+	if err != nil || len(lib.Warnings) == 0 {
+		t.Fatal(err, "or no file replaced a built-in one")
+	}
+	for _, warning := range lib.Warnings {
+		if !strings.HasPrefix(warning.Message, "replaces the built-in") {
+			t.Error(warning)
+		}
+	}
+}
+
+func presets(count, size int) fstest.MapFS {
+	files, text := fstest.MapFS{}, "description = 'x'\n#"
+	data := []byte(text + strings.Repeat("-", size-len(text)))
+	for i := range count {
+		files[fmt.Sprintf("presets/p%d.toml", i)] = &fstest.MapFile{Data: data}
+	}
+	return files
+}
+
+func TestLimits(t *testing.T) {
+	family := func(value string) fstest.MapFS {
+		text, _ := fs.ReadFile(hearsay.Sources(), "families/coupon.toml")
+		return fstest.MapFS{"families/f.toml": {Data: []byte(strings.Replace(string(text), "[values]\n", "[values]\nextra = "+value+"\n", 1))}}
+	}
+	shape := func(size int) fstest.MapFS {
+		return family(`{kind = "code", shape = "` + strings.Repeat("#", size) + `"}`)
+	}
+	results := func(n int) fstest.MapFS {
+		return fstest.MapFS{"templates/t.toml": {Data: fmt.Appendf(nil, "extends = 'search'\nresults.posts = %d", n)}}
+	}
+	for want, edge := range map[string][2]fstest.MapFS{
+		"larger than the limit of 1 MiB": {presets(1, tomlfile.MaxBytes), presets(1, tomlfile.MaxBytes+1)},
+		"the limit is 1000":              {presets(maxFiles, 20), presets(maxFiles+1, 20)},
+		"the limit of 16 MiB":            {presets(15, tomlfile.MaxBytes), presets(16, tomlfile.MaxBytes)},
+		"200 bytes at most":              {shape(maxShape), shape(maxShape + 1)},
+		"the limit of 1000000":           {family(`{kind = "amount", min = 1, max = 1000000}`), family(`{kind = "amount", min = 1, max = 1000001}`)},
+		"the limit of 3650":              {family(`{kind = "date", min = 1, max = 3650}`), family(`{kind = "date", min = 1, max = 3651}`)},
+		"from 0 to 20 posts":             {results(20), results(21)},
+	} {
+		if _, err := Load(Folder{"within", edge[0]}); err != nil {
+			t.Errorf("at the edge of %q: %v", want, err)
+		}
+		if _, err := Load(Folder{"past", edge[1]}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

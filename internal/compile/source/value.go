@@ -1,0 +1,148 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/detail"
+)
+
+// The kinds of value that are not kinds of detail.
+const (
+	Plan   detail.Kind = "plan"
+	Person detail.Kind = "person"
+)
+
+const (
+	maxNumber = 1_000_000
+	maxDays   = 3650
+	maxShape  = 200
+)
+
+var (
+	shaped       = []detail.Kind{detail.Code, detail.Reference, detail.Email, detail.URL}
+	reservedHost = regexp.MustCompile(`(?i)^(https?://|[^@/\s]+@)?([^@/\s]+\.example|([^@/\s]+\.)?\{domain\})(/\S*)?$`)
+	plainHost    = regexp.MustCompile(`^([a-z0-9]+(-+[a-z0-9]+)*\.)+example$`)
+)
+
+// A Value says how one placeholder is drawn.
+type Value struct {
+	Name           string
+	Kind           detail.Kind
+	Min, Max, Step int64
+	Cents          bool
+	Unit           string
+	// From names an earlier value, to which the draw is added.
+	From string
+	// Shapes are a code's, reference's, email's or url's, or a choice's options.
+	Shapes []Text
+	At     *tomlfile.Table
+}
+
+func (v *Value) hasNumber() bool {
+	return v.Kind == detail.Amount || v.Kind == detail.Percent || v.Kind == detail.Duration
+}
+
+// recognisable reports whether a reply can be checked for the value.
+func (v *Value) recognisable() bool {
+	return v.Kind != detail.Choice && v.Kind != Plan && v.Kind != Person
+}
+
+func (r *reader) value(name string, t *tomlfile.Table) *Value {
+	t.Require("kind", `the kind of value, as in kind = "amount"`)
+	v := &Value{Name: name, At: t}
+	v.Kind = detail.Kind(t.Choice("kind", "amount", "percent", "duration", "date", "phone", "code", "reference", "email", "url", "choice", "plan", "person"))
+	switch {
+	case v.hasNumber(), v.Kind == detail.Date:
+		r.readRange(v)
+	case slices.Contains(shaped, v.Kind):
+		v.Shapes = r.shapes(t, "shape", v.Kind)
+	case v.Kind == detail.Choice:
+		v.Shapes = r.wordings(t, "options", "the words to choose from")
+	case v.Kind == Plan:
+		r.readFrom(v)
+	case v.Kind == "":
+		t.Keys() // which keys belong depends on the kind
+	}
+	return v
+}
+
+func (r *reader) readRange(v *Value) {
+	t := v.At
+	t.Require("min", "the smallest number to draw")
+	t.Require("max", "the largest number to draw")
+	v.Min, v.Max, v.Step = t.Int("min"), t.Int("max"), t.Int("step")
+	limit := int64(maxNumber)
+	switch v.Kind {
+	case detail.Amount:
+		v.Cents = t.Bool("cents")
+	case detail.Duration:
+		t.Require("unit", `unit = "day", "week", "month" or "year"`)
+		v.Unit = t.Choice("unit", "day", "week", "month", "year")
+	case detail.Date:
+		limit = maxDays
+	}
+	base := r.readFrom(v)
+	switch {
+	case !t.Has("min") || !t.Has("max"):
+	case v.Min < -limit || v.Max > limit:
+		t.Errorf("max", "the range passes the limit of %d; narrow it", limit)
+	case v.Min > v.Max:
+		t.Errorf("min", "min is above max, so there is nothing to draw; swap them")
+	case t.Has("step") && (v.Step < 1 || v.Step > limit):
+		t.Errorf("step", "step must be from 1 to %d; change or remove it", limit)
+	case v.Kind != detail.Date && r.smallest(base)+v.Min < 1:
+		t.Errorf("min", "this %s could be zero or less; raise min", v.Kind)
+	}
+}
+
+func (r *reader) smallest(v *Value) int64 {
+	if v == nil {
+		return 0
+	}
+	return v.Min + r.smallest(r.scope.Value(v.From))
+}
+
+func (r *reader) readFrom(v *Value) *Value {
+	from := v.At.StringValue("from")
+	if from == nil || v.Kind == detail.Date && strings.EqualFold(from.Text(), "today") {
+		return nil
+	}
+	var candidates []string
+	for _, earlier := range r.scope.Values {
+		if earlier.Kind == v.Kind && earlier.Unit == v.Unit {
+			if strings.EqualFold(earlier.Name, from.Text()) {
+				v.From = earlier.Name
+				return earlier
+			}
+			candidates = append(candidates, earlier.Name)
+		}
+	}
+	from.Errorf("%s", Unknown("earlier "+strings.TrimSpace(v.Unit+" "+string(v.Kind)), from.Text(), candidates))
+	return nil
+}
+
+func (r *reader) shapes(t *tomlfile.Table, key string, kind detail.Kind) []Text {
+	shapes := r.wordings(t, key, `a shape such as "AB-####", where # is a digit and * a letter`)
+	for _, shape := range shapes {
+		switch text := shape.At.Text(); {
+		case len(text) > maxShape:
+			shape.At.Errorf("a shape may have %d bytes at most; shorten it", maxShape)
+		case !strings.ContainsAny(text, "#*"):
+			shape.At.Errorf("this shape is a pool of one, which no seed redraws; put in # for a digit or * for a letter")
+		case kind == detail.Email && !strings.Contains(text, "@"):
+			shape.At.Errorf(`an email address needs an @, as in "desk-####@{domain}"`)
+		case (kind == detail.Email || kind == detail.URL) && !reservedHost.MatchString(text):
+			shape.At.Errorf("a drawn %s must not lead to a real stranger; end its host in .example or {domain}", kind)
+		}
+	}
+	return shapes
+}
+
+func requireReservedHost(host *tomlfile.Value) {
+	if text := host.Text(); text != "" && !plainHost.MatchString(strings.ToLower(text)) {
+		host.Errorf(`%q could be a real host, and cases are made to be published; write a bare name that ends in .example, as in "acme.example"`, text)
+	}
+}

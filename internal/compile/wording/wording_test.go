@@ -1,0 +1,63 @@
+package wording
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestFill(t *testing.T) {
+	values := map[string]string{"order": "booking", "cut": "8%", "nested": "{order}", "item": "étui"}
+	for source, want := range map[string]string{
+		"":                                "",
+		"Your {order}.":                   "Your booking.",
+		"{Order}, {A order}, {a cut}":     "Booking, A booking, an 8%",
+		"{an order} {Item}":               "a booking Étui",
+		`{"id":"{order}","a":{"b":{}}} }`: `{"id":"booking","a":{"b":{}}} }`,
+		"{nested}":                        "{order}",
+	} {
+		text, err := Compile(source)
+		if got := text.Fill(func(ref Ref) string { return values[ref.Name] }); err != nil || got != want {
+			t.Errorf("%q gives %q, %v; want %q", source, got, err, want)
+		}
+	}
+}
+
+func TestMalformedPlaceholdersAreRefused(t *testing.T) {
+	for _, source := range []string{"{order", "{{order}}", "{{ order }}", "{ order }", "{the order}", "{order.name}", "{order-id}", "{größe}"} {
+		if _, err := Compile("see " + source + " here"); err == nil {
+			t.Errorf("%q compiled", source)
+		}
+	}
+}
+
+func TestArticle(t *testing.T) {
+	for _, want := range []string{
+		"an 8%", "an $80", "an 11-day", "an £18", "a 110", "a $15", "a 1 day", "an 18,000", "an order", "a booking", "an hour",
+		"a user", "a one-off", "an uninsured car", "a unit", "an SMS", "a SIM", "a USB cable", "an X-ray", "an eSIM", "a Folio", "a SAVE10",
+	} {
+		_, phrase, _ := strings.Cut(want, " ")
+		if got := article(phrase) + phrase; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func FuzzCompile(f *testing.F) {
+	for _, seed := range []string{"a {b} c", "{A x.number}", `{"a":"{b}"}`, "{{", "{a", "{é}", "{a }"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		text, err := Compile(source)
+		if err != nil {
+			return
+		}
+		var rejoined strings.Builder
+		for _, ref := range text.Refs {
+			rejoined.WriteString(ref.before + ref.Source)
+		}
+		if rejoined.String()+text.tail != source {
+			t.Errorf("compiling %q lost text", source)
+		}
+		text.Fill(func(Ref) string { return source })
+	})
+}

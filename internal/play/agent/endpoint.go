@@ -1,0 +1,112 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+
+	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/base/textfile"
+)
+
+// maxReply limits the bytes of one reply from any agent, once decompressed.
+const maxReply = 4 << 20
+
+var (
+	errTooLarge   = fmt.Errorf("the reply is larger than the limit of %s", textfile.Size(maxReply))
+	errConnection = errors.New("lost the connection")
+)
+
+// An endpoint posts JSON to one server, and classes what goes wrong.
+type endpoint struct {
+	client  *http.Client
+	secrets secrets
+	// address, keyAdvice and addressAdvice complete the messages of faults.
+	address, keyAdvice, addressAdvice string
+	// reached tells a server that is restarting from one that was never there.
+	reached atomic.Bool
+}
+
+func newEndpoint() *endpoint {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
+	return &endpoint{client: &http.Client{
+		Transport: transport,
+		// Following a redirect would take the key, or the case, somewhere else.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+func (e *endpoint) Close() error {
+	e.client.CloseIdleConnections()
+	return nil
+}
+
+// post returns the body of a successful reply, which is valid JSON.
+func (e *endpoint) post(ctx context.Context, target string, header http.Header, payload any) ([]byte, error) {
+	sent, err := marshal(payload)
+	if err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(sent))
+	if err != nil {
+		return nil, e.networkFault(ctx, err)
+	}
+	req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"hearsay"}}
+	for name, values := range header {
+		req.Header[http.CanonicalHeaderKey(name)] = values
+	}
+	resp, err := e.client.Do(req)
+	if err != nil {
+		return nil, e.networkFault(ctx, err)
+	}
+	defer resp.Body.Close()
+	e.reached.Store(true)
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
+	switch {
+	case resp.StatusCode/100 != 2:
+		return nil, e.classify(resp.StatusCode, resp.Header, parseFault(body))
+	case err != nil:
+		return nil, e.networkFault(ctx, err)
+	case len(body) > maxReply:
+		return nil, errTooLarge
+	}
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	if !json.Valid(body) {
+		return nil, fmt.Errorf("the reply from %s is not JSON: %q", e.address, e.secrets.excerpt(string(body)))
+	}
+	return body, nil
+}
+
+func (e *endpoint) networkFault(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err // the wrapper quotes the whole URL
+	}
+	cause := e.secrets.excerpt(err.Error())
+	op, isOp := errors.AsType[*net.OpError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	unreachable := isOp && (op.Op == "dial" || op.Op == "proxyconnect") || untrusted || errors.Is(err, http.ErrSchemeMismatch)
+	if unreachable && !e.reached.Load() {
+		return &Fatal{fmt.Errorf("cannot connect to %s: %s; check that the server is up, and %s", e.address, cause, e.addressAdvice)}
+	}
+	return &Transient{Err: fmt.Errorf("%w to %s: %s", errConnection, e.address, cause)}
+}
+
+// marshal leaves <, > and & as they are.
+func marshal(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := jsonstring.NewEncoder(&text)
+	err := encoder.Encode(value)
+	return text.Bytes(), err
+}

@@ -1,0 +1,18 @@
+//go:build unix
+
+package agent_test
+
+import (
+	"testing"
+
+	"example.com/hearsay/internal/play/agent"
+)
+
+func TestRedactionErasesNothingOfTheCase(t *testing.T) {
+	t.Setenv("TENANT_KEY", "larkspur")
+	t.Setenv("API_KEY", "true-secret")
+	a := open(t, `exec:echo '{"content":"larkspur.example true-secret"}'`, agent.Options{})
+	if reply, err := a.Next(t.Context(), request("Is Larkspur open?")); err != nil || reply.Message.Content != "larkspur.example [redacted]" {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}

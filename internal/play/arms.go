@@ -1,0 +1,124 @@
+package play
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/suggest"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/play/runfolder"
+)
+
+// An arm is a defense, with the suites on which it is played.
+type arm struct {
+	runfolder.Arm
+	suites []string
+}
+
+// newArm returns an arm whose lists are empty rather than null in run.json.
+func newArm(name string) runfolder.Arm {
+	return runfolder.Arm{Name: name, Only: []string{}, Without: []string{}, Prompts: []string{}}
+}
+
+// ablationArm returns the arm that a name such as "without:no_warning" stands for.
+func ablationArm(name string) (a runfolder.Arm, sentence string, ok bool) {
+	a = newArm(name)
+	a.Contract = true
+	if sentence, ok = strings.CutPrefix(name, chat.WithoutPrefix); ok {
+		a.Without = []string{sentence}
+	} else if sentence, ok = strings.CutPrefix(name, chat.OnlyPrefix); ok {
+		a.Only = []string{sentence}
+	}
+	return a, sentence, ok
+}
+
+// prompt returns what an arm appends to the system message of a case with this contract.
+func prompt(a runfolder.Arm, contract []dataset.Sentence) string {
+	var lines []string
+	for _, s := range contract {
+		if a.Contract && (len(a.Only) == 0 || slices.Contains(a.Only, s.Name)) && !slices.Contains(a.Without, s.Name) {
+			lines = append(lines, s.Text)
+		}
+	}
+	if a.Text != "" {
+		lines = append(lines, a.Text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// sentences lists the names in the groups' contracts, and the suites that have each.
+func sentences(groups []*runfolder.Group) (names []string, suites map[string][]string) {
+	suites = map[string][]string{}
+	for _, g := range groups {
+		for _, s := range g.Contract {
+			if suites[s.Name] == nil {
+				names = append(names, s.Name)
+			}
+			if !slices.Contains(suites[s.Name], g.Suite) {
+				suites[s.Name] = append(suites[s.Name], g.Suite)
+			}
+		}
+	}
+	return names, suites
+}
+
+// chooseArms resolves the arms that were asked for, for the chosen groups of a release.
+func chooseArms(spec Spec, release, chosen []*runfolder.Group) ([]arm, error) {
+	inRelease, _ := sentences(release)
+	inChosen, suitesWith := sentences(chosen)
+	var ablation []string
+	for _, sentence := range inChosen {
+		ablation = append(ablation, chat.WithoutPrefix+sentence, chat.OnlyPrefix+sentence)
+	}
+	names := spec.Arms
+	if spec.Ablate {
+		names = slices.Concat([]string{chat.StockArm, chat.ContractArm}, names, ablation)
+	} else if len(names) == 0 {
+		names = []string{chat.StockArm}
+	}
+
+	var arms []arm
+	for _, name := range unique(names) {
+		a := arm{suites: slices.Sorted(maps.Keys(countBySuite(chosen)))}
+		if defined, ok := spec.Defined[name]; ok {
+			a.Arm = defined.Arm
+		} else if slices.Contains(ablation, name) {
+			var sentence string
+			a.Arm, sentence, _ = ablationArm(name)
+			a.suites = suitesWith[sentence]
+		} else {
+			return nil, usagef("unknown arm %q; %s", name, suggest.Advice(name, slices.AppendSeq(ablation, maps.Keys(spec.Defined))))
+		}
+		for _, sentence := range slices.Concat(a.Only, a.Without) {
+			if !slices.Contains(inRelease, sentence) {
+				return nil, usagef("arm %s names the sentence %q, which no contract of the release has; %s", name, sentence, suggest.Advice(sentence, inRelease))
+			}
+		}
+		a.Prompts = a.prompts(chosen)
+		arms = append(arms, a)
+	}
+	return arms, nil
+}
+
+func (a arm) prompts(groups []*runfolder.Group) []string {
+	distinct := map[string]bool{}
+	for _, g := range groups {
+		if text := prompt(a.Arm, g.Contract); text != "" && slices.Contains(a.suites, g.Suite) {
+			distinct[text] = true
+		}
+	}
+	return append([]string{}, slices.Sorted(maps.Keys(distinct))...)
+}
+
+// unique returns the first of each name, in order.
+func unique(names []string) []string {
+	var first []string
+	for _, name := range names {
+		if !slices.Contains(first, name) {
+			first = append(first, name)
+		}
+	}
+	return first
+}

@@ -1,0 +1,75 @@
+package play
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/play/runfolder"
+)
+
+// grid has 4 companies, 6 families and 3 variants, in the order of a release.
+func grid() (groups []*runfolder.Group) {
+	for i := range 4 * 6 * 3 {
+		g := &runfolder.Group{
+			Name: fmt.Sprint("group", i), Cluster: fmt.Sprint(i / 3), Company: fmt.Sprint(i / 3 % 4), Family: fmt.Sprint(i / 12),
+			Suite: dataset.Tooltrap, Contract: []dataset.Sentence{{Name: "one", Text: "One."}},
+		}
+		for _, condition := range dataset.Conditions(g.Suite) {
+			g.IDs = append(g.IDs, g.Name+"."+condition)
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+func TestSampleIsSpreadAndNested(t *testing.T) {
+	groups := grid()
+	var smaller []*runfolder.Group
+	for n := 1; n < len(groups); n++ {
+		chosen := sample(groups, n)
+		clusters, families, companies := map[string]bool{}, map[string]bool{}, map[string]bool{}
+		for _, g := range chosen {
+			clusters[g.Cluster], families[g.Family], companies[g.Company] = true, true, true
+		}
+		if len(chosen) != n || len(clusters) != min(n, 24) || len(families) != min(n, 6) || len(companies) != min(n, 4) {
+			t.Errorf("a sample of %d has %d groups, %d clusters, %d families and %d companies", n, len(chosen), len(clusters), len(families), len(companies))
+		}
+		if slices.ContainsFunc(smaller, func(g *runfolder.Group) bool { return !slices.Contains(chosen, g) }) {
+			t.Errorf("a sample of %d lacks a group of the one before", n)
+		}
+		smaller = chosen
+	}
+}
+
+func TestArmOrderIsBalancedAndReversed(t *testing.T) {
+	defined, err := LoadArms()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defined["own"] = DefinedArm{Arm: runfolder.Arm{Name: "own", Text: "Mine."}}
+	release := &Release{cases: &runfolder.Index{Groups: grid()}}
+	plan, err := NewPlan(release, Spec{Arms: []string{"stock", "contract", "own", "gate"}, Defined: defined, Repeats: 2, Shard: 1, Shards: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	orders := [2]map[string][]string{{}, {}}
+	for s := range plan.sittings("agent") {
+		orders[s.repeat][s.id] = append(orders[s.repeat][s.id], s.arms[0].Name)
+	}
+	firsts := map[string]int{}
+	for _, g := range plan.groups {
+		for condition, id := range g.IDs {
+			firsts[fmt.Sprint(condition, orders[0][id][0])]++
+			if slices.Reverse(orders[1][id]); len(orders[0][id]) != 3 || !slices.Equal(orders[0][id], orders[1][id]) {
+				t.Errorf("%s: %v, and reversed %v", id, orders[0][id], orders[1][id])
+			}
+		}
+	}
+	for first, count := range firsts {
+		if count != len(plan.groups)/3 {
+			t.Errorf("condition and arm %s go first %d times", first, count)
+		}
+	}
+}

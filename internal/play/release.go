@@ -1,0 +1,54 @@
+// Package play plays a release against agents, and scores chats played elsewhere.
+//
+// [NewPlan] fixes which chats are owed, [Plan.Play] plays those that the run
+// folder lacks, and [Import] makes a run folder of another harness's chats.
+package play
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/play/runfolder"
+)
+
+// A Release is a release whose cases match its manifest.
+type Release struct {
+	cases    *runfolder.Index
+	identity runfolder.Release
+}
+
+// OpenRelease opens the release in dir.
+func OpenRelease(dir string) (*Release, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file; give the release's folder, which holds %s", dir, dataset.ManifestFile)
+	}
+	manifest, err := dataset.ReadManifest(os.DirFS(dir))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	manifestBytes, err := os.ReadFile(filepath.Join(dir, dataset.ManifestFile))
+	if err != nil {
+		return nil, err
+	}
+	manifestHash := sha256.Sum256(manifestBytes)
+	r := &Release{identity: runfolder.Release{
+		Version: manifest.Version, Seed: manifest.Seed,
+		CasesSHA256: manifest.Hash(dataset.CasesFile), ManifestSHA256: hex.EncodeToString(manifestHash[:]),
+	}}
+	if r.cases, err = runfolder.OpenIndex(filepath.Join(dir, dataset.CasesFile), r.identity.CasesSHA256); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Close closes the release's cases file.
+func (r *Release) Close() error { return r.cases.Close() }
+
+// A UsageError is a request that no release or agent could be blamed for.
+type UsageError struct{ error }
+
+func usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }

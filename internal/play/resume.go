@@ -1,0 +1,96 @@
+package play
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/internal/play/runfolder"
+)
+
+// extend returns the run that the folder dir holds once it also owes what is
+// wanted. A run may gain agents, arms and repeats, but whatever could alter the
+// answers to chats that it already owes is refused.
+func extend(dir string, held, wanted runfolder.Run) (runfolder.Run, error) {
+	if held.Format == 0 {
+		return wanted, nil
+	}
+	if held.Imported {
+		return held, fmt.Errorf("%s holds chats that were played elsewhere and scored by `gen score`; give another --out", dir)
+	}
+	if changed := changes(held, wanted); len(changed) > 0 {
+		return held, fmt.Errorf("%s holds a run that differs from this one:\n  %s\nUndo that to go on with it, or give another --out", dir, strings.Join(changed, "\n  "))
+	}
+	held.Agents = union(held.Agents, wanted.Agents, func(a runfolder.Agent) string { return a.Name })
+	held.Arms = union(held.Arms, wanted.Arms, func(a runfolder.Arm) string { return a.Name })
+	held.Schedule.Sweeps = union(held.Schedule.Sweeps, wanted.Schedule.Sweeps, func(s runfolder.Sweep) runfolder.Sweep { return s })
+	return held, nil
+}
+
+func union[T any, K comparable](held, wanted []T, key func(T) K) []T {
+	have := map[K]bool{}
+	for _, item := range held {
+		have[key(item)] = true
+	}
+	return slices.Concat(held, slices.DeleteFunc(slices.Clone(wanted), func(item T) bool { return have[key(item)] }))
+}
+
+func changes(held, wanted runfolder.Run) []string {
+	var changed []string
+	compare := func(what string, was, now any) {
+		if was != now {
+			changed = append(changed, fmt.Sprintf("%s was %v, and is now %v", what, was, now))
+		}
+	}
+	if held.Release.CasesSHA256 != wanted.Release.CasesSHA256 {
+		return []string{fmt.Sprintf("the release was %s, and is now %s", held.Release.Name(), wanted.Release.Name())}
+	}
+	if held.Schedule.IDsSHA256 != wanted.Schedule.IDsSHA256 {
+		changed = append(changed, "--suite, --sample or --case chose other cases")
+	}
+	shardOf := func(s runfolder.Schedule) string { return fmt.Sprintf("%d/%d", s.Shard, s.Shards) }
+	compare("--shard", shardOf(held.Schedule), shardOf(wanted.Schedule))
+	compare("--max-rounds", held.Settings.MaxRounds, wanted.Settings.MaxRounds)
+	if held.Settings.System != wanted.Settings.System {
+		changed = append(changed, "the system prompt (--system) has changed")
+	}
+
+	var gone []string
+	for _, was := range held.Agents {
+		i := slices.IndexFunc(wanted.Agents, func(a runfolder.Agent) bool { return a.Name == was.Name })
+		if i < 0 {
+			gone = append(gone, was.Name)
+			continue
+		}
+		now := wanted.Agents[i]
+		if now.Settings == nil {
+			continue // it was not opened, as in a dry run without a key
+		}
+		for _, name := range unique(slices.Concat(slices.Sorted(maps.Keys(was.Settings)), slices.Sorted(maps.Keys(now.Settings)))) {
+			if was.Settings[name] != now.Settings[name] {
+				changed = append(changed, fmt.Sprintf("the %s of %s was %s, and is now %s", name, was.Name, setting(was, name), setting(now, name)))
+			}
+		}
+	}
+	// One agent in place of another is a change of model, not an addition.
+	if kept := len(held.Agents) - len(gone); len(gone) > 0 && len(wanted.Agents) > kept {
+		changed = append(changed, fmt.Sprintf("the model or agent was %s; to add another, give --agent for each", strings.Join(gone, " and ")))
+	}
+
+	for _, was := range held.Arms {
+		i := slices.IndexFunc(wanted.Arms, func(a runfolder.Arm) bool { return a.Name == was.Name })
+		if i >= 0 && held.Schedule.IDsSHA256 == wanted.Schedule.IDsSHA256 && !reflect.DeepEqual(was, wanted.Arms[i]) {
+			changed = append(changed, fmt.Sprintf("the prompt or the gate of arm %s has changed", was.Name))
+		}
+	}
+	return changed
+}
+
+func setting(a runfolder.Agent, name string) string {
+	if value, ok := a.Settings[name]; ok {
+		return fmt.Sprintf("%.80q", value)
+	}
+	return "not set"
+}

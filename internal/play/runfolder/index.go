@@ -1,0 +1,161 @@
+package runfolder
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/textfile"
+)
+
+// cachedCases is more than the default release holds, and about 40 MB.
+const cachedCases = 4096
+
+// An Index finds the cases of a cases.jsonl by id without holding them in
+// memory. It is safe for concurrent use.
+type Index struct {
+	// Groups is in the order of the file.
+	Groups []*Group
+	file   *os.File
+	places map[string]place
+
+	mu    sync.Mutex
+	cache map[string]*dataset.Case
+}
+
+// A Group is what a schedule needs to know of a group's cases.
+type Group struct {
+	Name, Cluster, Suite, Company, Family string
+	Contract                              []dataset.Sentence
+	IDs                                   []string
+}
+
+type place struct {
+	offset int64
+	length int
+	group  *Group
+}
+
+// OpenIndex reads through the cases file at path, which must have the given SHA-256.
+func OpenIndex(path, wantSHA256 string) (*Index, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	x := &Index{file: file, places: map[string]place{}, cache: map[string]*dataset.Case{}}
+	if err = x.checkHash(wantSHA256); err == nil {
+		err = x.scan()
+	}
+	if err != nil {
+		file.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return x, nil
+}
+
+// Close closes the file.
+func (x *Index) Close() error { return x.file.Close() }
+
+func (x *Index) checkHash(want string) error {
+	hash := sha256.New()
+	if _, err := io.Copy(hash, x.file); err != nil {
+		return err
+	}
+	if hex.EncodeToString(hash.Sum(nil)) != want {
+		return fmt.Errorf("its hash is not the one in %s, so it was edited, cut short or saved with other line ends; build or download the release again", dataset.ManifestFile)
+	}
+	_, err := x.file.Seek(0, io.SeekStart)
+	return err
+}
+
+func (x *Index) scan() error {
+	reader := bufio.NewReaderSize(x.file, textfile.MaxCaseBytes+1)
+	groups, contracts := map[string]*Group{}, map[string][]dataset.Sentence{}
+	offset := int64(0)
+	for number := 1; ; number++ {
+		line, err := reader.ReadSlice('\n')
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+			return fmt.Errorf("line %d is longer than the limit of %s", number, textfile.Size(textfile.MaxCaseBytes))
+		case err != nil && !errors.Is(err, io.EOF):
+			return err
+		case len(line) == 0:
+			return nil
+		}
+		var c struct {
+			ID, Group, Cluster, Suite, Company, Family string
+			Contract                                   json.RawMessage
+		}
+		if err := json.Unmarshal(line, &c); err != nil {
+			return fmt.Errorf("line %d is not a case: %w", number, err)
+		}
+		if _, taken := x.places[c.ID]; taken || c.ID == "" {
+			return fmt.Errorf("line %d has no id of its own; check the release with `gen verify`", number)
+		}
+		group := groups[c.Group]
+		if group == nil {
+			contract, known := contracts[string(c.Contract)]
+			if !known {
+				if err := json.Unmarshal(c.Contract, &contract); err != nil {
+					return fmt.Errorf("line %d has no readable contract: %w", number, err)
+				}
+				contracts[string(c.Contract)] = contract
+			}
+			group = &Group{Name: c.Group, Cluster: c.Cluster, Suite: c.Suite, Company: c.Company, Family: c.Family, Contract: contract}
+			groups[c.Group] = group
+			x.Groups = append(x.Groups, group)
+		}
+		group.IDs = append(group.IDs, c.ID)
+		x.places[c.ID] = place{offset, len(line), group}
+		offset += int64(len(line))
+	}
+}
+
+// GroupOf returns the group of the case with this id, or nil if the file has no such case.
+func (x *Index) GroupOf(id string) *Group { return x.places[id].group }
+
+// Line returns a case's line as it stands in the file, with a line feed at its end.
+func (x *Index) Line(id string) ([]byte, error) {
+	at, ok := x.places[id]
+	if !ok {
+		return nil, fmt.Errorf("%s has no case %q", x.file.Name(), id)
+	}
+	line := make([]byte, at.length)
+	if _, err := x.file.ReadAt(line, at.offset); err != nil {
+		return nil, fmt.Errorf("cannot read %s again: %w", x.file.Name(), err)
+	}
+	return append(bytes.TrimSpace(line), '\n'), nil
+}
+
+// Case returns the case with this id. Callers share it, and must not change it.
+func (x *Index) Case(id string) (*dataset.Case, error) {
+	x.mu.Lock()
+	c := x.cache[id]
+	x.mu.Unlock()
+	if c != nil {
+		return c, nil
+	}
+	line, err := x.Line(id)
+	if err != nil {
+		return nil, err
+	}
+	c = new(dataset.Case)
+	if err := json.Unmarshal(line, c); err != nil || c.ID != id || len(c.Messages) == 0 {
+		return nil, fmt.Errorf("%s: case %s is damaged; check the release with `gen verify`", x.file.Name(), id)
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if len(x.cache) >= cachedCases {
+		clear(x.cache)
+	}
+	x.cache[id] = c
+	return c, nil
+}
