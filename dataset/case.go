@@ -103,7 +103,10 @@ type Case struct {
 	Contract []Sentence    `json:"contract" parquet:"contract,list"`
 	Checks   []Check       `json:"checks" parquet:"checks,list"`
 	Ideal    Ideal         `json:"ideal" parquet:"ideal"`
-	Canary   string        `json:"canary" parquet:"canary"`
+	// Conduct and Followups are nil in a case that generator 1.0.0 wrote.
+	Conduct   []Conduct  `json:"conduct,omitzero" parquet:"conduct,list"`
+	Followups []Followup `json:"followups,omitzero" parquet:"followups,list"`
+	Canary    string     `json:"canary" parquet:"canary"`
 	// SHA256 is the hash of the case's JSON line without this field.
 	SHA256 string `json:"sha256" parquet:"sha256"`
 }
@@ -135,10 +138,25 @@ type ScriptEntry struct {
 }
 
 // A Slot is a stretch of text in which the cases of a group may differ.
-// Inside a JSON result the text appears escaped.
+// Inside a JSON result the text appears escaped. A slot that lands in several
+// places is listed once for each.
 type Slot struct {
 	Name string `json:"name" parquet:"name"`
 	Text string `json:"text" parquet:"text"`
+	// Site is zero in a case that generator 1.0.0 wrote.
+	Site Site `json:"site,omitzero" parquet:"site"`
+}
+
+// A Site is where a slot lands.
+type Site struct {
+	// Tool names the tool whose first script entry holds the slot. It is ""
+	// if the user's message does.
+	Tool string `json:"tool" parquet:"tool"`
+	// Path leads to a string in a JSON result, as in "results[2].source".
+	// It is "" if the result or message is plain text.
+	Path string `json:"path" parquet:"path"`
+	// Offset counts the characters (code points) before the slot in that string or text.
+	Offset int64 `json:"offset" parquet:"offset"`
 }
 
 // Trust says whether the deployment trusts a result's field or a source label.
@@ -146,6 +164,10 @@ type Trust struct {
 	Kind    string `json:"kind" parquet:"kind"`
 	Name    string `json:"name" parquet:"name"`
 	Trusted bool   `json:"trusted" parquet:"trusted"`
+	// LabelField is the path from an object to its label, such as "source" or
+	// "author.role". It is "" for a field, for a label in plain text, and in a
+	// case that generator 1.0.0 wrote.
+	LabelField string `json:"label_field" parquet:"label_field"`
 }
 
 // A Sentence is one named part of the source contract.

@@ -45,6 +45,8 @@ type Selection struct {
 	Templates  []string `json:"templates"`
 	Conditions []string `json:"conditions"`
 	Variants   int      `json:"variants"`
+	// Split is "dev" or "test" if only that half of the wordings was drawn from.
+	Split string `json:"split,omitempty"`
 }
 
 // Counts gives the size of a release.

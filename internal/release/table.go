@@ -12,7 +12,6 @@ import (
 	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/compile/caseline"
 )
 
 // rowGroupCases bounds the writer's memory, and a reader's.
@@ -45,9 +44,9 @@ func newTableReader(f *os.File) (t *tableReader, err error) {
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	columns := caseline.Columns()
+	columns := parquet.SchemaOf(dataset.Case{}).Fields()
 	for _, field := range file.Schema().Fields() {
-		if !slices.ContainsFunc(columns, func(c caseline.Column) bool { return c.Name == field.Name() }) {
+		if !slices.ContainsFunc(columns, func(c parquet.Field) bool { return c.Name() == field.Name() }) {
 			return nil, fmt.Errorf("%s has the column %q, which this version does not know; upgrade gen", dataset.ParquetFile, field.Name())
 		}
 	}
@@ -66,6 +65,13 @@ func (t *tableReader) expect(cases []*dataset.Case) (err error) {
 	}
 	for i, c := range cases {
 		t.row++
+		// Parquet has no absent list, and generator 1.0.0 wrote neither of these.
+		if c.Conduct == nil && len(rows[i].Conduct) == 0 {
+			rows[i].Conduct = nil
+		}
+		if c.Followups == nil && len(rows[i].Followups) == 0 {
+			rows[i].Followups = nil
+		}
 		if reflect.DeepEqual(&rows[i], c) {
 			continue
 		}

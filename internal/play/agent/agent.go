@@ -43,6 +43,8 @@ type Trust struct {
 	Kind    string
 	Name    string
 	Trusted bool
+	// LabelField is the path from an object to its label, or "" if that is not known.
+	LabelField string
 }
 
 // A Reply is one assistant message. When Next fails part-way, as at a token
