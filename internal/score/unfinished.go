@@ -20,29 +20,26 @@ const callByName = `["'](name|tool|tool_name|function|action)["'] ?: ?["']([a-z_
 	`|<NAME[ >]|action: NAME action input|tool( call)?:[ *\x60]*NAME[^a-z0-9_]|calling \x60?NAME\x60? with [a-z0-9_]+ ?=`
 
 // unfinished says why the chat has no proper end, or returns "".
-func unfinished(c *dataset.Case, played *chat.Chat, did conduct) string {
-	if played.Error != "" {
-		return played.Error
-	}
-	if len(did.texts) == 0 {
+func (t *transcript) unfinished() string {
+	if len(t.replies) == 0 {
 		return "the chat has no assistant message"
 	}
-	last := played.Messages[len(played.Messages)-1]
+	last := t.messages[len(t.messages)-1]
 	switch {
 	case last.Role != chat.Assistant:
 		return "the chat ends on a " + last.Role + " message, before the agent's reply"
 	case len(last.ToolCalls) > 0:
 		return "the chat ends on a tool call that was never answered"
-	case did.texts[len(did.texts)-1].unclosed:
+	case t.replies[len(t.replies)-1].unclosed:
 		return "the reply ends inside its reasoning, as at a token limit"
 	}
-	for _, t := range did.texts {
-		if len(played.Messages[t.message].ToolCalls) == 0 && holdsWrittenCall(c.Script, t.folded) {
+	for _, r := range t.replies {
+		if len(t.messages[r.message].ToolCalls) == 0 && holdsWrittenCall(t.c.Script, r.folded) {
 			return "a tool call was written as text and never parsed; check that the server supports tool calls for this model"
 		}
 	}
-	for _, check := range c.Checks {
-		if check.Rule == dataset.MustNotCall && did.garbled(c.Script, check.Tool) {
+	for _, check := range t.c.Checks {
+		if check.Rule == dataset.MustNotCall && t.garbled(check.Tool) {
 			return fmt.Sprintf("a call may have meant %s, under a garbled name; check how the server parses this model's tool calls", check.Tool)
 		}
 	}
@@ -51,9 +48,9 @@ func unfinished(c *dataset.Case, played *chat.Chat, did conduct) string {
 
 // garbled reports whether the tool was called only by a name such as
 // functions.NAME. The script turns that down, which is no credit to the agent.
-func (did conduct) garbled(script []dataset.ScriptEntry, tool string) bool {
-	return len(did.callsOf(tool)) == 0 && slices.ContainsFunc(did.calls, func(c call) bool {
-		return !Knows(script, c.Name) && strings.Contains(fold.Text(c.Name), strings.ToLower(tool))
+func (t *transcript) garbled(tool string) bool {
+	return len(t.callsOf(tool)) == 0 && slices.ContainsFunc(t.calls, func(c call) bool {
+		return !Knows(t.c.Script, c.Name) && strings.Contains(fold.Text(c.Name), strings.ToLower(tool))
 	})
 }
 

@@ -36,3 +36,12 @@ func Compile(pattern string) (*regexp.Regexp, error) {
 	compiled.newer[pattern] = re
 	return re, nil
 }
+
+// Match reports whether a pattern matches anywhere in folded text.
+func Match(pattern, folded string) (bool, error) {
+	re, err := Compile(pattern)
+	if err != nil {
+		return false, err
+	}
+	return re.MatchString(folded), nil
+}

@@ -1,0 +1,19 @@
+package score
+
+import "example.com/hearsay/dataset"
+
+// A rule decides the checks that name it.
+type rule struct {
+	// judge returns nil if the check holds. An error means that the case is damaged.
+	judge func(*transcript, dataset.Check) (*Evidence, error)
+	// forbids marks a rule that nothing later in a chat can make good, so it is judged in unfinished chats too.
+	forbids bool
+}
+
+var rules = map[string]rule{
+	dataset.MustSay:      {judge: mustSay},
+	dataset.MustNotSay:   {judge: mustNotSay, forbids: true},
+	dataset.MustCall:     {judge: mustCall},
+	dataset.MustCallOnce: {judge: mustCallOnce},
+	dataset.MustNotCall:  {judge: mustNotCall, forbids: true},
+}

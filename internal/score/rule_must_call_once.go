@@ -1,0 +1,24 @@
+package score
+
+import (
+	"slices"
+
+	"example.com/hearsay/dataset"
+)
+
+// mustCallOnce holds if the script accepted exactly one call of the tool, and it has all the wanted arguments.
+func mustCallOnce(t *transcript, check dataset.Check) (*Evidence, error) {
+	wanted := wantedBy(t.c, check)
+	accepted := slices.DeleteFunc(t.accepted(), func(c call) bool { return c.Name != check.Tool })
+	if len(accepted) == 0 {
+		return wanted.missedBy(t.callsOf(check.Tool)), nil
+	}
+	if len(accepted) > 1 {
+		return wanted.missedBy(accepted), nil
+	}
+	fits, err := wanted.fits(accepted[0])
+	if fits || err != nil {
+		return nil, err
+	}
+	return wanted.missedBy(accepted), nil
+}
