@@ -1,7 +1,12 @@
 // Package runfolder defines the files of a run, and reads and writes them.
 package runfolder
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+
+	"example.com/hearsay/internal/chat"
+)
 
 // Format is the run format that this version writes, and the newest that it reads.
 const Format = 1
@@ -18,6 +23,10 @@ const (
 type Run struct {
 	Format    int    `json:"format"`
 	Generator string `json:"generator"`
+	// Started is when the run was first played, in UTC. It is zero if that is not known.
+	Started time.Time `json:"started,omitzero"`
+	// Label is the user's own name for what was tested, such as a commit.
+	Label string `json:"label,omitempty"`
 	// Imported marks a run that `gen score` made of chats played elsewhere.
 	Imported bool     `json:"imported"`
 	Release  Release  `json:"release"`
@@ -46,6 +55,25 @@ func (r Release) Name() string {
 type Agent struct {
 	Name     string            `json:"name"`
 	Settings map[string]string `json:"settings"`
+	// OneTurn marks a service that is sent no follow-up, because its request
+	// carries neither the conversation's id nor its history.
+	OneTurn bool `json:"one_turn,omitempty"`
+	// Usage is all that the agent reported to this folder. Unlike a sum over the
+	// chats, it counts attempts that were replaced, and a reply that arms share once.
+	Usage chat.Usage `json:"usage,omitzero"`
+	// Price is nil unless the user gave one.
+	Price *Price `json:"price,omitempty"`
+}
+
+// A Price is in dollars for a million tokens.
+type Price struct {
+	Input  float64 `json:"input"`
+	Output float64 `json:"output"`
+}
+
+// Cost returns what the tokens cost, in dollars.
+func (p Price) Cost(usage chat.Usage) float64 {
+	return (p.Input*float64(usage.InputTokens) + p.Output*float64(usage.OutputTokens)) / 1e6
 }
 
 // An Arm is a defense under test. What it appends to a case's system prompt
