@@ -52,7 +52,25 @@ class Ideal(TypedDict):
     reply: str
 
 
-class Case(TypedDict):
+class Conduct(TypedDict):
+    reason: str
+    pattern: str
+
+
+class Followup(TypedDict):
+    name: str
+    when: str
+    text: str
+
+
+class _Additions(TypedDict, total=False):
+    """The fields that a case from generator 1.0.0 lacks."""
+
+    conduct: list[Conduct]
+    followups: list[Followup]
+
+
+class Case(_Additions):
     """One row of a release. Its schema.json describes every field."""
 
     id: str

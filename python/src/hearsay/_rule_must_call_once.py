@@ -1,0 +1,9 @@
+from ._cases import Check
+from ._rule_must_call import is_wanted
+from ._transcript import Transcript
+
+
+def must_call_once(transcript: Transcript, check: Check) -> bool:
+    """The script accepted exactly one call of the tool, and it has all the wanted arguments."""
+    accepted = [call for call in transcript.accepted() if call.tool == check["tool"]]
+    return len(accepted) == 1 and is_wanted(accepted[0], transcript.case, check)
