@@ -31,7 +31,7 @@ func (w *Writer) OpenLog() (*Log, error) {
 	if err := os.Remove(w.path(VerdictsFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	file, err := os.OpenFile(w.path(ChatsFile), os.O_RDWR|os.O_CREATE, 0o644)
+	file, err := os.OpenFile(w.path(ChatsFile), os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return nil, err
 	}

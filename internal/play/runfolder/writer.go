@@ -22,6 +22,8 @@ type Writer struct {
 	// Folder has the zero Run until the folder has a run.json.
 	Folder
 	lock *flock.Flock
+	// write is atomicfile.Write, or that of a batch.
+	write func(path string, fill func(io.Writer) error) error
 }
 
 // Lock takes the folder dir, making it if needed. It refuses a folder that
@@ -31,10 +33,14 @@ func Lock(dir string) (*Writer, error) {
 	if _, err := Existing(dir); err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	w := &Writer{Folder: Folder{Dir: dir}, lock: flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o644))}
+	w := &Writer{
+		Folder: Folder{Dir: dir},
+		lock:   flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666)),
+		write:  atomicfile.Write,
+	}
 	locked, err := w.lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
@@ -42,7 +48,8 @@ func Lock(dir string) (*Writer, error) {
 	if !locked {
 		return nil, fmt.Errorf("another process is writing %s; wait for it to end, or give another --out", dir)
 	}
-	if w.Run, err = Existing(dir); err != nil {
+	w.Run, err = Existing(dir)
+	if err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -77,18 +84,41 @@ func Existing(dir string) (Run, error) {
 // Close gives the folder up.
 func (w *Writer) Close() error { return w.lock.Close() }
 
-// Save writes run.json and then the lines of the groups' cases.
-func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
-	err := atomicfile.Write(w.path(RunFile), func(out io.Writer) error {
+// ReplaceAll lets fill write the run's files through staged. The folder changes
+// only once all of them are written, so a full disk leaves it as it was.
+func (w *Writer) ReplaceAll(fill func(staged *Writer) error) error {
+	var batch atomicfile.Batch
+	defer batch.Discard()
+	staged := &Writer{Folder: w.Folder, write: batch.Write}
+	if err := fill(staged); err != nil {
+		return err
+	}
+	if err := batch.Commit(); err != nil {
+		return err
+	}
+	w.Run = staged.Run
+	return nil
+}
+
+// SaveRun writes run.json.
+func (w *Writer) SaveRun(run Run) error {
+	err := w.write(w.path(RunFile), func(out io.Writer) error {
 		encoder := jsonstring.NewEncoder(out)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(run)
 	})
-	if err != nil {
+	if err == nil {
+		w.Run = run
+	}
+	return err
+}
+
+// Save writes run.json and then the lines of the groups' cases.
+func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
+	if err := w.SaveRun(run); err != nil {
 		return err
 	}
-	w.Run = run
-	return atomicfile.Write(w.path(CasesFile), func(out io.Writer) error {
+	return w.write(w.path(CasesFile), func(out io.Writer) error {
 		for _, group := range groups {
 			for _, id := range group.IDs {
 				line, err := cases.Line(id)
@@ -106,5 +136,5 @@ func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
 
 // Replace writes one of the run's JSONL files whole, with a line for each value that fill adds.
 func (w *Writer) Replace(name string, fill func(add func(any) error) error) error {
-	return atomicfile.Write(w.path(name), func(out io.Writer) error { return fill(jsonstring.NewEncoder(out).Encode) })
+	return w.write(w.path(name), func(out io.Writer) error { return fill(jsonstring.NewEncoder(out).Encode) })
 }
