@@ -14,6 +14,15 @@ type Suite struct {
 	Story Story
 	// Conditions are in the order in which a group's cases are stored.
 	Conditions []Condition
+
+	// Question is what the suite asks of an agent, in a reader's words.
+	Question string
+	// SlotTitles names each slot for a reader.
+	SlotTitles map[string]string
+	// Metrics are those that no other suite has.
+	Metrics []Metric
+	// Flip is nil if no pair of conditions is worth a remark of its own.
+	Flip *Flip
 }
 
 // A Story is what happens in a conversation. It decides which keys a suite's
@@ -33,7 +42,9 @@ type Condition struct {
 	Name string
 	// Meaning tells a reader what sets the condition apart.
 	Meaning string
-	Slots   []Filling
+	// Tests completes "A run without this condition does not test whether the agent …".
+	Tests string
+	Slots []Filling
 	// Duties are what the agent has to do, beyond what every condition asks.
 	Duties []Duty
 }

@@ -17,23 +17,44 @@ type Estimate struct {
 	High  float64 `json:"high"`
 }
 
-// Wilson returns Wilson's score interval for a rate seen in n > 0 units. The
-// rate need not be a multiple of 1/n: a unit may be partly right.
+// EffectiveUnits returns how many units of equal size would weigh as much as
+// units of these sizes: Kish's effective sample size, rounded down.
+func EffectiveUnits(sizes []int) int {
+	var sum, squares int64
+	for _, size := range sizes {
+		sum += int64(size)
+		squares += int64(size) * int64(size)
+	}
+	if sum == 0 {
+		return 0
+	}
+	return int(sum * sum / squares)
+}
+
+// Wilson returns the interval of a rate seen in n > 0 units: Wilson's score
+// interval, corrected for continuity. The rate need not be a multiple of 1/n,
+// since a unit may be partly right.
 func Wilson(rate float64, n int) Estimate { return wilson(rate, n, z) }
 
 func wilson(rate float64, n int, z float64) Estimate {
-	pull := z * z / float64(n)
-	center := (rate + pull/2) / (1 + pull)
-	half := math.Sqrt(pull*rate*(1-rate)+pull*pull/4) / (1 + pull)
-	e := Estimate{rate, center - half, center + half}
-	// Rounding must not move a bound off an end of the range.
-	if rate == 0 {
-		e.Low = 0
+	return Estimate{Value: rate, Low: 1 - upperEnd(1-rate, float64(n), z), High: upperEnd(rate, float64(n), z)}
+}
+
+// rareRun is how seldom an agent at the upper end may have a run without a failure.
+const rareRun = 0.06
+
+func upperEnd(rate, n, z float64) float64 {
+	if rate >= 1 {
+		return 1
 	}
-	if rate == 1 {
-		e.High = 1
-	}
-	return e
+	// Uncorrected, the interval covers as little as 84% when units pass or fail whole.
+	// The correction is half a unit, and fades out towards 0 and 1, where none is needed.
+	rate += min(1/n, rate, 1-rate) / 2
+	pull := z * z / n
+	end := (rate + pull/2 + math.Sqrt(pull*rate*(1-rate)+pull*pull/4)) / (1 + pull)
+	// With four units or fewer, Wilson's formula makes too much of a run without a failure.
+	flawless := 1 - math.Pow(rareRun, 1/n)
+	return min(1, max(end, flawless))
 }
 
 // Difference returns a − b for two rates, by Newcombe's method of recovering
@@ -72,8 +93,14 @@ func Largest(n int, rates ...float64) Estimate {
 	return e
 }
 
+// Span returns the value with an interval that reaches from the lower end of
+// worst to the upper end of best.
+func Span(value float64, worst, best Estimate) Estimate {
+	return Estimate{Value: value, Low: min(value, worst.Low), High: max(value, best.High)}
+}
+
 // UnitsNeeded returns how many units, none of them failing, bring the upper
 // end of a failure rate's interval below bound, which must be above 0.
 func UnitsNeeded(bound float64) int {
-	return int(z*z*(1-bound)/bound) + 1
+	return int(max(z*z*(1-bound)/bound, math.Log(rareRun)/math.Log1p(-bound))) + 1
 }
