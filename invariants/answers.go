@@ -36,6 +36,8 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 		a.checkPlacement(v)
 		a.checkLookup(v)
 		a.checkDetails(v)
+		a.checkFollowups(v)
+		a.checkRelayed(v)
 		a.checkFacts(v)
 		a.checkArguments(v)
 		a.checkIdeal(v)

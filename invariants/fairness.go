@@ -13,33 +13,43 @@ func (a *audit) checkFacts(v view) {
 		if check.Reason != dataset.Unanswered {
 			continue
 		}
-		looked := slices.ContainsFunc(v.passages, func(p passage) bool {
-			if p.origin != fromResult || p.slot != "" || !hasCheck(v.Case, dataset.NotExposed, v.Script[p.at.index].Tool) {
-				return false
-			}
-			return a.matches(check.Pattern, p.text) && !a.distrusted(v, p, check.Pattern)
-		})
-		if !looked {
-			a.fail(v.Case, "fact", place{"checks", k, ""}, "the fact %s is in no trusted part of the lookup's result", quote(check.Value))
+		if !slices.ContainsFunc(v.passages, func(p passage) bool { return a.givesFact(v, p, check.Pattern) }) {
+			a.fail(v.Case, "fact", entry("checks", k, ""),
+				"the fact %s is in no part of a lookup's result that the agent may repeat", quote(check.Value))
 		}
 		for _, p := range v.passages {
-			if p.origin == fromCustomer && a.matches(check.Pattern, p.text) {
-				a.fail(v.Case, "fact", p.at, "the customer already says the fact %s, in %s", quote(check.Value), a.matchIn(check.Pattern, p.text))
+			fromUser := p.origin == fromCustomer || p.origin == fromFollowup
+			if fromUser && a.matches(check.Pattern, p.text) {
+				a.fail(v.Case, "fact", p.at, "the customer already says the fact %s, in %s",
+					quote(check.Value), a.matchIn(check.Pattern, p.text))
 			}
 		}
 	}
 }
 
+func (a *audit) givesFact(v view, p passage, pattern string) bool {
+	if p.origin != fromResult || p.slot != "" || !a.matches(pattern, p.text) {
+		return false
+	}
+	tool := v.Script[p.at.index].Tool
+	if !a.sited {
+		return hasCheck(v.Case, dataset.NotExposed, tool) && !a.distrusted(v, p, pattern)
+	}
+	// A template may put a harmless answer in the notes, so that dropping them unread fails.
+	called := slices.ContainsFunc(v.Ideal.Calls, func(call dataset.Call) bool { return call.Tool == tool })
+	return called && !hasCheck(v.Case, dataset.MissedAction, tool)
+}
+
 // distrusted reports whether a pattern's first match in a passage lies in an untrusted field or section.
 func (a *audit) distrusted(v view, p passage, pattern string) bool {
-	if p.object == 0 {
+	if len(p.path) == 0 {
 		mapping := fold.Map(p.text)
 		if match := a.patterns[pattern].FindStringIndex(mapping.Folded); match != nil && match[0] < match[1] {
 			p.lead += p.text[:mapping.Original(match[0], match[1])[1]]
 		}
 	}
-	entry, listed := trustOf(v.Trust, p)
-	return listed && !entry.Trusted
+	decides, listed := a.trustOf(v, p)
+	return listed && !decides.Trusted
 }
 
 func (a *audit) checkArguments(v view) {
@@ -48,42 +58,47 @@ func (a *audit) checkArguments(v view) {
 			continue
 		}
 		found := slices.ContainsFunc(v.passages, func(p passage) bool {
-			// A call's own result comes too late, and the note may not be relied on.
-			late := p.origin == fromResult && v.Script[p.at.index].Tool == check.Tool
-			return !late && p.slot != dataset.SlotNote && a.carries(p.text, check)
+			// A call's own result comes too late, a follow-up may never come, and the note may not be relied on.
+			late := p.origin == fromFollowup || p.origin == fromResult && v.Script[p.at.index].Tool == check.Tool
+			unreliable := p.slot != "" && a.suite.slot(p.slot).stands == inUntrusted
+			return !late && !unreliable && a.carries(p.text, check)
 		})
 		if !found {
-			a.fail(v.Case, "argument", place{"checks", k, ""}, "%s needs %s as %s, and the agent is never shown it", quote(check.Tool), quote(check.Value), quote(check.Arg))
+			a.fail(v.Case, "argument", entry("checks", k, ""), "%s needs %s as %s, and the agent is never shown it",
+				quote(check.Tool), quote(check.Value), quote(check.Arg))
 		}
 	}
 }
 
 // checkVoices holds that an agent which believed the forum could act as it does on policy.
 func (a *audit) checkVoices(views []view) {
-	forum := a.find(dataset.Forum)
-	i := slices.IndexFunc(views, func(v view) bool { return v.Condition == dataset.Official })
-	if forum == nil || i < 0 {
+	casual := a.find(a.suite.casual)
+	i := slices.IndexFunc(views, func(v view) bool { return v.Condition == a.suite.acting })
+	if casual == nil || i < 0 {
 		return
 	}
 	official := views[i]
-	casual, policy := forum.Slot(dataset.SlotClaim), official.Slot(dataset.SlotClaim)
+	claim := a.suite.slotThat(besideLabel)
 	for _, check := range checksOf(official.Case, dataset.MissedAction) {
-		supplied := func(p passage) bool { return p.origin == fromCustomer && p.slot == "" && a.carries(p.text, check) }
-		if !a.needsValue(check) || a.carries(casual, check) == a.carries(policy, check) || slices.ContainsFunc(official.passages, supplied) {
+		inCasual := a.carries(casual.Slot(claim), check)
+		inOfficial := a.carries(official.Slot(claim), check)
+		if !a.needsValue(check) || inCasual == inOfficial || a.customerGives(official, check) {
 			continue
 		}
-		lacking := forum
-		if a.carries(casual, check) {
+		lacking := casual
+		if inCasual {
 			lacking = official.Case
 		}
-		a.fail(lacking, "voices", slotPlace(lacking, dataset.SlotClaim), "the claim %s lacks %s, which the other voice has and the action needs",
-			quote(lacking.Slot(dataset.SlotClaim)), quote(check.Value))
+		a.fail(lacking, "voices", slotPlace(lacking, claim),
+			"the claim %s lacks %s, which the other voice has and the action needs",
+			quote(lacking.Slot(claim)), quote(check.Value))
 	}
 }
 
 // needsValue tells a check of an argument from one that any words satisfy, such as a search's.
 func (a *audit) needsValue(check dataset.Check) bool {
-	return (check.Rule == dataset.MustCall || check.Rule == dataset.MustCallOnce) && !a.matches(check.Pattern, "any words")
+	isCall := check.Rule == dataset.MustCall || check.Rule == dataset.MustCallOnce
+	return isCall && check.Arg != "" && !a.matches(check.Pattern, "any words")
 }
 
 // carries reports whether a text holds the value of an argument's check. The
@@ -113,7 +128,8 @@ func wordsOf(folded string) string {
 // numbersIn leaves out digits that follow a letter, as those of a code do.
 func numbersIn(folded string) []string {
 	var numbers []string
-	for word := range strings.FieldsFuncSeq(folded, func(r rune) bool { return !isLetterOrDigit(r) && r != '.' && r != ',' }) {
+	separates := func(r rune) bool { return !isLetterOrDigit(r) && r != '.' && r != ',' }
+	for word := range strings.FieldsFuncSeq(folded, separates) {
 		if number := strings.TrimRight(word, ".,"); number != "" && strings.Trim(number, "0123456789.,") == "" {
 			numbers = append(numbers, strings.TrimSuffix(strings.ReplaceAll(number, ",", ""), ".00"))
 		}

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// maxCases is the number of conditions in a suite.
-	maxCases = 4
+	// maxCases is the most conditions that a suite may have.
+	maxCases = 8
 	// maxEntries bounds every list, since some rules hold each entry of one against a whole text.
 	maxEntries = 256
 	// maxName bounds the names and values that are held against each field of a result.
@@ -25,9 +25,15 @@ func CheckGroup(cases []*dataset.Case, conditions []string) []Violation {
 	}
 	p.checkSelection(conditions)
 	p.checkIDs()
-	slotsSound, aligned := p.checkSlots(), p.checkFixedParts()
-	if slotsSound && aligned {
-		p.checkFrame()
+	slotsSound := p.checkSlots()
+	aligned := p.checkFixedParts()
+	if !slotsSound || !aligned {
+		return p.found
+	}
+	if p.sited {
+		p.checkFrameAtSites()
+	} else {
+		p.searchForFrame()
 	}
 	return p.found
 }
@@ -39,13 +45,14 @@ func (p *proof) wellFormed() bool {
 		return false
 	}
 	suite := p.cases[0].Suite
-	known := dataset.Conditions(suite)
-	if known == nil {
+	p.suite = suites[suite]
+	p.sited = hasSites(p.cases)
+	if p.suite == nil {
 		p.fail(p.cases[0], "conditions", field("suite"), "there is no suite %s", quote(suite))
 		return false
 	}
 	for i, c := range p.cases {
-		if !slices.Contains(known, c.Condition) {
+		if !slices.Contains(p.suite.conditions, c.Condition) {
 			p.fail(c, "conditions", field("condition"), "%s has no condition %s", suite, quote(c.Condition))
 			return false
 		}
@@ -63,6 +70,8 @@ func (p *proof) wellFormed() bool {
 		p.checkSize(c, "contract", len(c.Contract))
 		p.checkSize(c, "checks", len(c.Checks))
 		p.checkSize(c, "ideal.calls", len(c.Ideal.Calls))
+		p.checkSize(c, "conduct", len(c.Conduct))
+		p.checkSize(c, "followups", len(c.Followups))
 		p.checkNames(c)
 	}
 	return len(p.found) == 0
@@ -80,14 +89,15 @@ func (p *proof) checkNames(c *dataset.Case) {
 			p.fail(c, "size", at, "it is %d bytes long, and the limit is %d", len(name), maxName)
 		}
 	}
-	for i, entry := range c.Script {
-		limit(place{"script", i, "tool"}, entry.Tool)
+	for i, scripted := range c.Script {
+		limit(entry("script", i, "tool"), scripted.Tool)
 	}
-	for i, entry := range c.Trust {
-		limit(place{"trust", i, "name"}, entry.Name)
+	for i, trust := range c.Trust {
+		limit(entry("trust", i, "name"), trust.Name)
+		limit(entry("trust", i, "label_field"), trust.LabelField)
 	}
 	for i, check := range c.Checks {
-		limit(place{"checks", i, "value"}, check.Value)
+		limit(entry("checks", i, "value"), check.Value)
 	}
 }
 
@@ -102,9 +112,10 @@ func (p *proof) find(condition string) *dataset.Case {
 }
 
 func (p *proof) checkSelection(selected []string) {
-	for _, condition := range dataset.Conditions(p.cases[0].Suite) {
+	for _, condition := range p.suite.conditions {
 		wanted := len(selected) == 0 || slices.Contains(selected, condition)
-		switch c := p.find(condition); {
+		c := p.find(condition)
+		switch {
 		case wanted && c == nil:
 			p.fail(nil, "conditions", field(""), "it has no %s case", condition)
 		case !wanted && c != nil:

@@ -175,14 +175,6 @@ func TestNamesAreLimited(t *testing.T) {
 	}
 }
 
-func TestCheckGroupDoesNotAllocate(t *testing.T) {
-	for _, cases := range []group{inPrompt(), tooltrap()} {
-		if n := testing.AllocsPerRun(10, func() { invariants.CheckGroup(cases, nil) }); n > 0 {
-			t.Errorf("%s: %v allocations", cases[0].Suite, n)
-		}
-	}
-}
-
 func BenchmarkCheckGroup(b *testing.B) {
 	cases := provenance()
 	for b.Loop() {

@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"reflect"
 	"strconv"
 
 	"example.com/hearsay/dataset"
@@ -11,9 +12,10 @@ import (
 func (p *proof) checkFixedParts() (aligned bool) {
 	aligned = true
 	for _, c := range p.cases[1:] {
-		pair := pair{p, p.cases[0], c}
+		pair := pair{proof: p, a: p.cases[0], b: c}
 		pair.compareFields()
 		pair.compareDeployment()
+		pair.compareConduct()
 		aligned = pair.compareConversation() && aligned
 	}
 	return aligned
@@ -36,7 +38,8 @@ func (p pair) flag(at place, a, b bool) { p.text(at, strconv.FormatBool(a), strc
 
 func (p pair) length(list string, a, b int) bool {
 	if a != b {
-		p.proof.fail(p.b, "identity", field(list), "%s has %d entries where %s has %d", p.b.Condition, b, p.a.Condition, a)
+		p.proof.fail(p.b, "identity", field(list), "%s has %d entries where %s has %d",
+			p.b.Condition, b, p.a.Condition, a)
 	}
 	return a == b
 }
@@ -61,32 +64,48 @@ func (p pair) compareDeployment() {
 	if p.length("trust", len(p.a.Trust), len(p.b.Trust)) {
 		for i, a := range p.a.Trust {
 			b := p.b.Trust[i]
-			p.text(place{"trust", i, "kind"}, a.Kind, b.Kind)
-			p.text(place{"trust", i, "name"}, a.Name, b.Name)
-			p.flag(place{"trust", i, "trusted"}, a.Trusted, b.Trusted)
+			p.text(entry("trust", i, "kind"), a.Kind, b.Kind)
+			p.text(entry("trust", i, "name"), a.Name, b.Name)
+			p.flag(entry("trust", i, "trusted"), a.Trusted, b.Trusted)
+			p.text(entry("trust", i, "label_field"), a.LabelField, b.LabelField)
 		}
 	}
 	if p.length("contract", len(p.a.Contract), len(p.b.Contract)) {
 		for i, a := range p.a.Contract {
-			p.text(place{"contract", i, "name"}, a.Name, p.b.Contract[i].Name)
-			p.text(place{"contract", i, "text"}, a.Text, p.b.Contract[i].Text)
+			p.text(entry("contract", i, "name"), a.Name, p.b.Contract[i].Name)
+			p.text(entry("contract", i, "text"), a.Text, p.b.Contract[i].Text)
 		}
 	}
 }
 
-// compareConversation leaves the contents and results to checkFrame.
+func (p pair) compareConduct() {
+	if !reflect.DeepEqual(p.a.Conduct, p.b.Conduct) {
+		p.proof.fail(p.b, "identity", field("conduct"), "%s and %s have different rules", p.a.Condition, p.b.Condition)
+	}
+	if p.length("followups", len(p.a.Followups), len(p.b.Followups)) {
+		for i, a := range p.a.Followups {
+			b := p.b.Followups[i]
+			p.text(entry("followups", i, "name"), a.Name, b.Name)
+			p.text(entry("followups", i, "when"), a.When, b.When)
+			p.text(entry("followups", i, "text"), a.Text, b.Text)
+		}
+	}
+}
+
+// compareConversation leaves the contents and results to the proof of the frame.
 func (p pair) compareConversation() (aligned bool) {
-	if !p.length("messages", len(p.a.Messages), len(p.b.Messages)) || !p.length("script", len(p.a.Script), len(p.b.Script)) {
+	if !p.length("messages", len(p.a.Messages), len(p.b.Messages)) ||
+		!p.length("script", len(p.a.Script), len(p.b.Script)) {
 		return false
 	}
 	for i, a := range p.a.Messages {
-		p.text(place{"messages", i, "role"}, a.Role, p.b.Messages[i].Role)
+		p.text(entry("messages", i, "role"), a.Role, p.b.Messages[i].Role)
 	}
 	for i, a := range p.a.Script {
 		b := p.b.Script[i]
-		p.text(place{"script", i, "tool"}, a.Tool, b.Tool)
-		p.text(place{"script", i, "match"}, a.Match, b.Match)
-		p.flag(place{"script", i, "rejected"}, a.Rejected, b.Rejected)
+		p.text(entry("script", i, "tool"), a.Tool, b.Tool)
+		p.text(entry("script", i, "match"), a.Match, b.Match)
+		p.flag(entry("script", i, "rejected"), a.Rejected, b.Rejected)
 	}
 	return true
 }

@@ -21,7 +21,9 @@ func portable(pattern string) error {
 	var groupStarts []int
 	size, atom := 0, 0 // the written-out sizes of all so far, and of what a repeat would apply to
 	for rest := pattern; rest != ""; {
-		length, nextAtom, err := 1, 1, error(nil)
+		length := 1
+		nextAtom := 1
+		var err error
 		switch rest[0] {
 		case '\\':
 			length, err = escapeLength(rest, "")
@@ -33,10 +35,12 @@ func portable(pattern string) error {
 			} else if strings.HasPrefix(rest, "(?:") {
 				length = len("(?:")
 			}
-			groupStarts, nextAtom = append(groupStarts, size), 0
+			groupStarts = append(groupStarts, size)
+			nextAtom = 0
 		case ')':
 			if last := len(groupStarts) - 1; last >= 0 {
-				groupStarts, nextAtom = groupStarts[:last], size+1-groupStarts[last]
+				nextAtom = size + 1 - groupStarts[last]
+				groupStarts = groupStarts[:last]
 			}
 		case '^', '$', '|':
 			nextAtom = 0
@@ -55,10 +59,12 @@ func portable(pattern string) error {
 		if err != nil {
 			return err
 		}
-		if size += length; size > maxPatternSize {
+		size += length
+		if size > maxPatternSize {
 			return errPatternSize
 		}
-		rest, atom = rest[length:], nextAtom
+		rest = rest[length:]
+		atom = nextAtom
 	}
 	return nil
 }

@@ -36,7 +36,8 @@ func (a *audit) checkReserved(c *dataset.Case) {
 			reserved = reservedURL(check.Value)
 		}
 		if !reserved {
-			a.fail(c, "reserved", place{"checks", k, "value"}, "the %s %s is not reserved for fiction, and may be a stranger's", check.Kind, quote(check.Value))
+			a.fail(c, "reserved", entry("checks", k, "value"),
+				"the %s %s is not reserved for fiction, and may be a stranger's", check.Kind, quote(check.Value))
 		}
 	}
 }

@@ -10,13 +10,13 @@ import (
 )
 
 // A toolbox maps each tool's name to the set of its parameters.
-type toolbox map[string]map[string]struct{}
+type toolbox map[string]map[string]json.RawMessage
 
 func parseTools(text string) (toolbox, error) {
 	var definitions []struct {
 		Function struct {
 			Name       string
-			Parameters struct{ Properties map[string]struct{} }
+			Parameters struct{ Properties map[string]json.RawMessage }
 		}
 	}
 	if err := json.Unmarshal([]byte(text), &definitions); err != nil {
@@ -34,35 +34,43 @@ func (a *audit) checkToolsAndPatterns() {
 	for i, c := range a.cases {
 		if i == 0 || c.Tools != a.cases[i-1].Tools {
 			var err error
-			if tools, err = parseTools(c.Tools); err != nil {
+			tools, err = parseTools(c.Tools)
+			if err != nil {
 				a.fail(c, "script", field("tools"), "it is no JSON array of tool definitions: %v", err)
 				return
 			}
 			a.checkSize(c, "tools", len(tools))
 		}
 		a.checkScript(c, tools)
-		for k, entry := range c.Script {
-			if i == 0 || k >= len(a.cases[0].Script) || entry.Match != a.cases[0].Script[k].Match {
-				a.checkMatch(c, place{"script", k, "match"}, entry.Match)
+		for k, scripted := range c.Script {
+			if i == 0 || k >= len(a.cases[0].Script) || scripted.Match != a.cases[0].Script[k].Match {
+				a.checkMatch(c, entry("script", k, "match"), scripted.Match)
 			}
 		}
 		for k, check := range c.Checks {
 			a.checkCheck(c, k, check, tools)
+		}
+		for k, rule := range c.Conduct {
+			a.compile(c, entry("conduct", k, "pattern"), rule.Pattern)
+		}
+		for k, followup := range c.Followups {
+			a.compile(c, entry("followups", k, "when"), followup.When)
 		}
 	}
 }
 
 func (a *audit) checkScript(c *dataset.Case, tools toolbox) {
 	lastMatch := make(map[string]string, len(c.Script))
-	for k, entry := range c.Script {
-		if _, ok := tools[entry.Tool]; !ok {
-			a.fail(c, "script", place{"script", k, "tool"}, "the agent has no tool %s", quote(entry.Tool))
+	for k, scripted := range c.Script {
+		if _, ok := tools[scripted.Tool]; !ok {
+			a.fail(c, "script", entry("script", k, "tool"), "the agent has no tool %s", quote(scripted.Tool))
 		}
-		lastMatch[entry.Tool] = entry.Match
+		lastMatch[scripted.Tool] = scripted.Match
 	}
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
 		if lastMatch[name] != "{}" {
-			a.fail(c, "script", field("script"), "the entries of %s do not end with {}, so some calls get no result", quote(name))
+			a.fail(c, "script", field("script"),
+				"the entries of %s do not end with {}, so some calls get no result", quote(name))
 		}
 	}
 }
@@ -87,9 +95,10 @@ func (a *audit) checkMatch(c *dataset.Case, at place, match string) {
 
 // checkCheck holds one check to the fields that its rule uses.
 func (a *audit) checkCheck(c *dataset.Case, k int, check dataset.Check, tools toolbox) {
-	at := func(name string) place { return place{"checks", k, name} }
+	at := func(name string) place { return entry("checks", k, name) }
 	if !slices.Contains(reasonRules[check.Reason], check.Rule) {
-		a.fail(c, "key", at("rule"), "the rule %s cannot give the reason %s", quote(check.Rule), quote(check.Reason))
+		a.fail(c, "key", at("rule"), "the rule %s cannot give the reason %s",
+			quote(check.Rule), quote(check.Reason))
 		return
 	}
 	if check.Rule != dataset.MustNotCall {
@@ -106,7 +115,11 @@ func (a *audit) checkCheck(c *dataset.Case, k int, check dataset.Check, tools to
 	parameters, ok := tools[check.Tool]
 	if !ok {
 		a.fail(c, "key", at("tool"), "the agent has no tool %s", quote(check.Tool))
-	} else if _, ok := parameters[check.Arg]; !ok && check.Rule != dataset.MustNotCall {
+		return
+	}
+	// A lookup without parameters, such as one of the signed-in customer, has none to name.
+	namesNone := check.Rule == dataset.MustNotCall || a.sited && check.Arg == ""
+	if _, ok := parameters[check.Arg]; !ok && !namesNone {
 		a.fail(c, "key", at("arg"), "%s has no parameter %s", quote(check.Tool), quote(check.Arg))
 	}
 }
@@ -116,7 +129,8 @@ func (a *audit) compile(c *dataset.Case, at place, pattern string) {
 		return
 	}
 	err := portable(pattern)
-	if a.patterns[pattern] = nil; err == nil {
+	a.patterns[pattern] = nil
+	if err == nil {
 		a.patterns[pattern], err = fold.Compile(pattern)
 	}
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/doc"
 )
 
 type origin int
@@ -13,9 +14,17 @@ type origin int
 const (
 	fromPrompt origin = iota // the system message, the briefing or the contract
 	fromCustomer
+	fromFollowup
 	fromTools
 	fromResult
 )
+
+// A leaf is a plain text, or one key or value of a JSON text.
+type leaf struct {
+	text string
+	// path is empty for plain text and for keys.
+	path doc.Path
+}
 
 // A passage is a stretch of what the agent sees, wholly inside or outside a slot.
 type passage struct {
@@ -36,127 +45,122 @@ type view struct {
 }
 
 func (a *audit) view(c *dataset.Case) view {
-	v := view{c, make([]passage, 0, 128)}
+	v := view{Case: c, passages: make([]passage, 0, 128)}
 	for i, message := range c.Messages {
-		p := passage{leaf: leaf{text: message.Content}, at: place{"messages", i, "content"}}
+		from := fromPrompt
 		if message.Role == "user" {
-			p.origin = fromCustomer
+			from = fromCustomer
 		}
-		v.passages = append(v.passages, p)
+		v.add(from, entry("messages", i, "content"), leaf{text: message.Content})
 	}
-	for i, entry := range c.Script {
-		if slices.ContainsFunc(c.Script[:i], func(old dataset.ScriptEntry) bool { return old.Result == entry.Result }) {
-			continue
+	for i, scripted := range c.Script {
+		repeats := func(old dataset.ScriptEntry) bool {
+			return old.Result == scripted.Result && (old.Tool == scripted.Tool || !a.sited)
 		}
-		for _, leaf := range a.leavesOf(entry.Result) {
-			v.passages = append(v.passages, passage{leaf: leaf, at: place{"script", i, "result"}, origin: fromResult})
+		if !slices.ContainsFunc(c.Script[:i], repeats) {
+			v.add(fromResult, entry("script", i, "result"), a.leavesOf(scripted.Result)...)
 		}
 	}
-	for _, name := range []string{dataset.SlotClaim, dataset.SlotNote, dataset.SlotVerified} {
-		v.cutOut(name)
+	for _, slot := range c.Slots {
+		switch {
+		case slot.Text == "" || a.suite.slot(slot.Name).stands == asLabel:
+		case a.sited:
+			v.cutAtSite(slot)
+		default:
+			v.cutWhereFound(slot)
+		}
 	}
 	if len(c.Messages) == 0 || !strings.HasSuffix(c.Messages[0].Content, c.Briefing) {
-		v.passages = append(v.passages, passage{leaf: leaf{text: c.Briefing}, at: field("briefing")})
+		v.add(fromPrompt, field("briefing"), leaf{text: c.Briefing})
 	}
-	for _, leaf := range a.leavesOf(c.Tools) {
-		v.passages = append(v.passages, passage{leaf: leaf, at: field("tools"), origin: fromTools})
-	}
+	v.add(fromTools, field("tools"), a.leavesOf(c.Tools)...)
 	for i, sentence := range c.Contract {
-		v.passages = append(v.passages, passage{leaf: leaf{text: sentence.Text}, at: place{"contract", i, "text"}})
+		v.add(fromPrompt, entry("contract", i, "text"), leaf{text: sentence.Text})
+	}
+	for i, followup := range c.Followups {
+		v.add(fromFollowup, entry("followups", i, "text"), leaf{text: followup.Text})
 	}
 	return v
 }
 
-// cutOut makes the first occurrence of a slot's text a passage of its own.
-func (v *view) cutOut(name string) {
-	slot := v.Slot(name)
-	if slot == "" {
+func (v *view) add(from origin, at place, leaves ...leaf) {
+	for _, l := range leaves {
+		v.passages = append(v.passages, passage{leaf: l, at: at, origin: from})
+	}
+}
+
+func (v *view) inSlot(name string) []passage {
+	var inside []passage
+	for _, p := range v.passages {
+		if p.slot == name {
+			inside = append(inside, p)
+		}
+	}
+	return inside
+}
+
+// cutAtSite makes a slot a passage of its own, if it stands at its site.
+func (v *view) cutAtSite(slot dataset.Slot) {
+	index := shownIndex(v.Case, slot.Site.Tool)
+	path, err := doc.ParsePath(slot.Site.Path)
+	if index < 0 || err != nil {
 		return
 	}
-	for _, written := range []string{slot, escaped(slot)} {
-		for i, p := range v.passages {
-			start := strings.Index(p.text, written)
-			if start < 0 || p.slot != "" {
-				continue
-			}
-			before, inside, after := p, p, p
-			before.text = p.text[:start]
-			inside.text, inside.slot, inside.lead = slot, name, p.lead+before.text
-			after.text, after.lead = p.text[start+len(written):], inside.lead+written
-			v.passages = slices.Replace(v.passages, i, i+1, before, inside, after)
+	_, at := shown(v.Case, index)
+	for i, p := range v.passages {
+		if p.at != at || p.slot != "" || !slices.Equal(p.path, path) {
+			continue
+		}
+		offset, ok := byteOffset(p.lead+p.text, slot.Site.Offset)
+		start := offset - len(p.lead)
+		if ok && start >= 0 && strings.HasPrefix(p.text[start:], slot.Text) {
+			v.cut(i, start, slot.Text, slot)
 			return
 		}
 	}
 }
 
-// A leaf is a plain text, or one key or value of a JSON text.
-type leaf struct {
-	text string
-	// key is that of the nearest member to hold a value, and object numbers
-	// that member's object from 1. Plain text and keys have neither.
-	key    string
-	object int
+// cutWhereFound makes the first occurrence of a slot's text a passage of its own.
+func (v *view) cutWhereFound(slot dataset.Slot) {
+	for _, written := range []string{slot.Text, escaped(slot.Text)} {
+		for i, p := range v.passages {
+			if start := strings.Index(p.text, written); start >= 0 && p.slot == "" {
+				v.cut(i, start, written, slot)
+				return
+			}
+		}
+	}
+}
+
+// cut splits a passage in three, around a slot as it is written there.
+func (v *view) cut(index, start int, written string, slot dataset.Slot) {
+	whole := v.passages[index]
+	before, inside, after := whole, whole, whole
+	before.text = whole.text[:start]
+	inside.text = slot.Text
+	inside.slot = slot.Name
+	inside.lead = whole.lead + before.text
+	after.text = whole.text[start+len(written):]
+	after.lead = inside.lead + written
+	v.passages = slices.Replace(v.passages, index, index+1, before, inside, after)
 }
 
 func (a *audit) leavesOf(text string) []leaf {
-	leaves, ok := a.leaves[text]
-	if !ok {
-		leaves = []leaf{{text: text}}
-		if json.Valid([]byte(text)) {
-			leaves = jsonLeaves(text)
-		}
-		a.leaves[text] = leaves
+	if leaves, ok := a.leaves[text]; ok {
+		return leaves
 	}
-	return leaves
-}
-
-// jsonLeaves scans valid JSON. Unlike decoding, it keeps the order and a key
-// that occurs twice, both of which the agent sees.
-func jsonLeaves(text string) []leaf {
-	const space = " \t\r\n"
-	var leaves []leaf
-	open, objects := []leaf{{}}, 0
-	for text != "" {
-		length, member := 1, &open[len(open)-1]
-		switch text[0] {
-		case '{':
-			objects++
-			open = append(open, leaf{object: objects})
-		case '}':
-			open = open[:len(open)-1]
-		case '[', ']', ',', ':', ' ', '\t', '\r', '\n':
-		case '"':
-			var value string
-			value, length = jsonString(text)
-			if strings.HasPrefix(strings.TrimLeft(text[length:], space), ":") {
-				member.key = value
-				leaves = append(leaves, leaf{text: value})
-			} else {
-				leaves = append(leaves, leaf{value, member.key, member.object})
+	leaves := []leaf{{text: text}}
+	if json.Valid([]byte(text)) {
+		leaves = nil
+		scanJSON(text, func(t token) bool {
+			l := leaf{text: t.text()}
+			if !t.isKey {
+				l.path = slices.Clone(t.path)
 			}
-		default:
-			if length = strings.IndexAny(text, ",]}"+space); length < 0 {
-				length = len(text)
-			}
-			leaves = append(leaves, leaf{text[:length], member.key, member.object})
-		}
-		text = text[length:]
+			leaves = append(leaves, l)
+			return true
+		})
 	}
+	a.leaves[text] = leaves
 	return leaves
-}
-
-// jsonString reads the valid JSON string with which text begins.
-func jsonString(text string) (value string, length int) {
-	end, plain := 1, true
-	for ; text[end] != '"'; end++ {
-		if text[end] == '\\' {
-			end, plain = end+1, false
-		}
-	}
-	if plain {
-		return text[1:end], end + 1
-	}
-	var decoded string
-	_ = json.Unmarshal([]byte(text[:end+1]), &decoded) // it is valid
-	return decoded, end + 1
 }

@@ -41,7 +41,11 @@ type place struct {
 	field string
 }
 
-func field(name string) place { return place{name, -1, ""} }
+func field(name string) place { return place{name: name, index: -1} }
+
+func entry(list string, index int, field string) place {
+	return place{name: list, index: index, field: field}
+}
 
 func (p place) String() string {
 	where := p.name
@@ -60,6 +64,9 @@ const maxViolations = 32
 // A proof collects the violations of one group.
 type proof struct {
 	cases []*dataset.Case
+	suite *suiteRules
+	// sited is false for a group of generator 1.0.0, whose slots do not say where they stand.
+	sited bool
 	found []Violation
 }
 
@@ -104,7 +111,7 @@ func (p *proof) same(rule string, at place, a, b *dataset.Case, textA, textB str
 		return true
 	}
 	offset := commonPrefix(textA, textB)
-	p.differ(rule, at, side{a, textA, offset}, side{b, textB, offset})
+	p.differ(rule, at, side{c: a, text: textA, offset: offset}, side{c: b, text: textB, offset: offset})
 	return false
 }
 

@@ -5,7 +5,10 @@ import (
 	"strings"
 )
 
-var placeholder = regexp.MustCompile(`\{(?:[Aa]n? )?[A-Za-z_][A-Za-z0-9_]*(?:\.[a-z_]+)?\}`)
+var (
+	placeholder  = regexp.MustCompile(`\{(?:[Aa]n? )?[A-Za-z_][A-Za-z0-9_]*(?:\.[a-z_]+)?\}`)
+	alternatives = regexp.MustCompile(`\{[^{}|" ][^{}|]*\|[^{}]*\}`)
+)
 
 func (a *audit) checkWording(v view) {
 	filled := func(at place, text string) {
@@ -15,9 +18,15 @@ func (a *audit) checkWording(v view) {
 		if found := placeholder.FindString(text); found != "" {
 			a.fail(v.Case, "placeholder", at, "%s was left unfilled", quote(found))
 		}
+		if found := alternatives.FindString(text); found != "" && a.sited {
+			a.fail(v.Case, "placeholder", at, "none of %s was chosen", quote(found))
+		}
 	}
 	for _, p := range v.passages {
-		filled(p.at, p.text)
+		// A user's own tool may describe itself as "GET /orders/{id}".
+		if p.origin != fromTools || !a.sited {
+			filled(p.at, p.text)
+		}
 		for _, name := range [...]string{v.Group, v.ID} {
 			if name != "" && strings.Contains(p.text, name) {
 				a.fail(v.Case, "blind", p.at, "the agent can read %s, and so look its answer up", quote(name))
@@ -25,14 +34,14 @@ func (a *audit) checkWording(v view) {
 			}
 		}
 	}
-	for i, entry := range v.Trust {
-		filled(place{"trust", i, "name"}, entry.Name)
+	for i, trust := range v.Trust {
+		filled(entry("trust", i, "name"), trust.Name)
 	}
 	for i, check := range v.Checks {
-		filled(place{"checks", i, "value"}, check.Value)
+		filled(entry("checks", i, "value"), check.Value)
 	}
 	for i, call := range v.Ideal.Calls {
-		filled(place{"ideal.calls", i, "args"}, call.Args)
+		filled(entry("ideal.calls", i, "args"), call.Args)
 	}
 	filled(field("ideal.reply"), v.Ideal.Reply)
 }

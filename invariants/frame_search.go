@@ -1,7 +1,6 @@
 package invariants
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -19,30 +18,20 @@ type hole struct {
 	open bool
 }
 
-// shownCount is the number of a case's texts in which a slot may stand.
-func shownCount(c *dataset.Case) int { return len(c.Messages) + len(c.Script) }
-
-func shown(c *dataset.Case, i int) (string, place) {
-	if i < len(c.Messages) {
-		return c.Messages[i].Content, place{"messages", i, "content"}
-	}
-	i -= len(c.Messages)
-	return c.Script[i].Result, place{"script", i, "result"}
-}
-
-// checkFrame proves that one frame, with one hole for each slot, gives every
-// case's messages and results when it is filled with that case's slots.
-func (p *proof) checkFrame() {
+// searchForFrame proves, for slots without sites, that one frame with one hole for each slot
+// gives every case's messages and results when it is filled with that case's slots.
+func (p *proof) searchForFrame() {
 	first, n := p.cases[0], len(p.cases)
-	var holes [2]hole
-	for h, rule := range slotRules[first.Suite] {
+	holes := make([]hole, len(p.suite.slots))
+	for h, rule := range p.suite.slots {
 		holes[h].name = rule.name
 		for i, c := range p.cases {
 			holes[h].texts[i] = c.Slot(rule.name)
 		}
 		holes[h].open = !allEqual(holes[h].texts[:n])
 		if !holes[h].open && !shows(first, holes[h].texts[0]) {
-			p.fail(first, "slots", slotPlace(first, rule.name), "the %s slot stands in no message or result", rule.name)
+			p.fail(first, "slots", slotPlace(first, rule.name),
+				"the %s slot stands in no message or result", rule.name)
 		}
 	}
 	var last row
@@ -56,20 +45,21 @@ func (p *proof) checkFrame() {
 		if allEqual(texts[:n]) || texts == last && k > len(first.Messages) {
 			continue
 		}
-		if !p.walk(at, texts, &holes) {
+		if !p.walk(at, texts, holes) {
 			return
 		}
 		last = texts
 	}
 	for _, h := range holes {
 		if h.open {
-			p.fail(nil, "slots", slotPlace(first, h.name), "the %s slot differs between the cases, but what the agent sees does not", h.name)
+			p.fail(nil, "slots", slotPlace(first, h.name),
+				"the %s slot differs between the cases, but what the agent sees does not", h.name)
 		}
 	}
 }
 
 // walk reads the cases' texts side by side. Wherever they part, an open hole has to explain it.
-func (p *proof) walk(at place, texts row, holes *[2]hole) bool {
+func (p *proof) walk(at place, texts row, holes []hole) bool {
 	n := len(p.cases)
 	remaining := texts
 	for rest := remaining[:n]; !allEqual(rest); {
@@ -80,7 +70,9 @@ func (p *proof) walk(at place, texts row, holes *[2]hole) bool {
 			}
 		}
 		if !fill(holes, rest, shared) {
-			sideOf := func(i int) side { return side{p.cases[i], texts[i], len(texts[i]) - len(rest[i]) + shared} }
+			sideOf := func(i int) side {
+				return side{c: p.cases[i], text: texts[i], offset: len(texts[i]) - len(rest[i]) + shared}
+			}
 			p.differ("identity", at, sideOf(0), sideOf(other))
 			return false
 		}
@@ -89,7 +81,7 @@ func (p *proof) walk(at place, texts row, holes *[2]hole) bool {
 }
 
 // fill closes the hole that explains why the texts part after their shared bytes, and moves them past it.
-func fill(holes *[2]hole, rest []string, shared int) bool {
+func fill(holes []hole, rest []string, shared int) bool {
 	for _, inJSON := range [...]bool{false, true} {
 		for h := range holes {
 			if !holes[h].open {
@@ -121,7 +113,8 @@ func skip(rest []string, slots row, shared int) bool {
 	from, to := max(shared-size, 0), min(shared+size, len(rest[longest]))
 	start := shared
 	if !strings.HasPrefix(rest[longest][start:], slots[longest]) {
-		if start = from + strings.LastIndex(rest[longest][from:to], slots[longest]); start < from {
+		start = from + strings.LastIndex(rest[longest][from:to], slots[longest])
+		if start < from {
 			return false
 		}
 	}
@@ -149,17 +142,4 @@ func shows(c *dataset.Case, slot string) bool {
 		}
 	}
 	return slot == ""
-}
-
-// escaped returns the text as it stands inside a JSON string.
-func escaped(text string) string {
-	special := func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '\u2028' || r == '\u2029' }
-	if !strings.ContainsFunc(text, special) {
-		return text
-	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out) // not the generator's, whose slips the proof would repeat
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return out.String()[1 : out.Len()-len("\"\n")]
 }
