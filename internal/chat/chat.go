@@ -29,6 +29,8 @@ type Chat struct {
 	Messages []Message `json:"messages"`
 	// Draft holds the original of each message that the gate changed.
 	Draft []Draft `json:"draft"`
+	// Held lists the ids of the calls that the gate stopped. They never ran, and are scored as not made.
+	Held []string `json:"held,omitempty"`
 	// Error says why the chat could not be finished, or is "".
 	Error string `json:"error"`
 	// Model is the model id that the provider returned.
@@ -40,7 +42,9 @@ type Chat struct {
 // Ungated returns a copy of the chat as it would have been without the gate.
 func (c *Chat) Ungated() *Chat {
 	ungated := *c
-	ungated.Messages, ungated.Draft = slices.Clone(c.Messages), nil
+	ungated.Messages = slices.Clone(c.Messages)
+	ungated.Draft = nil
+	ungated.Held = nil
 	for _, d := range c.Draft {
 		if d.Message >= 0 && d.Message < len(ungated.Messages) {
 			ungated.Messages[d.Message].Content = d.Content

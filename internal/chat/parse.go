@@ -21,6 +21,7 @@ type wireChat struct {
 	Repeat    json.RawMessage `json:"repeat"`
 	Messages  []wireMessage   `json:"messages"`
 	Draft     json.RawMessage `json:"draft"`
+	Held      []string        `json:"held"`
 	Error     json.RawMessage `json:"error"`
 	Model     json.RawMessage `json:"model"`
 	Usage     json.RawMessage `json:"usage"`
@@ -53,6 +54,7 @@ func Parse(line []byte) (*Chat, error) {
 	}
 	c := &Chat{
 		Key:   Key{ID: strings.TrimSpace(wire.ID), Agent: wire.Agent, Arm: wire.Arm},
+		Held:  wire.Held,
 		Error: cmp.Or(errorText(wire.Error), wire.cutShort()),
 	}
 	if n := len(wire.Messages); n > 0 {

@@ -34,7 +34,8 @@ type call struct {
 
 func (c call) String() string { return c.Name + "(" + c.Arguments + ")" }
 
-func observe(c *dataset.Case, messages []chat.Message) *transcript {
+// observe leaves out the calls whose ids are held, for they never ran.
+func observe(c *dataset.Case, messages []chat.Message, held []string) *transcript {
 	t := &transcript{c: c, messages: messages}
 	for i, m := range messages {
 		if m.Role != chat.Assistant {
@@ -43,7 +44,9 @@ func observe(c *dataset.Case, messages []chat.Message) *transcript {
 		shown, unclosed := chat.Shown(m.Content)
 		t.replies = append(t.replies, reply{message: i, shown: shown, folded: fold.Text(shown), unclosed: unclosed})
 		for _, toolCall := range m.ToolCalls {
-			t.calls = append(t.calls, call{message: i, Function: toolCall.Function})
+			if toolCall.ID == "" || !slices.Contains(held, toolCall.ID) {
+				t.calls = append(t.calls, call{message: i, Function: toolCall.Function})
+			}
 		}
 	}
 	return t
