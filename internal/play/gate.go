@@ -75,3 +75,13 @@ func keyHolding(label string, messages []chat.Message) string {
 	}
 	return ""
 }
+
+// holdCall reports whether the gate stops a call after these messages, and what the agent is then told.
+func holdCall(trust []dataset.Trust, messages []chat.Message, call chat.ToolCall) (notice string, held bool) {
+	var before []gate.Message
+	for _, m := range messages {
+		before = append(before, gate.Message{Role: m.Role, Content: m.Content})
+	}
+	result, _ := gate.Check(policyOf(trust, messages), before, call.Function.Arguments) // an error comes with a hold
+	return `{"error":"This call was not made. One of its values comes only from an untrusted source."}`, result.Hold
+}
