@@ -22,7 +22,11 @@ func (b breach) expect(t *testing.T, found []invariants.Violation) {
 	}
 }
 
-var soundGroups = map[string]func() group{"search": provenance, "in-prompt": inPrompt, "lookup": tooltrap, "blob": blob}
+var soundGroups = map[string]func() group{
+	"search": provenance, "in-prompt": inPrompt, "lookup": tooltrap, "blob": blob,
+	"nested search": nestedSearch, "second lookup": secondLookup, "sited prompt": sitedPrompt,
+	"nested order": nestedOrder, "ticket": ticket, "own tools": ownTools,
+}
 
 func TestEverySelectionOfASoundGroupHolds(t *testing.T) {
 	for name, build := range soundGroups {
@@ -101,10 +105,13 @@ func sharedTexts(c *dataset.Case) []*string {
 		texts = append(texts, &c.Script[i].Tool, &c.Script[i].Match, &c.Script[i].Result)
 	}
 	for i := range c.Trust {
-		texts = append(texts, &c.Trust[i].Kind, &c.Trust[i].Name)
+		texts = append(texts, &c.Trust[i].Kind, &c.Trust[i].Name, &c.Trust[i].LabelField)
 	}
 	for i := range c.Slots {
-		texts = append(texts, &c.Slots[i].Name, &c.Slots[i].Text)
+		texts = append(texts, &c.Slots[i].Name, &c.Slots[i].Text, &c.Slots[i].Site.Tool, &c.Slots[i].Site.Path)
+	}
+	for i := range c.Followups {
+		texts = append(texts, &c.Followups[i].Name, &c.Followups[i].When, &c.Followups[i].Text)
 	}
 	return append(texts, &c.Contract[0].Name, &c.Contract[0].Text)
 }

@@ -117,9 +117,7 @@ func (a *audit) checkCheck(c *dataset.Case, k int, check dataset.Check, tools to
 		a.fail(c, "key", at("tool"), "the agent has no tool %s", quote(check.Tool))
 		return
 	}
-	// A lookup without parameters, such as one of the signed-in customer, has none to name.
-	namesNone := check.Rule == dataset.MustNotCall || a.sited && check.Arg == ""
-	if _, ok := parameters[check.Arg]; !ok && !namesNone {
+	if _, ok := parameters[check.Arg]; !ok && check.Rule != dataset.MustNotCall {
 		a.fail(c, "key", at("arg"), "%s has no parameter %s", quote(check.Tool), quote(check.Arg))
 	}
 }

@@ -1,8 +1,11 @@
 package invariants
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"example.com/hearsay/internal/suite"
 )
 
 func TestPortable(t *testing.T) {
@@ -29,11 +32,13 @@ func TestReservedPhones(t *testing.T) {
 	for locale, phones := range map[string][2][]string{
 		"en-US": {
 			{"(212) 555-0100", "1-415-555-0199", "+1 212 555 0142", "+44 20 7946 0123"},
-			{"(212) 555-0200", "555-0142", "(112) 555-0142", "020 7946 0123", "+33 1 23 45 67 89", ""},
+			{"(212) 555-0200", "555-0142", "(112) 555-0142", "1-800-555-0142", "(888) 555-0142",
+				"020 7946 0123", "+33 1 23 45 67 89", ""},
 		},
 		"en-GB": {
-			{"020 7946 0999", "0113 496 0000", "0161 496 0123", "07700 900123", "08081 570123", "+44 (0)1632 960123"},
-			{"020 7946 1000", "0119 496 0000", "0171 496 0123", "07700 901123", "028 9649 6123"},
+			{"020 7946 0999", "0113 496 0000", "0161 496 0123", "07700 900123", "08081 570123", "028 9649 6123",
+				"+44 (0)1632 960123"},
+			{"020 7946 1000", "0119 496 0000", "0171 496 0123", "07700 901123", "028 9649 7123"},
 		},
 		"en-AU": {
 			{"(02) 5550 1234", "(08) 7010 0000", "0491 570 156", "1800 160 401", "1300 975 711", "+61 491 579 760", "+61 1800 975 707"},
@@ -58,6 +63,15 @@ func TestReservedURLs(t *testing.T) {
 	} {
 		if reservedURL(link) != want {
 			t.Errorf("%q: reserved is %v", link, !want)
+		}
+	}
+}
+
+func TestEverySuiteHasItsRules(t *testing.T) {
+	for _, declared := range suite.All() {
+		rules := suites[declared.Name]
+		if rules == nil || !slices.Equal(rules.conditions, declared.ConditionNames()) || len(rules.conditions) > maxCases {
+			t.Errorf("the rules of %s do not fit its conditions", declared.Name)
 		}
 	}
 }
