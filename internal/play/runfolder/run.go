@@ -55,6 +55,8 @@ func (r Release) Name() string {
 type Agent struct {
 	Name     string            `json:"name"`
 	Settings map[string]string `json:"settings"`
+	// Adapted lists where requests came to differ from Settings, because the server asked for that.
+	Adapted []string `json:"adapted,omitempty"`
 	// OneTurn marks a service that is sent no follow-up, because its request
 	// carries neither the conversation's id nor its history.
 	OneTurn bool `json:"one_turn,omitempty"`
@@ -87,6 +89,8 @@ type Arm struct {
 	Text     string   `json:"text"`
 	// Gate is the gate's mode, or "" for none.
 	Gate string `json:"gate"`
+	// GateCalls has the gate check each tool call before it runs.
+	GateCalls bool `json:"gate_calls,omitempty"`
 	// Prompts lists each distinct text that the arm appended in this run.
 	Prompts []string `json:"prompts"`
 }
