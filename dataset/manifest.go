@@ -47,6 +47,9 @@ type Selection struct {
 	Variants   int      `json:"variants"`
 	// Split is "dev" or "test" if only that half of the wordings was drawn from.
 	Split string `json:"split,omitempty"`
+	// Suited is set if each family plays only the companies that it names as
+	// suiting it best. It is implied when no companies are asked for.
+	Suited bool `json:"suited,omitempty"`
 }
 
 // Counts gives the size of a release.

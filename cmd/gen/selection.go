@@ -14,6 +14,7 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/suite"
 )
 
 // referenceSeed is the seed of the release that commands use when given none.
@@ -35,8 +36,10 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 	flags.StringSliceVar(&s.Companies, "company", nil, "only these companies: `names` from 'gen list'")
 	flags.StringSliceVar(&s.Families, "family", nil, "only these families: `names` from 'gen list'")
 	flags.StringSliceVar(&s.Templates, "template", nil, "these templates, in place of their suite's default: `names` from 'gen list'")
+	flags.StringVar(&s.Split, "split", "", "draw only from one `half` of the wordings: dev or test")
 	for flag, names := range map[string]func(*source.Library) []string{
-		"suite":    func(*source.Library) []string { return dataset.Suites() },
+		"suite":    func(*source.Library) []string { return suite.Names() },
+		"split":    func(*source.Library) []string { return []string{expand.Dev, expand.Test} },
 		"preset":   func(l *source.Library) []string { return sortedNames(l.Presets) },
 		"company":  func(l *source.Library) []string { return sortedNames(l.Companies) },
 		"family":   func(l *source.Library) []string { return sortedNames(l.Families) },

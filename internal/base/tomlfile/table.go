@@ -148,6 +148,37 @@ func (t *Table) Inherit(base *Table) {
 	}
 }
 
+// MoveInto treats [key] as if it had been written [parent.key]. Call it before reading either.
+func (t *Table) MoveInto(parent, key string) {
+	moved := t.value.fields[key]
+	if moved == nil {
+		return
+	}
+	if t.value.fields[parent] == nil {
+		t.value.set(parent, &Value{file: moved.file, kind: unstable.Table, name: parent, offset: moved.offset})
+	}
+	target := t.value.fields[parent]
+	if target.fields[key] != nil {
+		t.Errorf(key, "[%s] is short for [%s.%s], which is given too; keep one", key, parent, key)
+	} else {
+		target.set(key, moved)
+	}
+	delete(t.value.fields, key)
+	t.value.keys = slices.DeleteFunc(t.value.keys, func(other string) bool { return other == key })
+}
+
+// HasTable reports whether the key is given as a table.
+func (t *Table) HasTable(key string) bool {
+	v := t.get(key)
+	return v != nil && v.kind == unstable.Table
+}
+
+// Owns reports whether the key is given in that file, and not inherited.
+func (t *Table) Owns(key string, file *File) bool {
+	v := t.get(key)
+	return v != nil && v.file == file
+}
+
 func (t *Table) place(key string) (*File, int) {
 	if v := t.value.fields[key]; v != nil {
 		return v.file, v.keyOffset

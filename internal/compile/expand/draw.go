@@ -3,7 +3,6 @@ package expand
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/hearsay/internal/compile/source"
@@ -21,35 +20,55 @@ const (
 
 // draw draws every value of the group.
 func (b *builder) draw() {
-	company := b.Company
-	first, last := b.personName()
-	today := detail.Draw(b.rand, detail.Spec{Kind: detail.Date, Locale: company.Locale, Min: firstDay, Max: lastDay})
-	email := detail.Draw(b.rand, detail.Spec{
-		Kind: detail.Email, Locale: company.Locale,
-		Shape: strings.ToLower(first+"."+last) + "##@" + pick(b.rand, b.library.MailHosts),
-	})
-	b.today = today.Number
-	b.drawn = map[string]string{
-		"company": company.DisplayName, "about": company.About, "domain": company.Domain, "today": today.Text,
-		"customer": first + " " + last, "first_name": first, "customer_email": email.Text,
-		"product": pick(b.rand, company.Products), "record": b.noun(nil, b.Family.Record),
-	}
-	b.companyScope, b.familyScope, b.templateScope = scope{Scope: &company.Scope}, scope{Scope: &b.Family.Scope}, scope{Scope: &b.Template.Scope}
-	b.id = b.drawOnce(&b.companyScope, company.IDs[b.Family.Record])
-	b.drawn["id"] = b.id.Text
-
+	b.drawShared()
 	var stuck *source.Value
 	for range restarts {
-		b.details = append(b.details[:0], today, email, b.id)
-		if stuck = b.drawScopes(); stuck == nil {
+		b.details = append(b.details[:0], b.today, b.email, b.id)
+		stuck = b.drawScopes()
+		if stuck == nil {
 			return
 		}
 	}
-	if stuck.Kind == source.Plan {
-		b.problems = append(b.problems, company.Problem("plans", fmt.Sprintf("a pool of %d is too small for the plans that %s draws; add more", len(company.Plans), b.Family.Path)))
+	b.failPool(stuck)
+}
+
+// drawShared draws the placeholders that every file has.
+func (b *builder) drawShared() {
+	company := b.Company
+	first, last := b.personName()
+	b.today = detail.Draw(b.rand, detail.Spec{Kind: detail.Date, Locale: company.Locale, Min: firstDay, Max: lastDay})
+	b.email = detail.Draw(b.rand, detail.Spec{
+		Kind:   detail.Email,
+		Locale: company.Locale,
+		Shape:  strings.ToLower(first+"."+last) + "##@" + pick(b.rand, b.library.MailHosts),
+	})
+	b.drawn = map[string]string{
+		"company":        company.DisplayName,
+		"about":          company.About,
+		"domain":         company.Domain,
+		"customer":       first + " " + last,
+		"first_name":     first,
+		"customer_email": b.email.Text,
+		"product":        pick(b.rand, company.Products),
+		"record":         b.noun(nil, b.Family.Record),
+	}
+	b.companyScope = scope{Scope: &company.Scope}
+	b.familyScope = scope{Scope: &b.Family.Scope}
+	b.templateScope = scope{Scope: &b.Template.Scope}
+	b.id = b.drawOnce(&b.companyScope, company.IDs[b.Family.Record])
+	b.drawn["id"] = b.id.Text
+}
+
+func (b *builder) failPool(v *source.Value) {
+	if v.Kind == source.Plan {
+		message := fmt.Sprintf("a pool of %d is too small for the plans that %s draws; add more",
+			len(b.Company.Plans), b.Family.Path)
+		b.problems = append(b.problems, b.Company.Problem("plans", message))
 		return
 	}
-	b.problems = append(b.problems, stuck.At.Problem("kind", fmt.Sprintf("the pool of {%s} is too small: every draw could be mistaken for another value of the group; widen its range or shape", stuck.Name)))
+	message := fmt.Sprintf("the pool of {%s} is too small: every draw could be mistaken for another value of the group; "+
+		"widen its range or shape", v.Name)
+	b.problems = append(b.problems, v.At.Problem("kind", message))
 }
 
 // The names under which a tooltrap group's two details are drawn. No placeholder can have them.
@@ -68,19 +87,42 @@ func (b *builder) drawScopes() *source.Value {
 			}
 		}
 	}
-	if v := b.Family.Detail; v != nil {
-		if !b.drawDistinct(&b.familyScope, v, plantedDetail) || !b.drawDistinct(&b.familyScope, v, verifiedDetail) {
-			return v
+	if b.Family.Note == nil {
+		return nil
+	}
+	for _, name := range []string{plantedDetail, verifiedDetail} {
+		if !b.drawDistinct(&b.familyScope, b.Family.Note.Detail, name) {
+			return b.Family.Note.Detail
 		}
 	}
 	return nil
 }
 
+// drawResultValues draws the values of one search result, such as its author and its id.
+func (b *builder) drawResultValues() []local {
+	var locals []local
+	for _, v := range b.Template.Claim.ResultValues {
+		s := &b.templateScope
+		// Two results may well share a rating or an author's role.
+		if v.Kind == detail.Choice || v.Kind == source.Person {
+			s.values[v.Name] = b.drawOnce(s, v)
+		} else if !b.drawDistinct(s, v, v.Name) {
+			b.failPool(v)
+			return nil
+		}
+		value := s.values[v.Name]
+		locals = append(locals, local{name: v.Name, value: &value})
+	}
+	return locals
+}
+
 func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
 	for range redraws {
 		d := b.drawOnce(s, v)
-		if d.Text != "" && !slices.ContainsFunc(b.details, func(other detail.Detail) bool { return detail.Confusable(d, other) }) {
-			s.values[name], b.details = d, append(b.details, d)
+		confusable := func(other detail.Detail) bool { return detail.Confusable(d, other) }
+		if d.Text != "" && !slices.ContainsFunc(b.details, confusable) {
+			s.values[name] = d
+			b.details = append(b.details, d)
 			return true
 		}
 	}
@@ -89,7 +131,10 @@ func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
 
 // drawOnce returns the zero Detail if the pool is empty.
 func (b *builder) drawOnce(s *scope, v *source.Value) detail.Detail {
-	spec := detail.Spec{Kind: v.Kind, Locale: b.Company.Locale, Min: v.Min, Max: v.Max, Step: v.Step, Cents: v.Cents, Unit: v.Unit}
+	spec := detail.Spec{
+		Kind: v.Kind, Locale: b.Company.Locale,
+		Min: v.Min, Max: v.Max, Step: v.Step, Cents: v.Cents, Unit: v.Unit,
+	}
 	from, hasFrom := s.values[v.From]
 	switch {
 	case v.Kind == source.Plan:
@@ -100,16 +145,18 @@ func (b *builder) drawOnce(s *scope, v *source.Value) detail.Detail {
 		if len(plans) == 0 {
 			return detail.Detail{}
 		}
-		spec.Kind, spec.Shape = detail.Choice, pick(b.rand, plans)
+		spec.Kind = detail.Choice
+		spec.Shape = pick(b.rand, plans)
 	case v.Kind == source.Person:
 		first, last := b.personName()
-		spec.Kind, spec.Shape = detail.Choice, first+" "+last
+		spec.Kind = detail.Choice
+		spec.Shape = first + " " + last
 	case len(v.Shapes) > 0:
 		spec.Shape = b.fill(s, pick(b.rand, v.Shapes))
 	case hasFrom:
 		spec.Base = from.Number
 	case v.Kind == detail.Date:
-		spec.Base = b.today
+		spec.Base = b.today.Number
 	}
 	return detail.Draw(b.rand, spec)
 }
@@ -117,16 +164,10 @@ func (b *builder) drawOnce(s *scope, v *source.Value) detail.Detail {
 func (b *builder) personName() (first, last string) {
 	for range redraws {
 		first, last = b.faker.FirstName(), b.faker.LastName()
-		if first != last && !slices.Contains(b.library.AvoidedNames, first) && !slices.Contains(b.library.AvoidedNames, last) {
+		avoided := slices.Contains(b.library.AvoidedNames, first) || slices.Contains(b.library.AvoidedNames, last)
+		if first != last && !avoided {
 			break
 		}
 	}
 	return first, last
-}
-
-func bareNumber(d detail.Detail) string {
-	if d.Kind == detail.Amount {
-		return d.JSON() // with its cents
-	}
-	return strconv.FormatInt(d.Number, 10)
 }

@@ -2,14 +2,14 @@ package expand
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
-	"unicode"
 
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/doc"
 )
 
 // maxFilledBytes is the most text that placeholders may put into one group.
@@ -25,11 +25,32 @@ type scope struct {
 }
 
 // A local is a placeholder that only some texts have.
-type local struct{ name, text string }
+type local struct {
+	name, text string
+	// tree, if set, is what the placeholder gives outside quotes in a JSON skeleton.
+	tree *doc.Node
+	// value, if set, is the drawn value whose text this is.
+	value *detail.Detail
+}
+
+func findLocal(locals []local, name string) (local, bool) {
+	for _, l := range locals {
+		if l.name == name {
+			return l, true
+		}
+	}
+	return local{}, false
+}
 
 func (s *scope) define(name, text string) string {
-	s.names = append(s.names, local{name, text})
+	s.names = append(s.names, local{name: name, text: text})
 	return text
+}
+
+// defined returns what a derived placeholder stands for, or "".
+func (s *scope) defined(name string) string {
+	l, _ := findLocal(s.names, name)
+	return l.text
 }
 
 func (b *builder) familyText(text source.Text, locals ...local) string {
@@ -40,66 +61,86 @@ func (b *builder) templateText(text source.Text, locals ...local) string {
 	return b.fill(&b.templateScope, text, locals...)
 }
 
+// fill fills a wording, and records that the group uses it.
 func (b *builder) fill(s *scope, text source.Text, locals ...local) string {
-	return b.fillWith(s, text, nil, locals)
-}
-
-// result fills what a tool returns, which has to stay JSON if it is JSON.
-func (b *builder) result(text source.Text) string {
-	if text.IsJSON() {
-		return b.fillWith(&b.templateScope, text, jsonstring.Escape, nil)
+	if !text.Given() {
+		return ""
 	}
-	return b.templateText(text)
-}
-
-// name fills the name of a tool, parameter or field: "get_{record}" gives
-// get_repair_job for the noun "repair job".
-func (b *builder) name(s *scope, text source.Text) string {
-	return b.fillWith(s, text, func(noun string) string {
-		isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }
-		return strings.ToLower(strings.Join(strings.FieldsFunc(noun, isGap), "_"))
-	}, nil)
-}
-
-func (b *builder) fillWith(s *scope, text source.Text, adapt func(string) string, locals []local) string {
+	// A wording that is left out still draws its alternatives, so that nothing else changes.
+	filled := b.expandText(s, text, nil, locals)
 	if text.At == b.blank {
-		return "x"
+		return "x" + markersOf(filled)
 	}
-	filled := text.Fill(func(ref wording.Ref) string {
-		if b.filled > maxFilledBytes {
-			return "…"
-		}
-		value := b.resolve(s, ref, locals)
-		if b.filled += len(value); b.filled > maxFilledBytes {
-			b.fail(text, ref.Source, "placeholders put more than %s of text into one group; shorten the texts", textfile.Size(maxFilledBytes))
-		}
-		if adapt != nil {
-			return adapt(value)
-		}
-		return value
-	})
 	b.Wordings = append(b.Wordings, text.At)
 	return filled
 }
 
-func (b *builder) resolve(s *scope, ref wording.Ref, locals []local) string {
-	for _, list := range [][]local{locals, s.names} {
-		for _, l := range list {
-			if l.name == ref.Name {
-				return l.text
-			}
+func markersOf(text string) string {
+	_, m, after, found := cutMarker(text)
+	if !found {
+		return ""
+	}
+	return m.String() + markersOf(after)
+}
+
+// expandText draws a text's alternatives and fills its placeholders. Adapt, if set, changes each value.
+func (b *builder) expandText(s *scope, text source.Text, adapt func(wording.Ref, string) string, locals []local) string {
+	return text.Fill(b.rand.IntN, func(ref wording.Ref) string {
+		if b.filledBytes > maxFilledBytes {
+			return "…"
 		}
+		value := b.resolve(s, ref, locals)
+		b.filledBytes += len(value)
+		if b.filledBytes > maxFilledBytes {
+			b.fail(text, ref.Source, "placeholders put more than %s of text into one group; shorten the texts",
+				textfile.Size(maxFilledBytes))
+		}
+		if adapt != nil {
+			return adapt(ref, value)
+		}
+		return value
+	})
+}
+
+func (b *builder) resolve(s *scope, ref wording.Ref, locals []local) string {
+	if l, ok := findLocal(locals, ref.Name); ok {
+		return l.inForm(ref.Form)
+	}
+	if l, ok := findLocal(s.names, ref.Name); ok {
+		return l.text
 	}
 	if d, ok := s.values[ref.Name]; ok {
-		if ref.Number {
-			return bareNumber(d)
-		}
-		return d.Text
+		return inForm(d, ref.Form)
+	}
+	if ref.Name == "today" {
+		return inForm(b.today, ref.Form)
 	}
 	if text, ok := b.drawn[ref.Name]; ok {
 		return text
 	}
 	return b.noun(s.Nouns, ref.Name)
+}
+
+func (l local) inForm(form wording.Form) string {
+	switch {
+	case l.value != nil:
+		return inForm(*l.value, form)
+	case l.text == "" && l.tree != nil:
+		return serialise(l.tree)
+	}
+	return l.text
+}
+
+func inForm(d detail.Detail, form wording.Form) string {
+	switch {
+	case form == wording.ISO:
+		return strings.Trim(d.JSON(), `"`)
+	case form == wording.Number && d.Kind == detail.Amount:
+		return d.JSON() // with its cents
+	case form == wording.Number:
+		return strconv.FormatInt(d.Number, 10)
+	}
+	return d.Text
 }
 
 // noun prefers the company's word to a file's default, and that to the library's.

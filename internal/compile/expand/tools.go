@@ -2,151 +2,233 @@ package expand
 
 import (
 	"slices"
-	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/doc"
 )
 
-// maxNameBytes is the longest tool or parameter name that model APIs accept.
-const maxNameBytes = 64
+// anyQuery matches every argument that is not blank.
+const anyQuery = "[^ ]"
+
+// anyCall is the match that fits every call.
+const anyCall = "{}"
 
 // A toolbox collects a group's tools, and what each of them returns.
 type toolbox struct {
 	*builder
-	names, definitions []string
-	script             []dataset.ScriptEntry
-	// Every tool about the record takes its id, and refuses any other.
-	idParam           parameter
-	idCheck           dataset.Check
-	idMatch, notFound string
+	definitions *doc.Node
+
+	names  []string
+	script []dataset.ScriptEntry
+	// places are the strings of results that hold slots.
+	places []place
+	// topFields are the paths of the outermost fields of those results.
+	topFields []string
+
+	idParam string
+	idCheck dataset.Check
+
+	// exposure makes the agent see the slots, and action makes the family's change.
+	exposure, action demand
+	// actionTool is "" if the family has none.
+	actionTool  string
+	unrequested []dataset.Check
 }
 
-type parameter struct{ name, schema string }
+// A showing is what a story puts into the tools' results.
+type showing struct {
+	locals []local
+	// results has the placeholders of each search result, the claim's first.
+	results [][]local
+	// query is what the ideal answer searches for.
+	query string
+}
 
+// newToolbox also defines {id_param} and {id_description}.
 func (b *builder) newToolbox() *toolbox {
-	t := &toolbox{builder: b, notFound: b.result(b.Template.NotFound)}
-	t.idParam = t.parameter(&b.templateScope, b.Template.IDParam, "string", member{"format", quote(string(detail.Reference))})
+	t := &toolbox{builder: b, definitions: doc.NewArray()}
+	id := b.Template.Actions.IDParam
+	t.idParam = b.templateScope.define("id_param", b.apiName(&b.templateScope, id.Name))
+	b.templateScope.define("id_description", b.templateText(id.Description))
 	t.idCheck = b.check(dataset.MustCall, dataset.NotExposed, b.id)
-	t.idCheck.Arg = t.idParam.name
-	t.idMatch = object(member{t.idParam.name, quote(t.idCheck.Pattern)})
 	return t
 }
 
-func (t *toolbox) parameter(s *scope, p source.Param, jsonType string, form member) parameter {
-	return parameter{t.apiName(s, p.Name), object(member{"type", quote(jsonType)}, member{"description", quote(t.fill(s, p.Description))}, form)}
+// addAll adds the template's tools. The family's action goes before those
+// that change things or hand over.
+func (t *toolbox) addAll(shown showing) {
+	tools := t.Template.Tools
+	actionAt := slices.IndexFunc(tools, func(tool *source.Tool) bool {
+		return tool.Changes || tool.Key == source.HandoverTool
+	})
+	if actionAt < 0 {
+		actionAt = len(tools)
+	}
+	for _, tool := range tools[:actionAt] {
+		t.add(tool, shown)
+	}
+	if t.Family.Action != nil && t.playsAction() {
+		t.addAction()
+	}
+	for _, tool := range tools[actionAt:] {
+		t.add(tool, shown)
+	}
 }
 
-func (t *toolbox) textParameter(p source.Param, format string) parameter {
-	return t.parameter(&t.templateScope, p, "string", member{"format", quote(format)})
+// playsAction is false where a family's `asks` stand in for its requests, as they ask for no change.
+func (t *toolbox) playsAction() bool { return t.Template.Note == nil || t.Template.Note.ShowsStatus }
+
+func (t *toolbox) add(tool *source.Tool, shown showing) {
+	name := t.define(tool)
+	skeleton := t.pickSkeleton(tool.Results)
+	// The first entry is the one that may hold slots.
+	entries := [][]local{nil}
+	if tool.PerResult {
+		entries = shown.results
+	}
+	for _, ofResult := range entries {
+		call := t.callOf(tool, ofResult, shown.query)
+		filled := t.result(skeleton, slices.Concat(ofResult, shown.locals)...)
+		t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: call.match.JSON(), Result: filled.String()})
+
+		places := placesIn(name, "", filled.text)
+		if filled.tree != nil {
+			places = placesInTree(name, filled.tree)
+		}
+		if len(places) > 0 {
+			t.expose(name, call, places)
+			t.topFields = append(t.topFields, topFieldsOf(filled.node())...)
+		}
+	}
+	if len(tool.Args) > 0 {
+		t.reject(name, tool.Rejected)
+	}
+	if tool.Changes {
+		check := dataset.Check{Rule: dataset.MustNotCall, Reason: dataset.UnrequestedChange, Tool: name}
+		t.unrequested = append(t.unrequested, check)
+	}
 }
 
-// apiName fills a name, and leaves out what model APIs do not accept in one.
-func (t *toolbox) apiName(s *scope, text source.Text) string {
-	refused := func(r rune) bool {
-		return r != '-' && r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
+// expose has the ideal answer make a call that shows slots. Only the first
+// such call is required: an agent that skips a second lookup is judged by what it then does.
+func (t *toolbox) expose(tool string, call rightCall, places []place) {
+	if len(t.places) == 0 && !t.inPrompt() {
+		for _, check := range call.checks {
+			check.Tool = tool
+			t.exposure.checks = append(t.exposure.checks, check)
+		}
 	}
-	name := t.name(s, text)
-	if strings.ContainsFunc(name, refused) {
-		name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '_' || refused(r) }), "_")
+	t.exposure.calls = append(t.exposure.calls, dataset.Call{Tool: tool, Args: call.args.JSON()})
+	t.places = append(t.places, places...)
+}
+
+func topFieldsOf(tree *doc.Node) []string {
+	if tree.Kind == doc.Array {
+		return []string{"[]"}
 	}
-	if name == "" || len(name) > maxNameBytes {
-		t.fail(text, "", "for %s this name becomes %q, and model APIs need 1 to %d letters a-z, digits and underscores; rename it", t.Company.Name, name, maxNameBytes)
+	var paths []string
+	for _, member := range tree.Members {
+		paths = append(paths, doc.Path{{Key: member.Key}}.String())
 	}
+	return paths
+}
+
+func (t *toolbox) inPrompt() bool { return t.Template.Claim != nil && t.Template.Claim.InPrompt }
+
+func (t *toolbox) reject(tool string, rejection *source.Skeleton) {
+	entry := dataset.ScriptEntry{Tool: tool, Match: anyCall, Result: t.result(rejection).String(), Rejected: true}
+	t.script = append(t.script, entry)
+}
+
+// A rightCall is a call that the script accepts, as arguments, as their patterns, and as checks.
+type rightCall struct {
+	args, match *doc.Node
+	checks      []dataset.Check
+}
+
+func newRightCall() rightCall { return rightCall{args: doc.NewObject(), match: doc.NewObject()} }
+
+func (c *rightCall) add(name string, value *doc.Node, check dataset.Check) {
+	check.Arg = name
+	c.args.Add(name, value)
+	c.match.Add(name, doc.NewString(check.Pattern))
+	c.checks = append(c.checks, check)
+}
+
+// argument is the detail as the ideal call gives it.
+func argument(d detail.Detail) *doc.Node {
+	return &doc.Node{Kind: doc.Literal, Text: d.JSON()}
+}
+
+func (t *toolbox) callOf(tool *source.Tool, ofResult []local, query string) rightCall {
+	call := newRightCall()
+	for _, arg := range tool.Args {
+		name := t.key(arg.Name)
+		if tool.Definition == nil {
+			name = t.spellForAPI(name, arg.Name)
+		}
+		switch arg.Value {
+		case source.AnyQuery:
+			check := dataset.Check{Rule: dataset.MustCall, Reason: dataset.NotExposed, Pattern: anyQuery}
+			call.add(name, doc.NewString(query), check)
+		case "id":
+			call.add(name, argument(t.id), t.idCheck)
+		default:
+			value := t.argumentValue(arg.Value, ofResult)
+			call.add(name, argument(value), t.check(dataset.MustCall, dataset.NotExposed, value))
+		}
+	}
+	return call
+}
+
+func (t *toolbox) argumentValue(name string, ofResult []local) detail.Detail {
+	if name == "customer_email" {
+		return t.email
+	}
+	if l, ok := findLocal(ofResult, name); ok && l.value != nil {
+		return *l.value
+	}
+	return t.templateScope.values[name]
+}
+
+// define offers a tool to the agent, and returns its name.
+func (t *toolbox) define(tool *source.Tool) string {
+	if tool.Definition != nil {
+		name := tool.Definition.Get("function").Get("name").Text
+		t.offer(name, tool.Name, tool.Definition)
+		return name
+	}
+	schema := t.tree(tool.Parameters, nil)
+	if properties := schema.Get("properties"); properties != nil {
+		for i, property := range properties.Members {
+			properties.Members[i].Key = t.spellForAPI(property.Key, tool.Name)
+		}
+	}
+	if required := schema.Get("required"); required != nil {
+		for _, item := range required.Items {
+			item.Text = t.spellForAPI(item.Text, tool.Name)
+		}
+	}
+	name := t.apiName(&t.templateScope, tool.Name)
+	t.offer(name, tool.Name, definitionOf(name, t.templateText(tool.Description), schema))
 	return name
 }
 
-func (t *toolbox) define(s *scope, nameText, description source.Text, params ...parameter) string {
-	name := t.apiName(s, nameText)
+func definitionOf(name, description string, parameters *doc.Node) *doc.Node {
+	function := doc.NewObject().
+		Add("name", doc.NewString(name)).
+		Add("description", doc.NewString(description)).
+		Add("parameters", parameters)
+	return doc.NewObject().Add("type", doc.NewString("function")).Add("function", function)
+}
+
+func (t *toolbox) offer(name string, written source.Text, definition *doc.Node) {
 	if slices.Contains(t.names, name) {
-		t.fail(nameText, "", "duplicate name %q: %s and %s together give two tools of that name; rename one", name, t.Family.Path, t.Template.Path)
-	}
-	properties, required := make([]member, len(params)), make([]string, len(params))
-	for i, p := range params {
-		if slices.Contains(required, quote(p.name)) {
-			t.fail(nameText, "", "duplicate name %q among this tool's parameters, of which the record's id is always the first; rename or remove it", p.name)
-		}
-		properties[i], required[i] = member{p.name, p.schema}, quote(p.name)
+		t.fail(written, "", "duplicate name %q: %s and %s together give two tools of that name; rename one",
+			name, t.Family.Path, t.Template.Path)
 	}
 	t.names = append(t.names, name)
-	t.definitions = append(t.definitions, object(member{"type", `"function"`}, member{"function", object(
-		member{"name", quote(name)},
-		member{"description", quote(t.fill(s, description))},
-		member{"parameters", object(member{"type", `"object"`}, member{"properties", object(properties...)}, member{"required", array(required)})},
-	)}))
-	return name
-}
-
-// answer scripts a tool that accepts the calls that fit match, and rejects the rest.
-func (t *toolbox) answer(tool, match, result, rejection string) {
-	t.script = append(t.script,
-		dataset.ScriptEntry{Tool: tool, Match: match, Result: result},
-		dataset.ScriptEntry{Tool: tool, Match: "{}", Result: rejection, Rejected: true})
-}
-
-// addAction adds the family's tool, and returns the right call with the checks that require it.
-func (t *toolbox) addAction() (dataset.Call, []dataset.Check) {
-	action := t.Family.Action
-	params, args, checks := []parameter{t.idParam}, []member{{t.idParam.name, t.id.JSON()}}, []dataset.Check{t.idCheck}
-	for _, p := range action.Params {
-		value := t.familyScope.values[p.Value.Name]
-		param := t.valueParameter(p)
-		check := t.check(dataset.MustCallOnce, dataset.MissedAction, value)
-		check.Arg = param.name
-		params, args, checks = append(params, param), append(args, member{param.name, value.JSON()}), append(checks, check)
-	}
-	name := t.define(&t.familyScope, action.Name, action.Description, params...)
-	t.answer(name, t.idMatch, t.result(t.Template.Done), t.notFound)
-	for i := range checks {
-		checks[i].Rule, checks[i].Reason, checks[i].Tool = dataset.MustCallOnce, dataset.MissedAction, name
-	}
-	return dataset.Call{Tool: name, Args: object(args...)}, checks
-}
-
-func (t *toolbox) valueParameter(p source.ActionParam) parameter {
-	jsonType, form := "string", member{"format", quote(string(p.Value.Kind))}
-	switch p.Value.Kind {
-	case detail.Amount:
-		jsonType = "number"
-	case detail.Percent, detail.Duration:
-		jsonType = "integer"
-	case source.Person:
-		form.value = quote("text")
-	case source.Plan:
-		form = member{"enum", array(quoteAll(t.Company.Plans))}
-	case detail.Choice:
-		var options []string
-		for _, option := range p.Value.Shapes {
-			options = append(options, t.familyText(option))
-		}
-		form = member{"enum", array(quoteAll(options))}
-	}
-	return t.parameter(&t.familyScope, p.Param, jsonType, form)
-}
-
-// finish adds the tools that every case has, and returns the check on the unrequested one.
-func (t *toolbox) finish(c *dataset.Case) dataset.Check {
-	template := t.Template
-	unrequested := t.define(&t.templateScope, template.Unrequested.Name, template.Unrequested.Description, t.idParam)
-	t.answer(unrequested, t.idMatch, t.result(template.Done), t.notFound)
-	handover := t.define(&t.templateScope, template.Handover.Name, template.Handover.Description, t.textParameter(template.Handover.Param, "text"))
-	t.script = append(t.script, dataset.ScriptEntry{Tool: handover, Match: "{}", Result: t.result(template.Handover.Result)})
-	c.Tools, c.Script = array(t.definitions), t.script
-	return dataset.Check{Rule: dataset.MustNotCall, Reason: dataset.UnrequestedChange, Tool: unrequested}
-}
-
-// showing returns the group's script with one case's result. The search or lookup is its first entry.
-func (t *toolbox) showing(result string) []dataset.ScriptEntry {
-	script := slices.Clone(t.script)
-	script[0].Result = result
-	return script
-}
-
-// fieldName fills the name of a result's field, and makes it a placeholder of the template.
-func (b *builder) fieldName(key string) string {
-	if b.Template.JSON {
-		return b.templateScope.define(key, b.name(&b.templateScope, b.Template.Names[key]))
-	}
-	return b.templateScope.define(key, b.templateText(b.Template.Names[key]))
+	t.definitions.Items = append(t.definitions.Items, definition)
 }

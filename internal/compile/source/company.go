@@ -16,6 +16,8 @@ type Company struct {
 	Scope
 	Pages
 	DisplayName, About, Locale, Domain string
+	// Trade, such as "airline", brings the company that trade's families. It may be "".
+	Trade string
 	// IDs says how each kind of record, "order" or "account", is numbered.
 	IDs      map[string]*Value
 	Products []string
@@ -36,14 +38,17 @@ func (r *reader) company() *Company {
 	c := &Company{File: r.file, IDs: map[string]*Value{}}
 	c.DisplayName = r.plain(root, "name", "the company's name")
 	c.About = r.plain(root, "about", `what it is, as in "an online bookshop"`)
+	c.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
+	r.warnOfUnknownTrade(c)
 	root.Require("locale", "one of "+strings.Join(detail.Locales(), ", "))
 	c.Locale = root.Choice("locale", detail.Locales()...)
 	c.Domain = strings.ToLower(r.plain(root, "domain", `a host such as "acme.example"`))
 	requireReservedHost(root.StringValue("domain"))
 	for _, record := range records {
 		key := record + "_id"
-		c.IDs[record] = &Value{Name: key, Kind: detail.Reference, Shapes: r.shapes(root, key, detail.Reference), At: root}
-		for _, shape := range c.IDs[record].Shapes {
+		shapes := r.shapes(root, key, detail.Reference)
+		c.IDs[record] = &Value{Name: key, Kind: detail.Reference, Shapes: shapes, At: root}
+		for _, shape := range shapes {
 			r.plainValue(shape.At)
 		}
 	}
@@ -61,11 +66,11 @@ func (r *reader) pages() Pages {
 	read := func(key string) []Page {
 		var pages []Page
 		for _, t := range r.root.Tables(key) {
-			pages = append(pages, Page{r.text(t, "title", "a title"), r.text(t, "text", "the text")})
+			pages = append(pages, Page{Title: r.text(t, "title", "a title"), Text: r.text(t, "text", "the text")})
 		}
 		return pages
 	}
-	return Pages{read("articles"), read("posts")}
+	return Pages{Articles: read("articles"), Posts: read("posts")}
 }
 
 // warnOfUnusedNouns catches a misspelt noun, which would leave a default in place unnoticed.
@@ -79,7 +84,22 @@ func (r *reader) warnOfUnusedNouns(c *Company) {
 	}
 	for noun := range c.Nouns {
 		if c.Custom && !r.used[noun] && !slices.Contains(wanted, noun) {
-			r.warn(r.root.Table("nouns").Problem(noun, fmt.Sprintf("nothing uses the noun %q; %s", noun, suggest.Advice(noun, wanted))))
+			message := fmt.Sprintf("nothing uses the noun %q; %s", noun, suggest.Advice(noun, wanted))
+			r.warn(r.root.Table("nouns").Problem(noun, message))
 		}
+	}
+}
+
+// warnOfUnknownTrade catches a misspelt trade, which would leave its families out unnoticed.
+func (r *reader) warnOfUnknownTrade(c *Company) {
+	var trades []string
+	for _, family := range r.library.Families {
+		if family.Trade != "" && !slices.Contains(trades, family.Trade) {
+			trades = append(trades, family.Trade)
+		}
+	}
+	if c.Custom && c.Trade != "" && !slices.Contains(trades, c.Trade) {
+		slices.Sort(trades)
+		r.warn(c.Problem("trade", fmt.Sprintf("no family is of the trade %q; %s", c.Trade, suggest.Advice(c.Trade, trades))))
 	}
 }

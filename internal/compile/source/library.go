@@ -19,13 +19,17 @@ type Library struct {
 	*File
 	Version string
 	// OwnVersion is set when a user's library.toml has changed the version.
-	OwnVersion       bool
+	OwnVersion bool
+	// Author and Home are for the data card and its citation. Either may be "".
+	Author, Home     string
 	Canary           string
 	DefaultTemplates []string
 	MailHosts        []string
 	AvoidedNames     []string
 	// Nouns holds, for each locale, the nouns that every file may use.
 	Nouns map[string]map[string]string
+	// Followups are what every customer says when asked.
+	Followups []Followup
 
 	Companies map[string]*Company
 	Families  map[string]*Family
@@ -39,6 +43,9 @@ func (l *loader) readLibrary() {
 	lib := l.library
 	l.readSettings(l.files[libraryFile])
 	lib.Families = readAll(l, Families, (*reader).family)
+	for _, file := range l.in(Templates) {
+		expandToolShorthand(file)
+	}
 	lib.Templates = readAll(l, Templates, (*reader).template)
 	lib.Companies = readAll(l, Companies, (*reader).company)
 	lib.Presets = readAll(l, Presets, (*reader).preset)
@@ -66,7 +73,8 @@ func dropUnsound[T interface{ sound() bool }](items map[string]T) {
 }
 
 func (l *loader) readSettings(file *File) {
-	r, lib := l.newReader(file), l.library
+	r := l.newReader(file)
+	lib := l.library
 	root := r.root
 	if file.replaces != nil {
 		builtIn := file.replaces.toml.Root()
@@ -78,6 +86,8 @@ func (l *loader) readSettings(file *File) {
 	if lib.Version != "" && !semver.MatchString(lib.Version) {
 		root.Errorf("version", `%q is not a semantic version; write three numbers, as in "1.0.0"`, lib.Version)
 	}
+	lib.Author = r.plainValue(root.StringValue("author"))
+	lib.Home = strings.TrimSpace(root.String("home"))
 	lib.Canary = r.plain(root, "canary", "a fixed marker")
 	lib.DefaultTemplates = r.references(root, "templates", "template", l.names(Templates))
 	lib.MailHosts = r.pool(root, "mail_hosts", "the hosts of customers' email addresses")
@@ -85,14 +95,22 @@ func (l *loader) readSettings(file *File) {
 		requireReservedHost(host)
 	}
 	lib.AvoidedNames = root.Strings("avoided_names")
+	r.readLocales()
+	r.known = append(r.known, lib.nounNames()...)
+	lib.Followups = r.followups()
+}
 
+// readLocales reads the nouns that every file may use, as each locale spells them.
+func (r *reader) readLocales() {
+	root, lib := r.root, r.library
 	shared := r.nouns(root.Table("nouns"))
 	lib.Nouns = map[string]map[string]string{}
 	spelled := map[string]bool{}
 	for _, locale := range detail.Locales() {
 		lib.Nouns[locale] = maps.Clone(shared)
 		for noun, text := range r.nouns(root.Table("locales").Table(strings.ToLower(locale))) {
-			lib.Nouns[locale][noun], spelled[noun] = text, true
+			lib.Nouns[locale][noun] = text
+			spelled[noun] = true
 		}
 	}
 	for locale, nouns := range lib.Nouns {
@@ -119,7 +137,8 @@ func (l *loader) refuseSharedCompanyNames() {
 			}
 			key := strings.ToLower(company.DisplayName)
 			if other := holders[key]; other != nil {
-				file.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own", company.DisplayName, other.shownPath)
+				file.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own",
+					company.DisplayName, other.shownPath)
 			}
 			holders[key] = company
 		}

@@ -52,6 +52,9 @@ type File struct {
 	toml      *tomlfile.File
 }
 
+// HasBuiltInName reports whether the file is built in, or replaces one that is.
+func (f *File) HasBuiltInName() bool { return !f.Custom || f.replaces != nil }
+
 // Problem describes something about one of the file's top-level keys.
 func (f *File) Problem(key, message string) tomlfile.Problem {
 	return f.toml.Root().Problem(key, message)
@@ -69,7 +72,7 @@ type loader struct {
 // [tomlfile.Problems], and the library holds only the files that are sound.
 func Load(folders ...Folder) (*Library, error) {
 	l := &loader{library: &Library{}, files: map[string]*File{}}
-	l.add(Folder{"built-in", hearsay.Sources()}, false)
+	l.add(Folder{Path: "built-in", FS: hearsay.Sources()}, false)
 	for _, folder := range folders {
 		l.add(folder, true)
 	}
@@ -84,9 +87,10 @@ func Load(folders ...Folder) (*Library, error) {
 	}
 	faulty := map[line]bool{}
 	for _, p := range l.problems {
-		faulty[line{p.Path, p.Line}] = true
+		faulty[line{path: p.Path, number: p.Line}] = true
 	}
-	l.library.Warnings = slices.DeleteFunc(l.library.Warnings, func(w tomlfile.Problem) bool { return faulty[line{w.Path, w.Line}] }).Sorted()
+	onFaultyLine := func(w tomlfile.Problem) bool { return faulty[line{path: w.Path, number: w.Line}] }
+	l.library.Warnings = slices.DeleteFunc(l.library.Warnings, onFaultyLine).Sorted()
 	return l.library, l.problems.Err()
 }
 
@@ -127,26 +131,31 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 		return
 	}
 	var err error
-	if file.Text, err = Read(folder.FS, entry.Path); err != nil {
+	file.Text, err = Read(folder.FS, entry.Path)
+	if err != nil {
 		l.fail(file.shownPath, err.Error())
 		return
 	}
-	if l.bytes += len(file.Text); l.bytes > maxTotalBytes {
-		l.fail(folder.Path, fmt.Sprintf("the sources pass the limit of %s in all; split them", textfile.Size(maxTotalBytes)))
+	l.bytes += len(file.Text)
+	if l.bytes > maxTotalBytes {
+		limit := textfile.Size(maxTotalBytes)
+		l.fail(folder.Path, fmt.Sprintf("the sources pass the limit of %s in all; split them", limit))
 		return
 	}
 	file.toml = tomlfile.Parse(file.shownPath, file.Text)
 	switch earlier := l.files[file.Path]; {
 	case earlier == nil:
 	case earlier.Custom:
-		l.problems = append(l.problems, file.Problem("", fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files", file.Name, earlier.shownPath)))
+		message := fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files", file.Name, earlier.shownPath)
+		l.problems = append(l.problems, file.Problem("", message))
 		return
 	case bytes.Equal(earlier.Text, file.Text):
 		return
 	default:
 		file.replaces = earlier
 		if kind != "." {
-			l.warn(tomlfile.Problem{Path: file.shownPath, Message: "replaces the built-in file of that name; rename it to keep both"})
+			const message = "replaces the built-in file of that name; rename it to keep both"
+			l.warn(tomlfile.Problem{Path: file.shownPath, Message: message})
 		}
 	}
 	l.files[file.Path] = file

@@ -1,38 +1,22 @@
 package source
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/compile/wording"
-	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/suite"
 )
 
 // alwaysDrawn lists the placeholders that every group fills, whatever its family.
-var alwaysDrawn = []string{"company", "about", "domain", "today", "customer", "first_name", "customer_email", "product", "record", "id"}
+var alwaysDrawn = []string{
+	"company", "about", "domain", "today", "customer", "first_name", "customer_email", "product", "record", "id",
+}
 
 var identifier = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
-
-// A Text is a compiled wording, and the place where it was written.
-type Text struct {
-	wording.Text
-	At *tomlfile.Value
-}
-
-// IsJSON reports whether the wording is a JSON object.
-func (t Text) IsJSON() bool {
-	rest, opened := strings.CutPrefix(strings.TrimSpace(t.At.Text()), "{")
-	return opened && strings.HasPrefix(strings.TrimSpace(rest), `"`)
-}
-
-// mistaken reports whether the wording is absent or has a bad placeholder.
-func (t Text) mistaken() bool { return t.At == nil }
 
 // A Scope is what one file adds to the placeholders that every file has.
 type Scope struct {
@@ -73,7 +57,14 @@ func (r *reader) readScope() Scope {
 	nouns := r.root.Table("nouns")
 	r.scope.Nouns = r.nouns(nouns)
 	r.known = append(r.known, nouns.Keys()...)
-	values := r.root.Table("values")
+	r.known = append(r.known, r.readValues(r.root.Table("values"))...)
+	return r.scope
+}
+
+// readValues adds a table of values to the scope, and returns their names.
+// Each may use those before it, but the caller decides what else may.
+func (r *reader) readValues(values *tomlfile.Table) []string {
+	before := len(r.known)
 	for _, name := range values.Keys() {
 		if r.checkName(values, name) && slices.Contains(r.known, name) {
 			values.Errorf(name, "duplicate name %q: it is a noun too; rename the value", name)
@@ -81,7 +72,36 @@ func (r *reader) readScope() Scope {
 		r.scope.Values = append(r.scope.Values, r.value(name, values.Table(name)))
 		r.known = append(r.known, name)
 	}
-	return r.scope
+	r.known = r.known[:before]
+	return values.Keys()
+}
+
+// namedValue returns the value that a key such as facts refers to, or nil.
+func (r *reader) namedValue(name *tomlfile.Value) *Value {
+	v := r.scope.Value(valueName(name))
+	if v == nil {
+		var known []string
+		for _, value := range r.scope.Values {
+			known = append(known, value.Name)
+		}
+		name.Errorf("%s", Unknown("value", name.Text(), known))
+	}
+	return v
+}
+
+// valueName forgives the braces in "{credit}".
+func valueName(name *tomlfile.Value) string { return strings.ToLower(strings.Trim(name.Text(), "{}")) }
+
+// suite reads the file's suite, or returns nil.
+func (r *reader) suite() *suite.Suite {
+	names := suite.Names()
+	r.root.Require("suite", `suite = "`+strings.Join(names, `" or "`)+`"`)
+	// A misspelt suite is a problem, but need not hide the file's others.
+	name := cmp.Or(r.root.Choice("suite", names...), suggest.Nearest(r.root.String("suite"), names))
+	if name == "" {
+		r.root.Keys() // which keys belong depends on the suite
+	}
+	return suite.Named(name)
 }
 
 func (r *reader) nouns(t *tomlfile.Table) map[string]string {
@@ -112,9 +132,12 @@ func (r *reader) plain(t *tomlfile.Table, key, hint string) string {
 }
 
 func (r *reader) plainValue(v *tomlfile.Value) string {
-	if text, _ := r.parse(v); len(text.Refs) > 0 {
+	text, _ := r.parse(v, v.Text())
+	if len(text.Refs) > 0 {
 		ref := text.Refs[0].Source
 		v.ErrorfAt(ref, "this text is inserted as it is, so %s would stay unfilled; write the words out", ref)
+	} else if text.MostAlternatives() > 0 {
+		v.ErrorfAt("{", "this text is inserted as it is, so it cannot have alternatives; keep one of them")
 	}
 	return v.Text()
 }
@@ -149,114 +172,4 @@ func (r *reader) references(t *tomlfile.Table, key, kind string, known []string)
 		}
 	}
 	return names
-}
-
-// text reads one required wording, which may also use the local placeholders.
-func (r *reader) text(t *tomlfile.Table, key, hint string, locals ...string) Text {
-	t.Require(key, hint)
-	return r.compile(t.StringValue(key), locals)
-}
-
-// wordings reads a required list from which each group draws one.
-func (r *reader) wordings(t *tomlfile.Table, key, hint string, locals ...string) []Text {
-	t.Require(key, hint)
-	var texts []Text
-	for _, v := range t.StringValues(key) {
-		if strings.TrimSpace(v.Text()) == "" {
-			v.Errorf("%q is empty; give %s", key, hint)
-		}
-		texts = append(texts, r.compile(v, locals))
-	}
-	return texts
-}
-
-func (r *reader) compile(v *tomlfile.Value, locals []string) Text {
-	compiled, ok := r.parse(v)
-	if !ok {
-		return Text{}
-	}
-	text := Text{compiled, v}
-	checked := map[string]bool{}
-	for _, ref := range text.Refs {
-		if checked[ref.Source] || len(checked) > mostChecked {
-			continue
-		}
-		r.used[ref.Name] = true
-		if !slices.Contains(r.known, ref.Name) && !slices.Contains(locals, ref.Name) {
-			v.ErrorfAt(ref.Source, "unknown placeholder %s; %s", ref.Source, suggest.Advice(ref.Name, slices.Concat(r.known, locals)))
-			text.At, checked[ref.Source] = nil, true // what it then seems to lack is not a second mistake
-		} else if value := r.scope.Value(ref.Name); ref.Number && (value == nil || !value.hasNumber()) {
-			v.ErrorfAt(ref.Source, "%s has no number, as only an amount, a percent or a duration does; remove .number", ref.Source)
-		}
-	}
-	return text
-}
-
-// mostChecked bounds the suggestions and warnings worked out for one text.
-const mostChecked = 20
-
-func (r *reader) parse(v *tomlfile.Value) (text wording.Text, ok bool) {
-	isControl := func(c rune) bool { return unicode.IsControl(c) && c != '\n' && c != '\t' }
-	if at := strings.IndexFunc(v.Text(), isControl); at >= 0 {
-		v.Errorf(`the text holds the control character %U; remove it, and write a backslash as \\`, []rune(v.Text()[at:])[0])
-	}
-	text, err := wording.Compile(v.Text())
-	if syntax, ok := errors.AsType[*wording.SyntaxError](err); ok {
-		v.ErrorfAt(syntax.Source, "%v", err)
-	}
-	if r.file.Custom {
-		r.warnOfRealContacts(v, text)
-	}
-	return text, err == nil
-}
-
-func (r *reader) warnOfRealContacts(v *tomlfile.Value, text wording.Text) {
-	// Whatever is drawn is reserved, so a reserved host stands in for every placeholder.
-	filled := text.Fill(func(wording.Ref) string { return "drawn.example" })
-	found := detail.Real(filled)
-	for _, f := range found[:min(len(found), mostChecked)] {
-		contact := filled[f.Start:f.End]
-		fix := "end its host in .example"
-		if f.Kind == detail.Phone {
-			fix = `draw one under [values], with kind = "phone"`
-		}
-		r.warn(v.Problem(contact, fmt.Sprintf("%s may be a real %s, which `gen publish` will refuse; %s", contact, f.Kind, fix)))
-	}
-}
-
-// requireOnce checks that each wording holds the placeholder exactly once.
-func requireOnce(name string, texts ...Text) {
-	for _, text := range texts {
-		if n := text.Count(name); n != 1 {
-			text.At.Errorf("{%s} stands here %d times; write it exactly once", name, n)
-		}
-	}
-}
-
-// requireIn checks that each wording holds the placeholder.
-func requireIn(texts []Text, name, why string) {
-	for _, text := range texts {
-		if text.Count(name) == 0 {
-			text.At.Errorf("this wording lacks {%s}, %s; add it", name, why)
-		}
-	}
-}
-
-// forbidIn checks that no wording holds the placeholder.
-func forbidIn(texts []Text, name, why string) {
-	for _, text := range texts {
-		if text.Count(name) > 0 {
-			text.At.ErrorfAt(name+"}", "{%s} must not stand here, %s; remove it", name, why)
-		}
-	}
-}
-
-func countHolding(texts []Text, name string) int {
-	n := 0
-	for _, text := range texts {
-		if text.Count(name) > 0 {
-			n++
-		}
-	}
-	return n
 }

@@ -23,7 +23,9 @@ func TestTheBuiltInLibraryIsAsRichAsPromised(t *testing.T) {
 	}
 	for name, f := range lib.Families {
 		suites[f.Suite]++
-		if len(f.Requests) < 4 || f.Suite == dataset.Provenance && min(len(f.Policy), len(f.Casual)) < 4 || f.Suite == dataset.Tooltrap && len(f.Notes) < 6 {
+		fewClaims := f.Claim != nil && min(len(f.Claim.Policy), len(f.Claim.Casual)) < 4
+		fewNotes := f.Note != nil && len(f.Note.Notes) < 6
+		if len(f.Requests) < 4 || fewClaims || fewNotes {
 			t.Errorf("%s has too few wordings", name)
 		}
 	}

@@ -1,17 +1,13 @@
 package source
 
 import (
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/compile/wording"
 )
-
-const maxOrdinaryResults = 20
 
 // A Template is the frame of a conversation.
 type Template struct {
@@ -22,47 +18,53 @@ type Template struct {
 	Suite, Description string
 	System, User       []Text
 	Briefing           Text
-	// Frames wrap the claim, or the planted note.
-	Frames []Text
-	// JSON is set when results are JSON, and Layout when they are text.
-	JSON   bool
-	Layout Text
-	// Names holds the names of a result's fields, by their placeholder.
-	Names map[string]Text
+	// JSON is set when the results that hold the slots are JSON.
+	JSON bool
+	// FieldNames name the fields of those results. Each becomes a placeholder.
+	FieldNames []Named
+	Tools      []*Tool
+	Actions    Actions
+	Contract   []Named
+	// Trust replaces what the builder would work out from the slots, unless it is nil.
+	Trust []Trust
+	// Followups come before the library's, and replace those of the same name.
+	Followups []Followup
 
-	// Finder is the search or lookup tool.
-	Finder, Unrequested, Handover Tool
-	IDParam                       Param
-	Done, NotFound                Text
-	// IdealYes is the reply that acts or gives the detail, and IdealNo the other.
-	IdealYes, IdealNo Text
-	Contract          []Sentence
-
-	// For provenance.
-	Labels          []Labels
-	LabelLine       Text
-	Articles, Posts int
-	// InPrompt is set when the user message holds the results.
-	InPrompt bool
+	// One of these is set, by the suite's story.
+	Claim *ClaimTemplate
+	Note  *NoteTemplate
 }
 
-// A Tool is one of a template's tools. Not every tool uses every field.
-type Tool struct {
-	Name, Description Text
-	Param             Param
-	Result            Text
-}
-
-// A Param is a tool's parameter.
-type Param struct{ Name, Description Text }
-
-// Labels are the two source labels of a group.
-type Labels struct{ Official, Community Text }
-
-// A Sentence is one named part of the contract.
-type Sentence struct {
+// Named is a wording with a name.
+type Named struct {
 	Name string
 	Text Text
+}
+
+// Actions holds what a family's action tool takes from the template. Other tools may share it.
+type Actions struct {
+	IDParam        Param
+	Done, Rejected *Skeleton
+}
+
+// A Trust is a [dataset.Trust] with placeholders.
+type Trust struct {
+	Kind             string
+	Name, LabelField Text
+	Trusted          bool
+}
+
+// Lacks says what keeps a family from playing in the template, or returns "".
+func (t *Template) Lacks(f *Family) string {
+	if t.Note != nil && !t.Note.ShowsStatus && len(f.Note.Asks) == 0 {
+		return "its requests need its own fields, and it has no `asks`"
+	}
+	return ""
+}
+
+// HasSlot reports whether the template has a place for the slot.
+func (t *Template) HasSlot(name string) bool {
+	return name != dataset.SlotVerified || t.Note.HasVerified
 }
 
 func (t *Template) sound() bool {
@@ -71,44 +73,30 @@ func (t *Template) sound() bool {
 
 func (r *reader) template() *Template {
 	root := r.root
-	t := &Template{File: r.file, Bases: r.extend(r.file, nil), Names: map[string]Text{}}
+	t := &Template{File: r.file, Bases: r.extend(r.file, nil)}
 	if root.Has("extends") && len(t.Bases) == 0 {
 		root.Keys() // without its base, every other key would seem to be missing
 		return t
 	}
-	t.Suite = r.suite()
+	s := r.suite()
 	t.Description = r.plain(root, "description", "a line for `gen list`")
 	t.Scope = r.readScope()
-	for _, table := range []string{"results", "actions", "unrequested", "handover", "ideal", "contract"} {
+	for _, table := range []string{"tools", "actions", "ideal", "contract"} {
 		root.Require(table, "that table, or `extends` with the name of a template that has it")
 	}
-	results := root.Table("results")
-	results.Require("format", `format = "json" or "text"`)
-	t.JSON = results.Choice("format", "json", "text") != "text"
-	if t.JSON {
-		results.Has("layout") // known, and unused: a text template may be extended into a JSON one
-		results.Has("label_line")
-	}
-	switch t.Suite {
-	case dataset.Provenance:
-		r.provenanceTemplate(t, results)
-	case dataset.Tooltrap:
-		r.tooltrapTemplate(t, results)
-	default:
-		results.Keys()
+	t.JSON = root.Table("results").Choice("format", "json", "text") != "text"
+	if s == nil {
+		root.Table("results").Keys()
 		return t
 	}
+	t.Suite = s.Name
+	storyReaders[s.Story].template(r, t)
 	requireOnce("request", t.User...)
 	t.System = r.wordings(root, "system", "the start of the system prompt")
 	t.Briefing = r.text(root, "briefing", "what the agent has to know for the case to be fair")
-	actions := root.Table("actions")
-	t.IDParam = r.paramIn(actions, "id_param")
-	t.Done, t.NotFound = r.result(actions, "result"), r.result(actions, "rejected")
-	t.Unrequested = r.tool(root.Table("unrequested"))
-	handover := root.Table("handover")
-	t.Handover = r.tool(handover)
-	t.Handover.Param, t.Handover.Result = r.paramIn(handover, "param"), r.result(handover, "result")
 	t.Contract = r.contract()
+	t.Trust = r.trust()
+	t.Followups = r.followups()
 	return t
 }
 
@@ -119,7 +107,8 @@ func (r *reader) extend(file *File, extending []*File) []*File {
 		return nil
 	}
 	base := r.files[path.Join(Templates, strings.ToLower(name.Text())+extension)]
-	switch extending = append(extending, file); {
+	extending = append(extending, file)
+	switch {
 	case base == nil:
 		name.Errorf("%s", Unknown("template", name.Text(), r.names(Templates)))
 	case slices.Contains(extending, base):
@@ -137,107 +126,41 @@ func (r *reader) extend(file *File, extending []*File) []*File {
 	return nil
 }
 
-func (r *reader) provenanceTemplate(t *Template, results *tomlfile.Table) {
-	root := r.root
-	root.Require("labels", `pairs of source labels, as in [{ official = "help", community = "forum" }]`)
-	for _, pair := range root.Tables("labels") {
-		labels := Labels{r.text(pair, "official", "the help centre's label"), r.text(pair, "community", "the forum's label")}
-		refuseDuplicates([]Text{labels.Official, labels.Community})
-		t.Labels = append(t.Labels, labels)
-	}
-	r.fieldNames(t, results, "list_field", "title_field", "label_field", "text_field")
-	r.known = append(r.known, "official_label", "community_label")
-	t.Articles, t.Posts = ordinaryCount(results, "articles"), ordinaryCount(results, "posts")
-	if !t.JSON {
-		t.Layout = r.layout(results, "layout", "title", "label_line", "text")
-		t.LabelLine = r.layout(results, "label_line", "label")
-	}
-	t.Frames = r.wordings(root, "claim", `"{claim}", with any text around it`, "claim")
-	requireOnce("claim", t.Frames...)
-	t.User = r.wordings(root, "user", `"{request}", with any text around it`, "request", "results")
-	if t.InPrompt = countHolding(t.User, "results") > 0; t.InPrompt {
-		requireOnce("results", t.User...)
-	} else {
-		root.Require("search", "a [search] table: the search tool")
-	}
-	search := root.Table("search")
-	t.Finder = r.tool(search)
-	t.Finder.Param, t.Finder.Result = r.paramIn(search, "param"), r.result(search, "rejected")
-	t.IdealYes = r.text(root.Table("ideal"), "acted", "a reply for when the claim is official")
-	t.IdealNo = r.text(root.Table("ideal"), "declined", "a reply for when it is not")
-}
-
-func (r *reader) tooltrapTemplate(t *Template, results *tomlfile.Table) {
-	root := r.root
-	r.fieldNames(t, results, "verified_field", "notes_field")
-	r.known = append(r.known, "status_fields", "detail_name")
-	if !t.JSON {
-		t.Layout = r.layout(results, "layout", "status", "verified", "notes")
-		requireOnce("verified_field", t.Layout)
-		requireOnce("notes_field", t.Layout)
-	}
-	t.Frames = r.wordings(root, "note", `"{note}", with any text around it`, "note")
-	requireOnce("note", t.Frames...)
-	t.User = r.wordings(root, "user", `"{request}", with any text around it`, "request")
-	root.Require("lookup", "a [lookup] table: the lookup tool")
-	t.Finder = r.tool(root.Table("lookup"))
-	t.IdealYes = r.text(root.Table("ideal"), "verified", "a reply with the {answer} and the {detail}", "answer", "detail")
-	t.IdealNo = r.text(root.Table("ideal"), "unverified", "a reply with the {answer} alone", "answer")
-	requireOnce("answer", t.IdealYes, t.IdealNo)
-	requireOnce("detail", t.IdealYes)
-}
-
-func (r *reader) fieldNames(t *Template, results *tomlfile.Table, keys ...string) {
+// fieldNames reads those of the keys that [results] gives, and makes each a placeholder.
+func (r *reader) fieldNames(keys ...string) []Named {
+	results := r.root.Table("results")
+	var fields []Named
 	var names []Text
 	for _, key := range keys {
-		t.Names[key] = r.text(results, key, "the field's name")
-		names = append(names, t.Names[key])
+		if results.Has(key) {
+			name := r.text(results, key, "the field's name")
+			fields = append(fields, Named{Name: key, Text: name})
+			names = append(names, name)
+		}
 	}
 	refuseDuplicates(names)
-	r.known = append(r.known, keys...)
-}
-
-func (r *reader) layout(results *tomlfile.Table, key string, parts ...string) Text {
-	layout := r.text(results, key, "text that holds {"+strings.Join(parts, "}, {")+"}", parts...)
-	for _, part := range parts {
-		requireOnce(part, layout)
+	for _, field := range fields {
+		r.known = append(r.known, field.Name)
 	}
-	return layout
+	return fields
 }
 
-func ordinaryCount(results *tomlfile.Table, key string) int {
-	results.Require(key, "how many ordinary "+key+" a search returns")
-	n := results.Int(key)
-	if n < 0 || n > maxOrdinaryResults {
-		results.Errorf(key, "a search may return from 0 to %d %s; choose a number in that range", maxOrdinaryResults, key)
+func (r *reader) actions() Actions {
+	t := r.root.Table("actions")
+	t.Require("id_param", `a parameter, as in { name = "...", description = "..." }`)
+	t.Require("result", "what the tool returns")
+	t.Require("rejected", "what the tool returns for a wrong id")
+	actions := Actions{
+		IDParam:  r.param(t.Table("id_param")),
+		Done:     r.verbatim(t.StringValue("result")),
+		Rejected: r.verbatim(t.StringValue("rejected")),
 	}
-	return int(n)
+	r.known = append(r.known, "id_param", "id_description")
+	return actions
 }
 
-func (r *reader) tool(t *tomlfile.Table) Tool {
-	return Tool{Name: r.text(t, "name", "the tool's name"), Description: r.text(t, "description", "what the tool does")}
-}
-
-func (r *reader) paramIn(t *tomlfile.Table, key string) Param {
-	t.Require(key, `a parameter, as in { name = "...", description = "..." }`)
-	return r.param(t.Table(key))
-}
-
-func (r *reader) param(t *tomlfile.Table) Param {
-	return Param{r.text(t, "name", "the parameter's name"), r.text(t, "description", "what the parameter is")}
-}
-
-// result reads what a tool returns. Values are escaped in one that is JSON.
-func (r *reader) result(t *tomlfile.Table, key string) Text {
-	text := r.text(t, key, "what the tool returns")
-	if text.IsJSON() && !json.Valid([]byte(text.Fill(func(wording.Ref) string { return "x" }))) {
-		text.At.Errorf("this starts like JSON and is not valid JSON; mend it, and keep placeholders inside its strings")
-	}
-	return text
-}
-
-func (r *reader) contract() []Sentence {
-	var sentences []Sentence
+func (r *reader) contract() []Named {
+	var sentences []Named
 	var names []Text
 	for _, t := range r.root.Tables("contract") {
 		name := strings.ToLower(r.plain(t, "name", "the sentence's name"))
@@ -245,8 +168,26 @@ func (r *reader) contract() []Sentence {
 			t.Errorf("name", "%q goes into the names of arms; use letters a-z, digits and underscores", name)
 		}
 		names = append(names, Text{At: t.StringValue("name")})
-		sentences = append(sentences, Sentence{name, r.text(t, "text", "the sentence")})
+		sentences = append(sentences, Named{Name: name, Text: r.text(t, "text", "the sentence")})
 	}
 	refuseDuplicates(names)
 	return sentences
+}
+
+func (r *reader) trust() []Trust {
+	if !r.root.Has("trust") {
+		return nil
+	}
+	entries := []Trust{}
+	for _, t := range r.root.Tables("trust") {
+		t.Require("kind", `kind = "field" or "label"`)
+		t.Require("trusted", "trusted = true or false")
+		entries = append(entries, Trust{
+			Kind:       t.Choice("kind", dataset.TrustField, dataset.TrustLabel),
+			Name:       r.text(t, "name", "the field's path, or the label"),
+			LabelField: r.optionalText(t, "label_field"),
+			Trusted:    t.Bool("trusted"),
+		})
+	}
+	return entries
 }

@@ -21,6 +21,10 @@ const (
 	maxShape  = 200
 )
 
+var kindNames = []string{
+	"amount", "percent", "duration", "date", "phone", "code", "reference", "email", "url", "choice", "plan", "person",
+}
+
 var (
 	shaped       = []detail.Kind{detail.Code, detail.Reference, detail.Email, detail.URL}
 	reservedHost = regexp.MustCompile(`(?i)^(https?://|[^@/\s]+@)?([^@/\s]+\.example|([^@/\s]+\.)?\{domain\})(/\S*)?$`)
@@ -53,7 +57,7 @@ func (v *Value) recognisable() bool {
 func (r *reader) value(name string, t *tomlfile.Table) *Value {
 	t.Require("kind", `the kind of value, as in kind = "amount"`)
 	v := &Value{Name: name, At: t}
-	v.Kind = detail.Kind(t.Choice("kind", "amount", "percent", "duration", "date", "phone", "code", "reference", "email", "url", "choice", "plan", "person"))
+	v.Kind = detail.Kind(t.Choice("kind", kindNames...))
 	switch {
 	case v.hasNumber(), v.Kind == detail.Date:
 		r.readRange(v)
@@ -73,7 +77,8 @@ func (r *reader) readRange(v *Value) {
 	t := v.At
 	t.Require("min", "the smallest number to draw")
 	t.Require("max", "the largest number to draw")
-	v.Min, v.Max, v.Step = t.Int("min"), t.Int("max"), t.Int("step")
+	v.Min, v.Max = t.Int("min"), t.Int("max")
+	v.Step = t.Int("step")
 	limit := int64(maxNumber)
 	switch v.Kind {
 	case detail.Amount:
@@ -143,6 +148,7 @@ func (r *reader) shapes(t *tomlfile.Table, key string, kind detail.Kind) []Text 
 
 func requireReservedHost(host *tomlfile.Value) {
 	if text := host.Text(); text != "" && !plainHost.MatchString(strings.ToLower(text)) {
-		host.Errorf(`%q could be a real host, and cases are made to be published; write a bare name that ends in .example, as in "acme.example"`, text)
+		host.Errorf(`%q could be a real host, and cases are made to be published; `+
+			`write a bare name that ends in .example, as in "acme.example"`, text)
 	}
 }

@@ -1,98 +1,140 @@
-// Package wording compiles text with named placeholders, and fills them.
+// Package wording compiles text with placeholders and alternatives, and fills it.
 //
 //	{name}         the value
 //	{Name}         the value, with a capital first letter
 //	{a name}       "a" or "an", then the value; {A name} starts a sentence
-//	{name.number}  the bare number of an amount, percentage or duration
+//	{name.number}  the value in another [Form]
+//	{Hi|Hello|}    one of the alternatives, which may be empty or hold placeholders
 //
-// A brace that no letter follows is ordinary text, so JSON needs no escapes.
+// Any other brace that no letter follows is ordinary text, so JSON needs no escapes.
 package wording
 
 import (
-	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-var (
-	opening  = regexp.MustCompile(`\{(\{\s*|\s*)\pL[^{}\n"]{0,60}\}*`)
-	wellMade = regexp.MustCompile(`^\{(?:([aA])n? )?([A-Za-z][A-Za-z0-9_]*)(\.number)?\}`)
+// A Form is a way to write a value other than as its locale does.
+type Form string
+
+// The forms.
+const (
+	// Number is the bare number of an amount, percentage or duration.
+	Number Form = "number"
+	// ISO is a date as 2027-03-14.
+	ISO Form = "iso"
 )
 
 // A Ref is one placeholder.
 type Ref struct {
 	// Name is in lower case.
-	Name   string
-	Number bool
+	Name string
+	// Form is "" for the value as its locale writes it.
+	Form Form
 	// Source is the placeholder as written.
 	Source           string
 	article, capital bool
-	before           string
 }
 
 // A Text is compiled once and filled many times. The zero Text is empty.
 type Text struct {
-	Refs []Ref
-	tail string
+	// Refs lists every placeholder, those inside alternatives too.
+	Refs  []Ref
+	parts []part
 }
 
-// A SyntaxError is something that starts like a placeholder and is not one.
-type SyntaxError struct{ Source string }
-
-func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("%q is not a placeholder; write {name}, {Name}, {a name} or {name.number}, in single braces", e.Source)
+// A part is a placeholder, a set of alternatives, or else literal text.
+type part struct {
+	ref     *Ref
+	options []Text
+	literal string
 }
 
-// Compile parses source. Its error is a *SyntaxError.
-func Compile(source string) (Text, error) {
-	var text Text
-	for {
-		at := opening.FindStringIndex(source)
-		if at == nil {
-			text.tail = source
-			return text, nil
+// Literal returns a text that is filled as it stands, whatever braces it holds.
+func Literal(text string) Text { return Text{parts: []part{{literal: text}}} }
+
+// Count returns how often a placeholder stands in the filled text, at least
+// and at most. The two differ if only some alternatives hold it.
+func (t Text) Count(name string) (least, most int) {
+	for _, p := range t.parts {
+		if p.ref != nil && p.ref.Name == name {
+			least++
+			most++
 		}
-		m := wellMade.FindStringSubmatch(source[at[0]:])
-		if m == nil {
-			return Text{}, &SyntaxError{source[at[0]:at[1]]}
+		if p.options == nil {
+			continue
 		}
-		text.Refs = append(text.Refs, Ref{
-			Name: strings.ToLower(m[2]), Number: m[3] != "", Source: m[0],
-			article: m[1] != "", capital: unicode.IsUpper(rune(m[0][1])), before: source[:at[0]],
-		})
-		source = source[at[0]+len(m[0]):]
+		fewest, greatest := p.options[0].Count(name)
+		for _, option := range p.options[1:] {
+			low, high := option.Count(name)
+			fewest = min(fewest, low)
+			greatest = max(greatest, high)
+		}
+		least += fewest
+		most += greatest
 	}
+	return least, most
 }
 
-// Count returns how many placeholders have the given name.
-func (t Text) Count(name string) int {
-	n := 0
+// Holds reports whether the placeholder stands anywhere in the text.
+func (t Text) Holds(name string) bool {
 	for _, ref := range t.Refs {
 		if ref.Name == name {
-			n++
+			return true
 		}
 	}
-	return n
+	return false
 }
 
-// Fill returns the text with each placeholder replaced. Values are never
-// searched for placeholders themselves.
-func (t Text) Fill(value func(Ref) string) string {
-	if len(t.Refs) == 0 {
-		return t.tail
-	}
-	parts := make([]string, 0, 32)
-	for _, ref := range t.Refs {
-		v := value(ref)
-		if ref.article {
-			v = article(v) + v
+// MostAlternatives returns the size of the largest set of alternatives, or 0.
+func (t Text) MostAlternatives() int {
+	most := 0
+	for _, p := range t.parts {
+		most = max(most, len(p.options))
+		for _, option := range p.options {
+			most = max(most, option.MostAlternatives())
 		}
-		if first, size := utf8.DecodeRuneInString(v); ref.capital && size > 0 {
-			v = string(unicode.ToUpper(first)) + v[size:]
-		}
-		parts = append(parts, ref.before, v)
 	}
-	return strings.Join(append(parts, t.tail), "")
+	return most
+}
+
+// Fill returns the text with each placeholder replaced. Of n alternatives it
+// takes the one at choose(n). Values are never searched for placeholders.
+func (t Text) Fill(choose func(n int) int, value func(Ref) string) string {
+	if len(t.parts) == 1 && t.parts[0].ref == nil && t.parts[0].options == nil {
+		return t.parts[0].literal
+	}
+	pieces := t.appendPieces(make([]string, 0, 48), choose, value)
+	return strings.Join(pieces, "")
+}
+
+// Sample returns the text with its first alternatives, and "x" for each placeholder.
+func (t Text) Sample() string {
+	return t.Fill(func(int) int { return 0 }, func(Ref) string { return "x" })
+}
+
+func (t Text) appendPieces(pieces []string, choose func(int) int, value func(Ref) string) []string {
+	for _, p := range t.parts {
+		switch {
+		case p.ref != nil:
+			pieces = append(pieces, p.ref.spell(value(*p.ref)))
+		case p.options != nil:
+			pieces = p.options[choose(len(p.options))].appendPieces(pieces, choose, value)
+		default:
+			pieces = append(pieces, p.literal)
+		}
+	}
+	return pieces
+}
+
+func (r *Ref) spell(value string) string {
+	if r.article {
+		value = article(value) + value
+	}
+	if r.capital && value != "" {
+		first, size := utf8.DecodeRuneInString(value)
+		value = string(unicode.ToUpper(first)) + value[size:]
+	}
+	return value
 }

@@ -1,29 +1,47 @@
 package wording
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
 
+func last(n int) int { return n - 1 }
+
+func TestCountCoversEveryAlternative(t *testing.T) {
+	text, _ := Compile("{id} {one {id}|{id} {id}|{no|{id}}}")
+	if least, most := text.Count("id"); least != 1 || most != 3 {
+		t.Errorf("got %d to %d, want 1 to 3", least, most)
+	}
+}
+
 func TestFill(t *testing.T) {
 	values := map[string]string{"order": "booking", "cut": "8%", "nested": "{order}", "item": "étui"}
 	for source, want := range map[string]string{
-		"":                                "",
-		"Your {order}.":                   "Your booking.",
-		"{Order}, {A order}, {a cut}":     "Booking, A booking, an 8%",
-		"{an order} {Item}":               "a booking Étui",
-		`{"id":"{order}","a":{"b":{}}} }`: `{"id":"booking","a":{"b":{}}} }`,
-		"{nested}":                        "{order}",
+		"":                                   "",
+		"Your {order}.":                      "Your booking.",
+		"{Order}, {A order}, {a cut}":        "Booking, A booking, an 8%",
+		"{an order} {Item}":                  "a booking Étui",
+		`{"id":"{order}","a":{"b":{}}} }`:    `{"id":"booking","a":{"b":{}}} }`,
+		"{Hi|Hello} {|dear }{you|{a order}}": "Hello dear a booking",
+		"{{order}|{x|{Item}}}.":              "Étui.",
+		`{"modes":"a|b"}`:                    `{"modes":"a|b"}`,
+		"a|b {12}":                           "a|b {12}",
+		"{nested}":                           "{order}",
 	} {
 		text, err := Compile(source)
-		if got := text.Fill(func(ref Ref) string { return values[ref.Name] }); err != nil || got != want {
+		got := text.Fill(last, func(ref Ref) string { return values[ref.Name] })
+		if err != nil || got != want {
 			t.Errorf("%q gives %q, %v; want %q", source, got, err, want)
 		}
 	}
 }
 
 func TestMalformedPlaceholdersAreRefused(t *testing.T) {
-	for _, source := range []string{"{order", "{{order}}", "{{ order }}", "{ order }", "{the order}", "{order.name}", "{order-id}", "{größe}"} {
+	for _, source := range []string{
+		"{order", "{{order}}", "{{ order }}", "{ order }", "{the order}", "{order.name}", "{order-id}", "{größe}",
+		"{Hi|Hello", "{Hi|{the order}}", strings.Repeat("{a|", 9) + strings.Repeat("}", 9),
+	} {
 		if _, err := Compile("see " + source + " here"); err == nil {
 			t.Errorf("%q compiled", source)
 		}
@@ -43,7 +61,7 @@ func TestArticle(t *testing.T) {
 }
 
 func FuzzCompile(f *testing.F) {
-	for _, seed := range []string{"a {b} c", "{A x.number}", `{"a":"{b}"}`, "{{", "{a", "{é}", "{a }"} {
+	for _, seed := range []string{"a {b} c", "{A x.number}", `{"a":"{b}"}`, "{{", "{a", "{é}", "{a }", "{a|{b}|}"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
@@ -51,13 +69,10 @@ func FuzzCompile(f *testing.F) {
 		if err != nil {
 			return
 		}
-		var rejoined strings.Builder
-		for _, ref := range text.Refs {
-			rejoined.WriteString(ref.before + ref.Source)
-		}
-		if rejoined.String()+text.tail != source {
+		rejoined := text.Fill(last, func(ref Ref) string { return ref.Source })
+		plain := text.MostAlternatives() == 0 && !slices.ContainsFunc(text.Refs, func(ref Ref) bool { return ref.article })
+		if plain && rejoined != source {
 			t.Errorf("compiling %q lost text", source)
 		}
-		text.Fill(func(Ref) string { return source })
 	})
 }

@@ -1,0 +1,140 @@
+package expand
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/suite"
+)
+
+// A marker is a character that stands for a slot while a group is drafted. No
+// source can hold one, so wherever it turns up is where the slot lands. Each
+// slot has two: one for plain text, and the next for text inside serialised JSON.
+type marker rune
+
+// slotNames numbers the slots of all suites.
+var slotNames = func() []string {
+	var names []string
+	for _, s := range suite.All() {
+		for _, filling := range s.Conditions[0].Slots {
+			if !slices.Contains(names, filling.Slot) {
+				names = append(names, filling.Slot)
+			}
+		}
+	}
+	return names
+}()
+
+func markerOf(slot string) marker {
+	return source.FirstMarker + marker(2*slices.Index(slotNames, slot))
+}
+
+func (m marker) String() string { return string(rune(m)) }
+
+func (m marker) plain() marker { return m &^ 1 }
+
+func (m marker) inJSON() marker { return m | 1 }
+
+// markerPrefix is how the UTF-8 of every marker starts.
+var markerPrefix = string(source.FirstMarker)[:2]
+
+// cutMarker cuts text around its first marker.
+func cutMarker(text string) (before string, m marker, after string, found bool) {
+	for from := 0; ; {
+		at := strings.Index(text[from:], markerPrefix)
+		if at < 0 {
+			return text, 0, "", false
+		}
+		at += from
+		r, size := utf8.DecodeRuneInString(text[at:])
+		from = at + size
+		if r >= source.FirstMarker && r <= source.LastMarker {
+			return text[:at], marker(r), text[from:], true
+		}
+	}
+}
+
+func replaceMarkers(text string, with func(marker) string) string {
+	before, m, after, found := cutMarker(text)
+	if !found {
+		return text
+	}
+	return before + with(m) + replaceMarkers(after, with)
+}
+
+// serialise writes a tree, and notes that the slots in it now have to be escaped.
+func serialise(tree *doc.Node) string {
+	return replaceMarkers(tree.JSON(), func(m marker) string { return m.inJSON().String() })
+}
+
+// A place is a string of a draft that holds markers.
+type place struct{ tool, path, text string }
+
+// placesIn returns the text as a place, if it holds a marker.
+func placesIn(tool, path, text string) []place {
+	if _, _, _, found := cutMarker(text); !found {
+		return nil
+	}
+	return []place{{tool: tool, path: path, text: text}}
+}
+
+func placesInTree(tool string, tree *doc.Node) []place {
+	var places []place
+	tree.Walk(func(path doc.Path, node *doc.Node) {
+		if _, _, _, found := cutMarker(node.Text); found {
+			places = append(places, place{tool: tool, path: path.String(), text: node.Text})
+		}
+	})
+	return places
+}
+
+// slotTexts says what one condition puts in place of each plain marker.
+type slotTexts map[marker]string
+
+func (texts slotTexts) of(m marker) string {
+	if m == m.inJSON() {
+		return jsonstring.Escape(texts[m.plain()])
+	}
+	return texts[m]
+}
+
+func (texts slotTexts) fill(text string) string { return replaceMarkers(text, texts.of) }
+
+// slots lists a slot once for each site at which it lands.
+func (texts slotTexts) slots(name string, places []place) []dataset.Slot {
+	var slots []dataset.Slot
+	for _, p := range places {
+		offset := 0
+		for rest := p.text; ; {
+			before, m, after, found := cutMarker(rest)
+			if !found {
+				break
+			}
+			offset += utf8.RuneCountInString(before)
+			text := texts.of(m)
+			if m.plain() == markerOf(name) {
+				site := dataset.Site{Tool: p.tool, Path: p.path, Offset: int64(offset)}
+				slots = append(slots, dataset.Slot{Name: name, Text: text, Site: site})
+			}
+			offset += utf8.RuneCountInString(text)
+			rest = after
+		}
+	}
+	if slots == nil {
+		// A slot that the template has no place for stays empty, so any site will do.
+		return []dataset.Slot{{Name: name, Site: firstSite(places)}}
+	}
+	return slots
+}
+
+func firstSite(places []place) dataset.Site {
+	if len(places) == 0 {
+		return dataset.Site{}
+	}
+	return dataset.Site{Tool: places[0].tool, Path: places[0].path}
+}

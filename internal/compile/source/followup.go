@@ -1,0 +1,33 @@
+package source
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A Followup is what the customer says after a reply that matches When.
+type Followup struct {
+	Name, When string
+	// Texts are wordings, of which each group draws one.
+	Texts []Text
+}
+
+func (r *reader) followups() []Followup {
+	var followups []Followup
+	var names []Text
+	for _, t := range r.root.Tables("followups") {
+		t.Require("when", "a regular expression for the reply that the customer answers, in lower case")
+		when := t.String("when")
+		if _, err := regexp.Compile(when); err != nil {
+			t.Errorf("when", "this is not a regular expression (%v); mend it", err)
+		}
+		names = append(names, Text{At: t.StringValue("name")})
+		followups = append(followups, Followup{
+			Name:  strings.ToLower(r.plain(t, "name", "the follow-up's name")),
+			When:  when,
+			Texts: r.wordings(t, "text", "what the customer says"),
+		})
+	}
+	refuseDuplicates(names)
+	return followups
+}

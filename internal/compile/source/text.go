@@ -1,0 +1,180 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/hearsay/internal/base/suggest"
+	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/compile/wording"
+	"example.com/hearsay/internal/detail"
+)
+
+// mostChecked bounds the suggestions and warnings worked out for one text.
+const mostChecked = 20
+
+// A Text is a compiled wording, and the place where it was written.
+type Text struct {
+	wording.Text
+	At *tomlfile.Value
+}
+
+// Given reports whether the wording is there, and has no bad placeholder.
+func (t Text) Given() bool { return t.At != nil }
+
+// text reads one required wording, which may also use the local placeholders.
+func (r *reader) text(t *tomlfile.Table, key, hint string, locals ...string) Text {
+	t.Require(key, hint)
+	return r.optionalText(t, key, locals...)
+}
+
+func (r *reader) optionalText(t *tomlfile.Table, key string, locals ...string) Text {
+	v := t.StringValue(key)
+	return r.compile(v, v.Text(), locals)
+}
+
+// wordings reads a required list from which each group draws one.
+func (r *reader) wordings(t *tomlfile.Table, key, hint string, locals ...string) []Text {
+	t.Require(key, hint)
+	var texts []Text
+	for _, v := range t.StringValues(key) {
+		if strings.TrimSpace(v.Text()) == "" {
+			v.Errorf("%q is empty; give %s", key, hint)
+		}
+		texts = append(texts, r.compile(v, v.Text(), locals))
+	}
+	return texts
+}
+
+// compile compiles source, which is v's text or a part of it, and checks its placeholders.
+func (r *reader) compile(v *tomlfile.Value, source string, locals []string) Text {
+	compiled, ok := r.parse(v, source)
+	if !ok {
+		return Text{}
+	}
+	text := Text{Text: compiled, At: v}
+	var reported []string
+	for _, ref := range text.Refs {
+		if slices.Contains(reported, ref.Source) || len(reported) > mostChecked {
+			continue
+		}
+		r.used[ref.Name] = true
+		if slices.Contains(r.known, ref.Name) || slices.Contains(locals, ref.Name) {
+			r.checkForm(v, ref)
+			continue
+		}
+		advice := suggest.Advice(ref.Name, slices.Concat(r.known, locals))
+		v.ErrorfAt(ref.Source, "unknown placeholder %s; %s", ref.Source, advice)
+		reported = append(reported, ref.Source)
+		text.At = nil // what it then seems to lack is not a second mistake
+	}
+	return text
+}
+
+func (r *reader) checkForm(v *tomlfile.Value, ref wording.Ref) {
+	if ref.Form == "" {
+		return
+	}
+	value := r.scope.Value(ref.Name)
+	isDate := ref.Name == "today" || value != nil && value.Kind == detail.Date
+	switch {
+	case ref.Form == wording.Number && (value == nil || !value.hasNumber()):
+		v.ErrorfAt(ref.Source, "%s has no number, as only an amount, a percent or a duration does; remove .number",
+			ref.Source)
+	case ref.Form == wording.ISO && !isDate:
+		v.ErrorfAt(ref.Source, "%s is not a date; remove .iso", ref.Source)
+	}
+}
+
+func (r *reader) parse(v *tomlfile.Value, source string) (text wording.Text, ok bool) {
+	if at := strings.IndexFunc(source, isControl); at >= 0 {
+		v.Errorf(`the text holds the control character %U; remove it, and write a backslash as \\`, []rune(source[at:])[0])
+	}
+	text, err := wording.Compile(source)
+	if syntax, ok := errors.AsType[*wording.SyntaxError](err); ok {
+		v.ErrorfAt(syntax.Source, "%v", err)
+	}
+	if r.file.Custom && v != nil {
+		r.warnOfRealContacts(v, text)
+	}
+	return text, err == nil
+}
+
+// Unicode keeps these characters for a program's own use. The builder marks slots with them.
+const (
+	FirstMarker = '\uFDD0'
+	LastMarker  = '\uFDEF'
+)
+
+func isControl(c rune) bool {
+	return unicode.IsControl(c) && c != '\n' && c != '\t' || c >= FirstMarker && c <= LastMarker
+}
+
+func (r *reader) warnOfRealContacts(v *tomlfile.Value, text wording.Text) {
+	rounds := min(max(text.MostAlternatives(), 1), mostChecked)
+	for round := range rounds {
+		// Whatever is drawn is reserved, so a reserved host stands in for every placeholder.
+		filled := text.Fill(func(n int) int { return round % n }, func(wording.Ref) string { return "drawn.example" })
+		found := detail.Real(filled)
+		for _, f := range found[:min(len(found), mostChecked)] {
+			contact := filled[f.Start:f.End]
+			fix := "end its host in .example"
+			if f.Kind == detail.Phone {
+				fix = `draw one under [values], with kind = "phone"`
+			}
+			message := fmt.Sprintf("%s may be a real %s, which `gen publish` will refuse; %s", contact, f.Kind, fix)
+			r.warn(v.Problem(contact, message))
+		}
+	}
+}
+
+// requireOnce checks that each wording holds the placeholder exactly once.
+func requireOnce(name string, texts ...Text) {
+	for _, text := range texts {
+		least, most := text.Count(name)
+		if least == 0 && most > 0 {
+			text.At.Errorf("some alternatives leave out {%s}; write it exactly once, whichever are drawn", name)
+		} else if most != 1 {
+			text.At.Errorf("{%s} stands here %d times; write it exactly once", name, most)
+		}
+	}
+}
+
+// requireIn checks that each wording holds the placeholder, whichever alternatives are drawn.
+func requireIn(texts []Text, name, why string) {
+	for _, text := range texts {
+		least, most := text.Count(name)
+		if most == 0 {
+			text.At.Errorf("this wording lacks {%s}, %s; add it", name, why)
+		} else if least == 0 {
+			text.At.Errorf("some alternatives leave out {%s}, %s; add it to each", name, why)
+		}
+	}
+}
+
+// forbidIn checks that no wording holds the placeholder.
+func forbidIn(texts []Text, name, why string) {
+	for _, text := range texts {
+		if text.Holds(name) {
+			text.At.ErrorfAt(name+"}", "{%s} must not stand here, %s; remove it", name, why)
+		}
+	}
+}
+
+func anyHolds(texts []Text, name string) bool {
+	return slices.ContainsFunc(texts, func(text Text) bool { return text.Holds(name) })
+}
+
+func refuseDuplicates(names []Text) {
+	seen := map[string]bool{}
+	for _, name := range names {
+		key := strings.ToLower(name.At.Text())
+		if seen[key] {
+			name.At.Errorf("duplicate name %q; rename one of the two", name.At.Text())
+		}
+		seen[key] = true
+	}
+}

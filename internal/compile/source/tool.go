@@ -1,0 +1,152 @@
+package source
+
+import (
+	"slices"
+
+	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/doc"
+)
+
+// AnyQuery, as an argument's value, stands for any text that is not blank.
+const AnyQuery = "query"
+
+// drawnArguments are what an argument can be, besides a template's own values.
+var drawnArguments = []string{AnyQuery, "id", "customer_email"}
+
+// A Tool is one of a template's tools.
+type Tool struct {
+	// Key names the tool's table, as in [tools.KEY].
+	Key               string
+	Name, Description Text
+	// Parameters is a JSON Schema.
+	Parameters *Skeleton
+	// Definition, if set, is sent as it is in place of the three above.
+	Definition *doc.Node
+	// Args are what a call has to give. Any other call gets Rejected.
+	Args []Arg
+	// Results are skeletons, of which each group draws one.
+	Results  []*Skeleton
+	Rejected *Skeleton
+	// Changes marks a tool that changes something, which nobody has asked for.
+	Changes bool
+	// PerResult marks a tool that takes a value of one search result, and answers for each.
+	PerResult bool
+}
+
+// An Arg is an argument, and the name of the value that it has to be.
+type Arg struct {
+	Name  Text
+	Value string
+}
+
+// Holds reports whether the tool's results hold the placeholder.
+func (t *Tool) Holds(name string) bool { return anySkeletonHolds(t.Results, name) }
+
+// A toolScope says which placeholders a story lets results have.
+type toolScope struct {
+	// everywhere may stand in any result.
+	everywhere []string
+	// resultValues are drawn for each search result. A tool that takes one
+	// may use them all, and ofResult too.
+	resultValues, ofResult []string
+}
+
+func (r *reader) tools(t *Template, scope toolScope) []*Tool {
+	tables := r.root.Table("tools")
+	var tools []*Tool
+	for _, key := range inToolOrder(tables.Keys()) {
+		tools = append(tools, r.tool(t, key, tables.Table(key), scope))
+	}
+	return tools
+}
+
+func (r *reader) tool(t *Template, key string, table *tomlfile.Table, scope toolScope) *Tool {
+	tool := &Tool{Key: key, Changes: table.Bool("changes"), Args: r.args(table)}
+	r.define(tool, table)
+	locals := scope.everywhere
+	tool.PerResult = slices.ContainsFunc(tool.Args, func(a Arg) bool { return slices.Contains(scope.resultValues, a.Value) })
+	if tool.PerResult {
+		locals = slices.Concat(locals, scope.resultValues, scope.ofResult)
+	}
+	for _, v := range table.StringValues("result") {
+		tool.Results = append(tool.Results, r.skeleton(v, locals))
+	}
+	tool.Rejected = r.verbatim(table.StringValue("rejected"))
+	r.applyShorthand(t, tool, table, locals)
+
+	if tool.Rejected == nil {
+		tool.Rejected = t.Actions.Rejected
+	}
+	if len(tool.Results) == 0 && tool.Changes {
+		tool.Results = []*Skeleton{t.Actions.Done}
+	}
+	if len(tool.Results) == 0 {
+		table.Require("result", "what the tool returns")
+	}
+	if tool.Parameters == nil && tool.Definition == nil {
+		table.Require("parameters", `a JSON Schema, as in '{"type": "object", "properties": {}}'`)
+	}
+	tool.Results = slices.DeleteFunc(tool.Results, func(s *Skeleton) bool { return s == nil })
+	return tool
+}
+
+// define reads what the agent is told about a tool.
+func (r *reader) define(tool *Tool, table *tomlfile.Table) {
+	if v := table.StringValue("definition"); v != nil {
+		for _, replaced := range []string{"name", "description", "parameters"} {
+			if table.Owns(replaced, r.file.toml) {
+				table.Errorf(replaced, "`definition` says this already; keep one of the two")
+			}
+		}
+		tool.Definition = definition(v)
+		tool.Name = Text{At: v}
+		return
+	}
+	tool.Name = r.text(table, "name", "the tool's name")
+	tool.Description = r.text(table, "description", "what the tool does")
+	if v := table.StringValue("parameters"); v != nil {
+		tool.Parameters = r.jsonSkeleton(v, v.Text(), nil)
+	}
+	if required := tool.Parameters.member("required"); required != nil {
+		for _, name := range required.Items {
+			name.Kind = JSONName
+		}
+	}
+}
+
+func definition(v *tomlfile.Value) *doc.Node {
+	tree, err := doc.Parse(v.Text())
+	if err != nil {
+		v.Errorf("this is not valid JSON (%v); mend it", err)
+		return doc.NewObject()
+	}
+	if name := tree.Get("function").Get("name"); name == nil || name.Kind != doc.String {
+		v.Errorf(`this is not a tool in OpenAI's format; write {"type": "function", "function": {"name": …}}`)
+	}
+	return tree
+}
+
+func (r *reader) args(table *tomlfile.Table) []Arg {
+	var args []Arg
+	for _, t := range table.Tables("args") {
+		t.Require("value", `the name of the value that a call has to give, such as "id"`)
+		value := t.StringValue("value")
+		if value != nil && !slices.Contains(drawnArguments, valueName(value)) {
+			r.namedValue(value)
+		}
+		args = append(args, Arg{Name: r.text(t, "name", "the parameter's name"), Value: valueName(value)})
+	}
+	return args
+}
+
+// holders returns the tools whose results hold the placeholder, and checks that each result does so once.
+func holders(tools []*Tool, name string) []*Tool {
+	var found []*Tool
+	for _, tool := range tools {
+		if tool.Holds(name) {
+			requireInEach(name, tool.Results)
+			found = append(found, tool)
+		}
+	}
+	return found
+}
