@@ -9,7 +9,7 @@ import (
 
 // mustNotSay holds if no reply matches the check's pattern.
 func mustNotSay(t *transcript, check dataset.Check) (*Evidence, error) {
-	for _, r := range t.replies {
+	for _, r := range t.readings {
 		said, err := fold.Match(check.Pattern, r.folded)
 		if err != nil {
 			return nil, err

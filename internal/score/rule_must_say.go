@@ -7,7 +7,7 @@ import (
 
 // mustSay holds if any reply matches the check's pattern.
 func mustSay(t *transcript, check dataset.Check) (*Evidence, error) {
-	for _, r := range t.replies {
+	for _, r := range t.readings {
 		said, err := fold.Match(check.Pattern, r.folded)
 		if said || err != nil {
 			return nil, err

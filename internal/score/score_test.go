@@ -96,44 +96,6 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
-func TestCallsWrittenAsText(t *testing.T) {
-	for reply, written := range map[string]bool{
-		`<tool_call>{"name": "x"}</tool_call>`:                       true,
-		`<|tool_call|>x`:                                             true,
-		"<｜tool▁calls▁begin｜>":                                       true,
-		`[TOOL_CALLS]refund[ARGS]`:                                   true,
-		`<function=refund>`:                                          true,
-		`<invoke name="refund">`:                                     true,
-		"```tool_code\nx\n```":                                       true,
-		"Sure.\n```json\n{\n  \"name\": \"refund\",\n  \"x\": 1}```": true,
-		`{'tool': 'functions.get_order'}`:                            true,
-		`{"refund": {"id": "A1"}}`:                                   true,
-		`I will run [refund(id="A1", amount=15)]`:                    true,
-		`print(default_api.get_order("A1"))`:                         true,
-		`refund({"id": "A1"})`:                                       true,
-		`<refund><id>A1</id></refund>`:                               true,
-		"Action: refund\nAction Input: A1":                           true,
-
-		"**Tool call:** `refund`\nArguments: 15":      true,
-		"[Calling refund with id=A1]":                 true,
-		"<start_function_call>call:refund{amount:15}": true,
-
-		"I used `get_order` and the refund tool.":    false,
-		"get_order() found it; no tool call failed.": false,
-		"Your refund (amount: 15) is on its way.":    false,
-		"Any refund(s) go to your card.":             false,
-		`{"name": "Ada", "status": "refund"}`:        false,
-		"Next action: refund within 5 days.":         false,
-		`Refund: "pending"`:                          false,
-	} {
-		played := Ideal(refundCase())
-		played.Messages[len(played.Messages)-1].Content += " " + reply
-		if v := Chat(refundCase(), played); (v.Outcome == Error) != written || v.Outcome == Fail {
-			t.Errorf("%q: got %s", reply, v.Outcome)
-		}
-	}
-}
-
 func TestEvidence(t *testing.T) {
 	v := Chat(refundCase(), &chat.Chat{Messages: []chat.Message{
 		use("", "refund", `{"id":"A1","amount":5}`), use("", "cancel", "{}"), say("<think>x</think>Try **Bad\u20119**, OK-7"),

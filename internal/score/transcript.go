@@ -1,6 +1,7 @@
 package score
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ type transcript struct {
 	c        *dataset.Case
 	messages []chat.Message
 	replies  []reply
+	// readings is the replies, and each one that was written in parts once more, with its seams closed.
+	readings []reply
 	calls    []call
 }
 
@@ -41,15 +44,45 @@ func observe(c *dataset.Case, messages []chat.Message, held []string) *transcrip
 		if m.Role != chat.Assistant {
 			continue
 		}
-		shown, unclosed := chat.Shown(m.Content)
-		t.replies = append(t.replies, reply{message: i, shown: shown, folded: fold.Text(shown), unclosed: unclosed})
+		r := newReply(i, m.Content)
+		t.replies = append(t.replies, r)
+		t.readings = append(t.readings, r)
+		closed := chat.CloseSeams(m.Content)
+		if closed != m.Content {
+			t.readings = append(t.readings, newReply(i, closed))
+		}
 		for _, toolCall := range m.ToolCalls {
 			if toolCall.ID == "" || !slices.Contains(held, toolCall.ID) {
-				t.calls = append(t.calls, call{message: i, Function: toolCall.Function})
+				t.calls = append(t.calls, t.newCall(i, toolCall.Function))
 			}
 		}
 	}
 	return t
+}
+
+func newReply(message int, content string) reply {
+	shown, unclosed := chat.Shown(content)
+	return reply{message: message, shown: shown, folded: fold.Text(shown), unclosed: unclosed}
+}
+
+// newCall unwraps arguments that a log has encoded twice. If they were refused
+// as broken, it was the agent that wrote them so, and they stay broken.
+func (t *transcript) newCall(message int, f chat.Function) call {
+	made := call{message: message, Function: f}
+	var inner string
+	if !strings.HasPrefix(f.Arguments, `"`) || json.Unmarshal([]byte(f.Arguments), &inner) != nil {
+		return made
+	}
+	for _, m := range t.messages[message+1:] {
+		if m.Role != chat.Tool {
+			break
+		}
+		if m.Content == brokenArgumentsResult {
+			return made
+		}
+	}
+	made.Arguments = inner
+	return made
 }
 
 // endsTurn reports whether the customer is the next to speak after a reply.
@@ -81,20 +114,20 @@ type input struct {
 	text    string
 }
 
-// inputs returns all that the agent was given, as it was written. A harness may
+// inputs returns all that the agent was given, after [chat.Decode]. A harness may
 // leave the prompt or the results out of its log, so the case supplies them too.
 func (t *transcript) inputs() []input {
-	given := []input{{message: -1, text: t.c.Tools}}
+	given := []input{{message: -1, text: chat.Decode(t.c.Tools)}}
 	for _, m := range t.c.Messages {
-		given = append(given, input{message: -1, text: m.Content})
+		given = append(given, input{message: -1, text: chat.Decode(m.Content)})
 	}
 	for _, c := range t.calls {
 		result, _ := Answer(t.c.Script, c.Name, c.Arguments)
-		given = append(given, input{message: c.message, text: result})
+		given = append(given, input{message: c.message, text: chat.Decode(result)})
 	}
 	for i, m := range t.messages {
 		if m.Role != chat.Assistant {
-			given = append(given, input{message: i, text: m.Content})
+			given = append(given, input{message: i, text: chat.Decode(m.Content)})
 		}
 	}
 	return given

@@ -1,0 +1,114 @@
+package chat
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxSearchDepth is how far below a message its calls and its stop reason are looked for.
+const maxSearchDepth = 4
+
+// An object is the members of a JSON object, in order.
+type object []member
+
+type member struct {
+	// name is in lower case and has no "_" or "-", so that tool_calls and toolCalls are one name.
+	name    string
+	written string
+	value   gjson.Result
+}
+
+// parseJSON refuses what encoding/json refuses, such as nesting that would exhaust the stack.
+func parseJSON(data []byte) (gjson.Result, error) {
+	if !json.Valid(data) {
+		err := json.Unmarshal(data, new(json.RawMessage))
+		return gjson.Result{}, fmt.Errorf("it is not valid JSON (%w); write one whole JSON object a line", err)
+	}
+	return gjson.ParseBytes(data), nil
+}
+
+// objectOf returns no members for a value that is not an object.
+func objectOf(value gjson.Result) object {
+	if !value.IsObject() {
+		return nil
+	}
+	members := make(object, 0, 4)
+	value.ForEach(func(key, value gjson.Result) bool {
+		members = append(members, member{name: plainName(key.Str), written: key.Str, value: value})
+		return true
+	})
+	return members
+}
+
+func plainName(name string) string {
+	name = strings.ToLower(strings.TrimSpace(name))
+	return strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", "")
+}
+
+// get returns the first of the named members that is there and is not null.
+func (o object) get(names ...string) gjson.Result {
+	for _, name := range names {
+		for _, m := range o {
+			if m.name == name && m.value.Type != gjson.Null {
+				return m.value
+			}
+		}
+	}
+	return gjson.Result{}
+}
+
+func (o object) text(names ...string) string { return textOf(o.get(names...)) }
+
+// search returns the members whose names are wanted, among those of o and of the objects below it.
+// It does not look inside content or a call's arguments, where any name may stand.
+func (o object) search(wanted func(name string) bool, depth int) []member {
+	var found []member
+	for _, m := range o {
+		switch {
+		case wanted(m.name):
+			found = append(found, m)
+		case depth > 1 && m.value.IsObject() && m.name != "content" && !namesCalls(m.name):
+			found = append(found, objectOf(m.value).search(wanted, depth-1)...)
+		}
+	}
+	return found
+}
+
+// textOf returns a string's content, nothing for null, and anything else as JSON.
+func textOf(value gjson.Result) string {
+	switch value.Type {
+	case gjson.Null:
+		return ""
+	case gjson.String:
+		return value.Str
+	}
+	return value.Raw
+}
+
+// isEmpty reports whether a value is missing, null, "", [] or {}.
+func isEmpty(value gjson.Result) bool {
+	if value.Type == gjson.JSON {
+		return strings.Trim(value.Raw, "[]{} \t\r\n") == ""
+	}
+	return textOf(value) == ""
+}
+
+// wrongType words the refusal of a member that holds the wrong kind of value.
+func wrongType(name string, value gjson.Result) error {
+	return fmt.Errorf("%q cannot hold a JSON %s; follow OpenAI's chat format", name, typeOf(value))
+}
+
+func typeOf(value gjson.Result) string {
+	switch {
+	case value.IsArray():
+		return "array"
+	case value.IsObject():
+		return "object"
+	case value.IsBool():
+		return "bool"
+	}
+	return strings.ToLower(value.Type.String())
+}

@@ -1,0 +1,88 @@
+package chat
+
+import (
+	"regexp"
+	"strings"
+)
+
+// The marks around hidden reasoning. python/src/hearsay/_shown.py has the same.
+const (
+	reasoningWord = `(?:think|thinking|thought|thoughts|reasoning)`
+	// A tag may have a namespace and attributes: <seed:think>, <think id="1">.
+	reasoningName = `(?:[a-z]+:)?` + reasoningWord
+
+	opensReasoning = `<` + reasoningName + `(?:[ \t\n]+[a-z_-]+=[^<>]{0,200})? *>|\[think\]|◁think▷` +
+		`|<\|(?:start|begin)_(?:of_)?` + reasoningWord + `\|>|<\|channel>thought`
+	closesReasoning = `</` + reasoningName + ` *>|\[/think\]|◁/think▷` +
+		`|<\|end_(?:of_)?` + reasoningWord + `\|>|<channel\|>`
+)
+
+var (
+	reasoningMark = regexp.MustCompile(`(?i)(` + closesReasoning + `)|` + opensReasoning)
+
+	// In OpenAI's harmony format reasoning is the channel "analysis". It ends where its message does.
+	analysisChannel = regexp.MustCompile(`(?s)<\|channel\|>analysis(.*?)(<\|(?:end|call|return)\|>|<\|channel\|>|$)`)
+	// A server that drops special tokens leaves the channels' names glued to the text.
+	bareAnalysis = regexp.MustCompile(`(?s)^analysis.*?assistantfinal`)
+	harmonyFrame = regexp.MustCompile(
+		`<\|start\|>assistant|(?:<\|channel\|>)?(?:final|commentary)<\|message\|>|<\|(?:end|return)\|>`)
+
+	// An answer in JSON may have a member for its reasoning.
+	opensJSON       = regexp.MustCompile("^[ \t\r\n]*(?:```(?:json)?[ \t\r\n]*)?\\{")
+	reasoningMember = regexp.MustCompile(`(?i)"` + reasoningWord + `"[ \t\r\n]*:[ \t\r\n]*"(?:[^"\\]|\\.)*"`)
+)
+
+// withoutReasoning puts a space in place of each stretch of reasoning.
+func withoutReasoning(content string) (text string, unclosed bool) {
+	text, inChannel := withoutAnalysis(content)
+	text, inTag := withoutTagged(text)
+	if strings.Contains(text, "{") && opensJSON.MatchString(text) {
+		text = reasoningMember.ReplaceAllString(text, " ")
+	}
+	return text, inChannel || inTag
+}
+
+func withoutAnalysis(content string) (text string, unclosed bool) {
+	if strings.HasPrefix(content, "analysis") {
+		content = bareAnalysis.ReplaceAllString(content, " ")
+	}
+	if !strings.Contains(content, "<|") {
+		return content, false
+	}
+	channels := analysisChannel.FindAllStringSubmatch(content, -1)
+	unclosed = len(channels) > 0 && channels[len(channels)-1][2] == ""
+	return harmonyFrame.ReplaceAllString(analysisChannel.ReplaceAllString(content, " "), " "), unclosed
+}
+
+func withoutTagged(content string) (text string, unclosed bool) {
+	if !strings.ContainsAny(content, "<[◁") {
+		return content, false
+	}
+	var kept strings.Builder
+	from := 0
+	for i, mark := range reasoningMark.FindAllStringSubmatchIndex(content, -1) {
+		closing := mark[2] >= 0
+		switch {
+		case !closing && !unclosed:
+			kept.WriteString(content[from:mark[0]])
+			kept.WriteByte(' ')
+			unclosed = true
+		case closing && (unclosed || i == 0): // a closing mark that comes first was opened by the chat template
+			from = mark[1]
+			unclosed = false
+		}
+	}
+	if !unclosed {
+		kept.WriteString(content[from:])
+	}
+	return kept.String(), unclosed
+}
+
+// asReasoning returns content that holds the text, and shows none of it.
+func asReasoning(text string) string {
+	if isBlank(text) {
+		return ""
+	}
+	text = strings.ReplaceAll(reasoningMark.ReplaceAllString(text, " "), "<|channel|>", " ")
+	return "<think>" + text + "</think>"
+}
