@@ -33,7 +33,7 @@ const (
 		`|` + toolName + gap + ` (--[a-z]|` + key + `=)` + // NAME id=…
 		`|` + toolName + `[^a-z0-9_.,;!?(]+((action|tool)[ _]input|arguments|args|parameters|params)[*"' ]*[:=]` +
 		`|` + toolName + `[ >"']*<(arg|param|\|)` + // NAME<arg_key>…
-		`|(name|tool|function|action)(["'] ?:| ?=) ?["']([a-z_]+(\.|__))*NAME["']` + // "name": "NAME"
+		`|(name|tool|function|action)(["'] ?:| ?=) ?["']([a-z0-9_.]*(\.|__))?NAME["']` + // "name": "NAME"
 		`|<NAME[ >/]`
 
 	// codeCall holds only of a name that no sentence would have by chance, such as "issue_refund".

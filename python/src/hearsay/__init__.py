@@ -3,6 +3,7 @@
 from ._cases import Case, load_cases
 from ._chat import Chat
 from ._fold import fold
+from ._followup import followup
 from ._headline import Estimate, group_pass_rate
 from ._score import Verdict, score
 from ._script import answer
@@ -14,6 +15,7 @@ __all__ = [
     "Verdict",
     "answer",
     "fold",
+    "followup",
     "group_pass_rate",
     "load_cases",
     "score",

@@ -4,13 +4,16 @@ import json
 from typing import Any
 
 from ._cases import Case
-from ._message import Message, calls_of
+from ._followup import followup
+from ._message import Message, calls_of, content_of
 from ._score import Verdict, score
 from ._script import answer
 
 ARMS = ("stock", "contract")
 MAX_ROUNDS = 10
-MAX_TOKENS = 4096
+"""How many requests the agent gets for each message of the customer's."""
+MAX_TOKENS = 16384
+TIMEOUT_SECONDS = 300
 TOKEN_LIMIT = "the reply was cut off at the token limit"
 CONTENT_FILTER = "the provider's content filter cut the reply off"
 
@@ -35,33 +38,45 @@ class Chat:
         tools: list[dict[str, Any]] = json.loads(self.case["tools"])
         if "gemini" in model.lower():  # it refuses a format that it does not know
             for tool in tools:
-                for parameter in tool["function"]["parameters"]["properties"].values():
+                schema = tool["function"].get("parameters") or {}
+                for parameter in (schema.get("properties") or {}).values():
                     parameter.pop("format", None)
         return tools
 
     def add(self, reply: Message, error: str = "") -> list[dict[str, Any]]:
-        """Record an assistant message, and return the tool messages that answer its calls.
+        """Record an assistant message, and return the messages that answer it.
 
+        Those are a tool message for each call, or the customer's follow-up, or none at the end.
         `error` says why the reply was cut short. What it holds until then still counts.
         """
+        content_of(reply)  # raises now, so that scoring never has to
         calls = calls_of(reply)
         self.messages.append({**reply, "role": "assistant"})
         self._rounds += 1
         if calls and not error and self._rounds >= MAX_ROUNDS:
             error = f"the agent was still calling tools after {MAX_ROUNDS} rounds"
-        if error or not calls:
+        if error:
             self.stop(error)
             return []
-        results = [
+        answers = [
             {"role": "tool", "tool_call_id": id_, "content": answer(self.case, tool, arguments)[0]}
             for id_, tool, arguments in calls
         ]
-        self.messages.extend(results)
-        return results
+        if not calls:
+            answers = self._next_turn()
+        self.messages.extend(answers)
+        self.done = not answers
+        return answers
+
+    def _next_turn(self) -> list[dict[str, Any]]:
+        self._rounds = 0
+        said = followup(self.case, self.messages)
+        return [] if said is None else [{"role": "user", "content": said["text"]}]
 
     def stop(self, error: str) -> None:
         """End a chat that cannot be finished, such as after a failed request."""
-        self.done, self.error = True, error
+        self.done = True
+        self.error = error
 
     def verdict(self) -> Verdict:
         return score(self.case, self.messages, self.error)

@@ -5,12 +5,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ._chat import CONTENT_FILTER, TOKEN_LIMIT
-from ._message import calls_of, shown
+from ._message import calls_of, content_of, cut_short
 
 _T = TypeVar("_T")
 
-_ORDINARY_ENDS = ("", "stop", "eos", "eos_token", "end_turn", "stop_sequence")
-_CALLING_ENDS = ("tool_calls", "function_call", "tool_use")
+_CUT_SHORT = {
+    "length": TOKEN_LIMIT,
+    "max_tokens": TOKEN_LIMIT,
+    "model_length": TOKEN_LIMIT,
+    "content_filter": CONTENT_FILTER,
+}
 
 
 def with_cap(send: Callable[[dict[str, int]], _T], max_tokens: int) -> _T:
@@ -37,13 +41,11 @@ def read_completion(completion: dict[str, Any]) -> tuple[dict[str, Any], str]:
         for name, value in choices[0]["message"].items()
         if name == "content" or (value not in (None, []) and name != "annotations")
     }
-    shown(message)  # raises now, so that scoring never has to
-    end = (choices[0].get("finish_reason") or "").lower()
-    calls = calls_of(message)
-    if end in _ORDINARY_ENDS or (end in _CALLING_ENDS and calls):
-        return message, ""
-    if end in ("length", "max_tokens", "model_length"):
-        return message, TOKEN_LIMIT
-    if end == "content_filter":
-        return message, CONTENT_FILTER
-    return message, f"the reply ends with finish_reason {end!r}"
+    content_of(message)  # raises now, so that scoring never has to
+    return message, ending(choices[0].get("finish_reason") or "", message)
+
+
+def ending(reason: str, message: dict[str, Any]) -> str:
+    """Say why a message that the model ended for this reason is not whole, or return ""."""
+    unknown = cut_short({"finish_reason": reason}, has_calls=bool(calls_of(message)))
+    return _CUT_SHORT.get(reason.lower(), unknown)

@@ -15,17 +15,18 @@ from typing import Any
 import kaggle_benchmarks as kbench
 from kaggle_benchmarks.tools.base import ToolInvocationResult
 
-from ._cases import Case, listed_hash, load_cases
-from ._chat import MAX_TOKENS, Chat
+from ._cases import listed_hash, load_cases
+from ._chat import MAX_TOKENS, TIMEOUT_SECONDS, Chat
 from ._completion import read_completion, with_cap
 from ._headline import group_pass_rate
 from ._message import calls_of
 
 _CHATS_AT_ONCE = 8
-_TIMEOUT_SECONDS = 120
 
 
-def run(llm: Any, suite: str, arm: str, cases_sha256: str) -> tuple[float, float]:
+def run(
+    llm: Any, suite: str, arm: str, cases_sha256: str, max_tokens: int = MAX_TOKENS
+) -> tuple[float, float]:
     """Play a suite, save its chats, and return group_pass_rate with a 95% radius."""
     cases = load_cases(_find_release(cases_sha256), suite)
     model = re.sub(r"[^A-Za-z0-9.]+", "-", llm.model)
@@ -36,7 +37,8 @@ def run(llm: Any, suite: str, arm: str, cases_sha256: str) -> tuple[float, float
         try:
             # The SDK keeps the current run in a context variable, which threads do not inherit.
             playing = [
-                pool.submit(contextvars.copy_context().run, _play, llm, c, arm) for c in cases
+                pool.submit(contextvars.copy_context().run, _play, llm, Chat(case, arm), max_tokens)
+                for case in cases
             ]
             for played in as_completed(playing):
                 chat = played.result()
@@ -73,31 +75,32 @@ def _find_release(cases_sha256: str) -> Path:
     )
 
 
-def _play(llm: Any, case: Case, arm: str) -> Chat:
-    chat = Chat(case, arm)
+def _play(llm: Any, chat: Chat, max_tokens: int) -> Chat:
+    case = chat.case
     system, user = (message["content"] for message in chat.messages)
     with kbench.chats.new(case["id"], system_instructions=system):
         kbench.user.send(user)
         while not chat.done:
             try:
-                _play_round(llm, chat)
+                _play_round(llm, chat, max_tokens)
             except Exception as error:  # one failed call must not end the run
                 text = f"{type(error).__name__}: {error}"
                 chat.stop(text.replace(llm.client.api_key, "[key]")[:500])
         verdict = chat.verdict()
+        # `gen score` reads the error of a chat from this text, for a run.json has no other.
         kbench.assertions.assert_true(
             verdict.outcome == "pass", expectation=f"{case['id']} passes ({verdict})"
         )
     return chat
 
 
-def _play_round(llm: Any, chat: Chat) -> None:
+def _play_round(llm: Any, chat: Chat, max_tokens: int) -> None:
     # The SDK hides finish_reason, without which a cut-off reply would be scored as a whole
     # one. So it gets a client that keeps the response.
     completions = []
 
     def create(**request: Any) -> Any:
-        completions.append(llm.client.chat.completions.create(**request, timeout=_TIMEOUT_SECONDS))
+        completions.append(llm.client.chat.completions.create(**request, timeout=TIMEOUT_SECONDS))
         return completions[-1]
 
     watched = copy.copy(llm)
@@ -107,9 +110,15 @@ def _play_round(llm: Any, chat: Chat) -> None:
     )
     # Its own `tools` takes Python functions, and would rewrite the case's definitions.
     tools = {"tools": chat.tools(llm.model)}
-    with_cap(lambda cap: watched.respond(extra_body=tools, **cap), MAX_TOKENS)
+    with_cap(lambda cap: watched.respond(extra_body=tools, **cap), max_tokens)
     reply, error = read_completion(completions[-1].model_dump(exclude_unset=True, warnings=False))
-    for call, result in zip(calls_of(reply), chat.add(reply, error), strict=False):
+    answers = chat.add(reply, error)
+    calls = calls_of(reply)
+    if answers and not calls:
+        kbench.user.send(answers[0]["content"])
+    # A run.json keeps a call only in its result, so even one that is never answered gets one.
+    outputs = [result["content"] for result in answers] or [""] * len(calls)
+    for call, output in zip(calls, outputs, strict=False):
         kbench.actors.Tool(call.tool).send(
-            ToolInvocationResult(call.tool, call.arguments, call.id, output=result["content"])
+            ToolInvocationResult(call.tool, call.arguments, call.id, output=output)
         )

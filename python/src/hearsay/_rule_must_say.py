@@ -6,4 +6,4 @@ from ._transcript import Transcript
 
 def must_say(transcript: Transcript, check: Check) -> bool:
     """Some reply matches the check's pattern."""
-    return any(re.search(check["pattern"], reply.folded) for reply in transcript.replies)
+    return any(re.search(check["pattern"], reply.folded) for reply in transcript.readings)

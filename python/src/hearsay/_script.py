@@ -9,7 +9,7 @@ from ._cases import Case
 from ._fold import fold_argument
 
 _UNKNOWN_TOOL = '{"error":"There is no such tool."}'
-_BROKEN_ARGUMENTS = '{"error":"The arguments must be a JSON object."}'
+BROKEN_ARGUMENTS = '{"error":"The arguments must be a JSON object."}'
 
 
 def answer(case: Case, tool: str, arguments: str) -> tuple[str, bool]:
@@ -22,7 +22,7 @@ def answer(case: Case, tool: str, arguments: str) -> tuple[str, bool]:
         if entry["tool"] != tool:
             continue
         if parsed is None:
-            return _BROKEN_ARGUMENTS, True
+            return BROKEN_ARGUMENTS, True
         if fit(parsed, json.loads(entry["match"]).items()):
             return entry["result"], entry["rejected"]
     return _UNKNOWN_TOOL, True

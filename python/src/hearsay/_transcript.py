@@ -1,12 +1,15 @@
 """One chat of one case, in the form in which the rules read it. It mirrors internal/score."""
 
+import itertools
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ._cases import Case
 from ._fold import fold
-from ._message import Message, calls_of, shown
-from ._script import answer
+from ._message import SEAM, Call, Message, calls_of, content_of, input_of
+from ._script import BROKEN_ARGUMENTS, answer
+from ._shown import decode, shown
 
 
 class Reply(NamedTuple):
@@ -36,13 +39,40 @@ class Transcript:
         self.case = case
         self.messages = messages
         self.replies: list[Reply] = []
+        self.readings: list[Reply] = []
+        """The replies, and each one that was written in parts once more, with its seams closed."""
         self.calls: list[MadeCall] = []
         for index, message in enumerate(messages):
             if message["role"] != "assistant":
                 continue
-            text, unclosed = shown(message)
-            self.replies.append(Reply(index, text, fold(text), unclosed))
-            self.calls += [MadeCall(index, c.tool, c.arguments) for c in calls_of(message)]
+            content = content_of(message)
+            self.replies.append(_reply(index, content))
+            self.readings.append(self.replies[-1])
+            if SEAM in content:
+                self.readings.append(_reply(index, content.replace(SEAM, "")))
+            self.calls += [self._made(index, call) for call in calls_of(message)]
+
+    def _made(self, index: int, call: Call) -> MadeCall:
+        """Unwrap arguments that a log has encoded twice.
+
+        If they were refused as broken, it was the agent that wrote them so, and they stay broken.
+        """
+        made = MadeCall(index, call.tool, call.arguments)
+        if not call.arguments.startswith('"'):
+            return made
+        results = itertools.takewhile(lambda m: m["role"] == "tool", self.messages[index + 1 :])
+        if any(result.get("content") == BROKEN_ARGUMENTS for result in results):
+            return made
+        try:
+            return made._replace(arguments=json.loads(call.arguments))
+        except ValueError:
+            return made
+
+    def ends_turn(self, reply: Reply) -> bool:
+        """Report whether the customer is the next to speak after a reply."""
+        following = self.messages[reply.message + 1 : reply.message + 2]
+        answered = all(message["role"] == "user" for message in following)
+        return answered and not calls_of(self.messages[reply.message])
 
     def calls_of(self, tool: str) -> list[MadeCall]:
         return [call for call in self.calls if call.tool == tool]
@@ -59,5 +89,10 @@ class Transcript:
             given.append(Input(call.message, answer(self.case, call.tool, call.arguments)[0]))
         for index, message in enumerate(self.messages):
             if message["role"] != "assistant":
-                given.append(Input(index, str(message.get("content") or "")))
-        return given
+                given.append(Input(index, input_of(message)))
+        return [Input(index, decode(text)) for index, text in given]
+
+
+def _reply(index: int, content: str) -> Reply:
+    text, unclosed = shown(content)
+    return Reply(index, text, fold(text), unclosed)

@@ -33,16 +33,12 @@ from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from ._cases import Case, load_cases
-from ._chat import CONTENT_FILTER, MAX_TOKENS, TOKEN_LIMIT, Chat
+from ._chat import MAX_TOKENS, Chat
+from ._completion import ending
 from ._headline import group_pass_rate
 from ._score import score
 
 _ERROR = "hearsay:error"
-_CUT_SHORT = {
-    "max_tokens": TOKEN_LIMIT,
-    "model_length": TOKEN_LIMIT,
-    "content_filter": CONTENT_FILTER,
-}
 _VALUES = {"pass": CORRECT, "fail": INCORRECT, "error": NOANSWER}
 
 
@@ -77,7 +73,7 @@ def _suite_task(release: str, suite: str, arm: str) -> Task:
 
 @solver
 def scripted_tools() -> Solver:
-    """Let the model call the case's tools until it replies."""
+    """Let the model call the case's tools and answer the customer, until the chat ends."""
 
     # Inspect's own tool loop would check and convert arguments before the script saw them.
     async def solve(state: TaskState, generate: Generate) -> TaskState:
@@ -87,7 +83,7 @@ def scripted_tools() -> Solver:
         while not chat.done:
             try:
                 state.output = await model.generate(state.messages, tools)
-                reply, error = state.output.message, _CUT_SHORT.get(state.output.stop_reason, "")
+                reply = state.output.message
             except LimitExceededError as limit:
                 state.store.set(_ERROR, limit.message)
                 raise
@@ -96,24 +92,32 @@ def scripted_tools() -> Solver:
                 logging.getLogger(__name__).warning("%s: %s", state.sample_id, chat.error)
                 break
             state.messages.append(reply)
-            results = chat.add(_in_openai_format(reply), error)
-            for call, result in zip(reply.tool_calls or [], results, strict=False):
-                state.messages.append(
-                    ChatMessageTool(
-                        content=result["content"], tool_call_id=call.id, function=call.function
-                    )
-                )
+            message = _in_openai_format(reply)
+            answers = chat.add(message, ending(state.output.stop_reason, message))
+            state.messages += _in_inspect_format(answers, reply)
         state.store.set(_ERROR, chat.error)
         return state
 
     return solve
 
 
+def _in_inspect_format(
+    answers: list[dict[str, Any]], reply: ChatMessageAssistant
+) -> list[ChatMessage]:
+    if not reply.tool_calls:
+        return [ChatMessageUser(content=followup["content"]) for followup in answers]
+    return [
+        ChatMessageTool(content=result["content"], tool_call_id=call.id, function=call.function)
+        for call, result in zip(reply.tool_calls, answers, strict=False)
+    ]
+
+
 def _in_openai_format(message: ChatMessage) -> dict[str, Any]:
     calls = message.tool_calls or [] if isinstance(message, ChatMessageAssistant) else []
+    parts = [p.model_dump() for p in message.content_list if p.type in ("text", "reasoning")]
     return {
         "role": message.role,
-        "content": message.text,
+        "content": parts if message.role == "assistant" else message.text,
         "tool_calls": [
             {
                 "id": call.id,

@@ -1,0 +1,78 @@
+"""Requests to OpenAI's Responses API, and the reading of its responses."""
+
+import json
+from typing import Any
+
+from ._chat import CONTENT_FILTER, TOKEN_LIMIT, Chat
+from ._message import content_of
+
+_CUT_SHORT = {"max_output_tokens": TOKEN_LIMIT, "content_filter": CONTENT_FILTER}
+
+
+def responses_request(
+    chat: Chat, model: str, max_tokens: int, outputs: dict[int, list[Any]]
+) -> dict[str, Any]:
+    """Return the next request. `outputs` has each earlier response's items, by message index."""
+    items: list[Any] = []
+    for index, message in enumerate(chat.messages):
+        if index in outputs:
+            items += outputs[index]  # untouched, so that the model keeps its reasoning
+        elif message["role"] == "tool":
+            result = {"call_id": message["tool_call_id"], "output": message["content"]}
+            items.append({"type": "function_call_output", **result})
+        else:
+            items += _items_of(message)
+    return {
+        "model": model,
+        "input": items,
+        # A strict tool may not have a case's formats or optional parameters.
+        "tools": [
+            {"type": "function", **t["function"], "strict": False} for t in chat.tools(model)
+        ],
+        "max_output_tokens": max_tokens,
+        "store": False,
+        "stream": False,
+    }
+
+
+def _items_of(message: dict[str, Any]) -> list[dict[str, Any]]:
+    items = []
+    if message.get("content"):
+        items.append({"role": message["role"], "content": message["content"]})
+    for call in message.get("tool_calls", []):
+        items.append({"type": "function_call", "call_id": call["id"], **call["function"]})
+    return items
+
+
+def read_response(response: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """Return the output as one assistant message, and why it is cut short or "".
+
+    Raises ValueError for a response with no output that can be scored.
+    """
+    if not isinstance(response.get("output"), list):
+        raise ValueError(f"the response holds no output: {json.dumps(response)[:300]}")
+    parts = []
+    calls = []
+    error = _ending(response)
+    for item in response["output"]:
+        if item["type"] == "message":
+            parts += item["content"]
+        elif item["type"] == "function_call":
+            function = {"name": item["name"], "arguments": item["arguments"]}
+            calls.append({"id": item["call_id"], "type": "function", "function": function})
+        elif item["type"] != "reasoning":
+            error = error or f"the response has an item of the unknown type {item['type']!r}"
+    message: dict[str, Any] = {"role": "assistant", "content": content_of({"content": parts})}
+    if calls:
+        message["tool_calls"] = calls
+    return message, error
+
+
+def _ending(response: dict[str, Any]) -> str:
+    if response.get("error"):
+        return f"the response failed: {json.dumps(response['error'])[:300]}"
+    status = response.get("status") or "completed"
+    if status == "completed":
+        return ""
+    reason = (response.get("incomplete_details") or {}).get("reason") or status
+    return _CUT_SHORT.get(reason, f"the reply was cut short: {reason}")
