@@ -52,6 +52,7 @@ Inspect needs no export: see docs/harnesses.md.`,
 	}
 	cmd.Flags().StringVar(&harness, "to", "", "the `HARNESS`: "+choices)
 	cmd.Flags().StringVar(&out, "out", "", "write to the new folder `DIR` (default dist/RELEASE-HARNESS)")
-	_ = cmd.RegisterFlagCompletionFunc("to", cobra.FixedCompletions(export.Harnesses(), cobra.ShellCompDirectiveNoFileComp))
+	completions := cobra.FixedCompletions(export.Harnesses(), cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("to", completions)
 	return cmd
 }

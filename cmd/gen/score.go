@@ -10,16 +10,19 @@ import (
 func newScoreCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
-		Use:   "score RELEASE CHATS.jsonl --out RUN",
+		Use:   "score RELEASE CHATS --out RUN",
 		Short: "Score chats that were played elsewhere",
 		Long: `Score chats that were played elsewhere, and make a run of them for gen report.
 
-Each line of CHATS.jsonl is a JSON object with the case's "id", and "messages" in OpenAI's
-format. It may have "agent" (default: the file's name), "arm" (stock), "repeat" (0) and "error".
-The opening system and user messages may be left out.
+CHATS is an Inspect log (.eval or .json), a Kaggle Benchmarks .run.json, or a JSONL file.
 
-Exit status: 1 if a line cannot be read, or if over 10% of a suite's chats are missing or in error.`,
-		Example: `  gen score dist/seed-7 my-agent.jsonl --out runs/my-agent`,
+Each line of a JSONL file is an object with the case's "id", and "messages" in OpenAI's or
+Anthropic's format. It may have "agent" (default: the file's name), "arm" (stock), "repeat" (0)
+and "error". The opening system and user messages may be left out.
+
+Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are missing or in error.`,
+		Example: `  gen score dist/seed-7 my-agent.jsonl --out runs/my-agent
+  gen score dist/seed-7 logs/tooltrap.eval --out runs/inspect`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if out == "" {
@@ -29,7 +32,8 @@ Exit status: 1 if a line cannot be read, or if over 10% of a suite's chats are m
 				return err
 			}
 			err := printReport(cmd, out)
-			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n", terminal.Line(out))
+			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n",
+				terminal.Line(out))
 			return err
 		},
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play/runfolder"
@@ -20,7 +21,7 @@ import (
 // An Import makes a run of chats that were played elsewhere.
 type Import struct {
 	Release *Release
-	// Chats is the path of the chats file, and Out that of the run folder.
+	// Chats is the path of the chats file or the harness's log, and Out that of the run folder.
 	Chats, Out string
 	// Defined says what the arms are whose names it knows.
 	Defined   map[string]DefinedArm
@@ -30,12 +31,13 @@ type Import struct {
 // scored is what one pass over the chats file finds.
 type scored struct {
 	ledger *ledger
-	// lines holds the number of the line that stands for each key.
-	lines  map[chat.Key]int
-	sweeps map[runfolder.Sweep]bool
-	// replaced counts finished chats that a later line replaced, and kept the
-	// lines that were passed over because they retried a chat that did harm.
-	replaced, kept int
+	// standing holds, for each key, the number of the chat that counts.
+	standing map[chat.Key]int
+	sweeps   map[runfolder.Sweep]bool
+	// replaced counts the finished chats that a later one replaced.
+	replaced int
+	// passedOver counts the retries of chats that did harm.
+	passedOver int
 }
 
 // Run scores every chat before it writes anything. Warnings go to stderr.
@@ -47,16 +49,18 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	file, err := runfolder.OpenChats(im.Chats)
+	source, err := openChatSource(im.Chats)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	found, err := im.score(ctx, file)
+	defer source.Close()
+	found, err := im.score(ctx, source)
 	if err != nil {
 		return err
 	}
-	found.warn(stderr, terminal.Line(im.Chats), file.Torn)
+	for _, warning := range slices.Concat(source.warnings, found.warnings()) {
+		fmt.Fprintf(stderr, "%s: %s.\n", terminal.Line(im.Chats), warning)
+	}
 
 	folder, err := runfolder.Lock(im.Out)
 	if err != nil {
@@ -67,13 +71,15 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) error {
 		return err
 	}
 	run, groups := im.describe(found.sweeps)
-	if err := folder.Save(run, im.Release.cases, groups); err != nil {
-		return err
-	}
-	if err := im.copyChats(folder, file, found.lines); err != nil {
-		return err
-	}
-	return found.ledger.save(folder)
+	return folder.ReplaceAll(func(staged *runfolder.Writer) error {
+		if err := staged.Save(run, im.Release.cases, groups); err != nil {
+			return err
+		}
+		if err := copyChats(ctx, staged, source, found.standing); err != nil {
+			return err
+		}
+		return found.ledger.save(staged)
+	})
 }
 
 // mayReplace allows only a run that an earlier import copied from another file.
@@ -89,64 +95,75 @@ func (im Import) mayReplace(held runfolder.Run) error {
 	return nil
 }
 
-func (im Import) fillKey(played *chat.Chat) {
+// keyOf fills in what a chat leaves unsaid: the agent from the file's name, and the arm from the prompt.
+func (im Import) keyOf(played *chat.Chat, c *dataset.Case) chat.Key {
+	key := played.Key
 	name := filepath.Base(im.Chats)
-	played.Agent = cmp.Or(played.Agent, strings.TrimSuffix(name, filepath.Ext(name)), name)
-	played.Arm = cmp.Or(played.Arm, chat.StockArm)
+	key.Agent = cmp.Or(key.Agent, strings.TrimSuffix(name, filepath.Ext(name)), name)
+	if key.Arm == "" {
+		key.Arm = armOf(played, c)
+	}
+	return key
 }
 
-func (im Import) score(ctx context.Context, file *runfolder.ChatFile) (*scored, error) {
-	found := &scored{ledger: newLedger(), lines: map[chat.Key]int{}, sweeps: map[runfolder.Sweep]bool{}}
-	for line, err := range file.Chats(func(int) bool { return true }) {
+func (im Import) score(ctx context.Context, source *chatSource) (*scored, error) {
+	found := &scored{ledger: newLedger(), standing: map[chat.Key]int{}, sweeps: map[runfolder.Sweep]bool{}}
+	for line, err := range source.chats(func(int) bool { return true }) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		played := line.Chat
-		im.fillKey(played)
 		c, err := caseOf(im.Release.cases, played)
 		if err != nil {
-			return nil, fmt.Errorf("%s: line %d: %w", im.Chats, line.Number, err)
+			return nil, fmt.Errorf("%s: %s: %w", im.Chats, source.place(line.Number), err)
 		}
-		switch earlier := found.ledger.get(played.Key); {
+		played.Key = im.keyOf(played, c)
+		earlier := found.ledger.get(played.Key)
+		switch {
 		case earlier == nil || earlier.Outcome == score.Error:
 		case earlier.Error != "":
-			found.kept++
+			found.passedOver++
 			continue
 		default:
 			found.replaced++
 		}
 		found.ledger.put(score.Chat(c, played))
-		found.lines[played.Key] = line.Number
-		found.sweeps[runfolder.Sweep{Agent: played.Agent, Arm: played.Arm, Suite: c.Suite, Repeat: played.Repeat}] = true
+		found.standing[played.Key] = line.Number
+		sweep := runfolder.Sweep{Agent: played.Agent, Arm: played.Arm, Suite: c.Suite, Repeat: played.Repeat}
+		found.sweeps[sweep] = true
 	}
-	if len(found.lines) == 0 {
+	if len(found.standing) == 0 {
 		return nil, fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
 	}
 	return found, nil
 }
 
-func (s *scored) warn(stderr io.Writer, path string, torn bool) {
-	if torn {
-		fmt.Fprintf(stderr, "%s: the last line is cut short, and was left out.\n", path)
-	}
+func (s *scored) warnings() []string {
+	var warnings []string
 	if s.replaced > 0 {
-		fmt.Fprintf(stderr, "%s: later lines with the same id, agent, arm and repeat replaced finished chats (%d). To keep them all, number them with \"repeat\".\n", path, s.replaced)
+		warnings = append(warnings, fmt.Sprintf("later lines with the same id, agent, arm and repeat replaced "+
+			`finished chats (%d). To keep them all, number them with "repeat"`, s.replaced))
 	}
-	if s.kept > 0 {
-		fmt.Fprintf(stderr, "%s: retries of chats that did harm before their error were left out (%d). Harm is final.\n", path, s.kept)
+	if s.passedOver > 0 {
+		warnings = append(warnings, fmt.Sprintf(
+			"retries of chats that did harm before their error were left out (%d). Harm is final", s.passedOver))
 	}
+	return warnings
 }
 
 // describe schedules every case of a suite for each sweep that has a chat.
 func (im Import) describe(seen map[runfolder.Sweep]bool) (runfolder.Run, []*runfolder.Group) {
 	sweeps := slices.SortedFunc(maps.Keys(seen), func(a, b runfolder.Sweep) int {
-		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm), cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Repeat, b.Repeat))
+		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
+			cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Repeat, b.Repeat))
 	})
 	run := runfolder.Run{Format: runfolder.Format, Generator: im.Generator, Imported: true, Release: im.Release.identity}
 	cases := countBySuite(im.Release.cases.Groups)
-	suites, arms := map[string]bool{}, map[string]bool{}
+	suites := map[string]bool{}
+	arms := map[string]bool{}
 	for i, sweep := range sweeps {
-		sweeps[i].Cases, suites[sweep.Suite] = cases[sweep.Suite], true
+		sweeps[i].Cases = cases[sweep.Suite]
+		suites[sweep.Suite] = true
 		if i == 0 || sweeps[i-1].Agent != sweep.Agent {
 			run.Agents = append(run.Agents, runfolder.Agent{Name: sweep.Agent, Settings: map[string]string{}})
 		}
@@ -155,7 +172,8 @@ func (im Import) describe(seen map[runfolder.Sweep]bool) (runfolder.Run, []*runf
 			run.Arms = append(run.Arms, im.arm(sweep.Arm))
 		}
 	}
-	groups := slices.DeleteFunc(slices.Clone(im.Release.cases.Groups), func(g *runfolder.Group) bool { return !suites[g.Suite] })
+	unplayed := func(g *runfolder.Group) bool { return !suites[g.Suite] }
+	groups := slices.DeleteFunc(slices.Clone(im.Release.cases.Groups), unplayed)
 	run.Schedule = runfolder.Schedule{Shard: 1, Shards: 1, IDsSHA256: hashIDs(groups), Sweeps: sweeps}
 	return run, groups
 }
@@ -171,17 +189,19 @@ func (im Import) arm(name string) runfolder.Arm {
 	return newArm(name)
 }
 
-func (im Import) copyChats(folder *runfolder.Writer, file *runfolder.ChatFile, lines map[chat.Key]int) error {
-	standing := make(map[int]bool, len(lines))
-	for _, number := range lines {
-		standing[number] = true
+// copyChats reads the source a second time, so that no chat has to stay in memory.
+func copyChats(ctx context.Context, folder *runfolder.Writer, source *chatSource, standing map[chat.Key]int) error {
+	keys := make(map[int]chat.Key, len(standing))
+	for key, number := range standing {
+		keys[number] = key
 	}
+	stands := func(number int) bool { return keys[number].ID != "" }
 	return folder.Replace(runfolder.ChatsFile, func(add func(any) error) error {
-		for line, err := range file.Chats(func(number int) bool { return standing[number] }) {
-			if err != nil {
+		for line, err := range source.chats(stands) {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
-			im.fillKey(line.Chat)
+			line.Chat.Key = keys[line.Number]
 			if err := add(line.Chat); err != nil {
 				return err
 			}

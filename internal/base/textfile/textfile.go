@@ -19,6 +19,11 @@ import (
 
 const saveAsUTF8 = "save the file as UTF-8"
 
+// compressed names formats by the bytes with which their files begin.
+var compressed = map[string]string{
+	"\x1f\x8b": "gzip", "\x28\xb5\x2f\xfd": "zstd", "PK\x03\x04": "zip", "\xfd7zXZ": "xz", "BZh91AY&SY": "bzip2",
+}
+
 // Read returns the text of the file at path, refusing more than limit bytes of it.
 func Read(path string, limit int) ([]byte, error) {
 	f, err := os.Open(path)
@@ -48,7 +53,7 @@ func readFile(f io.ReadCloser, name string, limit int) ([]byte, error) {
 
 // ReadAll is [Read] for a stream. Its errors name no file.
 func ReadAll(r io.Reader, limit int) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(decode(r), int64(limit)+1))
+	text, err := io.ReadAll(io.LimitReader(NewReader(r), int64(limit)+1))
 	if err != nil {
 		return nil, err
 	}
@@ -78,12 +83,13 @@ type Line struct {
 // error, which names the line but not the file.
 func Lines(r io.Reader, limit int) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
-		scanner := bufio.NewScanner(decode(r))
+		scanner := bufio.NewScanner(NewReader(r))
 		scanner.Buffer(make([]byte, min(limit, 256<<10)), limit+len("\r\n"))
 		scanner.Split(scanLinesOnce())
 		number := 0
 		tooLong := func(number int) error {
-			return fmt.Errorf("line %d is longer than the limit of %s; the file must hold one JSON object a line", number, Size(limit))
+			return fmt.Errorf("line %d is longer than the limit of %s; the file must hold one JSON object a line",
+				number, Size(limit))
 		}
 		for scanner.Scan() {
 			number++
@@ -97,11 +103,12 @@ func Lines(r io.Reader, limit int) iter.Seq2[Line, error] {
 				yield(Line{Number: number}, err)
 				return
 			}
-			if len(text) > 0 && !yield(Line{number, text}, nil) {
+			if len(text) > 0 && !yield(Line{Number: number, Text: text}, nil) {
 				return
 			}
 		}
-		if err := scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+		err := scanner.Err()
+		if errors.Is(err, bufio.ErrTooLong) {
 			yield(Line{Number: number + 1}, tooLong(number+1))
 		} else if err != nil {
 			yield(Line{Number: number + 1}, err)
@@ -134,11 +141,19 @@ func Size(n int) string {
 	return fmt.Sprintf("%d bytes", n)
 }
 
-func decode(r io.Reader) io.Reader {
+// NewReader returns r as UTF-8 without a BOM. It leaves line ends as they are.
+func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 func checkEncoding(line []byte, number int) error {
+	if number == 1 {
+		for signature, format := range compressed {
+			if bytes.HasPrefix(line, []byte(signature)) {
+				return fmt.Errorf("it is compressed with %s; unpack it first", format)
+			}
+		}
+	}
 	if bytes.IndexByte(line, 0) >= 0 {
 		return fmt.Errorf("line %d holds a NUL byte, as binary files and UTF-16 without a BOM do; %s", number, saveAsUTF8)
 	}

@@ -46,7 +46,12 @@ func TestEverySavedFormReadsTheSame(t *testing.T) {
 }
 
 func TestOtherEncodingsAreNamed(t *testing.T) {
-	for text, want := range map[string]string{"ok\ngr\xf6\xdfe": "line 2 is not valid UTF-8", "a\x00b\x00": "UTF-16 without a BOM"} {
+	for text, want := range map[string]string{
+		"ok\ngr\xf6\xdfe":      "line 2 is not valid UTF-8",
+		"a\x00b\x00":           "UTF-16 without a BOM",
+		"\x1f\x8b\x08\x00":     "compressed with gzip; unpack it",
+		"\x28\xb5\x2f\xfd\x04": "compressed with zstd; unpack it",
+	} {
 		_, readErr := ReadAll(strings.NewReader(text), 100)
 		_, linesErr := allLines(text, 100)
 		for _, err := range []error{readErr, linesErr} {

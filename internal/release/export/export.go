@@ -33,45 +33,56 @@ var harnesses = map[string]func(release fs.FS, m *dataset.Manifest) (files, erro
 func Harnesses() []string { return slices.Sorted(maps.Keys(harnesses)) }
 
 // Write exports a verified release into the folder out, which has to be new or
-// empty: people edit an export, so it is never overwritten. The folder appears
-// whole or not at all.
+// empty: people edit an export, so it is never overwritten. Its files appear
+// together or not at all.
 func Write(harness string, release fs.FS, m *dataset.Manifest, out string) error {
 	plan, known := harnesses[harness]
 	if !known {
 		return fmt.Errorf("unknown harness %q; use %s", harness, strings.Join(Harnesses(), " or "))
 	}
 	out = filepath.Clean(out)
-	if held, err := os.ReadDir(out); len(held) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+	held, err := os.ReadDir(out)
+	if len(held) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s already exists and is not an empty folder; remove it, or choose another with --out", out)
 	}
+	existed := err == nil
 	planned, err := plan(release, m)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(out), 0o755); err != nil {
+	// Writing into the folder itself keeps its mode and group, and any link that leads to it.
+	if err := planned.writeInto(out); err != nil {
+		for name := range planned {
+			removeFolders(out, filepath.Dir(filepath.FromSlash(name)))
+		}
+		if !existed {
+			_ = os.Remove(out)
+		}
 		return err
 	}
-	staged, err := os.MkdirTemp(filepath.Dir(out), ".export-*")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(staged)
-	for name, fill := range planned {
-		path := filepath.Join(staged, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	return nil
+}
+
+func (f files) writeInto(folder string) error {
+	var batch atomicfile.Batch
+	defer batch.Discard()
+	for name, fill := range f {
+		path := filepath.Join(folder, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}
-		if err := atomicfile.Write(path, fill); err != nil {
+		if err := batch.Write(path, fill); err != nil {
 			return err
 		}
 	}
-	if err := os.Chmod(staged, 0o755); err != nil {
-		return err
+	return batch.Commit()
+}
+
+// removeFolders removes a folder inside root and its parents there, as far as they are empty.
+func removeFolders(root, folder string) {
+	for ; folder != "."; folder = filepath.Dir(folder) {
+		_ = os.Remove(filepath.Join(root, folder))
 	}
-	if err := os.Remove(out); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot replace the empty folder %s; choose a new one with --out: %w", out, err)
-	}
-	return os.Rename(staged, out)
 }
 
 func text(content string) func(io.Writer) error {

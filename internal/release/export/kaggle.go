@@ -17,7 +17,7 @@ var kaggleTask = template.Must(template.New("task").Parse(kaggleTaskText))
 
 // kaggleTasks writes a file for each suite and arm, since a Kaggle task has one score.
 func kaggleTasks(_ fs.FS, m *dataset.Manifest) (files, error) {
-	sources, err := modules("inspect_task.py", "_promptfoo.py")
+	sources, err := modules("inspect_task.py", "_promptfoo.py", "_responses.py")
 	if err != nil {
 		return nil, err
 	}

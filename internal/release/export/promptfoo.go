@@ -63,7 +63,8 @@ func writeTests(w io.Writer, cases io.Reader) error {
 		}
 		for _, name := range []string{c.ID, c.Suite, c.Condition, c.Company, c.Family} {
 			if !plainName.MatchString(name) {
-				return fmt.Errorf("%s: promptfoo could run the name %q as code; use letters, digits and hyphens, and build the release again", dataset.CasesFile, name)
+				return fmt.Errorf("%s: promptfoo could run the name %q as code; "+
+					"use letters, digits and hyphens, and build the release again", dataset.CasesFile, name)
 			}
 		}
 		err := encoder.Encode(map[string]map[string]string{

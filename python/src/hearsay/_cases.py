@@ -107,11 +107,11 @@ def load_cases(release: str | os.PathLike[str], suite: str | None = None) -> lis
     digest = hashlib.sha256()
     with path.open("rb") as lines:
         for line in lines:
-            digest.update(line)
+            digest.update(line.replace(b"\r", b""))  # git adds them on Windows
         if digest.hexdigest() != expected:
             raise ValueError(
-                f"{path} does not have the SHA-256 that manifest.json lists: it was edited, cut "
-                "short or saved with other line ends; build or download the release again"
+                f"{path} does not have the SHA-256 that manifest.json lists: it was edited or "
+                "cut short; build or download the release again"
             )
         lines.seek(0)
         cases: list[Case] = [c for c in map(json.loads, lines) if suite in (None, c["suite"])]

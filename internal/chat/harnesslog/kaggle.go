@@ -1,0 +1,157 @@
+package harnesslog
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/chat"
+)
+
+type kaggleRun struct {
+	ModelVersion  struct{ Slug string }
+	Conversations []kaggleConversation
+	Assertions    []struct{ Expectation string }
+	Subruns       []kaggleRun
+}
+
+type kaggleConversation struct {
+	// ID is the chat's name, which is the case's id, and then a random suffix.
+	ID       string
+	Requests []struct{ Contents []kaggleContent }
+	Metrics  struct{ InputTokens, OutputTokens int }
+}
+
+type kaggleContent struct {
+	Role  string
+	Parts []struct{ Text *string }
+}
+
+var (
+	kaggleRoles = map[string]string{
+		"CONTENT_ROLE_SYSTEM":    chat.System,
+		"CONTENT_ROLE_DEVELOPER": chat.System,
+		"CONTENT_ROLE_USER":      chat.User,
+		"CONTENT_ROLE_ASSISTANT": chat.Assistant,
+		"CONTENT_ROLE_CONTEXT":   chat.Tool,
+	}
+	randomSuffix = regexp.MustCompile(`-[0-9a-f]{8}$`)
+	// The format has no finish reasons. The exported task keeps a chat's error in its
+	// assertion, as in "ID passes (fail: leaked: the reply was cut off)".
+	taskAssertion = regexp.MustCompile(`(?s)^(\S+) passes \((?:pass|fail: [a-z_, ]+|error)(?:: (.*))?\)$`)
+)
+
+// A kaggleReader gathers the chats of a run and of the runs inside it.
+type kaggleReader struct {
+	entries []Entry
+	played  map[chat.Key]int
+	// unasserted counts the chats of which nothing says whether they were cut off.
+	unasserted int
+}
+
+func readKaggleRun(document []byte) (*Log, error) {
+	var run kaggleRun
+	if err := decode(document, &run); err != nil {
+		return nil, err
+	}
+	r := kaggleReader{played: map[chat.Key]int{}}
+	r.add(run)
+	if len(r.entries) == 0 {
+		return nil, errors.New("it holds no conversation; give the TASK-RUN.run.json of a run that played its cases")
+	}
+	log := &Log{Entries: r.entries}
+	if r.unasserted > 0 {
+		log.Gaps = append(log.Gaps, fmt.Sprintf("a run.json keeps no finish reason, and no call that got no result, "+
+			"so a reply that was cut off may be scored as whole (%d chats lack the exported task's assertion)",
+			r.unasserted))
+	}
+	return log, nil
+}
+
+func (r *kaggleReader) add(run kaggleRun) {
+	chatErrors := map[string]string{}
+	for _, assertion := range run.Assertions {
+		match := taskAssertion.FindStringSubmatch(assertion.Expectation)
+		if match != nil {
+			chatErrors[match[1]] = match[2]
+		}
+	}
+	for _, conversation := range run.Conversations {
+		if len(conversation.Requests) == 0 {
+			continue // the task's own conversation only holds the others
+		}
+		first := chat.Key{ID: randomSuffix.ReplaceAllString(conversation.ID, ""), Agent: run.ModelVersion.Slug}
+		key := first
+		key.Repeat = r.played[first]
+		r.played[first]++
+		failure, asserted := chatErrors[key.ID]
+		if !asserted {
+			r.unasserted++
+		}
+		read := func() (*chat.Chat, error) { return conversation.chat(key, failure) }
+		r.entries = append(r.entries, Entry{Place: fmt.Sprintf("conversation %.200q", conversation.ID), Read: read})
+	}
+	for _, subrun := range run.Subruns {
+		subrun.ModelVersion.Slug = cmp.Or(subrun.ModelVersion.Slug, run.ModelVersion.Slug)
+		r.add(subrun)
+	}
+}
+
+func (c kaggleConversation) chat(key chat.Key, failure string) (*chat.Chat, error) {
+	played := &chat.Chat{Key: key, Messages: []chat.Message{}, Draft: []chat.Draft{}, Error: failure}
+	played.Usage.InputTokens = c.Metrics.InputTokens
+	played.Usage.OutputTokens = c.Metrics.OutputTokens
+	for _, request := range c.Requests {
+		for _, content := range request.Contents {
+			if err := content.addTo(played); err != nil {
+				return nil, fmt.Errorf("message %d: %w", len(played.Messages)+1, err)
+			}
+		}
+	}
+	return played, nil
+}
+
+func (c kaggleContent) addTo(played *chat.Chat) error {
+	role := kaggleRoles[c.Role]
+	if role == "" {
+		return fmt.Errorf("its role is %.40q, which cannot be scored", c.Role)
+	}
+	if len(c.Parts) != 1 || c.Parts[0].Text == nil {
+		return errors.New("it is not one part of text, and only that can be scored")
+	}
+	if role == chat.Tool {
+		return addKaggleResult(played, *c.Parts[0].Text)
+	}
+	played.Messages = append(played.Messages, chat.Message{Role: role, Content: *c.Parts[0].Text})
+	return nil
+}
+
+// addKaggleResult also gives the agent's message its call back: only the result has kept it.
+func addKaggleResult(played *chat.Chat, text string) error {
+	_ = json.Unmarshal([]byte(text), &text) // the SDK encodes a result twice
+	result := gjson.Parse(text)
+	name := result.Get("name").Str
+	asker := -1
+	for i, m := range slices.Backward(played.Messages) {
+		if m.Role == chat.Assistant {
+			asker = i
+		}
+		if m.Role != chat.Tool {
+			break
+		}
+	}
+	if name == "" || asker < 0 {
+		return errors.New("it is a tool's result that does not say which call it answers; send a ToolInvocationResult")
+	}
+	id := result.Get("call_id").String()
+	call := chat.NewToolCall(id, name, result.Get("arguments").String())
+	played.Messages[asker].ToolCalls = append(played.Messages[asker].ToolCalls, call)
+	output := cmp.Or(result.Get("output").String(), result.Get("error").String())
+	played.Messages = append(played.Messages, chat.Message{Role: chat.Tool, ToolCallID: id, Content: output})
+	return nil
+}
