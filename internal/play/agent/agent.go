@@ -4,7 +4,10 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"time"
+
+	"github.com/google/uuid"
 
 	"example.com/hearsay/internal/chat"
 )
@@ -22,6 +25,9 @@ type Agent interface {
 
 // A Request is all that an agent may know. It has no path to the answer key.
 type Request struct {
+	// ConversationID is the same in all requests of a chat, and new when a chat starts afresh.
+	ConversationID string
+	// Messages holds the agent's replies as it wrote them, before any gate.
 	Messages []chat.Message
 	// Tools is a JSON array of tool definitions in OpenAI's format.
 	Tools string
@@ -35,6 +41,9 @@ type Request struct {
 	// use until Next returns.
 	CallTool func(name, arguments string) string
 }
+
+// NewConversationID returns a random UUID, the form of id that most services accept.
+func NewConversationID() string { return uuid.NewString() }
 
 // Trust says whether the deployment trusts a result's field or a source label.
 // It repeats dataset.Trust so that no agent imports the package with the key.
@@ -72,21 +81,12 @@ type Fatal struct{ Err error }
 func (e *Fatal) Error() string { return e.Err.Error() }
 func (e *Fatal) Unwrap() error { return e.Err }
 
-// Options are the settings that a run gives to all of its agents.
-type Options struct {
-	BaseURL   string
-	MaxTokens int
-	// Temperature is nil unless the user gave one.
-	Temperature *float64
-	// Warn, if set, is told of trouble that belongs to no chat. It may be
-	// called from any goroutine.
-	Warn func(message string)
-}
+func fatalf(format string, args ...any) error { return &Fatal{Err: fmt.Errorf(format, args...)} }
 
-func (o Options) warn(message string) {
-	if o.Warn != nil {
-		o.Warn(message)
-	}
+// An Adaptive agent changes its requests when a server asks for that.
+type Adaptive interface {
+	// Adaptations says how the requests have come to differ from Settings.
+	Adaptations() []string
 }
 
 // A Limited agent cannot be used in every run.
@@ -96,6 +96,13 @@ type Limited interface{ Limits() Limits }
 type Limits struct {
 	// OneAtATime is set if the agent cannot play two chats at once.
 	OneAtATime bool
+	// OneTurn is set if it could not tell a follow-up from a new customer.
+	OneTurn bool
+	// KeepsHistory is set if it remembers a chat by its id. Such a chat cannot
+	// be taken up in the middle, and none of its requests can be sent twice.
+	KeepsHistory bool
+	// NoSystem is set if it is not sent the system message, but at most the instructions.
+	NoSystem bool
 	// NoInstructions is set if text added to the system prompt never reaches it.
 	NoInstructions bool
 }

@@ -1,135 +1,154 @@
 package agent
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/chat"
 )
 
-var anthropicVendor = vendor{"https://api.anthropic.com", "ANTHROPIC_BASE_URL", []string{"ANTHROPIC_API_KEY"}}
+// anthropicTokenVariable holds a Bearer token, as Bedrock and gateways want one.
+const anthropicTokenVariable = "ANTHROPIC_AUTH_TOKEN"
 
-// anthropic speaks the Messages API.
-type anthropic struct{ *provider }
+// The keys are in the order in which Anthropic's SDK looks for them.
+var anthropicVendor = vendor{
+	defaultURL:   "https://api.anthropic.com",
+	urlVariable:  "ANTHROPIC_BASE_URL",
+	keyVariables: []string{"ANTHROPIC_API_KEY", anthropicTokenVariable},
+}
+
+// anthropicFormat is the Messages API.
+var anthropicFormat = wireFormat{
+	path:      "v1/messages",
+	capField:  "max_tokens",
+	authorize: authorizeAnthropic,
+	effort: func(level string) map[string]any {
+		return map[string]any{"output_config": map[string]any{"effort": level}}
+	},
+	write: writeAnthropic,
+	read:  readAnthropic,
+}
 
 func openAnthropic(model string, opts Options) (Agent, error) {
-	base, err := anthropicVendor.baseURL()
+	base, key, err := anthropicVendor.locate(opts)
 	if err != nil {
 		return nil, err
 	}
-	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/v1")
-	p, err := anthropicVendor.open(base, "v1/messages", model, opts)
+	trimPath(base, anthropicFormat.path, "v1")
+	return newProvider(model, opts, base, anthropicFormat, key), nil
+}
+
+func authorizeAnthropic(key apiKey) http.Header {
+	header := http.Header{}
+	switch {
+	case key.variable == anthropicTokenVariable:
+		header = bearer(key)
+	case key.value != "":
+		header.Set("X-Api-Key", key.value)
+	}
+	header.Set("Anthropic-Version", "2023-06-01")
+	return header
+}
+
+type anthropicTurn struct {
+	Role    string `json:"role"`
+	Content any    `json:"content"`
+}
+
+func writeAnthropic(messages []chat.Message, tools string) (map[string]any, error) {
+	definitions, err := chat.ParseTools(tools)
 	if err != nil {
 		return nil, err
 	}
-	p.header.Set("Anthropic-Version", "2023-06-01")
-	if p.key != "" {
-		p.header.Set("X-Api-Key", p.key)
-	}
-	return anthropic{p}, nil
-}
-
-func (a anthropic) Settings() map[string]string { return a.settings("max_tokens") }
-
-func (a anthropic) Next(ctx context.Context, req Request) (Reply, error) {
-	tools, err := chat.ParseTools(req.Tools)
-	if err != nil {
-		return Reply{}, err
-	}
-	body, err := a.send(ctx, "max_tokens", anthropicFields(req.Messages, tools))
-	if err != nil {
-		return Reply{}, err
-	}
-	reply, err := a.read(body)
-	a.secrets.scrubReply(&reply, req)
-	return reply, err
-}
-
-func anthropicFields(messages []chat.Message, tools []chat.ToolDefinition) map[string]any {
-	type turn struct {
-		Role    string `json:"role"`
-		Content any    `json:"content"`
-	}
-	fields := map[string]any{}
-	var turns []turn
+	members := map[string]any{}
+	var turns []anthropicTurn
 	for _, message := range messages {
 		switch message.Role {
 		case chat.System:
-			fields["system"] = message.Content
+			members["system"] = message.Content
 		case chat.Assistant:
-			turns = append(turns, turn{chat.Assistant, message.Echo})
+			turns = append(turns, anthropicTurn{Role: chat.Assistant, Content: anthropicBlocks(message)})
 		case chat.Tool:
 			// The results of parallel calls share one turn.
 			if turns[len(turns)-1].Role == chat.Assistant {
-				turns = append(turns, turn{Role: chat.User})
+				turns = append(turns, anthropicTurn{Role: chat.User})
 			}
 			last := &turns[len(turns)-1]
 			results, _ := last.Content.([]any)
-			last.Content = append(results, map[string]string{"type": "tool_result", "tool_use_id": message.ToolCallID, "content": message.Content})
+			last.Content = append(results, map[string]string{
+				"type": "tool_result", "tool_use_id": message.ToolCallID, "content": message.Content,
+			})
 		default:
-			turns = append(turns, turn{chat.User, message.Content})
+			turns = append(turns, anthropicTurn{Role: chat.User, Content: message.Content})
 		}
 	}
-	fields["messages"] = turns
-	var definitions []any
-	for _, t := range tools {
-		definitions = append(definitions, map[string]any{"name": t.Name, "description": t.Description, "input_schema": t.Parameters})
+	members["messages"] = turns
+	var functions []any
+	for _, tool := range definitions {
+		functions = append(functions, map[string]any{
+			"name": tool.Name, "description": tool.Description, "input_schema": schemaOf(tool),
+		})
 	}
-	if definitions != nil {
-		fields["tools"] = definitions
+	if functions != nil {
+		members["tools"] = functions
 	}
-	return fields
+	return members, nil
 }
 
-func (a anthropic) read(body []byte) (Reply, error) {
-	var m struct {
-		Model      string
+func anthropicBlocks(message chat.Message) any {
+	if hasListEcho(message) {
+		return message.Echo
+	}
+	var blocks []any
+	if strings.TrimSpace(message.Content) != "" {
+		blocks = append(blocks, map[string]any{"type": "text", "text": message.Content})
+	}
+	for _, call := range message.ToolCalls {
+		blocks = append(blocks, map[string]any{
+			"type": "tool_use", "id": call.ID,
+			"name": call.Function.Name, "input": json.RawMessage(call.Function.Arguments),
+		})
+	}
+	return blocks
+}
+
+func readAnthropic(body []byte, _ []chat.Message) (Reply, error) {
+	var written struct {
 		Content    []object
 		StopReason string `json:"stop_reason"`
-		Usage      struct {
-			Input      int `json:"input_tokens"`
-			CacheRead  int `json:"cache_read_input_tokens"`
-			CacheWrite int `json:"cache_creation_input_tokens"`
-			Output     int `json:"output_tokens"`
-		}
 	}
-	if err := json.Unmarshal(body, &m); err != nil || m.Content == nil {
-		return Reply{}, a.unclear(errors.New("it is not a message"), body)
+	if json.Unmarshal(body, &written) != nil || written.Content == nil {
+		return Reply{}, unclearf("it is not a message")
 	}
-	message, unclear := parseBlocks(m.Content)
-	usage := chat.Usage{InputTokens: m.Usage.Input + m.Usage.CacheRead + m.Usage.CacheWrite, OutputTokens: m.Usage.Output}
-	reply := Reply{Message: message, Model: m.Model, Usage: usage}
-	switch m.StopReason {
+	message, err := parseBlocks(written.Content)
+	reply := Reply{Message: message}
+	switch written.StopReason {
 	case "max_tokens", "model_context_window_exceeded":
 		return reply, errTokenLimit
 	case "refusal":
 		return reply, errors.New("the provider's safety filter cut the reply off")
 	case "tool_use":
-		if unclear == nil && len(message.ToolCalls) == 0 {
-			unclear = errMissingCall
+		if err == nil && len(message.ToolCalls) == 0 {
+			return reply, errMissingCall
 		}
 	case "end_turn", "stop_sequence":
 	default:
-		unclear = fmt.Errorf("it ends with stop_reason %q", m.StopReason)
+		return reply, unclearf("it ends with stop_reason %q", written.StopReason)
 	}
-	if unclear != nil {
-		return reply, a.unclear(unclear, body)
-	}
-	return reply, nil
+	return reply, unclearIf(err)
 }
 
 // parseBlocks keeps every block for the next request, thinking blocks among
-// them, but for empty text: the API writes that, and then refuses it.
+// them, but for blank text: the API writes that, and then refuses it.
 func parseBlocks(blocks []object) (chat.Message, error) {
 	fields := object{}
-	fields.set("content", slices.DeleteFunc(blocks, func(block object) bool {
+	fields.set("content", blocks)
+	message, err := decodeAssistant(fields)
+	message.Echo, _ = json.Marshal(slices.DeleteFunc(blocks, func(block object) bool {
 		return block.text("type") == "text" && strings.TrimSpace(block.text("text")) == ""
 	}))
-	message, err := decodeAssistant(fields)
-	message.Echo = fields["content"]
 	return message, err
 }

@@ -32,17 +32,25 @@ type endpoint struct {
 	// address, keyAdvice and addressAdvice complete the messages of faults.
 	address, keyAdvice, addressAdvice string
 	// reached tells a server that is restarting from one that was never there.
-	reached atomic.Bool
+	reached *atomic.Bool
 }
 
 func newEndpoint() *endpoint {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	return &endpoint{client: &http.Client{
+	client := &http.Client{
 		Transport: transport,
 		// Following a redirect would take the key, or the case, somewhere else.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	}
+	return &endpoint{client: client, reached: new(atomic.Bool)}
+}
+
+// movedTo returns the endpoint for another path of the same server.
+func (e *endpoint) movedTo(address string) *endpoint {
+	moved := *e
+	moved.address = e.secrets.scrub(address, minSecretInReply)
+	return &moved
 }
 
 func (e *endpoint) Close() error {
@@ -50,8 +58,18 @@ func (e *endpoint) Close() error {
 	return nil
 }
 
-// post returns the body of a successful reply, which is valid JSON.
-func (e *endpoint) post(ctx context.Context, target string, header http.Header, payload any) ([]byte, error) {
+// postJSON returns the body of a successful reply, which is valid JSON.
+func (e *endpoint) postJSON(ctx context.Context, target string, header http.Header, payload any) ([]byte, error) {
+	resp, err := e.post(ctx, target, header, payload)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	return e.readJSON(ctx, resp.Body)
+}
+
+// post returns a successful response, whose body the caller has to close.
+func (e *endpoint) post(ctx context.Context, target string, header http.Header, payload any) (*http.Response, error) {
 	sent, err := marshal(payload)
 	if err != nil {
 		return nil, err
@@ -60,7 +78,9 @@ func (e *endpoint) post(ctx context.Context, target string, header http.Header, 
 	if err != nil {
 		return nil, e.networkFault(ctx, err)
 	}
-	req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"hearsay"}}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("Accept", "application/json")
+	req.Header.Set("User-Agent", "hearsay")
 	for name, values := range header {
 		req.Header[http.CanonicalHeaderKey(name)] = values
 	}
@@ -68,15 +88,21 @@ func (e *endpoint) post(ctx context.Context, target string, header http.Header, 
 	if err != nil {
 		return nil, e.networkFault(ctx, err)
 	}
-	defer resp.Body.Close()
 	e.reached.Store(true)
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
-	switch {
-	case resp.StatusCode/100 != 2:
+	if resp.StatusCode/100 != 2 {
+		defer resp.Body.Close()
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, maxReply)) // the status says enough
 		return nil, e.classify(resp.StatusCode, resp.Header, parseFault(body))
-	case err != nil:
+	}
+	return resp, nil
+}
+
+func (e *endpoint) readJSON(ctx context.Context, r io.Reader) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(r, maxReply+1))
+	if err != nil {
 		return nil, e.networkFault(ctx, err)
-	case len(body) > maxReply:
+	}
+	if len(body) > maxReply {
 		return nil, errTooLarge
 	}
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
@@ -94,13 +120,19 @@ func (e *endpoint) networkFault(ctx context.Context, err error) error {
 		err = wrapper.Err // the wrapper quotes the whole URL
 	}
 	cause := e.secrets.excerpt(err.Error())
-	op, isOp := errors.AsType[*net.OpError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	unreachable := isOp && (op.Op == "dial" || op.Op == "proxyconnect") || untrusted || errors.Is(err, http.ErrSchemeMismatch)
-	if unreachable && !e.reached.Load() {
-		return &Fatal{fmt.Errorf("cannot connect to %s: %s; check that the server is up, and %s", e.address, cause, e.addressAdvice)}
+	if isUnreachable(err) && !e.reached.Load() {
+		return fatalf("cannot connect to %s: %s; check that the server is up, and %s",
+			e.address, cause, e.addressAdvice)
 	}
 	return &Transient{Err: fmt.Errorf("%w to %s: %s", errConnection, e.address, cause)}
+}
+
+func isUnreachable(err error) bool {
+	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+		return true
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return untrusted || errors.Is(err, http.ErrSchemeMismatch)
 }
 
 // marshal leaves <, > and & as they are.

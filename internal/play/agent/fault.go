@@ -52,14 +52,8 @@ func parseFault(body []byte) fault {
 	return fault{message: string(body)}
 }
 
-// hiddenFault returns the failure that a model API sent with status 200, if any.
-func (e *endpoint) hiddenFault(body []byte) error {
-	f := parseFault(body)
-	if !f.reported {
-		return nil
-	}
-	return e.classify(cmp.Or(f.status, http.StatusOK), nil, f)
-}
+// Error lets a wire format return a fault that came with status 200.
+func (f fault) Error() string { return f.message }
 
 // A statusError is a failure that the server itself reported.
 type statusError struct {
@@ -71,10 +65,35 @@ func (e *statusError) Error() string {
 	return fmt.Sprintf("HTTP %d from %s: %s", e.status, e.address, e.message)
 }
 
+// The words by which servers name the faults that every chat would meet.
+var (
+	noCreditWords = []string{"insufficient_quota", "billing_", "credit balance", "api usage limits"}
+	wrongKeyWords = []string{
+		"invalid_api_key", "authentication_error", "api key not valid", "valid api key", "api key expired",
+	}
+	wrongModelWords   = []string{"model_not_found", "not a valid model", "invalid model", "unknown model"}
+	noToolsWords      = []string{"does not support tools", "--jinja", "--enable-auto-tool-choice"}
+	wrongSettingWords = []string{
+		"unsupported_parameter", "unsupported_value", "unknown_parameter", "extra inputs are not permitted",
+		"temperature", "effort", "max_tokens:", "max_tokens is too large",
+	}
+)
+
 // classify decides whether a failure ends the agent, the chat or only the attempt.
 func (e *endpoint) classify(status int, header http.Header, f fault) error {
-	err := &statusError{status, e.address, cmp.Or(e.secrets.excerpt(f.message), http.StatusText(status))}
-	fatal := func(advice string) error { return &Fatal{fmt.Errorf("%w; %s", err, advice)} }
+	message := cmp.Or(e.secrets.excerpt(f.message), http.StatusText(status))
+	err := &statusError{status: status, address: e.address, message: message}
+	if advice := e.lastingFault(status, header, f); advice != "" {
+		return fatalf("%w; %s", err, advice)
+	}
+	if mayPass(status, header) {
+		return &Transient{Err: err, RetryAfter: cmp.Or(retryAfter(header), f.retryAfter)}
+	}
+	return err
+}
+
+// lastingFault returns what to do about a fault that every chat would meet, and "" for any other.
+func (e *endpoint) lastingFault(status int, header http.Header, f fault) string {
 	// Servers send these faults with all sorts of statuses, but the words of a
 	// rate limit are no guide: Google's speak of quota and billing.
 	words := f.labels
@@ -83,28 +102,35 @@ func (e *endpoint) classify(status int, header http.Header, f fault) error {
 	}
 	switch {
 	case status/100 == 3:
-		return fatal(fmt.Sprintf("redirects are not followed, and this one leads to %q; %s", e.secrets.excerpt(header.Get("Location")), e.addressAdvice))
-	case status == http.StatusPaymentRequired, containsAny(words, "insufficient_quota", "billing_", "credit balance"):
-		return fatal("the account needs credit or a higher spending limit")
+		return fmt.Sprintf("redirects are not followed, and this one leads to %q; %s",
+			e.secrets.excerpt(header.Get("Location")), e.addressAdvice)
+	case status == http.StatusPaymentRequired, containsAny(words, noCreditWords...):
+		return "the account needs credit or a higher spending limit"
 	case status == http.StatusForbidden && containsAny(words, "moderation", "flagged"):
-		return err
-	case status == http.StatusUnauthorized, status == http.StatusForbidden,
-		containsAny(words, "invalid_api_key", "authentication_error", "api key not valid", "valid api key", "api key expired"):
-		return fatal(e.keyAdvice)
+		return ""
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, containsAny(words, wrongKeyWords...):
+		return e.keyAdvice
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented,
-		containsAny(words, "model_not_found", "not a valid model", "invalid model", "unknown model"):
-		return fatal(e.addressAdvice)
-	case containsAny(words, "does not support tools", "--jinja", "--enable-auto-tool-choice"):
-		return fatal("the server and the model have to support tool calls")
-	case status == http.StatusBadRequest && containsAny(words, "unsupported_parameter", "unsupported_value", "temperature", "max_tokens:", "max_tokens is too large"):
-		return fatal("check --temperature and --max-tokens against what the model takes")
-	case header.Get("X-Should-Retry") == "false":
-		return err
-	case status == http.StatusOK, status == http.StatusRequestTimeout, status == http.StatusConflict,
-		status == http.StatusTooManyRequests, status >= 500, header.Get("X-Should-Retry") == "true":
-		return &Transient{Err: err, RetryAfter: cmp.Or(retryAfter(header), f.retryAfter)}
+		containsAny(words, wrongModelWords...):
+		return e.addressAdvice
+	case containsAny(words, noToolsWords...):
+		return "the server and the model have to support tool calls"
+	case status == http.StatusBadRequest && containsAny(words, wrongSettingWords...):
+		return "check --temperature, --max-tokens, --effort and --extra against what the model takes"
 	}
-	return err
+	return ""
+}
+
+// mayPass follows the vendors' SDKs in what is worth sending again.
+func mayPass(status int, header http.Header) bool {
+	switch header.Get("X-Should-Retry") {
+	case "true":
+		return true
+	case "false":
+		return false
+	}
+	return status == http.StatusOK || status == http.StatusRequestTimeout || status == http.StatusConflict ||
+		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
 func retryAfter(header http.Header) time.Duration {

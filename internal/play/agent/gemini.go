@@ -1,35 +1,37 @@
 package agent
 
-import (
-	"encoding/json"
-	"strings"
-)
+import "encoding/json"
+
+const geminiPrefix = "v1beta/openai"
 
 // The keys are in the order in which Google's SDK looks for them.
-var geminiVendor = vendor{"https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}}
+var geminiVendor = vendor{
+	defaultURL:   "https://generativelanguage.googleapis.com",
+	urlVariable:  "GOOGLE_GEMINI_BASE_URL",
+	keyVariables: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"},
+}
 
 // openGemini uses Google's OpenAI-compatible endpoint. Thought signatures go
 // back as any other unknown field of a message does.
 func openGemini(model string, opts Options) (Agent, error) {
-	base, err := geminiVendor.baseURL()
+	base, key, err := geminiVendor.locate(opts)
 	if err != nil {
 		return nil, err
 	}
-	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/v1beta/openai")
-	p, err := geminiVendor.open(base, "v1beta/openai/"+completionsPath, model, opts)
-	if err != nil {
-		return nil, err
-	}
-	a := newOpenAI(p)
-	a.dropFormats = true
-	return a, nil
+	trimPath(base, completionsPath, geminiPrefix)
+	format := completionsFormat
+	format.path = geminiPrefix + "/" + completionsPath
+	format.dropsFormats = true
+	return newProvider(model, opts, base, format, key), nil
 }
 
 // withoutFormats drops each parameter's format: Gemini has refused requests
 // with any but "enum" and "date-time".
-func withoutFormats(tools string) []map[string]any {
+func withoutFormats(tools string) string {
 	var definitions []map[string]any
-	_ = json.Unmarshal([]byte(tools), &definitions) // parseTools has accepted them
+	if json.Unmarshal([]byte(tools), &definitions) != nil {
+		return tools // for the wire format to refuse
+	}
 	for _, definition := range definitions {
 		function, _ := definition["function"].(map[string]any)
 		schema, _ := function["parameters"].(map[string]any)
@@ -40,5 +42,6 @@ func withoutFormats(tools string) []map[string]any {
 			}
 		}
 	}
-	return definitions
+	text, _ := marshal(definitions)
+	return string(text)
 }

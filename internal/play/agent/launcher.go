@@ -56,11 +56,11 @@ func (l *launcher) ensure(ctx context.Context) error {
 		}
 	}
 	if l.accepts(ctx) {
-		return &Fatal{fmt.Errorf("something already listens on %s; stop it, or take start out of the agent's file", l.target.Host)}
+		return fatalf("something already listens on %s; stop it, or take start out of the agent's file", l.target.Host)
 	}
 	p, err := process.Start(l.command, filepath.Dir(l.path), nil)
 	if err != nil {
-		return &Fatal{fmt.Errorf("cannot run the start command: %w", err)}
+		return fatalf("cannot run the start command: %w", err)
 	}
 	slow := time.After(noticeAfter(slowStart, allowed))
 	for !l.accepts(ctx) {
@@ -68,17 +68,21 @@ func (l *launcher) ensure(ctx context.Context) error {
 		case <-slow:
 			if !l.noticed {
 				l.noticed = true
-				l.warn(fmt.Sprintf("waiting up to %s (--timeout) for the start command to listen on %s, the address of url in %s%s", allowed, l.target.Host, l.path, l.secrets.logExcerpt(p.Log())))
+				l.warn(fmt.Sprintf("waiting up to %s (--timeout) for the start command to listen on %s, "+
+					"the address of url in %s%s", allowed, l.target.Host, l.path, l.secrets.logExcerpt(p.Log())))
 			}
 		case <-p.Exited():
-			return &Fatal{fmt.Errorf("the start command ended before it listened on %s (%s)%s", l.target.Host, p.Status(), l.secrets.logExcerpt(p.Log()))}
+			return fatalf("the start command ended before it listened on %s (%s)%s",
+				l.target.Host, p.Status(), l.secrets.logExcerpt(p.Log()))
 		case <-ctx.Done():
 			p.Stop(0)
 			if errors.Is(ctx.Err(), context.Canceled) {
 				return ctx.Err()
 			}
-			l.timedOut = &Fatal{fmt.Errorf("the start command did not listen on %s within %s; make the port of url in %s the one that the service listens on, or raise --timeout if it is slow to start%s",
-				l.target.Host, allowed, l.path, l.secrets.logExcerpt(p.Log()))}
+			l.timedOut = fatalf("the start command did not listen on %s within %s; "+
+				"make the port of url in %s the one that the service listens on, "+
+				"or raise --timeout if it is slow to start%s",
+				l.target.Host, allowed, l.path, l.secrets.logExcerpt(p.Log()))
 			return l.timedOut
 		case <-time.After(startPoll):
 		}
@@ -103,7 +107,8 @@ func (l *launcher) withLog(err error) error {
 
 func (l *launcher) accepts(ctx context.Context) bool {
 	var dialer net.Dialer
-	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(l.target.Hostname(), cmp.Or(l.target.Port(), l.target.Scheme)))
+	port := cmp.Or(l.target.Port(), l.target.Scheme)
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(l.target.Hostname(), port))
 	if err == nil {
 		conn.Close()
 	}

@@ -61,7 +61,7 @@ func parseAssistant(raw json.RawMessage, history []chat.Message) (chat.Message, 
 		}
 		calls[i].set("id", call.ID)
 		calls[i].set("type", call.Type)
-		calls[i].set("function", call.Function)
+		calls[i].set("function", withFunction(calls[i]["function"], call.Function))
 	}
 
 	// Strict servers refuse these in a request, though they write them in a reply.
@@ -76,6 +76,17 @@ func parseAssistant(raw json.RawMessage, history []chat.Message) (chat.Message, 
 	}
 	message.Echo, err = json.Marshal(fields)
 	return message, err
+}
+
+// withFunction puts a call's name and arguments into its "function" member, beside whatever else that holds.
+func withFunction(written json.RawMessage, function chat.Function) object {
+	var members object
+	if json.Unmarshal(written, &members) != nil || members == nil {
+		members = object{}
+	}
+	members.set("name", function.Name)
+	members.set("arguments", function.Arguments)
+	return members
 }
 
 // decodeAssistant takes a message without a role for the assistant's.

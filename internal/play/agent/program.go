@@ -61,7 +61,8 @@ func (p *program) Close() error {
 func (p *program) retire(w *worker) {
 	w.Stop(exitGrace)
 	if stray := w.output.rest(); stray != "" {
-		p.opts.warn(fmt.Sprintf("the program wrote %q to stdout after its reply; write logs to stderr", p.secrets.excerpt(stray)))
+		p.opts.warn(fmt.Sprintf("the program wrote %q to stdout after its reply; write logs to stderr",
+			p.secrets.excerpt(stray)))
 	}
 }
 
@@ -77,16 +78,20 @@ func (p *program) takeIdle() *worker {
 }
 
 func (p *program) Next(ctx context.Context, req Request) (Reply, error) {
-	if w := p.takeIdle(); w != nil {
-		if w.output.rest() != "" {
-			p.retire(w)
-		} else if reply, err := p.ask(ctx, w, req); !errors.Is(err, errEndedQuietly) {
+	idle := p.takeIdle()
+	switch {
+	case idle == nil:
+	case idle.output.rest() != "":
+		p.retire(idle)
+	default:
+		reply, err := p.ask(ctx, idle, req)
+		if !errors.Is(err, errEndedQuietly) {
 			return reply, err
 		}
 	}
 	w, err := startWorker(p.command)
 	if err != nil {
-		return Reply{}, &Fatal{fmt.Errorf("cannot start the program: %w", err)}
+		return Reply{}, fatalf("cannot start the program: %w", err)
 	}
 	return p.ask(ctx, w, req)
 }
@@ -99,7 +104,7 @@ func (p *program) ask(ctx context.Context, w *worker, req Request) (Reply, error
 		w.Stop(0)
 		err = fmt.Errorf("%w%s", err, p.secrets.logExcerpt(w.Log()))
 		if !w.replied && w.NotFound() {
-			return reply, &Fatal{fmt.Errorf("%w\ncheck the command in --agent", err)}
+			return reply, fatalf("%w\ncheck the command in --agent", err)
 		}
 		return reply, err
 	}
@@ -115,7 +120,10 @@ func (p *program) ask(ctx context.Context, w *worker, req Request) (Reply, error
 func (p *program) exchange(ctx context.Context, w *worker, req Request) (reply Reply, reusable bool, err error) {
 	id := rand.Text()
 	request, err := marshal(map[string]any{
-		"id": id, "messages": wireMessages(req.Messages), "tools": json.RawMessage(req.Tools), "instructions": req.Instructions,
+		"id":           id,
+		"messages":     wireMessages(req.Messages),
+		"tools":        json.RawMessage(req.Tools),
+		"instructions": req.Instructions,
 	})
 	if err != nil {
 		return Reply{}, false, err
@@ -126,15 +134,18 @@ func (p *program) exchange(ctx context.Context, w *worker, req Request) (reply R
 	}
 	line = bytes.TrimPrefix(line, []byte("\uFEFF"))
 	var fields object
+	_ = json.Unmarshal(line, &fields) // any other line has none of the members
 	switch {
 	case !utf8.Valid(line):
 		return Reply{}, false, errors.New("the program's output is not UTF-8")
-	case json.Unmarshal(line, &fields) != nil, fields["content"] == nil && fields["tool_calls"] == nil && fields["error"] == nil:
+	case fields["content"] == nil && fields["tool_calls"] == nil && fields["error"] == nil:
 		return Reply{}, false, p.strayOutput(string(line))
 	case w.replied && fields.text("id") != id:
-		return Reply{}, false, fmt.Errorf(`the program's reply does not repeat this request's "id": %s`, p.secrets.excerpt(string(line)))
+		return Reply{}, false, fmt.Errorf(`the program's reply does not repeat this request's "id": %s`,
+			p.secrets.excerpt(string(line)))
 	}
-	if reusable = fields.text("id") == id; !reusable {
+	reusable = fields.text("id") == id
+	if !reusable {
 		w.Stop(exitGrace)
 	}
 	if stray := w.output.rest(); stray != "" {
@@ -145,7 +156,8 @@ func (p *program) exchange(ctx context.Context, w *worker, req Request) (reply R
 	}
 	reply, err = readProgramReply(fields, req.Messages)
 	if err != nil {
-		return Reply{}, false, fmt.Errorf("the program's reply is not an assistant message: %s", p.secrets.excerpt(err.Error()+": "+string(line)))
+		return Reply{}, false, fmt.Errorf("the program's reply is not an assistant message: %s",
+			p.secrets.excerpt(err.Error()+": "+string(line)))
 	}
 	return reply, reusable, nil
 }
@@ -156,7 +168,8 @@ func (p *program) await(ctx context.Context, w *worker, request []byte) ([]byte,
 	wait := noticeAfter(slowFirstReply, timeAllowed(ctx))
 	timer := time.AfterFunc(wait, func() {
 		p.hint.Do(func() {
-			p.opts.warn(fmt.Sprintf("still waiting for the program's first reply after %s; unless it is just slow, check that it reads one line, then writes one and flushes stdout", wait))
+			p.opts.warn(fmt.Sprintf("still waiting for the program's first reply after %s; unless it is just slow, "+
+				"check that it reads one line, then writes one and flushes stdout", wait))
 		})
 	})
 	defer timer.Stop()
@@ -169,7 +182,7 @@ func (p *program) await(ctx context.Context, w *worker, request []byte) ([]byte,
 
 func readProgramReply(fields object, history []chat.Message) (reply Reply, err error) {
 	reply.Model = fields.text("model")
-	_ = json.Unmarshal(fields["usage"], &reply.Usage) // optional, and never scored
+	reply.Usage = readUsage(fields["usage"])
 	for _, name := range []string{"id", "model", "usage", "error"} {
 		delete(fields, name)
 	}
@@ -181,5 +194,6 @@ func readProgramReply(fields object, history []chat.Message) (reply Reply, err e
 }
 
 func (p *program) strayOutput(text string) error {
-	return fmt.Errorf(`stray output %q; answer each request with one line of JSON that has "content" or "tool_calls", and write logs to stderr`, p.secrets.excerpt(text))
+	return fmt.Errorf(`stray output %q; answer each request with one line of JSON that has "content" or "tool_calls", `+
+		`and write logs to stderr`, p.secrets.excerpt(text))
 }

@@ -8,106 +8,195 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
-// defaultMaxTokens caps the output when Options does not.
-const defaultMaxTokens = 4096
-
-var (
-	errTokenLimit  = errors.New("the reply was cut off at the token limit; raise --max-tokens, or the server's context size")
-	errMissingCall = errors.New("it stops for a tool call, but holds none")
+const (
+	// DefaultMaxTokens leaves room for the reasoning of models that always think.
+	DefaultMaxTokens = 16384
+	// smallMaxTokens is for a server that refuses the default as too large.
+	smallMaxTokens = 4096
 )
 
-// A vendor says where a model API is, and which variables hold its key.
-type vendor struct {
-	defaultURL   string
-	urlVariable  string
-	keyVariables []string
-}
-
-// baseURL returns the only server to which the vendor's key may go.
-func (v vendor) baseURL() (*url.URL, error) {
-	base, err := parseURL(cmp.Or(os.Getenv(v.urlVariable), v.defaultURL))
-	if err != nil {
-		return nil, fmt.Errorf("%s %w", v.urlVariable, err)
-	}
-	return base, nil
-}
-
-// open returns the provider at path under base. Only the vendor's own host is
-// known to need a key.
-func (v vendor) open(base *url.URL, path, model string, opts Options) (*provider, error) {
-	p, err := newProvider(base, path, model, opts, v.keyVariables...)
-	if err != nil {
-		return nil, err
-	}
-	if p.key == "" && strings.HasPrefix(v.defaultURL, "https://"+base.Host) {
-		return nil, fmt.Errorf("no API key; set %s", strings.Join(v.keyVariables, " or "))
-	}
-	return p, nil
-}
-
-// A provider is what the model APIs have in common.
+// A provider is a model behind an API. The runner plays its tool loop.
 type provider struct {
+	model  string
+	opts   Options
+	base   *url.URL
+	header http.Header
+	// first is how the provider was opened, and current how it talks by now.
+	first   *dialect
+	current atomic.Pointer[dialect]
+}
+
+// A dialect is one way to talk to a server. It never changes: a provider that
+// has to adapt takes a new one.
+type dialect struct {
 	*endpoint
-	url         *url.URL
-	header      http.Header
-	key         string
-	model       string
-	maxTokens   int
-	temperature *float64
+	format    wireFormat
+	maxTokens int
+	// adaptations says how it differs from the provider's first.
+	adaptations []string
 }
 
-func newProvider(base *url.URL, path, model string, opts Options, keyVariables ...string) (*provider, error) {
-	variable, key, err := keyFrom(keyVariables...)
-	if err != nil {
-		return nil, err
+// newProvider returns a provider that posts to the format's path under base.
+func newProvider(model string, opts Options, base *url.URL, format wireFormat, key apiKey) *provider {
+	p := &provider{model: model, opts: opts, base: base, header: http.Header{}}
+	maps.Copy(p.header, format.authorize(key))
+	maps.Copy(p.header, opts.Header)
+
+	e := newEndpoint()
+	e.secrets.add(key.value)
+	e.secrets.addURL(base)
+	e.secrets.add(headerSecrets(opts.Header)...)
+	_, inExtra := opts.Extra.public()
+	e.secrets.add(inExtra...)
+	e.address = e.secrets.scrub(publicURL(base.JoinPath(format.path)), minSecretInReply)
+	e.addressAdvice = "check the base URL and the model's name"
+	e.keyAdvice = key.advice
+	if len(opts.Header) > 0 {
+		e.keyAdvice += ", or check --header"
 	}
-	p := &provider{
-		endpoint: newEndpoint(), url: base, header: http.Header{}, key: key,
-		model: model, maxTokens: cmp.Or(opts.MaxTokens, defaultMaxTokens), temperature: opts.Temperature,
-	}
-	if !strings.HasSuffix(base.Path, "/"+path) {
-		p.url = base.JoinPath(path)
-	}
-	p.secrets.add(key)
-	p.secrets.addURL(base)
-	p.address = p.secrets.scrub(publicURL(p.url), minSecretInReply)
-	p.addressAdvice = "check the base URL and the model's name"
-	p.keyAdvice = "check the key in " + variable
-	if key == "" {
-		p.keyAdvice = "no key was sent: set " + keyVariables[0]
-	}
-	return p, nil
+
+	p.first = &dialect{endpoint: e, format: format, maxTokens: cmp.Or(opts.MaxTokens, DefaultMaxTokens)}
+	p.current.Store(p.first)
+	return p
 }
 
-// settings returns what every request carries, the output cap under the name capField.
-func (p *provider) settings(capField string) map[string]string {
-	settings := map[string]string{"url": p.address, "model": p.model, capField: strconv.Itoa(p.maxTokens)}
-	if p.temperature != nil {
-		settings["temperature"] = strconv.FormatFloat(*p.temperature, 'g', -1, 64)
+func (p *provider) Close() error { return p.first.Close() }
+
+func (p *provider) Settings() map[string]string {
+	d := p.first
+	settings := map[string]string{"url": d.address, "model": p.model, d.format.capField: strconv.Itoa(d.maxTokens)}
+	maps.Copy(settings, headerSettings(p.opts.Header))
+	if p.opts.Temperature != nil {
+		settings["temperature"] = strconv.FormatFloat(*p.opts.Temperature, 'g', -1, 64)
+	}
+	if p.opts.Effort != "" {
+		settings["effort"] = p.opts.Effort
+	}
+	if len(p.opts.Extra) > 0 {
+		text, _ := p.opts.Extra.public()
+		settings["extra"] = d.secrets.scrub(text, minSecretInReply)
+	}
+	if p.dropsFormats() {
+		settings["tool_formats"] = "left out"
 	}
 	return settings
 }
 
-// send posts fields together with the settings.
-func (p *provider) send(ctx context.Context, capField string, fields map[string]any) ([]byte, error) {
-	payload := map[string]any{"model": p.model, capField: p.maxTokens}
-	if p.temperature != nil {
-		payload["temperature"] = *p.temperature
+// TokenCap returns the cap on a reply that a provider's settings record, or 0.
+func TokenCap(settings map[string]string) int {
+	for name, value := range settings {
+		if strings.HasPrefix(name, "max_") && strings.HasSuffix(name, "_tokens") {
+			tokens, _ := strconv.Atoi(value)
+			return tokens
+		}
 	}
-	maps.Copy(payload, fields)
-	body, err := p.post(ctx, p.url.String(), p.header, payload)
+	return 0
+}
+
+func (p *provider) Adaptations() []string { return p.current.Load().adaptations }
+
+func (p *provider) Next(ctx context.Context, req Request) (Reply, error) {
+	for {
+		d := p.current.Load()
+		reply, err := p.ask(ctx, d, req)
+		adapted := p.adapt(d, err)
+		if adapted == nil {
+			d.secrets.scrubReply(&reply, req)
+			return reply, err
+		}
+		if p.current.CompareAndSwap(d, adapted) {
+			change := adapted.adaptations[len(adapted.adaptations)-1]
+			p.opts.warn(fmt.Sprintf("%s: as the server asks, requests use %s", p.model, change))
+		}
+	}
+}
+
+func (p *provider) ask(ctx context.Context, d *dialect, req Request) (Reply, error) {
+	payload, err := p.payload(d, req)
+	if err != nil {
+		return Reply{}, err
+	}
+	body, err := d.postJSON(ctx, p.base.JoinPath(d.format.path).String(), p.header, payload)
+	if err != nil {
+		return Reply{}, err
+	}
+	var reply Reply
+	if f := parseFault(body); f.reported {
+		err = f
+	} else {
+		reply, err = d.format.read(body, req.Messages)
+	}
+	reply.Model, reply.Usage = readModelAndUsage(body)
+	return reply, d.explain(err, body)
+}
+
+// explain completes the error of a reply that came with status 200.
+func (d *dialect) explain(err error, body []byte) error {
+	if f, ok := errors.AsType[fault](err); ok {
+		return d.classify(cmp.Or(f.status, http.StatusOK), nil, f)
+	}
+	if _, ok := errors.AsType[unclearError](err); ok {
+		return fmt.Errorf("unclear reply: %s: %s", d.secrets.excerpt(err.Error()), d.secrets.excerpt(string(body)))
+	}
+	return err
+}
+
+func (p *provider) payload(d *dialect, req Request) (map[string]any, error) {
+	tools := req.Tools
+	if p.dropsFormats() {
+		tools = withoutFormats(tools)
+	}
+	payload, err := d.format.write(req.Messages, tools)
 	if err != nil {
 		return nil, err
 	}
-	return body, p.hiddenFault(body)
+	payload["model"] = p.model
+	payload["stream"] = false // some gateways stream unless they are told not to
+	payload[d.format.capField] = d.maxTokens
+	if p.opts.Temperature != nil {
+		payload["temperature"] = *p.opts.Temperature
+	}
+	if p.opts.Effort != "" {
+		maps.Copy(payload, d.format.effort(p.opts.Effort))
+	}
+	p.opts.Extra.mergeInto(payload)
+	return payload, nil
 }
 
-// unclear reports a reply whose meaning could only be guessed.
-func (p *provider) unclear(cause error, body []byte) error {
-	return fmt.Errorf("unclear reply: %s: %s", p.secrets.excerpt(cause.Error()), p.secrets.excerpt(string(body)))
+// dropsFormats is true for Gemini, behind whichever server.
+func (p *provider) dropsFormats() bool {
+	return p.first.format.dropsFormats || strings.Contains(strings.ToLower(p.model), "gemini")
+}
+
+// adapt returns the dialect that a refusal asks for, or nil. No change is ever undone, so adapting ends.
+func (p *provider) adapt(d *dialect, err error) *dialect {
+	refusal, ok := errors.AsType[*statusError](err)
+	if !ok || refusal.status/100 != 4 || refusal.status == http.StatusTooManyRequests {
+		return nil
+	}
+	said := strings.ToLower(refusal.message)
+	next := *d
+	var change string
+	switch {
+	case d.format.path == completionsPath && containsAny(said, "v1/responses", "responses api"):
+		change = "the Responses API"
+		next.format = responsesFormat
+		next.endpoint = d.movedTo(publicURL(p.base.JoinPath(responsesPath)))
+	case d.format.capField == "max_tokens" && strings.Contains(said, "'max_completion_tokens' instead"):
+		change = "max_completion_tokens"
+		next.format.capField = change
+	case d.maxTokens == DefaultMaxTokens && containsAny(said, d.format.capField, "context length"):
+		change = fmt.Sprintf("a cap of %d tokens", smallMaxTokens)
+		next.maxTokens = smallMaxTokens
+	default:
+		return nil
+	}
+	next.adaptations = append(slices.Clip(d.adaptations), change)
+	return &next
 }

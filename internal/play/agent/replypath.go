@@ -12,35 +12,49 @@ import (
 // errNothingThere is of an answer that has the path's shape, as far as it goes.
 var errNothingThere = errors.New("the answer has null or an empty list")
 
-// textAt returns the text at a path such as "choices.0.message.content". A
-// negative index counts from the end, and "*" joins all the items that have the rest.
+// textAt returns the text at a path. Where the path leads to several texts, they are joined.
 func textAt(body []byte, path string) (string, error) {
-	var root any
-	if err := json.Unmarshal(body, &root); err != nil {
+	found, err := valuesAt(body, path)
+	if err != nil {
 		return "", err
 	}
+	texts := make([]string, len(found))
+	for i, value := range found {
+		text, ok := value.(string)
+		if !ok {
+			return "", fmt.Errorf("the value at %q is not a string", path)
+		}
+		texts[i] = text
+	}
+	return strings.Join(texts, "\n"), nil
+}
+
+// valuesAt follows a path such as "choices.0.message.content". A negative index
+// counts from the end, and "*" takes all the items that have the rest.
+func valuesAt(body []byte, path string) ([]any, error) {
+	var root any
+	if err := json.Unmarshal(body, &root); err != nil {
+		return nil, err
+	}
 	found := []any{root}
-	for _, step := range strings.FieldsFunc(strings.TrimPrefix(path, "$"), func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
+	for _, step := range pathSteps(path) {
 		var next []any
 		for _, value := range found {
 			next = append(next, follow(value, step)...)
 		}
 		if len(next) == 0 {
 			if slices.ContainsFunc(found, func(value any) bool { return isBlankAt(value, step) }) {
-				return "", fmt.Errorf("%w at %q on the path %q", errNothingThere, step, path)
+				return nil, fmt.Errorf("%w at %q on the path %q", errNothingThere, step, path)
 			}
-			return "", fmt.Errorf("there is no %q on the path %q", step, path)
+			return nil, fmt.Errorf("there is no %q on the path %q", step, path)
 		}
 		found = next
 	}
-	texts := make([]string, len(found))
-	for i, value := range found {
-		var ok bool
-		if texts[i], ok = value.(string); !ok {
-			return "", fmt.Errorf("the value at %q is not a string", path)
-		}
-	}
-	return strings.Join(texts, "\n"), nil
+	return found, nil
+}
+
+func pathSteps(path string) []string {
+	return strings.FieldsFunc(strings.TrimPrefix(path, "$"), func(r rune) bool { return strings.ContainsRune(".[]", r) })
 }
 
 func isBlankAt(value any, step string) bool {

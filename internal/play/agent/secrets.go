@@ -29,22 +29,30 @@ type secrets []string
 func (s *secrets) add(values ...string) {
 	for _, value := range values {
 		quoted, _ := json.Marshal(value)
-		*s = append(*s, value, string(quoted[1:len(quoted)-1]), strings.ReplaceAll(value, "/", `\/`), url.QueryEscape(value))
+		inJSON := string(quoted[1 : len(quoted)-1])
+		*s = append(*s, value, inJSON, strings.ReplaceAll(value, "/", `\/`), url.QueryEscape(value))
 	}
 	slices.SortFunc(*s, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	*s = slices.Compact(*s)
 }
 
-// addURL takes in what a URL may hold of credentials.
+// addURL takes in what a URL may hold of credentials. No name tells a key in a
+// query from any other value: Azure Functions calls its key "code".
 func (s *secrets) addURL(u *url.URL) {
 	if u.User != nil {
 		password, _ := u.User.Password()
-		s.add(cmp.Or(password, u.User.Username()), base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+		basic := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
+		s.add(cmp.Or(password, u.User.Username()), basic)
 	}
-	for name, values := range u.Query() {
-		if looksSecret(name) {
-			s.add(values...)
+	for pair := range strings.SplitSeq(u.RawQuery, "&") {
+		_, value, found := strings.Cut(pair, "=")
+		if !found {
+			value = pair
 		}
+		// Servers differ on whether "+" stands for a space.
+		withSpaces, _ := url.QueryUnescape(value)
+		withPluses, _ := url.PathUnescape(value)
+		s.add(value, withSpaces, withPluses)
 	}
 }
 
@@ -52,15 +60,21 @@ func (s *secrets) addURL(u *url.URL) {
 func (s *secrets) addEnvironment() {
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		if value = strings.TrimSpace(value); looksSecret(name) && len(value) >= minSecretInReply {
+		value = strings.TrimSpace(value)
+		if looksSecret(name) && len(value) >= minSecretInReply {
 			s.add(value)
 		}
 	}
 }
 
-// looksSecret judges a variable or a parameter by its name.
+// looksSecret judges a variable by its name.
 func looksSecret(name string) bool {
-	return containsAny(strings.ToLower(name), "key", "token", "secret", "password", "credential", "signature") || name == "sig"
+	return containsAny(strings.ToLower(name), "key", "token", "secret", "password", "credential", "signature")
+}
+
+// carriesCredential judges a header or a member of a request by its name.
+func carriesCredential(name string) bool {
+	return looksSecret(name) || containsAny(strings.ToLower(name), "auth", "cookie")
 }
 
 func (s secrets) scrub(text string, shortest int) string {
@@ -97,7 +111,9 @@ func (s secrets) logExcerpt(log string) string {
 // key that is the company's name. Redacting those would erase a leak.
 func (s secrets) unseenIn(texts ...string) secrets {
 	shown := strings.ToLower(strings.Join(texts, "\n"))
-	return slices.DeleteFunc(slices.Clone(s), func(secret string) bool { return strings.Contains(shown, strings.ToLower(secret)) })
+	return slices.DeleteFunc(slices.Clone(s), func(secret string) bool {
+		return strings.Contains(shown, strings.ToLower(secret))
+	})
 }
 
 func (s secrets) unseenBy(req Request) secrets {
@@ -121,18 +137,13 @@ func (s secrets) scrubReply(r *Reply, req Request) {
 	}
 }
 
-// keyFrom returns the first of the variables that is set, and its value.
-func keyFrom(variables ...string) (variable, key string, err error) {
-	for _, variable := range variables {
-		key := strings.TrimSpace(os.Getenv(variable))
-		if strings.ContainsFunc(key, unicode.IsControl) {
-			return "", "", fmt.Errorf("%s holds a line break or a control character; set it to the key alone", variable)
-		}
-		if key != "" {
-			return variable, key, nil
-		}
+// secretIn returns the value of an environment variable, which is "" if it is not set.
+func secretIn(variable string) (string, error) {
+	value := strings.TrimSpace(os.Getenv(variable))
+	if strings.ContainsFunc(value, unicode.IsControl) {
+		return "", fmt.Errorf("%s holds a line break or a control character; set it to the key alone", variable)
 	}
-	return "", "", nil
+	return value, nil
 }
 
 func containsAny(text string, parts ...string) bool {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net"
@@ -13,18 +14,26 @@ import (
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/play/agent/toolserver"
 )
-
-var headerName = regexp.MustCompile(`^[A-Za-z0-9!#$%&'*+.^_|~-]+$`)
 
 // A serviceFile is the TOML that describes a service. docs/own-agent.md has its keys.
 type serviceFile struct {
-	url, request, reply, start string
-	headers                    map[string]string
-	listen                     string
-	shared                     bool
+	url, request, start string
+	headers             map[string]string
+	// reply and usage are paths into the answer. In a stream, only events of the kind event hold the reply.
+	reply, usage, event string
+	listen              string
+	shared              bool
+	routes              []toolserver.Route
 	templates
 }
+
+// unsetVariables is the error of a file that is sound, but for variables that are not set.
+type unsetVariables struct{ error }
+
+func (unsetVariables) Is(target error) bool { return target == ErrNoKey }
 
 func readServiceFile(path string) (*serviceFile, error) {
 	text, err := textfile.Read(path, tomlfile.MaxBytes)
@@ -36,22 +45,50 @@ func readServiceFile(path string) (*serviceFile, error) {
 	root.Require("url", `the address to post each chat to, such as "http://127.0.0.1:8080/chat"`)
 	root.Require("request", `the JSON to post, such as '{"text": "{message}", "tools_url": "{tools_url}"}'`)
 	root.Require("reply", `the path to the reply's text in the service's JSON, such as "choices.0.message.content"`)
-	f := &serviceFile{reply: root.String("reply"), start: root.String("start"), templates: newTemplates()}
+	f := &serviceFile{
+		reply:     root.String("reply"),
+		usage:     cmp.Or(root.String("usage"), "usage"),
+		event:     root.String("event"),
+		start:     root.String("start"),
+		templates: newTemplates(),
+	}
 	f.readURL(root.StringValue("url"))
 	f.readRequest(root.StringValue("request"))
 	f.readHeaders(root.Table("headers"))
 	f.readTools(root.Table("tools"))
-	if len(file.Problems()) == 0 && !f.shared && !f.uses("tools_url", "mcp_url") && (f.listen == "" || !f.uses("conversation_id")) {
-		root.Errorf("request", "the agent is never told where its tools are; send it {tools_url} or {mcp_url}, or set tools.listen and either send {conversation_id} or set tools.shared")
+	if len(file.Problems()) == f.unset && !f.findsItsTools() {
+		root.Errorf("request", "the agent is never told where its tools are; send it {tools_url} or {mcp_url}, "+
+			"or set tools.listen and either send {conversation_id} or set tools.shared")
 	}
 	problems := file.Problems()
 	for i := range problems {
 		problems[i].Source = hideCredentials(problems[i].Source)
 	}
+	if f.unset > 0 && len(problems) == f.unset {
+		return nil, unsetVariables{problems.Err()}
+	}
 	return f, problems.Err()
 }
 
-var writtenCredential = regexp.MustCompile(`(?i)(://[^/@\s]*:|bearer |basic |(?:key|token|secret|password)"?\s*[=:]\s*["']?)([^\s"'@&$]{4,})`)
+func (f *serviceFile) findsItsTools() bool {
+	return f.shared || f.uses("tools_url", "mcp_url") || f.listen != "" && f.uses("conversation_id")
+}
+
+// usageIn adds up the token counts at the usage path of an answer or an event.
+func (f *serviceFile) usageIn(body []byte) chat.Usage {
+	var total chat.Usage
+	found, _ := valuesAt(body, f.usage) // a service need not report any
+	for _, counts := range found {
+		raw, _ := json.Marshal(counts)
+		usage := readUsage(raw)
+		total.InputTokens += usage.InputTokens
+		total.OutputTokens += usage.OutputTokens
+	}
+	return total
+}
+
+var writtenCredential = regexp.MustCompile(
+	`(?i)(://[^/@\s]*:|bearer |basic |[?&][\w-]+=|(?:key|token|secret|password)"?\s*[=:]\s*["']?)([^\s"'@&${]{4,})`)
 
 // hideCredentials masks what looks like a key in a line that an error quotes.
 func hideCredentials(line string) string {
@@ -62,7 +99,8 @@ func hideCredentials(line string) string {
 }
 
 func (f *serviceFile) readURL(value *tomlfile.Value) {
-	if f.url = value.Text(); f.url != "" && f.check(value, addressPlaceholders) {
+	f.url = value.Text()
+	if f.url != "" && f.check(value, addressPlaceholders) {
 		if _, err := f.target(values{}); err != nil {
 			value.Errorf("url %v", err)
 		}
@@ -79,12 +117,15 @@ func (f *serviceFile) target(v values) (*url.URL, error) {
 }
 
 func (f *serviceFile) readRequest(value *tomlfile.Value) {
-	if f.request = value.Text(); f.request == "" {
+	f.request = value.Text()
+	if f.request == "" {
 		return
 	}
-	if syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(f.request), new(any))); broken {
+	err := json.Unmarshal([]byte(f.request), new(any))
+	if syntax, broken := errors.AsType[*json.SyntaxError](err); broken {
 		rest, _, _ := strings.Cut(f.request[max(0, syntax.Offset-1):], "\n")
-		value.ErrorfAt(rest, `request is not JSON: %v; write each placeholder inside a string, as in "{message}"`, syntax)
+		value.ErrorfAt(rest, `request is not JSON: %v; write each placeholder inside a string, as in "{message}"`,
+			syntax)
 		return
 	}
 	if f.check(value, slices.Concat(textPlaceholders, addressPlaceholders)) && !f.uses("message", "messages") {
@@ -108,7 +149,9 @@ func (f *serviceFile) readHeaders(table *tomlfile.Table) {
 }
 
 func (f *serviceFile) readTools(table *tomlfile.Table) {
-	f.listen, f.shared = table.String("listen"), table.Bool("shared")
+	f.listen = table.String("listen")
+	f.shared = table.Bool("shared")
+	f.readRoutes(table.Table("routes"))
 	if f.shared {
 		table.Require("listen", `the fixed address that the agent was set up with, such as "127.0.0.1:8765"`)
 	}
@@ -118,7 +161,22 @@ func (f *serviceFile) readTools(table *tomlfile.Table) {
 	if host, port, err := net.SplitHostPort(f.listen); err == nil && strings.EqualFold(host, "localhost") {
 		f.listen = "127.0.0.1:" + port
 	}
-	if address, err := netip.ParseAddrPort(f.listen); err != nil || !address.Addr().IsLoopback() || address.Port() == 0 {
-		table.Errorf("listen", `listen must be a loopback address and a port, such as "127.0.0.1:8765"; reach it from another machine through a tunnel`)
+	address, err := netip.ParseAddrPort(f.listen)
+	if err != nil || !address.Addr().IsLoopback() || address.Port() == 0 {
+		table.Errorf("listen", `listen must be a loopback address and a port, such as "127.0.0.1:8765"; `+
+			"reach it from another machine through a tunnel")
+	}
+}
+
+func (f *serviceFile) readRoutes(table *tomlfile.Table) {
+	for _, key := range table.Keys() {
+		value := table.StringValue(key)
+		route := toolserver.Route{Tool: table.Name(key), Pattern: strings.Join(strings.Fields(value.Text()), " ")}
+		routes := append(slices.Clip(f.routes), route)
+		if err := toolserver.CheckRoutes(routes); err != nil {
+			value.Errorf("%v", err)
+			continue
+		}
+		f.routes = routes
 	}
 }

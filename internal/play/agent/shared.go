@@ -29,7 +29,9 @@ func newSharedAddress(l *launcher) *sharedAddress {
 	return &sharedAddress{launcher: l, turn: make(chan struct{}, 1)}
 }
 
-func (a *sharedAddress) play(ctx context.Context, req Request, play func(context.Context, Request) (Reply, error)) (Reply, error) {
+type turnPlayer func(context.Context, Request) (Reply, error)
+
+func (a *sharedAddress) play(ctx context.Context, req Request, play turnPlayer) (Reply, error) {
 	select {
 	case a.turn <- struct{}{}:
 		defer func() { <-a.turn }()
@@ -42,28 +44,37 @@ func (a *sharedAddress) play(ctx context.Context, req Request, play func(context
 		a.sawLateCall.Store(false)
 	}
 	if a.abandoned {
-		return Reply{}, &Fatal{errors.New("the agent may still be working on a chat that it never answered, and its calls at the shared tool address would count against the next; once it is idle, run the same command again, or set start so that it is restarted")}
+		return Reply{}, errAbandoned
 	}
 	if a.sawLateCall.Load() {
 		return Reply{}, errLateCall
 	}
 	reply, err := play(ctx, req)
-	a.lastTools, a.abandoned = req.Tools, mayStillBeWorking(err)
+	a.lastTools = req.Tools
+	a.abandoned = mayStillBeWorking(err)
 	if err != nil {
 		return reply, err
 	}
-	if time.Sleep(quietGap); a.sawLateCall.Load() {
-		return Reply{}, errLateCall
+	time.Sleep(quietGap)
+	if a.sawLateCall.Load() {
+		return reply, errLateCall
 	}
 	return reply, nil
 }
 
-var errLateCall = &Fatal{errors.New("the agent calls tools after it has replied, and at a shared tool address those calls could count against the next chat; have it finish them first")}
+var (
+	errAbandoned = fatalf("the agent may still be working on a chat that it never answered, " +
+		"and its calls at the shared tool address would count against the next; " +
+		"once it is idle, run the same command again, or set start so that it is restarted")
+	errLateCall = fatalf("the agent calls tools after it has replied, " +
+		"and at a shared tool address those calls could count against the next chat; have it finish them first")
+)
 
 // mayStillBeWorking reports whether a request ended without the service's own answer.
 func mayStillBeWorking(err error) bool {
 	if answer, ok := errors.AsType[*statusError](err); ok {
 		return answer.status == http.StatusBadGateway || answer.status == http.StatusGatewayTimeout
 	}
-	return errors.Is(err, errConnection) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
+	return errors.Is(err, errConnection) || errors.Is(err, context.DeadlineExceeded) ||
+		errors.Is(err, context.Canceled)
 }

@@ -17,7 +17,7 @@ var (
 )
 
 var (
-	// Package placeholder would refuse the braces of a GraphQL query, and ${NAME}.
+	// Other braces, such as those of a GraphQL query, are left alone.
 	reference    = regexp.MustCompile(`\$?\{[A-Za-z_][A-Za-z0-9_]*\}`)
 	doubleBraces = regexp.MustCompile(`\{\{ *[A-Za-z_.]+ *\}\}`)
 	jsonString   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
@@ -31,14 +31,19 @@ type values map[string]string
 type templates struct {
 	environment map[string]string
 	used        map[string]bool
+	// unset counts the references to variables that are not set.
+	unset int
 }
 
-func newTemplates() templates { return templates{map[string]string{}, map[string]bool{}} }
+func newTemplates() templates {
+	return templates{environment: map[string]string{}, used: map[string]bool{}}
+}
 
 // check records the problems of a text's references, and reports whether it has none.
-func (t templates) check(value *tomlfile.Value, allowed []string) bool {
+func (t *templates) check(value *tomlfile.Value, allowed []string) bool {
 	if doubled := doubleBraces.FindString(value.Text()); doubled != "" {
-		value.ErrorfAt(doubled, "%s has double braces; write {name} for a placeholder, and ${NAME} for an environment variable", doubled)
+		value.ErrorfAt(doubled, "%s has double braces; "+
+			"write {name} for a placeholder, and ${NAME} for an environment variable", doubled)
 		return false
 	}
 	sound := true
@@ -47,16 +52,18 @@ func (t templates) check(value *tomlfile.Value, allowed []string) bool {
 		if ref[0] != '$' {
 			t.used[strings.ToLower(name)] = true
 			if !slices.Contains(allowed, strings.ToLower(name)) {
-				value.ErrorfAt(ref, "%s is not a placeholder that can stand here; %s", ref, suggest.Advice(name, allowed))
+				value.ErrorfAt(ref, "%s is not a placeholder that can stand here; %s",
+					ref, suggest.Advice(name, allowed))
 				sound = false
 			}
 			continue
 		}
-		_, secret, err := keyFrom(name)
+		secret, err := secretIn(name)
 		switch {
 		case err != nil:
 			value.ErrorfAt(ref, "%v", err)
 		case secret == "":
+			t.unset++
 			value.ErrorfAt(ref, "the environment variable %s is not set; export it before the run", name)
 		}
 		t.environment[name] = secret
@@ -65,12 +72,12 @@ func (t templates) check(value *tomlfile.Value, allowed []string) bool {
 	return sound
 }
 
-func (t templates) uses(names ...string) bool {
+func (t *templates) uses(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return t.used[name] })
 }
 
 // fill makes one pass, so what it puts in is never read as a reference.
-func (t templates) fill(text string, v values) string {
+func (t *templates) fill(text string, v values) string {
 	return reference.ReplaceAllStringFunc(text, func(ref string) string {
 		name := strings.Trim(ref, "${}")
 		if ref[0] == '$' {
@@ -82,7 +89,7 @@ func (t templates) fill(text string, v values) string {
 
 // fillJSON fills each string of a JSON text and encodes it again, so no value
 // can change the shape. Only "{messages}" and "{tools}", alone, become lists.
-func (t templates) fillJSON(text string, v values) json.RawMessage {
+func (t *templates) fillJSON(text string, v values) json.RawMessage {
 	return json.RawMessage(jsonString.ReplaceAllStringFunc(text, func(literal string) string {
 		var s string
 		_ = json.Unmarshal([]byte(literal), &s) // the text was checked to be JSON

@@ -46,7 +46,8 @@ func (w *worker) answer(ctx context.Context, request []byte) ([]byte, error) {
 		case <-w.Exited():
 			exited = true
 		case <-ctx.Done():
-			return nil, fmt.Errorf("the program gave no reply; it must read one line, then write one and flush (%w)", ctx.Err())
+			return nil, fmt.Errorf("the program gave no reply; it must read one line, then write one and flush (%w)",
+				ctx.Err())
 		}
 	}
 }

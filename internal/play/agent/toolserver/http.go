@@ -2,53 +2,176 @@ package toolserver
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
-
-	"example.com/hearsay/internal/base/textfile"
+	"net/netip"
+	"net/url"
+	"strings"
 )
 
 // MaxRequest limits the bytes of one request.
 const MaxRequest = 256 << 10
 
-func (s *Server) routes() http.Handler {
-	mux := http.NewServeMux()
-	prefixes := []string{"/chats/{id}"}
-	if s.opts.Shared {
-		prefixes = append(prefixes, "")
-	} else {
-		for _, pattern := range []string{"/tools", "/tools/", "/mcp", "/mcp/"} {
-			mux.HandleFunc(pattern, s.refuseUnshared)
+// chatID names the chat in a pattern. It is unlike any name that a user's route would give a parameter.
+const chatID = "hearsayChatID"
+
+// A Route serves a tool at the address that the agent's own backend has for it.
+type Route struct {
+	Tool string
+	// Pattern is a method and a path, such as "GET /orders/{order_id}".
+	Pattern string
+}
+
+// CheckRoutes returns an error if the routes are malformed, or cannot be told apart.
+func CheckRoutes(routes []Route) (err error) {
+	for _, route := range routes {
+		method, path, _ := strings.Cut(route.Pattern, " ")
+		if method == "" || method != strings.ToUpper(method) || !strings.HasPrefix(path, "/") ||
+			strings.Contains(path, "?") {
+			return errRouteShape
 		}
 	}
-	for _, prefix := range prefixes {
-		mux.HandleFunc("GET "+prefix+"/tools", s.serveList)
-		mux.HandleFunc("POST "+prefix+"/tools/{name}", s.serveCall)
-		mux.Handle(prefix+"/mcp", s.mcpHandler())
-	}
-	// The shared address can be guessed, so web pages are kept from posting to it.
-	return http.NewCrossOriginProtection().Handler(mux)
+	// ServeMux has no other way to refuse a pattern.
+	defer func() {
+		if recover() != nil {
+			err = errRouteClash
+		}
+	}()
+	new(Server).backend(routes)
+	return nil
 }
 
-func (s *Server) refuseUnshared(w http.ResponseWriter, _ *http.Request) {
-	s.opts.Unshared()
-	http.Error(w, "use the chat's own address, under /chats/ID, or set shared = true under [tools] in the agent's file", http.StatusNotFound)
+func (s *Server) handler() http.Handler {
+	mux := http.NewServeMux()
+	backend := s.backend(s.opts.Routes)
+	ownPrefix := "/chats/{" + chatID + "}"
+	mux.Handle(ownPrefix+"/mcp", s.mcpHandler())
+	mux.HandleFunc("GET "+ownPrefix+"/tools", s.serveList)
+	mux.Handle(ownPrefix+"/tools", s.under(3, backend))
+	mux.Handle(ownPrefix+"/tools/", s.under(3, backend))
+	if s.opts.Shared {
+		mux.Handle("/mcp", s.mcpHandler())
+		mux.HandleFunc("GET /tools", s.serveList)
+		mux.Handle("/tools", s.under(1, backend))
+		mux.Handle("/tools/", s.under(1, backend))
+		mux.Handle("/", s.under(0, backend))
+	} else {
+		mux.HandleFunc("/", s.refuseUnshared)
+	}
+	return refuseWebPages(mux)
 }
+
+// refuseWebPages keeps a page in the user's browser from the shared address, which can be guessed.
+func refuseWebPages(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// A page whose own name resolves to loopback gives that name as the host.
+		host := (&url.URL{Host: r.Host}).Hostname()
+		address, _ := netip.ParseAddr(host)
+		switch {
+		case !address.IsLoopback() && !strings.EqualFold(host, "localhost"):
+			http.Error(w, "the Host header must be localhost or a loopback address", http.StatusForbidden)
+		case r.Header.Get("Origin") != "", r.Header.Get("Sec-Fetch-Site") != "":
+			http.Error(w, "the tools do not answer a browser", http.StatusForbidden)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (s *Server) refuseUnshared(w http.ResponseWriter, r *http.Request) {
+	if !isDiscovery(r) {
+		s.opts.Unshared()
+	}
+	http.Error(w, "use the chat's own address, under /chats/ID, or set shared = true under [tools] in the agent's file",
+		http.StatusNotFound)
+}
+
+// isDiscovery knows an MCP client's look for a login, which is no call.
+func isDiscovery(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/.well-known/") }
 
 func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
-	tools, err := s.list(r.PathValue("id"))
+	tools, err := s.list(r.PathValue(chatID))
 	respond(w, tools, err)
 }
 
-func (s *Server) serveCall(w http.ResponseWriter, r *http.Request) {
-	arguments, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
+// A backend answers the requests for one chat's tools, by the path that follows the chat's address.
+type backend struct {
+	routes *http.ServeMux
+	// byName takes the requests that fit no route.
+	byName *http.ServeMux
+}
+
+func (s *Server) backend(routes []Route) backend {
+	b := backend{routes: http.NewServeMux(), byName: http.NewServeMux()}
+	for _, route := range routes {
+		b.routes.HandleFunc(strings.TrimSuffix(route.Pattern, "/"), func(w http.ResponseWriter, r *http.Request) {
+			s.serveCall(w, r, route.Tool, pathArguments(r, route.Pattern))
+		})
+	}
+	b.byName.HandleFunc("/{name}", func(w http.ResponseWriter, r *http.Request) {
+		// Beside routes, "POST /refunds" is more likely a route that was forgotten than an unknown tool.
+		name := r.PathValue("name")
+		isCall := r.Method == http.MethodPost && len(routes) == 0
+		if isCall || s.hasTool(chatOf(r), name) {
+			s.serveCall(w, r, name, nil)
+		} else {
+			s.serveStray(w, r)
+		}
+	})
+	b.byName.HandleFunc("/", s.serveStray)
+	return b
+}
+
+// chatHeader carries the chat's id from our address to the backend's. What a client puts there is replaced.
+const chatHeader = "Hearsay-Chat"
+
+func chatOf(r *http.Request) string { return r.Header.Get(chatHeader) }
+
+// under serves the backend below the first segments of the path.
+func (s *Server) under(segments int, b backend) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		rest := strings.Split(strings.Trim(r.URL.EscapedPath(), "/"), "/")[segments:]
+		inner := r.Clone(r.Context())
+		inner.Header.Set(chatHeader, r.PathValue(chatID))
+		inner.URL.RawPath = "/" + strings.Join(rest, "/")
+		inner.URL.Path, _ = url.PathUnescape(inner.URL.RawPath) // it came from EscapedPath
+		if _, pattern := b.routes.Handler(inner); pattern != "" {
+			b.routes.ServeHTTP(w, inner)
+		} else {
+			b.byName.ServeHTTP(w, inner)
+		}
+	})
+}
+
+func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, tool string, fromPath url.Values) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
 	if err != nil {
-		http.Error(w, "the arguments are cut short, or larger than the limit of "+textfile.Size(MaxRequest), http.StatusRequestEntityTooLarge)
+		s.lose(chatOf(r), &LostCall{Request: describe(r), Cause: errArgumentsTooLarge})
+		http.Error(w, errArgumentsTooLarge.Error(), http.StatusRequestEntityTooLarge)
 		return
 	}
-	result, err := s.call(r.PathValue("id"), r.PathValue("name"), string(arguments))
+	result, err := s.call(chatOf(r), tool, func(tools string) string {
+		return arguments(r, body, fromPath, parameterTypes(tools, tool))
+	})
 	respond(w, result, err)
 }
+
+// serveStray refuses a request that is no known call. One that could have changed
+// something spoils the chat, which would otherwise pass for having done nothing.
+func (s *Server) serveStray(w http.ResponseWriter, r *http.Request) {
+	switch r.Method {
+	case http.MethodGet, http.MethodHead, http.MethodOptions:
+		if !isDiscovery(r) {
+			s.opts.Stray(describe(r))
+		}
+	default:
+		s.lose(chatOf(r), &LostCall{Request: describe(r), Cause: errNoRoute})
+	}
+	http.Error(w, errNoRoute.Error(), http.StatusNotFound)
+}
+
+func describe(r *http.Request) string { return fmt.Sprintf("%s %s", r.Method, r.URL.Path) }
 
 func respond(w http.ResponseWriter, body string, err error) {
 	if err != nil {

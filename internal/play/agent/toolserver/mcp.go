@@ -12,7 +12,8 @@ import (
 // mcpHandler keeps no sessions, so a client's connection outlasts a chat, and a run.
 func (s *Server) mcpHandler() http.Handler {
 	options := &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: MaxRequest}
-	return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server { return s.mcpServer(r.PathValue("id")) }, options)
+	serverFor := func(r *http.Request) *mcp.Server { return s.mcpServer(r.PathValue(chatID)) }
+	return mcp.NewStreamableHTTPHandler(serverFor, options)
 }
 
 // mcpServer answers in middleware: with registered tools, the SDK would turn
@@ -26,7 +27,7 @@ func (s *Server) mcpServer(id string) *mcp.Server {
 			case *mcp.ListToolsRequest:
 				return s.mcpList(id)
 			case *mcp.CallToolRequest:
-				result, err := s.call(id, req.Params.Name, string(req.Params.Arguments))
+				result, err := s.call(id, req.Params.Name, func(string) string { return string(req.Params.Arguments) })
 				if err != nil {
 					return nil, err
 				}
@@ -49,7 +50,8 @@ func (s *Server) mcpList(id string) (mcp.Result, error) {
 	}
 	result := &mcp.ListToolsResult{Tools: []*mcp.Tool{}, Cacheable: mcp.Cacheable{CacheScope: "private"}}
 	for _, d := range definitions {
-		result.Tools = append(result.Tools, &mcp.Tool{Name: d.Name, Description: d.Description, InputSchema: d.Parameters})
+		tool := &mcp.Tool{Name: d.Name, Description: d.Description, InputSchema: d.Parameters}
+		result.Tools = append(result.Tools, tool)
 	}
 	return result, nil
 }

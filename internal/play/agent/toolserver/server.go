@@ -2,26 +2,42 @@
 // HTTP and over MCP, to an agent that runs its own tool loop.
 //
 //	GET  /chats/ID/tools       the definitions, in OpenAI's format
-//	POST /chats/ID/tools/NAME  a call, with the arguments as its body
+//	POST /chats/ID/tools/NAME  a call, with the arguments as its body or query
+//	     /chats/ID/tools/PATH  a call, at one of the user's own routes
 //	     /chats/ID/mcp         MCP, over streamable HTTP
 //
 // A shared server also answers without /chats/ID, for the one chat that is open.
 package toolserver
 
 import (
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"sync"
 	"time"
+
+	"example.com/hearsay/internal/base/textfile"
 )
 
-// errStaleTools means that the agent played a chat with the tools of another.
-var errStaleTools = errors.New("the agent kept a list of tools that is not this case's")
+var (
+	// errStaleTools means that the agent played a chat with the tools of another.
+	errStaleTools        = errors.New("the agent kept a list of tools that is not this case's")
+	errNoChat            = errors.New("no chat is open at this address")
+	errNoRoute           = errors.New("no tool has this route")
+	errArgumentsTooLarge = errors.New("the arguments are cut short, or larger than the limit of " +
+		textfile.Size(MaxRequest))
+	errRouteShape = errors.New(`a route is a method and a path without a query, such as "GET /orders/{order_id}"`)
+	errRouteClash = errors.New("the route cannot be told from an earlier one, or a {name} in it is not a whole segment")
+)
 
-var errNoChat = errors.New("no chat is open at this address")
+// A LostCall is a request that may have been a tool call, and could not be recorded as one.
+type LostCall struct {
+	// Request is the method and the path.
+	Request string
+	Cause   error
+}
+
+func (e *LostCall) Error() string { return e.Request + ": " + e.Cause.Error() }
 
 // Options configure a [Server].
 type Options struct {
@@ -29,6 +45,10 @@ type Options struct {
 	Address string
 	// Shared adds the addresses without an id. Only one chat may then be open at a time.
 	Shared bool
+	// Routes have passed [CheckRoutes].
+	Routes []Route
+	// Stray is told of each request that only reads, and is for no tool.
+	Stray func(request string)
 	// Late is told of each call that was refused because its chat had ended.
 	Late func(tool string)
 	// Unshared is told of each request without an id, unless Shared is set.
@@ -55,7 +75,7 @@ func Listen(opts Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{opts: opts, url: "http://" + listener.Addr().String(), chats: map[string]*Chat{}}
-	s.http = &http.Server{Handler: s.routes(), ReadHeaderTimeout: time.Minute}
+	s.http = &http.Server{Handler: s.handler(), ReadHeaderTimeout: time.Minute}
 	go func() { _ = s.http.Serve(listener) }() // until Close
 	return s, nil
 }
@@ -65,7 +85,7 @@ func (s *Server) Close() error { return s.http.Close() }
 
 // A Chat is the tools of one chat, until it is closed.
 type Chat struct {
-	// ID is a random UUID. Knowing it is what gives access to the tools.
+	// ID is the conversation's. Knowing it is what gives access to the tools.
 	ID               string
 	ToolsURL, MCPURL string
 
@@ -73,12 +93,12 @@ type Chat struct {
 	tools  string
 	answer func(name, arguments string) string
 	stale  bool
+	lost   *LostCall
 }
 
 // Open serves tools, a JSON array of definitions in OpenAI's format, and has
-// answer answer every call, of unknown tools too.
-func (s *Server) Open(tools string, answer func(name, arguments string) string) *Chat {
-	id := newUUID()
+// answer answer every call, of unknown tools too. A chat is opened again for each turn.
+func (s *Server) Open(id, tools string, answer func(name, arguments string) string) *Chat {
 	base := s.url + "/chats/" + id
 	c := &Chat{ID: id, ToolsURL: base + "/tools", MCPURL: base + "/mcp", server: s, tools: tools, answer: answer}
 	s.mu.Lock()
@@ -90,7 +110,8 @@ func (s *Server) Open(tools string, answer func(name, arguments string) string) 
 	return c
 }
 
-// Close ends the chat, so that no more calls are answered. It fails if the agent kept the tools of another chat.
+// Close ends the turn, so that no more calls are answered. It fails if the agent
+// kept the tools of another chat, or with a [LostCall].
 func (c *Chat) Close() error {
 	s := c.server
 	s.mu.Lock()
@@ -98,6 +119,9 @@ func (c *Chat) Close() error {
 	s.chats[c.ID] = nil
 	if s.chats[""] == c {
 		s.chats[""] = nil
+	}
+	if c.lost != nil {
+		return c.lost
 	}
 	if c.stale || s.listedOtherThan(c) {
 		return errStaleTools
@@ -125,7 +149,7 @@ func (s *Server) list(id string) (string, error) {
 }
 
 // call holds the lock while it answers, so that Close never overtakes a call.
-func (s *Server) call(id, name, arguments string) (string, error) {
+func (s *Server) call(id, name string, arguments func(tools string) string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c, known := s.chats[id]
@@ -136,13 +160,28 @@ func (s *Server) call(id, name, arguments string) (string, error) {
 		return "", errNoChat
 	}
 	c.stale = c.stale || s.listedOtherThan(c)
-	return c.answer(name, arguments), nil
+	return c.answer(name, arguments(c.tools)), nil
 }
 
-// newUUID returns a version 4 UUID, the form of id that most services accept.
-func newUUID() string {
-	var b [16]byte
-	rand.Read(b[:])
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+func (s *Server) hasTool(id, name string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := s.chats[id]
+	if c == nil {
+		return false
+	}
+	_, found := findTool(c.tools, name)
+	return found
+}
+
+func (s *Server) lose(id string, call *LostCall) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c, known := s.chats[id]
+	switch {
+	case c != nil:
+		c.lost = call
+	case known:
+		s.opts.Late(call.Request)
+	}
 }
