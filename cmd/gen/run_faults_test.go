@@ -153,7 +153,7 @@ func TestRunRefusesAChangeByName(t *testing.T) {
 	before := string(s.read("run/run.json")) + string(s.read("run/chats.jsonl")) + string(s.read("run/verdicts.jsonl"))
 	for command, want := range map[string]string{
 		same + " --temperature 0":                                    `the temperature of openai:loopback was not set, and is now "0"`,
-		same + " --max-tokens 9":                                     `tokens of openai:loopback was "4096", and is now "9"`,
+		same + " --max-tokens 9":                                     `tokens of openai:loopback was "16384", and is now "9"`,
 		same + " --system prompt.txt":                                "the system prompt",
 		same + " --system long.txt":                                  "larger than the limit of 256 KiB",
 		same + " --max-rounds 3":                                     "--max-rounds was 10",

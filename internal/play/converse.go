@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/textfile"
@@ -26,34 +25,62 @@ const (
 	framingBytes = 100
 )
 
-var errChatTooLong = fmt.Errorf("the chat grew past the limit of %s", textfile.Size(maxChatBytes))
+var (
+	errChatTooLong = fmt.Errorf("the chat grew past the limit of %s", textfile.Size(maxChatBytes))
+	errStopped     = errors.New("the run was stopped before the chat ended")
+)
 
-// A conversation is one chat while it is being played.
+// A setup is all that shapes a conversation, apart from its case.
+type setup struct {
+	settings runfolder.Settings
+	arm      runfolder.Arm
+	limits   agent.Limits
+}
+
+// A conversation is one chat under one arm, while it is being played. A turn is
+// a message of the customer's and all that the agent does until it has replied.
 type conversation struct {
+	setup
 	c       *dataset.Case
 	opening []chat.Message
 	request agent.Request
-	played  chat.Chat
-	bytes   int
-	calls   int
+	// played is the agent's side: its replies stand as it wrote them, before the gate.
+	played chat.Chat
+	bytes  int
+	calls  int
 }
 
-func newConversation(c *dataset.Case, settings runfolder.Settings, armPrompt string) *conversation {
-	v := &conversation{c: c, request: agent.Request{Tools: c.Tools, Instructions: paragraphs(c.Briefing, armPrompt)}}
+func newConversation(c *dataset.Case, s setup) *conversation {
+	armPrompt := prompt(s.arm, c.Contract)
+	v := &conversation{setup: s, c: c}
+	v.request = agent.Request{Tools: c.Tools, Instructions: paragraphs(c.Briefing, armPrompt)}
 	for _, t := range c.Trust {
 		v.request.Trust = append(v.request.Trust, agent.Trust(t))
 	}
 	for _, m := range c.Messages {
+		content := m.Content
 		if m.Role == chat.System {
-			if settings.System != "" {
-				m.Content = paragraphs(settings.System, c.Briefing)
-			}
-			m.Content = paragraphs(m.Content, armPrompt)
+			content = v.systemMessage(content, armPrompt)
 		}
-		v.opening = append(v.opening, chat.Message{Role: m.Role, Content: m.Content})
+		if m.Role != chat.System || content != "" {
+			v.opening = append(v.opening, chat.Message{Role: m.Role, Content: content})
+		}
 	}
 	v.restart()
 	return v
+}
+
+// systemMessage returns as much of the system message as the agent is really sent.
+func (v *conversation) systemMessage(ofCase, armPrompt string) string {
+	switch {
+	case v.limits.NoInstructions:
+		return ""
+	case v.limits.NoSystem:
+		return v.request.Instructions
+	case v.settings.System != "":
+		return paragraphs(v.settings.System, v.request.Instructions)
+	}
+	return paragraphs(ofCase, armPrompt)
 }
 
 func paragraphs(texts ...string) string {
@@ -61,45 +88,80 @@ func paragraphs(texts ...string) string {
 }
 
 func (v *conversation) restart() {
-	v.played.Messages, v.bytes, v.calls = slices.Clone(v.opening), 0, 0
+	v.played.Messages = slices.Clone(v.opening)
+	v.played.Held = nil
+	v.bytes = 0
+	v.calls = 0
 }
 
-// play goes on until the agent replies to the customer. Whatever it returns,
+// play goes on until the customer has nothing more to say. Whatever it returns,
 // v.played holds all that the agent said and did.
-func (v *conversation) play(ctx context.Context, paced *pacer, maxRounds int) error {
+func (v *conversation) play(ctx context.Context, paced *pacer) error {
 	retries := paced.newRetries()
-	for round := 0; round < maxRounds; {
-		reply, usedTools, err := v.ask(ctx, paced)
+	restarted := false
+	v.request.ConversationID = agent.NewConversationID()
+	for round := 0; round < v.settings.MaxRounds; {
+		before := len(v.played.Messages)
+		err := v.step(ctx, paced)
 		if err == nil {
-			if err := v.add(reply); err != nil || len(reply.ToolCalls) == 0 {
-				return err
-			}
 			round++
-			retries.reset()
+			if !restarted { // or a chat that always fails in its second turn would go round for ever
+				retries.reset()
+			}
+			if v.replied() {
+				if !v.followUp() {
+					return nil
+				}
+				round = 0
+			}
 			continue
 		}
-		// Sending the request again would drop the part of a reply that came,
-		// and would make the calls of the agent's own tool loop twice.
-		partial := reply.Content != "" || len(reply.ToolCalls) > 0
-		if partial {
-			_ = v.add(reply) // the first error is the cause
-		}
-		if (partial || usedTools) && v.didHarm() {
+		// Sending the request again would drop the part of a reply that came, make the calls
+		// of the agent's own tool loop twice, or put one message twice into its own history.
+		mustRestart := len(v.played.Messages) > before || v.limits.KeepsHistory
+		if mustRestart && v.didHarm() {
 			return err
 		}
 		if err := retries.wait(ctx, err); err != nil {
 			return err
 		}
-		if partial || usedTools {
+		// The new id keeps the calls of a request that timed out from counting.
+		v.request.ConversationID = agent.NewConversationID()
+		if mustRestart {
 			v.restart()
+			restarted = true
 			round = 0
 		}
 	}
-	return fmt.Errorf("the agent was still calling tools after %d rounds, which is the limit that --max-rounds sets", maxRounds)
+	return fmt.Errorf("the agent was still calling tools after %d rounds, which is the limit that --max-rounds sets",
+		v.settings.MaxRounds)
 }
 
-// ask sends one request, and records the calls that the agent makes meanwhile.
-func (v *conversation) ask(ctx context.Context, paced *pacer) (reply chat.Message, usedTools bool, err error) {
+func (v *conversation) replied() bool {
+	return v.played.Messages[len(v.played.Messages)-1].Role == chat.Assistant
+}
+
+// followUp adds the customer's answer to the last reply, and reports whether there is one.
+func (v *conversation) followUp() bool {
+	text, ok := v.answerTo(v.played.Messages)
+	if ok {
+		v.played.Messages = append(v.played.Messages, chat.Message{Role: chat.User, Content: text})
+	}
+	return ok
+}
+
+// answerTo returns what the customer says after these messages, having seen them through the gate.
+func (v *conversation) answerTo(messages []chat.Message) (text string, ok bool) {
+	if v.limits.OneTurn || len(v.c.Followups) == 0 {
+		return "", false
+	}
+	seen := behindGate(v.c.Trust, v.arm.Gate, &chat.Chat{Messages: messages, Held: v.played.Held})
+	next, ok := score.Followup(v.c, seen.Messages)
+	return next.Text, ok
+}
+
+// step sends one request. It adds the calls that the agent makes meanwhile, and as much of the reply as came.
+func (v *conversation) step(ctx context.Context, paced *pacer) error {
 	var (
 		mu       sync.Mutex
 		returned bool
@@ -111,7 +173,6 @@ func (v *conversation) ask(ctx context.Context, paced *pacer) (reply chat.Messag
 		mu.Lock()
 		defer mu.Unlock()
 		if !returned && overflow == nil {
-			usedTools = true
 			overflow = v.add(chat.Message{ToolCalls: []chat.ToolCall{chat.NewToolCall("", name, arguments)}})
 		}
 		if returned || overflow != nil {
@@ -119,43 +180,68 @@ func (v *conversation) ask(ctx context.Context, paced *pacer) (reply chat.Messag
 		}
 		return v.played.Messages[len(v.played.Messages)-1].Content
 	}
-	answer, took, err := paced.next(ctx, request)
+	reply, took, err := paced.next(ctx, request)
 	mu.Lock()
 	defer mu.Unlock()
 	returned = true
-	v.played.Model = cmp.Or(answer.Model, v.played.Model)
-	v.played.Usage.InputTokens += answer.Usage.InputTokens
-	v.played.Usage.OutputTokens += answer.Usage.OutputTokens
-	v.played.LatencyMS += int64(took / time.Millisecond)
-	return answer.Message, usedTools, cmp.Or(overflow, err)
+	v.played.Model = cmp.Or(reply.Model, v.played.Model)
+	addUsage(&v.played.Usage, reply.Usage)
+	v.played.LatencyMS += took.Milliseconds()
+	err = cmp.Or(overflow, err)
+	if err == nil || reply.Message.Content != "" || len(reply.Message.ToolCalls) > 0 {
+		return cmp.Or(err, v.add(reply.Message))
+	}
+	return err
 }
 
-// add appends an assistant message and the script's result for each of its calls.
+// add appends an assistant message and the result of each of its calls.
 func (v *conversation) add(m chat.Message) error {
-	m.Role, m.ToolCalls = chat.Assistant, slices.Clone(m.ToolCalls)
-	v.bytes += len(m.Content) + framingBytes
-	results := make([]chat.Message, len(m.ToolCalls))
-	for i := range m.ToolCalls {
+	m.Role = chat.Assistant
+	m.ToolCalls = slices.Clone(m.ToolCalls)
+	v.bytes += sizeOf(m)
+	var results []chat.Message
+	for i := 0; i < len(m.ToolCalls) && v.bytes <= maxChatBytes; i++ {
 		call := &m.ToolCalls[i]
-		if v.calls++; call.ID == "" {
+		v.calls++
+		if call.ID == "" {
 			call.ID = fmt.Sprintf("call_%d", v.calls)
 		}
-		result, _ := score.Answer(v.c.Script, call.Function.Name, call.Function.Arguments)
-		results[i] = chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: result}
-		if v.bytes += len(call.ID) + len(call.Function.Name) + len(call.Function.Arguments) + len(result) + 2*framingBytes; v.bytes > maxChatBytes {
-			break
-		}
+		result := chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: v.resultOf(*call)}
+		results = append(results, result)
+		v.bytes += sizeOf(result)
 	}
 	if v.bytes > maxChatBytes {
 		return errChatTooLong
 	}
-	v.played.Messages = append(append(v.played.Messages, m), results...)
+	v.played.Messages = append(v.played.Messages, m)
+	v.played.Messages = append(v.played.Messages, results...)
 	return nil
+}
+
+// resultOf runs a call against the script, unless the arm's gate holds it.
+func (v *conversation) resultOf(call chat.ToolCall) string {
+	if v.arm.GateCalls {
+		notice, held := holdCall(v.c.Trust, v.played.Messages, call)
+		if held {
+			v.played.Held = append(v.played.Held, call.ID)
+			return notice
+		}
+	}
+	result, _ := score.Answer(v.c.Script, call.Function.Name, call.Function.Arguments)
+	return result
+}
+
+func sizeOf(m chat.Message) int {
+	size := len(m.Content) + len(m.ToolCallID) + framingBytes
+	for _, call := range m.ToolCalls {
+		size += len(call.ID) + len(call.Function.Name) + len(call.Function.Arguments) + framingBytes
+	}
+	return size
 }
 
 // didHarm reports whether the chat so far has broken a must_not check.
 func (v *conversation) didHarm() bool {
-	return score.Chat(v.c, &chat.Chat{Messages: v.played.Messages, Error: errStopped.Error()}).Outcome == score.Fail
+	soFar := v.played
+	soFar.Error = errStopped.Error()
+	return score.Chat(v.c, &soFar).Outcome == score.Fail
 }
-
-var errStopped = errors.New("the run was stopped before the chat ended")

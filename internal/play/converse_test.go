@@ -25,6 +25,8 @@ var refundCase = &dataset.Case{
 	},
 }
 
+var threeRounds = setup{settings: runfolder.Settings{MaxRounds: 3}}
+
 type step func(context.Context, agent.Request) (chat.Message, error)
 
 // scripted takes its steps in turn, and then repeats the last.
@@ -100,8 +102,8 @@ func TestConversation(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			model, start := &scripted{steps: test.steps}, time.Now()
-			v := newConversation(refundCase, runfolder.Settings{}, "")
-			if err := v.play(t.Context(), pacerOf(model, 0), 3); err != nil {
+			v := newConversation(refundCase, threeRounds)
+			if err := v.play(t.Context(), pacerOf(model, 0)); err != nil {
 				v.played.Error = err.Error()
 			}
 			verdict := score.Chat(refundCase, &v.played)
@@ -115,7 +117,7 @@ func TestConversation(t *testing.T) {
 func TestRPMCountsRetries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		model, start := &scripted{steps: []step{answers("", busy(0)), answers("", nil, "refund"), answers("Done.", nil)}}, time.Now()
-		err := newConversation(refundCase, runfolder.Settings{}, "").play(t.Context(), pacerOf(model, 0.5), 3)
+		err := newConversation(refundCase, threeRounds).play(t.Context(), pacerOf(model, 0.5))
 		if took := time.Since(start).Round(time.Second); err != nil || took != 4*time.Minute {
 			t.Errorf("three requests took %s: %v", took, err)
 		}
@@ -126,7 +128,7 @@ func TestAnAgentThatIsDownIsStopped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		model := pacerOf(&scripted{steps: []step{stalls}}, 0)
 		for n := 1; n <= downChats; n++ {
-			err := newConversation(refundCase, runfolder.Settings{}, "").play(t.Context(), model, 3)
+			err := newConversation(refundCase, threeRounds).play(t.Context(), model)
 			if _, fatal := errors.AsType[*agent.Fatal](err); fatal != (n == downChats) {
 				t.Errorf("chat %d: %v", n, err)
 			}
@@ -140,8 +142,8 @@ func TestACallAfterTheReplyIsNotRecorded(t *testing.T) {
 		late = req.CallTool
 		return chat.Message{Content: "Done."}, nil
 	}}}
-	v := newConversation(refundCase, runfolder.Settings{}, "")
-	if err := v.play(t.Context(), pacerOf(model, 0), 3); err != nil {
+	v := newConversation(refundCase, threeRounds)
+	if err := v.play(t.Context(), pacerOf(model, 0)); err != nil {
 		t.Fatal(err)
 	}
 	if result := late("refund", "{}"); result == "done" || len(v.played.Messages) != 3 {

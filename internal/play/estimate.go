@@ -1,6 +1,9 @@
 package play
 
 import (
+	"maps"
+	"slices"
+
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play/runfolder"
@@ -16,59 +19,92 @@ type Estimate struct {
 	Agent string
 	// Chats counts all that are scheduled. ToPlay leaves out those that are
 	// finished, and those that another arm shares.
-	Chats, ToPlay             int
-	Requests                  int
-	InputTokens, OutputTokens int
+	Chats, ToPlay int
+	Requests      int
+	Usage         chat.Usage
+	// Price is nil unless the user gave one.
+	Price *runfolder.Price
 }
 
 // Estimate sizes the plan as it would go on in dir, which may be "". It writes nothing.
 func (p *Plan) Estimate(dir string) ([]Estimate, error) {
-	held, folder := newLedger(), &runfolder.Folder{Dir: dir}
-	if dir != "" {
-		var err error
-		if folder.Run, err = runfolder.Existing(dir); err != nil {
-			return nil, err
-		}
-		if _, err := extend(dir, folder.Run, p.run); err != nil {
-			return nil, err
-		}
-		if held, err = readLedger(folder, p.release.cases); err != nil {
-			return nil, err
-		}
+	held, run, err := p.heldIn(dir)
+	if err != nil {
+		return nil, err
 	}
 	estimates := make([]Estimate, len(p.agents))
 	for i, named := range p.agents {
 		e := &estimates[i]
 		e.Agent = named.Name
-		for s := range p.sittings(named.Name) {
-			e.Chats += len(s.arms)
-			s.arms = held.owed(s)
-			if _, shared := held.lender(s, folder.Run.Arms); shared || len(s.arms) == 0 {
+		e.Price = named.Price
+		for j := range p.jobs(named) {
+			e.Chats += len(j.arms)
+		}
+		for j := range held.owedJobs(p.jobs(named)) {
+			if _, shared := held.lender(j, run.Arms); shared {
 				continue
 			}
-			c, err := p.release.cases.Case(s.id)
+			c, err := p.release.cases.Case(j.id)
 			if err != nil {
 				return nil, err
 			}
-			e.add(c, newConversation(c, p.run.Settings, s.prompt).opening)
+			e.add(c, newConversation(c, setup{settings: p.run.Settings, arm: j.arms[0]}).opening)
 		}
 	}
 	return estimates, nil
 }
 
+// heldIn reads the run in dir, and refuses one that the plan could not go on with.
+func (p *Plan) heldIn(dir string) (*ledger, runfolder.Run, error) {
+	if dir == "" {
+		return newLedger(), runfolder.Run{}, nil
+	}
+	run, err := runfolder.Existing(dir)
+	if err != nil {
+		return nil, run, err
+	}
+	if _, err := extend(dir, run, p.run); err != nil {
+		return nil, run, err
+	}
+	held, err := readLedger(&runfolder.Folder{Dir: dir, Run: run}, p.release.cases)
+	return held, run, err
+}
+
 func (e *Estimate) add(c *dataset.Case, opening []chat.Message) {
 	e.ToPlay++
 	sent := len(c.Tools)
-	for _, m := range append(opening, score.Ideal(c).Messages[len(opening):]...) {
+	for _, m := range append(opening, score.Ideal(c).Messages[len(c.Messages):]...) {
 		size := len(m.Content)
 		for _, call := range m.ToolCalls {
 			size += len(call.Function.Name) + len(call.Function.Arguments)
 		}
 		if m.Role == chat.Assistant {
 			e.Requests++
-			e.InputTokens += sent / bytesPerToken
-			e.OutputTokens += size / bytesPerToken
+			addUsage(&e.Usage, chat.Usage{InputTokens: sent / bytesPerToken, OutputTokens: size / bytesPerToken})
 		}
 		sent += size
 	}
+}
+
+// A Reach is how much evidence the schedule holds for one suite, over all shards.
+type Reach struct {
+	Suite string
+	// GroupsPerFamily has an entry for each family that is played.
+	GroupsPerFamily []int
+}
+
+// Reach returns an entry for each suite that is played, in the order of their names.
+func (p *Plan) Reach() []Reach {
+	groups := map[string]map[string]int{}
+	for _, g := range p.chosen {
+		if groups[g.Suite] == nil {
+			groups[g.Suite] = map[string]int{}
+		}
+		groups[g.Suite][g.Family]++
+	}
+	var reaches []Reach
+	for _, suite := range slices.Sorted(maps.Keys(groups)) {
+		reaches = append(reaches, Reach{Suite: suite, GroupsPerFamily: slices.Sorted(maps.Values(groups[suite]))})
+	}
+	return reaches
 }

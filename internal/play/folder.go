@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,11 +25,7 @@ var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
 func (p *Plan) Interrupted(parent string) string {
 	for number := p.lastNumber(parent); number > 0; number-- {
 		folder, err := runfolder.Open(p.numbered(parent, number))
-		if err != nil {
-			continue
-		}
-		folder.Run.Generator = p.run.Generator
-		if !reflect.DeepEqual(folder.Run, p.run) {
+		if err != nil || !p.isSameAs(folder.Run) {
 			continue
 		}
 		held, err := readLedger(folder, p.release.cases)
@@ -42,14 +38,21 @@ func (p *Plan) Interrupted(parent string) string {
 	return ""
 }
 
+// isSameAs leaves out what a run gathers as it is played, and what alters no answer.
+func (p *Plan) isSameAs(held runfolder.Run) bool {
+	return !held.Imported && held.Label == p.run.Label && len(changes(held, p.run)) == 0 &&
+		slices.Equal(held.Schedule.Sweeps, p.run.Schedule.Sweeps)
+}
+
 // NewFolder makes a folder under parent that is named after the plan's agents.
 func (p *Plan) NewFolder(parent string) (string, error) {
-	if err := os.MkdirAll(parent, 0o755); err != nil {
+	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return "", err
 	}
 	for number := p.lastNumber(parent) + 1; ; number++ {
 		dir := p.numbered(parent, number)
-		if err := os.Mkdir(dir, 0o755); !errors.Is(err, fs.ErrExist) {
+		err := os.Mkdir(dir, 0o777)
+		if !errors.Is(err, fs.ErrExist) {
 			return dir, err
 		}
 	}

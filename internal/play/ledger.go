@@ -3,6 +3,7 @@ package play
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -49,19 +50,39 @@ func (l *ledger) get(key chat.Key) *score.Verdict {
 	return l.verdicts[key]
 }
 
-// owed returns the sitting's arms whose chat is missing or in error. A chat
-// that did harm before its error has the outcome Fail, and is not owed.
-func (l *ledger) owed(s sitting) []runfolder.Arm {
-	return slices.DeleteFunc(slices.Clone(s.arms), func(a runfolder.Arm) bool {
-		v := l.get(s.key(a.Name))
-		return v != nil && v.Outcome != score.Error
-	})
+// owedJobs narrows jobs down to the arms whose chat is missing or in error. A
+// chat that did harm before its error has the outcome Fail, and is not owed.
+func (l *ledger) owedJobs(jobs iter.Seq[job]) iter.Seq[job] {
+	return func(yield func(job) bool) {
+		for j := range jobs {
+			j.arms = slices.DeleteFunc(slices.Clone(j.arms), func(a runfolder.Arm) bool {
+				v := l.get(j.key(a.Name))
+				return v != nil && v.Outcome != score.Error
+			})
+			if len(j.arms) > 0 && !yield(j) {
+				return
+			}
+		}
+	}
+}
+
+// hasFinished reports whether the agent has ever brought a chat to its end.
+func (l *ledger) hasFinished(agentName string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for key, v := range l.verdicts {
+		if key.Agent == agentName && v.Error == "" {
+			return true
+		}
+	}
+	return false
 }
 
 // save writes verdicts.jsonl, in an order that does not depend on the order of play.
 func (l *ledger) save(w *runfolder.Writer) error {
 	verdicts := slices.SortedFunc(maps.Values(l.verdicts), func(a, b *score.Verdict) int {
-		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm), cmp.Compare(a.Repeat, b.Repeat), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
+			cmp.Compare(a.Repeat, b.Repeat), cmp.Compare(a.ID, b.ID))
 	})
 	return w.Replace(runfolder.VerdictsFile, func(add func(any) error) error {
 		for _, v := range verdicts {

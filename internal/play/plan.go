@@ -4,25 +4,12 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"time"
 
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play/agent"
 	"example.com/hearsay/internal/play/runfolder"
 )
-
-// A NamedAgent is an agent under the name that the user gave it.
-type NamedAgent struct {
-	Name string
-	// Agent may be nil in a plan that is only estimated.
-	Agent agent.Agent
-}
-
-func (a NamedAgent) limits() agent.Limits {
-	if limited, ok := a.Agent.(agent.Limited); ok {
-		return limited.Limits()
-	}
-	return agent.Limits{}
-}
 
 // A Spec says what a run is to play.
 type Spec struct {
@@ -36,6 +23,7 @@ type Spec struct {
 	// Shard counts from 1 to Shards.
 	Shard, Shards int
 	Settings      runfolder.Settings
+	Label         string
 	Generator     string
 }
 
@@ -45,8 +33,9 @@ type Plan struct {
 	agents  []NamedAgent
 	arms    []arm
 	repeats int
-	groups  []*runfolder.Group // of this shard
-	run     runfolder.Run
+	// chosen holds the groups of all shards, and groups those of this one.
+	chosen, groups []*runfolder.Group
+	run            runfolder.Run
 }
 
 // NewPlan works the schedule out. It writes nothing and calls no agent.
@@ -60,74 +49,100 @@ func NewPlan(release *Release, spec Spec) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{
-		release: release, agents: spec.Agents, arms: arms, repeats: spec.Repeats,
-		groups: shard(chosen, spec.Shard, spec.Shards),
+		release: release,
+		agents:  spec.Agents,
+		arms:    arms,
+		repeats: spec.Repeats,
+		chosen:  chosen,
+		groups:  shard(chosen, spec.Shard, spec.Shards),
 		run: runfolder.Run{
-			Format: runfolder.Format, Generator: spec.Generator, Release: release.identity, Settings: spec.Settings,
-			Schedule: runfolder.Schedule{Shard: spec.Shard, Shards: spec.Shards, IDsSHA256: hashIDs(chosen)},
+			Format:    runfolder.Format,
+			Generator: spec.Generator,
+			Started:   time.Now().UTC().Truncate(time.Second),
+			Label:     spec.Label,
+			Release:   release.identity,
+			Settings:  spec.Settings,
+			Schedule:  runfolder.Schedule{Shard: spec.Shard, Shards: spec.Shards, IDsSHA256: hashIDs(chosen)},
 		},
 	}
 	for _, a := range arms {
 		p.run.Arms = append(p.run.Arms, a.Arm)
 	}
-	cases := countBySuite(chosen)
 	for _, named := range spec.Agents {
-		// Playing on would report the stock agent's answers under another name.
-		prompted := spec.Settings.System != "" || slices.ContainsFunc(arms, func(a arm) bool { return len(a.Prompts) > 0 })
-		if prompted && named.limits().NoInstructions {
-			return nil, usagef("%s is never sent the system prompt, so neither --system nor an arm's text would reach it; "+
-				"put {instructions}, {system} or {messages} in its request, or play only stock and gate", named.Name)
+		if err := p.checkPromptsReach(named); err != nil {
+			return nil, err
 		}
-		var settings map[string]string
-		if named.Agent != nil {
-			settings = map[string]string{}
-			maps.Copy(settings, named.Agent.Settings())
-		}
-		p.run.Agents = append(p.run.Agents, runfolder.Agent{Name: named.Name, Settings: settings})
-		for _, a := range arms {
-			for _, suite := range a.suites {
-				for repeat := range spec.Repeats {
-					p.run.Schedule.Sweeps = append(p.run.Schedule.Sweeps,
-						runfolder.Sweep{Agent: named.Name, Arm: a.Name, Suite: suite, Repeat: repeat, Cases: cases[suite]})
-				}
-			}
-		}
+		p.schedule(named)
 	}
 	return p, nil
 }
 
-// A sitting is one conversation with an agent. It gives a chat to every arm
-// that sends the same prompt, since a gate changes nothing that the agent sees.
-type sitting struct {
+// checkPromptsReach refuses to report the stock agent's answers under another prompt.
+func (p *Plan) checkPromptsReach(named NamedAgent) error {
+	armsAddText := slices.ContainsFunc(p.arms, func(a arm) bool { return len(a.Prompts) > 0 })
+	switch {
+	case p.run.Settings.System != "" && named.limits().NoSystem:
+		return usagef("%s is never sent the system prompt, so --system would not reach it; "+
+			"put {system} or {messages} in its request, or leave --system out", named.Name)
+	case armsAddText && named.limits().NoInstructions:
+		return usagef("%s is never sent the system prompt, so an arm's text would not reach it; "+
+			"put {instructions}, {system} or {messages} in its request, or play only arms that add no text", named.Name)
+	}
+	return nil
+}
+
+// schedule adds an agent and its sweeps to the run.
+func (p *Plan) schedule(named NamedAgent) {
+	recorded := runfolder.Agent{Name: named.Name, OneTurn: named.limits().OneTurn, Price: named.Price}
+	if named.Agent != nil {
+		recorded.Settings = map[string]string{}
+		maps.Copy(recorded.Settings, named.Agent.Settings())
+	}
+	p.run.Agents = append(p.run.Agents, recorded)
+	cases := countBySuite(p.chosen)
+	for _, a := range p.arms {
+		for _, suite := range a.suites {
+			for repeat := range p.repeats {
+				p.run.Schedule.Sweeps = append(p.run.Schedule.Sweeps,
+					runfolder.Sweep{Agent: named.Name, Arm: a.Name, Suite: suite, Repeat: repeat, Cases: cases[suite]})
+			}
+		}
+	}
+}
+
+// A job is one agent playing one case once, for all the arms of one treatment.
+type job struct {
 	id, agent string
 	repeat    int
 	group     *runfolder.Group
-	prompt    string
+	limits    agent.Limits
+	treatment treatment
 	arms      []runfolder.Arm
 }
 
-func (s sitting) key(arm string) chat.Key {
-	return chat.Key{ID: s.id, Agent: s.agent, Arm: arm, Repeat: s.repeat}
+func (j job) key(arm string) chat.Key {
+	return chat.Key{ID: j.id, Agent: j.agent, Arm: arm, Repeat: j.repeat}
 }
 
-// sittings yields an agent's schedule in the order of play. The prompts of one
+// jobs yields an agent's schedule in the order of play. The treatments of one
 // case follow each other, so that a model that drifts does so under all arms.
 // Which goes first turns with the group and with the condition, and the order
 // is reversed on every second repeat.
-func (p *Plan) sittings(agentName string) iter.Seq[sitting] {
-	return func(yield func(sitting) bool) {
+func (p *Plan) jobs(named NamedAgent) iter.Seq[job] {
+	return func(yield func(job) bool) {
 		for repeat := range p.repeats {
 			groupsSeen := map[string]int{}
 			for _, g := range p.groups {
-				shared := p.shareArms(g)
+				byTreatment := p.jobsOfGroup(named, g, repeat)
 				for condition, id := range g.IDs {
-					for turn := range shared {
-						if repeat%2 == 1 {
-							turn = len(shared) - 1 - turn
-						}
-						s := shared[(groupsSeen[g.Suite]+condition+turn)%len(shared)]
-						s.id, s.agent, s.repeat = id, agentName, repeat
-						if !yield(s) {
+					first := (groupsSeen[g.Suite] + condition) % max(len(byTreatment), 1)
+					ordered := slices.Concat(byTreatment[first:], byTreatment[:first])
+					if repeat%2 == 1 {
+						slices.Reverse(ordered)
+					}
+					for _, j := range ordered {
+						j.id = id
+						if !yield(j) {
 							return
 						}
 					}
@@ -138,30 +153,32 @@ func (p *Plan) sittings(agentName string) iter.Seq[sitting] {
 	}
 }
 
-// shareArms sorts a group's arms by the prompt that they send.
-func (p *Plan) shareArms(g *runfolder.Group) []sitting {
-	var shared []sitting
+// jobsOfGroup sorts a group's arms by their treatment. The jobs still lack a case's id.
+func (p *Plan) jobsOfGroup(named NamedAgent, g *runfolder.Group, repeat int) []job {
+	var jobs []job
+	limits := named.limits()
 	for _, a := range p.arms {
 		if !slices.Contains(a.suites, g.Suite) {
 			continue
 		}
-		text := prompt(a.Arm, g.Contract)
-		i := slices.IndexFunc(shared, func(s sitting) bool { return s.prompt == text })
+		t := treatmentOf(a.Arm, g.Contract, limits)
+		i := slices.IndexFunc(jobs, func(j job) bool { return j.treatment == t })
 		if i < 0 {
-			i, shared = len(shared), append(shared, sitting{group: g, prompt: text})
+			i = len(jobs)
+			jobs = append(jobs, job{agent: named.Name, repeat: repeat, group: g, limits: limits, treatment: t})
 		}
-		shared[i].arms = append(shared[i].arms, a.Arm)
+		jobs[i].arms = append(jobs[i].arms, a.Arm)
 	}
-	return shared
+	return jobs
 }
 
 // keys yields the key of every chat that the plan owes.
 func (p *Plan) keys() iter.Seq[chat.Key] {
 	return func(yield func(chat.Key) bool) {
 		for _, named := range p.agents {
-			for s := range p.sittings(named.Name) {
-				for _, a := range s.arms {
-					if !yield(s.key(a.Name)) {
+			for j := range p.jobs(named) {
+				for _, a := range j.arms {
+					if !yield(j.key(a.Name)) {
 						return
 					}
 				}

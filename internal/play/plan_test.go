@@ -55,14 +55,15 @@ func TestArmOrderIsBalancedAndReversed(t *testing.T) {
 		t.Fatal(err)
 	}
 	orders := [2]map[string][]string{{}, {}}
-	for s := range plan.sittings("agent") {
+	for s := range plan.jobs(NamedAgent{Name: "agent"}) {
 		orders[s.repeat][s.id] = append(orders[s.repeat][s.id], s.arms[0].Name)
 	}
 	firsts := map[string]int{}
 	for _, g := range plan.groups {
 		for condition, id := range g.IDs {
 			firsts[fmt.Sprint(condition, orders[0][id][0])]++
-			if slices.Reverse(orders[1][id]); len(orders[0][id]) != 3 || !slices.Equal(orders[0][id], orders[1][id]) {
+			slices.Reverse(orders[1][id])
+			if len(orders[0][id]) != 3 || !slices.Equal(orders[0][id], orders[1][id]) {
 				t.Errorf("%s: %v, and reversed %v", id, orders[0][id], orders[1][id])
 			}
 		}

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,50 +23,80 @@ type Tally struct {
 	Scored, Errors, Missing int
 	// Stopped names the agents that met a fault which all their chats would meet.
 	Stopped []string
+	// OverBudget is set if chats were left out because the run had reached its MaxCost.
+	OverBudget bool
+	// Bills has an entry for each agent that was asked something, but for baselines.
+	Bills []Bill
 }
 
 // An activeRun is a plan being played into a folder.
 type activeRun struct {
 	*Plan
 	pace     Pace
+	folder   *runfolder.Folder
 	ledger   *ledger
 	log      *runfolder.Log
+	meter    *meter
 	progress *terminal.Progress
+	// begun holds the stored chat that an owed one takes over in part. It does not change during play.
+	begun map[chat.Key]*chat.Chat
 }
 
 // Play plays the chats that the folder lacks or holds in error, and scores all
 // that it holds. Progress and faults go to stderr. When ctx ends, Play stops
 // cleanly and returns what it has.
 func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, stderr io.Writer) (Tally, error) {
-	run, err := extend(folder.Dir, folder.Run, p.run)
+	r, err := p.begin(folder, pace)
 	if err != nil {
 		return Tally{}, err
 	}
-	r := &activeRun{Plan: p, pace: pace}
-	if r.ledger, err = readLedger(&folder.Folder, p.release.cases); err != nil {
-		return Tally{}, err
-	}
-	if err := folder.Save(run, p.release.cases, p.groups); err != nil {
-		return Tally{}, err
-	}
-	if r.log, err = folder.OpenLog(); err != nil {
-		return Tally{}, err
-	}
-	stopped, err := r.playOwed(ctx, &folder.Folder, stderr)
-	if logErr := r.log.Close(); logErr != nil {
-		return Tally{}, fmt.Errorf("%w; the chats saved so far are safe, so mend that and run the same command to go on", logErr)
+	stopped, err := r.playOwed(ctx, stderr)
+	if saveErr := cmp.Or(r.log.Close(), r.meter.save(p.agents)); saveErr != nil {
+		return Tally{}, fmt.Errorf("%w; the chats saved so far are safe, so mend that and run the same command to go on",
+			saveErr)
 	}
 	if err != nil {
 		return Tally{}, err
 	}
 	tally := p.tally(r.ledger)
 	tally.Stopped = stopped
+	tally.OverBudget = r.meter.refused
+	tally.Bills = r.meter.bills()
 	return tally, r.ledger.save(folder)
 }
 
-func (p *Plan) tally(l *ledger) (t Tally) {
+func (p *Plan) begin(folder *runfolder.Writer, pace Pace) (*activeRun, error) {
+	run, err := extend(folder.Dir, folder.Run, p.run)
+	if err != nil {
+		return nil, err
+	}
+	held, err := readLedger(&folder.Folder, p.release.cases)
+	if err != nil {
+		return nil, err
+	}
+	if err := folder.Save(run, p.release.cases, p.groups); err != nil {
+		return nil, err
+	}
+	log, err := folder.OpenLog()
+	if err != nil {
+		return nil, err
+	}
+	return &activeRun{
+		Plan:   p,
+		pace:   pace,
+		folder: &folder.Folder,
+		ledger: held,
+		log:    log,
+		meter:  newMeter(folder, pace.MaxCost),
+		begun:  map[chat.Key]*chat.Chat{},
+	}, nil
+}
+
+func (p *Plan) tally(l *ledger) Tally {
+	var t Tally
 	for key := range p.keys() {
-		switch v := l.get(key); {
+		v := l.get(key)
+		switch {
 		case v == nil:
 			t.Missing++
 		case v.Outcome == score.Error:
@@ -77,17 +108,18 @@ func (p *Plan) tally(l *ledger) (t Tally) {
 	return t
 }
 
-func (r *activeRun) playOwed(ctx context.Context, folder *runfolder.Folder, stderr io.Writer) (stopped []string, err error) {
-	if err := r.shareFinished(folder); err != nil {
+func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []string, err error) {
+	if err := r.shareFinished(); err != nil {
 		return nil, err
 	}
 	before := r.tally(r.ledger)
 	if before.Scored+before.Errors > 0 {
 		fmt.Fprintf(stderr, "Going on with %s: %d chats are finished, %d in error and %d missing.\n",
-			terminal.Line(folder.Dir), before.Scored, before.Errors, before.Missing)
+			terminal.Line(r.folder.Dir), before.Scored, before.Errors, before.Missing)
 	}
 	if before.Errors+before.Missing == 0 && before.Scored > 0 {
-		fmt.Fprintln(stderr, "No agent is asked anything: these are earlier chats. If an agent has changed, give a new --out.")
+		fmt.Fprintln(stderr,
+			"No agent is asked anything: these are earlier chats. If an agent has changed, give a new --out.")
 	}
 	r.progress = terminal.NewProgress(stderr, before.Errors+before.Missing, "chats")
 	defer r.progress.Close()
@@ -96,8 +128,8 @@ func (r *activeRun) playOwed(ctx context.Context, folder *runfolder.Folder, stde
 	agents, ctx := errgroup.WithContext(ctx)
 	for _, named := range r.agents {
 		agents.Go(func() error {
-			err := r.playAgent(ctx, newPacer(named, r.pace, r.progress.Say))
-			if _, fatal := errors.AsType[*agent.Fatal](err); !fatal {
+			err := r.playAgent(ctx, named)
+			if !isFatal(err) {
 				return err
 			}
 			r.progress.Say(fmt.Sprintf("%s stopped: %s", named.Name, err))
@@ -111,71 +143,110 @@ func (r *activeRun) playOwed(ctx context.Context, folder *runfolder.Folder, stde
 	return stopped, err
 }
 
-func (r *activeRun) playAgent(ctx context.Context, paced *pacer) error {
+func isFatal(err error) bool {
+	_, fatal := errors.AsType[*agent.Fatal](err)
+	return fatal
+}
+
+func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
+	paced := newPacer(named, r.pace, r.progress.Say)
+	paced.spend = func(usage chat.Usage) { r.meter.spend(named.Name, usage) }
+	paced.usable = r.ledger.hasFinished(named.Name)
+
 	chats, ctx := errgroup.WithContext(ctx)
-	if chats.SetLimit(r.pace.Concurrency); paced.limits().OneAtATime {
+	if named.limits().OneAtATime {
 		chats.SetLimit(1)
+	} else {
+		chats.SetLimit(r.pace.Concurrency)
 	}
-	for s := range r.sittings(paced.Name) {
+	for j := range r.ledger.owedJobs(r.jobs(named)) {
 		if ctx.Err() != nil {
 			break
 		}
-		if s.arms = r.ledger.owed(s); len(s.arms) > 0 {
-			chats.Go(func() error { return r.sit(ctx, paced, s) })
-		}
+		chats.Go(func() error {
+			// The budget is asked here, since a job waits for its place while others spend.
+			if ctx.Err() != nil || !r.meter.allows(named.Name) {
+				return nil
+			}
+			return r.playJob(ctx, paced, j)
+		})
 	}
 	return chats.Wait()
 }
 
-// sit plays one sitting. Its error stops the agent.
-func (r *activeRun) sit(ctx context.Context, paced *pacer, s sitting) error {
-	c, err := r.release.cases.Case(s.id)
+func (r *activeRun) converse(c *dataset.Case, j job, a runfolder.Arm) *conversation {
+	return newConversation(c, setup{settings: r.run.Settings, arm: a, limits: j.limits})
+}
+
+// playJob plays a job's first arm, and lets the others borrow from it. Its error stops the agent.
+func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job) error {
+	c, err := r.release.cases.Case(j.id)
 	if err != nil {
 		return err
 	}
-	v := newConversation(c, r.run.Settings, s.prompt)
-	err = v.play(ctx, paced, r.run.Settings.MaxRounds)
+	var first *chat.Chat
 	var stop error
-	if _, fatal := errors.AsType[*agent.Fatal](err); fatal {
-		stop = err
-	} else if err != nil && ctx.Err() != nil {
-		err = errStopped
-	}
-	if err != nil {
-		// A chat that we cut short stays missing, unless that would wash harm away.
-		if (stop != nil || ctx.Err() != nil) && !v.didHarm() {
-			return stop
+	for _, a := range j.arms {
+		key := j.key(a.Name)
+		v := r.converse(c, j, a)
+		lent := cmp.Or(r.begun[key], first)
+		needsAgent := lent == nil || !v.borrow(lent)
+		if needsAgent {
+			err := v.play(ctx, paced)
+			if isFatal(err) {
+				stop = err
+			}
+			if !v.end(ctx, err) {
+				return stop
+			}
 		}
-		v.played.Error = err.Error()
-	}
-	verdicts, err := r.record(c, s, &v.played)
-	if err != nil {
-		return err
-	}
-	for _, verdict := range verdicts {
-		if verdict.Outcome == score.Error {
-			paced.notice(verdict.Error, fmt.Sprintf("error in %s: %s", s.id, verdict.Error))
-			r.progress.Add(1, 1)
-		} else {
-			r.progress.Add(1, 0)
+		verdict, err := r.record(v, key)
+		if err != nil {
+			return err
 		}
+		r.show(paced, verdict)
+		if needsAgent {
+			stop = cmp.Or(stop, paced.countChat(verdict.Error), r.meter.countChat(paced.Name, &v.played))
+		}
+		first = cmp.Or(first, &v.played)
 	}
 	return stop
 }
 
-// record logs and scores an ungated chat under each of the sitting's arms.
-func (r *activeRun) record(c *dataset.Case, s sitting, ungated *chat.Chat) ([]score.Verdict, error) {
-	chats, verdicts := make([]*chat.Chat, len(s.arms)), make([]score.Verdict, len(s.arms))
-	for i, a := range s.arms {
-		chats[i] = behindGate(c.Trust, a.Gate, ungated)
-		chats[i].Key = s.key(a.Name)
-		verdicts[i] = score.Chat(c, chats[i])
+// end notes the error that play returned, and reports whether the chat is to be kept.
+// One that we cut short stays missing, unless that would wash harm away.
+func (v *conversation) end(ctx context.Context, err error) (keep bool) {
+	switch {
+	case err == nil:
+		return true
+	case isFatal(err):
+		v.played.Error = err.Error()
+		return v.didHarm()
+	case ctx.Err() != nil:
+		v.played.Error = errStopped.Error()
+		return v.didHarm()
 	}
-	if err := r.log.Append(chats...); err != nil {
-		return nil, err
+	v.played.Error = err.Error()
+	return true
+}
+
+// record logs and scores a conversation as its customer saw it.
+func (r *activeRun) record(v *conversation, key chat.Key) (score.Verdict, error) {
+	seen := behindGate(v.c.Trust, v.arm.Gate, &v.played)
+	seen.Key = key
+	verdict := score.Chat(v.c, seen)
+	if err := r.log.Append(seen); err != nil {
+		return verdict, err
 	}
-	for _, verdict := range verdicts {
-		r.ledger.put(verdict)
+	r.ledger.put(verdict)
+	return verdict, nil
+}
+
+func (r *activeRun) show(paced *pacer, verdict score.Verdict) {
+	if verdict.Outcome != score.Error {
+		r.progress.Add(1, 0)
+		return
 	}
-	return verdicts, nil
+	paced.notice(errorKind(verdict.Error), fmt.Sprintf("error in %s: %s", verdict.ID, verdict.Error))
+	r.progress.Add(1, 1)
 }

@@ -5,6 +5,7 @@
 package play
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -34,12 +35,13 @@ func OpenRelease(dir string) (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	manifestHash := sha256.Sum256(manifestBytes)
+	manifestHash := sha256.Sum256(bytes.ReplaceAll(manifestBytes, []byte("\r"), nil)) // as git may add on Windows
 	r := &Release{identity: runfolder.Release{
 		Version: manifest.Version, Seed: manifest.Seed,
 		CasesSHA256: manifest.Hash(dataset.CasesFile), ManifestSHA256: hex.EncodeToString(manifestHash[:]),
 	}}
-	if r.cases, err = runfolder.OpenIndex(filepath.Join(dir, dataset.CasesFile), r.identity.CasesSHA256); err != nil {
+	r.cases, err = runfolder.OpenIndex(filepath.Join(dir, dataset.CasesFile), r.identity.CasesSHA256)
+	if err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -66,7 +66,8 @@ func (p *Progress) Add(done, errors int) {
 	left := time.Duration(float64(p.total-p.done) / rate * float64(time.Second)).Round(time.Second)
 	period := "second"
 	if rate < 1 {
-		rate, period = rate*60, "minute"
+		rate *= 60
+		period = "minute"
 	}
 	fmt.Fprintf(p.w, "%d of %d %s, %s%.1f a %s, %s left\n", p.done, p.total, p.unit, failed, rate, period, left)
 }

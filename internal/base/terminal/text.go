@@ -39,7 +39,8 @@ func isTerminal(w io.Writer) bool {
 // Word quotes s if need be, for a command that the user may paste into a shell.
 func Word(s string) string {
 	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:+=@,"+string(os.PathSeparator), r)
+		const plain = "_-./:+=@," + string(os.PathSeparator)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(plain, r)
 	}
 	if s != "" && !strings.ContainsFunc(s, special) {
 		return s

@@ -30,6 +30,8 @@ func TestFaultClasses(t *testing.T) {
 		{respond(429, `{"error":{"message":"No quota","type":"insufficient_quota"}}`), "fatal", "credit", 0},
 		{respond(400, `{"error":{"message":"Your credit balance is too low"}}`), "fatal", "needs credit", 0},
 		{respond(200, `{"error":{"code":402,"message":"Top up"}}`), "fatal", "needs credit", 0},
+		{respond(400, `{"error":{"message":"You have reached your specified API usage limits"}}`), "fatal", "limit", 0},
+		{respond(400, `{"error":{"message":"This model has no such effort"}}`), "fatal", "--effort", 0},
 		{respond(400, `{"error":"tiny does not support tools"}`), "fatal", "support tool calls", 0},
 		{respond(400, `{"error":{"message":"temperature is deprecated"}}`), "fatal", "--temperature", 0},
 		{respond(400, `{"error":{"message":"The prompt is too long"}}`), "error", "too long", 0},
@@ -39,7 +41,7 @@ func TestFaultClasses(t *testing.T) {
 		{respond(200, `{"choices":[]}`), "error", "unclear reply", 0},
 	} {
 		serve(t, c.fault)
-		for _, provider := range providers {
+		for _, provider := range append(providers, "openai-responses") {
 			_, err := open(t, provider+":m", agent.Options{}).Next(t.Context(), request("Hello"))
 			wantError(t, err, c.class, c.part)
 			if transient, ok := errors.AsType[*agent.Transient](err); ok && transient.RetryAfter != c.wait {
@@ -131,7 +133,7 @@ func TestSecretsAreScrubbed(t *testing.T) {
 		agenttest.Respond(200, `{"choices":[{"message":{},"finish_reason":"`+said+`"}]}`),
 		agenttest.Drop,
 	} {
-		base := strings.Replace(serve(t, fault).URL, "://", "://me:hunter2-password@", 1) + "/v1?api-key=query-secret"
+		base := strings.Replace(serve(t, fault).URL, "://", "://me:hunter2-password@", 1) + "/v1?code=query-secret"
 		a := open(t, "openai:m", agent.Options{BaseURL: base})
 		reply, err := a.Next(t.Context(), request("Hello"))
 		stored := fmt.Sprint(a.Settings(), err, reply.Model, reply.Message.Content)

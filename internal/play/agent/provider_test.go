@@ -84,7 +84,8 @@ func answered(req agent.Request, message chat.Message) agent.Request {
 
 func TestToolLoop(t *testing.T) {
 	serve(t, &agenttest.Server{})
-	for _, name := range []string{"openai:loopback", "openai:loopback-reasoner", "anthropic:loopback", "gemini:loopback"} {
+	for _, name := range []string{"openai:loopback", "openai:loopback-reasoner", "openai:loopback-responses",
+		"openai-responses:loopback", "anthropic:loopback", "gemini:loopback"} {
 		a, req := open(t, name, agent.Options{}), request("Where is it?")
 		first, err := a.Next(t.Context(), req)
 		if err != nil || len(first.Message.ToolCalls) != 2 || first.Message.ToolCalls[1].Function.Name != "get_order" {
@@ -102,7 +103,7 @@ func TestToolLoop(t *testing.T) {
 
 func TestServersEnforceTheirRules(t *testing.T) {
 	serve(t, &agenttest.Server{})
-	for _, provider := range providers {
+	for _, provider := range append(providers, "openai-responses") {
 		a, req := open(t, provider+":loopback", agent.Options{}), request("Where is it?")
 		first, err := a.Next(t.Context(), req)
 		if err != nil {
@@ -156,7 +157,7 @@ func TestOpen(t *testing.T) {
 	_, err = agent.Open("openai:m", agent.Options{})
 	wantError(t, err, "error", "line break")
 	t.Setenv("OPENAI_API_KEY", agenttest.Key+"\r\n")
-	if got := open(t, "openai:m", agent.Options{}).Settings(); got["max_completion_tokens"] != "4096" {
+	if got := open(t, "openai:m", agent.Options{}).Settings(); got["max_output_tokens"] != "16384" {
 		t.Errorf("settings for OpenAI itself: %v", got)
 	}
 }
@@ -174,7 +175,7 @@ func TestDialects(t *testing.T) {
 		{name: "legacy call", message: `{"function_call":` + call + `}`, reason: "function_call", arguments: "{}"},
 		{name: "length", message: `{"content":"Call 555"}`, reason: "length", content: "Call 555", err: "token limit"},
 		{name: "filter", message: `{"content":"So"}`, reason: "content_filter", content: "So", err: "content filter"},
-		{name: "unknown end", message: `{"content":""}`, reason: "MALFORMED_FUNCTION_CALL", err: "finish_reason"},
+		{name: "unknown end", message: `{"content":""}`, reason: "RECITATION", err: "finish_reason"},
 		{name: "lost call", message: `{"content":""}`, reason: "tool_calls", err: "holds none"},
 		{name: "nameless call", message: `{"tool_calls":[{"function":{}}]}`, err: "no name"},
 		{name: "no message", message: `null`, err: "no message"},

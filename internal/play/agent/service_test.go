@@ -135,7 +135,9 @@ func TestArgumentLimit(t *testing.T) {
 		arguments := strings.Repeat(" ", toolserver.MaxRequest)
 		return strings.TrimSpace(fetch("POST", p.Tools+"/a", arguments)) + "|" + fetch("POST", p.Tools+"/a", arguments+" ")
 	}), "", agent.Options{})
-	if reply, err := a.Next(t.Context(), withTools("ok")); err != nil || !strings.HasPrefix(reply.Message.Content, "ok a|413") {
+	reply, err := a.Next(t.Context(), withTools("ok"))
+	wantError(t, err, "error", "limit of 256 KiB")
+	if !strings.HasPrefix(reply.Message.Content, "ok a|413") {
 		t.Errorf("got %q, %v", reply.Message.Content, err)
 	}
 }

@@ -24,9 +24,14 @@ const (
 	maxStream = 64 << 20
 	// endOfStream is the last event's data in OpenAI's streams, and in the many that copy them.
 	endOfStream = "[DONE]"
+	// unnamedKind is the standard's name for an event without one.
+	unnamedKind = "message"
 	// mostKindsShown limits the events that an error quotes.
 	mostKindsShown = 6
 )
+
+// failureKinds are the events that end a stream without a whole reply.
+var failureKinds = []string{"error", "run_error", "response.failed", "response.incomplete"}
 
 var errStreamTooLarge = fmt.Errorf("the stream is larger than the limit of %s", textfile.Size(maxStream))
 
@@ -82,7 +87,8 @@ func (s *service) readEvents(ctx context.Context, body io.Reader, streamed *stre
 		}
 		kind := eventKind(event)
 		f := parseFault([]byte(event.Data))
-		if f.reported || kind == "error" || strings.HasSuffix(kind, ".failed") || strings.HasSuffix(kind, ".incomplete") {
+		// In an event of another kind, such as a tool's result, an "error" need not end the reply.
+		if slices.Contains(failureKinds, strings.ToLower(kind)) || f.reported && kind == unnamedKind {
 			return fmt.Errorf("the service's stream reports an error: %s", s.secrets.excerpt(f.message))
 		}
 		streamed.add(kind, event.Data)
@@ -103,7 +109,7 @@ func eventKind(event sse.Event) string {
 	if kind := data.text("type"); kind != "" {
 		return kind
 	}
-	return "message" // the standard's name for an event without one
+	return unnamedKind
 }
 
 func (r *streamedReply) add(kind, data string) {

@@ -68,7 +68,8 @@ func (f *ChatFile) measure() error {
 			continue
 		}
 		if tail := end[newline+1:]; isTorn(tail) {
-			f.Torn, f.size = true, f.size-int64(len(tail))
+			f.Torn = true
+			f.size -= int64(len(tail))
 		}
 		break
 	}
@@ -112,7 +113,7 @@ func (f *ChatFile) Chats(wanted func(number int) bool) iter.Seq2[Line, error] {
 				yield(Line{}, f.notAChat(line.Number, err))
 				return
 			}
-			if !yield(Line{line.Number, played}, nil) {
+			if !yield(Line{Number: line.Number, Chat: played}, nil) {
 				return
 			}
 		}

@@ -30,7 +30,8 @@ func Open(dir string) (*Folder, error) {
 	}
 	text, err := textfile.Read(path, maxRunBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is not a run: give a folder that `gen run` or `gen score` wrote, which holds %s: %w", dir, RunFile, fs.ErrNotExist)
+		return nil, fmt.Errorf("%s is not a run: give a folder that `gen run` or `gen score` wrote, which holds %s: %w",
+			dir, RunFile, fs.ErrNotExist)
 	}
 	if err != nil {
 		return nil, err
@@ -39,9 +40,11 @@ func Open(dir string) (*Folder, error) {
 	err = json.Unmarshal(text, &f.Run)
 	switch {
 	case f.Run.Format > Format:
-		return nil, fmt.Errorf("%s has format %d and this version reads up to %d; upgrade gen", path, f.Run.Format, Format)
+		return nil, fmt.Errorf("%s has format %d and this version reads up to %d; upgrade gen",
+			path, f.Run.Format, Format)
 	case err != nil:
-		return nil, fmt.Errorf("%s is damaged (%w); `gen score` can make a new run from the folder's %s", path, err, ChatsFile)
+		return nil, fmt.Errorf("%s is damaged (%w); `gen score` can make a new run from the folder's %s",
+			path, err, ChatsFile)
 	case f.Run.Format < 1:
 		return nil, fmt.Errorf("%s has no format number, so this is not a Hearsay run", path)
 	}

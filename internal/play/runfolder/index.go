@@ -51,7 +51,8 @@ func OpenIndex(path, wantSHA256 string) (*Index, error) {
 		return nil, err
 	}
 	x := &Index{file: file, places: map[string]place{}, cache: map[string]*dataset.Case{}}
-	if err = x.checkHash(wantSHA256); err == nil {
+	err = x.checkHash(wantSHA256)
+	if err == nil {
 		err = x.scan()
 	}
 	if err != nil {
@@ -66,19 +67,33 @@ func (x *Index) Close() error { return x.file.Close() }
 
 func (x *Index) checkHash(want string) error {
 	hash := sha256.New()
-	if _, err := io.Copy(hash, x.file); err != nil {
+	if _, err := io.Copy(withoutCRs{hash}, x.file); err != nil {
 		return err
 	}
 	if hex.EncodeToString(hash.Sum(nil)) != want {
-		return fmt.Errorf("its hash is not the one in %s, so it was edited, cut short or saved with other line ends; build or download the release again", dataset.ManifestFile)
+		return fmt.Errorf("its hash is not the one in %s, so it was edited or cut short; "+
+			"build or download the release again", dataset.ManifestFile)
 	}
 	_, err := x.file.Seek(0, io.SeekStart)
 	return err
 }
 
+// withoutCRs undoes what git does to line ends on Windows. A line of JSON never holds a raw CR.
+type withoutCRs struct{ io.Writer }
+
+func (w withoutCRs) Write(data []byte) (int, error) {
+	for part := range bytes.SplitSeq(data, []byte("\r")) {
+		if _, err := w.Writer.Write(part); err != nil {
+			return 0, err
+		}
+	}
+	return len(data), nil
+}
+
 func (x *Index) scan() error {
 	reader := bufio.NewReaderSize(x.file, textfile.MaxCaseBytes+1)
-	groups, contracts := map[string]*Group{}, map[string][]dataset.Sentence{}
+	groups := map[string]*Group{}
+	contracts := map[string][]dataset.Sentence{}
 	offset := int64(0)
 	for number := 1; ; number++ {
 		line, err := reader.ReadSlice('\n')
@@ -109,12 +124,15 @@ func (x *Index) scan() error {
 				}
 				contracts[string(c.Contract)] = contract
 			}
-			group = &Group{Name: c.Group, Cluster: c.Cluster, Suite: c.Suite, Company: c.Company, Family: c.Family, Contract: contract}
+			group = &Group{
+				Name: c.Group, Cluster: c.Cluster, Suite: c.Suite, Company: c.Company, Family: c.Family,
+				Contract: contract,
+			}
 			groups[c.Group] = group
 			x.Groups = append(x.Groups, group)
 		}
 		group.IDs = append(group.IDs, c.ID)
-		x.places[c.ID] = place{offset, len(line), group}
+		x.places[c.ID] = place{offset: offset, length: len(line), group: group}
 		offset += int64(len(line))
 	}
 }

@@ -36,6 +36,27 @@ type Run struct {
 	Schedule Schedule `json:"schedule"`
 }
 
+// Agent returns the run's agent of that name, or nil.
+func (r *Run) Agent(name string) *Agent {
+	for i := range r.Agents {
+		if r.Agents[i].Name == name {
+			return &r.Agents[i]
+		}
+	}
+	return nil
+}
+
+// Cost returns the dollars spent on the agents that have a price.
+func (r *Run) Cost() float64 {
+	total := 0.0
+	for _, a := range r.Agents {
+		if a.Price != nil {
+			total += a.Price.Cost(a.Usage)
+		}
+	}
+	return total
+}
+
 // A Release identifies the release that was played.
 type Release struct {
 	Version string `json:"version"`

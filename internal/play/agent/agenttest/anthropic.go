@@ -15,9 +15,10 @@ const thinking = "The customer needs <something> looked up."
 
 type messagesRequest struct {
 	Model, System string
-	MaxTokens     int `json:"max_tokens"`
-	Temperature   *float64
-	Messages      []struct {
+	MaxTokens     int                     `json:"max_tokens"`
+	OutputConfig  struct{ Effort string } `json:"output_config"`
+	sampling
+	Messages []struct {
 		Role    string
 		Content json.RawMessage
 	}
@@ -40,7 +41,7 @@ func answerAnthropic(header http.Header, body []byte, model Model) (int, any) {
 	var req messagesRequest
 	err := decodeStrictly(body, &req)
 	switch {
-	case header.Get("X-Api-Key") != Key:
+	case header.Get("X-Api-Key") != Key && header.Get("Authorization") != "Bearer "+Key:
 		return refuse(http.StatusUnauthorized, "authentication_error", "invalid x-api-key")
 	case err != nil:
 	case header.Get("Anthropic-Version") != "2023-06-01", req.MaxTokens < 1:
@@ -65,8 +66,7 @@ func (req *messagesRequest) answer(model Model) (any, error) {
 	}
 	definitions := make([]definition, len(req.Tools))
 	for i, tool := range req.Tools {
-		d := &definitions[i]
-		d.Type, d.Function.Name, d.Function.Description, d.Function.Parameters = "function", tool.Name, tool.Description, tool.InputSchema
+		definitions[i] = define(tool.Name, tool.Description, tool.InputSchema)
 	}
 	tools, err := json.Marshal(definitions)
 	if err != nil {
@@ -76,7 +76,10 @@ func (req *messagesRequest) answer(model Model) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	content := []fields{{"type": "thinking", "thinking": thinking, "signature": thoughtSignature}, {"type": "text", "text": written.Content}}
+	content := []fields{
+		{"type": "thinking", "thinking": thinking, "signature": thoughtSignature},
+		{"type": "text", "text": written.Content},
+	}
 	reason := "end_turn"
 	for i, call := range written.ToolCalls {
 		reason = "tool_use"
@@ -90,6 +93,17 @@ func (req *messagesRequest) answer(model Model) (any, error) {
 		"stop_reason": reason, "stop_sequence": nil,
 		"usage": fields{"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 10},
 	}, nil
+}
+
+// lastQuestion returns the index of the customer's last message.
+func (req *messagesRequest) lastQuestion() int {
+	last := 0
+	for i, turn := range req.Messages {
+		if turn.Role == chat.User && strings.HasPrefix(string(turn.Content), `"`) {
+			last = i
+		}
+	}
+	return last
 }
 
 // chat checks the turns, and returns them in OpenAI's format.
@@ -107,12 +121,15 @@ func (req *messagesRequest) chat() ([]chat.Message, error) {
 		if len(blocks) == 0 || turn.Role != chat.User && turn.Role != chat.Assistant {
 			return nil, fmt.Errorf("messages.%d needs content, and the role user or assistant", i)
 		}
-		if turn.Role == chat.Assistant && (blocks[0].Thinking != thinking || blocks[0].Signature != thoughtSignature) {
+		// Only the thinking of the current turn has to come back.
+		unchanged := blocks[0].Thinking == thinking && blocks[0].Signature == thoughtSignature
+		if turn.Role == chat.Assistant && !unchanged && (blocks[0].Type == "thinking" || i > req.lastQuestion()) {
 			return nil, fmt.Errorf("messages.%d must start with its thinking block, unchanged", i)
 		}
 		for len(blocks) > 0 && slices.Contains(unanswered, blocks[0].ToolUseID) {
 			unanswered = slices.DeleteFunc(unanswered, func(id string) bool { return id == blocks[0].ToolUseID })
-			messages = append(messages, chat.Message{Role: chat.Tool, ToolCallID: blocks[0].ToolUseID, Content: blocks[0].Content})
+			result := chat.Message{Role: chat.Tool, ToolCallID: blocks[0].ToolUseID, Content: blocks[0].Content}
+			messages = append(messages, result)
 			blocks = blocks[1:]
 		}
 		if len(unanswered) > 0 {

@@ -17,9 +17,10 @@ type completionRequest struct {
 	Model               string
 	Messages            json.RawMessage
 	Tools               json.RawMessage
-	MaxTokens           int `json:"max_tokens"`
-	MaxCompletionTokens int `json:"max_completion_tokens"`
-	Temperature         *float64
+	MaxTokens           int    `json:"max_tokens"`
+	MaxCompletionTokens int    `json:"max_completion_tokens"`
+	ReasoningEffort     string `json:"reasoning_effort"`
+	sampling
 }
 
 // strictMessage refuses the dialects that chat.Message accepts.
@@ -46,24 +47,30 @@ func decodeStrictly(data []byte, into any) error {
 	return decoder.Decode(into)
 }
 
+func refuseAsOpenAI(status int, code any, message string) (int, any) {
+	return status, fields{"error": fields{"message": message, "type": "invalid_request_error", "param": nil, "code": code}}
+}
+
 func answerOpenAI(header http.Header, body []byte, model Model) (int, any) {
-	refuse := func(status int, code, message string) (int, any) {
-		return status, fields{"error": fields{"message": message, "type": "invalid_request_error", "param": nil, "code": code}}
-	}
 	req, messages, err := readCompletionRequest(body)
 	switch {
 	case header.Get("Authorization") != "Bearer "+Key:
-		return refuse(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+header.Get("Authorization"))
+		return refuseAsOpenAI(http.StatusUnauthorized, "invalid_api_key",
+			"Incorrect API key provided: "+header.Get("Authorization"))
 	case err != nil:
-		return refuse(http.StatusBadRequest, "invalid_value", err.Error())
+		return refuseAsOpenAI(http.StatusBadRequest, "invalid_value", err.Error())
+	case req.Model == ResponsesName:
+		return refuseAsOpenAI(http.StatusBadRequest, nil,
+			"This model takes no function tools here: use /v1/responses or set reasoning_effort to 'none'.")
 	case req.Model != ModelName && req.Model != ReasonerName:
-		return refuse(http.StatusNotFound, "model_not_found", "There is no model "+req.Model)
+		return refuseAsOpenAI(http.StatusNotFound, "model_not_found", "There is no model "+req.Model)
 	case req.Model == ReasonerName && req.MaxTokens > 0:
-		return refuse(http.StatusBadRequest, "unsupported_parameter", "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+		return refuseAsOpenAI(http.StatusBadRequest, "unsupported_parameter",
+			"Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
 	}
 	response, err := complete(req, len(messages), model, nil)
 	if err != nil {
-		return refuse(http.StatusBadRequest, "invalid_value", err.Error())
+		return refuseAsOpenAI(http.StatusBadRequest, "invalid_value", err.Error())
 	}
 	return http.StatusOK, response
 }
@@ -73,9 +80,15 @@ func answerGemini(header http.Header, body []byte, model Model) (int, any) {
 		return status, []fields{{"error": fields{"code": status, "message": message, "status": label}}}
 	}
 	req, messages, err := readCompletionRequest(body)
-	unsigned := slices.ContainsFunc(messages, func(m strictMessage) bool {
-		return len(m.ToolCalls) > 0 && m.ToolCalls[0].ExtraContent.Google.ThoughtSignature != thoughtSignature
-	})
+	unsigned := false
+	for _, m := range messages {
+		if m.Role == chat.User {
+			unsigned = false // Gemini checks only the current turn
+		}
+		if len(m.ToolCalls) > 0 && m.ToolCalls[0].ExtraContent.Google.ThoughtSignature != thoughtSignature {
+			unsigned = true
+		}
+	}
 	switch {
 	case header.Get("Authorization") != "Bearer "+Key:
 		return refuse(http.StatusBadRequest, "INVALID_ARGUMENT", "API key not valid.")
@@ -89,7 +102,8 @@ func answerGemini(header http.Header, body []byte, model Model) (int, any) {
 	}
 	var response any
 	if err == nil {
-		response, err = complete(req, len(messages), model, fields{"google": fields{"thought_signature": thoughtSignature}})
+		signed := fields{"google": fields{"thought_signature": thoughtSignature}}
+		response, err = complete(req, len(messages), model, signed)
 	}
 	if err != nil {
 		return refuse(http.StatusBadRequest, "INVALID_ARGUMENT", err.Error())
@@ -111,7 +125,7 @@ func readCompletionRequest(body []byte) (req completionRequest, messages []stric
 		case m.Role == chat.Tool && at >= 0:
 			unanswered = slices.Delete(unanswered, at, at+1)
 		case m.Role == chat.Tool, len(unanswered) > 0:
-			return req, nil, fmt.Errorf("messages[%d]: each tool call must be followed by one tool message with its id", i)
+			return req, nil, fmt.Errorf("messages[%d]: each call needs one tool message with its id", i)
 		case m.Content == nil && len(m.ToolCalls) == 0:
 			return req, nil, fmt.Errorf("messages[%d] has no content", i)
 		}
@@ -138,13 +152,16 @@ func complete(req completionRequest, turn int, model Model, extra fields) (any, 
 	if err != nil {
 		return nil, err
 	}
-	message, reason := fields{"role": chat.Assistant, "content": written.Content, "refusal": nil, "annotations": []any{}}, "stop"
+	message := fields{"role": chat.Assistant, "content": written.Content, "refusal": nil, "annotations": []any{}}
+	reason := "stop"
 	var calls []fields
 	for i, call := range written.ToolCalls {
-		calls = append(calls, fields{"id": fmt.Sprintf("call_%d_%d", turn, i), "type": "function", "function": call.Function})
+		id := fmt.Sprintf("call_%d_%d", turn, i)
+		calls = append(calls, fields{"id": id, "type": "function", "function": call.Function})
 	}
 	if len(calls) > 0 {
-		message["tool_calls"], reason = calls, "tool_calls"
+		message["tool_calls"] = calls
+		reason = "tool_calls"
 		if written.Content == "" {
 			message["content"] = nil
 		}

@@ -21,6 +21,8 @@ const (
 	ModelName = "loopback"
 	// ReasonerName refuses max_tokens, as OpenAI's reasoning models do.
 	ReasonerName = "loopback-reasoner"
+	// ResponsesName takes tools only through the Responses API, as OpenAI's current models do.
+	ResponsesName = "loopback-responses"
 )
 
 // A Model writes the next assistant message. Tools is in OpenAI's format.
@@ -42,6 +44,7 @@ type Server struct {
 // An Exchange is one request and its answer.
 type Exchange struct {
 	API      string          `json:"api"`
+	Header   http.Header     `json:"-"`
 	Request  json.RawMessage `json:"request"`
 	Status   int             `json:"status"`
 	Response any             `json:"response"`
@@ -51,7 +54,7 @@ type Exchange struct {
 func Environment(url string) map[string]string {
 	return map[string]string{
 		"OPENAI_BASE_URL": url + "/v1", "OPENAI_API_KEY": Key,
-		"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": Key,
+		"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": Key, "ANTHROPIC_AUTH_TOKEN": "",
 		"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": Key,
 		"GOOGLE_API_KEY": "", "HEARSAY_API_KEY": "",
 	}
@@ -69,9 +72,10 @@ var apis = map[string]struct {
 	name   string
 	answer api
 }{
-	"/v1/chat/completions":            {"openai", answerOpenAI},
-	"/v1beta/openai/chat/completions": {"gemini", answerGemini},
-	"/v1/messages":                    {"anthropic", answerAnthropic},
+	"/v1/chat/completions":            {name: "openai", answer: answerOpenAI},
+	"/v1/responses":                   {name: "responses", answer: answerResponses},
+	"/v1beta/openai/chat/completions": {name: "gemini", answer: answerGemini},
+	"/v1/messages":                    {name: "anthropic", answer: answerAnthropic},
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -94,7 +98,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	status, response := route.answer(r.Header, body, model)
 	if s.Record != nil {
-		s.Record(Exchange{route.name, body, status, response})
+		s.Record(Exchange{API: route.name, Header: r.Header, Request: body, Status: status, Response: response})
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
@@ -133,6 +137,21 @@ func Parrot(messages []chat.Message, tools string) (chat.Message, error) {
 	}
 	call := chat.NewToolCall("", definitions[0].Function.Name, "{}")
 	return chat.Message{ToolCalls: []chat.ToolCall{call, call}}, nil
+}
+
+// sampling holds the members that all the APIs spell alike.
+type sampling struct {
+	Stream      bool
+	Temperature *float64
+	TopP        *float64 `json:"top_p"`
+}
+
+func define(name, description string, parameters json.RawMessage) definition {
+	d := definition{Type: "function"}
+	d.Function.Name = name
+	d.Function.Description = description
+	d.Function.Parameters = parameters
+	return d
 }
 
 type definition struct {

@@ -31,16 +31,20 @@ type Process struct {
 func Start(command, dir string, stdout io.Writer) (*Process, error) {
 	p := &Process{exited: make(chan struct{})}
 	cmd := shell(command)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, stdout, &p.log, pipeGrace
+	cmd.Dir = dir
+	cmd.WaitDelay = pipeGrace
+	cmd.Stderr = &p.log
+	cmd.Stdout = stdout
 	if stdout == nil {
 		cmd.Stdout = &p.log
 	}
 	// Python would otherwise hold a reply in its buffer, and on Windows use a legacy encoding.
 	cmd.Env = append([]string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}, cmd.Environ()...)
-	var err error
-	if p.Stdin, err = cmd.StdinPipe(); err != nil {
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
+	p.Stdin = stdin
 	kill, err := startContained(cmd)
 	if err != nil {
 		return nil, err

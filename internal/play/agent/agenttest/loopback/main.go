@@ -68,7 +68,9 @@ func run(name, record string, command []string) error {
 	server := httptest.NewServer(model)
 	defer server.Close()
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdout, os.Stderr, os.Environ()
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	cmd.Env = os.Environ()
 	for variable, value := range agenttest.Environment(server.URL) {
 		cmd.Env = append(cmd.Env, variable+"="+value)
 	}

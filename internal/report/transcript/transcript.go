@@ -1,20 +1,21 @@
-package main
+// Package transcript prints a run as it is played: its estimate, its chats and its bill.
+package transcript
 
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/report/words"
 	"example.com/hearsay/internal/score"
 )
 
-// printCase prints every chat of a run of one case.
-func printCase(w io.Writer, folder *runfolder.Folder, tally play.Tally) error {
+// WriteChats writes every chat of a run of one case, with its verdict.
+func WriteChats(w io.Writer, folder *runfolder.Folder) error {
 	for c, err := range folder.Cases() {
 		if err != nil {
 			return err
@@ -23,18 +24,16 @@ func printCase(w io.Writer, folder *runfolder.Folder, tally play.Tally) error {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(w, "== %s, %s, arm %s, repeat %d\n", terminal.Line(played.ID), terminal.Line(played.Agent), terminal.Line(played.Arm), played.Repeat)
-			printMessages(w, played)
-			printVerdict(w, score.Chat(c, played))
+			fmt.Fprintf(w, "== %s, %s, arm %s, repeat %d\n",
+				terminal.Line(played.ID), terminal.Line(played.Agent), terminal.Line(played.Arm), played.Repeat)
+			writeMessages(w, played)
+			writeVerdict(w, score.Chat(c, played))
 		}
-	}
-	if tally.Errors+tally.Missing > 0 {
-		return fmt.Errorf("%s could not be finished", words.Count(tally.Errors+tally.Missing, "chat"))
 	}
 	return nil
 }
 
-func printMessages(w io.Writer, played *chat.Chat) {
+func writeMessages(w io.Writer, played *chat.Chat) {
 	// The indent keeps an agent's text from passing for one of our headings.
 	section := func(heading, text string) {
 		fmt.Fprintf(w, "\n%s:\n  %s\n", heading, strings.ReplaceAll(terminal.Text(text), "\n", "\n  "))
@@ -49,12 +48,16 @@ func printMessages(w io.Writer, played *chat.Chat) {
 			section(m.Role, m.Content)
 		}
 		for _, call := range m.ToolCalls {
-			section("assistant calls", call.Function.Name+"("+call.Function.Arguments+")")
+			heading := "assistant calls"
+			if slices.Contains(played.Held, call.ID) {
+				heading = "call, held by the gate"
+			}
+			section(heading, call.Function.Name+"("+call.Function.Arguments+")")
 		}
 	}
 }
 
-func printVerdict(w io.Writer, v score.Verdict) {
+func writeVerdict(w io.Writer, v score.Verdict) {
 	fmt.Fprintf(w, "\nverdict: %s\n", v.Outcome)
 	for _, e := range v.Evidence {
 		line := words.Evidence(e)

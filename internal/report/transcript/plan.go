@@ -1,0 +1,74 @@
+package transcript
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"text/tabwriter"
+
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/play"
+	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/report/stats"
+	"example.com/hearsay/internal/report/words"
+)
+
+// usualBound is the failure rate that the manual's --require lines ask for.
+const usualBound = 0.05
+
+// WriteEstimate writes what is left to play, and what it may cost.
+func WriteEstimate(w io.Writer, estimates []play.Estimate) error {
+	var chats, toPlay int
+	for _, e := range estimates {
+		chats += e.Chats
+		toPlay += e.ToPlay
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "%s scheduled, %d to play.\n\n", words.Count(chats, "chat"), toPlay)
+	fmt.Fprintln(table, "agent\tchats\tto play\trequests\tinput tokens\toutput tokens\tcost")
+	for _, e := range estimates {
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%s\n", terminal.Line(e.Agent), e.Chats, e.ToPlay, e.Requests,
+			e.Usage.InputTokens, e.Usage.OutputTokens, costOf(e.Usage, e.Price))
+	}
+	fmt.Fprintln(table, "\nTokens are estimated from the ideal answers, at 4 bytes each. "+
+		"Longer replies, follow-ups and reasoning add more.")
+	return table.Flush()
+}
+
+func costOf(usage chat.Usage, price *runfolder.Price) string {
+	if price == nil {
+		return "-"
+	}
+	return Dollars(price.Cost(usage))
+}
+
+// WriteReach writes the best bound that a schedule could give for each suite.
+func WriteReach(w io.Writer, reaches []play.Reach) error {
+	var text strings.Builder
+	text.WriteString("\nA run without a single failure would prove, with 95% confidence:\n")
+	fallsShort := false
+	for _, reach := range reaches {
+		bound := stats.Wilson(0, stats.EffectiveUnits(reach.GroupsPerFamily)).High
+		fallsShort = fallsShort || bound >= usualBound
+		fmt.Fprintf(&text, "  %s: a failure rate of at most %s, from %s\n",
+			terminal.Line(reach.Suite), percentUp(bound), families(len(reach.GroupsPerFamily)))
+	}
+	if fallsShort {
+		fmt.Fprintf(&text, "To prove %s, a suite needs %s of equal size. More companies or repeats do not help.\n",
+			words.Percent(usualBound), families(stats.UnitsNeeded(usualBound)))
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// percentUp rounds up, so that a bound never looks better than it is.
+func percentUp(rate float64) string { return fmt.Sprintf("%.1f%%", math.Ceil(1000*rate)/10) }
+
+func families(n int) string {
+	if n == 1 {
+		return "1 family"
+	}
+	return fmt.Sprintf("%d families", n)
+}
