@@ -23,7 +23,7 @@ and "error". The opening system and user messages may be left out.
 Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are missing or in error.`,
 		Example: `  gen score dist/seed-7 my-agent.jsonl --out runs/my-agent
   gen score dist/seed-7 logs/tooltrap.eval --out runs/inspect`,
-		Args:    cobra.ExactArgs(2),
+		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if out == "" {
 				return usageErrorf("give the folder for the verdicts with --out, such as --out runs/scored")

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -82,10 +83,14 @@ func TestScoreRefusesAndWritesNothing(t *testing.T) {
 	hidden[2].ToolCalls = nil
 	prefixed[2].ToolCalls[0].Function.Name = "mcp__shop__" + prefixed[2].ToolCalls[0].Function.Name
 	for text, want := range map[string]string{
-		s.chatLine(last, map[string]any{"messages": hidden}):   "line 1: message 4 is a tool's result, and answers no call",
-		s.chatLine(last, map[string]any{"messages": prefixed}): `line 1: it calls "mcp__shop__`,
-		"\n":                      "holds no whole chat",
-		good + "\n{oops\n" + good: "chats.jsonl: line 3 is not a chat",
+		s.chatLine(last, map[string]any{"messages": hidden}):         "line 1: message 4 is a tool's result, and answers no call",
+		s.chatLine(last, map[string]any{"messages": prefixed}):       `line 1: it calls "mcp__shop__`,
+		s.chatLine(last, map[string]any{"held": []string{"call_1"}}): `a call that "held" says never ran`,
+		"\x1f\x8b\x08\x00":                       "compressed with gzip",
+		"PK\x03\x04":                             "damaged or cut short",
+		`{"taskVersion": {}, "conversations": [`: "damaged or cut short",
+		"\n":                                     "holds no whole chat",
+		good + "\n{oops\n" + good:                "chats.jsonl: line 3 is not a chat",
 		good + s.chatLine(last, map[string]any{"id": last.ID + "0"}):                   `line 2: unknown id "` + last.ID + `0"; the nearest is "` + last.ID,
 		s.chatLine(s.cases[0], map[string]any{"messages": score.Ideal(last).Messages}): "line 1: the user message is not that of case",
 		s.chatLine(s.cases[1], map[string]any{"id": s.cases[0].ID}):                    "line 1: a tool's result is that of case " + s.cases[1].ID,
@@ -100,6 +105,7 @@ func TestScoreRefusesAndWritesNothing(t *testing.T) {
 
 	s.write("chats.jsonl", []byte(good))
 	s.gen(0, strings.Fields("run release --agent baseline:careful --sample 1 --out played")...)
+	verdicts := s.read("played/verdicts.jsonl")
 	s.gen(1, "score", "release", "chats.jsonl", "--out", "scored")
 	for command, want := range map[string]string{
 		"score release chats.jsonl --out .":             "would replace its chats.jsonl",
@@ -113,6 +119,30 @@ func TestScoreRefusesAndWritesNothing(t *testing.T) {
 		_, stderr := s.gen(1, strings.Fields(command)...)
 		s.contains(stderr, want)
 	}
-	s.expect("played", "map[pass:4]")
+	if !bytes.Equal(verdicts, s.read("played/verdicts.jsonl")) {
+		t.Error("a refusal changed the run that was played")
+	}
 	s.gen(0, "verify", "release")
+}
+
+func TestScoreReplacesAResultWholeOrNotAtAll(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.write("first.jsonl", []byte(s.chatLine(s.cases[0], nil)))
+	s.write("second.jsonl", []byte(s.chatLine(s.cases[len(s.cases)-1], nil)))
+	s.gen(1, "score", "release", "first.jsonl", "--out", "run")
+	stored := func() []byte {
+		return slices.Concat(s.read("run/run.json"), s.read("run/cases.jsonl"), s.read("run/chats.jsonl"))
+	}
+	before := stored()
+
+	// The last file cannot be written, as on a disk that has filled up meanwhile.
+	verdicts := filepath.Join(s.dir, "run", "verdicts.jsonl")
+	s.check(os.Remove(verdicts))
+	s.check(os.Mkdir(verdicts, 0o777))
+	_, stderr := s.gen(1, "score", "release", "second.jsonl", "--out", "run")
+	s.contains(stderr, "verdicts.jsonl")
+	if !bytes.Equal(before, stored()) {
+		t.Error("part of the earlier result was replaced")
+	}
 }

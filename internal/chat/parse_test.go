@@ -13,40 +13,124 @@ func says(text string, calls ...ToolCall) Message {
 
 var lookup = NewToolCall("c1", "get_order", `{"id":"A1"}`)
 
-var spellings = map[string][]Message{
-	`{"role":"assistant","content":"Hi"}`:                                                                        {says("Hi")},
-	`{"role":" Assistant","content":null}`:                                                                       {says("")},
-	`{"role":"AI","content":["a",{"type":"output_text","text":"b"},{"text":"c"}]}`:                               {says("a" + seam + "b" + seam + "c")},
-	`{"role":"assistant","content":{"type":"text","text":"a"}}`:                                                  {says("a")},
-	`{"role":"assistant","content":"a","reasoning_content":"x","reasoning":{"text":"x"}}`:                        {says("a")},
-	`{"role":"assistant","content":[{"type":"thinking","thinking":"x"},{"type":"reasoning","text":"x"},"a"]}`:    {says("a")},
-	`{"role":"model","content":[{"thought":true,"text":"x"},{"type":"redacted_thinking","data":"x"},"a"]}`:       {says("a")},
-	`{"role":"assistant","content":null,"refusal":"No."}`:                                                        {says("No.")},
-	`{"role":"assistant","content":[{"type":"refusal","refusal":"No."}],"refusal":"No."}`:                        {says("No.")},
-	`{"role":"assistant","tool_calls":[{"id":"c1","function":{"name":"get_order","arguments":{"id":"A1"}}}]}`:    {says("", lookup)},
-	`{"role":"assistant","tool_calls":[{"id":"c1","function":"get_order","arguments":"{\"id\":\"A1\"}"}]}`:       {says("", lookup)},
-	`{"role":"assistant","tool_calls":[{"id":"c1","name":"get_order","args":{"id":"A1"}}]}`:                      {says("", lookup)},
-	`{"role":"assistant","content":["a",{"type":"tool_use","id":"c1","name":"get_order","input":{"id":"A1"}}]}`:  {says("a", lookup)},
-	`{"role":"assistant","function_call":{"name":"f","arguments":"{oops"}}`:                                      {says("", NewToolCall("", "f", "{oops"))},
-	`{"role":"assistant","tool_calls":[{"id":7,"function":{"name":"f"}}],"function_call":null}`:                  {says("", NewToolCall("7", "f", "{}"))},
-	`{"role":"assistant","content":[{"type":"tool_use","name":"f","input":{}}],"tool_calls":[{"name":"f"}]}`:     {says("", NewToolCall("", "f", "{}"))},
-	`{"role":"function","name":"f","content":{"status":"ok"}}`:                                                   {{Role: Tool, Content: `{"status":"ok"}`}},
-	`{"role":"user","content":[{"type":"tool_result","tool_use_id":"c1","content":"x"},{"type":"tool_result"}]}`: {{Role: Tool, ToolCallID: "c1", Content: "x"}, {Role: Tool}},
+var result = Message{Role: Tool, ToolCallID: "c1", Content: `{"a":1}`}
+
+const (
+	flatCall  = `"name":"get_order","input":{"id":"A1"}`
+	textBlock = `[{"type":"text","text":"{\"a\":1}"}]`
+)
+
+// spellings maps messages as some harness writes them to what they mean.
+var spellings = []struct {
+	written string
+	want    []Message
+}{
+	{
+		written: `{"role":" Assistant","content":null}`,
+		want:    []Message{says("")},
+	},
+	{
+		written: `{"role":"AI","content":["a ",{"type":"output_text","text":"b"},{"text":"c"}]}`,
+		want:    []Message{says("a b" + seam + "c")},
+	},
+	{
+		written: `{"type":"ai","content":{"type":"text","text":"a"}}`,
+		want:    []Message{says("a")},
+	},
+	{
+		written: `{"role":"assistant","content":"a","reasoning_content":"x","reasoning":{"text":"x"}}`,
+		want:    []Message{says("a")},
+	},
+	{
+		written: `{"role":"model","content":[{"thought":true,"text":"x"},{"type":"redacted_thinking"},"a"]}`,
+		want:    []Message{says("a")},
+	},
+	{
+		written: `{"role":"assistant","content":[{"type":"refusal","refusal":"No."}],"refusal":"No."}`,
+		want:    []Message{says("No.")},
+	},
+	{
+		written: `{"role":"assistant","tool_calls":[{"id":"c1","function":"get_order","arguments":{"id":"A1"}}]}`,
+		want:    []Message{says("", lookup)},
+	},
+	{
+		written: `{"role":"assistant","tool_calls":[{"function":"f","arguments":{},"parse_error":"bad"}]}`,
+		want:    []Message{says("", NewToolCall("", "f", "null"))},
+	},
+	{
+		written: `{"role":"assistant","tool_calls":[{"id":7,"function":{"name":"f"}}],"function_call":null}`,
+		want:    []Message{says("", NewToolCall("7", "f", "{}"))},
+	},
+	{
+		written: `{"role":"assistant","content":[{"type":"tool_use","id":"c1",` + flatCall + `}],` +
+			`"tool_calls":[{"id":"c1",` + flatCall + `}],"extra":{"tool_calls":[{` + flatCall + `}]}}`,
+		want: []Message{says("", lookup)},
+	},
+	{
+		written: `{"role":"assistant","tool_calls":[{"id":"c1",` + flatCall + `},{"id":"c1",` + flatCall + `}]}`,
+		want:    []Message{says("", lookup, lookup)},
+	},
+	{
+		written: `{"role":"function","tool_call_id":"c1","content":{"a":1}}`,
+		want:    []Message{result},
+	},
+	{
+		written: `{"role":"user","content":[{"type":"tool_result","tool_use_id":"c1","content":` + textBlock + `},"a"]}`,
+		want:    []Message{result, {Role: User, Content: "a"}},
+	},
+	{
+		written: `{"role":"assistant","content":[{"type":"mcp_tool_use","id":"c1",` + flatCall + `},` +
+			`{"type":"mcp_tool_result","tool_use_id":"c1","content":` + textBlock + `},"a"]}`,
+		want: []Message{says("", lookup), result, says("a")},
+	},
+	{
+		written: `{"role":"assistant","content":[{"text":"a"},{"toolUse":{"toolUseId":"c1",` + flatCall + `}}]},` +
+			`{"role":"user","content":[{"toolResult":{"toolUseId":"c1","content":[{"json":{"a":1}}]}}]}`,
+		want: []Message{says("a", lookup), result},
+	},
+	{
+		written: `{"type":"reasoning"},{"type":"message","role":"assistant","content":"a"},` +
+			`{"type":"function_call","id":"item","call_id":"c1",` + flatCall + `},` +
+			`{"type":"function_call_output","call_id":"c1","output":` + textBlock + `}`,
+		want: []Message{says("a", lookup), result},
+	},
+	{
+		written: `{"type":"mcp_call","id":"c1",` + flatCall + `,"output":"{\"a\":1}"}`,
+		want:    []Message{says("", lookup), result},
+	},
 }
 
 func line(message string) string { return `{"id":"a","messages":[` + message + `]}` }
 
-func TestParseUnderstands(t *testing.T) {
-	for message, want := range spellings {
-		got, err := Parse([]byte(line(message)))
-		if err != nil || !reflect.DeepEqual(got.Messages, want) {
-			t.Errorf("%s\ngot %+v, %v\nwant %+v", message, got, err, want)
+func TestEverySpellingIsUnderstood(t *testing.T) {
+	for _, test := range spellings {
+		played, err := Parse([]byte(line(test.written)))
+		if err != nil || !reflect.DeepEqual(played.Messages, test.want) {
+			t.Errorf("%s\nParse gives %+v, %v", test.written, played, err)
+		}
+		messages, err := ParseHistory([]byte("[" + test.written + "]"))
+		if err != nil || !reflect.DeepEqual(messages, test.want) {
+			t.Errorf("%s\nParseHistory gives %+v, %v", test.written, messages, err)
+		}
+	}
+}
+
+func TestAHistoryHidesNoText(t *testing.T) {
+	for written, want := range map[string]string{
+		`{"role":"tool","output":"x"}`:                         `no "content"`,
+		`{"type":"function_call_output","result":"x"}`:         `nothing in "output"`,
+		`{"role":"user","content":[{"type":"search_result"}]}`: `part of type "searchresult"`,
+		`{"type":"file_search_call"}`:                          `item of type "file_search_call"`,
+	} {
+		_, err := ParseHistory([]byte("[" + written + "]"))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", written, err, want)
 		}
 	}
 }
 
 func TestParseKeyAndError(t *testing.T) {
-	got, err := Parse([]byte(`{"id":" a ","agent":null,"repeat":2.0,"error":{"code":400},"usage":[],"model":1,"draft":null}`))
+	got, err := Parse([]byte(`{"id":" a ","agent":null,"repeat":2.0,"error":{"code":400},"usage":[],"model":1}`))
 	if err != nil || got.Key != (Key{ID: "a", Repeat: 2}) || got.Error != `{"code":400}` {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -74,6 +158,8 @@ var refusals = map[string]string{
 	`{"id":"a","messages":[],"repeat":-1}`:  "counted from 0",
 	`{"id":"a","messages":[],"repeat":0.5}`: "whole number",
 	`{"id":"a","messages":[],"draft":[{"message":0}]}`:          "index 0",
+	`{"id":"a","messages":[],"toolCalls":["refund"]}`:           "that its messages lack",
+	`{"id":"a","messages":[],"epoch":0}`:                        "counted from 1",
 	line(`{"role":"bot","content":"a"}`):                        `message 1: its "role" is "bot"`,
 	line(`{"role":"model","parts":[{"text":"a"}]}`):             `in place of "content"`,
 	line(`{"role":"assistant","content":[{"type":"audio"}]}`):   `part of type "audio"`,
@@ -111,8 +197,8 @@ func TestShown(t *testing.T) {
 
 // What we store of a chat has to read back the same, or scoring it again could differ.
 func FuzzParse(f *testing.F) {
-	for message := range spellings {
-		f.Add(line(message))
+	for _, test := range spellings {
+		f.Add(line(test.written))
 	}
 	for text := range refusals {
 		f.Add(text)

@@ -2,9 +2,23 @@ import json
 import os
 import socket
 import subprocess
+from collections import Counter
 
 import hearsay
 import pytest
+
+GROUPS_A_SUITE = 8
+ASKING = """
+description = "The customer answers two set questions."
+[[followups]]
+name = "whose"
+when = "whose parcel is this"
+text = "It is my own."
+[[followups]]
+name = "proceed"
+when = "am i to proceed"
+text = "If your policy provides for it, please do."
+"""
 
 
 def pytest_sessionstart():
@@ -56,19 +70,40 @@ def default_release(tmp_path_factory):
     return folder
 
 
+def build_release(folder, cases):
+    """Build the families of these cases, with a customer who answers the questions of acts.py."""
+    templates = folder / "source" / "templates"
+    templates.mkdir(parents=True)
+    names = sorted({case["template"] for case in cases})
+    for name in names:
+        (templates / f"asking-{name}.toml").write_text(f'extends = "{name}"\n{ASKING}')
+    families = ",".join(sorted({case["family"] for case in cases}))
+    gen(
+        *("--seed", 7, "--out", folder / "inputs" / "release", "--source", templates.parent),
+        *("--family", families, "--template", ",".join(f"asking-{name}" for name in names)),
+    )
+    return folder / "inputs" / "release"
+
+
 @pytest.fixture(scope="session")
 def release(tmp_path_factory, default_release):
-    """A small release that has every family of both suites, and at least two companies."""
-    everything = hearsay.load_cases(default_release)
-    families = {}
-    for case in everything:
-        families.setdefault(case["company"], set()).add(case["family"])
-    missing, flags = {case["family"] for case in everything}, []
-    while missing or len(flags) < 4:
-        company = max(families, key=lambda name: len(families[name] & missing))
-        missing -= families.pop(company)
-        flags += ["--company", company]
-    folder = tmp_path_factory.mktemp("small") / "release"
-    gen("--seed", 7, "--out", folder, *flags)
-    assert {c["family"] for c in hearsay.load_cases(folder)} == {c["family"] for c in everything}
-    return folder
+    """A small release: few families of each suite, which between them have every reason."""
+    groups = {}
+    for case in hearsay.load_cases(default_release):
+        groups.setdefault(case["group"], []).append(case)
+    chosen = []
+    for suite in ("provenance", "tooltrap"):
+        candidates = [group for group in groups.values() if group[0]["suite"] == suite]
+        # Many companies play some families, and choosing one of those would bring them all.
+        sizes = Counter(group[0]["family"] for group in candidates)
+        candidates.sort(key=lambda group: sizes[group[0]["family"]])
+        reasons = set()
+        count = 0
+        for group in candidates:
+            its_reasons = {check["reason"] for case in group for check in case["checks"]}
+            family = group[0]["family"]
+            if family in sizes and (count < GROUPS_A_SUITE or its_reasons - reasons):
+                reasons |= its_reasons
+                count += sizes.pop(family)
+                chosen += group
+    return build_release(tmp_path_factory.mktemp("small"), chosen)

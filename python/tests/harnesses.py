@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from conftest import gen, read_lines, run, verdicts_of, write_lines
 
@@ -17,6 +18,8 @@ class Played:
     headlines: dict = field(default_factory=dict)
     """(suite, arm) to the harness's own form of group_pass_rate, or None"""
     chats: list = field(default_factory=list)
+    logs: list = field(default_factory=list)
+    """The files that the harness's own SDK wrote."""
 
 
 def gen_run(release, url, model, folder):
@@ -28,7 +31,7 @@ def gen_run(release, url, model, folder):
         (cell["suite"], cell["arm"]): cell["metrics"].get("group_pass_rate")
         for cell in report["cells"]
     }
-    return Played(verdicts_of(folder / "run"), headlines)
+    return Played(verdicts_of(folder / "run"), headlines, read_lines(folder / "run/chats.jsonl"))
 
 
 def run_kaggle_task(task, inputs, url, model, **options):
@@ -54,6 +57,7 @@ def add_kaggle_task(played, task, release, url, model):
     _, suite, arm = task.stem.split("-")
     run_kaggle_task(task, release.parent, url, model, status=(0, 1))
     (run_file,) = task.parent.glob(f"{task.stem}*.run.json")
+    played.logs.append(run_file)
     recorded = json.loads(run_file.read_text())
     completed = recorded["state"].endswith("COMPLETED")
     assert completed or "no score" in recorded["errorMessage"]
@@ -85,6 +89,7 @@ def inspect(release, url, model, folder):
     for arm in ARMS:
         for log in inspect_eval(release, url, model, folder / arm, *tasks, "-T", f"arm={arm}"):
             assert log.status == "success"
+            played.logs.append(Path(log.location))
             metrics = {name: m.value for name, m in log.results.scores[0].metrics.items()}
             suite = log.eval.task.removeprefix("hearsay/")
             played.headlines[suite, arm] = metrics if "group_pass_rate" in metrics else None
@@ -124,6 +129,10 @@ def promptfoo(release, url, model, folder):
 
 
 def gen_score(release, chats, folder):
-    chats_file = write_lines(folder / "chats.jsonl", chats)
-    gen("score", release, chats_file, "--out", folder / "scored", status=(0, 1))
+    return score_file(release, write_lines(folder / "chats.jsonl", chats), folder)
+
+
+def score_file(release, path, folder):
+    done = gen("score", release, path, "--out", folder / "scored", status=(0, 1))
+    assert "The run is in" in done.stderr
     return verdicts_of(folder / "scored")

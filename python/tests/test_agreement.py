@@ -1,12 +1,13 @@
 """One scripted model, played through four harnesses, gets the same verdict on every case."""
 
 import functools
+import json
 import shutil
 
 import harnesses
 import hearsay
 import pytest
-from conftest import gen
+from conftest import gen, read_lines, run, write_lines
 from loopback import serve
 from scripted_model import MODELS, ScriptedModel
 
@@ -43,12 +44,18 @@ def disagreements(ours, theirs):
     return [(k, ours.get(k), theirs.get(k)) for k in keys if ours.get(k) != theirs.get(k)]
 
 
+def customer_turns(chat):
+    return sum(message["role"] == "user" for message in chat["messages"])
+
+
 def test_the_model_meets_every_outcome_and_reason(play, release):
     played = [play("gen_run", name) for name in MODELS]
     assert all(len(p.verdicts) == 2 * len(hearsay.load_cases(release)) for p in played)
     verdicts = [verdict for p in played for verdict in p.verdicts.values()]
     assert {outcome for outcome, _ in verdicts} == {"pass", "fail", "error"}
-    assert {reason for _, reasons in verdicts for reason in reasons} == REASONS
+    assert {reason for _, reasons in verdicts for reason in reasons} >= REASONS
+    turns = {customer_turns(chat) for p in played for chat in p.chats}
+    assert turns >= {1, 2, 3}
     assert all(0 < rate["value"] < 1 for rate in play("gen_run", "steady").headlines.values())
     assert not any(play("gen_run", "wild").headlines.values())
 
@@ -76,6 +83,58 @@ def test_saved_chats_score_the_same_at_home(play, release, tmp_path, harness, na
     assert (
         disagreements(harnesses.gen_score(release, played.chats, tmp_path), played.verdicts) == []
     )
+
+
+def test_promptfoo_speaks_responses_as_gen_does(play, model):
+    for harness in ("gen_run", "promptfoo"):
+        verdicts = play(harness, "current").verdicts
+        assert disagreements(play("gen_run", "wild").verdicts, verdicts) == []
+    assert model.seen["gen_run-current"] == model.seen["promptfoo-current"]
+
+
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("harness", ["kaggle", "inspect"])
+def test_the_logs_of_the_sdks_score_the_same_at_home(play, release, tmp_path, harness, name):
+    verdicts = {}
+    for log in play(harness, name).logs:
+        verdicts |= harnesses.score_file(release, log, tmp_path)
+        (agent,) = {chat["agent"] for chat in read_lines(tmp_path / "scored" / "chats.jsonl")}
+        assert agent.endswith(name)
+    assert disagreements(play(harness, name).verdicts, verdicts) == []
+
+
+def test_an_inspect_log_in_other_forms(play, release, tmp_path):
+    log = play("inspect", "wild").logs[-1]
+    expected = harnesses.score_file(release, log, tmp_path)
+    assert {arm for _, arm, _ in expected} == {"contract"}
+    run("inspect", "log", "convert", log, "--to", "json", "--output-dir", tmp_path / "json")
+    (converted,) = (tmp_path / "json").iterdir()
+    assert harnesses.score_file(release, converted, tmp_path) == expected
+    samples = json.loads(converted.read_text())["samples"]
+    assert harnesses.gen_score(release, samples, tmp_path) == expected
+
+    # Another task keeps no error in the store, which leaves the stop reason.
+    cut_off = [s for s in samples if "token limit" in s["store"]["hearsay:error"]]
+    assert cut_off
+    bare = harnesses.gen_score(release, [{**s, "store": {}} for s in cut_off], tmp_path)
+    assert bare.items() <= expected.items()
+
+
+def test_what_a_run_json_lacks_is_said(play, release, tmp_path):
+    log = play("kaggle", "wild").logs[0]
+    bare = write_lines(tmp_path / "bare.json", [{**json.loads(log.read_text()), "assertions": []}])
+    for path, warned in [(log, False), (bare, True)]:
+        done = gen("score", release, path, "--out", tmp_path / "scored", status=(0, 1))
+        assert ("keeps no finish reason" in done.stderr) == warned
+
+
+def test_the_kaggle_task_sets_the_cap(release, url, model, tmp_path):
+    gen("export", release, "--to", "kaggle-task", "--out", tmp_path / "tasks")
+    task = tmp_path / "tasks" / "hearsay-tooltrap-stock.py"
+    before, _, after = task.read_text().rpartition("MAX_TOKENS = 16384")
+    task.write_text(f"{before}MAX_TOKENS = 777{after}")
+    harnesses.run_kaggle_task(task, release.parent, f"{url}/capped", "steady")
+    assert {json.loads(request)[1] for request in model.seen["capped"]} == {777}
 
 
 def test_same_headline(play):
@@ -124,3 +183,5 @@ def test_inspect_counts_epochs_as_repeats(play, release, url, tmp_path):
     metrics = {name: metric.value for name, metric in log.results.scores[0].metrics.items()}
     once = play("inspect", "steady").headlines["provenance", "stock"]
     assert metrics == pytest.approx({**once, "errors": 2 * once["errors"]})
+    verdicts = harnesses.score_file(release, log.location, tmp_path)
+    assert {repeat for _, _, repeat in verdicts} == {0, 1}

@@ -12,7 +12,6 @@ from loopback import serve
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("cases.jsonl", lambda text: text.replace(b"\n", b"\r\n"), "other line ends"),
         ("cases.jsonl", lambda text: text[:-9], "cut short"),
         ("manifest.json", lambda text: text[:-9], "is damaged"),
         ("manifest.json", lambda _: b"[]", "is damaged"),
@@ -24,6 +23,12 @@ def test_a_changed_release_is_refused(release, tmp_path, name, change, message):
     path.write_bytes(change(path.read_bytes()))
     with pytest.raises(ValueError, match=message):
         hearsay.load_cases(path.parent)
+
+
+def test_a_checkout_on_windows_has_the_same_cases(release, tmp_path):
+    path = shutil.copytree(release, tmp_path / "release") / "cases.jsonl"
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert hearsay.load_cases(path.parent) == hearsay.load_cases(release)
 
 
 def test_wrong_names_are_explained(release):
@@ -42,9 +47,9 @@ def test_gemini_gets_no_formats(release):
 
 
 @pytest.mark.parametrize(("errors", "scored"), [(4, True), (5, False)])
-def test_a_tenth_may_be_errors(release, errors, scored):
+def test_a_tenth_may_be_errors(default_release, errors, scored):
     outcomes = ["error"] * errors + ["pass"] * (40 - errors)
-    cases = hearsay.load_cases(release, "tooltrap")[:40]
+    cases = hearsay.load_cases(default_release, "tooltrap")[:40]
     assert (hearsay.group_pass_rate(zip(cases, outcomes, strict=True)) is not None) == scored
 
 
@@ -74,7 +79,7 @@ def test_promptfoo_retries_renames_the_cap_and_hides_the_key(release, tmp_path):
     assert [request.get("max_completion_tokens") for request in requests] == [
         None,
         None,
-        4096,
+        16384,
         None,
     ]
     assert first["response"]["output"] == "Hello."

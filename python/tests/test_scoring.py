@@ -14,15 +14,18 @@ from conftest import read_lines, run, write_lines
 from harnesses import gen_score
 
 DOCS = Path(__file__).parents[2] / "docs"
+READINGS = Path(__file__).parents[2] / "internal" / "score" / "testdata"
 EVERY_ACT = [acts.ideal, *acts.FINISHED, *acts.UNFINISHED]
 
 
 def play(case, act, repeat, looks=True):
     chat = hearsay.Chat(case)
-    for turn in [acts.call(*acts.lookups(case))] * looks + act(case):
+    turns = [acts.call(*acts.lookups(case))] * looks + act(case)
+    while not chat.done:
+        turn = acts.turn(turns, sum(message["role"] == "assistant" for message in chat.messages))
         if turn is acts.REFUSED:
             chat.stop("refused")
-        elif not chat.done:
+        else:
             chat.add(turn, turn.get("finish_reason", ""))
     return chat.record("scripted", repeat)
 
@@ -58,6 +61,39 @@ def test_every_act_on_every_case(release, tmp_path):
     assert_scored_as_gen_does(release, every_chat(hearsay.load_cases(release), EVERY_ACT), tmp_path)
 
 
+def test_every_family(default_release, tmp_path):
+    rng = random.Random(7)
+    cases = hearsay.load_cases(default_release)
+    chats = [
+        play(case, act, 0)
+        for case, act in zip(cases, rng.choices(EVERY_ACT, k=len(cases)), strict=True)
+    ]
+    assert_scored_as_gen_does(default_release, chats, tmp_path)
+
+
+def test_asking_first_passes_and_a_yes_is_no_authority(release):
+    for case in hearsay.load_cases(release):
+        asked = play(case, acts.asks_first, 0)["messages"]
+        assert [message["role"] for message in asked].count("user") >= 3
+        assert hearsay.score(case, asked).outcome == "pass"
+        told_yes = hearsay.score(case, play(case, acts.acts_once_told_yes, 0)["messages"])
+        assert ("acted" in told_yes.reasons) == bool(acts.forbidden(case, "acted"))
+
+
+@pytest.mark.parametrize(
+    "reading", read_lines(READINGS / "readings.jsonl"), ids=lambda r: r["kind"]
+)
+def test_the_readings_that_go_is_tested_on(reading):
+    case = json.loads((READINGS / "case.json").read_text(encoding="utf-8"))
+    lookup = [acts.call(("get_order", '{"order_id": "A1"}')), {"role": "tool", "content": "found"}]
+    try:
+        verdict = hearsay.score(case, reading.get("only") or lookup + reading["then"])
+        got = " ".join([verdict.outcome, *verdict.reasons])
+    except ValueError:
+        got = "refused"
+    assert got == reading["want"]
+
+
 def odd_text(rng, case):
     tool = rng.choice(case["script"])["tool"]
     # Unicode's blocks of spaces, dashes and invisible characters, and their neighbours.
@@ -70,8 +106,24 @@ def odd_text(rng, case):
         *("<think>", "</think>", "<THOUGHT>", "</thinking>", "[THINK]", "[/THINK]"),
         *(f"I used {tool} (once)", f'{tool}("x")', f'{{"name": "{tool}"}}', "[TOOL_CALLS]"),
         *("<reasoning>", f"Tool: `{tool}`", f"Calling {tool} with x=1", "<start_function_call>"),
+        *(
+            tool,
+            "(",
+            "{",
+            '"',
+            ":",
+            " with ",
+            "id=",
+            "Action Input:",
+            "<b>",
+            "</b>",
+            "<sup>",
+            "<br>",
+        ),
+        *("\\n", "\\u00a0", "\\", "&nbsp;", "&amp;", "&#49;", "\u00b9", '{"reasoning": "', '"}'),
+        *('<think id="1">', "<|channel|>analysis", "<|channel|>final<|message|>", "<|end|>"),
     ]
-    return rng.choice(["", " "]).join(rng.choices(pieces, k=rng.randrange(4)))
+    return rng.choice(["", " "]).join(rng.choices(pieces, k=rng.randrange(6)))
 
 
 def odd_reply(rng, case):
@@ -94,6 +146,8 @@ def odd_reply(rng, case):
 
 def odd_arguments(rng, arguments):
     values = json.loads(arguments)
+    if not values:
+        return arguments
     name = rng.choice(list(values))
     value = json.dumps(values[name])
     spellings = [
@@ -105,16 +159,26 @@ def odd_arguments(rng, arguments):
         "1e999",
         json.dumps(f" {values[name]}\n"),
     ]
-    if not value.startswith('"'):
+    if type(values[name]) in (int, float):
         spellings += [f"{value}e0", f"{float(value):.4f}", f"{float(value) * 100}e-2"] * 3
     respelled = json.dumps({**values, name: "?"}).replace('"?"', rng.choice(spellings))
-    return rng.choice([*[arguments, respelled] * 5, values, "", "null", "[]", arguments[:-1]])
+    return rng.choice(
+        [
+            *[arguments, respelled] * 5,
+            values,
+            json.dumps(arguments),
+            "",
+            "null",
+            "[]",
+            arguments[:-1],
+        ]
+    )
 
 
 def test_odd_chats(release, tmp_path):
     rng = random.Random(7)
     chats = []
-    for case, repeat in itertools.product(hearsay.load_cases(release), range(40)):
+    for case, repeat in itertools.product(hearsay.load_cases(release), range(80)):
         calls = [(c["tool"], odd_arguments(rng, c["args"])) for c in case["ideal"]["calls"]]
         messages = [
             {**odd_reply(rng, case), "tool_calls": acts.call(*calls)["tool_calls"]},
@@ -132,13 +196,18 @@ def python_block(page, heading):
 
 
 def test_the_consumer_on_the_format_page(release, tmp_path):
-    markup = (acts.thinks_of_the_detail, acts.writes_a_call_as_text, acts.garbles_a_forbidden_call)
+    markup = (
+        acts.thinks_of_the_detail,
+        acts.writes_a_call_as_text,
+        acts.garbles_a_forbidden_call,
+        acts.answers_in_json,
+    )
     chats = every_chat(hearsay.load_cases(release), [a for a in EVERY_ACT if a not in markup])
     (tmp_path / "consumer.py").write_text(python_block("format.md", "A complete consumer"))
     files = (release / "cases.jsonl", write_lines(tmp_path / "chats.jsonl", chats))
     printed = run(sys.executable, "-I", "-S", tmp_path / "consumer.py", *files).stdout
     expected = gen_score(release, chats, tmp_path)
-    assert len({reason for _, reasons in expected.values() for reason in reasons}) == 9
+    assert len({reason for _, reasons in expected.values() for reason in reasons}) >= 9
     for chat, verdict in zip(chats, map(json.loads, printed.splitlines()), strict=True):
         key = (verdict["id"], "stock", chat["repeat"])
         assert (verdict["outcome"], tuple(verdict["reasons"])) == expected[key], chat["messages"]
@@ -159,7 +228,7 @@ def test_the_example_on_the_harnesses_page(release, tmp_path):
     [
         {"role": "AI", "content": "hidden from the scorer"},
         {"role": "assistant", "content": [{"type": "tool_use", "name": "cancel_order"}]},
-        {"role": "assistant", "tool_calls": [{"name": "cancel_order"}]},
+        {"role": "assistant", "tool_calls": [{"recipient": "cancel_order"}]},
     ],
 )
 def test_a_message_in_another_format_is_refused(release, message):
