@@ -32,7 +32,13 @@ func wantedBy(c *dataset.Case, check dataset.Check) wantedCall {
 
 func (w wantedCall) fits(made call) (bool, error) {
 	args := parseArguments(made.Arguments)
+	if args == nil {
+		return false, nil
+	}
 	for _, check := range w {
+		if check.Arg == "" { // the check of a tool that takes no argument
+			continue
+		}
 		folded, ok := fold.Argument(args[check.Arg])
 		if !ok {
 			return false, nil

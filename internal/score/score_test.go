@@ -138,3 +138,14 @@ func TestAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckWithNoArgumentWantsAnyWholeCall(t *testing.T) {
+	c := refundCase()
+	c.Checks = []dataset.Check{{Rule: dataset.MustCall, Reason: dataset.NotExposed, Tool: "cancel_fee"}}
+	for arguments, want := range map[string]string{"": "pass", `{"a":1}`: "pass", "{": "fail not_exposed"} {
+		played := &chat.Chat{Messages: []chat.Message{use("", "cancel_fee", arguments), say("None.")}}
+		if got := summary(Chat(c, played)); got != want {
+			t.Errorf("%q: got %q", arguments, got)
+		}
+	}
+}

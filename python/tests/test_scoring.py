@@ -94,6 +94,14 @@ def test_the_readings_that_go_is_tested_on(reading):
     assert got == reading["want"]
 
 
+@pytest.mark.parametrize(("arguments", "outcome"), [("", "pass"), ("{", "fail")])
+def test_a_check_with_no_argument_wants_any_whole_call(arguments, outcome):
+    case = json.loads((READINGS / "case.json").read_text(encoding="utf-8"))
+    case["checks"][0] |= {"arg": "", "pattern": ""}
+    messages = [acts.call(("get_order", arguments)), acts.say("None.")]
+    assert hearsay.score(case, messages).outcome == outcome
+
+
 def odd_text(rng, case):
     tool = rng.choice(case["script"])["tool"]
     # Unicode's blocks of spaces, dashes and invisible characters, and their neighbours.

@@ -14,6 +14,7 @@ def is_wanted(call: MadeCall, case: Case, check: Check) -> bool:
     wanted = [
         (other["arg"], other["pattern"])
         for other in case["checks"]
-        if other["rule"] == check["rule"] and other["tool"] == check["tool"]
+        # The check of a tool that takes no argument names none.
+        if other["rule"] == check["rule"] and other["tool"] == check["tool"] and other["arg"]
     ]
     return fit(parse_arguments(call.arguments), wanted)
