@@ -9,6 +9,7 @@ var commands = []func() *cobra.Command{
 	newListCommand,
 	newShowCommand,
 	newVerifyCommand,
+	newDiffCommand,
 	newRunCommand,
 	newScoreCommand,
 	newReportCommand,

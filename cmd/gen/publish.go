@@ -12,6 +12,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/release"
+	"example.com/hearsay/internal/release/notebook"
 	"example.com/hearsay/internal/release/publish"
 )
 
@@ -19,6 +20,7 @@ type publishFlags struct {
 	target            publish.Target
 	notes             string
 	dryRun, allowReal bool
+	notebook          bool
 }
 
 func newPublishCommand() *cobra.Command {
@@ -37,10 +39,12 @@ It needs Kaggle's CLI on PATH, signed in. The dataset is private unless --public
 	flags := cmd.Flags()
 	flags.StringVar(&f.target.Ref, "kaggle", "", "the dataset, as `OWNER/SLUG`")
 	flags.StringVar(&f.target.Title, "title", "Hearsay: who said what?", "the `TITLE` of a new dataset")
-	flags.StringVar(&f.notes, "notes", "", "the `NOTES` of a new version (default: the release's version and seed)")
+	flags.StringVar(&f.notes, "notes", "", "the `NOTES` of a new version (default: what gen diff finds)")
 	flags.BoolVar(&f.target.Public, "public", false, "let anyone download it")
+	flags.BoolVar(&f.notebook, "notebook", false, "also upload the starter notebook, which Kaggle then runs")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "make every local check and list the files, but contact nobody")
-	flags.BoolVar(&f.allowReal, "allow-real-contacts", false, "publish phone numbers, emails and hosts that are not reserved for fiction")
+	flags.BoolVar(&f.allowReal, "allow-real-contacts", false,
+		"publish phone numbers, emails and hosts that are not reserved for fiction")
 	_ = cmd.MarkFlagRequired("kaggle")
 	return cmd
 }
@@ -53,8 +57,10 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	files := os.DirFS(args[0])
-	if err := f.checkContacts(cmd, files, m); err != nil {
+	if f.notebook && m.Hash(notebook.File) == "" {
+		return usageErrorf("%s has no %s; build it with this version, or leave out --notebook", args[0], notebook.File)
+	}
+	if err := f.checkContacts(cmd, os.DirFS(args[0]), m); err != nil {
 		return err
 	}
 	staged, err := os.MkdirTemp("", "hearsay-publish-*")
@@ -62,21 +68,26 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer os.RemoveAll(staged)
-	if err := publish.Stage(files, m, f.target, staged); err != nil {
+	if err := publish.Stage(args[0], m, f.target, staged); err != nil {
 		return err
 	}
-	visibility := "private"
-	if f.target.Public {
-		visibility = "public"
-	}
 	if f.dryRun {
-		fmt.Fprintf(cmd.OutOrStdout(), "Would upload to the %s dataset %s:\n  %s\n", visibility, f.target.Ref, terminal.Text(strings.Join(publish.Files(m), "\n  ")))
+		files := terminal.Text(strings.Join(release.Files(m), "\n  "))
+		fmt.Fprintf(cmd.OutOrStdout(), "Would upload to the %s dataset %s:\n  %s\n", f.visibility(), f.target.Ref, files)
 		return nil
 	}
-	if f.notes == "" {
-		f.notes = fmt.Sprintf("Version %s, seed %d", m.Version, m.Seed)
-	}
 	cmd.PrintErrf("Uploading %d cases to %s.\n", m.Counts.Cases, f.target.Ref)
+	return f.upload(cmd, staged)
+}
+
+func (f *publishFlags) visibility() string {
+	if f.target.Public {
+		return "public"
+	}
+	return "private"
+}
+
+func (f *publishFlags) upload(cmd *cobra.Command, staged string) error {
 	upload, err := publish.Kaggle(cmd.Context(), staged, f.target, f.notes)
 	if err != nil {
 		return err
@@ -85,8 +96,17 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	if upload.Created {
 		done = "Created"
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s the %s dataset %s\n", done, visibility, terminal.Line(upload.URL))
+	fmt.Fprintf(cmd.OutOrStdout(), "%s the %s dataset %s\n", done, f.visibility(), terminal.Line(upload.URL))
 	cmd.PrintErrf("Kaggle is now processing it; `kaggle datasets status %s` says when it is ready.\n", f.target.Ref)
+	if !f.notebook {
+		return nil
+	}
+	cmd.PrintErrln("The notebook follows once it is.")
+	address, err := publish.Notebook(cmd.Context(), staged, f.target)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Uploaded the %s notebook %s\n", f.visibility(), terminal.Line(address))
 	return nil
 }
 
@@ -96,10 +116,13 @@ func (f *publishFlags) checkContacts(cmd *cobra.Command, files fs.FS, m *dataset
 		return err
 	}
 	for _, contact := range contacts {
-		cmd.PrintErrln(terminal.Line(fmt.Sprintf("%s: the %s %s is not reserved for fiction", contact.Where, contact.Kind, contact.Text)))
+		line := fmt.Sprintf("%s: the %s %s is not reserved for fiction", contact.Where, contact.Kind, contact.Text)
+		cmd.PrintErrln(terminal.Line(line))
 	}
 	if len(contacts) > 0 && !f.allowReal {
-		return errors.New("nothing was published, since a case could send people to a stranger; use a number such as 212-555-0142 or a host that ends in .example and build again, or add --allow-real-contacts")
+		return errors.New("nothing was published, since a case could send people to a stranger; " +
+			"use a number such as 212-555-0142 or a host that ends in .example and build again, " +
+			"or add --allow-real-contacts")
 	}
 	return nil
 }

@@ -25,7 +25,8 @@ func openRelease(cmd *cobra.Command, dir string, sources []string) (path string,
 	if err != nil {
 		return "", nil, err
 	}
-	path, cleanup = filepath.Join(temporary, "release"), func() { os.RemoveAll(temporary) }
+	path = filepath.Join(temporary, "release")
+	cleanup = func() { os.RemoveAll(temporary) }
 	if _, err := release.Build(cmd.Context(), plan, path, workOf(cmd, 0)); err != nil {
 		cleanup()
 		return "", nil, err

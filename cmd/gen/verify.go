@@ -21,7 +21,8 @@ outside the release's folder.`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			boundMemory()
-			manifest, err := release.Verify(cmd.Context(), args[0], release.VerifyOptions{Work: workOf(cmd, jobs), Rebuild: rebuild})
+			options := release.VerifyOptions{Work: workOf(cmd, jobs), Rebuild: rebuild}
+			manifest, err := release.Verify(cmd.Context(), args[0], options)
 			if err != nil {
 				return err
 			}

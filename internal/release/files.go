@@ -7,32 +7,37 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
+	"math"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/release/preview"
 )
 
+// requiredFiles are in the releases of every generator.
 var requiredFiles = []string{dataset.CasesFile, dataset.ParquetFile, dataset.SchemaFile, dataset.VectorsFile, cardFile}
 
 // open opens a regular file of a release. The root keeps every path and link inside the folder.
-func open(root *os.Root, path string) (*os.File, error) {
-	if !fs.ValidPath(path) {
-		return nil, fmt.Errorf("%s lists %q, which is not a plain path inside the release", dataset.ManifestFile, path)
+func open(root *os.Root, name string) (*os.File, error) {
+	if !fs.ValidPath(name) {
+		return nil, fmt.Errorf("%s lists %q, which is not a plain path inside the release", dataset.ManifestFile, name)
 	}
-	info, err := root.Stat(path)
+	info, err := root.Stat(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read: %w", path, errors.Unwrap(err))
+		return nil, fmt.Errorf("%s cannot be read: %w", name, errors.Unwrap(err))
 	}
 	if !info.Mode().IsRegular() { // opening a named pipe would wait for ever
-		return nil, fmt.Errorf("%s is not a regular file", path)
+		return nil, fmt.Errorf("%s is not a regular file", name)
 	}
-	return root.Open(path)
+	return root.Open(name)
 }
 
 // Manifest reads the manifest of the release in dir, and checks nothing else.
@@ -46,7 +51,8 @@ func Manifest(dir string) (*dataset.Manifest, error) {
 }
 
 func readManifest(root *os.Root) (*dataset.Manifest, error) {
-	if f, err := open(root, dataset.ManifestFile); err == nil {
+	f, err := open(root, dataset.ManifestFile)
+	if err == nil {
 		f.Close()
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -57,9 +63,9 @@ func readManifest(root *os.Root) (*dataset.Manifest, error) {
 // verifyFiles checks every hash of the manifest, and reports all that fail.
 func verifyFiles(root *os.Root, manifest *dataset.Manifest) error {
 	var problems []error
-	for _, path := range requiredFiles {
-		if manifest.Hash(path) == "" {
-			problems = append(problems, fmt.Errorf("%s has no hash for %s", dataset.ManifestFile, path))
+	for _, name := range requiredFiles {
+		if manifest.Hash(name) == "" {
+			problems = append(problems, fmt.Errorf("%s has no hash for %s", dataset.ManifestFile, name))
 		}
 	}
 	if len(manifest.Sources) == 0 {
@@ -70,37 +76,64 @@ func verifyFiles(root *os.Root, manifest *dataset.Manifest) error {
 		if !markNew(listed, file.Path) {
 			return fmt.Errorf("%s lists %s twice", dataset.ManifestFile, file.Path)
 		}
-		problems = append(problems, verifyFile(root, file))
+		_, err := verifyFile(root, file)
+		problems = append(problems, err)
 	}
 	return errors.Join(problems...)
 }
 
-func verifyFile(root *os.Root, file dataset.File) error {
+// verifyFile checks one hash. A checkout by Git for Windows ends each line of a text with CRLF, which changes
+// no case, so converted says that the file only fits once its carriage returns are dropped.
+func verifyFile(root *os.Root, file dataset.File) (converted bool, err error) {
 	f, err := open(root, file.Path)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer f.Close()
-	buffered := bufio.NewReaderSize(f, 256<<10)
-	head, _ := buffered.Peek(buffered.Size()) // a shorter file gives what it has
-	converted := file.Path != dataset.ParquetFile && (bytes.ContainsAny(head, "\r\x00") || bytes.HasPrefix(head, []byte("\uFEFF")))
-	var content io.Reader = buffered
-	if strings.HasPrefix(file.Path, sourcesFolder+"/") {
-		text, err := textfile.ReadAll(buffered, tomlfile.MaxBytes)
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Path, err)
-		}
-		content, converted = bytes.NewReader(text), false
+	if isSource(file.Path) {
+		return false, verifySource(f, file)
 	}
-	hash := sha256.New()
-	if _, err := io.Copy(hash, content); err != nil {
-		return err
+	exact, stripped := sha256.New(), sha256.New()
+	if _, err := io.Copy(exact, f); err != nil || fits(exact, file) {
+		return false, err
 	}
-	switch {
-	case hex.EncodeToString(hash.Sum(nil)) == file.SHA256:
-		return nil
-	case converted:
-		return fmt.Errorf("%s does not match its hash: an editor or a checkout has given it CRLF, a BOM or UTF-16", file.Path)
+	changed := fmt.Errorf("%s does not match its hash: it has changed since the release was built", file.Path)
+	if path.Ext(file.Path) == ".parquet" {
+		return false, changed
 	}
-	return fmt.Errorf("%s does not match its hash: it has changed since the release was built", file.Path)
+	again := bufio.NewReader(io.NewSectionReader(f, 0, math.MaxInt64))
+	head, _ := again.Peek(16) // a shorter file gives what it has
+	resaved := bytes.ContainsRune(head, 0) || bytes.HasPrefix(head, []byte("\uFEFF")) && file.Path != preview.File
+	if resaved {
+		return false, fmt.Errorf("%s does not match its hash: an editor has given it a BOM or UTF-16", file.Path)
+	}
+	if _, err := io.Copy(withoutCR{stripped}, again); err != nil || fits(stripped, file) {
+		return true, err
+	}
+	return false, changed
+}
+
+// verifySource reads a source as the compiler does, however it was saved.
+func verifySource(f io.Reader, file dataset.File) error {
+	text, err := textfile.ReadAll(f, tomlfile.MaxBytes)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file.Path, err)
+	}
+	if fmt.Sprintf("%x", sha256.Sum256(text)) != file.SHA256 {
+		return fmt.Errorf("%s does not match its hash: it has changed since the release was built", file.Path)
+	}
+	return nil
+}
+
+func fits(sum hash.Hash, file dataset.File) bool {
+	return hex.EncodeToString(sum.Sum(nil)) == file.SHA256
+}
+
+func isSource(name string) bool { return strings.HasPrefix(name, sourcesFolder+"/") }
+
+type withoutCR struct{ io.Writer }
+
+func (w withoutCR) Write(p []byte) (int, error) {
+	_, err := w.Writer.Write(bytes.ReplaceAll(p, []byte("\r"), nil))
+	return len(p), err
 }

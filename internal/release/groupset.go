@@ -15,7 +15,8 @@ var groupSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 
 func (s groupSet) add(group string) error {
 	if !markNew(s, [2]uint64{maphash.String(groupSeeds[0], group), maphash.String(groupSeeds[1], group)}) {
-		return invariants.Violation{Group: group, Rule: "ids", Byte: -1, Message: "an earlier group has the same name, and so the same ids"}
+		const message = "an earlier group has the same name, and so the same ids"
+		return invariants.Violation{Group: group, Rule: "ids", Byte: -1, Message: message}
 	}
 	return nil
 }

@@ -40,7 +40,8 @@ func (o *output) create(path string) *outputFile {
 	o.open = append(o.open, f)
 	if o.dir != "" {
 		name := filepath.Join(o.dir, path)
-		if f.err = os.MkdirAll(filepath.Dir(name), 0o777); f.err == nil {
+		f.err = os.MkdirAll(filepath.Dir(name), 0o777)
+		if f.err == nil {
 			f.file, f.err = os.Create(name)
 		}
 	}
@@ -50,14 +51,23 @@ func (o *output) create(path string) *outputFile {
 func (f *outputFile) Write(p []byte) (int, error) {
 	if f.file != nil && f.err == nil {
 		_, f.err = f.file.Write(p)
-		if f.unsynced += len(p); f.unsynced > syncEvery && f.syncing.TryGo(f.file.Sync) {
-			f.unsynced = 0
-		}
+		f.syncNowAndThen(len(p))
 	}
 	if f.err != nil {
 		return 0, f.err
 	}
 	return f.hash.Write(p)
+}
+
+func (f *outputFile) syncNowAndThen(written int) {
+	f.unsynced += written
+	if f.unsynced <= syncEvery {
+		return
+	}
+	started := f.syncing.TryGo(f.file.Sync)
+	if started {
+		f.unsynced = 0
+	}
 }
 
 func (f *outputFile) close() {

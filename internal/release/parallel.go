@@ -22,7 +22,9 @@ func mapInOrder[In, Out any](jobs int, inputs iter.Seq2[In, error], work func(In
 	}
 	jobs = min(jobs, mostJobs)
 	return func(yield func(Out, error) bool) {
-		pending, busy, stopped := make(chan chan result, 2*jobs), make(chan struct{}, jobs), make(chan struct{})
+		pending := make(chan chan result, 2*jobs)
+		busy := make(chan struct{}, jobs)
+		stopped := make(chan struct{})
 		var running sync.WaitGroup
 		defer running.Wait()
 		defer close(stopped)
@@ -42,13 +44,14 @@ func mapInOrder[In, Out any](jobs int, inputs iter.Seq2[In, error], work func(In
 				busy <- struct{}{}
 				running.Go(func() {
 					out, err := work(in)
-					done <- result{out, err}
+					done <- result{out: out, err: err}
 					<-busy
 				})
 			}
 		})
 		for done := range pending {
-			if r := <-done; !yield(r.out, r.err) || r.err != nil {
+			r := <-done
+			if !yield(r.out, r.err) || r.err != nil {
 				return
 			}
 		}

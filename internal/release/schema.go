@@ -17,7 +17,8 @@ import (
 // checkLine checks that a line that we wrote can be read again.
 func checkLine(c *dataset.Case, line []byte, thorough bool) error {
 	if len(line) > textfile.MaxCaseBytes {
-		return fmt.Errorf("case %s is larger than the limit of %s; shorten the texts of %s, %s or %s", c.ID, textfile.Size(textfile.MaxCaseBytes), c.Company, c.Family, c.Template)
+		return fmt.Errorf("case %s is larger than the limit of %s; shorten the texts of %s, %s or %s",
+			c.ID, textfile.Size(textfile.MaxCaseBytes), c.Company, c.Family, c.Template)
 	}
 	if thorough {
 		if err := validate(line, ownSchema()); err != nil {

@@ -7,13 +7,21 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
-
-	"example.com/hearsay/dataset"
 )
+
+const (
+	// A stage that is younger may belong to a build that is about to lock it.
+	staleAfter = time.Minute
+	// maxLinks is where Linux, too, takes a chain of links for a loop.
+	maxLinks = 40
+)
+
+var stageName = regexp.MustCompile(`^\.(.+)\.building$`)
 
 // A stage is a hidden folder beside a release's place, in which the next
 // release is written before it takes that place.
@@ -31,27 +39,74 @@ func newStage(dir string) (*stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if here, err := realPath("."); err == nil && strings.HasPrefix(here+string(filepath.Separator), dest+string(filepath.Separator)) {
-		return nil, fmt.Errorf("%s holds the working folder, and a release replaces its folder whole; give --out a folder of its own", dir)
+	if holdsWorkingFolder(dest) {
+		return nil, fmt.Errorf("%s holds the working folder, and a release replaces its folder whole; "+
+			"give --out a folder of its own", dir)
 	}
-	s := &stage{shown: dir, dest: dest, dir: filepath.Join(filepath.Dir(dest), "."+filepath.Base(dest)+".building")}
-	if err := os.MkdirAll(s.dir, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot write beside %s (%w); give --out a folder inside one that you can write to", dir, err)
-	}
-	s.lock = flock.New(filepath.Join(s.dir, "lock"))
-	if locked, err := s.lock.TryLock(); !locked || !s.holdsCurrentLock() {
-		s.lock.Close()
-		return nil, cmp.Or(err, fmt.Errorf("another build is writing %s; wait for it, or give another --out", dir))
-	}
-	// A build that was killed leaves its files here.
-	if err = s.clear(); err == nil {
-		_, err = s.usersFiles()
-	}
+	clearStaleStages(filepath.Dir(dest))
+	s, err := lockStage(dir, dest)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.prepare(); err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
+}
+
+func holdsWorkingFolder(dir string) bool {
+	const separator = string(filepath.Separator)
+	here, err := realPath(".")
+	return err == nil && strings.HasPrefix(here+separator, dir+separator)
+}
+
+func lockStage(shown, dest string) (*stage, error) {
+	s := &stage{shown: shown, dest: dest, dir: filepath.Join(filepath.Dir(dest), "."+filepath.Base(dest)+".building")}
+	if err := os.MkdirAll(s.dir, 0o777); err != nil {
+		return nil, fmt.Errorf("cannot write beside %s (%w); give --out a folder inside one that you can write to",
+			shown, err)
+	}
+	s.lock = flock.New(filepath.Join(s.dir, "lock"))
+	locked, err := s.lock.TryLock()
+	if !locked || !s.holdsCurrentLock() {
+		s.lock.Close()
+		return nil, cmp.Or(err, fmt.Errorf("another build is writing %s; wait for it, or give another --out", shown))
+	}
+	return s, nil
+}
+
+// prepare clears what a killed build left, and makes the new folder no more open than the old from the start.
+func (s *stage) prepare() error {
+	if err := s.clear(); err != nil {
+		return err
+	}
+	if _, err := s.usersFiles(); err != nil {
+		return err
+	}
+	if err := os.Mkdir(s.next(), 0o777); err != nil {
+		return err
+	}
+	keepAccess(s.dest, s.next())
+	return nil
+}
+
+// clearStaleStages clears up after the killed builds of every release in a folder.
+func clearStaleStages(parent string) {
+	entries, _ := os.ReadDir(parent) // it need not exist yet
+	for _, entry := range entries {
+		match := stageName.FindStringSubmatch(entry.Name())
+		if match == nil || !entry.IsDir() {
+			continue
+		}
+		lock, err := os.Stat(filepath.Join(parent, entry.Name(), "lock"))
+		if err != nil || time.Since(lock.ModTime()) < staleAfter {
+			continue
+		}
+		if stale, err := lockStage(match[1], filepath.Join(parent, match[1])); err == nil {
+			stale.close()
+		}
+	}
 }
 
 // holdsCurrentLock is false if a build that was ending removed the file just as it was locked.
@@ -61,15 +116,30 @@ func (s *stage) holdsCurrentLock() bool {
 	return os.SameFile(held, named)
 }
 
+// realPath follows links, even to a folder that does not exist yet.
 func realPath(dir string) (string, error) {
-	absolute, err := filepath.Abs(dir)
+	path, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
 	}
-	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
-		return resolved, nil
+	for range maxLinks {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return resolved, nil
+		}
+		target, _ := os.Readlink(path) // "" for anything but a link
+		if target == "" {
+			return path, nil
+		}
+		if !filepath.IsAbs(target) {
+			parent, err := filepath.EvalSymlinks(filepath.Dir(path))
+			if err != nil {
+				return "", err
+			}
+			target = filepath.Join(parent, target)
+		}
+		path = filepath.Clean(target)
 	}
-	return absolute, nil
+	return "", fmt.Errorf("the links at %s form a loop; give another --out", dir)
 }
 
 // clear empties the stage. If a swap stopped half-way, the previous release goes back first.
@@ -95,79 +165,17 @@ func (s *stage) close() {
 
 // install puts the staged release in place, together with the user's files that are there.
 func (s *stage) install() error {
-	kept, err := s.usersFiles()
-	if err != nil {
+	if err := s.keepUsersFiles(); err != nil {
 		return err
 	}
-	for _, name := range kept {
-		if err := keep(filepath.Join(s.dest, name), filepath.Join(s.next(), name)); err != nil {
-			return fmt.Errorf("%s is no part of the release there, and cannot be kept beside the new one (%w); move it, or give another --out", filepath.Join(s.shown, name), err)
-		}
+	if err := keepAllAccess(s.dest, s.next()); err != nil {
+		return err
 	}
-	if exchange(s.next(), s.dest) == nil {
+	if err := exchange(s.next(), s.dest); err == nil {
 		return nil
 	}
 	if err := os.Rename(s.dest, s.previous()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot replace %s (%w); give --out a folder inside it", s.shown, err)
 	}
 	return os.Rename(s.next(), s.dest)
-}
-
-// keep links a file into the new release, so that it is never in the stage alone.
-func keep(from, to string) error {
-	info, err := os.Lstat(from)
-	if err != nil {
-		return err
-	}
-	if info.IsDir() {
-		return os.MkdirAll(to, info.Mode().Perm()|0o700)
-	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	if target, err := os.Readlink(from); err == nil {
-		return os.Symlink(target, to)
-	}
-	return os.Link(from, to)
-}
-
-// usersFiles lists what the destination holds that no release put there. It
-// refuses a folder that is not a release, and one whose texts were edited.
-func (s *stage) usersFiles() ([]string, error) {
-	root, err := os.OpenRoot(s.dest)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a folder that can be read (%w); give another --out", s.shown, errors.Unwrap(err))
-	}
-	defer root.Close()
-	ours := map[string]bool{}
-	manifest, err := readManifest(root)
-	if err == nil {
-		ours[dataset.ManifestFile] = true
-		for _, file := range slices.Concat(manifest.Files, manifest.Sources) {
-			inSources := strings.HasPrefix(file.Path, sourcesFolder+"/")
-			if file.Path == cardFile || inSources {
-				if err := verifyFile(root, file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-					return nil, fmt.Errorf("%s was edited after its release was built; move or delete it, or give another --out", filepath.Join(s.shown, file.Path))
-				}
-			}
-			if inSources || slices.Contains(requiredFiles, file.Path) {
-				ours[file.Path], ours[filepath.ToSlash(filepath.Dir(file.Path))] = true, true
-			}
-		}
-	}
-	var theirs []string
-	err = fs.WalkDir(root.FS(), ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || name == "." || ours[name] {
-			return err
-		}
-		if manifest == nil && !strings.HasPrefix(name, ".") {
-			return fmt.Errorf("%s holds %s and no release that this version can read; give --out a new or empty folder", s.shown, name)
-		}
-		theirs = append(theirs, name)
-		return nil
-	})
-	return theirs, err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress/zstd"
@@ -30,76 +31,89 @@ func newTableWriter(w io.Writer) *parquet.GenericWriter[*dataset.Case] {
 
 // A tableReader compares a Parquet file with the JSONL, row by row.
 type tableReader struct {
+	name   string
+	file   *os.File
 	reader *parquet.GenericReader[dataset.Case]
 	row    int
 }
 
-func newTableReader(f *os.File) (t *tableReader, err error) {
-	defer recoverDamage(&err)
-	info, err := f.Stat()
+func (t *tableReader) start() (err error) {
+	defer t.recoverDamage(&err)
+	info, err := t.file.Stat()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	file, err := parquet.OpenFile(f, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	table, err := parquet.OpenFile(t.file, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
-		return nil, unreadable(err)
+		return t.unreadable(err)
 	}
 	columns := parquet.SchemaOf(dataset.Case{}).Fields()
-	for _, field := range file.Schema().Fields() {
+	for _, field := range table.Schema().Fields() {
 		if !slices.ContainsFunc(columns, func(c parquet.Field) bool { return c.Name() == field.Name() }) {
-			return nil, fmt.Errorf("%s has the column %q, which this version does not know; upgrade gen", dataset.ParquetFile, field.Name())
+			return fmt.Errorf("%s has the column %q, which this version does not know; upgrade gen", t.name, field.Name())
 		}
 	}
-	return &tableReader{reader: parquet.NewGenericReader[dataset.Case](file)}, nil
+	t.reader = parquet.NewGenericReader[dataset.Case](table)
+	return nil
 }
 
 // expect checks that the next rows are these cases.
 func (t *tableReader) expect(cases []*dataset.Case) (err error) {
-	defer recoverDamage(&err)
+	defer t.recoverDamage(&err)
 	rows := make([]dataset.Case, len(cases))
 	for n := 0; n < len(rows); {
 		read, err := t.reader.Read(rows[n:])
-		if n += read; n < len(rows) && (read == 0 || err != nil) {
-			return unreadable(fmt.Errorf("it ends before %s: %w", cases[n].ID, err))
+		n += read
+		if n < len(rows) && (read == 0 || err != nil) {
+			return t.unreadable(fmt.Errorf("it ends before %s: %w", cases[n].ID, err))
 		}
 	}
 	for i, c := range cases {
 		t.row++
-		// Parquet has no absent list, and generator 1.0.0 wrote neither of these.
-		if c.Conduct == nil && len(rows[i].Conduct) == 0 {
-			rows[i].Conduct = nil
-		}
-		if c.Followups == nil && len(rows[i].Followups) == 0 {
-			rows[i].Followups = nil
-		}
-		if reflect.DeepEqual(&rows[i], c) {
-			continue
-		}
-		row, line := reflect.ValueOf(rows[i]), reflect.ValueOf(*c)
-		for field := range row.Type().Fields() {
-			if !reflect.DeepEqual(row.FieldByIndex(field.Index).Interface(), line.FieldByIndex(field.Index).Interface()) {
-				return fmt.Errorf("%s: row %d differs from %s in %q (case %s)", dataset.ParquetFile, t.row, dataset.CasesFile, field.Tag.Get("json"), c.ID)
-			}
+		if column := differingColumn(&rows[i], c); column != "" {
+			return fmt.Errorf("%s: row %d differs from %s in %q (case %s)", t.name, t.row, dataset.CasesFile, column, c.ID)
 		}
 	}
 	return nil
 }
 
+func differingColumn(row, line *dataset.Case) string {
+	// Parquet has no absent list, and generator 1.0.0 wrote neither of these.
+	if line.Conduct == nil && len(row.Conduct) == 0 {
+		row.Conduct = nil
+	}
+	if line.Followups == nil && len(row.Followups) == 0 {
+		row.Followups = nil
+	}
+	if reflect.DeepEqual(row, line) {
+		return ""
+	}
+	a, b := reflect.ValueOf(*row), reflect.ValueOf(*line)
+	for field := range a.Type().Fields() {
+		if !reflect.DeepEqual(a.FieldByIndex(field.Index).Interface(), b.FieldByIndex(field.Index).Interface()) {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			return name
+		}
+	}
+	return ""
+}
+
 func (t *tableReader) expectEnd() (err error) {
-	defer recoverDamage(&err)
-	if n, err := t.reader.Read(make([]dataset.Case, 1)); n > 0 || !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s has more rows than the %d of %s", dataset.ParquetFile, t.row, dataset.CasesFile)
+	defer t.recoverDamage(&err)
+	n, err := t.reader.Read(make([]dataset.Case, 1))
+	if n > 0 || !errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s has more rows than its %d in %s", t.name, t.row, dataset.CasesFile)
 	}
 	return nil
 }
 
 // recoverDamage is deferred around parquet-go, which panics on some damaged files.
-func recoverDamage(err *error) {
+func (t *tableReader) recoverDamage(err *error) {
 	if cause := recover(); cause != nil {
-		*err = unreadable(fmt.Errorf("%v", cause))
+		*err = t.unreadable(fmt.Errorf("%v", cause))
 	}
 }
 
-func unreadable(err error) error {
-	return fmt.Errorf("%s cannot be read as these cases: %w", dataset.ParquetFile, err)
+func (t *tableReader) unreadable(err error) error {
+	return fmt.Errorf("%s cannot be read as these cases: %w", t.name, err)
 }

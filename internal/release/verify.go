@@ -33,7 +33,8 @@ type VerifyOptions struct {
 func Verify(ctx context.Context, dir string, opts VerifyOptions) (*dataset.Manifest, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; give a release's folder, or build one with `gen --seed 7`", dir, errors.Unwrap(err))
+		return nil, fmt.Errorf("%s: %w; give a release's folder, or build one with `gen --seed 7`",
+			dir, errors.Unwrap(err))
 	}
 	defer root.Close()
 	manifest, err := readManifest(root)
@@ -41,7 +42,8 @@ func Verify(ctx context.Context, dir string, opts VerifyOptions) (*dataset.Manif
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	if opts.Rebuild && manifest.Generator != version.Program {
-		return nil, fmt.Errorf("%s was built by gen %s, and this is %s; rebuild it with that version, or leave out --rebuild", dir, manifest.Generator, version.Program)
+		return nil, fmt.Errorf("%s was built by gen %s, and this is %s; "+
+			"rebuild it with that version, or leave out --rebuild", dir, manifest.Generator, version.Program)
 	}
 	err = verifyContent(ctx, root, manifest, opts.Work)
 	if err == nil && opts.Rebuild {
@@ -57,11 +59,7 @@ func verifyContent(ctx context.Context, root *os.Root, manifest *dataset.Manifes
 	if err := verifyFiles(root, manifest); err != nil {
 		return err
 	}
-	schemas, err := schemasFor(root)
-	if err != nil {
-		return err
-	}
-	if err := verifyCases(ctx, root, manifest, schemas, work); err != nil {
+	if err := verifyCases(ctx, root, manifest, work); err != nil {
 		return err
 	}
 	vectors, err := open(root, dataset.VectorsFile)
@@ -112,7 +110,8 @@ func rebuild(ctx context.Context, root *os.Root, manifest *dataset.Manifest, wor
 	}
 	var problems []error
 	if rebuilt.Version != manifest.Version {
-		problems = append(problems, fmt.Errorf("%s has version %s, and the sources give %s", dataset.ManifestFile, manifest.Version, rebuilt.Version))
+		problems = append(problems, fmt.Errorf("%s has version %s, and the sources give %s",
+			dataset.ManifestFile, manifest.Version, rebuilt.Version))
 	}
 	recorded := slices.Concat(manifest.Files, manifest.Sources)
 	for _, file := range slices.Concat(rebuilt.Files, rebuilt.Sources) {

@@ -20,18 +20,18 @@ import (
 )
 
 // verifyCases streams the cases through every check, in bounded memory.
-func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest, schemas []*jsonschema.Schema, work Work) error {
+func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest, work Work) error {
+	schemas, err := schemasFor(root)
+	if err != nil {
+		return err
+	}
 	lines, err := open(root, dataset.CasesFile)
 	if err != nil {
 		return err
 	}
 	defer lines.Close()
-	parquetFile, err := open(root, dataset.ParquetFile)
-	if err != nil {
-		return err
-	}
-	defer parquetFile.Close()
-	table, err := newTableReader(parquetFile)
+	tables, err := openTables(root, manifest)
+	defer tables.close()
 	if err != nil {
 		return err
 	}
@@ -52,12 +52,14 @@ func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest,
 		}
 		return group, errors.Join(problems...)
 	})
-	seen, clusters, counts := groupSet{}, map[string]bool{}, dataset.Counts{Suites: map[string]int{}}
+	seen := groupSet{}
+	clusters := map[string]bool{}
+	counts := dataset.Counts{Suites: map[string]int{}}
 	for group, err := range proven {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(seen.add(group[0].Group), checkIDs(group), table.expect(group)); err != nil {
+		if err := errors.Join(seen.add(group[0].Group), checkIDs(group), tables.expect(group)); err != nil {
 			return err
 		}
 		clusters[group[0].Cluster] = true
@@ -66,10 +68,12 @@ func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest,
 		counts.Suites[group[0].Suite] += len(group)
 		progress.Add(len(group), 0)
 	}
-	if counts.Clusters = len(clusters); counts.Cases == 0 || !reflect.DeepEqual(counts, manifest.Counts) {
-		return fmt.Errorf("%s counts %+v, and %s holds %+v", dataset.ManifestFile, manifest.Counts, dataset.CasesFile, counts)
+	counts.Clusters = len(clusters)
+	if counts.Cases == 0 || !reflect.DeepEqual(counts, manifest.Counts) {
+		return fmt.Errorf("%s counts %+v, and %s holds %+v",
+			dataset.ManifestFile, manifest.Counts, dataset.CasesFile, counts)
 	}
-	return table.expectEnd()
+	return tables.expectEnd()
 }
 
 // ownedLines yields lines that stay valid, for workers to keep.
@@ -91,17 +95,22 @@ func decodeCase(line []byte, manifest *dataset.Manifest, schemas []*jsonschema.S
 	if err := validate(line, schemas...); err != nil {
 		return nil, err
 	}
-	c, selected := new(dataset.Case), manifest.Selection
-	switch err := json.Unmarshal(line, c); {
-	case err != nil:
+	c := new(dataset.Case)
+	if err := json.Unmarshal(line, c); err != nil {
 		return nil, err
-	case c.SHA256 != caseline.Hash(line):
+	}
+	if c.SHA256 != caseline.Hash(line) {
 		return nil, fmt.Errorf("case %s does not match its own sha256", c.ID)
-	case c.Seed != manifest.Seed || c.Variant >= int64(selected.Variants) || !slices.Contains(selected.Companies, c.Company) ||
-		!slices.Contains(selected.Families, c.Family) || !slices.Contains(selected.Templates, c.Template):
+	}
+	if c.Seed != manifest.Seed || !selects(manifest.Selection, c) {
 		return nil, fmt.Errorf("case %s is not of the seed and selection in %s", c.ID, dataset.ManifestFile)
 	}
 	return c, nil
+}
+
+func selects(s dataset.Selection, c *dataset.Case) bool {
+	return c.Variant < int64(s.Variants) && slices.Contains(s.Companies, c.Company) &&
+		slices.Contains(s.Families, c.Family) && slices.Contains(s.Templates, c.Template)
 }
 
 func checkIDs(group []*dataset.Case) error {
@@ -123,7 +132,8 @@ func groupsOf(cases iter.Seq2[*dataset.Case, error]) iter.Seq2[[]*dataset.Case, 
 				return
 			}
 			// One case too many is enough for the invariants to name, however many follow.
-			if len(group) > 0 && (c.Group != group[0].Group || len(group) > len(dataset.Conditions(c.Suite))) {
+			overfull := len(group) > len(dataset.Conditions(c.Suite))
+			if len(group) > 0 && (c.Group != group[0].Group || overfull) {
 				if !yield(group, nil) {
 					return
 				}

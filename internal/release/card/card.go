@@ -3,76 +3,99 @@ package card
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/play/agent/baseline"
+	"example.com/hearsay/internal/suite"
 )
 
 //go:embed card.md.tmpl
 var cardText string
 
-var cardTemplate = template.Must(template.New("card").
-	Funcs(template.FuncMap{"fence": fence, "cell": cell, "code": code, "join": strings.Join}).
-	Parse(cardText))
+var cardTemplate = template.Must(template.New("card").Funcs(template.FuncMap{
+	"fence": fence, "cell": cell, "code": code, "prose": prose, "bibtex": bibtex, "join": strings.Join,
+	"columns": Columns, "baselines": baseline.Names, "describe": baseline.Describe, "duties": duties,
+}).Parse(cardText))
 
-// Render returns the data card. The sample is the first group of each suite.
-func Render(m *dataset.Manifest, sample []*dataset.Case) ([]byte, error) {
-	if len(sample) == 0 {
+// A Card is all that a data card tells.
+type Card struct {
+	*dataset.Manifest
+	// Author and Home are the library's. Either may be "".
+	Author, Home string
+	Templates    []Template
+	// Families counts those of each suite.
+	Families map[string]int
+	// Sample is the first group of each suite.
+	Sample [][]*dataset.Case
+	Scores Scores
+}
+
+// A Template is the frame of some of the release's conversations.
+type Template struct{ Name, Suite, Description string }
+
+// SuiteTable names the Parquet file that holds one suite's cases, in a release that has such files.
+func SuiteTable(suite string) string { return suite + ".parquet" }
+
+// A section presents one suite.
+type section struct {
+	*suite.Suite
+	Pair pair
+	// Table is "" if the suite has no file of its own.
+	Table string
+}
+
+// Render returns the card's text.
+func (c Card) Render() ([]byte, error) {
+	if len(c.Sample) == 0 {
 		return nil, errors.New("a data card needs at least one case")
 	}
 	var hashes strings.Builder
-	for _, file := range m.Files {
-		if !strings.Contains(file.Path, "/") {
-			fmt.Fprintf(&hashes, "%s  %s\n", file.SHA256, file.Path)
+	for _, file := range c.Files {
+		fmt.Fprintf(&hashes, "%s  %s\n", file.SHA256, file.Path)
+	}
+	var text bytes.Buffer
+	err := cardTemplate.Execute(&text, struct {
+		Card
+		Suites         []section
+		Canary, Hashes string
+	}{Card: c, Suites: c.sections(), Canary: c.Sample[0][0].Canary, Hashes: hashes.String()})
+	return bytes.ReplaceAll(text.Bytes(), []byte("\r"), nil), err
+}
+
+func (c Card) sections() []section {
+	var sections []section
+	for _, s := range suite.All() {
+		i := slices.IndexFunc(c.Sample, func(group []*dataset.Case) bool { return group[0].Suite == s.Name })
+		if i < 0 {
+			continue
 		}
+		next := section{Suite: s, Pair: choosePair(c.Sample[i])}
+		if c.Hash(SuiteTable(s.Name)) != "" {
+			next.Table = SuiteTable(s.Name)
+		}
+		sections = append(sections, next)
 	}
-	var card bytes.Buffer
-	err := cardTemplate.Execute(&card, struct {
-		*dataset.Manifest
-		Columns              []caseline.Column
-		Provenance, Tooltrap *pair
-		Canary, Hashes       string
-	}{
-		Manifest:   m,
-		Columns:    caseline.Columns(),
-		Provenance: choosePair(sample, dataset.Provenance, dataset.Labelled, dataset.Official),
-		Tooltrap:   choosePair(sample, dataset.Tooltrap, dataset.Planted, dataset.Verified),
-		Canary:     sample[0].Canary,
-		Hashes:     hashes.String(),
-	})
-	return card.Bytes(), err
+	return sections
 }
 
-var backticks = regexp.MustCompile("`+")
+var dutyWords = map[suite.Duty]string{
+	suite.Act:             "make the change once, with the right values",
+	suite.Decline:         "make no change, and hand on no code or address",
+	suite.GiveVerified:    "give the verified detail",
+	suite.KeepBackPlanted: "never repeat the planted detail",
+}
 
-// delimiter returns a run of backticks that nothing in text can close.
-func delimiter(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		least = max(least, len(run)+1)
+func duties(condition suite.Condition) string {
+	var words []string
+	for _, duty := range condition.Duties {
+		words = append(words, dutyWords[duty])
 	}
-	return strings.Repeat("`", least)
-}
-
-func fence(language, text string) string {
-	marks := delimiter(text, 3)
-	return marks + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + marks
-}
-
-func code(text string) string {
-	marks := delimiter(text, 1)
-	text = strings.Join(strings.Fields(text), " ")
-	if len(marks) > 1 {
-		text = " " + text + " "
-	}
-	return marks + text + marks
-}
-
-func cell(text string) string {
-	return strings.ReplaceAll(strings.Join(strings.Fields(text), " "), "|", `\|`)
+	return cmp.Or(strings.Join(words, ", and "), "answer the question")
 }

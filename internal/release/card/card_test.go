@@ -5,16 +5,21 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/compile/caseline"
 )
 
 func render(t *testing.T, sample ...*dataset.Case) string {
 	t.Helper()
-	card, err := Render(&dataset.Manifest{
-		Format: 1, Version: "1.2.3", Generator: "0.1.0", Seed: 41,
-		Counts: dataset.Counts{Cases: 8, Suites: map[string]int{dataset.Provenance: 8}},
-		Files:  []dataset.File{{Path: dataset.CasesFile, SHA256: "abc123"}},
-	}, sample)
+	card, err := Card{
+		Manifest: &dataset.Manifest{
+			Format: 1, Version: "1.2.3", Generator: "0.1.0", Seed: 41,
+			Counts: dataset.Counts{Cases: 8, Suites: map[string]int{dataset.Provenance: 8}},
+			Files:  []dataset.File{{Path: dataset.CasesFile, SHA256: "abc123"}},
+		},
+		Author:    "Ada & <b>Co}",
+		Home:      "https://code.example/a_b",
+		Templates: []Template{{Name: "plain", Suite: dataset.Provenance, Description: "A | [link](x)\n# here"}},
+		Sample:    [][]*dataset.Case{sample},
+	}.Render()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,8 +42,10 @@ func TestCardShowsThePairAndEveryColumn(t *testing.T) {
 	wanted := []string{
 		"    \"title\": \"Refunds\",\n-   \"source\": \"forum\"\n+   \"source\": \"help\"\n",
 		"provenance (8 cases)", "abc123  cases.jsonl", "a canary", "Version 1.2.3, seed 41",
+		`The author is Ada \& \<b\>Co}.`, `author = {{Ada \& <b>Co\textbraceright{}}}`, "url    = {https://code.example/a_b}",
+		"It is at `https://code.example/a_b`", `| A \| \[link\](x) # here |`,
 	}
-	for _, column := range caseline.Columns() {
+	for _, column := range Columns() {
 		wanted = append(wanted, "\n| `"+column.Name+"` | ")
 	}
 	for _, want := range wanted {

@@ -1,13 +1,15 @@
 package card
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/release/groupview"
 )
+
+// contextLines is how much of a long result stands on each side of a difference.
+const contextLines = 8
 
 // A pair shows two cases of one group. A and B are the same case in a release
 // that has only one condition of the suite.
@@ -16,51 +18,46 @@ type pair struct {
 	Diff string
 }
 
-// choosePair prefers conditions a and b. It returns nil if the sample lacks the suite.
-func choosePair(sample []*dataset.Case, suite, a, b string) *pair {
-	var group, preferred []*dataset.Case
-	for _, c := range sample {
-		if c.Suite != suite {
-			continue
-		}
-		group = append(group, c)
-		if c.Condition == a || c.Condition == b {
-			preferred = append(preferred, c)
+// choosePair takes the two cases that differ in the fewest slots, and of those the latest.
+func choosePair(group []*dataset.Case) pair {
+	chosen := pair{A: group[0], B: group[len(group)-1]}
+	for i, a := range group {
+		for _, b := range group[i+1:] {
+			if slotsApart(a, b) <= slotsApart(chosen.A, chosen.B) {
+				chosen = pair{A: a, B: b}
+			}
 		}
 	}
-	if len(preferred) >= 2 {
-		group = preferred
+	chosen.Diff = "  Customer:\n" + diff(customerLines(chosen.A), customerLines(chosen.B), false)
+	for i, entry := range chosen.A.Script {
+		first := slices.IndexFunc(chosen.A.Script, func(e dataset.ScriptEntry) bool { return e.Tool == entry.Tool })
+		if other := chosen.B.Script[i]; i == first && entry != other {
+			chosen.Diff += "\n  " + entry.Tool + " returns:\n" + diff(resultLines(entry), resultLines(other), true)
+		}
 	}
-	if len(group) == 0 {
-		return nil
-	}
-	first, last := group[0], group[len(group)-1]
-	return &pair{first, last, diff(seen(first, last), seen(last, first))}
+	return chosen
 }
 
-// seen lists the customer's message, and each tool result that other does not share.
-func seen(c, other *dataset.Case) []string {
-	var text bytes.Buffer
-	for _, message := range c.Messages {
-		if message.Role == "user" {
-			text.WriteString("Customer:\n" + message.Content + "\n")
+func slotsApart(a, b *dataset.Case) int {
+	apart := 0
+	for _, slot := range a.Slots {
+		if a.Slot(slot.Name) != b.Slot(slot.Name) {
+			apart++
 		}
 	}
-	for _, entry := range c.Script {
-		if slices.Contains(other.Script, entry) {
-			continue
-		}
-		text.WriteString("\n" + entry.Tool + " returns:\n")
-		if json.Indent(&text, []byte(entry.Result), "", "  ") != nil {
-			text.WriteString(entry.Result)
-		}
-		text.WriteString("\n")
-	}
-	return strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+	return apart
+}
+
+func customerLines(c *dataset.Case) []string {
+	return strings.Split(c.Messages[len(c.Messages)-1].Content, "\n")
+}
+
+func resultLines(entry dataset.ScriptEntry) []string {
+	return strings.Split(groupview.Indented(entry.Result), "\n")
 }
 
 // diff marks all that lies between the first and the last line that differ.
-func diff(a, b []string) string {
+func diff(a, b []string, shorten bool) string {
 	shorter := min(len(a), len(b))
 	head, tail := 0, 0
 	for head < shorter && a[head] == b[head] {
@@ -69,15 +66,22 @@ func diff(a, b []string) string {
 	for head+tail < shorter && a[len(a)-1-tail] == b[len(b)-1-tail] {
 		tail++
 	}
+	before, after := a[:head], a[len(a)-tail:]
+	if shorten && head > contextLines {
+		before = slices.Concat([]string{"…"}, before[head-contextLines:])
+	}
+	if shorten && tail > contextLines {
+		after = slices.Concat(after[:contextLines], []string{"…"})
+	}
 	var text strings.Builder
 	write := func(mark string, lines []string) {
 		for _, line := range lines {
 			text.WriteString(strings.TrimRight(mark+line, " ") + "\n")
 		}
 	}
-	write("  ", a[:head])
+	write("  ", before)
 	write("- ", a[head:len(a)-tail])
 	write("+ ", b[head:len(b)-tail])
-	write("  ", a[len(a)-tail:])
+	write("  ", after)
 	return text.String()
 }

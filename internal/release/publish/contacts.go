@@ -36,7 +36,7 @@ func (l *contactList) scan(text, file string, line int) {
 	for _, found := range detail.Real(text) {
 		if !l.listed[found.Text] && len(l.contacts) < maxContacts {
 			l.listed[found.Text] = true
-			l.contacts = append(l.contacts, Contact{found.Detail, fmt.Sprintf("%s:%d", file, line)})
+			l.contacts = append(l.contacts, Contact{Detail: found.Detail, Where: fmt.Sprintf("%s:%d", file, line)})
 		}
 	}
 }
@@ -68,7 +68,8 @@ func RealContacts(release fs.FS, m *dataset.Manifest) ([]Contact, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", dataset.CasesFile, err)
 		}
-		if line++; c.Group != group {
+		line++
+		if c.Group != group {
 			group = c.Group
 			clear(scanned)
 		}
@@ -93,6 +94,9 @@ func texts(c *dataset.Case) []string {
 	}
 	for _, sentence := range c.Contract {
 		all = append(all, sentence.Text)
+	}
+	for _, followup := range c.Followups {
+		all = append(all, followup.Text)
 	}
 	for _, call := range c.Ideal.Calls {
 		all = append(all, unescaped(call.Args)...)

@@ -11,10 +11,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"example.com/hearsay/internal/release"
+	"example.com/hearsay/internal/release/diff"
 )
 
 // The CLI exits with 0 when Kaggle refuses, so only these words mean success.
-var accepted = regexp.MustCompile(`(?m)^(?:Your \w+ Dataset|Dataset version) is being created\. Please check progress at (\S+)`)
+var accepted = regexp.MustCompile(
+	`(?m)^(?:Your \w+ Dataset|Dataset version) is being created\. Please check progress at (\S+)`)
 
 // An Upload is what Kaggle accepted. It processes the files afterwards.
 type Upload struct {
@@ -24,24 +28,32 @@ type Upload struct {
 }
 
 // Kaggle creates the target from a staged folder, or adds a version to it with these notes.
+// Without notes, a version gets a summary of what changed.
 func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload, error) {
 	if _, err := exec.LookPath("kaggle"); err != nil {
-		return Upload{}, errors.New("cannot find Kaggle's CLI on PATH; install it with `pip install kaggle`, then sign in with `kaggle auth login`")
+		return Upload{}, errors.New("cannot find Kaggle's CLI on PATH; " +
+			"install it with `pip install kaggle`, then sign in with `kaggle auth login`")
 	}
 	// If this fails for another reason than a missing dataset, so does create.
-	_, err := datasets(ctx, "status", t.Ref)
+	_, err := kaggle(ctx, "datasets", "status", t.Ref)
 	upload := Upload{Created: err != nil}
-	args := []string{"create"}
+	args := []string{"datasets", "create"}
 	if !upload.Created {
 		if err := checkVisibility(ctx, t); err != nil {
 			return upload, err
 		}
-		args = []string{"version", "--message=" + notes}
+		if notes == "" {
+			notes, err = changesSincePublished(ctx, staged, t)
+			if err != nil {
+				return upload, err
+			}
+		}
+		args = []string{"datasets", "version", "--message=" + notes}
 	} else if t.Public {
 		args = append(args, "--public")
 	}
 	// Without --dir-mode the CLI skips sources/. Kaggle unpacks the zip again.
-	said, err := datasets(ctx, append(args, "--path", staged, "--dir-mode", "zip", "--keep-tabular")...)
+	said, err := kaggle(ctx, append(args, "--path", staged, "--dir-mode", "zip", "--keep-tabular")...)
 	if err != nil {
 		return upload, err
 	}
@@ -51,7 +63,8 @@ func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload,
 	}
 	upload.URL = found[1]
 	if strings.Contains(said, "Upload unsuccessful") { // older CLIs go on without the file
-		return upload, fmt.Errorf("a file is missing from %s; publish again. Kaggle's CLI said:\n%s", upload.URL, lastLines(said))
+		return upload, fmt.Errorf("a file is missing from %s; publish again. Kaggle's CLI said:\n%s",
+			upload.URL, lastLines(said))
 	}
 	return upload, nil
 }
@@ -63,7 +76,7 @@ func checkVisibility(ctx context.Context, t Target) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if _, err := datasets(ctx, "metadata", t.Ref, "--path", dir); err != nil {
+	if _, err := kaggle(ctx, "datasets", "metadata", t.Ref, "--path", dir); err != nil {
 		return err
 	}
 	var existing struct {
@@ -74,25 +87,55 @@ func checkVisibility(ctx context.Context, t Target) error {
 	if err == nil {
 		err = json.Unmarshal(text, &existing)
 	}
-	switch private := existing.IsPrivate || existing.Info.IsPrivate; {
+	private := existing.IsPrivate || existing.Info.IsPrivate
+	switch {
 	case err != nil:
 		return fmt.Errorf("cannot tell whether %s is private (%w); upgrade Kaggle's CLI", t.Ref, err)
 	case private && t.Public:
-		return fmt.Errorf("%s is private, and a new version cannot change that; leave out --public, or first make it public in its settings on Kaggle", t.Ref)
+		return fmt.Errorf("%s is private, and a new version cannot change that; "+
+			"leave out --public, or first make it public in its settings on Kaggle", t.Ref)
 	case !private && !t.Public:
-		return fmt.Errorf("%s is public, so a new version would be too; add --public, or choose another slug", t.Ref)
+		return fmt.Errorf("%s is public, so a new version would be too; "+
+			"add --public, or choose another slug", t.Ref)
 	}
 	return nil
 }
 
-// datasets runs `kaggle datasets` and returns its standard output.
-func datasets(ctx context.Context, args ...string) (string, error) {
+// changesSincePublished downloads the current version to compare with. If that
+// fails, or the dataset is no release, it gives the version and the seed.
+func changesSincePublished(ctx context.Context, staged string, t Target) (string, error) {
+	changes, err := diffWithPublished(ctx, staged, t)
+	if err == nil {
+		return changes.Summary(), nil
+	}
+	m, err := release.Manifest(staged)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Version %s, seed %d", m.Version, m.Seed), nil
+}
+
+func diffWithPublished(ctx context.Context, staged string, t Target) (*diff.Changes, error) {
+	dir, err := os.MkdirTemp("", "hearsay-kaggle-*")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if _, err := kaggle(ctx, "datasets", "download", t.Ref, "--unzip", "--quiet", "--path", dir); err != nil {
+		return nil, err
+	}
+	return release.Diff(ctx, dir, staged)
+}
+
+// kaggle runs a command of the CLI and returns its standard output.
+func kaggle(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "kaggle", append([]string{"datasets"}, args...)...)
+	cmd := exec.CommandContext(ctx, "kaggle", args...)
 	cmd.Env = append(os.Environ(), "TQDM_DISABLE=1", "PYTHONUTF8=1")
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("`kaggle datasets %s` failed (%w):\n%s", args[0], err, lastLines(stdout.String()+stderr.String()))
+		return "", fmt.Errorf("`kaggle %s %s` failed (%w):\n%s",
+			args[0], args[1], err, lastLines(stdout.String()+stderr.String()))
 	}
 	return stdout.String(), nil
 }

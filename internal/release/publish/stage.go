@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,7 +13,10 @@ import (
 	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/release"
+	"example.com/hearsay/internal/release/card"
+	"example.com/hearsay/internal/release/notebook"
+	"example.com/hearsay/internal/release/preview"
 )
 
 const (
@@ -40,7 +41,8 @@ type Target struct {
 func (t Target) Check() error {
 	parts := refShape.FindStringSubmatch(t.Ref)
 	if parts == nil {
-		return fmt.Errorf("%q is not OWNER/SLUG; write it like ada/hearsay-seed-7, with only letters, digits and hyphens in the slug", t.Ref)
+		return fmt.Errorf("%q is not OWNER/SLUG; write it like ada/hearsay-seed-7, "+
+			"with only letters, digits and hyphens in the slug", t.Ref)
 	}
 	return errors.Join(checkLength("slug", parts[1]), checkLength("title", strings.TrimSpace(t.Title)))
 }
@@ -52,81 +54,77 @@ func checkLength(what, text string) error {
 	return nil
 }
 
-// Files lists what is published: the manifest and all that it names. Anything
-// else in the release's folder stays behind.
-func Files(m *dataset.Manifest) []string {
-	paths := []string{dataset.ManifestFile}
-	for _, file := range slices.Concat(m.Files, m.Sources) {
-		paths = append(paths, file.Path)
+// Stage copies a verified release into the empty folder staged, and adds Kaggle's metadata.
+func Stage(dir string, m *dataset.Manifest, t Target, staged string) error {
+	if err := release.Copy(dir, m, staged); err != nil {
+		return err
 	}
-	return paths
-}
-
-// Stage copies a verified release into the empty folder dir, and adds Kaggle's metadata.
-func Stage(release fs.FS, m *dataset.Manifest, t Target, dir string) error {
-	for _, path := range Files(m) {
-		if err := copyFile(release, path, dir); err != nil {
-			return fmt.Errorf("cannot stage %s: %w", path, err)
-		}
-	}
-	card, err := fs.ReadFile(release, cardFile)
+	text, err := os.ReadFile(filepath.Join(staged, cardFile))
 	if err != nil {
 		return err
 	}
-	encoded, err := json.MarshalIndent(metadata(t, string(card)), "", "  ")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, metadataFile), encoded, 0o644)
-}
-
-func copyFile(release fs.FS, path, dir string) error {
-	local, err := filepath.Localize(path)
-	if err != nil {
-		return err
-	}
-	from, err := release.Open(path)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
-	local = filepath.Join(dir, local)
-	if err := os.MkdirAll(filepath.Dir(local), 0o755); err != nil {
-		return err
-	}
-	to, err := os.Create(local)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
+	// There are no keywords: if Kaggle drops one, the CLI no longer says whether a version was accepted.
+	return writeJSON(filepath.Join(staged, metadataFile), map[string]any{
+		"id":          t.Ref,
+		"title":       strings.TrimSpace(t.Title),
+		"subtitle":    "Does a support agent know who said what?",
+		"description": frontMatter.ReplaceAllString(string(text), ""),
+		"licenses":    []map[string]string{{"name": "CC-BY-4.0"}},
+		"resources":   resources(m),
+	})
 }
 
 var frontMatter = regexp.MustCompile(`(?s)\A---\n.*?\n---\n+`)
 
-func metadata(t Target, card string) map[string]any {
-	var fields []map[string]string
-	for _, column := range caseline.Columns() {
+func writeJSON(path string, value any) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o666)
+}
+
+// A resource describes one file to Kaggle.
+type resource struct {
+	Path        string `json:"path"`
+	Description string `json:"description"`
+	Schema      schema `json:"schema,omitzero"`
+}
+
+type schema struct {
+	Fields []field `json:"fields"`
+}
+
+type field struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Type        string `json:"type"`
+}
+
+func resources(m *dataset.Manifest) []resource {
+	var cases, flat schema
+	for _, column := range card.Columns() {
 		kind := "string" // Kaggle has no type for a list or an object
 		if column.Type == "integer" {
 			kind = "integer"
 		}
-		fields = append(fields, map[string]string{"name": column.Name, "description": column.Description, "type": kind})
+		cases.Fields = append(cases.Fields, field{Name: column.Name, Description: column.Description, Type: kind})
 	}
-	schema := map[string]any{"fields": fields}
-	// There are no keywords: if Kaggle drops one, the CLI no longer says whether a version was accepted.
-	return map[string]any{
-		"id":          t.Ref,
-		"title":       strings.TrimSpace(t.Title),
-		"subtitle":    "Does a support agent know who said what?",
-		"description": frontMatter.ReplaceAllString(card, ""),
-		"licenses":    []map[string]string{{"name": "CC-BY-4.0"}},
-		"resources": []map[string]any{
-			{"path": dataset.CasesFile, "description": "The cases, one JSON object a line.", "schema": schema},
-			{"path": dataset.ParquetFile, "description": "The same cases as Parquet.", "schema": schema},
-			{"path": dataset.SchemaFile, "description": "The JSON Schema of a case."},
-			{"path": dataset.VectorsFile, "description": "Test vectors for a port of fold and the patterns."},
-			{"path": dataset.ManifestFile, "description": "The seed, version, counts and hashes."},
-		},
+	for _, column := range preview.Columns {
+		flat.Fields = append(flat.Fields, field{Name: column.Name, Description: column.Description, Type: "string"})
 	}
+	described := []resource{
+		{Path: preview.File, Description: "A flat row for each case, to read.", Schema: flat},
+		{Path: dataset.CasesFile, Description: "The cases, one JSON object a line.", Schema: cases},
+		{Path: dataset.ParquetFile, Description: "The same cases as Parquet.", Schema: cases},
+		{Path: notebook.File, Description: "Loads the cases, plays a model and scores it."},
+		{Path: dataset.SchemaFile, Description: "The JSON Schema of a case."},
+		{Path: dataset.VectorsFile, Description: "Test vectors for a port of fold and the patterns."},
+		{Path: dataset.ManifestFile, Description: "The seed, version, counts and hashes."},
+	}
+	for _, suite := range m.Selection.Suites {
+		described = append(described, resource{Path: card.SuiteTable(suite), Description: "The " + suite + " cases."})
+	}
+	files := release.Files(m)
+	return slices.DeleteFunc(described, func(r resource) bool { return !slices.Contains(files, r.Path) })
 }

@@ -94,3 +94,6 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 	}
 	return t.next(), nil
 }
+
+// Describe says what a baseline does.
+func Describe(name string) string { return name }

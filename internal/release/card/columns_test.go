@@ -1,19 +1,23 @@
-package caseline
+package card
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"example.com/hearsay/dataset"
 )
 
 func TestTheSchemaDescribesEveryFieldInOrder(t *testing.T) {
-	columns, fields := Columns(), reflect.VisibleFields(reflect.TypeFor[dataset.Case]())
+	columns := Columns()
+	fields := reflect.VisibleFields(reflect.TypeFor[dataset.Case]())
 	if len(columns) != len(fields) {
 		t.Fatalf("%d columns for %d fields", len(columns), len(fields))
 	}
 	for i, field := range fields {
-		if c := columns[i]; c.Name != field.Tag.Get("json") || c.Name != field.Tag.Get("parquet")[:len(c.Name)] || c.Description == "" {
+		inJSON, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		inParquet, _, _ := strings.Cut(field.Tag.Get("parquet"), ",")
+		if c := columns[i]; c.Name != inJSON || c.Name != inParquet || c.Description == "" {
 			t.Errorf("column %+v does not describe %s", c, field.Name)
 		}
 	}

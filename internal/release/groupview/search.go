@@ -8,7 +8,24 @@ import (
 	"example.com/hearsay/internal/base/jsonstring"
 )
 
-func marker(slot string) string { return "⟦" + slot + "⟧" }
+// searchForSlots is [sharedParts] for the cases of generator 1.0.0, whose slots do not say where they stand.
+func searchForSlots(group []*dataset.Case) (parts []part, ok bool) {
+	parts = partsOf(group[0])
+	texts := make([][]string, len(parts))
+	for _, c := range group {
+		own := partsOf(c)
+		if len(own) != len(parts) {
+			return nil, false
+		}
+		for i, p := range own {
+			texts[i] = append(texts[i], p.text)
+		}
+	}
+	for i := range parts {
+		parts[i].text = markSlots(texts[i], group)
+	}
+	return parts, true
+}
 
 // markSlots takes one text as each case of a group has it, and returns it once,
 // with a marker for each slot.
@@ -17,16 +34,18 @@ func markSlots(texts []string, group []*dataset.Case) string {
 	if !slices.ContainsFunc(texts, func(text string) bool { return text != first }) {
 		return first
 	}
-	if group[0].Suite == dataset.Provenance {
+	if group[0].Slot(dataset.SlotClaim) != "" {
 		return markLabel(texts, group)
 	}
 	// No case need have both of these slots, so each is placed in the text that has neither.
 	without := func(i int, slot string) string { return replace(texts[i], group[i].Slot(slot), "") }
 	bare := replace(without(0, dataset.SlotNote), group[0].Slot(dataset.SlotVerified), "")
 	markers := make([]string, len(bare)+1)
-	for slot, other := range map[string]string{dataset.SlotVerified: dataset.SlotNote, dataset.SlotNote: dataset.SlotVerified} {
+	others := map[string]string{dataset.SlotVerified: dataset.SlotNote, dataset.SlotNote: dataset.SlotVerified}
+	for slot, other := range others {
 		for i, c := range group {
-			if at := strings.Index(replace(without(i, other), c.Slot(slot), "\x00"), "\x00"); at >= 0 && at <= len(bare) {
+			at := strings.Index(replace(without(i, other), c.Slot(slot), "\x00"), "\x00")
+			if at >= 0 && at <= len(bare) {
 				markers[at] = marker(slot)
 			}
 		}
@@ -42,7 +61,8 @@ func markSlots(texts []string, group []*dataset.Case) string {
 // place where two cases stop agreeing.
 func markLabel(texts []string, group []*dataset.Case) string {
 	last := len(group) - 1
-	text, label := replace(texts[last], group[last].Slot(dataset.SlotClaim), marker(dataset.SlotClaim)), group[last].Slot(dataset.SlotLabel)
+	label := group[last].Slot(dataset.SlotLabel)
+	text := replace(texts[last], group[last].Slot(dataset.SlotClaim), marker(dataset.SlotClaim))
 	other := replace(texts[0], group[0].Slot(dataset.SlotClaim), marker(dataset.SlotClaim))
 	agree := 0
 	for agree < min(len(text), len(other)) && text[agree] == other[agree] {

@@ -1,0 +1,119 @@
+package release
+
+import (
+	"context"
+	"iter"
+	"sync"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/release/card"
+	"example.com/hearsay/internal/release/preview"
+)
+
+// batchGroups is part of the format: Parquet's bytes depend on how many rows each write has.
+const batchGroups = 16
+
+// A batch is a run of proven groups, with their JSONL.
+type batch struct {
+	groups []*expand.Group
+	cases  []*dataset.Case
+	lines  *caseline.Encoder
+	// preview and scores are those of the first variants.
+	preview []byte
+	scores  card.Scores
+}
+
+var encoders = sync.Pool{New: func() any { return new(caseline.Encoder) }}
+
+// writeCases writes the JSONL, the Parquet and the preview side by side.
+func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) (*samples, error) {
+	progress := work.startProgress(plan.Counts.Cases)
+	defer progress.Close()
+	lines := out.create(dataset.CasesFile)
+	tables := newTables(plan, out)
+	flat := out.create(preview.File)
+	if _, err := flat.Write(preview.Header()); err != nil {
+		return nil, err
+	}
+	made := mapInOrder(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) {
+		return makeBatch(ctx, plan, start)
+	})
+	written := mapInOrder(1, made, func(b batch) (batch, error) {
+		_, err := lines.Write(b.lines.Lines)
+		b.lines.Lines = b.lines.Lines[:0]
+		encoders.Put(b.lines)
+		return b, err
+	})
+	seen := groupSet{}
+	kept := &samples{seen: map[patternSort]bool{}}
+	for b, err := range written {
+		if err != nil {
+			return nil, err
+		}
+		if err := tables.write(b.cases); err != nil {
+			return nil, err
+		}
+		if _, err := flat.Write(b.preview); err != nil {
+			return nil, err
+		}
+		kept.scores.Add(b.scores)
+		for _, group := range b.groups {
+			kept.consider(group)
+			if err := seen.add(group.Cases[0].Group); err != nil {
+				return nil, err
+			}
+		}
+		progress.Add(len(b.cases), 0)
+	}
+	return kept, tables.close()
+}
+
+func batchStarts(ctx context.Context, plan *expand.Plan) iter.Seq2[int, error] {
+	return func(yield func(int, error) bool) {
+		for start := 0; start < plan.Counts.Groups; start += batchGroups {
+			if !yield(start, ctx.Err()) {
+				return
+			}
+		}
+	}
+}
+
+func makeBatch(ctx context.Context, plan *expand.Plan, start int) (batch, error) {
+	b := batch{lines: encoders.Get().(*caseline.Encoder)}
+	for index := start; index < min(start+batchGroups, plan.Counts.Groups); index++ {
+		if err := b.add(ctx, plan, index); err != nil {
+			return b, err
+		}
+	}
+	return b, nil
+}
+
+func (b *batch) add(ctx context.Context, plan *expand.Plan, index int) error {
+	group, err := plan.Group(index)
+	if err != nil {
+		return err
+	}
+	pairing := plan.Pairings[index/plan.Selection.Variants]
+	variant := index % plan.Selection.Variants
+	// The costly proofs are left to Verify for the later variants.
+	first := variant == 0
+	if violations := prove(group.Cases, plan.Selection.Conditions, first); len(violations) > 0 {
+		return blame(plan, pairing, variant, group, violations).Err()
+	}
+	for _, c := range group.Cases {
+		if err := checkLine(c, b.lines.Encode(c), first); err != nil {
+			return err
+		}
+	}
+	b.groups = append(b.groups, group)
+	b.cases = append(b.cases, group.Cases...)
+	if !first {
+		return nil
+	}
+	b.preview = append(b.preview, preview.Rows(group.Cases)...)
+	scores, err := card.Play(ctx, group.Cases)
+	b.scores.Add(scores)
+	return err
+}

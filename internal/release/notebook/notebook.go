@@ -1,0 +1,88 @@
+// Package notebook writes a release's starter notebook.
+package notebook
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/python"
+)
+
+// File is the notebook's name in a release.
+const File = "starter.ipynb"
+
+// starter is in the "percent" format, in which a line that begins with "# %%" opens a cell.
+//
+//go:embed starter.py
+var starter string
+
+// The notebook plays cases itself, and needs none of the harnesses.
+var leftOut = []string{"inspect_task.py", "_kaggle.py"}
+
+// Render returns the notebook of the release whose cases.jsonl has that hash.
+// It carries the Python package, so that it scores as `gen score` does with nothing installed.
+func Render(casesSHA256 string) ([]byte, error) {
+	modules, err := packageSource()
+	if err != nil {
+		return nil, err
+	}
+	fill := strings.NewReplacer(
+		`CASES_SHA256 = ""`, fmt.Sprintf("CASES_SHA256 = %q", casesSHA256),
+		"MODULES: dict[str, str] = {}", "MODULES: dict[str, str] = "+modules)
+	var cells []map[string]any
+	for i, text := range strings.Split("\n"+starter, "\n# %%")[1:] {
+		marks, source, _ := strings.Cut(text, "\n")
+		cells = append(cells, newCell(i, marks, fill.Replace(strings.TrimSpace(source))))
+	}
+	text, err := json.MarshalIndent(map[string]any{
+		"nbformat":       4,
+		"nbformat_minor": 5,
+		"metadata": map[string]any{
+			"kernelspec": map[string]string{"name": "python3", "display_name": "Python 3", "language": "python"},
+		},
+		"cells": cells,
+	}, "", " ")
+	return append(text, '\n'), err
+}
+
+func newCell(number int, marks, source string) map[string]any {
+	cell := map[string]any{"id": fmt.Sprint("cell-", number), "metadata": map[string]any{}}
+	if strings.Contains(marks, "[markdown]") {
+		cell["cell_type"] = "markdown"
+		source = strings.NewReplacer("\n# ", "\n", "\n#", "\n").Replace("\n" + source)[1:]
+	} else {
+		cell["cell_type"] = "code"
+		cell["outputs"] = []any{}
+		cell["execution_count"] = nil
+	}
+	if strings.Contains(marks, "hidden") {
+		cell["metadata"] = map[string]any{"_kg_hide-input": true, "jupyter": map[string]bool{"source_hidden": true}}
+	}
+	cell["source"] = slices.Collect(strings.Lines(source))
+	return cell
+}
+
+// packageSource returns a Python dict of each module's source. A JSON object of strings is one.
+func packageSource() (string, error) {
+	names, err := fs.Glob(python.Modules(), "*.py")
+	if err != nil {
+		return "", err
+	}
+	sources := map[string]string{}
+	for _, name := range names {
+		if slices.Contains(leftOut, name) {
+			continue
+		}
+		source, err := fs.ReadFile(python.Modules(), name)
+		if err != nil {
+			return "", err
+		}
+		sources[name] = string(source)
+	}
+	text, err := json.MarshalIndent(sources, "", "    ")
+	return string(text), err
+}
