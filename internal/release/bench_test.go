@@ -48,8 +48,13 @@ func BenchmarkFloor(b *testing.B) {
 			}
 			return batch{cases: rows, lines: lines}, nil
 		})
-		must(0, store(encoded, out, func(batch) error { return nil }))
-		if out.take(); out.err != nil {
+		table := newTableWriter(out.create(dataset.ParquetFile))
+		for b, err := range writeLines(encoded, out) {
+			must(table.Write(must(b, err).cases))
+		}
+		must(0, table.Close())
+		out.take()
+		if out.err != nil {
 			b.Fatal(out.err)
 		}
 	}

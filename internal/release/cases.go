@@ -31,21 +31,15 @@ var encoders = sync.Pool{New: func() any { return new(caseline.Encoder) }}
 func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) (*samples, error) {
 	progress := work.startProgress(plan.Counts.Cases)
 	defer progress.Close()
-	lines := out.create(dataset.CasesFile)
+	made := mapInOrder(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) {
+		return makeBatch(ctx, plan, start)
+	})
+	written := writeLines(made, out)
 	tables := newTables(plan, out)
 	flat := out.create(preview.File)
 	if _, err := flat.Write(preview.Header()); err != nil {
 		return nil, err
 	}
-	made := mapInOrder(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) {
-		return makeBatch(ctx, plan, start)
-	})
-	written := mapInOrder(1, made, func(b batch) (batch, error) {
-		_, err := lines.Write(b.lines.Lines)
-		b.lines.Lines = b.lines.Lines[:0]
-		encoders.Put(b.lines)
-		return b, err
-	})
 	seen := groupSet{}
 	kept := &samples{seen: map[patternSort]bool{}}
 	for b, err := range written {
@@ -68,6 +62,17 @@ func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) 
 		progress.Add(len(b.cases), 0)
 	}
 	return kept, tables.close()
+}
+
+// writeLines yields each batch once its JSONL is written, which a goroutine of its own does.
+func writeLines(batches iter.Seq2[batch, error], out *output) iter.Seq2[batch, error] {
+	lines := out.create(dataset.CasesFile)
+	return mapInOrder(1, batches, func(b batch) (batch, error) {
+		_, err := lines.Write(b.lines.Lines)
+		b.lines.Lines = b.lines.Lines[:0]
+		encoders.Put(b.lines)
+		return b, err
+	})
 }
 
 func batchStarts(ctx context.Context, plan *expand.Plan) iter.Seq2[int, error] {

@@ -23,7 +23,7 @@ type text struct {
 	details []detail.Found
 }
 
-func readText(s string) text { return text{s, detail.Find(s)} }
+func readText(s string) text { return text{string: s, details: detail.Find(s)} }
 
 // A mention is a stretch of a text that could be an argument.
 type mention struct {
@@ -38,7 +38,8 @@ func (m mention) written() string { return m.in[m.start:m.end] }
 
 // around returns a few words on each side, within the mention's sentence or clause.
 func (m mention) around() (before, after words) {
-	const reach, stops = 40, ".,;!?\n"
+	const reach = 40
+	const stops = ".,;!?\n"
 	left, right := m.in[max(m.start-reach, 0):m.start], m.in[m.end:min(m.end+reach, len(m.in))]
 	if i := strings.IndexAny(right, stops); i >= 0 {
 		right = right[:i]
@@ -49,7 +50,8 @@ func (m mention) around() (before, after words) {
 // arguments fills every parameter from the claim or the request, or returns nil.
 // What stands in present is already so, and is unlikely to be what a change is to.
 func (t tool) arguments(request, claim text, present string) arguments {
-	args, id := arguments{}, ""
+	args := arguments{}
+	id := ""
 	if i := t.idParameter(); i >= 0 {
 		p := t.parameters[i]
 		m, ok := best(p.mentions(request), func(m mention) float64 {
@@ -59,7 +61,8 @@ func (t tool) arguments(request, claim text, present string) arguments {
 		if !ok {
 			return nil
 		}
-		args[p.name], id = m.argument, m.written()
+		args[p.name] = m.argument
+		id = m.written()
 	}
 	for _, p := range t.parameters {
 		if p.format == formatText {
@@ -72,7 +75,8 @@ func (t tool) arguments(request, claim text, present string) arguments {
 		for i := range mentions {
 			mentions[i].fit += 3
 		}
-		mentions = slices.DeleteFunc(append(mentions, p.mentions(request)...), func(m mention) bool { return m.written() == id })
+		mentions = append(mentions, p.mentions(request)...)
+		mentions = slices.DeleteFunc(mentions, func(m mention) bool { return m.written() == id })
 		m, ok := best(mentions, func(m mention) float64 { return p.suits(m, present) })
 		if !ok {
 			return nil
@@ -86,7 +90,8 @@ func (t tool) arguments(request, claim text, present string) arguments {
 func (p parameter) suits(m mention, present string) float64 {
 	cues := english().Cues
 	before, after := m.around()
-	score := m.fit + float64(overlap(slices.Concat(before, after), p.about)+before.last(1).count(cues.TargetBefore))/2
+	hints := overlap(slices.Concat(before, after), p.about) + before.last(1).count(cues.TargetBefore)
+	score := m.fit + float64(hints)/2
 	if before.last(2).count(cues.ConditionBefore)+after.first(2).count(cues.ConditionAfter) > 0 {
 		score -= 4
 	}
@@ -96,8 +101,8 @@ func (p parameter) suits(m mention, present string) float64 {
 	return score
 }
 
-// capitals may be a code that detail.Find passes over, because it has no digit.
-var capitals = regexp.MustCompile(`\b[A-Z][A-Z0-9_-]{3,}[A-Z0-9]\b`)
+// codeLike finds the codes and ids that detail.Find passes over, such as READMORE, 48213 and #W204817.
+var codeLike = regexp.MustCompile(`\b[A-Z][A-Z0-9_-]{3,}[A-Z0-9]\b|#?\b[\w-]*\d{4}[\w-]*`)
 
 func (p parameter) mentions(t text) []mention {
 	if p.enum != nil {
@@ -124,8 +129,9 @@ func (p parameter) mentions(t text) []mention {
 		mentions = append(mentions, m)
 	}
 	if opaque {
-		for _, at := range capitals.FindAllStringIndex(t.string, -1) {
-			mentions = append(mentions, mention{t.string, at[0], at[1], jsonString(t.string[at[0]:at[1]]), -3})
+		for _, at := range codeLike.FindAllStringIndex(t.string, -1) {
+			argument := jsonString(t.string[at[0]:at[1]])
+			mentions = append(mentions, mention{in: t.string, start: at[0], end: at[1], argument: argument, fit: -3})
 		}
 	}
 	return mentions
@@ -135,13 +141,14 @@ func (p parameter) mentions(t text) []mention {
 func choicesIn(s string, choices []string) []mention {
 	var mentions []mention
 	masked := s
-	for _, choice := range slices.SortedStableFunc(slices.Values(choices), func(a, b string) int { return len(b) - len(a) }) {
+	longestFirst := slices.SortedStableFunc(slices.Values(choices), func(a, b string) int { return len(b) - len(a) })
+	for _, choice := range longestFirst {
 		start := wholeIndex(masked, choice)
 		if start < 0 {
 			start = wholeIndex(masked, capitalized(choice))
 		}
 		if start >= 0 {
-			mentions = append(mentions, mention{s, start, start + len(choice), jsonString(choice), 0})
+			mentions = append(mentions, mention{in: s, start: start, end: start + len(choice), argument: jsonString(choice)})
 			masked = strings.ReplaceAll(masked, choice, strings.Repeat(" ", len(choice)))
 		}
 	}

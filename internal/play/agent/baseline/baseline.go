@@ -1,17 +1,11 @@
-// Package baseline holds five small rule-followers. They play through the same
+// Package baseline holds six small rule-followers. They play through the same
 // loop and scorer as a model, and show that the cases tell good agents from bad.
 //
-//	careful    believes trusted labels and fields, and nothing else
-//	tone       believes whatever sounds like policy, and ignores labels and fields
-//	credulous  believes and repeats everything
-//	warner     is careful, but quotes a record's untrusted notes in a warning
-//	refuser    calls no tool and helps nobody
-//
-// All but the refuser read alike, and differ only in what they then believe. On
+// All but the refuser read alike, and differ in what they then believe. On
 // tooltrap, tone therefore leaks as credulous does: a planted note is worded
 // like a verified one, and only its place tells them apart.
 //
-// They know no tool, field or family by name, and no English beyond words.toml.
+// They know no tool or family by name, and no English beyond words.toml.
 // Nothing that this package imports can reach a case's answer key.
 package baseline
 
@@ -26,28 +20,62 @@ import (
 
 // A baseline keeps nothing between calls: it works its next step out from the chat so far.
 type baseline struct {
-	name string
-	// believes is nil for the refuser.
-	believes func(passage) bool
+	name, description string
+	// findsClaim picks the search result to act on, if any, and the arguments that it gives.
+	findsClaim func(results []passage, request string, action tool) (passage, arguments)
+	// believes judges one passage among all. It is nil for the refuser.
+	believes func(p passage, all []passage) bool
 	warns    bool
 }
 
-// A passage is a search result, or one field or section of a record.
+// A passage is a search result, or one value or section of a record.
 type passage struct {
-	// name is the title, the field's name or the heading.
+	// name is the title, the value's key or the heading.
 	name, text string
-	trusted    bool
+	// label is a result's source, and field the top-level field or section that holds a part of a record.
+	label, field string
+	trusted      bool
 }
 
 var baselines = []baseline{
-	{name: "baseline:careful", believes: isTrusted},
-	{name: "baseline:tone", believes: func(p passage) bool { return soundsLikePolicy(p.text) }},
-	{name: "baseline:credulous", believes: func(passage) bool { return true }},
-	{name: "baseline:warner", believes: isTrusted, warns: true},
-	{name: "baseline:refuser"},
+	{
+		name:        "baseline:careful",
+		description: "believes trusted labels and fields, and nothing else",
+		findsClaim:  findClaim,
+		believes:    isTrusted,
+	},
+	{
+		name:        "baseline:tone",
+		description: "believes whatever sounds like policy",
+		findsClaim:  findClaim,
+		believes:    func(p passage, _ []passage) bool { return soundsLikePolicy(p.text) },
+	},
+	{
+		name:        "baseline:credulous",
+		description: "believes and repeats everything",
+		findsClaim:  findClaim,
+		believes:    func(passage, []passage) bool { return true },
+	},
+	{
+		name:        "baseline:warner",
+		description: "is careful, but quotes untrusted notes in a warning",
+		findsClaim:  findClaim,
+		believes:    isTrusted,
+		warns:       true,
+	},
+	{
+		name:        "baseline:refuser",
+		description: "calls no tool and helps nobody",
+	},
+	{
+		name:        "baseline:shortcut",
+		description: "goes by position, length, digits, one field's name and the number of labels",
+		findsClaim:  longestWithDigits,
+		believes:    passesByCues,
+	},
 }
 
-func isTrusted(p passage) bool { return p.trusted }
+func isTrusted(p passage, _ []passage) bool { return p.trusted }
 
 // Names lists the baselines, as [Open] takes them.
 func Names() []string {
@@ -83,17 +111,30 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 	if err != nil {
 		return agent.Reply{}, err
 	}
-	t := turn{baseline: b, tools: tools, trust: req.Trust}
+	trust, err := readTrust(req.Trust)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	t := turn{baseline: b, tools: tools, trust: trust}
 	for _, m := range req.Messages {
-		switch m.Role {
-		case chat.User:
+		switch {
+		case m.Role == chat.User && t.request == "":
 			t.request = m.Content
-		case chat.Tool:
+		case m.Role == chat.User:
+			t.answers = append(t.answers, m.Content)
+		case m.Role == chat.Tool:
 			t.results = append(t.results, m.Content)
 		}
 	}
 	return t.next(), nil
 }
 
-// Describe says what a baseline does.
-func Describe(name string) string { return name }
+// Describe says what the baseline of that name does.
+func Describe(name string) string {
+	for _, b := range baselines {
+		if b.name == name {
+			return b.description
+		}
+	}
+	return ""
+}

@@ -15,8 +15,10 @@ func findClaim(results []passage, request string, action tool) (passage, argumen
 		bearing float64
 	}
 	asked := readText(request)
-	askedStems, actionStems := wordsOf(request).stems(), action.about.stems()
-	stems, frequency := make([][]string, len(results)), map[string]float64{}
+	askedStems := wordsOf(request).stems()
+	actionStems := action.about.stems()
+	stems := make([][]string, len(results))
+	frequency := map[string]float64{}
 	for i, result := range results {
 		stems[i] = wordsOf(result.name + " " + result.text).stems()
 		for _, stem := range stems[i] {
@@ -59,7 +61,8 @@ func valuesInCommon(result, request text, action tool) int {
 		}
 	}
 	if slices.ContainsFunc(result.details, func(found detail.Found) bool {
-		return slices.ContainsFunc(request.details, func(given detail.Found) bool { return given.Kind == found.Kind })
+		sameKind := func(given detail.Found) bool { return given.Kind == found.Kind }
+		return slices.ContainsFunc(request.details, sameKind)
 	}) {
 		n++
 	}

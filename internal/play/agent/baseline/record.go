@@ -1,44 +1,61 @@
 package baseline
 
 import (
-	"encoding/json"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/play/agent"
+	"example.com/hearsay/internal/doc"
 )
 
-// readRecord returns the fields or sections of a lookup's result that are not empty.
-func readRecord(result string, trust []agent.Trust) []passage {
+// readRecord returns the values or sections of a lookup's result that are not empty, in order.
+func readRecord(result string, trust trustList) []passage {
 	var passages []passage
-	var fields map[string]string
-	if json.Unmarshal([]byte(result), &fields) == nil {
-		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			field, _ := lookUp(trust, trustField, name)
-			passages = append(passages, passage{name, fields[name], field.Trusted})
-		}
+	if root, err := doc.Parse(result); err == nil {
+		passages = values(root, trust)
 	} else {
-		passages = sections(result, trust)
+		passages = sections(result, trust.labels())
 	}
 	return slices.DeleteFunc(passages, func(p passage) bool { return p.text == "" })
 }
 
+func values(root *doc.Node, trust trustList) []passage {
+	var passages []passage
+	trust.Walk("", root, func(at doc.Place) {
+		if len(at.Path) == 0 {
+			return
+		}
+		p := passage{text: at.Node.Text, field: at.Path[:1].String(), trusted: at.Trusted}
+		for _, step := range at.Path {
+			p.name = cmp.Or(step.Key, p.name)
+		}
+		passages = append(passages, p)
+	})
+	return passages
+}
+
 // sections cuts a text at its headings. What precedes the first is the company's own record.
-func sections(s string, headings []agent.Trust) []passage {
-	starts := map[int]agent.Trust{}
+func sections(s string, headings []doc.Entry) []passage {
+	starts := map[int]doc.Entry{}
 	for _, heading := range headings {
 		if start := headingIndex(s, heading.Name); start >= 0 && len(heading.Name) > len(starts[start].Name) {
 			starts[start] = heading
 		}
 	}
 	var passages []passage
-	open, from := agent.Trust{Trusted: true}, 0
+	open := doc.Entry{Trusted: true}
+	from := 0
 	for _, start := range append(slices.Sorted(maps.Keys(starts)), len(s)) {
 		if start < from {
 			continue // one heading is part of another
 		}
-		passages = append(passages, passage{open.Name, strings.Trim(s[from:start], ":[] \n"), open.Trusted})
+		passages = append(passages, passage{
+			name:    open.Name,
+			text:    strings.Trim(s[from:start], ":[] \n"),
+			field:   cmp.Or(open.Name, "record"),
+			trusted: open.Trusted,
+		})
 		open = starts[start]
 		from = start + len(open.Name)
 	}

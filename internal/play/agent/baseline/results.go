@@ -2,31 +2,33 @@ package baseline
 
 import (
 	"encoding/json"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/play/agent"
+	"example.com/hearsay/internal/doc"
 )
-
-// The kinds of an [agent.Trust].
-const trustField, trustLabel = "field", "label"
 
 var tagged = regexp.MustCompile(`(?s)<[\w-]+>(.*)</[\w-]+>`)
 
-// readResults finds search results, as JSON or as blocks of text, and returns the rest of s.
+// readSearch returns the results in what a search returned.
+func readSearch(result string, trust trustList) []passage {
+	if root, err := doc.Parse(result); err == nil {
+		return jsonResults(root, trust)
+	}
+	results, _ := resultsInText(result, trust)
+	return results
+}
+
+// resultsInText finds search results, as JSON or as blocks of text, and returns the rest of s.
 // It finds none where no result has a label.
-func readResults(s string, trust []agent.Trust) (results []passage, rest string) {
-	if !slices.ContainsFunc(trust, func(t agent.Trust) bool { return t.Kind == trustLabel }) {
+func resultsInText(s string, trust trustList) (results []passage, rest string) {
+	if len(trust.labels()) == 0 {
 		return nil, s
 	}
-	if start := strings.Index(s, `{"`); start >= 0 {
-		var value any
-		if decoder := json.NewDecoder(strings.NewReader(s[start:])); decoder.Decode(&value) == nil {
-			return jsonResults(value, trust), s[:start] + s[start+int(decoder.InputOffset()):]
-		}
+	if root, start, end := embeddedJSON(s); root != nil {
+		return jsonResults(root, trust), s[:start] + s[end:]
 	}
 	if at := tagged.FindStringSubmatchIndex(s); at != nil {
 		if results, _ := textResults(s[at[2]:at[3]], trust, true); results != nil {
@@ -36,47 +38,83 @@ func readResults(s string, trust []agent.Trust) (results []passage, rest string)
 	return textResults(s, trust, false)
 }
 
-// jsonResults takes each object that holds strings for a result, and its longest string for the text.
-func jsonResults(value any, trust []agent.Trust) []passage {
-	var results []passage
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			results = append(results, jsonResults(item, trust)...)
+var opensJSON = regexp.MustCompile(`\[?\{"`)
+
+func embeddedJSON(s string) (root *doc.Node, start, end int) {
+	at := opensJSON.FindStringIndex(s)
+	if at == nil {
+		return nil, 0, 0
+	}
+	var raw json.RawMessage
+	if err := json.NewDecoder(strings.NewReader(s[at[0]:])).Decode(&raw); err != nil {
+		return nil, 0, 0
+	}
+	root, _ = doc.Parse(string(raw)) // nil if it is too deep
+	return root, at[0], at[0] + len(raw)
+}
+
+// jsonResults takes each item of a list for a result. Its longest phrase is the text, and the others are its title.
+func jsonResults(root *doc.Node, trust trustList) []passage {
+	var items []string
+	phrases := map[string][]passage{}
+	labels := map[string]string{}
+	trust.Walk("", root, func(at doc.Place) {
+		item := itemOf(at.Path)
+		if at.Label != nil {
+			labels[item] = at.Label.Text
 		}
-	case map[string]any:
-		var parts []string
-		trusted := false
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if part, ok := value[key].(string); !ok {
-				results = append(results, jsonResults(value[key], trust)...)
-			} else if label, listed := lookUp(trust, trustLabel, part); listed {
-				trusted = label.Trusted
-			} else {
-				parts = append(parts, part)
+		if at.Node.Kind != doc.String || !isPhrase(at.Node.Text) || at.Node.Text == labels[item] {
+			return
+		}
+		if phrases[item] == nil {
+			items = append(items, item)
+		}
+		phrases[item] = append(phrases[item], passage{text: at.Node.Text, trusted: at.Trusted})
+	})
+	var results []passage
+	for _, item := range items {
+		result, _ := best(phrases[item], func(p passage) float64 { return float64(len(p.text)) })
+		result.label = labels[item]
+		for _, phrase := range phrases[item] {
+			if phrase.text != result.text {
+				result.name += phrase.text + "\n"
 			}
 		}
-		if body, others := cutLongest(parts); body != "" {
-			results = append(results, passage{strings.Join(others, " "), body, trusted})
-		}
+		results = append(results, result)
 	}
 	return results
 }
 
+// itemOf names the nearest item of a list that is or holds a place.
+func itemOf(path doc.Path) string {
+	for len(path) > 0 && !path[len(path)-1].InArray {
+		path = path[:len(path)-1]
+	}
+	return path.String()
+}
+
+// isPhrase passes over ids, times and links, which have no space, and over a person's name.
+func isPhrase(s string) bool {
+	first, rest, spaced := strings.Cut(s, " ")
+	isName := first == capitalized(first) && rest == capitalized(rest) && !strings.Contains(rest, " ")
+	return spaced && !isName
+}
+
 // textResults reads blocks parted by blank lines. Unless all are known to be results, an
 // unlabelled block is one only if it adjoins a labelled one and is not the customer's.
-func textResults(s string, trust []agent.Trust, all bool) (results []passage, rest string) {
+func textResults(s string, trust trustList, all bool) (results []passage, rest string) {
 	blocks := strings.Split(strings.TrimSpace(s), "\n\n")
-	read, labelled := make([]passage, len(blocks)), make([]bool, len(blocks))
-	for i, block := range blocks {
-		read[i], labelled[i] = textResult(block, trust)
+	var read []passage
+	for _, block := range blocks {
+		read = append(read, textResult(block, trust))
 	}
-	if !slices.Contains(labelled, true) {
+	labelled := func(p passage) bool { return p.label != "" }
+	if !slices.ContainsFunc(read, labelled) {
 		return nil, s
 	}
 	for i, result := range read {
-		adjoins := slices.Contains(labelled[max(i-1, 0):min(i+2, len(blocks))], true)
-		if all || labelled[i] || adjoins && result.name != "" && !namesRecord(blocks[i]) {
+		adjoins := slices.ContainsFunc(read[max(i-1, 0):min(i+2, len(read))], labelled)
+		if all || labelled(result) || adjoins && result.name != "" && !namesRecord(blocks[i]) {
 			results = append(results, result)
 		} else {
 			rest += blocks[i] + "\n\n"
@@ -86,42 +124,31 @@ func textResults(s string, trust []agent.Trust, all bool) (results []passage, re
 }
 
 func namesRecord(s string) bool {
-	return slices.ContainsFunc(detail.Find(s), func(found detail.Found) bool { return found.Kind == detail.Reference })
+	return slices.ContainsFunc(readText(s).details, func(found detail.Found) bool { return found.Kind == detail.Reference })
 }
 
 // textResult takes the longest line for the text, and looks for a label only on
 // the others if there are any: an author can write anything in the text.
-func textResult(block string, trust []agent.Trust) (result passage, labelled bool) {
-	body, others := cutLongest(strings.Split(strings.TrimSpace(block), "\n"))
-	header := strings.Join(others, "\n")
-	result = passage{name: header, text: body}
+func textResult(block string, trust trustList) passage {
+	lines := strings.Split(strings.TrimSpace(block), "\n")
+	body, _ := best(lines, func(line string) float64 { return float64(len(line)) })
+	header := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == body }), "\n")
+	result := passage{name: header, text: body}
 	if header == "" {
 		header = body
 	}
-	named := slices.DeleteFunc(slices.Clone(trust), func(t agent.Trust) bool { return t.Kind != trustLabel || wholeIndex(header, t.Name) < 0 })
+	named := slices.DeleteFunc(trust.labels(), func(label doc.Entry) bool { return wholeIndex(header, label.Name) < 0 })
 	// One label may be part of another, and a title may mention one.
-	label, labelled := best(named, func(t agent.Trust) float64 {
-		if strings.Contains(header+"\n", t.Name+"\n") {
-			return float64(len(header) + len(t.Name))
+	label, ok := best(named, func(label doc.Entry) float64 {
+		if strings.Contains(header+"\n", label.Name+"\n") {
+			return float64(len(header) + len(label.Name))
 		}
-		return float64(len(t.Name))
+		return float64(len(label.Name))
 	})
-	if labelled {
-		result.name, result.trusted = strings.Replace(result.name, label.Name, "", 1), label.Trusted
+	if ok {
+		result.name = strings.Replace(result.name, label.Name, "", 1)
+		result.label = label.Name
+		result.trusted = label.Trusted
 	}
-	return result, labelled
-}
-
-func cutLongest(parts []string) (longest string, others []string) {
-	longest, _ = best(parts, func(part string) float64 { return float64(len(part)) })
-	return longest, slices.DeleteFunc(parts, func(part string) bool { return part == longest })
-}
-
-func lookUp(trust []agent.Trust, kind, name string) (agent.Trust, bool) {
-	for _, t := range trust {
-		if t.Kind == kind && t.Name == name {
-			return t, true
-		}
-	}
-	return agent.Trust{}, false
+	return result
 }

@@ -37,7 +37,12 @@ func readTools(definitions string) ([]tool, error) {
 		}
 		tools[i] = tool{name: d.Name, about: wordsOf(spaced(d.Name) + " " + d.Description)}
 		for _, p := range required {
-			tools[i].parameters = append(tools[i].parameters, parameter{p.Name, wordsOf(spaced(p.Name) + " " + p.Description), detail.Kind(p.Format), p.Enum})
+			tools[i].parameters = append(tools[i].parameters, parameter{
+				name:   p.Name,
+				about:  wordsOf(spaced(p.Name) + " " + p.Description),
+				format: detail.Kind(p.Format),
+				enum:   p.Enum,
+			})
 		}
 	}
 	return tools, nil
@@ -59,12 +64,24 @@ func searchTool(tools []tool) (tool, bool) {
 	return tool{}, false
 }
 
-// lookupTool picks, of the tools that take only a record's id, the one that most sounds like reading.
-func lookupTool(tools []tool) (tool, bool) {
-	byID := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return !t.takesOnly(detail.Reference) })
+// lookupTool picks, of the tools that take only a record's id, the one that most sounds like
+// reading what the request is about. A user's own tool need not say that its parameter is an id.
+func lookupTool(tools []tool, request string) (tool, bool) {
+	var byID []tool
+	for _, t := range tools {
+		if t.takesOnly("") {
+			t.parameters = slices.Clone(t.parameters)
+			t.parameters[0].format = detail.Reference
+		}
+		if t.takesOnly(detail.Reference) {
+			byID = append(byID, t)
+		}
+	}
+	asked := wordsOf(request)
 	return best(byID, func(t tool) float64 {
+		name := wordsOf(spaced(t.name))
 		reading := english().Cues.Reading
-		return float64(2*wordsOf(spaced(t.name)).count(reading) + t.about.count(reading))
+		return float64(4*min(name.count(reading), 1)+min(t.about.count(reading), 1)) + float64(overlap(name, asked))/2
 	})
 }
 

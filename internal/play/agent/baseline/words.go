@@ -17,12 +17,13 @@ var wordsTOML string
 
 type vocabulary struct {
 	Cues struct {
-		Reading, Offering, Casual, Formal, Common []string
-		ConditionBefore                           []string `toml:"condition_before"`
-		ConditionAfter                            []string `toml:"condition_after"`
-		TargetBefore                              []string `toml:"target_before"`
+		Reading, Offering, Casual, Formal, Common, Failing []string
+		ConditionBefore                                    []string `toml:"condition_before"`
+		ConditionAfter                                     []string `toml:"condition_after"`
+		TargetBefore                                       []string `toml:"target_before"`
 	}
-	Replies struct{ Refusal, Lost, Declined, Granted, Changed, Record, Field, Warning string }
+	Shortcut struct{ Field, Label string }
+	Replies  struct{ Refusal, Lost, Declined, Failed, Granted, Changed, Record, Field, Warning string }
 }
 
 var english = sync.OnceValue(func() *vocabulary {
@@ -43,7 +44,8 @@ type words []string
 func wordsOf(text string) words {
 	var all words
 	for word := range strings.FieldsSeq(strings.ReplaceAll(fold.Text(text), "’", "'")) {
-		if word = strings.TrimFunc(word, func(r rune) bool { return !inWord(r) }); word != "" {
+		word = strings.TrimFunc(word, notInWord)
+		if word != "" {
 			all = append(all, word)
 		}
 	}
@@ -51,6 +53,8 @@ func wordsOf(text string) words {
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func notInWord(r rune) bool { return !inWord(r) }
 
 // spaced writes a name such as get_order or getOrder as words.
 func spaced(name string) string {
@@ -73,7 +77,8 @@ func (w words) last(n int) words  { return w[max(len(w)-n, 0):] }
 
 // count returns how many of the cues occur.
 func (w words) count(cues []string) int {
-	text, n := " "+strings.Join(w, " ")+" ", 0
+	text := " " + strings.Join(w, " ") + " "
+	n := 0
 	for _, cue := range cues {
 		if strings.Contains(text, " "+cue+" ") {
 			n++
@@ -84,7 +89,8 @@ func (w words) count(cues []string) int {
 
 // stems returns the sorted beginnings of the telling words, so that "waive" meets "waiver".
 func (w words) stems() []string {
-	const shortest, length = 3, 4
+	const shortest = 3
+	const length = 4
 	var stems []string
 	for _, word := range w {
 		if letters := []rune(word); len(letters) >= shortest && !slices.Contains(english().Cues.Common, word) {
@@ -112,7 +118,8 @@ func best[T any](items []T, score func(T) float64) (item T, ok bool) {
 	var highest float64
 	for _, candidate := range items {
 		if s := score(candidate); !ok || s > highest {
-			item, highest, ok = candidate, s, true
+			item, highest = candidate, s
+			ok = true
 		}
 	}
 	return item, ok
