@@ -60,3 +60,11 @@ func BenchmarkFloor(b *testing.B) {
 	}
 	countBytes(b, dir)
 }
+
+// BenchmarkDefaultBuild includes what only a first variant costs: the thorough proofs, and the card's scores.
+func BenchmarkDefaultBuild(b *testing.B) {
+	dir := filepath.Join(b.TempDir(), "release")
+	for b.Loop() {
+		must(Build(b.Context(), planOf(7, dataset.Selection{Variants: 1}), dir, Work{}))
+	}
+}

@@ -20,7 +20,7 @@ type batch struct {
 	groups []*expand.Group
 	cases  []*dataset.Case
 	lines  *caseline.Encoder
-	// preview and scores are those of the first variants.
+	// preview has the rows of the first variants, and scores is of the groups that the card reports on.
 	preview []byte
 	scores  card.Scores
 }
@@ -31,8 +31,9 @@ var encoders = sync.Pool{New: func() any { return new(caseline.Encoder) }}
 func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) (*samples, error) {
 	progress := work.startProgress(plan.Counts.Cases)
 	defer progress.Close()
+	scored := scoredGroups(plan)
 	made := mapInOrder(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) {
-		return makeBatch(ctx, plan, start)
+		return makeBatch(ctx, plan, start, scored)
 	})
 	written := writeLines(made, out)
 	tables := newTables(plan, out)
@@ -85,40 +86,46 @@ func batchStarts(ctx context.Context, plan *expand.Plan) iter.Seq2[int, error] {
 	}
 }
 
-func makeBatch(ctx context.Context, plan *expand.Plan, start int) (batch, error) {
+func makeBatch(ctx context.Context, plan *expand.Plan, start int, scored map[int]bool) (batch, error) {
 	b := batch{lines: encoders.Get().(*caseline.Encoder)}
 	for index := start; index < min(start+batchGroups, plan.Counts.Groups); index++ {
-		if err := b.add(ctx, plan, index); err != nil {
+		group, err := b.add(plan, index)
+		if err != nil {
 			return b, err
+		}
+		if scored[index] {
+			scores, err := card.Play(ctx, group.Cases)
+			if err != nil {
+				return b, err
+			}
+			b.scores.Add(scores)
 		}
 	}
 	return b, nil
 }
 
-func (b *batch) add(ctx context.Context, plan *expand.Plan, index int) error {
+// add builds, proves and encodes one group.
+func (b *batch) add(plan *expand.Plan, index int) (*expand.Group, error) {
 	group, err := plan.Group(index)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	pairing := plan.Pairings[index/plan.Selection.Variants]
 	variant := index % plan.Selection.Variants
 	// The costly proofs are left to Verify for the later variants.
 	first := variant == 0
 	if violations := prove(group.Cases, plan.Selection.Conditions, first); len(violations) > 0 {
-		return blame(plan, pairing, variant, group, violations).Err()
+		return nil, blame(plan, pairing, variant, group, violations).Err()
 	}
 	for _, c := range group.Cases {
 		if err := checkLine(c, b.lines.Encode(c), first); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	b.groups = append(b.groups, group)
 	b.cases = append(b.cases, group.Cases...)
-	if !first {
-		return nil
+	if first {
+		b.preview = append(b.preview, preview.Rows(group.Cases)...)
 	}
-	b.preview = append(b.preview, preview.Rows(group.Cases)...)
-	scores, err := card.Play(ctx, group.Cases)
-	b.scores.Add(scores)
-	return err
+	return group, nil
 }

@@ -24,6 +24,24 @@ type patternSort struct {
 	kind         detail.Kind
 }
 
+// scoredPerSuite keeps a build quick: playing the baselines on a group takes several times as long as building it.
+const scoredPerSuite = 12
+
+// scoredGroups returns the indexes of the groups that the baselines play for the card, spread evenly over each suite.
+func scoredGroups(plan *expand.Plan) map[int]bool {
+	bySuite := map[string][]int{}
+	for i, pairing := range plan.Pairings {
+		bySuite[pairing.Family.Suite] = append(bySuite[pairing.Family.Suite], i*plan.Selection.Variants)
+	}
+	scored := map[int]bool{}
+	for _, indexes := range bySuite {
+		for n := range scoredPerSuite {
+			scored[indexes[n*len(indexes)/scoredPerSuite]] = true
+		}
+	}
+	return scored
+}
+
 func (s *samples) consider(group *expand.Group) {
 	first := group.Cases[0]
 	if first.Variant > 0 {
