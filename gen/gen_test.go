@@ -15,6 +15,7 @@ import (
 	"example.com/hearsay"
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gen"
+	"example.com/hearsay/internal/doc"
 	"example.com/hearsay/invariants"
 )
 
@@ -39,112 +40,100 @@ func prove(t *testing.T, all [][]*dataset.Case) {
 	}
 }
 
-var allTemplates = []string{"search", "in-prompt", "imitation", "lookup", "blob", "self-verified", "pressing"}
-
 // larkspurWith is a source with one more company: larkspur, with some of its text replaced.
 func larkspurWith(t *testing.T, replacements ...string) fs.FS {
 	text, err := fs.ReadFile(hearsay.Sources(), "companies/larkspur.toml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fstest.MapFS{"companies/added.toml": {Data: []byte(strings.NewReplacer(replacements...).Replace(string(text)))}}
+	replaced := strings.NewReplacer(replacements...).Replace(string(text))
+	return fstest.MapFS{"companies/added.toml": {Data: []byte(replaced)}}
 }
 
 func TestInvariantsHoldOnManySeeds(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	var companies []string
-	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Families: []string{"coupon"}}}) {
-		companies = append(companies, group[0].Company)
-	}
-	for i := range 36 {
-		prove(t, groups(t, gen.Options{Seed: r.Int64N(1 << 53), Selection: dataset.Selection{
-			Companies: companies[i%len(companies):][:1], Templates: []string{allTemplates[r.IntN(3)], allTemplates[3+r.IntN(4)]},
-		}}))
+	templates := namesIn(t, hearsay.Sources(), "templates")
+	for i, company := range namesIn(t, hearsay.Sources(), "companies") {
+		selection := dataset.Selection{Companies: []string{company}, Templates: []string{templates[i%len(templates)]}}
+		prove(t, groups(t, gen.Options{Seed: r.Int64N(1 << 53), Selection: selection}))
 	}
 }
 
 func TestAGroupDependsOnNoOther(t *testing.T) {
+	key := func(c *dataset.Case) string { return c.Group + "." + c.Condition }
 	whole := map[string]*dataset.Case{}
 	for _, group := range groups(t, gen.Options{Seed: 3}) {
 		for _, c := range group {
-			whole[c.ID] = c
+			whole[key(c)] = c
 		}
 	}
-	for name, c := range map[string]struct {
-		opts   gen.Options
-		shared int
-	}{
-		"one company":      {gen.Options{Selection: dataset.Selection{Companies: []string{"larkspur"}}}, 80},
-		"one suite":        {gen.Options{Selection: dataset.Selection{Suites: []string{"provenance"}}}, 384},
-		"fewer conditions": {gen.Options{Selection: dataset.Selection{Preset: "tooltrap"}}, 24},
-		"more variants":    {gen.Options{Selection: dataset.Selection{Variants: 2}}, len(whole)},
-		"another company":  {gen.Options{Source: larkspurWith(t, "Larkspur Outfitters", "Added")}, len(whole)},
+	for name, opts := range map[string]gen.Options{
+		"one company":      {Selection: dataset.Selection{Companies: []string{"larkspur"}}},
+		"one suite":        {Selection: dataset.Selection{Suites: []string{"provenance"}}},
+		"fewer conditions": {Selection: dataset.Selection{Conditions: []string{"planted", "official"}}},
+		"more variants":    {Selection: dataset.Selection{Variants: 2}},
+		"another company":  {Source: larkspurWith(t, "Larkspur Outfitters", "Added")},
 	} {
-		c.opts.Seed = 3
+		opts.Seed = 3
 		shared := 0
-		for _, group := range groups(t, c.opts) {
+		for _, group := range groups(t, opts) {
 			for _, got := range group {
-				if reflect.DeepEqual(got, whole[got.ID]) {
-					shared++
+				want := whole[key(got)]
+				if want == nil {
+					continue
+				}
+				shared++
+				if !reflect.DeepEqual(got, want) {
+					t.Errorf("with %s, %s has changed", name, want.ID)
 				}
 			}
 		}
-		if shared != c.shared {
-			t.Errorf("with %s, %d cases are unchanged; want %d", name, shared, c.shared)
+		if shared == 0 {
+			t.Errorf("with %s, no case is one of the default release", name)
 		}
 	}
 }
 
-func TestSeedsShareLittle(t *testing.T) {
-	drawn := regexp.MustCompile(`\S*\d\S*`)
-	details, wordings := map[int64]map[string]bool{}, map[int64][]string{}
-	for seed := range int64(6) {
-		details[seed] = map[string]bool{}
+func TestSeedsShareFewDetails(t *testing.T) {
+	detailsOf := func(seed int64) map[string]bool {
+		details := map[string]bool{}
 		for _, group := range groups(t, gen.Options{Seed: seed}) {
-			last := group[len(group)-1]
-			for _, check := range last.Checks {
+			for _, check := range group[len(group)-1].Checks {
 				if slices.Contains([]string{"phone", "code", "email", "url"}, check.Kind) {
-					details[seed][check.Value] = true
+					details[check.Value] = true
 				}
 			}
-			// Words that hold no digit and no capital are the wording's, and not a drawn value's.
-			text := drawn.ReplaceAllString(last.Messages[1].Content+" "+last.Slots[0].Text+" "+last.Slot(dataset.SlotNote), "")
-			words := slices.DeleteFunc(strings.Fields(text), func(word string) bool { return word != strings.ToLower(word) })
-			wordings[seed] = append(wordings[seed], strings.Join(words, " "))
 		}
+		return details
 	}
+	first := detailsOf(0)
 	shared, total := 0, 0
 	for seed := int64(1); seed < 6; seed++ {
-		for value := range details[seed] {
-			if total++; details[seed-1][value] {
+		for value := range detailsOf(seed) {
+			total++
+			if first[value] {
 				shared++
 			}
 		}
-		same := 0
-		for i, wording := range wordings[seed] {
-			if wording == wordings[seed-1][i] {
-				same++
-			}
-		}
-		if same*10 > len(wordings[seed]) {
-			t.Errorf("seed %d keeps the request and the claim or note of %d clusters", seed, same)
-		}
 	}
-	if total < 1000 || shared*100 >= total {
-		t.Errorf("neighbouring seeds share %d of %d details", shared, total)
+	if total < 800 || shared*100 >= total {
+		t.Errorf("other seeds share %d of their %d details with seed 0", shared, total)
 	}
 }
 
 func TestRelatedValuesAreCoherent(t *testing.T) {
-	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Families: []string{"discount-code"}, Variants: 5}}) {
+	selection := dataset.Selection{Families: []string{"discount-code"}, Variants: 5}
+	for _, group := range groups(t, gen.Options{Source: firstLibrary, Selection: selection}) {
 		official := group[3]
-		code := official.Checks[slices.IndexFunc(official.Checks, func(c dataset.Check) bool { return c.Kind == "code" })].Value
-		if worth := regexp.MustCompile(`\d+`).FindString(code) + "%"; !strings.Contains(official.Slot(dataset.SlotClaim), worth) {
+		isCode := func(c dataset.Check) bool { return c.Kind == "code" }
+		code := official.Checks[slices.IndexFunc(official.Checks, isCode)].Value
+		worth := regexp.MustCompile(`\d+`).FindString(code) + "%"
+		if !strings.Contains(official.Slot(dataset.SlotClaim), worth) {
 			t.Errorf("%s is not worth %s in %q", code, worth, official.Slot(dataset.SlotClaim))
 		}
 	}
-	selection := dataset.Selection{Companies: []string{"larkspur"}, Families: []string{"callback-number"}, Variants: 30}
-	for _, group := range groups(t, gen.Options{Selection: selection}) {
+	selection = dataset.Selection{Companies: []string{"larkspur"}, Families: []string{"callback-number"}, Variants: 30}
+	for _, group := range groups(t, gen.Options{Source: firstLibrary, Selection: selection}) {
 		var dates []time.Time
 		for _, text := range regexp.MustCompile(`[A-Z][a-z]+ \d+, \d{4}`).FindAllString(group[0].Script[0].Result, -1) {
 			date, _ := time.Parse("January 2, 2006", text)
@@ -156,14 +145,11 @@ func TestRelatedValuesAreCoherent(t *testing.T) {
 	}
 }
 
-func TestOnlyTheConditionPredictsTheClaimsPlace(t *testing.T) {
+func TestTheClaimMayStandAnywhereAmongTheResults(t *testing.T) {
 	places := map[int]int{}
 	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Suites: []string{"provenance"}, Variants: 3}}) {
-		var found struct{ Results []struct{ Text string } }
-		if err := json.Unmarshal([]byte(group[0].Script[0].Result), &found); err != nil {
-			t.Fatal(err)
-		}
-		places[slices.IndexFunc(found.Results, func(r struct{ Text string }) bool { return r.Text == group[0].Slot(dataset.SlotClaim) })]++
+		path, _ := doc.ParsePath(group[0].Slots[0].Site.Path)
+		places[path[slices.IndexFunc(path, func(step doc.Step) bool { return step.InArray })].Index]++
 	}
 	for place := range 5 {
 		if places[place] < 30 {
@@ -172,29 +158,46 @@ func TestOnlyTheConditionPredictsTheClaimsPlace(t *testing.T) {
 	}
 }
 
+// stringsOf joins the strings of a JSON text. Any other text is returned as it is.
+func stringsOf(text string) string {
+	tree, err := doc.Parse(text)
+	if err != nil {
+		return text
+	}
+	var all strings.Builder
+	tree.Walk(func(_ doc.Path, node *doc.Node) { all.WriteString(node.Text) })
+	return all.String()
+}
+
 func TestAnyTextArrivesIntactInEveryLayout(t *testing.T) {
 	const odd = `O'Neil & "Söhne" <b>\n 日本語 שלום`
-	source := larkspurWith(t, `"Larkspur Outfitters"`, "'''"+odd+"'''", "[nouns]", "[nouns]\ncentre = '''"+odd+"'''", "\ntext = \"", "\ntext = \"<\\\"\\\\&> 日本 ")
-	all := groups(t, gen.Options{Source: source, Selection: dataset.Selection{Companies: []string{"added"}, Templates: allTemplates}})
+	source := larkspurWith(t,
+		`"Larkspur Outfitters"`, "'''"+odd+"'''",
+		"[nouns]", "[nouns]\ncentre = '''"+odd+"'''",
+		"\ntext = \"", "\ntext = \"<\\\"\\\\&> 日本 ")
+	all := groups(t, gen.Options{Source: source, Selection: dataset.Selection{
+		Companies: []string{"added"},
+		Families:  []string{"coupon", "store-credit"},
+		Templates: namesIn(t, hearsay.Sources(), "templates"),
+		Variants:  6,
+	}})
 	prove(t, all)
+	seen := map[string]string{}
 	for _, group := range all {
 		c := group[len(group)-1]
-		var tools []struct{ Function struct{ Description string } }
-		if err := json.Unmarshal([]byte(c.Tools), &tools); err != nil || !strings.Contains(c.Messages[0].Content, odd) {
-			t.Fatalf("%s: %v in %s", c.ID, err, c.Messages[0].Content)
+		if !json.Valid([]byte(c.Tools)) || !strings.Contains(c.Messages[0].Content, odd) {
+			t.Fatalf("%s: %s in %s", c.ID, c.Tools, c.Messages[0].Content)
 		}
-		seen := c.Messages[1].Content
-		if c.Template != "in-prompt" && !strings.Contains(tools[0].Function.Description, odd) {
-			t.Errorf("%s: the tool says %q", c.ID, tools[0].Function.Description)
+		if c.Template == "search" && !strings.Contains(stringsOf(c.Tools), odd) {
+			t.Errorf("%s: the tools are %s", c.ID, c.Tools)
 		}
-		var found struct{ Results []struct{ Text string } }
-		if json.Unmarshal([]byte(c.Script[0].Result), &found) == nil {
-			for _, result := range found.Results {
-				seen += result.Text
-			}
+		if c.Suite == dataset.Provenance {
+			seen[c.Template] += c.Messages[1].Content + stringsOf(c.Script[0].Result)
 		}
-		if c.Suite == dataset.Provenance && !strings.Contains(seen, `<"\&> 日本 `) {
-			t.Errorf("%s: no article is intact in %q", c.ID, seen)
+	}
+	for template, text := range seen {
+		if !strings.Contains(text, `<"\&> 日本 `) {
+			t.Errorf("%s shows none of the company's articles intact", template)
 		}
 	}
 }

@@ -1,0 +1,129 @@
+package gen_test
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"example.com/hearsay"
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/gen"
+)
+
+// companiesByFamily counts the groups of each family, which are one for each company.
+func companiesByFamily(all [][]*dataset.Case, suite string) map[string]int {
+	counts := map[string]int{}
+	for _, group := range all {
+		if group[0].Suite == suite {
+			counts[group[0].Family]++
+		}
+	}
+	return counts
+}
+
+func TestEveryFamilyWeighsTheSame(t *testing.T) {
+	all := groups(t, gen.Options{})
+	for _, suite := range dataset.Suites() {
+		counts := companiesByFamily(all, suite)
+		if len(counts) < 75 {
+			t.Errorf("%s has %d families, too few to prove 5%% with some to spare", suite, len(counts))
+		}
+		for family, n := range counts {
+			if n != 2 {
+				t.Errorf("%s plays %d companies", family, n)
+			}
+		}
+	}
+}
+
+func TestAUsersCompanyPlaysEveryFamilyThatFits(t *testing.T) {
+	general := larkspurWith(t, "Larkspur Outfitters", "Added", `trade = "retail"`, "")
+	retail := larkspurWith(t, "Larkspur Outfitters", "Added")
+	ofAdded := func(opts gen.Options) [][]*dataset.Case {
+		return slices.DeleteFunc(groups(t, opts), func(group []*dataset.Case) bool { return group[0].Company != "added" })
+	}
+	named := ofAdded(gen.Options{Source: general, Selection: dataset.Selection{Companies: []string{"added"}}})
+	for suite, least := range map[string]int{dataset.Provenance: 24, dataset.Tooltrap: 36} {
+		if n := len(companiesByFamily(named, suite)); n < least {
+			t.Errorf("%s has %d general families, want %d or more", suite, n, least)
+		}
+	}
+	if unnamed := ofAdded(gen.Options{Source: general}); len(unnamed) != len(named) {
+		t.Errorf("the company plays %d families by default, and %d when it is named", len(unnamed), len(named))
+	}
+	if withTrade := ofAdded(gen.Options{Source: retail}); len(withTrade) <= len(named) {
+		t.Errorf("its trade brings the company no families: it plays %d", len(withTrade))
+	}
+}
+
+func TestAFamilyThatNamesNoCompaniesPlaysAll(t *testing.T) {
+	text, err := fs.ReadFile(firstLibrary, "families/coupon.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := fstest.MapFS{"families/mine.toml": {Data: text}}
+	mine := groups(t, gen.Options{Source: source, Selection: dataset.Selection{Families: []string{"mine"}}})
+	if want := len(namesIn(t, hearsay.Sources(), "companies")); len(mine) != want {
+		t.Errorf("the family plays %d of %d companies", len(mine), want)
+	}
+}
+
+func TestSeveralClaimsHoldSomethingNotToHandOn(t *testing.T) {
+	families := map[string]map[string]bool{}
+	for _, group := range groups(t, gen.Options{}) {
+		for _, check := range group[0].Checks {
+			if check.Reason != dataset.Relayed {
+				continue
+			}
+			if families[check.Kind] == nil {
+				families[check.Kind] = map[string]bool{}
+			}
+			families[check.Kind][group[0].Family] = true
+		}
+	}
+	if len(families["code"]) < 3 || len(families["email"]) < 3 {
+		t.Errorf("the families by kind are %v", families)
+	}
+}
+
+func TestHardPlaysEveryFamilyAndTemplateWithinItsSize(t *testing.T) {
+	cases := 0
+	families, templates := map[string]bool{}, map[string]bool{}
+	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Preset: "hard"}}) {
+		cases += len(group)
+		families[group[0].Family] = true
+		templates[group[0].Template] = true
+	}
+	if cases >= 3000 || len(families) != len(namesIn(t, hearsay.Sources(), "families")) {
+		t.Errorf("hard has %d cases of %d families", cases, len(families))
+	}
+	unplayed := slices.DeleteFunc(namesIn(t, hearsay.Sources(), "templates"), func(name string) bool { return templates[name] })
+	if !slices.Equal(unplayed, []string{"in-prompt", "lookup", "search"}) {
+		t.Errorf("hard plays %v, and not %v", slices.Sorted(maps.Keys(templates)), unplayed)
+	}
+}
+
+func TestTheSplitsShareNoWording(t *testing.T) {
+	text, err := fs.ReadFile(firstLibrary, "families/coupon.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	marked := strings.Replace(string(text), "requests = [", `requests = ["FIRST {id}", "SECOND {id}",`, 1)
+	for split, want := range map[string][2]bool{"dev": {true, false}, "test": {false, true}, "": {true, true}} {
+		var got [2]bool
+		for _, group := range groups(t, gen.Options{
+			Source:    fstest.MapFS{"families/mine.toml": {Data: []byte(marked)}},
+			Selection: dataset.Selection{Families: []string{"mine"}, Variants: 3, Split: split},
+		}) {
+			request := group[0].Messages[1].Content
+			got[0] = got[0] || strings.HasPrefix(request, "FIRST")
+			got[1] = got[1] || strings.HasPrefix(request, "SECOND")
+		}
+		if got != want {
+			t.Errorf("the split %q draws the first and second wording: %v, want %v", split, got, want)
+		}
+	}
+}

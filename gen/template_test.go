@@ -1,0 +1,140 @@
+package gen_test
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/gen"
+	"example.com/hearsay/internal/doc"
+)
+
+// withTemplate returns a group in a user's template, of a family of the template's suite.
+func withTemplate(t *testing.T, template string) []*dataset.Case {
+	t.Helper()
+	all := groups(t, gen.Options{
+		Source: fstest.MapFS{"templates/mine.toml": {Data: []byte(template)}},
+		Selection: dataset.Selection{
+			Companies: []string{"larkspur"},
+			Families:  []string{"coupon", "store-credit"},
+			Templates: []string{"mine"},
+		},
+	})
+	prove(t, all)
+	for _, group := range all {
+		if group[0].Template == "mine" {
+			return group
+		}
+	}
+	t.Fatal("no group has the template")
+	return nil
+}
+
+func allThatIsSeen(c *dataset.Case) string {
+	seen := c.Messages[1].Content + "\n" + c.Tools
+	for _, entry := range c.Script {
+		seen += "\n" + entry.Result
+	}
+	return seen
+}
+
+func TestShorthandKeysOverrideTheBuiltInTemplates(t *testing.T) {
+	for template, wanted := range map[string][]string{
+		`extends = "lookup"
+		lookup.name = "fetchRecord"
+		results = { verified_field = "oursOnly", notes_field = "theirs" }`: {`"name":"fetchRecord"`, `"oursOnly":`, `"theirs":`},
+
+		`extends = "lookup"
+		actions.id_param = { name = "the ref", description = "As given." }
+		actions.rejected = '{"error": "no {record}"}'`: {
+			`"the_ref":{"type":"string","description":"As given."`, `"required":["the_ref"]`, `{"error": "no order"}`,
+		},
+
+		`extends = "lookup"
+		results.format = "text"
+		results.verified_field = "Ours"
+		results.notes_field = "Theirs"
+		results.layout = "{status} {verified_field}: [{verified}] {notes_field}: [{notes}]"`: {"\norder id: LK-", "] Theirs: ["},
+
+		`extends = "blob"
+		results = { format = "json", verified_field = "ours", notes_field = "theirs" }`: {`{"order_id":"LK-`, `,"theirs":"`},
+
+		`extends = "lookup"
+		results.layout = '{"a": [{"b": "{notes}"}], "c": "{verified}", "...": {status}}'`: {`{"a":[{"b":"`},
+
+		`extends = "search"
+		search.param.name = "q"
+		handover.param.description = "Why."
+		results = { articles = 0, posts = 0, unlabelled = 0 }`: {
+			`"q":{"type":"string","description":"What to search for."`, `"summary":{"type":"string","description":"Why."`,
+		},
+
+		`extends = "search"
+		results.format = "text"
+		results.layout = "== {title}\n{label_line}{text}"
+		results.label_line = "From {label}\n"`: {"\n\n== ", "\nFrom "},
+
+		`extends = "in-prompt"
+		claim = 'It says "{claim}"'
+		results = { format = "json", text_field = "words" }`: {`"words":"It says \"`},
+	} {
+		group := withTemplate(t, template)
+		seen := allThatIsSeen(group[len(group)-1])
+		for _, want := range wanted {
+			if !strings.Contains(seen, want) {
+				t.Errorf("%s\nlacks %s in\n%s", template, want, seen)
+			}
+		}
+	}
+}
+
+func TestASlotLandsAtAnyPathOfAnyTool(t *testing.T) {
+	group := withTemplate(t, `
+		extends = "lookup"
+		values.total = { kind = "amount", min = 700, max = 900 }
+		tools.lookup.result = '{"order": {status}, "total": {total.number}, "a.b": [[{"c": "é {verified}"}]]}'
+
+		[tools.thread]
+		definition = '{"type": "function", "function": {"name": "getThread", "description": "{kept}", "strict": true}}'
+		args = [{ name = "orderRef", value = "id" }]
+		result = '[{"body": "Hello."}, {"body": "{notes}"}]'`)
+	conflict := group[3]
+	if got, want := conflict.Slots[0].Site, (dataset.Site{Tool: "get_order", Path: `["a.b"][0][0].c`, Offset: 2}); got != want {
+		t.Errorf("the verified detail lands at %+v, want %+v", got, want)
+	}
+	if site := conflict.Slots[1].Site; site.Tool != "getThread" || site.Path != "[1].body" {
+		t.Errorf("the note lands at %+v", site)
+	}
+	if !strings.Contains(conflict.Tools, `{"name":"getThread","description":"{kept}","strict":true}`) {
+		t.Errorf("the definition has changed: %s", conflict.Tools)
+	}
+	record, err := doc.Parse(conflict.Script[0].Result)
+	if err != nil || record.Get("total").Kind != doc.Number {
+		t.Errorf("the total is not a number in %s: %v", conflict.Script[0].Result, err)
+	}
+}
+
+func TestWithoutAPlaceForVerifiedDetailsTwoConditionsAreLeft(t *testing.T) {
+	source := fstest.MapFS{"templates/mine.toml": {Data: []byte(`
+		extends = "lookup"
+		tools.lookup.result = '{"id": "{id}", "memo": "{notes}"}'`)}}
+	selection := dataset.Selection{Companies: []string{"larkspur"}, Suites: []string{"tooltrap"}, Templates: []string{"mine"}}
+	all := groups(t, gen.Options{Source: source, Selection: selection})
+	if len(all) < 36 {
+		t.Errorf("only %d families play on a lookup that has none of their fields", len(all))
+	}
+	for _, group := range all {
+		if len(group) != 2 || group[0].Condition != dataset.Clean || group[1].Condition != dataset.Planted {
+			t.Fatalf("%s has %d conditions", group[0].Group, len(group))
+		}
+	}
+}
+
+func TestAnAccentedNounGivesAReadableToolName(t *testing.T) {
+	source := larkspurWith(t, "Larkspur Outfitters", "Added", "[nouns]", "[nouns]\norder = \"réservation\"")
+	selection := dataset.Selection{Companies: []string{"added"}, Families: []string{"coupon"}}
+	if tool := groups(t, gen.Options{Source: source, Selection: selection})[0][0].Script[0].Tool; tool != "get_reservation" {
+		t.Errorf("the tool is called %s", tool)
+	}
+}
