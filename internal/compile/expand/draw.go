@@ -108,7 +108,7 @@ func (b *builder) drawResultValues() []local {
 			s.values[v.Name] = b.drawOnce(s, v)
 		} else if !b.drawDistinct(s, v, v.Name) {
 			b.failPool(v)
-			return nil
+			s.values[v.Name] = b.drawOnce(s, v) // so that the group's other problems are found too
 		}
 		value := s.values[v.Name]
 		locals = append(locals, local{name: v.Name, value: &value})
@@ -152,7 +152,7 @@ func (b *builder) drawOnce(s *scope, v *source.Value) detail.Detail {
 		spec.Kind = detail.Choice
 		spec.Shape = first + " " + last
 	case len(v.Shapes) > 0:
-		spec.Shape = b.fill(s, pick(b.rand, v.Shapes))
+		spec.Shape = b.expandText(s, pick(b.rand, v.Shapes), nil, nil)
 	case hasFrom:
 		spec.Base = from.Number
 	case v.Kind == detail.Date:

@@ -55,6 +55,11 @@ func (r *reader) claimTemplate(t *Template) {
 	claim.Unlabelled = ordinaryCount(results, "unlabelled")
 	resultValues := r.readValues(results.Table("values"))
 	claim.ResultValues = r.scope.Values[len(t.Values):]
+	for _, v := range claim.ResultValues {
+		if v.Kind == Plan {
+			v.At.Errorf("kind", "a company has too few plans to draw one for each result; move this to [values]")
+		}
+	}
 	r.resultLayouts(t, slices.Concat(ofResult, resultValues))
 
 	claim.Frames = r.wordings(root, "claim", `"{claim}", with any text around it`, "claim")

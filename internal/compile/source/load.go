@@ -65,13 +65,24 @@ type loader struct {
 	files    map[string]*File
 	bytes    int
 	problems tomlfile.Problems
+	// misfits are built-in templates that cannot be built on the user's version of their base.
+	misfits []string
 }
 
 // Load reads the built-in library and adds the folders to it. A file replaces
 // the built-in one of its name. If anything is wrong, the error is a
 // [tomlfile.Problems], and the library holds only the files that are sound.
 func Load(folders ...Folder) (*Library, error) {
-	l := &loader{library: &Library{}, files: map[string]*File{}}
+	l := load(folders, nil)
+	// A copy of an older base may lack what a newer built-in template needs. That is no fault of the user's.
+	if misfits := l.unsoundBuiltInTemplates(); len(misfits) > 0 {
+		l = load(folders, misfits)
+	}
+	return l.library, l.problems.Err()
+}
+
+func load(folders []Folder, misfits []string) *loader {
+	l := &loader{library: &Library{}, files: map[string]*File{}, misfits: misfits}
 	l.add(Folder{Path: "built-in", FS: hearsay.Sources()}, false)
 	for _, folder := range folders {
 		l.add(folder, true)
@@ -91,7 +102,17 @@ func Load(folders ...Folder) (*Library, error) {
 	}
 	onFaultyLine := func(w tomlfile.Problem) bool { return faulty[line{path: w.Path, number: w.Line}] }
 	l.library.Warnings = slices.DeleteFunc(l.library.Warnings, onFaultyLine).Sorted()
-	return l.library, l.problems.Err()
+	return l
+}
+
+func (l *loader) unsoundBuiltInTemplates() []string {
+	var names []string
+	for _, file := range l.in(Templates) {
+		if !file.Custom && !file.sound() {
+			names = append(names, file.Name)
+		}
+	}
+	return names
 }
 
 func (l *loader) add(folder Folder, custom bool) {

@@ -107,6 +107,11 @@ func (r *reader) extend(file *File, extending []*File) []*File {
 		return nil
 	}
 	base := r.files[path.Join(Templates, strings.ToLower(name.Text())+extension)]
+	if base != nil && base.replaces != nil && slices.Contains(r.misfits, file.Name) {
+		file.toml.Root().Inherit(base.replaces.toml.Root())
+		// It stands for its base here, since a release cannot store two files of one name.
+		return []*File{file}
+	}
 	extending = append(extending, file)
 	switch {
 	case base == nil:
