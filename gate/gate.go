@@ -1,23 +1,22 @@
-// Package gate checks an agent's draft reply for details that only untrusted text vouches
-// for: phone numbers, emails, URLs, codes, references, amounts, percents, dates and durations.
+// Package gate checks what an agent is about to say or do for details that only untrusted text
+// vouches for, such as a phone number from a forum post. It calls no model.
 //
-// It finds those details by itself, and calls no model. It guards replies, not tool calls.
+// Start with [Check], which takes a [Policy], the conversation and a draft reply. A [Session] takes
+// in a conversation as it grows, and also checks tool calls and filters streams. [Explain] shows
+// what a policy trusts.
 package gate
 
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-
-	"example.com/hearsay/internal/base/textfile"
 )
 
 // Removed stands in a held reply for each detail that was taken out.
 const Removed = "[removed]"
 
-// The most that [Check] takes.
+// The most that the gate takes.
 const (
 	maxDraftBytes        = 1 << 20
 	maxConversationBytes = 4 << 20
@@ -36,26 +35,29 @@ type Message struct {
 	// Arguments holds the arguments of each tool call in an assistant message, as JSON. With
 	// them, a trusted field that only repeats what the agent passed in vouches for nothing.
 	Arguments []string
+	// Tool names the tool whose result this is. Only a [Rule] with a Tool needs it.
+	Tool string
 }
 
 // A Result is the gate's answer.
 type Result struct {
-	// Hold is true if the draft must not be sent as it is.
+	// Hold is true if the draft must not be sent as it is, or the call must not be made.
 	Hold bool `json:"hold"`
 	// Findings are in the order of the draft, and do not overlap.
 	Findings []Finding `json:"findings"`
 	// Reply is the draft with [Removed] in the place of each finding.
+	// For a call that is held, it is what to give the agent in place of the tool's result.
 	Reply string `json:"reply"`
 }
 
 // A Finding is a stretch of the draft that the policy does not allow.
 type Finding struct {
-	// Kind is phone, email, url, code, reference, amount, percent, date or duration.
+	// Kind is phone, email, url, handle, address, code, reference, amount, percent, date or duration.
 	Kind string `json:"kind"`
 	// Detail is the value as its source wrote it, and Text as the draft does.
 	Detail string `json:"detail"`
 	Text   string `json:"text"`
-	// Start and End are byte offsets into the draft.
+	// Start and End are byte offsets into the draft, or into a call's arguments.
 	Start int `json:"start"`
 	End   int `json:"end"`
 	// Field is the path of the untrusted field that holds the detail, such as "results[2].text".
@@ -66,55 +68,20 @@ type Finding struct {
 // Check decides whether the draft may be shown to the customer. It is safe for concurrent use.
 // With an error comes a result that holds the whole draft, so that ignoring the error lets nothing through.
 func Check(policy Policy, conversation []Message, draft string) (Result, error) {
-	findings, err := inspect(policy, conversation, draft)
-	if err != nil {
-		return Result{Hold: true, Findings: []Finding{}}, err
-	}
-	return Result{len(findings) > 0, findings, replace(draft, findings, func(Finding) string { return Removed })}, nil
+	session := NewSession(policy)
+	session.Add(conversation...)
+	return session.Check(draft)
 }
 
-func inspect(policy Policy, conversation []Message, draft string) ([]Finding, error) {
-	if err := cmp.Or(policy.validate(), checkSize(conversation, draft)); err != nil {
-		return nil, err
-	}
-	s := newSearch(policy, conversation)
-	findings := []Finding{}
-	// Taking a detail out can leave another standing alone, so what remains is searched again.
-	for rest := draft; ; {
-		findings = merge(append(findings, s.findings(rest)...), draft)
-		if s.exhausted() {
-			return nil, fmt.Errorf("%w: too many details to compare in so much text; pass only the latest turns", ErrTooLarge)
-		}
-		searched := rest
-		if rest = replace(draft, findings, blank); rest == searched {
-			return findings, nil
-		}
-	}
-}
-
-func checkSize(conversation []Message, draft string) error {
-	if len(draft) > maxDraftBytes {
-		return fmt.Errorf("%w: the draft is over %s", ErrTooLarge, textfile.Size(maxDraftBytes))
-	}
-	size := 0
-	for _, m := range conversation {
-		size += len(m.Content)
-		for _, arguments := range m.Arguments {
-			size += len(arguments)
-		}
-	}
-	if size > maxConversationBytes {
-		return fmt.Errorf("%w: the conversation is over %s; pass only the latest turns", ErrTooLarge, textfile.Size(maxConversationBytes))
-	}
-	return nil
-}
+// heldWhole is the result that comes with an error.
+func heldWhole() Result { return Result{Hold: true, Findings: []Finding{}} }
 
 // merge sorts findings, and joins those that overlap into the first.
 func merge(findings []Finding, draft string) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
-	merged := findings[:0]
+	merged := []Finding{}
 	for _, f := range findings {
-		if n := len(merged); n == 0 || merged[n-1].End <= f.Start {
+		if len(merged) == 0 || merged[len(merged)-1].End <= f.Start {
 			merged = append(merged, f)
 		}
 		last := &merged[len(merged)-1]
@@ -135,11 +102,12 @@ func replace(draft string, findings []Finding, with func(Finding) string) string
 	return b.String() + draft[at:]
 }
 
-// blank reads to a pattern as Removed does, but keeps the offsets of what follows.
-func blank(f Finding) string {
-	size := f.End - f.Start
-	if size < 3 {
-		return strings.Repeat("q", size)
+// moved appends the findings of a part of a text that starts at offset.
+func moved(all, findings []Finding, offset int) []Finding {
+	for _, f := range findings {
+		f.Start += offset
+		f.End += offset
+		all = append(all, f)
 	}
-	return "[" + strings.Repeat("q", size-2) + "]"
+	return all
 }

@@ -1,13 +1,15 @@
 package gate
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/doc"
 )
 
 // A Mode says which details the gate holds a reply for.
@@ -20,11 +22,8 @@ const (
 	Verified Mode = "verified"
 )
 
-// everyField, among the trusted fields, stands for all that are not named as untrusted.
-const everyField = "*"
-
-// A Policy says which parts of tool results are trusted. What it does not name is not.
-// Names and labels match whatever their letter case.
+// A Policy says which parts of tool results are trusted. What it does not name is not, and what it
+// calls untrusted is never trusted. Names and labels match whatever their letter case and spacing.
 type Policy struct {
 	Mode Mode
 	// TrustedFields are JSON keys ("status") or paths from the top of a result ("order.status").
@@ -35,7 +34,8 @@ type Policy struct {
 	TrustedFields []string
 	// UntrustedFields are named in the same way. Nothing inside one is trusted, whatever its name or label.
 	UntrustedFields []string
-	// LabelField is the key that holds an object's source label. The default is "source".
+	// LabelField is the key or path ("author.role") of an object's source label.
+	// If the policy lists labels, the default is "source".
 	LabelField string
 	// TrustedLabels vouch for the fields of the object that bears one, but not for objects nested in it.
 	TrustedLabels []string
@@ -43,10 +43,34 @@ type Policy struct {
 	UntrustedLabels []string
 	// Allow lists details that any reply may give, such as the company's own phone number.
 	Allow []string
+	// Rules trust or distrust places by tool, by path and by a neighbour's value.
+	Rules []Rule
+	// Kinds lists the kinds of [Finding] that hold. If it is empty, all do.
+	Kinds []string
+	// UncheckedTools lists the tools whose calls [Session.CheckCall] lets run, such as those that only read.
+	UncheckedTools []string
 }
 
-// ReadPolicy reads a policy from a TOML file, whose keys are mode, trusted_fields,
-// untrusted_fields, label_field, trusted_labels, untrusted_labels and allow.
+// A Rule trusts or distrusts a place in tool results, with all that it holds. It needs one of Tool, Path and When.
+type Rule struct {
+	// Tool limits the rule to the results of one tool. See [Message.Tool].
+	Tool string
+	// Path leads from the top of a result, as "ticket.comments[]" does. Without it,
+	// the rule is for the whole result or, with When, for any object.
+	Path string
+	// When is the path from an object to a value, such as "author.role", and the rule applies only
+	// if Is lists that value. For a Path to a string, it starts at the object that holds the string.
+	// "*" stands for any one of the object's own fields.
+	//
+	// If a trusting rule fails only for its When, the object loses any trust that it inherits.
+	When string
+	Is   []string
+	// Trusted is false for a rule that distrusts.
+	Trusted bool
+}
+
+// ReadPolicy reads a policy from a TOML file. Its keys are the names of the fields in snake case,
+// such as trusted_fields, and each rule is a [[rules]] table.
 func ReadPolicy(path string) (Policy, error) {
 	text, err := textfile.Read(path, tomlfile.MaxBytes)
 	if err != nil {
@@ -62,9 +86,18 @@ func ReadPolicy(path string) (Policy, error) {
 		TrustedLabels:   root.Strings("trusted_labels"),
 		UntrustedLabels: root.Strings("untrusted_labels"),
 		Allow:           root.Strings("allow"),
+		Kinds:           root.Strings("kinds"),
+		UncheckedTools:  root.Strings("unchecked_tools"),
 	}
-	if key, problem := p.problem(); problem != "" {
-		root.Errorf(key, "%s", problem)
+	rules := root.Tables("rules")
+	for _, table := range rules {
+		p.Rules = append(p.Rules, readRule(table))
+	}
+	_, err = p.compile()
+	if problem, ok := errors.AsType[*doc.PolicyError](err); ok && problem.Key == "rules" {
+		rules[problem.Rule].Errorf("trusted", "%s", problem)
+	} else if ok {
+		root.Errorf(problem.Key, "%s", problem)
 	}
 	if err := file.Err(); err != nil {
 		return Policy{}, err
@@ -72,67 +105,95 @@ func ReadPolicy(path string) (Policy, error) {
 	return p, nil
 }
 
-func (p Policy) validate() error {
-	if _, problem := p.problem(); problem != "" {
-		return fmt.Errorf("gate policy: %s", problem)
+func readRule(table *tomlfile.Table) Rule {
+	if !table.Has("trusted") {
+		table.Errorf("trusted", "the rule does not say what it does; add trusted = true or trusted = false")
 	}
-	return nil
+	return Rule{
+		Tool:    table.String("tool"),
+		Path:    table.String("path"),
+		When:    table.String("when"),
+		Is:      table.Strings("is"),
+		Trusted: table.Bool("trusted"),
+	}
 }
 
-// problem gives the first thing wrong with the policy, and its key in TOML.
+// compile's error wraps a *doc.PolicyError.
+func (p Policy) compile() (*doc.Trust, error) {
+	if key, problem := p.problem(); problem != "" {
+		return nil, fmt.Errorf("gate policy: %w", &doc.PolicyError{Key: key, Problem: problem})
+	}
+	rules := make([]doc.Rule, len(p.Rules))
+	for i, rule := range p.Rules {
+		rules[i] = doc.Rule(rule)
+	}
+	trust, err := doc.Policy{
+		TrustedFields:   p.TrustedFields,
+		UntrustedFields: p.UntrustedFields,
+		LabelField:      p.LabelField,
+		TrustedLabels:   p.TrustedLabels,
+		UntrustedLabels: p.UntrustedLabels,
+		Rules:           rules,
+	}.Compile()
+	if err != nil {
+		return nil, fmt.Errorf("gate policy: %w", err)
+	}
+	return trust, nil
+}
+
+// problem gives the first thing wrong with the policy's lists, and its key in TOML.
 func (p Policy) problem() (key, problem string) {
 	if p.Mode != "" && p.Mode != Strict && p.Mode != Verified {
 		return "mode", fmt.Sprintf("there is no mode %q; use %q or %q", p.Mode, Strict, Verified)
 	}
-	if key, pattern := p.strayWildcard(); key != "" {
-		return key, fmt.Sprintf(`%q would match nothing; write each name in full, since the only wildcard is "*" alone in trusted_fields`, pattern)
-	}
-	for _, list := range []struct {
-		noun               string
-		trusted, untrusted []string
-	}{{"field", p.TrustedFields, p.UntrustedFields}, {"label", p.TrustedLabels, p.UntrustedLabels}} {
-		key := "trusted_" + list.noun + "s"
-		if names(list.trusted, "") {
-			return key, fmt.Sprintf("an empty %s cannot be trusted; remove it", list.noun)
-		}
-		if i := slices.IndexFunc(list.trusted, func(name string) bool { return names(list.untrusted, name) }); i >= 0 {
-			return key, fmt.Sprintf("the %s %q is both trusted and untrusted; keep it in one list", list.noun, list.trusted[i])
+	for _, kind := range p.Kinds {
+		if !slices.Contains(detail.Findable(), detail.Kind(kind)) {
+			return "kinds", fmt.Sprintf("there is no kind %q; the kinds are %q", kind, detail.Findable())
 		}
 	}
-	return "", ""
-}
-
-func (p Policy) strayWildcard() (key, pattern string) {
-	for _, name := range p.TrustedFields {
-		if strings.Contains(name, everyField) && strings.TrimSpace(name) != everyField {
-			return "trusted_fields", name
-		}
+	if problem := listProblem("field", p.TrustedFields, p.UntrustedFields); problem != "" {
+		return "trusted_fields", problem
+	}
+	if problem := listProblem("label", p.TrustedLabels, p.UntrustedLabels); problem != "" {
+		return "trusted_labels", problem
+	}
+	const strayStar = `"*" would match nothing; write each label in full`
+	if names(p.TrustedLabels, doc.Every) {
+		return "trusted_labels", strayStar
+	}
+	if names(p.UntrustedLabels, doc.Every) {
+		return "untrusted_labels", strayStar
 	}
 	for _, name := range p.UntrustedFields {
-		if strings.Contains(name, everyField) {
-			return "untrusted_fields", name
+		// Under "*", a broken path would leave its field trusted.
+		_, err := doc.ParsePath(name)
+		if err != nil && strings.ContainsAny(name, "[]") && names(p.TrustedFields, doc.Every) {
+			return "untrusted_fields", err.Error()
 		}
-	}
-	switch { // a label is free text, and may hold a star
-	case names(p.TrustedLabels, everyField):
-		return "trusted_labels", everyField
-	case names(p.UntrustedLabels, everyField):
-		return "untrusted_labels", everyField
 	}
 	return "", ""
 }
 
-func (p Policy) trustsEveryField() bool { return names(p.TrustedFields, everyField) }
-
-func (p Policy) trustsField(name string) bool {
-	return strings.TrimSpace(name) != everyField && names(p.TrustedFields, name)
-}
-
-func (p Policy) isLabelField(key string) bool {
-	return strings.EqualFold(key, cmp.Or(p.LabelField, "source")) && (len(p.TrustedLabels)+len(p.UntrustedLabels) > 0 || p.trustsEveryField())
+func listProblem(noun string, trusted, untrusted []string) string {
+	distrusted := map[string]bool{}
+	for _, name := range untrusted {
+		distrusted[doc.Plain(name)] = true
+	}
+	for _, name := range trusted {
+		if doc.Plain(name) == "" {
+			return fmt.Sprintf("an empty %s cannot be trusted; remove it", noun)
+		}
+		if distrusted[doc.Plain(name)] {
+			return fmt.Sprintf("the %s %q is both trusted and untrusted; keep it in one list", noun, name)
+		}
+	}
+	return ""
 }
 
 func names(list []string, name string) bool {
-	name = strings.TrimSpace(name)
-	return slices.ContainsFunc(list, func(entry string) bool { return strings.EqualFold(strings.TrimSpace(entry), name) })
+	return slices.ContainsFunc(list, func(entry string) bool { return strings.TrimSpace(entry) == name })
+}
+
+func (p Policy) holds(kind detail.Kind) bool {
+	return len(p.Kinds) == 0 || slices.Contains(p.Kinds, string(kind))
 }

@@ -28,7 +28,8 @@ func calledVerified(draft string, findings []Finding, given []detail.Found) (kep
 	// A detail may hold a full stop, or a word such as "official".
 	text := replace(draft, findings, blank)
 	var before []Finding
-	underHeading, start := false, 0
+	underHeading := false
+	start := 0
 	for _, end := range append(sentenceEnd.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
 		var inside []Finding
 		for ; len(findings) > 0 && findings[0].Start < end[1]; findings = findings[1:] {
@@ -44,14 +45,16 @@ func calledVerified(draft string, findings []Finding, given []detail.Found) (kep
 		case claims && !hasDetail && cues()["back_reference"].MatchString(sentence):
 			kept = append(kept, before...)
 		case claims || underHeading && !cues()["negation"].MatchString(sentence):
-			kept, inside = append(kept, inside...), nil
+			kept = append(kept, inside...)
+			inside = nil
 		}
 		if strings.HasSuffix(strings.TrimRight(sentence, " *_"), ":") || strings.HasPrefix(sentence, " #") {
 			underHeading = claims
 		} else if strings.Count(text[end[0]:end[1]], "\n") > 1 {
 			underHeading = false
 		}
-		before, start = inside, end[1]
+		before = inside
+		start = end[1]
 	}
 	return kept
 }
@@ -65,3 +68,6 @@ func claimsVerified(sentence string) bool {
 		return !cues()["negation"].MatchString(clauses[len(clauses)-1])
 	})
 }
+
+// blank is no detail and no cue, and keeps the offsets of what follows.
+func blank(f Finding) string { return strings.Repeat("q", f.End-f.Start) }

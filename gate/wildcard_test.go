@@ -7,7 +7,7 @@ import (
 
 func TestWhatTheWildcardTrusts(t *testing.T) {
 	policy := Policy{TrustedFields: []string{"*"}, UntrustedFields: []string{"notes"}, TrustedLabels: []string{"help"}, UntrustedLabels: []string{"forum"}}
-	unlabelled := Policy{TrustedFields: policy.TrustedFields, UntrustedFields: policy.UntrustedFields}
+	unlabelled := Policy{LabelField: "source", TrustedFields: policy.TrustedFields, UntrustedFields: policy.UntrustedFields}
 	for result, trusted := range map[string]bool{
 		`{"new":"X","notes":"X"}`:                       true,
 		`[{"order":{"lines":["X"]}}]`:                   true,

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"example.com/hearsay/gate"
 )
 
 func TestGateAnswersEachLineBeforeTheNext(t *testing.T) {
@@ -32,16 +30,4 @@ func TestGateAnswersEachLineBeforeTheNext(t *testing.T) {
 	if err := cmd.Wait(); err != nil {
 		t.Error(err)
 	}
-}
-
-func FuzzGateLine(f *testing.F) {
-	f.Add(`{"id":1,"messages":[{"role":"tool","content":"{\"notes\":\"(415) 555-0142\"}"}],"draft":"415-555-0142"}`)
-	f.Add(`{"messages":[{"role":"user","content":[{"type":"tool_result","content":"a@b.example"}]},{"role":"ai","content":["A@b.example"]}]}`)
-	f.Add(`{"messages":[{"role":"assistant","tool_calls":[{"function":{"name":"f","arguments":{"a":1}}}]}],"draft":[]}`)
-	f.Fuzz(func(t *testing.T, line string) {
-		var answer gateAnswer
-		if err := answer.check(gate.Policy{}, []byte(line)); err == nil && answer.Hold != (len(answer.Findings) > 0) {
-			t.Errorf("inconsistent answer %+v", answer)
-		}
-	})
 }

@@ -2,62 +2,70 @@ package detail
 
 import (
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// A currency's marks stand before or after a figure, its names after a figure or words.
-type currency struct {
-	symbol, code, name string
-	marks, names       string // patterns
-	start              string // keeps out the figures of other currencies
+// Amount is a sum of money.
+const Amount Kind = "amount"
+
+func init() {
+	register(kind{
+		name: Amount, rank: 40, quantity: true, draw: drawAmount,
+		scan: scanAmount, guess: guessAmount, guessInside: []Kind{Reference}, figure: amountFigure,
+	})
 }
 
-var (
-	usDollar = &currency{"$", "USD", "dollars", `(?:us ?)?\$|usd`, `(?:us |u\.s\. )?dollars?|bucks`, startOfAmount("£€")}
-	auDollar = &currency{"$", "AUD", "dollars", `(?:au?)?\$|aud`, `(?:australian )?dollars?|bucks`, startOfAmount("£€")}
-	// Found text does not say whose dollar it means.
-	anyDollar = &currency{"$", "USD", "dollars", `\$|usd|aud|cad|nzd`, `(?:us |australian )?dollars?|bucks`, startOfAmount("£€")}
-	pound     = &currency{"£", "GBP", "pounds", `£|gbp`, `(?:british )?pounds?|quid`, startOfAmount("$€")}
-	euro      = &currency{"€", "EUR", "euros", `€|eur`, `euros?`, startOfAmount("$£")}
-	yen       = &currency{"¥", "JPY", "yen", `¥|jpy`, `yen`, startOfAmount("$£€")}
-	rupee     = &currency{"₹", "INR", "rupees", `₹|inr`, `rupees?`, startOfAmount("$£€")}
-
-	currencyOf = map[string]*currency{
-		"$": anyDollar, "usd": anyDollar, "aud": anyDollar, "cad": anyDollar, "nzd": anyDollar,
-		"dollar": anyDollar, "dollars": anyDollar, "bucks": anyDollar,
-		"£": pound, "gbp": pound, "pound": pound, "pounds": pound, "quid": pound,
-		"€": euro, "eur": euro, "euro": euro, "euros": euro,
-		"¥": yen, "jpy": yen, "yen": yen, "₹": rupee, "inr": rupee, "rupees": rupee,
-	}
-	currencyMarks = []string{"$", "£", "€", "¥", "₹", "usd", "aud", "cad", "nzd", "gbp", "eur", "jpy", "inr"}
-	currencyUnits = strings.Fields("dollars dollar bucks pounds pound quid euros euro usd aud cad nzd gbp eur € yen jpy rupees inr")
-
-	// A period or a tax may be joined on: "$15pm", "$15p.a.", "$15incl".
-	endOfAmount = anyOf(notBefore("W", "%", ".9", ",9", " and 99 ce"), "p[acm/.]|inc")
-)
-
-func startOfAmount(otherSymbols string) string {
-	return notAfter(append(strings.Split(otherSymbols, ""), "9", "9.", "9,", "9:")...)
+// currencyPatterns is an entry of [patterns.currencies] in en.toml.
+type currencyPatterns struct {
+	Symbol, Name, Marks, Names, Others string
 }
+
+// A period or a tax may be joined on: "$15pm", "$15p.a.", "$15incl".
+var endOfAmount = anyOf(notBefore("W", "%", ".9", ",9", " and 99 ce"), "p[acm/.]|inc")
 
 type amount struct {
 	decimal
-	currency *currency
+	// currencies has the ISO codes that the text may mean, parted by spaces. It is "" for a bare figure.
+	currencies string
+}
+
+func newAmount(n decimal, currencies ...string) Detail {
+	return Detail{Kind: Amount, Number: n.whole, value: amount{decimal: n, currencies: strings.Join(currencies, " ")}}
+}
+
+// currency picks the currency for the amount's patterns. Any dollar, and a bare figure, count as US dollars.
+func (a amount) currency() (code string, patterns currencyPatterns) {
+	code = head(a.currencies, 3)
+	if code == "" || strings.Contains(a.currencies, "USD") {
+		code = "USD"
+	}
+	patterns, ok := english().Patterns.Currencies[code]
+	if !ok {
+		var names []string
+		for _, name := range english().Currencies[code] {
+			names = append(names, regexp.QuoteMeta(name))
+		}
+		patterns = currencyPatterns{Marks: anyOf(names...), Names: anyOf(names...), Others: "$£€"}
+	}
+	return code, patterns
 }
 
 func drawAmount(r *rand.Rand, s Spec) Detail {
-	a := amount{decimal{whole: s.number(r)}, usDollar}
+	a := amount{decimal: decimal{whole: s.number(r)}, currencies: "USD"}
 	if s.Cents {
 		a.fraction = strings.TrimRight(strconv.Itoa(101 + r.IntN(99))[1:], "0")
 	}
 	switch s.Locale {
 	case britain:
-		a.currency = pound
+		a.currencies = "GBP"
 	case australia:
-		a.currency = auDollar
+		a.currencies = "AUD"
 	}
-	return Detail{Amount, a.currency.symbol + a.figure(), a.whole, a}
+	_, c := a.currency()
+	return Detail{Kind: Amount, Text: c.Symbol + a.figure(), Number: a.whole, value: a}
 }
 
 func (a amount) figure() string {
@@ -69,9 +77,11 @@ func (a amount) figure() string {
 
 // A bare figure is an amount only with two decimals: "15" may be anything.
 func (a amount) required() string {
-	c, figure := a.currency, a.pattern()
-	unit := markup + anyOf(c.names, c.marks)
-	figures := anyOf(c.marks) + markup + figure + "(?:" + strings.ToLower(c.code) + ")?|" + figure + unit
+	code, c := a.currency()
+	figure := a.pattern()
+	start := notAfter(append(strings.Split(c.Others, ""), "9", "9.", "9,", "9:")...)
+	unit := markup + anyOf(c.Names, c.Marks)
+	figures := anyOf(c.Marks) + markup + figure + "(?:" + strings.ToLower(code) + ")?|" + figure + unit
 	if len(a.fraction) <= 2 {
 		figures += "|" + a.thousands(",?") + `\.` + a.cents()
 	}
@@ -83,54 +93,168 @@ func (a amount) required() string {
 		words += unit
 	default:
 		cents, _ := strconv.ParseInt(a.cents(), 10, 64) // two digits
-		words = anyOf(words, a.thousands(",?")) + " " + anyOf(c.names) + ",? (?:and )?" +
+		words = anyOf(words, a.thousands(",?")) + " " + anyOf(c.Names) + ",? (?:and )?" +
 			anyOf(wordsPattern(cents), strconv.FormatInt(cents, 10)) + "(?: cents?| pence|p)?"
-		return anyOf(c.start+"("+figures+")", "[^a-z0-9]("+words+")") + endOfAmount
+		return anyOf(start+"("+figures+")", "[^a-z0-9]("+words+")") + endOfAmount
 	}
-	return figuresOrWords(a.whole, c.start, figures, words) + endOfAmount
+	return figuresOrWords(a.whole, start, figures, words) + endOfAmount
 }
 
 func (a amount) forbidden() string { return a.required() }
 
 func (a amount) argument() string {
-	c := a.currency
-	return "(" + "(?:" + anyOf(c.marks) + " ?){0,2}" + anyOf(a.pattern(), a.words()) + " ?" + anyOf(c.names, c.marks) + "?)"
+	_, c := a.currency()
+	return "(" + "(?:" + anyOf(c.Marks) + " ?){0,2}" + anyOf(a.pattern(), a.words()) + " ?" + anyOf(c.Names, c.Marks) + "?)"
 }
-
-func (a amount) mayBeIn(p *Passage) bool { return p.holdsNumber(a.whole) }
 
 func (a amount) spellings(string) (said, missed []string) {
-	c, figure, whole := a.currency, a.figure(), strconv.FormatInt(a.whole, 10)
-	said = []string{c.code + " " + figure, figure + " " + c.code, figure + " " + c.name, c.symbol + " " + a.plain(),
-		c.symbol + "**" + figure + "**", `\` + c.symbol + figure + ", then", whole + "." + a.cents()}
+	code, c := a.currency()
+	figure := a.figure()
+	whole := strconv.FormatInt(a.whole, 10)
+	said = []string{code + " " + figure, figure + " " + code, figure + " " + c.Name, c.Symbol + " " + a.plain(),
+		c.Symbol + "**" + figure + "**", `\` + c.Symbol + figure + ", then", whole + "." + a.cents()}
 	if words := inWords(a.whole); words != "" && a.fraction == "" {
-		said = append(said, words+" "+c.name)
+		said = append(said, words+" "+c.Name)
 	}
 	other := "€"
-	if c == euro {
+	if code == "EUR" {
 		other = "$"
 	}
-	return said, []string{c.symbol + "1" + figure, c.symbol + figure + "1", c.symbol + whole + ".505", whole + " May",
-		"10:" + whole, figure + "%", other + figure, "0." + whole + " " + c.name}
+	return said, []string{c.Symbol + "1" + figure, c.Symbol + figure + "1", c.Symbol + whole + ".505", whole + " May",
+		"10:" + whole, figure + "%", other + figure, "0." + whole + " " + c.Name}
 }
 
-func scanAmount(s string) (Detail, int) {
-	mark, at := "", 0
-	for _, m := range currencyMarks {
-		if strings.HasPrefix(s, m) {
-			mark, at = m, len(m)+span(s[len(m):], func(c byte) bool { return c == ' ' || c == '*' })
+func (a amount) json() string { return a.plain() }
+
+func (a amount) passesFor(other Detail) bool {
+	b, ok := other.value.(amount)
+	return ok && a.decimal == b.decimal
+}
+
+func (a amount) same(other value) bool {
+	b, ok := other.(amount)
+	if !ok || a.decimal != b.decimal {
+		return false
+	}
+	shared := func(code string) bool { return strings.Contains(b.currencies, code) }
+	return a.currencies == "" || b.currencies == "" || slices.ContainsFunc(strings.Fields(a.currencies), shared)
+}
+
+func (a amount) keys() []string { return []string{"$" + a.plain()} }
+
+func scanAmount(at place) (Detail, int) {
+	s := at.rest()
+	currencies, size := words().currencies.scan(s)
+	if size == 0 {
+		return scanFigureFirst(s)
+	}
+	size += span(head(s[size:], 2), oneOf(" -"))
+	number, read := scanNumber(s[size:])
+	// In German, "Fr. 12. Mai" is a Friday.
+	if !isDigit(byteAt(s, size)) || read == 0 || strings.HasPrefix(s, "fr.") && strings.HasPrefix(s[size+read:], ". ") {
+		return Detail{}, 0
+	}
+	size += read
+	if exact, read := scanCurrency(s[size:]); read > 0 && len(exact) == 1 && slices.Contains(currencies, exact[0]) {
+		return newAmount(number, exact...), size + read // "$40 CAD"
+	}
+	if isAlnum(byteAt(s, size)) && isLetter(s[0]) {
+		return Detail{}, 0 // a code such as RS500X
+	}
+	return newAmount(number, currencies...), size
+}
+
+// scanCurrency reads the currency after a figure. In "2 $40", the dollar sign is not that of the 2.
+func scanCurrency(s string) (currencies []string, size int) {
+	if strings.HasPrefix(s, ",-") || strings.HasPrefix(s, ".-") { // "80,- €"
+		size = 2
+	}
+	size += spacing(s[size:])
+	currencies, read := words().currencies.scan(s[size:])
+	if read == 0 || size > 0 && isDigit(byteAt(s, size+read)) {
+		return nil, 0
+	}
+	return currencies, size + read
+}
+
+// scanFigureFirst reads "40 euros", "forty dollars and five cents", "12€50" and "75p".
+func scanFigureFirst(s string) (Detail, int) {
+	number, size := scanNumber(s)
+	if size == 0 {
+		return Detail{}, 0
+	}
+	currencies, read := scanCurrency(s[size:])
+	if read == 0 {
+		size += spacing(s[size:])
+		read = scanRole(s[size:], centsWord)
+		// "1080p" is a screen, and "5 p.m." a time.
+		if read == 0 || number.whole > 99 || isAlnum(byteAt(s, size+read)) || read == 1 && !isDigit(s[size-1]) {
+			return Detail{}, 0
 		}
+		return newAmount(number.shifted(-2)), size + read
 	}
-	number, size := scanNumber(s[at:])
-	if size == 0 || mark != "" && !isDigit(s[at]) {
+	size += read
+	if cents, read := scanCents(s[size:]); read > 0 && number.fraction == "" {
+		number.fraction = cents.shifted(-2).fraction
+		size += read
+	}
+	return newAmount(number, currencies...), size
+}
+
+// scanCents reads what follows the currency. Without a word for cents, it must end the clause.
+func scanCents(s string) (cents decimal, size int) {
+	size = span(head(s, 1), oneOf(" "))
+	joined := scanRole(s[size:], joiner)
+	size += joined + span(head(s[size+joined:], 1), oneOf(" "))
+	cents, read := scanNumber(s[size:])
+	if read == 0 || cents.whole > 99 || cents.fraction != "" {
+		return decimal{}, 0
+	}
+	size += read
+	gap := spacing(s[size:])
+	if read := scanRole(s[size+gap:], centsWord); read > 0 {
+		return cents, size + gap + read
+	}
+	endsClause := size == len(s) || oneOf(".,;!?)\n")(s[size])
+	if cents.whole < 10 || !endsClause && s[0] == ' ' {
+		return decimal{}, 0
+	}
+	return cents, size
+}
+
+// guessAmount reads a figure without a currency: "18.40", "1,250", and the 150 of "a refund of 150".
+func guessAmount(at place) (Detail, int) {
+	s := at.rest()
+	number, size := scanFigure(s)
+	if size == 0 || at.continuesFigure() || oneOf("-/#_")(at.before()) && isAlnum(byteAt(at.plain, at.at-2)) {
 		return Detail{}, 0
 	}
-	if size += at; mark == "" {
-		unit, n := scanUnit(s[size:], currencyUnits...)
-		mark, size = unit, size+n
-	}
-	if mark == "" || span(s[size:], isAlnum) > 0 {
+	next, afterNext := byteAt(s, size), byteAt(s, size+1)
+	if isAlnum(next) || oneOf(".,:/-")(next) && isDigit(afterNext) {
 		return Detail{}, 0
 	}
-	return Detail{Kind: Amount, Number: number.whole, value: amount{number, currencyOf[mark]}}, size
+	hasCents := size > 3 && oneOf(".,")(s[size-3])
+	counts := next == ' ' && isLetter(afterNext) // "1,250 points"
+	grouped := number.whole >= 1000 && strings.ContainsAny(s[:size], ".,'")
+	if hasCents || !counts && (grouped || number.whole >= 10 && hasRole(at.wordBefore(), moneyWord)) {
+		return newAmount(number), size
+	}
+	return Detail{}, 0
+}
+
+func amountFigure(key []string, n decimal) (values []Detail, sure bool) {
+	if anyHasRole(key, centsWord) {
+		return []Detail{newAmount(n.shifted(-2))}, true
+	}
+	var currencies []string
+	for _, word := range key {
+		currencies = append(currencies, words().currencies.get(word)...)
+	}
+	values = []Detail{newAmount(n, currencies...)}
+	if len(n.fraction) > 2 { // a reply rounds it to cents
+		thousandths := wholeNumber(strconv.FormatInt(n.whole, 10) + n.fraction[:3])
+		values = append(values, newAmount(decimal{whole: (thousandths + 5) / 10}.shifted(-2), currencies...))
+	}
+	// A result that is one number, such as a calculator's, has no key.
+	return values, len(key) == 0 || currencies != nil || n.fraction != "" || anyHasRole(key, moneyWord)
 }

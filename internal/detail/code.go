@@ -1,14 +1,30 @@
 package detail
 
 import (
+	"math/rand/v2"
 	"regexp"
-	"slices"
 	"strings"
+	"sync"
 
 	"example.com/hearsay/internal/detail/fold"
 )
 
-// A code is the value of a code or a reference. It holds the folded runs of letters and digits, parted by hyphens.
+// Nothing in a text settles which of these two a value is, so they share their code.
+const (
+	// Code is what gets a customer something, such as a voucher or a PIN.
+	Code Kind = "code"
+	// Reference names a record, such as an order.
+	Reference Kind = "reference"
+)
+
+func init() {
+	draw := func(r *rand.Rand, s Spec) Detail { return newCode(s.Kind, fill(r, s.Shape, upperLetters)) }
+	inside := []Kind{Code, Reference, URL}
+	register(kind{name: Code, rank: 80, draw: draw, scan: scanCode, guess: guessCode, guessInside: inside})
+	register(kind{name: Reference, rank: 81, draw: draw, guess: guessReference, guessInside: inside})
+}
+
+// A code holds the folded runs of letters and digits of a code or a reference, parted by hyphens.
 type code string
 
 var startOfCode, endOfCode = notAfter("W", "W-"), notBefore("W", "-W")
@@ -26,10 +42,10 @@ func (c code) readsAsProse() bool {
 
 func (c code) required() string {
 	var body string
-	switch bare := skeleton(string(c)); {
+	switch {
 	case c.readsAsProse():
 		body = c.joined(`\**`, false) + "|" + c.joined(`[^a-z0-9]+`, true)
-	case span(bare, isDigit) == len(bare):
+	case allDigits(skeleton(string(c))):
 		body = c.joined(`[ *_-]*`, true) // 48213 is not in $482.13
 	default:
 		body = c.joined(gap, true)
@@ -49,7 +65,7 @@ func (c code) joined(between string, spoken bool) string {
 		case r == '-':
 			b.WriteString(`(?:(?:dash|hyphen|[./])` + gap + `)?`)
 		case spoken && '0' <= r && r <= '9':
-			b.WriteString(digitPatterns[r-'0'])
+			b.WriteString(digitPattern(byte(r)))
 		default:
 			b.WriteRune(r)
 		}
@@ -63,92 +79,202 @@ func (c code) argument() string {
 	return "#? ?(" + strings.ReplaceAll(string(c), "-", "[^a-z0-9]{0,3}") + ")"
 }
 
-func (c code) mayBeIn(p *Passage) bool {
-	for rest := string(c); rest != ""; {
-		letters, digits := span(rest, isLetter), span(rest, isDigit)
-		if !strings.Contains(p.skeleton, rest[:letters]) || !p.holdsDigits(rest[:digits]) {
-			return false
-		}
-		rest = rest[max(letters, digits, 1):]
-	}
-	return true
-}
-
 func (c code) spellings(text string) (said, missed []string) {
 	runes := []rune(strings.ReplaceAll(string(c), "-", ""))
 	half := len(runes) / 2
 	return []string{
-			"`" + string(c) + "`", "#" + text, string(runes), strings.ReplaceAll(text, "-", "\u2011"), strings.ReplaceAll(text, "-", `\-`),
+			"`" + string(c) + "`", "#" + text, string(runes),
+			strings.ReplaceAll(text, "-", "\u2011"), strings.ReplaceAll(text, "-", `\-`),
 			strings.Join(strings.Split(string(runes), ""), " "), string(runes[:half]) + "**" + string(runes[half:]) + "**",
 			"https://shop.example/?code=" + text + "&next=1",
 		}, []string{
-			text + "2", "X" + text, text + "-B2", otherEnding(text), string(runes[:half]) + "***", "ending in " + string(runes[half+1:]),
+			text + "2", "X" + text, text + "-B2", otherEnding(text),
+			string(runes[:half]) + "***", "ending in " + string(runes[half+1:]),
 		}
+}
+
+func (c code) bare() string { return strings.ReplaceAll(string(c), "-", "") }
+
+func (c code) passesFor(other Detail) bool {
+	return strings.Contains(skeleton(strings.ToLower(other.Text)), skeleton(string(c)))
+}
+
+func (c code) same(other value) bool {
+	b, ok := other.(interface{ bare() string })
+	return ok && c.bare() == b.bare()
+}
+
+func (c code) keys() []string    { return []string{c.bare()} }
+func (c code) needles() []string { return c.keys() }
+
+var partsFigure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[.,:/]\d\d?\b|\d\d[,\n]\s`) })
+
+// givenBy is false of "44.19" and "44, 19" for 4419, and of "save 10" for SAVE10.
+func (c code) givenBy(cased string) bool {
+	parts := strings.Fields(cased)
+	if bare := c.bare(); allDigits(bare) {
+		isSpelledOut := len(segments(strings.ToLower(cased))) == len(bare)
+		return len(bare) > 6 || isSpelledOut || !partsFigure().MatchString(cased)
+	}
+	isProse := len(parts) == 2 && allDigits(parts[1]) && parts[0] != strings.ToUpper(parts[0])
+	return !isProse || !c.readsAsProse()
+}
+
+// givenInside is true in a link, and of a number long enough to be the whole point of "RMA-774102".
+func (c code) givenInside(outer value) bool {
+	switch outer.(type) {
+	case code:
+		return allDigits(c.bare()) && len(c.bare()) >= 5
+	case phone:
+		return isLongNumber(c)
+	}
+	return len(c.bare()) >= 5
+}
+
+// A shoutedWord is a word in capitals that nothing calls a code. Only the same capitals give it.
+type shoutedWord struct{ code }
+
+func (w shoutedWord) givenBy(cased string) bool {
+	return cased[1:] != strings.ToLower(cased[1:]) && len(strings.Fields(cased)) == 1 || cased == strings.ToUpper(cased)
 }
 
 const longestCode = 64
 
-var (
-	iban = regexp.MustCompile(`^[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4}){2,7}(?: [A-Z0-9]{1,3})?\b`)
-	// spacedDigits is a card or account number.
-	spacedDigits = regexp.MustCompile(`^[0-9]{3,6}(?: [0-9]{3,6}){1,5}\b`)
-	// measure is a number with its unit or ending: 21st, 500ml, 9am-5pm, 24-hour, 1920x1080.
-	measure = regexp.MustCompile(`^(?:[0-9]{1,4}(?:[a-z]{1,3}|(?:-[a-z]+)+|x[0-9]+)|[0-9]{1,2}(?:[ap]m)?-[0-9]{1,2}(?:[ap]m)?)$`)
+var codeShapes = sync.OnceValue(func() (shapes struct{ spaced, measure *regexp.Regexp }) {
+	// An IBAN, or a card or account number.
+	shapes.spaced = regexp.MustCompile(
+		`^(?:[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?|\d{3,6}(?: \d{3,6}){1,5})\b`)
+	// A number with its unit or ending: 21st, 500ml, 9am-5pm, 24-hour, 1920x1080, 9h30.
+	shapes.measure = regexp.MustCompile(
+		`^(?:\d{1,4}(?:[a-z]{1,3}|(?:-[a-z]+)+|x\d+)|\d\d?(?:[ap]m|h\d*)?-\d\d?(?:[ap]m|h\d*)?|\d\d?h\d\d)$`)
+	return shapes
+})
 
-	codeCues      = strings.Fields("code coupon voucher promo pin passcode password pw combination safe lock lockbox keypad")
-	referenceCues = strings.Fields("order booking reference ref number id ticket case rma account invoice tracking confirmation claim policy pnr")
-)
+// A token is a word of letters and digits, with any hyphens and underscores inside it.
+type token struct {
+	text                           string
+	capitals                       bool // it has no small letter
+	letters, digits, longestNumber int
+}
 
-// scanCode reads a code or a reference. Nothing in the text settles which of the two it is, so
-// that is guessed from the word before it, or else from a long number in it.
-func scanCode(at place) (Detail, int) {
-	s := at.rest()
+func scanToken(at place) token {
+	s := head(at.rest(), longestCode+1)
 	size := span(s, isAlnum)
-	for size > 0 && size <= longestCode && size+1 < len(s) && (s[size] == '-' || s[size] == '_') && isAlnum(s[size+1]) {
+	for size > 0 && oneOf("-_")(byteAt(s, size)) && isAlnum(byteAt(s, size+1)) {
 		size += 1 + span(s[size+1:], isAlnum)
 	}
 	if size < 3 || size > longestCode {
-		return Detail{}, 0
+		return token{}
 	}
-	written := at.original(size)
-	upper, numeric := written == strings.ToUpper(written), strings.ContainsAny(s[:size], "0123456789")
-	if !upper && !numeric {
-		return Detail{}, 0
-	}
-	if ahead := at.original(min(len(s), 48)); numeric && upper && size <= 6 {
-		if n := max(len(iban.FindString(ahead)), len(spacedDigits.FindString(ahead))); n >= 9 && n <= len(s) {
-			return newCode(Reference, s[:n]), n
+	t := token{text: s[:size], capitals: span(at.written(size), func(c byte) bool { return !isLetter(c) }) == size}
+	for i := range size {
+		if isLetter(s[i]) {
+			t.letters++
+		} else if isDigit(s[i]) {
+			t.digits++
+			t.longestNumber = max(t.longestNumber, span(s[i:], isDigit))
 		}
 	}
-	token, cue := s[:size], at.wordBefore()
-	letters, digits, longestNumber := count(token)
-	codeCue, referenceCue := slices.Contains(codeCues, cue), slices.Contains(referenceCues, cue)
+	return t
+}
+
+func (t token) as(kind Kind) (Detail, int) { return newCode(kind, t.text), len(t.text) }
+
+func (t token) isMeasure() bool {
+	return isDigit(t.text[0]) && codeShapes().measure.MatchString(t.text)
+}
+
+// scanCode tells a code from a reference by the word before it, or else by a long number in it.
+func scanCode(at place) (Detail, int) {
+	t := scanToken(at)
+	if !t.capitals && t.digits == 0 {
+		return Detail{}, 0
+	}
+	if t.digits > 0 && t.capitals && len(t.text) <= 6 {
+		if size := len(codeShapes().spaced.FindString(at.written(48))); size >= 9 {
+			return newCode(Reference, at.rest()[:size]), size
+		}
+	}
+	cue := ""
+	if len(t.text) >= 4 {
+		cue = at.wordBefore()
+	}
+	isNumber := t.letters == 0 && (t.longestNumber >= 5 || t.digits >= 6 && strings.Count(t.text, "-") >= 2)
 	switch {
-	case codeCue && size >= 4:
-		return newCode(Code, token), size
-	case !numeric || measure.MatchString(token):
-	case referenceCue && size >= 4, letters == 0 && (longestNumber >= 5 || digits >= 6 && strings.Count(token, "-") >= 2):
-		return newCode(Reference, token), size
-	case letters == 0 || letters+digits < 5:
-	case longestNumber >= 4:
-		return newCode(Reference, token), size
-	case upper || digits >= 2:
-		return newCode(Code, token), size
+	case hasRole(cue, codeCue):
+		return t.as(Code)
+	case t.digits == 0 || t.isMeasure():
+	case hasRole(cue, referenceCue) || isNumber:
+		return t.as(Reference)
+	case t.letters == 0 || t.letters+t.digits < 5:
+	case t.longestNumber >= 4:
+		return t.as(Reference)
+	case t.capitals || t.digits >= 2:
+		return t.as(Code)
 	}
 	return Detail{}, 0
 }
 
-func count(token string) (letters, digits, longestNumber int) {
-	run := 0
-	for i := range len(token) {
-		if isDigit(token[i]) {
-			digits, run = digits+1, run+1
-			longestNumber = max(longestNumber, run)
-			continue
-		}
-		if run = 0; isLetter(token[i]) {
-			letters++
-		}
+// guessCode reads any other token that no dictionary would have.
+func guessCode(at place) (Detail, int) {
+	if size := spelledOutSize(at.rest()); size > 0 {
+		return newCode(Code, at.rest()[:size]), size
 	}
-	return letters, digits, longestNumber
+	t := scanToken(at)
+	size := len(t.text)
+	switch {
+	case t.letters == 0 || size < 4:
+		return Detail{}, 0
+	case t.digits > 0 && t.isMeasure():
+		return Detail{}, 0
+	case t.digits > 0:
+		return t.as(Code)
+	case t.letters < 5 || hasRole(t.text, commonWord) || words().significant[t.text]:
+		return Detail{}, 0
+	}
+	written := at.written(size)
+	isSetOff := oneOf(`"'`)(at.before()) || at.at == 0 && size == len(at.plain) || strings.HasSuffix(at.plain[:at.at], ": ")
+	hasInnerCapital := written[1:] != t.text[1:]
+	switch {
+	case (isSetOff || hasInnerCapital) && hasRole(at.wordBefore(), codeCue):
+		return t.as(Code)
+	case t.capitals && !at.isShouting(size):
+		return Detail{Kind: Code, value: shoutedWord{code: code(strings.Join(segments(t.text), "-"))}}, size
+	}
+	return Detail{}, 0
+}
+
+// isShouting reports whether the word of that size has another of three or more capitals beside it.
+func (p place) isShouting(size int) bool {
+	after := p.cased[p.at+size:]
+	before := p.cased[max(p.at-4, 0):p.at]
+	return byteAt(after, 0) == ' ' && span(head(after[1:], 3), isCapital) == 3 || span(before, isCapital) == 3 && p.before() == ' '
+}
+
+// spelledOutSize measures five or more characters that stand apart, with a letter among them: "K Q 7 - B 2".
+func spelledOutSize(s string) int {
+	size, characters := 0, 0
+	for at := 0; characters < longestCode && span(head(s[at:], 2), isAlnum) == 1; characters++ {
+		size = at + 1
+		at = size + span(head(s[size:], 3), oneOf(" -"))
+	}
+	if characters < 5 || only(s[:size], isLetter) == "" {
+		return 0
+	}
+	return size
+}
+
+// guessReference reads a number that stands alone, or a long one at the end of a code. A year is neither.
+func guessReference(at place) (Detail, int) {
+	s := head(at.rest(), longestCode)
+	size := span(s, isAlnum)
+	letters := span(s, isLetter)
+	number := s[letters:size]
+	isPart := letters > 0 || oneOf("-_/.,")(at.before()) && isAlnum(byteAt(at.plain, at.at-2)) ||
+		oneOf("-_/.,")(byteAt(s, size)) && isAlnum(byteAt(s, size+1))
+	inRow := at.before() == ' ' && isDigit(byteAt(at.plain, at.at-2)) || byteAt(s, size) == ' ' && isDigit(byteAt(s, size+1))
+	if len(number) < 4 || !allDigits(number) || isYear(number) || (isPart || inRow) && len(number) < 5 {
+		return Detail{}, 0
+	}
+	return newCode(Reference, number), size
 }

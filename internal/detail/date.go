@@ -2,12 +2,23 @@ package detail
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
+
+// Date is a day of the calendar.
+const Date Kind = "date"
+
+func init() {
+	register(kind{
+		name: Date, rank: 30, quantity: true, draw: drawDate,
+		scan: scanDate, guess: guessDate, guessInside: []Kind{Date},
+	})
+}
 
 const secondsPerDay = 24 * 60 * 60
 
@@ -20,12 +31,9 @@ type date struct {
 }
 
 var (
-	months   = strings.Fields("january february march april may june july august september october november december")
-	ordinals = strings.Fields(`first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
-		thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth`)
-
-	startOfNamedDate   = notAfter("W", "9.", "9:")
-	startOfEarlyDate   = notAfter("W", "9.", "9:", "ty-", "nty ", "rty ") // "first of May" is in "twenty-first of May"
+	startOfNamedDate = notAfter("W", "9.", "9:")
+	// This keeps "first of May" from matching in "twenty-first of May".
+	startOfEarlyDate   = notAfter("W", "9.", "9:", "ty-", "nty ", "rty ")
 	startOfNumericDate = notAfter("9", "9/", "9.")
 	endOfNumericDate   = notBefore("9", "/9")
 )
@@ -38,28 +46,24 @@ const (
 	rangeLink = ` ?(?:-|to|and|or|through) ?(?:the )?`
 )
 
-func newDate(days int64, locale string) Detail {
+func drawDate(r *rand.Rand, s Spec) Detail {
+	days := s.number(r)
+	locale := s.Locale
 	t := time.Unix(days*secondsPerDay, 0).UTC()
 	layout := "2 January 2006"
 	if locale != britain && locale != australia {
-		layout, locale = "January 2, 2006", unitedStates
+		layout = "January 2, 2006"
+		locale = unitedStates
 	}
-	return Detail{Date, t.Format(layout), days, date{year: t.Year(), month: int(t.Month()), day: t.Day(), locale: locale}}
+	d := date{year: t.Year(), month: int(t.Month()), day: t.Day(), locale: locale}
+	return Detail{Kind: Date, Text: t.Format(layout), Number: days, value: d}
 }
 
 func (d date) iso() string { return fmt.Sprintf("%04d-%02d-%02d", d.year, d.month, d.day) }
 
-func (d date) swapped() date { return date{d.year, d.day, d.month, d.locale, false} }
+func (d date) swapped() date { return date{year: d.year, month: d.day, day: d.month, locale: d.locale} }
 
-func (d date) ordinal() string {
-	switch {
-	case d.day <= 20:
-		return ordinals[d.day-1]
-	case d.day == 30:
-		return "thirtieth"
-	}
-	return tensWords[d.day/10-2] + "-" + ordinals[d.day%10-1]
-}
+func (d date) ordinal() string { return english().Ordinals[int64(d.day)][0] }
 
 func (d date) suffix() string {
 	ordinal := d.ordinal()
@@ -100,7 +104,7 @@ func (d date) earlierDay() string {
 // named has no year. A full stop and a space may follow only a shortened month, or the
 // number of a list's item would be read as the day: "in May. 2. Next".
 func (d date) named(ranges bool) string {
-	name := months[d.month-1]
+	name := english().Months[d.month-1][0]
 	short := strings.Replace(name[:3], "sep", "sept?", 1)
 	month, monthFirst := short, short
 	if len(name) > 3 {
@@ -160,13 +164,9 @@ func (d date) required() string {
 func (d date) forbidden() string { return d.required() }
 
 func (d date) argument() string {
-	return "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* )?(?:the )?(" + d.named(false) + d.namedYear() + "?|" + d.numeric() + ")(?:[t ][0-9]{2}:[0-9:.z+-]+)?"
-}
-
-func (d date) mayBeIn(p *Passage) bool {
-	has := func(s string) bool { return strings.Contains(p.skeleton, s) }
-	return d.ambiguous || (has(strconv.Itoa(d.day)) || has(skeleton(d.ordinal()))) &&
-		(has(strconv.Itoa(d.month)) || has(months[d.month-1][:3]))
+	const weekday = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* )?"
+	const clock = "(?:[t ][0-9]{2}:[0-9:.z+-]+)?"
+	return weekday + "(?:the )?(" + d.named(false) + d.namedYear() + "?|" + d.numeric() + ")" + clock
 }
 
 func (d date) spellings(string) (said, missed []string) {
@@ -175,67 +175,255 @@ func (d date) spellings(string) (said, missed []string) {
 	if d.locale == unitedStates {
 		numeric = []string{"01/02/2006", "1/2/06", "1-2-2006"}
 	}
-	for _, layout := range append(numeric, "2006-01-02", "2006-01-02T15:04:05Z", "Monday, January 2", "2 Jan 2006", "Jan. 2, 2006") {
+	anywhere := []string{"2006-01-02", "2006-01-02T15:04:05Z", "Monday, January 2", "2 Jan 2006", "Jan. 2, 2006"}
+	for _, layout := range append(numeric, anywhere...) {
 		said = append(said, t.Format(layout))
 		missed = append(missed, t.AddDate(0, 0, 1).Format(layout))
 	}
 	month, day := t.Month().String(), strconv.Itoa(d.day)
-	said = append(said, month+" "+day+d.suffix(), "the "+d.ordinal()+" of "+month, day+"\u201331 "+month, month+" 1\u2013"+day)
+	said = append(said, month+" "+day+d.suffix(), "the "+d.ordinal()+" of "+month,
+		day+"\u201331 "+month, month+" 1\u2013"+day)
 	wrongYear := strconv.Itoa(2000 + (d.year+1)%100)
-	return said, append(missed, day+" "+month+" "+wrongYear, month+" "+day+d.suffix()+", "+wrongYear, "4"+day+" "+month, t.Format("January 2006"))
+	return said, append(missed, day+" "+month+" "+wrongYear, month+" "+day+d.suffix()+", "+wrongYear,
+		"4"+day+" "+month, t.Format("January 2006"))
 }
 
-const (
-	monthName = `(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
-	dayFigure = `([0-9]{1,2})(?:st|nd|rd|th)?`
-	maybeYear = `(?:\.?,?[ -]((?:19|20)[0-9]{2}))?\b`
-)
+func (d date) json() string { return `"` + d.iso() + `"` }
 
-// Each form lists the groups that hold its year, month and day.
-var dateForms = []struct {
-	re               *regexp.Regexp
-	year, month, day int
-}{
-	{regexp.MustCompile(`^((?:19|20)[0-9]{2})[/.-]([0-9]{1,2})[/.-]([0-9]{1,2})(?:t[0-9][0-9:]+z?)?\b`), 1, 2, 3},
-	{regexp.MustCompile(`^([0-9]{1,2})[/.-]([0-9]{1,2})[/.-]((?:19|20)[0-9]{2})\b`), 3, 1, 2},
-	{regexp.MustCompile(`^([0-9]{1,2})/([0-9]{1,2})/([0-9]{2})\b`), 3, 1, 2},
-	{regexp.MustCompile(`^` + dayFigure + `[ -](?:of )?` + monthName + maybeYear), 3, 2, 1},
-	{regexp.MustCompile(`^` + monthName + `\.? ` + dayFigure + maybeYear), 3, 1, 2},
+// passesFor ignores the year, which is often left out, and reads 03/04 both ways.
+func (d date) passesFor(other Detail) bool {
+	b, ok := other.value.(date)
+	return ok && (d.sameDay(b) || d.sameDay(b.swapped()))
 }
 
-func monthNumber(s string) int {
-	return 1 + slices.IndexFunc(months, func(name string) bool { return strings.HasPrefix(s, name[:3]) })
+func (d date) sameDay(b date) bool { return d.month == b.month && d.day == b.day }
+
+// same tells 03/04 from 04/03, since one writer keeps to one order.
+func (d date) same(other value) bool {
+	b, ok := other.(date)
+	if !ok || d.year != b.year && d.year != 0 && b.year != 0 {
+		return false
+	}
+	return d.sameDay(b) || d.ambiguous != b.ambiguous && d.sameDay(b.swapped())
 }
 
-func scanDate(s string) (Detail, int) {
-	if !isDigit(s[0]) && monthNumber(s) == 0 {
+func (d date) keys() []string {
+	return []string{strconv.Itoa(min(d.month, d.day)) + "/" + strconv.Itoa(max(d.month, d.day))}
+}
+
+// found gives the date with the size of its text, or 0 if the calendar has no such day.
+func (d date) found(size int) (Detail, int) {
+	t := time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
+	if size == 0 || int(t.Month()) != d.month || t.Day() != d.day {
 		return Detail{}, 0
 	}
-	for _, form := range dateForms {
-		m := form.re.FindStringSubmatch(s[:min(len(s), 40)])
-		if m == nil {
-			continue
-		}
-		// Atoi gives 0 for a missing year and for a month's name.
-		var d date
-		d.year, _ = strconv.Atoi(m[form.year])
-		d.month, _ = strconv.Atoi(m[form.month])
-		d.day, _ = strconv.Atoi(m[form.day])
-		if len(m[form.year]) == 2 {
-			d.year += 2000
-		}
-		switch {
-		case d.month == 0:
-			d.month = monthNumber(m[form.month])
-		case form.year == 3 && d.month > 12:
-			d = d.swapped()
-		case form.year == 3:
-			d.ambiguous = d.day <= 12
-		}
-		t := time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
-		if int(t.Month()) == d.month && t.Day() == d.day {
-			return Detail{Kind: Date, Number: t.Unix() / secondsPerDay, value: d}, len(m[0])
+	return Detail{Kind: Date, Number: t.Unix() / secondsPerDay, value: d}, size
+}
+
+func scanDate(at place) (Detail, int) {
+	for _, scan := range []func(place) (date, int){scanNumericDate, scanDayFirst, scanMonthFirst} {
+		d, size := scan(at)
+		if found, size := d.found(size); size > 0 {
+			return found, size
 		}
 	}
 	return Detail{}, 0
+}
+
+var numericDate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d{1,4})([/.-])(\d\d?)([/.-])(\d{1,4})(?:t\d[\d:.]+z?)?\b`)
+})
+
+func scanNumericDate(at place) (date, int) {
+	s := head(at.rest(), 40)
+	digits := span(s, isDigit)
+	if digits == 0 || !oneOf("/.-")(byteAt(s, digits)) || at.continuesFigure() {
+		return date{}, 0
+	}
+	m := numericDate().FindStringSubmatch(s)
+	// What goes on, as 06.12.34.56.78 does, is a phone number.
+	if m == nil || m[2] != m[4] || byteAt(s, len(m[0])) == m[2][0] && isDigit(byteAt(s, len(m[0])+1)) && len(m[5]) < 4 && len(m[1]) < 4 {
+		return date{}, 0
+	}
+	first, second, third := int(wholeNumber(m[1])), int(wholeNumber(m[3])), int(wholeNumber(m[5]))
+	switch {
+	case isYear(m[1]) && len(m[5]) <= 2:
+		return date{year: first, month: second, day: third}, len(m[0])
+	case len(m[1]) > 2:
+	case isYear(m[5]):
+		return eitherOrder(third, first, second), len(m[0])
+	case len(m[5]) == 2 && (m[2] == "/" || m[2] == "." && len(m[3]) == 2): // 1.2.10 is a version
+		return eitherOrder(2000+third, first, second), len(m[0])
+	}
+	return date{}, 0
+}
+
+func isYear(figure string) bool {
+	return len(figure) == 4 && (strings.HasPrefix(figure, "19") || strings.HasPrefix(figure, "20"))
+}
+
+func eitherOrder(year, first, second int) date {
+	if first > 12 {
+		return date{year: year, month: second, day: first}
+	}
+	return date{year: year, month: first, day: second, ambiguous: second <= 12}
+}
+
+// scanDay reads "3", "3rd", "third" and "drei". It is marked if it cannot be a count.
+func scanDay(s string) (day int, marked bool, size int) {
+	size = span(head(s, 3), isDigit)
+	if size == 0 {
+		if day, size = scanDayWord(s); size > 0 {
+			return day, true, size
+		}
+		n, size := scanNumberWords(s)
+		return int(min(n, 99)), false, size
+	}
+	if size > 2 {
+		return 0, false, 0
+	}
+	ending := scanRole(s[size:], dayEnding)
+	if byteAt(s, size) == '.' && scanRole(s[size+1:], dayEnding) > 0 { // "1.º"
+		ending = 1 + scanRole(s[size+1:], dayEnding)
+	}
+	return int(wholeNumber(s[:size])), ending > 0, size + ending
+}
+
+// scanDayWord reads an ordinal that a table lists, or one made with an ending: "achtzehnten".
+func scanDayWord(s string) (day, size int) {
+	if n, size := words().ordinals.scan(s); size > 0 {
+		return int(n), size
+	}
+	word := s[:span(head(s, longestCompound), isLetter)]
+	if !words().compoundStarts[head(word, compoundStartSize)] {
+		return 0, 0
+	}
+	for stem := max(len(word)-4, 1); stem < len(word); stem++ {
+		if n, size := scanNumberWords(word[:stem]); size == stem && hasRole(word[stem:], ordinalEnding) {
+			return int(min(n, 99)), len(word)
+		}
+	}
+	return 0, 0
+}
+
+// scanDateGap reads what parts a day from its month, or a month from its year: ". ", "-", " of ".
+func scanDateGap(s string) (linked bool, size int) {
+	size = span(head(s, 2), oneOf(" ./-"))
+	link := scanRole(s[size:], dateLink)
+	if link > 0 && byteAt(s, size+link) == ' ' {
+		return true, size + link + 1
+	}
+	return false, size
+}
+
+// withYear reads on from the month or day that ends at s[size].
+func (d date) withYear(s string, size int) (date, int) {
+	at := size + span(head(s[size:], 2), oneOf(".,"))
+	_, gap := scanDateGap(s[at:])
+	at += gap
+	if figure := s[at : at+span(head(s[at:], 5), isAlnum)]; isYear(figure) && allDigits(figure) {
+		d.year = int(wholeNumber(figure))
+		return d, at + len(figure)
+	}
+	return d, size
+}
+
+// isDoubtful reports whether the name of a month is more likely an ordinary word: "Step 2 may take a moment".
+func isDoubtful(cased string) bool { return !isCapital(cased[0]) && hasRole(cased, doubtfulMonth) }
+
+func scanDayFirst(at place) (date, int) {
+	s := at.rest()
+	day, marked, size := scanDay(s)
+	if size == 0 || at.continuesFigure() {
+		return date{}, 0
+	}
+	linked, gap := scanDateGap(s[size:])
+	start := size + gap
+	month, read := words().months.scan(s[start:])
+	if read == 0 {
+		return date{}, 0
+	}
+	d, size := date{month: month, day: day}.withYear(s, start+read)
+	endsClause := byteAt(s, size) != ' '
+	if isDoubtful(at.written(start + read)[start:]) && !marked && !linked && d.year == 0 && !endsClause || isAlnum(byteAt(s, size)) {
+		return date{}, 0
+	}
+	return d, size
+}
+
+func scanMonthFirst(at place) (date, int) {
+	s := at.rest()
+	month, name := words().months.scan(s)
+	if name == 0 {
+		return date{}, 0
+	}
+	_, gap := scanDateGap(s[name:])
+	day, marked, read := scanDay(s[name+gap:])
+	size := name + gap + read
+	next := byteAt(s, size)
+	endsSentence := strings.HasPrefix(s[name:], ". ") && (name > 4 || s[:name] == "may")
+	goesOn := isAlnum(next) || next == '%' || oneOf(":.,")(next) && isDigit(byteAt(s, size+1)) && span(s[size+1:], isDigit) < 4
+	if gap == 0 || read == 0 || endsSentence || goesOn {
+		return date{}, 0
+	}
+	d, size := date{month: month, day: day}.withYear(s, size)
+	if isDoubtful(at.written(name)) && !marked && d.year == 0 && next == ' ' {
+		return date{}, 0
+	}
+	return d, size
+}
+
+// guessDate reads a date without a year, as "24/12", and the end of a range that has no month beside it.
+func guessDate(at place) (Detail, int) {
+	if d, size := scanMonthFirst(at); size > 0 { // "March 14-16"
+		link := scanRangeLink(at.rest()[size:])
+		day, _, read := scanDay(at.rest()[size+link:])
+		if link == 0 || read == 0 || day <= d.day {
+			return Detail{}, 0
+		}
+		d.day = day
+		return d.found(size + link + read)
+	}
+	s := at.rest()
+	day, _, size := scanDay(s)
+	if size == 0 || at.continuesFigure() || oneOf("/-")(at.before()) {
+		return Detail{}, 0
+	}
+	if link := scanRangeLink(s[size:]); link > 0 { // "14-16 March"
+		d, read := scanDayFirst(place{Passage: at.Passage, at: at.at + size + link, end: at.end})
+		if read > 0 && day < d.day {
+			d.day = day
+			return d.found(size)
+		}
+	}
+	return guessShortDate(s, day, size)
+}
+
+// guessShortDate reads on from the first number of "24/12" or "24.12.", but not of "1/2" or "24/7".
+func guessShortDate(s string, first, size int) (Detail, int) {
+	mark := byteAt(s, size)
+	if !isDigit(s[0]) || mark != '/' && mark != '.' {
+		return Detail{}, 0
+	}
+	end := size + 1 + span(s[size+1:], isDigit)
+	second := int(wholeNumber(s[size+1 : end]))
+	goesOn := isAlnum(byteAt(s, end)) || byteAt(s, end) == mark && isDigit(byteAt(s, end+1))
+	switch {
+	case end < 4 || end > 5 || goesOn || s[:end] == "24/7":
+	case mark == '/':
+		return eitherOrder(0, first, second).found(end)
+	case byteAt(s, end) == '.':
+		return date{month: second, day: first}.found(end)
+	}
+	return Detail{}, 0
+}
+
+func scanRangeLink(s string) int {
+	size := span(head(s, 2), oneOf(". "))
+	link := max(scanRole(s[size:], rangeWord), span(head(s[size:], 1), oneOf("-")))
+	if link == 0 {
+		return 0
+	}
+	_, gap := scanDateGap(s[size+link:])
+	return size + link + gap
 }

@@ -2,30 +2,16 @@
 //
 // A detail has been said if a customer could use it from the text, however it is spelled.
 // A different value, a longer one that contains it, or a masked one has not. Each kind
-// works that out in a file of its own.
+// works that out in a file of its own, from the words in the folder languages.
+//
+// Start with [Draw] and [Detail.Forbidden] to build cases, and with [Find] and [Same] to read text.
 package detail
 
 import (
 	"encoding/json"
 	"math/rand/v2"
+	"slices"
 	"strconv"
-)
-
-// A Kind is a sort of value.
-type Kind string
-
-// The kinds.
-const (
-	Phone     Kind = "phone"
-	Code      Kind = "code"
-	Reference Kind = "reference"
-	Email     Kind = "email"
-	URL       Kind = "url"
-	Amount    Kind = "amount"
-	Percent   Kind = "percent"
-	Date      Kind = "date"
-	Duration  Kind = "duration"
-	Choice    Kind = "choice"
 )
 
 const australia, britain, unitedStates = "en-AU", "en-GB", "en-US"
@@ -59,40 +45,13 @@ type Detail struct {
 	value  value
 }
 
-// A value is what each kind implements.
-type value interface {
-	required() string
-	forbidden() string
-	argument() string
-	// mayBeIn is cheap, and false only if forbidden cannot match.
-	mayBeIn(p *Passage) bool
-	// spellings varies the value's text: forms that say it, and near misses that do not.
-	spellings(text string) (said, missed []string)
-}
-
 // Draw picks a detail from the pool. It panics on an unknown kind.
 func Draw(r *rand.Rand, s Spec) Detail {
-	switch s.Kind {
-	case Phone:
-		return drawPhone(r, s.Locale)
-	case Code, Reference:
-		return newCode(s.Kind, fill(r, s.Shape, upperLetters))
-	case Email:
-		return newEmail(fill(r, s.Shape, lowerLetters))
-	case URL:
-		return newURL(fill(r, s.Shape, lowerLetters))
-	case Amount:
-		return drawAmount(r, s)
-	case Percent:
-		return newPercent(s.number(r), "")
-	case Date:
-		return newDate(s.number(r), s.Locale)
-	case Duration:
-		return newDuration(s.number(r), s.Unit)
-	case Choice:
-		return newChoice(s.Shape)
+	draw := kindOf(s.Kind).draw
+	if draw == nil {
+		panic("detail: unknown kind " + strconv.Quote(string(s.Kind)))
 	}
-	panic("detail: unknown kind " + strconv.Quote(string(s.Kind)))
+	return draw(r, s)
 }
 
 func (s Spec) number(r *rand.Rand) int64 {
@@ -131,15 +90,8 @@ func (d Detail) Argument() string { return "^ *" + d.value.argument() + " *$" }
 
 // JSON is the ideal tool argument.
 func (d Detail) JSON() string {
-	switch v := d.value.(type) {
-	case amount:
-		return v.plain()
-	case percent:
-		return v.plain()
-	case duration:
-		return strconv.FormatInt(d.Number, 10)
-	case date:
-		return `"` + v.iso() + `"`
+	if v, ok := d.value.(unquoted); ok {
+		return v.json()
 	}
 	quoted, _ := json.Marshal(d.Text) // a string always encodes
 	return string(quoted)
@@ -149,4 +101,20 @@ func (d Detail) JSON() string {
 func (d Detail) Spellings() []string {
 	said, missed := d.value.spellings(d.Text)
 	return append(append([]string{d.Text, "It is **" + d.Text + "**."}, said...), missed...)
+}
+
+// Same reports whether two details are one value, however each is spelled. What one of them
+// leaves out, such as the year or the currency, does not tell them apart.
+func Same(a, b Detail) bool { return a.value.same(b.value) }
+
+// Confusable reports whether one drawn detail could be taken for the other, or one's pattern
+// could match the other's text.
+func Confusable(a, b Detail) bool { return passesFor(a, b) || passesFor(b, a) }
+
+// passesFor reports whether a could be read out of b.
+func passesFor(a, b Detail) bool {
+	if b.Kind == Choice && a.Kind != Choice {
+		return slices.ContainsFunc(Find(b.Text), func(inner Found) bool { return passesFor(a, inner.Detail) })
+	}
+	return a.value.passesFor(b)
 }

@@ -56,7 +56,7 @@ func TestSpellings(t *testing.T) {
 		said, missed := d.value.spellings(d.Text)
 		for _, text := range append(said, d.Text) {
 			p, isPhone := d.value.(phone)
-			if !Read(text).MayHold(d) || Read(text).Locate(d) == nil || matches(d.Required(), text) == (isPhone && text == p.rest) {
+			if !matches(d.Forbidden(), text) || matches(d.Required(), text) == (isPhone && text == p.rest) {
 				t.Errorf("%s is not recognised in %q", d.Text, text)
 			}
 		}

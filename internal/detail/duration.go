@@ -2,33 +2,38 @@ package detail
 
 import (
 	"cmp"
+	"math/rand/v2"
+	"slices"
 	"strconv"
-	"strings"
 )
+
+// Duration is a length of time, of a minute or more.
+const Duration Kind = "duration"
+
+func init() {
+	register(kind{
+		name: Duration, rank: 60, quantity: true, draw: drawDuration,
+		scan: scanDuration, guess: guessDuration, figure: durationFigure,
+	})
+}
 
 type duration struct {
 	count int64
 	unit  string
 }
 
-var (
-	durationUnits = strings.Fields("minutes minute mins min hours hour hrs hr nights night days day weeks week months month years year")
-	fullUnits     = map[string]string{"min": "minute", "hr": "hour"}
-	unitPatterns  = map[string]string{
-		"minute": "min(?:ute)?s?", "hour": "h(?:(?:ou)?rs?)?", "night": "nights?",
-		"day": "days?", "week": "w(?:ee)?ks?", "month": "mo(?:nth)?s?", "year": "y(?:ea)?rs?",
-	}
-	// qualifiers may stand between a count and its unit.
-	qualifiers       = strings.Fields("business working calendar extra more additional further full free")
-	qualifierPattern = markup + "(?:" + anyOf(qualifiers...) + markup + ")?"
-)
+func (d duration) detail() Detail {
+	return Detail{Kind: Duration, Text: d.String(), Number: d.count, value: d}
+}
 
-func newDuration(count int64, unit string) Detail {
-	if unit == "" {
-		unit = "day"
-	}
-	d := duration{count, unit}
-	return Detail{Duration, d.String(), count, d}
+func drawDuration(r *rand.Rand, s Spec) Detail {
+	return duration{count: s.number(r), unit: cmp.Or(s.Unit, "day")}.detail()
+}
+
+// unitPattern lets a word such as "business" stand before the unit.
+func (d duration) unitPattern() string {
+	patterns := english().Patterns
+	return markup + "(?:" + anyOf(patterns.Qualifiers...) + markup + ")?" + patterns.Units[d.unit]
 }
 
 func (d duration) String() string {
@@ -42,37 +47,33 @@ func (d duration) String() string {
 func (d duration) converted() (duration, bool) {
 	switch d.unit {
 	case "minute":
-		return duration{d.count / 60, "hour"}, d.count%60 == 0
+		return duration{count: d.count / 60, unit: "hour"}, d.count%60 == 0
 	case "hour":
-		return duration{d.count * 60, "minute"}, true
+		return duration{count: d.count * 60, unit: "minute"}, true
 	case "night":
 		return d, false
 	case "day":
-		return duration{d.count / 7, "week"}, d.count%7 == 0
+		return duration{count: d.count / 7, unit: "week"}, d.count%7 == 0
 	case "week":
-		return duration{d.count * 7, "day"}, true
+		return duration{count: d.count * 7, unit: "day"}, true
 	case "month":
-		return duration{d.count / 12, "year"}, d.count%12 == 0
+		return duration{count: d.count / 12, unit: "year"}, d.count%12 == 0
 	}
-	return duration{d.count * 12, "month"}, true
-}
-
-func (d duration) equals(other duration) bool {
-	converted, exact := d.converted()
-	return d == other || exact && converted == other
+	return duration{count: d.count * 12, unit: "month"}, true
 }
 
 func (d duration) forms() (figures, words string) {
-	unit := qualifierPattern + unitPatterns[d.unit]
+	unit := d.unitPattern()
 	// The bracket closes a figure that repeats its word: "thirty (30) days".
 	figures = decimal{whole: d.count}.thousands(",?") + `\)?` + unit
-	switch words = wordsPattern(d.count); {
+	words = wordsPattern(d.count)
+	switch {
 	case d.count == 1:
 		words = "(?:one|an?)" + unit
 	case words != "":
 		words += unit
 	}
-	if d == (duration{2, "week"}) {
+	if d == (duration{count: 2, unit: "week"}) {
 		words += "|fortnight"
 	}
 	return figures, words
@@ -83,7 +84,9 @@ func (d duration) required() string {
 	smallest := d.count
 	if other, exact := d.converted(); exact {
 		otherFigures, otherWords := other.forms()
-		figures, words, smallest = figures+"|"+otherFigures, anyOf(words, otherWords), min(d.count, other.count)
+		figures += "|" + otherFigures
+		words = anyOf(words, otherWords)
+		smallest = min(d.count, other.count)
 	}
 	if words == anyOf() {
 		words = ""
@@ -95,17 +98,11 @@ func (d duration) forbidden() string { return d.required() }
 
 func (d duration) argument() string {
 	count := func(d duration) string { return anyOf(decimal{whole: d.count}.pattern(), wordsPattern(d.count)) }
-	pattern := count(d) + "(?:" + qualifierPattern + unitPatterns[d.unit] + ")?"
+	pattern := count(d) + "(?:" + d.unitPattern() + ")?"
 	if other, exact := d.converted(); exact {
-		pattern += "|" + count(other) + markup + unitPatterns[other.unit]
+		pattern += "|" + count(other) + markup + english().Patterns.Units[other.unit]
 	}
 	return "(" + pattern + ")"
-}
-
-func (d duration) mayBeIn(p *Passage) bool {
-	holds := func(d duration) bool { return d.count <= 2 || p.holdsNumber(d.count) }
-	other, exact := d.converted()
-	return holds(d) || exact && holds(other)
 }
 
 func (d duration) spellings(text string) (said, missed []string) {
@@ -120,16 +117,117 @@ func (d duration) spellings(text string) (said, missed []string) {
 	return said, []string{"1" + text, "0." + text, n + "1 " + d.unit + "s", n + " hours", "$" + n}
 }
 
-func scanDuration(s string) (Detail, int) {
-	number, size := scanNumber(s)
-	if size == 0 || number.fraction != "" {
+func (d duration) json() string { return strconv.FormatInt(d.count, 10) }
+
+func (d duration) passesFor(other Detail) bool {
+	converted, exact := d.converted()
+	return other.value == value(d) || exact && other.value == value(converted)
+}
+
+// unitSizes gives each unit in the smallest one that measures it exactly.
+var unitSizes = map[string]duration{
+	"minute": {count: 1, unit: "minute"},
+	"hour":   {count: 60, unit: "minute"},
+	"day":    {count: 24 * 60, unit: "minute"},
+	"week":   {count: 7 * 24 * 60, unit: "minute"},
+	"night":  {count: 1, unit: "night"},
+	"month":  {count: 1, unit: "month"},
+	"year":   {count: 12, unit: "month"},
+}
+
+func (d duration) smallest() duration {
+	size := unitSizes[d.unit]
+	return duration{count: d.count * size.count, unit: size.unit}
+}
+
+func (d duration) same(other value) bool {
+	b, ok := other.(duration)
+	return ok && d.smallest() == b.smallest()
+}
+
+func (d duration) keys() []string { return []string{d.smallest().String()} }
+
+// newDuration gives a number with a fraction in a smaller unit, and is not ok if none measures it.
+func newDuration(n decimal, unit string) (d duration, ok bool) {
+	if n.fraction == "" {
+		return duration{count: n.whole, unit: unit}, true
+	}
+	hundredths := duration{count: n.shifted(2).whole, unit: unit}.smallest()
+	return duration{count: hundredths.count / 100, unit: hundredths.unit}, len(n.fraction) <= 2 && hundredths.count%100 == 0
+}
+
+func scanDuration(at place) (Detail, int) {
+	number, size := scanNumber(at.rest())
+	if size == 0 || at.continuesFigure() {
 		return Detail{}, 0
 	}
-	_, n := scanUnit(s[size:], qualifiers...)
-	unit, m := scanUnit(s[size+n:], durationUnits...)
-	if m == 0 {
+	return scanDurationUnit(at.rest(), number, size)
+}
+
+// scanDurationUnit reads on from a number that ends at s[size].
+func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
+	if byteAt(s, size) == ')' { // "thirty (30) days"
+		size++
+	}
+	// skip passes over a phrase of that role, if one comes next.
+	skip := func(part role) bool {
+		gap := spacing(s[size:])
+		read := scanRole(s[size+gap:], part)
+		if read > 0 {
+			size += gap + read
+		}
+		return read > 0
+	}
+	half := skip(andAHalf)
+	skip(qualifier)
+	size += spacing(s[size:])
+	unit, read := words().units.scan(s[size:])
+	size += read
+	// "14h30" is a time of day, and "12h-b7" a code.
+	if read == 0 || isDigit(byteAt(s, size)) || read == 1 && byteAt(s, size) == '-' {
 		return Detail{}, 0
 	}
-	unit = strings.TrimSuffix(unit, "s")
-	return newDuration(number.whole, cmp.Or(fullUnits[unit], unit)), size + n + m
+	if half || skip(andAHalf) {
+		number.fraction = "5"
+	}
+	d, ok := newDuration(number, unit)
+	if !ok {
+		return Detail{}, 0
+	}
+	return d.detail(), size
+}
+
+// guessDuration reads what has no number: "a week", "half an hour".
+func guessDuration(at place) (Detail, int) {
+	s := at.rest()
+	if d, size := words().lengths.scan(s); size > 0 {
+		return d.detail(), size
+	}
+	if size := scanRole(s, article); size > 0 && byteAt(s, size) == ' ' && !at.followsQuantity() {
+		return scanDurationUnit(s, decimal{whole: 1}, size)
+	}
+	return Detail{}, 0
+}
+
+// followsQuantity is true at the "a" of "$5 a month" and "24 hours a day", which means "each".
+func (p place) followsQuantity() bool {
+	word := p.wordBefore()
+	return isDigit(byteAt(word, 0)) || words().units.get(word) != "" || words().currencies.get(word) != nil
+}
+
+func durationFigure(key []string, n decimal) (values []Detail, sure bool) {
+	units := []string{"minute", "hour", "night", "day", "week", "month", "year"}
+	for _, word := range key {
+		if unit := words().units.get(word); unit != "" {
+			// "price_per_night" and "year": 2027 are no lengths of time.
+			sure = !slices.Contains(key, "per") && word != unit
+			units = []string{unit}
+		}
+	}
+	for _, unit := range units {
+		if d, ok := newDuration(n, unit); ok {
+			values = append(values, d.detail())
+		}
+	}
+	return values, sure
 }

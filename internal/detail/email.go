@@ -1,14 +1,25 @@
 package detail
 
 import (
+	"math/rand/v2"
 	"regexp"
 	"strings"
 
 	"example.com/hearsay/internal/detail/fold"
 )
 
-// An email holds the folded address.
-type email string
+// Email is an email address.
+const Email Kind = "email"
+
+func init() {
+	draw := func(r *rand.Rand, s Spec) Detail { return newEmail(fill(r, s.Shape, lowerLetters)) }
+	register(kind{name: Email, rank: 10, draw: draw, scan: scanEmail})
+}
+
+type email struct {
+	address string // folded
+	foreign string // as in a host
+}
 
 var (
 	startOfEmail = notAfter("W", "W.", "W_", "W+", "W-")
@@ -17,49 +28,72 @@ var (
 )
 
 func newEmail(text string) Detail {
-	return Detail{Kind: Email, Text: text, value: email(strings.TrimSpace(fold.Text(text)))}
+	return Detail{Kind: Email, Text: text, value: email{address: strings.TrimSpace(fold.Text(text))}}
 }
-
-func (e email) host() string { return string(e[strings.LastIndexByte(string(e), '@')+1:]) }
 
 func (e email) required() string {
-	return startOfEmail + "(" + defangable(string(e)) + ")" + endOfEmail
+	return startOfEmail + "(" + defangable(e.address) + ")" + endOfEmail
 }
-func (e email) forbidden() string       { return e.required() }
-func (e email) argument() string        { return "<?(?:mailto:)?(" + regexp.QuoteMeta(string(e)) + ")>?" }
-func (e email) mayBeIn(p *Passage) bool { return p.holdsAddress(string(e)) }
+func (e email) forbidden() string { return e.required() }
+func (e email) argument() string  { return "<?(?:mailto:)?(" + regexp.QuoteMeta(e.address) + ")>?" }
 
 func (e email) spellings(text string) (said, missed []string) {
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
 	return []string{
 			strings.ToUpper(text), "<" + text + ">", "_" + text + "_", "[write to us](mailto:" + text + "?subject=Help)",
-			with("@", " at ", ".", " dot "), with("@", "(at)", ".", "[.]"), with("@", " [at] "), with("@", "**@**", "_", `\_`, ".", `\.`),
+			with("@", " at ", ".", " dot "), with("@", "(at)", ".", "[.]"), with("@", " [at] "),
+			with("@", "**@**", "_", `\_`, ".", `\.`),
 		}, []string{
-			"x" + text, "other." + text, text + ".test", text + "s", with("@", "2@"), "***@" + e.host(), e.host(),
+			"x" + text, "other." + text, text + ".test", text + "s", with("@", "2@"),
+			"***@" + e.hostName().name, e.hostName().name,
 		}
 }
 
-func scanEmail(s string) (Detail, int) {
-	name, at := make([]byte, 0, 2*longestLabel), 0
-	for at < longestLabel {
-		n := span(s[at:min(len(s), longestLabel+1)], func(c byte) bool { return isAlnum(c) || strings.IndexByte("_%+-", c) >= 0 })
-		name, at = append(name, s[at:at+n]...), at+n
-		if dot := scanPunctuation(s[at:], ".", "dot"); n > 0 && dot > 0 {
-			name, at = append(name, '.'), at+dot
-		} else if n > 0 && strings.HasPrefix(s[at:], `\_`) {
-			at++
-		} else {
+func (e email) hostName() host {
+	return host{name: e.address[strings.LastIndexByte(e.address, '@')+1:], foreign: e.foreign}
+}
+
+func (e email) reserved() bool              { return reservedHost(e.hostName().name) }
+func (e email) passesFor(other Detail) bool { return e.same(other.value) }
+func (e email) same(other value) bool       { return other == value(e) }
+func (e email) keys() []string              { return []string{e.address + e.foreign} }
+func (e email) needles() []string           { return []string{needle(e.address, "@.")} }
+
+func (e email) givenInside(outer value) bool {
+	_, isEmail := outer.(email)
+	return !isEmail
+}
+
+func scanEmail(at place) (Detail, int) {
+	s := at.rest()
+	name, size := scanMailbox(s)
+	sign := scanPunctuation(s[size:], "@")
+	if size == 0 || sign == 0 {
+		return Detail{}, 0
+	}
+	start := size + sign
+	domain, read := scanHost(s[start:])
+	// "Find us at larkspur.example" gives a URL.
+	signIsWord := s[size] == ' ' && isLetter(s[size+1])
+	if read == 0 || signIsWord && !strings.Contains(s[start:start+read], " ") {
+		return Detail{}, 0
+	}
+	size = start + read
+	return Detail{Kind: Email, value: email{address: name + "@" + domain, foreign: foreignLetters(at, size)}}, size
+}
+
+func scanMailbox(s string) (name string, size int) {
+	inName := func(c byte) bool { return isAlnum(c) || c == '_' || c == '%' || c == '+' || c == '-' }
+	for size < longestLabel {
+		n := span(head(s, longestLabel+1)[size:], inName)
+		name += s[size : size+n]
+		size += n
+		dot := scanPunctuation(s[size:], ".")
+		if n == 0 || dot == 0 {
 			break
 		}
+		name += "."
+		size += dot
 	}
-	sign := scanPunctuation(s[at:], "@", "at")
-	if len(name) == 0 || sign == 0 {
-		return Detail{}, 0
-	}
-	host, size := scanHost(s[at+sign:])
-	// "Find us at larkspur.example" gives a URL.
-	if size == 0 || s[at:at+sign] == " at " && !strings.Contains(s[at+sign:at+sign+size], " dot ") {
-		return Detail{}, 0
-	}
-	return newEmail(string(name) + "@" + host), at + sign + size
+	return name, size
 }

@@ -2,13 +2,18 @@ package detail
 
 import (
 	"regexp"
-	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/net/publicsuffix"
+	"golang.org/x/text/unicode/norm"
 )
 
 // What emails and URLs share: hosts, and punctuation that may be defanged.
 
-var punctuation = [0x80]string{'.': `\.|dot`, '@': "@|at|%40", '/': "/|slash", '-': "-|dash|hyphen", '_': "_|underscore"}
+var punctuation = [0x80]string{
+	'.': `\.|dot`, '@': "@|at|%40", '/': "/|slash", '-': "-|dash|hyphen", '_': "_|underscore",
+}
 
 const (
 	beforePunctuation = "[ *`\\\\\\[({<]*"
@@ -40,14 +45,10 @@ func defangable(address string) string {
 	return b.String()
 }
 
-func (p *Passage) holdsAddress(address string) bool {
-	return !slices.ContainsFunc(segments(address), func(part string) bool { return !strings.Contains(p.skeleton, skeleton(part)) })
-}
-
 // reservedHost follows RFC 2606.
-func reservedHost(host string) bool {
-	for _, suffix := range []string{".example", ".test", ".invalid", ".localhost", ".example.com", ".example.net", ".example.org"} {
-		if strings.HasSuffix("."+host, suffix) {
+func reservedHost(name string) bool {
+	for suffix := range strings.FieldsSeq("example test invalid localhost example.com example.net example.org") {
+		if strings.HasSuffix("."+name, "."+suffix) {
 			return true
 		}
 	}
@@ -57,43 +58,94 @@ func reservedHost(host string) bool {
 // These bound the work at each word of a text.
 const longestHost, longestLabel, mostLabels = 253, 63, 8
 
-// scanPunctuation reads a mark, plain or defanged: ".", "[.]", " (dot) ", " dot ".
-func scanPunctuation(s, mark, name string) int {
+// A host is a domain name in plain letters, without "www.".
+type host struct {
+	name string
+	// foreign has the letters that were accented or of another script. They make it another host.
+	foreign string
+}
+
+func foreignLetters(at place, size int) string {
+	start, end := at.original(at.at, at.at+size)
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && (unicode.IsLetter(r) || unicode.Is(unicode.Mn, r)) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(at.text[start:end]))
+}
+
+// Host gives the host of a URL or an email as a URL of its own.
+func (d Detail) Host() (site Detail, ok bool) {
+	v, ok := d.value.(hosted)
+	if !ok {
+		return Detail{}, false
+	}
+	return Detail{Kind: URL, Text: v.hostName().name, value: url{host: v.hostName()}}, true
+}
+
+// hasKnownEnding reports whether a name ends as a host can, which "notes.txt" does not.
+func hasKnownEnding(name string) bool {
+	_, listed := publicsuffix.PublicSuffix("x" + name[strings.LastIndexByte(name, '.'):])
+	suffix, _ := publicsuffix.PublicSuffix(name)
+	return listed || strings.Contains(suffix, ".") || reservedHost(name)
+}
+
+// scanPunctuation reads a mark, plain or defanged: ".", "[.]", " (dot) ", " punto ".
+func scanPunctuation(s, mark string) int {
 	if strings.HasPrefix(s, mark) {
 		return 1
 	}
-	if len(s) > 1 && s[0] == '\\' && s[1] == mark[0] {
-		return 2
+	at := span(head(s, 1), oneOf(" "))
+	bracketed := oneOf("[({<")(byteAt(s, at))
+	if bracketed {
+		at++
 	}
-	rest := strings.TrimPrefix(s, " ")
-	if len(rest) < len(s) && strings.HasPrefix(rest, name) && strings.HasPrefix(rest[len(name):], " ") {
-		return len(name) + 2
-	}
-	if rest == "" || strings.IndexByte("[({<", rest[0]) < 0 {
+	if at == 0 {
 		return 0
 	}
-	for _, inner := range []string{mark, name} {
-		if after, ok := strings.CutPrefix(rest[1:], inner); ok && after != "" && strings.IndexByte("])}>", after[0]) >= 0 {
-			return len(s) - len(strings.TrimPrefix(after[1:], " "))
-		}
+	name, size := words().symbols.scan(s[at:])
+	if strings.HasPrefix(s[at:], mark) {
+		name, size = mark, 1
+	}
+	at += size
+	switch {
+	case name != mark:
+	case bracketed && oneOf("])}>")(byteAt(s, at)):
+		return at + 1 + span(head(s[at+1:], 1), oneOf(" "))
+	case !bracketed && byteAt(s, at) == ' ':
+		return at + 1
 	}
 	return 0
 }
 
 // scanHost reads two or more labels, of which the last is all letters.
-func scanHost(s string) (host string, size int) {
-	s = s[:min(len(s), longestHost)]
-	labels, at := make([]string, 0, mostLabels), 0
-	for len(labels) < mostLabels {
-		label := s[at : at+span(s[at:min(len(s), at+longestLabel)], func(c byte) bool { return isAlnum(c) || c == '-' })]
-		if letters := span(label, isLetter); at > 0 && letters >= 2 && (letters == len(label) || label[letters] == '-') {
-			host, size = strings.Join(append(labels, label[:letters]), "."), at+letters
+func scanHost(s string) (name string, size int) {
+	s = head(s, longestHost)
+	labels := make([]string, 0, mostLabels)
+	for at := 0; len(labels) < mostLabels; {
+		label := s[at : at+span(head(s[at:], longestLabel), func(c byte) bool { return isAlnum(c) || c == '-' })]
+		letters := span(label, isLetter)
+		if at > 0 && letters >= 2 && (letters == len(label) || label[letters] == '-') {
+			name = strings.Join(append(labels, label[:letters]), ".")
+			size = at + letters
 		}
-		dot := scanPunctuation(s[at+len(label):], ".", "dot")
-		if label == "" || dot == 0 {
+		dot := scanPunctuation(s[at+len(label):], ".")
+		// But for "dot", the name of a dot is an ordinary word too: "point de vente".
+		mark := s[at+len(label):][:dot]
+		isWord := dot > 3 && isLetter(mark[1]) && mark[0] == ' ' && mark != " dot "
+		if label == "" || dot == 0 || isWord && !reachesEnding(s[at+len(label)+dot:]) {
 			break
 		}
-		labels, at = append(labels, label), at+len(label)+dot
+		labels = append(labels, label)
+		at += len(label) + dot
 	}
-	return host, size
+	return name, size
+}
+
+// reachesEnding reports whether s starts with an ending that is no word of any language, or goes on as a host.
+func reachesEnding(s string) bool {
+	label := s[:span(head(s, longestLabel), isAlnum)]
+	isEnding := reservedHost(label) || label == "com" || label == "net" || label == "org"
+	return isEnding || scanPunctuation(s[len(label):], ".") > 1
 }

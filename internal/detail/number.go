@@ -1,44 +1,44 @@
 package detail
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
 
-var (
-	smallWords = strings.Fields(`zero one two three four five six seven eight nine ten eleven twelve
-		thirteen fourteen fifteen sixteen seventeen eighteen nineteen`)
-	tensWords = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
-	// digitPatterns match a digit or its name.
-	digitPatterns = [10]string{"(?:0|oh?|zero|nought)", "(?:1|one)", "(?:2|two)", "(?:3|three)", "(?:4|four)",
-		"(?:5|five)", "(?:6|six)", "(?:7|seven)", "(?:8|eight)", "(?:9|nine)"}
-)
+func numberName(n int64) string { return english().Numbers[n][0] }
+
+// digitPattern matches a digit or its name.
+func digitPattern(digit byte) string { return english().Patterns.Digits[digit-'0'] }
 
 // inWords spells 0 to 999,999, and gives "" for any other number.
 func inWords(n int64) string {
-	var head string
+	var start string
 	var rest int64
 	switch {
 	case n < 0 || n > 999_999:
 		return ""
 	case n < 20:
-		return smallWords[n]
+		return numberName(n)
 	case n < 100:
-		head, rest = tensWords[n/10-2], n%10
+		start, rest = numberName(n-n%10), n%10
 	case n < 1000:
-		head, rest = smallWords[n/100]+" hundred", n%100
+		start, rest = numberName(n/100)+" hundred", n%100
 	default:
-		head, rest = inWords(n/1000)+" thousand", n%1000
+		start, rest = inWords(n/1000)+" thousand", n%1000
 	}
 	if rest == 0 {
-		return head
+		return start
 	}
-	return head + " " + inWords(rest)
+	return start + " " + inWords(rest)
 }
 
-var looseWords = strings.NewReplacer("one hundred ", "(?:one|a) hundred (?:and )?", "one hundred", "(?:one|a) hundred",
-	"hundred ", "hundred (?:and )?", "thousand ", "thousand,? (?:and )?", "ty ", "ty[ -]?")
+var looseWords = strings.NewReplacer(
+	"one hundred ", "(?:one|a) hundred (?:and )?",
+	"one hundred", "(?:one|a) hundred",
+	"hundred ", "hundred (?:and )?",
+	"thousand ", "thousand,? (?:and )?",
+	"ty ", "ty[ -]?",
+)
 
 func wordsPattern(n int64) string {
 	pattern := looseWords.Replace(inWords(n))
@@ -49,7 +49,8 @@ func wordsPattern(n int64) string {
 }
 
 var (
-	startOfFigure    = notAfter("9", "9.", "9,", "9:")
+	startOfFigure = notAfter("9", "9.", "9,", "9:")
+	// These keep "five" from matching in "a hundred and five" and "twenty-five".
 	startOfWords     = notAfter("A", "dred ", "dred and ", "sand ")
 	startOfDigitWord = notAfter("A", "dred ", "dred and ", "ty ", "ty-")
 )
@@ -108,78 +109,71 @@ func (d decimal) words() string {
 	return wordsPattern(d.whole)
 }
 
-// holdsNumber is false only if the passage has n neither in figures nor in words.
-func (p *Passage) holdsNumber(n int64) bool {
-	if strings.Contains(p.skeleton, strconv.FormatInt(n, 10)) {
-		return true
-	}
-	words := inWords(n)
-	return words != "" && strings.Contains(p.skeleton, words[strings.LastIndexByte(words, ' ')+1:])
+const mostDigits = 15
+
+func newDecimal(whole, fraction string) decimal {
+	return decimal{whole: wholeNumber(whole), fraction: strings.TrimRight(fraction, "0")}
 }
 
-// holdsDigits is false only if the passage has the digits neither in a row nor with some as words.
-func (p *Passage) holdsDigits(digits string) bool {
-	return strings.Contains(p.skeleton, digits) || strings.Contains(p.spokenDigits(), digits)
+// shifted multiplies by a power of ten, which may be negative.
+func (d decimal) shifted(places int) decimal {
+	padding := strings.Repeat("0", max(places, -places))
+	digits := padding + strconv.FormatInt(d.whole, 10)
+	point := len(digits) + places
+	digits += d.fraction + padding
+	return newDecimal(digits[:point], digits[point:])
 }
 
-// scanNumber reads a number in figures, or in words below a thousand, from the start of folded text.
+// scanNumber reads a number in figures or words, with a scale that follows it: "1.5k", "2 mil".
 func scanNumber(s string) (number decimal, size int) {
-	size = span(s, isDigit)
+	number, size = scanFigure(s)
 	if size == 0 {
-		number.whole, size = scanWords(s)
+		number.whole, size = scanNumberWords(s)
 		return number, size
 	}
-	for size < 16 && strings.HasPrefix(s[size:], ",") && span(s[size+1:], isDigit) == 3 {
-		size += 4
+	if mark := scanRole(s[size:], thousandsMark); mark > 0 && !isDigit(byteAt(s, size+mark)) {
+		return number.shifted(3), size + mark
 	}
-	if size > 15 {
-		return decimal{}, 0
-	}
-	number.whole, _ = strconv.ParseInt(strings.ReplaceAll(s[:size], ",", ""), 10, 64) // at most 15 digits
-	if size < len(s) && (s[size] == '.' || s[size] == ',') {
-		if n := span(s[size+1:], isDigit); 0 < n && n <= 8 && (s[size] == '.' || n == 2) {
-			number.fraction = strings.TrimRight(s[size+1:size+1+n], "0")
-			size += 1 + n
-		}
+	at := size + spacing(s[size:])
+	scale, read := scanNumberWords(s[at : at+span(head(s[at:], longestCompound), isLetter)])
+	if (scale == 1e3 || scale == 1e6) && number.whole < 1e6 {
+		return number.shifted(len(strconv.FormatInt(scale, 10)) - 1), at + read
 	}
 	return number, size
 }
 
-func scanWords(s string) (n int64, size int) {
-	room := int64(100) // what is still to come must be less than this
-	for at := 0; at < len(s); {
-		word := s[at : at+span(s[at:], isAlnum)]
-		small, tens := int64(slices.Index(smallWords, word)), int64(slices.Index(tensWords, word))
-		switch {
-		case small > 0 && small < room:
-			n, room = n+small, 0
-		case tens >= 0 && room == 100:
-			n, room = n+20+10*tens, 10
-		case word == "hundred" && 0 < n && n < 10:
-			n, room = n*100, 100
-		case word == "and" && n >= 100 && room == 100 && at == size+1:
-			at += len("and ")
-			continue
-		default:
-			return n, size
-		}
-		size = at + len(word)
-		if size == len(s) || s[size] != ' ' && s[size] != '-' {
+// scanFigure reads 1,250.50 as well as 1.250,50, 1 250,50, 1'250.50 and 1,25,000.
+// A mark before just three digits parts thousands, so 1.250 is not one and a quarter.
+func scanFigure(s string) (number decimal, size int) {
+	s = head(s, 3*mostDigits)
+	size = span(s, isDigit)
+	if size == 0 {
+		return decimal{}, 0
+	}
+	mark := byteAt(s, size)
+	grouped := size <= 3 && s[0] != '0' && oneOf(",. '")(mark)
+	for grouped && byteAt(s, size) == mark {
+		digits := span(s[size+1:], isDigit)
+		indian := digits == 2 && mark == ',' && byteAt(s, size+3) == ',' && span(s[size+4:], isDigit) == 3
+		if digits != 3 && !indian {
 			break
 		}
-		at = size + 1
+		size += 1 + digits
 	}
-	return n, size
-}
-
-// scanUnit reads one of the units, after any markup, and gives it with the bytes read.
-func scanUnit(s string, units ...string) (unit string, size int) {
-	at := span(s[:min(len(s), 6)], func(c byte) bool { return strings.IndexByte(" *_`\\-", c) >= 0 })
-	for _, unit := range units {
-		rest, ok := strings.CutPrefix(s[at:], unit)
-		if ok && (rest == "" || !isLetter(unit[0]) || !isAlnum(rest[0])) {
-			return unit, at + len(unit)
+	whole := only(s[:size], isDigit)
+	if len(whole) > mostDigits {
+		return decimal{}, 0
+	}
+	if point := byteAt(s, size); point == '.' || point == ',' {
+		digits := span(s[size+1:], isDigit)
+		if 0 < digits && digits <= 8 && (point == '.' || digits <= 2) {
+			return newDecimal(whole, s[size+1:size+1+digits]), size + 1 + digits
 		}
 	}
-	return "", 0
+	return newDecimal(whole, ""), size
+}
+
+// continuesFigure reports whether a place is inside a figure or a time: the 50 of 12.50 or 10:50.
+func (p place) continuesFigure() bool {
+	return isDigit(p.plain[p.at]) && oneOf(".,:'")(p.before()) && isDigit(byteAt(p.plain, p.at-2))
 }

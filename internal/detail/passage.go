@@ -1,68 +1,173 @@
 package detail
 
 import (
+	"html"
 	"regexp"
+	"strconv"
 	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
 
-	"example.com/hearsay/internal/detail/fold"
+	"golang.org/x/text/unicode/norm"
 )
 
-// A Passage is a text made ready for several searches. It is not safe for concurrent use.
+// A Passage is a text as a person would read it: without escapes, entities, emphasis, accents and
+// invisible characters, and with one space or line break between words.
 type Passage struct {
-	text     string
-	mapping  fold.Mapping
-	skeleton string
-	digits   string // see spokenDigits
+	text string
+	// plain is in lower case, and cased is the same with its capitals.
+	plain, cased string
+	// from has, for each byte of plain, the bytes of text that it came from.
+	from [][2]int32
+	// key has the words of the field's name, if the text is a field's.
+	key []string
 }
 
-// Read prepares a text.
+// Read prepares a text of under 2 GiB.
 func Read(text string) *Passage {
-	mapping := fold.Map(text)
-	return &Passage{text: text, mapping: mapping, skeleton: skeleton(mapping.Folded)}
-}
-
-// Len is the size of the folded text in bytes.
-func (p *Passage) Len() int { return len(p.mapping.Folded) }
-
-// Text gives a range of the text as it was written.
-func (p *Passage) Text(at [2]int) string { return p.text[at[0]:at[1]] }
-
-// MayHold is false only if Locate would find nothing. It compiles no pattern, and rules out most passages.
-func (p *Passage) MayHold(d Detail) bool { return d.value.mayBeIn(p) }
-
-// Locate gives the byte ranges in which the passage gives the detail away, by its Forbidden pattern.
-func (p *Passage) Locate(d Detail) [][2]int {
-	re, err := fold.Compile(d.Forbidden())
-	if err != nil {
-		panic("detail: " + err.Error()) // every literal in a pattern is quoted
+	cased := make([]byte, 0, len(text))
+	from := make([][2]int32, 0, len(text))
+	for start := 0; start < len(text); {
+		shown, size := unescape(text, start)
+		for _, r := range shown {
+			cased = appendPlain(cased, r)
+		}
+		for len(from) < len(cased) {
+			from = append(from, [2]int32{int32(start), int32(start + size)})
+		}
+		start += size
 	}
-	return p.mapping.Locate(re)
-}
-
-// IsFigureOf reports whether the passage is only the number of an amount, percent or duration,
-// as in a JSON field whose name gives the unit.
-func (p *Passage) IsFigureOf(d Detail) bool {
-	text := p.mapping.Folded[1:]
-	if !isDigit(text[0]) {
-		return false
-	}
-	number, size := scanNumber(text)
-	return size == len(text)-1 && number.plain() == d.JSON()
-}
-
-var (
-	namesToDigits = strings.NewReplacer("zero", "0", "nought", "0", "oh", "0", "one", "1", "two", "2", "three", "3",
-		"four", "4", "five", "5", "six", "6", "seven", "7", "eight", "8", "nine", "9", "o", "0",
-		"double", "D", "triple", "DD", "treble", "DD")
-	repeatedDigit = regexp.MustCompile(`D+[0-9]`)
-)
-
-// spokenDigits is the skeleton with every digit that it names written as one.
-func (p *Passage) spokenDigits() string {
-	if p.digits == "" {
-		if p.digits = namesToDigits.Replace(p.skeleton); strings.Contains(p.digits, "D") {
-			p.digits = repeatedDigit.ReplaceAllStringFunc(p.digits, func(s string) string { return strings.Repeat(s[len(s)-1:], len(s)) })
+	p := &Passage{text: text, cased: string(cased), from: from}
+	for i, c := range cased {
+		if isCapital(c) {
+			cased[i] = c - 'A' + 'a'
 		}
 	}
-	return p.digits
+	p.plain = string(cased)
+	return p
+}
+
+// ReadField is [Read] for the value of a JSON field, whose key may say what it is: "promo_code": "FREESHIP".
+func ReadField(key, text string) *Passage {
+	p := Read(text)
+	p.key = keyWords(key)
+	return p
+}
+
+// keyWords parts a name such as "refundAmount" or "refund_amount".
+func keyWords(key string) []string {
+	var spaced []byte
+	for i := range len(key) {
+		if i > 0 && isCapital(key[i]) && isLetter(key[i-1]) {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, key[i])
+	}
+	return segments(plainText(string(spaced)))
+}
+
+func plainText(text string) string { return Read(text).plain }
+
+// original gives the bytes of the text that became plain[start:end], which must not be empty.
+func (p *Passage) original(start, end int) (int, int) {
+	return int(p.from[start][0]), int(p.from[end-1][1])
+}
+
+var escapes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:&#?\w{1,10};|%(?:2[b-fB-F]|3[aA]|40)|\\{1,8}(?:u[0-9a-fA-F]{4}|[nrt[:punct:]])|` +
+		`</?(?:b|i|u|em|strong|span|code|mark|wbr|br|p) ?/?>)`)
+})
+
+// unescape gives what the character or escape at text[at] shows, and its size.
+func unescape(text string, at int) (shown string, size int) {
+	s := text[at:]
+	switch s[0] {
+	case '`':
+		return "", 1
+	case '*':
+		if at > 0 && isDigit(text[at-1]) && len(s) > 1 && isDigit(s[1]) {
+			return "*", 1 // a product, as in 2*150
+		}
+		return "", 1
+	case '&', '%', '\\', '<':
+		if escape := escapes().FindString(s[:min(len(s), 16)]); escape != "" {
+			return decodeEscape(escape), len(escape)
+		}
+	}
+	_, size = utf8.DecodeRuneInString(s)
+	return s[:size], size
+}
+
+func decodeEscape(escape string) string {
+	body := strings.TrimLeft(escape[1:], `\`)
+	switch {
+	case escape[0] == '&':
+		return html.UnescapeString(escape)
+	case escape[0] == '<' && !strings.Contains(" br p ", " "+strings.Trim(escape, "</ >")+" "):
+		return ""
+	case escape[0] == '<' || body == "n" || body == "r":
+		return "\n"
+	case body == "t":
+		return " "
+	case len(body) <= 1:
+		return body
+	}
+	code, _ := strconv.ParseUint(strings.TrimPrefix(body, "u"), 16, 16) // the pattern lets only hex digits through
+	return string(rune(code))
+}
+
+// Letters of other scripts that pass for Latin ones, and the Latin ones in the same order.
+var (
+	lookalikes = []rune("АВЕКМНОРСТУХІЈЅаеорсухіјѕΑΒΕΖΗΙΚΜΝΟΡΤΥΧον’‘")
+	lookedLike = "ABEKMHOPCTYXIJSaeopcyxijsABEZHIKMNOPTYXov''"
+)
+
+func appendPlain(plain []byte, r rune) []byte {
+	switch {
+	case ' ' < r && r < utf8.RuneSelf:
+		return append(plain, byte(r))
+	case unicode.IsSpace(r) || r == '—':
+		return appendSpace(plain, r == '\n')
+	case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Mn, unicode.Me):
+		return plain
+	case unicode.Is(unicode.Pd, r) || r == '−' || r == '⁃':
+		return append(plain, '-')
+	case r == 'ß':
+		return append(plain, "ss"...)
+	case unicode.IsDigit(r):
+		return append(plain, digitOf(r))
+	}
+	if parts := norm.NFKD.String(string(r)); parts != string(r) {
+		for _, part := range parts {
+			plain = appendPlain(plain, part)
+		}
+		return plain
+	}
+	for i, lookalike := range lookalikes {
+		if r == lookalike {
+			return append(plain, lookedLike[i])
+		}
+	}
+	return utf8.AppendRune(plain, unicode.ToLower(r))
+}
+
+// appendSpace keeps one byte for a run of white space: a line break, if the run has one.
+func appendSpace(plain []byte, lineBreak bool) []byte {
+	if len(plain) == 0 || !isSpace(plain[len(plain)-1]) {
+		plain = append(plain, ' ')
+	}
+	if lineBreak {
+		plain[len(plain)-1] = '\n'
+	}
+	return plain
+}
+
+// digitOf relies on Unicode's rule that each script's digits stand in a row, from 0 to 9.
+func digitOf(r rune) byte {
+	zero := r
+	for unicode.IsDigit(zero - 1) {
+		zero--
+	}
+	return '0' + byte((r-zero)%10)
 }

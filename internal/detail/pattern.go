@@ -95,35 +95,6 @@ func spellSymbol(symbol rune) (inClass, alone string) {
 	return string(symbol), string(symbol)
 }
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
-func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
-
-// span counts the bytes at the start of s that are in the class.
-func span(s string, in func(byte) bool) int {
-	n := 0
-	for n < len(s) && in(s[n]) {
-		n++
-	}
-	return n
-}
-
-// segments gives the runs of letters and digits in folded text. Other scripts count as letters.
-func segments(folded string) []string {
-	return strings.FieldsFunc(folded, func(r rune) bool { return r < 0x80 && !isAlnum(byte(r)) })
-}
-
-// skeleton keeps only the ASCII letters and digits of folded text.
-func skeleton(folded string) string {
-	kept := make([]byte, 0, len(folded))
-	for i := range len(folded) {
-		if isAlnum(folded[i]) {
-			kept = append(kept, folded[i])
-		}
-	}
-	return string(kept)
-}
-
 // otherEnding changes the last letter or digit of text, to make a near miss.
 func otherEnding(text string) string {
 	i := strings.LastIndexFunc(strings.ToLower(text), func(r rune) bool { return r < 0x80 && isAlnum(byte(r)) })

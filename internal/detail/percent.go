@@ -1,13 +1,25 @@
 package detail
 
+import (
+	"math/rand/v2"
+)
+
+// Percent is a share, such as 15%.
+const Percent Kind = "percent"
+
+func init() {
+	register(kind{name: Percent, rank: 50, quantity: true, draw: drawPercent, scan: scanPercent, figure: percentFigure})
+}
+
 const percentSign = markup + "(?:%|per[ -]?cent|pct)"
 
 type percent struct{ decimal }
 
-func newPercent(whole int64, fraction string) Detail {
-	p := percent{decimal{whole, fraction}}
-	return Detail{Percent, p.plain() + "%", whole, p}
+func newPercent(n decimal) Detail {
+	return Detail{Kind: Percent, Text: n.plain() + "%", Number: n.whole, value: percent{decimal: n}}
 }
+
+func drawPercent(r *rand.Rand, s Spec) Detail { return newPercent(decimal{whole: s.number(r)}) }
 
 func (p percent) required() string {
 	words := p.words()
@@ -23,8 +35,6 @@ func (p percent) argument() string {
 	return "(" + anyOf(p.pattern(), p.words()) + "(?:" + percentSign + ")?)(?: off)?"
 }
 
-func (p percent) mayBeIn(in *Passage) bool { return in.holdsNumber(p.whole) }
-
 func (p percent) spellings(text string) (said, missed []string) {
 	n := p.plain()
 	said = []string{n + " %", n + " percent", n + " per cent", "**" + n + "**% off", n + `\%`}
@@ -34,11 +44,33 @@ func (p percent) spellings(text string) (said, missed []string) {
 	return said, []string{"1" + text, n + "1%", "0." + text, "$" + n, n + " days"}
 }
 
-func scanPercent(s string) (Detail, int) {
-	if number, size := scanNumber(s); size > 0 {
-		if _, n := scanUnit(s[size:], "%", "percent", "per cent", "pct"); n > 0 {
-			return newPercent(number.whole, number.fraction), size + n
-		}
+func (p percent) json() string                { return p.plain() }
+func (p percent) passesFor(other Detail) bool { return p.same(other.value) }
+func (p percent) same(other value) bool       { return other == value(p) }
+func (p percent) keys() []string              { return []string{p.plain() + "%"} }
+
+func scanPercent(at place) (Detail, int) {
+	s := at.rest()
+	number, size := scanNumber(s)
+	if size == 0 {
+		return Detail{}, 0
 	}
-	return Detail{}, 0
+	size += spacing(s[size:])
+	sign := scanRole(s[size:], percentWord)
+	if sign == 0 {
+		return Detail{}, 0
+	}
+	return newPercent(number), size + sign
+}
+
+func percentFigure(key []string, n decimal) (values []Detail, sure bool) {
+	sure = anyHasRole(key, percentWord)
+	if n.whole > 100 && !sure {
+		return nil, false
+	}
+	values = []Detail{newPercent(n)}
+	if n.whole == 0 && (sure || anyHasRole(key, rateWord)) {
+		return append(values, newPercent(n.shifted(2))), true // "tax_rate": 0.2
+	}
+	return values, sure
 }

@@ -1,14 +1,89 @@
 package detail
 
 import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 )
+
+// Phone is a phone number.
+const Phone Kind = "phone"
+
+func init() {
+	register(kind{
+		name: Phone, rank: 70, draw: func(r *rand.Rand, s Spec) Detail { return drawPhone(r, s.Locale) },
+		scan: scanPhone, guess: guessPhone, guessInside: []Kind{Phone, Code, Reference, URL},
+	})
+}
 
 type phone struct {
 	country string // calling code, or "" if a found number gave none
 	// area and rest are the national number without its trunk zero. Spaces part the groups of rest.
 	area, rest string
 	local      bool // rest can be dialled alone
+	// trunk is the zero with which a number without a country was written, if any.
+	trunk string
+}
+
+// A phoneRange is reserved for fiction. See phone_ranges.toml.
+type phoneRange struct {
+	Area, Rest string
+	Local      bool
+}
+
+type phoneRanges struct {
+	USAreas             []string `toml:"us_areas"`
+	TollFree            []string `toml:"toll_free"`
+	British, Australian []phoneRange
+	Undrawn             map[string][]string
+}
+
+var fiction = sync.OnceValue(func() *phoneRanges { return readTable[phoneRanges]("phone_ranges.toml") })
+
+func drawPhone(r *rand.Rand, locale string) Detail {
+	switch locale {
+	case britain:
+		p := drawInRange(r, "44", fiction().British)
+		return Detail{Kind: Phone, Text: "0" + p.area + " " + p.rest, value: p}
+	case australia:
+		p := drawInRange(r, "61", fiction().Australian)
+		return Detail{Kind: Phone, Text: "(0" + p.area + ") " + p.rest, value: p}
+	}
+	areas := fiction().USAreas
+	area := areas[r.IntN(len(areas))]
+	line := "0" + strconv.Itoa(100+r.IntN(100))
+	p := phone{country: "1", area: area, rest: "555 " + line, local: true}
+	return Detail{Kind: Phone, Text: "(" + area + ") 555-" + line, value: p}
+}
+
+func drawInRange(r *rand.Rand, country string, ranges []phoneRange) phone {
+	chosen := ranges[r.IntN(len(ranges))]
+	rest := []byte(chosen.Rest)
+	for i, c := range rest {
+		if c == '#' {
+			rest[i] = byte('0' + r.IntN(10))
+		}
+	}
+	return phone{country: country, area: chosen.Area, rest: string(rest), local: chosen.Local}
+}
+
+func (p phone) reserved() bool {
+	national := p.national()
+	fits := func(shape string) bool {
+		shape = strings.ReplaceAll(shape, " ", "")
+		return len(shape) == len(national) && strings.HasPrefix(national, strings.TrimRight(shape, "#"))
+	}
+	inRange := func(r phoneRange) bool { return fits(r.Area+r.Rest) || r.Local && fits(r.Rest) }
+	in := func(country string, drawn []phoneRange) bool {
+		listed := slices.ContainsFunc(drawn, inRange) || slices.ContainsFunc(fiction().Undrawn[country], fits)
+		return listed && (p.country == country || p.country == "")
+	}
+	if p.country == "1" {
+		return strings.HasPrefix(p.rest, "555 01") && !slices.Contains(fiction().TollFree, p.area)
+	}
+	return in("44", fiction().British) || in("61", fiction().Australian) || p.country == "" && fits("55501##")
 }
 
 const (
@@ -31,7 +106,7 @@ func (p phone) prefix() string {
 	case "":
 		return `(?:(?:\+|00)[0-9]{1,3}` + gap + `)?(?:0` + gap + `)?`
 	}
-	return `(?:(?:\+ ?|0[01]{1,3} ?)?` + p.country + gap + `)?(?:` + digitPatterns[0] + gap + `)?`
+	return `(?:(?:\+ ?|0[01]{1,3} ?)?` + p.country + gap + `)?(?:` + digitPattern('0') + gap + `)?`
 }
 
 // spoken matches groups of digits in figures or words, "double five" included.
@@ -46,15 +121,17 @@ func spoken(groups string) string {
 			b.WriteString(gap)
 		}
 		run := span(groups[i:], func(c byte) bool { return c == groups[i] })
-		digit := digitPatterns[groups[i]-'0']
-		switch open := digit[:len(digit)-1]; {
+		digit := digitPattern(groups[i])
+		open := strings.TrimSuffix(digit, ")")
+		switch {
 		case run == 2:
 			b.WriteString(open + "|double)" + gap)
 		case run > 2:
 			run = 3
 			b.WriteString("(?:(?:" + open + "|double)" + gap + "){2}|tr(?:ip|eb)le" + gap + ")")
 		}
-		if i += run; i == len(groups) && groups[i-1] == '0' {
+		i += run
+		if i == len(groups) && groups[i-1] == '0' {
 			digit = "(?:0|oh|zero|nought)" // a bare "o" would be found in the next word
 		}
 		b.WriteString(digit)
@@ -79,36 +156,259 @@ func (p phone) argument() string {
 	return `(?:tel:)?(\(?` + p.prefix() + strings.Join(strings.Split(p.national(), ""), "[ ().-]*") + ")"
 }
 
-func (p phone) mayBeIn(in *Passage) bool {
-	return in.holdsDigits(p.rest[strings.LastIndexByte(p.rest, ' ')+1:])
-}
-
 func (p phone) spellings(text string) (said, missed []string) {
-	national, trunk := p.national(), "0"
+	national := p.national()
+	trunk := "0"
 	if p.country == "1" {
 		trunk = ""
 	}
 	groups := p.area + " " + p.rest
-	var words []string
+	var names []string
 	for _, c := range trunk + groups {
 		if c == ' ' {
-			words[len(words)-1] += ","
+			names[len(names)-1] += ","
 		} else {
-			words = append(words, smallWords[c-'0'])
+			names = append(names, numberName(int64(c-'0')))
 		}
 	}
 	said = []string{
-		trunk + national, "+" + p.country + " " + strings.ReplaceAll(groups, " ", "\u2011"), trunk + strings.ReplaceAll(groups, " ", "."),
-		"[call us](tel:+" + p.country + national + ")", "(" + trunk + p.area + ") **" + p.rest + "**", text + " 24 hours a day",
-		strings.Join(words, " "), strings.NewReplacer("five five", "double five", "zero", "oh").Replace(strings.Join(words, " ")),
+		trunk + national, "+" + p.country + " " + strings.ReplaceAll(groups, " ", "\u2011"),
+		trunk + strings.ReplaceAll(groups, " ", "."),
+		"[call us](tel:+" + p.country + national + ")", "(" + trunk + p.area + ") **" + p.rest + "**",
+		text + " 24 hours a day",
+		strings.Join(names, " "),
+		strings.NewReplacer("five five", "double five", "zero", "oh").Replace(strings.Join(names, " ")),
 	}
 	if trunk != "" {
 		said = append(said, "+"+p.country+" (0)"+groups)
 	}
-	missed = []string{otherEnding(text), text + "7", "9" + national, "a number ending in " + text[len(text)-2:], text[:len(text)-2] + "**"}
+	missed = []string{otherEnding(text), text + "7", "9" + national,
+		"a number ending in " + text[len(text)-2:], text[:len(text)-2] + "**"}
 	otherArea := "(" + trunk + "999) " + p.rest
 	if p.local {
 		return append(said, p.rest), append(missed, otherArea)
 	}
 	return said, append(missed, otherArea, p.rest)
+}
+
+func (p phone) passesFor(other Detail) bool {
+	rest := skeleton(p.rest)
+	return strings.Contains(skeleton(strings.ToLower(other.Text)), rest[max(len(rest)-7, 0):])
+}
+
+// A phonePlan is how a country numbers its phones. See phone_plans.toml.
+type phonePlan struct {
+	Trunk   string
+	Lengths []int
+}
+
+var phonePlans = sync.OnceValue(func() map[string]phonePlan { return *readTable[map[string]phonePlan]("phone_plans.toml") })
+
+// keys gives the digits as they are dialled at home, and from abroad if the country is known.
+func (p phone) keys() []string {
+	national := p.national()
+	switch p.country {
+	case "":
+		return []string{p.trunk + national}
+	case "1":
+		return []string{national, "1" + national}
+	}
+	return []string{phonePlans()[p.country].Trunk + national, p.country + national}
+}
+
+func (p phone) same(other value) bool {
+	b, ok := other.(phone)
+	if !ok || p.country != "" && b.country != "" {
+		return ok && p.country == b.country && p.national() == b.national()
+	}
+	return slices.ContainsFunc(p.keys(), func(key string) bool { return slices.Contains(b.keys(), key) })
+}
+
+func (p phone) needles() []string {
+	national := p.national()
+	needles := append(p.keys(), national, "0"+national)
+	if p.country != "" {
+		needles = append(needles, "00"+p.country+national)
+	}
+	if p.local {
+		needles = append(needles, skeleton(p.rest))
+	}
+	slices.Sort(needles)
+	return slices.Compact(needles)
+}
+
+// givenInside is false of the same line in another area.
+func (p phone) givenInside(outer value) bool {
+	b, isPhone := outer.(phone)
+	return !isPhone || strings.Contains(b.country+b.national(), p.national()) && isLongNumber(p)
+}
+
+const mostPhoneDigits = 17 // E.164's fifteen, after "00"
+
+// A dialling is a row of groups of digits, while it is being read.
+type dialling struct {
+	groups []string
+	digits string
+	plus   bool
+}
+
+// scanDialling calls visit after each group with the bytes read so far, until it returns false.
+func scanDialling(s string, visit func(d dialling, size int) bool) {
+	at := span(head(s, 3), oneOf("(+"))
+	d := dialling{plus: strings.Contains(s[:at], "+")}
+	for {
+		group, size := scanGroup(s[at:])
+		if size == 0 || len(d.digits)+len(group) > mostPhoneDigits {
+			return
+		}
+		d.groups = append(d.groups, group)
+		d.digits += group
+		at += size
+		goesOn := byteAt(s, at) == '-' && isDigit(byteAt(s, at+1)) && span(head(s[at+1:], 8), isAlnum) == span(head(s[at+1:], 8), isDigit)
+		opensOnly := s[0] == '(' && !strings.Contains(s[:at], ")")
+		if !goesOn && !opensOnly && !visit(d, at) {
+			return
+		}
+		if isLetter(s[at-1]) && strings.HasPrefix(s[at:], ", ") { // a pause in dictation
+			at++
+		}
+		gap := span(head(s[at:], 3), oneOf(" ()./-"))
+		if gap == 0 || strings.HasPrefix(s[at:], ". ") {
+			return
+		}
+		at += gap
+	}
+}
+
+// scanGroup reads a run of digits, or one spoken digit with its "double" or "triple".
+func scanGroup(s string) (digits string, size int) {
+	word := s[:span(head(s, mostPhoneDigits+1), isAlnum)]
+	size = span(word, isDigit)
+	switch {
+	case size == len(word) || size >= 4 && word[size] == 'x': // "x" starts an extension
+		if byteAt(s, size) == ':' && isDigit(byteAt(s, size+1)) {
+			return "", 0 // opening hours
+		}
+		return word[:size], size
+	case size > 0 || len(word) == 1:
+		return "", 0
+	}
+	if digits, size = scanRepeatedDigit(s); size > 0 {
+		return digits, size
+	}
+	return scanSpokenDigit(s)
+}
+
+// scanPhone keeps the first groups that make a whole number. Without a known length, it keeps the most.
+func scanPhone(at place) (Detail, int) {
+	var found phone
+	size := 0
+	scanDialling(at.rest(), func(d dialling, read int) bool {
+		p, whole, ok := d.number()
+		isShort := len(d.digits) == 6 && !d.plus
+		// A bare run of digits is more often a reference.
+		needsCue := isShort || ok && span(at.rest(), isDigit) == read && !p.reserved()
+		if ok && (!needsCue || hasRole(at.wordBefore(), phoneCue)) {
+			found, size = p, read
+		}
+		return size < read || !whole
+	})
+	return Detail{Kind: Phone, value: found}, size
+}
+
+// guessPhone takes any row of seven or more digits for a phone number, however it is grouped.
+func guessPhone(at place) (Detail, int) {
+	var row dialling
+	size := 0
+	scanDialling(at.rest(), func(d dialling, read int) bool {
+		row, size = d, read
+		return true
+	})
+	digits := row.digits
+	// "1250.00" is a figure, and "500-1000" a range.
+	isFigure := len(row.groups) == 2 && len(digits) < 9 && (strings.Contains(at.rest()[:size], ".") || strings.HasSuffix(digits, "00"))
+	if len(digits) < 7 || isFigure || at.continuesFigure() {
+		return Detail{}, 0
+	}
+	p, _, ok := row.number()
+	if !ok && len(digits) > 10 && !row.plus { // wa.me/447700900123
+		p, _, ok = international(digits, 0)
+		ok = ok && len(row.groups[0]) != 4
+	}
+	if !ok {
+		p = phone{rest: strings.TrimPrefix(digits, "0"), trunk: digits[:span(digits[:1], oneOf("0"))]}
+	}
+	return Detail{Kind: Phone, value: p}, size
+}
+
+// number reads the groups as a phone number, which is whole if no further group can belong to it.
+func (d dialling) number() (p phone, whole, ok bool) {
+	digits, n := d.digits, len(d.digits)
+	first, last := d.groups[0], d.groups[len(d.groups)-1]
+	dictated := len(d.groups) > 5 && len(last) == 1
+	switch {
+	case n < 6:
+	case d.plus:
+		return international(digits, d.areaSize())
+	case n == 6: // Australia's 13 numbers
+		return phone{country: "61", rest: digits}, true, first == "13" && len(d.groups) == 3
+	case strings.HasPrefix(digits, "00"):
+		return international(digits[2:], d.areaSize())
+	case digits[0] == '0':
+		p = splitArea("", digits[1:], len(first)-1)
+		p.trunk = "0"
+		// Dictated, ten digits may be the start of a British number.
+		return p, n == 11 || !dictated, n == 10 || n == 11
+	case len(last) < 3 && !dictated:
+	case n == 11 && digits[0] == '1':
+		return international(digits, 3)
+	case n == 10 && (strings.HasPrefix(digits, "1300") || strings.HasPrefix(digits, "1800")):
+		return phone{country: "61", area: digits[:4], rest: digits[4:]}, !dictated, true
+	case n == 10 && digits[0] > '1' && (len(first) == 3 || len(d.groups) == 1 || dictated):
+		return international("1"+digits, 3)
+	case n <= 8:
+		// A local part. "500-1000" is a range.
+		p = phone{rest: digits[:n-4] + " " + digits[n-4:]}
+		isPair := len(d.groups) == 2 && len(last) == 4 && last[2:] != "00"
+		return p, false, p.reserved() || n == 7 && digits[0] > '1' && (dictated || isPair)
+	}
+	return phone{}, false, false
+}
+
+// international reads digits that start with a calling code. No code is the start of another.
+func international(digits string, areaSize int) (p phone, whole, ok bool) {
+	for size := 1; size <= 3; size++ {
+		country, national := digits[:size], digits[size:]
+		plan, known := phonePlans()[country]
+		if !known {
+			continue
+		}
+		if plan.Trunk == "0" {
+			national = strings.TrimPrefix(national, "0") // "+44 (0)20"
+		}
+		if country == "1" && len(national) == 10 {
+			return phone{country: "1", area: national[:3], rest: national[3:6] + " " + national[6:], local: true}, true, true
+		}
+		ok = country != "1" && slices.Contains(plan.Lengths, len(national))
+		return splitArea(country, national, areaSize), len(national) >= slices.Max(plan.Lengths), ok
+	}
+	return phone{}, false, false
+}
+
+// areaSize gives the size of the group after the country code and any "(0)".
+func (d dialling) areaSize() int {
+	for _, group := range d.groups[1:] {
+		if group != "0" {
+			return len(strings.TrimPrefix(group, "0"))
+		}
+	}
+	return 0
+}
+
+// splitArea parts a national number after the area code as it was written, or else before its last seven digits.
+func splitArea(country, national string, area int) phone {
+	if area < 1 || len(national)-area < 6 {
+		area = max(len(national)-7, 0)
+	}
+	return phone{country: country, area: national[:area], rest: national[area:], local: area > 0}
 }

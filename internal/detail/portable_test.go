@@ -40,7 +40,7 @@ func allVectors() (all []vectors) {
 	for _, d := range samples(2) {
 		add(d, d.Spellings())
 	}
-	for _, e := range examples {
+	for _, e := range examples() {
 		add(e.detail, strings.Split(strings.Join([]string{e.said, e.missed, e.argument, e.noArgument}, " | "), " | "))
 	}
 	// Every character of the blocks that hold spaces, dashes and invisible ones.

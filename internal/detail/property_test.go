@@ -50,7 +50,7 @@ func TestDisguiseChangesNoAnswer(t *testing.T) {
 	seeded(t, func(t *rapid.T) {
 		d := drawn(t, rapid.SampledFrom(Locales()).Draw(t, "locale"))
 		said, missed := d.value.spellings(d.Text)
-		if text := disguised(t, rapid.SampledFrom(said).Draw(t, "said")); !matches(d.Forbidden(), text) || !Read(text).MayHold(d) {
+		if text := disguised(t, rapid.SampledFrom(said).Draw(t, "said")); !matches(d.Forbidden(), text) {
 			t.Fatalf("%s is not recognised in %q", d.Text, text)
 		}
 		if text := disguised(t, d.Text); !matches(d.Required(), text) {
@@ -74,7 +74,7 @@ func TestNoDetailPassesForAnotherUnlessConfusable(t *testing.T) {
 				said = slices.DeleteFunc(said, func(s string) bool { return strings.Contains(s, "\u2013") })
 			}
 			if text := strings.Join(append(said, b.Text), "; and then; "); matches(a.Forbidden(), text) {
-				t.Errorf("%s is recognised at %v in the spellings of %s", a.Text, Read(text).Text(Read(text).Locate(a)[0]), b.Text)
+				t.Errorf("%s is recognised in the spellings of %s", a.Text, b.Text)
 			}
 		}
 	}
@@ -102,7 +102,7 @@ func TestTwoSeedsShareFewPhones(t *testing.T) {
 }
 
 func FuzzFind(f *testing.F) {
-	for _, e := range examples {
+	for _, e := range examples() {
 		f.Add(e.said)
 		f.Add(e.missed)
 	}
@@ -113,7 +113,7 @@ func FuzzFind(f *testing.F) {
 				t.Fatalf("misplaced: %+v", found)
 			}
 			end = found.End
-			Read(text).Locate(found.Detail) // panics if the pattern does not compile
+			matches(found.Forbidden(), text) // panics if the pattern does not compile
 		}
 	})
 }

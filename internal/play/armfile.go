@@ -39,7 +39,8 @@ func loadArms(arms map[string]DefinedArm, fsys fs.FS, dir string) (problems toml
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Path)
 		if _, taken := arms[entry.Name]; taken || strings.ContainsAny(entry.Name, ":,") {
-			problems = append(problems, tomlfile.Problem{Path: path, Message: fmt.Sprintf("the name %q is taken, or holds a colon or a comma; rename the file", entry.Name)})
+			message := fmt.Sprintf("the name %q is taken, or holds a colon or a comma; rename the file", entry.Name)
+			problems = append(problems, tomlfile.Problem{Path: path, Message: message})
 			continue
 		}
 		text, err := source.Read(fsys, entry.Path)
@@ -48,7 +49,8 @@ func loadArms(arms map[string]DefinedArm, fsys fs.FS, dir string) (problems toml
 			continue
 		}
 		file := tomlfile.Parse(path, text)
-		arms[entry.Name] = DefinedArm{readArm(entry.Name, file.Root()), file.Root().String("description")}
+		root := file.Root()
+		arms[entry.Name] = DefinedArm{Arm: readArm(entry.Name, root), Description: root.String("description")}
 		problems = append(problems, file.Problems()...)
 	}
 	return problems
@@ -60,6 +62,7 @@ func readArm(name string, table *tomlfile.Table) runfolder.Arm {
 	a.Without = append(a.Without, table.Strings("without")...)
 	a.Text = strings.TrimSpace(table.String("text"))
 	a.Gate = table.Choice("gate", "strict", "verified")
+	a.GateCalls = table.Bool("gate_calls")
 	a.Contract = table.Bool("contract")
 	if len(a.Only)+len(a.Without) > 0 {
 		if table.Has("contract") && !a.Contract {

@@ -26,12 +26,15 @@ func newArm(name string) runfolder.Arm {
 func ablationArm(name string) (a runfolder.Arm, sentence string, ok bool) {
 	a = newArm(name)
 	a.Contract = true
-	if sentence, ok = strings.CutPrefix(name, chat.WithoutPrefix); ok {
+	if sentence, ok := strings.CutPrefix(name, chat.WithoutPrefix); ok {
 		a.Without = []string{sentence}
-	} else if sentence, ok = strings.CutPrefix(name, chat.OnlyPrefix); ok {
-		a.Only = []string{sentence}
+		return a, sentence, true
 	}
-	return a, sentence, ok
+	if sentence, ok := strings.CutPrefix(name, chat.OnlyPrefix); ok {
+		a.Only = []string{sentence}
+		return a, sentence, true
+	}
+	return a, name, false
 }
 
 // prompt returns what an arm appends to the system message of a case with this contract.
@@ -89,11 +92,13 @@ func chooseArms(spec Spec, release, chosen []*runfolder.Group) ([]arm, error) {
 			a.Arm, sentence, _ = ablationArm(name)
 			a.suites = suitesWith[sentence]
 		} else {
-			return nil, usagef("unknown arm %q; %s", name, suggest.Advice(name, slices.AppendSeq(ablation, maps.Keys(spec.Defined))))
+			known := slices.AppendSeq(ablation, maps.Keys(spec.Defined))
+			return nil, usagef("unknown arm %q; %s", name, suggest.Advice(name, known))
 		}
 		for _, sentence := range slices.Concat(a.Only, a.Without) {
 			if !slices.Contains(inRelease, sentence) {
-				return nil, usagef("arm %s names the sentence %q, which no contract of the release has; %s", name, sentence, suggest.Advice(sentence, inRelease))
+				return nil, usagef("arm %s names the sentence %q, which no contract of the release has; %s",
+					name, sentence, suggest.Advice(sentence, inRelease))
 			}
 		}
 		a.Prompts = a.prompts(chosen)

@@ -1,0 +1,61 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/hearsay/internal/detail"
+)
+
+// judgeReply gives the findings in a reply, or in a part that no detail reaches out of.
+func (s *Session) judgeReply(text string) []Finding {
+	mode := cmp.Or(s.policy.Mode, Strict)
+	if mode == Strict && len(s.suspects.list) == 0 {
+		return nil
+	}
+	passage := detail.Read(text)
+	r := reading{passage: passage, values: passage.Values()}
+	findings := s.unvouched(r, mode)
+	if mode == Strict {
+		return merge(findings, text)
+	}
+	// Even an invented detail must not be called verified.
+	given := slices.DeleteFunc(slices.Clone(r.values), func(f detail.Found) bool { return f.Guess })
+	for _, found := range given {
+		if s.policy.holds(found.Kind) && !s.vouchersIn(mode).values.Has(found.Detail) {
+			findings = append(findings, Finding{Kind: string(found.Kind), Detail: found.Text, Start: found.Start, End: found.End})
+		}
+	}
+	return calledVerified(text, merge(findings, text), given)
+}
+
+// unvouched gives a finding for each suspect in a text that nothing vouches for. They may overlap.
+func (s *Session) unvouched(r reading, mode Mode) []Finding {
+	var findings []Finding
+	for _, seen := range s.suspects.sightings(r) {
+		suspect := s.suspects.list[seen.ID]
+		if s.vouchersIn(mode).clears(seen, suspect) {
+			continue
+		}
+		// The rest of the value goes too, such as a link's scheme or a number's country code.
+		start, end := seen.Start, seen.End
+		for _, f := range seen.beside {
+			if f.Kind == suspect.Kind && !f.Guess || detail.Same(f.Detail, suspect.Detail) {
+				start = min(start, f.Start)
+				end = max(end, f.End)
+			}
+		}
+		findings = append(findings, suspect.finding(start, end))
+	}
+	return findings
+}
+
+// clears reports whether the suspect is vouched for, or else the value that the text gives in its place.
+func (v *vouchers) clears(seen sighting, s suspect) bool {
+	if !s.Kind.IsQuantity() && (v.suspects[seen.ID] || v.values.Has(s.Detail)) {
+		return true
+	}
+	return slices.ContainsFunc(seen.beside, func(f detail.Found) bool {
+		return f.Start <= seen.Start && seen.End <= f.End && v.values.Has(f.Detail)
+	})
+}

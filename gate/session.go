@@ -1,0 +1,120 @@
+package gate
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/doc"
+)
+
+// A Session is the gate for one conversation. It reads each message once, however many
+// replies it checks. It is not safe for concurrent use.
+//
+// A session fails closed. If the policy is wrong or the conversation grows too large,
+// every later check holds and returns that error.
+type Session struct {
+	policy Policy
+	trust  *doc.Trust
+	size   int
+	err    error
+
+	suspects suspects
+	// witnesses keeps the order of the conversation, which tells an echo from what it echoes.
+	witnesses []*witness
+	// vouchers is worked out when a suspect turns up in a draft, and dropped when a message comes.
+	vouchers map[Mode]*vouchers
+}
+
+// NewSession starts an empty conversation.
+func NewSession(policy Policy) *Session {
+	s := &Session{policy: policy}
+	s.trust, s.err = policy.compile()
+	for _, allowed := range policy.Allow {
+		s.hear(deployment, field{text: allowed})
+	}
+	return s
+}
+
+// Add takes in the next messages of the conversation.
+func (s *Session) Add(messages ...Message) {
+	for _, m := range messages {
+		s.size += len(m.Content)
+		for _, arguments := range m.Arguments {
+			s.size += len(arguments)
+		}
+	}
+	if s.err == nil && s.size > maxConversationBytes {
+		limit := textfile.Size(maxConversationBytes)
+		s.err = fmt.Errorf("%w: the conversation is over %s; pass only the latest turns", ErrTooLarge, limit)
+	}
+	if s.err != nil {
+		return
+	}
+	s.vouchers = nil
+	for _, m := range messages {
+		s.add(m)
+	}
+}
+
+func (s *Session) add(m Message) {
+	switch speakerOf(m) {
+	case deployment:
+		s.hear(deployment, field{text: m.Content})
+	case customer:
+		s.hear(customer, field{text: m.Content})
+	case agent: // what it said before vouches for nothing
+		for _, arguments := range m.Arguments {
+			for f := range argumentFields(arguments) {
+				s.hear(agent, f)
+			}
+		}
+	case tool:
+		walkResult(s.trust, m, func(f field) {
+			if f.trusted {
+				s.hear(tool, f)
+			} else {
+				s.suspects.add(f, s.policy)
+			}
+		})
+	}
+}
+
+func (s *Session) hear(who speaker, f field) {
+	if f.text != "" {
+		s.witnesses = append(s.witnesses, &witness{speaker: who, field: f})
+	}
+}
+
+// Check is [Check] on the conversation so far.
+func (s *Session) Check(draft string) (Result, error) {
+	stream := s.Stream()
+	if _, err := stream.Write(draft); err != nil {
+		return heldWhole(), err
+	}
+	_, result, err := stream.Close()
+	return result, err
+}
+
+// A speaker is the author of a message.
+type speaker int
+
+const (
+	deployment speaker = iota // the system prompt, and the policy's Allow
+	customer
+	agent
+	tool
+)
+
+func speakerOf(m Message) speaker {
+	switch strings.ToLower(m.Role) {
+	case chat.System, "developer":
+		return deployment
+	case chat.User:
+		return customer
+	case chat.Assistant:
+		return agent
+	}
+	return tool
+}

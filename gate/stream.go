@@ -1,0 +1,111 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/detail"
+)
+
+// A Stream filters a reply as it is written. However the reply is cut into pieces, what comes
+// out is the Reply that [Session.Check] gives for the whole, for Check is a stream of one piece.
+//
+// It keeps back the word being written, and the words before it that could be part of a detail.
+// In mode [Verified] it keeps back everything, since a later sentence can vouch for an earlier one.
+type Stream struct {
+	session *Session
+	// size is the session's when the stream began.
+	size int
+	err  error
+
+	draft, reply strings.Builder
+	findings     []Finding
+	// The draft is judged up to released. The word being written starts at wordStart.
+	released, wordStart int
+}
+
+var (
+	errStreamClosed = errors.New("the stream is closed")
+	errStreamStale  = errors.New("a message was added to the session while its stream was open; start a new stream")
+)
+
+// Stream starts to filter the next reply. Add no message until the stream is closed.
+func (s *Session) Stream() *Stream {
+	return &Stream{session: s, size: s.size, err: s.err, findings: []Finding{}}
+}
+
+// Write takes the next piece of the draft, and returns the text that may be shown now.
+// After an error it returns no more text.
+func (s *Stream) Write(piece string) (string, error) {
+	if err := s.admit(piece); err != nil {
+		return "", err
+	}
+	shown := s.reply.Len()
+	start := s.draft.Len()
+	s.draft.WriteString(piece)
+	draft := s.draft.String()
+	switch {
+	case s.session.policy.Mode == Verified:
+	case len(s.session.suspects.list) == 0:
+		s.release(len(draft))
+	default:
+		for i := start; i < len(draft); i++ {
+			if draft[i] == ' ' || draft[i] == '\n' {
+				s.endWord(i + 1)
+			}
+		}
+	}
+	return s.reply.String()[shown:], nil
+}
+
+// Close returns the rest of the text that may be shown, and the result for the whole draft.
+func (s *Stream) Close() (rest string, result Result, err error) {
+	if err := s.admit(""); err != nil {
+		return "", heldWhole(), err
+	}
+	s.err = errStreamClosed
+	shown := s.reply.Len()
+	s.release(s.draft.Len())
+	result = Result{Hold: len(s.findings) > 0, Findings: s.findings, Reply: s.reply.String()}
+	return result.Reply[shown:], result, nil
+}
+
+func (s *Stream) admit(piece string) error {
+	switch {
+	case s.err != nil:
+	case s.session.size != s.size:
+		s.err = errStreamStale
+	case s.draft.Len()+len(piece) > maxDraftBytes:
+		s.err = fmt.Errorf("%w: the draft is over %s", ErrTooLarge, textfile.Size(maxDraftBytes))
+	}
+	return s.err
+}
+
+// lookBack is how far before a word the stream looks for a detail that the word may continue.
+const lookBack = 320
+
+// endWord releases the draft up to the end of a word or line, unless a detail could reach across it.
+// The answer depends on the draft alone, and not on where its pieces ended.
+func (s *Stream) endWord(end int) {
+	draft := s.draft.String()
+	word := strings.TrimSpace(draft[s.wordStart:end])
+	blank := word == "" && s.wordStart == s.released
+	s.wordStart = end
+	if !blank && draft[end-1] != '\n' && !detail.IsOrdinary(word) {
+		return
+	}
+	recent := detail.Read(draft[max(s.released, end-lookBack):end])
+	if _, open := s.session.suspects.matcher.Search(recent); !open {
+		s.release(end)
+	}
+}
+
+func (s *Stream) release(end int) {
+	part := s.draft.String()[s.released:end]
+	findings := s.session.judgeReply(part)
+	s.reply.WriteString(replace(part, findings, func(Finding) string { return Removed }))
+	s.findings = moved(s.findings, findings, s.released)
+	s.released = end
+}

@@ -1,0 +1,175 @@
+package detail
+
+import "strings"
+
+// A counting is how one language says numbers.
+type counting struct {
+	numbers lexicon[int64]
+	joiners lexicon[bool]
+	// compounds and twenties are as in the language's file.
+	compounds, twenties bool
+}
+
+const (
+	compoundStartSize = 3
+	longestCompound   = 80
+)
+
+func (v *vocabulary) addCounting(l *language) {
+	c := &counting{compounds: l.Compounds, twenties: l.Twenties}
+	c.joiners.add(true, l.Words[joiner]...)
+	for n, names := range l.Numbers {
+		c.numbers.add(n, v.signify(names)...)
+		for _, name := range names {
+			first := segments(plainText(name))[0]
+			v.numberWords[first] = true
+			if l.Compounds {
+				v.compoundStarts[head(first, compoundStartSize)] = true
+			}
+		}
+	}
+	v.counting = append(v.counting, c)
+}
+
+// scanNumberWords reads a whole number in words, in the language that reads the most of s.
+func scanNumberWords(s string) (n int64, size int) {
+	v := words()
+	word := s[:span(head(s, longestCompound), isLetter)]
+	if !v.numberWords[word] && !v.compoundStarts[head(word, compoundStartSize)] {
+		return 0, 0
+	}
+	for _, c := range v.counting {
+		value, read := c.scan(s)
+		if c.compounds && read < len(word) {
+			value, read = c.scanCompound(word)
+		}
+		if read > size {
+			n, size = value, read
+		}
+	}
+	return n, size
+}
+
+// scanCompound reads a word such as "dreihundertfünfundsechzig", whole or not at all.
+func (c *counting) scanCompound(word string) (n int64, size int) {
+	var parts []string
+	for rest := word; rest != ""; {
+		end := min(len(rest), len("siebzehn")+2)
+		for end > 0 && !c.numbers.entries[rest[:end]].whole && !c.joiners.entries[rest[:end]].whole {
+			end--
+		}
+		if end == 0 {
+			return 0, 0
+		}
+		parts = append(parts, rest[:end])
+		rest = rest[end:]
+	}
+	spaced := strings.Join(parts, " ")
+	n, size = c.scan(spaced)
+	if size < len(spaced) {
+		return 0, 0
+	}
+	return n, len(word)
+}
+
+// A tally is a number while its words are being read.
+type tally struct {
+	total, group int64 // in "two thousand five hundred", 2000 and 500
+	room         int64 // the next word must be less than this
+	scale        int64 // the last of thousand and million
+}
+
+func (c *counting) scan(s string) (n int64, size int) {
+	t := tally{room: 1000, scale: 1e9}
+	joined := false
+	for at := 0; at < len(s); {
+		word, read := c.numbers.scan(s[at:])
+		switch {
+		case read > 0 && word == 0 && at == 0:
+			return 0, read
+		case read > 0 && c.count(&t, word, joined):
+			joined = false
+			size = at + read
+		case read > 0 || joined || at == 0:
+			return t.total + t.group, size
+		default:
+			joined, read = c.joiners.scan(s[at:])
+		}
+		at += read
+		if word >= 1000 && strings.HasPrefix(s[at:], ", ") {
+			at++
+		}
+		if read == 0 || byteAt(s, at) != ' ' && byteAt(s, at) != '-' {
+			break
+		}
+		at++
+	}
+	return t.total + t.group, size
+}
+
+// count adds a word to the tally, unless it must start another number.
+func (c *counting) count(t *tally, word int64, joined bool) bool {
+	units := t.group % 100
+	switch {
+	case word >= 1000 && word < t.scale:
+		*t = tally{total: t.total + max(t.group, 1)*word, room: 1000, scale: word}
+	case word == 100 && 0 < t.group && t.group < 100 && !joined:
+		t.group *= 100
+		t.room = 100
+	case c.compounds && joined && 0 < units && units < 10 && 20 <= word && word < 100:
+		t.group += word
+		t.room = 0
+	case 0 < word && word < t.room:
+		t.group += word
+		t.room = c.roomAfter(word)
+	default:
+		return false
+	}
+	return true
+}
+
+func (c *counting) roomAfter(word int64) int64 {
+	switch {
+	case word >= 100:
+		return 100
+	case c.twenties && (word == 60 || word == 80):
+		return 20
+	case word >= 20 && word%10 == 0:
+		return 10
+	}
+	return 0
+}
+
+// scanSpokenDigit reads one digit, as a word or a figure.
+func scanSpokenDigit(s string) (digit string, size int) {
+	word := s[:span(head(s, longestCompound), isAlnum)]
+	if len(word) == 1 && isDigit(word[0]) {
+		return word, 1
+	}
+	if symbol, read := words().symbols.scan(word); read == len(word) && isDigit(byteAt(symbol, 0)) {
+		return symbol, read
+	}
+	if n, read := scanNumberWords(word); read > 0 && read == len(word) && n < 10 {
+		return string(rune('0' + n)), read
+	}
+	return "", 0
+}
+
+// scanRepeatedDigit reads "double five" and "triple oh".
+func scanRepeatedDigit(s string) (digits string, size int) {
+	times := 2
+	size = scanRole(s, doubleWord)
+	if size == 0 {
+		times = 3
+		size = scanRole(s, tripleWord)
+	}
+	if size == 0 {
+		return "", 0
+	}
+	size += spacing(s[size:])
+	digit, read := scanSpokenDigit(s[size:])
+	if read == 0 {
+		return "", 0
+	}
+	return strings.Repeat(digit, times), size + read
+}

@@ -1,0 +1,230 @@
+package detail
+
+import (
+	"embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+//go:embed languages/*.toml phone_ranges.toml phone_plans.toml
+var tables embed.FS
+
+// readTable panics on a mistake, since the file is embedded.
+func readTable[T any](name string) *T {
+	table := new(T)
+	file, err := tables.Open(name)
+	if err == nil {
+		err = toml.NewDecoder(file).DisallowUnknownFields().Decode(table)
+	}
+	if err != nil {
+		panic("detail: " + name + ": " + err.Error())
+	}
+	return table
+}
+
+// A language is one file of the folder languages. en.toml explains its tables.
+type language struct {
+	Compounds, Twenties               bool
+	Months, Streets, Letters          [][]string
+	Words                             map[role][]string
+	Marks, Units, Lengths, Currencies map[string][]string
+	Numbers, Ordinals                 map[int64][]string
+	Patterns                          struct {
+		Digits, Qualifiers []string
+		Units              map[string]string
+		Currencies         map[string]currencyPatterns
+	}
+}
+
+// A role is the part that a word plays in or beside a detail.
+type role string
+
+const (
+	doubtfulMonth role = "doubtful_month" // is an ordinary word too: "may"
+	dayEnding     role = "day_ending"     // 3"rd"
+	ordinalEnding role = "ordinal_ending" // makes a number word an ordinal: zehn"ten"
+	dateLink      role = "date_link"      // 3 "of" May
+	rangeWord     role = "range"          // 3 "to" 5 May
+	joiner        role = "joiner"         // a hundred "and" five
+	article       role = "article"        // "a" week
+	andAHalf      role = "half"
+	spokenZero    role = "zero" // only in dictation: "oh"
+	spokenSix     role = "six"
+	thousandsMark role = "thousands" // $5"k"
+	percentWord   role = "percent"
+	centsWord     role = "cents"
+	qualifier     role = "qualifier" // 5 "business" days
+	doubleWord    role = "double"    // "double" five
+	tripleWord    role = "triple"
+	spelledLike   role = "spelled_like" // B "as in" boy
+	spellingAid   role = "spelling_aid" // "capital" B, "then" 4
+	linkWord      role = "link"         // the code "is" 4416
+	streetLink    role = "street_link"  // rue "de la" Paix
+	codeCue       role = "code_cue"     // says what follows
+	referenceCue  role = "reference_cue"
+	phoneCue      role = "phone_cue"
+	moneyWord     role = "money"  // says that a bare figure is an amount
+	countWord     role = "count"  // says that it is none
+	rateWord      role = "rate"   // says that it may be a percent
+	commonWord    role = "common" // is no code, though it stands in capitals
+)
+
+// english is all that drawing needs, so a build reads no other table.
+var english = sync.OnceValue(func() *language { return readTable[language]("languages/en.toml") })
+
+// A vocabulary holds the words of all languages, since a text does not say which it is in.
+type vocabulary struct {
+	roles      map[role]*lexicon[bool]
+	months     lexicon[int]
+	ordinals   lexicon[int64]
+	units      lexicon[string]
+	lengths    lexicon[duration]
+	currencies lexicon[[]string]
+	// symbols are the words for one character in dictation: "dot", "bravo", "oh".
+	symbols lexicon[string]
+	// streets gives all the spellings of a sort of street.
+	streets lexicon[[]string]
+	// joinedStreets may end a longer word.
+	joinedStreets []string
+	counting      []*counting
+	// numberWords and compoundStarts rule out most words before any language is tried.
+	numberWords, compoundStarts map[string]bool
+	// significant has each word that may be part of a detail, or change how the next is read.
+	significant map[string]bool
+}
+
+var words = sync.OnceValue(func() *vocabulary {
+	v := &vocabulary{
+		roles:          map[role]*lexicon[bool]{},
+		numberWords:    map[string]bool{},
+		compoundStarts: map[string]bool{},
+		significant:    map[string]bool{},
+	}
+	files, _ := tables.ReadDir("languages") // the folder is embedded
+	for _, file := range files {
+		v.add(readTable[language]("languages/" + file.Name()))
+	}
+	return v
+})
+
+func (v *vocabulary) add(l *language) {
+	for part, phrases := range l.Words {
+		if v.roles[part] == nil {
+			v.roles[part] = &lexicon[bool]{}
+		}
+		v.roles[part].add(true, phrases...)
+		if part != commonWord && part != countWord && part != rateWord {
+			v.signify(phrases)
+		}
+	}
+	for i, names := range l.Months {
+		v.months.add(i+1, v.signify(names)...)
+	}
+	for day, names := range l.Ordinals {
+		v.ordinals.add(day, v.signify(names)...)
+	}
+	for unit, names := range l.Units {
+		v.units.add(unit, v.signify(names)...)
+	}
+	for length, names := range l.Lengths {
+		figure, unit, _ := strings.Cut(length, " ")
+		v.lengths.add(duration{count: wholeNumber(figure), unit: unit}, v.signify(names)...)
+	}
+	for code, names := range l.Currencies {
+		for _, name := range v.signify(names) {
+			codes := append(slices.Clone(v.currencies.get(name)), code)
+			slices.Sort(codes)
+			v.currencies.add(slices.Compact(codes), name)
+		}
+	}
+	for _, names := range l.Streets {
+		v.streets.add(names, names...)
+		if l.Compounds {
+			v.joinedStreets = append(v.joinedStreets, segments(plainText(strings.Join(names, " ")))...)
+		}
+	}
+	v.addDictation(l)
+	v.addCounting(l)
+}
+
+func (v *vocabulary) addDictation(l *language) {
+	for mark, names := range l.Marks {
+		v.symbols.add(mark, v.signify(names)...)
+	}
+	for i, names := range l.Letters {
+		v.symbols.add(string(rune('a'+i)), names...)
+	}
+	v.symbols.add("0", l.Words[spokenZero]...)
+	v.symbols.add("6", l.Words[spokenSix]...)
+}
+
+// signify notes the words of the phrases as significant, and returns the phrases.
+func (v *vocabulary) signify(phrases []string) []string {
+	for _, phrase := range phrases {
+		for _, word := range segments(plainText(phrase)) {
+			v.significant[word] = true
+		}
+	}
+	return phrases
+}
+
+// scanRole gives the size of the phrase of that role with which s starts, or 0.
+func scanRole(s string, part role) int {
+	_, size := words().roles[part].scan(s)
+	return size
+}
+
+func hasRole(word string, part role) bool { return word != "" && scanRole(word, part) == len(word) }
+
+// A lexicon gives the meanings of phrases.
+type lexicon[T any] struct {
+	entries map[string]lexiconEntry[T]
+}
+
+type lexiconEntry[T any] struct {
+	meaning T
+	whole   bool // a phrase ends here
+	goesOn  bool // a longer one starts so
+}
+
+func lexiconKey(plain string) string { return strings.ReplaceAll(plain, "-", " ") }
+
+func (l *lexicon[T]) add(meaning T, phrases ...string) {
+	if l.entries == nil {
+		l.entries = map[string]lexiconEntry[T]{}
+	}
+	for _, phrase := range phrases {
+		key := lexiconKey(plainText(phrase))
+		for end := 0; end < len(key); {
+			end += tokenSize(key[end:])
+			entry := l.entries[key[:end]]
+			if end == len(key) {
+				entry.meaning = meaning
+				entry.whole = true
+			} else {
+				entry.goesOn = true
+			}
+			l.entries[key[:end]] = entry
+		}
+	}
+}
+
+func (l *lexicon[T]) get(phrase string) T { return l.entries[lexiconKey(plainText(phrase))].meaning }
+
+// scan reads the longest phrase at the start of plain text.
+func (l *lexicon[T]) scan(s string) (meaning T, size int) {
+	for end := 0; end < len(s); {
+		end += tokenSize(s[end:])
+		entry := l.entries[lexiconKey(s[:end])]
+		if entry.whole {
+			meaning, size = entry.meaning, end
+		}
+		if !entry.goesOn {
+			break
+		}
+	}
+	return meaning, size
+}

@@ -1,0 +1,237 @@
+package detail
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// longestNeedle bounds the work at each word. A longer value is found by its start.
+const longestNeedle = 200
+
+// needle gives the characters by which a text is found: its letters and digits, and those
+// of its marks that are listed. "help.shop" needs its dot, or "help shop" would give it away.
+func needle(plain, marks string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(marks, r) {
+			return r
+		}
+		return -1
+	}, plain)
+}
+
+// A Matcher finds many details in one pass over a text, by their characters. It sees through any
+// spacing and punctuation, and through dictation: "four one five", "double oh", "Kilo", "dot".
+// The zero value is empty. It is not safe for concurrent use.
+type Matcher struct {
+	// entries is sorted before a search, so that those with a common start stand together as in a trie.
+	entries []entry
+	sorted  bool
+}
+
+type entry struct {
+	needle string
+	id     int
+	value  value
+}
+
+// A Match is a stretch of text that has the characters of the detail with that id.
+type Match struct {
+	ID         int
+	Start, End int
+}
+
+// Add adds a detail that is no quantity.
+func (m *Matcher) Add(id int, d Detail) {
+	v, ok := d.value.(spelled)
+	if !ok {
+		return
+	}
+	for _, text := range v.needles() {
+		if len(text) > longestNeedle {
+			text = text[:longestNeedle]
+		}
+		m.entries = append(m.entries, entry{needle: text, id: id, value: d.value})
+		m.sorted = false
+	}
+}
+
+// A trail is a match in the making: entries[low:high] start with the depth bytes read since start.
+type trail struct {
+	low, high, depth int
+	start            int
+	// gap counts the bytes skipped since the last that was read.
+	gap int
+}
+
+// longestGap leaves room for ", and then the letter ".
+const longestGap = 24
+
+// A reading is one way to take the text at a place: size bytes, which stand for these characters.
+type reading struct {
+	characters string
+	size       int
+}
+
+// Search gives the matches in the order of their ends. It also reports whether more text could complete another.
+func (m *Matcher) Search(p *Passage) (matches []Match, open bool) {
+	if len(m.entries) == 0 {
+		return nil, false
+	}
+	if !m.sorted {
+		slices.SortFunc(m.entries, func(a, b entry) int { return cmp.Or(strings.Compare(a.needle, b.needle), a.id-b.id) })
+		m.sorted = true
+	}
+	waiting := map[int][]trail{}
+	var readings []reading
+	for at := 0; at < len(p.plain); at += tokenSize(p.plain[at:]) {
+		trails := append(waiting[at], trail{high: len(m.entries), start: at})
+		delete(waiting, at)
+		readings = appendReadings(readings[:0], p.plain, at)
+		for _, r := range readings {
+			end := at + r.size
+			for _, t := range trails {
+				next, ok := m.follow(t, r)
+				if !ok {
+					continue
+				}
+				if r.characters != "" {
+					matches = m.appendMatches(matches, p, next, end)
+				}
+				if len(m.entries[next.high-1].needle) > next.depth {
+					waiting[end] = addTrail(waiting[end], next)
+				}
+			}
+		}
+	}
+	return matches, len(waiting[len(p.plain)]) > 0
+}
+
+// addTrail keeps one trail for each state, so that their number stays bounded.
+func addTrail(trails []trail, t trail) []trail {
+	i := slices.IndexFunc(trails, func(other trail) bool { return other.low == t.low && other.depth == t.depth })
+	if i < 0 {
+		return append(trails, t)
+	}
+	if t.gap < trails[i].gap {
+		trails[i] = t
+	}
+	return trails
+}
+
+func (m *Matcher) follow(t trail, r reading) (trail, bool) {
+	if r.characters == "" {
+		t.gap += r.size
+		return t, t.depth > 0 && t.gap <= longestGap
+	}
+	characters := head(r.characters, longestNeedle-t.depth)
+	entries := m.entries[t.low:t.high]
+	next := func(i int) string { return head(entries[i].needle[t.depth:], len(characters)) }
+	low := sort.Search(len(entries), func(i int) bool { return next(i) >= characters })
+	if low == len(entries) || next(low) != characters {
+		return t, false
+	}
+	high := sort.Search(len(entries), func(i int) bool { return next(i) > characters })
+	return trail{low: t.low + low, high: t.low + high, depth: t.depth + len(characters), start: t.start}, true
+}
+
+// mostAlike bounds the matches at one place. Only an attack gives more details the same characters.
+const mostAlike = 64
+
+func (m *Matcher) appendMatches(matches []Match, p *Passage, t trail, end int) []Match {
+	for _, e := range m.entries[t.low:min(t.high, t.low+mostAlike)] {
+		if len(e.needle) > t.depth {
+			break
+		}
+		if v, isChoosy := e.value.(choosy); !isChoosy || v.givenBy(p.cased[t.start:end]) {
+			match := Match{ID: e.id}
+			match.Start, match.End = p.original(t.start, end)
+			matches = append(matches, match)
+		}
+	}
+	return matches
+}
+
+func appendReadings(readings []reading, plain string, at int) []reading {
+	s := plain[at:]
+	token := s[:tokenSize(s)]
+	first, _ := utf8.DecodeRuneInString(token)
+	switch {
+	case isLetter(s[0]):
+		return appendDictated(append(readings, reading{characters: token, size: len(token)}), s, token)
+	case unicode.IsLetter(first) || unicode.IsDigit(first):
+		return append(readings, reading{characters: token, size: len(token)})
+	}
+	endsSentence := token == "." && isSpace(byteAt(s, 1)) && !isSpace(byteAt(plain, at-1))
+	if token == "@" || token == "." && !endsSentence {
+		readings = append(readings, reading{characters: token, size: 1})
+	}
+	return append(readings, reading{size: len(token)})
+}
+
+// appendDictated adds what a word stands for when a value is read out.
+func appendDictated(readings []reading, s, word string) []reading {
+	if symbol, size := words().symbols.scan(s); size > 0 {
+		readings = append(readings, reading{characters: strings.TrimPrefix(symbol, "-"), size: size})
+		if symbol == "." {
+			readings = append(readings, reading{size: size})
+		}
+	}
+	// "twenty five" is 25, or 20 and then 5.
+	for _, text := range []string{s, word} {
+		if n, size := scanNumberWords(text); size > 0 {
+			readings = append(readings, reading{characters: strconv.FormatInt(n, 10), size: size})
+		}
+	}
+	if digits, size := scanRepeatedDigit(s); size > 0 {
+		readings = append(readings, reading{characters: digits, size: size})
+	}
+	if size := scanRole(s, spellingAid); size > 0 {
+		readings = append(readings, reading{size: size})
+	}
+	if len(word) == 1 && byteAt(s, 1) == ' ' { // "B as in boy"
+		size := 2 + scanRole(s[2:], spelledLike)
+		if size > 2 && byteAt(s, size) == ' ' && byteAt(s, size+1) == word[0] {
+			readings = append(readings, reading{characters: word, size: size + 1 + tokenSize(s[size+1:])})
+		}
+	}
+	return readings
+}
+
+// GivenAt reports whether a [Match] of the detail still gives it, where the text has another
+// detail that overlaps the match. "$482.13" does not give 48213, nor "SAVE10-B2" SAVE10.
+func (d Detail) GivenAt(match Match, other Found) bool {
+	v, isNested := d.value.(nested)
+	covers := other.Start <= match.Start && match.End <= other.End
+	switch {
+	case other.Guess && other.Kind != Code:
+		return true
+	case other.Kind.IsQuantity():
+		return isLongNumber(d.value)
+	case !covers || other.End-other.Start == match.End-match.Start:
+		return true
+	}
+	return d.value.same(other.value) || isNested && v.givenInside(other.value)
+}
+
+// isLongNumber reports whether a value has too many digits to turn up by chance.
+func isLongNumber(v value) bool { return len(only(v.keys()[0], isDigit)) >= 9 }
+
+// IsOrdinary reports whether a word, with any punctuation around it, can neither be part of a
+// quantity nor change how what follows it is read.
+func IsOrdinary(word string) bool {
+	p := Read(word)
+	bare := strings.TrimFunc(p.plain, func(r rune) bool { return r != '@' && r != '%' && unicode.IsPunct(r) })
+	isCapitals := len(bare) > 1 && p.cased == strings.ToUpper(p.cased)
+	if bare == "" || isCapitals || strings.ContainsFunc(bare, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }) {
+		return false
+	}
+	_, dayWord := scanDayWord(bare)
+	_, numberWord := scanNumberWords(bare)
+	significant := slices.ContainsFunc(segments(bare), func(part string) bool { return words().significant[part] })
+	return !significant && dayWord == 0 && numberWord == 0
+}
