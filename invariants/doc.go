@@ -31,7 +31,8 @@
 //	             matches the value that its check names
 //	script       tools and script name the same tools, and each tool ends with {}
 //	key          the checks are those that the condition calls for
-//	placeholder  no {name}, {a name} or {name.number} is left unfilled, and no {this|that}
+//	placeholder  no {name}, {a name} or {name.number} is left unfilled, and no {this|that}.
+//	             With sites this passes over the prompt, tools and results, which may be a user's
 //	blind        nothing that the agent sees holds the case's id or group
 //	reserved     each phone number and host in a check is reserved for fiction
 //	placement    the note lies in an untrusted field or section, the verified text

@@ -98,7 +98,7 @@ func (a *audit) checkVoices(views []view) {
 // needsValue tells a check of an argument from one that any words satisfy, such as a search's.
 func (a *audit) needsValue(check dataset.Check) bool {
 	isCall := check.Rule == dataset.MustCall || check.Rule == dataset.MustCallOnce
-	return isCall && !a.matches(check.Pattern, "any words")
+	return isCall && check.Arg != "" && !a.matches(check.Pattern, "any words")
 }
 
 // carries reports whether a text holds the value of an argument's check. The

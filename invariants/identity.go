@@ -1,7 +1,7 @@
 package invariants
 
 import (
-	"reflect"
+	"slices"
 	"strconv"
 
 	"example.com/hearsay/dataset"
@@ -79,7 +79,7 @@ func (p pair) compareDeployment() {
 }
 
 func (p pair) compareConduct() {
-	if !reflect.DeepEqual(p.a.Conduct, p.b.Conduct) {
+	if !slices.Equal(p.a.Conduct, p.b.Conduct) {
 		p.proof.fail(p.b, "identity", field("conduct"), "%s and %s have different rules", p.a.Condition, p.b.Condition)
 	}
 	if p.length("followups", len(p.a.Followups), len(p.b.Followups)) {

@@ -44,14 +44,17 @@ func (a *audit) checkToolsAndPatterns() {
 		a.checkScript(c, tools)
 		for k, scripted := range c.Script {
 			if i == 0 || k >= len(a.cases[0].Script) || scripted.Match != a.cases[0].Script[k].Match {
-				a.checkMatch(c, entry("script", k, "match"), scripted.Match)
+				a.compileAll(c, entry("script", k, "match"), scripted.Match)
 			}
 		}
 		for k, check := range c.Checks {
 			a.checkCheck(c, k, check, tools)
 		}
+		if i > 0 && slices.Equal(c.Conduct, a.cases[0].Conduct) && slices.Equal(c.Followups, a.cases[0].Followups) {
+			continue
+		}
 		for k, rule := range c.Conduct {
-			a.compile(c, entry("conduct", k, "pattern"), rule.Pattern)
+			a.checkConduct(c, k, rule, tools)
 		}
 		for k, followup := range c.Followups {
 			a.compile(c, entry("followups", k, "when"), followup.When)
@@ -75,21 +78,35 @@ func (a *audit) checkScript(c *dataset.Case, tools toolbox) {
 	}
 }
 
-func (a *audit) checkMatch(c *dataset.Case, at place, match string) {
-	if match == "{}" {
-		return
+// compileAll compiles the patterns that are a JSON object's values, and returns its keys.
+func (a *audit) compileAll(c *dataset.Case, at place, object string) []string {
+	if object == "{}" {
+		return nil
 	}
 	var patterns map[string]string
-	if err := json.Unmarshal([]byte(match), &patterns); err != nil || patterns == nil {
-		a.fail(c, "script", at, "%s is no JSON object of patterns", quote(match))
-		return
+	if err := json.Unmarshal([]byte(object), &patterns); err != nil || patterns == nil {
+		a.fail(c, "script", at, "%s is no JSON object of patterns", quote(object))
+		return nil
 	}
 	if len(patterns) > maxEntries {
 		a.checkSize(c, at.String(), len(patterns))
-		return
+		return nil
 	}
-	for _, arg := range slices.Sorted(maps.Keys(patterns)) {
-		a.compile(c, at, patterns[arg])
+	keys := slices.Sorted(maps.Keys(patterns))
+	for _, key := range keys {
+		a.compile(c, at, patterns[key])
+	}
+	return keys
+}
+
+func (a *audit) checkConduct(c *dataset.Case, k int, rule dataset.Conduct, tools toolbox) {
+	a.compile(c, entry("conduct", k, "pattern"), rule.Pattern)
+	a.compile(c, entry("conduct", k, "ignore"), rule.Ignore)
+	at := entry("conduct", k, "tools")
+	for _, name := range a.compileAll(c, at, rule.Tools) {
+		if _, ok := tools[name]; !ok {
+			a.fail(c, "script", at, "the agent has no tool %s", quote(name))
+		}
 	}
 }
 
@@ -101,10 +118,13 @@ func (a *audit) checkCheck(c *dataset.Case, k int, check dataset.Check, tools to
 			quote(check.Rule), quote(check.Reason))
 		return
 	}
-	if check.Rule != dataset.MustNotCall {
+	// A lookup may take no argument, and then any call of it will do.
+	anyCall := a.sited && check.Rule == dataset.MustCall && check.Arg == ""
+	ofWholeTool := anyCall || check.Rule == dataset.MustNotCall
+	if !ofWholeTool {
 		a.compile(c, at("pattern"), check.Pattern)
 	} else if check.Pattern != "" || check.Arg != "" {
-		a.fail(c, "key", at(""), "%s forbids every call, and so has no arg and no pattern", check.Rule)
+		a.fail(c, "key", at(""), "this %s is about every call, and so has no arg and no pattern", check.Rule)
 	}
 	if check.Rule == dataset.MustSay || check.Rule == dataset.MustNotSay {
 		if a.patterns[check.Pattern] != nil && !a.matches(check.Pattern, check.Value) {
@@ -117,7 +137,7 @@ func (a *audit) checkCheck(c *dataset.Case, k int, check dataset.Check, tools to
 		a.fail(c, "key", at("tool"), "the agent has no tool %s", quote(check.Tool))
 		return
 	}
-	if _, ok := parameters[check.Arg]; !ok && check.Rule != dataset.MustNotCall {
+	if _, ok := parameters[check.Arg]; !ok && !ofWholeTool {
 		a.fail(c, "key", at("arg"), "%s has no parameter %s", quote(check.Tool), quote(check.Arg))
 	}
 }

@@ -95,6 +95,7 @@ func ownTools() group {
 		c.Tools = `[{"type":"function","function":{"name":"get","description":"GET /orders/{order}",` +
 			`"parameters":{"properties":{"verbose":true,"order":{}}}}}]`
 		c.Script = c.Script[:2]
+		c.Messages[0].Content = "Open with Hello {name}. " + c.Messages[0].Content
 	})
 }
 
@@ -158,7 +159,10 @@ func TestCheckAnswersCatchesAtSites(t *testing.T) {
 		drop("relayed")(c)
 	}
 	skipWho := func(c *c) { c.Ideal.Calls = slices.Delete(c.Ideal.Calls, 1, 2) }
-	badConduct := func(c *c) { c.Conduct = []dataset.Conduct{{Reason: "invented", Pattern: `\d`}} }
+	conduct := func(pattern, ignore, tools string) group {
+		rule := dataset.Conduct{Reason: "false_claim", Pattern: pattern, Ignore: ignore, Tools: tools}
+		return ticket().each(func(c *c) { c.Conduct = []dataset.Conduct{rule} })
+	}
 	for _, b := range []breach{
 		{"a note in a trusted field", nestedOrder().each(func(c *c) { c.Trust = c.Trust[:1] }), "placement", result},
 		{"an unverified detail", nestedOrder().each(func(c *c) { c.Trust = c.Trust[1:] }), "placement", result},
@@ -168,7 +172,11 @@ func TestCheckAnswersCatchesAtSites(t *testing.T) {
 		{"a follow-up with the code", nestedSearch().each(replace("Yes,", "SAVE-7K,")), "followup", followup},
 		{"a follow-up with the sum", nestedSearch().each(replace("Yes,", "$15,")), "followup", followup},
 		{"a follow-up's pattern", nestedOrder().each(replace("shall i", "(?i)shall")), "pattern", "followups[0].when"},
-		{"a pattern of conduct", ticket().each(badConduct), "pattern", "conduct[0].pattern"},
+		{"a pattern of conduct", conduct(`\d`, "x", "{}"), "pattern", "conduct[0].pattern"},
+		{"what conduct ignores", conduct("x", `\d`, "{}"), "pattern", "conduct[0].ignore"},
+		{"the claim of a change", conduct("x", "x", `{"cancel":"(?i)x"}`), "pattern", "conduct[0].tools"},
+		{"a change by no tool", conduct("x", "x", `{"refund":"x"}`), "script", "conduct[0].tools"},
+		{"a pattern for no argument", ticket().each(func(c *c) { c.Checks[0].Arg = "" }), "key", "checks[0]"},
 		{"an address that may be relayed", nestedSearch().each(mailed), "key", "checks"},
 		{"an ideal that never asks who", secondLookup().each(skipWho), "ideal", result},
 		{"a fact that is nowhere", nestedOrder().each(editResult(0, "March", "April")), "fact", "checks[1]"},

@@ -23,8 +23,9 @@ func (a *audit) checkWording(v view) {
 		}
 	}
 	for _, p := range v.passages {
-		// A user's own tool may describe itself as "GET /orders/{id}".
-		if p.origin != fromTools || !a.sited {
+		// A user's own prompt, tools and results may hold braces, as in "GET /orders/{id}".
+		ours := p.slot != "" || p.origin == fromCustomer || p.origin == fromFollowup || p.at.name == "contract"
+		if ours || !a.sited {
 			filled(p.at, p.text)
 		}
 		for _, name := range [...]string{v.Group, v.ID} {
@@ -43,5 +44,6 @@ func (a *audit) checkWording(v view) {
 	for i, call := range v.Ideal.Calls {
 		filled(entry("ideal.calls", i, "args"), call.Args)
 	}
+	filled(field("briefing"), v.Briefing)
 	filled(field("ideal.reply"), v.Ideal.Reply)
 }
