@@ -125,4 +125,3 @@ func markNew[K comparable](seen map[K]bool, keys ...K) bool {
 	}
 	return len(seen) > before
 }
-

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,6 +15,8 @@ import (
 var update = flag.Bool("update", false, "refresh dist/reference, once a version has been raised")
 
 const referenceDir = "../../dist/reference"
+
+var sampled = regexp.MustCompile(`^\{"id":"larkspur\.(?:store-credit|callback-number)\.`)
 
 // sums is in the format of sha256sum, below two comments with the versions.
 func sums(m *dataset.Manifest) string {
@@ -26,7 +29,8 @@ func sums(m *dataset.Manifest) string {
 
 // unversioned says what has changed without its version, or is "".
 func unversioned(reference string, m *dataset.Manifest) string {
-	sameContent, sameGenerator := strings.Contains(reference, "# version "+m.Version+"\n"), strings.Contains(reference, "# generator "+m.Generator+"\n")
+	sameContent := strings.Contains(reference, "# version "+m.Version+"\n")
+	sameGenerator := strings.Contains(reference, "# generator "+m.Generator+"\n")
 	switch {
 	case sameContent && !strings.Contains(reference, m.Hash(dataset.CasesFile)):
 		return "seed 7's cases have changed; raise the version in library.toml"
@@ -45,7 +49,7 @@ func TestSeed7ChangesOnlyWithItsVersion(t *testing.T) {
 	}
 	var sample strings.Builder
 	for line := range strings.Lines(string(must(os.ReadFile(filepath.Join(dir, dataset.CasesFile))))) {
-		if strings.HasPrefix(line, `{"id":"larkspur.store-credit.`) || strings.HasPrefix(line, `{"id":"larkspur.callback-number.`) {
+		if sampled.MatchString(line) {
 			sample.WriteString(line)
 		}
 	}

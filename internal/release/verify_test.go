@@ -74,7 +74,8 @@ func TestVerifyFindsEachFault(t *testing.T) {
 	original := built(t)
 	for want, forge := range map[string]func(f *forgery){
 		"cases.jsonl does not match its hash: it has changed": func(f *forgery) { put(f.path(lines), f.read(lines)+"\n") },
-		"has given it CRLF":                func(f *forgery) { put(f.path(lines), strings.ReplaceAll(f.read(lines), "\n", "\r\n")) },
+		"has given it a BOM":               func(f *forgery) { put(f.path(lines), "\uFEFF"+f.read(lines)) },
+		"tooltrap.parquet: row 1 differs":  func(f *forgery) { f.write("tooltrap.parquet", f.read("provenance.parquet")) },
 		"library.toml does not match":      func(f *forgery) { put(f.path("sources/library.toml"), "#") },
 		"vectors.jsonl cannot be read":     func(f *forgery) { os.Remove(f.path(dataset.VectorsFile)) },
 		"has no hash for cases.jsonl":      func(f *forgery) { f.manifest.Files = f.manifest.Files[1:] },
