@@ -15,6 +15,7 @@ var layers = [][]string{
 	{"internal/release", "gen"},
 	{"internal/report"},
 	{"internal/play"},
+	{"internal/gating"},
 	{"internal/compile", "invariants", "gate"},
 	{"internal/score"},
 	{"internal/suite"},
