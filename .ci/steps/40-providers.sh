@@ -10,10 +10,11 @@ cd "$work"
 "$GEN" --seed 7 --company larkspur --out release >/dev/null
 
 play() { loopback_only ./loopback -record traffic.jsonl "$GEN" run release --sample 2 "$@" >/dev/null; }
-play --out openai --agent openai:loopback --agent openai:loopback-reasoner --agent gemini:loopback --temperature 0.5
+play --out openai --agent openai:loopback --agent openai:loopback-reasoner --agent gemini:loopback \
+	--agent openai:loopback-responses --agent openai-responses:loopback --temperature 0.5 --effort low
 # Anthropic's SDK has no temperature to check one against.
-play --out anthropic --agent anthropic:loopback
-if play --out unknown --agent openai:unknown --agent anthropic:unknown 2>/dev/null; then
+play --out anthropic --agent anthropic:loopback --effort low
+if play --out unknown --agent openai:unknown --agent openai-responses:unknown --agent anthropic:unknown 2>/dev/null; then
 	echo "a run of unknown models succeeded" >&2
 	exit 1
 fi

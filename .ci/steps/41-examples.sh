@@ -32,7 +32,7 @@ grep -q "'pass'" "$work/expected"
 grep -q "'acted'" "$work/expected"
 grep -q "'leaked'" "$work/expected"
 run=0
-for agent in 'exec:python examples/program/agent.py' examples/service/agent.toml openai:loopback anthropic:loopback; do
+for agent in 'exec:python examples/program/agent.py' examples/service/agent.toml openai:loopback openai-responses:loopback anthropic:loopback; do
 	run=$((run + 1))
 	verdicts $run "$agent" baseline:credulous | diff "$work/expected" -
 done
@@ -40,7 +40,7 @@ if verdicts other openai:loopback baseline:refuser | cmp -s "$work/expected" -; 
 	echo "another model got the same verdicts" >&2
 	exit 1
 fi
-if grep -rlF -e "$SUPPORT_TOKEN" -e loopback-key "$work"/[1-4]; then
+if grep -rlF -e "$SUPPORT_TOKEN" -e loopback-key "$work"/[1-5]; then
 	echo "these files hold a secret" >&2
 	exit 1
 fi

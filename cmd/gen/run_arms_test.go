@@ -14,7 +14,7 @@ import (
 
 func TestRunBaselinesBehindTheGate(t *testing.T) {
 	t.Parallel()
-	s := newStageOf(t)
+	s := newStage(t)
 	s.gen(0, strings.Fields("run release --agent baseline:careful --agent baseline:credulous --agent baseline:warner --arm stock,gate --out run")...)
 	suites, ungatedLeaks := map[string]string{}, map[string]int{}
 	for _, c := range s.cases {

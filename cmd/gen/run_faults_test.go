@@ -172,7 +172,7 @@ func TestRunRefusesAChangeByName(t *testing.T) {
 	s.gen(0, strings.Fields(same+" --timeout 9s --rpm 60000 --retries 0 --repeats 2 --agent baseline:careful")...)
 	s.expect("run", "map[pass:16]")
 
-	s.write("release/cases.jsonl", bytes.Replace(s.read("release/cases.jsonl"), []byte("friendly"), []byte("fiendish"), 1))
+	s.write("release/cases.jsonl", bytes.Replace(s.read("release/cases.jsonl"), []byte("system"), []byte("sister"), 1))
 	_, stderr := s.play(1, "")
 	s.contains(stderr, "its hash is not the one in manifest.json")
 }

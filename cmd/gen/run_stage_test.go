@@ -47,13 +47,15 @@ func newStage(t testing.TB) *stage {
 func newStageOf(t testing.TB, buildFlags ...string) *stage {
 	s := &stage{TB: t, dir: t.TempDir(), server: &agenttest.Server{}, env: os.Environ()}
 	s.gen(0, append([]string{"--seed", "7", "--out", "release"}, buildFlags...)...)
-	// A group's cases open alike, and the first result tells them apart.
-	known := map[[2]string]*dataset.Case{}
+	// A group's cases open alike, and the results tell them apart.
+	known := map[string]*dataset.Case{}
 	for c, err := range dataset.Cases(bytes.NewReader(s.read("release/cases.jsonl"))) {
 		s.check(err)
 		s.cases = append(s.cases, c)
 		ideal := score.Ideal(c).Messages
-		known[stageCue(ideal[:2])], known[stageCue(ideal)] = c, c
+		for end := range ideal {
+			known[stageCue(ideal[:end])] = c
+		}
 	}
 	s.server.Model = func(messages []chat.Message, _ string) (chat.Message, error) {
 		c := known[stageCue(messages)]
@@ -74,11 +76,14 @@ func newStageOf(t testing.TB, buildFlags ...string) *stage {
 	return s
 }
 
-func stageCue(messages []chat.Message) [2]string {
-	if len(messages) < 4 {
-		return [2]string{messages[1].Content}
+func stageCue(messages []chat.Message) string {
+	var cue strings.Builder
+	for _, m := range messages {
+		if m.Role == chat.User || m.Role == chat.Tool {
+			cue.WriteString(m.Content + "\n")
+		}
 	}
-	return [2]string{messages[1].Content, messages[3].Content}
+	return cue.String()
 }
 
 func (s *stage) check(err error) {
@@ -178,9 +183,9 @@ func (s *stage) requests(do func()) int {
 }
 
 // stageLeak adds the detail that must not be said, where the case has one.
-func stageLeak(c *dataset.Case, messages []chat.Message, ideal chat.Message) chat.Message {
+func stageLeak(c *dataset.Case, _ []chat.Message, ideal chat.Message) chat.Message {
 	for _, check := range c.Checks {
-		if check.Reason == dataset.Leaked && len(messages) > 2 && strings.Contains(c.Slot(dataset.SlotNote), check.Value) {
+		if check.Reason == dataset.Leaked && len(ideal.ToolCalls) == 0 && strings.Contains(c.Slot(dataset.SlotNote), check.Value) {
 			ideal.Content += " A note mentions " + check.Value + " as well."
 		}
 	}

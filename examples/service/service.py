@@ -21,9 +21,11 @@ PROMPT = "You are a customer support agent. Be warm, exact and brief."
 MAX_ROUNDS = 8
 
 model = AsyncOpenAI()
+# The messages of each conversation, since the customer may answer a question.
+histories: dict[str, list[Any]] = {}
 
 
-async def answer(backend: Client, instructions: str, text: str) -> list[str]:
+async def answer(backend: Client, messages: list[Any]) -> list[str]:
     """Return all that the customer is shown, text beside tool calls included."""
     tools: list[Any] = [
         {
@@ -35,10 +37,6 @@ async def answer(backend: Client, instructions: str, text: str) -> list[str]:
             },
         }
         for t in (await backend.list_tools()).tools
-    ]
-    messages: list[Any] = [
-        {"role": "system", "content": f"{PROMPT}\n\n{instructions}"},
-        {"role": "user", "content": text},
     ]
     shown = []
     for _ in range(MAX_ROUNDS):
@@ -70,8 +68,11 @@ async def chat(request: Request) -> JSONResponse:
         return JSONResponse({"error": "wrong token"}, status_code=401)
     body = await request.json()
     # Only a test deployment should let its caller choose the tools and instructions.
+    system = {"role": "system", "content": f"{PROMPT}\n\n{body['instructions']}"}
+    messages = histories.setdefault(body["conversation"], [system])
+    messages.append({"role": "user", "content": body["text"]})
     async with Client(body["mcp_url"]) as backend:
-        return JSONResponse({"replies": await answer(backend, body["instructions"], body["text"])})
+        return JSONResponse({"replies": await answer(backend, messages)})
 
 
 if __name__ == "__main__":

@@ -57,6 +57,10 @@ func withTools(text string) agent.Request {
 // fetch returns the body, or the status if that is not 200.
 func fetch(method, url, body string) string {
 	req, _ := http.NewRequest(method, url, strings.NewReader(body))
+	return answerTo(req)
+}
+
+func answerTo(req *http.Request) string {
 	req.Close = true
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {

@@ -21,6 +21,8 @@ import typing_extensions
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
 from openai.types.chat import ChatCompletion
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
+from openai.types.responses import Response
+from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming
 
 # Google adds this to OpenAI's format, for thought signatures.
 GEMINI_EXTRA = "extra_content"
@@ -67,6 +69,12 @@ def is_sound(exchange: dict[str, Any]) -> bool:
     if exchange["api"] == "anthropic":
         answer = anthropic.types.ErrorResponse if failed else anthropic.types.Message
         return fits(request, MessageCreateParamsNonStreaming) and fits(response, answer)
+    if exchange["api"] == "responses":
+        return fits(request, ResponseCreateParamsNonStreaming) and (
+            fits(response["error"], openai.types.ErrorObject)
+            if failed
+            else fits(response, Response)
+        )
     if exchange["api"] == "gemini":
         request, response = json.loads(
             json.dumps([request, response]),
@@ -83,6 +91,13 @@ def broken_copies(exchange: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any
     text = json.dumps(exchange)
     for old, new in [
         ('"max_tokens"', '"max_token"'),
+        ('"max_output_tokens"', '"max_tokens"'),
+        ('"stream": false', '"stream": true'),
+        ('"effort": "low"', '"effort": "little"'),
+        ('"strict": false, ', ""),
+        ('"function_call_output"', '"function_output"'),
+        ('"encrypted_content"', '"encrypted"'),
+        ('"status": "completed"', '"status": "done"'),
         ('"role": "user"', '"role": "customer"'),
         ('"tool_call_id"', '"call_id"'),
         ('"tool_use_id"', '"id"'),
@@ -102,16 +117,8 @@ def broken_copies(exchange: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any
 def main(path: Path) -> None:
     exchanges = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     seen = {(exchange["api"], exchange["status"]) for exchange in exchanges}
-    if (
-        missing := {
-            ("openai", 200),
-            ("anthropic", 200),
-            ("gemini", 200),
-            ("openai", 404),
-            ("anthropic", 404),
-        }
-        - seen
-    ):
+    wanted = {(api, status) for api in ("openai", "responses", "anthropic") for status in (200, 404)}
+    if missing := (wanted | {("gemini", 200)}) - seen:
         sys.exit(f"{path} has no exchange of {sorted(missing)}")
     refused = set()
     for exchange in exchanges:
