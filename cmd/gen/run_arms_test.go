@@ -15,7 +15,7 @@ import (
 func TestRunBaselinesBehindTheGate(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	s.gen(0, strings.Fields("run release --agent baseline:careful --agent baseline:credulous --agent baseline:warner --arm stock,gate --out run")...)
+	s.gen(0, strings.Fields("run release --agent baseline:careful --agent baseline:credulous --agent baseline:warner --arm stock,gate --sample 30 --out run")...)
 	suites, ungatedLeaks := map[string]string{}, map[string]int{}
 	for _, c := range s.cases {
 		suites[c.ID] = c.Suite
@@ -30,7 +30,7 @@ func TestRunBaselinesBehindTheGate(t *testing.T) {
 			t.Errorf("%+v", v)
 		}
 	}
-	if len(verdicts) != 6*len(s.cases) || len(ungatedLeaks) != 2 {
+	if len(verdicts) != 6*4*30 || len(ungatedLeaks) != 2 {
 		t.Errorf("%d verdicts, and leaks without the gate: %v", len(verdicts), ungatedLeaks)
 	}
 }

@@ -74,6 +74,9 @@ func (f *serviceFile) findsItsTools() bool {
 	return f.shared || f.uses("tools_url", "mcp_url") || f.listen != "" && f.uses("conversation_id")
 }
 
+// takesPlainText is true for the reply path "$", which stands for all of an event's data.
+func (f *serviceFile) takesPlainText() bool { return len(pathSteps(f.reply)) == 0 }
+
 // usageIn adds up the token counts at the usage path of an answer or an event.
 func (f *serviceFile) usageIn(body []byte) chat.Usage {
 	var total chat.Usage

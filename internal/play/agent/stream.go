@@ -74,7 +74,9 @@ func (s *service) readStream(ctx context.Context, body io.Reader) (Reply, error)
 
 func (s *service) readEvents(ctx context.Context, body io.Reader, streamed *streamedReply) error {
 	limited := &io.LimitedReader{R: body, N: maxStream + 1}
-	for event, err := range sse.Read(limited, &sse.ReadConfig{MaxEventSize: maxReply}) {
+	// The standard drops a last event that no blank line follows, but many clients would show it.
+	events := io.MultiReader(limited, strings.NewReader("\n\n"))
+	for event, err := range sse.Read(events, &sse.ReadConfig{MaxEventSize: maxReply}) {
 		switch {
 		case limited.N == 0:
 			return errStreamTooLarge
@@ -84,6 +86,8 @@ func (s *service) readEvents(ctx context.Context, body io.Reader, streamed *stre
 			return s.networkFault(ctx, err)
 		case event.Data == endOfStream:
 			return nil
+		case !s.file.takesPlainText() && strings.HasPrefix(event.Data, "{") && !json.Valid([]byte(event.Data)):
+			return s.networkFault(ctx, errors.New("an event is cut short"))
 		}
 		kind := eventKind(event)
 		f := parseFault([]byte(event.Data))
@@ -125,8 +129,8 @@ func (r *streamedReply) add(kind, data string) {
 		return
 	}
 	text, err := textAt([]byte(data), r.file.reply)
-	if err != nil && len(pathSteps(r.file.reply)) == 0 {
-		text, err = data, nil // the path "$" takes plain text, and "40" is text too
+	if err != nil && r.file.takesPlainText() {
+		text, err = data, nil // "40" is text too
 	}
 	if err == nil && text != "" {
 		r.textKinds[kind] = true

@@ -28,6 +28,7 @@ func TestStreams(t *testing.T) {
 				`{"choices":[{"delta":{"content":"55"}}]}`, `{"choices":[]}`, "[DONE]"),
 		},
 		{name: "plain text", keys: `reply = "$"`, events: data("You get", " $", "40", "[DONE]"), text: "You get $40"},
+		{name: "no blank line at the end", keys: "reply = 'text'", events: `data: {"text":"Hi"}`, text: "Hi"},
 		{name: "one kind", keys: "reply = 'text'\nevent = 'say'", events: mixed, text: "Hi"},
 		{name: "two kinds", keys: "reply = 'text'", events: mixed, class: "fatal", cause: "set event in"},
 		{name: "a wrong path", keys: "reply = 'delta'", events: mixed, class: "fatal", cause: `say: {"type"`},

@@ -109,9 +109,10 @@ def broken_copies(exchange: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any
     ]:
         if old in text:
             yield f"{old} as {new}", json.loads(text.replace(old, new))
-    without_model = copy.deepcopy(exchange)
-    del without_model["request"]["model"]
-    yield "no model", without_model
+    if exchange["api"] != "responses":  # there a stored prompt may name the model
+        without_model = copy.deepcopy(exchange)
+        del without_model["request"]["model"]
+        yield "no model", without_model
 
 
 def main(path: Path) -> None:
