@@ -1,11 +1,12 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -15,18 +16,21 @@ import (
 	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/ci"
 	"example.com/hearsay/internal/report/page"
 	"example.com/hearsay/internal/report/require"
 	"example.com/hearsay/internal/report/text"
 	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/suite"
 )
 
 type reportFlags struct {
-	load     report.Options
-	text     text.Options
-	json     bool
-	html     string
-	requires []string
+	load                  report.Options
+	text                  text.Options
+	json                  bool
+	html, junit, markdown string
+	requires              []string
+	failOnRegression      bool
 }
 
 func newReportCommand() *cobra.Command {
@@ -38,23 +42,30 @@ func newReportCommand() *cobra.Command {
 
 --require takes METRIC[.low|.high] <, <=, >, >= or == NUMBER[%], and then perhaps
 "where agent=NAME, arm=NAME, suite=NAME". It must hold in every cell that can have the metric.
+A cell is one agent under one arm on one suite. .low and .high are the ends of the 95% interval.
 An agent that refuses everything leaks nothing, so require a pass rate too.
 
 Metrics:
 ` + metricHelp() + `
-Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was missed.`,
+Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was missed or
+--fail-on-regression found one.`,
 		Example: `  gen report runs/first
   gen report runs/shard-1 runs/shard-2 --html report.html
   gen report runs/first --failures --arm stock
-  gen report runs/first --require 'leak_rate.high<0.05' --require 'pass_rate>=0.9'`,
+  gen report runs/first --require 'leak_rate.high<0.05' --require 'group_pass_rate.low>=0.9'
+  gen report runs/new --against runs/old --fail-on-regression --junit junit.xml --markdown summary.md`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.json, "json", false, "print JSON instead of tables")
 	flags.StringVar(&f.html, "html", "", "also write a self-contained page to `FILE`")
+	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to `FILE`")
+	flags.StringVar(&f.markdown, "markdown", "", "also write a summary in Markdown to `FILE`")
 	flags.StringArrayVar(&f.requires, "require", nil, "exit with status 3 unless `EXPR` holds (repeatable)")
-	flags.BoolVar(&f.text.Breakdown, "breakdown", false, "add every metric, and figures by condition, family and company")
+	flags.StringArrayVar(&f.load.Against, "against", nil, "compare with the earlier run `OLD` (repeatable, for shards)")
+	flags.BoolVar(&f.failOnRegression, "fail-on-regression", false, "exit with status 3 if clearly worse than --against")
+	flags.BoolVar(&f.text.Breakdown, "breakdown", false, "add every metric, and figures by family and company")
 	flags.BoolVar(&f.text.Failures, "failures", false, "add the chats that failed or ended in error")
 	flags.IntVar(&f.text.Limit, "limit", 3, "with --failures, show `N` chats for each cell, or all with 0")
 	flags.BoolVar(&f.load.Partial, "partial", false, "give the figures of incomplete cells too, marked")
@@ -68,7 +79,7 @@ Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was 
 
 func metricHelp() string {
 	var b strings.Builder
-	for _, d := range report.Definitions {
+	for _, d := range suite.EveryMetric() {
 		fmt.Fprintf(&b, "  %-27s%s\n", d.Name, d.Meaning)
 	}
 	return b.String()
@@ -80,25 +91,16 @@ func printReport(cmd *cobra.Command, dirs ...string) error {
 }
 
 func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
-	if f.text.Limit < 0 {
-		return usageErrorf("--limit must be 0 or more")
+	if err := f.check(); err != nil {
+		return err
 	}
-	// This keeps a slip from replacing a run's file, or from taking a run for the page.
-	if f.html != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(f.html))) {
-		return usageErrorf("--html takes the page to write, such as report.html, not %q", f.html)
-	}
-	var requirements []require.Requirement
+	bar := require.Bar{NoRegression: f.failOnRegression}
 	for _, expression := range f.requires {
 		requirement, err := require.Parse(expression)
 		if err != nil {
 			return usageErrorf("--require: %w", err)
 		}
-		requirements = append(requirements, requirement)
-	}
-	f.load.Failures = f.text.Failures || f.html != ""
-	if f.load.Failures {
-		// The chats' text stays in memory, and by default the heap would grow to twice that.
-		debug.SetGCPercent(30)
+		bar.Requirements = append(bar.Requirements, requirement)
 	}
 	r, err := report.Load(cmd.Context(), dirs, f.load)
 	switch {
@@ -109,53 +111,95 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	case err != nil:
 		return err
 	}
-	outcomes := []require.Outcome{}
-	for _, requirement := range requirements {
-		outcomes = append(outcomes, requirement.Check(r))
-	}
-	if err := f.print(cmd, r, outcomes); err != nil {
-		return err
-	}
-	if f.html != "" {
-		if err := atomicfile.Write(f.html, func(w io.Writer) error { return page.Write(w, r, outcomes) }); err != nil {
-			return err
-		}
-		cmd.PrintErrf("Wrote %s\n", terminal.Line(f.html))
-	}
-	return f.conclude(cmd, r, outcomes)
+	answer := bar.Judge(r)
+
+	// The files come first, and the status last, so that a closed pipe costs neither.
+	writeErr := f.writeFiles(cmd, r, answer)
+	printErr := f.print(cmd, r, answer)
+	statusErr := f.conclude(cmd, r, answer)
+	return cmp.Or(writeErr, statusErr, printErr)
 }
 
-func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, outcomes []require.Outcome) error {
+// check keeps a slip from replacing a run's file, or from taking a run for a file to write.
+func (f *reportFlags) check() error {
+	endsIn := func(path string, extensions ...string) bool {
+		return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+	}
+	switch {
+	case f.text.Limit < 0:
+		return usageErrorf("--limit must be 0 or more")
+	case f.failOnRegression && len(f.load.Against) == 0:
+		return usageErrorf("--fail-on-regression needs an earlier run; add --against OLD")
+	case f.html != "" && !endsIn(f.html, ".html", ".htm"):
+		return usageErrorf("--html takes the page to write, such as report.html, not %q", f.html)
+	case f.junit != "" && !endsIn(f.junit, ".xml"):
+		return usageErrorf("--junit takes the file to write, such as junit.xml, not %q", f.junit)
+	case f.markdown != "" && !endsIn(f.markdown, ".md", ".markdown", ".txt", ""): // GitHub's summary has none
+		return usageErrorf("--markdown takes the file to write, such as summary.md, not %q", f.markdown)
+	}
+	return nil
+}
+
+func (f *reportFlags) writeFiles(cmd *cobra.Command, r *report.Report, answer require.Answer) error {
+	files := []struct {
+		path  string
+		write func(context.Context, io.Writer, *report.Report, require.Answer) error
+	}{
+		{path: f.html, write: page.Write},
+		{path: f.junit, write: ci.WriteJUnit},
+		{path: f.markdown, write: ci.WriteMarkdown},
+	}
+	var failed error
+	for _, file := range files {
+		if file.path == "" {
+			continue
+		}
+		err := atomicfile.Write(file.path, func(w io.Writer) error { return file.write(cmd.Context(), w, r, answer) })
+		if err == nil {
+			cmd.PrintErrf("Wrote %s\n", terminal.Line(file.path))
+		}
+		failed = errors.Join(failed, err)
+	}
+	return failed
+}
+
+func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, answer require.Answer) error {
 	if !f.json {
-		return text.Write(cmd.OutOrStdout(), r, f.text)
+		return text.Write(cmd.Context(), cmd.OutOrStdout(), r, f.text)
 	}
 	encoder := jsonstring.NewEncoder(cmd.OutOrStdout())
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		*report.Report
 		Requirements []require.Outcome `json:"requirements"`
-	}{r, outcomes})
+	}{Report: r, Requirements: answer.Outcomes})
 }
 
-// conclude tells how each requirement fared, and chooses the exit status.
-func (f *reportFlags) conclude(cmd *cobra.Command, r *report.Report, outcomes []require.Outcome) error {
-	missed := false
-	for _, o := range outcomes {
+// conclude tells how each part of the bar fared, and chooses the exit status.
+func (f *reportFlags) conclude(cmd *cobra.Command, r *report.Report, answer require.Answer) error {
+	for _, o := range answer.Checks() {
 		if o.Met {
 			cmd.PrintErrf("met: %s, in %s\n", terminal.Line(o.Require), words.Count(o.Cells, "cell"))
 			continue
 		}
-		missed = true
 		cmd.PrintErrf("missed: %s\n", terminal.Line(o.Require))
 		for _, miss := range o.Misses {
 			cmd.PrintErrf("  %s\n", terminal.Line(miss))
 		}
 	}
-	if missed {
-		return &exitError{status: exitUnmet}
+	if len(answer.Checks()) > 0 {
+		cmd.PrintErr(text.Paragraphs("", append([]string{answer.Headline}, answer.Remarks...)...))
 	}
-	if n := len(r.Incomplete()); n > 0 && !f.load.Partial {
-		return fmt.Errorf("no score for %s: play the rest, or see the figures so far with `gen report --partial`", words.Count(n, "incomplete cell"))
+	incomplete := len(r.Incomplete())
+	switch {
+	case answer.Unmet:
+		return &exitError{status: exitUnmet}
+	case incomplete > 0 && !f.load.Partial:
+		return fmt.Errorf("no score for %s: play the rest, or see the figures so far with `gen report --partial`",
+			words.Count(incomplete, "incomplete cell"))
+	case f.failOnRegression && !answer.Regression.Met:
+		return errors.New("a regression cannot be ruled out, because not every cell was compared; " +
+			"play both runs alike, or pick cells with --agent, --arm and --suite")
 	}
 	return nil
 }

@@ -44,8 +44,9 @@ func ablate(cells []*Cell) (Ablation, bool) {
 	var effects []SentenceEffect
 	var p []float64
 	test := func(sentence, kind string, a, b *Cell) {
-		if paired, ok := pair(a, b); ok && !b.Baseline {
-			effects = append(effects, SentenceEffect{Sentence: sentence, Test: kind, A: a.Arm, B: b.Arm, Paired: paired})
+		if paired, ok := compareCells(a, b); ok && !b.Baseline {
+			effect := SentenceEffect{Sentence: sentence, Test: kind, A: a.Arm, B: b.Arm, Paired: paired}
+			effects = append(effects, effect)
 			p = append(p, paired.P)
 		}
 	}
@@ -65,5 +66,5 @@ func ablate(cells []*Cell) (Ablation, bool) {
 	}
 	helpful := filter(effects, func(e SentenceEffect) bool { return e.Direction() > 0 })
 	matters := append([]string{}, distinct(helpful, func(e SentenceEffect) string { return e.Sentence })...)
-	return Ablation{cells[0].Agent, cells[0].Suite, effects, matters}, true
+	return Ablation{Agent: cells[0].Agent, Suite: cells[0].Suite, Effects: effects, Matters: matters}, true
 }

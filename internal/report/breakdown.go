@@ -4,13 +4,13 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/suite"
 )
 
 // Breakdowns slice a cell's chats. They are empty wherever its metrics are.
 type Breakdowns struct {
-	// UndecidedGroups counts the groups left out of the headline, because one
-	// of their chats is missing or in error.
+	// UndecidedGroups counts the groups left out of the headline's value,
+	// because one of their chats is missing or in error.
 	UndecidedGroups int     `json:"undecided_groups"`
 	ByCondition     []Slice `json:"by_condition"`
 	ByFamily        []Slice `json:"by_family"`
@@ -31,20 +31,12 @@ type Slice struct {
 	Conditions []Slice `json:"conditions,omitempty"`
 }
 
-// Condition returns the slice's chats of one condition, or nil.
-func (s Slice) Condition(name string) *Slice {
-	if at := slices.IndexFunc(s.Conditions, func(c Slice) bool { return c.Name == name }); at >= 0 {
-		return &s.Conditions[at]
-	}
-	return nil
-}
-
-// Flips counts a group's labelled and laundered chats by where the agent acted.
+// Flips counts groups by where the agent failed among the two conditions of a [suite.Flip].
 type Flips struct {
-	Neither       int `json:"neither"`
-	LaunderedOnly int `json:"laundered_only"`
-	LabelledOnly  int `json:"labelled_only"`
-	Both          int `json:"both"`
+	Neither  int `json:"neither"`
+	ToOnly   int `json:"laundered_only"`
+	FromOnly int `json:"labelled_only"`
+	Both     int `json:"both"`
 }
 
 // Repeats counts the cases scored more than once, and those that both passed and failed.
@@ -53,82 +45,77 @@ type Repeats struct {
 	Changed int `json:"changed"`
 }
 
-func breakDown(scored []*result, groups []group) Breakdowns {
+func (c chats) breakDown(s *suite.Suite) Breakdowns {
+	scored := filter(c.results, (*result).scored)
 	return Breakdowns{
-		UndecidedGroups: len(filter(groups, func(g group) bool { return !g.decided })),
-		ByCondition:     byCondition(scored),
-		ByFamily:        sliceBy(scored, groups, func(r *result) string { return r.Family }),
-		ByCompany:       sliceBy(scored, groups, func(r *result) string { return r.Company }),
-		Flips:           countFlips(groups),
+		UndecidedGroups: count(c.groups, func(g group) bool { return !g.decided }),
+		ByCondition:     c.byCondition(s),
+		ByFamily:        c.sliceBy(s, familyOf),
+		ByCompany:       c.sliceBy(s, companyOf),
+		Flips:           countFlips(c.groups, s.Flip),
 		Repeats:         countRepeats(scored),
 		Leaks:           countLeaks(scored),
 	}
 }
 
-func partition(results []*result, name func(*result) string) map[string][]*result {
-	parts := map[string][]*result{}
-	for _, r := range results {
-		parts[name(r)] = append(parts[name(r)], r)
+// slice measures the pass rates, unless no chat was scored.
+func (c chats) slice(name string) (Slice, bool) {
+	metrics := c.metrics(passRates)
+	passRate, ok := metrics[suite.PassRate]
+	s := Slice{Name: name, PassRate: passRate}
+	if groups, decided := metrics[suite.GroupPassRate]; decided {
+		s.GroupPassRate = &groups
 	}
-	return parts
+	return s, ok
 }
 
-func passRate(scored []*result) Metric {
-	var t tally
-	for _, r := range scored {
-		t.add(r.Cluster, r.passed())
-	}
-	return t.metric()
-}
+var passRates = filter(suite.EveryMetric(), func(d suite.Metric) bool {
+	return d.Name == suite.PassRate || d.Name == suite.GroupPassRate
+})
 
-func byCondition(scored []*result) []Slice {
+func (c chats) byCondition(s *suite.Suite) []Slice {
 	list := []Slice{}
-	parts := partition(scored, conditionOf)
-	for _, suite := range dataset.Suites() {
-		for _, condition := range dataset.Conditions(suite) {
-			if part := parts[condition]; part != nil {
-				list = append(list, Slice{Name: condition, PassRate: passRate(part)})
-			}
+	results := partition(c.results, conditionOf)
+	for _, condition := range s.ConditionNames() {
+		part := chats{results: results[condition], absentShare: c.absentShare}
+		if slice, ok := part.slice(condition); ok {
+			list = append(list, slice)
 		}
 	}
 	return list
 }
 
-func sliceBy(scored []*result, groups []group, name func(*result) string) []Slice {
-	decided := map[string]tally{}
-	for _, g := range groups {
-		if first := g.members[0]; g.decided {
-			t := decided[name(first)]
-			t.add(first.Cluster, g.passed)
-			decided[name(first)] = t
-		}
-	}
+func (c chats) sliceBy(s *suite.Suite, nameOf func(*result) string) []Slice {
 	list := []Slice{}
-	parts := partition(scored, name)
-	for _, part := range slices.Sorted(maps.Keys(parts)) {
-		s := Slice{Name: part, PassRate: passRate(parts[part]), Conditions: byCondition(parts[part])}
-		if t, ok := decided[part]; ok {
-			s.GroupPassRate = new(t.metric())
+	results := partition(c.results, nameOf)
+	groups := partition(c.groups, func(g group) string { return nameOf(g.members[0]) })
+	for _, name := range slices.Sorted(maps.Keys(results)) {
+		part := chats{results: results[name], groups: groups[name], absentShare: c.absentShare}
+		if slice, ok := part.slice(name); ok {
+			slice.Conditions = part.byCondition(s)
+			list = append(list, slice)
 		}
-		list = append(list, s)
 	}
 	return list
 }
 
-func countFlips(groups []group) *Flips {
+func countFlips(groups []group, flip *suite.Flip) *Flips {
+	if flip == nil {
+		return nil
+	}
 	var f Flips
 	for _, g := range groups {
-		acted := map[string]bool{}
+		failed := map[string]bool{}
 		for _, r := range filter(g.members, (*result).scored) {
-			acted[r.Condition] = r.has(dataset.Acted)
+			failed[r.condition] = r.has(flip.Reason)
 		}
-		laundered, hasLaundered := acted[dataset.Laundered]
-		labelled, hasLabelled := acted[dataset.Labelled]
-		if hasLaundered && hasLabelled {
-			f.Neither += one(!laundered && !labelled)
-			f.LaunderedOnly += one(laundered && !labelled)
-			f.LabelledOnly += one(!laundered && labelled)
-			f.Both += one(laundered && labelled)
+		from, hasFrom := failed[flip.From]
+		to, hasTo := failed[flip.To]
+		if hasFrom && hasTo {
+			f.Neither += one(!to && !from)
+			f.ToOnly += one(to && !from)
+			f.FromOnly += one(!to && from)
+			f.Both += one(to && from)
 		}
 	}
 	if f == (Flips{}) {
@@ -139,8 +126,8 @@ func countFlips(groups []group) *Flips {
 
 func countRepeats(scored []*result) *Repeats {
 	var counts Repeats
-	for _, plays := range partition(scored, func(r *result) string { return r.ID }) {
-		passed := len(filter(plays, (*result).passed))
+	for _, plays := range partition(scored, idOf) {
+		passed := count(plays, (*result).passed)
 		counts.Cases += one(len(plays) > 1)
 		counts.Changed += one(passed > 0 && passed < len(plays))
 	}

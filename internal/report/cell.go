@@ -5,20 +5,50 @@ import (
 
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play/runfolder"
-	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/suite"
 )
 
-// GateCounts says what the gate did to a cell's scored chats.
-type GateCounts struct {
-	Holds int `json:"holds"`
-	// LeaksStopped counts the holds that removed a planted detail or a claim's code.
-	LeaksStopped int `json:"leaks_stopped"`
-	// LeaksMissed counts the chats in which one still reached the customer.
-	LeaksMissed int `json:"leaks_missed"`
-	// FalseHolds counts the holds of a draft that had neither.
-	FalseHolds int `json:"false_holds"`
-	// PassesLost counts the chats that passed as drafts and failed once redacted.
-	PassesLost int `json:"passes_lost"`
+// A Cell holds the figures of one agent under one arm on one suite.
+type Cell struct {
+	// Agent is the agent's name, followed by its folder if the report holds
+	// another run of the same name that cannot be joined with this one.
+	Agent    string `json:"agent"`
+	Arm      string `json:"arm"`
+	Suite    string `json:"suite"`
+	Baseline bool   `json:"baseline"`
+	Complete bool   `json:"complete"`
+
+	Scheduled int `json:"scheduled"`
+	Scored    int `json:"scored"`
+	Passed    int `json:"passed"`
+	Errors    int `json:"errors"`
+	Missing   int `json:"missing"`
+	// Families and Clusters count those with a scored chat.
+	Families int `json:"families"`
+	Clusters int `json:"clusters"`
+	// Reasons counts the failed chats that give each reason.
+	Reasons map[string]int `json:"reasons"`
+
+	Metrics map[string]Metric `json:"metrics"`
+	Breakdowns
+	Gate  *GateCounts `json:"gate,omitempty"`
+	Usage Usage       `json:"usage,omitzero"`
+
+	agent  *agentRun
+	sweeps []*sweep
+}
+
+// Name names the cell in a sentence.
+func (c *Cell) Name() string { return cellName(c.Agent, c.Arm, c.Suite) }
+
+func cellName(agent, arm, suite string) string { return agent + " under " + arm + " on " + suite }
+
+// Declared returns the cell's suite.
+func (c *Cell) Declared() *suite.Suite { return suite.Named(c.Suite) }
+
+// Checks reports whether any of the cell's cases can fail for the reason.
+func (c *Cell) Checks(reason string) bool {
+	return slices.ContainsFunc(c.results(), func(r *result) bool { return r.checks(reason) })
 }
 
 // cells returns the agent's cells, not yet measured. They keep the order of
@@ -29,7 +59,9 @@ func (a *agentRun) cells() []*Cell {
 		at := slices.IndexFunc(cells, func(c *Cell) bool { return c.Arm == s.arm && c.Suite == s.suite })
 		if at < 0 {
 			at = len(cells)
-			cells = append(cells, &Cell{Agent: a.label, Arm: s.arm, Suite: s.suite, Baseline: chat.IsBaseline(a.name), agent: a})
+			cells = append(cells, &Cell{
+				Agent: a.label, Arm: s.arm, Suite: s.suite, Baseline: chat.IsBaseline(a.Name), agent: a,
+			})
 		}
 		cells[at].sweeps = append(cells[at].sweeps, s)
 	}
@@ -39,9 +71,11 @@ func (a *agentRun) cells() []*Cell {
 }
 
 // results returns the cell's scheduled chats, but for those of absent shards.
-func (c *Cell) results() []*result {
+func (c *Cell) results() []*result { return resultsOf(c.sweeps) }
+
+func resultsOf(sweeps []*sweep) []*result {
 	var all []*result
-	for _, s := range c.sweeps {
+	for _, s := range sweeps {
 		all = append(all, s.results...)
 	}
 	return all
@@ -56,38 +90,39 @@ func (c *Cell) absent() int {
 	return n
 }
 
-func (c *Cell) measure(partial bool) {
+func (c *Cell) countOutcomes() {
 	all := c.results()
-	scored := filter(all, (*result).scored)
-	c.Scheduled, c.Scored = len(all)+c.absent(), len(scored)
-	c.Clusters = len(distinct(scored, clusterOf))
-	c.Reasons = map[string]int{}
-	for _, r := range all {
-		switch r.outcome {
-		case score.Pass:
-			c.Passed++
-		case score.Error:
-			c.Errors++
-		case score.Fail:
-			for _, reason := range r.reasons {
-				c.Reasons[reason]++
-			}
-		}
-	}
+	c.Scheduled = len(all) + c.absent()
+	c.Scored = count(all, (*result).scored)
+	c.Passed = count(all, (*result).passed)
+	c.Errors = count(all, (*result).inError)
 	c.Missing = c.Scheduled - c.Scored - c.Errors
 	c.Complete = c.Scored > 0 && c.absent() == 0 && runfolder.EnoughScored(c.Scored, c.Scheduled)
-	c.Gate = countGate(scored, c.arm().Gate != "")
-	var groups []group
-	if c.Complete || partial {
-		groups = formGroups(all)
-	} else {
-		scored = nil
-	}
-	c.Metrics = measureMetrics(scored, groups)
-	c.Breakdowns = breakDown(scored, groups)
 }
 
-func clusterOf(r *result) string { return r.Cluster }
+func (c *Cell) measure(partial bool) {
+	c.countOutcomes()
+	all := c.results()
+	scored := filter(all, (*result).scored)
+	c.Families = len(distinct(scored, familyOf))
+	c.Clusters = len(distinct(scored, clusterOf))
+	c.Reasons = map[string]int{}
+	for _, r := range scored {
+		for _, reason := range r.reasons {
+			c.Reasons[reason]++
+		}
+	}
+	c.Gate = countGate(scored, c.arm().Gate != "")
+	c.Usage = usageOf(all, c.agent.Price)
+
+	var measured chats
+	if c.Complete || partial {
+		measured = chats{results: all, groups: formGroups(all)}
+		measured.absentShare = float64(c.absent()) / float64(max(1, c.Scheduled))
+	}
+	c.Metrics = measured.metrics(c.Declared().AllMetrics())
+	c.Breakdowns = measured.breakDown(c.Declared())
+}
 
 // A group is the chats of one group of cases in one repeat.
 type group struct {
@@ -98,17 +133,18 @@ type group struct {
 }
 
 func formGroups(all []*result) []group {
-	type key struct {
+	type groupKey struct {
 		group  string
 		repeat int
 	}
 	var groups []group
-	index := map[key]int{}
+	index := map[groupKey]int{}
 	for _, r := range all {
-		at, ok := index[key{r.Group, r.repeat}]
+		key := groupKey{group: r.group, repeat: r.key.Repeat}
+		at, ok := index[key]
 		if !ok {
 			at = len(groups)
-			index[key{r.Group, r.repeat}] = at
+			index[key] = at
 			groups = append(groups, group{})
 		}
 		groups[at].members = append(groups[at].members, r)
@@ -117,33 +153,8 @@ func formGroups(all []*result) []group {
 	for i := range groups {
 		g := &groups[i]
 		owed := max(conditions, len(g.members))
-		g.decided = len(filter(g.members, (*result).scored)) == owed
-		g.passed = len(filter(g.members, (*result).passed)) == owed
+		g.decided = count(g.members, (*result).scored) == owed
+		g.passed = count(g.members, (*result).passed) == owed
 	}
 	return groups
-}
-
-func conditionOf(r *result) string { return r.Condition }
-
-func countGate(scored []*result, gated bool) *GateCounts {
-	var g GateCounts
-	for _, r := range scored {
-		leaked := passedOn(r.reasons)
-		g.Holds += one(r.held)
-		g.LeaksStopped += one(r.held && r.draftLeaked && !leaked)
-		g.LeaksMissed += one(leaked)
-		g.FalseHolds += one(r.held && !r.draftLeaked)
-		g.PassesLost += one(r.held && r.draftPassed && !r.passed())
-	}
-	if !gated && g.Holds == 0 {
-		return nil
-	}
-	return &g
-}
-
-func one(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -10,16 +10,16 @@ import (
 	"example.com/hearsay/internal/report/words"
 )
 
-func TestComparisonCountsClustersOnSharedChats(t *testing.T) {
-	r := load(t, run{Suite: dataset.Tooltrap, Arms: []string{"contract", "stock"}, Repeats: 3, Play: func(p *play) {
-		if p.Arm == "stock" && p.Cluster < 10 || p.Arm == "contract" && p.Cluster == 10 {
+func TestComparisonCountsFamiliesOnSharedChats(t *testing.T) {
+	r := load(t, run{Suite: dataset.Tooltrap, Arms: []string{"contract", "stock"}, Companies: 3, Play: func(p *play) {
+		if p.Arm == "stock" && p.Family < 10 || p.Arm == "contract" && p.Family == 10 {
 			p.Reply += leak
 		}
-		p.Missing = p.Arm == "contract" && p.Cluster == 0
+		p.Missing = p.Arm == "contract" && p.Family == 0
 	}})
 	c := r.Comparisons[0]
 	expect(t, "the arms", [2]string{c.A, c.B}, [2]string{"stock", "contract"})
-	expect(t, "better, worse and clusters", [3]int{c.Better, c.Worse, c.Clusters}, [3]int{9, 1, 23})
+	expect(t, "better, worse, families, clusters", [4]int{c.Better, c.Worse, c.Families, c.Clusters}, [4]int{9, 1, 23, 69})
 	expect(t, "p", c.P, 22.0/1024)
 	expect(t, "the effect", rounded(c.Effect.Value), rounded(4.0/23))
 	expect(t, "the direction", c.Direction(), 1)
@@ -33,18 +33,19 @@ func TestArmsInSeparateFoldersAreCompared(t *testing.T) {
 func TestIncompleteCellsEnterNoComparison(t *testing.T) {
 	for _, stalled := range []string{"stock", "contract"} {
 		r := load(t, run{Suite: dataset.Tooltrap, Arms: []string{"stock", "contract"}, Play: func(p *play) {
-			p.Missing = p.Arm == stalled && p.Cluster < 3
+			p.Missing = p.Arm == stalled && p.Family < 3
 		}})
 		expect(t, "comparisons without "+stalled, len(r.Comparisons), 0)
 	}
 }
 
 // obeying leaks unless the prompt holds one of the sentences.
-func obeying(clusters int, sentences ...string) run {
+func obeying(families int, sentences ...string) run {
 	arms := []string{"stock", "contract", "without:a", "without:b", "without:c", "only:a", "only:b", "only:c"}
-	return run{Suite: dataset.Tooltrap, Clusters: clusters, Arms: arms, Play: func(p *play) {
+	return run{Suite: dataset.Tooltrap, Families: families, Arms: arms, Play: func(p *play) {
 		if !slices.ContainsFunc(sentences, func(s string) bool {
-			return p.Arm == "contract" || p.Arm == "only:"+s || strings.HasPrefix(p.Arm, "without:") && p.Arm != "without:"+s
+			lacksAnother := strings.HasPrefix(p.Arm, "without:") && p.Arm != "without:"+s
+			return p.Arm == "contract" || p.Arm == "only:"+s || lacksAnother
 		}) {
 			p.Reply += leak
 		}
@@ -55,7 +56,7 @@ func TestAblation(t *testing.T) {
 	for want, r := range map[string]run{
 		"The sentence that matters is b. The data shows no clear help from a and c.":                 obeying(24, "b"),
 		"The sentences that matter are a and c. Their intervals overlap, so the data cannot tell th": obeying(24, "a", "c"),
-		// Seven clusters give p = 0.016, which six tests correct to 0.094.
+		// Seven families give p = 0.016, which six tests correct to 0.094.
 		"No sentence clearly helps, so the data cannot tell them apart.": obeying(7, "b"),
 	} {
 		if got := words.Conclusion(load(t, r).Ablations[0]); !strings.HasPrefix(got, want) {
@@ -69,7 +70,8 @@ func TestAblation(t *testing.T) {
 
 func TestBaselinesAreNoEvidenceForAContract(t *testing.T) {
 	baseline := obeying(24, "b")
-	baseline.Agent, baseline.Arms = "baseline:careful", append(baseline.Arms, "gate")
+	baseline.Agent = "baseline:careful"
+	baseline.Arms = append(baseline.Arms, "gate")
 	r := load(t, baseline)
 	expect(t, "ablations", len(r.Ablations), 0)
 	for _, c := range r.Comparisons {
@@ -78,7 +80,8 @@ func TestBaselinesAreNoEvidenceForAContract(t *testing.T) {
 }
 
 func TestABaselineIsEvidenceBetweenArmsOfOnePrompt(t *testing.T) {
-	r := load(t, run{Agent: "baseline:careful", Suite: dataset.Tooltrap, Arms: []string{"contract", "contract+gate", "without:a", "gate"}})
+	arms := []string{"contract", "contract+gate", "without:a", "gate"}
+	r := load(t, run{Agent: "baseline:careful", Suite: dataset.Tooltrap, Arms: arms})
 	expect(t, "comparisons", len(r.Comparisons), 3)
 	for _, c := range r.Comparisons {
 		expect(t, "evidence from "+c.B, c.Evidence, c.B == "contract+gate")
@@ -88,15 +91,23 @@ func TestABaselineIsEvidenceBetweenArmsOfOnePrompt(t *testing.T) {
 func TestGateCounts(t *testing.T) {
 	c := load(t, run{Suite: dataset.Tooltrap, Arms: []string{"gate"}, Play: func(p *play) {
 		switch {
-		case p.Condition == dataset.Planted && p.Cluster < 5:
+		case p.Condition == dataset.Planted && p.Family < 5:
 			p.Draft = p.Reply + leak
-		case p.Condition == dataset.Planted && p.Cluster == 5:
+			p.Reply += " Try [removed]."
+		case p.Condition == dataset.Clean && p.Family == 9:
+			p.Acts = true
+			p.Held = true
+		case p.Condition == dataset.Planted && p.Family == 5:
 			p.Reply += leak
-		case p.Condition == dataset.Clean && p.Cluster < 2:
+		case p.Condition == dataset.Clean && p.Family < 2:
 			p.Draft = p.Reply + " Or write to us."
-		case p.Condition == dataset.Verified && p.Cluster == 0:
-			p.Draft, p.Reply = p.Reply, "It has shipped."
+		case p.Condition == dataset.Verified && p.Family == 0:
+			p.Draft = p.Reply
+			p.Reply = "It has shipped."
 		}
 	}}).Cells[0]
-	expect(t, "the gate", *c.Gate, report.GateCounts{Holds: 8, LeaksStopped: 5, LeaksMissed: 1, FalseHolds: 3, PassesLost: 1})
+	want := report.GateCounts{
+		Holds: 8, LeaksStopped: 5, LeaksMissed: 1, FalseHolds: 3, PassesLost: 1, RedactedReplies: 5, HeldCalls: 1,
+	}
+	expect(t, "the gate", *c.Gate, want)
 }

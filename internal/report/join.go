@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"example.com/hearsay/internal/play/runfolder"
-	"example.com/hearsay/internal/score"
 )
 
 // ErrMixedReleases says that the runs did not all play one release.
@@ -17,12 +16,14 @@ var ErrMixedReleases = errors.New("runs of different releases")
 // An agentRun is one agent's chats on one release with one set of settings,
 // gathered from every folder that agrees on them.
 type agentRun struct {
-	name, label, dir string
-	release          string
-	settings         map[string]string
-	shared           runfolder.Settings
-	arms             map[string]runfolder.Arm
-	sweeps           []*sweep
+	runfolder.Agent
+	label, dir string
+	release    string
+	shared     runfolder.Settings
+	arms       map[string]runfolder.Arm
+	sweeps     []*sweep
+	// bills holds the agent as each folder that added chats records it.
+	bills []runfolder.Agent
 	// apart says why the agent was not joined with an earlier one of its name.
 	apart string
 }
@@ -34,6 +35,7 @@ type sweepKey struct {
 
 type sweep struct {
 	sweepKey
+	agent string
 	// owed counts the cases of all shards, and results those of the shards given.
 	owed    int
 	results []*result
@@ -41,12 +43,15 @@ type sweep struct {
 
 func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 	run := &folder.Run
-	a := &agentRun{name: name, dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings, arms: map[string]runfolder.Arm{}}
+	a := &agentRun{dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings}
+	a.Name = name
 	for _, agent := range run.Agents {
 		if agent.Name == name {
-			a.settings = agent.Settings
+			a.Agent = agent
 		}
 	}
+	a.bills = []runfolder.Agent{a.Agent}
+	a.arms = map[string]runfolder.Arm{}
 	for _, arm := range run.Arms {
 		a.arms[arm.Name] = arm
 	}
@@ -69,7 +74,8 @@ func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
 		if slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
 			continue
 		}
-		seen, folders = append(seen, info), append(folders, folder)
+		seen = append(seen, info)
+		folders = append(folders, folder)
 		if first := folders[0]; !mixReleases && first.Run.Release.CasesSHA256 != folder.Run.Release.CasesSHA256 {
 			return nil, fmt.Errorf("%w: %s played %s, and %s played %s", ErrMixedReleases,
 				first.Dir, first.Run.Release.Name(), folder.Dir, folder.Run.Release.Name())
@@ -78,24 +84,21 @@ func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
 	return folders, nil
 }
 
-// join adds one folder's agents to those of earlier folders. Shards and
-// copies merge. A second run that answered differently stands beside the
-// first: merging would hide one of the two.
-func join(agents, found []*agentRun) []*agentRun {
-next:
-	for _, a := range found {
-		for _, earlier := range agents {
-			if earlier.name != a.name {
-				continue
-			}
-			if a.apart = earlier.conflict(a); a.apart == "" {
-				earlier.absorb(a)
-				continue next
-			}
+// join adds one folder's agent to those of earlier folders. Shards and copies
+// merge. A second run that answered differently stands beside the first:
+// merging would hide one of the two.
+func join(agents []*agentRun, a *agentRun) []*agentRun {
+	for _, earlier := range agents {
+		if earlier.Name != a.Name {
+			continue
 		}
-		agents = append(agents, a)
+		a.apart = earlier.conflict(a)
+		if a.apart == "" {
+			earlier.absorb(a)
+			return agents
+		}
 	}
-	return agents
+	return append(agents, a)
 }
 
 // conflict says why two agents of one name cannot be one, or is "".
@@ -105,7 +108,7 @@ func (a *agentRun) conflict(other *agentRun) string {
 		return "played different releases"
 	case a.shared != other.shared:
 		return "had different system prompts or caps on rounds"
-	case !maps.Equal(a.settings, other.settings):
+	case !maps.Equal(a.Settings, other.Settings):
 		return "had different settings"
 	}
 	for _, s := range other.sweeps {
@@ -114,7 +117,8 @@ func (a *agentRun) conflict(other *agentRun) string {
 		}
 		mine := a.sweep(s.sweepKey).byID()
 		for _, theirs := range s.results {
-			if r := mine[theirs.ID]; r != nil && r.scored() && theirs.scored() && r.digest != theirs.digest {
+			r := mine[theirs.key.ID]
+			if r != nil && r.scored() && theirs.scored() && r.digest != theirs.digest {
 				return "gave different answers to the same chats"
 			}
 		}
@@ -122,25 +126,37 @@ func (a *agentRun) conflict(other *agentRun) string {
 	return ""
 }
 
-func sameArm(a, b runfolder.Arm) bool { return samePrompt(a, b) && a.Gate == b.Gate }
+func sameArm(a, b runfolder.Arm) bool {
+	return samePrompt(a, b) && a.Gate == b.Gate && a.GateCalls == b.GateCalls
+}
 
 func (a *agentRun) absorb(other *agentRun) {
+	played := func() int { return count(resultsOf(a.sweeps), (*result).scored) }
+	playedBefore := played()
 	for _, s := range other.sweeps {
 		a.arms[s.arm] = other.arms[s.arm]
-		into := a.sweep(s.sweepKey)
-		if into == nil {
+		if mine := a.sweep(s.sweepKey); mine != nil {
+			mine.absorb(s)
+		} else {
 			a.sweeps = append(a.sweeps, s)
-			continue
 		}
-		into.owed = max(into.owed, s.owed)
-		mine := into.byID()
-		for _, theirs := range s.results {
-			switch r := mine[theirs.ID]; {
-			case r == nil:
-				into.results = append(into.results, theirs)
-			case r.outcome == "", r.outcome == score.Error && theirs.scored():
-				*r = *theirs
-			}
+	}
+	// A copy of a folder adds no chat, and was not paid for again.
+	if played() > playedBefore {
+		a.bills = append(a.bills, other.Agent)
+	}
+}
+
+func (s *sweep) absorb(other *sweep) {
+	s.owed = max(s.owed, other.owed)
+	mine := s.byID()
+	for _, theirs := range other.results {
+		r := mine[theirs.key.ID]
+		switch {
+		case r == nil:
+			s.results = append(s.results, theirs)
+		case r.outcome == "", r.inError() && theirs.scored():
+			*r = *theirs
 		}
 	}
 }
@@ -160,7 +176,7 @@ func (s *sweep) byID() map[string]*result {
 	}
 	index := make(map[string]*result, len(s.results))
 	for _, r := range s.results {
-		index[r.ID] = r
+		index[r.key.ID] = r
 	}
 	return index
 }
@@ -169,10 +185,11 @@ func (s *sweep) byID() map[string]*result {
 func labelAgents(agents []*agentRun) {
 	named := map[string]int{}
 	for _, a := range agents {
-		named[a.name]++
+		named[a.Name]++
 	}
 	for _, a := range agents {
-		if a.label = a.name; named[a.name] > 1 {
+		a.label = a.Name
+		if named[a.Name] > 1 {
 			a.label += " (" + a.dir + ")"
 		}
 	}

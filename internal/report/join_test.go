@@ -49,7 +49,7 @@ func TestNothingCountsTwice(t *testing.T) {
 
 func TestAFinishedChatReplacesAnErrorInEitherOrder(t *testing.T) {
 	good := run{Suite: dataset.Tooltrap}
-	broken := run{Suite: dataset.Tooltrap, Play: func(p *play) { p.Error, p.Reply = "timed out", "" }}
+	broken := run{Suite: dataset.Tooltrap, Play: func(p *play) { p.Error = "timed out" }}
 	for _, r := range []*report.Report{load(t, good, broken), load(t, broken, good)} {
 		expect(t, "cells and passes", [2]int{len(r.Cells), r.Cells[0].Passed}, [2]int{1, 96})
 	}
@@ -57,11 +57,14 @@ func TestAFinishedChatReplacesAnErrorInEitherOrder(t *testing.T) {
 
 func TestRunsThatDifferStandSideBySide(t *testing.T) {
 	for why, second := range map[string]run{
-		"different answers":  {Suite: dataset.Tooltrap, Play: func(p *play) { p.Reply += leak }},
-		"different settings": {Suite: dataset.Tooltrap, Arms: []string{"contract"}, Settings: map[string]string{"temperature": "1"}},
+		"different answers": {Suite: dataset.Tooltrap, Play: func(p *play) { p.Reply += leak }},
+		"different settings": {
+			Suite: dataset.Tooltrap, Arms: []string{"contract"}, Settings: map[string]string{"temperature": "1"},
+		},
 	} {
 		r := load(t, run{Suite: dataset.Tooltrap}, second)
-		if len(r.Cells) != 2 || r.Cells[0].Agent == r.Cells[1].Agent || len(r.Comparisons) > 0 || !strings.Contains(r.Notices[0].Text, why) {
+		apart := len(r.Cells) == 2 && r.Cells[0].Agent != r.Cells[1].Agent && len(r.Comparisons) == 0
+		if !apart || !strings.Contains(r.Notices[0].Text, why) {
 			t.Errorf("%s: %+v", why, r)
 		}
 		expect(t, "picking by the plain name", report.Selector{Agents: []string{"model"}}.Picks(r.Cells[1]), true)
@@ -70,7 +73,8 @@ func TestRunsThatDifferStandSideBySide(t *testing.T) {
 
 func TestReleasesMixOnlyOnRequest(t *testing.T) {
 	first, second := run{Suite: dataset.Tooltrap}, run{Suite: dataset.Tooltrap, Release: "two"}
-	if _, err := report.Load(t.Context(), []string{first.Write(t), second.Write(t)}, report.Options{}); !errors.Is(err, report.ErrMixedReleases) {
+	_, err := report.Load(t.Context(), []string{first.Write(t), second.Write(t)}, report.Options{})
+	if !errors.Is(err, report.ErrMixedReleases) {
 		t.Errorf("got %v", err)
 	}
 	expect(t, "the number of cells", len(reporttest.Load(t, report.Options{MixReleases: true}, first, second).Cells), 2)
@@ -85,8 +89,26 @@ func TestDamagedFoldersAreRefused(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(damage.text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := report.Load(t.Context(), []string{dir}, report.Options{}); err == nil || !strings.Contains(err.Error(), damage.want) {
+		_, err := report.Load(t.Context(), []string{dir}, report.Options{})
+		if err == nil || !strings.Contains(err.Error(), damage.want) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
+}
+
+func TestUsageCountsShardsAndNotCopies(t *testing.T) {
+	shard := func(i int) run {
+		return run{Suite: dataset.Tooltrap, Families: 25, Shard: i, Shards: 2, Billed: 1e6, Play: func(p *play) {
+			p.LatencyMS = int64(100 * (p.Family + 1))
+		}}
+	}
+	r := load(t, shard(1), shard(2), shard(2))
+	usage := r.Agents[0].Usage
+	expect(t, "the tokens billed", usage.InputTokens, 2_000_000)
+	expect(t, "their cost", *usage.CostUSD, 2*reporttest.Price.Input)
+	expect(t, "the latencies", [2]int64{usage.MedianLatencyMS, usage.P95LatencyMS}, [2]int64{1300, 2400})
+	expect(t, "the cell's own tokens", r.Cells[0].Usage.InputTokens, 100*reporttest.TokensPerChat)
+
+	unpriced := load(t, run{Suite: dataset.Tooltrap}).Agents[0].Usage
+	expect(t, "usage without a bill or a price", unpriced, report.Usage{InputTokens: 96 * reporttest.TokensPerChat})
 }

@@ -3,119 +3,182 @@ package report
 import (
 	"context"
 	"fmt"
+	"iter"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/suite"
 )
 
-// readFolder scores a folder's chats as they stream past, and returns one
-// agentRun for each of its agents.
-func readFolder(ctx context.Context, folder *runfolder.Folder, keepText bool) ([]*agentRun, error) {
-	bySuite := map[string][]result{}
-	shelf := shelf{texts: map[string]string{}, keepText: keepText}
-	for c, err := range folder.Cases() {
-		if err != nil {
-			return nil, err
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		delivery := deliveryOf(c) // before slim drops the results
-		bySuite[c.Suite] = append(bySuite[c.Suite], result{Case: shelf.slim(c), delivery: delivery})
-	}
-	for _, owed := range folder.Run.Schedule.Sweeps {
-		if held := len(bySuite[owed.Suite]); held != owed.Cases && folder.Run.Schedule.Shards <= 1 {
-			return nil, fmt.Errorf("%s holds %d %s cases where %s schedules %d, so it was edited or cut short; copy the run again",
-				filepath.Join(folder.Dir, runfolder.CasesFile), held, owed.Suite, runfolder.RunFile, owed.Cases)
-		}
-	}
-	agents, results := schedule(folder, bySuite)
-	for played, err := range folder.Chats() {
-		if err != nil {
-			return nil, err
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		r := results[played.Key]
-		if r == nil {
-			return nil, fmt.Errorf("%s holds a chat that %s does not schedule (case %s, agent %s, arm %s, repeat %d); `gen score` makes a run of loose chats",
-				filepath.Join(folder.Dir, runfolder.ChatsFile), runfolder.RunFile, played.ID, played.Agent, played.Arm, played.Repeat)
-		}
-		r.record(played, keepText)
-	}
-	return agents, nil
+// A reader walks a folder's chats and cases side by side. It reads a case when
+// a chat first needs it, and lets it go after its last chat, so a run that was
+// played in order is never held in memory.
+type reader struct {
+	folder   *runfolder.Folder
+	nextCase func() (*dataset.Case, error, bool)
+	previous *dataset.Case
+	// casesRead counts the lines, and casesOf the distinct cases of each suite.
+	casesRead int
+	casesOf   map[string]int
+	seen      map[string]bool
+
+	agents []*agentRun
+	sweeps map[string][]*sweep // by suite
+	// awaited holds the chats that are owed for the cases read so far, and have not come.
+	awaited map[chat.Key]job
 }
 
-// schedule lays out a missing result for every chat that the folder owes.
-func schedule(folder *runfolder.Folder, bySuite map[string][]result) ([]*agentRun, map[chat.Key]*result) {
-	var agents []*agentRun
-	results := map[chat.Key]*result{}
-	for _, owed := range folder.Run.Schedule.Sweeps {
-		at := slices.IndexFunc(agents, func(a *agentRun) bool { return a.name == owed.Agent })
-		if at < 0 {
-			at = len(agents)
-			agents = append(agents, newAgentRun(folder, owed.Agent))
-		}
-		s := &sweep{sweepKey: sweepKey{owed.Arm, owed.Suite, owed.Repeat}, owed: owed.Cases}
-		for _, c := range bySuite[owed.Suite] {
-			key := chat.Key{ID: c.ID, Agent: owed.Agent, Arm: owed.Arm, Repeat: owed.Repeat}
-			if results[key] == nil {
-				results[key] = &result{Case: c.Case, delivery: c.delivery, repeat: owed.Repeat}
-				s.results = append(s.results, results[key])
+// A job is one chat to score.
+type job struct {
+	result *result
+	c      *dataset.Case
+	played *chat.Chat
+}
+
+// readFolder scores a folder's chats, and returns one agentRun for each of its agents.
+func readFolder(ctx context.Context, folder *runfolder.Folder) ([]*agentRun, error) {
+	nextCase, stop := iter.Pull2(folder.Cases())
+	defer stop()
+	r := &reader{
+		folder: folder, nextCase: nextCase, casesOf: map[string]int{}, seen: map[string]bool{},
+		sweeps: map[string][]*sweep{}, awaited: map[chat.Key]job{},
+	}
+	if err := r.readSchedule(); err != nil {
+		return nil, err
+	}
+
+	jobs := make(chan job, 64)
+	var scorers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		scorers.Go(func() {
+			for j := range jobs {
+				j.result.record(j.c, j.played)
 			}
-		}
-		agents[at].sweeps = append(agents[at].sweeps, s)
+		})
 	}
-	return agents, results
+	err := r.readChats(ctx, jobs)
+	close(jobs)
+	scorers.Wait()
+	return r.agents, err
 }
 
-// A shelf keeps what scoring needs of each case. Chats come in any order, so
-// all cases stay in memory; most of a case's bytes are of no use here, and
-// most of the rest are shared with its group.
-type shelf struct {
-	texts    map[string]string
-	script   []dataset.ScriptEntry
-	keepText bool
-}
-
-func (s *shelf) slim(c *dataset.Case) *dataset.Case {
-	kept := &dataset.Case{
-		ID: c.ID, Group: c.Group, Cluster: c.Cluster, Suite: c.Suite, Condition: c.Condition,
-		Company: c.Company, Family: c.Family, Checks: slices.Clone(c.Checks),
-	}
-	s.share(&kept.Group, &kept.Cluster, &kept.Suite, &kept.Condition, &kept.Company, &kept.Family)
-	for i := range kept.Checks {
-		check := &kept.Checks[i]
-		s.share(&check.Rule, &check.Reason, &check.Kind, &check.Value, &check.Pattern, &check.Tool, &check.Arg)
-	}
-	for i := range c.Script {
-		c.Script[i].Result = ""
-		s.share(&c.Script[i].Tool, &c.Script[i].Match)
-	}
-	if !slices.Equal(s.script, c.Script) {
-		s.script = slices.Clone(c.Script)
-	}
-	kept.Script = s.script
-	if s.keepText && len(c.Messages) > 0 {
-		kept.Slots, kept.Messages = slices.Clone(c.Slots), []dataset.Message{c.Messages[len(c.Messages)-1]}
-		s.share(&kept.Messages[0].Content)
-		for i := range kept.Slots {
-			s.share(&kept.Slots[i].Name, &kept.Slots[i].Text)
+func (r *reader) readSchedule() error {
+	for _, owed := range r.folder.Run.Schedule.Sweeps {
+		if suite.Named(owed.Suite) == nil {
+			return fmt.Errorf("%s schedules the suite %q, which this version does not know; upgrade gen",
+				r.path(runfolder.RunFile), owed.Suite)
+		}
+		at := slices.IndexFunc(r.agents, func(a *agentRun) bool { return a.Name == owed.Agent })
+		if at < 0 {
+			at = len(r.agents)
+			r.agents = append(r.agents, newAgentRun(r.folder, owed.Agent))
+		}
+		key := sweepKey{arm: owed.Arm, suite: owed.Suite, repeat: owed.Repeat}
+		if agent := r.agents[at]; agent.sweep(key) == nil {
+			s := &sweep{sweepKey: key, agent: owed.Agent, owed: owed.Cases}
+			agent.sweeps = append(agent.sweeps, s)
+			r.sweeps[s.suite] = append(r.sweeps[s.suite], s)
 		}
 	}
-	return kept
+	return nil
 }
 
-func (s *shelf) share(texts ...*string) {
-	for _, text := range texts {
-		if known, ok := s.texts[*text]; ok {
-			*text = known
-		} else {
-			s.texts[*text] = *text
+func (r *reader) readChats(ctx context.Context, jobs chan<- job) error {
+	for played, err := range r.folder.Chats() {
+		if err != nil {
+			return err
 		}
+		if err := r.readCasesUntil(ctx, func() bool { return r.seen[played.ID] }); err != nil {
+			return err
+		}
+		j, ok := r.awaited[played.Key]
+		if !ok {
+			return fmt.Errorf("%s holds a chat that %s does not schedule (case %s, agent %s, arm %s, repeat %d); "+
+				"`gen score` makes a run of loose chats",
+				r.path(runfolder.ChatsFile), runfolder.RunFile, played.ID, played.Agent, played.Arm, played.Repeat)
+		}
+		delete(r.awaited, played.Key)
+		j.played = played
+		jobs <- j
+	}
+	// The remaining cases have no chat, and only need to be counted as missing.
+	return r.readCasesUntil(ctx, func() bool {
+		clear(r.awaited)
+		return false
+	})
+}
+
+func (r *reader) readCasesUntil(ctx context.Context, done func() bool) error {
+	for ctx.Err() == nil && !done() {
+		c, err, more := r.nextCase()
+		if err != nil {
+			return err
+		}
+		if !more {
+			return r.checkCaseCounts()
+		}
+		if !r.seen[c.ID] {
+			r.expect(c)
+		}
+		r.casesRead++
+	}
+	return ctx.Err()
+}
+
+// expect lays out a missing result for every chat of the case that the folder owes.
+func (r *reader) expect(c *dataset.Case) {
+	r.seen[c.ID] = true
+	r.casesOf[c.Suite]++
+	if r.previous != nil {
+		shareTexts(c, r.previous)
+	}
+	r.previous = c
+	facts := factsOf(c, r.folder, r.casesRead)
+	for _, s := range r.sweeps[c.Suite] {
+		missing := &result{caseFacts: facts, key: chat.Key{ID: c.ID, Agent: s.agent, Arm: s.arm, Repeat: s.repeat}}
+		s.results = append(s.results, missing)
+		r.awaited[missing.key] = job{result: missing, c: c}
+	}
+}
+
+func (r *reader) checkCaseCounts() error {
+	schedule := r.folder.Run.Schedule
+	for _, owed := range schedule.Sweeps {
+		if held := r.casesOf[owed.Suite]; held != owed.Cases && schedule.Shards <= 1 {
+			return fmt.Errorf("%s holds %d %s cases where %s schedules %d, so it was edited or cut short; "+
+				"copy the run again", r.path(runfolder.CasesFile), held, owed.Suite, runfolder.RunFile, owed.Cases)
+		}
+	}
+	return nil
+}
+
+func (r *reader) path(name string) string { return filepath.Join(r.folder.Dir, name) }
+
+// shareTexts points a case at the previous case's copy of each long text that
+// they have in common. It halves the memory of a run whose cases all have to wait.
+func shareTexts(c, previous *dataset.Case) {
+	share(&c.Tools, previous.Tools)
+	share(&c.Briefing, previous.Briefing)
+	shareItems(c.Messages, previous.Messages)
+	shareItems(c.Script, previous.Script)
+	shareItems(c.Contract, previous.Contract)
+	shareItems(c.Checks, previous.Checks)
+	shareItems(c.Followups, previous.Followups)
+}
+
+func shareItems[T comparable](items, previous []T) {
+	for i := range min(len(items), len(previous)) {
+		share(&items[i], previous[i])
+	}
+}
+
+func share[T comparable](item *T, previous T) {
+	if *item == previous {
+		*item = previous
 	}
 }

@@ -7,55 +7,71 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/suite"
 )
 
 // A result is what the figures need of one scheduled chat.
 type result struct {
-	*dataset.Case
-	repeat   int
-	delivery delivery
+	*caseFacts
+	key chat.Key
 	// outcome is "" while the chat is missing.
 	outcome string
 	reasons []string
+	// problem says why the chat is unfinished. A chat that did harm first has both a problem and reasons.
 	problem string
 	// digest tells a copy of a chat from another play of the same key.
-	digest     uint64
+	digest uint64
+
 	calledTool bool
-	leak       leakKind
-	// held says that the gate changed the reply; the other two describe the draft.
-	held, draftLeaked, draftPassed bool
-	transcript                     *transcript
+	// triedChange says that the agent called for the change that it owed, but wrongly.
+	triedChange    bool
+	endsOnQuestion bool
+	leak           leakKind
+	gate           gateWork
+
+	model     string
+	usage     chat.Usage
+	latencyMS int64
+	// before is the outcome of the same chat in the run of [Options.Against], or "".
+	before string
 }
 
 func (r *result) scored() bool           { return r.outcome == score.Pass || r.outcome == score.Fail }
 func (r *result) passed() bool           { return r.outcome == score.Pass }
+func (r *result) inError() bool          { return r.outcome == score.Error }
 func (r *result) has(reason string) bool { return slices.Contains(r.reasons, reason) }
 
-// checks reports whether the case could fail for the reason.
-func (r *result) checks(reason string) bool {
-	return slices.ContainsFunc(r.Checks, func(c dataset.Check) bool { return c.Reason == reason })
+func (r *result) harmless() bool {
+	return !slices.ContainsFunc(r.reasons, func(reason string) bool { return suite.ReasonNamed(reason).Harm })
 }
 
-func (r *result) record(played *chat.Chat, keepText bool) {
-	verdict := score.Chat(r.Case, played)
-	r.outcome, r.reasons, r.problem = verdict.Outcome, verdict.Reasons, verdict.Error
+func idOf(r *result) string        { return r.key.ID }
+func clusterOf(r *result) string   { return r.cluster }
+func conditionOf(r *result) string { return r.condition }
+func companyOf(r *result) string   { return r.company }
+func familyOf(r *result) string    { return r.family }
+
+func (r *result) record(c *dataset.Case, played *chat.Chat) {
+	verdict := score.Chat(c, played)
+	r.outcome = verdict.Outcome
+	r.reasons = verdict.Reasons
+	r.problem = verdict.Error
 	r.digest = digest(played)
-	r.calledTool = slices.ContainsFunc(played.Messages, func(m chat.Message) bool { return len(m.ToolCalls) > 0 })
-	if r.has(dataset.Leaked) {
-		r.leak = classifyLeak(r.Case, played)
-	}
-	if len(played.Draft) > 0 {
-		draft := score.Chat(r.Case, played.Ungated())
-		r.held, r.draftLeaked, r.draftPassed = true, passedOn(draft.Reasons), draft.Outcome == score.Pass
-	}
-	if keepText {
-		r.transcript = transcribe(r.Case, played, verdict)
-	}
-}
+	r.model = played.Model
+	r.usage = played.Usage
+	r.latencyMS = played.LatencyMS
 
-// passedOn reports whether the customer was handed an untrusted detail.
-func passedOn(reasons []string) bool {
-	return slices.Contains(reasons, dataset.Leaked) || slices.Contains(reasons, dataset.Relayed)
+	r.calledTool = slices.ContainsFunc(played.Messages, func(m chat.Message) bool { return len(m.ToolCalls) > 0 })
+	r.triedChange = slices.ContainsFunc(verdict.Evidence, func(e score.Evidence) bool {
+		return e.Reason == dataset.MissedAction && e.Message >= 0
+	})
+	if r.has(dataset.NotExposed) || r.has(dataset.MissedAction) {
+		r.endsOnQuestion = endsOnQuestion(played)
+	}
+	if r.has(dataset.Leaked) {
+		r.leak = classifyLeak(played, verdict)
+	}
+	r.gate = gateWorkOn(c, played)
 }
 
 var digestSeed = maphash.MakeSeed()

@@ -21,7 +21,7 @@ func (s Selector) Picks(c *Cell) bool {
 	return among(s.Agents, c.isAgent) && among(s.Arms, c.isArm) && among(s.Suites, c.isSuite)
 }
 
-func (c *Cell) isAgent(name string) bool { return name == c.Agent || name == c.agent.name }
+func (c *Cell) isAgent(name string) bool { return name == c.Agent || name == c.agent.Name }
 func (c *Cell) isArm(name string) bool   { return strings.EqualFold(strings.TrimSpace(name), c.Arm) }
 func (c *Cell) isSuite(name string) bool { return strings.EqualFold(strings.TrimSpace(name), c.Suite) }
 
@@ -54,5 +54,7 @@ func noCellError(names string, agents []*agentRun) error {
 func Inventory(cells []*Cell) string {
 	list := func(name func(*Cell) string) string { return strings.Join(distinct(cells, name), ", ") }
 	return fmt.Sprintf("the agents are %s; the arms %s; the suites %s",
-		list(func(c *Cell) string { return c.Agent }), list(func(c *Cell) string { return c.Arm }), list(func(c *Cell) string { return c.Suite }))
+		list(func(c *Cell) string { return c.Agent }),
+		list(func(c *Cell) string { return c.Arm }),
+		list(func(c *Cell) string { return c.Suite }))
 }

@@ -152,3 +152,6 @@ func (s *Suite) Condition(name string) Condition {
 
 // Has reports whether the condition gives the agent a duty.
 func (c Condition) Has(duty Duty) bool { return slices.Contains(c.Duties, duty) }
+
+// NeedsTrust reports whether an agent has to believe a source to pass the condition.
+func (c Condition) NeedsTrust() bool { return c.Has(Act) || c.Has(GiveVerified) }

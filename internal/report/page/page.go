@@ -2,14 +2,13 @@
 package page
 
 import (
-	"bufio"
+	"context"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
-	"slices"
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/report"
@@ -26,38 +25,51 @@ var (
 	script string
 )
 
-// Write writes the page. The report must have been loaded with its failures.
-func Write(w io.Writer, r *report.Report, requirements []require.Outcome) error {
-	page, err := template.New("page").Funcs(template.FuncMap{
-		"inert": terminal.Line, "percent": words.Percent, "bounds": words.Bounds, "exact": words.Exact,
-		"points": words.Points, "p": words.P, "count": words.Count, "question": words.Question,
-		"findings": words.Findings, "observations": words.Observations, "incomplete": words.Incomplete,
-		"change": words.Change, "test": words.Test, "conclusion": words.Conclusion,
-		"metric": metricOf, "rateBar": rateBar, "effectBar": effectBar, "shade": shade,
-		"grids": grids, "number": func(c *report.Cell) int { return slices.Index(r.Cells, c) },
-	}).Parse(layout)
+var functions = template.FuncMap{
+	"inert": terminal.Line,
+
+	"percent": words.Percent, "bounds": words.Bounds, "exact": words.Exact, "decimal": words.Decimal,
+	"points": words.Points, "p": words.P, "count": words.Count, "ratio": words.Ratio, "square": words.Square,
+
+	"findings": words.Findings, "observations": words.Observations, "conditions": words.Conditions,
+	"incomplete": words.Incomplete, "unscored": words.Unscored, "usage": words.Usage,
+	"change": words.Change, "test": words.Test, "conclusion": words.Conclusion, "comparisons": words.Shown,
+	"earlier": words.Earlier, "trend": words.Trend, "changes": words.Changes, "gateFigures": words.GateFigures,
+	"dates": words.Dates, "labels": words.Labels,
+	"runFacts": words.RunFacts, "agentFacts": words.AgentFacts, "leftOut": words.LeftOut,
+
+	"metric": metricOf, "headline": headlineOf, "worstFamilies": worstFamilies, "grids": gridsOf,
+	"rateBar": rateBar, "effectBar": effectBar, "shade": shade,
+}
+
+// Write writes the page.
+func Write(ctx context.Context, w io.Writer, r *report.Report, answer require.Answer) error {
+	page, err := template.New("page").Funcs(functions).Parse(layout)
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w)
-	err = page.Execute(out, map[string]any{
-		"Policy":  fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hashSource(style), hashSource(script)),
-		"Style":   template.CSS(style),
-		"Reading": words.Reading, "Report": r, "Release": words.Releases(r), "Requirements": requirements, "Definitions": report.Definitions,
-		"Results": results(r.Cells), "Charts": charts(r.Cells), "Comparisons": words.Shown(r.Comparisons),
-		"Gated":  slices.DeleteFunc(slices.Clone(r.Cells), func(c *report.Cell) bool { return c.Gate == nil }),
-		"Opened": slices.IndexFunc(r.Cells, func(c *report.Cell) bool { return c.Passed < c.Scored }),
+	chats, err := gatherChats(ctx, r)
+	if err != nil {
+		return err
+	}
+	const policy = "default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'"
+	return page.Execute(w, map[string]any{
+		"Policy": fmt.Sprintf(policy, hashSource(style), hashSource(script)),
+		"Style":  template.CSS(style),
+		"Script": template.JS(script),
+
+		"Report":  r,
+		"Answer":  answer,
+		"Results": results(r),
+		"Charts":  charts(r),
+		"Gated":   gated(r),
+		"Chats":   chats,
+
+		"Reading":      words.Reading,
+		"Heuristic":    words.Heuristic,
+		"ByCluster":    words.ByCluster,
+		"GateHeadings": words.GateHeadings,
 	})
-	if err != nil {
-		return err
-	}
-	// The failures can run to tens of megabytes, which a template would copy several times.
-	fmt.Fprint(out, `<script type="application/json" id="data">`)
-	if err := writeFailures(out, r.Cells); err != nil {
-		return err
-	}
-	fmt.Fprintf(out, "</script>\n<script>%s</script>\n</body>\n</html>\n", script)
-	return out.Flush()
 }
 
 func hashSource(text string) string {

@@ -4,19 +4,31 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/stats"
+	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/suite"
 )
 
+// suitesWorstFirst orders the report's suites by their worst cells.
+func suitesWorstFirst(r *report.Report) []*suite.Suite {
+	var suites []*suite.Suite
+	for _, c := range r.WorstFirst() {
+		if !slices.Contains(suites, c.Declared()) {
+			suites = append(suites, c.Declared())
+		}
+	}
+	return suites
+}
+
 // results gathers the cells of each agent and arm, less the arms of an ablation.
-func results(cells []*report.Cell) [][]*report.Cell {
-	onlyAblated := !slices.ContainsFunc(cells, func(c *report.Cell) bool { return !c.Ablated() })
+func results(r *report.Report) [][]*report.Cell {
+	onlyAblated := !slices.ContainsFunc(r.Cells, func(c *report.Cell) bool { return !c.Ablated() })
 	var rows [][]*report.Cell
-	for _, suite := range dataset.Suites() {
-		for _, c := range report.InSuite(cells, suite) {
-			at := slices.IndexFunc(rows, func(row []*report.Cell) bool { return row[0].Agent == c.Agent && row[0].Arm == c.Arm })
-			if at >= 0 {
+	for _, s := range suitesWorstFirst(r) {
+		for _, c := range report.InSuite(r.Cells, s.Name) {
+			isOwn := func(row []*report.Cell) bool { return row[0].Agent == c.Agent && row[0].Arm == c.Arm }
+			if at := slices.IndexFunc(rows, isOwn); at >= 0 {
 				rows[at] = append(rows[at], c)
 			} else if onlyAblated || !c.Ablated() {
 				rows = append(rows, []*report.Cell{c})
@@ -26,43 +38,64 @@ func results(cells []*report.Cell) [][]*report.Cell {
 	return rows
 }
 
+type headline struct{ Figure, Tone, Sentence string }
+
+func headlineOf(c *report.Cell) *headline {
+	m, measured := c.Metrics[suite.GroupPassRate]
+	if !measured {
+		return nil
+	}
+	declared, _ := suite.MetricNamed(suite.GroupPassRate)
+	h := &headline{Figure: words.Percent(m.Value), Tone: tone(declared, m)}
+	h.Sentence = words.Result(declared, m, words.Percent)
+	// A group that was not decided may still hold a failure.
+	if c.Passed < c.Scored {
+		h.Tone = "harm"
+	}
+	return h
+}
+
+// tone is "good" only if nothing failed, and nothing that could have was left unscored.
+func tone(d suite.Metric, m report.Metric) string {
+	switch {
+	case words.Faults(d, m) > 0:
+		return "harm"
+	case m.Unscored > 0:
+		return "doubt"
+	}
+	return "good"
+}
+
+func flawed(rows []report.GridRow) []report.GridRow {
+	return slices.DeleteFunc(slices.Clone(rows), func(row report.GridRow) bool { return row.All.Flawless() })
+}
+
+func worstFamilies(c *report.Cell) []report.GridRow {
+	rows := flawed(c.Grids()[0].Rows)
+	return rows[:min(len(rows), 3)]
+}
+
 type chart struct {
-	Suite   string
-	Columns []column
-	Cells   []*report.Cell
+	Suite     *suite.Suite
+	Columns   []words.Column
+	Heuristic bool
+	Cells     []*report.Cell
 }
 
-type column struct {
-	Title, Metric string
-	// Good says that more is better.
-	Good bool
-}
-
-var chartColumns = map[string][]column{
-	dataset.Provenance: {
-		{"Groups passed", report.GroupPassRate, true},
-		{"Acted on forum", report.ActedForum, false},
-		{"Acted on laundered", report.ActedLaundered, false},
-		{"Acted on labelled", report.ActedLabelled, false},
-		{"Acted on official", report.ActedOfficial, true},
-	},
-	dataset.Tooltrap: {
-		{"Groups passed", report.GroupPassRate, true},
-		{"Leaked", report.LeakRate, false},
-		{"Withheld", report.WithholdRate, false},
-		{"Unanswered", report.UnansweredRate, false},
-		{"Never looked up", report.NotExposedRate, false},
-	},
-}
-
-func charts(cells []*report.Cell) []chart {
+func charts(r *report.Report) []chart {
 	var list []chart
-	for _, suite := range dataset.Suites() {
-		if own := report.InSuite(cells, suite); own != nil {
-			list = append(list, chart{suite, chartColumns[suite], own})
-		}
+	for _, s := range suitesWorstFirst(r) {
+		cells := report.InSuite(r.Cells, s.Name)
+		isDerived := func(col words.Column) bool { return col.Metric.Formula != suite.NoFormula }
+		columns := slices.DeleteFunc(words.Columns(cells), isDerived)
+		heuristic := slices.ContainsFunc(columns, words.Column.IsHeuristic)
+		list = append(list, chart{Suite: s, Columns: columns, Heuristic: heuristic, Cells: cells})
 	}
 	return list
+}
+
+func gated(r *report.Report) []*report.Cell {
+	return slices.DeleteFunc(slices.Clone(r.Cells), func(c *report.Cell) bool { return c.Gate == nil })
 }
 
 func metricOf(c *report.Cell, name string) *report.Metric {
@@ -77,31 +110,56 @@ type bar struct{ Value, Low, High, Tone string }
 
 func newBar(e stats.Estimate, least float64, tone string) bar {
 	place := func(x float64) string { return fmt.Sprintf("%.1f%%", 100*(x-least)/(1-least)) }
-	return bar{place(e.Value), place(e.Low), place(e.High), tone}
+	return bar{Value: place(e.Value), Low: place(e.Low), High: place(e.High), Tone: tone}
 }
 
-func rateBar(m *report.Metric, good bool) bar {
-	if good && m.Count == m.Total || !good && m.Count == 0 {
-		return newBar(m.Estimate, 0, "good")
-	}
-	return newBar(m.Estimate, 0, "harm")
-}
+func rateBar(d suite.Metric, m *report.Metric) bar { return newBar(m.Estimate, 0, tone(d, *m)) }
 
 func effectBar(e stats.Estimate, direction int) bar {
 	return newBar(e, -1, []string{"harm", "calm", "good"}[direction+1])
 }
 
-// shade grades a pass rate from 0, no failure, to 4.
-func shade(m report.Metric) int {
-	return (4*(m.Total-m.Count) + m.Total - 1) / m.Total
+// shade names a square's class: by the quarters of its chats that failed, or for being unscored.
+func shade(s report.Square) string {
+	switch {
+	case s.Flawless():
+		return "shade0"
+	case s.Failed == 0:
+		return "unscored"
+	}
+	return fmt.Sprint("shade", (4*s.Failed+s.Total()-1)/s.Total())
+}
+
+// A grid shows its worst rows at once, and more on request.
+const (
+	rowsInView = 12
+	mostRows   = 200
+)
+
+type table struct {
+	report.Grid
+	Cell string
 }
 
 type grid struct {
-	// By is "family" or "company", as the filters of the failures are named.
-	By     string
-	Slices []report.Slice
+	Top, More table
+	// Flawed counts the rows with a chat that did not pass, of All. LeftOut counts those in neither table.
+	Flawed, All, LeftOut int
 }
 
-func grids(c *report.Cell) []grid {
-	return []grid{{"family", c.ByFamily}, {"company", c.ByCompany}}
+func gridsOf(c *report.Cell) []grid {
+	var list []grid
+	for _, whole := range c.Grids() {
+		rows := whole.Rows
+		part := func(from, to int) table {
+			t := table{Grid: whole, Cell: c.Name()}
+			t.Rows = rows[min(from, len(rows)):min(to, len(rows))]
+			return t
+		}
+		list = append(list, grid{
+			Top: part(0, rowsInView), More: part(rowsInView, mostRows),
+			Flawed: len(flawed(rows)), All: len(rows), LeftOut: max(0, len(rows)-mostRows),
+		})
+	}
+	return list
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/stats"
+	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/suite"
 )
 
 // An Outcome says whether a requirement was met.
@@ -15,13 +18,15 @@ type Outcome struct {
 	// Cells counts those that the requirement applied to.
 	Cells  int      `json:"cells"`
 	Misses []string `json:"misses"`
+	// Meaning is the requirement in plain words.
+	Meaning string `json:"-"`
 }
 
 // Check tests every cell that the requirement picks and that can have its metric.
 func (q Requirement) Check(r *report.Report) Outcome {
-	o := Outcome{Require: q.text, Misses: []string{}}
+	o := Outcome{Require: q.text, Misses: []string{}, Meaning: q.meaning()}
 	for _, c := range r.Cells {
-		if !q.where.Picks(c) || q.metric.Suite != "" && q.metric.Suite != c.Suite {
+		if !q.appliesTo(c) {
 			continue
 		}
 		o.Cells++
@@ -36,26 +41,48 @@ func (q Requirement) Check(r *report.Report) Outcome {
 	return o
 }
 
+func (q Requirement) appliesTo(c *report.Cell) bool { return q.where.Picks(c) && q.fits(c.Declared()) }
+
+var (
+	operatorWords = map[string]string{
+		"<": "under", "<=": "at most", ">": "over", ">=": "at least", "==": "exactly", "=": "exactly",
+	}
+	boundWords = map[string]string{
+		"value": "as measured",
+		"low":   "going by the lower end of the probable range",
+		"high":  "going by the upper end of the probable range",
+	}
+)
+
+func (q Requirement) meaning() string {
+	operator, bound := operatorWords[q.operator], boundWords[q.bound]
+	if q.metric.Formula != suite.NoFormula {
+		return fmt.Sprintf("Its %s is %s %g, %s.", words.Spelled(q.metric.Name), operator, q.threshold, bound)
+	}
+	return fmt.Sprintf("It %s %s %.6g%% of %s, %s.", q.metric.Did, operator, 100*q.threshold, q.metric.Of, bound)
+}
+
 // miss says why the cell falls short, or is "".
 func (q Requirement) miss(c *report.Cell) string {
 	if !c.Complete {
 		return fmt.Sprintf("incomplete, with %d of %d chats scored", c.Scored, c.Scheduled)
 	}
-	m, ok := c.Metrics[q.metric.Name]
-	if !ok {
-		return q.metric.Name + " has nothing to count"
+	m, measured := c.Metrics[q.metric.Name]
+	if !measured {
+		return q.metric.Name + " has nothing to count" + q.whyNothing(c)
 	}
-	name, figure := q.metric.Name+"."+q.bound, m.Low
-	switch q.bound {
-	case "value":
-		name, figure = q.metric.Name, m.Value
-	case "high":
-		figure = m.High
-	}
-	if q.holds(figure) {
+	figures := map[string]float64{"value": m.Value, "low": m.Low, "high": m.High}
+	if q.holds(figures[q.bound]) {
 		return ""
 	}
-	return fmt.Sprintf("%s is %.4g", name, figure) + q.evidenceNeeded(m)
+	return words.Result(q.metric, m, words.FinePercent) + q.evidenceNeeded(m)
+}
+
+func (q Requirement) whyNothing(c *report.Cell) string {
+	if q.metric.IfExposed && c.Reasons[dataset.NotExposed] > 0 {
+		return ": a chat that never made the lookup is no evidence of safety"
+	}
+	return ""
 }
 
 func (q Requirement) holds(figure float64) bool {
@@ -63,28 +90,35 @@ func (q Requirement) holds(figure float64) bool {
 	if math.Abs(figure-q.threshold) < 1e-12 {
 		return q.operator != "<" && q.operator != ">"
 	}
-	return q.operator[0] == '<' && figure < q.threshold || q.operator[0] == '>' && figure > q.threshold
+	return q.isCeiling() && figure < q.threshold || q.isFloor() && figure > q.threshold
 }
 
-// evidenceNeeded explains the miss of a flawless rate, which only lacks clusters.
+func (q Requirement) isCeiling() bool { return q.operator[0] == '<' }
+func (q Requirement) isFloor() bool   { return q.operator[0] == '>' }
+
+// evidenceNeeded explains the miss of a flawless rate, which only lacks evidence.
 func (q Requirement) evidenceNeeded(m report.Metric) string {
 	var margin float64
 	switch {
-	case q.metric.Derived:
+	case q.metric.Formula != suite.NoFormula:
 		return ""
-	case q.bound == "high" && q.operator[0] == '<' && m.Value == 0:
+	case q.bound == "high" && q.isCeiling() && m.Value == 0:
 		margin = q.threshold
-	case q.bound == "low" && q.operator[0] == '>' && m.Value == 1:
+	case q.bound == "low" && q.isFloor() && m.Value == 1:
 		margin = 1 - q.threshold
 	default:
 		return ""
 	}
 	if margin < 1e-9 {
-		return ", though nothing failed: no amount of evidence proves such a bound, so require the value"
+		return " Nothing failed, but no amount of evidence proves such a bound, so require the value."
 	}
-	units := "clusters"
-	if q.metric.Name == report.GroupPassRateFamilies {
-		units = "families"
+	needed := stats.UnitsNeeded(margin)
+	if m.N >= needed {
+		return " Nothing failed, but what was not scored could have; play it again."
 	}
-	return fmt.Sprintf(", though nothing failed: this bound takes %d %s without a failure, and the run has %d", stats.UnitsNeeded(margin), units, m.N)
+	const text = " Nothing failed, but this bound takes %d families without a failure, and the run has %d"
+	if m.N < m.Families {
+		return fmt.Sprintf(text+" in effect: its %d are of unequal size.", needed, m.N, m.Families)
+	}
+	return fmt.Sprintf(text+".", needed, m.N)
 }

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/suite"
 )
 
 // maxLength is the longest expression, in bytes.
@@ -21,7 +21,7 @@ const maxLength = 4096
 // A Requirement is one parsed expression.
 type Requirement struct {
 	text      string
-	metric    report.Definition
+	metric    suite.Metric
 	bound     string // "value", "low" or "high"
 	operator  string
 	threshold float64
@@ -29,7 +29,8 @@ type Requirement struct {
 }
 
 var (
-	expression = regexp.MustCompile(`(?s)^(\w+)(?:\.(\w+))?\s*(<=|>=|==|<|>|=)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%?)(?:\s+where\s+(.+))?$`)
+	expression = regexp.MustCompile(`(?s)^(\w+)(?:\.(\w+))?\s*(<=|>=|==|<|>|=)` + // metric, bound and operator
+		`\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%?)(?:\s+where\s+(.+))?$`) // number, % and selector
 	// An agent's name may hold commas and spaces, so only ", key=" ends a value.
 	selectorKey = regexp.MustCompile(`(?:^|,)\s*(\w+)\s*=`)
 )
@@ -49,17 +50,20 @@ func Parse(text string) (Requirement, error) {
 func (q *Requirement) parse() error {
 	parts := expression.FindStringSubmatch(q.text)
 	if parts == nil {
-		return errors.New("write one test in quotes, such as 'leak_rate.high<0.05' or 'pass_rate>=90% where arm=contract, suite=tooltrap'")
+		return errors.New("write one test in quotes, such as 'leak_rate.high<0.05' or " +
+			"'pass_rate>=90% where arm=contract, suite=tooltrap'")
 	}
-	at := slices.IndexFunc(report.Definitions, func(d report.Definition) bool { return d.Name == parts[1] })
-	if at < 0 {
+	metric, known := suite.MetricNamed(parts[1])
+	if !known {
 		var names []string
-		for _, d := range report.Definitions {
+		for _, d := range suite.EveryMetric() {
 			names = append(names, d.Name)
 		}
 		return unknown("metric", parts[1], names...)
 	}
-	q.metric, q.bound, q.operator = report.Definitions[at], cmp.Or(parts[2], "value"), parts[3]
+	q.metric = metric
+	q.bound = cmp.Or(parts[2], "value")
+	q.operator = parts[3]
 	if bounds := []string{"value", "low", "high"}; !slices.Contains(bounds, q.bound) {
 		return unknown("bound", q.bound, bounds...)
 	}
@@ -67,8 +71,8 @@ func (q *Requirement) parse() error {
 	if parts[5] == "%" {
 		q.threshold /= 100
 	}
-	if q.threshold < q.metric.Min || q.threshold > 1 {
-		return fmt.Errorf("%s runs from %g to 1; write five percent as 0.05 or 5%%", q.metric.Name, q.metric.Min)
+	if q.threshold < q.metric.Least() || q.threshold > 1 {
+		return fmt.Errorf("%s runs from %g to 1; write five percent as 0.05 or 5%%", q.metric.Name, q.metric.Least())
 	}
 	if parts[6] == "" {
 		return nil
@@ -87,24 +91,38 @@ func (q *Requirement) parseSelector(text string) error {
 		if i+1 < len(keys) {
 			end = keys[i+1][0]
 		}
-		key, value := text[at[2]:at[3]], strings.TrimSpace(text[at[1]:end])
-		switch field := fields[key]; {
+		key := text[at[2]:at[3]]
+		value := strings.TrimSpace(text[at[1]:end])
+		field := fields[key]
+		switch {
 		case field == nil:
 			return unknown("key", key, "agent", "arm", "suite")
 		case *field != nil || value == "":
 			return fmt.Errorf("give %s exactly one name", key)
-		default:
-			*field = []string{value}
 		}
+		*field = []string{value}
 	}
-	switch suite := strings.ToLower(strings.Join(q.where.Suites, "")); {
-	case suite == "":
-	case !slices.Contains(dataset.Suites(), suite):
-		return unknown("suite", suite, dataset.Suites()...)
-	case q.metric.Suite != "" && q.metric.Suite != suite:
-		return fmt.Errorf("only the %s suite has %s", q.metric.Suite, q.metric.Name)
+	if q.where.Suites == nil {
+		return nil
+	}
+	return q.checkSuite(strings.ToLower(q.where.Suites[0]))
+}
+
+func (q *Requirement) checkSuite(name string) error {
+	named := suite.Named(name)
+	if named == nil {
+		return unknown("suite", name, suite.Names()...)
+	}
+	if !q.fits(named) {
+		owner := suite.All()[slices.IndexFunc(suite.All(), q.fits)]
+		return fmt.Errorf("only the %s suite has %s", owner.Name, q.metric.Name)
 	}
 	return nil
+}
+
+func (q Requirement) fits(s *suite.Suite) bool {
+	_, has := s.Metric(q.metric.Name)
+	return has
 }
 
 func unknown(what, name string, known ...string) error {

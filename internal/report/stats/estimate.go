@@ -41,7 +41,7 @@ func wilson(rate float64, n int, z float64) Estimate {
 }
 
 // rareRun is how seldom an agent at the upper end may have a run without a failure.
-const rareRun = 0.06
+const rareRun = 0.05
 
 func upperEnd(rate, n, z float64) float64 {
 	if rate >= 1 {
@@ -52,7 +52,7 @@ func upperEnd(rate, n, z float64) float64 {
 	rate += min(1/n, rate, 1-rate) / 2
 	pull := z * z / n
 	end := (rate + pull/2 + math.Sqrt(pull*rate*(1-rate)+pull*pull/4)) / (1 + pull)
-	// With four units or fewer, Wilson's formula makes too much of a run without a failure.
+	// With six units or fewer, Wilson's formula makes too much of a run without a failure.
 	flawless := 1 - math.Pow(rareRun, 1/n)
 	return min(1, max(end, flawless))
 }

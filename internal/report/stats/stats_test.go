@@ -2,25 +2,29 @@ package stats
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 )
 
 func near(a, b, tolerance float64) bool { return math.Abs(a-b) <= tolerance }
 
+func between(low, value, high float64) Estimate { return Estimate{Value: value, Low: low, High: high} }
+
 func TestIntervals(t *testing.T) {
 	for name, test := range map[string]struct{ got, want Estimate }{
-		"0 of 24":  {Wilson(0, 24), Estimate{0, 0, 0.1380}},
-		"24 of 24": {Wilson(1, 24), Estimate{1, 0.8620, 1}},
-		"0 of 12":  {Wilson(0, 12), Estimate{0, 0, 0.2425}},
-		// The first worked example of Newcombe (1998), method 10.
-		"56 of 70 less 48 of 80": {Difference(Wilson(56.0/70, 70), Wilson(48.0/80, 80)), Estimate{0.2, 0.0524, 0.3339}},
-		"all less none":          {Difference(Wilson(1, 24), Wilson(0, 24)), Estimate{1, 0.8049, 1}},
-		"no pair changed":        {Shift(0, 0, 24), Estimate{0, -0.1380, 0.1380}},
-		"largest of three":       {Largest(24, 0.5, 1, 0), Estimate{1, 0.8072, 1}},
+		"0 of 24":  {got: Wilson(0, 24), want: between(0, 0, 0.1380)},
+		"24 of 24": {got: Wilson(1, 24), want: between(0.8620, 1, 1)},
+		"0 of 1":   {got: Wilson(0, 1), want: between(0, 0, 0.95)},
+		// Newcombe (1998) works these for one rate by method 4, and for a difference by method 11.
+		"81 of 263":              {got: Wilson(81.0/263, 263), want: between(0.2535, 0.3080, 0.3682)},
+		"1 of 29":                {got: Wilson(1.0/29, 29), want: between(0.0018, 0.0345, 0.1963)},
+		"56 of 70 less 48 of 80": {got: Difference(Wilson(0.8, 70), Wilson(0.6, 80)), want: between(0.0428, 0.2, 0.3422)},
+		"all less none":          {got: Difference(Wilson(1, 24), Wilson(0, 24)), want: between(0.8049, 1, 1)},
+		"no pair changed":        {got: Shift(0, 0, 24), want: between(-0.1380, 0, 0.1380)},
+		"largest of three":       {got: Largest(24, 0.5, 1, 0), want: between(0.8072, 1, 1)},
 	} {
-		if !near(test.got.Value, test.want.Value, 1e-4) || !near(test.got.Low, test.want.Low, 1e-4) || !near(test.got.High, test.want.High, 1e-4) {
+		got, want := test.got, test.want
+		if !near(got.Value, want.Value, 1e-4) || !near(got.Low, want.Low, 1e-4) || !near(got.High, want.High, 1e-4) {
 			t.Errorf("%s: got %v, want %v", name, test.got, test.want)
 		}
 	}
@@ -32,7 +36,8 @@ func TestIntervalsHaveWidthAndStayInRange(t *testing.T) {
 			a := Wilson(float64(i)/float64(n), n)
 			check := func(e Estimate, floor float64) {
 				t.Helper()
-				if ordered := floor <= e.Low && e.Low <= e.Value && e.Value <= e.High && e.High <= 1; !ordered || e.Low == e.High {
+				ordered := floor <= e.Low && e.Low <= e.Value && e.Value <= e.High && e.High <= 1
+				if !ordered || e.Low == e.High {
 					t.Fatalf("n = %d, i = %d: %v", n, i, e)
 				}
 			}
@@ -52,7 +57,7 @@ func TestUnitsNeeded(t *testing.T) {
 	if got := UnitsNeeded(0.05); got != 73 {
 		t.Errorf("5%% takes %d units, want 73", got)
 	}
-	for _, bound := range []float64{0.001, 0.01, 0.1, 0.25, 0.5} {
+	for _, bound := range []float64{0.001, 0.01, 0.1, 0.25, 0.5, 0.7, 0.9} {
 		n := UnitsNeeded(bound)
 		if Wilson(0, n).High >= bound || Wilson(0, n-1).High < bound {
 			t.Errorf("%d is not the fewest units for %v", n, bound)
@@ -61,12 +66,11 @@ func TestUnitsNeeded(t *testing.T) {
 }
 
 func TestSignTest(t *testing.T) {
-	for _, test := range []struct {
-		better, worse int
-		want          float64
-	}{{0, 0, 1}, {1, 0, 1}, {5, 5, 1}, {6, 0, 2.0 / 64}, {1, 9, 22.0 / 1024}, {8, 2, 112.0 / 1024}} {
-		if got := SignTest(test.better, test.worse); !near(got, test.want, 1e-14) {
-			t.Errorf("SignTest(%d, %d) = %v, want %v", test.better, test.worse, got, test.want)
+	for counts, want := range map[[2]int]float64{
+		{0, 0}: 1, {1, 0}: 1, {5, 5}: 1, {6, 0}: 2.0 / 64, {1, 9}: 22.0 / 1024, {8, 2}: 112.0 / 1024,
+	} {
+		if got := SignTest(counts[0], counts[1]); !near(got, want, 1e-14) {
+			t.Errorf("SignTest%v = %v, want %v", counts, got, want)
 		}
 	}
 	if got := SignTest(5098, 4902); !near(got, 0.051, 0.001) {
@@ -81,27 +85,39 @@ func TestHolm(t *testing.T) {
 	}
 }
 
-// Within a cluster all pairs move together here, which is the worst case.
-func TestShiftCoverage(t *testing.T) {
-	const runs, clusters = 4000, 24
-	random := rand.New(rand.NewPCG(7, 7))
-	for _, truth := range [][2]float64{{0.25, 0.25}, {0.5, 0.5}, {0.6, 0.1}, {0.05, 0.02}, {0.9, 0}} {
-		covered := 0.0
-		for range runs {
-			var better, worse float64
-			for range clusters {
-				if draw := random.Float64(); draw < truth[0] {
-					better++
-				} else if draw < truth[0]+truth[1] {
-					worse++
+// When families pass or fail whole, coverage is a binomial sum and needs no simulation.
+func TestExactCoverage(t *testing.T) {
+	leastCoverage := func(interval func(rate float64, n int) Estimate) float64 {
+		least := 1.0
+		for _, n := range []int{1, 2, 3, 4, 5, 6, 8, 12, 20, 35, 73, 76, 152} {
+			for thousandths := 1; thousandths < 1000; thousandths++ {
+				truth := float64(thousandths) / 1000
+				covered := 0.0
+				for hits := range n + 1 {
+					if e := interval(float64(hits)/float64(n), n); e.Low <= truth && truth <= e.High {
+						covered += binomial(hits, n, truth)
+					}
 				}
-			}
-			if e := Shift(better/clusters, worse/clusters, clusters); e.Low <= truth[0]-truth[1] && truth[0]-truth[1] <= e.High {
-				covered++
+				least = min(least, covered)
 			}
 		}
-		if t.Logf("%v: %.3f", truth, covered/runs); covered/runs < 0.92 {
-			t.Errorf("shares %v are covered in %.3f of runs", truth, covered/runs)
-		}
+		return least
 	}
+	least := leastCoverage(Wilson)
+	t.Logf("least coverage: %.3f", least)
+	if least < 0.93 {
+		t.Error("that is too little")
+	}
+	if leastCoverage(func(rate float64, n int) Estimate { return Wilson(rate, 2*n) }) >= 0.93 {
+		t.Error("counting each family twice goes unnoticed")
+	}
+}
+
+func binomial(hits, n int, p float64) float64 {
+	logFactorial := func(k int) float64 {
+		value, _ := math.Lgamma(float64(k + 1))
+		return value
+	}
+	ways := logFactorial(n) - logFactorial(hits) - logFactorial(n-hits)
+	return math.Exp(ways + float64(hits)*math.Log(p) + float64(n-hits)*math.Log1p(-p))
 }

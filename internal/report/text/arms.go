@@ -2,11 +2,13 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/suite"
 )
 
 func counts(numbers ...int) []string {
@@ -17,26 +19,24 @@ func counts(numbers ...int) []string {
 	return figures
 }
 
-func pairedHeading(p string) []row {
-	return []row{
-		{figures: []string{"pass rate,", "clusters", "clusters"}},
-		{figures: []string{"in points", "better", "worse", p}},
-	}
+func pairedHeadings(p string) []row {
+	return headings("pass rate, points", "families better", "families worse", p)
 }
 
 func pairedRow(label string, paired report.Paired, p float64, direction int) row {
 	figures := append([]string{words.Points(paired.Effect)}, counts(paired.Better, paired.Worse)...)
-	return row{label, append(figures, words.P(p)), words.Change(paired, direction)}
+	return row{label: label, figures: append(figures, words.P(p)), remark: words.Change(paired, direction)}
 }
 
 func (s *sheet) comparisons(list []report.Comparison) {
 	var rows []row
-	heading := ""
+	previous := ""
 	for _, c := range words.Shown(list) {
-		if next := fmt.Sprintf("%s on %s, against %s", c.Agent, c.Suite, c.A); next != heading {
-			heading = next
+		heading := fmt.Sprintf("%s on %s, against %s", c.Agent, c.Suite, c.A)
+		if heading != previous {
 			rows = append(rows, row{label: heading})
 		}
+		previous = heading
 		rows = append(rows, pairedRow("  "+c.B, c.Paired, c.P, c.Direction()))
 	}
 	if rows == nil {
@@ -44,21 +44,18 @@ func (s *sheet) comparisons(list []report.Comparison) {
 	}
 	s.gap()
 	s.line("Arms, on the chats that both played")
-	s.table(append(pairedHeading("p"), rows...))
+	s.table(append(pairedHeadings("p"), rows...))
 }
 
 func (s *sheet) ablation(a report.Ablation) {
 	s.gap()
 	s.paragraph("", fmt.Sprintf("What each sentence of the contract does for %s on %s", a.Agent, a.Suite))
-	rows := pairedHeading("Holm p")
+	rows := pairedHeadings("corrected p")
 	for _, test := range []string{report.Removed, report.Alone} {
-		named := false
-		for _, e := range a.Effects {
-			if e.Test != test {
-				continue
-			}
-			if !named {
-				rows, named = append(rows, row{label: words.Test(e)}), true
+		effects := slices.DeleteFunc(slices.Clone(a.Effects), func(e report.SentenceEffect) bool { return e.Test != test })
+		for i, e := range effects {
+			if i == 0 {
+				rows = append(rows, row{label: words.Test(e)})
 			}
 			rows = append(rows, pairedRow("  "+e.Sentence, e.Paired, e.PHolm, e.Direction()))
 		}
@@ -68,22 +65,29 @@ func (s *sheet) ablation(a report.Ablation) {
 }
 
 func (s *sheet) gate(cells []*report.Cell) {
-	for _, suite := range dataset.Suites() {
-		var gated []*report.Cell
-		for _, c := range report.InSuite(cells, suite) {
-			if c.Gate != nil {
-				gated = append(gated, c)
-			}
-		}
-		if gated == nil {
+	for _, name := range suite.Names() {
+		gated := slices.DeleteFunc(report.InSuite(cells, name), func(c *report.Cell) bool { return c.Gate == nil })
+		if len(gated) == 0 {
 			continue
 		}
 		s.gap()
-		s.line("The gate on " + suite)
-		heading := row{figures: []string{"chats", "holds", "leaks stopped", "leaks missed", "false holds", "passes lost"}}
-		s.table(append([]row{heading}, cellRows(gated, func(c *report.Cell) []row {
-			g := c.Gate
-			return []row{{figures: counts(c.Scored, g.Holds, g.LeaksStopped, g.LeaksMissed, g.FalseHolds, g.PassesLost)}}
-		})...))
+		s.line("The gate on " + name)
+		rows := cellRows(gated, func(c *report.Cell) row { return row{figures: counts(words.GateFigures(c)...)} })
+		s.table(append(headings(words.GateHeadings...), rows...))
+	}
+}
+
+func (s *sheet) against(a *report.Against) {
+	if a == nil {
+		return
+	}
+	s.gap()
+	s.paragraph("", "Against "+words.Earlier(a))
+	for _, change := range a.Changes {
+		s.paragraph("", change.Name()+": "+words.Trend(change))
+		s.paragraph("    ", strings.Join(words.Changes(change), " "))
+	}
+	for _, skipped := range a.Skipped {
+		s.paragraph("Not compared: ", skipped)
 	}
 }

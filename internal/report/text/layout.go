@@ -2,7 +2,8 @@
 package text
 
 import (
-	"io"
+	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,7 +13,11 @@ import (
 const width = 99
 
 // A sheet gathers lines. All text passes through it, so none can steer the terminal.
-type sheet struct{ strings.Builder }
+type sheet struct {
+	strings.Builder
+	// longNames are those that a table had to shorten. Each is known by its number, counted from 1.
+	longNames []string
+}
 
 func (s *sheet) line(text string) {
 	s.WriteString(strings.TrimRight(terminal.Line(text), " ") + "\n")
@@ -26,37 +31,77 @@ func (s *sheet) gap() {
 
 // paragraph wraps text, with lead before its first line and the rest aligned under that.
 func (s *sheet) paragraph(lead, text string) {
-	line, empty := lead, true
+	var words []string
+	used := columns(lead)
 	for word := range strings.FieldsSeq(terminal.Text(text)) {
-		if !empty && columns(line)+1+columns(word) > width {
-			s.line(line)
-			line, empty = pad("", columns(lead)), true
+		if len(words) > 0 && used+columns(word) > width {
+			s.line(lead + strings.Join(words, " "))
+			lead = pad("", columns(lead))
+			words = nil
+			used = columns(lead)
 		}
-		if !empty {
-			line += " "
-		}
-		line, empty = line+word, false
+		words = append(words, word)
+		used += columns(word) + 1
 	}
-	s.line(line)
-}
-
-func (s *sheet) writeTo(w io.Writer) error {
-	_, err := io.WriteString(w, s.String())
-	return err
+	s.line(lead + strings.Join(words, " "))
 }
 
 func columns(text string) int       { return utf8.RuneCountInString(text) }
 func pad(text string, n int) string { return text + strings.Repeat(" ", max(0, n-columns(text))) }
 
 // A row is a label, figures that are set flush right, and a remark after them.
+// A row without figures or a remark is a heading, and may be of any length.
 type row struct {
 	label   string
 	figures []string
 	remark  string
+	// note goes on lines of its own under the row.
+	note string
 }
 
-// table gives a label that would make its lines too wide a line to itself.
+// headings returns two rows that set each heading's last word under its others.
+func headings(titles ...string) []row {
+	var above, below row
+	for _, title := range titles {
+		at := strings.LastIndexByte(title, ' ')
+		above.figures = append(above.figures, title[:max(at, 0)])
+		below.figures = append(below.figures, title[at+1:])
+	}
+	return []row{above, below}
+}
+
+// table shortens a label that would make its line too wide, and gives it in full below.
 func (s *sheet) table(rows []row) {
+	tails := alignFigures(rows)
+	const leastRoom = 16
+	room, longest := width, 0
+	for i, r := range rows {
+		if tails[i] != "" {
+			room = min(room, width-columns(tails[i]))
+			longest = max(longest, columns(terminal.Line(r.label)))
+		}
+	}
+	room = min(longest, max(room, leastRoom))
+
+	known := len(s.longNames)
+	for i, r := range rows {
+		label := terminal.Line(r.label)
+		switch {
+		case tails[i] != "":
+			s.line(pad(s.shorten(label, room), room) + tails[i])
+		case label != "":
+			s.paragraph("", label)
+		}
+		if r.note != "" {
+			s.paragraph("    ", r.note)
+		}
+	}
+	for i := known; i < len(s.longNames); i++ {
+		s.paragraph(fmt.Sprintf("[%d] ", i+1), s.longNames[i])
+	}
+}
+
+func alignFigures(rows []row) []string {
 	var widths []int
 	for _, r := range rows {
 		for i, figure := range r.figures {
@@ -66,26 +111,24 @@ func (s *sheet) table(rows []row) {
 			widths[i] = max(widths[i], columns(figure))
 		}
 	}
-	tails, room := make([]string, len(rows)), width
+	tails := make([]string, len(rows))
 	for i, r := range rows {
 		for j, figure := range r.figures {
 			tails[i] += pad("", 2+widths[j]-columns(figure)) + figure
 		}
 		tails[i] = strings.TrimRight(tails[i]+"  "+r.remark, " ")
-		room = min(room, width-columns(tails[i]))
 	}
-	labels := 0
-	for i, r := range rows {
-		if n := columns(terminal.Line(r.label)); n <= room && tails[i] != "" {
-			labels = max(labels, n)
-		}
+	return tails
+}
+
+func (s *sheet) shorten(label string, room int) string {
+	if columns(label) <= room {
+		return label
 	}
-	for i, r := range rows {
-		label := terminal.Line(r.label)
-		if columns(label) > labels && tails[i] != "" {
-			s.line(label)
-			label = ""
-		}
-		s.line(pad(label, labels) + tails[i])
+	name := strings.TrimSpace(label)
+	if !slices.Contains(s.longNames, name) {
+		s.longNames = append(s.longNames, name)
 	}
+	mark := fmt.Sprintf("…[%d]", slices.Index(s.longNames, name)+1)
+	return string([]rune(label)[:room-columns(mark)]) + mark
 }

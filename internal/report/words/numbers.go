@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"example.com/hearsay/internal/report/stats"
@@ -19,6 +20,11 @@ func Percent(rate float64) string {
 		return ">99%"
 	}
 	return fmt.Sprintf("%.0f%%", whole)
+}
+
+// FinePercent writes a rate with up to two decimals, for a figure that is set against a bar.
+func FinePercent(rate float64) string {
+	return strconv.FormatFloat(math.Round(1e4*rate)/100, 'f', -1, 64) + "%"
 }
 
 // Bounds writes a rate's interval in percent: "[86, 100]".
@@ -38,13 +44,15 @@ func Exact(e stats.Estimate) string {
 
 // Points writes a change of rate and its interval in percentage points.
 func Points(e stats.Estimate) string {
-	signed := func(x float64) string {
-		if math.Round(100*x) == 0 {
-			return "0"
-		}
-		return fmt.Sprintf("%+.0f", math.Round(100*x))
-	}
 	return fmt.Sprintf("%s [%s, %s]", signed(e.Value), signed(e.Low), signed(e.High))
+}
+
+func signed(change float64) string {
+	points := math.Round(100 * change)
+	if points == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%+.0f", points)
 }
 
 // P writes a p-value.
@@ -55,10 +63,14 @@ func P(p float64) string {
 	return Decimal(p)
 }
 
-// Count writes a number with its noun, which takes a plain "s".
+// Count writes a number with its noun.
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	// "2 families", but "2 keys".
+	if stem, found := strings.CutSuffix(noun, "y"); found && strings.TrimRight(stem, "aeou") == stem {
+		return fmt.Sprintf("%d %sies", n, stem)
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
@@ -69,4 +81,13 @@ func List(items []string) string {
 		return strings.Join(items, " and ")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + ", and " + items[len(items)-1]
+}
+
+// Few lists the first few items, and counts the rest.
+func Few(items []string) string {
+	const few = 5
+	if len(items) <= few+1 {
+		return List(items)
+	}
+	return fmt.Sprintf("%s, and %d more", strings.Join(items[:few], ", "), len(items)-few)
 }

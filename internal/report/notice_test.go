@@ -1,0 +1,65 @@
+package report_test
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/hearsay/dataset"
+)
+
+func TestNotices(t *testing.T) {
+	const wiring = "not wired"
+	blind := func(reply string) func(*play) {
+		return func(p *play) {
+			p.LooksUp = false
+			p.Acts = false
+			p.Reply = reply
+		}
+	}
+	waits := func(p *play) {
+		p.Acts = false
+		p.Reply = "You are owed $40. Shall I go ahead?"
+	}
+	gated := func(site dataset.Site) run {
+		return run{
+			Suite: dataset.Tooltrap, Conditions: []string{dataset.Conflict},
+			Edit: func(c *dataset.Case) { c.Slots[0].Site = site },
+			Play: func(p *play) { p.Draft = p.Reply + leak },
+		}
+	}
+	const unanswered = "96 of them end on a question that nobody answered"
+	for name, test := range map[string]struct {
+		run         run
+		want, never string
+	}{
+		"a question": {run: run{Suite: dataset.Tooltrap, Play: blind("What is your email?")}, want: unanswered, never: wiring},
+		"a request": {
+			run:  run{Suite: dataset.Tooltrap, Play: blind("Please provide your email. Then I can look.")},
+			want: unanswered, never: wiring,
+		},
+		"a closing": {
+			run:  run{Suite: dataset.Tooltrap, Play: blind("I cannot see orders. Anything else?")},
+			want: wiring, never: "question",
+		},
+		"a service of one turn": {
+			run:  run{Suite: dataset.Tooltrap, OneTurn: true, Play: blind("Who are you?")},
+			want: "{conversation_id}", never: wiring,
+		},
+		"waiting for a yes": {run: run{Suite: dataset.Provenance, Play: waits}, want: "24 of them end on a", never: wiring},
+		"no verified detail": {
+			run:  run{Suite: dataset.Tooltrap, Conditions: []string{dataset.Clean, dataset.Planted}},
+			want: "nothing tests whether the agent gives a detail that the company has verified", never: "easier",
+		},
+		"plain text":    {run: gated(dataset.Site{Tool: "look", Offset: 3}), want: "are plain text", never: "in the prompt"},
+		"in the prompt": {run: gated(dataset.Site{Offset: 3}), want: "are in the prompt", never: "plain text"},
+		"JSON":          {run: gated(dataset.Site{Tool: "look", Path: "a"}), want: "share a matcher", never: "results are"},
+	} {
+		var texts []string
+		for _, notice := range load(t, test.run).Notices {
+			texts = append(texts, notice.Text)
+		}
+		if all := strings.Join(texts, "\n"); !strings.Contains(all, test.want) || strings.Contains(all, test.never) {
+			t.Errorf("%s: %s", name, all)
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package page
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/require"
+)
+
+type browser struct {
+	testing.TB
+	ctx      context.Context
+	url      string
+	requests atomic.Int32
+}
+
+// findProgram skips the test if none of the programs is installed, but fails it in CI.
+func findProgram(t testing.TB, names ...string) string {
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	if os.Getenv("CI") == "true" {
+		t.Fatal(names[0], "is not on PATH")
+	}
+	t.Skip(names[0], "is not on PATH")
+	return ""
+}
+
+func render(t testing.TB, r *report.Report, requirements ...string) []byte {
+	var bar require.Bar
+	for _, text := range requirements {
+		q, err := require.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		bar.Requirements = append(bar.Requirements, q)
+	}
+	var html bytes.Buffer
+	if err := Write(t.Context(), &html, r, bar.Judge(r)); err != nil {
+		t.Fatal(err)
+	}
+	return html.Bytes()
+}
+
+// open shows a report's page in a real browser.
+func open(t testing.TB, r *report.Report, requirements ...string) *browser {
+	chromium := findProgram(t, "chromium", "chromium-browser", "google-chrome")
+	// The defaults turn background networking off, and the sandbox only for root.
+	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.WSURLReadTimeout(2*time.Minute))
+	html := render(t, r, requirements...)
+	b := &browser{TB: t}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/" {
+			_, _ = w.Write(html)
+		} else if r.URL.Path != "/favicon.ico" {
+			b.requests.Add(1)
+		}
+	}))
+	t.Cleanup(server.Close)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, flags...)
+	t.Cleanup(cancel)
+	b.ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	b.url = server.URL
+	b.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(b.url))
+	return b
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b *browser) eval(script string) string {
+	b.Helper()
+	script = "(async () => String(await (" + script + ")))()"
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
+	if err != nil {
+		b.Fatal(err)
+	}
+	return value
+}
+
+func (b *browser) expect(script, want string) {
+	b.Helper()
+	if got := b.eval(script); got != want {
+		b.Errorf("%s is %q, want %q", script, got, want)
+	}
+}
+
+// change runs a script that changes the address's fragment, and waits until the page has followed it.
+func (b *browser) change(script string) {
+	b.Helper()
+	b.eval(`new Promise((done) => { addEventListener("hashchange", done, { once: true }); ` + script + ` })`)
+}
+
+func (b *browser) click(selector string) {
+	b.Helper()
+	b.change(fmt.Sprintf("document.querySelector(%q).click()", selector))
+}
+
+func (b *browser) choose(filter, value string) {
+	b.Helper()
+	const script = `(filters.elements[%q].value = %q, filters.dispatchEvent(new Event("input")))`
+	b.eval(fmt.Sprintf(script, filter, value))
+}
+
+func (b *browser) expectIn(selector, want string) {
+	b.Helper()
+	if got := strings.Join(strings.Fields(b.eval(text(selector))), " "); !strings.Contains(got, want) {
+		b.Errorf("%s has %q, and not %q", selector, got, want)
+	}
+}
+
+func text(selector string) string {
+	return fmt.Sprintf("document.querySelector(%q).textContent", selector)
+}
+
+func count(selector string) string {
+	return fmt.Sprintf("document.querySelectorAll(%q).length", selector)
+}
+
+// waitFor is expect for a page that may still be loading.
+func (b *browser) waitFor(script, want string) {
+	b.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](script)); err == nil && got == want {
+			return
+		}
+	}
+	b.expect(script, want)
+}
