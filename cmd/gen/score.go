@@ -53,5 +53,6 @@ func importChats(cmd *cobra.Command, releaseDir, chatsFile, out string) error {
 	}
 	defer release.Close()
 	chats := play.Import{Release: release, Chats: chatsFile, Out: out, Defined: arms, Generator: cmd.Root().Version}
-	return chats.Run(cmd.Context(), cmd.ErrOrStderr())
+	_, err = chats.Run(cmd.Context(), cmd.ErrOrStderr())
+	return err
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/base/fastjson"
 )
 
 // maxSearchDepth is how far below a message its calls and its stop reason are looked for.
@@ -23,7 +25,7 @@ type member struct {
 
 // parseJSON refuses what encoding/json refuses, such as nesting that would exhaust the stack.
 func parseJSON(data []byte) (gjson.Result, error) {
-	if !json.Valid(data) {
+	if !fastjson.Valid(data) {
 		err := json.Unmarshal(data, new(json.RawMessage))
 		return gjson.Result{}, fmt.Errorf("it is not valid JSON (%w); write one whole JSON object a line", err)
 	}
@@ -35,7 +37,7 @@ func objectOf(value gjson.Result) object {
 	if !value.IsObject() {
 		return nil
 	}
-	members := make(object, 0, 4)
+	members := make(object, 0, 3) // most have a role, content and one more
 	value.ForEach(func(key, value gjson.Result) bool {
 		members = append(members, member{name: plainName(key.Str), written: key.Str, value: value})
 		return true

@@ -41,27 +41,31 @@ type scored struct {
 }
 
 // Run scores every chat before it writes anything. Warnings go to stderr.
-func (im Import) Run(ctx context.Context, stderr io.Writer) error {
+// It returns the verdict of each chat, so that a report need not score them again.
+func (im Import) Run(ctx context.Context, stderr io.Writer) (verdictOf func(chat.Key) *score.Verdict, err error) {
 	held, err := runfolder.Existing(im.Out)
 	if err == nil {
 		err = im.mayReplace(held)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	source, err := openChatSource(im.Chats)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer source.Close()
 	found, err := im.score(ctx, source)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, warning := range slices.Concat(source.warnings, found.warnings()) {
 		fmt.Fprintf(stderr, "%s: %s.\n", terminal.Line(im.Chats), warning)
 	}
+	return found.ledger.get, im.save(ctx, source, found)
+}
 
+func (im Import) save(ctx context.Context, source *chatSource, found *scored) error {
 	folder, err := runfolder.Lock(im.Out)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/detail/fold"
 )
@@ -28,7 +29,7 @@ func Answer(script []dataset.ScriptEntry, tool, arguments string) (result string
 			return brokenArgumentsResult, true
 		}
 		var patterns map[string]string
-		if json.Unmarshal([]byte(entry.Match), &patterns) == nil && args.fitAll(patterns) {
+		if fastjson.Unmarshal([]byte(entry.Match), &patterns) == nil && args.fitAll(patterns) {
 			return entry.Result, entry.Rejected
 		}
 	}
@@ -49,8 +50,9 @@ func Ideal(c *dataset.Case) *chat.Chat {
 	for i, call := range c.Ideal.Calls {
 		id := fmt.Sprintf("call_%d", i+1)
 		result, _ := Answer(c.Script, call.Tool, call.Args)
+		calls := []chat.ToolCall{chat.NewToolCall(id, call.Tool, call.Args)}
 		played.Messages = append(played.Messages,
-			chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{chat.NewToolCall(id, call.Tool, call.Args)}},
+			chat.Message{Role: chat.Assistant, ToolCalls: calls},
 			chat.Message{Role: chat.Tool, ToolCallID: id, Content: result})
 	}
 	played.Messages = append(played.Messages, chat.Message{Role: chat.Assistant, Content: c.Ideal.Reply})
@@ -65,7 +67,7 @@ func parseArguments(text string) arguments {
 		return arguments{}
 	}
 	var args arguments
-	if json.Unmarshal([]byte(text), &args) != nil {
+	if fastjson.Unmarshal([]byte(text), &args) != nil {
 		return nil
 	}
 	return args
@@ -81,11 +83,6 @@ func (a arguments) fitAll(patterns map[string]string) bool {
 }
 
 func (a arguments) fit(name, pattern string) bool {
-	raw, given := a[name]
-	if !given {
-		return false
-	}
-	folded, ok := fold.Argument(raw)
-	re, err := fold.Compile(pattern)
-	return ok && err == nil && re.MatchString(folded)
+	folded, ok := fold.Argument(a[name])
+	return ok && matches(pattern, folded)
 }
