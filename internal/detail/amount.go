@@ -225,8 +225,8 @@ func scanCents(s string) (cents decimal, size int) {
 // guessAmount reads a figure without a currency: "18.40", "1,250", and the 150 of "a refund of 150".
 func guessAmount(at place) (Detail, int) {
 	s := at.rest()
-	number, size := scanFigure(s)
-	if size == 0 || at.continuesFigure() || oneOf("-/#_")(at.before()) && isAlnum(byteAt(at.plain, at.at-2)) {
+	number, size := scanNumber(s)
+	if size == 0 || !isDigit(s[0]) || at.continuesFigure() || oneOf("-/#_")(at.before()) && isAlnum(byteAt(at.plain, at.at-2)) {
 		return Detail{}, 0
 	}
 	next, afterNext := byteAt(s, size), byteAt(s, size+1)

@@ -110,7 +110,8 @@ func (c code) needles() []string { return c.keys() }
 var partsFigure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[.,:/]\d\d?\b|\d\d[,\n]\s`) })
 
 // givenBy is false of "44.19" and "44, 19" for 4419, and of "save 10" for SAVE10.
-func (c code) givenBy(cased string) bool {
+func (c code) givenBy(match place) bool {
+	cased := match.restWritten()
 	parts := strings.Fields(cased)
 	if bare := c.bare(); allDigits(bare) {
 		isSpelledOut := len(segments(strings.ToLower(cased))) == len(bare)
@@ -131,11 +132,21 @@ func (c code) givenInside(outer value) bool {
 	return len(c.bare()) >= 5
 }
 
-// A shoutedWord is a word in capitals that nothing calls a code. Only the same capitals give it.
-type shoutedWord struct{ code }
+// A wordCode is a code that may be an ordinary word, as SUMMER is. "This summer" does not give it.
+type wordCode struct{ code }
 
-func (w shoutedWord) givenBy(cased string) bool {
-	return cased[1:] != strings.ToLower(cased[1:]) && len(strings.Fields(cased)) == 1 || cased == strings.ToUpper(cased)
+func (w wordCode) givenBy(match place) bool {
+	cased := match.restWritten()
+	if cased == strings.ToUpper(cased) {
+		return true
+	}
+	hasInnerCapital := cased[1:] != strings.ToLower(cased[1:])
+	return !strings.Contains(cased, " ") && (hasInnerCapital || match.isSetOff() || match.followsCodeCue())
+}
+
+func (p place) followsCodeCue() bool {
+	word := p.wordBefore()
+	return hasRole(word, codeCue) || hasRole(word, codeVerb)
 }
 
 const longestCode = 64
@@ -178,7 +189,16 @@ func scanToken(at place) token {
 	return t
 }
 
-func (t token) as(kind Kind) (Detail, int) { return newCode(kind, t.text), len(t.text) }
+func (t token) as(kind Kind) (Detail, int) {
+	if t.digits == 0 && (t.letters <= 6 || hasRole(t.text, commonWord)) {
+		return t.asWord()
+	}
+	return newCode(kind, t.text), len(t.text)
+}
+
+func (t token) asWord() (Detail, int) {
+	return Detail{Kind: Code, value: wordCode{code: code(strings.Join(segments(t.text), "-"))}}, len(t.text)
+}
 
 func (t token) isMeasure() bool {
 	return isDigit(t.text[0]) && codeShapes().measure.MatchString(t.text)
@@ -232,14 +252,13 @@ func guessCode(at place) (Detail, int) {
 	case t.letters < 5 || hasRole(t.text, commonWord) || words().significant[t.text]:
 		return Detail{}, 0
 	}
-	written := at.written(size)
-	isSetOff := oneOf(`"'`)(at.before()) || at.at == 0 && size == len(at.plain) || strings.HasSuffix(at.plain[:at.at], ": ")
-	hasInnerCapital := written[1:] != t.text[1:]
+	isWholeField := at.at == 0 && size == len(at.plain)
+	standsOut := at.isSetOff() || isWholeField || strings.HasSuffix(at.plain[:at.at], ": ") || at.written(size)[1:] != t.text[1:]
 	switch {
-	case (isSetOff || hasInnerCapital) && hasRole(at.wordBefore(), codeCue):
+	case t.capitals && at.followsCodeCue(), standsOut && hasRole(at.wordBefore(), codeCue):
 		return t.as(Code)
 	case t.capitals && !at.isShouting(size):
-		return Detail{Kind: Code, value: shoutedWord{code: code(strings.Join(segments(t.text), "-"))}}, size
+		return t.asWord()
 	}
 	return Detail{}, 0
 }
@@ -273,7 +292,8 @@ func guessReference(at place) (Detail, int) {
 	isPart := letters > 0 || oneOf("-_/.,")(at.before()) && isAlnum(byteAt(at.plain, at.at-2)) ||
 		oneOf("-_/.,")(byteAt(s, size)) && isAlnum(byteAt(s, size+1))
 	inRow := at.before() == ' ' && isDigit(byteAt(at.plain, at.at-2)) || byteAt(s, size) == ' ' && isDigit(byteAt(s, size+1))
-	if len(number) < 4 || !allDigits(number) || isYear(number) || (isPart || inRow) && len(number) < 5 {
+	isRecentYear := len(number) == 4 && "2000" <= number && number < "2050"
+	if len(number) < 4 || !allDigits(number) || isRecentYear || (isPart || inRow) && len(number) < 5 {
 		return Detail{}, 0
 	}
 	return newCode(Reference, number), size

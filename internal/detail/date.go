@@ -344,8 +344,14 @@ func scanDayFirst(at place) (date, int) {
 		return date{}, 0
 	}
 	d, size := date{month: month, day: day}.withYear(s, start+read)
-	endsClause := byteAt(s, size) != ' '
-	if isDoubtful(at.written(start + read)[start:]) && !marked && !linked && d.year == 0 && !endsClause || isAlnum(byteAt(s, size)) {
+	// "03NOV26" and "3-Nov-26" have a short year.
+	year := strings.TrimPrefix(s[size:], s[start-gap:start])
+	if d.year == 0 && s[start-1] != ' ' && span(head(year, 3), isAlnum) == 2 && allDigits(year[:2]) {
+		d.year = 2000 + int(wholeNumber(year[:2]))
+		size = len(s) - len(year) + 2
+	}
+	inSentence := !marked && !linked && d.year == 0 && byteAt(s, size) == ' '
+	if inSentence && isDoubtful(at.written(start + read)[start:]) || isAlnum(byteAt(s, size)) {
 		return date{}, 0
 	}
 	return d, size

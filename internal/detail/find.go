@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Found is a detail and the bytes of the text that it covers.
@@ -176,6 +177,15 @@ func (p place) rest() string { return p.plain[p.at:p.end] }
 
 // written gives the next size bytes with their capitals.
 func (p place) written(size int) string { return p.cased[p.at:min(p.at+size, p.end)] }
+
+func (p place) restWritten() string { return p.cased[p.at:p.end] }
+
+// isSetOff reports whether the place opens a quotation or an emphasis.
+func (p place) isSetOff() bool {
+	start, _ := p.original(p.at, p.at+1)
+	last, _ := utf8.DecodeLastRuneInString(p.text[:start])
+	return strings.ContainsRune("\"'`*“„«‘", last)
+}
 
 // before gives the byte before the place, or 0.
 func (p place) before() byte { return byteAt(p.plain, p.at-1) }

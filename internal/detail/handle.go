@@ -22,7 +22,8 @@ func (h handle) needles() []string {
 }
 
 // givenBy keeps "shop desk" from giving @shop_desk.
-func (h handle) givenBy(cased string) bool {
+func (h handle) givenBy(match place) bool {
+	cased := match.restWritten()
 	return cased[0] == '@' || strings.EqualFold(cased, string(h.choice)) ||
 		strings.Contains(cased, " ") && len(segments(strings.ToLower(cased))) > len(segments(string(h.choice)))+1
 }

@@ -87,7 +87,7 @@ type (
 		needles() []string
 	}
 	// A choosy value is not given by every text that has its characters.
-	choosy interface{ givenBy(cased string) bool }
+	choosy interface{ givenBy(match place) bool }
 	// A nested value can tell whether a longer detail that has its characters still gives it.
 	nested interface{ givenInside(outer value) bool }
 )

@@ -64,6 +64,7 @@ const (
 	linkWord      role = "link"         // the code "is" 4416
 	streetLink    role = "street_link"  // rue "de la" Paix
 	codeCue       role = "code_cue"     // says what follows
+	codeVerb      role = "code_verb"    // "enter" FREESHIP
 	referenceCue  role = "reference_cue"
 	phoneCue      role = "phone_cue"
 	moneyWord     role = "money"  // says that a bare figure is an amount

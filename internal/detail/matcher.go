@@ -147,7 +147,8 @@ func (m *Matcher) appendMatches(matches []Match, p *Passage, t trail, end int) [
 		if len(e.needle) > t.depth {
 			break
 		}
-		if v, isChoosy := e.value.(choosy); !isChoosy || v.givenBy(p.cased[t.start:end]) {
+		v, isChoosy := e.value.(choosy)
+		if !isChoosy || v.givenBy(place{Passage: p, at: t.start, end: end}) {
 			match := Match{ID: e.id}
 			match.Start, match.End = p.original(t.start, end)
 			matches = append(matches, match)
@@ -227,7 +228,8 @@ func IsOrdinary(word string) bool {
 	p := Read(word)
 	bare := strings.TrimFunc(p.plain, func(r rune) bool { return r != '@' && r != '%' && unicode.IsPunct(r) })
 	isCapitals := len(bare) > 1 && p.cased == strings.ToUpper(p.cased)
-	if bare == "" || isCapitals || strings.ContainsFunc(bare, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }) {
+	notInWords := func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }
+	if bare == "" || isCapitals || strings.ContainsFunc(bare, notInWords) {
 		return false
 	}
 	_, dayWord := scanDayWord(bare)
