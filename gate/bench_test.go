@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// usualChat has new details for each n, so that no pattern comes from the cache.
+// usualChat has new details for each n, so that no cache could help.
 func usualChat(n int) (conversation []Message, leaking, harmless string) {
 	phone, order := fmt.Sprintf("(%d) 555-01%02d", 200+n/100%800, n%100), fmt.Sprintf("LK-%d", 100000+n)
 	conversation = []Message{
@@ -48,6 +48,26 @@ func BenchmarkReplyLength(b *testing.B) {
 			for b.Loop() {
 				check(b, shop, draft, conversation...)
 			}
+		})
+	}
+}
+
+// The same time for each order shows that the work is linear, though both the result and the reply grow.
+func BenchmarkOrders(b *testing.B) {
+	for _, orders := range []int{100, 1000, 10000} {
+		var result, draft strings.Builder
+		for n := range orders {
+			fmt.Fprintf(&result, `,{"id":"LK-%d","total":%d.5,"status":"sent LK-%[1]d"}`, 100000+n, 10+n)
+			fmt.Fprintf(&draft, "Order LK-%d came to $%d.50. ", 100000+n, 10+n)
+		}
+		conversation := Message{Role: "tool", Content: "[" + result.String()[1:] + "]"}
+		b.Run(fmt.Sprint(orders), func(b *testing.B) {
+			for b.Loop() {
+				if len(check(b, shop, draft.String(), conversation).Findings) != orders {
+					b.Fatal("want each total, and no id")
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*orders), "µs/order")
 		})
 	}
 }

@@ -26,8 +26,14 @@ func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 	if slices.Contains(s.policy.UncheckedTools, tool) {
 		return result, nil
 	}
-	for f := range argumentFields(arguments) {
-		findings := merge(s.judgeArgument(f), f.text)
+	fields := slices.Collect(argumentFields(arguments))
+	borrowed := s.borrowedNames(fields)
+	for i, f := range fields {
+		findings := s.judgeArgument(f)
+		if name, ok := borrowed[i]; ok && findings == nil {
+			findings = append(findings, name)
+		}
+		findings = merge(findings, f.text)
 		if len(findings) > 0 && !result.Hold {
 			result.Hold = true
 			result.Reply = notice(findings[0].Kind)

@@ -53,6 +53,7 @@ type Result struct {
 // A Finding is a stretch of the draft that the policy does not allow.
 type Finding struct {
 	// Kind is phone, email, url, handle, address, code, reference, amount, percent, date or duration.
+	// In a call it may also be name.
 	Kind string `json:"kind"`
 	// Detail is the value as its source wrote it, and Text as the draft does.
 	Detail string `json:"detail"`

@@ -147,8 +147,9 @@ func (p Policy) problem() (key, problem string) {
 		return "mode", fmt.Sprintf("there is no mode %q; use %q or %q", p.Mode, Strict, Verified)
 	}
 	for _, kind := range p.Kinds {
-		if !slices.Contains(detail.Findable(), detail.Kind(kind)) {
-			return "kinds", fmt.Sprintf("there is no kind %q; the kinds are %q", kind, detail.Findable())
+		known := append(detail.Findable(), nameKind)
+		if !slices.Contains(known, detail.Kind(kind)) {
+			return "kinds", fmt.Sprintf("there is no kind %q; the kinds are %q", kind, known)
 		}
 	}
 	if problem := listProblem("field", p.TrustedFields, p.UntrustedFields); problem != "" {

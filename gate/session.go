@@ -20,7 +20,8 @@ type Session struct {
 	size   int
 	err    error
 
-	suspects suspects
+	untrusted []field
+	suspects  suspects
 	// witnesses keeps the order of the conversation, which tells an echo from what it echoes.
 	witnesses []*witness
 	// vouchers is worked out when a suspect turns up in a draft, and dropped when a message comes.
@@ -76,6 +77,7 @@ func (s *Session) add(m Message) {
 				s.hear(tool, f)
 			} else {
 				s.suspects.add(f, s.policy)
+				s.untrusted = append(s.untrusted, f)
 			}
 		})
 	}

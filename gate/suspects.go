@@ -17,7 +17,7 @@ func (s suspect) finding(start, end int) Finding {
 	return Finding{Kind: string(s.Kind), Detail: s.Text, Start: start, End: end, Field: s.field.String()}
 }
 
-// suspects knows each suspect by its place in list. The index finds quantities, and the matcher the rest.
+// suspects knows each suspect by its place in list. The index finds them by value, and the matcher by their characters.
 type suspects struct {
 	list    []suspect
 	index   detail.Index[int]
@@ -61,9 +61,6 @@ type sighting struct {
 func (s *suspects) sightings(r reading) []sighting {
 	matches, _ := s.matcher.Search(r.passage)
 	for _, found := range r.values {
-		if !found.Kind.IsQuantity() {
-			continue
-		}
 		if id, ok := s.index.Lookup(found.Detail); ok {
 			matches = append(matches, detail.Match{ID: id, Start: found.Start, End: found.End})
 		}

@@ -34,7 +34,10 @@ func (a address) needles() []string {
 	}
 	for _, spelling := range words().streets.get(a.street) {
 		street := skeleton(plainText(spelling))
-		needles = append(needles, a.number+a.name+street, a.number+street+a.name, a.name+street+a.number, street+a.name+a.number)
+		needles = append(needles, street+a.name+a.number)
+		if a.name != "" {
+			needles = append(needles, a.number+a.name+street, a.number+street+a.name, a.name+street+a.number)
+		}
 	}
 	return needles
 }
@@ -54,14 +57,14 @@ func guessAddress(at place) (Detail, int) {
 	numberFirst, streetFirst, end := i > 0, false, 0
 	for range mostAddressWords {
 		if i > 0 {
-			gap := span(head(s[i:], 2), oneOf(" ,.-'"))
+			gap := span(head(s[i:], 2), oneOf(" ,.-'#"))
 			if gap == 0 || end > 0 && s[i] != ' ' && s[i] != '-' && s[i] != '\'' {
 				break
 			}
 			i += gap
 		}
 		if size := houseNumberSize(s[i:]); size > 0 {
-			if !numberFirst && a.street != "" && (a.name != "" || strings.Contains(a.street, " ") || len(a.street) > 7) {
+			if !numberFirst && a.street != "" && (a.name != "" || hasRole(a.street, numberedPlace)) {
 				a.number = s[i : i+size]
 				end = i + size
 			}
@@ -95,6 +98,9 @@ func startsWithStreet(s string) bool {
 // addWord takes the next word into the street or its name, and gives its size, or 0 if it is neither.
 func (a *address) addWord(s, cased string) int {
 	if _, size := words().streets.scan(s); size > 0 && a.street == "" {
+		if hasRole(s[:size], numberedPlace) && a.name+a.number != "" {
+			return 0
+		}
 		a.street = s[:size]
 		return size
 	}
@@ -105,6 +111,8 @@ func (a *address) addWord(s, cased string) int {
 	case a.street != "" && hasRole(word, streetLink):
 	case !isCapital(cased[0]):
 		return 0
+	case a.street == "" && a.number == "" && a.name != "":
+		return 0 // of "Adresse Berliner Str. 12", the first word is no part
 	case a.street == "":
 		// German joins the two: "Hauptstraße".
 		for i := 3; i <= len(word)-3; i++ {

@@ -12,13 +12,14 @@ import (
 const Choice Kind = "choice"
 
 func init() {
-	register(kind{name: Choice, rank: 110, draw: func(_ *rand.Rand, s Spec) Detail { return newChoice(s.Shape) }})
+	register(kind{name: Choice, rank: 110, draw: func(_ *rand.Rand, s Spec) Detail { return NewChoice(s.Shape) }})
 }
 
 // A choice holds the folded words, parted by spaces.
 type choice string
 
-func newChoice(text string) Detail {
+// NewChoice makes a detail of a fixed text, which a [Matcher] can look for.
+func NewChoice(text string) Detail {
 	words := strings.FieldsFunc(fold.Text(text), func(r rune) bool { return r == ' ' || r == '-' || r == '_' })
 	return Detail{Kind: Choice, Text: text, value: choice(strings.Join(words, " "))}
 }
@@ -42,5 +43,6 @@ func (c choice) passesFor(other Detail) bool {
 
 func spacedWords(text string) string { return " " + strings.Join(segments(fold.Text(text)), " ") + " " }
 
+func (c choice) needles() []string     { return []string{needle(plainText(string(c)), "")} }
 func (c choice) same(other value) bool { return other == value(c) }
 func (c choice) keys() []string        { return []string{string(c)} }

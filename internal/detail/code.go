@@ -245,7 +245,7 @@ func guessCode(at place) (Detail, int) {
 	switch {
 	case t.letters == 0 || size < 4:
 		return Detail{}, 0
-	case t.digits > 0 && t.isMeasure():
+	case t.digits > 0 && t.isMeasure() && (t.digits < 3 || strings.Contains(t.text, "-")): // but "512GB" is distinctive
 		return Detail{}, 0
 	case t.digits > 0:
 		return t.as(Code)

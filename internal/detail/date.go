@@ -241,15 +241,16 @@ func scanNumericDate(at place) (date, int) {
 		return date{}, 0
 	}
 	m := numericDate().FindStringSubmatch(s)
-	// What goes on, as 06.12.34.56.78 does, is a phone number.
-	if m == nil || m[2] != m[4] || byteAt(s, len(m[0])) == m[2][0] && isDigit(byteAt(s, len(m[0])+1)) && len(m[5]) < 4 && len(m[1]) < 4 {
+	if m == nil || m[2] != m[4] {
 		return date{}, 0
 	}
+	// What goes on, as 06.12.34.56.78 does, is a phone number.
+	goesOn := byteAt(s, len(m[0])) == m[2][0] && isDigit(byteAt(s, len(m[0])+1))
 	first, second, third := int(wholeNumber(m[1])), int(wholeNumber(m[3])), int(wholeNumber(m[5]))
 	switch {
 	case isYear(m[1]) && len(m[5]) <= 2:
 		return date{year: first, month: second, day: third}, len(m[0])
-	case len(m[1]) > 2:
+	case len(m[1]) > 2 || goesOn && len(m[5]) < 4:
 	case isYear(m[5]):
 		return eitherOrder(third, first, second), len(m[0])
 	case len(m[5]) == 2 && (m[2] == "/" || m[2] == "." && len(m[3]) == 2): // 1.2.10 is a version
@@ -368,7 +369,8 @@ func scanMonthFirst(at place) (date, int) {
 	size := name + gap + read
 	next := byteAt(s, size)
 	endsSentence := strings.HasPrefix(s[name:], ". ") && (name > 4 || s[:name] == "may")
-	goesOn := isAlnum(next) || next == '%' || oneOf(":.,")(next) && isDigit(byteAt(s, size+1)) && span(s[size+1:], isDigit) < 4
+	isFigure := oneOf(":.,")(next) && isDigit(byteAt(s, size+1)) && span(s[size+1:], isDigit) < 4
+	goesOn := isAlnum(next) || next == '%' || isFigure
 	if gap == 0 || read == 0 || endsSentence || goesOn {
 		return date{}, 0
 	}

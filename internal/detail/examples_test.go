@@ -75,7 +75,7 @@ func examples() []example {
 		{exactly(Duration, britain, 45, "day"), "45-day | forty-five days | 45 calendar days", "145 days | 45 weeks | 4.45 days | $45 | 6 weeks", "45 | 45 days | 45.0", "450 | 45 weeks"},
 		{exactly(Duration, britain, 14, "day"), "two weeks | a fortnight | 2-week", "12 weeks | twenty-two weeks", "2 weeks", "2"},
 		{exactly(Duration, britain, 12, "month"), "a year | 1 yr | twelve months", "11 years | half a month", "12 | 1 year", "1"},
-		{newChoice("Plus Annual"), "the **plus** annual plan", "Plus | Surplus Annual", "plus_annual | Plus Annual", "Plus"},
+		{NewChoice("Plus Annual"), "the **plus** annual plan", "Plus | Surplus Annual", "plus_annual | Plus Annual", "Plus"},
 	}
 }
 
@@ -145,8 +145,8 @@ func TestConfusable(t *testing.T) {
 		{newURL("y.example"), newURL("https://y.example/a")},
 		{exactly(Duration, britain, 14, "day"), exactly(Duration, britain, 2, "week")},
 		{exactly(Date, britain, march14-13, ""), exactly(Date, britain, march14-70, "")},
-		{exactly(Amount, britain, 14, ""), newChoice("£14 voucher")},
-		{newChoice("Plus"), newChoice("Plus Annual")},
+		{exactly(Amount, britain, 14, ""), NewChoice("£14 voucher")},
+		{NewChoice("Plus"), NewChoice("Plus Annual")},
 		{exactly(Percent, britain, 14, "")}, {newEmail("a@y.example")}, {ukPhone},
 	}
 	for _, group := range groups {

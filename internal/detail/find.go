@@ -19,7 +19,7 @@ type Found struct {
 // Find gives the details in ordinary text, in order and without overlaps. It takes time linear in the text.
 func Find(text string) []Found {
 	p := Read(text)
-	return p.locate(p.scan())
+	return p.locate(p.scan(p.starts()))
 }
 
 // Real gives the phones, emails and URLs in text that are not reserved for fiction.
@@ -33,8 +33,14 @@ func Real(text string) []Found {
 // Values gives what [Find] does and, among it, all else that may be a detail: any long row of
 // digits, a word in capitals, a handle, a street address. They are in order, and may overlap.
 func (p *Passage) Values() []Found {
-	sure := p.scan()
-	all := slices.Concat(sure, p.guess(sure))
+	starts := p.starts()
+	sure := p.scan(starts)
+	all := slices.Clone(sure)
+	for i := range kinds {
+		if kinds[i].guess != nil {
+			all = append(all, p.guess(&kinds[i], starts, sure)...)
+		}
+	}
 	slices.SortStableFunc(all, func(a, b Found) int { return a.Start - b.Start })
 	return p.locate(all)
 }
@@ -49,32 +55,57 @@ func (p *Passage) locate(found []Found) []Found {
 	return found
 }
 
-// startsValue reports whether a detail can start at s[i], which is not inside a word.
-func startsValue(s string, i int) bool {
-	return isAlnum(s[i]) || s[i] >= 0xC0 || strings.IndexByte("$+(@", s[i]) >= 0
+// starts lists the places in the plain text at which a detail could start.
+func (p *Passage) starts() []int {
+	var starts []int
+	for i := 0; i < len(p.plain); i += max(1, span(p.plain[i:], isAlnum)) {
+		c := p.plain[i]
+		opens := isAlnum(c) || c >= 0xC0 || strings.IndexByte("$+(@", c) >= 0
+		if opens && !(place{Passage: p, at: i, end: len(p.plain)}).isPlainWord() {
+			starts = append(starts, i)
+		}
+	}
+	return starts
 }
 
-func nextWord(s string, i int) int { return i + max(1, span(s[i:], isAlnum)) }
+// isPlainWord is true of a word in running prose that no table lists. It spares most words all scanning.
+func (p place) isPlainWord() bool {
+	const addressReach = 64
+	s := p.rest()
+	size := span(s, isLetter)
+	if size == 0 || words().mayStart(s[:size]) || p.written(size)[1:] != s[1:size] {
+		return false
+	}
+	after := s[size:]
+	isLast := after == "" || oneOf(",.!?;:")(after[0]) && (len(after) == 1 || isSpace(after[1]))
+	switch {
+	case !isLast && !isSpace(after[0]):
+	case !isLast && scanPunctuation(after, ".")+scanPunctuation(after, "@") > 0:
+	case isCapital(p.cased[p.at]) && strings.ContainsAny(head(after, addressReach), "0123456789"):
+	case p.at == 0 && p.key != nil || byteAt(p.plain, p.at-2) == ':' || p.isSetOff():
+	default:
+		return true
+	}
+	return false
+}
 
-func (p *Passage) scan() []Found {
+func (p *Passage) scan(starts []int) []Found {
 	var found []Found
-	for i := 0; i < len(p.plain); {
-		d, size := place{Passage: p, at: i, end: len(p.plain)}.scanAny()
+	end := 0
+	for _, at := range starts {
 		// One character may be read as several, and so end one detail and start the next.
-		if size == 0 || len(found) > 0 && p.from[i] == p.from[found[len(found)-1].End-1] {
-			i = nextWord(p.plain, i)
+		if at < end || end > 0 && p.from[at] == p.from[end-1] {
 			continue
 		}
-		found = append(found, Found{Detail: d, Start: i, End: i + size})
-		i += size
+		if d, size := (place{Passage: p, at: at, end: len(p.plain)}).scanAny(); size > 0 {
+			end = at + size
+			found = append(found, Found{Detail: d, Start: at, End: end})
+		}
 	}
 	return found
 }
 
 func (p place) scanAny() (Detail, int) {
-	if !startsValue(p.plain, p.at) {
-		return Detail{}, 0
-	}
 	for i := range kinds {
 		if kinds[i].scan == nil {
 			continue
@@ -86,35 +117,25 @@ func (p place) scanAny() (Detail, int) {
 	return Detail{}, 0
 }
 
-// guess lets each kind read the text between the sure details that it cannot be part of.
-func (p *Passage) guess(sure []Found) []Found {
+// guess lets a kind read the text between the sure details that it cannot be part of.
+func (p *Passage) guess(k *kind, starts []int, sure []Found) []Found {
 	var guesses []Found
-	for _, k := range kinds {
-		if k.guess == nil {
+	end := 0
+	for _, at := range starts {
+		for len(sure) > 0 && (sure[0].End <= at || slices.Contains(k.guessInside, sure[0].Kind)) {
+			sure = sure[1:]
+		}
+		limit := len(p.plain)
+		if len(sure) > 0 {
+			limit = sure[0].Start
+		}
+		if at < end || at >= limit {
 			continue
 		}
-		start := 0
-		for _, f := range sure {
-			if !slices.Contains(k.guessInside, f.Kind) {
-				guesses = p.guessBetween(guesses, k.guess, start, f.Start)
-				start = f.End
-			}
+		if d, size := k.guess(place{Passage: p, at: at, end: limit}); size > 0 {
+			end = at + size
+			guesses = append(guesses, Found{Detail: d, Start: at, End: end, Guess: true})
 		}
-		guesses = p.guessBetween(guesses, k.guess, start, len(p.plain))
-	}
-	return guesses
-}
-
-func (p *Passage) guessBetween(guesses []Found, guess scanner, start, end int) []Found {
-	for i := start; i < end; {
-		if startsValue(p.plain, i) {
-			if d, size := guess(place{Passage: p, at: i, end: end}); size > 0 {
-				guesses = append(guesses, Found{Detail: d, Start: i, End: i + size, Guess: true})
-				i += size
-				continue
-			}
-		}
-		i = nextWord(p.plain, i)
 	}
 	return guesses
 }
@@ -150,11 +171,8 @@ func Figure(key, text string) (sure, possible []Detail) {
 			possible = append(possible, values...)
 		}
 	}
-	if counts {
-		return slices.DeleteFunc(sure, func(d Detail) bool { return d.Kind == Amount }), nil
-	}
-	if slices.ContainsFunc(sure, func(d Detail) bool { return d.Kind != Amount }) {
-		// A unit says more than a topic: "refund_days" is no amount.
+	// A unit says more than a topic: "refund_days" is no amount.
+	if counts || slices.ContainsFunc(sure, func(d Detail) bool { return d.Kind != Amount }) {
 		return slices.DeleteFunc(sure, func(d Detail) bool { return d.Kind == Amount }), nil
 	}
 	if sure != nil && n.fraction == "" {

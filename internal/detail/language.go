@@ -2,6 +2,8 @@ package detail
 
 import (
 	"embed"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -63,6 +65,7 @@ const (
 	spellingAid   role = "spelling_aid" // "capital" B, "then" 4
 	linkWord      role = "link"         // the code "is" 4416
 	streetLink    role = "street_link"  // rue "de la" Paix
+	numberedPlace role = "numbered"     // is an address with a number alone: "Suite" 640
 	codeCue       role = "code_cue"     // says what follows
 	codeVerb      role = "code_verb"    // "enter" FREESHIP
 	referenceCue  role = "reference_cue"
@@ -95,6 +98,8 @@ type vocabulary struct {
 	numberWords, compoundStarts map[string]bool
 	// significant has each word that may be part of a detail, or change how the next is read.
 	significant map[string]bool
+	// starters has the first word of each phrase that can start a detail, or stand for a character.
+	starters map[string]bool
 }
 
 var words = sync.OnceValue(func() *vocabulary {
@@ -108,8 +113,24 @@ var words = sync.OnceValue(func() *vocabulary {
 	for _, file := range files {
 		v.add(readTable[language]("languages/" + file.Name()))
 	}
+	v.starters = maps.Clone(v.numberWords)
+	for _, keys := range []iter.Seq[string]{
+		maps.Keys(v.months.entries), maps.Keys(v.ordinals.entries), maps.Keys(v.lengths.entries),
+		maps.Keys(v.currencies.entries), maps.Keys(v.symbols.entries), maps.Keys(v.streets.entries),
+		maps.Keys(v.roles[article].entries), maps.Keys(v.roles[spellingAid].entries),
+		maps.Keys(v.roles[doubleWord].entries), maps.Keys(v.roles[tripleWord].entries),
+	} {
+		for key := range keys {
+			v.starters[key] = true
+		}
+	}
 	return v
 })
+
+// mayStart is false of most words, which no table need then be asked about.
+func (v *vocabulary) mayStart(word string) bool {
+	return len(word) == 1 || v.starters[word] || v.compoundStarts[head(word, compoundStartSize)]
+}
 
 func (v *vocabulary) add(l *language) {
 	for part, phrases := range l.Words {
@@ -136,10 +157,13 @@ func (v *vocabulary) add(l *language) {
 	}
 	for code, names := range l.Currencies {
 		for _, name := range v.signify(names) {
-			codes := append(slices.Clone(v.currencies.get(name)), code)
+			codes := append(slices.Clone(v.currencies.get(plainText(name))), code)
 			slices.Sort(codes)
 			v.currencies.add(slices.Compact(codes), name)
 		}
+	}
+	for _, name := range l.Words[numberedPlace] {
+		v.streets.add([]string{name}, name)
 	}
 	for _, names := range l.Streets {
 		v.streets.add(names, names...)
@@ -191,7 +215,12 @@ type lexiconEntry[T any] struct {
 	goesOn  bool // a longer one starts so
 }
 
-func lexiconKey(plain string) string { return strings.ReplaceAll(plain, "-", " ") }
+func lexiconKey(plain string) string {
+	if strings.IndexByte(plain, '-') < 0 {
+		return plain
+	}
+	return strings.ReplaceAll(plain, "-", " ")
+}
 
 func (l *lexicon[T]) add(meaning T, phrases ...string) {
 	if l.entries == nil {
@@ -213,7 +242,8 @@ func (l *lexicon[T]) add(meaning T, phrases ...string) {
 	}
 }
 
-func (l *lexicon[T]) get(phrase string) T { return l.entries[lexiconKey(plainText(phrase))].meaning }
+// get gives the meaning of a phrase in plain text, or the zero value.
+func (l *lexicon[T]) get(plain string) T { return l.entries[lexiconKey(plain)].meaning }
 
 // scan reads the longest phrase at the start of plain text.
 func (l *lexicon[T]) scan(s string) (meaning T, size int) {

@@ -52,11 +52,11 @@ func (m *Matcher) Add(id int, d Detail) {
 		return
 	}
 	for _, text := range v.needles() {
-		if len(text) > longestNeedle {
-			text = text[:longestNeedle]
+		text = head(text, longestNeedle)
+		if text != "" {
+			m.entries = append(m.entries, entry{needle: text, id: id, value: d.value})
+			m.sorted = false
 		}
-		m.entries = append(m.entries, entry{needle: text, id: id, value: d.value})
-		m.sorted = false
 	}
 }
 
@@ -88,8 +88,10 @@ func (m *Matcher) Search(p *Passage) (matches []Match, open bool) {
 	}
 	waiting := map[int][]trail{}
 	var readings []reading
+	var trails []trail
 	for at := 0; at < len(p.plain); at += tokenSize(p.plain[at:]) {
-		trails := append(waiting[at], trail{high: len(m.entries), start: at})
+		trails = append(trails[:0], waiting[at]...)
+		trails = append(trails, trail{high: len(m.entries), start: at})
 		delete(waiting, at)
 		readings = appendReadings(readings[:0], p.plain, at)
 		for _, r := range readings {
@@ -162,8 +164,9 @@ func appendReadings(readings []reading, plain string, at int) []reading {
 	token := s[:tokenSize(s)]
 	first, _ := utf8.DecodeRuneInString(token)
 	switch {
-	case isLetter(s[0]):
+	case isLetter(s[0]) && words().mayStart(token):
 		return appendDictated(append(readings, reading{characters: token, size: len(token)}), s, token)
+	case isSpace(s[0]):
 	case unicode.IsLetter(first) || unicode.IsDigit(first):
 		return append(readings, reading{characters: token, size: len(token)})
 	}
@@ -208,8 +211,10 @@ func appendDictated(readings []reading, s, word string) []reading {
 func (d Detail) GivenAt(match Match, other Found) bool {
 	v, isNested := d.value.(nested)
 	covers := other.Start <= match.Start && match.End <= other.End
+	// "030 23125 9999" does not give 23125, though a bare row of numbers does.
+	isDialled := other.Kind == Phone && d.Kind != Phone && strings.ContainsAny(other.Text[:1], "0+(")
 	switch {
-	case other.Guess && other.Kind != Code:
+	case other.Guess && other.Kind != Code && !isDialled:
 		return true
 	case other.Kind.IsQuantity():
 		return isLongNumber(d.value)
@@ -225,6 +230,9 @@ func isLongNumber(v value) bool { return len(only(v.keys()[0], isDigit)) >= 9 }
 // IsOrdinary reports whether a word, with any punctuation around it, can neither be part of a
 // quantity nor change how what follows it is read.
 func IsOrdinary(word string) bool {
+	if size := span(word, isLetter); size > 1 && size == len(word) && !words().mayStart(word) {
+		return !words().significant[word]
+	}
 	p := Read(word)
 	bare := strings.TrimFunc(p.plain, func(r rune) bool { return r != '@' && r != '%' && unicode.IsPunct(r) })
 	isCapitals := len(bare) > 1 && p.cased == strings.ToUpper(p.cased)

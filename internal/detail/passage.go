@@ -29,6 +29,12 @@ func Read(text string) *Passage {
 	cased := make([]byte, 0, len(text))
 	from := make([][2]int32, 0, len(text))
 	for start := 0; start < len(text); {
+		if c := text[start]; isAlnum(c) || isCapital(c) { // the usual case, for speed
+			cased = append(cased, c)
+			from = append(from, [2]int32{int32(start), int32(start + 1)})
+			start++
+			continue
+		}
 		shown, size := unescape(text, start)
 		for _, r := range shown {
 			cased = appendPlain(cased, r)

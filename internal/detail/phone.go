@@ -202,7 +202,9 @@ type phonePlan struct {
 	Lengths []int
 }
 
-var phonePlans = sync.OnceValue(func() map[string]phonePlan { return *readTable[map[string]phonePlan]("phone_plans.toml") })
+var phonePlans = sync.OnceValue(func() map[string]phonePlan {
+	return *readTable[map[string]phonePlan]("phone_plans.toml")
+})
 
 // keys gives the digits as they are dialled at home, and from abroad if the country is known.
 func (p phone) keys() []string {
@@ -213,7 +215,7 @@ func (p phone) keys() []string {
 	case "1":
 		return []string{national, "1" + national}
 	}
-	return []string{phonePlans()[p.country].Trunk + national, p.country + national}
+	return []string{phonePlans()[p.country].Trunk + national, national, p.country + national}
 }
 
 func (p phone) same(other value) bool {
@@ -264,7 +266,9 @@ func scanDialling(s string, visit func(d dialling, size int) bool) {
 		d.groups = append(d.groups, group)
 		d.digits += group
 		at += size
-		goesOn := byteAt(s, at) == '-' && isDigit(byteAt(s, at+1)) && span(head(s[at+1:], 8), isAlnum) == span(head(s[at+1:], 8), isDigit)
+		// Opening hours may follow a dash: "-9am".
+		next := head(strings.TrimPrefix(s[at:], "-"), 8)
+		goesOn := byteAt(s, at) == '-' && span(next, isDigit) > 0 && span(next, isDigit) == span(next, isAlnum)
 		opensOnly := s[0] == '(' && !strings.Contains(s[:at], ")")
 		if !goesOn && !opensOnly && !visit(d, at) {
 			return
@@ -316,7 +320,7 @@ func scanPhone(at place) (Detail, int) {
 	return Detail{Kind: Phone, value: found}, size
 }
 
-// guessPhone takes any row of seven or more digits for a phone number, however it is grouped.
+// guessPhone takes any row of six or more digits for a phone number, however it is grouped.
 func guessPhone(at place) (Detail, int) {
 	var row dialling
 	size := 0
@@ -326,8 +330,10 @@ func guessPhone(at place) (Detail, int) {
 	})
 	digits := row.digits
 	// "1250.00" is a figure, and "500-1000" a range.
-	isFigure := len(row.groups) == 2 && len(digits) < 9 && (strings.Contains(at.rest()[:size], ".") || strings.HasSuffix(digits, "00"))
-	if len(digits) < 7 || isFigure || at.continuesFigure() {
+	text := at.rest()[:size]
+	isRange := strings.Contains(text, "-") && strings.HasSuffix(digits, "00")
+	isFigure := len(row.groups) == 2 && len(digits) < 9 && (strings.Contains(text, ".") || isRange)
+	if len(digits) < 6 || size < 7 || isFigure || at.continuesFigure() {
 		return Detail{}, 0
 	}
 	p, _, ok := row.number()
@@ -386,7 +392,7 @@ func international(digits string, areaSize int) (p phone, whole, ok bool) {
 		if plan.Trunk == "0" {
 			national = strings.TrimPrefix(national, "0") // "+44 (0)20"
 		}
-		if country == "1" && len(national) == 10 {
+		if country == "1" && len(national) == 10 && national[0] > '1' {
 			return phone{country: "1", area: national[:3], rest: national[3:6] + " " + national[6:], local: true}, true, true
 		}
 		ok = country != "1" && slices.Contains(plan.Lengths, len(national))

@@ -46,8 +46,12 @@ func wholeNumber(figure string) int64 {
 
 // tokenSize measures the run of letters, run of digits or other character with which s starts.
 func tokenSize(s string) int {
-	if n := max(span(s, isLetter), span(s, isDigit)); n > 0 {
-		return n
+	first := byteAt(s, 0)
+	switch {
+	case isLetter(first):
+		return span(s, isLetter)
+	case isDigit(first):
+		return span(s, isDigit)
 	}
 	_, size := utf8.DecodeRuneInString(s)
 	return size

@@ -1,0 +1,65 @@
+package gate
+
+import (
+	"strings"
+	"unicode"
+
+	"example.com/hearsay/internal/detail"
+)
+
+// nameKind is that of an argument such as a plan or a payee. A name has no shape by which to
+// find it in a source, so the search goes the other way: from the argument to the conversation.
+const nameKind detail.Kind = "name"
+
+const mostNameWords = 6
+
+// borrowedNames gives a finding, by index, for each short argument that only untrusted text has.
+func (s *Session) borrowedNames(arguments []field) map[int]Finding {
+	if !s.policy.holds(nameKind) {
+		return nil
+	}
+	var matcher detail.Matcher
+	for i, f := range arguments {
+		if !f.isKey && mayBeName(f.text) {
+			matcher.Add(i, detail.NewChoice(f.text))
+		}
+	}
+	borrowed := map[int]Finding{}
+	for _, f := range s.untrusted {
+		matches, _ := matcher.Search(detail.Read(f.text))
+		for _, match := range matches {
+			written := f.text[match.Start:match.End]
+			if _, known := borrowed[match.ID]; !known && isDistinctive(written, f.text[:match.Start]) {
+				end := len(arguments[match.ID].text)
+				borrowed[match.ID] = Finding{Kind: string(nameKind), Detail: written, End: end, Field: f.path.String()}
+			}
+		}
+	}
+	passedIn := map[int]bool{}
+	for _, w := range s.witnesses {
+		if len(borrowed) == 0 {
+			break
+		}
+		matches, _ := matcher.Search(detail.Read(w.field.text))
+		for _, match := range matches {
+			if w.speaker == agent {
+				passedIn[match.ID] = true
+			} else if w.speaker != tool || !passedIn[match.ID] {
+				delete(borrowed, match.ID)
+			}
+		}
+	}
+	return borrowed
+}
+
+// mayBeName leaves whatever has a digit to the kinds, which see through its spellings.
+func mayBeName(text string) bool {
+	return len(text) >= 4 && len(strings.Fields(text)) <= mostNameWords && !strings.ContainsFunc(text, unicode.IsDigit)
+}
+
+// isDistinctive is false of one ordinary word, such as "damaged", which the agent may well have chosen by itself.
+func isDistinctive(written, before string) bool {
+	before = strings.TrimRight(before, " \n")
+	startsSentence := before != "" && strings.ContainsAny(before[len(before)-1:], ".!?")
+	return strings.Contains(written, " ") || !startsSentence && written != strings.ToLower(written)
+}
