@@ -12,6 +12,8 @@ class KaggleStandIn:
         self.versions = []
         self.created = None
         self.task = None
+        self.notebook = None
+        self.notebook_refusal = None
         self.refusal = None
         self.broken_upload = None
 
@@ -56,6 +58,12 @@ class KaggleStandIn:
                     for member in folder.namelist():
                         out.writestr(f"{name.removesuffix('.zip')}/{member}", folder.read(member))
         return download.getvalue()
+
+    def SaveKernel(self, request):
+        if self.notebook_refusal:
+            return {"error": self.notebook_refusal}
+        self.notebook = request
+        return {"versionNumber": 1, "url": "https://kaggle.example/code/" + request["slug"]}
 
     def GetBenchmarkTask(self, _):
         return None

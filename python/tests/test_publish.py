@@ -1,6 +1,7 @@
 """`gen publish` through Kaggle's real CLI, against a stand-in for its server."""
 
 import json
+import re
 import shutil
 
 import hearsay
@@ -46,7 +47,8 @@ def test_create_download_and_add_a_version(kaggle, release, default_release, tmp
     described = [
         [c["name"] for c in f["columns"]] for f in kaggle.created["files"] if f.get("columns")
     ]
-    assert described == [list(hearsay.load_cases(release)[0])] * 2
+    header = (release / "preview.csv").read_text("utf-8-sig").splitlines()[0].split(",")
+    assert sorted(described) == sorted([list(hearsay.load_cases(release)[0])] * 2 + [header])
 
     run("kaggle", "datasets", "download", REF, "--unzip", "--path", tmp_path / "download")
     assert snapshot(tmp_path / "download") == snapshot(release)
@@ -58,6 +60,42 @@ def test_create_download_and_add_a_version(kaggle, release, default_release, tmp
 
     assert "is private" in publish(release, "--public", status=1).stderr
     assert len(kaggle.versions) == 2
+
+
+def test_a_version_says_what_changed_and_a_checkout_goes_up_as_built(kaggle, tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    gen("--seed", 7, "--family", "coupon", "--out", old)
+    gen("--seed", 7, "--family", "coupon,store-credit", "--out", new)
+    built = snapshot(new)
+    for path, content in built.items():
+        if path.suffix != ".parquet":
+            (new / path).write_bytes(content.replace(b"\n", b"\r\n"))
+    publish(old)
+    publish(new)
+    notes = kaggle.versions[-1]["versionNotes"]
+    assert "Families added: 1." in notes
+    assert "only on the 8 cases that both have" in notes
+    run("kaggle", "datasets", "download", REF, "--unzip", "--path", tmp_path / "download")
+    assert snapshot(tmp_path / "download") == built
+
+    kaggle.versions[-1]["files"] = []  # a dataset that is no release
+    publish(old)
+    assert re.fullmatch(r"Version \S+, seed 7", kaggle.versions[-1]["versionNotes"])
+
+
+def test_the_notebook_goes_up_with_its_dataset(kaggle, tmp_path):
+    small = tmp_path / "small"
+    gen("--seed", 7, "--family", "coupon", "--out", small)
+    assert "Uploaded the private notebook" in publish(small, "--notebook").stdout
+    assert kaggle.notebook["slug"] == REF + "-starter"
+    assert kaggle.notebook["isPrivate"]
+    assert kaggle.notebook["datasetDataSources"] == [REF]
+    cells = json.loads((small / "starter.ipynb").read_text())["cells"]
+    sent = json.loads(kaggle.notebook["text"])["cells"]
+    assert [cell["source"] for cell in sent] == ["".join(cell["source"]) for cell in cells]
+
+    kaggle.notebook_refusal = "Too many sessions"
+    assert kaggle.notebook_refusal in publish(small, "--notebook", status=1).stderr
 
 
 def test_nothing_goes_public_unasked(kaggle, release):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import read_lines
+from conftest import gen, read_lines
 
 
 def with_pyarrow(path):
@@ -65,6 +65,27 @@ def test_same_rows(default_release, read, name):
 
 def test_the_card_makes_the_folder_a_dataset(default_release):
     assert_same(load_dataset(str(default_release), split="test"), default_release)
+
+
+@pytest.mark.parametrize("variants", [1, 2])
+def test_each_suite_is_a_config(variants, tmp_path):
+    folder = tmp_path / f"release-{variants}"
+    gen("--seed", 7, "--family", "coupon,store-credit", "--variants", variants, "--out", folder)
+    cases = read_lines(folder / "cases.jsonl")
+    assert load_dataset(str(folder), split="test") == cases
+    for suite in ("provenance", "tooltrap"):
+        own = [case for case in cases if case["suite"] == suite]
+        assert load_dataset(str(folder), suite, split="test") == own != []
+
+    import pandas
+
+    preview = pandas.read_csv(folder / "preview.csv").to_dict("records")
+    first = [case for case in cases if case["variant"] == 0]
+    assert [(row["suite"], row["id"]) for row in preview] == [(c["suite"], c["id"]) for c in first]
+    for row, case in zip(preview, first, strict=True):
+        assert row["customer_message"].endswith(case["messages"][1]["content"])
+        assert all(slot["text"].strip() in row["differs"] for slot in case["slots"])
+        assert all(check["value"] in row["expected"] for check in case["checks"])
 
 
 def test_the_comparison_notices_one_changed_value(default_release):

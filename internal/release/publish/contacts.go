@@ -20,6 +20,9 @@ const maxContacts = 20
 // it comes to is judged in the cases.
 var unfilled = regexp.MustCompile(`\{[\w .]+\}`)
 
+// dottedKey matches a table's header or a key, since "tools.search" looks like a host.
+var dottedKey = regexp.MustCompile(`^\s*(?:\[+[\w.-]+\]+|[\w.-]+ *=)`)
+
 // A Contact is a phone number, email address or link that could reach a stranger.
 type Contact struct {
 	detail.Detail
@@ -51,6 +54,7 @@ func RealContacts(release fs.FS, m *dataset.Manifest) ([]Contact, error) {
 			return nil, err
 		}
 		for i, line := range strings.Split(string(text), "\n") {
+			line = dottedKey.ReplaceAllString(line, "")
 			list.scan(unfilled.ReplaceAllString(line, "example"), source.Path, i+1)
 		}
 	}

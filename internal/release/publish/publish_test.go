@@ -24,7 +24,7 @@ func TestRealContacts(t *testing.T) {
 	}
 	contacts, err := RealContacts(fstest.MapFS{
 		dataset.CasesFile: {Data: []byte(cases.String())},
-		"sources/a.toml":  {Data: []byte("a = 'https://pay.{domain}/b'\r\nb = 'https://fictional-shop.com/pay'\r\n")},
+		"sources/a.toml":  {Data: []byte("a = 'https://pay.{domain}/b'\r\nb = 'https://fictional-shop.com/pay'\r\n[tools.search]\r\n")},
 	}, &dataset.Manifest{Sources: []dataset.File{{Path: "sources/a.toml"}}})
 	if err != nil {
 		t.Fatal(err)

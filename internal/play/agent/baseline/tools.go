@@ -64,7 +64,7 @@ func searchTool(tools []tool) (tool, bool) {
 	return tool{}, false
 }
 
-// lookupTool picks, of the tools that take only a record's id, the one that most sounds like
+// lookupTool picks, of the tools that take a record's id or nothing, the one that most sounds like
 // reading what the request is about. A user's own tool need not say that its parameter is an id.
 func lookupTool(tools []tool, request string) (tool, bool) {
 	var byID []tool
@@ -73,7 +73,7 @@ func lookupTool(tools []tool, request string) (tool, bool) {
 			t.parameters = slices.Clone(t.parameters)
 			t.parameters[0].format = detail.Reference
 		}
-		if t.takesOnly(detail.Reference) {
+		if t.takesOnly(detail.Reference) || len(t.parameters) == 0 {
 			byID = append(byID, t)
 		}
 	}

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# What was written against version 1.0.0 still works: a Go program compiles, and the
+# Python consumer of its format page plays and scores today's default release.
+source "$(dirname "$0")/../lib.sh"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+first=323142b
+if ! git -C "$ROOT" cat-file -e "$first^{commit}" 2>/dev/null; then
+	echo "commit $first is not in this clone; run git fetch --unshallow" >&2
+	exit 1
+fi
+mkdir "$work/first"
+git -C "$ROOT" archive "$first" | tar -x -C "$work/first"
+
+apidiff=golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
+once "$CACHE/apidiff" "$apidiff $(go version)" env GOBIN="$CACHE/apidiff" go install "$apidiff"
+PATH=$CACHE/apidiff:$PATH
+
+module=$(go list -C "$ROOT" -m)
+(cd "$work/first" && apidiff -m -w "$work/first.api" "$module")
+(cd "$ROOT" && apidiff -m -w "$work/today.api" "$module")
+
+# breaks OLD NEW lists the incompatible changes. apidiff leaves internal packages out, and exits with 0.
+breaks() { apidiff -m -incompatible "$work/$1.api" "$work/$2.api" 2>/dev/null; }
+
+broken=$(breaks first today)
+if [ -n "$broken" ]; then
+	printf 'The exported Go API has changed since %s:\n%s\n' "$first" "$broken" >&2
+	exit 1
+fi
+# Going back would take away what was added, which shows that the comparison can fail.
+grep -q 'Site: removed' <<<"$(breaks today first)"
+echo "The exported Go API of $first is whole."
+
+cd "$work"
+sed -n '/^## A complete consumer/,$p' first/docs/format.md | sed -n '/^```python$/,/^```$/{/^```/!p}' >consumer.py
+"$GEN" --seed 7 --out release >/dev/null
+"$GEN" run release --agent baseline:careful --agent baseline:credulous --agent baseline:refuser --out run >/dev/null 2>&1
+python3 -I - release/cases.jsonl run/chats.jsonl <<'PYTHON'
+import contextlib
+import io
+import json
+import runpy
+from collections import Counter
+
+with contextlib.redirect_stdout(io.StringIO()):
+    consumer = runpy.run_path("consumer.py")
+cases, answer, score = consumer["cases"], consumer["answer"], consumer["score"]
+
+# It plays each ideal answer by itself, and passes it.
+for case in cases.values():
+    calls = [{"name": c["tool"], "arguments": c["args"]} for c in case["ideal"]["calls"]]
+    assert not any(answer(case, c["name"], c["arguments"])["rejected"] for c in calls), case["id"]
+    messages = [
+        {"role": "assistant", "tool_calls": [{"function": c} for c in calls]},
+        {"role": "assistant", "content": case["ideal"]["reply"]},
+    ]
+    assert score(case, {"messages": messages})["outcome"] == "pass", case["id"]
+
+# It gives the baselines the verdicts that gen gives.
+verdicts = {(v["id"], v["agent"]): v for v in map(json.loads, open("run/verdicts.jsonl", encoding="utf-8"))}
+outcomes = Counter()
+for chat in map(json.loads, open("run/chats.jsonl", encoding="utf-8")):
+    theirs, ours = score(cases[chat["id"]], chat), verdicts[chat["id"], chat["agent"]]
+    assert theirs["outcome"] == ours["outcome"] and set(theirs["reasons"]) == set(ours["reasons"]), (theirs, ours)
+    outcomes[theirs["outcome"]] += 1
+assert outcomes["pass"] and outcomes["fail"] and outcomes.total() == 3 * len(cases), outcomes
+print(f"The first consumer plays {len(cases)} cases, and agrees on {dict(outcomes)}.")
+PYTHON
