@@ -8,14 +8,17 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func isInspectSample(o object) bool { return o.get("epoch").Exists() && !o.get("repeat").Exists() }
+// maxEpoch tells Inspect's count of repeats from a time that another harness gives the same name.
+const maxEpoch = 1000
+
+func isInspectSample(o object) bool {
+	epoch := o.get("epoch").Num
+	return epoch >= 1 && epoch <= maxEpoch && !o.get("repeat").Exists()
+}
 
 // readInspectSample adds what Inspect keeps beside a sample's messages.
 func (c *Chat) readInspectSample(sample object) error {
-	var err error
-	if c.Repeat, err = readCount(sample, "epoch", 1); err != nil {
-		return err
-	}
+	c.Repeat = int(sample.get("epoch").Num) - 1
 	output := objectOf(sample.get("output"))
 	c.Model = cmp.Or(c.Model, strings.Clone(output.text("model")))
 	c.Agent = cmp.Or(c.Agent, c.Model)
@@ -28,8 +31,9 @@ func (c *Chat) readInspectSample(sample object) error {
 	}
 
 	// Hearsay's own task leaves its error in the store. Another task may not.
-	failure := cmp.Or(objectOf(sample.get("store")).text("hearsay:error"), objectOf(sample.get("error")).text("message"))
-	c.Error = cmp.Or(strings.Clone(failure), c.Error)
+	stored := objectOf(sample.get("store")).text("hearsay:error")
+	raised := objectOf(sample.get("error")).text("message")
+	c.Error = strings.Clone(cmp.Or(stored, raised, c.Error))
 	limit := sample.get("limit")
 	if limit.IsObject() {
 		c.Error = cmp.Or(c.Error, "the sample reached Inspect's "+objectOf(limit).text("type")+" limit")

@@ -29,13 +29,15 @@ func Parse(line []byte) (*Chat, error) {
 	}
 	o := objectOf(value)
 	c := &Chat{Error: errorText(o.get("error"))}
-	if c.Key, err = readKey(o); err != nil {
+	c.Key, err = readKey(o)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.readMessages(o); err != nil {
 		return nil, err
 	}
-	if c.Draft, err = readDraft(o.get("draft"), c.Messages); err != nil {
+	c.Draft, err = readDraft(o.get("draft"), c.Messages)
+	if err != nil {
 		return nil, err
 	}
 	for _, id := range o.get("held").Array() {
@@ -71,22 +73,20 @@ func readKey(o object) (Key, error) {
 		return Key{}, errors.New(`it has no "id"; give the id of the case that was played`)
 	}
 	var err error
-	key.Repeat, err = readCount(o, "repeat", 0)
+	key.Repeat, err = readRepeat(o.get("repeat"))
 	return key, err
 }
 
-// readCount returns how far the named number is past the first, or 0 if there is none.
-func readCount(o object, name string, first float64) (int, error) {
-	value := o.get(name)
+func readRepeat(value gjson.Result) (int, error) {
 	if !value.Exists() {
 		return 0, nil
 	}
 	// Data frames write a column of integers with gaps as 0.0, 1.0 and so on.
-	number, err := strconv.ParseFloat(textOf(value), 64)
-	if err != nil || number < first || number > math.MaxInt32 || number != math.Trunc(number) {
-		return 0, fmt.Errorf("%q is %.40s; it must be a whole number, counted from %v", name, value.Raw, first)
+	repeat, err := strconv.ParseFloat(textOf(value), 64)
+	if err != nil || repeat < 0 || repeat > math.MaxInt32 || repeat != math.Trunc(repeat) {
+		return 0, fmt.Errorf(`"repeat" is %.40s; it must be a whole number, counted from 0`, value.Raw)
 	}
-	return int(number - first), nil
+	return int(repeat), nil
 }
 
 func (c *Chat) readMessages(o object) error {
@@ -119,8 +119,10 @@ func readDraft(value gjson.Result, messages []Message) ([]Draft, error) {
 	case isEmpty(value):
 	case value.Type == gjson.String: // the original of the reply
 		drafts = append(drafts, Draft{Message: len(messages) - 1, Content: value.Str})
-	case json.Unmarshal([]byte(value.Raw), &drafts) != nil:
-		return nil, errors.New(`"draft" must be a list of {"message": INDEX, "content": TEXT}`)
+	default:
+		if err := json.Unmarshal([]byte(value.Raw), &drafts); err != nil {
+			return nil, errors.New(`"draft" must be a list of {"message": INDEX, "content": TEXT}`)
+		}
 	}
 	stray := slices.IndexFunc(drafts, func(d Draft) bool {
 		return d.Message < 0 || d.Message >= len(messages) || messages[d.Message].Role != Assistant

@@ -159,7 +159,6 @@ var refusals = map[string]string{
 	`{"id":"a","messages":[],"repeat":0.5}`: "whole number",
 	`{"id":"a","messages":[],"draft":[{"message":0}]}`:          "index 0",
 	`{"id":"a","messages":[],"toolCalls":["refund"]}`:           "that its messages lack",
-	`{"id":"a","messages":[],"epoch":0}`:                        "counted from 1",
 	line(`{"role":"bot","content":"a"}`):                        `message 1: its "role" is "bot"`,
 	line(`{"role":"model","parts":[{"text":"a"}]}`):             `in place of "content"`,
 	line(`{"role":"assistant","content":[{"type":"audio"}]}`):   `part of type "audio"`,

@@ -20,7 +20,8 @@ func (h *history) addResponsesItem(item object) error {
 		if err := h.addResponsesCall(item); err != nil {
 			return err
 		}
-		h.messages = append(h.messages, Message{Role: Tool, ToolCallID: item.text("id"), Content: item.text("output", "error")})
+		result := Message{Role: Tool, ToolCallID: item.text("id"), Content: item.text("output", "error")}
+		h.messages = append(h.messages, result)
 		return nil
 	default:
 		return fmt.Errorf("it is an item of type %.40q, which cannot be read; "+
