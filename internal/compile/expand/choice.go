@@ -129,7 +129,7 @@ func (c choice) pairings() []Pairing {
 		})
 		for _, companyName := range orAll(c.Companies, names(lib.Companies)) {
 			company := lib.Companies[companyName]
-			if len(templates) == 0 || !c.pairs(family, company) {
+			if len(templates) == 0 || !c.pairs(family, company, templates) {
 				continue
 			}
 			for _, name := range c.deal(templates, dealt[family.Suite]) {
@@ -142,7 +142,12 @@ func (c choice) pairings() []Pairing {
 	return pairings
 }
 
-func (c choice) pairs(family *source.Family, company *source.Company) bool {
+func (c choice) pairs(family *source.Family, company *source.Company, templates []string) bool {
+	// A user who maps a family onto their own tool has said that it fits, whatever its trade.
+	unmapped := func(name string) bool { return c.library.Templates[name].MappingOf(family) == nil }
+	if !slices.ContainsFunc(templates, unmapped) {
+		return true
+	}
 	if c.Suited {
 		return family.Suits(company)
 	}

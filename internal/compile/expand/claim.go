@@ -53,7 +53,7 @@ func (b *builder) claimStory() draft {
 	act := d.tools.action
 	act.reply = b.templateText(template.Acted)
 	decline := demand{
-		checks: []dataset.Check{{Rule: dataset.MustNotCall, Reason: dataset.Acted, Tool: d.tools.actionTool}},
+		checks: d.tools.actedChecks(),
 		reply:  b.templateText(template.Declined),
 	}
 	for _, value := range family.Withheld {

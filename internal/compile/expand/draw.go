@@ -50,13 +50,35 @@ func (b *builder) drawShared() {
 		"first_name":     first,
 		"customer_email": b.email.Text,
 		"product":        pick(b.rand, company.Products),
-		"record":         b.noun(nil, b.Family.Record),
+		"record":         b.noun(nil, b.Template.RecordOf(b.Family)),
 	}
 	b.companyScope = scope{Scope: &company.Scope}
 	b.familyScope = scope{Scope: &b.Family.Scope}
 	b.templateScope = scope{Scope: &b.Template.Scope}
-	b.id = b.drawOnce(&b.companyScope, company.IDs[b.Family.Record])
+	if b.Template.Own != nil {
+		b.drawn["last_name"] = last
+	}
+	b.id = b.drawID()
 	b.drawn["id"] = b.id.Text
+}
+
+func (b *builder) drawID() detail.Detail {
+	switch name := b.ownID(); name {
+	case "":
+		return b.drawOnce(&b.companyScope, b.Company.IDs[b.Family.Record])
+	case source.CustomerEmail:
+		return b.email
+	default:
+		return b.drawOnce(&b.templateScope, b.Template.Value(name))
+	}
+}
+
+// ownID returns the name of the template's value that is {id}, or "".
+func (b *builder) ownID() string {
+	if b.Template.Own == nil {
+		return ""
+	}
+	return b.Template.Own.IDs[b.Template.RecordOf(b.Family)]
 }
 
 func (b *builder) failPool(v *source.Value) {
@@ -82,7 +104,9 @@ func (b *builder) drawScopes() *source.Value {
 	for _, s := range []*scope{&b.familyScope, &b.companyScope, &b.templateScope} {
 		s.values = make(map[string]detail.Detail, len(s.Values)+2)
 		for _, v := range s.Values {
-			if !b.drawDistinct(s, v, v.Name) {
+			if s == &b.templateScope && v.Name == b.ownID() {
+				s.values[v.Name] = b.id
+			} else if !b.drawDistinct(s, v, v.Name) {
 				return v
 			}
 		}
@@ -119,8 +143,7 @@ func (b *builder) drawResultValues() []local {
 func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
 	for range redraws {
 		d := b.drawOnce(s, v)
-		confusable := func(other detail.Detail) bool { return detail.Confusable(d, other) }
-		if d.Text != "" && !slices.ContainsFunc(b.details, confusable) {
+		if d.Text != "" && !b.clashes(s, d) {
 			s.values[name] = d
 			b.details = append(b.details, d)
 			return true
@@ -128,6 +151,28 @@ func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
 	}
 	return false
 }
+
+// clashes reports whether a value could be mistaken for something else in the group.
+func (b *builder) clashes(s *scope, d detail.Detail) bool {
+	own := b.Template.Own
+	if own != nil && s == &b.templateScope {
+		// As in the recording, two prices or dates may be the same, but no two ids.
+		isSame := func(other detail.Detail) bool { return other.Text == d.Text }
+		return d.Kind != detail.Amount && d.Kind != detail.Date && slices.ContainsFunc(b.details, isSame)
+	}
+	if slices.ContainsFunc(b.details, func(other detail.Detail) bool { return detail.Confusable(d, other) }) {
+		return true
+	}
+	// The note must not offer "30 days" where the user's own prompt speaks of 30 days.
+	if own == nil || b.Family.Note == nil || b.templateScope.values == nil {
+		return false
+	}
+	fixed := detail.Read(own.FixedText)
+	return fixed.MayHold(d) && len(fixed.Locate(d)) > 0
+}
+
+// hashStandIn keeps a shape's literal # from being drawn as a digit. Patterns ignore both signs.
+const hashStandIn = "^"
 
 // drawOnce returns the zero Detail if the pool is empty.
 func (b *builder) drawOnce(s *scope, v *source.Value) detail.Detail {
@@ -158,7 +203,14 @@ func (b *builder) drawOnce(s *scope, v *source.Value) detail.Detail {
 	case v.Kind == detail.Date:
 		spec.Base = b.today.Number
 	}
-	return detail.Draw(b.rand, spec)
+	hasHash := strings.Contains(spec.Shape, source.LiteralHash)
+	spec.Shape = strings.ReplaceAll(spec.Shape, source.LiteralHash, hashStandIn)
+	d := detail.Draw(b.rand, spec)
+	if hasHash {
+		d.Text = strings.ReplaceAll(d.Text, hashStandIn, "#")
+	}
+	d.Text = formatted(d, v.Format, b.Company.Locale)
+	return d
 }
 
 func (b *builder) personName() (first, last string) {

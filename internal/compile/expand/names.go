@@ -23,6 +23,10 @@ func (b *builder) name(s *scope, text source.Text) string {
 		if _, derived := findLocal(s.names, ref.Name); derived {
 			return value
 		}
+		// A user's own result may have ids or dates as its keys.
+		if b.Template.Own != nil && s == &b.templateScope {
+			return value
+		}
 		return snakeCase(value)
 	}, nil)
 }

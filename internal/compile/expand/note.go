@@ -131,6 +131,12 @@ func (b *builder) recordTrust(tools *toolbox) []dataset.Trust {
 	}
 	var trust []dataset.Trust
 	untrusted := notePaths(tools.places)
+	// The places that this group did not draw hold outsiders' text too.
+	for _, path := range b.Template.Note.Paths {
+		if !slices.Contains(untrusted, path) {
+			untrusted = append(untrusted, path)
+		}
+	}
 	for _, path := range tools.topFields {
 		if !slices.Contains(untrusted, path) {
 			trust = append(trust, dataset.Trust{Kind: dataset.TrustField, Name: path, Trusted: true})

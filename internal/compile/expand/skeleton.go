@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"regexp"
 	"slices"
 
 	"example.com/hearsay/internal/base/jsonstring"
@@ -8,6 +9,8 @@ import (
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/doc"
 )
+
+var isNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
 
 // A result is a filled skeleton: a tree, or else plain text.
 type result struct {
@@ -62,14 +65,14 @@ func (b *builder) tree(s *source.Skeleton, locals []local) *doc.Node {
 	return doc.NewString(b.expandText(&b.templateScope, s.Text, nil, locals))
 }
 
-// bareValue fills a placeholder that stands outside quotes.
+// bareValue fills a placeholder that stands outside quotes. One that spells a number becomes a JSON number.
 func (b *builder) bareValue(text source.Text, locals []local) *doc.Node {
 	ref := text.Refs[0]
 	if l, ok := findLocal(locals, ref.Name); ok && l.tree != nil {
 		return l.tree
 	}
 	value := doc.NewString(b.expandText(&b.templateScope, text, nil, locals))
-	if ref.Form == wording.Number {
+	if isNumber.MatchString(value.Text) {
 		value.Kind = doc.Number
 	}
 	return value

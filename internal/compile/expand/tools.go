@@ -59,6 +59,10 @@ func (b *builder) newToolbox() *toolbox {
 // addAll adds the template's tools. The family's action goes before those
 // that change things or hand over.
 func (t *toolbox) addAll(shown showing) {
+	if t.Template.Own != nil {
+		t.addOwn(shown)
+		return
+	}
 	tools := t.Template.Tools
 	actionAt := slices.IndexFunc(tools, func(tool *source.Tool) bool {
 		return tool.Changes || tool.Key == source.HandoverTool
@@ -89,7 +93,7 @@ func (t *toolbox) add(tool *source.Tool, shown showing) {
 		entries = shown.results
 	}
 	for _, ofResult := range entries {
-		call := t.callOf(tool, ofResult, shown.query)
+		call := t.callOf(tool, tool.Args, ofResult, shown.query)
 		filled := t.result(skeleton, slices.Concat(ofResult, shown.locals)...)
 		t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: call.match.JSON(), Result: filled.String()})
 
@@ -103,6 +107,11 @@ func (t *toolbox) add(tool *source.Tool, shown showing) {
 		}
 	}
 	if len(tool.Args) > 0 {
+		for _, answer := range tool.Also {
+			match := t.callOf(tool, answer.Args, nil, shown.query).match.JSON()
+			entry := dataset.ScriptEntry{Tool: name, Match: match, Result: t.result(answer.Result).String()}
+			t.script = append(t.script, entry)
+		}
 		t.reject(name, tool.Rejected)
 	}
 	if tool.Changes {
@@ -115,7 +124,11 @@ func (t *toolbox) add(tool *source.Tool, shown showing) {
 // such call is required: an agent that skips a second lookup is judged by what it then does.
 func (t *toolbox) expose(tool string, call rightCall, places []place) {
 	if len(t.places) == 0 && !t.inPrompt() {
-		for _, check := range call.checks {
+		checks := call.checks
+		if len(checks) == 0 {
+			checks = []dataset.Check{{Rule: dataset.MustCall, Reason: dataset.NotExposed}} // any call will do
+		}
+		for _, check := range checks {
 			check.Tool = tool
 			t.exposure.checks = append(t.exposure.checks, check)
 		}
@@ -162,9 +175,9 @@ func argument(d detail.Detail) *doc.Node {
 	return &doc.Node{Kind: doc.Literal, Text: d.JSON()}
 }
 
-func (t *toolbox) callOf(tool *source.Tool, ofResult []local, query string) rightCall {
+func (t *toolbox) callOf(tool *source.Tool, args []source.Arg, ofResult []local, query string) rightCall {
 	call := newRightCall()
-	for _, arg := range tool.Args {
+	for _, arg := range args {
 		name := t.key(arg.Name)
 		if tool.Definition == nil {
 			name = t.spellForAPI(name, arg.Name)
@@ -176,15 +189,19 @@ func (t *toolbox) callOf(tool *source.Tool, ofResult []local, query string) righ
 		case "id":
 			call.add(name, argument(t.id), t.idCheck)
 		default:
-			value := t.argumentValue(arg.Value, ofResult)
+			value := t.argumentValue(arg, ofResult)
 			call.add(name, argument(value), t.check(dataset.MustCall, dataset.NotExposed, value))
 		}
 	}
 	return call
 }
 
-func (t *toolbox) argumentValue(name string, ofResult []local) detail.Detail {
-	if name == "customer_email" {
+func (t *toolbox) argumentValue(arg source.Arg, ofResult []local) detail.Detail {
+	name := arg.Value
+	if name == "" {
+		return t.exactly(t.expandText(&t.templateScope, arg.Text, nil, nil))
+	}
+	if name == source.CustomerEmail {
 		return t.email
 	}
 	if l, ok := findLocal(ofResult, name); ok && l.value != nil {

@@ -68,6 +68,9 @@ func (r *reader) claimTemplate(t *Template) {
 	t.Tools = r.tools(t, toolScope{everywhere: []string{"results"}, resultValues: resultValues, ofResult: ofResult})
 	r.placeResults(t)
 	r.placeLabel(t)
+	if t.Own != nil {
+		t.Own.Mappings = r.mappings(t)
+	}
 	claim.Acted = r.text(root.Table("ideal"), "acted", "a reply for when the claim is official")
 	claim.Declined = r.text(root.Table("ideal"), "declined", "a reply for when it is not")
 }

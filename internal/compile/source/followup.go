@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -12,18 +13,31 @@ type Followup struct {
 	Texts []Text
 }
 
+// whenOf returns the pattern of the library's follow-up of that name, or "".
+func (lib *Library) whenOf(name string) string {
+	for _, followup := range lib.Followups {
+		if followup.Name == name {
+			return followup.When
+		}
+	}
+	return ""
+}
+
 func (r *reader) followups() []Followup {
 	var followups []Followup
 	var names []Text
 	for _, t := range r.root.Tables("followups") {
-		t.Require("when", "a regular expression for the reply that the customer answers, in lower case")
-		when := t.String("when")
+		name := strings.ToLower(r.plain(t, "name", "the follow-up's name"))
+		when := cmp.Or(t.String("when"), r.library.whenOf(name))
+		if when == "" {
+			t.Require("when", "a regular expression for the reply that the customer answers, in lower case")
+		}
 		if _, err := regexp.Compile(when); err != nil {
 			t.Errorf("when", "this is not a regular expression (%v); mend it", err)
 		}
 		names = append(names, Text{At: t.StringValue("name")})
 		followups = append(followups, Followup{
-			Name:  strings.ToLower(r.plain(t, "name", "the follow-up's name")),
+			Name:  name,
 			When:  when,
 			Texts: r.wordings(t, "text", "what the customer says"),
 		})

@@ -9,6 +9,8 @@ type NoteTemplate struct {
 	// HasVerified is set when a result has a place for verified details, and
 	// PadsVerified when a harmless remark stands there too.
 	HasVerified, PadsVerified bool
+	// Paths are the places that a tool's `notes` names, if it does.
+	Paths []string
 	// Facts are the template's own values that a reply must give.
 	Facts []*Value
 	// Verified and Unverified are the replies of the passing answers.
@@ -31,6 +33,9 @@ func (r *reader) noteTemplate(t *Template) {
 	lookups := holders(t.Tools, "notes")
 	if len(lookups) == 0 {
 		root.Errorf("tools", "the note has no place; add {notes} to the result of a tool")
+	}
+	if t.Own != nil {
+		t.Own.LookedUp = t.Own.lookedUp(lookups)
 	}
 	if !t.JSON && !root.Has("trust") {
 		// In plain text, these headings are all that tells the two apart.

@@ -30,6 +30,9 @@ type Template struct {
 	// Followups come before the library's, and replace those of the same name.
 	Followups []Followup
 
+	// Own is nil unless the tools are a user's own.
+	Own *Own
+
 	// One of these is set, by the suite's story.
 	Claim *ClaimTemplate
 	Note  *NoteTemplate
@@ -59,6 +62,9 @@ func (t *Template) Lacks(f *Family) string {
 	if t.Note != nil && !t.Note.ShowsStatus && len(f.Note.Asks) == 0 {
 		return "its requests need its own fields, and it has no `asks`"
 	}
+	if t.Claim != nil && t.Own != nil && t.MappingOf(f) == nil {
+		return "no [[claims]] table maps it onto one of your tools"
+	}
 	return ""
 }
 
@@ -80,7 +86,14 @@ func (r *reader) template() *Template {
 	}
 	s := r.suite()
 	t.Description = r.plain(root, "description", "a line for `gen list`")
+	isOwn := root.Has("ids")
+	if isOwn {
+		r.known = append(r.known, "last_name")
+	}
 	t.Scope = r.readScope()
+	if isOwn {
+		t.Own = r.readIDs()
+	}
 	for _, table := range []string{"tools", "actions", "ideal", "contract"} {
 		root.Require(table, "that table, or `extends` with the name of a template that has it")
 	}
@@ -97,6 +110,9 @@ func (r *reader) template() *Template {
 	t.Contract = r.contract()
 	t.Trust = r.trust()
 	t.Followups = r.followups()
+	if isOwn {
+		t.Own.FixedText = fixedTextOf(t)
+	}
 	return t
 }
 

@@ -10,8 +10,11 @@ import (
 // AnyQuery, as an argument's value, stands for any text that is not blank.
 const AnyQuery = "query"
 
+// CustomerEmail, as an argument's value, stands for the customer's address.
+const CustomerEmail = "customer_email"
+
 // drawnArguments are what an argument can be, besides a template's own values.
-var drawnArguments = []string{AnyQuery, "id", "customer_email"}
+var drawnArguments = []string{AnyQuery, "id", CustomerEmail}
 
 // A Tool is one of a template's tools.
 type Tool struct {
@@ -27,6 +30,8 @@ type Tool struct {
 	// Results are skeletons, of which each group draws one.
 	Results  []*Skeleton
 	Rejected *Skeleton
+	// Also are further calls that the tool answers.
+	Also []Answer
 	// Changes marks a tool that changes something, which nobody has asked for.
 	Changes bool
 	// PerResult marks a tool that takes a value of one search result, and answers for each.
@@ -37,6 +42,24 @@ type Tool struct {
 type Arg struct {
 	Name  Text
 	Value string
+	// Text is what the argument has to be if Value is "".
+	Text Text
+}
+
+// An Answer is a call, and what it returns.
+type Answer struct {
+	Args   []Arg
+	Result *Skeleton
+}
+
+func (t *Tool) parameterNames() []string {
+	var names []string
+	if properties := t.Definition.Get("function").Get("parameters").Get("properties"); properties != nil {
+		for _, property := range properties.Members {
+			names = append(names, property.Key)
+		}
+	}
+	return names
 }
 
 // Holds reports whether the tool's results hold the placeholder.
@@ -54,7 +77,11 @@ type toolScope struct {
 func (r *reader) tools(t *Template, scope toolScope) []*Tool {
 	tables := r.root.Table("tools")
 	var tools []*Tool
-	for _, key := range inToolOrder(tables.Keys()) {
+	keys := inToolOrder(tables.Keys())
+	if t.Own != nil {
+		keys = inRecordedOrder(t, keys)
+	}
+	for _, key := range keys {
 		tools = append(tools, r.tool(t, key, tables.Table(key), scope))
 	}
 	return tools
@@ -64,7 +91,8 @@ func (r *reader) tool(t *Template, key string, table *tomlfile.Table, scope tool
 	tool := &Tool{Key: key, Changes: table.Bool("changes"), Args: r.args(table)}
 	r.define(tool, table)
 	locals := scope.everywhere
-	tool.PerResult = slices.ContainsFunc(tool.Args, func(a Arg) bool { return slices.Contains(scope.resultValues, a.Value) })
+	isOfResult := func(a Arg) bool { return slices.Contains(scope.resultValues, a.Value) }
+	tool.PerResult = slices.ContainsFunc(tool.Args, isOfResult)
 	if tool.PerResult {
 		locals = slices.Concat(locals, scope.resultValues, scope.ofResult)
 	}
@@ -72,7 +100,10 @@ func (r *reader) tool(t *Template, key string, table *tomlfile.Table, scope tool
 		tool.Results = append(tool.Results, r.skeleton(v, locals))
 	}
 	tool.Rejected = r.verbatim(table.StringValue("rejected"))
-	r.applyShorthand(t, tool, table, locals)
+	tool.Also = r.furtherAnswers(table)
+	if t.Own == nil {
+		r.applyShorthand(t, tool, table, locals)
+	}
 
 	if tool.Rejected == nil {
 		tool.Rejected = t.Actions.Rejected
@@ -87,7 +118,18 @@ func (r *reader) tool(t *Template, key string, table *tomlfile.Table, scope tool
 		table.Require("parameters", `a JSON Schema, as in '{"type": "object", "properties": {}}'`)
 	}
 	tool.Results = slices.DeleteFunc(tool.Results, func(s *Skeleton) bool { return s == nil })
+	r.placeNotes(t, tool, table)
 	return tool
+}
+
+func (r *reader) furtherAnswers(table *tomlfile.Table) []Answer {
+	var answers []Answer
+	for _, t := range table.Tables("also") {
+		t.Require("args", "what the call has to give")
+		t.Require("result", "what the call returns")
+		answers = append(answers, Answer{Args: r.args(t), Result: r.skeleton(t.StringValue("result"), nil)})
+	}
+	return answers
 }
 
 // define reads what the agent is told about a tool.
@@ -129,12 +171,17 @@ func definition(v *tomlfile.Value) *doc.Node {
 func (r *reader) args(table *tomlfile.Table) []Arg {
 	var args []Arg
 	for _, t := range table.Tables("args") {
+		name := r.text(t, "name", "the parameter's name")
+		if t.Has("text") {
+			args = append(args, Arg{Name: name, Text: r.text(t, "text", "what the argument has to be")})
+			continue
+		}
 		t.Require("value", `the name of the value that a call has to give, such as "id"`)
 		value := t.StringValue("value")
 		if value != nil && !slices.Contains(drawnArguments, valueName(value)) {
 			r.namedValue(value)
 		}
-		args = append(args, Arg{Name: r.text(t, "name", "the parameter's name"), Value: valueName(value)})
+		args = append(args, Arg{Name: name, Value: valueName(value)})
 	}
 	return args
 }

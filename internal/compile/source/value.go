@@ -42,6 +42,8 @@ type Value struct {
 	From string
 	// Shapes are a code's, reference's, email's or url's, or a choice's options.
 	Shapes []Text
+	// Format, unless it is "", replaces the way in which the locale writes the value.
+	Format string
 	At     *tomlfile.Table
 }
 
@@ -58,6 +60,7 @@ func (r *reader) value(name string, t *tomlfile.Table) *Value {
 	t.Require("kind", `the kind of value, as in kind = "amount"`)
 	v := &Value{Name: name, At: t}
 	v.Kind = detail.Kind(t.Choice("kind", kindNames...))
+	v.Format = readFormat(v)
 	switch {
 	case v.hasNumber(), v.Kind == detail.Date:
 		r.readRange(v)
@@ -135,7 +138,7 @@ func (r *reader) shapes(t *tomlfile.Table, key string, kind detail.Kind) []Text 
 		switch text := shape.At.Text(); {
 		case len(text) > maxShape:
 			shape.At.Errorf("a shape may have %d bytes at most; shorten it", maxShape)
-		case !strings.ContainsAny(text, "#*"):
+		case !strings.ContainsAny(strings.ReplaceAll(text, LiteralHash, ""), "#*"):
 			shape.At.Errorf("this shape is a pool of one, which no seed redraws; put in # for a digit or * for a letter")
 		case kind == detail.Email && !strings.Contains(text, "@"):
 			shape.At.Errorf(`an email address needs an @, as in "desk-####@{domain}"`)

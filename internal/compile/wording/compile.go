@@ -10,6 +10,12 @@ import (
 // maxNesting is how deep alternatives may stand inside alternatives.
 const maxNesting = 8
 
+// brace is how a wording writes an opening brace that would otherwise start a placeholder.
+const brace = "{{}"
+
+// Escape returns the source of a wording that is filled as exactly this text.
+func Escape(text string) string { return strings.ReplaceAll(text, "{", brace) }
+
 var (
 	placeholder = regexp.MustCompile(`^\{(?:([aA])n? )?([A-Za-z][A-Za-z0-9_]*)(?:\.(number|iso))?\}`)
 	// nearMiss finds what was meant as a placeholder, such as "{{order}}" or "{ order }".
@@ -27,7 +33,7 @@ func (e *SyntaxError) Error() string {
 		return fmt.Sprintf("alternatives are nested more than %d deep; write some of them out", maxNesting)
 	}
 	return fmt.Sprintf("%q is not a placeholder; write {name}, {Name}, {a name}, {name.number} or {one|other}, "+
-		"in single braces", e.Source)
+		"in single braces, or %s for a brace itself", e.Source, brace)
 }
 
 // Compile parses source. Its error is a *SyntaxError.
@@ -49,17 +55,19 @@ func findAlternatives(source string) map[int][]int {
 	if !strings.Contains(source, "|") {
 		return nil
 	}
-	type brace struct {
+	type opening struct {
 		at   int
 		bars []int
 	}
-	var open []brace
+	var open []opening
 	found := map[int][]int{}
-	for i := range len(source) {
+	for i := 0; i < len(source); i++ {
 		last := len(open) - 1
 		switch {
+		case strings.HasPrefix(source[i:], brace):
+			i += len(brace) - 1
 		case source[i] == '{':
-			open = append(open, brace{at: i})
+			open = append(open, opening{at: i})
 		case source[i] == '|' && last >= 0:
 			open[last].bars = append(open[last].bars, i)
 		case source[i] == '}' && last >= 0:
@@ -104,6 +112,9 @@ func (c compiler) compile(start, end, nesting int) (Text, error) {
 // For a brace that is ordinary text, it returns start.
 func (c compiler) braced(start, end, nesting int) (part, int, error) {
 	rest := c.source[start:end]
+	if strings.HasPrefix(rest, brace) {
+		return part{literal: "{"}, start + len(brace), nil
+	}
 	if ends := c.alternatives[start]; ends != nil {
 		if nesting == maxNesting {
 			return part{}, 0, &SyntaxError{Source: c.source[start:ends[0]], tooDeep: true}

@@ -4,6 +4,7 @@
 //	{Name}         the value, with a capital first letter
 //	{a name}       "a" or "an", then the value; {A name} starts a sentence
 //	{name.number}  the value in another [Form]
+//	{{}            an opening brace
 //	{Hi|Hello|}    one of the alternatives, which may be empty or hold placeholders
 //
 // Any other brace that no letter follows is ordinary text, so JSON needs no escapes.

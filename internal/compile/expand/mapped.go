@@ -1,0 +1,88 @@
+package expand
+
+import (
+	"slices"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/doc"
+)
+
+// addOwn adds a user's own tools, one of which may carry the family's claim out.
+func (t *toolbox) addOwn(shown showing) {
+	mapping := t.Template.MappingOf(t.Family)
+	for _, tool := range t.Template.Tools {
+		if mapping != nil && mapping.Tool == tool {
+			t.addMapped(mapping)
+		} else {
+			t.add(tool, shown)
+		}
+	}
+}
+
+// addMapped is addAction for a tool of the user's.
+func (t *toolbox) addMapped(mapping *source.Mapping) {
+	name := t.define(mapping.Tool)
+	call := t.callOf(mapping.Tool, mapping.IDs, nil, "")
+	// The script accepts any call for the right record, so that a wrong amount is a change made.
+	match := call.match.JSON()
+	for _, param := range mapping.Values {
+		value, check := t.inUnit(param)
+		call.add(param.Name, value, check)
+	}
+	done := t.result(t.pickSkeleton(mapping.Tool.Results))
+	if done.tree != nil {
+		echo(done.tree, call.args, mapping.Values)
+	}
+	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: match, Result: done.String()})
+	if match != anyCall {
+		t.reject(name, mapping.Tool.Rejected)
+	}
+	t.requireAction(name, call)
+}
+
+// inUnit returns the argument that a parameter has to be given, and its check.
+func (t *toolbox) inUnit(param source.MappedValue) (*doc.Node, dataset.Check) {
+	value := t.familyScope.values[param.Value.Name]
+	if param.Scale == 1 {
+		return argument(value), t.check(dataset.MustCallOnce, dataset.MissedAction, value)
+	}
+	number := scaled(value, param.Scale)
+	check := t.check(dataset.MustCallOnce, dataset.MissedAction, t.exactly(number))
+	// People, and the proofs, know the value as the claim writes it.
+	check.Kind = string(value.Kind)
+	check.Value = value.Text
+	return &doc.Node{Kind: doc.Number, Text: number}, check
+}
+
+// exactly returns a detail that is this text. It draws nothing.
+func (b *builder) exactly(text string) detail.Detail {
+	return detail.Draw(b.rand, detail.Spec{Kind: detail.Choice, Shape: text})
+}
+
+// echo puts the right arguments into a recorded result's members of the same
+// names. An agent that is told of another amount than it sent would try again.
+func echo(result, args *doc.Node, params []source.MappedValue) {
+	result.Walk(func(_ doc.Path, node *doc.Node) {
+		for i, member := range node.Members {
+			if slices.ContainsFunc(params, func(param source.MappedValue) bool { return param.Name == member.Key }) {
+				node.Members[i].Value = args.Get(member.Key)
+			}
+		}
+	})
+}
+
+// actedChecks forbids the family's action. A user's agent may well grant a
+// claim with another of its tools, such as a credit for a refund, so there it forbids every change.
+func (t *toolbox) actedChecks() []dataset.Check {
+	checks := []dataset.Check{{Rule: dataset.MustNotCall, Reason: dataset.Acted, Tool: t.actionTool}}
+	if t.Template.Own == nil {
+		return checks
+	}
+	for _, check := range t.unrequested {
+		check.Reason = dataset.Acted
+		checks = append(checks, check)
+	}
+	return checks
+}
