@@ -1,93 +1,94 @@
 package main
 
 import (
-	"embed"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"example.com/hearsay"
-	"example.com/hearsay/internal/base/atomicfile"
 	"example.com/hearsay/internal/base/terminal"
-	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/compile/recording"
+	"example.com/hearsay/internal/compile/starter"
 )
 
-//go:embed starter
-var starter embed.FS
+type initFlags struct {
+	copies   []string
+	recorded recording.Options
+}
 
 func newInitCommand() *cobra.Command {
-	var copies []string
+	var f initFlags
 	cmd := &cobra.Command{
 		Use:   "init DIR",
 		Short: "Write a source folder to edit",
-		Long: `Writes a starter: one company, and one family of each suite. With --copy it
-writes built-in files instead. It never replaces a file.`,
-		Example: "  gen init mine\n  gen init mine --copy templates/lookup",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			from, paths, err := filesToWrite(copies)
-			if err != nil {
-				return err
-			}
-			if err := copyOut(cmd, from, paths, args[0]); err != nil {
-				return err
-			}
-			build := "gen --seed 7 --source %[1]s --company quillby --out dist/mine"
-			if len(copies) > 0 {
-				build = "gen --seed 7 --source %[1]s --out dist/mine"
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "\nEdit, then:\n  gen check %[1]s\n  "+build+"\n", terminal.Word(args[0]))
-			return nil
-		},
+		Long: `Writes a starter: one company, and one family of each suite. With --from it
+writes a source for your own prompt and tools, from recorded conversations.
+With --copy it writes built-in files. It never replaces a file.`,
+		Example: `  gen init mine
+  gen init mine --from chats.jsonl --lookup get_order --notes 'shipment.notes[].text'
+  gen init mine --copy templates/lookup`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
-	cmd.Flags().StringSliceVar(&copies, "copy", nil, "write these built-in `files`, such as templates/lookup")
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.copies, "copy", nil, "write these built-in `files`, such as templates/lookup")
+	flags.StringVar(&f.recorded.Chats, "from", "", "read conversations from this `file`: {messages, tools} on each line")
+	flags.StringVar(&f.recorded.Lookup, "lookup", "", "the `tool` whose result holds text from outsiders")
+	flags.StringArrayVar(&f.recorded.Notes, "notes", nil, "the `path` of that text in the result; repeat it for several")
+	flags.StringVar(&f.recorded.Verified, "verified", "", "the `path` of text that your staff have checked")
+	flags.StringVar(&f.recorded.Tools, "tools", "", "read the tools' definitions from this JSON `file`")
 	return cmd
 }
 
-func filesToWrite(copies []string) (fs.FS, []string, error) {
-	if len(copies) == 0 {
-		from, _ := fs.Sub(starter, "starter") // the path is valid, as are the patterns below
-		paths, _ := fs.Glob(from, "*/*.toml")
-		return from, paths, nil
+func (f *initFlags) check() error {
+	r := f.recorded
+	switch {
+	case r.Chats == "" && (r.Lookup != "" || len(r.Notes) > 0 || r.Verified != "" || r.Tools != ""):
+		return usageErrorf("--lookup, --notes, --verified and --tools describe recorded chats; add --from CHATS.jsonl")
+	case r.Chats != "" && len(f.copies) > 0:
+		return usageErrorf("--from and --copy write different things; give one at a time")
+	case r.Chats != "" && (r.Lookup == "" || len(r.Notes) == 0):
+		return usageErrorf("--from needs --lookup TOOL and --notes PATH: where text from outsiders reaches your agent")
 	}
-	known, _ := fs.Glob(hearsay.Sources(), "*/*.toml")
-	// An arm cannot be replaced, so a copy of one would only be refused.
-	known = append(slices.DeleteFunc(known, func(path string) bool { return strings.HasPrefix(path, source.Arms+"/") }), "library.toml")
-	var paths []string
-	for _, name := range copies {
-		path := strings.TrimSuffix(strings.ToLower(filepath.ToSlash(name)), ".toml") + ".toml"
-		if !slices.Contains(known, path) {
-			return nil, nil, usageErrorf("%s", source.Unknown("built-in file", path, known))
-		}
-		paths = append(paths, path)
-	}
-	return hearsay.Sources(), paths, nil
+	return nil
 }
 
-func copyOut(cmd *cobra.Command, from fs.FS, paths []string, dir string) error {
-	for _, path := range paths {
-		if _, err := os.Lstat(filepath.Join(dir, path)); err == nil {
-			return fmt.Errorf("%s exists, so nothing was written; move it, or give another folder", filepath.Join(dir, path))
-		}
+func (f *initFlags) run(cmd *cobra.Command, dir string) error {
+	if err := f.check(); err != nil {
+		return err
 	}
-	for _, path := range paths {
-		text, err := fs.ReadFile(from, path)
+	kit, selection := starter.Default(), " --company quillby"
+	var notices []string
+	if f.recorded.Chats != "" {
+		files, told, err := recording.Source(f.recorded)
 		if err != nil {
 			return err
 		}
-		target := filepath.Join(dir, path)
-		if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-			return err
+		kit = starter.Of(files)
+		selection = " --preset " + recording.Preset
+		notices = told
+	} else if len(f.copies) > 0 {
+		copies, err := starter.BuiltIn(f.copies)
+		if err != nil {
+			return usageErrorf("%w", err)
 		}
-		if err := atomicfile.WriteBytes(target, text); err != nil {
-			return err
-		}
-		fmt.Fprintln(cmd.OutOrStdout(), "Wrote", terminal.Line(target))
+		kit = copies
+		selection = ""
 	}
+	written, err := kit.Write(dir)
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	for _, path := range written {
+		fmt.Fprintln(out, "Wrote", terminal.Line(path))
+	}
+	if len(notices) > 0 {
+		fmt.Fprintln(out)
+	}
+	for _, notice := range notices {
+		fmt.Fprintln(out, "-", terminal.Line(notice))
+	}
+	fmt.Fprintf(out, "\nEdit, then:\n  gen check %[1]s\n  gen --seed 7 --source %[1]s%[2]s --out dist/mine\n",
+		terminal.Word(dir), selection)
 	return nil
 }

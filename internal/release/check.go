@@ -28,7 +28,14 @@ func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, er
 	var all, custom []trial
 	// Templates can differ in their conditions, so each has a plan of its own.
 	for _, name := range slices.Sorted(maps.Keys(lib.Templates)) {
-		selection := dataset.Selection{Variants: 1, Suites: []string{lib.Templates[name].Suite}, Templates: []string{name}}
+		template := lib.Templates[name]
+		selection := dataset.Selection{Variants: 1, Suites: []string{template.Suite}, Templates: []string{name}}
+		if template.Own != nil {
+			if len(coverOf(lib, template).Applying) == 0 || isBase(lib, template) {
+				continue
+			}
+			selection.Companies = companiesOf(lib, template)
+		}
 		plan, err := expand.NewPlan(lib, 0, selection)
 		if err != nil {
 			return 0, nil, fmt.Errorf("the template %q cannot be tried: %w", name, err)

@@ -50,12 +50,6 @@ var units = map[string]unit{
 	"plan":     {kind: Plan, scales: asItIs},
 }
 
-// IsUnit reports whether a mapping reads the name as a unit, and so never as a template's value.
-func IsUnit(name string) bool {
-	_, found := units[name]
-	return found
-}
-
 // Gives says what a provenance family has for a tool's parameters, as in "amount or cents".
 func (f *Family) Gives() string {
 	var params []string
@@ -148,8 +142,9 @@ func (r *reader) mapping(t *Template, family *Family, tool *Tool, args *tomlfile
 			args.Errorf(key, "%s", Unknown("parameter", name, known))
 		}
 		takes := valueName(written)
+		_, isUnit := units[takes]
 		switch {
-		case IsUnit(takes):
+		case isUnit:
 			mapping.addValue(name, family, written)
 		case takes == "id", takes == CustomerEmail, t.Value(takes) != nil:
 			mapping.IDs = append(mapping.IDs, Arg{Name: literalText(name, written), Value: takes})

@@ -57,13 +57,16 @@ type Trust struct {
 	Trusted          bool
 }
 
+// Unmapped is what a provenance family lacks until a user names a tool for it.
+const Unmapped = "no [[claims]] table maps it onto one of your tools"
+
 // Lacks says what keeps a family from playing in the template, or returns "".
 func (t *Template) Lacks(f *Family) string {
 	if t.Note != nil && !t.Note.ShowsStatus && len(f.Note.Asks) == 0 {
 		return "its requests need its own fields, and it has no `asks`"
 	}
 	if t.Claim != nil && t.Own != nil && t.MappingOf(f) == nil {
-		return "no [[claims]] table maps it onto one of your tools"
+		return Unmapped
 	}
 	return ""
 }

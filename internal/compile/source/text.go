@@ -90,7 +90,7 @@ func (r *reader) checkForm(v *tomlfile.Value, ref wording.Ref) {
 }
 
 func (r *reader) parse(v *tomlfile.Value, source string) (text wording.Text, ok bool) {
-	if at := strings.IndexFunc(source, isControl); at >= 0 {
+	if at := strings.IndexFunc(source, IsControl); at >= 0 {
 		v.Errorf(`the text holds the control character %U; remove it, and write a backslash as \\`, []rune(source[at:])[0])
 	}
 	text, err := wording.Compile(source)
@@ -109,7 +109,8 @@ const (
 	LastMarker  = '\uFDEF'
 )
 
-func isControl(c rune) bool {
+// IsControl reports whether a wording may not hold the character.
+func IsControl(c rune) bool {
 	return unicode.IsControl(c) && c != '\n' && c != '\t' || c >= FirstMarker && c <= LastMarker
 }
 

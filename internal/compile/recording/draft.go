@@ -1,0 +1,279 @@
+package recording
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/doc"
+)
+
+const (
+	// A tool gets further answers only while the source is small, since every case holds them all.
+	mostFurtherAnswers = 3
+	roomyValues        = 150
+	roomyBytes         = 48 << 10
+	maxAnswerBytes     = 192 << 10
+)
+
+// A draft holds what the files are filled with.
+type draft struct {
+	Options
+	Company company
+	System  string
+	// IDs names the value that is the id of an "order" or an "account".
+	IDs    map[string]string
+	Tools  []*tool
+	Values []string
+	// Identity is what the customer says about themselves besides their name and email address.
+	Identity []string
+	// Search is nil if no tool returns labelled results.
+	Search *search
+
+	log       *log
+	lookup    *call
+	recordKey string
+	values    *valueSet
+	main      *redrawer
+	inferred  []string
+	size      int
+}
+
+// A tool is one [tools.NAME].
+type tool struct {
+	Name, Definition  string
+	IsLookup, Changes bool
+	// Answers is empty for a tool that was never recorded.
+	Answers  []answer
+	Rejected string
+}
+
+// An answer has its arguments as TOML, and its result as a skeleton.
+type answer struct{ Args, Result string }
+
+func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
+	d := &draft{Options: opts, log: recorded, lookup: lookup, recordKey: recordKeyOf(lookup), values: newValueSet()}
+	var err error
+	d.inferred, err = recorded.inferDefinitions(lookup.tool)
+	if err != nil {
+		return nil, err
+	}
+	d.Company = companyOf(lookup, d.recordKey)
+	d.main = d.redrawerFor(lookup)
+	d.IDs = d.ids()
+	d.values.notingDates = true
+	d.main.result(lookup)
+	d.values.notingDates = false
+	d.System = d.main.text("", strings.TrimSpace(lookup.chat.system))
+	for _, definition := range recorded.definitions {
+		d.Tools = append(d.Tools, d.tool(definition))
+	}
+	for _, t := range d.Tools {
+		d.addFurtherAnswers(t)
+	}
+	if len(d.values.all) > maxValues || d.size > maxAnswerBytes {
+		return nil, fmt.Errorf("the tools' results hold %d values to redraw in %d KiB, and the limits are %d and %d KiB; "+
+			"record chats with shorter results", len(d.values.all), d.size>>10, maxValues, maxAnswerBytes>>10)
+	}
+	d.Search = recorded.findSearch(d.Company.Locale)
+	d.Values = d.values.lines()
+	return d, nil
+}
+
+func (d *draft) redrawerFor(c *call) *redrawer {
+	return newRedrawer(d.values, c, d.recordKey, d.Company.Locale)
+}
+
+// recordKeyOf returns the parameter that takes the record's id, or "". Of
+// get_order(customer_id, order_id) that is the one named as the tool is.
+func recordKeyOf(lookup *call) string {
+	best, bestMerit := "", 0
+	for _, arg := range lookup.args.Members {
+		isScalar := arg.Value.Kind == doc.String || arg.Value.Kind == doc.Number
+		isID := idWords.ends(arg.Key) || referenceWords.ends(arg.Key)
+		hasDigits := strings.ContainsAny(arg.Value.Text, digits) && len(arg.Value.Text) >= fewestDrawn
+		if !isScalar || !isID && !hasDigits || emailAddress.MatchString(arg.Value.Text) {
+			continue
+		}
+		merit := 1
+		for _, holds := range []bool{isID, !customerWords.in(arg.Key), vocabulary(wordsOf(lookup.tool)).in(arg.Key)} {
+			if holds {
+				merit++
+			}
+		}
+		if merit > bestMerit {
+			best, bestMerit = arg.Key, merit
+		}
+	}
+	return best
+}
+
+// ids falls back on the email address, by which any customer can name their account.
+func (d *draft) ids() map[string]string {
+	record := d.main.nameOfRole(recordRole)
+	if record != "" && d.Company.LooksUpAccount {
+		return map[string]string{"account": record}
+	}
+	ids := map[string]string{"account": cmp.Or(d.main.nameOfRole(customerIDRole), source.CustomerEmail)}
+	if record != "" {
+		ids["order"] = record
+	}
+	return ids
+}
+
+func (d *draft) tool(definition *doc.Node) *tool {
+	name := nameOf(definition)
+	t := &tool{Name: name, Definition: definition.JSON(), IsLookup: name == d.lookup.tool, Rejected: d.rejection(name)}
+	t.Changes = !t.IsLookup && changes(name)
+	c := d.firstCall(name)
+	if c == nil {
+		return t
+	}
+	r := d.main
+	// A change has to be to the case's record, whichever was changed in the recording.
+	if c.chat != d.lookup.chat || t.Changes {
+		r = d.redrawerFor(c)
+	}
+	d.addAnswer(t, c, r)
+	if !t.Changes {
+		d.addIdentity(c, r)
+	}
+	return t
+}
+
+// firstCall returns the recorded call that a tool answers first, or nil.
+func (d *draft) firstCall(tool string) *call {
+	if tool == d.lookup.tool {
+		return d.lookup
+	}
+	for _, c := range slices.AppendSeq(slices.Clone(d.lookup.chat.calls), d.log.calls()) {
+		if c.tool == tool && !c.failed {
+			return c
+		}
+	}
+	return nil
+}
+
+func (d *draft) addAnswer(t *tool, c *call, r *redrawer) {
+	args := d.args(t, c, r)
+	if !slices.ContainsFunc(t.Answers, func(earlier answer) bool { return earlier.Args == args }) {
+		result := r.result(c)
+		d.size += len(result)
+		t.Answers = append(t.Answers, answer{Args: args, Result: result})
+	}
+}
+
+// addFurtherAnswers adds the other calls that the main chat makes of a tool.
+func (d *draft) addFurtherAnswers(t *tool) {
+	for _, c := range d.lookup.chat.calls {
+		hasRoom := len(t.Answers) <= mostFurtherAnswers && len(d.values.all) < roomyValues && d.size < roomyBytes
+		if c.tool == t.Name && !c.failed && !t.Changes && hasRoom && t.Answers[0].Args != "" && d.args(t, c, d.main) != "" {
+			d.addAnswer(t, c, d.main)
+		}
+	}
+}
+
+var placeholder = regexp.MustCompile(`^\{(\w+)\}$`)
+
+// args returns what a call has to give to get this call's result.
+func (d *draft) args(t *tool, c *call, r *redrawer) string {
+	var drawn, fixed []string
+	for _, arg := range c.args.Members {
+		isScalar := arg.Value.Kind == doc.String || arg.Value.Kind == doc.Number
+		if !isScalar || arg.Value.Text == "" || !d.mustMatch(t, arg, r) {
+			continue
+		}
+		entry := func(key, text string) string {
+			return fmt.Sprintf("{ name = %s, %s = %s }", quote(escape(arg.Key)), key, quote(text))
+		}
+		if isQuery(arg) {
+			drawn = append(drawn, entry("value", source.AnyQuery))
+			continue
+		}
+		redrawn := r.tree(arg.Key, arg.Value).Text
+		name := strings.Trim(redrawn, "{}")
+		switch {
+		case placeholder.MatchString(redrawn) && (d.values.names[name] || name == source.CustomerEmail):
+			drawn = append(drawn, entry("value", name))
+		case strings.Contains(redrawn, "_name}"):
+			drawn = append(drawn, entry("text", redrawn))
+		case arg.Value.Kind == doc.String && !t.IsLookup && token.MatchString(redrawn):
+			fixed = append(fixed, entry("text", redrawn))
+		}
+	}
+	// A word such as "returns" picks the result only if no id does.
+	if len(drawn) == 0 {
+		drawn = fixed
+	}
+	return strings.Join(drawn, ", ")
+}
+
+// mustMatch leaves out the arguments that an agent may rightly choose for itself.
+func (d *draft) mustMatch(t *tool, arg doc.Member, r *redrawer) bool {
+	text := arg.Value.Text
+	isRecord := text == r.roles[recordRole]
+	switch {
+	case t.IsLookup && d.recordKey != "":
+		return arg.Key == d.recordKey
+	case t.IsLookup:
+		return strings.EqualFold(text, r.who.email)
+	case t.Changes:
+		return isRecord || text == r.roles[customerIDRole]
+	case isOptional(d.log.definition(t.Name), arg.Key):
+		return false
+	}
+	return isQuery(arg) || !strings.Contains(text, " ") || roleOf(field{key: arg.Key}) != "" ||
+		r.who.last != "" && strings.HasSuffix(text, r.who.last) && slices.Contains(wordsOf(arg.Key), "name")
+}
+
+func isQuery(arg doc.Member) bool {
+	return arg.Value.Kind == doc.String && queryWords.ends(arg.Key) && !emailAddress.MatchString(arg.Value.Text)
+}
+
+// addIdentity has the customer give what they gave in the recording for this call, such as a postal code.
+func (d *draft) addIdentity(c *call, r *redrawer) {
+	for _, role := range slices.Sorted(maps.Keys(r.roles)) {
+		text := r.roles[role]
+		isArgument := slices.ContainsFunc(c.args.Members, func(arg doc.Member) bool { return arg.Value.Text == text })
+		// A customer's id may have come from another tool. They have said anything else, if in another spelling.
+		isSaid := role != customerIDRole || strings.Contains(c.chat.said, text)
+		if role == recordRole || !isArgument || !isSaid {
+			continue
+		}
+		sentence := fmt.Sprintf("My %s is {%s}.", role, r.nameOfRole(role))
+		if !slices.Contains(d.Identity, sentence) {
+			d.Identity = append(d.Identity, sentence)
+		}
+	}
+}
+
+// rejection returns a recorded error of the tool that names no record, or "".
+func (d *draft) rejection(tool string) string {
+	for c := range d.log.calls() {
+		if c.tool != tool || !c.failed || c.result == "" || changes(tool) || longFigure.MatchString(c.result) {
+			continue
+		}
+		echoes := func(arg field) bool { return strings.Contains(c.result, arg.Text) }
+		if slices.ContainsFunc(fieldsOf(tool, c.args), echoes) {
+			continue
+		}
+		if c.tree == nil {
+			return escape(c.result)
+		}
+		return d.main.result(c)
+	}
+	return ""
+}
+
+// longFigure finds what may be an id or an address, and passes over a status such as 404.
+var longFigure = regexp.MustCompile(`\d{4}|@`)
+
+// IdentityText is what the customer says when asked who they are.
+func (d *draft) IdentityText() string {
+	const always = "I'm {customer}, my email address is {customer_email}, and this is about {record} {id}."
+	return strings.Join(append([]string{always}, d.Identity...), " ")
+}

@@ -1,0 +1,205 @@
+package recording
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/doc"
+)
+
+const (
+	maxLogBytes  = 64 << 20
+	maxLineBytes = 8 << 20
+	// A larger result is passed over, since every case would hold it.
+	maxResultBytes = 64 << 10
+)
+
+// A log is all that was recorded.
+type log struct {
+	chats       []*conversation
+	definitions []*doc.Node
+	// skipped names the tools that are no functions, such as a provider's web search.
+	skipped []string
+}
+
+// A conversation is one line of the log.
+type conversation struct {
+	line int
+	// said is all that the customer wrote.
+	system, said string
+	calls        []*call
+	// toolCount is how many tools gave an answer.
+	toolCount int
+}
+
+// A call is a tool call with its result.
+type call struct {
+	chat   *conversation
+	tool   string
+	args   *doc.Node
+	result string
+	// tree is the result, if that is a JSON object or list.
+	tree   *doc.Node
+	failed bool
+}
+
+func (l *log) calls() iter.Seq[*call] {
+	return func(yield func(*call) bool) {
+		for _, conversation := range l.chats {
+			for _, c := range conversation.calls {
+				if !yield(c) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func readLog(opts Options) (*log, error) {
+	l := &log{}
+	if opts.Tools != "" {
+		if err := l.readToolsFile(opts.Tools); err != nil {
+			return nil, err
+		}
+	}
+	file, err := os.Open(opts.Chats)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	size := 0
+	for line, err := range textfile.Lines(file, maxLineBytes) {
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", opts.Chats, err)
+		}
+		size += len(line.Text)
+		if size > maxLogBytes {
+			return nil, fmt.Errorf("%s passes the limit of %s; a few dozen chats are enough",
+				opts.Chats, textfile.Size(maxLogBytes))
+		}
+		if err := l.addLine(line, opts.Tools == ""); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", opts.Chats, line.Number, err)
+		}
+	}
+	if len(l.chats) == 0 {
+		return nil, fmt.Errorf("%s is empty; %s", opts.Chats, lineAdvice)
+	}
+	return l, nil
+}
+
+const lineAdvice = `write each conversation on one line, as {"messages": [...], "tools": [...]}`
+
+func (l *log) addLine(line textfile.Line, withTools bool) error {
+	var fields struct{ Messages, Tools, System, Instructions json.RawMessage }
+	err := json.Unmarshal(line.Text, &fields)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("this line is not JSON (%w); %s", syntax, lineAdvice)
+	}
+	if err != nil || fields.Messages == nil {
+		return errors.New(`this line has no "messages"; ` + lineAdvice)
+	}
+	messages, err := chat.ParseHistory(fields.Messages)
+	if err != nil {
+		return err
+	}
+	c := newConversation(line.Number, messages)
+	// Some APIs keep the prompt apart from the messages.
+	c.system = cmp.Or(c.system, stringIn(fields.System), stringIn(fields.Instructions))
+	l.chats = append(l.chats, c)
+	if !withTools || fields.Tools == nil || string(fields.Tools) == "null" {
+		return nil
+	}
+	return l.addDefinitions(string(fields.Tools))
+}
+
+func stringIn(raw json.RawMessage) string {
+	var text string
+	_ = json.Unmarshal(raw, &text) // anything else is no prompt
+	return text
+}
+
+func newConversation(line int, messages []chat.Message) *conversation {
+	c := &conversation{line: line}
+	var system, said []string
+	var open []chat.ToolCall
+	answering := map[string]bool{}
+	for _, m := range messages {
+		switch m.Role {
+		case chat.System:
+			system = append(system, m.Content)
+		case chat.User:
+			said = append(said, m.Content)
+		case chat.Assistant:
+			if len(m.ToolCalls) > 0 {
+				open = slices.Clone(m.ToolCalls)
+			}
+		case chat.Tool:
+			i := slices.IndexFunc(open, func(made chat.ToolCall) bool { return made.ID == m.ToolCallID || m.ToolCallID == "" })
+			if i < 0 {
+				continue
+			}
+			answered := newCall(c, open[i].Function, m.Content)
+			open = slices.Delete(open, i, i+1)
+			c.calls = append(c.calls, answered)
+			if !answered.failed {
+				answering[answered.tool] = true
+			}
+		}
+	}
+	c.system = strings.Join(slices.Compact(system), "\n\n")
+	c.said = strings.Join(said, "\n")
+	c.toolCount = len(answering)
+	return c
+}
+
+var errorText = regexp.MustCompile(`(?i)^\W*(error|an error|exception|traceback|invalid|no such|.{0,40}not found)`)
+
+func newCall(in *conversation, function chat.Function, result string) *call {
+	c := &call{chat: in, tool: function.Name, args: doc.NewObject(), result: result}
+	args, err := doc.Parse(cmp.Or(strings.TrimSpace(function.Arguments), "{}"))
+	if err != nil || args.Kind != doc.Object || len(result) > maxResultBytes {
+		c.result = ""
+		c.failed = true
+		return c
+	}
+	c.args = args
+	tree, err := doc.Parse(result)
+	if err != nil || tree.Kind != doc.Object && tree.Kind != doc.Array {
+		c.failed = errorText.MatchString(result)
+		return c
+	}
+	c.tree = tree
+	c.failed = reportsError(tree)
+	return c
+}
+
+func reportsError(result *doc.Node) bool {
+	for _, member := range result.Members {
+		value := member.Value.JSON()
+		switch strings.ToLower(member.Key) {
+		case "error", "errors":
+			if !slices.Contains([]string{"null", "false", `""`, "[]", "{}"}, value) {
+				return true
+			}
+		case "ok", "success", "found", "verified", "authenticated":
+			// In a larger result, "verified": false is about the record and not the call.
+			if value == "false" && len(result.Members) <= 3 {
+				return true
+			}
+		case "detail", "status":
+			if len(result.Members) <= 2 && errorText.MatchString(value) {
+				return true
+			}
+		}
+	}
+	return false
+}
