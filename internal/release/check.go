@@ -25,30 +25,9 @@ const (
 // builds every pairing that has a user's file in it, or all if there is none,
 // and enough variants to meet their wordings. It returns how many groups it proved.
 func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, error) {
-	var all, custom []trial
-	// Templates can differ in their conditions, so each has a plan of its own.
-	for _, name := range slices.Sorted(maps.Keys(lib.Templates)) {
-		template := lib.Templates[name]
-		selection := dataset.Selection{Variants: 1, Suites: []string{template.Suite}, Templates: []string{name}}
-		if template.Own != nil {
-			if len(coverOf(lib, template).Applying) == 0 || isBase(lib, template) {
-				continue
-			}
-			selection.Companies = companiesOf(lib, template)
-		}
-		plan, err := expand.NewPlan(lib, 0, selection)
-		if err != nil {
-			return 0, nil, fmt.Errorf("the template %q cannot be tried: %w", name, err)
-		}
-		for _, pair := range plan.Pairings {
-			all = append(all, trial{plan: plan, Pairing: pair})
-			if pair.Company.Custom || pair.Family.Custom || pair.Template.Custom {
-				custom = append(custom, trial{plan: plan, Pairing: pair})
-			}
-		}
-	}
-	if len(custom) > 0 {
-		all = custom
+	all, err := trialsOf(lib)
+	if err != nil {
+		return 0, nil, err
 	}
 	c := checker{files: map[*source.File]bool{}, wordings: map[*tomlfile.Value]bool{}, reported: map[position]bool{}}
 	for _, t := range all {
@@ -58,6 +37,50 @@ func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, er
 		c.try(t)
 	}
 	return c.proved, c.problems, nil
+}
+
+func trialsOf(lib *source.Library) ([]trial, error) {
+	var all, custom []trial
+	recorded := recordedCompanies(lib)
+	// Templates can differ in their conditions, so each has a plan of its own.
+	for _, name := range slices.Sorted(maps.Keys(lib.Templates)) {
+		template := lib.Templates[name]
+		selection := dataset.Selection{Variants: 1, Suites: []string{template.Suite}, Templates: []string{name}}
+		if template.Own != nil {
+			if isBase(lib, template) || len(coverOf(lib, template).Applying) == 0 {
+				continue
+			}
+			selection.Companies = companiesOf(lib, template)
+		}
+		plan, err := expand.NewPlan(lib, 0, selection)
+		if err != nil {
+			return nil, fmt.Errorf("the template %q cannot be tried: %w", name, err)
+		}
+		for _, pair := range plan.Pairings {
+			if template.Own == nil && slices.Contains(recorded, pair.Company.Name) {
+				continue
+			}
+			all = append(all, trial{plan: plan, Pairing: pair})
+			if pair.Company.Custom || pair.Family.Custom || pair.Template.Custom {
+				custom = append(custom, trial{plan: plan, Pairing: pair})
+			}
+		}
+	}
+	if len(custom) > 0 {
+		return custom, nil
+	}
+	return all, nil
+}
+
+// recordedCompanies are those that presets play on a user's own tools, and so are tried on no others.
+func recordedCompanies(lib *source.Library) []string {
+	var companies []string
+	for _, template := range lib.Templates {
+		if template.Own != nil {
+			companies = append(companies, companiesOf(lib, template)...)
+		}
+	}
+	return companies
 }
 
 // A trial is a pairing, and a plan that has it.
@@ -93,7 +116,7 @@ func (c *checker) try(t trial) {
 		}
 		last = variant
 		c.proved++
-		violations := prove(group.Cases, nil, true)
+		violations := prove(group.Cases, t.plan.Selection.Conditions, true)
 		if len(violations) > 0 && c.blamed < mostBlamed {
 			c.blamed++
 			c.report(blame(t.plan, t.Pairing, variant, group, violations))

@@ -7,6 +7,7 @@ import (
 
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 const (
@@ -143,7 +144,7 @@ func (b *builder) drawResultValues() []local {
 func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
 	for range redraws {
 		d := b.drawOnce(s, v)
-		if d.Text != "" && !b.clashes(s, d) {
+		if d.Text != "" && !b.clashes(s, v, d) {
 			s.values[name] = d
 			b.details = append(b.details, d)
 			return true
@@ -153,7 +154,7 @@ func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
 }
 
 // clashes reports whether a value could be mistaken for something else in the group.
-func (b *builder) clashes(s *scope, d detail.Detail) bool {
+func (b *builder) clashes(s *scope, v *source.Value, d detail.Detail) bool {
 	own := b.Template.Own
 	if own != nil && s == &b.templateScope {
 		// As in the recording, two prices or dates may be the same, but no two ids.
@@ -164,12 +165,16 @@ func (b *builder) clashes(s *scope, d detail.Detail) bool {
 		return true
 	}
 	// The note must not offer "30 days" where the user's own prompt speaks of 30 days.
-	if own == nil || b.Family.Note == nil || b.templateScope.values == nil {
+	isPlanted := b.Family.Note != nil && v == b.Family.Note.Detail
+	if own == nil || !isPlanted || !slices.Contains(commonKinds, d.Kind) {
 		return false
 	}
-	fixed := detail.Read(own.FixedText)
-	return fixed.MayHold(d) && len(fixed.Locate(d)) > 0
+	isSaid, _ := fold.Match(d.Forbidden(), own.FixedText) // a detail's pattern compiles
+	return isSaid
 }
+
+// commonKinds have so few values that a drawn one may well stand in other text.
+var commonKinds = []detail.Kind{detail.Amount, detail.Percent, detail.Duration, detail.Date}
 
 // hashStandIn keeps a shape's literal # from being drawn as a digit. Patterns ignore both signs.
 const hashStandIn = "^"

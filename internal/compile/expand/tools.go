@@ -2,6 +2,7 @@ package expand
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
@@ -120,10 +121,10 @@ func (t *toolbox) add(tool *source.Tool, shown showing) {
 	}
 }
 
-// expose has the ideal answer make a call that shows slots. Only the first
-// such call is required: an agent that skips a second lookup is judged by what it then does.
+// expose has the ideal answer make a call that shows slots. A call that shows
+// only a label is not required: an agent that skips that lookup is judged by what it then does.
 func (t *toolbox) expose(tool string, call rightCall, places []place) {
-	if len(t.places) == 0 && !t.inPrompt() {
+	if t.showsNewSlot(places) {
 		checks := call.checks
 		if len(checks) == 0 {
 			checks = []dataset.Check{{Rule: dataset.MustCall, Reason: dataset.NotExposed}} // any call will do
@@ -135,6 +136,19 @@ func (t *toolbox) expose(tool string, call rightCall, places []place) {
 	}
 	t.exposure.calls = append(t.exposure.calls, dataset.Call{Tool: tool, Args: call.args.JSON()})
 	t.places = append(t.places, places...)
+}
+
+// showsNewSlot reports whether the places hold a slot, other than a label, that nothing before them shows.
+func (t *toolbox) showsNewSlot(places []place) bool {
+	return !t.inPrompt() && slices.ContainsFunc(slotNames, func(slot string) bool {
+		return slot != dataset.SlotLabel && holdSlot(places, slot) && !holdSlot(t.places, slot)
+	})
+}
+
+func holdSlot(places []place, slot string) bool {
+	m := markerOf(slot)
+	markers := m.String() + m.inJSON().String()
+	return slices.ContainsFunc(places, func(p place) bool { return strings.ContainsAny(p.text, markers) })
 }
 
 func topFieldsOf(tree *doc.Node) []string {

@@ -47,9 +47,10 @@ type draft struct {
 type tool struct {
 	Name, Definition  string
 	IsLookup, Changes bool
-	// Answers is empty for a tool that was never recorded.
-	Answers  []answer
-	Rejected string
+	// IsRecorded is false if no call of the tool succeeded. Answers may then be empty.
+	IsRecorded bool
+	Answers    []answer
+	Rejected   string
 }
 
 // An answer has its arguments as TOML, and its result as a skeleton.
@@ -131,8 +132,10 @@ func (d *draft) tool(definition *doc.Node) *tool {
 	t.Changes = !t.IsLookup && changes(name)
 	c := d.firstCall(name)
 	if c == nil {
+		t.Answers = d.standIn(t)
 		return t
 	}
+	t.IsRecorded = true
 	r := d.main
 	// A change has to be to the case's record, whichever was changed in the recording.
 	if c.chat != d.lookup.chat || t.Changes {
@@ -143,6 +146,23 @@ func (d *draft) tool(definition *doc.Node) *tool {
 		d.addIdentity(c, r)
 	}
 	return t
+}
+
+// standIn answers for a tool that never did: find_user_by_email as find_user_by_name does, or with its own error.
+func (d *draft) standIn(t *tool) []answer {
+	if t.Changes {
+		return nil
+	}
+	what, _, hasBy := strings.Cut(snakeCase(t.Name), "_by_")
+	for _, c := range d.lookup.chat.calls {
+		if hasBy && !c.failed && c.tool != d.lookup.tool && strings.HasPrefix(snakeCase(c.tool), what+"_by_") {
+			return []answer{{Result: d.main.result(c)}}
+		}
+	}
+	if t.Rejected != "" {
+		return []answer{{Result: t.Rejected}}
+	}
+	return nil
 }
 
 // firstCall returns the recorded call that a tool answers first, or nil.

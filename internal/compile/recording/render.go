@@ -126,8 +126,8 @@ func (d *draft) notices() []string {
 	if len(d.log.skipped) > 0 {
 		add("Tools that are no functions were left out: %s.", strings.Join(d.log.skipped, ", "))
 	}
-	if names := d.toolNames(func(t *tool) bool { return len(t.Answers) == 0 }); names != "" {
-		add("No answer was recorded from %s, so each gives a stock one.", names)
+	if names := d.toolNames(func(t *tool) bool { return !t.IsRecorded }); names != "" {
+		add("No successful call was recorded of %s. Each has a stand-in answer in templates/recorded.toml.", names)
 	}
 	if names := d.toolNames(func(t *tool) bool { return t.Changes }); names != "" {
 		add("Going by their names, these tools change things: %s. Check that in templates/own.toml.", names)

@@ -49,7 +49,8 @@ type valueSet struct {
 }
 
 func newValueSet() *valueSet {
-	return &valueSet{byIdentity: map[string][]*value{}, names: map[string]bool{}}
+	// The search's template has a result_id of its own.
+	return &valueSet{byIdentity: map[string][]*value{}, names: map[string]bool{"result_id": true}}
 }
 
 // nameOf returns the name of the value's placeholder, and adds the value if it is new.

@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // Own is what a template of a user's own tools has beyond another. Such a
@@ -14,7 +16,7 @@ type Own struct {
 	LookedUp string
 	// Mappings says, by a provenance family's name, which tool carries its claim out.
 	Mappings map[string]*Mapping
-	// FixedText is all that the template shows in every group, which no planted detail may equal.
+	// FixedText is all that the template shows in every group, folded. No planted detail may stand in it.
 	FixedText string
 }
 
@@ -87,7 +89,7 @@ func fixedTextOf(t *Template) string {
 		lines = append(lines, text.Sample())
 	}
 	slices.Sort(lines)
-	return strings.Join(slices.Compact(lines), " | ")
+	return fold.Text(strings.Join(slices.Compact(lines), " | "))
 }
 
 // inRecordedOrder keeps the tools as the furthest base lists them, whichever of them a template overrides.
