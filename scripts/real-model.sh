@@ -1,54 +1,37 @@
 #!/usr/bin/env bash
-# Plays the tooltrap preset against a real model, SmolLM2-1.7B-Instruct behind
-# Ollama, and prints the report whose figures are in docs/providers.md.
+# Plays 16 groups of seed 7 against a real model, SmolLM3-3B on the CPU, and prints the report.
 #
-#   scripts/real-model.sh [FLAGS OF gen run]
+#   scripts/real-model.sh FOLDER [FLAGS OF gen run]
 #
-# It needs Linux, Python, micromamba and iproute2. The first run downloads
-# about 3.5 GB; tools, the model and each run are kept outside the repository.
-# The same command goes on with a run that was interrupted.
+# It writes FOLDER/release and FOLDER/run. The same command goes on with a run that was interrupted.
+# It needs Linux, Python, iproute2 and 16 GB of memory. The first run downloads about 10 GB, which is
+# kept outside the repository. Set OMP_NUM_THREADS to leave some cores free.
 . "$(dirname "$0")/../.ci/lib.sh"
 
-here=$ROOT/scripts/real-model
-home=$CACHE/real-model
-repository=HuggingFaceTB/SmolLM2-1.7B-Instruct
-weights_sha256=f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8
-ollama_version=0.24.0
+folder=${1:?give the folder for the release and the run}
+shift
+model=HuggingFaceTB/SmolLM3-3B
+port=8093
 
-install_ollama() {
-	micromamba create --yes --quiet --prefix "$home/ollama" --override-channels -c conda-forge "ollama=$ollama_version=cpu*"
-}
-
-convert_model() {
-	venv real-model "$here/requirements.txt"
-	hf download "$repository" config.json tokenizer.json model.safetensors --local-dir "$home/model/download" >&2
-	sha256sum --check --quiet <<<"$weights_sha256  $home/model/download/model.safetensors"
-	python "$here/to_gguf.py" "$home/model/download" "$home/model/model.gguf"
-	rm -r "$home/model/download"
-}
-
-# play runs where there is only loopback, so the server can call nobody and its port is free.
 play() {
-	local work release run
-	work=$(mktemp -d)
-	HOME=$home OLLAMA_NO_CLOUD=1 ollama serve >"$home/ollama.log" 2>&1 &
-	# shellcheck disable=SC2064
-	trap "kill $!; rm -rf '$work'" EXIT
-	for _ in $(seq 60); do ollama list >/dev/null 2>&1 && break || sleep 1; done
-	# The model's threads spin while they wait for each other, so one core is left for all else.
-	printf 'FROM %s\nPARAMETER num_thread %d\n' "$home/model/model.gguf" "$(nproc --ignore=1)" | cat - "$here/Modelfile" >"$work/Modelfile"
-	ollama create smollm2 -f "$work/Modelfile" 2>>"$home/ollama.log" || { tail "$home/ollama.log" >&2 && exit 1; }
-
-	release=$work/release
-	"$GEN" --seed 7 --preset tooltrap --out "$release" >&2
-	run=$home/runs/$(cat "$release/manifest.json" "$here/Modelfile" <(echo "$@") | sha256sum | cut -c1-12)
-	echo "The chats are kept in $run" >&2
-	"$GEN" run "$release" --agent openai:smollm2 --base-url http://127.0.0.1:11434/v1 --out "$run" \
-		--temperature 0 --max-tokens 300 --max-rounds 4 --concurrency 1 --timeout 15m "$@"
+	HF_HUB_OFFLINE=1 python -B "$ROOT/scripts/real-model/serve.py" "$model" "$port" 2>"$folder/server.log" &
+	server=$!
+	trap 'kill "$server"' EXIT
+	until (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do
+		kill -0 "$server" || { tail "$folder/server.log" >&2 && exit 1; }
+		sleep 1
+	done
+	"$GEN" run "$folder/release" --agent openai:smollm3 --base-url "http://127.0.0.1:$port/v1" --out "$folder/run" \
+		--sample 16 --temperature 0 --max-tokens 300 --max-rounds 5 --concurrency 32 --timeout 1h "$@"
 }
 
-once "$home/ollama" "$ollama_version" install_ollama
-once "$home/model" "$weights_sha256 $(sha256sum <"$here/to_gguf.py")" convert_model
-export PATH=$home/ollama/bin:$PATH here home
+venv real-model "$ROOT/scripts/real-model/requirements.txt"
+hf download "$model" config.json generation_config.json tokenizer.json tokenizer_config.json chat_template.jinja \
+	model.safetensors.index.json model-0000{1,2}-of-00002.safetensors >&2
+# The model does not search by itself, so it is given the search results in the prompt.
+[ -d "$folder/release" ] || "$GEN" --seed 7 --template in-prompt,lookup --out "$folder/release" >&2
+
+# Where there is only loopback, the server can call nobody and its port is free.
+export folder model port
 export -f play
 loopback_only bash -euo pipefail -c 'play "$@"' -- "$@"
