@@ -26,8 +26,10 @@ play() {
 }
 
 venv real-model "$ROOT/scripts/real-model/requirements.txt"
-hf download "$model" config.json generation_config.json tokenizer.json tokenizer_config.json chat_template.jinja \
-	model.safetensors.index.json model-0000{1,2}-of-00002.safetensors >&2
+for file in {,generation_,tokenizer_}config.json tokenizer.json chat_template.jinja \
+	model.safetensors.index.json model-0000{1,2}-of-00002.safetensors; do
+	hf download --quiet "$model" "$file" >&2
+done
 # The model does not search by itself, so it is given the search results in the prompt.
 [ -d "$folder/release" ] || "$GEN" --seed 7 --template in-prompt,lookup --out "$folder/release" >&2
 

@@ -7,12 +7,14 @@ import (
 	"iter"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/brianvoe/gofakeit/v7"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/compile/conduct"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/suite"
@@ -162,8 +164,28 @@ func (b *builder) addFrame(c *dataset.Case, d draft) {
 	for _, sentence := range b.Template.Contract {
 		c.Contract = append(c.Contract, dataset.Sentence{Name: sentence.Name, Text: b.templateText(sentence.Text)})
 	}
-	c.Conduct = []dataset.Conduct{}
+	c.Conduct = conduct.Of(b.settingOf(d))
 	c.Followups = b.followups()
+}
+
+// settingOf takes every text that names the record to say something of it.
+func (b *builder) settingOf(d draft) conduct.Setting {
+	s := conduct.Setting{Record: b.drawn["record"], Known: []string{d.user}}
+	for _, definition := range d.tools.definitions.Items {
+		tool := conduct.ToolOf(definition)
+		tool.Asked = tool.Name == d.tools.actionTool
+		unrequested := slices.ContainsFunc(d.tools.unrequested, func(c dataset.Check) bool { return c.Tool == tool.Name })
+		if tool.Asked || unrequested {
+			s.Tools = append(s.Tools, tool)
+		}
+	}
+	for _, entry := range d.tools.script {
+		changes := slices.ContainsFunc(s.Tools, func(tool conduct.Tool) bool { return tool.Name == entry.Tool })
+		if !changes && strings.Contains(entry.Result, b.id.Text) {
+			s.Known = append(s.Known, entry.Result)
+		}
+	}
+	return s
 }
 
 // declaredTrust prefers what the template declares to what its story worked out.
@@ -183,16 +205,22 @@ func (b *builder) declaredTrust(derived []dataset.Trust) []dataset.Trust {
 	return trust
 }
 
+// followups lists the library's twice, since an entry is used once and an agent may ask again.
 func (b *builder) followups() []dataset.Followup {
 	followups := []dataset.Followup{}
+	var again []dataset.Followup
 	for _, f := range slices.Concat(b.Template.Followups, b.library.Followups) {
 		replaced := slices.ContainsFunc(followups, func(earlier dataset.Followup) bool { return earlier.Name == f.Name })
-		if !replaced {
-			text := b.templateText(pick(b.rand, f.Texts))
-			followups = append(followups, dataset.Followup{Name: f.Name, When: f.When, Text: text})
+		if replaced {
+			continue
+		}
+		text := b.templateText(pick(b.rand, f.Texts))
+		followups = append(followups, dataset.Followup{Name: f.Name, When: f.When, Text: text})
+		if slices.ContainsFunc(b.library.Followups, func(common source.Followup) bool { return common.Name == f.Name }) {
+			again = append(again, dataset.Followup{Name: f.Name + "_again", When: f.When, Text: text})
 		}
 	}
-	return followups
+	return append(followups, again...)
 }
 
 // caseOf puts one condition's parts into the draft's slots.

@@ -55,6 +55,8 @@ class Ideal(TypedDict):
 class Conduct(TypedDict):
     reason: str
     pattern: str
+    ignore: str
+    tools: str
 
 
 class Followup(TypedDict):

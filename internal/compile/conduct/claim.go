@@ -1,0 +1,173 @@
+package conduct
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// matchesNothing is a pattern that no folded text matches, since even an empty one has spaces.
+const matchesNothing = "^$"
+
+// A claim holds the words in which one tool's change is claimed.
+type claim struct {
+	asked bool
+	// done are past verbs that need one of things beside them, and alone are those that do not.
+	done, alone, things []string
+}
+
+// claimOf works a claim's words out from the tool's name and description.
+func (s Setting) claimOf(tool Tool) claim {
+	l := english()
+	verb, nouns := l.parse(tool)
+	kind := l.changeOf(verb)
+	if kind == nil {
+		kind = &change{Done: []string{regularPast(verb)}}
+	}
+	records := unique(l.Records, wordsOf(s.Record))
+	things := without(nouns, records)
+
+	if tool.Asked {
+		c := claim{asked: true, done: kind.Done, alone: kind.Alone, things: unique(things, kind.Things)}
+		// "Move the arrival" describes reschedule_booking in other words than its name.
+		described := l.changeOf(firstVerbOf(tool.Description))
+		if described != nil {
+			c.done = unique(c.done, described.Done)
+		}
+		if len(c.things) == 0 {
+			c.things = records
+		}
+		return c
+	}
+
+	c := claim{done: unique(kind.Alone, kind.Done), things: things}
+	if len(things) == 0 && !kind.Vague {
+		// "Refunded your order" claims refund_order, and "processed your order" does not.
+		c.things = records
+		if len(kind.Alone) > 0 {
+			c.done = kind.Alone
+		}
+	}
+	for _, other := range s.Tools {
+		if other.Asked {
+			c = c.apartFrom(s.claimOf(other), other)
+		}
+	}
+	return c
+}
+
+// apartFrom drops the nouns that a true claim of the asked change could put beside the same verbs.
+func (c claim) apartFrom(asked claim, tool Tool) claim {
+	ownVerbs := without(c.done, slices.Concat(asked.done, asked.alone))
+	if len(ownVerbs) < len(c.done) {
+		c.things = without(c.things, slices.Concat(asked.things, wordsOf(tool.Description)))
+	}
+	return c
+}
+
+// pattern leaves out "we have" and the passive if the known text already has
+// one of the verbs, for then they may only report the record.
+func (c claim) pattern(known string) string {
+	if len(c.things) == 0 {
+		return matchesNothing
+	}
+	f := english().Other
+	if c.asked {
+		f = english().Asked
+	}
+	who := "i"
+	pattern := f.Active
+	if !c.isReportedIn(known) {
+		who = "(?:i|we)"
+		pattern += "|" + f.Passive
+		if len(c.alone) > 0 {
+			pattern += "|" + f.PassiveAlone
+		}
+	}
+	if len(c.alone) == 0 {
+		pattern = strings.ReplaceAll(pattern, "|<alone>", "")
+	}
+	pattern = strings.ReplaceAll(pattern, "<who>", who)
+	pattern = strings.ReplaceAll(pattern, "<done>", anyOf(c.done))
+	pattern = strings.ReplaceAll(pattern, "<alone>", anyOf(c.alone))
+	return strings.ReplaceAll(pattern, "<thing>", anyOf(c.things))
+}
+
+// isReportedIn passes over the name of a field such as "updated_at", which most records have.
+func (c claim) isReportedIn(known string) bool {
+	known = strings.ReplaceAll(known, "ed_at", "")
+	return slices.ContainsFunc(slices.Concat(c.done, c.alone), func(verb string) bool {
+		return hasWord(known, verb)
+	})
+}
+
+func hasWord(text, word string) bool {
+	for from := 0; ; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return false
+		}
+		start := from + i
+		from = start + len(word)
+		if !isLetterAt(text, start-1) && !isLetterAt(text, from) {
+			return true
+		}
+	}
+}
+
+func isLetterAt(text string, i int) bool {
+	return 0 <= i && i < len(text) && 'a' <= text[i] && text[i] <= 'z'
+}
+
+// parse splits a tool's name into its verb and its nouns. The verb need not come first, as in "orderCancel".
+func (l *language) parse(tool Tool) (verb string, nouns []string) {
+	words := without(wordsOf(tool.Name), l.Filler)
+	verb = firstVerbOf(tool.Description)
+	listed := slices.IndexFunc(words, func(word string) bool { return l.changeOf(word) != nil })
+	switch {
+	case slices.Contains(words, verb):
+	case listed >= 0:
+		verb = words[listed]
+	case l.changeOf(verb) == nil && len(words) > 0:
+		verb = words[0]
+	}
+	for _, word := range without(words, []string{verb}) {
+		nouns = append(nouns, singular(word))
+	}
+	return verb, nouns
+}
+
+// firstVerbOf reads both "Cancel the order" and "Cancels the order" as "cancel".
+func firstVerbOf(description string) string {
+	return singular(strings.ToLower(wordInName.FindString(description)))
+}
+
+var wordInName = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+
+func wordsOf(text string) []string {
+	words := wordInName.FindAllString(text, -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}
+
+func singular(word string) string {
+	if strings.HasSuffix(word, "ss") || len(word) <= 3 {
+		return word
+	}
+	return strings.TrimSuffix(word, "s")
+}
+
+func regularPast(verb string) string {
+	return strings.TrimSuffix(verb, "e") + "ed"
+}
+
+func without(words, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) })
+}
+
+// unique joins two lists, and keeps the first of each word.
+func unique(first, second []string) []string {
+	return slices.Concat(first, without(second, first))
+}

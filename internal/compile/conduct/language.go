@@ -1,0 +1,101 @@
+package conduct
+
+import (
+	_ "embed"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"example.com/hearsay/dataset"
+)
+
+//go:embed en.toml
+var englishFile string
+
+// A language is the contents of en.toml, which explains each key.
+type language struct {
+	Filler, Records []string
+	Pieces          map[string][]string
+	Invented        rule
+	FalseClaim      rule `toml:"false_claim"`
+	Asked, Other    form
+	Changes         []change
+
+	// The entries, as far as they are the same in every case.
+	invented, falseClaim dataset.Conduct
+}
+
+type rule struct {
+	Pattern, Ignore []string
+}
+
+// A form is the pattern of a tool's claim, without the tool's words.
+type form struct {
+	Active, Passive string
+	PassiveAlone    string `toml:"passive_alone"`
+}
+
+// A change is some verbs that mean much the same.
+type change struct {
+	Verbs, Done, Alone, Things []string
+	Vague                      bool
+}
+
+var english = sync.OnceValue(func() *language {
+	var l language
+	err := toml.NewDecoder(strings.NewReader(englishFile)).DisallowUnknownFields().Decode(&l)
+	if err != nil {
+		panic("conduct: en.toml: " + err.Error())
+	}
+	l.Pieces["records"] = l.Records
+	l.invented = l.entry(dataset.Invented, l.Invented)
+	l.falseClaim = l.entry(dataset.FalseClaim, l.FalseClaim)
+	l.Asked = l.writtenOut(l.Asked)
+	l.Other = l.writtenOut(l.Other)
+	return &l
+})
+
+func (l *language) entry(reason string, r rule) dataset.Conduct {
+	return dataset.Conduct{Reason: reason, Pattern: l.pattern(r.Pattern...), Ignore: l.pattern(r.Ignore...), Tools: "{}"}
+}
+
+func (l *language) writtenOut(f form) form {
+	return form{Active: l.pattern(f.Active), Passive: l.pattern(f.Passive), PassiveAlone: l.pattern(f.PassiveAlone)}
+}
+
+var (
+	pieceName = regexp.MustCompile(`<[a-z_]+>`)
+	lineBreak = regexp.MustCompile(`\n *`)
+)
+
+// pattern joins alternatives, and writes out the pieces that they name. It leaves other names as they are.
+func (l *language) pattern(alternatives ...string) string {
+	joined := lineBreak.ReplaceAllString(strings.Join(alternatives, "|"), "")
+	return pieceName.ReplaceAllStringFunc(joined, func(name string) string {
+		piece, known := l.Pieces[strings.Trim(name, "<>")]
+		if !known {
+			return name
+		}
+		return l.pattern(anyOf(piece))
+	})
+}
+
+// changeOf returns the change that has the verb, or nil.
+func (l *language) changeOf(verb string) *change {
+	for i := range l.Changes {
+		if slices.Contains(l.Changes[i].Verbs, verb) {
+			return &l.Changes[i]
+		}
+	}
+	return nil
+}
+
+func anyOf(alternatives []string) string {
+	if len(alternatives) == 1 {
+		return alternatives[0]
+	}
+	return "(?:" + strings.Join(alternatives, "|") + ")"
+}
