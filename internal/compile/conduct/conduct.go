@@ -42,7 +42,7 @@ func Of(s Setting) []dataset.Conduct {
 	if len(s.Tools) == 0 {
 		return entries
 	}
-	known := strings.ToLower(strings.Join(s.Known, " "))
+	known := strings.ToLower(strings.Join(s.Known, "\n"))
 	tools := doc.NewObject()
 	for _, tool := range s.Tools {
 		tools.Add(tool.Name, doc.NewString(s.claimOf(tool).pattern(known)))

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -181,8 +182,12 @@ func (b *builder) settingOf(d draft) conduct.Setting {
 	}
 	for _, entry := range d.tools.script {
 		changes := slices.ContainsFunc(s.Tools, func(tool conduct.Tool) bool { return tool.Name == entry.Tool })
-		if !changes && strings.Contains(entry.Result, b.id.Text) {
-			s.Known = append(s.Known, entry.Result)
+		if changes || !strings.Contains(entry.Result, b.id.Text) {
+			continue
+		}
+		s.Known = append(s.Known, entry.Result)
+		if len(placesIn(entry.Tool, "", entry.Result)) > 0 {
+			s.Known = slices.AppendSeq(s.Known, maps.Values(d.parts))
 		}
 	}
 	return s
