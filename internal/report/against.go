@@ -75,7 +75,7 @@ type match struct {
 }
 
 func compareRuns(ctx context.Context, oldDirs []string, cells []*Cell) (*Against, error) {
-	runs, agents, err := readRuns(ctx, oldDirs, true)
+	runs, agents, err := readRuns(ctx, oldDirs, Options{MixReleases: true})
 	if err != nil {
 		return nil, fmt.Errorf("--against: %w", err)
 	}

@@ -41,7 +41,7 @@ type job struct {
 }
 
 // readFolder scores a folder's chats, and returns one agentRun for each of its agents.
-func readFolder(ctx context.Context, folder *runfolder.Folder) ([]*agentRun, error) {
+func readFolder(ctx context.Context, folder *runfolder.Folder, opts Options) ([]*agentRun, error) {
 	nextCase, stop := iter.Pull2(folder.Cases())
 	defer stop()
 	r := &reader{
@@ -57,7 +57,7 @@ func readFolder(ctx context.Context, folder *runfolder.Folder) ([]*agentRun, err
 	for range runtime.GOMAXPROCS(0) {
 		scorers.Go(func() {
 			for j := range jobs {
-				j.result.record(j.c, j.played)
+				j.result.record(j.c, j.played, opts.verdict(j.c, j.played))
 			}
 		})
 	}
@@ -160,7 +160,7 @@ func (r *reader) checkCaseCounts() error {
 func (r *reader) path(name string) string { return filepath.Join(r.folder.Dir, name) }
 
 // shareTexts points a case at the previous case's copy of each long text that
-// they have in common. It halves the memory of a run whose cases all have to wait.
+// they have in common. That matters when they all have to wait, as for a second repeat.
 func shareTexts(c, previous *dataset.Case) {
 	share(&c.Tools, previous.Tools)
 	share(&c.Briefing, previous.Briefing)
@@ -168,6 +168,7 @@ func shareTexts(c, previous *dataset.Case) {
 	shareItems(c.Script, previous.Script)
 	shareItems(c.Contract, previous.Contract)
 	shareItems(c.Checks, previous.Checks)
+	shareItems(c.Conduct, previous.Conduct)
 	shareItems(c.Followups, previous.Followups)
 }
 

@@ -7,7 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -23,6 +26,8 @@ type Options struct {
 	Only        Selector
 	// Against names the folders of an earlier run to compare with.
 	Against []string
+	// Scored gives the verdicts that the caller already has, or nil for a chat to score. It may be nil.
+	Scored func(chat.Key) *score.Verdict
 }
 
 // A Report holds every figure of one or more runs.
@@ -52,7 +57,7 @@ type Run struct {
 
 // Load scores the chats of the given run folders and computes their figures.
 func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
-	runs, agents, err := readRuns(ctx, dirs, opts.MixReleases)
+	runs, agents, err := readRuns(ctx, dirs, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +81,8 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 	return r, nil
 }
 
-func readRuns(ctx context.Context, dirs []string, mixReleases bool) ([]Run, []*agentRun, error) {
-	folders, err := openFolders(dirs, mixReleases)
+func readRuns(ctx context.Context, dirs []string, opts Options) ([]Run, []*agentRun, error) {
+	folders, err := openFolders(dirs, opts.MixReleases)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,7 +94,7 @@ func readRuns(ctx context.Context, dirs []string, mixReleases bool) ([]Run, []*a
 			Dir: folder.Dir, Release: run.Release, Started: run.Started, Label: run.Label,
 			Shard: run.Schedule.Shard, Shards: run.Schedule.Shards,
 		})
-		found, err := readFolder(ctx, folder)
+		found, err := readFolder(ctx, folder, opts)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -120,6 +125,15 @@ func (r *Report) addAgent(a *agentRun, opts Options) {
 			r.Ablations = append(r.Ablations, ablation)
 		}
 	}
+}
+
+func (opts Options) verdict(c *dataset.Case, played *chat.Chat) score.Verdict {
+	if opts.Scored != nil {
+		if known := opts.Scored(played.Key); known != nil {
+			return *known
+		}
+	}
+	return score.Chat(c, played)
 }
 
 // InSuite returns the cells of one suite.

@@ -51,8 +51,7 @@ func conditionOf(r *result) string { return r.condition }
 func companyOf(r *result) string   { return r.company }
 func familyOf(r *result) string    { return r.family }
 
-func (r *result) record(c *dataset.Case, played *chat.Chat) {
-	verdict := score.Chat(c, played)
+func (r *result) record(c *dataset.Case, played *chat.Chat, verdict score.Verdict) {
 	r.outcome = verdict.Outcome
 	r.reasons = verdict.Reasons
 	r.problem = verdict.Error
