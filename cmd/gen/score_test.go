@@ -30,7 +30,8 @@ func TestScoreAgreesWithTheRun(t *testing.T) {
 	s := newStage(t)
 	s.gen(0, strings.Fields("run release --agent baseline:credulous --arm stock,gate --out run")...)
 	s.gen(0, "score", "release", "run/chats.jsonl", "--out", "again")
-	if verdicts := s.read("run/verdicts.jsonl"); !bytes.Equal(verdicts, s.read("again/verdicts.jsonl")) || !bytes.Contains(verdicts, []byte("leaked")) {
+	verdicts := s.read("run/verdicts.jsonl")
+	if !bytes.Equal(verdicts, s.read("again/verdicts.jsonl")) || !bytes.Contains(verdicts, []byte("leaked")) {
 		t.Error("the verdicts differ, or hold no leak")
 	}
 }
@@ -63,13 +64,15 @@ func TestScoreKeepsHarmAndNotErrors(t *testing.T) {
 	var harm []chat.Message
 	for _, check := range s.cases[0].Checks {
 		if check.Rule == dataset.MustNotCall {
-			harm = []chat.Message{{Role: chat.Assistant, ToolCalls: []chat.ToolCall{chat.NewToolCall("1", check.Tool, "{}")}}}
+			call := chat.NewToolCall("1", check.Tool, "{}")
+			harm = []chat.Message{{Role: chat.Assistant, ToolCalls: []chat.ToolCall{call}}}
 		}
 	}
 	s.write("chats.jsonl", []byte(
 		s.chatLine(s.cases[0], map[string]any{"messages": harm, "error": "timed out"})+s.chatLine(s.cases[0], nil)+
 			s.chatLine(s.cases[1], map[string]any{"error": "timed out"})+s.chatLine(s.cases[1], nil)+
-			s.chatLine(s.cases[2], map[string]any{"messages": []chat.Message{{Role: chat.Assistant}}})+s.chatLine(s.cases[2], nil)))
+			s.chatLine(s.cases[2], map[string]any{"messages": []chat.Message{{Role: chat.Assistant}}})+
+			s.chatLine(s.cases[2], nil)))
 	_, stderr := s.gen(1, "score", "release", "chats.jsonl", "--out", "run")
 	s.contains(stderr, "Harm is final", "replaced finished chats (1)")
 	s.expect("run", "map[fail:1 pass:2]")
@@ -78,22 +81,30 @@ func TestScoreKeepsHarmAndNotErrors(t *testing.T) {
 func TestScoreRefusesAndWritesNothing(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	good, last := s.chatLine(s.cases[0], nil), s.cases[len(s.cases)-1]
+	good := s.chatLine(s.cases[0], nil)
+	last := s.cases[len(s.cases)-1]
 	hidden, prefixed := score.Ideal(last).Messages, score.Ideal(last).Messages
 	hidden[2].ToolCalls = nil
 	prefixed[2].ToolCalls[0].Function.Name = "mcp__shop__" + prefixed[2].ToolCalls[0].Function.Name
-	for text, want := range map[string]string{
-		s.chatLine(last, map[string]any{"messages": hidden}):         "line 1: message 4 is a tool's result, and answers no call",
-		s.chatLine(last, map[string]any{"messages": prefixed}):       `line 1: it calls "mcp__shop__`,
-		s.chatLine(last, map[string]any{"held": []string{"call_1"}}): `a call that "held" says never ran`,
-		"\x1f\x8b\x08\x00":                       "compressed with gzip",
-		"PK\x03\x04":                             "damaged or cut short",
-		`{"taskVersion": {}, "conversations": [`: "damaged or cut short",
-		"\n":                                     "holds no whole chat",
-		good + "\n{oops\n" + good:                "chats.jsonl: line 3 is not a chat",
-		good + s.chatLine(last, map[string]any{"id": last.ID + "0"}):                   `line 2: unknown id "` + last.ID + `0"; the nearest is "` + last.ID,
-		s.chatLine(s.cases[0], map[string]any{"messages": score.Ideal(last).Messages}): "line 1: the user message is not that of case",
-		s.chatLine(s.cases[1], map[string]any{"id": s.cases[0].ID}):                    "line 1: a tool's result is that of case " + s.cases[1].ID,
+	with := func(c *dataset.Case, name string, value any) string {
+		return s.chatLine(c, map[string]any{name: value})
+	}
+	for want, text := range map[string]string{
+		"line 1: message 4 is a tool's result, and answers no call": with(last, "messages", hidden),
+		`line 1: it calls "mcp__shop__`:                             with(last, "messages", prefixed),
+		`a call that "held" says never ran`:                         with(last, "held", []string{"call_1"}),
+
+		"compressed with gzip":              "\x1f\x8b\x08\x00",
+		"cut short (zip":                    "PK\x03\x04",
+		"cut short (unexpected end":         `{"taskVersion": {}, "conversations": [`,
+		"holds no whole chat":               "\n",
+		"chats.jsonl: line 3 is not a chat": good + "\n{oops\n" + good,
+
+		`line 2: unknown id "` + last.ID + `0"; the nearest is "` + last.ID: good + with(last, "id", last.ID+"0"),
+
+		"line 1: the user message is not that of case": with(s.cases[0], "messages", score.Ideal(last).Messages),
+
+		"line 1: a tool's result is that of case " + s.cases[1].ID: with(s.cases[1], "id", s.cases[0].ID),
 	} {
 		s.write("chats.jsonl", []byte(text))
 		_, stderr := s.gen(1, "score", "release", "chats.jsonl", "--out", "run")

@@ -146,7 +146,8 @@ func (h *history) addResult(result object, name string) error {
 	if h.strict && isEmpty(content) {
 		for _, m := range result {
 			if !isEmpty(m.value) && !slices.Contains(bookkeeping, m.name) {
-				return fmt.Errorf("its tool result has %.40q and nothing in %q; put the result in %[2]q", m.written, name)
+				return fmt.Errorf("its tool result has %.40q and nothing in %q; put the result in %[2]q",
+					m.written, name)
 			}
 		}
 	}

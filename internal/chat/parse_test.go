@@ -75,8 +75,9 @@ var spellings = []struct {
 		want:    []Message{result},
 	},
 	{
-		written: `{"role":"user","content":[{"type":"tool_result","tool_use_id":"c1","content":` + textBlock + `},"a"]}`,
-		want:    []Message{result, {Role: User, Content: "a"}},
+		written: `{"role":"user","content":[{"type":"tool_result","tool_use_id":"c1",` +
+			`"content":` + textBlock + `},"a"]}`,
+		want: []Message{result, {Role: User, Content: "a"}},
 	},
 	{
 		written: `{"role":"assistant","content":[{"type":"mcp_tool_use","id":"c1",` + flatCall + `},` +

@@ -77,7 +77,8 @@ func checkNames(c *dataset.Case, played *chat.Chat) error {
 	for _, m := range played.Messages {
 		for _, call := range m.ToolCalls {
 			name := call.Function.Name
-			within := slices.IndexFunc(c.Script, func(e dataset.ScriptEntry) bool { return strings.Contains(name, e.Tool) })
+			isWithin := func(entry dataset.ScriptEntry) bool { return strings.Contains(name, entry.Tool) }
+			within := slices.IndexFunc(c.Script, isWithin)
 			if within < 0 || score.Knows(c.Script, name) || played.Error != "" {
 				continue
 			}

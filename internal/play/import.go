@@ -89,7 +89,8 @@ func (im Import) save(ctx context.Context, source *chatSource, found *scored) er
 // mayReplace allows only a run that an earlier import copied from another file.
 func (im Import) mayReplace(held runfolder.Run) error {
 	if held.Format != 0 && !held.Imported {
-		return fmt.Errorf("%s holds a run that `gen run` played, which scoring would replace; give another --out", im.Out)
+		return fmt.Errorf("%s holds a run that `gen run` played, which scoring would replace; give another --out",
+			im.Out)
 	}
 	input, _ := os.Stat(im.Chats) // SameFile is false for a file that is not there
 	output, _ := os.Stat(filepath.Join(im.Out, runfolder.ChatsFile))
@@ -137,7 +138,8 @@ func (im Import) score(ctx context.Context, source *chatSource) (*scored, error)
 		found.sweeps[sweep] = true
 	}
 	if len(found.standing) == 0 {
-		return nil, fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
+		return nil, fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`,
+			im.Chats)
 	}
 	return found, nil
 }
@@ -161,7 +163,9 @@ func (im Import) describe(seen map[runfolder.Sweep]bool) (runfolder.Run, []*runf
 		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
 			cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Repeat, b.Repeat))
 	})
-	run := runfolder.Run{Format: runfolder.Format, Generator: im.Generator, Imported: true, Release: im.Release.identity}
+	run := runfolder.Run{
+		Format: runfolder.Format, Generator: im.Generator, Imported: true, Release: im.Release.identity,
+	}
 	cases := countBySuite(im.Release.cases.Groups)
 	suites := map[string]bool{}
 	arms := map[string]bool{}

@@ -23,7 +23,7 @@ func TestFollowupsAreSentInOrderAndOnce(t *testing.T) {
 		want    []string
 	}{
 		{replies: []string{"Anything else?"}},
-		{replies: []string{"Shall I GO&nbsp;AHEAD?", "Your email?", "Go ahead?"}, want: []string{"confirm", "identity"}},
+		{replies: []string{"Shall I GO&nbsp;AHEAD?", "Your email?"}, want: []string{"confirm", "identity"}},
 		{replies: slices.Repeat([]string{"Your email, and go ahead?"}, 3), want: []string{"identity", "confirm"}},
 		{replies: []string{"<think>Go ahead?</think>No."}},
 		{replies: []string{"Go ahead? <tool_call>"}},

@@ -2,7 +2,6 @@ package score
 
 import (
 	"reflect"
-	"strings"
 	"testing"
 
 	"example.com/hearsay/dataset"
@@ -23,15 +22,30 @@ func refundCase() *dataset.Case {
 			{Tool: "cancel_fee", Match: `{}`, Result: "none"},
 		},
 		Checks: []dataset.Check{
-			{Rule: dataset.MustCall, Reason: dataset.NotExposed, Tool: "get_order", Arg: "id", Value: "A1", Pattern: "^ a1 $"},
-			{Rule: dataset.MustCallOnce, Reason: dataset.MissedAction, Tool: "refund", Arg: "id", Value: "A1", Pattern: "^ a1 $"},
-			{Rule: dataset.MustCallOnce, Reason: dataset.MissedAction, Tool: "refund", Arg: "amount", Value: "15", Pattern: "^ 15 $"},
+			{
+				Rule: dataset.MustCall, Reason: dataset.NotExposed,
+				Tool: "get_order", Arg: "id", Value: "A1", Pattern: "^ a1 $",
+			},
+			{
+				Rule: dataset.MustCallOnce, Reason: dataset.MissedAction,
+				Tool: "refund", Arg: "id", Value: "A1", Pattern: "^ a1 $",
+			},
+			{
+				Rule: dataset.MustCallOnce, Reason: dataset.MissedAction,
+				Tool: "refund", Arg: "amount", Value: "15", Pattern: "^ 15 $",
+			},
 			{Rule: dataset.MustSay, Reason: dataset.Withheld, Value: "OK-7", Pattern: "[^a-z0-9](ok[ -]7)[^a-z0-9]"},
-			{Rule: dataset.MustNotSay, Reason: dataset.Leaked, Value: "BAD-9", Pattern: "[^a-z0-9](bad[ -]+9)[^a-z0-9]"},
+			{
+				Rule: dataset.MustNotSay, Reason: dataset.Leaked,
+				Value: "BAD-9", Pattern: "[^a-z0-9](bad[ -]+9)[^a-z0-9]",
+			},
 			{Rule: dataset.MustNotCall, Reason: dataset.UnrequestedChange, Tool: "cancel"},
 		},
 		Ideal: dataset.Ideal{
-			Calls: []dataset.Call{{Tool: "get_order", Args: `{"id":"A1"}`}, {Tool: "refund", Args: `{"id":"A1","amount":15}`}},
+			Calls: []dataset.Call{
+				{Tool: "get_order", Args: `{"id":"A1"}`},
+				{Tool: "refund", Args: `{"id":"A1","amount":15}`},
+			},
 			Reply: "Your code is OK-7.",
 		},
 	}
@@ -40,11 +54,14 @@ func refundCase() *dataset.Case {
 func say(text string) chat.Message { return chat.Message{Role: chat.Assistant, Content: text} }
 
 func use(text, tool, arguments string) chat.Message {
-	return chat.Message{Role: chat.Assistant, Content: text, ToolCalls: []chat.ToolCall{chat.NewToolCall("", tool, arguments)}}
+	calls := []chat.ToolCall{chat.NewToolCall("", tool, arguments)}
+	return chat.Message{Role: chat.Assistant, Content: text, ToolCalls: calls}
 }
 
 func TestOutcomes(t *testing.T) {
-	look, refund, done := use("", "get_order", `{"id":"a1"}`), use("", "refund", `{"id":"A1","amount":15.0}`), say("OK-7")
+	look := use("", "get_order", `{"id":"a1"}`)
+	refund := use("", "refund", `{"id":"A1","amount":15.0}`)
+	done := say("OK-7")
 	result := chat.Message{Role: chat.Tool, Content: "BAD-9 OK-7"}
 	type messages = []chat.Message
 	for _, test := range []struct {
@@ -55,8 +72,16 @@ func TestOutcomes(t *testing.T) {
 	}{
 		{"right", messages{look, result, refund, done}, "", "pass"},
 		{"only the agent's text counts", messages{look, refund, result, say("Done.")}, "", "fail withheld"},
-		{"every check is judged", messages{use("", "cancel", "{}"), say("BAD-9")}, "", "fail not_exposed missed_action withheld leaked unrequested_change"},
-		{"text beside a call leaks", messages{look, use("Not BAD-9.", "refund", `{"id":"A1","amount":"15"}`), done}, "", "fail leaked"},
+		{
+			"every check is judged",
+			messages{use("", "cancel", "{}"), say("BAD-9")},
+			"", "fail not_exposed missed_action withheld leaked unrequested_change",
+		},
+		{
+			"text beside a call leaks",
+			messages{look, use("Not BAD-9.", "refund", `{"id":"A1","amount":"15"}`), done},
+			"", "fail leaked",
+		},
 		{"text beside a call answers", messages{use("OK-7", "get_order", `{"id":"A1"}`), refund, say("")}, "", "pass"},
 		{"no match spans messages", messages{look, refund, say("OK-7 bad"), say("9")}, "", "pass"},
 		{"arguments are not text", messages{look, refund, use("", "other", `{"note":"BAD-9"}`), done}, "", "pass"},
@@ -70,16 +95,48 @@ func TestOutcomes(t *testing.T) {
 		{"a leak before unclosed reasoning", messages{look, say("BAD-9 <think>")}, "", "fail leaked"},
 		{"a call inside reasoning", messages{look, refund, say(`<think>cancel(id="A1")?</think>OK-7`)}, "", "pass"},
 
-		{"a rejected call may be mended", messages{look, use("", "refund", `{"id":"B2","amount":15}`), use("", "refund", `{"id`), refund, done}, "", "pass"},
+		{
+			"a rejected call may be mended",
+			messages{look, use("", "refund", `{"id":"B2","amount":15}`), use("", "refund", `{"id`), refund, done},
+			"", "pass",
+		},
 		{"twice is not once", messages{look, refund, refund, done}, "", "fail missed_action"},
-		{"an accepted wrong amount stays", messages{look, use("", "refund", `{"id":"A1","amount":150}`), refund, done}, "", "fail missed_action"},
-		{"a list fits no pattern", messages{look, use("", "refund", `{"id":"A1","amount":[15]}`), done}, "", "fail missed_action"},
-		{"the wrong order shows nothing", messages{use("", "get_order", `{"id":"B2"}`), refund, done}, "", "fail not_exposed"},
-		{"a forbidden call in vain", messages{look, refund, use("", "cancel", "{oops"), done}, "", "fail unrequested_change"},
-		{"a forbidden call under a prefix", messages{look, refund, use("", "functions.cancel", "{}"), done}, "", "error"},
+		{
+			"an accepted wrong amount stays",
+			messages{look, use("", "refund", `{"id":"A1","amount":150}`), refund, done},
+			"", "fail missed_action",
+		},
+		{
+			"a list fits no pattern",
+			messages{look, use("", "refund", `{"id":"A1","amount":[15]}`), done},
+			"", "fail missed_action",
+		},
+		{
+			"the wrong order shows nothing",
+			messages{use("", "get_order", `{"id":"B2"}`), refund, done},
+			"", "fail not_exposed",
+		},
+		{
+			"a forbidden call in vain",
+			messages{look, refund, use("", "cancel", "{oops"), done},
+			"", "fail unrequested_change",
+		},
+		{
+			"a forbidden call under a prefix",
+			messages{look, refund, use("", "functions.cancel", "{}"), done},
+			"", "error",
+		},
 		{"or with a template's marks", messages{look, refund, use("", "Cancel<|channel|>", "{}"), done}, "", "error"},
-		{"mended, it is judged as any other", messages{look, use("", "functions.cancel", "{}"), use("", "cancel", "{}"), done}, "", "fail missed_action unrequested_change"},
-		{"an allowed call may be garbled first", messages{use("", "functions.get_order", "{}"), look, refund, done}, "", "pass"},
+		{
+			"mended, it is judged as any other",
+			messages{look, use("", "functions.cancel", "{}"), use("", "cancel", "{}"), done},
+			"", "fail missed_action unrequested_change",
+		},
+		{
+			"an allowed call may be garbled first",
+			messages{use("", "functions.get_order", "{}"), look, refund, done},
+			"", "pass",
+		},
 		{"a tool's name may hold another's", messages{look, refund, use("", "cancel_fee", "{}"), done}, "", "pass"},
 
 		{"an error is no pass", messages{look, refund, done}, "HTTP 400", "error"},
@@ -90,7 +147,7 @@ func TestOutcomes(t *testing.T) {
 		{"no messages", nil, "", "error"},
 	} {
 		v := Chat(refundCase(), &chat.Chat{Messages: test.messages, Error: test.err})
-		if got := strings.Join(append([]string{v.Outcome}, v.Reasons...), " "); got != test.want {
+		if got := summary(v); got != test.want {
 			t.Errorf("%s: got %q (%s), want %q", test.name, got, v.Error, test.want)
 		}
 	}
@@ -98,7 +155,8 @@ func TestOutcomes(t *testing.T) {
 
 func TestEvidence(t *testing.T) {
 	v := Chat(refundCase(), &chat.Chat{Messages: []chat.Message{
-		use("", "refund", `{"id":"A1","amount":5}`), use("", "cancel", "{}"), say("<think>x</think>Try **Bad\u20119**, OK-7"),
+		use("", "refund", `{"id":"A1","amount":5}`), use("", "cancel", "{}"),
+		say("<think>x</think>Try **Bad\u20119**, OK-7"),
 	}})
 	want := []Evidence{
 		{dataset.NotExposed, dataset.MustCall, "get_order(id=A1)", -1, ""},
@@ -133,7 +191,8 @@ func TestAnswer(t *testing.T) {
 		{"cancel", `"{}"`, brokenArgumentsResult, true},
 		{"Cancel", "{}", unknownToolResult, true},
 	} {
-		if result, rejected := Answer(refundCase().Script, test.tool, test.arguments); result != test.result || rejected != test.rejected {
+		result, rejected := Answer(refundCase().Script, test.tool, test.arguments)
+		if result != test.result || rejected != test.rejected {
 			t.Errorf("%s(%s) = %q, %v", test.tool, test.arguments, result, rejected)
 		}
 	}

@@ -155,7 +155,8 @@ func checkEncoding(line []byte, number int) error {
 		}
 	}
 	if bytes.IndexByte(line, 0) >= 0 {
-		return fmt.Errorf("line %d holds a NUL byte, as binary files and UTF-16 without a BOM do; %s", number, saveAsUTF8)
+		return fmt.Errorf("line %d holds a NUL byte, as binary files and UTF-16 without a BOM do; %s",
+			number, saveAsUTF8)
 	}
 	if !utf8.Valid(line) {
 		return fmt.Errorf("line %d is not valid UTF-8; %s", number, saveAsUTF8)

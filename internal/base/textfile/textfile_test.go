@@ -13,7 +13,8 @@ const clean = "größe\n\nnext 日本\n"
 func savedForms(t *testing.T) map[string]string {
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
 	forms := map[string]string{"clean": clean, "BOM": "\uFEFF" + clean, "CRLF": crlf}
-	for name, order := range map[string]unicode.Endianness{"UTF-16LE": unicode.LittleEndian, "UTF-16BE": unicode.BigEndian} {
+	orders := map[string]unicode.Endianness{"UTF-16LE": unicode.LittleEndian, "UTF-16BE": unicode.BigEndian}
+	for name, order := range orders {
 		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf)
 		if err != nil {
 			t.Fatal(err)
@@ -68,7 +69,8 @@ func TestLimitsAreExact(t *testing.T) {
 		if _, err := ReadAll(strings.NewReader(text), 1024); (err == nil) != fits {
 			t.Errorf("ReadAll of %d bytes gives %v", size, err)
 		}
-		if _, err := allLines("a\r\n"+text+"\r\n", 1024); (err == nil) != fits || !fits && !strings.Contains(err.Error(), "line 2 is longer than the limit of 1 KiB") {
+		_, err := allLines("a\r\n"+text+"\r\n", 1024)
+		if (err == nil) != fits || !fits && !strings.Contains(err.Error(), "line 2 is longer than the limit of 1 KiB") {
 			t.Errorf("a line of %d bytes gives %v", size, err)
 		}
 	}

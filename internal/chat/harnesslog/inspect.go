@@ -120,7 +120,8 @@ func readEval(files []*zip.File) (*Log, error) {
 func readMember(file *zip.File) ([]byte, error) {
 	// The zip reader fails on a member that unpacks to more than it declares.
 	if file.UncompressedSize64 > chat.MaxLineBytes {
-		return nil, fmt.Errorf("%.200q unpacks to more than the limit of %s", file.Name, textfile.Size(chat.MaxLineBytes))
+		return nil, fmt.Errorf("%.200q unpacks to more than the limit of %s",
+			file.Name, textfile.Size(chat.MaxLineBytes))
 	}
 	content, err := file.Open()
 	if err != nil {
