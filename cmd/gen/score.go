@@ -5,6 +5,7 @@ import (
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/play"
+	"example.com/hearsay/internal/report"
 )
 
 func newScoreCommand() *cobra.Command {
@@ -28,10 +29,12 @@ Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are m
 			if out == "" {
 				return usageErrorf("give the folder for the verdicts with --out, such as --out runs/scored")
 			}
-			if err := importChats(cmd, args[0], args[1], out); err != nil {
+			scored, err := importChats(cmd, args[0], args[1], out)
+			if err != nil {
 				return err
 			}
-			err := printReport(cmd, out)
+			plain := reportFlags{load: scored}
+			err = plain.run(cmd, []string{out})
 			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n",
 				terminal.Line(out))
 			return err
@@ -41,18 +44,19 @@ Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are m
 	return cmd
 }
 
-// importChats lets go of the release before the report needs the memory.
-func importChats(cmd *cobra.Command, releaseDir, chatsFile, out string) error {
+// importChats returns options with which a report need not score the chats again.
+// It lets go of the release before the report needs the memory.
+func importChats(cmd *cobra.Command, releaseDir, chatsFile, out string) (report.Options, error) {
 	arms, err := play.LoadArms()
 	if err != nil {
-		return err
+		return report.Options{}, err
 	}
 	release, err := play.OpenRelease(releaseDir)
 	if err != nil {
-		return err
+		return report.Options{}, err
 	}
 	defer release.Close()
 	chats := play.Import{Release: release, Chats: chatsFile, Out: out, Defined: arms, Generator: cmd.Root().Version}
-	_, err = chats.Run(cmd.Context(), cmd.ErrOrStderr())
-	return err
+	verdictOf, err := chats.Run(cmd.Context(), cmd.ErrOrStderr())
+	return report.Options{Scored: verdictOf}, err
 }

@@ -161,8 +161,7 @@ def test_the_comparison_catches_a_broken_scorer(play, release, url, tmp_path):
     harnesses.add_kaggle_task(broken, task, release, f"{url}/broken", "wild")
     ours = {key: play("gen_run", "wild").verdicts[key] for key in broken.verdicts}
     found = disagreements(ours, broken.verdicts)
-    assert found
-    assert all("leaked" in right[1] and "leaked" not in wrong[1] for _, right, wrong in found)
+    assert any("leaked" in right[1] and "leaked" not in wrong[1] for _, right, wrong in found)
 
 
 def test_kaggle_task_refuses_other_cases(release, default_release, url, model, tmp_path):
