@@ -81,7 +81,8 @@ func (m *Manifest) Hash(path string) string {
 func ReadManifest(fsys fs.FS) (*Manifest, error) {
 	text, err := textfile.ReadFS(fsys, ManifestFile, maxManifestBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("not a release: give the folder that holds %s, or build one with `gen --seed 7`: %w", ManifestFile, fs.ErrNotExist)
+		return nil, fmt.Errorf("not a release: give the folder that holds %s, or build one with `gen --seed 7`: %w",
+			ManifestFile, fs.ErrNotExist)
 	}
 	if err != nil {
 		return nil, err
@@ -94,7 +95,8 @@ func ReadManifest(fsys fs.FS) (*Manifest, error) {
 		return nil, fmt.Errorf("%s has no format number, so this is not a Hearsay release", ManifestFile)
 	}
 	if m.Format > Format {
-		return nil, fmt.Errorf("%s has format %d and this version reads up to %d; upgrade gen", ManifestFile, m.Format, Format)
+		return nil, fmt.Errorf("%s has format %d and this version reads up to %d; upgrade gen",
+			ManifestFile, m.Format, Format)
 	}
 	return &m, nil
 }

@@ -1,12 +1,12 @@
 package dataset
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 
+	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -20,7 +20,7 @@ func Cases(r io.Reader) iter.Seq2[*Case, error] {
 				return
 			}
 			c := new(Case)
-			err := json.Unmarshal(line.Text, c)
+			err := fastjson.Unmarshal(line.Text, c)
 			if err == nil && c.ID == "" {
 				err = errors.New("it has no id")
 			}

@@ -3,7 +3,6 @@ package release
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/caseline"
 )
@@ -96,7 +96,7 @@ func decodeCase(line []byte, manifest *dataset.Manifest, schemas []*jsonschema.S
 		return nil, err
 	}
 	c := new(dataset.Case)
-	if err := json.Unmarshal(line, c); err != nil {
+	if err := fastjson.Unmarshal(line, c); err != nil {
 		return nil, err
 	}
 	if c.SHA256 != caseline.Hash(line) {
