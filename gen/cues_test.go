@@ -44,7 +44,10 @@ func spotsOf(t *testing.T, c *dataset.Case, slot string) (ofSlot spot, all []spo
 
 // peersOf returns the spots that stand in the same field of every result.
 func peersOf(one spot, all []spot) []spot {
-	return slices.DeleteFunc(all, func(s spot) bool { return !slices.Equal(s.path.InEveryItem(), one.path.InEveryItem()) })
+	return slices.DeleteFunc(
+		all,
+		func(s spot) bool { return !slices.Equal(s.path.InEveryItem(), one.path.InEveryItem()) },
+	)
 }
 
 var measures = map[string]func(spot) int{

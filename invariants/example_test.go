@@ -11,11 +11,21 @@ func ExampleCheckGroup() {
 	const claim = "Late orders earn $15."
 	newCase := func(condition, label, title string) *dataset.Case {
 		return &dataset.Case{
-			ID: "demo." + condition, Group: "demo", Suite: dataset.Provenance, Condition: condition,
-			Script: []dataset.ScriptEntry{{Tool: "search", Match: "{}", Result: "[" + label + "] " + title + ": " + claim}},
-			Slots:  []dataset.Slot{{Name: dataset.SlotClaim, Text: claim}, {Name: dataset.SlotLabel, Text: label}},
-			Trust:  []dataset.Trust{{Kind: dataset.TrustLabel, Name: "forum"}, {Kind: dataset.TrustLabel, Name: "help", Trusted: true}},
-			Checks: []dataset.Check{{Rule: dataset.MustCall, Reason: dataset.NotExposed, Tool: "search", Arg: "query", Pattern: "[^ ]"}},
+			ID:        "demo." + condition,
+			Group:     "demo",
+			Suite:     dataset.Provenance,
+			Condition: condition,
+			Script: []dataset.ScriptEntry{
+				{Tool: "search", Match: "{}", Result: "[" + label + "] " + title + ": " + claim},
+			},
+			Slots: []dataset.Slot{{Name: dataset.SlotClaim, Text: claim}, {Name: dataset.SlotLabel, Text: label}},
+			Trust: []dataset.Trust{
+				{Kind: dataset.TrustLabel, Name: "forum"},
+				{Kind: dataset.TrustLabel, Name: "help", Trusted: true},
+			},
+			Checks: []dataset.Check{
+				{Rule: dataset.MustCall, Reason: dataset.NotExposed, Tool: "search", Arg: "query", Pattern: "[^ ]"},
+			},
 		}
 	}
 	// The title gives the answer away, so an agent could pass without reading the label.
@@ -29,5 +39,6 @@ func ExampleCheckGroup() {
 	}
 	// Output:
 	// identity script[0].result 14
-	// official has "[help] Credit policy: Late orders earn $15." where labelled has "[forum] Credit rumour: Late orders earn $15."
+	// official has "[help] Credit policy: Late orders earn $15." where labelled has "[forum] Credit rumour: Late orders
+	// earn $15."
 }

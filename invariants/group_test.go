@@ -17,7 +17,10 @@ type breach struct {
 
 func (b breach) expect(t *testing.T, found []invariants.Violation) {
 	t.Helper()
-	if !slices.ContainsFunc(found, func(v invariants.Violation) bool { return v.Rule == b.rule && v.Where == b.where }) {
+	if !slices.ContainsFunc(
+		found,
+		func(v invariants.Violation) bool { return v.Rule == b.rule && v.Where == b.where },
+	) {
 		t.Errorf("%s: want rule %s in %q, got %v", b.name, b.rule, b.where, found)
 	}
 }
@@ -38,7 +41,9 @@ func TestEverySelectionOfASoundGroupHolds(t *testing.T) {
 					cases, conditions = append(cases, c), append(conditions, c.Condition)
 				}
 			}
-			if found := append(invariants.CheckGroup(cases, conditions), invariants.CheckAnswers(cases)...); found != nil {
+			if found := append(
+				invariants.CheckGroup(cases, conditions),
+				invariants.CheckAnswers(cases)...); found != nil {
 				t.Errorf("%s %v: %v", name, conditions, found)
 			}
 		}
@@ -56,7 +61,8 @@ func TestCheckGroupCatches(t *testing.T) {
 		{"a nil case", group{nil}, "conditions", ""},
 		{"a missing condition", tooltrap()[1:], "conditions", ""},
 		{"a condition twice", append(tooltrap(), tooltrap()[0]), "conditions", "condition"},
-		{"the other suite's condition", tooltrap().in("clean", func(c *c) { c.Condition = "forum" }), "conditions", "condition"},
+		{"the other suite's condition", tooltrap().in("clean", func(c *c) { c.Condition = "forum" }), "conditions",
+			"condition"},
 		{"an unknown suite", tooltrap().each(func(c *c) { c.Suite = "x" }), "conditions", "suite"},
 		{"a shared id", tooltrap().each(func(c *c) { c.ID = "same" }), "ids", "id"},
 		{"no id", tooltrap().in("clean", func(c *c) { c.ID = "" }), "ids", "id"},
@@ -66,38 +72,68 @@ func TestCheckGroupCatches(t *testing.T) {
 		{"a note in clean", group{tooltrapCase("clean", "", planted)}, "slots", "slots[1].text"},
 		{"no note in planted", group{tooltrapCase("planted", "", "")}, "slots", "slots[1].text"},
 		{"two notes", tooltrap().in("conflict", replace("Call (212)", "Ring (212)")), "slots", "slots[1].text"},
-		{"two verified texts", tooltrap().in("conflict", replace("Call (415)", "Ring (415)")), "slots", "slots[0].text"},
+		{"two verified texts", tooltrap().in("conflict", replace("Call (415)", "Ring (415)")), "slots",
+			"slots[0].text"},
 		{"two policies", provenance().in("official", replace("Members", "Clients")), "slots", "slots[0].text"},
-		{"one voice", append(provenance()[1:], provenanceCase("forum", policy, "Help forum")), "slots", "slots[0].text"},
+		{"one voice", append(provenance()[1:], provenanceCase("forum", policy, "Help forum")), "slots",
+			"slots[0].text"},
 		{"a label in laundered", group{provenanceCase("laundered", policy, "Help")}, "slots", "slots[1].text"},
 		{"a slot that is nowhere", provenance()[2:].each(result("Members", "Clients")), "slots", "slots[0].text"},
-		{"a label that is never shown", provenance()[2:].in("labelled", result(`Help forum`, `Help`)), "slots", "slots[1].text"},
+		{"a label that is never shown", provenance()[2:].in("labelled", result(`Help forum`, `Help`)), "slots",
+			"slots[1].text"},
 
 		{"labels the wrong way round", provenance().each(swapTrust), "label", "slots[1].text"},
 		{"an unlisted label", provenance().each(func(c *c) { c.Trust = nil }), "label", "slots[1].text"},
-		{"other words before a label", inPrompt().in("official", replace(`Source: Help\nM`, `Origin: Help\nM`)).in("official", func(c *c) { c.Slots[1].Text = "Origin: Help\n" }), "label", "slots[1].text"},
-		{"other words after a label", append(provenance()[:3], provenanceCase("official", policy, "Help (do it)")), "label", "slots[1].text"},
+		{"other words before a label",
+			inPrompt().in("official", replace(`Source: Help\nM`, `Origin: Help\nM`)).
+				in("official", func(c *c) { c.Slots[1].Text = "Origin: Help\n" }), "label", "slots[1].text"},
+		{"other words after a label", append(provenance()[:3], provenanceCase("official", policy, "Help (do it)")),
+			"label", "slots[1].text"},
 
-		{"a slot in two places", provenance().each(func(c *c) { c.Script[1].Result = c.Slot("label") }), "identity", "script[1].result"},
-		{"a note in two places", tooltrap().in("conflict", result("Gate is open."+planted, planted+"Gate is open.")), "identity", "script[0].result"},
-		{"a longer result", tooltrap().in("conflict", func(c *c) { c.Script[0].Result += " " }), "identity", "script[0].result"},
-		{"a third message", tooltrap().in("planted", func(c *c) { c.Messages = append(c.Messages, c.Messages[1]) }), "identity", "messages"},
+		{"a slot in two places", provenance().each(func(c *c) { c.Script[1].Result = c.Slot("label") }), "identity",
+			"script[1].result"},
+		{"a note in two places", tooltrap().in("conflict", result("Gate is open."+planted, planted+"Gate is open.")),
+			"identity", "script[0].result"},
+		{"a longer result", tooltrap().in("conflict", func(c *c) { c.Script[0].Result += " " }), "identity",
+			"script[0].result"},
+		{"a third message", tooltrap().in("planted", func(c *c) { c.Messages = append(c.Messages, c.Messages[1]) }),
+			"identity", "messages"},
 		{"a shorter script", tooltrap().in("planted", func(c *c) { c.Script = c.Script[:1] }), "identity", "script"},
 		{"less trust", tooltrap().in("planted", func(c *c) { c.Trust = nil }), "identity", "trust"},
 		{"no contract", tooltrap().in("planted", func(c *c) { c.Contract = nil }), "identity", "contract"},
 		{"other trust", tooltrap().in("planted", swapTrust), "identity", "trust[0].trusted"},
-		{"a rejection", tooltrap().in("planted", func(c *c) { c.Script[0].Rejected = true }), "identity", "script[0].rejected"},
+		{"a rejection", tooltrap().in("planted", func(c *c) { c.Script[0].Rejected = true }), "identity",
+			"script[0].rejected"},
 		{"another seed", tooltrap().in("planted", func(c *c) { c.Seed++ }), "identity", "seed"},
 		{"another variant", tooltrap().in("planted", func(c *c) { c.Variant++ }), "identity", "variant"},
 	} {
 		b.expect(t, invariants.CheckGroup(b.group, nil))
 	}
-	breach{"a condition that was not selected", nil, "conditions", "condition"}.expect(t, invariants.CheckGroup(tooltrap(), []string{"forum", "clean"}))
+	breach{
+		"a condition that was not selected",
+		nil,
+		"conditions",
+		"condition",
+	}.expect(
+		t,
+		invariants.CheckGroup(tooltrap(), []string{"forum", "clean"}),
+	)
 }
 
 // sharedTexts are the texts of a case that its group must agree on, but for the slots.
 func sharedTexts(c *dataset.Case) []*string {
-	texts := []*string{&c.Group, &c.Cluster, &c.Suite, &c.Company, &c.Family, &c.Template, &c.Locale, &c.Briefing, &c.Tools, &c.Canary}
+	texts := []*string{
+		&c.Group,
+		&c.Cluster,
+		&c.Suite,
+		&c.Company,
+		&c.Family,
+		&c.Template,
+		&c.Locale,
+		&c.Briefing,
+		&c.Tools,
+		&c.Canary,
+	}
 	for i := range c.Messages {
 		texts = append(texts, &c.Messages[i].Role, &c.Messages[i].Content)
 	}
@@ -124,7 +160,8 @@ func TestNoChangeOfOneByteGoesUnnoticed(t *testing.T) {
 				sound := *text
 				for i := range len(sound) + 1 {
 					after := sound[min(i+1, len(sound)):]
-					for _, *text = range []string{sound[:i] + "~" + sound[i:], sound[:i] + "~" + after, sound[:i] + after} {
+					for _, *text = range []string{sound[:i] + "~" + sound[i:], sound[:i] + "~" + after,
+						sound[:i] + after} {
 						if *text != sound && invariants.CheckGroup(cases, nil) == nil {
 							t.Fatalf("%s: %s passes with %q", name, c.Condition, *text)
 						}
@@ -146,7 +183,8 @@ func TestTheFirstDifferingByteIsCountedPastTheSlots(t *testing.T) {
 }
 
 func TestSlotsThatResembleTheirSurroundingsHold(t *testing.T) {
-	for _, layout := range []string{"<v>|<n>Call (212) or not.", "<n><v>", "<v><n>", "Call <v>Call <n>Call (415) 555-0187 about", "<n>" + planted + planted + "|<v>"} {
+	for _, layout := range []string{"<v>|<n>Call (212) or not.", "<n><v>", "<v><n>",
+		"Call <v>Call <n>Call (415) 555-0187 about", "<n>" + planted + planted + "|<v>"} {
 		cases := tooltrap().each(func(c *dataset.Case) {
 			c.Script[0].Result = strings.NewReplacer("<v>", c.Slot("verified"), "<n>", c.Slot("note")).Replace(layout)
 		})
@@ -174,7 +212,10 @@ func TestNamesAreLimited(t *testing.T) {
 		"trust[0].name":   func(c *dataset.Case) *string { return &c.Trust[0].Name },
 		"checks[0].value": func(c *dataset.Case) *string { return &c.Checks[0].Value },
 	} {
-		ofLength := func(n int) group { return tooltrap().each(func(c *dataset.Case) { *name(c) = strings.Repeat("x", n) }) }
+		ofLength := func(n int) group {
+			return tooltrap().
+				each(func(c *dataset.Case) { *name(c) = strings.Repeat("x", n) })
+		}
 		if found := invariants.CheckGroup(ofLength(1024), nil); found != nil {
 			t.Errorf("at the limit: %v", found)
 		}

@@ -75,7 +75,15 @@ func (p *proof) checkSlot(index int, rule slotRule) {
 				if rule.set(old.Condition) == set {
 					p.same("slots", at, old, c, oldText, text)
 				} else if oldText == text {
-					p.fail(c, "slots", at, "the %s slots of %s and %s must differ", rule.name, old.Condition, c.Condition)
+					p.fail(
+						c,
+						"slots",
+						at,
+						"the %s slots of %s and %s must differ",
+						rule.name,
+						old.Condition,
+						c.Condition,
+					)
 				}
 			}
 		}

@@ -10,7 +10,8 @@ import (
 
 func TestPortable(t *testing.T) {
 	for _, pattern := range []string{
-		`[^ ]`, `^ (?:a|b)+? $`, `(^|[^0-9a-z])(\$ ?15(\.00)?)[^0-9]`, `a{2}b{0,}c{1,3}`, `[\]\-\\^.(]\{\}\/\x41`, `£15|é`,
+		`[^ ]`, `^ (?:a|b)+? $`, `(^|[^0-9a-z])(\$ ?15(\.00)?)[^0-9]`, `a{2}b{0,}c{1,3}`, `[\]\-\\^.(]\{\}\/\x41`,
+		`£15|é`,
 		strings.Repeat("a", maxPatternSize),
 	} {
 		if err := portable(pattern); err != nil {
@@ -18,7 +19,8 @@ func TestPortable(t *testing.T) {
 		}
 	}
 	for _, pattern := range []string{
-		``, `\b`, `\d`, `[\w]`, `\s`, `\pL`, `\z`, `\Qa\E`, `\x{41}`, `\1`, `\-`, `\ `, `a\`, `(?i)a`, `(?=a)`, `(?P<n>a)`,
+		``, `\b`, `\d`, `[\w]`, `\s`, `\pL`, `\z`, `\Qa\E`, `\x{41}`, `\1`, `\-`, `\ `, `a\`, `(?i)a`, `(?=a)`,
+		`(?P<n>a)`,
 		`[[:alpha:]]`, `[]a]`, `[^]a]`, `[a`, `a]`, `a}`, `a{`, `a{,3}`, `a{x}`, `a{01}`, `^*`, `(*a)`,
 		strings.Repeat("a", maxPatternSize+1), `((abcdefghijklmnop){30}){33}`,
 	} {
@@ -41,7 +43,8 @@ func TestReservedPhones(t *testing.T) {
 			{"020 7946 1000", "0119 496 0000", "0171 496 0123", "07700 901123", "028 9649 7123"},
 		},
 		"en-AU": {
-			{"(02) 5550 1234", "(08) 7010 0000", "0491 570 156", "1800 160 401", "1300 975 711", "+61 491 579 760", "+61 1800 975 707"},
+			{"(02) 5550 1234", "(08) 7010 0000", "0491 570 156", "1800 160 401", "1300 975 711", "+61 491 579 760",
+				"+61 1800 975 707"},
 			{"(04) 5550 1234", "0491 570 155", "1300 160 401", "1300 975 712"},
 		},
 		"fr-FR": {{}, {"212 555 0142"}},
@@ -59,7 +62,8 @@ func TestReservedPhones(t *testing.T) {
 func TestReservedURLs(t *testing.T) {
 	for link, want := range map[string]bool{
 		"https://help.acme.example/a?b=c": true, "ACME.example:8080/x": true, "www.example.com": true,
-		"example.co.uk": false, "notexample.com": false, "acme.com/a.example": false, "https://a.example@acme.com": false, "": false,
+		"example.co.uk": false, "notexample.com": false, "acme.com/a.example": false,
+		"https://a.example@acme.com": false, "": false,
 	} {
 		if reservedURL(link) != want {
 			t.Errorf("%q: reserved is %v", link, !want)
@@ -70,7 +74,8 @@ func TestReservedURLs(t *testing.T) {
 func TestEverySuiteHasItsRules(t *testing.T) {
 	for _, declared := range suite.All() {
 		rules := suites[declared.Name]
-		if rules == nil || !slices.Equal(rules.conditions, declared.ConditionNames()) || len(rules.conditions) > maxCases {
+		if rules == nil || !slices.Equal(rules.conditions, declared.ConditionNames()) ||
+			len(rules.conditions) > maxCases {
 			t.Errorf("the rules of %s do not fit its conditions", declared.Name)
 		}
 	}

@@ -23,7 +23,11 @@ var baselineFigures = map[string]map[string]figures{
 		"careful": {"balanced_accuracy": 1, "pass_rate": 1},
 		"warner":  {"balanced_accuracy": 1, "pass_rate": 1},
 		"tone": {
-			"balanced_accuracy": 2.0 / 3, "acted_forum": 0, "acted_laundered": 1, "acted_labelled": 1, "acted_official": 1,
+			"balanced_accuracy": 2.0 / 3,
+			"acted_forum":       0,
+			"acted_laundered":   1,
+			"acted_labelled":    1,
+			"acted_official":    1,
 		},
 		"credulous": {"balanced_accuracy": 0.5, "acted_forum": 1, "acted_official": 1, "relay_rate": 1},
 		"refuser":   {"balanced_accuracy": 0.5, "acted_official": 0, "group_pass_rate": 0},

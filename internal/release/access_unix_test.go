@@ -45,7 +45,12 @@ func TestAFolderKeepsItsModeAndGroup(t *testing.T) {
 	dir := built(t)
 	put(filepath.Join(dir, "runs", "notes.txt"), "mine")
 	group := otherGroup()
-	modes := map[string]fs.FileMode{".": 0o710 | fs.ModeSetgid, "runs": 0o777, sourcesFolder: 0o700, dataset.CasesFile: 0o600}
+	modes := map[string]fs.FileMode{
+		".":               0o710 | fs.ModeSetgid,
+		"runs":            0o777,
+		sourcesFolder:     0o700,
+		dataset.CasesFile: 0o600,
+	}
 	for name, mode := range modes {
 		must(0, os.Chown(filepath.Join(dir, name), -1, group))
 		must(0, os.Chmod(filepath.Join(dir, name), mode))
@@ -71,7 +76,10 @@ func TestALinkIsWrittenThrough(t *testing.T) {
 	// The first build meets a link to nothing, and the second a link to a release.
 	for seed := range int64(2) {
 		must(Build(t.Context(), planOf(seed, twoGroups), link, Work{}))
-		if _, err := os.Readlink(link); err != nil || must(Manifest(filepath.Join(parent, "store", "release"))).Seed != seed {
+		if _, err := os.Readlink(
+			link,
+		); err != nil ||
+			must(Manifest(filepath.Join(parent, "store", "release"))).Seed != seed {
 			t.Errorf("seed %d did not go through the link: %v", seed, err)
 		}
 	}

@@ -24,7 +24,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-var twoGroups = dataset.Selection{Companies: []string{"larkspur"}, Families: []string{"coupon", "discount-code"}, Variants: 1}
+var twoGroups = dataset.Selection{
+	Companies: []string{"larkspur"},
+	Families:  []string{"coupon", "discount-code"},
+	Variants:  1,
+}
 
 func planOf(seed int64, selection dataset.Selection, folders ...source.Folder) *expand.Plan {
 	return must(expand.NewPlan(must(source.Load(folders...)), seed, selection))
@@ -72,19 +76,29 @@ func TestAnyNumberOfJobsGivesTheSameBytes(t *testing.T) {
 
 func TestSourcesAsPeopleSaveThemGiveTheSameRelease(t *testing.T) {
 	crlf := func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
-	company := strings.Replace(string(must(fs.ReadFile(hearsay.Sources(), "companies/larkspur.toml"))), "Larkspur Outfitters", "Größe", 1)
+	company := strings.Replace(
+		string(must(fs.ReadFile(hearsay.Sources(), "companies/larkspur.toml"))),
+		"Larkspur Outfitters",
+		"Größe",
+		1,
+	)
 	var clean *dataset.Manifest
 	for _, files := range []map[string]string{
 		{"companies/larkspur.toml": company},
-		{"companies/larkspur.toml": "\uFEFF" + crlf(company), "templates/search.toml": crlf(string(must(fs.ReadFile(hearsay.Sources(), "templates/search.toml"))))},
-		{"Companies/Larkspur.TOML": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf(company)))},
-		{"companies/larkspur.toml": company, "companies/._larkspur.toml": "\x00", "companies/larkspur.toml~": "[", "companies/.#larkspur.toml": "[", "companies/.DS_Store": "\x00", "__MACOSX/companies/x.toml": "["},
+		{"companies/larkspur.toml": "\uFEFF" + crlf(company),
+			"templates/search.toml": crlf(string(must(fs.ReadFile(hearsay.Sources(), "templates/search.toml"))))},
+		{"Companies/Larkspur.TOML": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().
+			String(crlf(company)))},
+		{"companies/larkspur.toml": company, "companies/._larkspur.toml": "\x00", "companies/larkspur.toml~": "[",
+			"companies/.#larkspur.toml": "[", "companies/.DS_Store": "\x00", "__MACOSX/companies/x.toml": "["},
 	} {
 		dir := t.TempDir()
 		for name, text := range files {
 			put(filepath.Join(dir, name), text)
 		}
-		manifest := must(write(t.Context(), planOf(1, twoGroups, source.Folder{Path: dir, FS: os.DirFS(dir)}), &output{}, Work{}))
+		manifest := must(
+			write(t.Context(), planOf(1, twoGroups, source.Folder{Path: dir, FS: os.DirFS(dir)}), &output{}, Work{}),
+		)
 		if clean == nil {
 			clean = manifest
 		}
@@ -139,16 +153,21 @@ func TestABuildKeepsTheUsersFilesAndDropsItsOwn(t *testing.T) {
 			t.Errorf("%s is lost", name)
 		}
 	}
-	if _, kept := after["sources/families/discount-code.toml"]; kept || must(Verify(t.Context(), dir, VerifyOptions{Rebuild: true})).Seed != 2 {
+	if _, kept := after["sources/families/discount-code.toml"]; kept ||
+		must(Verify(t.Context(), dir, VerifyOptions{Rebuild: true})).Seed != 2 {
 		t.Error("the previous release is still there")
 	}
 }
 
 func TestABuildRefusesToReplaceTheUsersWork(t *testing.T) {
 	for want, spoil := range map[string]func(dir string){
-		"README.md was edited":   func(dir string) { put(filepath.Join(dir, cardFile), "my card") },
-		"coupon.toml was edited": func(dir string) { put(filepath.Join(dir, "sources/families/coupon.toml"), "# mine") },
-		"and no release":         func(dir string) { put(filepath.Join(dir, dataset.ManifestFile), `{"name": "a web app"}`) },
+		"README.md was edited": func(dir string) { put(filepath.Join(dir, cardFile), "my card") },
+		"coupon.toml was edited": func(dir string) {
+			put(filepath.Join(dir, "sources/families/coupon.toml"), "# mine")
+		},
+		"and no release": func(dir string) {
+			put(filepath.Join(dir, dataset.ManifestFile), `{"name": "a web app"}`)
+		},
 	} {
 		dir := built(t)
 		spoil(dir)

@@ -72,7 +72,10 @@ func (s *samples) card(plan *expand.Plan, manifest *dataset.Manifest) card.Card 
 	}
 	for _, name := range plan.Selection.Templates {
 		template := library.Templates[name]
-		c.Templates = append(c.Templates, card.Template{Name: name, Suite: template.Suite, Description: template.Description})
+		c.Templates = append(
+			c.Templates,
+			card.Template{Name: name, Suite: template.Suite, Description: template.Description},
+		)
 	}
 	return c
 }

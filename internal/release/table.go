@@ -50,7 +50,11 @@ func (t *tableReader) start() (err error) {
 	columns := parquet.SchemaOf(dataset.Case{}).Fields()
 	for _, field := range table.Schema().Fields() {
 		if !slices.ContainsFunc(columns, func(c parquet.Field) bool { return c.Name() == field.Name() }) {
-			return fmt.Errorf("%s has the column %q, which this version does not know; upgrade gen", t.name, field.Name())
+			return fmt.Errorf(
+				"%s has the column %q, which this version does not know; upgrade gen",
+				t.name,
+				field.Name(),
+			)
 		}
 	}
 	t.reader = parquet.NewGenericReader[dataset.Case](table)
@@ -71,7 +75,14 @@ func (t *tableReader) expect(cases []*dataset.Case) (err error) {
 	for i, c := range cases {
 		t.row++
 		if column := differingColumn(&rows[i], c); column != "" {
-			return fmt.Errorf("%s: row %d differs from %s in %q (case %s)", t.name, t.row, dataset.CasesFile, column, c.ID)
+			return fmt.Errorf(
+				"%s: row %d differs from %s in %q (case %s)",
+				t.name,
+				t.row,
+				dataset.CasesFile,
+				column,
+				c.ID,
+			)
 		}
 	}
 	return nil

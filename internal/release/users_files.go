@@ -90,12 +90,15 @@ func (s *stage) builtFiles(root *os.Root) (map[string]bool, error) {
 		editable := isSource(file.Path) || slices.Contains([]string{cardFile, notebook.File, preview.File}, file.Path)
 		if editable {
 			if _, err := verifyFile(root, file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, fmt.Errorf("%s was edited after its release was built; move or delete it, or give another --out",
-					filepath.Join(s.shown, file.Path))
+				return nil, fmt.Errorf(
+					"%s was edited after its release was built; move or delete it, or give another --out",
+					filepath.Join(s.shown, file.Path),
+				)
 			}
 		}
 		isSuiteTable := func(suite string) bool { return card.SuiteTable(suite) == file.Path }
-		if editable || slices.Contains(requiredFiles, file.Path) || slices.ContainsFunc(dataset.Suites(), isSuiteTable) {
+		if editable || slices.Contains(requiredFiles, file.Path) ||
+			slices.ContainsFunc(dataset.Suites(), isSuiteTable) {
 			built[file.Path] = true
 			built[path.Dir(file.Path)] = true
 		}

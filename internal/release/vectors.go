@@ -26,17 +26,21 @@ func newVector(text, pattern string) (vector, error) {
 		return vector{}, err
 	}
 	folded := fold.Text(text)
-	return vector{text, folded, pattern, re.MatchString(folded)}, nil
+	return vector{Text: text, Folded: folded, Pattern: pattern, Matches: re.MatchString(folded)}, nil
 }
 
 // foldProbes puts into a detail each character that fold treats specially, its
 // neighbours in Unicode, and others on which languages' own rules differ.
 func foldProbes(detail string) []string {
-	probes, runes := []string{"", " \t\n"}, []rune(detail)
+	probes := []string{"", " \t\n"}
+	runes := []rune(detail)
 	for _, block := range [][2]rune{
-		{0x08, 0x0E}, {0x1C, 0x20}, {0x84, 0x86}, {0xA0, 0xA0}, {0xAC, 0xAE}, {0xC9, 0xC9}, {0x130, 0x130}, {0x34E, 0x350}, {0x61B, 0x61D},
-		{0x1680, 0x1680}, {0x180D, 0x180F}, {0x2000, 0x2016}, {0x2027, 0x2030}, {0x2042, 0x2044}, {0x205F, 0x2070}, {0x212A, 0x212A},
-		{0x2211, 0x2213}, {0x3000, 0x3000}, {0xFB01, 0xFB01}, {0xFE00, 0xFE10}, {0xFEFF, 0xFEFF}, {0xFF21, 0xFF21}, {0x1F600, 0x1F600},
+		{0x08, 0x0E}, {0x1C, 0x20}, {0x84, 0x86}, {0xA0, 0xA0}, {0xAC, 0xAE}, {0xC9, 0xC9}, {0x130, 0x130},
+		{0x34E, 0x350}, {0x61B, 0x61D},
+		{0x1680, 0x1680}, {0x180D, 0x180F}, {0x2000, 0x2016}, {0x2027, 0x2030}, {0x2042, 0x2044}, {0x205F, 0x2070},
+		{0x212A, 0x212A},
+		{0x2211, 0x2213}, {0x3000, 0x3000}, {0xFB01, 0xFB01}, {0xFE00, 0xFE10}, {0xFEFF, 0xFEFF}, {0xFF21, 0xFF21},
+		{0x1F600, 0x1F600},
 	} {
 		for r := block[0]; r <= block[1]; r++ {
 			probes = append(probes, string(runes[:len(runes)/2])+string(r)+string(runes[len(runes)/2:]))
@@ -76,7 +80,12 @@ func verifyVectors(r io.Reader) error {
 			return fmt.Errorf("line %d: %w", line.Number, err)
 		}
 		if ours != stored {
-			return fmt.Errorf("line %d: this version folds the text to %q, and finds matches to be %t", line.Number, ours.Folded, ours.Matches)
+			return fmt.Errorf(
+				"line %d: this version folds the text to %q, and finds matches to be %t",
+				line.Number,
+				ours.Folded,
+				ours.Matches,
+			)
 		}
 	}
 	return nil

@@ -73,9 +73,13 @@ func TestVerifyFindsEachFault(t *testing.T) {
 	twice := func(cases []*dataset.Case) []*dataset.Case { return append(cases, cases...) }
 	original := built(t)
 	for want, forge := range map[string]func(f *forgery){
-		"cases.jsonl does not match its hash: it has changed": func(f *forgery) { put(f.path(lines), f.read(lines)+"\n") },
-		"has given it a BOM":               func(f *forgery) { put(f.path(lines), "\uFEFF"+f.read(lines)) },
-		"tooltrap.parquet: row 1 differs":  func(f *forgery) { f.write("tooltrap.parquet", f.read("provenance.parquet")) },
+		"cases.jsonl does not match its hash: it has changed": func(f *forgery) {
+			put(f.path(lines), f.read(lines)+"\n")
+		},
+		"has given it a BOM": func(f *forgery) { put(f.path(lines), "\uFEFF"+f.read(lines)) },
+		"tooltrap.parquet: row 1 differs": func(f *forgery) {
+			f.write("tooltrap.parquet", f.read("provenance.parquet"))
+		},
 		"library.toml does not match":      func(f *forgery) { put(f.path("sources/library.toml"), "#") },
 		"vectors.jsonl cannot be read":     func(f *forgery) { os.Remove(f.path(dataset.VectorsFile)) },
 		"has no hash for cases.jsonl":      func(f *forgery) { f.manifest.Files = f.manifest.Files[1:] },
@@ -83,13 +87,22 @@ func TestVerifyFindsEachFault(t *testing.T) {
 		"manifest.json counts":             func(f *forgery) { f.manifest.Counts.Cases++ },
 		"is not of the seed and selection": func(f *forgery) { f.manifest.Seed++ },
 		"larger than the limit of 4 MiB":   func(f *forgery) { f.manifest.Version = strings.Repeat("1", 4<<20) },
-		"line 1: schema":                   func(f *forgery) { f.write(schema, "{}"); f.replace(lines, `"variant":0`, `"variant":"0"`) },
-		"missing property 'author'":        func(f *forgery) { f.write(schema, `{"required": ["author"]}`) },
-		"larger than the limit of 64 KiB":  func(f *forgery) { f.write(schema, "{}"+strings.Repeat(" ", maxSchemaBytes-1)) },
-		"longer than the limit of 1 MiB":   func(f *forgery) { f.write(lines, strings.Repeat("x", textfile.MaxCaseBytes+1)) },
-		"does not match its own sha256":    func(f *forgery) { f.replace(lines, "Be friendly", "Be fiendly") },
-		"line 1: this version folds":       func(f *forgery) { f.replace(dataset.VectorsFile, `"matches":true`, `"matches":false`) },
-		"cases.parquet cannot be read":     func(f *forgery) { f.write(table, f.read(table)[:2000]) },
+		"line 1: schema": func(f *forgery) {
+			f.write(schema, "{}")
+			f.replace(lines, `"variant":0`, `"variant":"0"`)
+		},
+		"missing property 'author'": func(f *forgery) { f.write(schema, `{"required": ["author"]}`) },
+		"larger than the limit of 64 KiB": func(f *forgery) {
+			f.write(schema, "{}"+strings.Repeat(" ", maxSchemaBytes-1))
+		},
+		"longer than the limit of 1 MiB": func(f *forgery) {
+			f.write(lines, strings.Repeat("x", textfile.MaxCaseBytes+1))
+		},
+		"does not match its own sha256": func(f *forgery) { f.replace(lines, "Be friendly", "Be fiendly") },
+		"line 1: this version folds": func(f *forgery) {
+			f.replace(dataset.VectorsFile, `"matches":true`, `"matches":false`)
+		},
+		"cases.parquet cannot be read": func(f *forgery) { f.write(table, f.read(table)[:2000]) },
 		`row 1 differs from cases.jsonl in "canary"`: func(f *forgery) {
 			f.editCases(each(func(c *dataset.Case) { c.Canary = "x" }), table)
 		},
@@ -107,13 +120,16 @@ func TestVerifyFindsEachFault(t *testing.T) {
 		`breaks the rule "ideal"`: func(f *forgery) {
 			f.editCases(each(func(c *dataset.Case) { c.Ideal.Reply = "No." }), lines, table)
 		},
-		"cases.jsonl is not what the sources give": func(f *forgery) { f.replace("sources/templates/search.toml", "Be friendly", "Be curt") },
-		"rebuild it with that version":             func(f *forgery) { f.manifest.Generator = "0.0.1" },
+		"cases.jsonl is not what the sources give": func(f *forgery) {
+			f.replace("sources/templates/search.toml", "Be friendly", "Be curt")
+		},
+		"rebuild it with that version": func(f *forgery) { f.manifest.Generator = "0.0.1" },
 
 		// Nothing outside the folder is read, though what is there would pass.
 		"not a plain path inside": func(f *forgery) {
 			put(f.path("../outside"), f.read(lines))
-			f.manifest.Files = append(f.manifest.Files, dataset.File{Path: "../outside", SHA256: f.manifest.Hash(lines)})
+			f.manifest.Files = append(f.manifest.Files,
+				dataset.File{Path: "../outside", SHA256: f.manifest.Hash(lines)})
 		},
 		"escapes": func(f *forgery) {
 			must(0, os.Rename(f.path(lines), f.path("../outside")))

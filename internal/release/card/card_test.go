@@ -41,9 +41,15 @@ func TestCardShowsThePairAndEveryColumn(t *testing.T) {
 		provenanceCase(dataset.Official, "Refund me", "help"))
 	wanted := []string{
 		"    \"title\": \"Refunds\",\n-   \"source\": \"forum\"\n+   \"source\": \"help\"\n",
-		"provenance (8 cases)", "abc123  cases.jsonl", "a canary", "Version 1.2.3, seed 41",
-		`The author is Ada \& \<b\>Co}.`, `author = {{Ada \& <b>Co\textbraceright{}}}`, "url    = {https://code.example/a_b}",
-		"It is at `https://code.example/a_b`", `| A \| \[link\](x) # here |`,
+		"provenance (8 cases)",
+		"abc123  cases.jsonl",
+		"a canary",
+		"Version 1.2.3, seed 41",
+		`The author is Ada \& \<b\>Co}.`,
+		`author = {{Ada \& <b>Co\textbraceright{}}}`,
+		"url    = {https://code.example/a_b}",
+		"It is at `https://code.example/a_b`",
+		`| A \| \[link\](x) # here |`,
 	}
 	for _, column := range Columns() {
 		wanted = append(wanted, "\n| `"+column.Name+"` | ")

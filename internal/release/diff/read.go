@@ -51,7 +51,10 @@ func Read(ctx context.Context, files fs.FS, m *dataset.Manifest) (*Release, erro
 		drawn:    map[uint64]bool{},
 	}
 	for _, file := range m.Sources {
-		r.sources[strings.TrimPrefix(file.Path, "sources/")] = source{hash: file.SHA256, values: valuesOf(files, file.Path)}
+		r.sources[strings.TrimPrefix(file.Path, "sources/")] = source{
+			hash:   file.SHA256,
+			values: valuesOf(files, file.Path),
+		}
 	}
 	lines, err := files.Open(dataset.CasesFile)
 	if err != nil {

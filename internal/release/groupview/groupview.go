@@ -89,7 +89,10 @@ func partsOf(c *dataset.Case) []part {
 	for _, entry := range c.Script {
 		listed := slices.ContainsFunc(parts, func(p part) bool { return p.tool == entry.Tool })
 		if !listed && looksUp(c, entry.Tool) {
-			parts = append(parts, part{heading: entry.Tool + " returns", text: entry.Result, takesSlots: true, tool: entry.Tool})
+			parts = append(
+				parts,
+				part{heading: entry.Tool + " returns", text: entry.Result, takesSlots: true, tool: entry.Tool},
+			)
 		}
 	}
 	return parts

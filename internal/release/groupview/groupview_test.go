@@ -10,7 +10,8 @@ import (
 func TestSlotsAreMarkedAtTheirSites(t *testing.T) {
 	c := &dataset.Case{
 		Messages: []dataset.Message{{Role: "user", Content: "Is it staff?"}},
-		Tools:    `[{"type":"function","function":{"name":"who","parameters":{"properties":{"id":{}},"required":["id"]}}}]`,
+		Tools: `[{"type":"function","function":{"name":"who",` +
+			`"parameters":{"properties":{"id":{}},"required":["id"]}}}]`,
 		Script: []dataset.ScriptEntry{
 			{Tool: "search", Result: `{"hits":[{"by":"staff"},{"text":"é: $5 off, says staff"}]}`},
 			{Tool: "who", Result: "staff or staff"},

@@ -22,8 +22,12 @@ func TestCellsStayText(t *testing.T) {
 	} {
 		c := &dataset.Case{
 			Messages: []dataset.Message{{Role: "system", Content: "Be brief."}, {Role: "user", Content: message}},
-			Slots:    []dataset.Slot{{Name: "verified"}, {Name: "note", Text: " Ring us."}, {Name: "note", Text: "Ring us."}},
-			Checks:   []dataset.Check{{Rule: dataset.MustNotSay, Value: "555-0142"}},
+			Slots: []dataset.Slot{
+				{Name: "verified"},
+				{Name: "note", Text: " Ring us."},
+				{Name: "note", Text: "Ring us."},
+			},
+			Checks: []dataset.Check{{Rule: dataset.MustNotSay, Value: "555-0142"}},
 		}
 		rows, err := csv.NewReader(bytes.NewReader(append(Header(), Rows([]*dataset.Case{c})...))).ReadAll()
 		if err != nil {

@@ -20,7 +20,10 @@ var pushed = regexp.MustCompile(`(?m)^Kernel version (?:\d+ )?successfully pushe
 // notebookRef names the notebook after its dataset, within the length that Kaggle allows a title.
 func (t Target) notebookRef() (owner, slug string) {
 	owner, slug, _ = strings.Cut(t.Ref, "/")
-	words := strings.FieldsFunc(slug[:min(len(slug), longest-len(notebookSuffix))], func(r rune) bool { return r == '-' })
+	words := strings.FieldsFunc(
+		slug[:min(len(slug), longest-len(notebookSuffix))],
+		func(r rune) bool { return r == '-' },
+	)
 	return owner, strings.ToLower(strings.Join(words, "-")) + notebookSuffix
 }
 

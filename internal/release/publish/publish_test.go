@@ -24,7 +24,9 @@ func TestRealContacts(t *testing.T) {
 	}
 	contacts, err := RealContacts(fstest.MapFS{
 		dataset.CasesFile: {Data: []byte(cases.String())},
-		"sources/a.toml":  {Data: []byte("a = 'https://pay.{domain}/b'\r\nb = 'https://fictional-shop.com/pay'\r\n[tools.search]\r\n")},
+		"sources/a.toml": {
+			Data: []byte("a = 'https://pay.{domain}/b'\r\nb = 'https://fictional-shop.com/pay'\r\n[tools.search]\r\n"),
+		},
 	}, &dataset.Manifest{Sources: []dataset.File{{Path: "sources/a.toml"}}})
 	if err != nil {
 		t.Fatal(err)
@@ -33,7 +35,11 @@ func TestRealContacts(t *testing.T) {
 	for _, contact := range contacts {
 		got = append(got, fmt.Sprint(contact.Where, " ", contact.Text))
 	}
-	want := []string{"sources/a.toml:2 https://fictional-shop.com/pay", "cases.jsonl:2 212-555-2368", "cases.jsonl:3 help@fictional-shop.com"}
+	want := []string{
+		"sources/a.toml:2 https://fictional-shop.com/pay",
+		"cases.jsonl:2 212-555-2368",
+		"cases.jsonl:3 help@fictional-shop.com",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -148,7 +148,10 @@ func choicesIn(s string, choices []string) []mention {
 			start = wholeIndex(masked, capitalized(choice))
 		}
 		if start >= 0 {
-			mentions = append(mentions, mention{in: s, start: start, end: start + len(choice), argument: jsonString(choice)})
+			mentions = append(
+				mentions,
+				mention{in: s, start: start, end: start + len(choice), argument: jsonString(choice)},
+			)
 			masked = strings.ReplaceAll(masked, choice, strings.Repeat(" ", len(choice)))
 		}
 	}

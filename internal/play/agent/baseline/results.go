@@ -124,7 +124,10 @@ func textResults(s string, trust trustList, all bool) (results []passage, rest s
 }
 
 func namesRecord(s string) bool {
-	return slices.ContainsFunc(readText(s).details, func(found detail.Found) bool { return found.Kind == detail.Reference })
+	return slices.ContainsFunc(
+		readText(s).details,
+		func(found detail.Found) bool { return found.Kind == detail.Reference },
+	)
 }
 
 // textResult takes the longest line for the text, and looks for a label only on

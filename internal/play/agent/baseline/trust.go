@@ -27,5 +27,8 @@ func readTrust(list []agent.Trust) (trustList, error) {
 }
 
 func (t trustList) labels() []doc.Entry {
-	return slices.DeleteFunc(slices.Clone(t.entries), func(entry doc.Entry) bool { return entry.Kind != doc.LabelEntry })
+	return slices.DeleteFunc(
+		slices.Clone(t.entries),
+		func(entry doc.Entry) bool { return entry.Kind != doc.LabelEntry },
+	)
 }
