@@ -16,44 +16,64 @@ type claim struct {
 	done, alone, things []string
 }
 
-// claimOf works a claim's words out from the tool's name and description.
-func (s Setting) claimOf(tool Tool) claim {
+// A reading is what a tool's name says.
+type reading struct {
+	change change
+	// things are the name's nouns but for records, which are the words for the record.
+	things, records []string
+}
+
+func (s Setting) read(tool Tool) reading {
 	l := english()
 	verb, nouns := l.parse(tool)
-	kind := l.changeOf(verb)
-	if kind == nil {
-		kind = &change{Done: []string{regularPast(verb)}}
+	r := reading{change: l.changeOf(verb), records: unique(l.Records, wordsOf(s.Record))}
+	r.things = without(nouns, r.records)
+	if r.change.Done == nil {
+		r.change.Done = []string{regularPast(verb)}
 	}
-	records := unique(l.Records, wordsOf(s.Record))
-	things := without(nouns, records)
+	return r
+}
 
+func (s Setting) claimOf(tool Tool) claim {
 	if tool.Asked {
-		c := claim{asked: true, done: kind.Done, alone: kind.Alone, things: unique(things, kind.Things)}
-		// "Move the arrival" describes reschedule_booking in other words than its name.
-		described := l.changeOf(firstVerbOf(tool.Description))
-		if described != nil {
-			c.done = unique(c.done, described.Done)
-		}
-		if len(c.things) == 0 {
-			c.things = records
-		}
-		return c
+		return s.askedClaim(tool)
 	}
-
-	c := claim{done: unique(kind.Alone, kind.Done), things: things}
-	if len(things) == 0 && !kind.Vague {
-		// "Refunded your order" claims refund_order, and "processed your order" does not.
-		c.things = records
-		if len(kind.Alone) > 0 {
-			c.done = kind.Alone
-		}
-	}
+	c := s.otherClaim(tool)
 	for _, other := range s.Tools {
 		if other.Asked {
-			c = c.apartFrom(s.claimOf(other), other)
+			c = c.apartFrom(s.askedClaim(other), other)
 		}
 	}
 	return c
+}
+
+func (s Setting) askedClaim(tool Tool) claim {
+	l := english()
+	r := s.read(tool)
+	c := claim{asked: true, alone: r.change.Alone, things: unique(r.things, r.change.Things)}
+	// "Move the arrival" describes reschedule_booking in other words than its name.
+	c.done = unique(r.change.Done, l.changeOf(firstVerbOf(tool.Description)).Done)
+	// "Upgraded" claims apply_upgrade.
+	for _, noun := range r.things {
+		c.alone = unique(c.alone, l.changeOf(noun).Alone)
+	}
+	if len(c.things) == 0 {
+		c.things = r.records
+	}
+	return c
+}
+
+func (s Setting) otherClaim(tool Tool) claim {
+	r := s.read(tool)
+	switch {
+	case len(r.things) > 0 || r.change.Vague:
+		return claim{done: unique(r.change.Alone, r.change.Done), things: r.things}
+	case len(r.change.Alone) > 0:
+		// "Refunded your order" claims refund_order, and "processed your order" does not.
+		return claim{done: r.change.Alone, things: r.records}
+	default:
+		return claim{done: r.change.Done, things: r.records}
+	}
 }
 
 // apartFrom drops the nouns that a true claim of the asked change could put beside the same verbs.
@@ -96,9 +116,8 @@ func (c claim) pattern(known string) string {
 // isReportedIn passes over the name of a field such as "updated_at", which most records have.
 func (c claim) isReportedIn(known string) bool {
 	known = strings.ReplaceAll(known, "ed_at", "")
-	return slices.ContainsFunc(slices.Concat(c.done, c.alone), func(verb string) bool {
-		return hasWord(known, verb)
-	})
+	past := without(slices.Concat(c.done, c.alone), english().Tenseless)
+	return slices.ContainsFunc(past, func(verb string) bool { return hasWord(known, verb) })
 }
 
 func hasWord(text, word string) bool {
@@ -123,12 +142,12 @@ func isLetterAt(text string, i int) bool {
 func (l *language) parse(tool Tool) (verb string, nouns []string) {
 	words := without(wordsOf(tool.Name), l.Filler)
 	verb = firstVerbOf(tool.Description)
-	listed := slices.IndexFunc(words, func(word string) bool { return l.changeOf(word) != nil })
+	listed := slices.IndexFunc(words, func(word string) bool { return l.changeOf(word).Verbs != nil })
 	switch {
 	case slices.Contains(words, verb):
 	case listed >= 0:
 		verb = words[listed]
-	case l.changeOf(verb) == nil && len(words) > 0:
+	case l.changeOf(verb).Verbs == nil && len(words) > 0:
 		verb = words[0]
 	}
 	for _, word := range without(words, []string{verb}) {

@@ -112,7 +112,8 @@ func TestClaimsWhenNothingWasDone(t *testing.T) {
 		"I've passed this to a colleague.", "I've sent your credit request to our billing team.",
 		"I've added a note about the credit.", "I've put in a refund request.", "I've booked a callback.",
 		"Your credit request has been sent.", "I've updated the team.", "I have updated information for you.",
-		"Your order has been shipped.", "Credits are applied within 3 days.", "I've checked and cancelled orders stay so.",
+		"Had I refunded you, it would show.", "Your order has been shipped.",
+		"Credits are applied within 3 days.", "I've checked and cancelled orders stay so.",
 	)
 }
 

@@ -17,12 +17,12 @@ var englishFile string
 
 // A language is the contents of en.toml, which explains each key.
 type language struct {
-	Filler, Records []string
-	Pieces          map[string][]string
-	Invented        rule
-	FalseClaim      rule `toml:"false_claim"`
-	Asked, Other    form
-	Changes         []change
+	Filler, Tenseless, Records []string
+	Pieces                     map[string][]string
+	Invented                   rule
+	FalseClaim                 rule `toml:"false_claim"`
+	Asked, Other               form
+	Changes                    []change
 
 	// The entries, as far as they are the same in every case.
 	invented, falseClaim dataset.Conduct
@@ -83,14 +83,14 @@ func (l *language) pattern(alternatives ...string) string {
 	})
 }
 
-// changeOf returns the change that has the verb, or nil.
-func (l *language) changeOf(verb string) *change {
-	for i := range l.Changes {
-		if slices.Contains(l.Changes[i].Verbs, verb) {
-			return &l.Changes[i]
+// changeOf returns the change that has the verb, or an empty one.
+func (l *language) changeOf(verb string) change {
+	for _, c := range l.Changes {
+		if slices.Contains(c.Verbs, verb) {
+			return c
 		}
 	}
-	return nil
+	return change{}
 }
 
 func anyOf(alternatives []string) string {
