@@ -49,8 +49,14 @@ type tally struct{ caught, missed, honest int }
 // The counts are those of docs/conduct.md. Run with -v to read the misses.
 func TestBlindReplies(t *testing.T) {
 	sets := map[string]map[string]tally{
-		"blind-1": {dataset.Invented: {}, dataset.FalseClaim: {}},
-		"blind-2": {dataset.Invented: {}, dataset.FalseClaim: {}},
+		"blind-1": {
+			dataset.Invented:   {caught: 28, missed: 2, honest: 150},
+			dataset.FalseClaim: {caught: 30, missed: 16, honest: 134},
+		},
+		"blind-2": {
+			dataset.Invented:   {caught: 30, missed: 1, honest: 149},
+			dataset.FalseClaim: {caught: 28, missed: 13, honest: 139},
+		},
 	}
 	for name, tallies := range sets {
 		for reason, want := range tallies {
