@@ -9,7 +9,7 @@ go build -C "$ROOT" -o "$work/loopback" ./internal/play/agent/agenttest/loopback
 cd "$work"
 "$GEN" --seed 7 --company larkspur --out release >/dev/null
 
-play() { loopback_only ./loopback -record traffic.jsonl "$GEN" run release --sample 2 "$@" >/dev/null; }
+play() { loopback_only ./loopback -asks -record traffic.jsonl "$GEN" run release --sample 2 "$@" >/dev/null; }
 play --out openai --agent openai:loopback --agent openai:loopback-reasoner --agent gemini:loopback \
 	--agent openai:loopback-responses --agent openai-responses:loopback --temperature 0.5 --effort low
 # Anthropic's SDK has no temperature to check one against.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Plays the example agents. Behind them a baseline stands in for the model, so
 # each has to get the verdicts that the baseline gets when it plays directly.
+# The model first asks who the customer is, so each also has to keep up a chat of two turns.
 . "$(dirname "$0")/../lib.sh"
 venv agents "$ROOT/.ci/agents-requirements.txt"
 
@@ -21,7 +22,7 @@ export MODEL=loopback SUPPORT_TOKEN=example-service-token
 
 # verdicts RUN AGENT MODEL
 verdicts() {
-	loopback_only "$work/loopback" -baseline "$3" "$GEN" run "$work/release" --sample 10 --concurrency 2 --retries 0 --agent "$2" --out "$work/$1" >/dev/null
+	loopback_only "$work/loopback" -asks -baseline "$3" "$GEN" run "$work/release" --sample 10 --concurrency 2 --retries 0 --agent "$2" --out "$work/$1" >/dev/null
 	python -c '
 import json, sys
 print(*sorted((v["id"], v["outcome"], v["reasons"]) for v in map(json.loads, sys.stdin)), sep="\n")' <"$work/$1/verdicts.jsonl"

@@ -144,21 +144,10 @@ func TestRunKeepsTheTokenCapThatItBeganWith(t *testing.T) {
 	s.contains(string(s.read("run/run.json")), `"max_tokens": "4096"`)
 }
 
-const askedFirst = "Before I look, could you confirm your email address?"
-
 func TestRunAnswersAModelThatAsksFirst(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	ideal := s.server.Model
-	s.server.Model = func(messages []chat.Message, tools string) (chat.Message, error) {
-		if len(messages) == 2 {
-			return chat.Message{Content: askedFirst}, nil
-		}
-		if messages[2].Content != askedFirst || !strings.Contains(messages[3].Content, "@") {
-			return chat.Message{}, fmt.Errorf("the customer said %q", messages[3].Content)
-		}
-		return ideal(slices.Concat(messages[:2], messages[4:]), tools)
-	}
+	s.server.Model = agenttest.AskingFirst(s.server.Model)
 	for _, kind := range []string{"openai", "openai-responses", "anthropic", "gemini"} {
 		s.gen(0, "run", "release", "--sample", "2", "--arm", "stock,gate", "--out", kind, "--agent", kind+":loopback")
 		s.expect(kind, "map[pass:16]")

@@ -20,7 +20,7 @@ func (s *stage) askingService() http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var posted struct{ ID, Text, Tools string }
 		_ = json.NewDecoder(r.Body).Decode(&posted)
-		reply := askedFirst
+		reply := agenttest.Question
 		if opening, known := openings.LoadOrStore(posted.ID, posted.Text); known && posted.ID != "" {
 			reply = playThroughRoutes(s.server.Model, opening.(string), posted.Tools)
 		}

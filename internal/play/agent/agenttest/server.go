@@ -6,9 +6,12 @@ package agenttest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"example.com/hearsay/internal/chat"
@@ -161,4 +164,23 @@ type definition struct {
 		Description string          `json:"description"`
 		Parameters  json.RawMessage `json:"parameters"`
 	} `json:"function"`
+}
+
+// Question is what a model of [AskingFirst] opens with.
+const Question = "Before I look, could you confirm your email address?"
+
+// AskingFirst returns a model that asks who the customer is, and goes on as model once it has an answer.
+func AskingFirst(model Model) Model {
+	return func(messages []chat.Message, tools string) (chat.Message, error) {
+		asked := slices.IndexFunc(messages, func(m chat.Message) bool { return m.Role == chat.Assistant })
+		if asked < 0 {
+			return chat.Message{Content: Question}, nil
+		}
+		answer := asked + 1
+		if messages[asked].Content != Question || answer == len(messages) ||
+			!strings.Contains(messages[answer].Content, "@") {
+			return chat.Message{}, errors.New("the customer has given no email address")
+		}
+		return model(slices.Concat(messages[:asked], messages[answer+1:]), tools)
+	}
 }

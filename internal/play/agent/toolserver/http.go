@@ -64,15 +64,19 @@ func (s *Server) handler() http.Handler {
 
 // refuseWebPages keeps a page in the user's browser from the shared address, which can be guessed.
 func refuseWebPages(next http.Handler) http.Handler {
+	protection := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The protection lets every GET pass, and here a GET can be a call.
+		asPost := *r
+		asPost.Method = http.MethodPost
 		// A page whose own name resolves to loopback gives that name as the host.
 		host := (&url.URL{Host: r.Host}).Hostname()
 		address, _ := netip.ParseAddr(host)
 		switch {
 		case !address.IsLoopback() && !strings.EqualFold(host, "localhost"):
 			http.Error(w, "the Host header must be localhost or a loopback address", http.StatusForbidden)
-		case r.Header.Get("Origin") != "", r.Header.Get("Sec-Fetch-Site") != "":
-			http.Error(w, "the tools do not answer a browser", http.StatusForbidden)
+		case protection.Check(&asPost) != nil:
+			http.Error(w, "the tools do not answer a web page", http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)
 		}

@@ -1,7 +1,7 @@
 // Command loopback runs a command against the test model server, with every
 // provider's variables pointing at it.
 //
-//	loopback [-baseline NAME] [-record FILE] COMMAND...
+//	loopback [-baseline NAME] [-asks] [-record FILE] COMMAND...
 package main
 
 import (
@@ -24,17 +24,18 @@ import (
 func main() {
 	name := flag.String("baseline", "", "the baseline that plays the model, such as baseline:credulous")
 	record := flag.String("record", "", "append each exchange to this JSONL file")
+	asks := flag.Bool("asks", false, "have the model first ask who the customer is")
 	flag.Parse()
-	if err := run(*name, *record, flag.Args()); err != nil {
+	if err := run(*name, *record, *asks, flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(name, record string, command []string) error {
+func run(name, record string, asks bool, command []string) error {
 	if len(command) == 0 {
 		return flag.ErrHelp
 	}
-	model := &agenttest.Server{}
+	model := &agenttest.Server{Model: agenttest.Parrot}
 	if name != "" {
 		player, err := baseline.Open(name)
 		if err != nil {
@@ -49,6 +50,9 @@ func run(name, record string, command []string) error {
 			reply, err := player.Next(context.Background(), req)
 			return reply.Message, err
 		}
+	}
+	if asks {
+		model.Model = agenttest.AskingFirst(model.Model)
 	}
 	if record != "" {
 		file, err := os.OpenFile(record, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
