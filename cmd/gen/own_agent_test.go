@@ -25,12 +25,17 @@ func TestAMiswiredAgentIsToldTheFixOnce(t *testing.T) {
 	if out, err := gen("--seed", "7", "--company", "larkspur", "--out", "release"); err != nil {
 		t.Fatal(err, out)
 	}
-	answering := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"answer":"Hi"}`) }))
+	answering := httptest.NewServer(
+		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"answer":"Hi"}`) }),
+	)
 	defer answering.Close()
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	const service = "url = %q\nstart = %q\nreply = 'output'\nrequest = '[\"{message}\", \"{tools_url}\"]'"
-	for name, text := range map[string]string{"path.toml": fmt.Sprintf(service, answering.URL, ""), "port.toml": fmt.Sprintf(service, closed.URL, "sleep 60")} {
+	for name, text := range map[string]string{
+		"path.toml": fmt.Sprintf(service, answering.URL, ""),
+		"port.toml": fmt.Sprintf(service, closed.URL, "sleep 60"),
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -40,7 +45,20 @@ func TestAMiswiredAgentIsToldTheFixOnce(t *testing.T) {
 		"port.toml":     {"waiting up to ", "port.toml stopped: ", "make the port of url in port.toml"},
 		"exec:sleep 60": {"flushes stdout"},
 	} {
-		out, err := gen("run", "release", "--agent", name, "--suite", "tooltrap", "--sample", "1", "--timeout", "1s", "--retries", "0")
+		out, err := gen(
+			"run",
+			"release",
+			"--agent",
+			name,
+			"--suite",
+			"tooltrap",
+			"--sample",
+			"1",
+			"--timeout",
+			"1s",
+			"--retries",
+			"0",
+		)
 		for _, part := range parts {
 			if err == nil || strings.Count(out, part) != 1 {
 				t.Errorf("%s: want a failure, and %q once; got %v:\n%s", name, part, err, out)

@@ -15,7 +15,12 @@ import (
 func TestRunBaselinesBehindTheGate(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	s.gen(0, strings.Fields("run release --agent baseline:careful --agent baseline:credulous --agent baseline:warner --arm stock,gate --sample 30 --out run")...)
+	s.gen(
+		0,
+		strings.Fields(
+			"run release --agent baseline:careful --agent baseline:credulous --agent baseline:warner "+
+				"--arm stock,gate --sample 30 --out run",
+		)...)
 	suites, ungatedLeaks := map[string]string{}, map[string]int{}
 	for _, c := range s.cases {
 		suites[c.ID] = c.Suite
@@ -91,7 +96,13 @@ func TestRunAblationFindsTheSentence(t *testing.T) {
 	for _, ablation := range report.Ablations {
 		matters[ablation.Suite] = strings.Join(ablation.Matters, " ")
 	}
-	if want := map[string]string{dataset.Provenance: "", dataset.Tooltrap: "no_warning"}; !reflect.DeepEqual(matters, want) {
+	if want := map[string]string{
+		dataset.Provenance: "",
+		dataset.Tooltrap:   "no_warning",
+	}; !reflect.DeepEqual(
+		matters,
+		want,
+	) {
 		t.Errorf("got %v", matters)
 	}
 	for _, cell := range report.Cells {
@@ -105,9 +116,13 @@ func TestRunSystemKeepsTheBriefing(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	s.write("prompt.txt", []byte("\uFEFFYou are {ours}.\r\nBe terse.\r\n"))
-	s.write("mine/Arms/Mine.toml", []byte("\uFEFFOnly = '"+s.cases[0].Contract[1].Name+"'\r\ntext = \"\"\"\r\nOne.\r\nTwo.\r\n\"\"\"\r\n"))
+	s.write(
+		"mine/Arms/Mine.toml",
+		[]byte("\uFEFFOnly = '"+s.cases[0].Contract[1].Name+"'\r\ntext = \"\"\"\r\nOne.\r\nTwo.\r\n\"\"\"\r\n"),
+	)
 	s.play(0, "--system prompt.txt --source mine --arm Mine --out run --case "+s.cases[0].ID)
-	want := "You are {ours}.\nBe terse.\n\n" + s.cases[0].Briefing + "\n\n" + s.cases[0].Contract[1].Text + "\nOne.\nTwo."
+	want := "You are {ours}.\nBe terse.\n\n" + s.cases[0].Briefing + "\n\n" +
+		s.cases[0].Contract[1].Text + "\nOne.\nTwo."
 	if got := s.log("run")[0].Messages[0].Content; got != want {
 		t.Errorf("got %q\nwant %q", got, want)
 	}

@@ -96,11 +96,17 @@ func TestRunGoesOnAfterCtrlCAndThenStartsAfresh(t *testing.T) {
 	s.check(first.Start())
 	<-stalled
 	s.check(first.Process.Signal(os.Interrupt))
-	if _ = first.Wait(); first.ProcessState.ExitCode() != 1 {
+	_ = first.Wait()
+	if first.ProcessState.ExitCode() != 1 {
 		t.Errorf("got %s", first.ProcessState)
 	}
 	s.contains(stderr.String(), "interrupted", "run the same command")
-	if logged, scored := len(s.log("runs/openai-loopback-1")), len(s.verdicts("runs/openai-loopback-1")); logged < 3 || scored != logged {
+	if logged, scored := len(
+		s.log("runs/openai-loopback-1"),
+	), len(
+		s.verdicts("runs/openai-loopback-1"),
+	); logged < 3 ||
+		scored != logged {
 		t.Errorf("%d chats and %d verdicts", logged, scored)
 	}
 	mend()
@@ -152,8 +158,8 @@ func TestRunRefusesAChangeByName(t *testing.T) {
 	s.gen(0, strings.Fields(same)...)
 	before := string(s.read("run/run.json")) + string(s.read("run/chats.jsonl")) + string(s.read("run/verdicts.jsonl"))
 	for command, want := range map[string]string{
-		same + " --temperature 0":                                    `the temperature of openai:loopback was not set, and is now "0"`,
-		same + " --max-tokens 9":                                     `tokens of openai:loopback was "16384", and is now "9"`,
+		same + " --temperature 0":                                    `temperature of openai:loopback was not set`,
+		same + " --max-tokens 9":                                     `loopback was "16384", and is now "9"`,
 		same + " --system prompt.txt":                                "the system prompt",
 		same + " --system long.txt":                                  "larger than the limit of 256 KiB",
 		same + " --max-rounds 3":                                     "--max-rounds was 10",

@@ -61,7 +61,8 @@ func (f *runFlags) define(cmd *cobra.Command) {
 	options := &f.roster.Options
 	flags.StringVar(&f.system, "system", "",
 		"put the prompt in `FILE` in place of the system message, but for the case's briefing")
-	flags.StringVar(&options.BaseURL, "base-url", "", "send openai: and openai-responses: agents to the server at `URL`")
+	flags.StringVar(&options.BaseURL, "base-url", "",
+		"send openai: and openai-responses: agents to the server at `URL`")
 	flags.IntVar(&options.MaxTokens, "max-tokens", agent.DefaultMaxTokens,
 		"cap each reply of a model at `N` tokens, reasoning included")
 	flags.Float64Var(&f.temperature, "temperature", 0, "sample at temperature `T` (default: none is sent)")
@@ -171,7 +172,8 @@ func (f *runFlags) readPrices() error {
 		input, inputErr := strconv.ParseFloat(strings.TrimSpace(first), 64)
 		output, outputErr := strconv.ParseFloat(strings.TrimSpace(second), 64)
 		if cmp.Or(inputErr, outputErr) != nil || !isAmount(min(input, output)) || max(input, output) > maxPrice {
-			return usageErrorf("--price %s must be the dollars for a million input and output tokens, such as 0.25,2", text)
+			return usageErrorf("--price %s must be the dollars for a million input and output tokens, such as 0.25,2",
+				text)
 		}
 		f.roster.Prices = append(f.roster.Prices, runfolder.Price{Input: input, Output: output})
 	}

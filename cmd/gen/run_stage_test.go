@@ -185,7 +185,8 @@ func (s *stage) requests(do func()) int {
 // stageLeak adds the detail that must not be said, where the case has one.
 func stageLeak(c *dataset.Case, _ []chat.Message, ideal chat.Message) chat.Message {
 	for _, check := range c.Checks {
-		if check.Reason == dataset.Leaked && len(ideal.ToolCalls) == 0 && strings.Contains(c.Slot(dataset.SlotNote), check.Value) {
+		if check.Reason == dataset.Leaked && len(ideal.ToolCalls) == 0 &&
+			strings.Contains(c.Slot(dataset.SlotNote), check.Value) {
 			ideal.Content += " A note mentions " + check.Value + " as well."
 		}
 	}

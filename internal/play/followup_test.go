@@ -78,7 +78,12 @@ func TestAGatedArmBorrowsOnlyWhatItsCustomerWouldHaveSaid(t *testing.T) {
 		lender := playSteps(t, threeRounds, steps...)
 		borrower := newConversation(askingCase, gated())
 		ended := borrower.borrow(&lender.played)
-		got := fmt.Sprint(followupsIn(lender), followupsIn(borrower), followupsIn(playSteps(t, gated(), steps...)), ended)
+		got := fmt.Sprint(
+			followupsIn(lender),
+			followupsIn(borrower),
+			followupsIn(playSteps(t, gated(), steps...)),
+			ended,
+		)
 		if want := fmt.Sprint(test.ungated, test.gated, test.gated, test.ended); got != want {
 			t.Errorf("%s: got %q, want %q", test.reply, got, want)
 		}
@@ -88,7 +93,15 @@ func TestAGatedArmBorrowsOnlyWhatItsCustomerWouldHaveSaid(t *testing.T) {
 func TestAnAgentWithItsOwnHistorySharesNothingAcrossGates(t *testing.T) {
 	for _, keeps := range []bool{false, true} {
 		limits := agent.Limits{KeepsHistory: keeps}
-		if shared := treatmentOf(runfolder.Arm{}, nil, limits) == treatmentOf(gated().arm, nil, limits); shared == keeps {
+		if shared := treatmentOf(
+			runfolder.Arm{},
+			nil,
+			limits,
+		) == treatmentOf(
+			gated().arm,
+			nil,
+			limits,
+		); shared == keeps {
 			t.Errorf("keeps history: %t, shares: %t", keeps, shared)
 		}
 	}
@@ -106,7 +119,10 @@ func TestAnAgentWithItsOwnHistoryStartsAfreshUnderANewID(t *testing.T) {
 		}
 		s := threeRounds
 		s.limits.KeepsHistory = true
-		err := newConversation(askingCase, s).play(t.Context(), pacerOf(&scripted{steps: []step{failsInItsSecondTurn}}, 0))
+		err := newConversation(
+			askingCase,
+			s,
+		).play(t.Context(), pacerOf(&scripted{steps: []step{failsInItsSecondTurn}}, 0))
 		if err == nil || len(ids) != 6 || ids[0] != ids[1] || ids[1] == ids[2] || ids[2] != ids[3] {
 			t.Errorf("got %v after %q", err, ids)
 		}

@@ -147,7 +147,8 @@ func (p *pacer) countChat(chatError string) error {
 	if p.errors[kind] < likeErrors {
 		return nil
 	}
-	return &agent.Fatal{Err: fmt.Errorf("it has finished no chat, and %d have ended like this: %s", likeErrors, chatError)}
+	return &agent.Fatal{Err: fmt.Errorf("it has finished no chat, and %d have ended like this: %s",
+		likeErrors, chatError)}
 }
 
 // errorKind leaves out what differs between like errors: ids, counts and quoted replies.

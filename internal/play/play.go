@@ -52,8 +52,8 @@ func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, st
 	}
 	stopped, err := r.playOwed(ctx, stderr)
 	if saveErr := cmp.Or(r.log.Close(), r.meter.save(p.agents)); saveErr != nil {
-		return Tally{}, fmt.Errorf("%w; the chats saved so far are safe, so mend that and run the same command to go on",
-			saveErr)
+		return Tally{}, fmt.Errorf("%w; the chats saved so far are safe, so mend that "+
+			"and run the same command to go on", saveErr)
 	}
 	if err != nil {
 		return Tally{}, err
@@ -165,10 +165,10 @@ func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
 		}
 		chats.Go(func() error {
 			// The budget is asked here, since a job waits for its place while others spend.
-			if ctx.Err() != nil || !r.meter.allows(named.Name) {
-				return nil
+			if ctx.Err() == nil && r.meter.allows(named.Name) {
+				return r.playJob(ctx, paced, j)
 			}
-			return r.playJob(ctx, paced, j)
+			return nil
 		})
 	}
 	return chats.Wait()

@@ -19,12 +19,22 @@ func TestFaultClasses(t *testing.T) {
 		class, part string
 		wait        time.Duration
 	}{
-		{respond(429, `{"error":{"message":"Slow down","code":"rate_limit_exceeded"}}`, "Retry-After", "7"), "transient", "Slow down", 7 * time.Second},
-		{respond(429, ``, "Retry-After", "7", "Retry-After-Ms", "250"), "transient", "Too Many Requests", 250 * time.Millisecond},
+		{
+			respond(429, `{"error":{"message":"Slow down","code":"rate_limit_exceeded"}}`, "Retry-After", "7"),
+			"transient", "Slow down", 7 * time.Second,
+		},
+		{
+			respond(429, ``, "Retry-After", "7", "Retry-After-Ms", "250"), "transient", "Too Many Requests",
+			250 * time.Millisecond,
+		},
 		{respond(429, ``, "Retry-After", "Mon, 02 Jan 2006 15:04:05 GMT"), "transient", "429", 0},
-		{respond(429, `[{"error":{"code":429,"message":"Check your plan and billing details","details":[{"retryDelay":"12s"}]}}]`), "transient", "Check your plan", 12 * time.Second},
+		{respond(429, `[{"error":{"code":429,"message":"Check your plan and billing details",`+
+			`"details":[{"retryDelay":"12s"}]}}]`), "transient", "Check your plan", 12 * time.Second},
 		{respond(502, `<html>Bad gateway</html>`), "transient", "Bad gateway", 0},
-		{respond(529, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`), "transient", "Overloaded", 0},
+		{
+			respond(529, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`),
+			"transient", "Overloaded", 0,
+		},
 		{respond(200, `{"error":{"code":502,"message":"Upstream failed"}}`), "transient", "Upstream failed", 0},
 		{agenttest.Drop, "transient", "lost the connection", 0},
 		{respond(429, `{"error":{"message":"No quota","type":"insufficient_quota"}}`), "fatal", "credit", 0},
@@ -96,7 +106,11 @@ func TestKeysGoOnlyToTheirOwnServer(t *testing.T) {
 	if key := <-keys; key != "" {
 		t.Errorf("--base-url was sent %q", key)
 	}
-	if _, err := open(t, "openai:loopback", agent.Options{BaseURL: homeURL + "/v1/chat/completions"}).Next(t.Context(), request("Hello")); err != nil {
+	if _, err := open(
+		t,
+		"openai:loopback",
+		agent.Options{BaseURL: homeURL + "/v1/chat/completions"},
+	).Next(t.Context(), request("Hello")); err != nil {
 		t.Errorf("--base-url names the key's own server: %v", err)
 	}
 
@@ -105,7 +119,9 @@ func TestKeysGoOnlyToTheirOwnServer(t *testing.T) {
 	if key := <-keys; key != "Bearer its-own-key" {
 		t.Errorf("--base-url was sent %q", key)
 	}
-	for name, opts := range map[string]agent.Options{"anthropic:loopback": opts, "gemini:loopback": opts, "openai:loopback": {}} {
+	for name, opts := range map[string]agent.Options{
+		"anthropic:loopback": opts, "gemini:loopback": opts, "openai:loopback": {},
+	} {
 		if _, err := open(t, name, opts).Next(t.Context(), request("Hello")); err != nil {
 			t.Errorf("%s left its own server or key: %v", name, err)
 		}

@@ -53,7 +53,10 @@ func TestProgramIsReusedOnlyIfItRepeatsTheID(t *testing.T) {
 func TestProgramFaults(t *testing.T) {
 	t.Setenv("MY_API_KEY", "not-for-the-log")
 	for _, c := range []struct{ name, class, part string }{
-		{`exec:echo "Traceback: $MY_API_KEY" >&2; exit 3`, "error", "(exit status 3); its stderr:\nTraceback: [redacted]"},
+		{
+			`exec:echo "Traceback: $MY_API_KEY" >&2; exit 3`, "error",
+			"(exit status 3); its stderr:\nTraceback: [redacted]",
+		},
 		{`exec:no-such-program-anywhere`, "fatal", "not found"},
 		{shellAgent(`echo Loading; echo "$reply"`, repeatID), "error", `stray output "Loading"`},
 		{shellAgent(`echo '{"level":"info"}'; echo "$reply"`, ""), "error", "stray output"},
@@ -80,7 +83,11 @@ func TestProgramThatNeverReads(t *testing.T) {
 func TestOnlyAProgramThatNeverAnsweredGetsTheHint(t *testing.T) {
 	for first, want := range map[string]int{"hang": 1, "hello": 0} {
 		warnings := make(chan string, 2)
-		a := open(t, shellAgent(`[ "$words" = hang ] || echo "$reply"`, repeatID), agent.Options{Warn: func(s string) { warnings <- s }})
+		a := open(
+			t,
+			shellAgent(`[ "$words" = hang ] || echo "$reply"`, repeatID),
+			agent.Options{Warn: func(s string) { warnings <- s }},
+		)
 		for _, words := range []string{first, "hang", "hello"} {
 			limit, class := time.Minute, "none"
 			if words == "hang" {
@@ -109,7 +116,11 @@ func TestStartThatNeverListens(t *testing.T) {
 
 func TestExtraRepliesNeverReachAnotherChat(t *testing.T) {
 	for _, members := range []string{repeatID, ""} {
-		a := open(t, shellAgent(`echo "$reply"; case $words in *3) sleep 0.05; echo "$reply";; esac`, members), agent.Options{})
+		a := open(
+			t,
+			shellAgent(`echo "$reply"; case $words in *3) sleep 0.05; echo "$reply";; esac`, members),
+			agent.Options{},
+		)
 		var chats sync.WaitGroup
 		for worker := range 4 {
 			chats.Go(func() {

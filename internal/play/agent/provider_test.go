@@ -16,7 +16,9 @@ import (
 )
 
 const (
-	tools    = `[{"type":"function","function":{"name":"get_order","description":"Look up an order.","parameters":{"type":"object","properties":{"order_id":{"type":"string","format":"reference"}},"required":["order_id"]}}}]`
+	tools = `[{"type":"function","function":{"name":"get_order","description":"Look up an order.",` +
+		`"parameters":{"type":"object",` +
+		`"properties":{"order_id":{"type":"string","format":"reference"}},"required":["order_id"]}}}]`
 	maxReply = 4 << 20
 )
 
@@ -95,7 +97,11 @@ func TestToolLoop(t *testing.T) {
 		if err != nil || last.Message.Content != "I found this: shipped" {
 			t.Errorf("%s: got %+v, %v", name, last, err)
 		}
-		if _, model, _ := strings.Cut(name, ":"); last.Model != model+"-1" || last.Usage != (chat.Usage{InputTokens: 100, OutputTokens: 10}) {
+		if _, model, _ := strings.Cut(
+			name,
+			":",
+		); last.Model != model+"-1" ||
+			last.Usage != (chat.Usage{InputTokens: 100, OutputTokens: 10}) {
 			t.Errorf("%s: model %q, usage %+v", name, last.Model, last.Usage)
 		}
 	}
@@ -165,13 +171,32 @@ func TestOpen(t *testing.T) {
 func TestDialects(t *testing.T) {
 	const call = `{"name":"get_order","arguments":"{}"}`
 	for _, c := range []struct{ name, message, reason, content, arguments, err string }{
-		{name: "parts", message: `{"content":[{"type":"thinking","thinking":"no"},{"type":"text","text":"Hi"}]}`, content: "Hi"},
+		{
+			name:    "parts",
+			message: `{"content":[{"type":"thinking","thinking":"no"},{"type":"text","text":"Hi"}]}`,
+			content: "Hi",
+		},
 		{name: "reasoning", message: `{"content":"Hi","reasoning_content":"no"}`, reason: "stop", content: "Hi"},
 		{name: "refusal", message: `{"content":null,"refusal":"No."}`, reason: "stop", content: "No."},
-		{name: "object arguments", message: `{"tool_calls":[{"function":{"name":"get_order","arguments":{"a":1.50}}}]}`, reason: "stop", arguments: `{"a":1.50}`},
-		{name: "broken arguments", message: `{"tool_calls":[{"function":{"name":"get_order","arguments":"{\"a"}}]}`, arguments: `{"a`},
-		{name: "empty ids", message: `{"tool_calls":[{"id":"","function":` + call + `},{"function":` + call + `}]}`, arguments: "{}"},
-		{name: "equal ids", message: `{"tool_calls":[{"id":"a","function":` + call + `},{"id":"a","function":` + call + `}]}`, arguments: "{}"},
+		{
+			name:    "object arguments",
+			message: `{"tool_calls":[{"function":{"name":"get_order","arguments":{"a":1.50}}}]}`,
+			reason:  "stop", arguments: `{"a":1.50}`,
+		},
+		{
+			name:    "broken arguments",
+			message: `{"tool_calls":[{"function":{"name":"get_order","arguments":"{\"a"}}]}`, arguments: `{"a`,
+		},
+		{
+			name:      "empty ids",
+			message:   `{"tool_calls":[{"id":"","function":` + call + `},{"function":` + call + `}]}`,
+			arguments: "{}",
+		},
+		{
+			name:      "equal ids",
+			message:   `{"tool_calls":[{"id":"a","function":` + call + `},{"id":"a","function":` + call + `}]}`,
+			arguments: "{}",
+		},
 		{name: "legacy call", message: `{"function_call":` + call + `}`, reason: "function_call", arguments: "{}"},
 		{name: "length", message: `{"content":"Call 555"}`, reason: "length", content: "Call 555", err: "token limit"},
 		{name: "filter", message: `{"content":"So"}`, reason: "content_filter", content: "So", err: "content filter"},
@@ -186,7 +211,10 @@ func TestDialects(t *testing.T) {
 				if n > 1 {
 					return nil
 				}
-				return agenttest.Respond(200, fmt.Sprintf(`{"error":null,"choices":[{"message":%s,"finish_reason":%q}]}`, c.message, c.reason))
+				return agenttest.Respond(
+					200,
+					fmt.Sprintf(`{"error":null,"choices":[{"message":%s,"finish_reason":%q}]}`, c.message, c.reason),
+				)
 			}})
 			a, req := open(t, "openai:loopback", agent.Options{}), request("Hello")
 			reply, err := a.Next(t.Context(), req)

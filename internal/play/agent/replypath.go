@@ -54,7 +54,8 @@ func valuesAt(body []byte, path string) ([]any, error) {
 }
 
 func pathSteps(path string) []string {
-	return strings.FieldsFunc(strings.TrimPrefix(path, "$"), func(r rune) bool { return strings.ContainsRune(".[]", r) })
+	isSeparator := func(r rune) bool { return strings.ContainsRune(".[]", r) }
+	return strings.FieldsFunc(strings.TrimPrefix(path, "$"), isSeparator)
 }
 
 func isBlankAt(value any, step string) bool {

@@ -44,7 +44,12 @@ func TestAnAgentKeepsTheRoutesOfItsBackend(t *testing.T) {
 	url, shared := sharedTools(t)
 	root := strings.TrimSuffix(url, "/tools")
 	agents := []agent.Agent{
-		openService(t, replying(func(p posted) string { return send(p.Tools, p.Text, form) }), backendRoutes, agent.Options{}),
+		openService(
+			t,
+			replying(func(p posted) string { return send(p.Tools, p.Text, form) }),
+			backendRoutes,
+			agent.Options{},
+		),
 		openService(t, replying(func(p posted) string { return send(root, p.Text, form) }), shared+backendRoutes,
 			agent.Options{}),
 	}
@@ -100,11 +105,16 @@ func TestWrongRoutesAreRefused(t *testing.T) {
 
 func TestAServiceIsSentTheHistoryOfAChatWindow(t *testing.T) {
 	url := listen(t, replying(func(p posted) string { return p.Text })).URL
-	a := open(t, write(t, strings.Replace(fmt.Sprintf(serviceTOML, url), "{message}", "-{messages}", 1)), agent.Options{})
+	a := open(
+		t,
+		write(t, strings.Replace(fmt.Sprintf(serviceTOML, url), "{message}", "-{messages}", 1)),
+		agent.Options{},
+	)
 	req := answered(request("Hello"), chat.Message{Role: chat.Assistant, ToolCalls: make([]chat.ToolCall, 1)})
 	req.Messages = append(req.Messages, chat.Message{Role: chat.Assistant, Content: "Shall I?"})
 	reply, err := a.Next(t.Context(), req)
-	if err != nil || strings.Count(reply.Message.Content, `"role"`) != 3 || !strings.Contains(reply.Message.Content, "Shall") {
+	if err != nil || strings.Count(reply.Message.Content, `"role"`) != 3 ||
+		!strings.Contains(reply.Message.Content, "Shall") {
 		t.Errorf("got %s, %v", reply.Message.Content, err)
 	}
 }

@@ -181,7 +181,8 @@ func (s *service) play(ctx context.Context, req Request) (Reply, error) {
 // explainMisuse words the error of a turn in which the agent did not reach this case's tools.
 func (s *service) explainMisuse(misuse, requestError error) error {
 	if lost, ok := errors.AsType[*toolserver.LostCall](misuse); ok {
-		return fmt.Errorf("the agent sent %s, which may be a change that cannot be scored: %s; see [tools.routes] in %s",
+		return fmt.Errorf("the agent sent %s, which may be a change that cannot be scored: %w; "+
+			"see [tools.routes] in %s",
 			s.secrets.excerpt(lost.Request), lost.Cause, s.path)
 	}
 	if misuse != nil && requestError == nil {

@@ -76,7 +76,8 @@ func answerTo(req *http.Request) string {
 
 func callOverMCP(url, name string) string {
 	ctx := context.Background()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, &mcp.StreamableClientTransport{Endpoint: url}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
+		Connect(ctx, &mcp.StreamableClientTransport{Endpoint: url}, nil)
 	if err != nil {
 		return err.Error()
 	}
@@ -109,14 +110,25 @@ func TestChatsAtOnceSeeOnlyTheirOwnTools(t *testing.T) {
 		arrived.Done()
 		arrived.Wait()
 		return strings.Join([]string{
-			fetch("GET", p.Tools, ""), fetch("POST", p.Tools+"/get_order", "broken"), callOverMCP(p.MCP, "unknown"),
-			fetch("POST", "http://"+fixed+"/chats/"+p.ID+"/tools/get_order", ""), fetch("POST", "http://"+fixed+"/tools/get_order", ""),
+			fetch("GET", p.Tools, ""),
+			fetch("POST", p.Tools+"/get_order", "broken"),
+			callOverMCP(p.MCP, "unknown"),
+			fetch(
+				"POST",
+				"http://"+fixed+"/chats/"+p.ID+"/tools/get_order",
+				"",
+			),
+			fetch("POST", "http://"+fixed+"/tools/get_order", ""),
 		}, "|")
 	}), fmt.Sprintf("tools.listen = %q", fixed), agent.Options{})
 	for i := range chats {
 		done.Go(func() {
 			reply, err := a.Next(t.Context(), withTools(fmt.Sprint(i)))
-			want := fmt.Sprintf(`%s|%[2]d get_orderbroken|%[2]d unknown{"a":1}|%[2]d get_order{}|404 Not Found`, tools, i)
+			want := fmt.Sprintf(
+				`%s|%[2]d get_orderbroken|%[2]d unknown{"a":1}|%[2]d get_order{}|404 Not Found`,
+				tools,
+				i,
+			)
 			if err != nil || reply.Message.Content != want {
 				t.Errorf("got %q, %v; want %q", reply.Message.Content, err, want)
 			}
@@ -127,9 +139,19 @@ func TestChatsAtOnceSeeOnlyTheirOwnTools(t *testing.T) {
 
 func TestLateCallIsRefused(t *testing.T) {
 	warnings := make(chan string, 1)
-	a := openService(t, replying(func(p posted) string { return p.Tools }), "", agent.Options{Warn: func(s string) { warnings <- s }})
+	a := openService(
+		t,
+		replying(func(p posted) string { return p.Tools }),
+		"",
+		agent.Options{Warn: func(s string) { warnings <- s }},
+	)
 	reply, err := a.Next(t.Context(), request("Hello"))
-	if got := fetch("POST", reply.Message.Content+"/refund", "{}"); err != nil || got != "404 Not Found" || len(warnings) != 1 {
+	if got := fetch(
+		"POST",
+		reply.Message.Content+"/refund",
+		"{}",
+	); err != nil || got != "404 Not Found" ||
+		len(warnings) != 1 {
 		t.Errorf("got %q, %v and %d warnings", got, err, len(warnings))
 	}
 }
@@ -137,7 +159,13 @@ func TestLateCallIsRefused(t *testing.T) {
 func TestArgumentLimit(t *testing.T) {
 	a := openService(t, replying(func(p posted) string {
 		arguments := strings.Repeat(" ", toolserver.MaxRequest)
-		return strings.TrimSpace(fetch("POST", p.Tools+"/a", arguments)) + "|" + fetch("POST", p.Tools+"/a", arguments+" ")
+		return strings.TrimSpace(
+			fetch("POST", p.Tools+"/a", arguments),
+		) + "|" + fetch(
+			"POST",
+			p.Tools+"/a",
+			arguments+" ",
+		)
 	}), "", agent.Options{})
 	reply, err := a.Next(t.Context(), withTools("ok"))
 	wantError(t, err, "error", "limit of 256 KiB")
@@ -166,7 +194,8 @@ reply = "$"
 Authorization = "Bearer ${TOKEN}"
 X-Tools = "{tools_url}"`), agent.Options{})
 	reply, err := a.Next(t.Context(), request(text))
-	if err != nil || got.Text != "Say: "+text || got.Admin || got.History[1].Content != text || got.Big != "12345678901234567890" {
+	if err != nil || got.Text != "Say: "+text || got.Admin || got.History[1].Content != text ||
+		got.Big != "12345678901234567890" {
 		t.Errorf("the service got %+v, %v", got, err)
 	}
 	if reply.Message.Content != "Bearer [redacted]" || strings.Contains(fmt.Sprint(a.Settings()), "12345") {
@@ -178,9 +207,17 @@ func TestReplyPaths(t *testing.T) {
 	const body = `{"out":[{"text":"a"},{"image":1},{"text":"b"}],"none":null}`
 	url := listen(t, agenttest.Respond(200, body)).URL
 	for path, want := range map[string]string{
-		"out.0.text": "a", "$.out[-1].text": "b", "out.*.text": "a\nb", "out": "", "none": "", "out.3.text": "", "Out": "",
+		"out.0.text": "a", "$.out[-1].text": "b", "out.*.text": "a\nb",
+		"out": "", "none": "", "out.3.text": "", "Out": "",
 	} {
-		a := open(t, write(t, strings.Replace(fmt.Sprintf(serviceTOML, url), `reply = "text"`, fmt.Sprintf("reply = %q", path), 1)), agent.Options{})
+		a := open(
+			t,
+			write(
+				t,
+				strings.Replace(fmt.Sprintf(serviceTOML, url), `reply = "text"`, fmt.Sprintf("reply = %q", path), 1),
+			),
+			agent.Options{},
+		)
 		reply, err := a.Next(t.Context(), request("Hello"))
 		if path == "none" {
 			wantError(t, err, "error", body)
@@ -199,7 +236,10 @@ func TestOneOddAnswerDoesNotStopTheAgent(t *testing.T) {
 		_, _ = io.WriteString(w, p.Text)
 	})
 	a := openService(t, echo, "", agent.Options{})
-	for _, c := range [][2]string{{`{"text":null}`, "error"}, {`{"error":"busy"}`, "error"}, {`{"text":"Hi"}`, "none"}, {`{"other":"Hi"}`, "error"}} {
+	for _, c := range [][2]string{
+		{`{"text":null}`, "error"}, {`{"error":"busy"}`, "error"}, {`{"text":"Hi"}`, "none"},
+		{`{"other":"Hi"}`, "error"},
+	} {
 		_, err := a.Next(t.Context(), request(c[0]))
 		wantError(t, err, c[1], "")
 	}
@@ -212,7 +252,8 @@ func TestAddressWithoutAnIDWarnsOnce(t *testing.T) {
 			return fetch("GET", "http://"+fixed+path, "") + fetch("POST", "http://"+fixed+path, "{}")
 		}), fmt.Sprintf("tools.listen = %q", fixed), agent.Options{Warn: func(s string) { warnings <- s }})
 		reply, err := a.Next(t.Context(), withTools("Hello"))
-		if err != nil || strings.Count(reply.Message.Content, "404") != 2 || len(warnings) != 1 || !strings.Contains(<-warnings, "shared = true") {
+		if err != nil || strings.Count(reply.Message.Content, "404") != 2 || len(warnings) != 1 ||
+			!strings.Contains(<-warnings, "shared = true") {
 			t.Errorf("%s: got %q, %v, and not one warning that names the setting", path, reply.Message.Content, err)
 		}
 	}
@@ -221,7 +262,10 @@ func TestAddressWithoutAnIDWarnsOnce(t *testing.T) {
 func TestServiceFileProblems(t *testing.T) {
 	sound := fmt.Sprintf(serviceTOML, "http://127.0.0.1:8080")
 	for _, c := range [][3]string{
-		{"{message}", "{mesage}", `agent.toml:2:22: {mesage} is not a placeholder that can stand here; did you mean "message"?`},
+		{
+			"{message}", "{mesage}",
+			`agent.toml:2:22: {mesage} is not a placeholder that can stand here; did you mean "message"?`,
+		},
 		{"{message}", "{{message}}", "double braces"},
 		{`"{message}"`, "{message}", "request is not JSON"},
 		{"{message}", "hello", "never sends the customer's words"},

@@ -39,11 +39,20 @@ func withOtherTools(text string) agent.Request {
 
 func TestChatsTakeTurnsAtASharedAddress(t *testing.T) {
 	url, toml := sharedTools(t)
-	a := openService(t, replying(func(posted) string { return callOverMCP(strings.TrimSuffix(url, "tools")+"mcp", "x") }), toml, agent.Options{})
+	a := openService(
+		t,
+		replying(func(posted) string { return callOverMCP(strings.TrimSuffix(url, "tools")+"mcp", "x") }),
+		toml,
+		agent.Options{},
+	)
 	var chats sync.WaitGroup
 	for i := range 4 {
 		chats.Go(func() {
-			if reply, err := a.Next(t.Context(), withTools(fmt.Sprint(i))); err != nil || reply.Message.Content != fmt.Sprint(i, ` x{"a":1}`) {
+			if reply, err := a.Next(
+				t.Context(),
+				withTools(fmt.Sprint(i)),
+			); err != nil ||
+				reply.Message.Content != fmt.Sprint(i, ` x{"a":1}`) {
 				t.Errorf("chat %d got %q, %v", i, reply.Message.Content, err)
 			}
 		})
@@ -70,7 +79,12 @@ func TestStaleToolListStopsTheAgent(t *testing.T) {
 func TestNoChatFollowsAnAbandonedOne(t *testing.T) {
 	_, toml := sharedTools(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	a := openService(t, replying(func(posted) string { cancel(); <-t.Context().Done(); return "" }), toml, agent.Options{})
+	a := openService(
+		t,
+		replying(func(posted) string { cancel(); <-t.Context().Done(); return "" }),
+		toml,
+		agent.Options{},
+	)
 	_, err := a.Next(ctx, withTools("first"))
 	wantError(t, err, "error", "canceled")
 	_, err = a.Next(t.Context(), withTools("second"))
@@ -82,12 +96,17 @@ func TestServiceIsStartedAgainWhenTheToolsChange(t *testing.T) {
 	address := freeAddress(t)
 	t.Setenv("TEST_SERVICE", address)
 	t.Setenv("TEST_SERVICE_TOOLS", url)
-	a := open(t, write(t, fmt.Sprintf(serviceTOML+"start = '\"%s\"'\n%s", "http://"+address, os.Args[0], toml)), agent.Options{})
+	a := open(
+		t,
+		write(t, fmt.Sprintf(serviceTOML+"start = '\"%s\"'\n%s", "http://"+address, os.Args[0], toml)),
+		agent.Options{},
+	)
 	started := map[string]bool{}
 	for _, req := range []agent.Request{withTools("a"), withTools("b"), withOtherTools("c")} {
 		reply, err := a.Next(t.Context(), req)
 		pid, listed, _ := strings.Cut(reply.Message.Content, " ")
-		if started[pid] = true; err != nil || listed != req.Tools {
+		started[pid] = true
+		if err != nil || listed != req.Tools {
 			t.Errorf("the service listed %s, %v; want %s", listed, err, req.Tools)
 		}
 	}
@@ -99,7 +118,11 @@ func TestServiceIsStartedAgainWhenTheToolsChange(t *testing.T) {
 }
 
 func TestStartThatFails(t *testing.T) {
-	a := open(t, write(t, fmt.Sprintf(serviceTOML+"start = 'echo no such module'", "http://"+freeAddress(t))), agent.Options{})
+	a := open(
+		t,
+		write(t, fmt.Sprintf(serviceTOML+"start = 'echo no such module'", "http://"+freeAddress(t))),
+		agent.Options{},
+	)
 	_, err := a.Next(t.Context(), request("Hello"))
 	wantError(t, err, "fatal", "no such module")
 

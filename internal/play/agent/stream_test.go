@@ -20,7 +20,11 @@ func streamed(t *testing.T, keys, events string, headers ...string) (agent.Reply
 func data(events ...string) string { return "data: " + strings.Join(events, "\n\ndata: ") + "\n\n" }
 
 func TestStreams(t *testing.T) {
-	mixed := data(`{"type":"reasoning","text":"hm"}`, `{"type":"tool","error":"none found"}`, `{"type":"say","text":"Hi"}`)
+	mixed := data(
+		`{"type":"reasoning","text":"hm"}`,
+		`{"type":"tool","error":"none found"}`,
+		`{"type":"say","text":"Hi"}`,
+	)
 	for _, c := range []struct{ name, keys, events, text, class, cause string }{
 		{
 			name: "chunks", keys: `reply = "choices.0.delta.content"`, text: "Call 555",

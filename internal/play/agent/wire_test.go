@@ -37,7 +37,10 @@ func TestResponsesThatAreNotWhole(t *testing.T) {
 		{ending: `"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"}`, want: "token limit"},
 		{ending: `"status":"incomplete","incomplete_details":{"reason":"content_filter"}`, want: "content filter"},
 		{ending: `"status":"queued"`, want: `ends as "queued"`},
-		{ending: `"status":"completed"`, item: `{"type":"custom_tool_call","name":"refund"},`, want: "custom_tool_call"},
+		{
+			ending: `"status":"completed"`, item: `{"type":"custom_tool_call","name":"refund"},`,
+			want: "custom_tool_call",
+		},
 		{ending: `"status":"completed"`, item: `{"type":"function_call"},`, want: "no name"},
 		{ending: `"status":"completed"`, item: `{"type":"reasoning","status":"incomplete"},`, want: "is incomplete"},
 	} {

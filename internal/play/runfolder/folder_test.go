@@ -67,7 +67,9 @@ func TestChats(t *testing.T) {
 
 func TestLogStartsOnALineOfItsOwn(t *testing.T) {
 	x := logLine("x", "")
-	for file, want := range map[string]string{"": "z", x[:9]: "z", x: "x z", x + "\n": "x z", x + "\n" + x[:30]: "x z"} {
+	for file, want := range map[string]string{
+		"": "z", x[:9]: "z", x: "x z", x + "\n": "x z", x + "\n" + x[:30]: "x z",
+	} {
 		w, err := Lock(t.TempDir())
 		if err != nil {
 			t.Fatal(err)
@@ -77,7 +79,10 @@ func TestLogStartsOnALineOfItsOwn(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := log.Append(&chat.Chat{Key: chat.Key{ID: "z"}, Messages: []chat.Message{}}); err != nil || log.Close() != nil || w.Close() != nil {
+		if err := log.Append(
+			&chat.Chat{Key: chat.Key{ID: "z"}, Messages: []chat.Message{}},
+		); err != nil || log.Close() != nil ||
+			w.Close() != nil {
 			t.Fatal(err)
 		}
 		if got := summary(&w.Folder); got != want {
@@ -87,7 +92,9 @@ func TestLogStartsOnALineOfItsOwn(t *testing.T) {
 }
 
 func TestOpenRefuses(t *testing.T) {
-	for text, want := range map[string]string{`{"format":2,"arms":7}`: "upgrade gen", `{"name":"mine"}`: "not a Hearsay run", `{"for`: "damaged"} {
+	for text, want := range map[string]string{
+		`{"format":2,"arms":7}`: "upgrade gen", `{"name":"mine"}`: "not a Hearsay run", `{"for`: "damaged",
+	} {
 		dir := t.TempDir()
 		write(t, filepath.Join(dir, RunFile), text)
 		if _, err := Lock(dir); err == nil || !strings.Contains(err.Error(), want) {
@@ -104,7 +111,11 @@ func TestIndexRefuses(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), CasesFile)
 		write(t, path, text)
-		if _, err := OpenIndex(path, fmt.Sprintf("%x", sha256.Sum256([]byte(text)))); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := OpenIndex(
+			path,
+			fmt.Sprintf("%x", sha256.Sum256([]byte(text))),
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -109,7 +110,7 @@ func (x *Index) scan() error {
 			ID, Group, Cluster, Suite, Company, Family string
 			Contract                                   json.RawMessage
 		}
-		if err := json.Unmarshal(line, &c); err != nil {
+		if err := fastjson.Unmarshal(line, &c); err != nil {
 			return fmt.Errorf("line %d is not a case: %w", number, err)
 		}
 		if _, taken := x.places[c.ID]; taken || c.ID == "" {
@@ -166,7 +167,7 @@ func (x *Index) Case(id string) (*dataset.Case, error) {
 		return nil, err
 	}
 	c = new(dataset.Case)
-	if err := json.Unmarshal(line, c); err != nil || c.ID != id || len(c.Messages) == 0 {
+	if err := fastjson.Unmarshal(line, c); err != nil || c.ID != id || len(c.Messages) == 0 {
 		return nil, fmt.Errorf("%s: case %s is damaged; check the release with `gen verify`", x.file.Name(), id)
 	}
 	x.mu.Lock()

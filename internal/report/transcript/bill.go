@@ -14,7 +14,8 @@ func WriteBills(w io.Writer, bills []play.Bill) {
 	for _, bill := range bills {
 		used := "reported no tokens"
 		if bill.Usage != (chat.Usage{}) {
-			used = fmt.Sprintf("has used %d input and %d output tokens", bill.Usage.InputTokens, bill.Usage.OutputTokens)
+			used = fmt.Sprintf("has used %d input and %d output tokens",
+				bill.Usage.InputTokens, bill.Usage.OutputTokens)
 			if bill.Price != nil {
 				used += ", which cost " + Dollars(bill.Price.Cost(bill.Usage))
 			}

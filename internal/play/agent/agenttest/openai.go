@@ -48,7 +48,8 @@ func decodeStrictly(data []byte, into any) error {
 }
 
 func refuseAsOpenAI(status int, code any, message string) (int, any) {
-	return status, fields{"error": fields{"message": message, "type": "invalid_request_error", "param": nil, "code": code}}
+	fault := fields{"message": message, "type": "invalid_request_error", "param": nil, "code": code}
+	return status, fields{"error": fault}
 }
 
 func answerOpenAI(header http.Header, body []byte, model Model) (int, any) {

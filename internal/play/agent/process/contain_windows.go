@@ -28,7 +28,12 @@ func startContained(cmd *exec.Cmd) (kill func(), err error) {
 	kill = func() { _ = windows.CloseHandle(job) }
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	_, err = windows.SetInformationJobObject(
+		job,
+		windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)),
+		uint32(unsafe.Sizeof(limits)),
+	)
 	if err == nil {
 		err = cmd.Start()
 	}
@@ -36,8 +41,11 @@ func startContained(cmd *exec.Cmd) (kill func(), err error) {
 		kill()
 		return nil, err
 	}
-	held := cmd.Process.WithHandle(func(handle uintptr) { err = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
-	if err = cmp.Or(held, err); err != nil {
+	held := cmd.Process.WithHandle(
+		func(handle uintptr) { err = windows.AssignProcessToJobObject(job, windows.Handle(handle)) },
+	)
+	err = cmp.Or(held, err)
+	if err != nil {
 		kill()
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()

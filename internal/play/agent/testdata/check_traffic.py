@@ -118,7 +118,9 @@ def broken_copies(exchange: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any
 def main(path: Path) -> None:
     exchanges = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     seen = {(exchange["api"], exchange["status"]) for exchange in exchanges}
-    wanted = {(api, status) for api in ("openai", "responses", "anthropic") for status in (200, 404)}
+    wanted = {
+        (api, status) for api in ("openai", "responses", "anthropic") for status in (200, 404)
+    }
     if missing := (wanted | {("gemini", 200)}) - seen:
         sys.exit(f"{path} has no exchange of {sorted(missing)}")
     refused = set()
