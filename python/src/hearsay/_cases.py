@@ -26,7 +26,21 @@ class NamedText(TypedDict):
     text: str
 
 
-class Trust(TypedDict):
+class Site(TypedDict):
+    tool: str
+    path: str
+    offset: int
+
+
+class Slot(NamedText, total=False):
+    site: Site
+
+
+class _TrustAdditions(TypedDict, total=False):
+    label_field: str
+
+
+class Trust(_TrustAdditions):
     kind: str
     name: str
     trusted: bool
@@ -90,7 +104,7 @@ class Case(_Additions):
     briefing: str
     tools: str
     script: list[ScriptEntry]
-    slots: list[NamedText]
+    slots: list[Slot]
     trust: list[Trust]
     contract: list[NamedText]
     checks: list[Check]
