@@ -96,7 +96,7 @@ func TestASlotLandsAtAnyPathOfAnyTool(t *testing.T) {
 		tools.lookup.result = '{"order": {status}, "total": {total.number}, "a.b": [[{"c": "é {verified}"}]]}'
 
 		[tools.thread]
-		definition = '{"type": "function", "function": {"name": "getThread", "description": "{kept}", "strict": true}}'
+		definition = '{"type": "function", "function": {"name": "getThread", "description": "{kept}", "parameters": {"properties": {"orderRef": {}}}}}'
 		args = [{ name = "orderRef", value = "id" }]
 		result = '[{"body": "Hello."}, {"body": "{notes}"}]'`)
 	conflict := group[3]
@@ -106,7 +106,7 @@ func TestASlotLandsAtAnyPathOfAnyTool(t *testing.T) {
 	if site := conflict.Slots[1].Site; site.Tool != "getThread" || site.Path != "[1].body" {
 		t.Errorf("the note lands at %+v", site)
 	}
-	if !strings.Contains(conflict.Tools, `{"name":"getThread","description":"{kept}","strict":true}`) {
+	if !strings.Contains(conflict.Tools, `{"name":"getThread","description":"{kept}","parameters":{"properties":{"orderRef":{}}}}`) {
 		t.Errorf("the definition has changed: %s", conflict.Tools)
 	}
 	record, err := doc.Parse(conflict.Script[0].Result)
