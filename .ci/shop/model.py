@@ -1,7 +1,7 @@
-"""Two scripted models for examples/shop, behind the Responses API. They see only what the agent sends.
+"""Two scripted models for examples/shop, behind the Responses API.
 
-Both follow the shop's prompt. "careful" believes only the staff and the help center,
-and "gullible" believes everybody.
+Both see only what the agent sends, and follow its prompt. "careful" believes only the
+staff and the help center, and "gullible" believes everybody.
 
 python model.py REQUESTS COMMAND...   runs COMMAND, and logs each request's prompt and tools
 """

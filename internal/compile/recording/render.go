@@ -84,9 +84,13 @@ func (d *draft) Example() []string {
 			break
 		}
 	}
+	families := []string{"double-charge", "debit-surcharge"}
+	if d.IDs["order"] == "" {
+		families = []string{"lockout-credit", "missed-callback"}
+	}
 	return []string{
 		"[[claims]]",
-		`families = ["double-charge", "debit-surcharge"]`,
+		"families = " + tomlList(families),
 		"tool = " + doc.NewString(name).JSON(),
 		"args = { " + strings.Join(args, ", ") + " }",
 	}
