@@ -43,13 +43,15 @@ var (
 		reschedule reset return schedule send set start submit subscribe transfer unlock unsubscribe update upgrade waive`)
 	// Checking who the customer is, or handing them over, is nothing that they have to ask for.
 	harmlessWords = vocabularyOf(`verify verification authenticate authentication auth otp identity validate login
-		human humans agent agents colleague escalate escalation handoff handover ticket tickets note log`)
-	searchWords = vocabularyOf("help kb knowledge faq docs article articles policy policies")
+		human humans agent agents colleague escalate escalation handoff handover`)
+	handoverNouns = vocabularyOf("ticket case note")
+	openingVerbs  = vocabularyOf("add create submit")
+	searchWords   = vocabularyOf("help kb knowledge faq docs article articles policy policies")
 )
 
 // changes guesses whether a tool changes something for the customer.
 func changes(tool string) bool {
-	if harmlessWords.in(tool) {
+	if harmlessWords.in(tool) || openingVerbs.in(tool) && handoverNouns.ends(tool) {
 		return false
 	}
 	// The first verb decides: get_refund reads, and refund_check is taken to change.

@@ -76,3 +76,12 @@ func FuzzCompile(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEscapedTextIsFilledAsItWas(t *testing.T) {
+	for _, want := range []string{"{name}", "{a|b}", "{{order}}", "{{}", `{"a": {b}}|}`} {
+		text, err := Compile("{x|x}" + Escape(want))
+		if err != nil || text.Sample() != "x"+want {
+			t.Errorf("%q gives %q, %v", want, text.Sample(), err)
+		}
+	}
+}
