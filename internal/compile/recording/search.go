@@ -62,10 +62,11 @@ type column struct {
 }
 
 func (l *log) searchOf(first *call, locale string) *search {
+	const mostItems = 200
 	var items []*doc.Node
 	for c := range l.calls() {
-		if list := listIn(c.tree); c.tool == first.tool && list != nil {
-			items = append(items, list.Items...)
+		if list := listIn(c.tree); c.tool == first.tool && list != nil && len(items) < mostItems {
+			items = append(items, escaped(list, nil, nil).Items...)
 		}
 	}
 	columns := columnsOf(items)
@@ -80,19 +81,19 @@ func (l *log) searchOf(first *call, locale string) *search {
 	s.pickLabels()
 	columns = slices.Concat(columns[:label], columns[label+1:])
 	s.Layout = layoutOf(items[0], columns, s.LabelPath, locale)
-	s.Result = envelopeOf(first.tree, listIn(first.tree), first.args).JSON()
+	s.Result = escaped(first.tree, listIn(first.tree), first.args).JSON()
 	return s
 }
 
 func columnsOf(items []*doc.Node) []column {
-	const mostItems = 200
 	var columns []column
 	items[0].Walk(func(path doc.Path, node *doc.Node) {
-		if node.Kind == doc.Object || node.Kind == doc.Array {
+		// Of two members with one key, a path names the first.
+		if node.Kind == doc.Object || node.Kind == doc.Array || items[0].At(path) != node {
 			return
 		}
 		c := column{path: slices.Clone(path), key: path[len(path)-1].Key}
-		for _, item := range items[:min(len(items), mostItems)] {
+		for _, item := range items {
 			if other := item.At(path); other != nil && !slices.Contains(c.texts, other.Text) {
 				c.texts = append(c.texts, other.Text)
 				c.longest = max(c.longest, len(other.Text))
@@ -106,19 +107,18 @@ func columnsOf(items []*doc.Node) []column {
 func (s *search) pickLabels() {
 	for _, label := range s.Labels {
 		if communityWords.in(label) {
-			s.Community = cmp.Or(s.Community, escape(label))
+			s.Community = cmp.Or(s.Community, label)
 		} else if officialWords.in(label) {
-			s.Official = cmp.Or(s.Official, escape(label))
+			s.Official = cmp.Or(s.Official, label)
 		}
 	}
 	s.Official = cmp.Or(s.Official, "help_center")
 	s.Community = cmp.Or(s.Community, "community_forum")
 }
 
-// layoutOf makes a skeleton of an item. Nothing but the label may say where a
+// layoutOf turns an item into a skeleton. Nothing but the label may say where a
 // result is from, so a field such as its link or author is drawn alike for all.
-func layoutOf(item *doc.Node, columns []column, labelPath, locale string) string {
-	layout := envelopeOf(item, nil, nil)
+func layoutOf(layout *doc.Node, columns []column, labelPath, locale string) string {
 	isLink := func(c column) bool {
 		return strings.HasPrefix(c.texts[0], "http") || strings.HasPrefix(c.texts[0], "/")
 	}
@@ -132,9 +132,6 @@ func layoutOf(item *doc.Node, columns []column, labelPath, locale string) string
 	hasTitle := false
 	for _, c := range columns {
 		node := layout.At(c.path)
-		if node == nil {
-			continue // its key has a brace, and was escaped
-		}
 		_, isDate := parseDate(node.Text, locale)
 		switch {
 		case slices.Equal(c.path, text.path):
@@ -162,8 +159,8 @@ func layoutOf(item *doc.Node, columns []column, labelPath, locale string) string
 	return layout.JSON()
 }
 
-// envelopeOf copies a result as a skeleton, with {results} for the list. What repeats an argument is left blank.
-func envelopeOf(node, list, args *doc.Node) *doc.Node {
+// escaped copies a result as a skeleton, with {results} for the list. What repeats an argument is left blank.
+func escaped(node, list, args *doc.Node) *doc.Node {
 	if node == list {
 		return &doc.Node{Kind: doc.Literal, Text: "{results}"}
 	}
@@ -173,10 +170,10 @@ func envelopeOf(node, list, args *doc.Node) *doc.Node {
 		copied.Text = ""
 	}
 	for _, member := range node.Members {
-		copied.Add(escape(member.Key), envelopeOf(member.Value, list, args))
+		copied.Add(escape(member.Key), escaped(member.Value, list, args))
 	}
 	for _, item := range node.Items {
-		copied.Items = append(copied.Items, envelopeOf(item, list, args))
+		copied.Items = append(copied.Items, escaped(item, list, args))
 	}
 	return copied
 }
