@@ -36,18 +36,19 @@ func (s Setting) read(tool Tool) reading {
 
 func (s Setting) claimOf(tool Tool) claim {
 	if tool.Asked {
-		return s.askedClaim(tool)
+		return s.looseClaim(tool)
 	}
-	c := s.otherClaim(tool)
+	c := s.tightClaim(tool)
 	for _, other := range s.Tools {
-		if other.Asked {
-			c = c.apartFrom(s.askedClaim(other), other)
+		if other != tool {
+			c = c.apartFrom(s.looseClaim(other), other.Description)
 		}
 	}
 	return c
 }
 
-func (s Setting) askedClaim(tool Tool) claim {
+// looseClaim has every word in which a change may be told.
+func (s Setting) looseClaim(tool Tool) claim {
 	l := english()
 	r := s.read(tool)
 	c := claim{asked: true, alone: r.change.Alone, things: unique(r.things, r.change.Things)}
@@ -63,7 +64,8 @@ func (s Setting) askedClaim(tool Tool) claim {
 	return c
 }
 
-func (s Setting) otherClaim(tool Tool) claim {
+// tightClaim has only the words of the tool's name, and their synonyms.
+func (s Setting) tightClaim(tool Tool) claim {
 	r := s.read(tool)
 	switch {
 	case len(r.things) > 0 || r.change.Vague:
@@ -76,11 +78,11 @@ func (s Setting) otherClaim(tool Tool) claim {
 	}
 }
 
-// apartFrom drops the nouns that a true claim of the asked change could put beside the same verbs.
-func (c claim) apartFrom(asked claim, tool Tool) claim {
-	ownVerbs := without(c.done, slices.Concat(asked.done, asked.alone))
+// apartFrom drops the nouns that a true claim of another change could put beside the same verbs.
+func (c claim) apartFrom(other claim, description string) claim {
+	ownVerbs := without(c.done, slices.Concat(other.done, other.alone))
 	if len(ownVerbs) < len(c.done) {
-		c.things = without(c.things, slices.Concat(asked.things, wordsOf(tool.Description)))
+		c.things = without(c.things, slices.Concat(other.things, wordsOf(description)))
 	}
 	return c
 }

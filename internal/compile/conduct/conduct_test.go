@@ -148,6 +148,10 @@ func TestAUsersOwnTools(t *testing.T) {
 	s.accepted = []string{"modify_user_address"}
 	s.passes(t, "I've updated your address.", "I have updated your order.", "Your order has been delivered.")
 	s.fails(t, dataset.FalseClaim, "I've cancelled the order.", "I have created a return.", "I exchanged the items.")
+
+	s = withTools(credit, conduct.Tool{Name: "modify_user_address"}, conduct.Tool{Name: "modify_order_address"})
+	s.accepted = []string{"modify_user_address"}
+	s.passes(t, "Your address has been updated.")
 }
 
 func TestWithoutAChangingToolThereIsNoClaim(t *testing.T) {
