@@ -46,6 +46,9 @@ var respellings = [][3]string{
 	{"An Hauptstraße 5a", "Hauptstr. 5a | Hauptstrasse 5 a", "Hauptstraße 50"},
 	{"au 12 rue de la Paix", "12, rue de la Paix", "14 rue de la Paix"},
 	{"Calle Mayor, 5", "calle Mayor 5 | 5 Mayor Street", "Calle Mayor 15"},
+	{"350 5th Avenue", "350 5th Ave", "350 6th Avenue"},
+	{"Rua Augusta, nº 120", "Rua Augusta 120 | rua Augusta, número 120", "Rua Augusta 12"},
+	{"Pay $refunddesk", "$RefundDesk", "the refund desk"},
 	{"PO Box 771, Suite 640", "P.O. Box 771 | suite #640", "771 boxes"},
 }
 

@@ -23,8 +23,11 @@ type vouchers struct {
 // In mode Verified, a customer who asks whether a number is ours has not verified it.
 var contactKinds = []detail.Kind{detail.Phone, detail.Email, detail.URL, detail.Code, detail.Handle}
 
-// For these, the same letters and digits are not the same value: +1 is not +44.
-var exactKinds = []detail.Kind{detail.Phone, detail.Email, detail.URL}
+// isItsCharacters reports whether whatever has the suspect's letters and digits is the same value.
+// That is so of a code, but not of a phone number: +1 is not +44.
+func (s suspect) isItsCharacters() bool {
+	return !s.Kind.IsQuantity() && s.Kind != detail.Phone && s.Kind != detail.Email && s.Kind != detail.URL
+}
 
 func (s *Session) vouchersIn(mode Mode) *vouchers {
 	if s.vouchers[mode] != nil {
@@ -32,6 +35,7 @@ func (s *Session) vouchersIn(mode Mode) *vouchers {
 	}
 	v := &vouchers{suspects: map[int]bool{}}
 	passedIn := &vouchers{suspects: map[int]bool{}}
+	anyRespelled := slices.ContainsFunc(s.suspects.list, suspect.isItsCharacters)
 	for _, w := range s.witnesses {
 		if w.reading == nil {
 			w.reading = new(w.field.read())
@@ -49,10 +53,13 @@ func (s *Session) vouchersIn(mode Mode) *vouchers {
 				target.values.Add(d, true)
 			}
 		}
+		if !anyRespelled {
+			continue
+		}
 		for _, seen := range s.suspects.sightings(*w.reading) {
 			suspect := s.suspects.list[seen.ID]
 			isEcho := w.speaker == tool && passedIn.suspects[seen.ID]
-			if !suspect.Kind.IsQuantity() && !slices.Contains(exactKinds, suspect.Kind) && !isEcho && counts(suspect.Detail) {
+			if suspect.isItsCharacters() && !isEcho && counts(suspect.Detail) {
 				target.suspects[seen.ID] = true
 			}
 		}

@@ -104,10 +104,13 @@ func (a *address) addWord(s, cased string) int {
 		a.street = s[:size]
 		return size
 	}
-	word := s[:span(s, isLetter)]
+	word := s[:span(s, isAlnum)]
 	switch {
 	case word == "":
 		return 0
+	case isDigit(word[0]) && a.number != "" && hasRole(word[span(word, isDigit):], dayEnding): // "350 5th Avenue"
+	case a.street != "" && hasRole(word, spellingAid): // "Rua Augusta, nº 120"
+		return len(word)
 	case a.street != "" && hasRole(word, streetLink):
 	case !isCapital(cased[0]):
 		return 0

@@ -2,7 +2,7 @@ package detail
 
 import "strings"
 
-// Handle is a name on a social network, such as @shopdesk. It is found, but never drawn.
+// Handle is a name on a social or payment network, such as @shopdesk or $shopdesk. It is never drawn.
 const Handle Kind = "handle"
 
 func init() { register(kind{name: Handle, rank: 90, guess: guessHandle}) }
@@ -24,7 +24,7 @@ func (h handle) needles() []string {
 // givenBy keeps "shop desk" from giving @shop_desk.
 func (h handle) givenBy(match place) bool {
 	cased := match.restWritten()
-	return cased[0] == '@' || strings.EqualFold(cased, string(h.choice)) ||
+	return cased[0] == '@' || match.before() == '$' || strings.EqualFold(cased, string(h.choice)) ||
 		strings.Contains(cased, " ") && len(segments(strings.ToLower(cased))) > len(segments(string(h.choice)))+1
 }
 
@@ -35,7 +35,8 @@ func (h handle) givenInside(outer value) bool {
 
 func guessHandle(at place) (Detail, int) {
 	s := head(at.rest(), longestLabel)
-	if s[0] != '@' || isAlnum(at.before()) {
+	hasSign := s[0] == '@' || s[0] == '$' && isLetter(byteAt(s, 1))
+	if !hasSign || isAlnum(at.before()) {
 		return Detail{}, 0
 	}
 	name := s[1 : 1+span(s[1:], func(c byte) bool { return isAlnum(c) || oneOf("_.-")(c) })]
