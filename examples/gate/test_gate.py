@@ -30,8 +30,14 @@ HISTORIES: dict[str, list[object]] = {
         {"type": "function_call_output", "call_id": "c", "output": RESULT},
     ],
     "anthropic": [
-        {"role": "assistant", "content": [ToolUseBlock(type="tool_use", id="c", name="lookup", input={})]},
-        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c", "content": RESULT}]},
+        {
+            "role": "assistant",
+            "content": [ToolUseBlock(type="tool_use", id="c", name="lookup", input={})],
+        },
+        {
+            "role": "user",
+            "content": [{"type": "tool_result", "tool_use_id": "c", "content": RESULT}],
+        },
     ],
 }
 CHAT = HISTORIES["chat"]

@@ -70,7 +70,9 @@ class Gate:
         if error:
             raise GateError(error)
 
-    def check(self, messages: Iterable[object], draft: str, *, system: str | None = None) -> GateResult:
+    def check(
+        self, messages: Iterable[object], draft: str, *, system: str | None = None
+    ) -> GateResult:
         """Decide whether `draft` may be shown. `reply` is the draft without what was found."""
         if not isinstance(draft, str):
             return _failure(f"the draft is a {type(draft).__name__}; give its text")
@@ -86,7 +88,11 @@ class Gate:
     ) -> GateResult:
         """Decide whether a tool call may run. If not, give the agent `reply` as the tool's result."""
         try:
-            text = arguments if isinstance(arguments, str) else json.dumps(dict(arguments), default=_plain)
+            text = (
+                arguments
+                if isinstance(arguments, str)
+                else json.dumps(dict(arguments), default=_plain)
+            )
         except (TypeError, ValueError) as error:
             return _failure(f"the arguments are not JSON: {error}")
         call = {"name": name, "arguments": text}
@@ -103,7 +109,11 @@ class Gate:
     ) -> Iterator[str]: ...
 
     def stream(
-        self, messages: Iterable[object], pieces: AsyncIterable[str] | Iterable[str], *, system: str | None = None
+        self,
+        messages: Iterable[object],
+        pieces: AsyncIterable[str] | Iterable[str],
+        *,
+        system: str | None = None,
     ) -> AsyncIterator[str] | Iterator[str]:
         """Filter a reply as it comes. Joined, the output is the `reply` that `check` gives for the whole.
 
@@ -136,7 +146,9 @@ class Gate:
         if rest:
             yield rest
 
-    async def _filter_async(self, history: list[object], pieces: AsyncIterable[str]) -> AsyncIterator[str]:
+    async def _filter_async(
+        self, history: list[object], pieces: AsyncIterable[str]
+    ) -> AsyncIterator[str]:
         with self._stream_name() as name:
             await asyncio.to_thread(self._step, name, messages=history)
             async for piece in pieces:
@@ -192,13 +204,17 @@ class _Process:
     def __init__(self, command: list[str]) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         try:
-            self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors)
+            self._child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors
+            )
         except OSError:
             self._errors.close()
             raise
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(target=self._relay, args=(self._child.stdin, self._child.stdout), daemon=True).start()
+        threading.Thread(
+            target=self._relay, args=(self._child.stdin, self._child.stdout), daemon=True
+        ).start()
 
     def _relay(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
         with contextlib.suppress(OSError), stdin, stdout:
@@ -216,7 +232,9 @@ class _Process:
             raise GateError(f"it gave no answer in {timeout} seconds") from None
         if not answer:
             self._errors.seek(0)
-            raise GateError(self._errors.read().decode(errors="replace").strip()[-2000:] or "it stopped")
+            raise GateError(
+                self._errors.read().decode(errors="replace").strip()[-2000:] or "it stopped"
+            )
         return answer
 
     def stop(self) -> None:
@@ -228,7 +246,9 @@ class _Process:
 
 def _history(messages: Iterable[object], system: str | None) -> list[object]:
     # The Responses API takes a string for one message of the user's.
-    history: list[object] = [{"role": "user", "content": messages}] if isinstance(messages, str) else list(messages)
+    history: list[object] = (
+        [{"role": "user", "content": messages}] if isinstance(messages, str) else list(messages)
+    )
     return [{"role": "system", "content": system}, *history] if system else history
 
 
@@ -252,5 +272,9 @@ def _result(answer: Mapping[str, Any], checked: str) -> GateResult:
         start = end + len(encoded[byte : found["start"]].decode(errors="surrogatepass"))
         byte = found["end"]
         end = start + len(found["text"])
-        findings.append(Finding(found["kind"], found["detail"], found["text"], start, end, found["field"]))
-    return GateResult(answer["hold"] is not False, answer["reply"], tuple(findings), answer["error"])
+        findings.append(
+            Finding(found["kind"], found["detail"], found["text"], start, end, found["field"])
+        )
+    return GateResult(
+        answer["hold"] is not False, answer["reply"], tuple(findings), answer["error"]
+    )
