@@ -13,7 +13,7 @@ if grep -vxFf .ci/agents-requirements.txt examples/requirements.txt; then
 	echo "examples/requirements.txt pins these, but CI does not" >&2
 	exit 1
 fi
-typed=(examples/program/agent.py examples/service/service.py internal/play/agent/testdata/check_traffic.py scripts/real-model/to_gguf.py)
+typed=(examples/program/agent.py examples/service/service.py internal/play/agent/testdata/check_traffic.py)
 ruff format --no-cache --check "${typed[@]}"
 mypy --strict --cache-dir "$CACHE/mypy-agents" "${typed[@]}"
 

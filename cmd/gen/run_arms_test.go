@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -139,6 +140,7 @@ func TestRunShardsJoin(t *testing.T) {
 	}
 	cells := func(status int, runs ...string) (report struct{ Cells, Comparisons any }) {
 		stdout, _ := s.gen(status, append([]string{"report", "--json"}, runs...)...)
+		stdout = regexp.MustCompile(`latency_ms": *\d+`).ReplaceAllString(stdout, `latency_ms": 0`)
 		s.check(json.Unmarshal([]byte(stdout), &report))
 		return report
 	}
