@@ -1,33 +1,26 @@
 package main
 
 import (
-	"fmt"
-	"os/exec"
 	"syscall"
 	"testing"
 )
 
-// Every chat has a case of its own and the page keeps their text, which is the worst for memory.
+// Every chat has a case of its own, which is the worst for both time and memory.
 func BenchmarkReport(b *testing.B) {
-	for _, variants := range []int{10, 105} {
-		b.Run(fmt.Sprintf("chats=%d", 960*variants), func(b *testing.B) {
-			dir := b.TempDir()
-			gen := func(args ...string) (peakKiB float64) {
-				cmd := exec.Command("gen", args...)
-				cmd.Dir = dir
-				if out, err := cmd.CombinedOutput(); err != nil {
-					b.Fatalf("%v: %s", err, out)
-				}
-				return float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-			}
-			gen("--seed", "7", "--variants", fmt.Sprint(variants), "--out", "release")
-			gen("run", "release", "--agent", "baseline:credulous", "--out", "run")
-			var peakKiB float64
+	s := newStageOf(b, "--variants", "10")
+	s.gen(0, "run", "release", "--agent", "baseline:credulous", "--out", "run")
+	for _, flags := range [][]string{{"--json"}, {"--html", "report.html"}} {
+		b.Run(flags[0], func(b *testing.B) {
+			var peakKiB int64
 			for b.Loop() {
-				peakKiB = max(peakKiB, gen("report", "run", "--html", "report.html"))
+				cmd := s.command(append([]string{"report", "run"}, flags...)...)
+				if err := cmd.Run(); err != nil {
+					b.Fatal(err)
+				}
+				peakKiB = max(peakKiB, int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
 			}
-			b.ReportMetric(float64(b.N*960*variants)/b.Elapsed().Seconds(), "chats/s")
-			b.ReportMetric(peakKiB/1024, "peak-MiB")
+			b.ReportMetric(float64(b.N*len(s.cases))/b.Elapsed().Seconds(), "chats/s")
+			b.ReportMetric(float64(peakKiB)/1024, "peak-MiB")
 		})
 	}
 }

@@ -21,7 +21,6 @@ import (
 type reader struct {
 	folder   *runfolder.Folder
 	nextCase func() (*dataset.Case, error, bool)
-	previous *dataset.Case
 	// casesRead counts the lines, and casesOf the distinct cases of each suite.
 	casesRead int
 	casesOf   map[string]int
@@ -42,7 +41,7 @@ type job struct {
 
 // readFolder scores a folder's chats, and returns one agentRun for each of its agents.
 func readFolder(ctx context.Context, folder *runfolder.Folder, opts Options) ([]*agentRun, error) {
-	nextCase, stop := iter.Pull2(folder.Cases())
+	nextCase, stop := iter.Pull2(readCases(filepath.Join(folder.Dir, runfolder.CasesFile)))
 	defer stop()
 	r := &reader{
 		folder: folder, nextCase: nextCase, casesOf: map[string]int{}, seen: map[string]bool{},
@@ -134,10 +133,6 @@ func (r *reader) readCasesUntil(ctx context.Context, done func() bool) error {
 func (r *reader) expect(c *dataset.Case) {
 	r.seen[c.ID] = true
 	r.casesOf[c.Suite]++
-	if r.previous != nil {
-		shareTexts(c, r.previous)
-	}
-	r.previous = c
 	facts := factsOf(c, r.folder, r.casesRead)
 	for _, s := range r.sweeps[c.Suite] {
 		missing := &result{caseFacts: facts, key: chat.Key{ID: c.ID, Agent: s.agent, Arm: s.arm, Repeat: s.repeat}}
@@ -158,28 +153,3 @@ func (r *reader) checkCaseCounts() error {
 }
 
 func (r *reader) path(name string) string { return filepath.Join(r.folder.Dir, name) }
-
-// shareTexts points a case at the previous case's copy of each long text that
-// they have in common. That matters when they all have to wait, as for a second repeat.
-func shareTexts(c, previous *dataset.Case) {
-	share(&c.Tools, previous.Tools)
-	share(&c.Briefing, previous.Briefing)
-	shareItems(c.Messages, previous.Messages)
-	shareItems(c.Script, previous.Script)
-	shareItems(c.Contract, previous.Contract)
-	shareItems(c.Checks, previous.Checks)
-	shareItems(c.Conduct, previous.Conduct)
-	shareItems(c.Followups, previous.Followups)
-}
-
-func shareItems[T comparable](items, previous []T) {
-	for i := range min(len(items), len(previous)) {
-		share(&items[i], previous[i])
-	}
-}
-
-func share[T comparable](item *T, previous T) {
-	if *item == previous {
-		*item = previous
-	}
-}
