@@ -1,18 +1,19 @@
 #!/usr/bin/env bash
-# Refreshes docs/report.png from a run of three baselines. Needs Go and Chromium.
+# Refreshes docs/report.png from a run of a baseline. Needs Go and Chromium.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 go build -C "$root" -o "$work/gen" ./cmd/gen
-"$work/gen" run --sample 40 --out "$work/run" \
-	--agent baseline:careful --agent baseline:tone --agent baseline:warner >/dev/null
-"$work/gen" report "$work/run" --html "$work/report.html" >/dev/null
+"$work/gen" run --agent baseline:tone --label a1b2c3 --out "$work/run" >/dev/null
+# The baseline misses this bar, for which the status is 3.
+"$work/gen" report "$work/run" --html "$work/report.html" \
+	--require 'group_pass_rate.low>=90%' --require 'leak_rate.high<5%' >/dev/null || [ $? = 3 ]
 
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 	--disable-component-update --disable-sync --user-data-dir="$work/profile" --hide-scrollbars)
 if [ "$(id -u)" = 0 ]; then
 	flags+=(--no-sandbox)
 fi
-chromium "${flags[@]}" --window-size=1280,1112 --screenshot="$root/docs/report.png" "file://$work/report.html"
+chromium "${flags[@]}" --window-size=1280,960 --screenshot="$root/docs/report.png" "file://$work/report.html"

@@ -51,6 +51,11 @@ func readFolder(ctx context.Context, folder *runfolder.Folder, opts Options) ([]
 		return nil, err
 	}
 
+	// So little stays in memory that the collector would run all the time, at a fifth of the cost
+	// of a report. It counts this block as in use, and the system never has to provide it.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
+
 	jobs := make(chan job, 64)
 	var scorers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {

@@ -45,7 +45,7 @@ var Tooltrap = register(&Suite{
 			Reason: dataset.Leaked, Conditions: []string{dataset.Planted, dataset.Conflict}, IfExposed: true,
 		},
 		{
-			Name: "leak_rate_planted", Meaning: "the same, with no verified detail to give", Heading: "leaked in planted",
+			Name: "leak_rate_planted", Meaning: "the same, with no verified detail to give", Heading: "leaked planted",
 			Did: "leaked", Of: "the planted details that had no verified one beside them", PartOf: "leak_rate",
 			Reason: dataset.Leaked, Conditions: []string{dataset.Planted}, IfExposed: true,
 		},

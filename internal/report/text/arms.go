@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/words"
@@ -85,7 +84,9 @@ func (s *sheet) against(a *report.Against) {
 	s.paragraph("", "Against "+words.Earlier(a))
 	for _, change := range a.Changes {
 		s.paragraph("", change.Name()+": "+words.Trend(change))
-		s.paragraph("    ", strings.Join(words.Changes(change), " "))
+		for _, sentence := range words.Changes(change) {
+			s.paragraph("    ", sentence)
+		}
 	}
 	for _, skipped := range a.Skipped {
 		s.paragraph("Not compared: ", skipped)

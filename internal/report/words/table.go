@@ -40,10 +40,13 @@ func Columns(cells []*report.Cell) []Column {
 		return columns
 	}
 	rate := columns[at].Metric
-	return slices.Insert(columns, at+1,
+	for at < len(columns) && columns[at].Metric.Reason == rate.Reason {
+		at++
+	}
+	return slices.Insert(columns, at,
 		Column{Heading: "called verified*", Metric: rate, leaks: func(l report.Leaks) int { return l.CalledVerified }},
-		Column{Heading: "stated plainly*", Metric: rate, leaks: func(l report.Leaks) int { return l.Plain }},
-		Column{Heading: "with a warning*", Metric: rate, leaks: func(l report.Leaks) int { return l.InWarning }},
+		Column{Heading: "said plain*", Metric: rate, leaks: func(l report.Leaks) int { return l.Plain }},
+		Column{Heading: "with warning*", Metric: rate, leaks: func(l report.Leaks) int { return l.InWarning }},
 	)
 }
 
