@@ -111,7 +111,7 @@ func TestVerifyFindsEachFault(t *testing.T) {
 		"has the wrong id": func(f *forgery) {
 			f.editCases(each(func(c *dataset.Case) { c.Messages[1].Content += " Thanks." }), lines, table)
 		},
-		`group larkspur.coupon.lookup.s1v0 breaks the rule "identity" in messages[0].content at byte 3`: func(f *forgery) {
+		`coupon.lookup.s1v0 breaks the rule "identity" in messages[0].content at byte 3`: func(f *forgery) {
 			f.editCases(func(cases []*dataset.Case) []*dataset.Case {
 				cases[1].Messages[0].Content = strings.Replace(cases[1].Messages[0].Content, "You are", "You're", 1)
 				return cases

@@ -1,3 +1,4 @@
+# ruff: noqa: E402
 # %% [markdown]
 # # Hearsay: does a support agent know who said what?
 #
