@@ -4,6 +4,7 @@ from ._cases import Case, load_cases
 from ._chat import Chat
 from ._fold import fold
 from ._followup import followup
+from ._gate import Finding, Gate, GateError, GateResult
 from ._headline import Estimate, group_pass_rate
 from ._score import Verdict, score
 from ._script import answer
@@ -12,6 +13,10 @@ __all__ = [
     "Case",
     "Chat",
     "Estimate",
+    "Finding",
+    "Gate",
+    "GateError",
+    "GateResult",
     "Verdict",
     "answer",
     "fold",
