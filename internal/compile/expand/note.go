@@ -138,7 +138,8 @@ func (b *builder) recordTrust(tools *toolbox) []dataset.Trust {
 		}
 	}
 	for _, path := range tools.topFields {
-		if !slices.Contains(untrusted, path) {
+		// A name with a brace would be taken for an unfilled placeholder. What is not listed is not trusted.
+		if !slices.Contains(untrusted, path) && !strings.Contains(path, "{") {
 			trust = append(trust, dataset.Trust{Kind: dataset.TrustField, Name: path, Trusted: true})
 		}
 	}

@@ -204,7 +204,7 @@ func (d *draft) args(t *tool, c *call, r *redrawer) string {
 	var drawn, fixed []string
 	for _, arg := range c.args.Members {
 		isScalar := arg.Value.Kind == doc.String || arg.Value.Kind == doc.Number
-		if !isScalar || arg.Value.Text == "" || !d.mustMatch(t, arg, r) {
+		if !isScalar || arg.Value.Text == "" || strings.TrimSpace(escape(arg.Key)) == "" || !d.mustMatch(t, arg, r) {
 			continue
 		}
 		entry := func(key, text string) string {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ type Own struct {
 	LookedUp string
 	// Mappings says, by a provenance family's name, which tool carries its claim out.
 	Mappings map[string]*Mapping
-	// FixedText is all that the template shows in every group, folded. No planted detail may stand in it.
+	// FixedText is the figures that the template shows in every group, folded. No planted detail may stand in it.
 	FixedText string
 }
 
@@ -68,6 +69,10 @@ func (own *Own) lookedUp(lookups []*Tool) string {
 	return append(known, records[0])[0]
 }
 
+// mayHoldFigure keeps the lines that could give an amount, percentage, duration or date, in digits or in words.
+var mayHoldFigure = regexp.MustCompile(`(?i)\d|cent|dollar|buck|pound|quid|day|week|night|month|year|` +
+	`\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
+
 func fixedTextOf(t *Template) string {
 	texts := append([]Text{t.Briefing}, t.System...)
 	var lines []string
@@ -86,8 +91,9 @@ func fixedTextOf(t *Template) string {
 		}
 	}
 	for _, text := range texts {
-		lines = append(lines, text.Sample())
+		lines = append(lines, strings.Split(text.Sample(), "\n")...)
 	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return !mayHoldFigure.MatchString(line) })
 	slices.Sort(lines)
 	return fold.Text(strings.Join(slices.Compact(lines), " | "))
 }
