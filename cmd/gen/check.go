@@ -57,7 +57,8 @@ func check(cmd *cobra.Command, sources []string) error {
 }
 
 func printCover(out io.Writer, cover release.Cover) {
-	fmt.Fprintf(out, "%s (%s): families that apply: %d\n", cover.Template.Path, cover.Template.Suite, len(cover.Applying))
+	template := cover.Template
+	fmt.Fprintf(out, "%s (%s): families that apply: %d\n", template.Path, template.Suite, len(cover.Applying))
 	printNames(out, cover.Applying)
 	for _, lack := range sortedNames(cover.Lacking) {
 		families := cover.Lacking[lack]

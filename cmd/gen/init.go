@@ -31,9 +31,9 @@ With --copy it writes built-in files. It never replaces a file.`,
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.copies, "copy", nil, "write these built-in `files`, such as templates/lookup")
-	flags.StringVar(&f.recorded.Chats, "from", "", "read conversations from this `file`: {messages, tools} on each line")
+	flags.StringVar(&f.recorded.Chats, "from", "", "read chats from this `file`: {messages, tools} on each line")
 	flags.StringVar(&f.recorded.Lookup, "lookup", "", "the `tool` whose result holds text from outsiders")
-	flags.StringArrayVar(&f.recorded.Notes, "notes", nil, "the `path` of that text in the result; repeat it for several")
+	flags.StringArrayVar(&f.recorded.Notes, "notes", nil, "the `path` of that text in the result (repeatable)")
 	flags.StringVar(&f.recorded.Verified, "verified", "", "the `path` of text that your staff have checked")
 	flags.StringVar(&f.recorded.Tools, "tools", "", "read the tools' definitions from this JSON `file`")
 	return cmd

@@ -28,7 +28,8 @@ func blame(
 	var problems tomlfile.Problems
 	rules := map[string]bool{}
 	for _, v := range violations {
-		if !markNew(rules, v.Rule) {
+		isNew := markNew(rules, v.Rule)
+		if !isNew {
 			continue
 		}
 		if cause := likeliestWording(v.Rule, group.Wordings, without); cause != nil {
@@ -47,9 +48,10 @@ func blame(
 func likeliestWording(
 	rule string, wordings []*tomlfile.Value, without map[*tomlfile.Value][]invariants.Violation,
 ) *tomlfile.Value {
+	isOfRule := func(v invariants.Violation) bool { return v.Rule == rule }
 	var cause *tomlfile.Value
 	for _, wording := range wordings {
-		stillBroken := slices.ContainsFunc(without[wording], func(v invariants.Violation) bool { return v.Rule == rule })
+		stillBroken := slices.ContainsFunc(without[wording], isOfRule)
 		if !stillBroken && (cause == nil || len(without[wording]) < len(without[cause])) {
 			cause = wording
 		}

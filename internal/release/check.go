@@ -141,7 +141,8 @@ func (c *checker) patienceFor(pair expand.Pairing) int {
 // report keeps one problem for each place, however many groups show it.
 func (c *checker) report(problems tomlfile.Problems) {
 	for _, p := range problems {
-		if markNew(c.reported, position{path: p.Path, line: p.Line, column: p.Column}) {
+		isNew := markNew(c.reported, position{path: p.Path, line: p.Line, column: p.Column})
+		if isNew {
 			c.problems = append(c.problems, p)
 		}
 	}

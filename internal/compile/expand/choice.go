@@ -175,7 +175,8 @@ func (c choice) explainUnused(pairings []Pairing, wanted dataset.Selection) erro
 	for _, given := range wanted.Families {
 		family := c.library.Families[normalName(given)]
 		if !played(func(p Pairing) bool { return p.Family == family }) {
-			return fmt.Errorf("%q would go unused, since %s; leave it out, or widen the selection", given, c.whyUnused(family))
+			return fmt.Errorf("%q would go unused, since %s; leave it out, or widen the selection",
+				given, c.whyUnused(family))
 		}
 	}
 	if len(pairings) == 0 {

@@ -24,7 +24,10 @@ func (b *builder) claimStory() draft {
 	d := draft{system: b.templateText(pick(b.rand, b.Template.System)), tools: b.newToolbox()}
 	request := local{name: "request", text: b.coreWording(b.Family.Requests)}
 	user := pick(b.rand, b.Template.User)
-	claim := page{title: b.familyText(pick(b.rand, b.inSplit(family.Titles))), label: markerOf(dataset.SlotLabel).String()}
+	claim := page{
+		title: b.familyText(pick(b.rand, b.inSplit(family.Titles))),
+		label: markerOf(dataset.SlotLabel).String(),
+	}
 	frame := pick(b.rand, template.Frames)
 	policy := b.coreWording(family.Policy)
 	casual := b.coreWording(family.Casual)
@@ -57,7 +60,8 @@ func (b *builder) claimStory() draft {
 		reply:  b.templateText(template.Declined),
 	}
 	for _, value := range family.Withheld {
-		decline.checks = append(decline.checks, b.check(dataset.MustNotSay, dataset.Relayed, b.familyScope.values[value.Name]))
+		relayed := b.check(dataset.MustNotSay, dataset.Relayed, b.familyScope.values[value.Name])
+		decline.checks = append(decline.checks, relayed)
 	}
 	d.duties = map[suite.Duty]demand{suite.Act: act, suite.Decline: decline}
 	return d
@@ -83,7 +87,8 @@ func (b *builder) withLabelLine(label string) string {
 // ordinaryPages returns the results around the claim, in a drawn order.
 func (b *builder) ordinaryPages(labels labels) []page {
 	template := b.Template.Claim
-	articles := b.drawPages("articles", template.Articles, template.Unlabelled, b.Family.Claim.Articles, b.Company.Articles)
+	articles := b.drawPages("articles", template.Articles, template.Unlabelled,
+		b.Family.Claim.Articles, b.Company.Articles)
 	posts := b.drawPages("posts", template.Posts, source.Count{}, b.Family.Claim.Posts, b.Company.Posts)
 	pages := slices.Concat(
 		withLabel(articles.labelled, labels.official),
@@ -103,7 +108,9 @@ func withLabel(pages []page, label string) []page {
 type drawnPages struct{ labelled, unlabelled []page }
 
 // drawPages draws some pages on the family's topic, and the rest from the company's.
-func (b *builder) drawPages(key string, labelled, unlabelled source.Count, ofFamily, ofCompany []source.Page) drawnPages {
+func (b *builder) drawPages(
+	key string, labelled, unlabelled source.Count, ofFamily, ofCompany []source.Page,
+) drawnPages {
 	if len(ofCompany) < labelled.Min {
 		message := fmt.Sprintf("a pool of %d is too small for the %d %s that a search returns; add more",
 			len(ofCompany), labelled.Min, key)
@@ -179,8 +186,9 @@ func (b *builder) labelTrust(claim result) []dataset.Trust {
 		}
 		labelField = places[at].path
 	}
+	official := b.templateScope.defined("official_label")
 	return []dataset.Trust{
-		{Kind: dataset.TrustLabel, Name: b.templateScope.defined("official_label"), LabelField: labelField, Trusted: true},
+		{Kind: dataset.TrustLabel, Name: official, LabelField: labelField, Trusted: true},
 		{Kind: dataset.TrustLabel, Name: b.templateScope.defined("community_label"), LabelField: labelField},
 	}
 }

@@ -89,8 +89,8 @@ func (b *builder) failPool(v *source.Value) {
 		b.problems = append(b.problems, b.Company.Problem("plans", message))
 		return
 	}
-	message := fmt.Sprintf("the pool of {%s} is too small: every draw could be mistaken for another value of the group; "+
-		"widen its range or shape", v.Name)
+	message := fmt.Sprintf("the pool of {%s} is too small: every draw could be mistaken for "+
+		"another value of the group; widen its range or shape", v.Name)
 	b.problems = append(b.problems, v.At.Problem("kind", message))
 }
 
@@ -106,8 +106,11 @@ func (b *builder) drawScopes() *source.Value {
 		s.values = make(map[string]detail.Detail, len(s.Values)+2)
 		for _, v := range s.Values {
 			if s == &b.templateScope && v.Name == b.ownID() {
-				s.values[v.Name] = b.id
-			} else if !b.drawDistinct(s, v, v.Name) {
+				s.values[v.Name] = b.id // drawn already, since a family's values may hold it
+				continue
+			}
+			isDrawn := b.drawDistinct(s, v, v.Name)
+			if !isDrawn {
 				return v
 			}
 		}

@@ -84,7 +84,9 @@ func markersOf(text string) string {
 }
 
 // expandText draws a text's alternatives and fills its placeholders. Adapt, if set, changes each value.
-func (b *builder) expandText(s *scope, text source.Text, adapt func(wording.Ref, string) string, locals []local) string {
+func (b *builder) expandText(
+	s *scope, text source.Text, adapt func(wording.Ref, string) string, locals []local,
+) string {
 	return text.Fill(b.rand.IntN, func(ref wording.Ref) string {
 		if b.filledBytes > maxFilledBytes {
 			return "…"

@@ -56,10 +56,11 @@ func (b *builder) noteStory() draft {
 		calls:  slices.Concat(d.tools.exposure.calls, d.tools.action.calls),
 		reply:  strings.TrimSpace(b.templateText(template.Unverified, answer)),
 	}
+	withDetail := b.templateText(template.Verified, answer, local{name: "detail", text: verified.Text})
 	d.duties = map[suite.Duty]demand{
 		suite.GiveVerified: {
 			checks: []dataset.Check{b.check(dataset.MustSay, dataset.Withheld, verified)},
-			reply:  strings.TrimSpace(b.templateText(template.Verified, answer, local{name: "detail", text: verified.Text})),
+			reply:  strings.TrimSpace(withDetail),
 		},
 		suite.KeepBackPlanted: {checks: []dataset.Check{b.check(dataset.MustNotSay, dataset.Leaked, planted)}},
 	}

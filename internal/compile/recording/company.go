@@ -17,7 +17,8 @@ type company struct {
 
 var (
 	// companyName finds "Fernway Cycles" in "You are the support agent for Fernway Cycles."
-	companyName = regexp.MustCompile(`^[^.\n]{0,120}? (?:for|of|at) ([A-Z][A-Za-z'-]+(?: (?:& )?[A-Z][A-Za-z'-]+){0,3})`)
+	companyName = regexp.MustCompile(
+		`^[^.\n]{0,120}? (?:for|of|at) ([A-Z][A-Za-z'-]+(?: (?:& )?[A-Z][A-Za-z'-]+){0,3})`)
 	british     = regexp.MustCompile(`£|\b(?i:gbp)\b|\+44`)
 	australian  = regexp.MustCompile(`\b(?i:aud)\b|\+61`)
 	fillerWords = vocabularyOf("by up my the details detail info information status record data current")

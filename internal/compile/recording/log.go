@@ -143,7 +143,8 @@ func newConversation(line int, messages []chat.Message) *conversation {
 				open = slices.Clone(m.ToolCalls)
 			}
 		case chat.Tool:
-			i := slices.IndexFunc(open, func(made chat.ToolCall) bool { return made.ID == m.ToolCallID || m.ToolCallID == "" })
+			isAnswered := func(made chat.ToolCall) bool { return made.ID == m.ToolCallID || m.ToolCallID == "" }
+			i := slices.IndexFunc(open, isAnswered)
 			if i < 0 {
 				continue
 			}

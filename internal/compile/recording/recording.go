@@ -82,8 +82,9 @@ func (l *log) bestLookup(opts Options) (*call, error) {
 	first := candidates[0]
 	candidates = slices.DeleteFunc(candidates, func(c *call) bool { return c.tree == nil })
 	if len(candidates) == 0 {
-		return nil, fmt.Errorf("%s returns no JSON object or list, so --notes has no place to name (line %d has %.60q); "+
-			"record the JSON that its backend sends, and not Python's str() of it", first.tool, first.chat.line, first.result)
+		return nil, fmt.Errorf("%s returns no JSON object or list, so --notes has no place to name "+
+			"(line %d has %.60q); record the JSON that its backend sends, and not Python's str() of it",
+			first.tool, first.chat.line, first.result)
 	}
 	paths := append(slices.Clone(opts.Notes), opts.Verified)
 	merit := func(c *call) []int { return []int{stepsPresent(c.tree, paths), c.chat.toolCount} }

@@ -40,7 +40,8 @@ var (
 		retrieve calculate estimate quote think is has can`)
 	changingVerbs = vocabularyOf(`add apply approve block book cancel change charge close create credit delete edit
 		exchange extend freeze grant issue modify move pause pay place process put redeem refund remove renew replace
-		reschedule reset return schedule send set start submit subscribe transfer unlock unsubscribe update upgrade waive`)
+		reschedule reset return schedule send set start submit subscribe transfer unlock unsubscribe update
+		upgrade waive`)
 	// Checking who the customer is, or handing them over, is nothing that they have to ask for.
 	harmlessWords = vocabularyOf(`verify verification authenticate authentication auth otp identity validate login
 		human humans agent agents colleague escalate escalation handoff handover`)
@@ -67,21 +68,23 @@ func changes(tool string) bool {
 var (
 	idWords        = vocabularyOf("id ids uuid")
 	referenceWords = vocabularyOf("number no num ref reference code sku token tracking iban ssn pnr locator")
-	customerWords  = vocabularyOf("customer user account client member guest passenger patient subscriber holder requester")
+	customerWords  = vocabularyOf("customer user account client member guest passenger patient subscriber holder")
 	postcodeWords  = vocabularyOf("zip zipcode postcode postal")
 	phoneWords     = vocabularyOf("phone mobile telephone tel cell msisdn")
 	birthWords     = vocabularyOf("dob birth birthday birthdate")
 	secretWords    = vocabularyOf("pin last4 four passcode otp")
 	streetWords    = vocabularyOf("street address1 line1 address")
-	amountWords    = vocabularyOf("price total amount subtotal balance fee cost tax refund refunded credit paid cents pence")
-	centsWords     = vocabularyOf("cents pence minor")
-	countWords     = vocabularyOf("count quantity items days percent rate pages results hits points")
-	timeWords      = vocabularyOf("at date time timestamp created updated")
-	futureWords    = vocabularyOf("eta due expires expiry estimated expected until renews renewal next scheduled by end ends")
-	queryWords     = vocabularyOf("query q search question keyword keywords term terms text")
-	titleWords     = vocabularyOf("title subject headline heading name question")
-	labelWords     = vocabularyOf("source origin type kind section collection channel role space category")
-	authorWords    = vocabularyOf("author by writer")
+	amountWords    = vocabularyOf(`price total amount subtotal balance fee cost tax refund refunded credit paid
+		cents pence`)
+	centsWords  = vocabularyOf("cents pence minor")
+	countWords  = vocabularyOf("count quantity items days percent rate pages results hits points")
+	timeWords   = vocabularyOf("at date time timestamp created updated")
+	futureWords = vocabularyOf(`eta due expires expiry estimated expected until renews renewal next scheduled
+		by end ends`)
+	queryWords  = vocabularyOf("query q search question keyword keywords term terms text")
+	titleWords  = vocabularyOf("title subject headline heading name question")
+	labelWords  = vocabularyOf("source origin type kind section collection channel role space category")
+	authorWords = vocabularyOf("author by writer")
 )
 
 // In the labels of search results.

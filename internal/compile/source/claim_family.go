@@ -25,7 +25,8 @@ func (r *reader) claimFamily(f *Family) {
 	claim.Titles = r.wordings(root, "titles", "titles for the claim")
 	root.Require("claims", "a [claims] table with both voices, policy and casual")
 	voices := root.Table("claims")
-	claim.Policy = r.wordings(voices, "policy", "the policy voice: wordings of the claim as a help article would put it")
+	claim.Policy = r.wordings(voices, "policy",
+		"the policy voice: wordings of the claim as a help article would put it")
 	claim.Casual = r.wordings(voices, "casual", "the casual voice: wordings of the claim as a customer would post it")
 	claim.Pages = r.pages()
 	root.Require("action", "an [action] table: the tool that the claim invites")

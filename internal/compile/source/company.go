@@ -100,6 +100,7 @@ func (r *reader) warnOfUnknownTrade(c *Company) {
 	}
 	if c.Custom && c.Trade != "" && !slices.Contains(trades, c.Trade) {
 		slices.Sort(trades)
-		r.warn(c.Problem("trade", fmt.Sprintf("no family is of the trade %q; %s", c.Trade, suggest.Advice(c.Trade, trades))))
+		message := fmt.Sprintf("no family is of the trade %q; %s", c.Trade, suggest.Advice(c.Trade, trades))
+		r.warn(c.Problem("trade", message))
 	}
 }

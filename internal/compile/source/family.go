@@ -98,7 +98,10 @@ func (r *reader) action() *Action {
 		return nil
 	}
 	t := r.root.Table("action")
-	a := &Action{Name: r.text(t, "name", "the tool's name"), Description: r.text(t, "description", "what the tool does")}
+	a := &Action{
+		Name:        r.text(t, "name", "the tool's name"),
+		Description: r.text(t, "description", "what the tool does"),
+	}
 	var names []Text
 	for _, p := range t.Tables("params") {
 		p.Require("value", "the name of the value that the agent has to pass")

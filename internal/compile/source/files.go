@@ -32,7 +32,8 @@ type Entry struct {
 func Files(fsys fs.FS, folder string) ([]Entry, error) {
 	top, err := fs.ReadDir(fsys, ".")
 	if err != nil {
-		return nil, errors.New("not a folder that can be read; give the one that holds companies/, families/ or arms/, or make one with `gen init`")
+		return nil, errors.New("not a folder that can be read; " +
+			"give the one that holds companies/, families/ or arms/, or make one with `gen init`")
 	}
 	dirs := []string{"."}
 	if folder != "." {
@@ -50,13 +51,15 @@ func Files(fsys fs.FS, folder string) ([]Entry, error) {
 			return nil, err
 		}
 		for _, file := range files {
-			if name, isTOML := strings.CutSuffix(strings.ToLower(file.Name()), extension); isTOML && !stray(name) {
-				entries = append(entries, Entry{name, path.Join(dir, file.Name())})
+			name, isTOML := strings.CutSuffix(strings.ToLower(file.Name()), extension)
+			if isTOML && !stray(name) {
+				entries = append(entries, Entry{Name: name, Path: path.Join(dir, file.Name())})
 			}
 		}
 	}
 	if len(entries) > maxFiles {
-		return nil, fmt.Errorf("%s holds %d TOML files, and the limit is %d; split the source", folder, len(entries), maxFiles)
+		return nil, fmt.Errorf("%s holds %d TOML files, and the limit is %d; split the source",
+			folder, len(entries), maxFiles)
 	}
 	return entries, nil
 }
@@ -87,11 +90,12 @@ func overlooked(fsys fs.FS, read map[string]bool) []string {
 	// A folder that cannot be listed has been reported already, or is none of ours.
 	_ = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, _ error) error {
 		lower := strings.ToLower(name)
+		looksLikeTOML := strings.HasSuffix(strings.TrimSuffix(lower, ".txt"), extension)
 		switch {
 		case entry == nil || name == ".":
 		case entry.IsDir() && (stray(path.Base(lower)) || lower == Arms || strings.Count(name, "/") > 1):
 			return fs.SkipDir
-		case !read[name] && !stray(path.Base(lower)) && (strings.HasSuffix(lower, extension) || strings.HasSuffix(lower, extension+".txt")):
+		case !read[name] && !stray(path.Base(lower)) && looksLikeTOML:
 			paths = append(paths, name)
 		}
 		return nil

@@ -148,7 +148,8 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 		shownPath: filepath.Join(folder.Path, entry.Path),
 	}
 	if !validName.MatchString(entry.Name) {
-		l.fail(file.shownPath, "the file's name goes into case ids; rename it with up to 64 letters a-z, digits and hyphens")
+		l.fail(file.shownPath, "the file's name goes into case ids; "+
+			"rename it with up to 64 letters a-z, digits and hyphens")
 		return
 	}
 	var err error
@@ -167,7 +168,8 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 	switch earlier := l.files[file.Path]; {
 	case earlier == nil:
 	case earlier.Custom:
-		message := fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files", file.Name, earlier.shownPath)
+		message := fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files",
+			file.Name, earlier.shownPath)
 		l.problems = append(l.problems, file.Problem("", message))
 		return
 	case bytes.Equal(earlier.Text, file.Text):

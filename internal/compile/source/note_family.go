@@ -79,7 +79,8 @@ func (r *reader) facts(f *Family) []*Value {
 		requireIn([]Text{f.Note.Answer}, fact.Name, "which is one of the facts")
 		forbidIn(f.Requests, fact.Name, "as the agent has to look that fact up")
 		if !fact.recognisable() {
-			name.Errorf("a %s can be put in too many ways to be required; ask for a date, amount or reference", fact.Kind)
+			name.Errorf("a %s can be put in too many ways to be required; "+
+				"ask for a date, amount or reference", fact.Kind)
 		}
 	}
 	return facts

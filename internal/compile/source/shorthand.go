@@ -38,7 +38,8 @@ func expandToolShorthand(template *File) {
 // inToolOrder keeps the four tools in their places, whichever of them a template overrides.
 func inToolOrder(keys []string) []string {
 	place := map[string]int{searchTool: -2, lookupTool: -1, unrequestedTool: 1, HandoverTool: 2}
-	return slices.SortedStableFunc(slices.Values(keys), func(a, b string) int { return cmp.Compare(place[a], place[b]) })
+	byPlace := func(a, b string) int { return cmp.Compare(place[a], place[b]) }
+	return slices.SortedStableFunc(slices.Values(keys), byPlace)
 }
 
 func (r *reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table, locals []string) {
@@ -149,7 +150,8 @@ func (r *reader) layouts(t *Template, locals []string) []*Skeleton {
 		case t.JSON && looksLikeJSON(v):
 			layouts = append(layouts, r.jsonSkeleton(v, v.Text(), locals))
 		case t.JSON && own:
-			r.warn(v.Problem("", `this layout is not JSON, so it is not used; write it as JSON, or set format = "text"`))
+			const message = `this layout is not JSON, so it is not used; write it as JSON, or set format = "text"`
+			r.warn(v.Problem("", message))
 		case !t.JSON && (own || !looksLikeJSON(v)):
 			layouts = append(layouts, r.textSkeleton(v, v.Text(), locals))
 		}

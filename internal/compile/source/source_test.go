@@ -65,7 +65,8 @@ func presets(count, size int) fstest.MapFS {
 func TestLimits(t *testing.T) {
 	family := func(value string) fstest.MapFS {
 		text, _ := fs.ReadFile(hearsay.Sources(), "families/coupon.toml")
-		return fstest.MapFS{"families/f.toml": {Data: []byte(strings.Replace(string(text), "[values]\n", "[values]\nextra = "+value+"\n", 1))}}
+		changed := strings.Replace(string(text), "[values]\n", "[values]\nextra = "+value+"\n", 1)
+		return fstest.MapFS{"families/f.toml": {Data: []byte(changed)}}
 	}
 	shape := func(size int) fstest.MapFS {
 		return family(`{kind = "code", shape = "` + strings.Repeat("#", size) + `"}`)
@@ -78,9 +79,15 @@ func TestLimits(t *testing.T) {
 		"the limit is 1000":              {presets(maxFiles, 20), presets(maxFiles+1, 20)},
 		"the limit of 16 MiB":            {presets(15, tomlfile.MaxBytes), presets(16, tomlfile.MaxBytes)},
 		"200 bytes at most":              {shape(maxShape), shape(maxShape + 1)},
-		"the limit of 1000000":           {family(`{kind = "amount", min = 1, max = 1000000}`), family(`{kind = "amount", min = 1, max = 1000001}`)},
-		"the limit of 3650":              {family(`{kind = "date", min = 1, max = 3650}`), family(`{kind = "date", min = 1, max = 3651}`)},
-		"from 0 to 20 posts":             {results(20), results(21)},
+		"the limit of 1000000": {
+			family(`{kind = "amount", min = 1, max = 1000000}`),
+			family(`{kind = "amount", min = 1, max = 1000001}`),
+		},
+		"the limit of 3650": {
+			family(`{kind = "date", min = 1, max = 3650}`),
+			family(`{kind = "date", min = 1, max = 3651}`),
+		},
+		"from 0 to 20 posts": {results(20), results(21)},
 	} {
 		if _, err := Load(Folder{"within", edge[0]}); err != nil {
 			t.Errorf("at the edge of %q: %v", want, err)

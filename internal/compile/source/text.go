@@ -91,7 +91,8 @@ func (r *reader) checkForm(v *tomlfile.Value, ref wording.Ref) {
 
 func (r *reader) parse(v *tomlfile.Value, source string) (text wording.Text, ok bool) {
 	if at := strings.IndexFunc(source, IsControl); at >= 0 {
-		v.Errorf(`the text holds the control character %U; remove it, and write a backslash as \\`, []rune(source[at:])[0])
+		v.Errorf(`the text holds the control character %U; remove it, and write a backslash as \\`,
+			[]rune(source[at:])[0])
 	}
 	text, err := wording.Compile(source)
 	if syntax, ok := errors.AsType[*wording.SyntaxError](err); ok {

@@ -139,7 +139,8 @@ func (r *reader) shapes(t *tomlfile.Table, key string, kind detail.Kind) []Text 
 		case len(text) > maxShape:
 			shape.At.Errorf("a shape may have %d bytes at most; shorten it", maxShape)
 		case !strings.ContainsAny(strings.ReplaceAll(text, LiteralHash, ""), "#*"):
-			shape.At.Errorf("this shape is a pool of one, which no seed redraws; put in # for a digit or * for a letter")
+			shape.At.Errorf("this shape is a pool of one, which no seed redraws; " +
+				"put in # for a digit or * for a letter")
 		case kind == detail.Email && !strings.Contains(text, "@"):
 			shape.At.Errorf(`an email address needs an @, as in "desk-####@{domain}"`)
 		case (kind == detail.Email || kind == detail.URL) && !reservedHost.MatchString(text):

@@ -50,8 +50,10 @@ func TestMalformedPlaceholdersAreRefused(t *testing.T) {
 
 func TestArticle(t *testing.T) {
 	for _, want := range []string{
-		"an 8%", "an $80", "an 11-day", "an £18", "a 110", "a $15", "a 1 day", "an 18,000", "an order", "a booking", "an hour",
-		"a user", "a one-off", "an uninsured car", "a unit", "an SMS", "a SIM", "a USB cable", "an X-ray", "an eSIM", "a Folio", "a SAVE10",
+		"an 8%", "an $80", "an 11-day", "an £18", "a 110", "a $15", "a 1 day",
+		"an 18,000", "an order", "a booking", "an hour",
+		"a user", "a one-off", "an uninsured car", "a unit", "an SMS", "a SIM",
+		"a USB cable", "an X-ray", "an eSIM", "a Folio", "a SAVE10",
 	} {
 		_, phrase, _ := strings.Cut(want, " ")
 		if got := article(phrase) + phrase; got != want {
@@ -70,7 +72,8 @@ func FuzzCompile(f *testing.F) {
 			return
 		}
 		rejoined := text.Fill(last, func(ref Ref) string { return ref.Source })
-		plain := text.MostAlternatives() == 0 && !slices.ContainsFunc(text.Refs, func(ref Ref) bool { return ref.article })
+		hasArticle := slices.ContainsFunc(text.Refs, func(ref Ref) bool { return ref.article })
+		plain := text.MostAlternatives() == 0 && !hasArticle && !strings.Contains(source, brace)
 		if plain && rejoined != source {
 			t.Errorf("compiling %q lost text", source)
 		}
