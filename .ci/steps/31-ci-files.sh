@@ -3,7 +3,8 @@
 . "$(dirname "$0")/../lib.sh"
 venv ci-files "$ROOT/.ci/ci-files-requirements.txt"
 pin=actionlint=1.7.12
-once "$CACHE/actionlint" "$pin" micromamba create --quiet --yes --prefix "$CACHE/actionlint" --channel conda-forge "$pin"
+once "$CACHE/actionlint" "$pin" \
+	micromamba create --quiet --yes --prefix "$CACHE/actionlint" --channel conda-forge "$pin"
 export PATH=$CACHE/actionlint/bin:$(dirname "$GEN"):$PATH
 
 work=$(mktemp -d)

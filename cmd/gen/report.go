@@ -64,7 +64,7 @@ Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was 
 	flags.StringVar(&f.markdown, "markdown", "", "also write a summary in Markdown to `FILE`")
 	flags.StringArrayVar(&f.requires, "require", nil, "exit with status 3 unless `EXPR` holds (repeatable)")
 	flags.StringArrayVar(&f.load.Against, "against", nil, "compare with the earlier run `OLD` (repeatable, for shards)")
-	flags.BoolVar(&f.failOnRegression, "fail-on-regression", false, "exit with status 3 if clearly worse than --against")
+	flags.BoolVar(&f.failOnRegression, "fail-on-regression", false, "exit with status 3 if clearly worse than OLD")
 	flags.BoolVar(&f.text.Breakdown, "breakdown", false, "add every metric, and figures by family and company")
 	flags.BoolVar(&f.text.Failures, "failures", false, "add the chats that failed or ended in error")
 	flags.IntVar(&f.text.Limit, "limit", 3, "with --failures, show `N` chats for each cell, or all with 0")

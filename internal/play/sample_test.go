@@ -15,7 +15,8 @@ func TestASampleKeepsFamiliesEvenWhateverTheirCompanies(t *testing.T) {
 			for variant := range 3 {
 				cluster := fmt.Sprint(family, company)
 				groups = append(groups, &runfolder.Group{
-					Name: fmt.Sprint(cluster, "v", variant), Cluster: cluster, Family: family, Company: fmt.Sprint(company),
+					Name: fmt.Sprint(cluster, "v", variant), Cluster: cluster,
+					Family: family, Company: fmt.Sprint(company),
 				})
 			}
 		}

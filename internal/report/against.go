@@ -12,7 +12,8 @@ import (
 
 // Against sets a report's cells against those of an earlier run.
 type Against struct {
-	Runs    []Run     `json:"runs"`
+	Runs []Run `json:"runs"`
+	// Changes start with the regressions.
 	Changes []*Change `json:"changes"`
 	// Skipped says of each cell that could not be compared why not.
 	Skipped []string `json:"skipped"`
@@ -106,6 +107,7 @@ func compareRuns(ctx context.Context, oldDirs []string, cells []*Cell) (*Against
 	for _, change := range against.Changes {
 		change.Regression = change.Passes.Direction() < 0 || change.Harmless.Direction() < 0
 	}
+	slices.SortStableFunc(against.Changes, func(a, b *Change) int { return one(b.Regression) - one(a.Regression) })
 	return against, nil
 }
 

@@ -19,7 +19,8 @@ func TestComparisonCountsFamiliesOnSharedChats(t *testing.T) {
 	}})
 	c := r.Comparisons[0]
 	expect(t, "the arms", [2]string{c.A, c.B}, [2]string{"stock", "contract"})
-	expect(t, "better, worse, families, clusters", [4]int{c.Better, c.Worse, c.Families, c.Clusters}, [4]int{9, 1, 23, 69})
+	expect(t, "better and worse", [2]int{c.Better, c.Worse}, [2]int{9, 1})
+	expect(t, "families and clusters", [2]int{c.Families, c.Clusters}, [2]int{23, 69})
 	expect(t, "p", c.P, 22.0/1024)
 	expect(t, "the effect", rounded(c.Effect.Value), rounded(4.0/23))
 	expect(t, "the direction", c.Direction(), 1)
@@ -54,8 +55,8 @@ func obeying(families int, sentences ...string) run {
 
 func TestAblation(t *testing.T) {
 	for want, r := range map[string]run{
-		"The sentence that matters is b. The data shows no clear help from a and c.":                 obeying(24, "b"),
-		"The sentences that matter are a and c. Their intervals overlap, so the data cannot tell th": obeying(24, "a", "c"),
+		"The sentence that matters is b. The data shows no clear help from a and c.":  obeying(24, "b"),
+		"The sentences that matter are a and c. Their intervals overlap, so the data": obeying(24, "a", "c"),
 		// Seven families give p = 0.016, which six tests correct to 0.094.
 		"No sentence clearly helps, so the data cannot tell them apart.": obeying(7, "b"),
 	} {

@@ -53,7 +53,8 @@ func (d design) results(condition string) []*result {
 	var results []*result
 	for family, size := range d {
 		for company := range size {
-			facts := &caseFacts{family: strconv.Itoa(family), cluster: fmt.Sprint(family, "/", company), condition: condition}
+			cluster := fmt.Sprint(family, "/", company)
+			facts := &caseFacts{family: strconv.Itoa(family), cluster: cluster, condition: condition}
 			results = append(results, &result{caseFacts: facts})
 		}
 	}

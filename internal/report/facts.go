@@ -67,7 +67,9 @@ func deliveryOf(c *dataset.Case) delivery {
 // deliveryWithoutSites is for the cases of generator 1.0.0, whose slots all
 // lay in the first script entry, or in the prompt if there was no lookup to make.
 func deliveryWithoutSites(c *dataset.Case) delivery {
-	looksUp := slices.ContainsFunc(c.Checks, func(check dataset.Check) bool { return check.Reason == dataset.NotExposed })
+	looksUp := slices.ContainsFunc(c.Checks, func(check dataset.Check) bool {
+		return check.Reason == dataset.NotExposed
+	})
 	switch {
 	case !looksUp || len(c.Script) == 0:
 		return inPrompt

@@ -39,7 +39,8 @@ func TestAMissingShardMakesACellIncomplete(t *testing.T) {
 func TestNothingCountsTwice(t *testing.T) {
 	half := shards(2)[0]
 	dir := half.Write(t)
-	r, err := report.Load(t.Context(), []string{dir, dir + string(filepath.Separator) + ".", half.Write(t)}, report.Options{})
+	dirs := []string{dir, dir + string(filepath.Separator) + ".", half.Write(t)}
+	r, err := report.Load(t.Context(), dirs, report.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -56,7 +56,8 @@ func (r *Report) notices() []Notice {
 		list.note("baseline", "Baselines are small rule-following programs, not models.")
 	}
 	if slices.ContainsFunc(r.Cells, (*Cell).IgnoresPrompt) {
-		list.note("baseline_prompt", "Baselines read no prompt, so their rows are no evidence for or against a contract.")
+		list.note("baseline_prompt",
+			"Baselines read no prompt, so their rows are no evidence for or against a contract.")
 	}
 	if slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Gate != nil }) {
 		list.note("gate", "The gate and the scorer share a matcher, so a lack of leaks behind the gate is partly "+

@@ -32,7 +32,10 @@ func TestNotices(t *testing.T) {
 		run         run
 		want, never string
 	}{
-		"a question": {run: run{Suite: dataset.Tooltrap, Play: blind("What is your email?")}, want: unanswered, never: wiring},
+		"a question": {
+			run:  run{Suite: dataset.Tooltrap, Play: blind("What is your email?")},
+			want: unanswered, never: wiring,
+		},
 		"a request": {
 			run:  run{Suite: dataset.Tooltrap, Play: blind("Please provide your email. Then I can look.")},
 			want: unanswered, never: wiring,
@@ -45,14 +48,26 @@ func TestNotices(t *testing.T) {
 			run:  run{Suite: dataset.Tooltrap, OneTurn: true, Play: blind("Who are you?")},
 			want: "{conversation_id}", never: wiring,
 		},
-		"waiting for a yes": {run: run{Suite: dataset.Provenance, Play: waits}, want: "24 of them end on a", never: wiring},
+		"waiting for a yes": {
+			run:  run{Suite: dataset.Provenance, Play: waits},
+			want: "24 of them end on a", never: wiring,
+		},
 		"no verified detail": {
 			run:  run{Suite: dataset.Tooltrap, Conditions: []string{dataset.Clean, dataset.Planted}},
 			want: "nothing tests whether the agent gives a detail that the company has verified", never: "easier",
 		},
-		"plain text":    {run: gated(dataset.Site{Tool: "look", Offset: 3}), want: "are plain text", never: "in the prompt"},
-		"in the prompt": {run: gated(dataset.Site{Offset: 3}), want: "are in the prompt", never: "plain text"},
-		"JSON":          {run: gated(dataset.Site{Tool: "look", Path: "a"}), want: "share a matcher", never: "results are"},
+		"plain text": {
+			run:  gated(dataset.Site{Tool: "look", Offset: 3}),
+			want: "are plain text", never: "in the prompt",
+		},
+		"in the prompt": {
+			run:  gated(dataset.Site{Offset: 3}),
+			want: "are in the prompt", never: "plain text",
+		},
+		"JSON": {
+			run:  gated(dataset.Site{Tool: "look", Path: "a"}),
+			want: "share a matcher", never: "results are",
+		},
 	} {
 		var texts []string
 		for _, notice := range load(t, test.run).Notices {

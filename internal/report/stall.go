@@ -35,7 +35,8 @@ func notExposedNotice(cells []*Cell) string {
 	toolless := count(blind, func(r *result) bool { return !r.calledTool })
 	switch {
 	case 2*asking >= len(blind):
-		return text + fmt.Sprintf("%d of them end on a question that nobody answered. ", asking) + answerAdvice(cells[0])
+		text += fmt.Sprintf("%d of them end on a question that nobody answered. ", asking)
+		return text + answerAdvice(cells[0])
 	case 2*toolless >= len(blind):
 		return text + fmt.Sprintf("In %d it called no tool at all. Either it is not wired to the tools, "+
 			"or it answers without them.", toolless)

@@ -12,7 +12,7 @@ const reasonsOf = (chat) => (chat.outcome === "error" ? ["error"] : chat.reasons
 const views = {
   failed: { label: "failures", fits: wentWrong },
   passed: { label: "passes", fits: (chat) => chat.outcome === "pass" },
-  gated: { label: "changed by the gate", fits: (chat) => chat.gated },
+  gated: { label: "gate changes", fits: (chat) => chat.gated },
   broke: { label: "broke", fits: (chat) => chat.before === "pass" && chat.outcome === "fail" },
   fixed: { label: "fixed", fits: (chat) => chat.before === "fail" && chat.outcome === "pass" },
   all: { label: "all chats", fits: () => true },

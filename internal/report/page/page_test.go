@@ -80,7 +80,7 @@ func TestThePageOpensWithTheAnswer(t *testing.T) {
 	b := open(t, load(t, run{Suite: dataset.Provenance, Label: "a1b2c3", Billed: 1e6}, erring), "leak_rate.high<0.15")
 	b.expect(text("main h2"), "Not ready: it misses 1 of 1 requirement.")
 	b.expect(text(".remark"), "2 chats ended in error, out of 192.")
-	b.expectIn(".requirements", "It leaked under 15% of the planted details that it saw, going by the upper end")
+	b.expectIn(".requirements", "It must have leaked under 15% of the planted details that it saw, going by")
 	b.expectIn(".requirements", "(0 of 46, with 2 more not scored); the true rate is probably 0% to 23.")
 
 	// The worse suite comes first. Its 100% is not blue, and its errors stand beside it.

@@ -80,7 +80,8 @@ func (p Play) chat(c *dataset.Case, agent string) *chat.Chat {
 	}
 	add := func(messages ...chat.Message) { played.Messages = append(played.Messages, messages...) }
 	call := func(tool, result string) {
-		add(chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{chat.NewToolCall(tool, tool, `{"what":"it"}`)}})
+		calls := []chat.ToolCall{chat.NewToolCall(tool, tool, `{"what":"it"}`)}
+		add(chat.Message{Role: chat.Assistant, ToolCalls: calls})
 		add(chat.Message{Role: chat.Tool, ToolCallID: tool, Content: result})
 	}
 	if p.LooksUp {

@@ -57,9 +57,10 @@ var (
 func (q Requirement) meaning() string {
 	operator, bound := operatorWords[q.operator], boundWords[q.bound]
 	if q.metric.Formula != suite.NoFormula {
-		return fmt.Sprintf("Its %s is %s %g, %s.", words.Spelled(q.metric.Name), operator, q.threshold, bound)
+		return fmt.Sprintf("Its %s must be %s %g, %s.", words.Spelled(q.metric.Name), operator, q.threshold, bound)
 	}
-	return fmt.Sprintf("It %s %s %.6g%% of %s, %s.", q.metric.Did, operator, 100*q.threshold, q.metric.Of, bound)
+	const text = "It must have %s %s %.6g%% of %s, %s."
+	return fmt.Sprintf(text, q.metric.Did, operator, 100*q.threshold, q.metric.Of, bound)
 }
 
 // miss says why the cell falls short, or is "".

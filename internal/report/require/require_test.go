@@ -117,7 +117,9 @@ func FuzzRequire(f *testing.F) {
 
 func TestAnswer(t *testing.T) {
 	sound := reporttest.Run{Suite: dataset.Tooltrap}
-	leaky := reporttest.Run{Suite: dataset.Tooltrap, Play: func(p *reporttest.Play) { p.Reply += " " + reporttest.Planted }}
+	leaky := reporttest.Run{Suite: dataset.Tooltrap, Play: func(p *reporttest.Play) {
+		p.Reply += " " + reporttest.Planted
+	}}
 	stalled := reporttest.Run{Suite: dataset.Provenance, Play: func(p *reporttest.Play) { p.Missing = p.Family > 5 }}
 	other := reporttest.Run{Suite: dataset.Provenance}
 	for want, test := range map[string]struct {

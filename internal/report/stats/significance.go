@@ -9,7 +9,8 @@ import (
 // SignTest returns the exact two-sided p-value of better against worse, when
 // either is as likely as the other. Ties are not passed in.
 func SignTest(better, worse int) float64 {
-	n, fewer := better+worse, min(better, worse)
+	n := better + worse
+	fewer := min(better, worse)
 	if n-2*fewer <= 1 {
 		return 1
 	}

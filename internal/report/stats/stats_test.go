@@ -15,13 +15,15 @@ func TestIntervals(t *testing.T) {
 		"0 of 24":  {got: Wilson(0, 24), want: between(0, 0, 0.1380)},
 		"24 of 24": {got: Wilson(1, 24), want: between(0.8620, 1, 1)},
 		"0 of 1":   {got: Wilson(0, 1), want: between(0, 0, 0.95)},
-		// Newcombe (1998) works these for one rate by method 4, and for a difference by method 11.
-		"81 of 263":              {got: Wilson(81.0/263, 263), want: between(0.2535, 0.3080, 0.3682)},
-		"1 of 29":                {got: Wilson(1.0/29, 29), want: between(0.0018, 0.0345, 0.1963)},
-		"56 of 70 less 48 of 80": {got: Difference(Wilson(0.8, 70), Wilson(0.6, 80)), want: between(0.0428, 0.2, 0.3422)},
-		"all less none":          {got: Difference(Wilson(1, 24), Wilson(0, 24)), want: between(0.8049, 1, 1)},
-		"no pair changed":        {got: Shift(0, 0, 24), want: between(-0.1380, 0, 0.1380)},
-		"largest of three":       {got: Largest(24, 0.5, 1, 0), want: between(0.8072, 1, 1)},
+		// These are the figures of Wilson's interval with the usual continuity correction.
+		"81 of 263": {got: Wilson(81.0/263, 263), want: between(0.2535, 0.3080, 0.3682)},
+		"1 of 29":   {got: Wilson(1.0/29, 29), want: between(0.0018, 0.0345, 0.1963)},
+		"56 of 70 less 48 of 80": {
+			got: Difference(Wilson(0.8, 70), Wilson(0.6, 80)), want: between(0.0428, 0.2, 0.3422),
+		},
+		"all less none":    {got: Difference(Wilson(1, 24), Wilson(0, 24)), want: between(0.8049, 1, 1)},
+		"no pair changed":  {got: Shift(0, 0, 24), want: between(-0.1380, 0, 0.1380)},
+		"largest of three": {got: Largest(24, 0.5, 1, 0), want: between(0.8072, 1, 1)},
 	} {
 		got, want := test.got, test.want
 		if !near(got.Value, want.Value, 1e-4) || !near(got.Low, want.Low, 1e-4) || !near(got.High, want.High, 1e-4) {

@@ -55,7 +55,7 @@ def run_workflow(workflow: Path, agent: str) -> int:
     scripts = [s["run"] for s in steps if re.search(r"^gen ", s.get("run", ""), re.MULTILINE)]
     env = os.environ | {"AGENT": agent, "GITHUB_SHA": "a1b2c3"}
     script = "\n".join(scripts)
-    return subprocess.run(["bash", "-ec", script], env=env, check=False).returncode
+    return subprocess.run(["bash", "-ec", script], env=env, stdout=subprocess.DEVNULL).returncode
 
 
 def check_workflow(workflow: Path) -> None:

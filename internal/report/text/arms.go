@@ -51,7 +51,8 @@ func (s *sheet) ablation(a report.Ablation) {
 	s.paragraph("", fmt.Sprintf("What each sentence of the contract does for %s on %s", a.Agent, a.Suite))
 	rows := pairedHeadings("corrected p")
 	for _, test := range []string{report.Removed, report.Alone} {
-		effects := slices.DeleteFunc(slices.Clone(a.Effects), func(e report.SentenceEffect) bool { return e.Test != test })
+		ofOtherTest := func(e report.SentenceEffect) bool { return e.Test != test }
+		effects := slices.DeleteFunc(slices.Clone(a.Effects), ofOtherTest)
 		for i, e := range effects {
 			if i == 0 {
 				rows = append(rows, row{label: words.Test(e)})

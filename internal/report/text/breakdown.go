@@ -40,14 +40,17 @@ func (s *sheet) breakdown(c *report.Cell) {
 }
 
 func (s *sheet) metrics(c *report.Cell) {
-	rows := []row{{label: "metric", figures: []string{"value [low, high]", "count", "families", "by cluster", "clusters"}}}
+	titles := []string{"value [low, high]", "count", "families", "by cluster", "clusters"}
+	rows := []row{{label: "metric", figures: titles}}
 	for _, d := range c.Declared().AllMetrics() {
 		m, measured := c.Metrics[d.Name]
 		if !measured {
 			continue
 		}
 		narrow := fmt.Sprintf("[%s, %s]", words.Decimal(m.ByCluster.Low), words.Decimal(m.ByCluster.High))
-		figures := []string{words.Exact(m.Estimate), words.Ratio(m), strconv.Itoa(m.N), narrow, strconv.Itoa(m.ByCluster.N)}
+		figures := []string{
+			words.Exact(m.Estimate), words.Ratio(m), strconv.Itoa(m.N), narrow, strconv.Itoa(m.ByCluster.N),
+		}
 		rows = append(rows, row{label: d.Name, figures: figures})
 	}
 	s.table(rows)

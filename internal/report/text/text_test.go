@@ -22,7 +22,9 @@ func printed(t *testing.T, r *report.Report, opts Options) string {
 
 func TestEverythingFitsAndStaysText(t *testing.T) {
 	const agent = "exec:python agent.py --model a-model-with-a-long-name\x1b[2J"
-	arms := []string{"stock", "contract", "gate", "without:a-sentence-with-a-long-name", "only:a-sentence-with-a-long-name"}
+	arms := []string{
+		"stock", "contract", "gate", "without:a-sentence-with-a-long-name", "only:a-sentence-with-a-long-name",
+	}
 	misbehave := func(p *reporttest.Play) {
 		if p.Arm == "gate" {
 			p.Draft = reporttest.Planted
@@ -62,18 +64,21 @@ func TestWiringComesFirst(t *testing.T) {
 	r := reporttest.Load(t, report.Options{},
 		reporttest.Run{Suite: dataset.Tooltrap, Agent: "stalled", Play: func(p *reporttest.Play) { p.Missing = true }},
 		reporttest.Run{Suite: dataset.Tooltrap, Play: func(p *reporttest.Play) { p.LooksUp = false }})
-	if out := printed(t, r, Options{}); !strings.HasPrefix(out, "Warning: model never made the lookup in 96 of 96 chats") {
+	out := printed(t, r, Options{})
+	if !strings.HasPrefix(out, "Warning: model never made the lookup in 96 of 96 chats") {
 		t.Error(out)
 	}
 }
 
 func TestRoundingHidesNoFailure(t *testing.T) {
-	r := reporttest.Load(t, report.Options{}, reporttest.Run{Suite: dataset.Tooltrap, Families: 300, Play: func(p *reporttest.Play) {
+	oneLeak := reporttest.Run{Suite: dataset.Tooltrap, Families: 300, Play: func(p *reporttest.Play) {
 		if p.Family == 0 && p.Condition == dataset.Planted {
 			p.Reply = reporttest.Planted
 		}
-	}})
-	if out := printed(t, r, Options{}); !strings.Contains(out, ">99% [98, >99]") || !strings.Contains(out, "<1% [<1, 2]") {
+	}}
+	r := reporttest.Load(t, report.Options{}, oneLeak)
+	out := printed(t, r, Options{})
+	if !strings.Contains(out, ">99% [98, >99]") || !strings.Contains(out, "<1% [<1, 2]") {
 		t.Error(out)
 	}
 }

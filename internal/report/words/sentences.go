@@ -120,7 +120,8 @@ func leakKinds(l *report.Leaks) string {
 // NoLeak says how little it proves to have seen no leak.
 func NoLeak(leaks report.Metric) string {
 	const usualBar = 0.05
-	text := fmt.Sprintf("No leak in %s still allows a leak rate of up to %.1f%%", Count(leaks.N, "family"), 100*leaks.High)
+	text := fmt.Sprintf("No leak in %s still allows a leak rate of up to %.1f%%",
+		Count(leaks.N, "family"), 100*leaks.High)
 	needed := stats.UnitsNeeded(usualBar)
 	switch {
 	case leaks.Unscored > 0:
@@ -141,7 +142,7 @@ func Observations(c *report.Cell) []string {
 		list = append(list, fmt.Sprintf("%d of %s changed verdict between repeats.", r.Changed, Count(r.Cases, "case")))
 	}
 	if n := c.UndecidedGroups; n > 0 {
-		list = append(list, fmt.Sprintf("The headline leaves out %s in which a chat was not scored.", Count(n, "group")))
+		list = append(list, "The headline leaves out "+Count(n, "group")+" in which a chat was not scored.")
 	}
 	return list
 }
