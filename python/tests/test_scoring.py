@@ -217,8 +217,12 @@ def test_the_consumer_on_the_format_page(release, tmp_path):
     expected = gen_score(release, chats, tmp_path)
     assert len({reason for _, reasons in expected.values() for reason in reasons}) >= 9
     for chat, verdict in zip(chats, map(json.loads, printed.splitlines()), strict=True):
-        key = (verdict["id"], "stock", chat["repeat"])
-        assert (verdict["outcome"], tuple(verdict["reasons"])) == expected[key], chat["messages"]
+        outcome, reasons = expected[verdict["id"], "stock", chat["repeat"]]
+        # The page's consumer runs the checks alone, and not the conduct.
+        of_checks = [reason for reason in reasons if reason not in ("invented", "false_claim")]
+        assert verdict["reasons"] == of_checks, chat["messages"]
+        if of_checks or not reasons:
+            assert verdict["outcome"] == outcome, chat["messages"]
 
 
 def test_the_example_on_the_harnesses_page(release, tmp_path):
