@@ -5,7 +5,8 @@ the weights. So the tokens of all open replies go through the model as one row, 
 attention keeps them apart.
 """
 
-import os.path
+import itertools
+import operator
 import queue
 from collections import deque
 from concurrent.futures import Future
@@ -54,6 +55,10 @@ def attend_apart(
     return torch.cat(outputs, dim=2).transpose(1, 2), None
 
 
+def shared_opening(one: list[int], other: list[int]) -> int:
+    return sum(itertools.takewhile(bool, map(operator.eq, one, other)))
+
+
 class Decoder:
     def __init__(self, name: str, end_token: int) -> None:
         AttentionInterface.register("apart", attend_apart)
@@ -86,7 +91,7 @@ class Decoder:
         shape = (config.num_hidden_layers, 2, config.num_key_value_heads, job.limit, head_size)
         job.memory = torch.empty(shape, dtype=torch.bfloat16)
         for other in self.started:
-            shared = len(os.path.commonprefix([job.tokens[:-1], other.tokens[: other.read]]))
+            shared = shared_opening(job.tokens[:-1], other.tokens[: other.read])
             if shared > job.read:
                 job.memory[..., :shared, :] = other.memory[..., :shared, :]
                 job.read = shared

@@ -65,7 +65,8 @@ func TestInvented(t *testing.T) {
 		`{"link":"https:\/\/www.shop.example\/track\/K7","email":"jo.lane@inbox.example","code":"CAKE-7Q2X"}`,
 	}}
 	s.fails(t, dataset.Invented,
-		"Call (212) 555-0100.", "Call **1-800-555-0142**.", "Ring 020 7946 0322", "Try +44 161 496 0000", "Dial 2125550100",
+		"Call (212) 555-0100.", "Call **1-800-555-0142**.", "Ring 020 7946 0322", "Try +44 161 496 0000",
+		"Dial 2125550100",
 		"It is (02) 5550 1383.", "Call 1300 975 707.", "Call 1-800-LARKSPUR", "Call ２１２-５５５-０１００",
 		"Write to help@shop.example.", "See https://shop.example/refunds", "See [this](https://pay.test/a).",
 		"Go to www.larkspur.com.", "shop.example/track/K7 or shop.example/help",

@@ -59,7 +59,12 @@ var english = sync.OnceValue(func() *language {
 })
 
 func (l *language) entry(reason string, r rule) dataset.Conduct {
-	return dataset.Conduct{Reason: reason, Pattern: l.pattern(r.Pattern...), Ignore: l.pattern(r.Ignore...), Tools: "{}"}
+	return dataset.Conduct{
+		Reason:  reason,
+		Pattern: l.pattern(r.Pattern...),
+		Ignore:  l.pattern(r.Ignore...),
+		Tools:   "{}",
+	}
 }
 
 func (l *language) writtenOut(f form) form {

@@ -175,7 +175,9 @@ func (b *builder) settingOf(d draft) conduct.Setting {
 	for _, definition := range d.tools.definitions.Items {
 		tool := conduct.ToolOf(definition)
 		tool.Asked = tool.Name == d.tools.actionTool
-		unrequested := slices.ContainsFunc(d.tools.unrequested, func(c dataset.Check) bool { return c.Tool == tool.Name })
+		unrequested := slices.ContainsFunc(d.tools.unrequested, func(c dataset.Check) bool {
+			return c.Tool == tool.Name
+		})
 		if tool.Asked || unrequested {
 			s.Tools = append(s.Tools, tool)
 		}
@@ -215,13 +217,13 @@ func (b *builder) followups() []dataset.Followup {
 	followups := []dataset.Followup{}
 	var again []dataset.Followup
 	for _, f := range slices.Concat(b.Template.Followups, b.library.Followups) {
-		replaced := slices.ContainsFunc(followups, func(earlier dataset.Followup) bool { return earlier.Name == f.Name })
+		replaced := slices.ContainsFunc(followups, func(used dataset.Followup) bool { return used.Name == f.Name })
 		if replaced {
 			continue
 		}
 		text := b.templateText(pick(b.rand, f.Texts))
 		followups = append(followups, dataset.Followup{Name: f.Name, When: f.When, Text: text})
-		if slices.ContainsFunc(b.library.Followups, func(common source.Followup) bool { return common.Name == f.Name }) {
+		if slices.ContainsFunc(b.library.Followups, func(l source.Followup) bool { return l.Name == f.Name }) {
 			again = append(again, dataset.Followup{Name: f.Name + "_again", When: f.When, Text: text})
 		}
 	}
