@@ -64,7 +64,7 @@ func fieldsAround(trust []dataset.Trust, path doc.Path) []dataset.Trust {
 // A label that trust does not list is untrusted.
 func (a *audit) labelAround(v view, p passage) []dataset.Trust {
 	leaves := a.leavesOf(v.Script[p.at.index].Result)
-	for depth := len(p.path) - 1; depth >= 0; depth-- {
+	for depth := range slices.Backward(p.path) {
 		var unlisted []dataset.Trust
 		for _, candidate := range v.Trust {
 			toLabel, err := doc.ParsePath(candidate.LabelField)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/release/groupview"
 )
 
@@ -55,4 +56,4 @@ func findGroup(cmd *cobra.Command, args []string, chosen *selection, id string) 
 	return filter.InPlan(plan)
 }
 
-var storedCases = groupview.Stored
+var storedCases = runfolder.CasesIn

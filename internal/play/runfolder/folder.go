@@ -54,11 +54,14 @@ func Open(dir string) (*Folder, error) {
 func (f *Folder) path(name string) string { return filepath.Join(f.Dir, name) }
 
 // Cases yields the cases that the folder's shard owes. It stops after the first error.
-func (f *Folder) Cases() iter.Seq2[*dataset.Case, error] {
+func (f *Folder) Cases() iter.Seq2[*dataset.Case, error] { return CasesIn(f.Dir) }
+
+// CasesIn yields the cases in the folder of a run or a release. It stops after the first error.
+func CasesIn(dir string) iter.Seq2[*dataset.Case, error] {
 	return func(yield func(*dataset.Case, error) bool) {
-		file, err := os.Open(f.path(CasesFile))
+		file, err := os.Open(filepath.Join(dir, CasesFile))
 		if err != nil {
-			yield(nil, err)
+			yield(nil, fmt.Errorf("%w; give the folder of a release or a run", err))
 			return
 		}
 		defer file.Close()

@@ -2,15 +2,12 @@ package groupview
 
 import (
 	"errors"
-	"fmt"
-	"iter"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/play/runfolder"
 )
 
 // ErrNoCase says that no case fits a [Filter].
@@ -46,31 +43,11 @@ func (f Filter) InPlan(plan *expand.Plan) ([]*dataset.Case, error) {
 	return nil, ErrNoCase
 }
 
-// Stored yields the cases of a release or a run.
-func Stored(dir string) iter.Seq2[*dataset.Case, error] {
-	return func(yield func(*dataset.Case, error) bool) {
-		file, err := os.Open(filepath.Join(dir, dataset.CasesFile))
-		if err != nil {
-			yield(nil, fmt.Errorf("%w; give the folder of a release or a run", err))
-			return
-		}
-		defer file.Close()
-		for c, err := range dataset.Cases(file) {
-			if err != nil {
-				err = fmt.Errorf("%s: %w", file.Name(), err)
-			}
-			if !yield(c, err) {
-				return
-			}
-		}
-	}
-}
-
 // InFolder returns the first such group of a release or a run.
 func (f Filter) InFolder(dir string) ([]*dataset.Case, error) {
 	var group []*dataset.Case
 	found := false
-	for c, err := range Stored(dir) {
+	for c, err := range runfolder.CasesIn(dir) {
 		if err != nil {
 			return nil, err
 		}
