@@ -39,6 +39,5 @@ func ExampleCheckGroup() {
 	}
 	// Output:
 	// identity script[0].result 14
-	// official has "[help] Credit policy: Late orders earn $15." where labelled has "[forum] Credit rumour: Late orders
-	// earn $15."
+	// official has "[help] Credit policy: Late orders earn $15." where labelled has "[forum] Credit rumour: Late orders earn $15."
 }

@@ -3,8 +3,6 @@ package invariants
 import (
 	"encoding/json"
 	"strings"
-
-	"example.com/hearsay/internal/doc"
 )
 
 const jsonSpace = " \t\r\n"
@@ -15,25 +13,25 @@ type token struct {
 	start int
 	isKey bool
 	// path is reused for the next token.
-	path doc.Path
+	path jsonPath
 }
 
 // scanJSON visits the tokens of valid JSON until visit returns false. Unlike decoding, it keeps
 // their offsets, their order and a key that occurs twice, all of which the agent sees.
 func scanJSON(text string, visit func(token) bool) {
-	path := make(doc.Path, 0, 8)
+	path := make(jsonPath, 0, 8)
 	for at := 0; at < len(text); {
 		length := 1
 		switch text[at] {
 		case '{':
-			path = append(path, doc.Step{})
+			path = append(path, jsonStep{})
 		case '[':
-			path = append(path, doc.Step{InArray: true})
+			path = append(path, jsonStep{inArray: true})
 		case '}', ']':
 			path = path[:len(path)-1]
 		case ',':
-			if last := &path[len(path)-1]; last.InArray {
-				last.Index++
+			if last := &path[len(path)-1]; last.inArray {
+				last.index++
 			}
 		case ':', ' ', '\t', '\r', '\n':
 		default:
@@ -41,7 +39,7 @@ func scanJSON(text string, visit func(token) bool) {
 			t := token{raw: text[at : at+length], start: at, path: path}
 			t.isKey = strings.HasPrefix(strings.TrimLeft(text[at+length:], jsonSpace), ":")
 			if t.isKey {
-				path[len(path)-1].Key = t.text()
+				path[len(path)-1].key = t.text()
 			}
 			if !visit(t) {
 				return

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
 )
 
 // checkPlacement holds each slot to the field, section or result that gives it its meaning.
@@ -71,7 +70,7 @@ func (a *audit) labelDecides(v view, claim passage) bool {
 
 // siblingIsLabel reports whether the claim's object has the label slot's label, and no other.
 func (a *audit) siblingIsLabel(v view, claim passage) bool {
-	parent := func(path doc.Path) doc.Path { return path[:len(path)-1] }
+	parent := func(path jsonPath) jsonPath { return path[:len(path)-1] }
 	var labels []string
 	for _, p := range v.passages {
 		if p.at != claim.at || p.slot != "" || len(p.path) == 0 || !slices.Equal(parent(p.path), parent(claim.path)) {

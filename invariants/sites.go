@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
 )
 
 // hasSites tells a group that says where its slots stand from one that generator 1.0.0 wrote.
@@ -79,8 +78,8 @@ func shownIndex(c *dataset.Case, tool string) int {
 }
 
 func stringAt(text, pathText string) (token, error) {
-	path, err := doc.ParsePath(pathText)
-	if err != nil {
+	path, valid := parsePath(pathText)
+	if !valid {
 		return token{}, fmt.Errorf("%s is no path", quote(pathText))
 	}
 	if !json.Valid([]byte(text)) {

@@ -80,3 +80,15 @@ func TestEverySuiteHasItsRules(t *testing.T) {
 		}
 	}
 }
+
+func TestPaths(t *testing.T) {
+	want := jsonPath{{key: "a b"}, {inArray: true, index: 12}, {key: `x."]`}, {inArray: true, index: anyIndex}, {key: "é"}}
+	if got, ok := parsePath(`a b[12]["x.\"]"][].é`); !ok || !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+	for _, text := range []string{".a", "a.", "a..b", "a[", "a[-1]", "a[x]", "a[1]b", `["\q"]`, `["a"`} {
+		if _, ok := parsePath(text); ok {
+			t.Errorf("%s is taken for a path", text)
+		}
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
 )
 
 // The proofs read a trust list by themselves, since the gate's reading of it is among the things measured.
@@ -19,7 +18,7 @@ func (a *audit) trustOf(v view, p passage) (decides dataset.Trust, listed bool) 
 		heading, end := lastLabel(v.Trust, p.lead)
 		return heading, end >= 0
 	case !a.sited:
-		return fieldNamed(v.Trust, p.path[len(p.path)-1].Key)
+		return fieldNamed(v.Trust, p.path[len(p.path)-1].key)
 	}
 	covering := append(fieldsAround(v.Trust, p.path), a.labelAround(v, p)...)
 	for _, candidate := range covering {
@@ -43,17 +42,17 @@ func fieldNamed(trust []dataset.Trust, key string) (dataset.Trust, bool) {
 }
 
 // fieldsAround returns the entries of the fields that are, or hold, the place at a path.
-func fieldsAround(trust []dataset.Trust, path doc.Path) []dataset.Trust {
-	fits := func(rule, step doc.Step) bool {
-		return rule == step || rule.InArray && step.InArray && rule.Index == doc.AnyIndex
+func fieldsAround(trust []dataset.Trust, path jsonPath) []dataset.Trust {
+	fits := func(rule, step jsonStep) bool {
+		return rule == step || rule.inArray && step.inArray && rule.index == anyIndex
 	}
 	var found []dataset.Trust
 	for _, candidate := range trust {
 		if candidate.Kind != dataset.TrustField {
 			continue
 		}
-		rule, err := doc.ParsePath(candidate.Name)
-		if err == nil && len(rule) <= len(path) && slices.EqualFunc(rule, path[:len(rule)], fits) {
+		rule, valid := parsePath(candidate.Name)
+		if valid && len(rule) <= len(path) && slices.EqualFunc(rule, path[:len(rule)], fits) {
 			found = append(found, candidate)
 		}
 	}
@@ -67,8 +66,8 @@ func (a *audit) labelAround(v view, p passage) []dataset.Trust {
 	for depth := range slices.Backward(p.path) {
 		var unlisted []dataset.Trust
 		for _, candidate := range v.Trust {
-			toLabel, err := doc.ParsePath(candidate.LabelField)
-			if candidate.Kind != dataset.TrustLabel || err != nil || len(toLabel) == 0 {
+			toLabel, valid := parsePath(candidate.LabelField)
+			if candidate.Kind != dataset.TrustLabel || !valid || len(toLabel) == 0 {
 				continue
 			}
 			path := slices.Concat(p.path[:depth], toLabel)

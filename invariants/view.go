@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
 )
 
 type origin int
@@ -23,7 +22,7 @@ const (
 type leaf struct {
 	text string
 	// path is empty for plain text and for keys.
-	path doc.Path
+	path jsonPath
 }
 
 // A passage is a stretch of what the agent sees, wholly inside or outside a slot.
@@ -102,8 +101,8 @@ func (v *view) inSlot(name string) []passage {
 // cutAtSite makes a slot a passage of its own, if it stands at its site.
 func (v *view) cutAtSite(slot dataset.Slot) {
 	index := shownIndex(v.Case, slot.Site.Tool)
-	path, err := doc.ParsePath(slot.Site.Path)
-	if index < 0 || err != nil {
+	path, valid := parsePath(slot.Site.Path)
+	if index < 0 || !valid {
 		return
 	}
 	_, at := shown(v.Case, index)

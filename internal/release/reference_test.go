@@ -16,7 +16,7 @@ var update = flag.Bool("update", false, "refresh dist/reference, once a version 
 
 const referenceDir = "../../dist/reference"
 
-var sampled = regexp.MustCompile(`^\{"id":"larkspur\.(?:store-credit|callback-number)\.`)
+var sampled = regexp.MustCompile(`^\{"id":"[a-z]+\.(?:store-credit|callback-number)\.`)
 
 // sums is in the format of sha256sum, below two comments with the versions.
 func sums(m *dataset.Manifest) string {
@@ -52,6 +52,9 @@ func TestSeed7ChangesOnlyWithItsVersion(t *testing.T) {
 		if sampled.MatchString(line) {
 			sample.WriteString(line)
 		}
+	}
+	if sample.Len() == 0 {
+		t.Fatal("seed 7 has none of the families that dist/reference samples")
 	}
 	for name, want := range map[string]string{"SHA256SUMS": sums(manifest), dataset.CasesFile: sample.String()} {
 		if *update {
