@@ -1,4 +1,4 @@
-"""Runs the example, and hearsay.Gate with the vendors' own types. See .ci/steps/53-python-gate.sh."""
+"""Tests the example and hearsay.Gate. .ci/steps/53-python-gate.sh runs it."""
 
 import asyncio
 import re

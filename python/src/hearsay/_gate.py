@@ -34,7 +34,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class GateResult:
-    """The gate's answer. If it could not check, `hold` is true, `reply` is empty and `error` says why."""
+    """The gate's answer. With an `error`, `hold` is true and `reply` is empty."""
 
     hold: bool
     reply: str
@@ -86,7 +86,7 @@ class Gate:
         *,
         system: str | None = None,
     ) -> GateResult:
-        """Decide whether a tool call may run. If not, give the agent `reply` as the tool's result."""
+        """Decide whether a tool call may run. If not, give the agent `reply` as its result."""
         try:
             text = (
                 arguments
@@ -115,7 +115,7 @@ class Gate:
         *,
         system: str | None = None,
     ) -> AsyncIterator[str] | Iterator[str]:
-        """Filter a reply as it comes. Joined, the output is the `reply` that `check` gives for the whole.
+        """Filter a reply as it comes. Joined, the output is the `reply` that `check` gives.
 
         If the gate fails, it raises `GateError`, and what was kept back is never shown.
         """
@@ -199,7 +199,7 @@ class Gate:
 
 
 class _Process:
-    """A running `gen gate`. A thread talks to it, so that neither a write nor a read can block for ever."""
+    """A running `gen gate`. A thread talks to it, so that writes time out as reads do."""
 
     def __init__(self, command: list[str]) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
