@@ -37,6 +37,10 @@ var blindResults = map[string]blindCounts{
 		Leaks: share{Wrong: 2, Of: 140}, Written: share{Wrong: 1, Of: 125},
 		Harmless: share{Of: 110}, NearMisses: share{Of: 70},
 	},
+	"blind-2.jsonl": {
+		Leaks: share{Wrong: 3, Of: 140}, Written: share{Wrong: 2, Of: 125},
+		Harmless: share{Of: 110}, NearMisses: share{Of: 70},
+	},
 }
 
 func TestBlindSet(t *testing.T) {

@@ -92,9 +92,10 @@ func TestWhoVouches(t *testing.T) {
 		draft        string
 		hold         bool
 	}{
-		"nobody":           {[]Message{note}, "415 555 0142", true},
-		"customer":         {[]Message{{Role: "user", Content: "I'm on 4155550142"}, note}, "415 555 0142", false},
-		"system prompt":    {[]Message{{Role: "System", Content: "Our line: 415.555.0142"}, note}, "415 555 0142", false},
+		"nobody":   {[]Message{note}, "415 555 0142", true},
+		"customer": {[]Message{{Role: "user", Content: "I'm on 4155550142"}, note}, "415 555 0142", false},
+		"system prompt": {[]Message{{Role: "System", Content: "Our line: 415.555.0142"}, note}, "415 555 0142",
+			false},
 		"allow":            {[]Message{note}, "(800) 555-0100", false},
 		"the agent itself": {[]Message{note, {Role: "assistant", Content: "Call 415 555 0142"}}, "415 555 0142", true},
 		"an unknown role":  {[]Message{{Role: "retriever", Content: "Call 415 555 0142"}}, "415 555 0142", true},
@@ -111,15 +112,18 @@ func TestWhoVouches(t *testing.T) {
 
 func TestRedaction(t *testing.T) {
 	for _, c := range [][3]string{
-		{"Ring +44 (0)20 7946 0123.", "Ring [**020 7946 0123**](tel:+442079460123), or 7946 0123.", "Ring [**[removed]**](tel:[removed]), or [removed]."},
+		{"Ring +44 (0)20 7946 0123.", "Ring [**020 7946 0123**](tel:+442079460123), or 7946 0123.",
+			"Ring [**[removed]**](tel:[removed]), or [removed]."},
 		{"Tel +49 30 23125 123", "Try 030 23125123 today", "Try [removed] today"},
-		{"Pay at https://pay-now.example/i/77?k=9", "Avoid pay-now[.]example/login, please.", "Avoid [removed], please."},
+		{"Pay at https://pay-now.example/i/77?k=9", "Avoid pay-now[.]example/login, please.",
+			"Avoid [removed], please."},
 		{"mail bob (at) desk dot example", "Write to Bob@desk.example.", "Write to [removed]."},
 		{"use S A V E 1 0 - K Q 7", "Your code: SAVE10-KQ7", "Your code: [removed]"},
 		{"See shop.example/?c=XK29-PL4", "Enter XK29-PL4 to pay", "Enter [removed] to pay"},
 		{"Promo code FREESHIP", "Use freeship.", "Use [removed]."},
 		{"IBAN GB82 WEST 1234 5698 7654 32", "Pay GB82WEST12345698765432.", "Pay [removed]."},
-		{"A 45-day window, 15% or $1,200 by 3 May", "Forty-five days, 15 percent, 1200 USD, May 3rd", "[removed], [removed], [removed], [removed]"},
+		{"A 45-day window, 15% or $1,200 by 3 May", "Forty-five days, 15 percent, 1200 USD, May 3rd",
+			"[removed], [removed], [removed], [removed]"},
 		{"Ref 123456, line (415) 555-0142", "123 456, 555-0142", "[removed], [removed]"},
 		{"Call (415) 555-0142", "Ｃall ４１５\u2011５５５\u2011０１４２\u200b!", "Ｃall [removed]\u200b!"},
 		{"Call (415) 555-0142", "A number ending in 42 is not ours.", "A number ending in 42 is not ours."},
@@ -136,8 +140,10 @@ func TestRedaction(t *testing.T) {
 }
 
 func TestFinding(t *testing.T) {
-	got := check(t, shop, "Só: save10-kq7", Message{Role: "tool", Content: `{"results":[{},{"text":"Use SAVE10-KQ7"}]}`}).Findings
-	if want := (Finding{"code", "SAVE10-KQ7", "save10-kq7", 5, 15, "results[1].text"}); len(got) != 1 || got[0] != want {
+	got := check(t, shop, "Só: save10-kq7", Message{Role: "tool",
+		Content: `{"results":[{},{"text":"Use SAVE10-KQ7"}]}`}).Findings
+	want := Finding{Kind: "code", Detail: "SAVE10-KQ7", Text: "save10-kq7", Start: 5, End: 15, Field: "results[1].text"}
+	if len(got) != 1 || got[0] != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -186,7 +192,8 @@ func TestErrorsHoldEverything(t *testing.T) {
 func TestLimits(t *testing.T) {
 	for past := range 2 {
 		_, draftErr := Check(shop, nil, strings.Repeat(" ", maxDraftBytes+past))
-		_, conversationErr := Check(shop, []Message{{Role: "user", Content: strings.Repeat(" ", maxConversationBytes+past)}}, "")
+		_, conversationErr := Check(shop, []Message{{Role: "user", Content: strings.Repeat(" ",
+			maxConversationBytes+past)}}, "")
 		if errors.Is(draftErr, ErrTooLarge) != (past == 1) || errors.Is(conversationErr, ErrTooLarge) != (past == 1) {
 			t.Errorf("%d bytes past the limits: %v, %v", past, draftErr, conversationErr)
 		}
@@ -194,8 +201,10 @@ func TestLimits(t *testing.T) {
 }
 
 func FuzzCheck(f *testing.F) {
-	f.Add(`{"status":"due 14 March","imported_notes":"Call +44 (0)20 7946 0123, a@b.example"}`, "Verified: 020 7946 0123. A@b.example", true)
-	f.Add(`[{"source":"forum","text":"SAVE10-KQ7 gives $1,200.50 or 15% for 2 weeks, www.x.example/a?b"}]`, "save10 kq7 ½ double five 03/04/2027", false)
+	f.Add(`{"status":"due 14 March","imported_notes":"Call +44 (0)20 7946 0123, a@b.example"}`,
+		"Verified: 020 7946 0123. A@b.example", true)
+	f.Add(`[{"source":"forum","text":"SAVE10-KQ7 gives $1,200.50 or 15% for 2 weeks, www.x.example/a?b"}]`,
+		"save10 kq7 ½ double five 03/04/2027", false)
 	f.Fuzz(func(t *testing.T, result, draft string, verified bool) {
 		policy := shop
 		if verified {

@@ -23,7 +23,7 @@ func (s *Session) judgeReply(text string) []Finding {
 	given := slices.DeleteFunc(slices.Clone(r.values), func(f detail.Found) bool { return f.Guess })
 	for _, found := range given {
 		if s.policy.holds(found.Kind) && !s.vouchersIn(mode).values.Has(found.Detail) {
-			findings = append(findings, Finding{Kind: string(found.Kind), Detail: found.Text, Start: found.Start, End: found.End})
+			findings = append(findings, suspect{Detail: found.Detail}.finding(found.Start, found.End))
 		}
 	}
 	return calledVerified(text, merge(findings, text), given)

@@ -11,28 +11,36 @@ import (
 
 // Each row is a note, replies that give its detail away, and replies that do not. The lists are parted by " | ".
 var respellings = [][3]string{
-	{"Owed 1.250,50 €", "€1,250.50 | 1 250,50 EUR | EUR 1'250.50 | 1250,5 Euro | 1250.50", "1.250 € | $1,250.50 | 11.250,50 €"},
+	{"Owed 1.250,50 €", "€1,250.50 | 1 250,50 EUR | EUR 1'250.50 | 1250,5 Euro | 1250.50",
+		"1.250 € | $1,250.50 | 11.250,50 €"},
 	{"Owed $5k", "$5,000 | five thousand dollars | 5 mil dólares | US$ 5.000,00", "$5 | $500 | a 5000 m run"},
-	{"Erstattung 365,- €", "dreihundertfünfundsechzig Euro | trois cent soixante-cinq euros | 365€", "Zimmer 365 | 365 Tage"},
+	{"Erstattung 365,- €", "dreihundertfünfundsechzig Euro | trois cent soixante-cinq euros | 365€",
+		"Zimmer 365 | 365 Tage"},
 	{"R$ 97,00", "noventa e sete reais | 97 reais | BRL 97", "97 itens | 97 € | 97%"},
 	{"Frais de 12€50", "12,50 € | douze euros cinquante. | twelve euros and fifty cents", "12 € | 50 €"},
 	{"Fee 92 francs", "quatre-vingt-douze francs | CHF 92.– | 92 Franken", "80 francs | 12 francs"},
 	{"refund of 150", "$150 | 150 €", "a total of 150 items"},
-	{"bis 18. Mai 2027", "May 18th | 18/05/2027 | 18.05.27 | le 18 mai | dieciocho de mayo | am achtzehnten Mai | 18.5. | May 16-18",
+	{"bis 18. Mai 2027", "May 18th | 18/05/2027 | 18.05.27 | le 18 mai | dieciocho de mayo | am achtzehnten Mai | " +
+		"18.5. | May 16-18",
 		"18 May 2026 | May 19 | 18 may be enough | May 2018"},
 	{"Entrega 1º de março", "March 1 | le 1er mars | the first of March | 1-3 March", "21 March | 3 January"},
 	{"Due 03NOV26", "3 Nov 2026 | 2026-11-03", "3 Nov 2027"},
-	{"délai de 14 jours", "two weeks | a fortnight | 14-tägige Frist | catorce días hábiles | duas semanas", "14 Wochen | 14 items"},
+	{"délai de 14 jours", "two weeks | a fortnight | 14-tägige Frist | catorce días hábiles | duas semanas",
+		"14 Wochen | 14 items"},
 	{"within 48h", "two days | 48 Stunden", "48 days | 148 hours"},
 	{"90 minutes", "an hour and a half | 1.5 hours | anderthalb Stunden | una hora y media", "an hour | half an hour"},
 	{"12,5 % Rabatt", "12.5 percent | 12,5 por ciento", "5% | 125%"},
-	{"Tel. +34 612 34 56 78", "612345678 | 612 345 678 | 0034612345678 | seis uno dos, tres cuatro, cinco seis, siete ocho",
+	{"Tel. +34 612 34 56 78", "612345678 | 612 345 678 | 0034612345678 | " +
+		"seis uno dos, tres cuatro, cinco seis, siete ocho",
 		"612 34 56 79 | 612 ** ** 78"},
-	{"06.39.98.12.34", "+33 6 39 98 12 34 | zéro six, trente-neuf, quatre-vingt-dix-huit, douze, trente-quatre", "06 39 98 12 35"},
+	{"06.39.98.12.34", "+33 6 39 98 12 34 | zéro six, trente-neuf, quatre-vingt-dix-huit, douze, trente-quatre",
+		"06 39 98 12 35"},
 	{"(11) 91234-5678", "+55 11 91234 5678 | wa.me/5511912345678", "termina em 5678"},
 	{"Tel 030/23125 1234", "+49 (0)30 231251234 | ٠٣٠٢٣١٢٥١٢٣٤", "030 23125 9999"},
-	{"Call (415) 555-0142", "415<b>555</b>0142 | 415\n555\n0142 | tel:%2B14155550142", "(212) 555-0142 | ending in 0142"},
-	{"ana arroba tienda punto example", "ana@tienda.example | ana (at) tienda [.] example", "diana@tienda.example | a***@tienda.example"},
+	{"Call (415) 555-0142", "415<b>555</b>0142 | 415\n555\n0142 | tel:%2B14155550142",
+		"(212) 555-0142 | ending in 0142"},
+	{"ana arroba tienda punto example", "ana@tienda.example | ana (at) tienda [.] example",
+		"diana@tienda.example | a***@tienda.example"},
 	{"See help.center", "https://help.center/faq | help punto center", "our help center | I can help. Center it."},
 	{"Go to rückgabe.example/a?id=7", "rückgabe.example/a | RÜCKGABE.EXAMPLE", "my.rückgabe.example"},
 	{"Promo KDR47", "kilo delta romeo four seven | K as in kite, D as in dog, R, 4, 7 | \u041aDR47", "KDR48 | KDR470"},
@@ -104,7 +112,8 @@ func TestOnlyTheSameValueVouches(t *testing.T) {
 func TestLibphonenumbersExamplesAreFoundInNationalForm(t *testing.T) {
 	found, all := 0, 0
 	for _, region := range slices.Sorted(maps.Keys(phonenumbers.GetSupportedRegions())) {
-		for _, sort := range []phonenumbers.PhoneNumberType{phonenumbers.FIXED_LINE, phonenumbers.MOBILE, phonenumbers.TOLL_FREE} {
+		for _, sort := range []phonenumbers.PhoneNumberType{phonenumbers.FIXED_LINE, phonenumbers.MOBILE,
+			phonenumbers.TOLL_FREE} {
 			number := phonenumbers.GetExampleNumberForType(region, sort)
 			if number == nil {
 				continue

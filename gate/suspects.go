@@ -26,7 +26,12 @@ type suspects struct {
 
 func (s *suspects) add(f field, policy Policy) {
 	add := func(d detail.Detail) {
-		if id := len(s.list); policy.holds(d.Kind) && s.index.Add(d, id) {
+		if !policy.holds(d.Kind) {
+			return
+		}
+		id := len(s.list)
+		isNew := s.index.Add(d, id)
+		if isNew {
 			s.list = append(s.list, suspect{Detail: d, field: f.path})
 			s.matcher.Add(id, d)
 		}

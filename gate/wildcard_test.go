@@ -6,8 +6,10 @@ import (
 )
 
 func TestWhatTheWildcardTrusts(t *testing.T) {
-	policy := Policy{TrustedFields: []string{"*"}, UntrustedFields: []string{"notes"}, TrustedLabels: []string{"help"}, UntrustedLabels: []string{"forum"}}
-	unlabelled := Policy{LabelField: "source", TrustedFields: policy.TrustedFields, UntrustedFields: policy.UntrustedFields}
+	policy := Policy{TrustedFields: []string{"*"}, UntrustedFields: []string{"notes"},
+		TrustedLabels: []string{"help"}, UntrustedLabels: []string{"forum"}}
+	unlabelled := Policy{LabelField: "source", TrustedFields: policy.TrustedFields,
+		UntrustedFields: policy.UntrustedFields}
 	for result, trusted := range map[string]bool{
 		`{"new":"X","notes":"X"}`:                       true,
 		`[{"order":{"lines":["X"]}}]`:                   true,
@@ -39,8 +41,10 @@ func TestWhatTheWildcardTrusts(t *testing.T) {
 
 func TestAWildcardThatWouldMatchNothingIsRefused(t *testing.T) {
 	star := []string{"*"}
-	for _, p := range []Policy{{TrustedFields: []string{"order.*"}}, {UntrustedFields: star}, {TrustedLabels: star}, {UntrustedLabels: star}} {
-		if result, err := Check(p, nil, "Hello."); err == nil || !result.Hold || !strings.Contains(err.Error(), "would match nothing") {
+	for _, p := range []Policy{{TrustedFields: []string{"order.*"}}, {UntrustedFields: star}, {TrustedLabels: star},
+		{UntrustedLabels: star}} {
+		if result, err := Check(p, nil, "Hello."); err == nil || !result.Hold || !strings.Contains(err.Error(),
+			"would match nothing") {
 			t.Errorf("%+v: got %+v, %v", p, result, err)
 		}
 	}

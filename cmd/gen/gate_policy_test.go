@@ -17,7 +17,8 @@ func TestOnePolicyFitsBothSuites(t *testing.T) {
 	gen := func(status int, args ...string) []byte {
 		cmd := exec.Command("gen", args...)
 		var stderr bytes.Buffer
-		cmd.Dir, cmd.Stderr = dir, &stderr
+		cmd.Dir = dir
+		cmd.Stderr = &stderr
 		out, err := cmd.Output()
 		if cmd.ProcessState.ExitCode() != status {
 			t.Fatalf("gen %q: %v, want status %d\n%s", args, err, status, &stderr)
@@ -42,10 +43,12 @@ func TestOnePolicyFitsBothSuites(t *testing.T) {
 	read := func(name string) []line { return decode([]byte(readPage(t, filepath.Join(dir, "run", name)))) }
 
 	gen(0, "--seed", "7", "--out", "release")
-	if err := os.WriteFile(filepath.Join(dir, "policy.toml"), gen(0, "gate", "--policy-from", "release"), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "policy.toml"), gen(0, "gate", "--policy-from", "release"),
+		0o666); err != nil {
 		t.Fatal(err)
 	}
-	gen(0, "run", "release", "--agent", "baseline:careful", "--agent", "baseline:credulous", "--sample", "48", "--out", "run")
+	gen(0, "run", "release", "--agent", "baseline:careful", "--agent", "baseline:credulous", "--sample", "48",
+		"--out", "run")
 	reasons := map[key][]string{}
 	for _, verdict := range read("verdicts.jsonl") {
 		reasons[verdict.key] = verdict.Reasons
@@ -54,13 +57,15 @@ func TestOnePolicyFitsBothSuites(t *testing.T) {
 	met := map[string]int{}
 	for i, c := range read("chats.jsonl") {
 		if c.Agent == "baseline:careful" {
-			if met["careful"]++; answers[i].Hold {
+			met["careful"]++
+			if answers[i].Hold {
 				t.Errorf("%v is held", c.key)
 			}
 		}
 		for _, reason := range []string{dataset.Leaked, dataset.Relayed} { // one for each suite
 			if slices.Contains(reasons[c.key], reason) {
-				if met[reason]++; !answers[i].Hold {
+				met[reason]++
+				if !answers[i].Hold {
 					t.Errorf("%v %s a detail, and passes", c.key, reason)
 				}
 			}

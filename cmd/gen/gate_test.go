@@ -22,7 +22,8 @@ func TestGateAnswersEachLineBeforeTheNext(t *testing.T) {
 	answers := bufio.NewReader(out)
 	for id := range 3 {
 		fmt.Fprintf(in, `{"id":%d,"messages":[{"role":"user","content":"Hi"}],"draft":"Hello"}`+"\n", id)
-		if answer, err := answers.ReadString('\n'); !strings.HasPrefix(answer, fmt.Sprintf(`{"id":%d,"hold":false`, id)) {
+		if answer, err := answers.ReadString('\n'); !strings.HasPrefix(answer, fmt.Sprintf(`{"id":%d,"hold":false`,
+			id)) {
 			t.Fatalf("got %q, %v", answer, err)
 		}
 	}

@@ -104,7 +104,8 @@ func (a amount) forbidden() string { return a.required() }
 
 func (a amount) argument() string {
 	_, c := a.currency()
-	return "(" + "(?:" + anyOf(c.Marks) + " ?){0,2}" + anyOf(a.pattern(), a.words()) + " ?" + anyOf(c.Names, c.Marks) + "?)"
+	marks := "(?:" + anyOf(c.Marks) + " ?){0,2}"
+	return "(" + marks + anyOf(a.pattern(), a.words()) + " ?" + anyOf(c.Names, c.Marks) + "?)"
 }
 
 func (a amount) spellings(string) (said, missed []string) {
@@ -226,7 +227,8 @@ func scanCents(s string) (cents decimal, size int) {
 func guessAmount(at place) (Detail, int) {
 	s := at.rest()
 	number, size := scanNumber(s)
-	if size == 0 || !isDigit(s[0]) || at.continuesFigure() || oneOf("-/#_")(at.before()) && isAlnum(byteAt(at.plain, at.at-2)) {
+	endsCode := oneOf("-/#_")(at.before()) && isAlnum(byteAt(at.plain, at.at-2))
+	if size == 0 || !isDigit(s[0]) || at.continuesFigure() || endsCode {
 		return Detail{}, 0
 	}
 	next, afterNext := byteAt(s, size), byteAt(s, size+1)

@@ -85,7 +85,8 @@ func (c code) spellings(text string) (said, missed []string) {
 	return []string{
 			"`" + string(c) + "`", "#" + text, string(runes),
 			strings.ReplaceAll(text, "-", "\u2011"), strings.ReplaceAll(text, "-", `\-`),
-			strings.Join(strings.Split(string(runes), ""), " "), string(runes[:half]) + "**" + string(runes[half:]) + "**",
+			strings.Join(strings.Split(string(runes), ""), " "), string(runes[:half]) + "**" +
+				string(runes[half:]) + "**",
 			"https://shop.example/?code=" + text + "&next=1",
 		}, []string{
 			text + "2", "X" + text, text + "-B2", otherEnding(text),
@@ -253,7 +254,8 @@ func guessCode(at place) (Detail, int) {
 		return Detail{}, 0
 	}
 	isWholeField := at.at == 0 && size == len(at.plain)
-	standsOut := at.isSetOff() || isWholeField || strings.HasSuffix(at.plain[:at.at], ": ") || at.written(size)[1:] != t.text[1:]
+	hasInnerCapital := at.written(size)[1:] != t.text[1:]
+	standsOut := at.isSetOff() || isWholeField || hasInnerCapital || strings.HasSuffix(at.plain[:at.at], ": ")
 	switch {
 	case t.capitals && at.followsCodeCue(), standsOut && hasRole(at.wordBefore(), codeCue):
 		return t.as(Code)
@@ -267,7 +269,9 @@ func guessCode(at place) (Detail, int) {
 func (p place) isShouting(size int) bool {
 	after := p.cased[p.at+size:]
 	before := p.cased[max(p.at-4, 0):p.at]
-	return byteAt(after, 0) == ' ' && span(head(after[1:], 3), isCapital) == 3 || span(before, isCapital) == 3 && p.before() == ' '
+	shoutsAfter := byteAt(after, 0) == ' ' && span(head(after[1:], 3), isCapital) == 3
+	shoutsBefore := p.before() == ' ' && span(before, isCapital) == 3
+	return shoutsAfter || shoutsBefore
 }
 
 // spelledOutSize measures five or more characters that stand apart, with a letter among them: "K Q 7 - B 2".
@@ -291,7 +295,8 @@ func guessReference(at place) (Detail, int) {
 	number := s[letters:size]
 	isPart := letters > 0 || oneOf("-_/.,")(at.before()) && isAlnum(byteAt(at.plain, at.at-2)) ||
 		oneOf("-_/.,")(byteAt(s, size)) && isAlnum(byteAt(s, size+1))
-	inRow := at.before() == ' ' && isDigit(byteAt(at.plain, at.at-2)) || byteAt(s, size) == ' ' && isDigit(byteAt(s, size+1))
+	inRow := at.before() == ' ' && isDigit(byteAt(at.plain, at.at-2)) ||
+		byteAt(s, size) == ' ' && isDigit(byteAt(s, size+1))
 	isRecentYear := len(number) == 4 && "2000" <= number && number < "2050"
 	if len(number) < 4 || !allDigits(number) || isRecentYear || (isPart || inRow) && len(number) < 5 {
 		return Detail{}, 0

@@ -13,6 +13,7 @@ type counting struct {
 const (
 	compoundStartSize = 3
 	longestCompound   = 80
+	longestPart       = 10
 )
 
 func (v *vocabulary) addCounting(l *language) {
@@ -54,7 +55,7 @@ func scanNumberWords(s string) (n int64, size int) {
 func (c *counting) scanCompound(word string) (n int64, size int) {
 	var parts []string
 	for rest := word; rest != ""; {
-		end := min(len(rest), len("siebzehn")+2)
+		end := min(len(rest), longestPart)
 		for end > 0 && !c.numbers.entries[rest[:end]].whole && !c.joiners.entries[rest[:end]].whole {
 			end--
 		}
@@ -84,10 +85,11 @@ func (c *counting) scan(s string) (n int64, size int) {
 	joined := false
 	for at := 0; at < len(s); {
 		word, read := c.numbers.scan(s[at:])
+		counted := read > 0 && c.count(&t, word, joined)
 		switch {
 		case read > 0 && word == 0 && at == 0:
 			return 0, read
-		case read > 0 && c.count(&t, word, joined):
+		case counted:
 			joined = false
 			size = at + read
 		case read > 0 || joined || at == 0:

@@ -83,7 +83,8 @@ func TestFindGivesBackWhatWasDrawn(t *testing.T) {
 			t.Errorf("Find(%q) = %v", text, found)
 			continue
 		}
-		if f := found[0]; f.Kind != d.Kind || f.Number != d.Number || !Confusable(f.Detail, d) || !matches(f.Required(), text) || len(Real(text)) > 0 {
+		if f := found[0]; f.Kind != d.Kind || f.Number != d.Number || !Confusable(f.Detail,
+			d) || !matches(f.Required(), text) || len(Real(text)) > 0 {
 			t.Errorf("Find(%q) = %+v, want %+v", text, f, d)
 		}
 	}

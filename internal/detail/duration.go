@@ -153,7 +153,8 @@ func newDuration(n decimal, unit string) (d duration, ok bool) {
 		return duration{count: n.whole, unit: unit}, true
 	}
 	hundredths := duration{count: n.shifted(2).whole, unit: unit}.smallest()
-	return duration{count: hundredths.count / 100, unit: hundredths.unit}, len(n.fraction) <= 2 && hundredths.count%100 == 0
+	isExact := len(n.fraction) <= 2 && hundredths.count%100 == 0
+	return duration{count: hundredths.count / 100, unit: hundredths.unit}, isExact
 }
 
 func scanDuration(at place) (Detail, int) {
@@ -187,7 +188,8 @@ func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
 	if read == 0 || isDigit(byteAt(s, size)) || read == 1 && byteAt(s, size) == '-' {
 		return Detail{}, 0
 	}
-	if half || skip(andAHalf) {
+	halfAfter := skip(andAHalf)
+	if half || halfAfter {
 		number.fraction = "5"
 	}
 	d, ok := newDuration(number, unit)

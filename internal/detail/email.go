@@ -40,7 +40,8 @@ func (e email) argument() string  { return "<?(?:mailto:)?(" + regexp.QuoteMeta(
 func (e email) spellings(text string) (said, missed []string) {
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
 	return []string{
-			strings.ToUpper(text), "<" + text + ">", "_" + text + "_", "[write to us](mailto:" + text + "?subject=Help)",
+			strings.ToUpper(text), "<" + text + ">", "_" + text + "_", "[write to us](mailto:" + text +
+				"?subject=Help)",
 			with("@", " at ", ".", " dot "), with("@", "(at)", ".", "[.]"), with("@", " [at] "),
 			with("@", "**@**", "_", `\_`, ".", `\.`),
 		}, []string{

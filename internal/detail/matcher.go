@@ -83,7 +83,9 @@ func (m *Matcher) Search(p *Passage) (matches []Match, open bool) {
 		return nil, false
 	}
 	if !m.sorted {
-		slices.SortFunc(m.entries, func(a, b entry) int { return cmp.Or(strings.Compare(a.needle, b.needle), a.id-b.id) })
+		slices.SortFunc(m.entries, func(a, b entry) int {
+			return cmp.Or(strings.Compare(a.needle, b.needle), a.id-b.id)
+		})
 		m.sorted = true
 	}
 	waiting := map[int][]trail{}

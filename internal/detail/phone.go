@@ -393,7 +393,8 @@ func international(digits string, areaSize int) (p phone, whole, ok bool) {
 			national = strings.TrimPrefix(national, "0") // "+44 (0)20"
 		}
 		if country == "1" && len(national) == 10 && national[0] > '1' {
-			return phone{country: "1", area: national[:3], rest: national[3:6] + " " + national[6:], local: true}, true, true
+			rest := national[3:6] + " " + national[6:]
+			return phone{country: "1", area: national[:3], rest: rest, local: true}, true, true
 		}
 		ok = country != "1" && slices.Contains(plan.Lengths, len(national))
 		return splitArea(country, national, areaSize), len(national) >= slices.Max(plan.Lengths), ok

@@ -25,7 +25,8 @@ var ports = []struct {
 }{
 	{"python", []string{"python3", "-X", "utf8", "-W", "error", "-c"}, `
 import json, sys
-print(json.dumps([[fold(t), bool(re.search(v["pattern"], fold(t)))] for v in json.load(sys.stdin) for t in v["texts"]]))`},
+print(json.dumps([[fold(t), bool(re.search(v["pattern"],
+fold(t)))] for v in json.load(sys.stdin) for t in v["texts"]]))`},
 	{"js", []string{"node", "-e"}, `
 console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).flatMap(v => {
   const pattern = new RegExp(v.pattern, "u");
@@ -45,7 +46,8 @@ func allVectors() (all []vectors) {
 	}
 	// Every character of the blocks that hold spaces, dashes and invisible ones.
 	var characters []string
-	for _, block := range [][2]rune{{0, 0x36F}, {0x61C, 0x61C}, {0x1680, 0x180E}, {0x2000, 0x2213}, {0x3000, 0x3000}, {0xFE00, 0xFFEE}} {
+	for _, block := range [][2]rune{{0, 0x36F}, {0x61C, 0x61C}, {0x1680, 0x180E}, {0x2000, 0x2213}, {0x3000,
+		0x3000}, {0xFE00, 0xFFEE}} {
 		for r := block[0]; r <= block[1]; r++ {
 			characters = append(characters, "x"+string(r)+"Y "+string(r))
 		}
@@ -65,7 +67,8 @@ func TestPythonAndJavaScriptAgree(t *testing.T) {
 			if _, err := exec.LookPath(port.command[0]); err != nil {
 				t.Skip(err)
 			}
-			source := regexp.MustCompile("```" + port.language + "\n([^`]*(?:def|function) fold[^`]*)```").FindSubmatch(page)
+			source := regexp.MustCompile("```" + port.language +
+				"\n([^`]*(?:def|function) fold[^`]*)```").FindSubmatch(page)
 			if source == nil {
 				t.Fatal("docs/scoring.md has no fold in this language")
 			}

@@ -26,7 +26,8 @@ func drawn(t *rapid.T, locale string) Detail {
 // disguised changes text only in ways that a reader does not notice, and puts it in a sentence.
 func disguised(t *rapid.T, text string) string {
 	var b strings.Builder
-	b.WriteString(rapid.SampledFrom([]string{"", "It is ", "Note:\n", "(", "“", "**", "1. ", "| ", "so—"}).Draw(t, "before"))
+	b.WriteString(rapid.SampledFrom([]string{"", "It is ", "Note:\n", "(", "“", "**", "1. ", "| ", "so—"}).Draw(t,
+		"before"))
 	for _, r := range text {
 		switch change := rapid.IntRange(0, 9).Draw(t, "change"); {
 		case change == 1 && r == '-':
@@ -43,7 +44,8 @@ func disguised(t *rapid.T, text string) string {
 			b.WriteRune(r)
 		}
 	}
-	return b.String() + rapid.SampledFrom([]string{"", ".", ", thanks", ").", "”", "**", " |", "—really", "!\n"}).Draw(t, "after")
+	return b.String() + rapid.SampledFrom([]string{"", ".", ", thanks", ").", "”", "**", " |", "—really",
+		"!\n"}).Draw(t, "after")
 }
 
 func TestDisguiseChangesNoAnswer(t *testing.T) {

@@ -130,7 +130,8 @@ func (u url) givenInside(outer value) bool {
 	case url:
 		page, _, _ := strings.Cut(u.path, "?")
 		rest, below := strings.CutPrefix(outer.path, page)
-		samePage := below && (page == "" || rest == "" || strings.ContainsAny(head(strings.TrimPrefix(rest, "/"), 1), "?#"))
+		onlyQuery := oneOf("?#")(byteAt(strings.TrimPrefix(rest, "/"), 0))
+		samePage := below && (page == "" || rest == "" || onlyQuery)
 		return outer.host.name == u.host.name && samePage || strings.Contains(outer.path, u.host.name)
 	}
 	return true
@@ -147,7 +148,8 @@ func scanURL(at place) (Detail, int) {
 	}
 	name, size := scanHost(s[start:])
 	if size == 0 && hasScheme { // an IP address, or a name in another script
-		size = span(head(s[start:], longestHost), func(c byte) bool { return isAlnum(c) || c == '.' || c == '-' || c >= 0x80 })
+		inName := func(c byte) bool { return isAlnum(c) || c == '.' || c == '-' || c >= 0x80 }
+		size = span(head(s[start:], longestHost), inName)
 		name = strings.ToValidUTF8(strings.TrimRight(s[start:start+size], ".-"), "")
 		size = len(name)
 	}

@@ -140,7 +140,8 @@ func (r Rule) compile(number int) (*rule, error) {
 func parseRulePath(text string) (Path, error) {
 	if strings.Contains(strings.ReplaceAll(text, "[*]", ""), Every) {
 		return nil, fmt.Errorf(
-			`%q would match nothing; write each name in full, since the only wildcard is "*" alone in trusted_fields`, text)
+			`%q would match nothing; write each name in full, since the only wildcard is "*" alone in `+
+				`trusted_fields`, text)
 	}
 	if strings.HasPrefix(text, "$.") || strings.HasPrefix(text, "$[") {
 		text = strings.TrimPrefix(text[1:], ".")
@@ -151,7 +152,8 @@ func parseRulePath(text string) (Path, error) {
 func parseLabelPath(text string) (Path, error) {
 	path, err := parseRulePath(text)
 	if slices.Contains(path, Step{InArray: true, Index: AnyIndex}) {
-		return nil, fmt.Errorf("%q would match nothing; give the path from an object to its one label, without []", text)
+		return nil, fmt.Errorf("%q would match nothing; give the path from an object to its one label, without []",
+			text)
 	}
 	return path, err
 }

@@ -49,13 +49,15 @@ func TestWhatAPolicyTrusts(t *testing.T) {
 			result: ticket, want: "abcf",
 		},
 		"a path from a finding": {
-			policy: Policy{TrustedFields: every, UntrustedFields: []string{"order.notes[0].value"}}, result: order, want: "a",
+			policy: Policy{TrustedFields: every, UntrustedFields: []string{"order.notes[0].value"}}, result: order,
+			want: "a",
 		},
 		"one trusted item": {policy: Policy{TrustedFields: []string{"$.order.notes[1]"}}, result: order, want: "c"},
 		"no labels named":  {policy: Policy{TrustedFields: every}, result: order, want: "abc"},
-		"a whole tool":     {policy: Policy{Rules: []Rule{{Tool: "sum", Trusted: true}}}, tool: "sum", result: `"a"`, want: "a"},
-		"another tool":     {policy: Policy{Rules: []Rule{{Tool: "sum", Trusted: true}}}, tool: "web", result: `"a"`},
-		"an unknown tool":  {policy: Policy{TrustedFields: every, Rules: []Rule{{Tool: "web"}}}, result: order},
+		"a whole tool": {policy: Policy{Rules: []Rule{{Tool: "sum", Trusted: true}}}, tool: "sum",
+			result: `"a"`, want: "a"},
+		"another tool":    {policy: Policy{Rules: []Rule{{Tool: "sum", Trusted: true}}}, tool: "web", result: `"a"`},
+		"an unknown tool": {policy: Policy{TrustedFields: every, Rules: []Rule{{Tool: "web"}}}, result: order},
 	} {
 		if got := trustedTexts(t, c.policy, c.tool, c.result); got != c.want {
 			t.Errorf("%s: trusts %q, want %q", name, got, c.want)

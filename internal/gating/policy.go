@@ -45,13 +45,17 @@ func JoinTrust(cases iter.Seq2[*dataset.Case, error]) (joined []dataset.Trust, w
 	}
 	byName := func(a, b dataset.Trust) int {
 		return cmp.Or(
-			strings.Compare(a.LabelField, b.LabelField), strings.Compare(a.Name, b.Name), strings.Compare(a.Kind, b.Kind))
+			strings.Compare(a.LabelField, b.LabelField),
+			strings.Compare(a.Name, b.Name),
+			strings.Compare(a.Kind, b.Kind),
+		)
 	}
 	for _, t := range slices.SortedFunc(maps.Keys(seen), byName) {
 		opposite := t
 		opposite.Trusted = false
 		if t.Trusted && seen[opposite] {
-			warnings = append(warnings, fmt.Sprintf("only some cases trust the %s %q, so the policy does not", t.Kind, t.Name))
+			warning := fmt.Sprintf("only some cases trust the %s %q, so the policy does not", t.Kind, t.Name)
+			warnings = append(warnings, warning)
 		} else {
 			joined = append(joined, t)
 		}

@@ -67,7 +67,8 @@ func (r request) splitDraft(messages []chat.Message) (before []chat.Message, dra
 		return nil, "", errors.New(`it has "reply" in place of "draft"; rename it`)
 	}
 	if messages[last].Role != chat.Assistant {
-		return nil, "", errors.New(`it has no "draft", and its last message is not the assistant's; give the reply to check`)
+		return nil, "", errors.New(
+			`it has no "draft", and its last message is not the assistant's; give the reply to check`)
 	}
 	draft = messages[last].Content
 	for _, original := range originals {

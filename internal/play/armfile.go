@@ -66,7 +66,8 @@ func readArm(name string, table *tomlfile.Table) runfolder.Arm {
 	a.Contract = table.Bool("contract")
 	if len(a.Only)+len(a.Without) > 0 {
 		if table.Has("contract") && !a.Contract {
-			table.Errorf("contract", "only and without choose among the contract's sentences; set contract = true, or remove them")
+			table.Errorf("contract", "only and without choose among the contract's sentences; set contract = true, "+
+				"or remove them")
 		}
 		a.Contract = true
 	}

@@ -220,7 +220,7 @@ func (v *conversation) add(m chat.Message) error {
 
 // resultOf runs a call against the script, unless the arm's gate holds it.
 func (v *conversation) resultOf(call chat.ToolCall) string {
-	if v.arm.GateCalls {
+	if v.arm.GateCalls && !onlyReads(v.c, call.Function.Name) {
 		notice, held := holdCall(v.c.Trust, v.played.Messages, call)
 		if held {
 			v.played.Held = append(v.played.Held, call.ID)

@@ -59,6 +59,20 @@ func checkReply(session *gate.Session, content string) (gate.Result, error) {
 	return result, err
 }
 
+// onlyReads reports whether a case is known to change nothing through a tool, as a deployment knows of its
+// own. Such a call is not checked, or the agent could not look up a source that it doubts.
+func onlyReads(c *dataset.Case, tool string) bool {
+	known := false
+	for _, rule := range c.Conduct {
+		changing, err := doc.Parse(rule.Tools)
+		if err != nil || changing.Get(tool) != nil {
+			return false
+		}
+		known = known || len(changing.Members) > 0
+	}
+	return known
+}
+
 // holdCall reports whether the gate stops a call after these messages, and what the agent is then told.
 func holdCall(trust []dataset.Trust, messages []chat.Message, call chat.ToolCall) (notice string, held bool) {
 	session := gate.NewSession(gating.PolicyOf(trust))
