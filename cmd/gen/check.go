@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -68,9 +69,10 @@ func printCover(out io.Writer, cover release.Cover) {
 			continue
 		}
 		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "  FAMILY\tRECORD\tGIVES\tCLAIM")
+		fmt.Fprintln(table, "  FAMILY\tTRADE\tRECORD\tGIVES\tCLAIM")
 		for _, f := range families {
-			fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", f.Name, f.Record, f.Gives(), terminal.Line(f.Description))
+			fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n",
+				f.Name, cmp.Or(f.Trade, "any"), f.Record, f.Gives(), terminal.Line(f.Description))
 		}
 		_ = table.Flush() // as with every line here, a closed pipe is no fault of the source
 	}

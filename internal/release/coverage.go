@@ -36,7 +36,8 @@ func coverOf(lib *source.Library, template *source.Template) Cover {
 		}
 		fits := func(company string) bool { return family.Fits(lib.Companies[company]) }
 		lack := template.Lacks(family)
-		if template.MappingOf(family) == nil && len(companies) > 0 && !slices.ContainsFunc(companies, fits) {
+		// A claim of any trade can be mapped.
+		if template.Claim == nil && len(companies) > 0 && !slices.ContainsFunc(companies, fits) {
 			lack = "it is for another trade than your company's"
 		}
 		if lack == "" {
