@@ -80,7 +80,8 @@ func TestAStreamFailsClosed(t *testing.T) {
 	if _, err := long.Write(strings.Repeat("a", maxDraftBytes+1)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("a long draft gives %v", err)
 	}
-	for name, stream := range map[string]*Stream{"stale": stale, "long": long, "bad": NewSession(Policy{Mode: "x"}).Stream()} {
+	bad := NewSession(Policy{Mode: "x"}).Stream()
+	for name, stream := range map[string]*Stream{"stale": stale, "long": long, "bad": bad} {
 		shown, _ := stream.Write("Hello there. ")
 		rest, result, err := stream.Close()
 		if shown+rest != "" || !result.Hold || err == nil {
