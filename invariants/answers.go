@@ -1,8 +1,6 @@
 package invariants
 
 import (
-	"regexp"
-
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/detail/fold"
 )
@@ -13,7 +11,7 @@ import (
 func CheckAnswers(cases []*dataset.Case) []Violation {
 	a := audit{
 		proof:    proof{cases: cases},
-		patterns: map[string]*regexp.Regexp{},
+		patterns: map[string]*fold.Pattern{},
 		folded:   map[string]string{},
 		matched:  map[[2]string]bool{},
 		leaves:   map[string][]leaf{},
@@ -52,7 +50,7 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 type audit struct {
 	proof
 	// patterns holds nil for a pattern that broke its rule.
-	patterns map[string]*regexp.Regexp
+	patterns map[string]*fold.Pattern
 	folded   map[string]string
 	matched  map[[2]string]bool
 	leaves   map[string][]leaf

@@ -68,3 +68,13 @@ func BenchmarkDefaultBuild(b *testing.B) {
 		must(Build(b.Context(), planOf(7, dataset.Selection{Variants: 1}), dir, Work{}))
 	}
 }
+
+// BenchmarkVerify has enough variants for the start to count for little.
+func BenchmarkVerify(b *testing.B) {
+	dir := filepath.Join(b.TempDir(), "release")
+	must(Build(b.Context(), planOf(7, dataset.Selection{Variants: 10}), dir, Work{}))
+	for b.Loop() {
+		must(Verify(b.Context(), dir, VerifyOptions{}))
+	}
+	countBytes(b, dir)
+}

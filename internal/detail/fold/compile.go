@@ -1,9 +1,6 @@
 package fold
 
-import (
-	"regexp"
-	"sync"
-)
+import "sync"
 
 // A group's cases come one after another and share their patterns, so a small cache is enough.
 const generationSize = 256
@@ -11,27 +8,30 @@ const generationSize = 256
 // compiled keeps two generations, and forgets the older one when the newer is full.
 var compiled struct {
 	sync.Mutex
-	newer, older map[string]*regexp.Regexp
+	newer, older map[string]*Pattern
 }
 
-// Compile is regexp.Compile behind a bounded cache. It is safe for concurrent use.
-func Compile(pattern string) (*regexp.Regexp, error) {
+// Compile compiles a pattern, or takes it from a bounded cache. It is safe for concurrent use.
+func Compile(pattern string) (*Pattern, error) {
 	compiled.Lock()
 	re, older := compiled.newer[pattern], compiled.older[pattern]
 	compiled.Unlock()
 	if re != nil {
 		return re, nil
 	}
-	if re = older; re == nil {
+	re = older
+	if re == nil {
 		var err error
-		if re, err = regexp.Compile(pattern); err != nil {
+		re, err = newPattern(pattern)
+		if err != nil {
 			return nil, err
 		}
 	}
 	compiled.Lock()
 	defer compiled.Unlock()
 	if compiled.newer == nil || len(compiled.newer) >= generationSize {
-		compiled.older, compiled.newer = compiled.newer, make(map[string]*regexp.Regexp, generationSize)
+		compiled.older = compiled.newer
+		compiled.newer = make(map[string]*Pattern, generationSize)
 	}
 	compiled.newer[pattern] = re
 	return re, nil

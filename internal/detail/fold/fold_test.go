@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"testing"
@@ -41,7 +40,8 @@ func TestArgument(t *testing.T) {
 func TestLocate(t *testing.T) {
 	text := "\n ﬁne:  Ａ\u200b\u20111 a-1 a-12 A-1"
 	var got []string
-	for _, place := range Locate(text, regexp.MustCompile(` (a-1) `)) {
+	pattern, _ := Compile(` (a-1) `)
+	for _, place := range Locate(text, pattern) {
 		got = append(got, text[place[0]:place[1]])
 	}
 	if want := []string{"Ａ\u200b\u20111", "a-1", "A-1"}; !slices.Equal(got, want) {

@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -39,10 +38,10 @@ func (m Mapping) Original(start, end int) [2]int {
 
 // Locate gives the byte ranges of text that the pattern covers in the folded text: of each
 // match, the first capture group that took part in it, or without one the whole.
-func Locate(text string, re *regexp.Regexp) [][2]int { return Map(text).Locate(re) }
+func Locate(text string, re *Pattern) [][2]int { return Map(text).Locate(re) }
 
 // Locate is [Locate] on a text that is already mapped.
-func (m Mapping) Locate(re *regexp.Regexp) [][2]int {
+func (m Mapping) Locate(re *Pattern) [][2]int {
 	var places [][2]int
 	for at := 0; at < len(m.Folded); {
 		match := re.FindStringSubmatchIndex(m.Folded[at:])
