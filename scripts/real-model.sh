@@ -4,7 +4,7 @@
 #   scripts/real-model.sh FOLDER [FLAGS OF gen run]
 #
 # It writes FOLDER/release and FOLDER/run. The same command goes on with a run that was interrupted.
-# It needs Linux, Python, iproute2 and 16 GB of memory. The first run downloads about 10 GB, which is
+# It needs Linux, micromamba, iproute2 and 16 GB of memory. The first run downloads about 7 GB, which is
 # kept outside the repository. Set OMP_NUM_THREADS to leave some cores free.
 . "$(dirname "$0")/../.ci/lib.sh"
 
@@ -12,6 +12,8 @@ folder=${1:?give the folder for the release and the run}
 shift
 model=HuggingFaceTB/SmolLM3-3B
 port=8093
+torch=pytorch-cpu=2.14.1
+requirements=$ROOT/scripts/real-model/requirements.txt
 
 play() {
 	HF_HUB_OFFLINE=1 python -B "$ROOT/scripts/real-model/serve.py" "$model" "$port" 2>"$folder/server.log" &
@@ -25,7 +27,14 @@ play() {
 		--sample 16 --temperature 0 --max-tokens 300 --max-rounds 5 --concurrency 32 --timeout 1h "$@"
 }
 
-venv real-model "$ROOT/scripts/real-model/requirements.txt"
+# conda-forge has a PyTorch for the CPU alone. PyPI's brings gigabytes of GPU libraries.
+make_environment() {
+	micromamba create --quiet --yes --prefix "$1" --channel conda-forge python=3.13 pip "$torch"
+	"$1/bin/pip" install --quiet --no-compile --disable-pip-version-check -r "$requirements"
+}
+
+once "$CACHE/real-model" "$torch $(sha256sum <"$requirements")" make_environment "$CACHE/real-model"
+export PATH=$CACHE/real-model/bin:$PATH
 for file in {,generation_,tokenizer_}config.json tokenizer.json chat_template.jinja \
 	model.safetensors.index.json model-0000{1,2}-of-00002.safetensors; do
 	hf download --quiet "$model" "$file" >&2
