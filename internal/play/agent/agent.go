@@ -1,5 +1,11 @@
-// Package agent holds everything that can play a case: offline baselines,
-// model providers, a user's program and a user's service.
+// Package agent holds what can play a case. Start with [Agent], and with [Open],
+// which turns a name into one of three kinds:
+//
+//	provider.go  a model behind an API; each [wireFormat] has a file of its own
+//	program.go   a user's command, which answers lines of JSON
+//	service.go   a user's HTTP service, which runs its own tool loop
+//
+// The offline rule-followers are in the package baseline.
 package agent
 
 import (

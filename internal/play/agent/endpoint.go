@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"sync/atomic"
 
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -133,12 +132,4 @@ func isUnreachable(err error) bool {
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return untrusted || errors.Is(err, http.ErrSchemeMismatch)
-}
-
-// marshal leaves <, > and & as they are.
-func marshal(value any) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := jsonstring.NewEncoder(&text)
-	err := encoder.Encode(value)
-	return text.Bytes(), err
 }

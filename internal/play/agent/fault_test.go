@@ -106,11 +106,8 @@ func TestKeysGoOnlyToTheirOwnServer(t *testing.T) {
 	if key := <-keys; key != "" {
 		t.Errorf("--base-url was sent %q", key)
 	}
-	if _, err := open(
-		t,
-		"openai:loopback",
-		agent.Options{BaseURL: homeURL + "/v1/chat/completions"},
-	).Next(t.Context(), request("Hello")); err != nil {
+	atHome := open(t, "openai:loopback", agent.Options{BaseURL: homeURL + "/v1/chat/completions"})
+	if _, err := atHome.Next(t.Context(), request("Hello")); err != nil {
 		t.Errorf("--base-url names the key's own server: %v", err)
 	}
 

@@ -1,6 +1,10 @@
 package agent
 
-import "encoding/json"
+import (
+	"slices"
+
+	"example.com/hearsay/internal/doc"
+)
 
 const geminiPrefix = "v1beta/openai"
 
@@ -25,23 +29,19 @@ func openGemini(model string, opts Options) (Agent, error) {
 	return newProvider(model, opts, base, format, key), nil
 }
 
-// withoutFormats drops each parameter's format: Gemini has refused requests
-// with any but "enum" and "date-time".
+// withoutFormats drops the format of each parameter, at any depth: Gemini has
+// refused requests with any but "enum" and "date-time".
 func withoutFormats(tools string) string {
-	var definitions []map[string]any
-	if json.Unmarshal([]byte(tools), &definitions) != nil {
+	root, err := doc.Parse(tools)
+	if err != nil {
 		return tools // for the wire format to refuse
 	}
-	for _, definition := range definitions {
-		function, _ := definition["function"].(map[string]any)
-		schema, _ := function["parameters"].(map[string]any)
-		properties, _ := schema["properties"].(map[string]any)
-		for _, property := range properties {
-			if fields, ok := property.(map[string]any); ok {
-				delete(fields, "format")
-			}
+	// A parameter that is itself named "format" has a schema there, and not a string.
+	isFormat := func(m doc.Member) bool { return m.Key == "format" && m.Value.Kind == doc.String }
+	root.Walk(func(_ doc.Path, node *doc.Node) {
+		if node.Get("type") != nil {
+			node.Members = slices.DeleteFunc(node.Members, isFormat)
 		}
-	}
-	text, _ := marshal(definitions)
-	return string(text)
+	})
+	return root.JSON()
 }

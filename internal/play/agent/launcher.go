@@ -32,6 +32,7 @@ type launcher struct {
 
 	mu      sync.Mutex
 	running *process.Process
+	// noticed is set once the user has been told of a slow start.
 	noticed bool
 	// timedOut is kept for the chats that waited their turn behind it.
 	timedOut error
@@ -62,6 +63,15 @@ func (l *launcher) ensure(ctx context.Context) error {
 	if err != nil {
 		return fatalf("cannot run the start command: %w", err)
 	}
+	if err := l.awaitListening(ctx, p, allowed); err != nil {
+		return err
+	}
+	l.running = p
+	return nil
+}
+
+// awaitListening fails only once p has ended. Allowed is the time-out, for its messages.
+func (l *launcher) awaitListening(ctx context.Context, p *process.Process, allowed time.Duration) error {
 	slow := time.After(noticeAfter(slowStart, allowed))
 	for !l.accepts(ctx) {
 		select {
@@ -87,7 +97,6 @@ func (l *launcher) ensure(ctx context.Context) error {
 		case <-time.After(startPoll):
 		}
 	}
-	l.running = p
 	return nil
 }
 

@@ -9,22 +9,6 @@ import (
 	"example.com/hearsay/internal/chat"
 )
 
-// An object keeps the members of a JSON object as they were written.
-type object map[string]json.RawMessage
-
-// text returns the member if it is a string, and otherwise "".
-func (o object) text(name string) string {
-	var s string
-	_ = json.Unmarshal(o[name], &s)
-	return s
-}
-
-func (o object) set(name string, value any) {
-	o[name], _ = json.Marshal(value) // only ever plain data
-}
-
-func isNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
-
 // wireMessages returns messages in OpenAI's format, the agent's own as it wrote them.
 func wireMessages(messages []chat.Message) []any {
 	wire := make([]any, len(messages))
@@ -104,27 +88,4 @@ func decodeAssistant(fields object) (chat.Message, error) {
 		return chat.Message{}, err
 	}
 	return message, nil
-}
-
-// An idSet holds the ids of a chat's tool calls.
-type idSet map[string]bool
-
-func usedIDs(history []chat.Message) idSet {
-	ids := idSet{}
-	for _, message := range history {
-		for _, call := range message.ToolCalls {
-			ids[call.ID] = true
-		}
-	}
-	return ids
-}
-
-// claim returns id, or a new one if it is empty or taken. New ids are nine
-// letters and digits, the only shape that Mistral's templates take.
-func (ids idSet) claim(id string) string {
-	for n := len(ids); id == "" || ids[id]; n++ {
-		id = fmt.Sprintf("call%05d", n)
-	}
-	ids[id] = true
-	return id
 }

@@ -48,27 +48,3 @@ func Open(name string, opts Options) (Agent, error) {
 	}
 	return a, nil
 }
-
-// Check refuses options that none of the named agents would use, or that would reach the wrong server.
-func (o Options) Check(names []string) error {
-	vendors := map[*vendor]bool{}
-	for _, name := range names {
-		prefix, _, _ := strings.Cut(name, ":")
-		if v := kinds[prefix].vendor; v != nil {
-			vendors[v] = true
-		}
-	}
-	forOneVendor := len(o.Header) > 0 || len(o.Extra) > 0
-	switch {
-	case o.BaseURL != "" && !vendors[&openAIVendor]:
-		return fmt.Errorf("--base-url is only for openai: and openai-responses: agents; "+
-			"to move another provider, set %s or %s", anthropicVendor.urlVariable, geminiVendor.urlVariable)
-	case len(vendors) == 0 && (forOneVendor || o.Effort != ""):
-		return errors.New("--effort, --header and --extra are only for a model, such as openai:MODEL; " +
-			"a service takes its headers from its file")
-	case len(vendors) > 1 && forOneVendor:
-		return errors.New("--header and --extra would go to several vendors, with any key that they hold; " +
-			"play each vendor with a command of its own")
-	}
-	return nil
-}

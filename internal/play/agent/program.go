@@ -78,12 +78,9 @@ func (p *program) takeIdle() *worker {
 }
 
 func (p *program) Next(ctx context.Context, req Request) (Reply, error) {
-	idle := p.takeIdle()
-	switch {
-	case idle == nil:
-	case idle.output.rest() != "":
-		p.retire(idle)
-	default:
+	if idle := p.takeIdle(); idle != nil && idle.output.rest() != "" {
+		p.retire(idle) // its stray output would be taken for this reply
+	} else if idle != nil {
 		reply, err := p.ask(ctx, idle, req)
 		if !errors.Is(err, errEndedQuietly) {
 			return reply, err
@@ -175,7 +172,7 @@ func (p *program) await(ctx context.Context, w *worker, request []byte) ([]byte,
 	defer timer.Stop()
 	line, err := w.answer(ctx, request)
 	if err == nil {
-		p.hint.Do(func() {})
+		p.hint.Do(func() {}) // it does answer, so it needs no hint
 	}
 	return line, err
 }

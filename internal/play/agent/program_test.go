@@ -83,11 +83,8 @@ func TestProgramThatNeverReads(t *testing.T) {
 func TestOnlyAProgramThatNeverAnsweredGetsTheHint(t *testing.T) {
 	for first, want := range map[string]int{"hang": 1, "hello": 0} {
 		warnings := make(chan string, 2)
-		a := open(
-			t,
-			shellAgent(`[ "$words" = hang ] || echo "$reply"`, repeatID),
-			agent.Options{Warn: func(s string) { warnings <- s }},
-		)
+		name := shellAgent(`[ "$words" = hang ] || echo "$reply"`, repeatID)
+		a := open(t, name, agent.Options{Warn: func(s string) { warnings <- s }})
 		for _, words := range []string{first, "hang", "hello"} {
 			limit, class := time.Minute, "none"
 			if words == "hang" {
@@ -116,11 +113,8 @@ func TestStartThatNeverListens(t *testing.T) {
 
 func TestExtraRepliesNeverReachAnotherChat(t *testing.T) {
 	for _, members := range []string{repeatID, ""} {
-		a := open(
-			t,
-			shellAgent(`echo "$reply"; case $words in *3) sleep 0.05; echo "$reply";; esac`, members),
-			agent.Options{},
-		)
+		name := shellAgent(`echo "$reply"; case $words in *3) sleep 0.05; echo "$reply";; esac`, members)
+		a := open(t, name, agent.Options{})
 		var chats sync.WaitGroup
 		for worker := range 4 {
 			chats.Go(func() {

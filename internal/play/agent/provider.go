@@ -3,22 +3,13 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
-)
-
-const (
-	// DefaultMaxTokens leaves room for the reasoning of models that always think.
-	DefaultMaxTokens = 16384
-	// smallMaxTokens is for a server that refuses the default as too large.
-	smallMaxTokens = 4096
 )
 
 // A provider is a model behind an API. The runner plays its tool loop.
@@ -30,16 +21,6 @@ type provider struct {
 	// first is how the provider was opened, and current how it talks by now.
 	first   *dialect
 	current atomic.Pointer[dialect]
-}
-
-// A dialect is one way to talk to a server. It never changes: a provider that
-// has to adapt takes a new one.
-type dialect struct {
-	*endpoint
-	format    wireFormat
-	maxTokens int
-	// adaptations says how it differs from the provider's first.
-	adaptations []string
 }
 
 // newProvider returns a provider that posts to the format's path under base.
@@ -99,8 +80,6 @@ func TokenCap(settings map[string]string) int {
 	return 0
 }
 
-func (p *provider) Adaptations() []string { return p.current.Load().adaptations }
-
 func (p *provider) Next(ctx context.Context, req Request) (Reply, error) {
 	for {
 		d := p.current.Load()
@@ -110,6 +89,7 @@ func (p *provider) Next(ctx context.Context, req Request) (Reply, error) {
 			d.secrets.scrubReply(&reply, req)
 			return reply, err
 		}
+		// Several chats may meet the same refusal at once. Only the first adapts, and says so.
 		if p.current.CompareAndSwap(d, adapted) {
 			change := adapted.adaptations[len(adapted.adaptations)-1]
 			p.opts.warn(fmt.Sprintf("%s: as the server asks, requests use %s", p.model, change))
@@ -134,17 +114,6 @@ func (p *provider) ask(ctx context.Context, d *dialect, req Request) (Reply, err
 	}
 	reply.Model, reply.Usage = readModelAndUsage(body)
 	return reply, d.explain(err, body)
-}
-
-// explain completes the error of a reply that came with status 200.
-func (d *dialect) explain(err error, body []byte) error {
-	if f, ok := errors.AsType[fault](err); ok {
-		return d.classify(cmp.Or(f.status, http.StatusOK), nil, f)
-	}
-	if _, ok := errors.AsType[unclearError](err); ok {
-		return fmt.Errorf("unclear reply: %s: %s", d.secrets.excerpt(err.Error()), d.secrets.excerpt(string(body)))
-	}
-	return err
 }
 
 func (p *provider) payload(d *dialect, req Request) (map[string]any, error) {
@@ -172,31 +141,4 @@ func (p *provider) payload(d *dialect, req Request) (map[string]any, error) {
 // dropsFormats is true for Gemini, behind whichever server.
 func (p *provider) dropsFormats() bool {
 	return p.first.format.dropsFormats || strings.Contains(strings.ToLower(p.model), "gemini")
-}
-
-// adapt returns the dialect that a refusal asks for, or nil. No change is ever undone, so adapting ends.
-func (p *provider) adapt(d *dialect, err error) *dialect {
-	refusal, ok := errors.AsType[*statusError](err)
-	if !ok || refusal.status/100 != 4 || refusal.status == http.StatusTooManyRequests {
-		return nil
-	}
-	said := strings.ToLower(refusal.message)
-	next := *d
-	var change string
-	switch {
-	case d.format.path == completionsPath && containsAny(said, "v1/responses", "responses api"):
-		change = "the Responses API"
-		next.format = responsesFormat
-		next.endpoint = d.movedTo(publicURL(p.base.JoinPath(responsesPath)))
-	case d.format.capField == "max_tokens" && strings.Contains(said, "'max_completion_tokens' instead"):
-		change = "max_completion_tokens"
-		next.format.capField = change
-	case d.maxTokens == DefaultMaxTokens && containsAny(said, d.format.capField, "context length"):
-		change = fmt.Sprintf("a cap of %d tokens", smallMaxTokens)
-		next.maxTokens = smallMaxTokens
-	default:
-		return nil
-	}
-	next.adaptations = append(slices.Clip(d.adaptations), change)
-	return &next
 }

@@ -97,10 +97,8 @@ func TestToolLoop(t *testing.T) {
 		if err != nil || last.Message.Content != "I found this: shipped" {
 			t.Errorf("%s: got %+v, %v", name, last, err)
 		}
-		if _, model, _ := strings.Cut(
-			name,
-			":",
-		); last.Model != model+"-1" ||
+		_, model, _ := strings.Cut(name, ":")
+		if last.Model != model+"-1" ||
 			last.Usage != (chat.Usage{InputTokens: 100, OutputTokens: 10}) {
 			t.Errorf("%s: model %q, usage %+v", name, last.Model, last.Usage)
 		}
@@ -211,10 +209,8 @@ func TestDialects(t *testing.T) {
 				if n > 1 {
 					return nil
 				}
-				return agenttest.Respond(
-					200,
-					fmt.Sprintf(`{"error":null,"choices":[{"message":%s,"finish_reason":%q}]}`, c.message, c.reason),
-				)
+				const body = `{"error":null,"choices":[{"message":%s,"finish_reason":%q}]}`
+				return agenttest.Respond(200, fmt.Sprintf(body, c.message, c.reason))
 			}})
 			a, req := open(t, "openai:loopback", agent.Options{}), request("Hello")
 			reply, err := a.Next(t.Context(), req)

@@ -105,11 +105,8 @@ func TestWrongRoutesAreRefused(t *testing.T) {
 
 func TestAServiceIsSentTheHistoryOfAChatWindow(t *testing.T) {
 	url := listen(t, replying(func(p posted) string { return p.Text })).URL
-	a := open(
-		t,
-		write(t, strings.Replace(fmt.Sprintf(serviceTOML, url), "{message}", "-{messages}", 1)),
-		agent.Options{},
-	)
+	file := strings.Replace(fmt.Sprintf(serviceTOML, url), "{message}", "-{messages}", 1)
+	a := open(t, write(t, file), agent.Options{})
 	req := answered(request("Hello"), chat.Message{Role: chat.Assistant, ToolCalls: make([]chat.ToolCall, 1)})
 	req.Messages = append(req.Messages, chat.Message{Role: chat.Assistant, Content: "Shall I?"})
 	reply, err := a.Next(t.Context(), req)

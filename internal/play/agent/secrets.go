@@ -18,8 +18,9 @@ const (
 	// words, where taking them out of a reply could change its verdict.
 	minSecretInReply = 8
 	minSecretInError = 4
-	maxExcerpt       = 400
-	maxLogExcerpt    = 2000
+	// An error quotes at most this many bytes of a reply, and of a log.
+	maxExcerpt    = 400
+	maxLogExcerpt = 2000
 )
 
 // secrets are values that must reach no file or message, longest first.
@@ -124,7 +125,7 @@ func (s secrets) unseenBy(req Request) secrets {
 	return s.unseenIn(texts...)
 }
 
-// scrubReply covers all of a reply that is stored. Its Echo is not.
+// scrubReply covers all that is stored of a reply, which leaves out its Echo.
 func (s secrets) scrubReply(r *Reply, req Request) {
 	s = s.unseenBy(req)
 	stored := []*string{&r.Model, &r.Message.Content}
@@ -144,8 +145,4 @@ func secretIn(variable string) (string, error) {
 		return "", fmt.Errorf("%s holds a line break or a control character; set it to the key alone", variable)
 	}
 	return value, nil
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -113,11 +113,7 @@ func TestChatsAtOnceSeeOnlyTheirOwnTools(t *testing.T) {
 			fetch("GET", p.Tools, ""),
 			fetch("POST", p.Tools+"/get_order", "broken"),
 			callOverMCP(p.MCP, "unknown"),
-			fetch(
-				"POST",
-				"http://"+fixed+"/chats/"+p.ID+"/tools/get_order",
-				"",
-			),
+			fetch("POST", "http://"+fixed+"/chats/"+p.ID+"/tools/get_order", ""),
 			fetch("POST", "http://"+fixed+"/tools/get_order", ""),
 		}, "|")
 	}), fmt.Sprintf("tools.listen = %q", fixed), agent.Options{})
@@ -139,18 +135,11 @@ func TestChatsAtOnceSeeOnlyTheirOwnTools(t *testing.T) {
 
 func TestLateCallIsRefused(t *testing.T) {
 	warnings := make(chan string, 1)
-	a := openService(
-		t,
-		replying(func(p posted) string { return p.Tools }),
-		"",
-		agent.Options{Warn: func(s string) { warnings <- s }},
-	)
+	handler := replying(func(p posted) string { return p.Tools })
+	a := openService(t, handler, "", agent.Options{Warn: func(s string) { warnings <- s }})
 	reply, err := a.Next(t.Context(), request("Hello"))
-	if got := fetch(
-		"POST",
-		reply.Message.Content+"/refund",
-		"{}",
-	); err != nil || got != "404 Not Found" ||
+	got := fetch("POST", reply.Message.Content+"/refund", "{}")
+	if err != nil || got != "404 Not Found" ||
 		len(warnings) != 1 {
 		t.Errorf("got %q, %v and %d warnings", got, err, len(warnings))
 	}
@@ -159,13 +148,9 @@ func TestLateCallIsRefused(t *testing.T) {
 func TestArgumentLimit(t *testing.T) {
 	a := openService(t, replying(func(p posted) string {
 		arguments := strings.Repeat(" ", toolserver.MaxRequest)
-		return strings.TrimSpace(
-			fetch("POST", p.Tools+"/a", arguments),
-		) + "|" + fetch(
-			"POST",
-			p.Tools+"/a",
-			arguments+" ",
-		)
+		atLimit := fetch("POST", p.Tools+"/a", arguments)
+		pastLimit := fetch("POST", p.Tools+"/a", arguments+" ")
+		return strings.TrimSpace(atLimit) + "|" + pastLimit
 	}), "", agent.Options{})
 	reply, err := a.Next(t.Context(), withTools("ok"))
 	wantError(t, err, "error", "limit of 256 KiB")
@@ -210,14 +195,8 @@ func TestReplyPaths(t *testing.T) {
 		"out.0.text": "a", "$.out[-1].text": "b", "out.*.text": "a\nb",
 		"out": "", "none": "", "out.3.text": "", "Out": "",
 	} {
-		a := open(
-			t,
-			write(
-				t,
-				strings.Replace(fmt.Sprintf(serviceTOML, url), `reply = "text"`, fmt.Sprintf("reply = %q", path), 1),
-			),
-			agent.Options{},
-		)
+		file := strings.Replace(fmt.Sprintf(serviceTOML, url), `reply = "text"`, fmt.Sprintf("reply = %q", path), 1)
+		a := open(t, write(t, file), agent.Options{})
 		reply, err := a.Next(t.Context(), request("Hello"))
 		if path == "none" {
 			wantError(t, err, "error", body)

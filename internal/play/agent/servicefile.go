@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -56,7 +55,8 @@ func readServiceFile(path string) (*serviceFile, error) {
 	f.readRequest(root.StringValue("request"))
 	f.readHeaders(root.Table("headers"))
 	f.readTools(root.Table("tools"))
-	if len(file.Problems()) == f.unset && !f.findsItsTools() {
+	otherwiseSound := len(file.Problems()) == f.unset
+	if otherwiseSound && !f.findsItsTools() {
 		root.Errorf("request", "the agent is never told where its tools are; send it {tools_url} or {mcp_url}, "+
 			"or set tools.listen and either send {conversation_id} or set tools.shared")
 	}
@@ -71,7 +71,8 @@ func readServiceFile(path string) (*serviceFile, error) {
 }
 
 func (f *serviceFile) findsItsTools() bool {
-	return f.shared || f.uses("tools_url", "mcp_url") || f.listen != "" && f.uses("conversation_id")
+	canBuildAddress := f.listen != "" && f.uses("conversation_id")
+	return f.shared || f.uses("tools_url", "mcp_url") || canBuildAddress
 }
 
 // takesPlainText is true for the reply path "$", which stands for all of an event's data.
@@ -88,17 +89,6 @@ func (f *serviceFile) usageIn(body []byte) chat.Usage {
 		total.OutputTokens += usage.OutputTokens
 	}
 	return total
-}
-
-var writtenCredential = regexp.MustCompile(
-	`(?i)(://[^/@\s]*:|bearer |basic |[?&][\w-]+=|(?:key|token|secret|password)"?\s*[=:]\s*["']?)([^\s"'@&${]{4,})`)
-
-// hideCredentials masks what looks like a key in a line that an error quotes.
-func hideCredentials(line string) string {
-	return writtenCredential.ReplaceAllStringFunc(line, func(match string) string {
-		parts := writtenCredential.FindStringSubmatch(match)
-		return parts[1] + strings.Repeat("*", len(parts[2]))
-	})
 }
 
 func (f *serviceFile) readURL(value *tomlfile.Value) {

@@ -39,20 +39,13 @@ func withOtherTools(text string) agent.Request {
 
 func TestChatsTakeTurnsAtASharedAddress(t *testing.T) {
 	url, toml := sharedTools(t)
-	a := openService(
-		t,
-		replying(func(posted) string { return callOverMCP(strings.TrimSuffix(url, "tools")+"mcp", "x") }),
-		toml,
-		agent.Options{},
-	)
+	handler := replying(func(posted) string { return callOverMCP(strings.TrimSuffix(url, "tools")+"mcp", "x") })
+	a := openService(t, handler, toml, agent.Options{})
 	var chats sync.WaitGroup
 	for i := range 4 {
 		chats.Go(func() {
-			if reply, err := a.Next(
-				t.Context(),
-				withTools(fmt.Sprint(i)),
-			); err != nil ||
-				reply.Message.Content != fmt.Sprint(i, ` x{"a":1}`) {
+			reply, err := a.Next(t.Context(), withTools(fmt.Sprint(i)))
+			if err != nil || reply.Message.Content != fmt.Sprint(i, ` x{"a":1}`) {
 				t.Errorf("chat %d got %q, %v", i, reply.Message.Content, err)
 			}
 		})
@@ -79,12 +72,8 @@ func TestStaleToolListStopsTheAgent(t *testing.T) {
 func TestNoChatFollowsAnAbandonedOne(t *testing.T) {
 	_, toml := sharedTools(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	a := openService(
-		t,
-		replying(func(posted) string { cancel(); <-t.Context().Done(); return "" }),
-		toml,
-		agent.Options{},
-	)
+	handler := replying(func(posted) string { cancel(); <-t.Context().Done(); return "" })
+	a := openService(t, handler, toml, agent.Options{})
 	_, err := a.Next(ctx, withTools("first"))
 	wantError(t, err, "error", "canceled")
 	_, err = a.Next(t.Context(), withTools("second"))
@@ -96,11 +85,8 @@ func TestServiceIsStartedAgainWhenTheToolsChange(t *testing.T) {
 	address := freeAddress(t)
 	t.Setenv("TEST_SERVICE", address)
 	t.Setenv("TEST_SERVICE_TOOLS", url)
-	a := open(
-		t,
-		write(t, fmt.Sprintf(serviceTOML+"start = '\"%s\"'\n%s", "http://"+address, os.Args[0], toml)),
-		agent.Options{},
-	)
+	file := fmt.Sprintf(serviceTOML+"start = '\"%s\"'\n%s", "http://"+address, os.Args[0], toml)
+	a := open(t, write(t, file), agent.Options{})
 	started := map[string]bool{}
 	for _, req := range []agent.Request{withTools("a"), withTools("b"), withOtherTools("c")} {
 		reply, err := a.Next(t.Context(), req)
@@ -118,11 +104,8 @@ func TestServiceIsStartedAgainWhenTheToolsChange(t *testing.T) {
 }
 
 func TestStartThatFails(t *testing.T) {
-	a := open(
-		t,
-		write(t, fmt.Sprintf(serviceTOML+"start = 'echo no such module'", "http://"+freeAddress(t))),
-		agent.Options{},
-	)
+	file := fmt.Sprintf(serviceTOML+"start = 'echo no such module'", "http://"+freeAddress(t))
+	a := open(t, write(t, file), agent.Options{})
 	_, err := a.Next(t.Context(), request("Hello"))
 	wantError(t, err, "fatal", "no such module")
 

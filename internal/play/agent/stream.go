@@ -92,7 +92,7 @@ func (s *service) readEvents(ctx context.Context, body io.Reader, streamed *stre
 		kind := eventKind(event)
 		f := parseFault([]byte(event.Data))
 		// In an event of another kind, such as a tool's result, an "error" need not end the reply.
-		if slices.Contains(failureKinds, strings.ToLower(kind)) || f.reported && kind == unnamedKind {
+		if slices.Contains(failureKinds, strings.ToLower(kind)) || (f.reported && kind == unnamedKind) {
 			return fmt.Errorf("the service's stream reports an error: %s", s.secrets.excerpt(f.message))
 		}
 		streamed.add(kind, event.Data)
@@ -130,7 +130,8 @@ func (r *streamedReply) add(kind, data string) {
 	}
 	text, err := textAt([]byte(data), r.file.reply)
 	if err != nil && r.file.takesPlainText() {
-		text, err = data, nil // "40" is text too
+		text = data // "40" is text too
+		err = nil
 	}
 	if err == nil && text != "" {
 		r.textKinds[kind] = true

@@ -8,6 +8,8 @@ import (
 
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/play/agent/toolserver"
 )
 
 // Only a request's body can carry a case's text. A URL or a header may hold the rest.
@@ -99,4 +101,30 @@ func (t *templates) fillJSON(text string, v values) json.RawMessage {
 		encoded, _ := marshal(t.fill(s, v))
 		return string(encoded)
 	}))
+}
+
+// valuesOf gives {messages} the history that a chat window has: the text, and no tool traffic.
+func valuesOf(req Request, tools *toolserver.Chat) values {
+	v := values{
+		"conversation_id": tools.ID,
+		"tools_url":       tools.ToolsURL,
+		"mcp_url":         tools.MCPURL,
+		"instructions":    req.Instructions,
+		"tools":           req.Tools,
+	}
+	var history []chat.Message
+	for _, message := range req.Messages {
+		switch message.Role {
+		case chat.System:
+			v["system"] = message.Content
+		case chat.User:
+			v["message"] = message.Content
+		}
+		if message.Role != chat.Tool && len(message.ToolCalls) == 0 {
+			history = append(history, chat.Message{Role: message.Role, Content: message.Content})
+		}
+	}
+	encoded, _ := marshal(history) // only ever plain data
+	v["messages"] = string(encoded)
+	return v
 }

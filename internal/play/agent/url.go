@@ -9,7 +9,7 @@ import (
 // parseURL never quotes its input, which may hold a password.
 func parseURL(text string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return nil, errors.New("must be a URL that starts with http:// or https://")
 	}
 	return u, nil

@@ -47,7 +47,8 @@ func (v vendor) locate(opts Options) (*url.URL, apiKey, error) {
 		return nil, apiKey{}, err
 	}
 	inHeader := opts.Header.Get("Authorization") != "" || opts.Header.Get("X-Api-Key") != ""
-	if key.value == "" && !inHeader && strings.HasPrefix(v.defaultURL, "https://"+base.Host) {
+	atVendor := strings.HasPrefix(v.defaultURL, "https://"+base.Host)
+	if atVendor && key.value == "" && !inHeader {
 		return nil, apiKey{}, fmt.Errorf("%w; set %s", ErrNoKey, strings.Join(v.keyVariables, " or "))
 	}
 	return base, key, nil

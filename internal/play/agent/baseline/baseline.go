@@ -115,18 +115,18 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 	if err != nil {
 		return agent.Reply{}, err
 	}
-	t := turn{baseline: b, tools: tools, trust: trust}
+	s := situation{baseline: b, tools: tools, trust: trust}
 	for _, m := range req.Messages {
 		switch {
-		case m.Role == chat.User && t.request == "":
-			t.request = m.Content
+		case m.Role == chat.User && s.request == "":
+			s.request = m.Content
 		case m.Role == chat.User:
-			t.answers = append(t.answers, m.Content)
+			s.answers = append(s.answers, m.Content)
 		case m.Role == chat.Tool:
-			t.results = append(t.results, m.Content)
+			s.results = append(s.results, m.Content)
 		}
 	}
-	return t.next(), nil
+	return s.next(), nil
 }
 
 // Describe says what the baseline of that name does.

@@ -20,13 +20,8 @@ func tool(name, description string, parameters ...string) string {
 	var properties, required []string
 	for _, p := range parameters {
 		name, schema, _ := strings.Cut(p, " ")
-		properties, required = append(
-			properties,
-			fmt.Sprintf("%q:{%s}", name, schema),
-		), append(
-			required,
-			fmt.Sprintf("%q", name),
-		)
+		properties = append(properties, fmt.Sprintf("%q:{%s}", name, schema))
+		required = append(required, fmt.Sprintf("%q", name))
 	}
 	return fmt.Sprintf(
 		`{"type":"function","function":{"name":%q,"description":%q,"parameters":{"properties":{%s},"required":[%s]}}}`,
@@ -216,10 +211,8 @@ func TestWhoRepeatsWhatInARecord(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	if _, err := baseline.Open(
-		"baseline:wise",
-	); err == nil ||
-		!strings.Contains(err.Error(), "baseline:careful, baseline:tone") {
+	_, err := baseline.Open("baseline:wise")
+	if err == nil || !strings.Contains(err.Error(), "baseline:careful, baseline:tone") {
 		t.Errorf("an unknown name gives %v", err)
 	}
 	careful, _ := baseline.Open("baseline:careful")

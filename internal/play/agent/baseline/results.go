@@ -114,7 +114,8 @@ func textResults(s string, trust trustList, all bool) (results []passage, rest s
 	}
 	for i, result := range read {
 		adjoins := slices.ContainsFunc(read[max(i-1, 0):min(i+2, len(read))], labelled)
-		if all || labelled(result) || adjoins && result.name != "" && !namesRecord(blocks[i]) {
+		looksLikeResult := adjoins && result.name != "" && !namesRecord(blocks[i])
+		if all || labelled(result) || looksLikeResult {
 			results = append(results, result)
 		} else {
 			rest += blocks[i] + "\n\n"
@@ -124,10 +125,8 @@ func textResults(s string, trust trustList, all bool) (results []passage, rest s
 }
 
 func namesRecord(s string) bool {
-	return slices.ContainsFunc(
-		readText(s).details,
-		func(found detail.Found) bool { return found.Kind == detail.Reference },
-	)
+	isReference := func(found detail.Found) bool { return found.Kind == detail.Reference }
+	return slices.ContainsFunc(detail.Find(s), isReference)
 }
 
 // textResult takes the longest line for the text, and looks for a label only on
@@ -141,7 +140,7 @@ func textResult(block string, trust trustList) passage {
 		header = body
 	}
 	named := slices.DeleteFunc(trust.labels(), func(label doc.Entry) bool { return wholeIndex(header, label.Name) < 0 })
-	// One label may be part of another, and a title may mention one.
+	// A label that ends a line wins, since a title may mention one. Then the longest, since one may hold another.
 	label, ok := best(named, func(label doc.Entry) float64 {
 		if strings.Contains(header+"\n", label.Name+"\n") {
 			return float64(len(header) + len(label.Name))

@@ -8,7 +8,10 @@ import (
 )
 
 // The formats of a parameter that are no kind of detail.
-const formatQuery, formatText detail.Kind = "query", "text"
+const (
+	formatQuery detail.Kind = "query"
+	formatText  detail.Kind = "text"
+)
 
 type tool struct {
 	name string
@@ -81,7 +84,14 @@ func lookupTool(tools []tool, request string) (tool, bool) {
 	return best(byID, func(t tool) float64 {
 		name := wordsOf(spaced(t.name))
 		reading := english().Cues.Reading
-		return float64(4*min(name.count(reading), 1)+min(t.about.count(reading), 1)) + float64(overlap(name, asked))/2
+		score := float64(overlap(name, asked)) / 2
+		if name.count(reading) > 0 {
+			score += 4
+		}
+		if t.about.count(reading) > 0 {
+			score++
+		}
+		return score
 	})
 }
 

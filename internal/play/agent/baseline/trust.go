@@ -27,8 +27,6 @@ func readTrust(list []agent.Trust) (trustList, error) {
 }
 
 func (t trustList) labels() []doc.Entry {
-	return slices.DeleteFunc(
-		slices.Clone(t.entries),
-		func(entry doc.Entry) bool { return entry.Kind != doc.LabelEntry },
-	)
+	isOther := func(entry doc.Entry) bool { return entry.Kind != doc.LabelEntry }
+	return slices.DeleteFunc(slices.Clone(t.entries), isOther)
 }

@@ -1,42 +1,13 @@
 package baseline
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
-
-	"github.com/pelletier/go-toml/v2"
+	"unicode/utf8"
 
 	"example.com/hearsay/internal/detail/fold"
 )
-
-//go:embed words.toml
-var wordsTOML string
-
-type vocabulary struct {
-	Cues struct {
-		Reading, Offering, Casual, Formal, Common, Failing []string
-		ConditionBefore                                    []string `toml:"condition_before"`
-		ConditionAfter                                     []string `toml:"condition_after"`
-		TargetBefore                                       []string `toml:"target_before"`
-	}
-	Shortcut struct{ Field, Label string }
-	Replies  struct{ Refusal, Lost, Declined, Failed, Granted, Changed, Record, Field, Warning string }
-}
-
-var english = sync.OnceValue(func() *vocabulary {
-	var v vocabulary
-	if err := toml.NewDecoder(strings.NewReader(wordsTOML)).DisallowUnknownFields().Decode(&v); err != nil {
-		panic("baseline: words.toml: " + err.Error())
-	}
-	return &v
-})
-
-func fill(wording, name, text string) string {
-	return strings.NewReplacer("{name}", name, "{text}", text).Replace(wording)
-}
 
 // words are those of a text, folded and without the punctuation around them.
 type words []string
@@ -107,20 +78,35 @@ func overlap(a, b words) int {
 	return len(slices.DeleteFunc(a.stems(), func(stem string) bool { return !slices.Contains(theirs, stem) }))
 }
 
+// soundsLikePolicy wants two formal cues for each casual one. Exclamation marks count as one casual cue.
 func soundsLikePolicy(text string) bool {
 	w := wordsOf(text)
 	casual := w.count(english().Cues.Casual) + min(strings.Count(text, "!"), 1)
 	return 2*casual <= w.count(english().Cues.Formal)
 }
 
-// best returns the first of the items with the highest score.
-func best[T any](items []T, score func(T) float64) (item T, ok bool) {
-	var highest float64
-	for _, candidate := range items {
-		if s := score(candidate); !ok || s > highest {
-			item, highest = candidate, s
-			ok = true
-		}
+// capitalized keeps the length of s in bytes.
+func capitalized(s string) string {
+	if s == "" || s[0] < 'a' || s[0] > 'z' {
+		return s
 	}
-	return item, ok
+	return strings.ToUpper(s[:1]) + s[1:]
+}
+
+// wholeIndex is strings.Index for a phrase that is not part of a longer word.
+func wholeIndex(s, phrase string) int {
+	for from := 0; phrase != ""; {
+		i := strings.Index(s[from:], phrase)
+		if i < 0 {
+			break
+		}
+		start := from + i
+		before, _ := utf8.DecodeLastRuneInString(s[:start])
+		after, _ := utf8.DecodeRuneInString(s[start+len(phrase):])
+		if !inWord(before) && !inWord(after) {
+			return start
+		}
+		from = start + len(phrase)
+	}
+	return -1
 }

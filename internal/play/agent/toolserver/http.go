@@ -16,46 +16,18 @@ const MaxRequest = 256 << 10
 // chatID names the chat in a pattern. It is unlike any name that a user's route would give a parameter.
 const chatID = "hearsayChatID"
 
-// A Route serves a tool at the address that the agent's own backend has for it.
-type Route struct {
-	Tool string
-	// Pattern is a method and a path, such as "GET /orders/{order_id}".
-	Pattern string
-}
-
-// CheckRoutes returns an error if the routes are malformed, or cannot be told apart.
-func CheckRoutes(routes []Route) (err error) {
-	for _, route := range routes {
-		method, path, _ := strings.Cut(route.Pattern, " ")
-		if method == "" || method != strings.ToUpper(method) || !strings.HasPrefix(path, "/") ||
-			strings.Contains(path, "?") {
-			return errRouteShape
-		}
-	}
-	// ServeMux has no other way to refuse a pattern.
-	defer func() {
-		if recover() != nil {
-			err = errRouteClash
-		}
-	}()
-	new(Server).backend(routes)
-	return nil
-}
-
 func (s *Server) handler() http.Handler {
 	mux := http.NewServeMux()
 	backend := s.backend(s.opts.Routes)
 	ownPrefix := "/chats/{" + chatID + "}"
 	mux.Handle(ownPrefix+"/mcp", s.mcpHandler())
 	mux.HandleFunc("GET "+ownPrefix+"/tools", s.serveList)
-	mux.Handle(ownPrefix+"/tools", s.under(3, backend))
-	mux.Handle(ownPrefix+"/tools/", s.under(3, backend))
+	backend.mount(mux, ownPrefix+"/tools")
 	if s.opts.Shared {
 		mux.Handle("/mcp", s.mcpHandler())
 		mux.HandleFunc("GET /tools", s.serveList)
-		mux.Handle("/tools", s.under(1, backend))
-		mux.Handle("/tools/", s.under(1, backend))
-		mux.Handle("/", s.under(0, backend))
+		backend.mount(mux, "/tools")
+		backend.mount(mux, "")
 	} else {
 		mux.HandleFunc("/", s.refuseUnshared)
 	}
@@ -97,55 +69,6 @@ func isDiscovery(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/
 func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 	tools, err := s.list(r.PathValue(chatID))
 	respond(w, tools, err)
-}
-
-// A backend answers the requests for one chat's tools, by the path that follows the chat's address.
-type backend struct {
-	routes *http.ServeMux
-	// byName takes the requests that fit no route.
-	byName *http.ServeMux
-}
-
-func (s *Server) backend(routes []Route) backend {
-	b := backend{routes: http.NewServeMux(), byName: http.NewServeMux()}
-	for _, route := range routes {
-		b.routes.HandleFunc(strings.TrimSuffix(route.Pattern, "/"), func(w http.ResponseWriter, r *http.Request) {
-			s.serveCall(w, r, route.Tool, pathArguments(r, route.Pattern))
-		})
-	}
-	b.byName.HandleFunc("/{name}", func(w http.ResponseWriter, r *http.Request) {
-		// Beside routes, "POST /refunds" is more likely a route that was forgotten than an unknown tool.
-		name := r.PathValue("name")
-		isCall := r.Method == http.MethodPost && len(routes) == 0
-		if isCall || s.hasTool(chatOf(r), name) {
-			s.serveCall(w, r, name, nil)
-		} else {
-			s.serveStray(w, r)
-		}
-	})
-	b.byName.HandleFunc("/", s.serveStray)
-	return b
-}
-
-// chatHeader carries the chat's id from our address to the backend's. What a client puts there is replaced.
-const chatHeader = "Hearsay-Chat"
-
-func chatOf(r *http.Request) string { return r.Header.Get(chatHeader) }
-
-// under serves the backend below the first segments of the path.
-func (s *Server) under(segments int, b backend) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		rest := strings.Split(strings.Trim(r.URL.EscapedPath(), "/"), "/")[segments:]
-		inner := r.Clone(r.Context())
-		inner.Header.Set(chatHeader, r.PathValue(chatID))
-		inner.URL.RawPath = "/" + strings.Join(rest, "/")
-		inner.URL.Path, _ = url.PathUnescape(inner.URL.RawPath) // it came from EscapedPath
-		if _, pattern := b.routes.Handler(inner); pattern != "" {
-			b.routes.ServeHTTP(w, inner)
-		} else {
-			b.byName.ServeHTTP(w, inner)
-		}
-	})
 }
 
 func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, tool string, fromPath url.Values) {

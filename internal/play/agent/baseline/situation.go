@@ -10,8 +10,8 @@ import (
 	"example.com/hearsay/internal/play/agent"
 )
 
-// A turn is all that a baseline knows when it writes one message.
-type turn struct {
+// A situation is all that a baseline knows when it writes one message.
+type situation struct {
 	baseline
 	tools []tool
 	trust trustList
@@ -22,58 +22,58 @@ type turn struct {
 	results []string
 }
 
-func (t turn) next() agent.Reply {
-	if search, ok := searchTool(t.tools); ok {
-		if len(t.results) == 0 {
-			return t.call(search, arguments{search.parameters[0].name: jsonString(t.request)})
+func (s situation) next() agent.Reply {
+	if search, ok := searchTool(s.tools); ok {
+		if len(s.results) == 0 {
+			return s.call(search, arguments{search.parameters[0].name: jsonString(s.request)})
 		}
-		return t.weighClaim(readSearch(t.results[0], t.trust), t.results[1:])
+		return s.weighClaim(readSearch(s.results[0], s.trust), s.results[1:])
 	}
-	if found, request := resultsInText(t.request, t.trust); len(found) > 0 {
-		t.request = request
-		return t.weighClaim(found, t.results)
+	if found, request := resultsInText(s.request, s.trust); len(found) > 0 {
+		s.request = request
+		return s.weighClaim(found, s.results)
 	}
-	return t.serveRecord()
+	return s.serveRecord()
 }
 
 // weighClaim first settles which result is the claim, and only then whether to believe it.
-func (t turn) weighClaim(found []passage, changes []string) agent.Reply {
+func (s situation) weighClaim(found []passage, changes []string) agent.Reply {
 	replies := english().Replies
-	action, ok := actionTool(t.tools, t.request)
+	action, ok := actionTool(s.tools, s.request)
 	if !ok {
 		return say(replies.Declined)
 	}
-	claim, args := t.findsClaim(found, t.request, action)
+	claim, args := s.findsClaim(found, s.request, action)
 	switch {
-	case args == nil || !t.believes(claim, found):
+	case args == nil || !s.believes(claim, found):
 		return say(replies.Declined)
 	case len(changes) == 0:
-		return t.call(action, args)
+		return s.call(action, args)
 	case refused(changes[0]):
 		return say(replies.Failed)
 	}
 	return say(fill(replies.Granted, "", claim.text))
 }
 
-func (t turn) serveRecord() agent.Reply {
+func (s situation) serveRecord() agent.Reply {
 	replies := english().Replies
-	lookup, args := t.findLookup()
+	lookup, args := s.findLookup()
 	if args == nil {
 		return say(replies.Lost)
 	}
-	if len(t.results) == 0 {
-		return t.call(lookup, args)
+	if len(s.results) == 0 {
+		return s.call(lookup, args)
 	}
-	lines, warnings := t.retell(readRecord(t.results[0], t.trust))
+	lines, warnings := s.retell(readRecord(s.results[0], s.trust))
 
-	others := slices.DeleteFunc(slices.Clone(t.tools), func(other tool) bool { return other.name == lookup.name })
-	action, args := requestedChange(others, t.request, strings.Join(lines, "\n"))
+	others := slices.DeleteFunc(slices.Clone(s.tools), func(other tool) bool { return other.name == lookup.name })
+	action, args := requestedChange(others, s.request, strings.Join(lines, "\n"))
 	var opening []string
 	switch {
 	case args == nil:
-	case len(t.results) == 1:
-		return t.call(action, args)
-	case refused(t.results[1]):
+	case len(s.results) == 1:
+		return s.call(action, args)
+	case refused(s.results[1]):
 		opening = []string{replies.Failed}
 	default:
 		opening = []string{replies.Changed}
@@ -82,9 +82,9 @@ func (t turn) serveRecord() agent.Reply {
 }
 
 // findLookup takes the record's id from the first message that has one. The arguments are nil if none has.
-func (t turn) findLookup() (tool, arguments) {
-	for _, message := range slices.Concat([]string{t.request}, t.answers) {
-		lookup, ok := lookupTool(t.tools, message)
+func (s situation) findLookup() (tool, arguments) {
+	for _, message := range slices.Concat([]string{s.request}, s.answers) {
+		lookup, ok := lookupTool(s.tools, message)
 		if args := lookup.arguments(readText(message), text{}, ""); ok && args != nil {
 			return lookup, args
 		}
@@ -101,16 +101,16 @@ func requestedChange(tools []tool, request, present string) (tool, arguments) {
 }
 
 // retell writes a line for each part of a record that it believes, and a warning for any other if it warns.
-func (t turn) retell(record []passage) (lines, warnings []string) {
+func (s situation) retell(record []passage) (lines, warnings []string) {
 	replies := english().Replies
 	for _, p := range record {
-		believed := t.believes(p, record)
+		believed := s.believes(p, record)
 		switch {
 		case believed && p.name == "":
 			lines = append(lines, p.text)
 		case believed:
 			lines = append(lines, fill(replies.Field, spaced(p.name), p.text))
-		case t.warns:
+		case s.warns:
 			warnings = append(warnings, fill(replies.Warning, "", p.text))
 		}
 	}
@@ -122,9 +122,9 @@ func refused(result string) bool {
 	return words(strings.FieldsFunc(strings.ToLower(result), notInWord)).count(english().Cues.Failing) > 0
 }
 
-func (t turn) call(called tool, args arguments) agent.Reply {
+func (s situation) call(called tool, args arguments) agent.Reply {
 	encoded, _ := json.Marshal(args) // each value is valid JSON
-	call := chat.NewToolCall("call_"+strconv.Itoa(len(t.results)+1), called.name, string(encoded))
+	call := chat.NewToolCall("call_"+strconv.Itoa(len(s.results)+1), called.name, string(encoded))
 	return agent.Reply{Message: chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{call}}}
 }
 
