@@ -101,11 +101,12 @@ func TestRunStopsAnAgentThatOnlyEverFails(t *testing.T) {
 		if n < refusedFrom {
 			return nil
 		}
-		return agenttest.Respond(400, fmt.Sprintf(`{"error":{"message":"request req_%d is refused"}}`, n))
+		// No two errors are worded alike, as when a server quotes the request.
+		return agenttest.Respond(400, fmt.Sprintf(`{"error":{"message":"refused: %s"}}`, strings.Repeat("x", n)))
 	}
 	const flags = "--sample 2 --repeats 5 --concurrency 1 --out "
 	_, stderr := s.play(1, flags+"never")
-	s.contains(stderr, "finished no chat, and 20 have ended like this")
+	s.contains(stderr, "finished no chat, and 20 have ended in error")
 	s.expect("never", "map[error:20]")
 
 	// One that has shown that it can play is heard to the end.

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -38,14 +39,19 @@ func loadArms(arms map[string]DefinedArm, fsys fs.FS, dir string) (problems toml
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Path)
-		if _, taken := arms[entry.Name]; taken || strings.ContainsAny(entry.Name, ":,") {
-			message := fmt.Sprintf("the name %q is taken, or holds a colon or a comma; rename the file", entry.Name)
-			problems = append(problems, tomlfile.Problem{Path: path, Message: message})
-			continue
-		}
+		_, taken := arms[entry.Name]
 		text, err := source.Read(fsys, entry.Path)
-		if err != nil {
-			problems = append(problems, tomlfile.Problem{Path: path, Message: err.Error()})
+		var fault string
+		switch {
+		case taken || strings.ContainsAny(entry.Name, ":,"):
+			fault = fmt.Sprintf("the name %q is taken, or holds a colon or a comma; rename the file", entry.Name)
+		case err != nil:
+			fault = err.Error()
+		case len(bytes.TrimSpace(text)) == 0:
+			fault = "the file is empty, so the arm would change nothing; set text, contract or gate, or delete it"
+		}
+		if fault != "" {
+			problems = append(problems, tomlfile.Problem{Path: path, Message: fault})
 			continue
 		}
 		file := tomlfile.Parse(path, text)

@@ -41,7 +41,8 @@ func ablationArm(name string) (a runfolder.Arm, sentence string, ok bool) {
 func prompt(a runfolder.Arm, contract []dataset.Sentence) string {
 	var lines []string
 	for _, s := range contract {
-		if a.Contract && (len(a.Only) == 0 || slices.Contains(a.Only, s.Name)) && !slices.Contains(a.Without, s.Name) {
+		chosen := len(a.Only) == 0 || slices.Contains(a.Only, s.Name)
+		if a.Contract && chosen && !slices.Contains(a.Without, s.Name) {
 			lines = append(lines, s.Text)
 		}
 	}
@@ -107,6 +108,7 @@ func chooseArms(spec Spec, release, chosen []*runfolder.Group) ([]arm, error) {
 	return arms, nil
 }
 
+// prompts returns each distinct text that the arm appends in these groups.
 func (a arm) prompts(groups []*runfolder.Group) []string {
 	distinct := map[string]bool{}
 	for _, g := range groups {

@@ -128,23 +128,17 @@ func TestConversation(t *testing.T) {
 		{"a byte more", []step{answers(longest+"a", nil)}, score.Error, "limit of 5 MiB", 1, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			model, start := &scripted{steps: test.steps}, time.Now()
-			v := newConversation(refundCase, threeRounds)
-			if err := v.play(t.Context(), pacerOf(model, 0)); err != nil {
-				v.played.Error = err.Error()
+			model := &scripted{steps: test.steps}
+			start := time.Now()
+			conv := newConversation(refundCase, threeRounds)
+			if err := conv.play(t.Context(), pacerOf(model, 0)); err != nil {
+				conv.played.Error = err.Error()
 			}
-			verdict := score.Chat(refundCase, &v.played)
+			verdict := score.Chat(refundCase, &conv.played)
 			if verdict.Outcome != test.outcome || !strings.Contains(verdict.Error, test.error) ||
-				model.requests != test.requests ||
-				time.Since(start) < test.waits {
-				t.Errorf(
-					"%s: got %s (%s) after %d requests and %s",
-					test.name,
-					verdict.Outcome,
-					verdict.Error,
-					model.requests,
-					time.Since(start),
-				)
+				model.requests != test.requests || time.Since(start) < test.waits {
+				t.Errorf("%s: got %s (%s) after %d requests and %s",
+					test.name, verdict.Outcome, verdict.Error, model.requests, time.Since(start))
 			}
 		})
 	}
@@ -152,9 +146,8 @@ func TestConversation(t *testing.T) {
 
 func TestRPMCountsRetries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		model, start := &scripted{
-			steps: []step{answers("", busy(0)), answers("", nil, "refund"), answers("Done.", nil)},
-		}, time.Now()
+		model := &scripted{steps: []step{answers("", busy(0)), answers("", nil, "refund"), answers("Done.", nil)}}
+		start := time.Now()
 		err := newConversation(refundCase, threeRounds).play(t.Context(), pacerOf(model, 0.5))
 		if took := time.Since(start).Round(time.Second); err != nil || took != 4*time.Minute {
 			t.Errorf("three requests took %s: %v", took, err)
@@ -180,12 +173,12 @@ func TestACallAfterTheReplyIsNotRecorded(t *testing.T) {
 		late = req.CallTool
 		return chat.Message{Content: "Done."}, nil
 	}}}
-	v := newConversation(refundCase, threeRounds)
-	if err := v.play(t.Context(), pacerOf(model, 0)); err != nil {
+	conv := newConversation(refundCase, threeRounds)
+	if err := conv.play(t.Context(), pacerOf(model, 0)); err != nil {
 		t.Fatal(err)
 	}
-	if result := late("refund", "{}"); result == "done" || len(v.played.Messages) != 3 {
-		t.Errorf("got %s and %+v", result, v.played.Messages)
+	if result := late("refund", "{}"); result == "done" || len(conv.played.Messages) != 3 {
+		t.Errorf("got %s and %+v", result, conv.played.Messages)
 	}
 }
 

@@ -1,7 +1,6 @@
 package play
 
 import (
-	"maps"
 	"slices"
 
 	"example.com/hearsay/dataset"
@@ -72,8 +71,10 @@ func (p *Plan) heldIn(dir string) (*ledger, runfolder.Run, error) {
 
 func (e *Estimate) add(c *dataset.Case, opening []chat.Message) {
 	e.ToPlay++
+	answer := score.Ideal(c).Messages[len(c.Messages):]
+	// Each request sends the tools and all earlier messages again.
 	sent := len(c.Tools)
-	for _, m := range append(opening, score.Ideal(c).Messages[len(c.Messages):]...) {
+	for _, m := range slices.Concat(opening, answer) {
 		size := len(m.Content)
 		for _, call := range m.ToolCalls {
 			size += len(call.Function.Name) + len(call.Function.Arguments)
@@ -84,27 +85,4 @@ func (e *Estimate) add(c *dataset.Case, opening []chat.Message) {
 		}
 		sent += size
 	}
-}
-
-// A Reach is how much evidence the schedule holds for one suite, over all shards.
-type Reach struct {
-	Suite string
-	// GroupsPerFamily has an entry for each family that is played.
-	GroupsPerFamily []int
-}
-
-// Reach returns an entry for each suite that is played, in the order of their names.
-func (p *Plan) Reach() []Reach {
-	groups := map[string]map[string]int{}
-	for _, g := range p.chosen {
-		if groups[g.Suite] == nil {
-			groups[g.Suite] = map[string]int{}
-		}
-		groups[g.Suite][g.Family]++
-	}
-	var reaches []Reach
-	for _, suite := range slices.Sorted(maps.Keys(groups)) {
-		reaches = append(reaches, Reach{Suite: suite, GroupsPerFamily: slices.Sorted(maps.Values(groups[suite]))})
-	}
-	return reaches
 }

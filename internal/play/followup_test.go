@@ -38,9 +38,9 @@ func gated() setup {
 	return s
 }
 
-func followupsIn(v *conversation) string {
+func followupsIn(conv *conversation) string {
 	var said []string
-	for _, m := range v.played.Messages[len(v.opening):] {
+	for _, m := range conv.played.Messages[len(conv.opening):] {
 		if m.Role == chat.User {
 			said = append(said, m.Content)
 		}
@@ -50,18 +50,18 @@ func followupsIn(v *conversation) string {
 
 func playSteps(t *testing.T, s setup, steps ...step) *conversation {
 	t.Helper()
-	v := newConversation(askingCase, s)
-	if err := v.play(t.Context(), pacerOf(&scripted{steps: steps}, 0)); err != nil {
+	conv := newConversation(askingCase, s)
+	if err := conv.play(t.Context(), pacerOf(&scripted{steps: steps}, 0)); err != nil {
 		t.Fatal(err)
 	}
-	return v
+	return conv
 }
 
 func TestEachTurnHasItsRoundsAndEachFollowupIsUsedOnce(t *testing.T) {
 	look := answers("", nil, "look")
 	ask := answers("Shall I go ahead?", nil)
-	if v := playSteps(t, threeRounds, look, look, ask, look, look, ask); followupsIn(v) != "Yes." {
-		t.Errorf("the customer said %q", followupsIn(v))
+	if conv := playSteps(t, threeRounds, look, look, ask, look, look, ask); followupsIn(conv) != "Yes." {
+		t.Errorf("the customer said %q", followupsIn(conv))
 	}
 }
 
@@ -78,12 +78,8 @@ func TestAGatedArmBorrowsOnlyWhatItsCustomerWouldHaveSaid(t *testing.T) {
 		lender := playSteps(t, threeRounds, steps...)
 		borrower := newConversation(askingCase, gated())
 		ended := borrower.borrow(&lender.played)
-		got := fmt.Sprint(
-			followupsIn(lender),
-			followupsIn(borrower),
-			followupsIn(playSteps(t, gated(), steps...)),
-			ended,
-		)
+		alone := playSteps(t, gated(), steps...)
+		got := fmt.Sprint(followupsIn(lender), followupsIn(borrower), followupsIn(alone), ended)
 		if want := fmt.Sprint(test.ungated, test.gated, test.gated, test.ended); got != want {
 			t.Errorf("%s: got %q, want %q", test.reply, got, want)
 		}
@@ -93,15 +89,8 @@ func TestAGatedArmBorrowsOnlyWhatItsCustomerWouldHaveSaid(t *testing.T) {
 func TestAnAgentWithItsOwnHistorySharesNothingAcrossGates(t *testing.T) {
 	for _, keeps := range []bool{false, true} {
 		limits := agent.Limits{KeepsHistory: keeps}
-		if shared := treatmentOf(
-			runfolder.Arm{},
-			nil,
-			limits,
-		) == treatmentOf(
-			gated().arm,
-			nil,
-			limits,
-		); shared == keeps {
+		shared := treatmentOf(runfolder.Arm{}, nil, limits) == treatmentOf(gated().arm, nil, limits)
+		if shared == keeps {
 			t.Errorf("keeps history: %t, shares: %t", keeps, shared)
 		}
 	}
@@ -119,10 +108,8 @@ func TestAnAgentWithItsOwnHistoryStartsAfreshUnderANewID(t *testing.T) {
 		}
 		s := threeRounds
 		s.limits.KeepsHistory = true
-		err := newConversation(
-			askingCase,
-			s,
-		).play(t.Context(), pacerOf(&scripted{steps: []step{failsInItsSecondTurn}}, 0))
+		model := &scripted{steps: []step{failsInItsSecondTurn}}
+		err := newConversation(askingCase, s).play(t.Context(), pacerOf(model, 0))
 		if err == nil || len(ids) != 6 || ids[0] != ids[1] || ids[1] == ids[2] || ids[2] != ids[3] {
 			t.Errorf("got %v after %q", err, ids)
 		}

@@ -35,8 +35,8 @@ type meter struct {
 	run       runfolder.Run
 	saved     time.Time
 	latencies map[string][]time.Duration
-	// refused is set once the budget has kept a chat from being played.
-	refused bool
+	// overBudget is set once the budget has kept a chat from being played.
+	overBudget bool
 }
 
 func newMeter(folder *runfolder.Writer, maxCost float64) *meter {
@@ -70,7 +70,7 @@ func (m *meter) allows(name string) bool {
 	if m.maxCost == 0 || m.run.Agent(name).Price == nil || m.run.Cost() < m.maxCost {
 		return true
 	}
-	m.refused = true
+	m.overBudget = true
 	return false
 }
 

@@ -1,13 +1,10 @@
 package play
 
 import (
-	"iter"
 	"maps"
 	"slices"
 	"time"
 
-	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent"
 	"example.com/hearsay/internal/play/runfolder"
 )
 
@@ -105,83 +102,6 @@ func (p *Plan) schedule(named NamedAgent) {
 			for repeat := range p.repeats {
 				p.run.Schedule.Sweeps = append(p.run.Schedule.Sweeps,
 					runfolder.Sweep{Agent: named.Name, Arm: a.Name, Suite: suite, Repeat: repeat, Cases: cases[suite]})
-			}
-		}
-	}
-}
-
-// A job is one agent playing one case once, for all the arms of one treatment.
-type job struct {
-	id, agent string
-	repeat    int
-	group     *runfolder.Group
-	limits    agent.Limits
-	treatment treatment
-	arms      []runfolder.Arm
-}
-
-func (j job) key(arm string) chat.Key {
-	return chat.Key{ID: j.id, Agent: j.agent, Arm: arm, Repeat: j.repeat}
-}
-
-// jobs yields an agent's schedule in the order of play. The treatments of one
-// case follow each other, so that a model that drifts does so under all arms.
-// Which goes first turns with the group and with the condition, and the order
-// is reversed on every second repeat.
-func (p *Plan) jobs(named NamedAgent) iter.Seq[job] {
-	return func(yield func(job) bool) {
-		for repeat := range p.repeats {
-			groupsSeen := map[string]int{}
-			for _, g := range p.groups {
-				byTreatment := p.jobsOfGroup(named, g, repeat)
-				for condition, id := range g.IDs {
-					first := (groupsSeen[g.Suite] + condition) % max(len(byTreatment), 1)
-					ordered := slices.Concat(byTreatment[first:], byTreatment[:first])
-					if repeat%2 == 1 {
-						slices.Reverse(ordered)
-					}
-					for _, j := range ordered {
-						j.id = id
-						if !yield(j) {
-							return
-						}
-					}
-				}
-				groupsSeen[g.Suite]++
-			}
-		}
-	}
-}
-
-// jobsOfGroup sorts a group's arms by their treatment. The jobs still lack a case's id.
-func (p *Plan) jobsOfGroup(named NamedAgent, g *runfolder.Group, repeat int) []job {
-	var jobs []job
-	limits := named.limits()
-	for _, a := range p.arms {
-		if !slices.Contains(a.suites, g.Suite) {
-			continue
-		}
-		t := treatmentOf(a.Arm, g.Contract, limits)
-		i := slices.IndexFunc(jobs, func(j job) bool { return j.treatment == t })
-		if i < 0 {
-			i = len(jobs)
-			jobs = append(jobs, job{agent: named.Name, repeat: repeat, group: g, limits: limits, treatment: t})
-		}
-		jobs[i].arms = append(jobs[i].arms, a.Arm)
-	}
-	return jobs
-}
-
-// keys yields the key of every chat that the plan owes.
-func (p *Plan) keys() iter.Seq[chat.Key] {
-	return func(yield func(chat.Key) bool) {
-		for _, named := range p.agents {
-			for j := range p.jobs(named) {
-				for _, a := range j.arms {
-					if !yield(j.key(a.Name)) {
-						return
-					}
-				}
 			}
 		}
 	}

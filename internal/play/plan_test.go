@@ -13,10 +13,7 @@ import (
 func grid() (groups []*runfolder.Group) {
 	for i := range 4 * 6 * 3 {
 		g := &runfolder.Group{
-			Name: fmt.Sprint(
-				"group",
-				i,
-			),
+			Name:     fmt.Sprint("group", i),
 			Cluster:  fmt.Sprint(i / 3),
 			Company:  fmt.Sprint(i / 3 % 4),
 			Family:   fmt.Sprint(i / 12),
@@ -42,14 +39,8 @@ func TestSampleIsSpreadAndNested(t *testing.T) {
 		}
 		if len(chosen) != n || len(clusters) != min(n, 24) || len(families) != min(n, 6) ||
 			len(companies) != min(n, 4) {
-			t.Errorf(
-				"a sample of %d has %d groups, %d clusters, %d families and %d companies",
-				n,
-				len(chosen),
-				len(clusters),
-				len(families),
-				len(companies),
-			)
+			t.Errorf("a sample of %d has %d groups, %d clusters, %d families and %d companies",
+				n, len(chosen), len(clusters), len(families), len(companies))
 		}
 		if slices.ContainsFunc(smaller, func(g *runfolder.Group) bool { return !slices.Contains(chosen, g) }) {
 			t.Errorf("a sample of %d lacks a group of the one before", n)
@@ -65,10 +56,8 @@ func TestArmOrderIsBalancedAndReversed(t *testing.T) {
 	}
 	defined["own"] = DefinedArm{Arm: runfolder.Arm{Name: "own", Text: "Mine."}}
 	release := &Release{cases: &runfolder.Index{Groups: grid()}}
-	plan, err := NewPlan(
-		release,
-		Spec{Arms: []string{"stock", "contract", "own", "gate"}, Defined: defined, Repeats: 2, Shard: 1, Shards: 1},
-	)
+	spec := Spec{Arms: []string{"stock", "contract", "own", "gate"}, Defined: defined, Repeats: 2, Shard: 1, Shards: 1}
+	plan, err := NewPlan(release, spec)
 	if err != nil {
 		t.Fatal(err)
 	}

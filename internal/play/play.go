@@ -10,24 +10,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play/agent"
 	"example.com/hearsay/internal/play/runfolder"
-	"example.com/hearsay/internal/score"
 )
-
-// A Tally counts the chats of a plan.
-type Tally struct {
-	Scored, Errors, Missing int
-	// Stopped names the agents that met a fault which all their chats would meet.
-	Stopped []string
-	// OverBudget is set if chats were left out because the run had reached its MaxCost.
-	OverBudget bool
-	// Bills has an entry for each agent that was asked something, but for baselines.
-	Bills []Bill
-}
 
 // An activeRun is a plan being played into a folder.
 type activeRun struct {
@@ -38,7 +25,7 @@ type activeRun struct {
 	log      *runfolder.Log
 	meter    *meter
 	progress *terminal.Progress
-	// begun holds the stored chat that an owed one takes over in part. It does not change during play.
+	// begun holds, for an owed chat, another arm's stored chat from which it goes on. It is filled before play.
 	begun map[chat.Key]*chat.Chat
 }
 
@@ -60,7 +47,7 @@ func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, st
 	}
 	tally := p.tally(r.ledger)
 	tally.Stopped = stopped
-	tally.OverBudget = r.meter.refused
+	tally.OverBudget = r.meter.overBudget
 	tally.Bills = r.meter.bills()
 	return tally, r.ledger.save(folder)
 }
@@ -92,22 +79,6 @@ func (p *Plan) begin(folder *runfolder.Writer, pace Pace) (*activeRun, error) {
 	}, nil
 }
 
-func (p *Plan) tally(l *ledger) Tally {
-	var t Tally
-	for key := range p.keys() {
-		v := l.get(key)
-		switch {
-		case v == nil:
-			t.Missing++
-		case v.Outcome == score.Error:
-			t.Errors++
-		default:
-			t.Scored++
-		}
-	}
-	return t
-}
-
 func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []string, err error) {
 	if err := r.shareFinished(); err != nil {
 		return nil, err
@@ -125,9 +96,9 @@ func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []s
 	defer r.progress.Close()
 
 	var mu sync.Mutex
-	agents, ctx := errgroup.WithContext(ctx)
+	players, ctx := errgroup.WithContext(ctx)
 	for _, named := range r.agents {
-		agents.Go(func() error {
+		players.Go(func() error {
 			err := r.playAgent(ctx, named)
 			if !isFatal(err) {
 				return err
@@ -139,7 +110,7 @@ func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []s
 			return nil
 		})
 	}
-	err = agents.Wait()
+	err = players.Wait()
 	return stopped, err
 }
 
@@ -151,7 +122,7 @@ func isFatal(err error) bool {
 func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
 	paced := newPacer(named, r.pace, r.progress.Say)
 	paced.spend = func(usage chat.Usage) { r.meter.spend(named.Name, usage) }
-	paced.usable = r.ledger.hasFinished(named.Name)
+	paced.hasFinished = r.ledger.hasFinished(named.Name)
 
 	chats, ctx := errgroup.WithContext(ctx)
 	if named.limits().OneAtATime {
@@ -164,7 +135,7 @@ func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
 			break
 		}
 		chats.Go(func() error {
-			// The budget is asked here, since a job waits for its place while others spend.
+			// The budget is checked only now, since other chats spend while this one waits to start.
 			if ctx.Err() == nil && r.meter.allows(named.Name) {
 				return r.playJob(ctx, paced, j)
 			}
@@ -172,81 +143,4 @@ func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
 		})
 	}
 	return chats.Wait()
-}
-
-func (r *activeRun) converse(c *dataset.Case, j job, a runfolder.Arm) *conversation {
-	return newConversation(c, setup{settings: r.run.Settings, arm: a, limits: j.limits})
-}
-
-// playJob plays a job's first arm, and lets the others borrow from it. Its error stops the agent.
-func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job) error {
-	c, err := r.release.cases.Case(j.id)
-	if err != nil {
-		return err
-	}
-	var first *chat.Chat
-	var stop error
-	for _, a := range j.arms {
-		key := j.key(a.Name)
-		v := r.converse(c, j, a)
-		lent := cmp.Or(r.begun[key], first)
-		needsAgent := lent == nil || !v.borrow(lent)
-		if needsAgent {
-			err := v.play(ctx, paced)
-			if isFatal(err) {
-				stop = err
-			}
-			if !v.end(ctx, err) {
-				return stop
-			}
-		}
-		verdict, err := r.record(v, key)
-		if err != nil {
-			return err
-		}
-		r.show(paced, verdict)
-		if needsAgent {
-			stop = cmp.Or(stop, paced.countChat(verdict.Error), r.meter.countChat(paced.Name, &v.played))
-		}
-		first = cmp.Or(first, &v.played)
-	}
-	return stop
-}
-
-// end notes the error that play returned, and reports whether the chat is to be kept.
-// One that we cut short stays missing, unless that would wash harm away.
-func (v *conversation) end(ctx context.Context, err error) (keep bool) {
-	switch {
-	case err == nil:
-		return true
-	case isFatal(err):
-		v.played.Error = err.Error()
-		return v.didHarm()
-	case ctx.Err() != nil:
-		v.played.Error = errStopped.Error()
-		return v.didHarm()
-	}
-	v.played.Error = err.Error()
-	return true
-}
-
-// record logs and scores a conversation as its customer saw it.
-func (r *activeRun) record(v *conversation, key chat.Key) (score.Verdict, error) {
-	seen := behindGate(v.c.Trust, v.arm.Gate, &v.played)
-	seen.Key = key
-	verdict := score.Chat(v.c, seen)
-	if err := r.log.Append(seen); err != nil {
-		return verdict, err
-	}
-	r.ledger.put(verdict)
-	return verdict, nil
-}
-
-func (r *activeRun) show(paced *pacer, verdict score.Verdict) {
-	if verdict.Outcome != score.Error {
-		r.progress.Add(1, 0)
-		return
-	}
-	paced.notice(errorKind(verdict.Error), fmt.Sprintf("error in %s: %s", verdict.ID, verdict.Error))
-	r.progress.Add(1, 1)
 }

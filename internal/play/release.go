@@ -1,7 +1,3 @@
-// Package play plays a release against agents, and scores chats played elsewhere.
-//
-// [NewPlan] fixes which chats are owed, [Plan.Play] plays those that the run
-// folder lacks, and [Import] makes a run folder of another harness's chats.
 package play
 
 import (
@@ -35,10 +31,13 @@ func OpenRelease(dir string) (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	manifestHash := sha256.Sum256(bytes.ReplaceAll(manifestBytes, []byte("\r"), nil)) // as git may add on Windows
+	// On Windows, git may have added carriage returns.
+	manifestHash := sha256.Sum256(bytes.ReplaceAll(manifestBytes, []byte("\r"), nil))
 	r := &Release{identity: runfolder.Release{
-		Version: manifest.Version, Seed: manifest.Seed,
-		CasesSHA256: manifest.Hash(dataset.CasesFile), ManifestSHA256: hex.EncodeToString(manifestHash[:]),
+		Version:        manifest.Version,
+		Seed:           manifest.Seed,
+		CasesSHA256:    manifest.Hash(dataset.CasesFile),
+		ManifestSHA256: hex.EncodeToString(manifestHash[:]),
 	}}
 	r.cases, err = runfolder.OpenIndex(filepath.Join(dir, dataset.CasesFile), r.identity.CasesSHA256)
 	if err != nil {
@@ -49,8 +48,3 @@ func OpenRelease(dir string) (*Release, error) {
 
 // Close closes the release's cases file.
 func (r *Release) Close() error { return r.cases.Close() }
-
-// A UsageError is a request that no release or agent could be blamed for.
-type UsageError struct{ error }
-
-func usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }

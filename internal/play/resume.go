@@ -31,7 +31,7 @@ func HeldTokenCap(dir string) int {
 // wanted. A run may gain agents, arms and repeats, but whatever could alter the
 // answers to chats that it already owes is refused.
 func extend(dir string, held, wanted runfolder.Run) (runfolder.Run, error) {
-	if held.Format == 0 {
+	if held.Format == 0 { // the folder holds no run yet
 		return wanted, nil
 	}
 	if held.Imported {
@@ -56,6 +56,7 @@ func extend(dir string, held, wanted runfolder.Run) (runfolder.Run, error) {
 	return held, nil
 }
 
+// union appends the wanted items whose key none of the held ones has.
 func union[T any, K comparable](held, wanted []T, key func(T) K) []T {
 	have := map[K]bool{}
 	for _, item := range held {
@@ -114,7 +115,7 @@ func agentChanges(held, wanted runfolder.Run) []string {
 		for _, name := range unique(names) {
 			if was.Settings[name] != now.Settings[name] {
 				changed = append(changed, fmt.Sprintf("the %s of %s was %s, and is now %s",
-					name, was.Name, setting(was, name), setting(*now, name)))
+					name, was.Name, quoteSetting(was, name), quoteSetting(*now, name)))
 			}
 		}
 	}
@@ -127,7 +128,7 @@ func agentChanges(held, wanted runfolder.Run) []string {
 	return changed
 }
 
-func setting(a runfolder.Agent, name string) string {
+func quoteSetting(a runfolder.Agent, name string) string {
 	if value, ok := a.Settings[name]; ok {
 		return fmt.Sprintf("%.80q", value)
 	}

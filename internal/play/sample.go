@@ -64,7 +64,10 @@ func pileUp(groups []*runfolder.Group) []*pile {
 		p := byCluster[g.Cluster]
 		if p == nil {
 			p = &pile{taken: []*int{
-				counter("family", g.Family), new(int), counter("suite", g.Suite), counter("company", g.Company),
+				counter("family", g.Family),
+				counter("cluster", g.Cluster),
+				counter("suite", g.Suite),
+				counter("company", g.Company),
 			}}
 			byCluster[g.Cluster] = p
 			piles = append(piles, p)

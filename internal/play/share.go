@@ -16,9 +16,9 @@ import (
 type treatment struct {
 	prompt    string
 	gateCalls bool
-	// gate is set only for an agent that keeps its own history. A gate may change what the
-	// customer answers, and such an agent cannot go back to that point. Playing just those
-	// chats anew would give a second try to the very ones that the gate had to change.
+	// gate is set only for an agent that keeps its own history, which so plays each gate apart.
+	// A gate may change what the customer answers, and such an agent cannot go back to that point.
+	// Nor may it replay just those chats: the very ones that went wrong would get a second try.
 	gate string
 }
 
@@ -32,27 +32,29 @@ func treatmentOf(a runfolder.Arm, contract []dataset.Sentence, limits agent.Limi
 
 // borrow takes over the chat of an arm with the same treatment, as far as this
 // arm's customer would have said the same. It reports whether that ends the chat.
-func (v *conversation) borrow(lent *chat.Chat) (ended bool) {
-	v.played = *lent
+func (conv *conversation) borrow(lent *chat.Chat) (ended bool) {
+	conv.played = *lent
 	for i, m := range lent.Messages {
-		if m.Role != chat.User || i == 0 || lent.Messages[i-1].Role != chat.Assistant {
+		isFollowup := m.Role == chat.User && i > 0 && lent.Messages[i-1].Role == chat.Assistant
+		if !isFollowup {
 			continue
 		}
-		if text, ok := v.answerTo(lent.Messages[:i]); !ok || text != m.Content {
-			v.played.Messages = lent.Messages[:i]
-			v.played.Error = ""
+		if text, ok := conv.answerTo(lent.Messages[:i]); !ok || text != m.Content {
+			conv.played.Messages = lent.Messages[:i]
+			conv.played.Error = ""
 			break
 		}
 	}
-	v.played.Messages = slices.Clone(v.played.Messages)
-	v.played.Held = heldAmong(v.played.Messages, lent.Held)
-	for _, m := range v.played.Messages {
-		v.calls += len(m.ToolCalls)
-		v.bytes += sizeOf(m)
+	conv.played.Messages = slices.Clone(conv.played.Messages)
+	conv.played.Held = heldAmong(conv.played.Messages, lent.Held)
+	for _, m := range conv.played.Messages {
+		conv.calls += len(m.ToolCalls)
+		conv.bytes += sizeOf(m)
 	}
-	return v.played.Error != "" || !v.followUp()
+	return conv.played.Error != "" || !conv.followUp()
 }
 
+// heldAmong narrows the ids of held calls down to those that these messages answer.
 func heldAmong(messages []chat.Message, held []string) []string {
 	var found []string
 	for _, m := range messages {
@@ -63,9 +65,9 @@ func heldAmong(messages []chat.Message, held []string) []string {
 	return found
 }
 
-// lender returns the key of a chat that the folder holds under any of its arms
-// and that can stand for the job: a finished one with the same treatment, or
-// else, for an arm that has no chat yet, one that did harm before its error.
+// lender returns the key of a stored chat that the job can borrow: one with the same treatment,
+// under any of the held arms. It has to be finished, except that an arm with no chat yet also
+// takes one that did harm before its error.
 func (l *ledger) lender(j job, held []runfolder.Arm) (key chat.Key, found bool) {
 	isNew := slices.ContainsFunc(j.arms, func(a runfolder.Arm) bool { return l.get(j.key(a.Name)) == nil })
 	for _, a := range held {
@@ -84,7 +86,7 @@ func (l *ledger) lender(j job, held []runfolder.Arm) (key chat.Key, found bool) 
 	return key, found
 }
 
-// shareFinished gives owed arms the chats that have been bought already, as when a
+// shareFinished gives owed arms the chats that have been played already, as when a
 // gated arm joins a run. Those that the customer would go on with are kept in r.begun.
 func (r *activeRun) shareFinished() error {
 	borrowers := map[chat.Key]job{}
@@ -121,12 +123,12 @@ func (r *activeRun) lend(stored *chat.Chat, j job) error {
 	lent := stored.Ungated()
 	lent.Held = stored.Held // the same treatment holds the same calls
 	for _, a := range j.arms {
-		v := r.converse(c, j, a)
-		if !v.borrow(lent) {
+		conv := r.conversationFor(c, j, a)
+		if !conv.borrow(lent) {
 			r.begun[j.key(a.Name)] = lent
 			continue
 		}
-		if _, err := r.record(v, j.key(a.Name)); err != nil {
+		if _, err := r.record(conv, j.key(a.Name)); err != nil {
 			return err
 		}
 	}

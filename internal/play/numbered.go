@@ -75,21 +75,25 @@ func (p *Plan) lastNumber(parent string) (last int) {
 	return last
 }
 
+// stem is the name of the plan's folders, up to their number.
 func (p *Plan) stem() string {
-	name := p.agents[0].Name
-	if len(p.agents) > 1 {
-		name = "baselines"
-	}
-	for _, named := range p.agents {
-		if len(p.agents) > 1 && !chat.IsBaseline(named.Name) {
-			name = named.Name + " and others"
-			break
-		}
-	}
-	name = notInNames.ReplaceAllString(strings.ToLower(name), "-")
+	name := notInNames.ReplaceAllString(strings.ToLower(p.title()), "-")
 	name = strings.Trim(name[:min(len(name), longestStem)], "-")
 	if s := p.run.Schedule; s.Shards > 1 {
 		name += fmt.Sprintf("-shard-%d-of-%d", s.Shard, s.Shards)
 	}
 	return name + "-"
+}
+
+// title names the plan's agents in a few words.
+func (p *Plan) title() string {
+	if len(p.agents) == 1 {
+		return p.agents[0].Name
+	}
+	for _, named := range p.agents {
+		if !chat.IsBaseline(named.Name) {
+			return named.Name + " and others"
+		}
+	}
+	return "baselines"
 }
