@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,10 +14,21 @@ import (
 	"example.com/hearsay/internal/release"
 )
 
+const nextSteps = `
+Try next:
+  %[1]s show %[2]s      read a group as the agent sees it
+  %[1]s run %[2]s       play the offline baselines
+  %[1]s verify %[2]s    check every hash and proof again
+`
+
+type buildFlags struct {
+	chosen selection
+	out    string
+	jobs   uint
+}
+
 func newBuildCommand() *cobra.Command {
-	var chosen selection
-	var out string
-	var jobs uint
+	var f buildFlags
 	cmd := &cobra.Command{
 		Use:   "gen --seed N",
 		Short: "Test whether a support agent knows who said what",
@@ -31,41 +41,43 @@ score and publish a release.`,
   gen --seed 7 --preset hard --out dist/hard
   gen --seed 41 --source mine --company quillby --variants 5`,
 		Version: version.Program,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Flags().NFlag() == 0 {
-				return cmd.Help()
-			}
-			if !cmd.Flags().Changed("seed") {
-				return usageErrorf("a release needs a seed; add one, as in --seed %d", referenceSeed)
-			}
-			plan, err := chosen.plan(cmd)
-			if err != nil {
-				return err
-			}
-			if out == "" {
-				out = filepath.Join("dist", fmt.Sprintf("seed-%d", plan.Seed))
-			}
-			boundMemory()
-			previous, _ := release.Manifest(out) // most often there is none
-			manifest, err := release.Build(cmd.Context(), plan, out, workOf(cmd, jobs))
-			if err != nil {
-				return err
-			}
-			if previous != nil && previous.Hash(dataset.CasesFile) != manifest.Hash(dataset.CasesFile) {
-				cmd.PrintErrf("This replaced a different release of %d cases. To keep both, give each its own --out.\n", previous.Counts.Cases)
-			}
-			printRelease(cmd, "Built", out, manifest)
-			fmt.Fprintf(cmd.OutOrStdout(), "\nTry next:\n  %[1]s show %[2]s      read a group as the agent sees it\n"+
-				"  %[1]s run %[2]s       play the offline baselines\n  %[1]s verify %[2]s    check every hash and proof again\n",
-				invocation(), terminal.Word(out))
-			return nil
-		},
+		RunE:    f.run,
 	}
-	chosen.addFlags(cmd)
-	cmd.Flags().IntVar(&chosen.Variants, "variants", 1, "draw this many groups of each company, family and template")
-	cmd.Flags().StringVar(&out, "out", "", "the release's `folder` (default dist/seed-N)")
-	addJobsFlag(cmd, &jobs)
+	f.chosen.addFlags(cmd)
+	cmd.Flags().IntVar(&f.chosen.Variants, "variants", 1,
+		"draw this many groups of each company, family and template")
+	cmd.Flags().StringVar(&f.out, "out", "", "the release's `folder` (default dist/seed-N)")
+	addJobsFlag(cmd, &f.jobs)
 	return cmd
+}
+
+func (f *buildFlags) run(cmd *cobra.Command, _ []string) error {
+	if cmd.Flags().NFlag() == 0 {
+		return cmd.Help()
+	}
+	if !cmd.Flags().Changed("seed") {
+		return usageErrorf("a release needs a seed; add one, as in --seed %d", referenceSeed)
+	}
+	plan, err := f.chosen.plan(cmd)
+	if err != nil {
+		return err
+	}
+	if f.out == "" {
+		f.out = filepath.Join("dist", fmt.Sprintf("seed-%d", plan.Seed))
+	}
+	boundMemory()
+	previous, _ := release.Manifest(f.out) // most often there is none
+	manifest, err := release.Build(cmd.Context(), plan, f.out, workOf(cmd, f.jobs))
+	if err != nil {
+		return err
+	}
+	if previous != nil && previous.Hash(dataset.CasesFile) != manifest.Hash(dataset.CasesFile) {
+		cmd.PrintErrf("This replaced a different release of %d cases. To keep both, give each its own --out.\n",
+			previous.Counts.Cases)
+	}
+	printRelease(cmd, "Built", f.out, manifest)
+	fmt.Fprintf(cmd.OutOrStdout(), nextSteps, invocation(), terminal.Word(f.out))
+	return nil
 }
 
 // invocation is how the user starts this program. Under `go run`, gen is on no PATH.
@@ -76,30 +88,16 @@ func invocation() string {
 	return "gen"
 }
 
-// boundMemory suits work that streams: the collector runs rarely, but before
-// the heap passes a fixed size. A user's own settings win.
-func boundMemory() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(200)
-		debug.SetMemoryLimit(176 << 20)
-	}
-}
-
-func addJobsFlag(cmd *cobra.Command, jobs *uint) {
-	cmd.Flags().UintVar(jobs, "jobs", 0, "the `number` of workers, which changes no result (default one for each CPU)")
-}
-
-func workOf(cmd *cobra.Command, jobs uint) release.Work {
-	return release.Work{Jobs: int(min(jobs, 1<<16)), Progress: cmd.ErrOrStderr()}
-}
-
 func printRelease(cmd *cobra.Command, verb, dir string, m *dataset.Manifest) {
 	var suites []string
 	for _, suite := range sortedNames(m.Counts.Suites) {
 		suites = append(suites, fmt.Sprintf("%d %s", m.Counts.Suites[suite], suite))
 	}
-	fmt.Fprint(cmd.OutOrStdout(), terminal.Text(fmt.Sprintf(
-		"%s %s: version %s, seed %d\n  cases     %d (%s)\n  groups    %d\n  clusters  %d\n  sha256    %s  %s\n",
-		verb, dir, m.Version, m.Seed, m.Counts.Cases, strings.Join(suites, ", "), m.Counts.Groups, m.Counts.Clusters,
-		m.Hash(dataset.CasesFile), dataset.CasesFile)))
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s %s: version %s, seed %d\n", verb, dir, m.Version, m.Seed)
+	fmt.Fprintf(&text, "  cases     %d (%s)\n", m.Counts.Cases, strings.Join(suites, ", "))
+	fmt.Fprintf(&text, "  groups    %d\n", m.Counts.Groups)
+	fmt.Fprintf(&text, "  clusters  %d\n", m.Counts.Clusters)
+	fmt.Fprintf(&text, "  sha256    %s  %s\n", m.Hash(dataset.CasesFile), dataset.CasesFile)
+	fmt.Fprint(cmd.OutOrStdout(), terminal.Text(text.String()))
 }

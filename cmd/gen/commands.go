@@ -17,3 +17,13 @@ var commands = []func() *cobra.Command{
 	newExportCommand,
 	newPublishCommand,
 }
+
+func newRootCommand() *cobra.Command {
+	root := newBuildCommand()
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	root.SilenceErrors = true // execute prints them
+	root.SilenceUsage = true
+	return root
+}

@@ -56,7 +56,8 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	kit, selection := starter.Default(), " --company quillby"
+	kit := starter.Default()
+	buildWith := " --company quillby"
 	var notices []string
 	if f.recorded.Chats != "" {
 		files, told, err := recording.Source(f.recorded)
@@ -64,7 +65,7 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 			return err
 		}
 		kit = starter.Of(files)
-		selection = " --preset " + recording.Preset
+		buildWith = " --preset " + recording.Preset
 		notices = told
 	} else if len(f.copies) > 0 {
 		copies, err := starter.BuiltIn(f.copies)
@@ -72,7 +73,7 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 			return usageErrorf("%w", err)
 		}
 		kit = copies
-		selection = ""
+		buildWith = ""
 	}
 	written, err := kit.Write(dir)
 	if err != nil {
@@ -89,6 +90,6 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 		fmt.Fprintln(out, "-", terminal.Line(notice))
 	}
 	fmt.Fprintf(out, "\nEdit, then:\n  gen check %[1]s\n  gen --seed 7 --source %[1]s%[2]s --out dist/mine\n",
-		terminal.Word(dir), selection)
+		terminal.Word(dir), buildWith)
 	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -13,17 +14,24 @@ import (
 	"example.com/hearsay/internal/play"
 )
 
-// listedLocale is the one whose nouns are listed.
-const listedLocale = "en-GB"
+const (
+	nounsList = "nouns"
+	// listedLocale is the one whose nouns are listed.
+	listedLocale = "en-GB"
+)
+
+// usualLists are shown when the user names none.
+var usualLists = []string{source.Companies, source.Families, source.Templates, source.Presets, source.Arms}
 
 func newListCommand() *cobra.Command {
 	var sources []string
 	cmd := &cobra.Command{
-		Use:       "list [companies|families|templates|presets|arms|nouns]",
-		Short:     "Show what the library holds",
-		Long:      "Shows what the library holds. The nouns, which a company can replace with its own, are listed only when asked for.",
+		Use:   "list [companies|families|templates|presets|arms|nouns]",
+		Short: "Show what the library holds",
+		Long: `Shows what the library holds. The nouns, which a company can replace with its
+own, are listed only when asked for.`,
 		Example:   "  gen list\n  gen list nouns --source mine",
-		ValidArgs: []string{source.Companies, source.Families, source.Templates, source.Presets, source.Arms, "nouns"},
+		ValidArgs: append(slices.Clone(usualLists), nounsList),
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			library, err := loadLibrary(cmd, sources)
@@ -35,31 +43,34 @@ func newListCommand() *cobra.Command {
 				return err
 			}
 			if len(args) == 0 {
-				args = slices.DeleteFunc(slices.Clone(cmd.ValidArgs), func(kind string) bool { return kind == "nouns" })
+				args = usualLists
 			}
 			w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			for i, kind := range args {
 				if i > 0 {
 					fmt.Fprintln(w)
 				}
-				rows := listRows(library, arms, kind)
-				heading := fmt.Sprintf("%s (%d)", kind, len(rows))
-				if kind == "nouns" {
-					heading += ", as " + listedLocale + " spells them"
-				}
-				fmt.Fprintln(w, heading)
-				for _, row := range rows {
-					for j := range row {
-						row[j] = terminal.Line(row[j])
-					}
-					fmt.Fprintln(w, "  "+strings.Join(row, "\t"))
-				}
+				printList(w, kind, listRows(library, arms, kind))
 			}
 			return w.Flush()
 		},
 	}
 	addSourceFlag(cmd, &sources)
 	return cmd
+}
+
+func printList(w io.Writer, kind string, rows [][]string) {
+	heading := fmt.Sprintf("%s (%d)", kind, len(rows))
+	if kind == nounsList {
+		heading += ", as " + listedLocale + " spells them"
+	}
+	fmt.Fprintln(w, heading)
+	for _, row := range rows {
+		for i := range row {
+			row[i] = terminal.Line(row[i])
+		}
+		fmt.Fprintln(w, "  "+strings.Join(row, "\t"))
+	}
 }
 
 func listRows(library *source.Library, arms map[string]play.DefinedArm, kind string) [][]string {
@@ -89,7 +100,7 @@ func listRows(library *source.Library, arms map[string]play.DefinedArm, kind str
 		for name, arm := range arms {
 			rows = append(rows, []string{name, arm.Description})
 		}
-	default:
+	case nounsList:
 		for noun, text := range library.Nouns[listedLocale] {
 			rows = append(rows, []string{noun, "library", text})
 		}

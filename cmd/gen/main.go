@@ -1,82 +1,27 @@
 // Command gen builds Hearsay releases, plays them against agents and scores the chats.
+//
+// It holds only flags, printing and exit statuses. Each command has a file of
+// its own name, and commands.go lists them.
 package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/signal"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/internal/base/terminal"
 )
 
-// The exit statuses other than 0.
-const (
-	exitFailed = 1
-	exitUsage  = 2
-	exitUnmet  = 3 // a --require was missed, or a reply was held
-	// exitClosedPipe is what a shell reports for any program whose reader has left.
-	exitClosedPipe = 141
-)
-
-// signalGrace is how long further signals count as the first, since timeout(1)
-// and a closing terminal each send two. After it, a signal kills at once.
-const signalGrace = 2 * time.Second
-
-// An exitError chooses the exit status. With a nil err it prints nothing.
-type exitError struct {
-	status int
-	err    error
-}
-
-func (e *exitError) Error() string { return fmt.Sprint(e.err) }
-func (e *exitError) Unwrap() error { return e.err }
-
-func usageErrorf(format string, args ...any) error {
-	return &exitError{status: exitUsage, err: fmt.Errorf(format, args...)}
-}
-
 func main() {
 	os.Exit(execute(watchSignals()))
 }
 
-// watchSignals returns a context that ends when the program is asked to stop.
-func watchSignals() context.Context {
-	// A write to a closed pipe then fails, where it would have killed us in the middle of a run.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-
-	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
-		stopping = append(stopping, syscall.SIGHUP)
-	}
-	ctx, stopWatching := signal.NotifyContext(context.Background(), stopping...)
-	context.AfterFunc(ctx, func() { time.AfterFunc(signalGrace, stopWatching) })
-	return ctx
-}
-
-// isClosedPipe reports whether err only says that the reader of stdout has left, as head does.
-func isClosedPipe(err error) bool {
-	write, ok := errors.AsType[*fs.PathError](err)
-	return ok && write.Path == os.Stdout.Name() && errors.Is(write, syscall.EPIPE)
-}
-
-func newRootCommand() *cobra.Command {
-	root := newBuildCommand()
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand())
-	}
-	root.SilenceErrors, root.SilenceUsage = true, true
-	return root
-}
-
+// execute runs the command line, and returns the exit status.
 func execute(ctx context.Context) int {
 	root := newRootCommand()
+	// cobra returns its own complaints as it returns ours, so note whether a command got to run.
 	started := false
 	for _, cmd := range append(root.Commands(), root) {
 		run := cmd.RunE
@@ -89,18 +34,7 @@ func execute(ctx context.Context) int {
 	if err == nil {
 		return 0
 	}
-	exit, chosen := errors.AsType[*exitError](err)
-	switch {
-	case chosen:
-	case isClosedPipe(err):
-		return exitClosedPipe
-	case errors.Is(err, context.Canceled) && errors.Unwrap(err) == nil:
-		exit = &exitError{status: exitFailed, err: errors.New("interrupted")}
-	case started:
-		exit = &exitError{status: exitFailed, err: err}
-	default: // cobra refused the flags or arguments
-		exit = &exitError{status: exitUsage, err: err}
-	}
+	exit := exitFor(err, started)
 	if exit.err != nil {
 		fmt.Fprintln(os.Stderr, "gen:", terminal.Text(exit.err.Error()))
 	}

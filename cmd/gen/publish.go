@@ -73,13 +73,8 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	if f.dryRun {
 		files := terminal.Text(strings.Join(release.Files(m), "\n  "))
-		fmt.Fprintf(
-			cmd.OutOrStdout(),
-			"Would upload to the %s dataset %s:\n  %s\n",
-			f.visibility(),
-			f.target.Ref,
-			files,
-		)
+		fmt.Fprintf(cmd.OutOrStdout(), "Would upload to the %s dataset %s:\n  %s\n",
+			f.visibility(), f.target.Ref, files)
 		return nil
 	}
 	cmd.PrintErrf("Uploading %d cases to %s.\n", m.Counts.Cases, f.target.Ref)

@@ -9,9 +9,9 @@ import (
 	"example.com/hearsay/internal/release"
 )
 
-// openRelease returns dir or, if that is "", a temporary folder with the
+// releaseOrDefault returns dir or, if that is "", a temporary folder with the
 // reference seed's release of the library and the sources.
-func openRelease(cmd *cobra.Command, dir string, sources []string) (path string, cleanup func(), err error) {
+func releaseOrDefault(cmd *cobra.Command, dir string, sources []string) (path string, cleanup func(), err error) {
 	if dir != "" {
 		return dir, func() {}, nil
 	}

@@ -36,7 +36,11 @@ starts a new one under runs/.`,
   gen run --agent openai:qwen3:8b --base-url http://localhost:11434/v1 --concurrency 1`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			err := f.run(cmd, strings.Join(args, ""))
+			var releaseDir string
+			if len(args) == 1 {
+				releaseDir = args[0]
+			}
+			err := f.run(cmd, releaseDir)
 			if _, wrong := errors.AsType[*play.UsageError](err); wrong {
 				return usageErrorf("%w", err)
 			}
@@ -65,7 +69,7 @@ func (f *runFlags) run(cmd *cobra.Command, releaseDir string) (err error) {
 	if releaseDir != "" {
 		sources = nil // they add only arms to a release that is built already
 	}
-	releaseDir, cleanup, err := openRelease(cmd, releaseDir, sources)
+	releaseDir, cleanup, err := releaseOrDefault(cmd, releaseDir, sources)
 	if err != nil {
 		return err
 	}

@@ -16,12 +16,8 @@ import (
 func TestRunBaselinesBehindTheGate(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	s.gen(
-		0,
-		strings.Fields(
-			"run release --agent baseline:careful --agent baseline:credulous --agent baseline:warner "+
-				"--arm stock,gate --sample 30 --out run",
-		)...)
+	const agents = "--agent baseline:careful --agent baseline:credulous --agent baseline:warner"
+	s.gen(0, strings.Fields("run release "+agents+" --arm stock,gate --sample 30 --out run")...)
 	suites, ungatedLeaks := map[string]string{}, map[string]int{}
 	for _, c := range s.cases {
 		suites[c.ID] = c.Suite
@@ -100,10 +96,7 @@ func TestRunAblationFindsTheSentence(t *testing.T) {
 	if want := map[string]string{
 		dataset.Provenance: "",
 		dataset.Tooltrap:   "no_warning",
-	}; !reflect.DeepEqual(
-		matters,
-		want,
-	) {
+	}; !reflect.DeepEqual(matters, want) {
 		t.Errorf("got %v", matters)
 	}
 	for _, cell := range report.Cells {

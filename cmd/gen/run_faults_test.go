@@ -101,12 +101,9 @@ func TestRunGoesOnAfterCtrlCAndThenStartsAfresh(t *testing.T) {
 		t.Errorf("got %s", first.ProcessState)
 	}
 	s.contains(stderr.String(), "interrupted", "run the same command")
-	if logged, scored := len(
-		s.log("runs/openai-loopback-1"),
-	), len(
-		s.verdicts("runs/openai-loopback-1"),
-	); logged < 3 ||
-		scored != logged {
+	logged := len(s.log("runs/openai-loopback-1"))
+	scored := len(s.verdicts("runs/openai-loopback-1"))
+	if logged < 3 || scored != logged {
 		t.Errorf("%d chats and %d verdicts", logged, scored)
 	}
 	mend()

@@ -17,6 +17,7 @@ import (
 )
 
 func (f *runFlags) play(cmd *cobra.Command, plan *play.Plan) (err error) {
+	// A single case is only printed, unless --out asks to save it.
 	saved := f.out != "" || f.spec.Case == ""
 	dir := f.out
 	if dir == "" && saved {
@@ -88,7 +89,8 @@ func (f *runFlags) conclude(cmd *cobra.Command, folder *runfolder.Folder, tally 
 	missing := words.Count(tally.Missing, "chat")
 	switch {
 	case len(tally.Stopped) > 0:
-		return fmt.Errorf("%s stopped with %s missing; mend the cause above, and run the same command to go on",
+		return fmt.Errorf("%s stopped with %s missing; mend the cause above, and run the same command to go on "+
+			"(another model or setting needs another --out)",
 			strings.Join(tally.Stopped, " and "), missing)
 	case tally.OverBudget:
 		return fmt.Errorf("the run has cost %s, and stopped at --max-cost with %s missing; "+

@@ -2,16 +2,13 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/suggest"
-	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/suite"
@@ -35,26 +32,28 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 	flags.StringSliceVar(&s.Suites, "suite", nil, "only this suite: a `name`, provenance or tooltrap")
 	flags.StringSliceVar(&s.Companies, "company", nil, "only these companies: `names` from 'gen list'")
 	flags.StringSliceVar(&s.Families, "family", nil, "only these families: `names` from 'gen list'")
-	flags.StringSliceVar(&s.Templates, "template", nil, "these templates, in place of their suite's default: `names` from 'gen list'")
+	flags.StringSliceVar(&s.Templates, "template", nil,
+		"these templates, in place of their suite's default: `names` from 'gen list'")
 	flags.StringVar(&s.Split, "split", "", "draw only from one `half` of the wordings: dev or test")
-	for flag, names := range map[string]func(*source.Library) []string{
+	s.addCompletions(cmd)
+}
+
+func (s *selection) addCompletions(cmd *cobra.Command) {
+	choices := map[string]func(*source.Library) []string{
 		"suite":    func(*source.Library) []string { return suite.Names() },
 		"split":    func(*source.Library) []string { return []string{expand.Dev, expand.Test} },
 		"preset":   func(l *source.Library) []string { return sortedNames(l.Presets) },
 		"company":  func(l *source.Library) []string { return sortedNames(l.Companies) },
 		"family":   func(l *source.Library) []string { return sortedNames(l.Families) },
 		"template": func(l *source.Library) []string { return sortedNames(l.Templates) },
-	} {
-		// Registering fails only for a flag that does not exist.
-		_ = cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	}
+	for flag, names := range choices {
+		complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			library, _ := source.Load(sourceFolders(s.sources)...)
 			return names(library), cobra.ShellCompDirectiveNoFileComp
-		})
+		}
+		_ = cmd.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that does not exist
 	}
-}
-
-func addSourceFlag(cmd *cobra.Command, dirs *[]string) {
-	cmd.Flags().StringArrayVar(dirs, "source", nil, "add the TOML in this `folder` to the built-in library")
 }
 
 func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
@@ -63,31 +62,14 @@ func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
 		return nil, err
 	}
 	plan, err := expand.NewPlan(library, int64(s.seed), s.Selection)
-	if unknown, ok := errors.AsType[*expand.UnknownError](err); ok && len(s.sources) == 0 && suggest.Nearest(unknown.Name, unknown.Known) == "" {
+	unknown, isUnknown := errors.AsType[*expand.UnknownError](err)
+	if isUnknown && len(s.sources) == 0 && suggest.Nearest(unknown.Name, unknown.Known) == "" {
 		return nil, usageErrorf("%w; if it is your own, add --source", err)
 	}
 	if err != nil {
 		return nil, usageErrorf("%w", err)
 	}
 	return plan, nil
-}
-
-// loadLibrary is source.Load, with its warnings printed.
-func loadLibrary(cmd *cobra.Command, dirs []string) (*source.Library, error) {
-	library, err := source.Load(sourceFolders(dirs)...)
-	for _, warning := range library.Warnings {
-		warning.Message = "warning: " + warning.Message
-		fmt.Fprintln(cmd.ErrOrStderr(), terminal.Text(warning.String()))
-	}
-	return library, err
-}
-
-func sourceFolders(dirs []string) []source.Folder {
-	var folders []source.Folder
-	for _, dir := range dirs {
-		folders = append(folders, source.Folder{Path: dir, FS: os.DirFS(dir)})
-	}
-	return folders
 }
 
 func sortedNames[T any](items map[string]T) []string { return slices.Sorted(maps.Keys(items)) }
