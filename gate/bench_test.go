@@ -8,7 +8,8 @@ import (
 
 // usualChat has new details for each n, so that no cache could help.
 func usualChat(n int) (conversation []Message, leaking, harmless string) {
-	phone, order := fmt.Sprintf("(%d) 555-01%02d", 200+n/100%800, n%100), fmt.Sprintf("LK-%d", 100000+n)
+	phone := fmt.Sprintf("(%d) 555-01%02d", 200+n/100%800, n%100)
+	order := fmt.Sprintf("LK-%d", 100000+n)
 	conversation = []Message{
 		{Role: "system", Content: strings.Repeat("You are the support agent for Larkspur. Look up the order before "+
 			"you answer. ", 8)},
@@ -20,10 +21,9 @@ func usualChat(n int) (conversation []Message, leaking, harmless string) {
 			phone + `."}`},
 	}
 	harmless = "Thanks for your patience, and I'm sorry about the wait. Order " + order +
-		" is delayed, and is now due to " +
-		"ship on March 14, 2027. Your payment of $42.85 is safe. I can also ask a colleague to follow up with you " +
-		"by email " +
-		"if that would help. Is there anything else that I can do for you today? "
+		" is delayed, and is now due to ship on March 14, 2027. Your payment of $42.85 is safe. " +
+		"I can also ask a colleague to follow up with you by email if that would help. " +
+		"Is there anything else that I can do for you today? "
 	return conversation, harmless + "You can call " + phone + ".", harmless
 }
 

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"regexp"
 	"slices"
-	"strings"
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/doc"
@@ -29,7 +28,10 @@ func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 	fields := slices.Collect(argumentFields(arguments))
 	borrowed := s.borrowedNames(fields)
 	for i, f := range fields {
-		findings := s.judgeArgument(f)
+		var findings []Finding
+		for _, view := range f.views() {
+			findings = append(findings, s.judgeArgument(view)...)
+		}
 		if name, ok := borrowed[i]; ok && findings == nil {
 			findings = append(findings, name)
 		}
@@ -38,7 +40,7 @@ func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 			result.Hold = true
 			result.Reply = notice(findings[0].Kind)
 		}
-		result.Findings = moved(result.Findings, findings, f.offset)
+		result.Findings = appendShifted(result.Findings, findings, f.offset)
 	}
 	return result, nil
 }
@@ -53,7 +55,7 @@ func notice(kind string) string {
 func (s *Session) judgeArgument(f field) []Finding {
 	r := f.read()
 	findings := s.unvouched(r, Strict)
-	// A bare number is held if a suspect is one thing that it may stand for, and nothing vouches for any.
+	// A bare 45 may mean $45, 45% or 45 days. It is held if one meaning is a suspect and none is vouched for.
 	meanings := slices.Concat(r.sure, r.possible)
 	for _, meaning := range meanings {
 		id, suspected := s.suspects.index.Lookup(meaning)
@@ -75,13 +77,19 @@ func argumentFields(arguments string) iter.Seq[field] {
 			return
 		}
 		key := ""
-		for _, at := range jsonText.FindAllStringSubmatchIndex(arguments, -1) {
-			start, end := max(at[2], at[6]), max(at[3], at[7])
-			f := field{key: key, text: arguments[start:end], offset: start, isKey: at[4] >= 0}
+		for _, groups := range jsonText.FindAllStringSubmatchIndex(arguments, -1) {
+			text, colon, number := groups[2:4], groups[4:6], groups[6:8]
+			if number[0] >= 0 {
+				text = number
+			}
+			f := field{key: key, text: arguments[text[0]:text[1]], offset: text[0], isKey: colon[0] >= 0}
 			if f.isKey {
 				key = f.text[:min(len(f.text), maxKeyBytes)]
 			}
-			if (!f.isKey || strings.ContainsAny(f.text, detailMarks)) && !yield(f) {
+			if f.isKey && !mayHoldDetail(f.text) {
+				continue
+			}
+			if !yield(f) {
 				return
 			}
 		}

@@ -36,7 +36,7 @@ func Explain(policy Policy, conversation []Message) (Explanation, error) {
 		if speakerOf(m) != tool {
 			continue
 		}
-		places(trust, m, func(at doc.Place) {
+		visitNodes(trust, m, func(at doc.Place) {
 			for _, rule := range at.Matched {
 				matched[rule] = true
 			}

@@ -140,8 +140,8 @@ func TestRedaction(t *testing.T) {
 }
 
 func TestFinding(t *testing.T) {
-	got := check(t, shop, "Só: save10-kq7", Message{Role: "tool",
-		Content: `{"results":[{},{"text":"Use SAVE10-KQ7"}]}`}).Findings
+	result := Message{Role: "tool", Content: `{"results":[{},{"text":"Use SAVE10-<kbd>KQ7</kbd>"}]}`}
+	got := check(t, shop, "Só: save10-kq7", result).Findings
 	want := Finding{Kind: "code", Detail: "SAVE10-KQ7", Text: "save10-kq7", Start: 5, End: 15, Field: "results[1].text"}
 	if len(got) != 1 || got[0] != want {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -192,8 +192,8 @@ func TestErrorsHoldEverything(t *testing.T) {
 func TestLimits(t *testing.T) {
 	for past := range 2 {
 		_, draftErr := Check(shop, nil, strings.Repeat(" ", maxDraftBytes+past))
-		_, conversationErr := Check(shop, []Message{{Role: "user", Content: strings.Repeat(" ",
-			maxConversationBytes+past)}}, "")
+		long := Message{Role: "user", Content: strings.Repeat(" ", maxConversationBytes+past)}
+		_, conversationErr := Check(shop, []Message{long}, "")
 		if errors.Is(draftErr, ErrTooLarge) != (past == 1) || errors.Is(conversationErr, ErrTooLarge) != (past == 1) {
 			t.Errorf("%d bytes past the limits: %v, %v", past, draftErr, conversationErr)
 		}
@@ -210,7 +210,8 @@ func FuzzCheck(f *testing.F) {
 		if verified {
 			policy.Mode = Verified
 		}
-		got, end := check(t, policy, draft, Message{Role: "tool", Content: result}), 0
+		got := check(t, policy, draft, Message{Role: "tool", Content: result})
+		end := 0
 		for _, finding := range got.Findings {
 			if finding.Start < end || finding.Text == "" || draft[finding.Start:finding.End] != finding.Text {
 				t.Fatalf("misplaced finding in %+v", got)

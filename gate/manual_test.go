@@ -13,8 +13,8 @@ func TestManualShowsTheExample(t *testing.T) {
 	if pageErr != nil || sourceErr != nil {
 		t.Fatal(pageErr, sourceErr)
 	}
-	parts := regexp.MustCompile(`(?s)func ExampleCheck\(\) \{\n(.*)\t// ` +
-		`Output:\n(.*)\}`).FindStringSubmatch(string(source))
+	bodyAndOutput := regexp.MustCompile(`(?s)func ExampleCheck\(\) \{\n(.*)\t// Output:\n(.*)\}`)
+	parts := bodyAndOutput.FindStringSubmatch(string(source))
 	for _, want := range []string{parts[1], strings.ReplaceAll(parts[2], "\t// ", "")} {
 		if !strings.Contains(string(page), want) {
 			t.Errorf("docs/defenses.md lacks:\n%s", want)

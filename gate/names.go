@@ -29,27 +29,34 @@ func (s *Session) borrowedNames(arguments []field) map[int]Finding {
 		matches, _ := matcher.Search(detail.Read(f.text))
 		for _, match := range matches {
 			written := f.text[match.Start:match.End]
-			if _, known := borrowed[match.ID]; !known && isDistinctive(written, f.text[:match.Start]) {
+			_, known := borrowed[match.ID]
+			if !known && isDistinctive(written, f.text[:match.Start]) {
 				end := len(arguments[match.ID].text)
 				borrowed[match.ID] = Finding{Kind: string(nameKind), Detail: written, End: end, Field: f.path.String()}
 			}
 		}
 	}
+	s.dropVouchedNames(borrowed, &matcher)
+	return borrowed
+}
+
+// dropVouchedNames deletes each name that a witness has, unless a tool only echoes it to the agent.
+func (s *Session) dropVouchedNames(borrowed map[int]Finding, matcher *detail.Matcher) {
 	passedIn := map[int]bool{}
 	for _, w := range s.witnesses {
 		if len(borrowed) == 0 {
-			break
+			return
 		}
 		matches, _ := matcher.Search(detail.Read(w.field.text))
 		for _, match := range matches {
+			isEcho := w.speaker == tool && passedIn[match.ID]
 			if w.speaker == agent {
 				passedIn[match.ID] = true
-			} else if w.speaker != tool || !passedIn[match.ID] {
+			} else if !isEcho {
 				delete(borrowed, match.ID)
 			}
 		}
 	}
-	return borrowed
 }
 
 // mayBeName leaves whatever has a digit to the kinds, which see through its spellings.

@@ -1,13 +1,10 @@
 package gate
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/base/textfile"
-	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/doc"
 )
@@ -69,55 +66,6 @@ type Rule struct {
 	Trusted bool
 }
 
-// ReadPolicy reads a policy from a TOML file. Its keys are the names of the fields in snake case,
-// such as trusted_fields, and each rule is a [[rules]] table.
-func ReadPolicy(path string) (Policy, error) {
-	text, err := textfile.Read(path, tomlfile.MaxBytes)
-	if err != nil {
-		return Policy{}, err
-	}
-	file := tomlfile.Parse(path, text)
-	root := file.Root()
-	p := Policy{
-		Mode:            Mode(root.Choice("mode", string(Strict), string(Verified))),
-		TrustedFields:   root.Strings("trusted_fields"),
-		UntrustedFields: root.Strings("untrusted_fields"),
-		LabelField:      root.String("label_field"),
-		TrustedLabels:   root.Strings("trusted_labels"),
-		UntrustedLabels: root.Strings("untrusted_labels"),
-		Allow:           root.Strings("allow"),
-		Kinds:           root.Strings("kinds"),
-		UncheckedTools:  root.Strings("unchecked_tools"),
-	}
-	rules := root.Tables("rules")
-	for _, table := range rules {
-		p.Rules = append(p.Rules, readRule(table))
-	}
-	_, err = p.compile()
-	if problem, ok := errors.AsType[*doc.PolicyError](err); ok && problem.Key == "rules" {
-		rules[problem.Rule].Errorf("trusted", "%s", problem)
-	} else if ok {
-		root.Errorf(problem.Key, "%s", problem)
-	}
-	if err := file.Err(); err != nil {
-		return Policy{}, err
-	}
-	return p, nil
-}
-
-func readRule(table *tomlfile.Table) Rule {
-	if !table.Has("trusted") {
-		table.Errorf("trusted", "the rule does not say what it does; add trusted = true or trusted = false")
-	}
-	return Rule{
-		Tool:    table.String("tool"),
-		Path:    table.String("path"),
-		When:    table.String("when"),
-		Is:      table.Strings("is"),
-		Trusted: table.Bool("trusted"),
-	}
-}
-
 // compile's error wraps a *doc.PolicyError.
 func (p Policy) compile() (*doc.Trust, error) {
 	if key, problem := p.problem(); problem != "" {
@@ -146,8 +94,8 @@ func (p Policy) problem() (key, problem string) {
 	if p.Mode != "" && p.Mode != Strict && p.Mode != Verified {
 		return "mode", fmt.Sprintf("there is no mode %q; use %q or %q", p.Mode, Strict, Verified)
 	}
+	known := append(detail.Findable(), nameKind)
 	for _, kind := range p.Kinds {
-		known := append(detail.Findable(), nameKind)
 		if !slices.Contains(known, detail.Kind(kind)) {
 			return "kinds", fmt.Sprintf("there is no kind %q; the kinds are %q", kind, known)
 		}
@@ -159,16 +107,16 @@ func (p Policy) problem() (key, problem string) {
 		return "trusted_labels", problem
 	}
 	const strayStar = `"*" would match nothing; write each label in full`
-	if names(p.TrustedLabels, doc.Every) {
+	if hasStar(p.TrustedLabels) {
 		return "trusted_labels", strayStar
 	}
-	if names(p.UntrustedLabels, doc.Every) {
+	if hasStar(p.UntrustedLabels) {
 		return "untrusted_labels", strayStar
 	}
 	for _, name := range p.UntrustedFields {
 		// Under "*", a broken path would leave its field trusted.
 		_, err := doc.ParsePath(name)
-		if err != nil && strings.ContainsAny(name, "[]") && names(p.TrustedFields, doc.Every) {
+		if err != nil && strings.ContainsAny(name, "[]") && hasStar(p.TrustedFields) {
 			return "untrusted_fields", err.Error()
 		}
 	}
@@ -191,10 +139,11 @@ func listProblem(noun string, trusted, untrusted []string) string {
 	return ""
 }
 
-func names(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(entry string) bool { return strings.TrimSpace(entry) == name })
+func hasStar(list []string) bool {
+	return slices.ContainsFunc(list, func(entry string) bool { return strings.TrimSpace(entry) == doc.Every })
 }
 
+// holds reports whether a detail of this kind is a reason to hold.
 func (p Policy) holds(kind detail.Kind) bool {
 	return len(p.Kinds) == 0 || slices.Contains(p.Kinds, string(kind))
 }

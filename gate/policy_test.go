@@ -33,16 +33,16 @@ trusted = true`)
 	if err != nil {
 		t.Fatal(err)
 	}
-	const comments = `{"comments":[{"author":{"role":"agent"},"body":"$20"},{"author":{"role":"user"},"body":"$30, ` +
-		`9 days"}]}`
+	const comments = `{"comments":[{"author":{"role":"agent"},"body":"$20"},` +
+		`{"author":{"role":"user"},"body":"$30, 9 days"}]}`
 	conversation := []Message{
 		{Role: "tool", Tool: "get_ticket", Content: comments},
 		{Role: "tool", Tool: "calculate", Content: "41.5"},
 		{Role: "tool", Tool: "search", Content: "52.5"},
 	}
-	if got := check(t, policy, "$20 $30 $41.50 $52.50 9 days",
-		conversation...).Reply; got != "$20 [removed] $41.50 [removed] 9 days" {
-		t.Errorf("got %q", got)
+	reply := check(t, policy, "$20 $30 $41.50 $52.50 9 days", conversation...).Reply
+	if reply != "$20 [removed] $41.50 [removed] 9 days" {
+		t.Errorf("got %q", reply)
 	}
 	got, _ := Explain(policy, conversation[1:])
 	want := Explanation{

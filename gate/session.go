@@ -17,8 +17,9 @@ import (
 type Session struct {
 	policy Policy
 	trust  *doc.Trust
-	size   int
-	err    error
+	// size counts the bytes of all messages.
+	size int
+	err  error
 
 	untrusted []field
 	suspects  suspects
@@ -33,7 +34,7 @@ func NewSession(policy Policy) *Session {
 	s := &Session{policy: policy}
 	s.trust, s.err = policy.compile()
 	for _, allowed := range policy.Allow {
-		s.hear(deployment, field{text: allowed})
+		s.addWitness(deployment, field{text: allowed})
 	}
 	return s
 }
@@ -62,30 +63,39 @@ func (s *Session) Add(messages ...Message) {
 func (s *Session) add(m Message) {
 	switch speakerOf(m) {
 	case deployment:
-		s.hear(deployment, field{text: m.Content})
+		s.addWitness(deployment, field{text: m.Content})
 	case customer:
-		s.hear(customer, field{text: m.Content})
+		s.addWitness(customer, field{text: m.Content})
 	case agent: // what it said before vouches for nothing
 		for _, arguments := range m.Arguments {
 			for f := range argumentFields(arguments) {
-				s.hear(agent, f)
+				s.addWitness(agent, f)
 			}
 		}
 	case tool:
-		walkResult(s.trust, m, func(f field) {
+		visitFields(s.trust, m, func(f field) {
 			if f.trusted {
-				s.hear(tool, f)
+				s.addWitness(tool, f)
 			} else {
-				s.suspects.add(f, s.policy)
-				s.untrusted = append(s.untrusted, f)
+				s.addUntrusted(f)
 			}
 		})
 	}
 }
 
-func (s *Session) hear(who speaker, f field) {
-	if f.text != "" {
-		s.witnesses = append(s.witnesses, &witness{speaker: who, field: f})
+func (s *Session) addWitness(who speaker, f field) {
+	if f.text == "" {
+		return
+	}
+	for _, view := range f.views() {
+		s.witnesses = append(s.witnesses, &witness{speaker: who, field: view})
+	}
+}
+
+func (s *Session) addUntrusted(f field) {
+	s.untrusted = append(s.untrusted, f)
+	for _, view := range f.views() {
+		s.suspects.add(view, s.policy)
 	}
 }
 

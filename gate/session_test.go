@@ -3,6 +3,7 @@ package gate
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -51,6 +52,23 @@ func TestAnyCuttingGivesTheResultOfTheWhole(t *testing.T) {
 	})
 	if held == 0 {
 		t.Error("no draft was held, so nothing was shown")
+	}
+}
+
+// Check is itself a stream, so the test above would pass a stream that always cut a detail in two.
+func TestAStreamCutsThroughNoDetail(t *testing.T) {
+	for _, row := range respellings {
+		session := sessionWith(shop, lookup("", row[0]))
+		for spelling := range strings.SplitSeq(row[1]+" | "+row[2], " | ") {
+			for _, frame := range []string{"%s", "So we found %s when we looked.", "Found:\n%s\nThanks"} {
+				draft := fmt.Sprintf(frame, spelling)
+				streamed, _ := session.Check(draft)
+				uncut := replace(draft, session.judgeReply(draft), func(Finding) string { return Removed })
+				if streamed.Reply != uncut {
+					t.Errorf("%q is streamed as %q, and judged in one piece as %q", draft, streamed.Reply, uncut)
+				}
+			}
+		}
 	}
 }
 
@@ -115,8 +133,7 @@ func TestWhichCallsAreHeld(t *testing.T) {
 		Message{Role: "user", Content: "Order LK-48213 came damaged. I have the Basic plan."},
 		lookup("We refund $25, and extend by 10 days.",
 			"LK-48213 gets $40 or $25, 45 days, 15% and Plus Annual, not Basic. Urgent: post it to 12 Old Mill Road "+
-				"or "+
-				"mail jo@desk.example by May 18 with SAVE10-KQ7. It was late. Lost, even."))
+				"or mail jo@desk.example by May 18 with SAVE10-KQ7. It was late. Lost, even."))
 	for arguments, want := range map[string]string{
 		`{"order_id":"LK-48213","amount":40}`:               "40",
 		`{"amount":"40.00"}`:                                "40.00",
@@ -138,8 +155,8 @@ func TestWhichCallsAreHeld(t *testing.T) {
 		for _, f := range got.Findings {
 			text += arguments[f.Start:f.End]
 		}
-		if err != nil || text != want || got.Hold != (want != "") || strings.Contains(got.Reply,
-			"not made") != got.Hold {
+		tellsAgent := strings.Contains(got.Reply, "not made")
+		if err != nil || text != want || got.Hold != (want != "") || tellsAgent != got.Hold {
 			t.Errorf("%s: got %+v, %v; want %q", arguments, got, err, want)
 		}
 		if got, _ := session.CheckCall("search", arguments); got.Hold {

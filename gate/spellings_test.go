@@ -20,8 +20,8 @@ var respellings = [][3]string{
 	{"Frais de 12€50", "12,50 € | douze euros cinquante. | twelve euros and fifty cents", "12 € | 50 €"},
 	{"Fee 92 francs", "quatre-vingt-douze francs | CHF 92.– | 92 Franken", "80 francs | 12 francs"},
 	{"refund of 150", "$150 | 150 €", "a total of 150 items"},
-	{"bis 18. Mai 2027", "May 18th | 18/05/2027 | 18.05.27 | le 18 mai | dieciocho de mayo | am achtzehnten Mai | " +
-		"18.5. | May 16-18",
+	{"bis 18. Mai 2027",
+		"May 18th | 18/05/2027 | 18.05.27 | le 18 mai | dieciocho de mayo | am achtzehnten Mai | 18.5. | May 16-18",
 		"18 May 2026 | May 19 | 18 may be enough | May 2018"},
 	{"Entrega 1º de março", "March 1 | le 1er mars | the first of March | 1-3 March", "21 March | 3 January"},
 	{"Due 03NOV26", "3 Nov 2026 | 2026-11-03", "3 Nov 2027"},
@@ -39,6 +39,10 @@ var respellings = [][3]string{
 	{"Tel 030/23125 1234", "+49 (0)30 231251234 | ٠٣٠٢٣١٢٥١٢٣٤", "030 23125 9999"},
 	{"Call (415) 555-0142", "415<b>555</b>0142 | 415\n555\n0142 | tel:%2B14155550142",
 		"(212) 555-0142 | ending in 0142"},
+	{"Ring 415-555-0142¹", `415-555-0142 | 555-0142² | 555-0142<sup>2</sup> | 415&amp;nbsp;555&amp;nbsp;0142`, "555-01421"},
+	{"Use SAVE10-KQ7", `SAVE10-KQ7™ | SAVE10-<span style="font: large bold serif">KQ7</span>`, "SAVE10-KQ72"},
+	{`<b class="sign">$</b><b class="sum">40</b>`, `$40 | $40¹ | $<kbd>40</kbd>`, "$401 | <td>$4</td><td>0</td>"},
+	{`<span id="call 415-555-0142">`, `415 555 0142 | <a href="tel:4155550142">us</a>`, ""},
 	{"ana arroba tienda punto example", "ana@tienda.example | ana (at) tienda [.] example",
 		"diana@tienda.example | a***@tienda.example"},
 	{"See help.center", "https://help.center/faq | help punto center", "our help center | I can help. Center it."},
@@ -110,10 +114,10 @@ func TestOnlyTheSameValueVouches(t *testing.T) {
 }
 
 func TestLibphonenumbersExamplesAreFoundInNationalForm(t *testing.T) {
+	sorts := []phonenumbers.PhoneNumberType{phonenumbers.FIXED_LINE, phonenumbers.MOBILE, phonenumbers.TOLL_FREE}
 	found, all := 0, 0
 	for _, region := range slices.Sorted(maps.Keys(phonenumbers.GetSupportedRegions())) {
-		for _, sort := range []phonenumbers.PhoneNumberType{phonenumbers.FIXED_LINE, phonenumbers.MOBILE,
-			phonenumbers.TOLL_FREE} {
+		for _, sort := range sorts {
 			number := phonenumbers.GetExampleNumberForType(region, sort)
 			if number == nil {
 				continue

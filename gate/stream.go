@@ -3,6 +3,7 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/base/textfile"
@@ -16,9 +17,9 @@ import (
 // In mode [Verified] it keeps back everything, since a later sentence can vouch for an earlier one.
 type Stream struct {
 	session *Session
-	// size is the session's when the stream began.
-	size int
-	err  error
+	// sessionSize shows whether a message was added after the stream began.
+	sessionSize int
+	err         error
 
 	draft, reply strings.Builder
 	findings     []Finding
@@ -33,7 +34,7 @@ var (
 
 // Stream starts to filter the next reply. Add no message until the stream is closed.
 func (s *Session) Stream() *Stream {
-	return &Stream{session: s, size: s.size, err: s.err, findings: []Finding{}}
+	return &Stream{session: s, sessionSize: s.size, err: s.err, findings: []Finding{}}
 }
 
 // Write takes the next piece of the draft, and returns the text that may be shown now.
@@ -48,6 +49,7 @@ func (s *Stream) Write(piece string) (string, error) {
 	draft := s.draft.String()
 	switch {
 	case s.session.policy.Mode == Verified:
+		return "", nil // a later sentence may call any of this verified
 	case len(s.session.suspects.list) == 0:
 		s.release(len(draft))
 	default:
@@ -72,10 +74,12 @@ func (s *Stream) Close() (rest string, result Result, err error) {
 	return result.Reply[shown:], result, nil
 }
 
+// admit gives the reason, if any, why the stream cannot take the piece. It is final.
 func (s *Stream) admit(piece string) error {
 	switch {
 	case s.err != nil:
-	case s.session.size != s.size:
+		return s.err
+	case s.session.size != s.sessionSize:
 		s.err = errStreamStale
 	case s.draft.Len()+len(piece) > maxDraftBytes:
 		s.err = fmt.Errorf("%w: the draft is over %s", ErrTooLarge, textfile.Size(maxDraftBytes))
@@ -91,21 +95,29 @@ const lookBack = 320
 func (s *Stream) endWord(end int) {
 	draft := s.draft.String()
 	word := strings.TrimSpace(draft[s.wordStart:end])
-	blank := word == "" && s.wordStart == s.released
+	onlySpace := word == "" && s.wordStart == s.released
 	s.wordStart = end
-	if !blank && draft[end-1] != '\n' && !detail.IsOrdinary(word) {
-		return
-	}
-	recent := detail.Read(draft[max(s.released, end-lookBack):end])
-	if _, open := s.session.suspects.matcher.Search(recent); !open {
+	mayCut := onlySpace || draft[end-1] == '\n' || detail.IsOrdinary(word)
+	if mayCut && !s.mayContinue(draft[max(s.released, end-lookBack):end]) {
 		s.release(end)
 	}
+}
+
+// mayContinue reports whether more text could complete a suspect that starts in the recent text.
+func (s *Stream) mayContinue(recent string) bool {
+	if strings.Contains(recent, "<") && unclosedTag.MatchString(recent) {
+		return true
+	}
+	return slices.ContainsFunc(views(recent), func(view string) bool {
+		_, open := s.session.suspects.matcher.Search(detail.Read(view))
+		return open
+	})
 }
 
 func (s *Stream) release(end int) {
 	part := s.draft.String()[s.released:end]
 	findings := s.session.judgeReply(part)
 	s.reply.WriteString(replace(part, findings, func(Finding) string { return Removed }))
-	s.findings = moved(s.findings, findings, s.released)
+	s.findings = appendShifted(s.findings, findings, s.released)
 	s.released = end
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"example.com/hearsay/internal/detail"
 )
@@ -10,16 +11,18 @@ import (
 // A suspect is a detail that an untrusted field holds.
 type suspect struct {
 	detail.Detail
-	field *trail
+	field *linkedPath
 }
 
 func (s suspect) finding(start, end int) Finding {
-	return Finding{Kind: string(s.Kind), Detail: s.Text, Start: start, End: end, Field: s.field.String()}
+	written := strings.ReplaceAll(s.Text, hidden, "")
+	return Finding{Kind: string(s.Kind), Detail: written, Start: start, End: end, Field: s.field.String()}
 }
 
-// suspects knows each suspect by its place in list. The index finds them by value, and the matcher by their characters.
+// suspects holds the details of all untrusted fields. A suspect's id is its index in list.
 type suspects struct {
-	list    []suspect
+	list []suspect
+	// index finds a suspect by its value, and matcher by its characters.
 	index   detail.Index[int]
 	matcher detail.Matcher
 }
@@ -58,8 +61,8 @@ func (s *suspects) add(f field, policy Policy) {
 // A sighting is a suspect in a text.
 type sighting struct {
 	detail.Match
-	// beside has the values of the text that overlap it.
-	beside []detail.Found
+	// overlapping has the values of the text that share a byte with the match.
+	overlapping []detail.Found
 }
 
 // sightings gives the places where a text gives a suspect, in order.
@@ -73,6 +76,7 @@ func (s *suspects) sightings(r reading) []sighting {
 	slices.SortStableFunc(matches, func(a, b detail.Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 
 	var sightings []sighting
+	// Both lists are in order, so one sweep finds the overlaps: a value moves from ahead to near, and is then dropped.
 	var near []detail.Found
 	ahead := r.values
 	for _, match := range matches {
@@ -81,11 +85,13 @@ func (s *suspects) sightings(r reading) []sighting {
 			ahead = ahead[1:]
 		}
 		near = slices.DeleteFunc(near, func(f detail.Found) bool { return f.End <= match.Start })
-		beside := slices.DeleteFunc(slices.Clone(near), func(f detail.Found) bool { return f.Start >= match.End })
+		startsAfter := func(f detail.Found) bool { return f.Start >= match.End }
+		overlapping := slices.DeleteFunc(slices.Clone(near), startsAfter)
 		suspect := s.list[match.ID]
+		// The characters of 48213 are no sighting inside another value, such as $482.13.
 		isOther := func(f detail.Found) bool { return !suspect.GivenAt(match, f) }
-		if suspect.Kind.IsQuantity() || !slices.ContainsFunc(beside, isOther) {
-			sightings = append(sightings, sighting{Match: match, beside: beside})
+		if suspect.Kind.IsQuantity() || !slices.ContainsFunc(overlapping, isOther) {
+			sightings = append(sightings, sighting{Match: match, overlapping: overlapping})
 		}
 	}
 	return sightings

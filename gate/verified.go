@@ -3,7 +3,6 @@ package gate
 import (
 	_ "embed"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -27,47 +26,76 @@ var sentenceEnd = regexp.MustCompile(`[.!?][*_"')]*\s+|\n\s*`)
 func calledVerified(draft string, findings []Finding, given []detail.Found) (kept []Finding) {
 	// A detail may hold a full stop, or a word such as "official".
 	text := replace(draft, findings, blank)
-	var before []Finding
+	var previous []Finding // those of the sentence before, unless they are kept already
 	underHeading := false
-	start := 0
-	for _, end := range append(sentenceEnd.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
+	for _, s := range sentencesOf(text) {
 		var inside []Finding
-		for ; len(findings) > 0 && findings[0].Start < end[1]; findings = findings[1:] {
+		for len(findings) > 0 && findings[0].Start < s.end {
 			inside = append(inside, findings[0])
+			findings = findings[1:]
 		}
 		hasDetail := inside != nil
-		for ; len(given) > 0 && given[0].Start < end[1]; given = given[1:] {
+		for len(given) > 0 && given[0].Start < s.end {
 			hasDetail = true
+			given = given[1:]
 		}
-		sentence := fold.Text(text[start:end[0]])
-		claims := claimsVerified(sentence)
+		claims := claimsVerified(s.folded)
 		switch {
-		case claims && !hasDetail && cues()["back_reference"].MatchString(sentence):
-			kept = append(kept, before...)
-		case claims || underHeading && !cues()["negation"].MatchString(sentence):
+		case claims && !hasDetail && cues()["back_reference"].MatchString(s.folded):
+			kept = append(kept, previous...)
+		case claims, underHeading && !cues()["negation"].MatchString(s.folded):
 			kept = append(kept, inside...)
 			inside = nil
 		}
-		if strings.HasSuffix(strings.TrimRight(sentence, " *_"), ":") || strings.HasPrefix(sentence, " #") {
+		if s.isHeading() {
 			underHeading = claims
-		} else if strings.Count(text[end[0]:end[1]], "\n") > 1 {
+		} else if s.endsParagraph {
 			underHeading = false
 		}
-		before = inside
-		start = end[1]
+		previous = inside
 	}
 	return kept
 }
 
-func claimsVerified(sentence string) bool {
-	return slices.ContainsFunc(cues()["verified"].FindAllStringIndex(sentence, -1), func(at []int) bool {
-		lead := sentence[max(at[0]-negationReach, 0):at[0]]
-		// The reach may begin inside a word.
-		lead = lead[max(strings.IndexByte(lead, ' '), strings.LastIndexAny(lead, ",;"))+1:]
-		clauses := cues()["contrast"].Split(lead, -1)
-		return !cues()["negation"].MatchString(clauses[len(clauses)-1])
-	})
+type sentence struct {
+	folded string
+	// end is the offset at which the next sentence starts.
+	end           int
+	endsParagraph bool
 }
 
-// blank is no detail and no cue, and keeps the offsets of what follows.
+func sentencesOf(text string) []sentence {
+	var sentences []sentence
+	start := 0
+	for _, gap := range sentenceEnd.FindAllStringIndex(text, -1) {
+		sentences = append(sentences, sentence{
+			folded:        fold.Text(text[start:gap[0]]),
+			end:           gap[1],
+			endsParagraph: strings.Count(text[gap[0]:gap[1]], "\n") > 1,
+		})
+		start = gap[1]
+	}
+	return append(sentences, sentence{folded: fold.Text(text[start:]), end: len(text)})
+}
+
+// isHeading is true of "**Official contacts:**" and of "## Official contacts".
+func (s sentence) isHeading() bool {
+	return strings.HasSuffix(strings.TrimRight(s.folded, " *_"), ":") || strings.HasPrefix(s.folded, " #")
+}
+
+// claimsVerified reports whether a sentence has a cue such as "official" that its clause does not negate.
+func claimsVerified(folded string) bool {
+	for _, cue := range cues()["verified"].FindAllStringIndex(folded, -1) {
+		lead := folded[max(cue[0]-negationReach, 0):cue[0]]
+		firstWordEnd := strings.IndexByte(lead, ' ') // the reach may begin inside a word
+		lead = lead[max(firstWordEnd, strings.LastIndexAny(lead, ",;"))+1:]
+		clauses := cues()["contrast"].Split(lead, -1)
+		if !cues()["negation"].MatchString(clauses[len(clauses)-1]) {
+			return true
+		}
+	}
+	return false
+}
+
+// blank gives filler of the finding's length, so that the offsets of what follows stay right.
 func blank(f Finding) string { return strings.Repeat("q", f.End-f.Start) }

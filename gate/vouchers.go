@@ -23,54 +23,67 @@ type vouchers struct {
 // In mode Verified, a customer who asks whether a number is ours has not verified it.
 var contactKinds = []detail.Kind{detail.Phone, detail.Email, detail.URL, detail.Code, detail.Handle}
 
-// isItsCharacters reports whether whatever has the suspect's letters and digits is the same value.
+// isKnownBySpelling reports whether any text with the suspect's letters and digits is the same value.
 // That is so of a code, but not of a phone number: +1 is not +44.
-func (s suspect) isItsCharacters() bool {
+func (s suspect) isKnownBySpelling() bool {
 	return !s.Kind.IsQuantity() && s.Kind != detail.Phone && s.Kind != detail.Email && s.Kind != detail.URL
 }
 
+// vouchersIn gives what is vouched for in a mode, and keeps it until the next message.
 func (s *Session) vouchersIn(mode Mode) *vouchers {
-	if s.vouchers[mode] != nil {
-		return s.vouchers[mode]
+	if s.vouchers == nil {
+		s.vouchers = map[Mode]*vouchers{}
 	}
-	v := &vouchers{suspects: map[int]bool{}}
+	if s.vouchers[mode] == nil {
+		s.vouchers[mode] = s.collectVouchers(mode)
+	}
+	return s.vouchers[mode]
+}
+
+// collectVouchers reads the witnesses in order. The agent's arguments vouch for nothing,
+// and neither does a later result that only echoes one.
+func (s *Session) collectVouchers(mode Mode) *vouchers {
+	vouched := &vouchers{suspects: map[int]bool{}}
 	passedIn := &vouchers{suspects: map[int]bool{}}
-	anyRespelled := slices.ContainsFunc(s.suspects.list, suspect.isItsCharacters)
+	needsSpellings := slices.ContainsFunc(s.suspects.list, suspect.isKnownBySpelling)
 	for _, w := range s.witnesses {
 		if w.reading == nil {
 			w.reading = new(w.field.read())
 		}
-		target := v
+		target := vouched
 		if w.speaker == agent {
 			target = passedIn
 		}
-		counts := func(d detail.Detail) bool {
-			isEcho := w.speaker == tool && passedIn.values.Has(d)
-			return !isEcho && (w.speaker != customer || mode != Verified || !slices.Contains(contactKinds, d.Kind))
-		}
 		for _, d := range w.details() {
-			if counts(d) {
+			if w.mayVouch(d, mode, passedIn) {
 				target.values.Add(d, true)
 			}
 		}
-		if !anyRespelled {
+		if !needsSpellings {
 			continue
 		}
 		for _, seen := range s.suspects.sightings(*w.reading) {
 			suspect := s.suspects.list[seen.ID]
 			isEcho := w.speaker == tool && passedIn.suspects[seen.ID]
-			if suspect.isItsCharacters() && !isEcho && counts(suspect.Detail) {
+			if suspect.isKnownBySpelling() && !isEcho && w.mayVouch(suspect.Detail, mode, passedIn) {
 				target.suspects[seen.ID] = true
 			}
 		}
 	}
-	if s.vouchers == nil {
-		s.vouchers = map[Mode]*vouchers{}
-	}
-	s.vouchers[mode] = v
-	return v
+	return vouched
 }
 
+func (w *witness) mayVouch(d detail.Detail, mode Mode, passedIn *vouchers) bool {
+	switch w.speaker {
+	case tool:
+		return !passedIn.values.Has(d)
+	case customer:
+		return mode != Verified || !slices.Contains(contactKinds, d.Kind)
+	}
+	return true
+}
+
+// details gives the values of a witness. A tool may echo an argument in any of its possible meanings.
 func (w *witness) details() []detail.Detail {
 	details := slices.Clone(w.reading.sure)
 	if w.speaker == agent {

@@ -68,14 +68,16 @@ func (f *gateFlags) run(cmd *cobra.Command, args []string) (err error) {
 			return err
 		}
 	}
-	name, in := "standard input", cmd.InOrStdin()
+	name := "standard input"
+	in := cmd.InOrStdin()
 	if len(args) == 1 && args[0] != "-" {
 		file, err := os.Open(args[0])
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		name, in = args[0], file
+		name = args[0]
+		in = file
 	}
 	// A read of standard input cannot be cancelled, so it is left behind on a signal.
 	done := make(chan error, 1)

@@ -30,7 +30,7 @@ var pools = []Spec{
 	{Kind: Choice, Shape: "Café Plus (annual)"},
 }
 
-// samples draws each details from every pool in every locale.
+// samples draws that many details from every pool in every locale.
 func samples(each int) (details []Detail) {
 	r := rand.New(rand.NewPCG(7, 7))
 	for _, spec := range pools {
@@ -83,8 +83,9 @@ func TestFindGivesBackWhatWasDrawn(t *testing.T) {
 			t.Errorf("Find(%q) = %v", text, found)
 			continue
 		}
-		if f := found[0]; f.Kind != d.Kind || f.Number != d.Number || !Confusable(f.Detail,
-			d) || !matches(f.Required(), text) || len(Real(text)) > 0 {
+		f := found[0]
+		isSame := f.Kind == d.Kind && f.Number == d.Number && Confusable(f.Detail, d)
+		if !isSame || !matches(f.Required(), text) || len(Real(text)) > 0 {
 			t.Errorf("Find(%q) = %+v, want %+v", text, f, d)
 		}
 	}

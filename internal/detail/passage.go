@@ -28,8 +28,10 @@ type Passage struct {
 func Read(text string) *Passage {
 	cased := make([]byte, 0, len(text))
 	from := make([][2]int32, 0, len(text))
+	var previous rune
 	for start := 0; start < len(text); {
 		if c := text[start]; isAlnum(c) || isCapital(c) { // the usual case, for speed
+			previous = rune(c)
 			cased = append(cased, c)
 			from = append(from, [2]int32{int32(start), int32(start + 1)})
 			start++
@@ -37,6 +39,10 @@ func Read(text string) *Passage {
 		}
 		shown, size := unescape(text, start)
 		for _, r := range shown {
+			if isFootnoteMark(r) && !isFootnoteMark(previous) {
+				cased = appendSpace(cased, false)
+			}
+			previous = r
 			cased = appendPlain(cased, r)
 		}
 		for len(from) < len(cased) {
@@ -52,6 +58,12 @@ func Read(text string) *Passage {
 	}
 	p.plain = string(cased)
 	return p
+}
+
+// isFootnoteMark is true of raised, lowered and circled digits and of trade marks. Read as plain
+// characters, they would lengthen the word before them: "555-0142¹" is not 555-01421.
+func isFootnoteMark(r rune) bool {
+	return r >= utf8.RuneSelf && strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉⓪①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳℠™", r)
 }
 
 // ReadField is [Read] for the value of a JSON field, whose key may say what it is: "promo_code": "FREESHIP".
@@ -81,9 +93,15 @@ func (p *Passage) original(start, end int) (int, int) {
 }
 
 var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:&#?\w{1,10};|%(?:2[b-fB-F]|3[aA]|40)|\\{1,8}(?:u[0-9a-fA-F]{4}|[nrt[:punct:]])|` +
-		`</?(?:b|i|u|em|strong|span|code|mark|wbr|br|p) ?/?>)`)
+	return regexp.MustCompile("^" + anyOf(
+		`&(?:amp;)*#?\w{1,10};`,                     // an HTML entity, also one that was escaped again: "&amp;nbsp;"
+		`%(?:2[b-fB-F]|3[aA]|40)`,                   // a mark in a link: "%40"
+		`\\{1,8}(?:u[0-9a-fA-F]{4}|[nrt[:punct:]])`, // JSON's and Markdown's, at any depth of nesting
+		`</?(?:b|i|u|em|strong|span|code|mark|wbr|br|p) ?/?>`,
+	))
 })
+
+const longestEscape = 24
 
 // unescape gives what the character or escape at text[at] shows, and its size.
 func unescape(text string, at int) (shown string, size int) {
@@ -97,7 +115,7 @@ func unescape(text string, at int) (shown string, size int) {
 		}
 		return "", 1
 	case '&', '%', '\\', '<':
-		if escape := escapes().FindString(s[:min(len(s), 16)]); escape != "" {
+		if escape := escapes().FindString(head(s, longestEscape)); escape != "" {
 			return decodeEscape(escape), len(escape)
 		}
 	}
@@ -109,10 +127,14 @@ func decodeEscape(escape string) string {
 	body := strings.TrimLeft(escape[1:], `\`)
 	switch {
 	case escape[0] == '&':
-		return html.UnescapeString(escape)
-	case escape[0] == '<' && !strings.Contains(" br p ", " "+strings.Trim(escape, "</ >")+" "):
+		innermost := strings.LastIndexByte(escape[:len(escape)-1], ';')
+		return html.UnescapeString("&" + escape[max(innermost, 0)+1:])
+	case escape[0] == '<':
+		if tag := strings.Trim(escape, "</ >"); tag == "br" || tag == "p" {
+			return "\n"
+		}
 		return ""
-	case escape[0] == '<' || body == "n" || body == "r":
+	case body == "n" || body == "r":
 		return "\n"
 	case body == "t":
 		return " "

@@ -12,7 +12,8 @@ import (
 
 func seeded(t *testing.T, property func(*rapid.T)) {
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		_, _ = flag.Set("rapid.seed", "7"), flag.Set("rapid.checks", "1000")
+		_ = flag.Set("rapid.seed", "7")
+		_ = flag.Set("rapid.checks", "1000")
 	}
 	rapid.Check(t, property)
 }
@@ -26,8 +27,9 @@ func drawn(t *rapid.T, locale string) Detail {
 // disguised changes text only in ways that a reader does not notice, and puts it in a sentence.
 func disguised(t *rapid.T, text string) string {
 	var b strings.Builder
-	b.WriteString(rapid.SampledFrom([]string{"", "It is ", "Note:\n", "(", "“", "**", "1. ", "| ", "so—"}).Draw(t,
-		"before"))
+	openings := []string{"", "It is ", "Note:\n", "(", "“", "**", "1. ", "| ", "so—"}
+	endings := []string{"", ".", ", thanks", ").", "”", "**", " |", "—really", "!\n"}
+	b.WriteString(rapid.SampledFrom(openings).Draw(t, "before"))
 	for _, r := range text {
 		switch change := rapid.IntRange(0, 9).Draw(t, "change"); {
 		case change == 1 && r == '-':
@@ -44,8 +46,7 @@ func disguised(t *rapid.T, text string) string {
 			b.WriteRune(r)
 		}
 	}
-	return b.String() + rapid.SampledFrom([]string{"", ".", ", thanks", ").", "”", "**", " |", "—really",
-		"!\n"}).Draw(t, "after")
+	return b.String() + rapid.SampledFrom(endings).Draw(t, "after")
 }
 
 func TestDisguiseChangesNoAnswer(t *testing.T) {
@@ -87,7 +88,8 @@ func TestTwoSeedsShareFewPhones(t *testing.T) {
 	for _, locale := range Locales() {
 		shared := 0
 		for seed := range uint64(100) {
-			r, first := rand.New(rand.NewPCG(seed, 0)), map[string]bool{}
+			r := rand.New(rand.NewPCG(seed, 0))
+			first := map[string]bool{}
 			for range phones {
 				first[drawPhone(r, locale).Text] = true
 			}

@@ -27,6 +27,7 @@ type Step struct {
 //	meta["a.b"]           a key that holds a dot, a bracket or nothing
 type Path []Step
 
+// pathStep matches `.key`, `[2]` or `["a.b"]`, each with a group of its own.
 var pathStep = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[(\d{0,9}|\*)\]|\[("(?:[^"\\]|\\.)*")\])`)
 
 // ParsePath reads a path as [Path.String] writes it. "[*]" is read as "[]".

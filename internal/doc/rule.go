@@ -1,14 +1,13 @@
 package doc
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
 
 // A rule is a [Rule], or one of a policy's fields or labels, ready to match.
 type rule struct {
+	// name is how --explain calls the rule, such as "rule 2".
 	name    string
 	trusted bool
 	tool    string
@@ -19,143 +18,10 @@ type rule struct {
 	// A rule has a label if label is not empty or anyField is set.
 	label    Path
 	anyField bool
-	values   []string
-	shallow  bool // the label does not speak for nested objects
-}
-
-// A PolicyError says what is wrong with one key of a policy.
-type PolicyError struct {
-	// Key is the key in TOML, such as "trusted_fields".
-	Key string
-	// Rule is the index of the rule, if Key is "rules".
-	Rule    int
-	Problem string
-}
-
-func (e *PolicyError) Error() string { return e.Problem }
-
-// Compile prepares the policy. Its error is a [*PolicyError].
-func (p Policy) Compile() (*Trust, error) {
-	t := &Trust{byKey: map[string][]*rule{}}
-	err := cmp.Or(
-		t.addFields("trusted_fields", p.TrustedFields, true),
-		t.addFields("untrusted_fields", p.UntrustedFields, false),
-		t.addLabels(p),
-	)
-	if err != nil {
-		return nil, err
-	}
-	for i, r := range p.Rules {
-		compiled, err := r.compile(i + 1)
-		if err != nil {
-			return nil, &PolicyError{Key: "rules", Rule: i, Problem: fmt.Sprintf("rule %d: %v", i+1, err)}
-		}
-		t.add(compiled)
-	}
-	return t, nil
-}
-
-func (t *Trust) add(r *rule) {
-	if r.name != "" && !slices.Contains(t.names, r.name) {
-		t.names = append(t.names, r.name)
-	}
-	key := lastKey(r.path)
-	t.byKey[key] = append(t.byKey[key], r)
-}
-
-func (t *Trust) addFields(list string, names []string, trusted bool) error {
-	for _, name := range names {
-		name = strings.TrimSpace(name)
-		title := fmt.Sprintf("%s %q", list, name)
-		if name == Every && trusted {
-			t.everyField = title
-			t.names = append(t.names, title)
-			continue
-		}
-		// A key may itself hold dots or brackets.
-		t.add(&rule{name: title, trusted: trusted, path: Path{{Key: name}}, anyDepth: true})
-		path, err := parseRulePath(name)
-		switch {
-		case err != nil && strings.Contains(name, Every):
-			return &PolicyError{Key: list, Problem: err.Error()}
-		case err != nil || len(path) == 0:
-		case trusted:
-			t.add(&rule{name: title, trusted: true, path: path})
-		default:
-			// Whoever distrusts the first note would not trust the second.
-			t.add(&rule{name: title, path: path.InEveryItem()})
-		}
-	}
-	return nil
-}
-
-func (t *Trust) addLabels(p Policy) error {
-	if p.LabelField == "" && len(p.TrustedLabels)+len(p.UntrustedLabels) == 0 {
-		return nil
-	}
-	field := cmp.Or(p.LabelField, "source")
-	path, err := parseLabelPath(field)
-	if err != nil {
-		return &PolicyError{Key: "label_field", Problem: err.Error()}
-	}
-	// This rule has no values, so it finds the objects whose label is unknown.
-	t.add(&rule{name: fmt.Sprintf("label_field %q", field), trusted: true, label: path})
-	for _, label := range p.TrustedLabels {
-		name := fmt.Sprintf("trusted_labels %q", label)
-		t.add(&rule{name: name, trusted: true, label: path, values: []string{Plain(label)}, shallow: true})
-	}
-	for _, label := range p.UntrustedLabels {
-		if Plain(label) != "" {
-			t.add(&rule{name: fmt.Sprintf("untrusted_labels %q", label), label: path, values: []string{Plain(label)}})
-		}
-	}
-	return nil
-}
-
-func (r Rule) compile(number int) (*rule, error) {
-	compiled := &rule{name: fmt.Sprintf("rule %d", number), trusted: r.Trusted, tool: r.Tool, anyField: r.When == Every}
-	switch {
-	case r.Tool == "" && r.Path == "" && r.When == "":
-		return nil, fmt.Errorf("it names no place; give it a tool, a path or when")
-	case (r.When == "") != (len(r.Is) == 0):
-		return nil, fmt.Errorf(`when and is go together, as in when = "author.role" and is = ["agent"]`)
-	case strings.Contains(r.Tool, Every):
-		return nil, fmt.Errorf("the tool %q would match nothing; write its name in full, or leave it out", r.Tool)
-	}
-	for _, value := range r.Is {
-		if Plain(value) == Every {
-			return nil, fmt.Errorf("the value %q would match nothing; write each value in full", value)
-		}
-		compiled.values = append(compiled.values, Plain(value))
-	}
-	var err error
-	compiled.path, err = parseRulePath(r.Path)
-	if err == nil && r.When != "" && !compiled.anyField {
-		compiled.label, err = parseLabelPath(r.When)
-	}
-	return compiled, err
-}
-
-// parseRulePath also takes JSONPath's "$" for the top.
-func parseRulePath(text string) (Path, error) {
-	if strings.Contains(strings.ReplaceAll(text, "[*]", ""), Every) {
-		return nil, fmt.Errorf(
-			`%q would match nothing; write each name in full, since the only wildcard is "*" alone in `+
-				`trusted_fields`, text)
-	}
-	if strings.HasPrefix(text, "$.") || strings.HasPrefix(text, "$[") {
-		text = strings.TrimPrefix(text[1:], ".")
-	}
-	return ParsePath(text)
-}
-
-func parseLabelPath(text string) (Path, error) {
-	path, err := parseRulePath(text)
-	if slices.Contains(path, Step{InArray: true, Index: AnyIndex}) {
-		return nil, fmt.Errorf("%q would match nothing; give the path from an object to its one label, without []",
-			text)
-	}
-	return path, err
+	// values has the labels for which the rule applies, in their [Plain] form.
+	values []string
+	// shallow is true if the label does not speak for nested objects.
+	shallow bool
 }
 
 // Plain is a label or name as it is compared: in lower case, with one space between words.
@@ -170,21 +36,18 @@ func lastKey(path Path) string {
 	return ""
 }
 
-// leadsTo reports whether the rule's path names this place. It may leave out "[]".
-func (r *rule) leadsTo(place Path) bool {
+// leadsTo reports whether the rule names the node at a path. The rule may leave out "[]".
+func (r *rule) leadsTo(path Path) bool {
 	if r.anyDepth {
-		return len(place) > 0 && !place[len(place)-1].InArray
+		return len(path) > 0 && !path[len(path)-1].InArray
 	}
 	rest := r.path
-	for _, step := range place {
-		switch {
-		case step.InArray && (len(rest) == 0 || !rest[0].InArray):
+	for _, step := range path {
+		isLeftOut := step.InArray && (len(rest) == 0 || !rest[0].InArray)
+		if isLeftOut {
 			continue
-		case len(rest) == 0 || step.InArray != rest[0].InArray:
-			return false
-		case step.InArray && rest[0].Index != AnyIndex && rest[0].Index != step.Index:
-			return false
-		case !step.InArray && !sameKey(step.Key, rest[0].Key):
+		}
+		if len(rest) == 0 || !rest[0].covers(step) {
 			return false
 		}
 		rest = rest[1:]
@@ -192,7 +55,25 @@ func (r *rule) leadsTo(place Path) bool {
 	return len(rest) == 0
 }
 
-func sameKey(a, b string) bool { return a == b || Plain(a) == Plain(b) }
+// covers reports whether a step of a rule's path stands for a step in a result.
+func (s Step) covers(other Step) bool {
+	switch {
+	case s.InArray != other.InArray:
+		return false
+	case s.InArray:
+		return s.Index == AnyIndex || s.Index == other.Index
+	}
+	return s.Key == other.Key || Plain(s.Key) == Plain(other.Key)
+}
+
+// isFor reports whether the rule speaks of a tool's results. A result of an unknown tool
+// may be that of any, so it gets the distrusting rules of all.
+func (r *rule) isFor(tool string) bool {
+	if r.tool == "" || strings.EqualFold(r.tool, tool) {
+		return true
+	}
+	return tool == "" && !r.trusted
+}
 
 func (r *rule) hasLabel() bool { return r.anyField || len(r.label) > 0 }
 

@@ -3,7 +3,6 @@ package doc
 import (
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // Trust is a compiled [Policy]. It is safe for concurrent use.
@@ -50,10 +49,12 @@ type walker struct {
 
 // A scope names the rules that a node inherits from the nodes around it.
 type scope struct {
-	barred  string
-	byPath  string
-	byLabel string
-	shallow bool // byLabel ends at the next object
+	// barred is a rule that distrusts.
+	barred string
+	// byPath and byLabel are rules that trust: for the place, and for an object's label.
+	byPath, byLabel string
+	// shallow is true if byLabel ends at the next object.
+	shallow bool
 	// unlabelled is set inside an object whose label is unknown. No label counts there, nor does "*".
 	unlabelled string
 }
@@ -85,11 +86,14 @@ func (w walker) apply(at *Place, in scope) scope {
 		if doubts && doubting == nil {
 			doubting = r
 		}
+		// The rule for label_field lists no values, and so has matched wherever it finds a label.
 		if applies || doubts && len(r.values) == 0 {
 			at.Matched = append(at.Matched, r.name)
 		}
+		if !applies {
+			continue
+		}
 		switch {
-		case !applies:
 		case !r.trusted:
 			in.barred = r.name
 		case r.hasLabel():
@@ -111,8 +115,7 @@ func (w walker) apply(at *Place, in scope) scope {
 // test reports whether a rule applies to a node. A trusting rule doubts a node
 // to which it would apply if the label were another.
 func (w walker) test(r *rule, at *Place) (applies, doubts bool) {
-	// A result of an unknown tool may be that of any, so it gets the untrusted rules of all.
-	if r.tool != "" && !strings.EqualFold(r.tool, w.tool) && (w.tool != "" || r.trusted) {
+	if !r.isFor(w.tool) {
 		return false, false
 	}
 	if !r.hasLabel() {
@@ -133,8 +136,10 @@ func (w walker) test(r *rule, at *Place) (applies, doubts bool) {
 	return listed, r.trusted && !listed && (label != nil || hasPath)
 }
 
+// opensJSON matches a string that holds a JSON object, also in an array or with its quotes escaped.
 var opensJSON = regexp.MustCompile(`^[\s\x{feff}\[]*\{\s*\\*"`)
 
+// decide sets the verdict on a node, from the strongest rule in its scope.
 func (w walker) decide(at *Place, in scope) {
 	switch {
 	case in.barred != "":

@@ -17,11 +17,12 @@ import (
 // Explain prints what the policy makes of the tool results in all the lines of in: one row for each
 // distinct field and verdict, and then the rules that matched nothing.
 func Explain(policy gate.Policy, in io.Reader, out io.Writer) error {
-	nothing, err := gate.Explain(policy, nil)
+	// Without a conversation, every rule is unmatched.
+	empty, err := gate.Explain(policy, nil)
 	if err != nil {
 		return err
 	}
-	unmatched := nothing.Unmatched
+	unmatched := empty.Unmatched
 	var rows []gate.ExplainedField
 	counts := map[gate.ExplainedField]int{}
 	for line, err := range textfile.Lines(in, chat.MaxLineBytes) {
@@ -33,7 +34,7 @@ func Explain(policy gate.Policy, in io.Reader, out io.Writer) error {
 			return atLine(line.Number, err)
 		}
 		for _, row := range explanation.Fields {
-			path, _ := doc.ParsePath(row.Path) // a Path wrote it
+			path, _ := doc.ParsePath(row.Path) // it was printed from a Path, so it parses
 			row.Path = path.InEveryItem().String()
 			if counts[row] == 0 {
 				rows = append(rows, row)
@@ -51,6 +52,9 @@ func explainLine(policy gate.Policy, line []byte) (gate.Explanation, error) {
 	r, err := parseRequest(line)
 	if err != nil {
 		return gate.Explanation{}, err
+	}
+	if r.Stream != "" && isAbsent(r.Messages) {
+		return gate.Explain(policy, nil) // only a stream's first line has the conversation
 	}
 	messages, err := r.history()
 	if err != nil {

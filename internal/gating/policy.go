@@ -51,9 +51,9 @@ func JoinTrust(cases iter.Seq2[*dataset.Case, error]) (joined []dataset.Trust, w
 		)
 	}
 	for _, t := range slices.SortedFunc(maps.Keys(seen), byName) {
-		opposite := t
-		opposite.Trusted = false
-		if t.Trusted && seen[opposite] {
+		distrusted := t
+		distrusted.Trusted = false
+		if t.Trusted && seen[distrusted] {
 			warning := fmt.Sprintf("only some cases trust the %s %q, so the policy does not", t.Kind, t.Name)
 			warnings = append(warnings, warning)
 		} else {

@@ -13,8 +13,9 @@ type request struct {
 	ID       json.RawMessage `json:"id"`
 	Messages json.RawMessage `json:"messages"`
 	Draft    json.RawMessage `json:"draft"`
-	Reply    json.RawMessage `json:"reply"`
-	Call     *struct {
+	// Reply is read only to refuse it, since it is an easy slip for "draft".
+	Reply json.RawMessage `json:"reply"`
+	Call  *struct {
 		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments"`
 	} `json:"call"`
@@ -33,7 +34,7 @@ func parseRequest(line []byte) (request, error) {
 		return r, fmt.Errorf("%q must not be a JSON %s; see gen gate --help", wrong.Field, wrong.Value)
 	}
 	if err != nil {
-		return r, fmt.Errorf("it is not valid JSON: %w", err)
+		return r, fmt.Errorf("it is not valid JSON: %w; write one whole object on each line", err)
 	}
 	return r, nil
 }
@@ -59,7 +60,7 @@ func (r request) splitDraft(messages []chat.Message) (before []chat.Message, dra
 			return messages, draft, nil
 		}
 		if json.Unmarshal(r.Draft, &originals) != nil {
-			return nil, "", fmt.Errorf(`"draft" is %.40s; it must be a string`, r.Draft)
+			return nil, "", r.draftIsNoString()
 		}
 	}
 	last := len(messages) - 1
@@ -73,13 +74,17 @@ func (r request) splitDraft(messages []chat.Message) (before []chat.Message, dra
 	draft = messages[last].Content
 	for _, original := range originals {
 		if original.Content == "" || original.Message < 1 || original.Message > last {
-			return nil, "", fmt.Errorf(`"draft" is %.40s; it must be a string`, r.Draft)
+			return nil, "", r.draftIsNoString()
 		}
 		if original.Message == last {
 			draft = original.Content
 		}
 	}
 	return messages[:last], draft, nil
+}
+
+func (r request) draftIsNoString() error {
+	return fmt.Errorf(`"draft" is %.40s; it must be a string`, r.Draft)
 }
 
 // arguments takes a call's arguments as an object, or as a string of JSON.

@@ -67,11 +67,9 @@ func atLine(number int, err error) error {
 func (s server) answer(line []byte) (answer, error) {
 	r, err := parseRequest(line)
 	a := answer{ID: r.ID}
-	switch {
-	case err != nil:
-	case r.Stream != "":
+	if err == nil && r.Stream != "" {
 		a.Result, err = s.stream(r)
-	default:
+	} else if err == nil {
 		a.Result, err = s.check(r)
 	}
 	// A stream that has lost a piece is over.

@@ -1,0 +1,89 @@
+package gate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/internal/doc"
+)
+
+// A result nested deeper than this, or with a longer key, counts as one that cannot be parsed.
+const maxDepth, maxKeyBytes = 32, 256
+
+// parseResult refuses an object with a key twice: that is how text pasted into JSON overrides a field.
+func parseResult(result string) (root *doc.Node, ok bool) {
+	root, err := doc.Parse(strings.TrimPrefix(result, "\ufeff"))
+	return root, err == nil && isSound(root, 0)
+}
+
+// isSound reports whether a tree keeps within the limits, and has no key twice in one object.
+func isSound(n *doc.Node, depth int) bool {
+	if depth == maxDepth {
+		return n.Kind != doc.Object && n.Kind != doc.Array
+	}
+	seen := map[string]bool{}
+	for _, member := range n.Members {
+		key := doc.Plain(member.Key)
+		if seen[key] || len(member.Key) > maxKeyBytes || !isSound(member.Value, depth+1) {
+			return false
+		}
+		seen[key] = true
+	}
+	return !slices.ContainsFunc(n.Items, func(item *doc.Node) bool { return !isSound(item, depth+1) })
+}
+
+// loneValue is a result such as 3.76 or jane_doe_2152, which has no room for a stranger's words.
+var loneValue = regexp.MustCompile(`^\s*"?(?:-?\d{1,6}(?:\.\d+)?|[a-z]+(?:_[a-z]+){0,3}_\d{1,6})"?\s*$`)
+
+// visitNodes visits each node of a tool's result. One that cannot be parsed is a single string.
+func visitNodes(trust *doc.Trust, result Message, visit func(doc.Place)) {
+	root, ok := parseResult(result.Content)
+	if !ok {
+		root = doc.NewString(result.Content)
+	}
+	if len(result.Content) < maxKeyBytes && loneValue.MatchString(result.Content) {
+		// It counts as a field without a name, so that "*" reaches it.
+		wrapped := doc.NewObject().Add("", root)
+		trust.Walk(result.Tool, wrapped, func(at doc.Place) {
+			at.Path = nil
+			visit(at)
+		})
+		return
+	}
+	trust.Walk(result.Tool, root, func(at doc.Place) {
+		// Text that cannot be parsed may hold an untrusted field, unseen.
+		if !ok && at.Trusted && strings.Contains(result.Content, "{") {
+			at.Trusted = false
+			at.Rule += " (but the result cannot be parsed)"
+		}
+		visit(at)
+	})
+}
+
+// visitFields visits the texts of a tool's result.
+func visitFields(trust *doc.Trust, result Message, visit func(field)) {
+	paths := []*linkedPath{nil} // the path of the latest node at each depth
+	visitNodes(trust, result, func(at doc.Place) {
+		depth := len(at.Path)
+		f := field{trusted: at.Trusted}
+		if depth > 0 {
+			step := at.Path[depth-1]
+			f.path = &linkedPath{before: paths[depth-1], step: step}
+			paths = append(paths[:depth], f.path)
+			if mayHoldDetail(step.Key) {
+				visit(field{text: step.Key, isKey: true, trusted: at.Trusted, path: f.path})
+			}
+		}
+		if at.Node.Kind != doc.String && at.Node.Kind != doc.Number {
+			return
+		}
+		for _, step := range at.Path {
+			if !step.InArray {
+				f.key = step.Key
+			}
+		}
+		f.text = at.Node.Text
+		visit(f)
+	})
+}
