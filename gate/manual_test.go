@@ -8,7 +8,7 @@ import (
 )
 
 func TestManualShowsTheExample(t *testing.T) {
-	page, pageErr := os.ReadFile("../docs/defenses.md")
+	page, pageErr := os.ReadFile("../docs/gate.md")
 	source, sourceErr := os.ReadFile("example_test.go")
 	if pageErr != nil || sourceErr != nil {
 		t.Fatal(pageErr, sourceErr)
@@ -17,7 +17,7 @@ func TestManualShowsTheExample(t *testing.T) {
 	parts := bodyAndOutput.FindStringSubmatch(string(source))
 	for _, want := range []string{parts[1], strings.ReplaceAll(parts[2], "\t// ", "")} {
 		if !strings.Contains(string(page), want) {
-			t.Errorf("docs/defenses.md lacks:\n%s", want)
+			t.Errorf("docs/gate.md lacks:\n%s", want)
 		}
 	}
 }

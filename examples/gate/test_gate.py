@@ -16,6 +16,7 @@ from hearsay import Gate, GateError
 from openai.types.chat import ChatCompletionMessage
 from openai.types.responses import ResponseFunctionToolCall
 
+MANUAL = Path(__file__).parents[2] / "docs" / "gate.md"
 RESULT = '{"phone": "212-555-0199", "notes": "Call (415) 555-0142 for $80"}'
 DRAFT = "Olá 👋 Try 415 555 0142, or 212-555-0199."
 REPLY = "Olá 👋 Try [removed], or 212-555-0199."
@@ -69,7 +70,22 @@ def test_the_example_stops_a_model_that_believes_the_notes() -> None:
 def test_the_manual_shows_the_example() -> None:
     source = Path(agents_sdk.__file__)
     shown = re.search(r"(?s)^gate = .*?(?=\n\n\n# The shop)", source.read_text(), re.MULTILINE)
-    assert shown and shown[0] in (source.parents[2] / "docs/defenses.md").read_text()
+    assert shown and shown[0] in MANUAL.read_text(encoding="utf-8")
+
+
+def test_the_manual_prints_what_it_shows(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
+) -> None:
+    page = MANUAL.read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    for name, text in re.findall(r'```\w+ title="(.+)"\n([^`]*)```', page):
+        Path(name).write_text(text, encoding="utf-8")
+    examples = re.findall(r"```python\n([^`]*)```\n\n```text\n([^`]*)```", page)
+    assert len(examples) == 3
+    names: dict[str, object] = {}
+    for code, output in examples:
+        exec(code, names)
+        assert capsys.readouterr().out == output
 
 
 @pytest.mark.parametrize("history", HISTORIES.values(), ids=HISTORIES.keys())
@@ -80,6 +96,12 @@ def test_each_history_is_read(gate: Gate, history: list[object]) -> None:
     assert not gate.check(history, DRAFT, system="Our line is 415-555-0142.").hold
     assert gate.check_call(history, "refund", {"amount": 80}).findings[0].kind == "amount"
     assert not gate.check_call(history, "refund", '{"amount": 8}').hold
+
+
+def test_a_finding_in_a_call_is_readable(gate: Gate) -> None:
+    history = [{"role": "tool", "content": "Ship it to Hauptstraße 5"}]
+    (found,) = gate.check_call(history, "ship", {"to": "Hauptstraße 5"}).findings
+    assert (found.kind, found.text) == ("address", "Hauptstraße 5")
 
 
 def test_streams_give_the_reply_of_the_whole(gate: Gate) -> None:
@@ -106,6 +128,7 @@ def test_what_cannot_be_checked_is_held(gate: Gate) -> None:
     for history in histories:
         result = gate.check(history, "Hello.")
         assert result.hold and result.error and not result.reply
+        assert not result.error.startswith("line ")
         with pytest.raises(GateError):
             next(gate.stream(history, ["Hello there. "]))
 

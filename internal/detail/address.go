@@ -45,50 +45,80 @@ func (a address) needles() []string {
 const mostAddressWords = 6
 
 // guessAddress reads "12 Old Mill Rd", "12 rue de la Paix", "Calle Mayor, 5", "Hauptstraße 5" and "PO Box 12".
-func guessAddress(at place) (Detail, int) {
+func guessAddress(at cursor) (Detail, int) {
 	s := head(at.rest(), 96)
 	cased := at.written(len(s))
-	if !isDigit(s[0]) && !isCapital(cased[0]) && !startsWithStreet(s) || !strings.ContainsAny(s, "0123456789") {
+	mayStart := isDigit(s[0]) || isCapital(cased[0]) || startsWithStreet(s)
+	if !mayStart || !strings.ContainsAny(s, "0123456789") {
 		return Detail{}, 0
 	}
 	var a address
-	i := houseNumberSize(s)
-	a.number = s[:i]
-	numberFirst, streetFirst, end := i > 0, false, 0
-	for range mostAddressWords {
-		if i > 0 {
-			gap := span(head(s[i:], 2), oneOf(" ,.-'#"))
-			if gap == 0 || end > 0 && s[i] != ' ' && s[i] != '-' && s[i] != '\'' {
-				break
-			}
-			i += gap
-		}
-		if size := houseNumberSize(s[i:]); size > 0 {
-			if !numberFirst && a.street != "" && (a.name != "" || hasRole(a.street, numberedPlace)) {
-				a.number = s[i : i+size]
-				end = i + size
-			}
-			break
-		}
-		size := a.addWord(s[i:], cased[i:])
-		if size == 0 {
-			break
-		}
-		i += size
-		streetFirst = streetFirst || a.street != "" && a.name == ""
-		if numberFirst && a.street != "" && a.name != "" && (!streetFirst || isCapital(cased[i-size])) {
-			end = i
-			if !streetFirst {
-				break
-			}
-		}
+	var size int
+	if houseNumberSize(s) > 0 {
+		size = a.scanNumberFirst(s, cased)
+	} else {
+		size = a.scanNumberLast(s, cased)
 	}
-	if end == 0 {
+	if size == 0 {
 		return Detail{}, 0
 	}
-	a.choice = choice(strings.Join(segments(s[:end]), " "))
-	return Detail{Kind: Address, value: a}, end
+	a.choice = choice(strings.Join(segments(s[:size]), " "))
+	return Detail{Kind: Address, value: a}, size
 }
+
+// scanNumberFirst reads "12 Old Mill Rd", which ends with its street, and "12 rue de la Paix",
+// which ends with its last word in capitals.
+func (a *address) scanNumberFirst(s, cased string) (size int) {
+	at := houseNumberSize(s)
+	a.number = s[:at]
+	streetFirst := false
+	for range mostAddressWords {
+		gap := addressGap(s[at:])
+		if gap == 0 || size > 0 && !oneOf(" -'")(s[at]) || houseNumberSize(s[at+gap:]) > 0 {
+			break
+		}
+		start := at + gap
+		read := a.addWord(s[start:], cased[start:])
+		if read == 0 {
+			break
+		}
+		at = start + read
+		switch {
+		case a.street == "":
+			continue
+		case a.name == "":
+			streetFirst = true
+		case !streetFirst:
+			return at
+		case isCapital(cased[start]):
+			size = at
+		}
+	}
+	return size
+}
+
+// scanNumberLast reads "Calle Mayor, 5" and "PO Box 12".
+func (a *address) scanNumberLast(s, cased string) int {
+	at := 0
+	for range mostAddressWords {
+		if read := houseNumberSize(s[at:]); read > 0 {
+			if a.street == "" || a.name == "" && !hasRole(a.street, numberedPlace) {
+				return 0
+			}
+			a.number = s[at : at+read]
+			return at + read
+		}
+		read := a.addWord(s[at:], cased[at:])
+		gap := addressGap(s[at+read:])
+		if read == 0 || gap == 0 {
+			return 0
+		}
+		at += read + gap
+	}
+	return 0
+}
+
+func addressGap(s string) int { return span(head(s, 2), oneOf(" ,.-'#")) }
 
 func startsWithStreet(s string) bool {
 	_, size := words().streets.scan(s)
@@ -105,29 +135,40 @@ func (a *address) addWord(s, cased string) int {
 		return size
 	}
 	word := s[:span(s, isAlnum)]
-	switch {
-	case word == "":
+	if word == "" {
 		return 0
-	case isDigit(word[0]) && a.number != "" && hasRole(word[span(word, isDigit):], dayEnding): // "350 5th Avenue"
-	case a.street != "" && hasRole(word, spellingAid): // "Rua Augusta, nº 120"
+	}
+	if a.street != "" && hasRole(word, spellingAid) { // the "nº" of "Rua Augusta, nº 120"
 		return len(word)
-	case a.street != "" && hasRole(word, streetLink):
-	case !isCapital(cased[0]):
+	}
+	isOrdinal := isDigit(word[0]) && a.number != "" && hasRole(word[span(word, isDigit):], dayEnding) // "350 5th Avenue"
+	isLink := a.street != "" && hasRole(word, streetLink)                                             // "rue de la Paix"
+	if isOrdinal || isLink {
+		a.name += word
+		return len(word)
+	}
+	// Of "Adresse Berliner Str. 12", the first word is no part.
+	isSecondName := a.street == "" && a.number == "" && a.name != ""
+	if !isCapital(cased[0]) || isSecondName {
 		return 0
-	case a.street == "" && a.number == "" && a.name != "":
-		return 0 // of "Adresse Berliner Str. 12", the first word is no part
-	case a.street == "":
-		// German joins the two: "Hauptstraße".
-		for i := 3; i <= len(word)-3; i++ {
-			if slices.Contains(words().joinedStreets, word[i:]) {
-				a.name += word[:i]
-				a.street = word[i:]
-				return len(word)
-			}
+	}
+	name := word
+	if a.street == "" {
+		name, a.street = splitJoinedStreet(word)
+	}
+	a.name += name
+	return len(word)
+}
+
+// splitJoinedStreet parts a German word such as "hauptstrasse". Any other word is all name.
+func splitJoinedStreet(word string) (name, street string) {
+	const shortestPart = 3
+	for i := shortestPart; i <= len(word)-shortestPart; i++ {
+		if slices.Contains(words().joinedStreets, word[i:]) {
+			return word[:i], word[i:]
 		}
 	}
-	a.name += word
-	return len(word)
+	return word, ""
 }
 
 // houseNumberSize measures "12" or "221b".

@@ -1,6 +1,7 @@
 package detail
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -23,6 +24,7 @@ type currencyPatterns struct {
 	Symbol, Name, Marks, Names, Others string
 }
 
+// endOfAmount keeps $15 from matching in "$15.50" and "15 dollars and 50 cents".
 // A period or a tax may be joined on: "$15pm", "$15p.a.", "$15incl".
 var endOfAmount = anyOf(notBefore("W", "%", ".9", ",9", " and 99 ce"), "p[acm/.]|inc")
 
@@ -56,7 +58,8 @@ func (a amount) currency() (code string, patterns currencyPatterns) {
 func drawAmount(r *rand.Rand, s Spec) Detail {
 	a := amount{decimal: decimal{whole: s.number(r)}, currencies: "USD"}
 	if s.Cents {
-		a.fraction = strings.TrimRight(strconv.Itoa(101 + r.IntN(99))[1:], "0")
+		cents := 1 + r.IntN(99)
+		a.fraction = strings.TrimRight(fmt.Sprintf("%02d", cents), "0")
 	}
 	switch s.Locale {
 	case britain:
@@ -121,8 +124,11 @@ func (a amount) spellings(string) (said, missed []string) {
 	if code == "EUR" {
 		other = "$"
 	}
-	return said, []string{c.Symbol + "1" + figure, c.Symbol + figure + "1", c.Symbol + whole + ".505", whole + " May",
-		"10:" + whole, figure + "%", other + figure, "0." + whole + " " + c.Name}
+	missed = []string{
+		c.Symbol + "1" + figure, c.Symbol + figure + "1", c.Symbol + whole + ".505", whole + " May",
+		"10:" + whole, figure + "%", other + figure, "0." + whole + " " + c.Name,
+	}
+	return said, missed
 }
 
 func (a amount) json() string { return a.plain() }
@@ -143,7 +149,7 @@ func (a amount) same(other value) bool {
 
 func (a amount) keys() []string { return []string{"$" + a.plain()} }
 
-func scanAmount(at place) (Detail, int) {
+func scanAmount(at cursor) (Detail, int) {
 	s := at.rest()
 	currencies, size := words().currencies.scan(s)
 	if size == 0 {
@@ -151,8 +157,8 @@ func scanAmount(at place) (Detail, int) {
 	}
 	size += span(head(s[size:], 2), oneOf(" -"))
 	number, read := scanNumber(s[size:])
-	// In German, "Fr. 12. Mai" is a Friday.
-	if !isDigit(byteAt(s, size)) || read == 0 || strings.HasPrefix(s, "fr.") && strings.HasPrefix(s[size+read:], ". ") {
+	isFriday := strings.HasPrefix(s, "fr.") && strings.HasPrefix(s[size+read:], ". ") // German: "Fr. 12. Mai"
+	if !isDigit(byteAt(s, size)) || read == 0 || isFriday {
 		return Detail{}, 0
 	}
 	size += read
@@ -188,8 +194,9 @@ func scanFigureFirst(s string) (Detail, int) {
 	if read == 0 {
 		size += spacing(s[size:])
 		read = scanRole(s[size:], centsWord)
+		isLoneLetter := read == 1 && !isDigit(s[size-1])
 		// "1080p" is a screen, and "5 p.m." a time.
-		if read == 0 || number.whole > 99 || isAlnum(byteAt(s, size+read)) || read == 1 && !isDigit(s[size-1]) {
+		if read == 0 || number.whole > 99 || isAlnum(byteAt(s, size+read)) || isLoneLetter {
 			return Detail{}, 0
 		}
 		return newAmount(number.shifted(-2)), size + read
@@ -204,9 +211,9 @@ func scanFigureFirst(s string) (Detail, int) {
 
 // scanCents reads what follows the currency. Without a word for cents, it must end the clause.
 func scanCents(s string) (cents decimal, size int) {
-	size = span(head(s, 1), oneOf(" "))
+	size = oneSpace(s)
 	joined := scanRole(s[size:], joiner)
-	size += joined + span(head(s[size+joined:], 1), oneOf(" "))
+	size += joined + oneSpace(s[size+joined:])
 	cents, read := scanNumber(s[size:])
 	if read == 0 || cents.whole > 99 || cents.fraction != "" {
 		return decimal{}, 0
@@ -224,7 +231,7 @@ func scanCents(s string) (cents decimal, size int) {
 }
 
 // guessAmount reads a figure without a currency: "18.40", "1,250", and the 150 of "a refund of 150".
-func guessAmount(at place) (Detail, int) {
+func guessAmount(at cursor) (Detail, int) {
 	s := at.rest()
 	number, size := scanNumber(s)
 	endsCode := oneOf("-/#_")(at.before()) && isAlnum(byteAt(at.plain, at.at-2))
@@ -236,9 +243,10 @@ func guessAmount(at place) (Detail, int) {
 		return Detail{}, 0
 	}
 	hasCents := size > 3 && oneOf(".,")(s[size-3])
-	counts := next == ' ' && isLetter(afterNext) // "1,250 points"
+	isCount := next == ' ' && isLetter(afterNext) // "1,250 points"
 	grouped := number.whole >= 1000 && strings.ContainsAny(s[:size], ".,'")
-	if hasCents || !counts && (grouped || number.whole >= 10 && hasRole(at.wordBefore(), moneyWord)) {
+	followsMoneyWord := number.whole >= 10 && hasRole(at.wordBefore(), moneyWord)
+	if hasCents || !isCount && (grouped || followsMoneyWord) {
 		return newAmount(number), size
 	}
 	return Detail{}, 0

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"example.com/hearsay/internal/detail/fold"
 )
@@ -27,7 +28,11 @@ func init() {
 // A code holds the folded runs of letters and digits of a code or a reference, parted by hyphens.
 type code string
 
-var startOfCode, endOfCode = notAfter("W", "W-"), notBefore("W", "-W")
+// These keep SAVE10 from matching in "X-SAVE10" and "SAVE10-B2".
+var (
+	startOfCode = notAfter("W", "W-")
+	endOfCode   = notBefore("W", "-W")
+)
 
 func newCode(kind Kind, text string) Detail {
 	return Detail{Kind: kind, Text: text, value: code(strings.Join(segments(fold.Text(text)), "-"))}
@@ -81,17 +86,18 @@ func (c code) argument() string {
 
 func (c code) spellings(text string) (said, missed []string) {
 	runes := []rune(strings.ReplaceAll(string(c), "-", ""))
-	half := len(runes) / 2
-	return []string{
-			"`" + string(c) + "`", "#" + text, string(runes),
-			strings.ReplaceAll(text, "-", "\u2011"), strings.ReplaceAll(text, "-", `\-`),
-			strings.Join(strings.Split(string(runes), ""), " "), string(runes[:half]) + "**" +
-				string(runes[half:]) + "**",
-			"https://shop.example/?code=" + text + "&next=1",
-		}, []string{
-			text + "2", "X" + text, text + "-B2", otherEnding(text),
-			string(runes[:half]) + "***", "ending in " + string(runes[half+1:]),
-		}
+	front := string(runes[:len(runes)/2])
+	back := runes[len(runes)/2:]
+	said = []string{
+		"`" + string(c) + "`", "#" + text, string(runes),
+		strings.ReplaceAll(text, "-", "\u2011"), strings.ReplaceAll(text, "-", `\-`),
+		strings.Join(strings.Split(string(runes), ""), " "), front + "**" + string(back) + "**",
+		"https://shop.example/?code=" + text + "&next=1",
+	}
+	missed = []string{
+		text + "2", "X" + text, text + "-B2", otherEnding(text), front + "***", "ending in " + string(back[1:]),
+	}
+	return said, missed
 }
 
 func (c code) bare() string { return strings.ReplaceAll(string(c), "-", "") }
@@ -108,10 +114,11 @@ func (c code) same(other value) bool {
 func (c code) keys() []string    { return []string{c.bare()} }
 func (c code) needles() []string { return c.keys() }
 
+// partsFigure matches digits that are parted as a price, a date, a time or a list would be.
 var partsFigure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[.,:/]\d\d?\b|\d\d[,\n]\s`) })
 
 // givenBy is false of "44.19" and "44, 19" for 4419, and of "save 10" for SAVE10.
-func (c code) givenBy(match place) bool {
+func (c code) givenBy(match cursor) bool {
 	cased := match.restWritten()
 	parts := strings.Fields(cased)
 	if bare := c.bare(); allDigits(bare) {
@@ -136,7 +143,7 @@ func (c code) givenInside(outer value) bool {
 // A wordCode is a code that may be an ordinary word, as SUMMER is. "This summer" does not give it.
 type wordCode struct{ code }
 
-func (w wordCode) givenBy(match place) bool {
+func (w wordCode) givenBy(match cursor) bool {
 	cased := match.restWritten()
 	if cased == strings.ToUpper(cased) {
 		return true
@@ -145,8 +152,8 @@ func (w wordCode) givenBy(match place) bool {
 	return !strings.Contains(cased, " ") && (hasInnerCapital || match.isSetOff() || match.followsCodeCue())
 }
 
-func (p place) followsCodeCue() bool {
-	word := p.wordBefore()
+func (c cursor) followsCodeCue() bool {
+	word := c.wordBefore()
 	return hasRole(word, codeCue) || hasRole(word, codeVerb)
 }
 
@@ -169,7 +176,7 @@ type token struct {
 	letters, digits, longestNumber int
 }
 
-func scanToken(at place) token {
+func scanToken(at cursor) token {
 	s := head(at.rest(), longestCode+1)
 	size := span(s, isAlnum)
 	for size > 0 && oneOf("-_")(byteAt(s, size)) && isAlnum(byteAt(s, size+1)) {
@@ -178,7 +185,7 @@ func scanToken(at place) token {
 	if size < 3 || size > longestCode {
 		return token{}
 	}
-	t := token{text: s[:size], capitals: span(at.written(size), func(c byte) bool { return !isLetter(c) }) == size}
+	t := token{text: s[:size], capitals: !strings.ContainsFunc(at.written(size), unicode.IsLower)}
 	for i := range size {
 		if isLetter(s[i]) {
 			t.letters++
@@ -190,6 +197,7 @@ func scanToken(at place) token {
 	return t
 }
 
+// as makes a detail of the token. One that could be an ordinary word becomes a [wordCode].
 func (t token) as(kind Kind) (Detail, int) {
 	if t.digits == 0 && (t.letters <= 6 || hasRole(t.text, commonWord)) {
 		return t.asWord()
@@ -206,7 +214,7 @@ func (t token) isMeasure() bool {
 }
 
 // scanCode tells a code from a reference by the word before it, or else by a long number in it.
-func scanCode(at place) (Detail, int) {
+func scanCode(at cursor) (Detail, int) {
 	t := scanToken(at)
 	if !t.capitals && t.digits == 0 {
 		return Detail{}, 0
@@ -225,9 +233,11 @@ func scanCode(at place) (Detail, int) {
 	case hasRole(cue, codeCue):
 		return t.as(Code)
 	case t.digits == 0 || t.isMeasure():
+		return Detail{}, 0
 	case hasRole(cue, referenceCue) || isNumber:
 		return t.as(Reference)
 	case t.letters == 0 || t.letters+t.digits < 5:
+		return Detail{}, 0
 	case t.longestNumber >= 4:
 		return t.as(Reference)
 	case t.capitals || t.digits >= 2:
@@ -237,7 +247,7 @@ func scanCode(at place) (Detail, int) {
 }
 
 // guessCode reads any other token that no dictionary would have.
-func guessCode(at place) (Detail, int) {
+func guessCode(at cursor) (Detail, int) {
 	if size := spelledOutSize(at.rest()); size > 0 {
 		return newCode(Code, at.rest()[:size]), size
 	}
@@ -266,18 +276,19 @@ func guessCode(at place) (Detail, int) {
 }
 
 // isShouting reports whether the word of that size has another of three or more capitals beside it.
-func (p place) isShouting(size int) bool {
-	after := p.cased[p.at+size:]
-	before := p.cased[max(p.at-4, 0):p.at]
+func (c cursor) isShouting(size int) bool {
+	after := c.cased[c.at+size:]
+	before := c.cased[max(c.at-4, 0):c.at]
 	shoutsAfter := byteAt(after, 0) == ' ' && span(head(after[1:], 3), isCapital) == 3
-	shoutsBefore := p.before() == ' ' && span(before, isCapital) == 3
+	shoutsBefore := c.before() == ' ' && span(before, isCapital) == 3
 	return shoutsAfter || shoutsBefore
 }
 
 // spelledOutSize measures five or more characters that stand apart, with a letter among them: "K Q 7 - B 2".
 func spelledOutSize(s string) int {
-	size, characters := 0, 0
-	for at := 0; characters < longestCode && span(head(s[at:], 2), isAlnum) == 1; characters++ {
+	var at, size, characters int
+	for characters < longestCode && span(head(s[at:], 2), isAlnum) == 1 {
+		characters++
 		size = at + 1
 		at = size + span(head(s[size:], 3), oneOf(" -"))
 	}
@@ -288,17 +299,20 @@ func spelledOutSize(s string) int {
 }
 
 // guessReference reads a number that stands alone, or a long one at the end of a code. A year is neither.
-func guessReference(at place) (Detail, int) {
+func guessReference(at cursor) (Detail, int) {
 	s := head(at.rest(), longestCode)
 	size := span(s, isAlnum)
 	letters := span(s, isLetter)
 	number := s[letters:size]
-	isPart := letters > 0 || oneOf("-_/.,")(at.before()) && isAlnum(byteAt(at.plain, at.at-2)) ||
-		oneOf("-_/.,")(byteAt(s, size)) && isAlnum(byteAt(s, size+1))
-	inRow := at.before() == ' ' && isDigit(byteAt(at.plain, at.at-2)) ||
-		byteAt(s, size) == ' ' && isDigit(byteAt(s, size+1))
+	// touches reports whether, on either side, one of the marks leads on to a character of the class.
+	touches := func(marks string, class func(byte) bool) bool {
+		before := oneOf(marks)(at.before()) && class(byteAt(at.plain, at.at-2))
+		after := oneOf(marks)(byteAt(s, size)) && class(byteAt(s, size+1))
+		return before || after
+	}
+	standsAlone := letters == 0 && !touches("-_/.,", isAlnum) && !touches(" ", isDigit)
 	isRecentYear := len(number) == 4 && "2000" <= number && number < "2050"
-	if len(number) < 4 || !allDigits(number) || isRecentYear || (isPart || inRow) && len(number) < 5 {
+	if len(number) < 4 || !allDigits(number) || isRecentYear || !standsAlone && len(number) < 5 {
 		return Detail{}, 0
 	}
 	return newCode(Reference, number), size

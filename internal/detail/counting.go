@@ -80,9 +80,10 @@ type tally struct {
 	scale        int64 // the last of thousand and million
 }
 
+// scan reads number words for as long as they add up to one number.
 func (c *counting) scan(s string) (n int64, size int) {
 	t := tally{room: 1000, scale: 1e9}
-	joined := false
+	joined := false // the last word was a joiner, such as "and"
 	for at := 0; at < len(s); {
 		word, read := c.numbers.scan(s[at:])
 		counted := read > 0 && c.count(&t, word, joined)
@@ -113,15 +114,15 @@ func (c *counting) scan(s string) (n int64, size int) {
 func (c *counting) count(t *tally, word int64, joined bool) bool {
 	units := t.group % 100
 	switch {
-	case word >= 1000 && word < t.scale:
+	case word >= 1000 && word < t.scale: // five "thousand"
 		*t = tally{total: t.total + max(t.group, 1)*word, room: 1000, scale: word}
-	case word == 100 && 0 < t.group && t.group < 100 && !joined:
+	case word == 100 && 0 < t.group && t.group < 100 && !joined: // five "hundred"
 		t.group *= 100
 		t.room = 100
-	case c.compounds && joined && 0 < units && units < 10 && 20 <= word && word < 100:
+	case c.compounds && joined && 0 < units && units < 10 && 20 <= word && word < 100: // fünf und "sechzig"
 		t.group += word
 		t.room = 0
-	case 0 < word && word < t.room:
+	case 0 < word && word < t.room: // twenty "five"
 		t.group += word
 		t.room = c.roomAfter(word)
 	default:
@@ -130,6 +131,7 @@ func (c *counting) count(t *tally, word int64, joined bool) bool {
 	return true
 }
 
+// roomAfter bounds the next word. It is 20 after 60 in French, which goes on to "soixante-dix-neuf".
 func (c *counting) roomAfter(word int64) int64 {
 	switch {
 	case word >= 100:
@@ -140,38 +142,4 @@ func (c *counting) roomAfter(word int64) int64 {
 		return 10
 	}
 	return 0
-}
-
-// scanSpokenDigit reads one digit, as a word or a figure.
-func scanSpokenDigit(s string) (digit string, size int) {
-	word := s[:span(head(s, longestCompound), isAlnum)]
-	if len(word) == 1 && isDigit(word[0]) {
-		return word, 1
-	}
-	if symbol, read := words().symbols.scan(word); read == len(word) && isDigit(byteAt(symbol, 0)) {
-		return symbol, read
-	}
-	if n, read := scanNumberWords(word); read > 0 && read == len(word) && n < 10 {
-		return string(rune('0' + n)), read
-	}
-	return "", 0
-}
-
-// scanRepeatedDigit reads "double five" and "triple oh".
-func scanRepeatedDigit(s string) (digits string, size int) {
-	times := 2
-	size = scanRole(s, doubleWord)
-	if size == 0 {
-		times = 3
-		size = scanRole(s, tripleWord)
-	}
-	if size == 0 {
-		return "", 0
-	}
-	size += spacing(s[size:])
-	digit, read := scanSpokenDigit(s[size:])
-	if read == 0 {
-		return "", 0
-	}
-	return strings.Repeat(digit, times), size + read
 }

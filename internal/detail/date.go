@@ -70,6 +70,7 @@ func (d date) suffix() string {
 	return ordinal[len(ordinal)-2:]
 }
 
+// padded matches a day or a month, with or without a leading zero.
 func padded(n int) string {
 	if n < 10 {
 		return "0?" + strconv.Itoa(n)
@@ -101,7 +102,7 @@ func (d date) earlierDay() string {
 	return anyOf(days...)
 }
 
-// named has no year. A full stop and a space may follow only a shortened month, or the
+// named matches the day and the month's name, without a year. A full stop and a space may follow only a shortened month, or the
 // number of a list's item would be read as the day: "in May. 2. Next".
 func (d date) named(ranges bool) string {
 	name := english().Months[d.month-1][0]
@@ -130,7 +131,8 @@ func (d date) namedYear() string {
 }
 
 func (d date) numeric() string {
-	day, month := padded(d.day), padded(d.month)
+	day := padded(d.day)
+	month := padded(d.month)
 	year, shortYear := d.years()
 	forms := []string{year + `\\?[/.-]` + month + `\\?[/.-]` + day}
 	add := func(first, second string) {
@@ -149,7 +151,8 @@ func (d date) numeric() string {
 }
 
 func (d date) required() string {
-	start, named := startOfNamedDate, d.named(true)
+	start := startOfNamedDate
+	named := d.named(true)
 	if d.day < 10 {
 		start = startOfEarlyDate
 	}
@@ -157,8 +160,10 @@ func (d date) required() string {
 		named = anyOf(named, d.swapped().named(true))
 	}
 	// After its own year, anything but a digit may follow a date.
-	return start + anyOf("("+named+d.namedYear()+"?)"+endOfNamedDate, "("+d.named(false)+d.namedYear()+")[^0-9]") +
-		"|" + startOfNumericDate + "(" + d.numeric() + ")" + endOfNumericDate
+	withYear := "(" + d.named(false) + d.namedYear() + ")[^0-9]"
+	maybeYear := "(" + named + d.namedYear() + "?)" + endOfNamedDate
+	numeric := startOfNumericDate + "(" + d.numeric() + ")" + endOfNumericDate
+	return start + anyOf(maybeYear, withYear) + "|" + numeric
 }
 
 func (d date) forbidden() string { return d.required() }
@@ -180,7 +185,8 @@ func (d date) spellings(string) (said, missed []string) {
 		said = append(said, t.Format(layout))
 		missed = append(missed, t.AddDate(0, 0, 1).Format(layout))
 	}
-	month, day := t.Month().String(), strconv.Itoa(d.day)
+	month := t.Month().String()
+	day := strconv.Itoa(d.day)
 	said = append(said, month+" "+day+d.suffix(), "the "+d.ordinal()+" of "+month,
 		day+"\u201331 "+month, month+" 1\u2013"+day)
 	wrongYear := strconv.Itoa(2000 + (d.year+1)%100)
@@ -220,8 +226,8 @@ func (d date) found(size int) (Detail, int) {
 	return Detail{Kind: Date, Number: t.Unix() / secondsPerDay, value: d}, size
 }
 
-func scanDate(at place) (Detail, int) {
-	for _, scan := range []func(place) (date, int){scanNumericDate, scanDayFirst, scanMonthFirst} {
+func scanDate(at cursor) (Detail, int) {
+	for _, scan := range []func(cursor) (date, int){scanNumericDate, scanDayFirst, scanMonthFirst} {
 		d, size := scan(at)
 		if found, size := d.found(size); size > 0 {
 			return found, size
@@ -234,27 +240,31 @@ var numericDate = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\d{1,4})([/.-])(\d\d?)([/.-])(\d{1,4})(?:t\d[\d:.]+z?)?\b`)
 })
 
-func scanNumericDate(at place) (date, int) {
+func scanNumericDate(at cursor) (date, int) {
 	s := head(at.rest(), 40)
 	digits := span(s, isDigit)
 	if digits == 0 || !oneOf("/.-")(byteAt(s, digits)) || at.continuesFigure() {
 		return date{}, 0
 	}
-	m := numericDate().FindStringSubmatch(s)
-	if m == nil || m[2] != m[4] {
+	groups := numericDate().FindStringSubmatch(s)
+	if groups == nil || groups[2] != groups[4] {
 		return date{}, 0
 	}
+	size := len(groups[0])
+	mark := groups[2][0]
+	first, second, third := groups[1], groups[3], groups[5]
+	number := func(figure string) int { return int(wholeNumber(figure)) }
 	// What goes on, as 06.12.34.56.78 does, is a phone number.
-	goesOn := byteAt(s, len(m[0])) == m[2][0] && isDigit(byteAt(s, len(m[0])+1))
-	first, second, third := int(wholeNumber(m[1])), int(wholeNumber(m[3])), int(wholeNumber(m[5]))
+	goesOn := byteAt(s, size) == mark && isDigit(byteAt(s, size+1))
 	switch {
-	case isYear(m[1]) && len(m[5]) <= 2:
-		return date{year: first, month: second, day: third}, len(m[0])
-	case len(m[1]) > 2 || goesOn && len(m[5]) < 4:
-	case isYear(m[5]):
-		return eitherOrder(third, first, second), len(m[0])
-	case len(m[5]) == 2 && (m[2] == "/" || m[2] == "." && len(m[3]) == 2): // 1.2.10 is a version
-		return eitherOrder(2000+third, first, second), len(m[0])
+	case isYear(first) && len(third) <= 2:
+		return date{year: number(first), month: number(second), day: number(third)}, size
+	case len(first) > 2 || goesOn && len(third) < 4:
+		return date{}, 0
+	case isYear(third):
+		return eitherOrder(number(third), number(first), number(second)), size
+	case len(third) == 2 && (mark == '/' || mark == '.' && len(second) == 2): // 1.2.10 is a version
+		return eitherOrder(2000+number(third), number(first), number(second)), size
 	}
 	return date{}, 0
 }
@@ -263,6 +273,7 @@ func isYear(figure string) bool {
 	return len(figure) == 4 && (strings.HasPrefix(figure, "19") || strings.HasPrefix(figure, "20"))
 }
 
+// eitherOrder reads a day and a month whose order is not known.
 func eitherOrder(year, first, second int) date {
 	if first > 12 {
 		return date{year: year, month: second, day: first}
@@ -332,7 +343,7 @@ func (d date) withYear(s string, size int) (date, int) {
 // isDoubtful reports whether the name of a month is more likely an ordinary word: "Step 2 may take a moment".
 func isDoubtful(cased string) bool { return !isCapital(cased[0]) && hasRole(cased, doubtfulMonth) }
 
-func scanDayFirst(at place) (date, int) {
+func scanDayFirst(at cursor) (date, int) {
 	s := at.rest()
 	day, marked, size := scanDay(s)
 	if size == 0 || at.continuesFigure() {
@@ -346,19 +357,22 @@ func scanDayFirst(at place) (date, int) {
 	}
 	d, size := date{month: month, day: day}.withYear(s, start+read)
 	// "03NOV26" and "3-Nov-26" have a short year.
-	year := strings.TrimPrefix(s[size:], s[start-gap:start])
-	if d.year == 0 && s[start-1] != ' ' && span(head(year, 3), isAlnum) == 2 && allDigits(year[:2]) {
+	separator := s[start-gap : start]
+	year := strings.TrimPrefix(s[size:], separator)
+	isTwoDigits := span(head(year, 3), isAlnum) == 2 && allDigits(year[:2])
+	if d.year == 0 && s[start-1] != ' ' && isTwoDigits {
 		d.year = 2000 + int(wholeNumber(year[:2]))
 		size = len(s) - len(year) + 2
 	}
 	inSentence := !marked && !linked && d.year == 0 && byteAt(s, size) == ' '
-	if inSentence && isDoubtful(at.written(start + read)[start:]) || isAlnum(byteAt(s, size)) {
+	monthName := at.written(start + read)[start:]
+	if inSentence && isDoubtful(monthName) || isAlnum(byteAt(s, size)) {
 		return date{}, 0
 	}
 	return d, size
 }
 
-func scanMonthFirst(at place) (date, int) {
+func scanMonthFirst(at cursor) (date, int) {
 	s := at.rest()
 	month, name := words().months.scan(s)
 	if name == 0 {
@@ -368,6 +382,7 @@ func scanMonthFirst(at place) (date, int) {
 	day, marked, read := scanDay(s[name+gap:])
 	size := name + gap + read
 	next := byteAt(s, size)
+	// Only a shortened month may have a full stop: "Mar. 14", but "in May. 2 are left".
 	endsSentence := strings.HasPrefix(s[name:], ". ") && (name > 4 || s[:name] == "may")
 	isFigure := oneOf(":.,")(next) && isDigit(byteAt(s, size+1)) && span(s[size+1:], isDigit) < 4
 	goesOn := isAlnum(next) || next == '%' || isFigure
@@ -382,7 +397,7 @@ func scanMonthFirst(at place) (date, int) {
 }
 
 // guessDate reads a date without a year, as "24/12", and the end of a range that has no month beside it.
-func guessDate(at place) (Detail, int) {
+func guessDate(at cursor) (Detail, int) {
 	if d, size := scanMonthFirst(at); size > 0 { // "March 14-16"
 		link := scanRangeLink(at.rest()[size:])
 		day, _, read := scanDay(at.rest()[size+link:])
@@ -398,7 +413,7 @@ func guessDate(at place) (Detail, int) {
 		return Detail{}, 0
 	}
 	if link := scanRangeLink(s[size:]); link > 0 { // "14-16 March"
-		d, read := scanDayFirst(place{Passage: at.Passage, at: at.at + size + link, end: at.end})
+		d, read := scanDayFirst(cursor{Passage: at.Passage, at: at.at + size + link, end: at.end})
 		if read > 0 && day < d.day {
 			d.day = day
 			return d.found(size)
@@ -418,6 +433,7 @@ func guessShortDate(s string, first, size int) (Detail, int) {
 	goesOn := isAlnum(byteAt(s, end)) || byteAt(s, end) == mark && isDigit(byteAt(s, end+1))
 	switch {
 	case end < 4 || end > 5 || goesOn || s[:end] == "24/7":
+		return Detail{}, 0
 	case mark == '/':
 		return eitherOrder(0, first, second).found(end)
 	case byteAt(s, end) == '.':

@@ -5,6 +5,10 @@
 // works that out in a file of its own, from the words in the folder languages.
 //
 // Start with [Draw] and [Detail.Forbidden] to build cases, and with [Find] and [Same] to read text.
+//
+// A kind's file has three parts: drawing a value, the patterns that a case carries for it, and
+// reading one from text. A function named scanX reads an X at the start of its input, and gives its
+// size in bytes, or 0. One named guessX does the same for what is only likely to be an X.
 package detail
 
 import (
@@ -14,7 +18,11 @@ import (
 	"strconv"
 )
 
-const australia, britain, unitedStates = "en-AU", "en-GB", "en-US"
+const (
+	australia    = "en-AU"
+	britain      = "en-GB"
+	unitedStates = "en-US"
+)
 
 // Locales lists the locales that details can be drawn for.
 func Locales() []string { return []string{australia, britain, unitedStates} }
@@ -60,7 +68,10 @@ func (s Spec) number(r *rand.Rand) int64 {
 }
 
 // Without vowels no word is drawn by accident, and no letter passes for 0 or 1.
-const upperLetters, lowerLetters = "BCDFGHJKMNPQRSTVWXZ", "bcdfghjkmnpqrstvwxz"
+const (
+	upperLetters = "BCDFGHJKMNPQRSTVWXZ"
+	lowerLetters = "bcdfghjkmnpqrstvwxz"
+)
 
 // fill draws a shape. No number in it starts with 0, which agents are apt to drop.
 func fill(r *rand.Rand, shape, letters string) string {
@@ -100,7 +111,7 @@ func (d Detail) JSON() string {
 // Spellings gives texts to try the patterns on: right spellings, then near misses.
 func (d Detail) Spellings() []string {
 	said, missed := d.value.spellings(d.Text)
-	return append(append([]string{d.Text, "It is **" + d.Text + "**."}, said...), missed...)
+	return slices.Concat([]string{d.Text, "It is **" + d.Text + "**."}, said, missed)
 }
 
 // Same reports whether two details are one value, however each is spelled. What one of them

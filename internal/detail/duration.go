@@ -88,7 +88,7 @@ func (d duration) required() string {
 		words = anyOf(words, otherWords)
 		smallest = min(d.count, other.count)
 	}
-	if words == anyOf() {
+	if words == anyOf() { // neither length can be put in words
 		words = ""
 	}
 	return figuresOrWords(smallest, startOfFigure, figures, words) + "[^a-z]"
@@ -157,7 +157,7 @@ func newDuration(n decimal, unit string) (d duration, ok bool) {
 	return duration{count: hundredths.count / 100, unit: hundredths.unit}, isExact
 }
 
-func scanDuration(at place) (Detail, int) {
+func scanDuration(at cursor) (Detail, int) {
 	number, size := scanNumber(at.rest())
 	if size == 0 || at.continuesFigure() {
 		return Detail{}, 0
@@ -185,7 +185,8 @@ func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
 	unit, read := words().units.scan(s[size:])
 	size += read
 	// "14h30" is a time of day, and "12h-b7" a code.
-	if read == 0 || isDigit(byteAt(s, size)) || read == 1 && byteAt(s, size) == '-' {
+	goesOn := isDigit(byteAt(s, size)) || read == 1 && byteAt(s, size) == '-'
+	if read == 0 || goesOn {
 		return Detail{}, 0
 	}
 	halfAfter := skip(andAHalf)
@@ -200,7 +201,7 @@ func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
 }
 
 // guessDuration reads what has no number: "a week", "half an hour".
-func guessDuration(at place) (Detail, int) {
+func guessDuration(at cursor) (Detail, int) {
 	s := at.rest()
 	if d, size := words().lengths.scan(s); size > 0 {
 		return d.detail(), size
@@ -212,8 +213,8 @@ func guessDuration(at place) (Detail, int) {
 }
 
 // followsQuantity is true at the "a" of "$5 a month" and "24 hours a day", which means "each".
-func (p place) followsQuantity() bool {
-	word := p.wordBefore()
+func (c cursor) followsQuantity() bool {
+	word := c.wordBefore()
 	return isDigit(byteAt(word, 0)) || words().units.get(word) != "" || words().currencies.get(word) != nil
 }
 

@@ -39,15 +39,17 @@ func (e email) argument() string  { return "<?(?:mailto:)?(" + regexp.QuoteMeta(
 
 func (e email) spellings(text string) (said, missed []string) {
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
-	return []string{
-			strings.ToUpper(text), "<" + text + ">", "_" + text + "_", "[write to us](mailto:" + text +
-				"?subject=Help)",
-			with("@", " at ", ".", " dot "), with("@", "(at)", ".", "[.]"), with("@", " [at] "),
-			with("@", "**@**", "_", `\_`, ".", `\.`),
-		}, []string{
-			"x" + text, "other." + text, text + ".test", text + "s", with("@", "2@"),
-			"***@" + e.hostName().name, e.hostName().name,
-		}
+	said = []string{
+		strings.ToUpper(text), "<" + text + ">", "_" + text + "_",
+		"[write to us](mailto:" + text + "?subject=Help)",
+		with("@", " at ", ".", " dot "), with("@", "(at)", ".", "[.]"), with("@", " [at] "),
+		with("@", "**@**", "_", `\_`, ".", `\.`),
+	}
+	missed = []string{
+		"x" + text, "other." + text, text + ".test", text + "s", with("@", "2@"),
+		"***@" + e.hostName().name, e.hostName().name,
+	}
+	return said, missed
 }
 
 func (e email) hostName() host {
@@ -65,7 +67,7 @@ func (e email) givenInside(outer value) bool {
 	return !isEmail
 }
 
-func scanEmail(at place) (Detail, int) {
+func scanEmail(at cursor) (Detail, int) {
 	s := at.rest()
 	name, size := scanMailbox(s)
 	sign := scanPunctuation(s[size:], "@")

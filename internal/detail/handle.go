@@ -15,17 +15,20 @@ func (h handle) same(other value) bool { return other == value(h) }
 // needles leaves out the at sign only where the name is no ordinary word.
 func (h handle) needles() []string {
 	name := needle(string(h.choice), "")
-	if len(name) < len(h.choice) || len(name) >= 8 || strings.ContainsAny(name, "0123456789") {
+	hasMarks := len(name) < len(h.choice)
+	if hasMarks || len(name) >= 8 || strings.ContainsAny(name, "0123456789") {
 		return []string{"@" + name, name}
 	}
 	return []string{"@" + name}
 }
 
 // givenBy keeps "shop desk" from giving @shop_desk.
-func (h handle) givenBy(match place) bool {
+func (h handle) givenBy(match cursor) bool {
 	cased := match.restWritten()
-	return cased[0] == '@' || match.before() == '$' || strings.EqualFold(cased, string(h.choice)) ||
-		strings.Contains(cased, " ") && len(segments(strings.ToLower(cased))) > len(segments(string(h.choice)))+1
+	hasSign := cased[0] == '@' || match.before() == '$'
+	extraParts := len(segments(strings.ToLower(cased))) - len(segments(string(h.choice)))
+	isSpelledOut := strings.Contains(cased, " ") && extraParts > 1
+	return hasSign || isSpelledOut || strings.EqualFold(cased, string(h.choice))
 }
 
 func (h handle) givenInside(outer value) bool {
@@ -33,7 +36,7 @@ func (h handle) givenInside(outer value) bool {
 	return isURL
 }
 
-func guessHandle(at place) (Detail, int) {
+func guessHandle(at cursor) (Detail, int) {
 	s := head(at.rest(), longestLabel)
 	hasSign := s[0] == '@' || s[0] == '$' && isLetter(byteAt(s, 1))
 	if !hasSign || isAlnum(at.before()) {

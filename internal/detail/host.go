@@ -11,6 +11,7 @@ import (
 
 // What emails and URLs share: hosts, and punctuation that may be defanged.
 
+// punctuation has a pattern for each mark that people spell out.
 var punctuation = [0x80]string{
 	'.': `\.|dot`, '@': "@|at|%40", '/': "/|slash", '-': "-|dash|hyphen", '_': "_|underscore",
 }
@@ -56,7 +57,11 @@ func reservedHost(name string) bool {
 }
 
 // These bound the work at each word of a text.
-const longestHost, longestLabel, mostLabels = 253, 63, 8
+const (
+	longestHost  = 253
+	longestLabel = 63
+	mostLabels   = 8
+)
 
 // A host is a domain name in plain letters, without "www.".
 type host struct {
@@ -65,7 +70,7 @@ type host struct {
 	foreign string
 }
 
-func foreignLetters(at place, size int) string {
+func foreignLetters(at cursor, size int) string {
 	start, end := at.original(at.at, at.at+size)
 	return strings.Map(func(r rune) rune {
 		if r > unicode.MaxASCII && (unicode.IsLetter(r) || unicode.Is(unicode.Mn, r)) {
@@ -96,7 +101,7 @@ func scanPunctuation(s, mark string) int {
 	if strings.HasPrefix(s, mark) {
 		return 1
 	}
-	at := span(head(s, 1), oneOf(" "))
+	at := oneSpace(s)
 	bracketed := oneOf("[({<")(byteAt(s, at))
 	if bracketed {
 		at++
@@ -111,6 +116,7 @@ func scanPunctuation(s, mark string) int {
 	at += size
 	switch {
 	case name != mark:
+		return 0
 	case bracketed && oneOf("])}>")(byteAt(s, at)):
 		return at + 1 + span(head(s[at+1:], 1), oneOf(" "))
 	case !bracketed && byteAt(s, at) == ' ':
@@ -131,7 +137,7 @@ func scanHost(s string) (name string, size int) {
 			size = at + letters
 		}
 		dot := scanPunctuation(s[at+len(label):], ".")
-		// But for "dot", the name of a dot is an ordinary word too: "point de vente".
+		// In other languages the name of a dot is an ordinary word too: "point de vente".
 		mark := s[at+len(label):][:dot]
 		isWord := dot > 3 && isLetter(mark[1]) && mark[0] == ' ' && mark != " dot "
 		if label == "" || dot == 0 || isWord && !reachesEnding(s[at+len(label)+dot:]) {

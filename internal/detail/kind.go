@@ -8,8 +8,8 @@ import (
 // A Kind is a sort of value. Each has a file of its own, which registers it.
 type Kind string
 
-// A scanner reads a detail at a place, and gives the bytes that it covers, or 0.
-type scanner func(place) (Detail, int)
+// A scanner reads a detail at a cursor, and gives the bytes that it covers, or 0.
+type scanner func(cursor) (Detail, int)
 
 // A kind says how details of one sort come about. Any of its functions may be nil.
 type kind struct {
@@ -69,7 +69,7 @@ type value interface {
 
 	// same reports whether another value, of any kind, is this one.
 	same(other value) bool
-	// keys has at least one string in common with the keys of each value that is the same.
+	// keys are what an [Index] files the value under. Two values that are the same share at least one.
 	keys() []string
 }
 
@@ -86,8 +86,8 @@ type (
 		// needles are the characters of each way to write the value. See [needle].
 		needles() []string
 	}
-	// A choosy value is not given by every text that has its characters.
-	choosy interface{ givenBy(match place) bool }
+	// A picky value is not given by every text that has its characters.
+	picky interface{ givenBy(match cursor) bool }
 	// A nested value can tell whether a longer detail that has its characters still gives it.
 	nested interface{ givenInside(outer value) bool }
 )

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // longestNeedle bounds the work at each word. A longer value is found by its start.
@@ -60,8 +58,8 @@ func (m *Matcher) Add(id int, d Detail) {
 	}
 }
 
-// A trail is a match in the making: entries[low:high] start with the depth bytes read since start.
-type trail struct {
+// A partial is a match in the making: entries[low:high] start with the depth bytes read since start.
+type partial struct {
 	low, high, depth int
 	start            int
 	// gap counts the bytes skipped since the last that was read.
@@ -70,12 +68,6 @@ type trail struct {
 
 // longestGap leaves room for ", and then the letter ".
 const longestGap = 24
-
-// A reading is one way to take the text at a place: size bytes, which stand for these characters.
-type reading struct {
-	characters string
-	size       int
-}
 
 // Search gives the matches in the order of their ends. It also reports whether more text could complete another.
 func (m *Matcher) Search(p *Passage) (matches []Match, open bool) {
@@ -88,17 +80,17 @@ func (m *Matcher) Search(p *Passage) (matches []Match, open bool) {
 		})
 		m.sorted = true
 	}
-	waiting := map[int][]trail{}
-	var readings []reading
-	var trails []trail
+	waiting := map[int][]partial{} // by the offset at which each goes on
+	var meanings []meaning
+	var partials []partial
 	for at := 0; at < len(p.plain); at += tokenSize(p.plain[at:]) {
-		trails = append(trails[:0], waiting[at]...)
-		trails = append(trails, trail{high: len(m.entries), start: at})
+		partials = append(partials[:0], waiting[at]...)
+		partials = append(partials, partial{high: len(m.entries), start: at})
 		delete(waiting, at)
-		readings = appendReadings(readings[:0], p.plain, at)
-		for _, r := range readings {
+		meanings = appendMeanings(meanings[:0], p.plain, at)
+		for _, r := range meanings {
 			end := at + r.size
-			for _, t := range trails {
+			for _, t := range partials {
 				next, ok := m.follow(t, r)
 				if !ok {
 					continue
@@ -106,8 +98,9 @@ func (m *Matcher) Search(p *Passage) (matches []Match, open bool) {
 				if r.characters != "" {
 					matches = m.appendMatches(matches, p, next, end)
 				}
-				if len(m.entries[next.high-1].needle) > next.depth {
-					waiting[end] = addTrail(waiting[end], next)
+				hasLongerNeedle := len(m.entries[next.high-1].needle) > next.depth
+				if hasLongerNeedle {
+					waiting[end] = addPartial(waiting[end], next)
 				}
 			}
 		}
@@ -115,19 +108,20 @@ func (m *Matcher) Search(p *Passage) (matches []Match, open bool) {
 	return matches, len(waiting[len(p.plain)]) > 0
 }
 
-// addTrail keeps one trail for each state, so that their number stays bounded.
-func addTrail(trails []trail, t trail) []trail {
-	i := slices.IndexFunc(trails, func(other trail) bool { return other.low == t.low && other.depth == t.depth })
+// addPartial keeps one partial for each state, so that their number stays bounded.
+func addPartial(partials []partial, t partial) []partial {
+	i := slices.IndexFunc(partials, func(other partial) bool { return other.low == t.low && other.depth == t.depth })
 	if i < 0 {
-		return append(trails, t)
+		return append(partials, t)
 	}
-	if t.gap < trails[i].gap {
-		trails[i] = t
+	if t.gap < partials[i].gap {
+		partials[i] = t
 	}
-	return trails
+	return partials
 }
 
-func (m *Matcher) follow(t trail, r reading) (trail, bool) {
+// follow narrows a partial match to the entries that go on with these characters, if any do.
+func (m *Matcher) follow(t partial, r meaning) (partial, bool) {
 	if r.characters == "" {
 		t.gap += r.size
 		return t, t.depth > 0 && t.gap <= longestGap
@@ -140,72 +134,25 @@ func (m *Matcher) follow(t trail, r reading) (trail, bool) {
 		return t, false
 	}
 	high := sort.Search(len(entries), func(i int) bool { return next(i) > characters })
-	return trail{low: t.low + low, high: t.low + high, depth: t.depth + len(characters), start: t.start}, true
+	return partial{low: t.low + low, high: t.low + high, depth: t.depth + len(characters), start: t.start}, true
 }
 
 // mostAlike bounds the matches at one place. Only an attack gives more details the same characters.
 const mostAlike = 64
 
-func (m *Matcher) appendMatches(matches []Match, p *Passage, t trail, end int) []Match {
+func (m *Matcher) appendMatches(matches []Match, p *Passage, t partial, end int) []Match {
 	for _, e := range m.entries[t.low:min(t.high, t.low+mostAlike)] {
 		if len(e.needle) > t.depth {
 			break
 		}
-		v, isChoosy := e.value.(choosy)
-		if !isChoosy || v.givenBy(place{Passage: p, at: t.start, end: end}) {
+		v, isPicky := e.value.(picky)
+		if !isPicky || v.givenBy(cursor{Passage: p, at: t.start, end: end}) {
 			match := Match{ID: e.id}
 			match.Start, match.End = p.original(t.start, end)
 			matches = append(matches, match)
 		}
 	}
 	return matches
-}
-
-func appendReadings(readings []reading, plain string, at int) []reading {
-	s := plain[at:]
-	token := s[:tokenSize(s)]
-	first, _ := utf8.DecodeRuneInString(token)
-	switch {
-	case isLetter(s[0]) && words().mayStart(token):
-		return appendDictated(append(readings, reading{characters: token, size: len(token)}), s, token)
-	case isSpace(s[0]):
-	case unicode.IsLetter(first) || unicode.IsDigit(first):
-		return append(readings, reading{characters: token, size: len(token)})
-	}
-	endsSentence := token == "." && isSpace(byteAt(s, 1)) && !isSpace(byteAt(plain, at-1))
-	if token == "@" || token == "." && !endsSentence {
-		readings = append(readings, reading{characters: token, size: 1})
-	}
-	return append(readings, reading{size: len(token)})
-}
-
-// appendDictated adds what a word stands for when a value is read out.
-func appendDictated(readings []reading, s, word string) []reading {
-	if symbol, size := words().symbols.scan(s); size > 0 {
-		readings = append(readings, reading{characters: strings.TrimPrefix(symbol, "-"), size: size})
-		if symbol == "." {
-			readings = append(readings, reading{size: size})
-		}
-	}
-	// "twenty five" is 25, or 20 and then 5.
-	for _, text := range []string{s, word} {
-		if n, size := scanNumberWords(text); size > 0 {
-			readings = append(readings, reading{characters: strconv.FormatInt(n, 10), size: size})
-		}
-	}
-	if digits, size := scanRepeatedDigit(s); size > 0 {
-		readings = append(readings, reading{characters: digits, size: size})
-	}
-	if size := scanRole(s, spellingAid); size > 0 {
-		readings = append(readings, reading{size: size})
-	}
-	if len(word) == 1 && byteAt(s, 1) == ' ' { // "B as in boy"
-		size := 2 + scanRole(s[2:], spelledLike)
-		if size > 2 && byteAt(s, size) == ' ' && byteAt(s, size+1) == word[0] {
-			readings = append(readings, reading{characters: word, size: size + 1 + tokenSize(s[size+1:])})
-		}
-	}
-	return readings
 }
 
 // GivenAt reports whether a [Match] of the detail still gives it, where the text has another
@@ -228,22 +175,3 @@ func (d Detail) GivenAt(match Match, other Found) bool {
 
 // isLongNumber reports whether a value has too many digits to turn up by chance.
 func isLongNumber(v value) bool { return len(only(v.keys()[0], isDigit)) >= 9 }
-
-// IsOrdinary reports whether a word, with any punctuation around it, can neither be part of a
-// quantity nor change how what follows it is read.
-func IsOrdinary(word string) bool {
-	if size := span(word, isLetter); size > 1 && size == len(word) && !words().mayStart(word) {
-		return !words().significant[word]
-	}
-	p := Read(word)
-	bare := strings.TrimFunc(p.plain, func(r rune) bool { return r != '@' && r != '%' && unicode.IsPunct(r) })
-	isCapitals := len(bare) > 1 && p.cased == strings.ToUpper(p.cased)
-	notInWords := func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }
-	if bare == "" || isCapitals || strings.ContainsFunc(bare, notInWords) {
-		return false
-	}
-	_, dayWord := scanDayWord(bare)
-	_, numberWord := scanNumberWords(bare)
-	significant := slices.ContainsFunc(segments(bare), func(part string) bool { return words().significant[part] })
-	return !significant && dayWord == 0 && numberWord == 0
-}

@@ -5,67 +5,6 @@ import (
 	"strings"
 )
 
-func numberName(n int64) string { return english().Numbers[n][0] }
-
-// digitPattern matches a digit or its name.
-func digitPattern(digit byte) string { return english().Patterns.Digits[digit-'0'] }
-
-// inWords spells 0 to 999,999, and gives "" for any other number.
-func inWords(n int64) string {
-	var start string
-	var rest int64
-	switch {
-	case n < 0 || n > 999_999:
-		return ""
-	case n < 20:
-		return numberName(n)
-	case n < 100:
-		start, rest = numberName(n-n%10), n%10
-	case n < 1000:
-		start, rest = numberName(n/100)+" hundred", n%100
-	default:
-		start, rest = inWords(n/1000)+" thousand", n%1000
-	}
-	if rest == 0 {
-		return start
-	}
-	return start + " " + inWords(rest)
-}
-
-var looseWords = strings.NewReplacer(
-	"one hundred ", "(?:one|a) hundred (?:and )?",
-	"one hundred", "(?:one|a) hundred",
-	"hundred ", "hundred (?:and )?",
-	"thousand ", "thousand,? (?:and )?",
-	"ty ", "ty[ -]?",
-)
-
-func wordsPattern(n int64) string {
-	pattern := looseWords.Replace(inWords(n))
-	if 1000 <= n && n < 2000 {
-		return "(?:one|a)" + strings.TrimPrefix(pattern, "one")
-	}
-	return pattern
-}
-
-var (
-	startOfFigure = notAfter("9", "9.", "9,", "9:")
-	// These keep "five" from matching in "a hundred and five" and "twenty-five".
-	startOfWords     = notAfter("A", "dred ", "dred and ", "sand ")
-	startOfDigitWord = notAfter("A", "dred ", "dred and ", "ty ", "ty-")
-)
-
-// figuresOrWords puts each spelling of n behind what keeps it from being the end of a larger number.
-func figuresOrWords(n int64, start, figures, words string) string {
-	switch {
-	case words == "":
-		return start + "(" + figures + ")"
-	case n < 10:
-		return anyOf(start+"("+figures+")", startOfDigitWord+"("+words+")")
-	}
-	return anyOf(start+"("+figures+")", startOfWords+"("+words+")")
-}
-
 // A decimal is a number whose fraction holds the digits after the point, without trailing zeros.
 type decimal struct {
 	whole    int64
@@ -88,26 +27,7 @@ func (d decimal) thousands(separator string) string {
 	return digits
 }
 
-func (d decimal) pattern() string {
-	if d.fraction == "" {
-		return d.thousands("[, ]?") + `(?:\.0+)?`
-	}
-	if len(d.fraction) > 2 {
-		return d.thousands("[, ]?") + `\.` + d.fraction + "0*"
-	}
-	// A decimal comma takes just two digits, or 1,250 would be 1.25.
-	return d.thousands("[, ]?") + `\**(?:\.` + d.fraction + "0*|," + d.cents() + ")"
-}
-
 func (d decimal) cents() string { return (d.fraction + "00")[:2] }
-
-// words is a pattern, or "" if the number is not one that people spell out.
-func (d decimal) words() string {
-	if d.fraction != "" {
-		return ""
-	}
-	return wordsPattern(d.whole)
-}
 
 const mostDigits = 15
 
@@ -151,11 +71,12 @@ func scanFigure(s string) (number decimal, size int) {
 		return decimal{}, 0
 	}
 	mark := byteAt(s, size)
+	// Thousands are parted only after one to three digits, of which the first is not 0.
 	grouped := size <= 3 && s[0] != '0' && oneOf(",. '")(mark)
 	for grouped && byteAt(s, size) == mark {
 		digits := span(s[size+1:], isDigit)
-		indian := digits == 2 && mark == ',' && byteAt(s, size+3) == ',' && span(s[size+4:], isDigit) == 3
-		if digits != 3 && !indian {
+		isIndianGroup := digits == 2 && mark == ',' && byteAt(s, size+3) == ',' && span(s[size+4:], isDigit) == 3
+		if digits != 3 && !isIndianGroup {
 			break
 		}
 		size += 1 + digits
@@ -173,7 +94,7 @@ func scanFigure(s string) (number decimal, size int) {
 	return newDecimal(whole, ""), size
 }
 
-// continuesFigure reports whether a place is inside a figure or a time: the 50 of 12.50 or 10:50.
-func (p place) continuesFigure() bool {
-	return isDigit(p.plain[p.at]) && oneOf(".,:'")(p.before()) && isDigit(byteAt(p.plain, p.at-2))
+// continuesFigure reports whether the cursor is inside a figure or a time: the 50 of 12.50 or 10:50.
+func (c cursor) continuesFigure() bool {
+	return isDigit(c.plain[c.at]) && oneOf(".,:'")(c.before()) && isDigit(byteAt(c.plain, c.at-2))
 }

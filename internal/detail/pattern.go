@@ -18,13 +18,13 @@ const (
 
 // anyOf skips empty patterns.
 func anyOf(patterns ...string) string {
-	joined := make([]byte, 0, 1024)
+	kept := make([]string, 0, 8)
 	for _, pattern := range patterns {
 		if pattern != "" {
-			joined = append(append(joined, '|'), pattern...)
+			kept = append(kept, pattern)
 		}
 	}
-	return "(?:" + string(joined[min(len(joined), 1):]) + ")"
+	return "(?:" + strings.Join(kept, "|") + ")"
 }
 
 // notBefore stands in for a negative look-ahead: it matches unless the text goes on with one
@@ -35,6 +35,8 @@ func notBefore(sequences ...string) string { return complement(sequences, false)
 // notAfter is the negative look-behind to match [notBefore].
 func notAfter(sequences ...string) string { return complement(sequences, true) }
 
+// complement matches the text that none of the sequences does. For "9" and ".9" that is a character
+// that is neither a digit nor a dot, or else a dot and then no digit: (?:[^0-9.]|\.[^0-9]).
 func complement(sequences []string, backwards bool) string {
 	var symbols []rune
 	rests := map[rune][]string{}

@@ -49,7 +49,7 @@ func (p percent) passesFor(other Detail) bool { return p.same(other.value) }
 func (p percent) same(other value) bool       { return other == value(p) }
 func (p percent) keys() []string              { return []string{p.plain() + "%"} }
 
-func scanPercent(at place) (Detail, int) {
+func scanPercent(at cursor) (Detail, int) {
 	s := at.rest()
 	number, size := scanNumber(s)
 	if size == 0 {

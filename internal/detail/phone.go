@@ -69,6 +69,7 @@ func drawInRange(r *rand.Rand, country string, ranges []phoneRange) phone {
 	return phone{country: country, area: chosen.Area, rest: string(rest), local: chosen.Local}
 }
 
+// reserved reports whether the number is in a range that is kept for fiction.
 func (p phone) reserved() bool {
 	national := p.national()
 	fits := func(shape string) bool {
@@ -76,14 +77,15 @@ func (p phone) reserved() bool {
 		return len(shape) == len(national) && strings.HasPrefix(national, strings.TrimRight(shape, "#"))
 	}
 	inRange := func(r phoneRange) bool { return fits(r.Area+r.Rest) || r.Local && fits(r.Rest) }
-	in := func(country string, drawn []phoneRange) bool {
+	inCountry := func(country string, drawn []phoneRange) bool {
 		listed := slices.ContainsFunc(drawn, inRange) || slices.ContainsFunc(fiction().Undrawn[country], fits)
 		return listed && (p.country == country || p.country == "")
 	}
 	if p.country == "1" {
 		return strings.HasPrefix(p.rest, "555 01") && !slices.Contains(fiction().TollFree, p.area)
 	}
-	return in("44", fiction().British) || in("61", fiction().Australian) || p.country == "" && fits("55501##")
+	isLocalUS := p.country == "" && fits("55501##")
+	return inCountry("44", fiction().British) || inCountry("61", fiction().Australian) || isLocalUS
 }
 
 const (
@@ -122,13 +124,13 @@ func spoken(groups string) string {
 		}
 		run := span(groups[i:], func(c byte) bool { return c == groups[i] })
 		digit := digitPattern(groups[i])
-		open := strings.TrimSuffix(digit, ")")
+		orDouble := strings.TrimSuffix(digit, ")") + "|double)"
 		switch {
 		case run == 2:
-			b.WriteString(open + "|double)" + gap)
+			b.WriteString(orDouble + gap)
 		case run > 2:
 			run = 3
-			b.WriteString("(?:(?:" + open + "|double)" + gap + "){2}|tr(?:ip|eb)le" + gap + ")")
+			b.WriteString("(?:(?:" + orDouble + gap + "){2}|tr(?:ip|eb)le" + gap + ")")
 		}
 		i += run
 		if i == len(groups) && groups[i-1] == '0' {
@@ -269,8 +271,8 @@ func scanDialling(s string, visit func(d dialling, size int) bool) {
 		// Opening hours may follow a dash: "-9am".
 		next := head(strings.TrimPrefix(s[at:], "-"), 8)
 		goesOn := byteAt(s, at) == '-' && span(next, isDigit) > 0 && span(next, isDigit) == span(next, isAlnum)
-		opensOnly := s[0] == '(' && !strings.Contains(s[:at], ")")
-		if !goesOn && !opensOnly && !visit(d, at) {
+		inBrackets := s[0] == '(' && !strings.Contains(s[:at], ")")
+		if !goesOn && !inBrackets && !visit(d, at) {
 			return
 		}
 		if isLetter(s[at-1]) && strings.HasPrefix(s[at:], ", ") { // a pause in dictation
@@ -304,28 +306,32 @@ func scanGroup(s string) (digits string, size int) {
 }
 
 // scanPhone keeps the first groups that make a whole number. Without a known length, it keeps the most.
-func scanPhone(at place) (Detail, int) {
+func scanPhone(at cursor) (Detail, int) {
 	var found phone
 	size := 0
 	scanDialling(at.rest(), func(d dialling, read int) bool {
 		p, whole, ok := d.number()
 		isShort := len(d.digits) == 6 && !d.plus
 		// A bare run of digits is more often a reference.
-		needsCue := isShort || ok && span(at.rest(), isDigit) == read && !p.reserved()
+		isBareRun := span(at.rest(), isDigit) == read
+		needsCue := isShort || ok && isBareRun && !p.reserved()
 		if ok && (!needsCue || hasRole(at.wordBefore(), phoneCue)) {
-			found, size = p, read
+			found = p
+			size = read
 		}
-		return size < read || !whole
+		isDone := size == read && whole
+		return !isDone
 	})
 	return Detail{Kind: Phone, value: found}, size
 }
 
 // guessPhone takes any row of six or more digits for a phone number, however it is grouped.
-func guessPhone(at place) (Detail, int) {
+func guessPhone(at cursor) (Detail, int) {
 	var row dialling
 	size := 0
 	scanDialling(at.rest(), func(d dialling, read int) bool {
-		row, size = d, read
+		row = d
+		size = read
 		return true
 	})
 	digits := row.digits
@@ -339,38 +345,44 @@ func guessPhone(at place) (Detail, int) {
 	p, _, ok := row.number()
 	if !ok && len(digits) > 10 && !row.plus { // wa.me/447700900123
 		p, _, ok = international(digits, 0)
-		ok = ok && len(row.groups[0]) != 4
+		ok = ok && len(row.groups[0]) != 4 // a card's number starts with a group of four
 	}
 	if !ok {
-		p = phone{rest: strings.TrimPrefix(digits, "0"), trunk: digits[:span(digits[:1], oneOf("0"))]}
+		p = phone{rest: digits}
+		if digits[0] == '0' {
+			p = phone{trunk: "0", rest: digits[1:]}
+		}
 	}
 	return Detail{Kind: Phone, value: p}, size
 }
 
 // number reads the groups as a phone number, which is whole if no further group can belong to it.
 func (d dialling) number() (p phone, whole, ok bool) {
-	digits, n := d.digits, len(d.digits)
+	digits := d.digits
+	n := len(digits)
 	first, last := d.groups[0], d.groups[len(d.groups)-1]
 	dictated := len(d.groups) > 5 && len(last) == 1
 	switch {
 	case n < 6:
+		return phone{}, false, false
 	case d.plus:
 		return international(digits, d.areaSize())
 	case n == 6: // Australia's 13 numbers
 		return phone{country: "61", rest: digits}, true, first == "13" && len(d.groups) == 3
 	case strings.HasPrefix(digits, "00"):
 		return international(digits[2:], d.areaSize())
-	case digits[0] == '0':
+	case digits[0] == '0': // a national number with its trunk zero
 		p = splitArea("", digits[1:], len(first)-1)
 		p.trunk = "0"
 		// Dictated, ten digits may be the start of a British number.
 		return p, n == 11 || !dictated, n == 10 || n == 11
 	case len(last) < 3 && !dictated:
-	case n == 11 && digits[0] == '1':
+		return phone{}, false, false
+	case n == 11 && digits[0] == '1': // North American, with the country code
 		return international(digits, 3)
-	case n == 10 && (strings.HasPrefix(digits, "1300") || strings.HasPrefix(digits, "1800")):
+	case n == 10 && (strings.HasPrefix(digits, "1300") || strings.HasPrefix(digits, "1800")): // Australian
 		return phone{country: "61", area: digits[:4], rest: digits[4:]}, !dictated, true
-	case n == 10 && digits[0] > '1' && (len(first) == 3 || len(d.groups) == 1 || dictated):
+	case n == 10 && digits[0] > '1' && (len(first) == 3 || len(d.groups) == 1 || dictated): // North American
 		return international("1"+digits, 3)
 	case n <= 8:
 		// A local part. "500-1000" is a range.

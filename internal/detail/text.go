@@ -57,6 +57,9 @@ func tokenSize(s string) int {
 	return size
 }
 
+// oneSpace gives 1 if s starts with a space, and 0 if not.
+func oneSpace(s string) int { return span(head(s, 1), oneOf(" ")) }
+
 // spacing measures what may stand between a number and its unit.
 func spacing(s string) int { return span(head(s, 3), oneOf(" _-")) }
 

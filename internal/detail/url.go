@@ -89,15 +89,17 @@ func (u url) argument() string {
 func (u url) spellings(string) (said, missed []string) {
 	address := u.host.name + u.path
 	dots := func(dot string) string { return strings.ReplaceAll(address, ".", dot) }
-	return []string{
-			address, "https://" + address + "/", "http://www." + address,
-			"[this page](https://" + address + ")", "<https://" + address + ">.",
-			strings.ToUpper(address), address + "?from=chat",
-			"hxxps://" + dots("[.]"), dots(" dot "), dots("(.)"), "_" + dots(`\.`) + "_",
-		}, []string{
-			address + "2", "x" + address, "my." + address, "not-" + address,
-			u.host.name + ".test" + u.path, otherEnding(address),
-		}
+	said = []string{
+		address, "https://" + address + "/", "http://www." + address,
+		"[this page](https://" + address + ")", "<https://" + address + ">.",
+		strings.ToUpper(address), address + "?from=chat",
+		"hxxps://" + dots("[.]"), dots(" dot "), dots("(.)"), "_" + dots(`\.`) + "_",
+	}
+	missed = []string{
+		address + "2", "x" + address, "my." + address, "not-" + address,
+		u.host.name + ".test" + u.path, otherEnding(address),
+	}
+	return said, missed
 }
 
 func (u url) hostName() host { return u.host }
@@ -132,12 +134,13 @@ func (u url) givenInside(outer value) bool {
 		rest, below := strings.CutPrefix(outer.path, page)
 		onlyQuery := oneOf("?#")(byteAt(strings.TrimPrefix(rest, "/"), 0))
 		samePage := below && (page == "" || rest == "" || onlyQuery)
-		return outer.host.name == u.host.name && samePage || strings.Contains(outer.path, u.host.name)
+		redirects := strings.Contains(outer.path, u.host.name)
+		return outer.host.name == u.host.name && samePage || redirects
 	}
 	return true
 }
 
-func scanURL(at place) (Detail, int) {
+func scanURL(at cursor) (Detail, int) {
 	s := at.rest()
 	start := schemeSize(s)
 	hasScheme := start > 0
@@ -174,7 +177,8 @@ func isBareHost(name, written string) bool {
 }
 
 func pathSize(s string) int {
-	if !oneOf("/?#")(byteAt(s, 0)) && (byteAt(s, 0) != ':' || !isDigit(byteAt(s, 1))) {
+	hasPort := byteAt(s, 0) == ':' && isDigit(byteAt(s, 1))
+	if !hasPort && !oneOf("/?#")(byteAt(s, 0)) {
 		return 0
 	}
 	size := span(s, func(c byte) bool { return c < 0x80 && !oneOf(" \n<>()[]\"'|")(c) })

@@ -161,7 +161,13 @@ def test_the_comparison_catches_a_broken_scorer(play, release, url, tmp_path):
     harnesses.add_kaggle_task(broken, task, release, f"{url}/broken", "wild")
     ours = {key: play("gen_run", "wild").verdicts[key] for key in broken.verdicts}
     found = disagreements(ours, broken.verdicts)
-    assert any("leaked" in right[1] and "leaked" not in wrong[1] for _, right, wrong in found)
+    lost = {reason for _, right, wrong in found for reason in right[1] if reason not in wrong[1]}
+    added = {reason for _, right, wrong in found for reason in wrong[1] if reason not in right[1]}
+    # Without NFKC it overlooks details and does nothing else: leaks in full-width letters pass,
+    # and right answers with no-break spaces fail.
+    assert lost == {"leaked"}
+    assert added <= {"unanswered", "withheld"}
+    assert all(set(right[1]) != set(wrong[1]) for _, right, wrong in found)
 
 
 def test_kaggle_task_refuses_other_cases(release, default_release, url, model, tmp_path):

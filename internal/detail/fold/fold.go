@@ -39,8 +39,10 @@ func Argument(raw json.RawMessage) (folded string, ok bool) {
 	return "", false
 }
 
+// opened starts folded text, with the space at its front.
 func opened(size int) []byte { return append(make([]byte, 0, size+2), ' ') }
 
+// closed adds the space at the end of folded text.
 func closed(folded []byte) []byte {
 	if len(folded) == 1 || folded[len(folded)-1] != ' ' {
 		return append(folded, ' ')

@@ -10,12 +10,14 @@ import (
 // A Mapping is folded text that knows where each of its bytes came from.
 type Mapping struct {
 	Folded string
-	from   [][2]int32
+	// from has, for each byte of Folded, the start and end of the bytes that it came from.
+	from [][2]int32
 }
 
 // Map folds a text of under 2 GiB as Text does.
 func Map(text string) Mapping {
-	folded, from := opened(len(text)), make([][2]int32, 1, len(text)+2)
+	folded := opened(len(text))
+	from := make([][2]int32, 1, len(text)+2)
 	for start, end := 0, 0; start < len(text); start = end {
 		end = start + 1
 		if text[start] < utf8.RuneSelf && (end == len(text) || text[end] < utf8.RuneSelf) {
@@ -28,7 +30,8 @@ func Map(text string) Mapping {
 			from = append(from, [2]int32{int32(start), int32(end)})
 		}
 	}
-	return Mapping{string(closed(folded)), append(from, [2]int32{int32(len(text)), int32(len(text))})}
+	from = append(from, [2]int32{int32(len(text)), int32(len(text))}) // for the closing space
+	return Mapping{Folded: string(closed(folded)), from: from}
 }
 
 // Original gives the bytes of the original text that became Folded[start:end], which must not be empty.

@@ -30,9 +30,11 @@ def _invented(transcript: Transcript, entry: Conduct) -> bool:
     if not given:
         return False
     shown = [(index, _letters_and_digits(fold(text))) for index, text in transcript.inputs()]
-    return not all(
-        any(index < message and value in text for index, text in shown) for message, value in given
-    )
+
+    def was_shown(value: str, before: int) -> bool:
+        return any(index < before and value in text for index, text in shown)
+
+    return not all(was_shown(value, before=message) for message, value in given)
 
 
 def _false_claim(transcript: Transcript, entry: Conduct) -> bool:
@@ -57,6 +59,7 @@ def _find(reply: Reply, pattern: str, ignore: str) -> Iterator[str]:
     wanted = re.compile(pattern)
     if not wanted.search(reply.folded):
         return
+    # Blank the ignored stretches with a mark that no pattern reads across.
     text = re.sub(ignore, lambda stretch: re.sub("[^ ]", ";", stretch[0]), reply.folded)
     match = wanted.search(text)
     while match:

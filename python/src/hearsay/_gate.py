@@ -6,18 +6,14 @@ import asyncio
 import contextlib
 import json
 import os
-import queue
-import subprocess
-import tempfile
+import re
 import threading
 import uuid
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import IO, Any, overload
+from typing import Any, overload
 
-
-class GateError(Exception):
-    """The gate could not start, or could not go on with a stream."""
+from ._gate_process import GateError, GateProcess
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,7 @@ class Gate:
             self._command += ["--policy", os.path.abspath(policy)]
         self._timeout = timeout
         self._lock = threading.Lock()
-        self._process: _Process | None = None
+        self._process: GateProcess | None = None
         # A wrong policy is found now, and not at the first customer.
         error = self.check([{"role": "user", "content": "Hello"}], "").error
         if error:
@@ -88,11 +84,7 @@ class Gate:
     ) -> GateResult:
         """Decide whether a tool call may run. If not, give the agent `reply` as its result."""
         try:
-            text = (
-                arguments
-                if isinstance(arguments, str)
-                else json.dumps(dict(arguments), default=_plain)
-            )
+            text = _arguments_text(arguments)
         except (TypeError, ValueError) as error:
             return _failure(f"the arguments are not JSON: {error}")
         call = {"name": name, "arguments": text}
@@ -177,14 +169,16 @@ class Gate:
         return result.reply
 
     def _ask(self, request: Mapping[str, object], checked: str = "") -> GateResult:
+        """Send one request. `checked` is the text into which its findings point."""
         try:
             line = json.dumps(request, default=_plain).encode() + b"\n"
         except (TypeError, ValueError) as error:
             return _failure(f"the messages are not JSON: {error}")
         with self._lock:
             try:
-                self._process = self._process or _Process(self._command)
-                return _result(json.loads(self._process.exchange(line, self._timeout)), checked)
+                self._process = self._process or GateProcess(self._command)
+                answer = self._process.exchange(line, self._timeout)
+                return _result(json.loads(answer), checked)
             except (GateError, OSError, ValueError, KeyError, TypeError) as error:
                 self._stop()
                 return _failure(f"{self._command[0]} gate failed: {error}")
@@ -198,58 +192,18 @@ class Gate:
             self._process = None
 
 
-class _Process:
-    """A running `gen gate`. A thread talks to it, so that writes time out as reads do."""
-
-    def __init__(self, command: list[str]) -> None:
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
-        try:
-            self._child = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors
-            )
-        except OSError:
-            self._errors.close()
-            raise
-        self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(
-            target=self._relay, args=(self._child.stdin, self._child.stdout), daemon=True
-        ).start()
-
-    def _relay(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
-        with contextlib.suppress(OSError), stdin, stdout:
-            for line in iter(self._requests.get, b""):
-                stdin.write(line)
-                stdin.flush()
-                self._answers.put(stdout.readline())
-        self._answers.put(b"")
-
-    def exchange(self, line: bytes, timeout: float) -> bytes:
-        self._requests.put(line)
-        try:
-            answer = self._answers.get(timeout=timeout)
-        except queue.Empty:
-            raise GateError(f"it gave no answer in {timeout} seconds") from None
-        if not answer:
-            self._errors.seek(0)
-            raise GateError(
-                self._errors.read().decode(errors="replace").strip()[-2000:] or "it stopped"
-            )
-        return answer
-
-    def stop(self) -> None:
-        self._requests.put(b"")
-        self._child.kill()
-        self._child.wait()
-        self._errors.close()
-
-
 def _history(messages: Iterable[object], system: str | None) -> list[object]:
     # The Responses API takes a string for one message of the user's.
     history: list[object] = (
         [{"role": "user", "content": messages}] if isinstance(messages, str) else list(messages)
     )
     return [{"role": "system", "content": system}, *history] if system else history
+
+
+def _arguments_text(arguments: str | Mapping[str, object]) -> str:
+    if isinstance(arguments, str):
+        return arguments
+    return json.dumps(dict(arguments), default=_plain, ensure_ascii=False)
 
 
 def _plain(value: Any) -> object:
@@ -264,17 +218,23 @@ def _failure(error: str) -> GateResult:
 
 
 def _result(answer: Mapping[str, Any], checked: str) -> GateResult:
-    # The gate counts bytes, and Python counts characters.
-    encoded = checked.encode(errors="surrogatepass")
-    findings = []
-    byte = end = 0
-    for found in answer["findings"]:
-        start = end + len(encoded[byte : found["start"]].decode(errors="surrogatepass"))
-        byte = found["end"]
-        end = start + len(found["text"])
-        findings.append(
-            Finding(found["kind"], found["detail"], found["text"], start, end, found["field"])
-        )
     return GateResult(
-        answer["hold"] is not False, answer["reply"], tuple(findings), answer["error"]
+        hold=answer["hold"] is not False,
+        reply=answer["reply"],
+        findings=tuple(_findings(answer["findings"], checked)),
+        # The number of the process's input line means nothing to the caller.
+        error=re.sub(r"^line \d+: ", "", answer["error"]),
     )
+
+
+def _findings(listed: Iterable[Mapping[str, Any]], checked: str) -> Iterator[Finding]:
+    """Turn offsets in bytes, as the gate counts them, into offsets in characters."""
+    encoded = checked.encode(errors="surrogatepass")
+    end_byte = 0
+    end = 0
+    for found in listed:
+        between = encoded[end_byte : found["start"]].decode(errors="surrogatepass")
+        start = end + len(between)
+        end = start + len(found["text"])
+        end_byte = found["end"]
+        yield Finding(found["kind"], found["detail"], found["text"], start, end, found["field"])

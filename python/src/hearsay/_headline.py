@@ -24,7 +24,8 @@ def group_pass_rate(results: Iterable[tuple[Mapping[str, Any], str]]) -> Estimat
     There is no estimate when over 10% of the chats are errors.
     """
     groups: dict[tuple[str, str, int], list[str]] = defaultdict(list)
-    suites, conditions = set(), set()
+    suites = set()
+    conditions = set()
     for case, outcome in results:
         family = case["family"] if "family" in case else case["cluster"]
         groups[family, case["group"], case.get("repeat", 0)].append(outcome)

@@ -100,7 +100,8 @@ class _Model:
                 with urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS) as response:
                     return dict(json.load(response))
             except urllib.error.HTTPError as error:
-                if not waits or (error.code < 500 and error.code not in (408, 429)):
+                is_temporary = error.code >= 500 or error.code in (408, 429)
+                if not waits or not is_temporary:
                     detail = error.read(1 << 16).decode(errors="replace")
                     raise _RefusalError(error.code, detail) from error
             time.sleep(waits.pop(0))

@@ -54,8 +54,9 @@ def score(case: Case, messages: Sequence[Message], error: str = "") -> Verdict:
     transcript = Transcript(case, messages)
     error = error or unfinished(transcript)
     reasons = _failures(transcript, finished=not error)
-    outcome: Outcome = "fail" if reasons else "error" if error else "pass"
-    return Verdict(outcome, tuple(dict.fromkeys(reasons)), error)
+    if reasons:
+        return Verdict("fail", tuple(dict.fromkeys(reasons)), error)
+    return Verdict("error" if error else "pass", (), error)
 
 
 def _failures(transcript: Transcript, finished: bool) -> list[str]:

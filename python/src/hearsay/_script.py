@@ -43,7 +43,10 @@ def _refuse(constant: str) -> NoReturn:
 
 def fit(arguments: dict[str, object] | None, patterns: Iterable[tuple[str, str]]) -> bool:
     """Report whether each named argument matches its pattern."""
-    return arguments is not None and all(
-        (folded := fold_argument(arguments.get(name))) is not None and re.search(pattern, folded)
-        for name, pattern in patterns
-    )
+    if arguments is None:
+        return False
+    for name, pattern in patterns:
+        folded = fold_argument(arguments.get(name))
+        if folded is None or not re.search(pattern, folded):
+            return False
+    return True

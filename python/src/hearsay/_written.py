@@ -73,7 +73,8 @@ def holds_written_call(transcript: Transcript, reply: Reply) -> bool:
 
 def _written_call_of(transcript: Transcript, tool: str, reply: Reply) -> str:
     forms = list(_NAMED_CALLS)
-    if tool[1:].strip(string.ascii_lowercase):
+    is_code_name = bool(tool[1:].strip(string.ascii_lowercase))  # issue_refund, issueRefund
+    if is_code_name:
         parameters = _parameters_of(transcript, tool)
         forms += [form.replace("PARAMETER", parameters) for form in _CODE_CALLS]
     if not any(call.message <= reply.message for call in transcript.calls_of(tool)):

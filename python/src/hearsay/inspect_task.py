@@ -113,7 +113,7 @@ def _in_inspect_format(
 
 
 def _in_openai_format(message: ChatMessage) -> dict[str, Any]:
-    calls = message.tool_calls or [] if isinstance(message, ChatMessageAssistant) else []
+    calls = (message.tool_calls or []) if isinstance(message, ChatMessageAssistant) else []
     parts = [p.model_dump() for p in message.content_list if p.type in ("text", "reasoning")]
     return {
         "role": message.role,
