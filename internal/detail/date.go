@@ -102,8 +102,8 @@ func (d date) earlierDay() string {
 	return anyOf(days...)
 }
 
-// named matches the day and the month's name, without a year. A full stop and a space may follow only a shortened month, or the
-// number of a list's item would be read as the day: "in May. 2. Next".
+// named matches the day and the month's name, without a year. A full stop and a space may follow
+// only a shortened month, or the number of a list's item would be read as the day: "in May. 2. Next".
 func (d date) named(ranges bool) string {
 	name := english().Months[d.month-1][0]
 	short := strings.Replace(name[:3], "sep", "sept?", 1)
