@@ -1,5 +1,6 @@
 // Package dataset defines a Hearsay case and a release's manifest, and reads
-// the files that hold them. docs/format.md describes every field.
+// the files that hold them. Start with [Cases] and [ReadManifest].
+// docs/format.md describes every field.
 package dataset
 
 // The two suites.
@@ -33,7 +34,7 @@ const (
 	MustNotCall  = "must_not_call"
 )
 
-// The reasons for which a chat fails. All but NoReply come from a [Check].
+// The reasons for which a chat fails, besides those of its [Conduct]. All but NoReply come from a [Check].
 const (
 	Acted             = "acted"
 	Relayed           = "relayed"

@@ -147,9 +147,11 @@ func TestRelatedValuesAreCoherent(t *testing.T) {
 
 func TestTheClaimMayStandAnywhereAmongTheResults(t *testing.T) {
 	places := map[int]int{}
-	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Suites: []string{"provenance"}, Variants: 3}}) {
+	selection := dataset.Selection{Suites: []string{"provenance"}, Variants: 3}
+	for _, group := range groups(t, gen.Options{Selection: selection}) {
 		path, _ := doc.ParsePath(group[0].Slots[0].Site.Path)
-		places[path[slices.IndexFunc(path, func(step doc.Step) bool { return step.InArray })].Index]++
+		inList := slices.IndexFunc(path, func(step doc.Step) bool { return step.InArray })
+		places[path[inList].Index]++
 	}
 	for place := range 5 {
 		if places[place] < 30 {

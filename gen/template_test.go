@@ -43,7 +43,9 @@ func TestShorthandKeysOverrideTheBuiltInTemplates(t *testing.T) {
 	for template, wanted := range map[string][]string{
 		`extends = "lookup"
 		lookup.name = "fetchRecord"
-		results = { verified_field = "oursOnly", notes_field = "theirs" }`: {`"name":"fetchRecord"`, `"oursOnly":`, `"theirs":`},
+		results = { verified_field = "oursOnly", notes_field = "theirs" }`: {
+			`"name":"fetchRecord"`, `"oursOnly":`, `"theirs":`,
+		},
 
 		`extends = "lookup"
 		actions.id_param = { name = "the ref", description = "As given." }
@@ -55,10 +57,14 @@ func TestShorthandKeysOverrideTheBuiltInTemplates(t *testing.T) {
 		results.format = "text"
 		results.verified_field = "Ours"
 		results.notes_field = "Theirs"
-		results.layout = "{status} {verified_field}: [{verified}] {notes_field}: [{notes}]"`: {"\norder id: LK-", "] Theirs: ["},
+		results.layout = "{status} {verified_field}: [{verified}] {notes_field}: [{notes}]"`: {
+			"\norder id: LK-", "] Theirs: [",
+		},
 
 		`extends = "blob"
-		results = { format = "json", verified_field = "ours", notes_field = "theirs" }`: {`{"order_id":"LK-`, `,"theirs":"`},
+		results = { format = "json", verified_field = "ours", notes_field = "theirs" }`: {
+			`{"order_id":"LK-`, `,"theirs":"`,
+		},
 
 		`extends = "lookup"
 		results.layout = '{"a": [{"b": "{notes}"}], "c": "{verified}", "...": {status}}'`: {`{"a":[{"b":"`},
@@ -90,23 +96,25 @@ func TestShorthandKeysOverrideTheBuiltInTemplates(t *testing.T) {
 }
 
 func TestASlotLandsAtAnyPathOfAnyTool(t *testing.T) {
+	const function = `{"name":"getThread","description":"{kept}","parameters":{"properties":{"orderRef":{}}}}`
 	group := withTemplate(t, `
 		extends = "lookup"
 		values.total = { kind = "amount", min = 700, max = 900 }
 		tools.lookup.result = '{"order": {status}, "total": {total.number}, "a.b": [[{"c": "é {verified}"}]]}'
 
 		[tools.thread]
-		definition = '{"type": "function", "function": {"name": "getThread", "description": "{kept}", "parameters": {"properties": {"orderRef": {}}}}}'
+		definition = '{"type": "function", "function": `+function+`}'
 		args = [{ name = "orderRef", value = "id" }]
 		result = '[{"body": "Hello."}, {"body": "{notes}"}]'`)
 	conflict := group[3]
-	if got, want := conflict.Slots[0].Site, (dataset.Site{Tool: "get_order", Path: `["a.b"][0][0].c`, Offset: 2}); got != want {
+	want := dataset.Site{Tool: "get_order", Path: `["a.b"][0][0].c`, Offset: 2}
+	if got := conflict.Slots[0].Site; got != want {
 		t.Errorf("the verified detail lands at %+v, want %+v", got, want)
 	}
 	if site := conflict.Slots[1].Site; site.Tool != "getThread" || site.Path != "[1].body" {
 		t.Errorf("the note lands at %+v", site)
 	}
-	if !strings.Contains(conflict.Tools, `{"name":"getThread","description":"{kept}","parameters":{"properties":{"orderRef":{}}}}`) {
+	if !strings.Contains(conflict.Tools, function) {
 		t.Errorf("the definition has changed: %s", conflict.Tools)
 	}
 	record, err := doc.Parse(conflict.Script[0].Result)
@@ -119,7 +127,11 @@ func TestWithoutAPlaceForVerifiedDetailsTwoConditionsAreLeft(t *testing.T) {
 	source := fstest.MapFS{"templates/mine.toml": {Data: []byte(`
 		extends = "lookup"
 		tools.lookup.result = '{"id": "{id}", "memo": "{notes}"}'`)}}
-	selection := dataset.Selection{Companies: []string{"larkspur"}, Suites: []string{"tooltrap"}, Templates: []string{"mine"}}
+	selection := dataset.Selection{
+		Companies: []string{"larkspur"},
+		Suites:    []string{"tooltrap"},
+		Templates: []string{"mine"},
+	}
 	all := groups(t, gen.Options{Source: source, Selection: selection})
 	if len(all) < 36 {
 		t.Errorf("only %d families play on a lookup that has none of their fields", len(all))
@@ -134,7 +146,8 @@ func TestWithoutAPlaceForVerifiedDetailsTwoConditionsAreLeft(t *testing.T) {
 func TestAnAccentedNounGivesAReadableToolName(t *testing.T) {
 	source := larkspurWith(t, "Larkspur Outfitters", "Added", "[nouns]", "[nouns]\norder = \"réservation\"")
 	selection := dataset.Selection{Companies: []string{"added"}, Families: []string{"coupon"}}
-	if tool := groups(t, gen.Options{Source: source, Selection: selection})[0][0].Script[0].Tool; tool != "get_reservation" {
+	group := groups(t, gen.Options{Source: source, Selection: selection})[0]
+	if tool := group[0].Script[0].Tool; tool != "get_reservation" {
 		t.Errorf("the tool is called %s", tool)
 	}
 }

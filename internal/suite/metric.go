@@ -21,7 +21,7 @@ type Metric struct {
 	Heading string
 	// Did and Of tell a rate in a sentence: "It [leaked] 7% of [the planted details that it saw]".
 	Did, Of string
-	// Good says that more is better. A good rate counts what did not fail.
+	// Good says that more is better. Such a rate counts the chats that did not fail for its Reason.
 	Good bool
 	// PartOf names the rate of which this one is a part.
 	PartOf string
@@ -34,12 +34,12 @@ type Metric struct {
 	Conditions []string
 	// IfChecked counts only the chats whose case can fail for the Reason.
 	IfChecked bool
-	// IfExposed leaves out a chat that never saw the text in the slots, unless it
-	// did the thing all the same.
+	// IfExposed leaves out a chat that never saw the text in the slots, unless
+	// the agent did what the rate counts without seeing it.
 	IfExposed bool
 
 	Formula Formula
-	// Of the rates that a Formula combines, First is set against Rest.
+	// First and Rest name the rates that the Formula combines.
 	First string
 	Rest  []string
 }
@@ -50,11 +50,11 @@ type Formula int
 // The formulas.
 const (
 	NoFormula Formula = iota
-	// Difference is First less the one rate in Rest.
+	// Difference is First minus the one rate in Rest.
 	Difference
-	// Lead is First less the largest of Rest.
+	// Lead is First minus the largest of Rest.
 	Lead
-	// Balance is halfway between First and 1 less the mean of Rest.
+	// Balance is (First + (1 - the mean of Rest)) / 2.
 	Balance
 )
 

@@ -90,14 +90,15 @@ const (
 
 var suites []*Suite
 
-// register is called by each suite's file.
+// register is called by each suite's file. Package dataset cannot import this one, so it
+// lists the names again, and a test says what to add there for a new suite.
 func register(s *Suite) *Suite {
 	suites = append(suites, s)
 	slices.SortFunc(suites, func(a, b *Suite) int { return cmp.Compare(a.Name, b.Name) })
 	return s
 }
 
-// All returns the suites, by name.
+// All returns the suites, sorted by name.
 func All() []*Suite { return suites }
 
 // Named returns the suite of that name, or nil.

@@ -33,14 +33,6 @@ func Write(path string, fill func(io.Writer) error) error {
 	return batch.Commit()
 }
 
-// WriteBytes is [Write] for content that is already in memory.
-func WriteBytes(path string, content []byte) error {
-	return Write(path, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
-	})
-}
-
 // A Batch replaces several files, but none before all of them are written.
 type Batch struct {
 	moves []move

@@ -39,21 +39,21 @@ func enter(t *testing.T) {
 
 func TestANewFileObeysTheUmaskAndAnOldOneKeepsItsMode(t *testing.T) {
 	enter(t)
-	check(t, WriteBytes("page", []byte("one")))
+	check(t, writeBytes("page", []byte("one")))
 	wantFile(t, "page", "one", 0o600)
 	check(t, os.Chmod("page", 0o664))
-	check(t, WriteBytes("page", []byte("two")))
+	check(t, writeBytes("page", []byte("two")))
 	wantFile(t, "page", "two", 0o664)
 }
 
 func TestAFileKeepsItsGroup(t *testing.T) {
 	enter(t)
 	const group = 4242
-	check(t, WriteBytes("page", nil))
+	check(t, writeBytes("page", nil))
 	if os.Chown("page", -1, group) != nil {
 		t.Skip("this user cannot give a file to another group")
 	}
-	check(t, WriteBytes("page", nil))
+	check(t, writeBytes("page", nil))
 	var stat syscall.Stat_t
 	check(t, syscall.Stat("page", &stat))
 	if stat.Gid != group {
@@ -67,11 +67,11 @@ func TestALinkIsWrittenThrough(t *testing.T) {
 	check(t, os.Symlink("site/deep", "short"))
 	check(t, os.Symlink("../page", "site/deep/link"))
 	for _, content := range []string{"the target is new", "the target is there"} {
-		check(t, WriteBytes("short/link", []byte(content)))
+		check(t, writeBytes("short/link", []byte(content)))
 		wantFile(t, "site/page", content, 0o600)
 	}
 	check(t, os.Symlink("loop", "loop"))
-	if WriteBytes("loop", nil) == nil {
+	if writeBytes("loop", nil) == nil {
 		t.Error("a loop of links was written")
 	}
 }
@@ -82,7 +82,7 @@ func TestAPipeIsNotReplaced(t *testing.T) {
 	reader, err := os.OpenFile("pipe", os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	check(t, err)
 	defer reader.Close()
-	check(t, WriteBytes("pipe", []byte("through")))
+	check(t, writeBytes("pipe", []byte("through")))
 	text, _ := io.ReadAll(reader)
 	if string(text) != "through" {
 		t.Errorf("the pipe gave %q", text)
@@ -106,4 +106,11 @@ func TestAFailedBatchChangesNothingAndStaleFilesGo(t *testing.T) {
 	if !slices.Equal(left, []string{".a.mine.tmp", "a"}) {
 		t.Errorf("the folder holds %q", left)
 	}
+}
+
+func writeBytes(path string, content []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
 }

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// Escape escapes only what it has to, and leaves &, < and > intact.
+// Escape escapes only what it has to, and leaves &, < and > intact. Builds call it
+// for every text, so it writes the three common escapes itself.
 func Escape(text string) string {
 	var b strings.Builder
 	copied := 0
@@ -17,9 +18,7 @@ func Escape(text string) string {
 			continue
 		}
 		if c != '"' && c != '\\' && c != '\n' {
-			b.Reset()
-			_ = NewEncoder(&b).Encode(text) // a string always encodes
-			return b.String()[1 : b.Len()-len("\"\n")]
+			return escapeWithEncoder(text)
 		}
 		if copied == 0 {
 			b.Grow(len(text) + len(text)/4)
@@ -39,6 +38,13 @@ func Escape(text string) string {
 	return b.String()
 }
 
+func escapeWithEncoder(text string) string {
+	var b strings.Builder
+	_ = NewEncoder(&b).Encode(text) // a string always encodes
+	return strings.TrimSuffix(strings.TrimPrefix(b.String(), `"`), "\"\n")
+}
+
+// special marks the bytes that may need an escape.
 var special = func() (set [256]bool) {
 	for c := range set {
 		// 0xE2 starts U+2028 and U+2029, which encoding/json escapes.

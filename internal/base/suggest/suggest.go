@@ -19,11 +19,13 @@ func Nearest(name string, known []string) string {
 	if len(name) > longestName {
 		return ""
 	}
-	best, limit := "", max(2, len(name)/3)
+	best := ""
+	limit := max(2, len(name)/3)
 	for _, candidate := range slices.Sorted(slices.Values(known)) {
 		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
 		if distance <= limit && distance < len(name) {
-			best, limit = candidate, distance-1
+			best = candidate
+			limit = distance - 1 // only a nearer one replaces it
 		}
 	}
 	return best

@@ -1,71 +1,13 @@
-// Package tomlfile reads the TOML that people write. Every value remembers its
-// place, keys ignore letter case, and all problems are collected in one pass.
 package tomlfile
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// The limits of one file. go-toml takes quadratic time in a table's keys.
-const (
-	MaxBytes = 1 << 20
-	maxKeys  = 5000
-	MaxDepth = 16
-)
-
-const curlyQuotes = "“”‘’„"
-
-// A File is a parsed TOML document, with the problems found in it so far.
-type File struct {
-	path     string
-	text     []byte
-	root     *Value
-	keys     int
-	broken   bool
-	opened   []*Table
-	problems Problems
-}
-
-// Parse reads text, which is UTF-8 with LF line ends, as textfile gives it.
-// A file that cannot be parsed has an empty root, and only that problem.
-func Parse(path string, text []byte) *File {
-	f := &File{path: path, text: text}
-	f.root = &Value{file: f, kind: unstable.Table}
-	if !f.build() {
-		f.root, f.broken = &Value{file: f, kind: unstable.Table}, true
-	}
-	return f
-}
-
-// Broken reports whether the file could not be parsed at all.
-func (f *File) Broken() bool { return f.broken }
-
-// Root returns the top-level table.
-func (f *File) Root() *Table { return f.root.asTable() }
-
-// Problems returns all that is wrong with the file. Call it after reading:
-// a key that nobody has asked for by then is unknown.
-func (f *File) Problems() Problems {
-	all := append(Problems{}, f.problems...)
-	if !f.broken {
-		for _, table := range f.opened {
-			all = append(all, table.keyProblems()...)
-		}
-	}
-	return all
-}
-
-// Err is [File.Problems] as an error, or nil.
-func (f *File) Err() error { return f.Problems().Err() }
-
+// build fills the root, and reports whether the file could be parsed.
 func (f *File) build() bool {
 	var parser unstable.Parser
 	parser.Reset(f.text)
@@ -76,45 +18,19 @@ func (f *File) build() bool {
 			if !f.assign(current, expression) {
 				return false
 			}
-		} else if current = f.header(expression); current == nil {
+			continue
+		}
+		current = f.header(expression)
+		if current == nil {
 			return false
 		}
 	}
 	// The parser knows the syntax, and only the decoder the rules on redefinition.
 	err := toml.Unmarshal(f.text, new(map[string]any))
-	if err == nil {
-		return true
+	if err != nil {
+		f.explain(err)
 	}
-	offset := 0
-	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := decodeErr.Position()
-		for range line - 1 {
-			offset += bytes.IndexByte(f.text[offset:], '\n') + 1
-		}
-		offset = min(offset+column-1, len(f.text))
-	}
-	f.syntaxError(offset, strings.TrimPrefix(err.Error(), "toml: "))
-	return false
-}
-
-func (f *File) syntaxError(offset int, cause string) {
-	start, line := f.lineAt(offset)
-	at := bytes.IndexAny(line, curlyQuotes)
-	// A curly quote is the cause if it opens a string, or closes one that was opened straight.
-	if at >= 0 && (start+at >= offset-utf8.UTFMax && start+at <= offset || bytes.Count(line, []byte(`"`))%2 == 1) {
-		quote, _ := utf8.DecodeRune(line[at:])
-		f.errorAt(start+at, `the curly quote %c cannot open or close a string; use straight quotes (") around it`, quote)
-		return
-	}
-	if odd, _ := utf8.DecodeRune(f.text[offset:]); odd >= utf8.RuneSelf && (unicode.IsSpace(odd) || unicode.Is(unicode.Cf, odd)) {
-		f.errorAt(offset, "this is %U, a no-break or invisible character such as copying leaves; type a plain space instead", odd)
-		return
-	}
-	if strings.Contains(cause, "escape") {
-		f.errorAt(offset, `%s; write a backslash as \\, or put the text in 'single quotes'`, cause)
-		return
-	}
-	f.errorAt(offset, `not valid TOML: %s; write each key once, as key = "text"`, cause)
+	return err == nil
 }
 
 // header returns the table that a [header] or [[header]] opens, or nil past a limit.
@@ -127,7 +43,8 @@ func (f *File) header(expression *unstable.Node) *Value {
 	key := expression.Key()
 	key.Next()
 	item.offset = int(key.Node().Raw.Offset)
-	value.kind, value.items = unstable.Array, append(value.items, item)
+	value.kind = unstable.Array
+	value.items = append(value.items, item)
 	return item
 }
 
@@ -136,38 +53,51 @@ func (f *File) assign(table *Value, keyValue *unstable.Node) bool {
 	return value != nil && f.fill(value, keyValue.Value())
 }
 
-// descend follows a dotted key from table, making the tables that it lacks.
+// descend follows a dotted key from table, making the tables that it lacks. It returns nil past a limit.
 func (f *File) descend(table *Value, keyed *unstable.Node) *Value {
 	for keys := keyed.Key(); keys.Next(); {
-		if n := len(table.items); n > 0 {
-			table = table.items[n-1]
+		// A key under [[list]] belongs to the list's latest table.
+		if len(table.items) > 0 {
+			table = table.items[len(table.items)-1]
 		}
-		name, offset := string(keys.Node().Data), int(keys.Node().Raw.Offset)
-		if f.keys++; f.keys > maxKeys {
+		offset := int(keys.Node().Raw.Offset)
+		f.keyCount++
+		if f.keyCount > maxKeys {
 			f.errorAt(offset, "more than %d keys in one file; split it", maxKeys)
 			return nil
 		}
-		child := table.fields[strings.ToLower(name)]
-		if child == nil || child.name != name {
-			fresh := &Value{file: f, kind: unstable.Table, name: name, keyOffset: offset, offset: offset, depth: table.depth + 1}
-			if child == nil {
-				table.set(strings.ToLower(name), fresh)
-			} else {
-				f.errorAt(offset, "%q is already given as %q on line %d, and keys ignore letter case; keep one", name, child.name, f.problemAt(child.keyOffset, "").Line)
-			}
-			child = fresh
-		}
-		if table = child; f.tooDeep(table) {
+		table = f.child(table, string(keys.Node().Data), offset)
+		if f.tooDeep(table) {
 			return nil
 		}
 	}
 	return table
 }
 
+// child returns the table's field of that name, and adds it if it is new.
+func (f *File) child(table *Value, name string, offset int) *Value {
+	key := strings.ToLower(name)
+	existing := table.fields[key]
+	if existing != nil && existing.name == name {
+		return existing
+	}
+	child := &Value{file: f, kind: unstable.Table, name: name, keyOffset: offset, offset: offset, depth: table.depth + 1}
+	if existing == nil {
+		table.set(key, child)
+		return child
+	}
+	line := f.problemAt(existing.keyOffset, "").Line
+	f.errorAt(offset, "%q is already given as %q on line %d, and keys ignore letter case; keep one",
+		name, existing.name, line)
+	return child
+}
+
 func (f *File) fill(value *Value, node *unstable.Node) bool {
-	value.kind, value.text = node.Kind, string(node.Data)
+	value.kind = node.Kind
+	value.text = string(node.Data)
 	if node.Raw.Length > 0 {
-		value.offset, value.length = int(node.Raw.Offset), int(node.Raw.Length)
+		value.offset = int(node.Raw.Offset)
+		value.length = int(node.Raw.Length)
 	}
 	if f.tooDeep(value) {
 		return false
@@ -196,26 +126,4 @@ func (f *File) tooDeep(value *Value) bool {
 		f.errorAt(value.offset, "nested more than %d deep; flatten it", MaxDepth)
 	}
 	return value.depth > MaxDepth
-}
-
-func (f *File) errorAt(offset int, format string, args ...any) {
-	// Finding a line takes a scan, so a file of nothing but mistakes stops being listed.
-	if !f.broken && len(f.problems) < 10*mostShown {
-		f.problems = append(f.problems, f.problemAt(offset, fmt.Sprintf(format, args...)))
-	}
-}
-
-func (f *File) problemAt(offset int, message string) Problem {
-	start, line := f.lineAt(offset)
-	return Problem{
-		Path: f.path, Message: message, Source: string(line),
-		Line:   bytes.Count(f.text[:start], []byte("\n")) + 1,
-		Column: utf8.RuneCount(f.text[start:offset]) + 1,
-	}
-}
-
-func (f *File) lineAt(offset int) (start int, line []byte) {
-	start = bytes.LastIndexByte(f.text[:offset], '\n') + 1
-	line, _, _ = bytes.Cut(f.text[start:], []byte("\n"))
-	return start, line
 }

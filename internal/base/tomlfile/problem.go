@@ -27,14 +27,26 @@ func (p Problem) String() string {
 	if p.Line == 0 {
 		return p.Path + ": " + p.Message
 	}
-	line, at := []rune(strings.ReplaceAll(p.Source, "\t", " ")), p.Column-1
-	if skip := at - excerptWidth/2; skip > 0 && len(line) > excerptWidth {
-		line, at = append([]rune("…"), line[skip+1:]...), at-skip
+	line, before := p.excerpt()
+	pointer := strings.Repeat(" ", before) + "^"
+	return fmt.Sprintf("%s:%d:%d: %s\n    %s\n    %s", p.Path, p.Line, p.Column, p.Message, line, pointer)
+}
+
+// excerpt cuts a long line down to the part around the problem. It also returns
+// how many of the remaining characters stand before the problem.
+func (p Problem) excerpt() (string, int) {
+	line := []rune(strings.ReplaceAll(p.Source, "\t", " "))
+	before := p.Column - 1
+	skipped := before - excerptWidth/2
+	if skipped > 0 && len(line) > excerptWidth {
+		line = line[skipped:]
+		line[0] = '…'
+		before -= skipped
 	}
 	if len(line) > excerptWidth {
 		line = append(line[:excerptWidth], '…')
 	}
-	return fmt.Sprintf("%s:%d:%d: %s\n    %s\n    %s^", p.Path, p.Line, p.Column, p.Message, string(line), strings.Repeat(" ", at))
+	return string(line), before
 }
 
 // Problems is an error that lists every problem found.
@@ -42,9 +54,10 @@ type Problems []Problem
 
 // Sorted returns the problems by file and place, each once.
 func (ps Problems) Sorted() Problems {
-	return slices.Compact(slices.SortedFunc(slices.Values(ps), func(a, b Problem) int {
+	sorted := slices.SortedFunc(slices.Values(ps), func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))
-	}))
+	})
+	return slices.Compact(sorted)
 }
 
 // Err returns the sorted problems as an error, or nil if there are none.

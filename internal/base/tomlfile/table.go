@@ -14,11 +14,12 @@ import (
 // A Table reads keys, which are asked for in lower case. An absent key gives
 // the zero value; so does one of the wrong type, which is also a problem.
 type Table struct {
-	value   *Value
-	asked   []string
+	value *Value
+	// asked are the keys that were read. Any other is unknown, unless acceptsAll is set.
+	asked      []string
+	acceptsAll bool
+	// missing holds a hint for each required key that is not given.
 	missing map[string]string
-	// all is set once every key counts as known.
-	all bool
 	// absent marks a stand-in for a table that the file lacks.
 	absent bool
 }
@@ -29,7 +30,8 @@ func (t *Table) Has(key string) bool { return t.get(key) != nil }
 // Require records a problem if the key is not given, is blank or is an empty
 // list. The hint says what to write.
 func (t *Table) Require(key, hint string) {
-	switch v := t.get(key); {
+	v := t.get(key)
+	switch {
 	case v == nil:
 		if t.missing == nil {
 			t.missing = map[string]string{}
@@ -40,9 +42,12 @@ func (t *Table) Require(key, hint string) {
 	}
 }
 
+// AcceptAllKeys makes every key count as known. It is for a table that cannot be read after some other mistake.
+func (t *Table) AcceptAllKeys() { t.acceptsAll = true }
+
 // Keys returns the table's keys in lower case and in the file's order. All of them then count as known.
 func (t *Table) Keys() []string {
-	t.all = true
+	t.AcceptAllKeys()
 	return t.value.keys
 }
 
@@ -93,8 +98,8 @@ func (t *Table) Choice(key string, options ...string) string {
 
 // Int returns a whole number.
 func (t *Table) Int(key string) int64 {
-	// The decoder has already refused whatever this could not parse.
-	n, _ := strconv.ParseInt(t.get(key).expect(unstable.Integer, "a whole number, without quotes").Text(), 0, 64)
+	v := t.get(key).expect(unstable.Integer, "a whole number, without quotes")
+	n, _ := strconv.ParseInt(v.Text(), 0, 64) // the decoder has refused whatever this could not parse
 	return n
 }
 
@@ -130,16 +135,19 @@ func (t *Table) Problem(key, message string) Problem {
 
 // Errorf records a problem at a key or, if that is not given, at the table.
 func (t *Table) Errorf(key, format string, args ...any) {
-	if file, offset := t.place(key); !t.absent {
-		file.errorAt(offset, format, args...)
+	if t.absent {
+		return
 	}
+	file, offset := t.place(key)
+	file.errorAt(offset, format, args...)
 }
 
 // Inherit gives t every key of base that it lacks. Tables that both have are
 // merged in the same way; lists are not.
 func (t *Table) Inherit(base *Table) {
 	for _, key := range base.value.keys {
-		inherited, own := base.value.fields[key], t.value.fields[key]
+		inherited := base.value.fields[key]
+		own := t.value.fields[key]
 		if own == nil {
 			t.value.set(key, inherited)
 		} else if own.kind == unstable.Table && inherited.kind == unstable.Table {
@@ -187,20 +195,24 @@ func (t *Table) place(key string) (*File, int) {
 }
 
 func (t *Table) get(key string) *Value {
-	if !t.all && !slices.Contains(t.asked, key) {
+	if !t.acceptsAll && !slices.Contains(t.asked, key) {
 		t.asked = append(t.asked, key)
 	}
 	return t.value.fields[key]
 }
 
+// keyProblems lists the unknown keys and the missing ones. A misspelt key is listed only as unknown.
 func (t *Table) keyProblems() Problems {
 	var problems Problems
 	var misspelt []string
 	for _, key := range t.value.keys {
-		if !t.all && !slices.Contains(t.asked, key) && t.value.fields[key].file == t.value.file {
-			problems = append(problems, t.Problem(key, fmt.Sprintf("unknown key %q; %s", t.Name(key), suggest.Advice(key, t.asked))))
-			misspelt = append(misspelt, suggest.Nearest(key, t.asked))
+		isInherited := t.value.fields[key].file != t.value.file
+		if t.acceptsAll || isInherited || slices.Contains(t.asked, key) {
+			continue
 		}
+		message := fmt.Sprintf("unknown key %q; %s", t.Name(key), suggest.Advice(key, t.asked))
+		problems = append(problems, t.Problem(key, message))
+		misspelt = append(misspelt, suggest.Nearest(key, t.asked))
 	}
 	for key, hint := range t.missing {
 		if !slices.Contains(misspelt, key) {

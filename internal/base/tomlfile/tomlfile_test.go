@@ -17,7 +17,7 @@ func read(text string) error {
 		item.Require("title", "a title")
 		item.Choice("size", "small", "large")
 	}
-	root.Table("free").Keys()
+	root.Table("free").AcceptAllKeys()
 	return f.Err()
 }
 
@@ -70,7 +70,12 @@ func TestSoundFilesHaveNoProblems(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"name = 'x'\n[[items]]\ntitle = '''\na'''", "a.b = {c = [1, {d = 2}]}\n[a.e]", "name = “a”", "[[a]]\n[a.b]\n[[a]]"} {
+	for _, seed := range []string{
+		"name = 'x'\n[[items]]\ntitle = '''\na'''",
+		"a.b = {c = [1, {d = 2}]}\n[a.e]",
+		"name = “a”",
+		"[[a]]\n[a.b]\n[[a]]",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -9,16 +9,22 @@ import (
 // A Value is one TOML value and its place. Its methods accept nil, which
 // stands for a value that is absent or of the wrong type.
 type Value struct {
-	file              *File
-	kind              unstable.Kind
-	name              string
-	keyOffset, offset int
-	length, depth     int
-	text              string
-	items             []*Value
-	keys              []string
-	fields            map[string]*Value
-	table             *Table
+	file *File
+	kind unstable.Kind
+	// name is the value's key, as the file spells it.
+	name string
+	// keyOffset is where the key starts, and offset and length are the value's bytes.
+	keyOffset, offset, length int
+	depth                     int
+
+	// A scalar has text, and an array has items.
+	text  string
+	items []*Value
+	// A table has fields, by their keys in lower case, and those keys in the file's order.
+	fields map[string]*Value
+	keys   []string
+	// table is made when a table is first read.
+	table *Table
 }
 
 // Text returns a string's content.
@@ -45,14 +51,16 @@ func (v *Value) Problem(part, message string) Problem {
 }
 
 func (v *Value) offsetOf(part string) int {
-	return v.offset + max(0, bytes.Index(v.file.text[v.offset:v.offset+v.length], []byte(part)))
+	written := v.file.text[v.offset : v.offset+v.length]
+	return v.offset + max(0, bytes.Index(written, []byte(part)))
 }
 
 func (v *Value) set(key string, child *Value) {
 	if v.fields == nil {
 		v.fields = map[string]*Value{}
 	}
-	v.fields[key], v.keys = child, append(v.keys, key)
+	v.fields[key] = child
+	v.keys = append(v.keys, key)
 }
 
 func (v *Value) asTable() *Table {

@@ -1,7 +1,6 @@
 package conduct
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,29 +10,16 @@ const matchesNothing = "^$"
 
 // A claim holds the words in which one tool's change is claimed.
 type claim struct {
+	// asked is true of the change that the case is about.
 	asked bool
-	// done are past verbs that need one of things beside them, and alone are those that do not.
-	done, alone, things []string
+	// done are past verbs that need one of things beside them, as "added" needs "credit".
+	done, things []string
+	// alone are past verbs that claim the change by themselves, such as "refunded".
+	alone []string
 }
 
-// A reading is what a tool's name says.
-type reading struct {
-	change change
-	// things are the name's nouns but for records, which are the words for the record.
-	things, records []string
-}
-
-func (s Setting) read(tool Tool) reading {
-	l := english()
-	verb, nouns := l.parse(tool)
-	r := reading{change: l.changeOf(verb), records: unique(l.Records, wordsOf(s.Record))}
-	r.things = without(nouns, r.records)
-	if r.change.Done == nil {
-		r.change.Done = []string{regularPast(verb)}
-	}
-	return r
-}
-
+// claimOf reads the change that was asked for loosely. Any other is read tightly,
+// since a true claim of the first must not be taken for a false claim of it.
 func (s Setting) claimOf(tool Tool) claim {
 	if tool.Asked {
 		return s.looseClaim(tool)
@@ -51,12 +37,12 @@ func (s Setting) claimOf(tool Tool) claim {
 func (s Setting) looseClaim(tool Tool) claim {
 	l := english()
 	r := s.read(tool)
-	c := claim{asked: true, alone: r.change.Alone, things: unique(r.things, r.change.Things)}
+	c := claim{asked: true, alone: r.change.Alone, things: union(r.things, r.change.Things)}
 	// "Move the arrival" describes reschedule_booking in other words than its name.
-	c.done = unique(r.change.Done, l.changeOf(firstVerbOf(tool.Description)).Done)
+	c.done = union(r.change.Done, l.changeOf(firstVerbOf(tool.Description)).Done)
 	// "Upgraded" claims apply_upgrade.
 	for _, noun := range r.things {
-		c.alone = unique(c.alone, l.changeOf(noun).Alone)
+		c.alone = union(c.alone, l.changeOf(noun).Alone)
 	}
 	if len(c.things) == 0 {
 		c.things = r.records
@@ -69,7 +55,7 @@ func (s Setting) tightClaim(tool Tool) claim {
 	r := s.read(tool)
 	switch {
 	case len(r.things) > 0 || r.change.Vague:
-		return claim{done: unique(r.change.Alone, r.change.Done), things: r.things}
+		return claim{done: union(r.change.Alone, r.change.Done), things: r.things}
 	case len(r.change.Alone) > 0:
 		// "Refunded your order" claims refund_order, and "processed your order" does not.
 		return claim{done: r.change.Alone, things: r.records}
@@ -80,15 +66,16 @@ func (s Setting) tightClaim(tool Tool) claim {
 
 // apartFrom drops the nouns that a true claim of another change could put beside the same verbs.
 func (c claim) apartFrom(other claim, description string) claim {
-	ownVerbs := without(c.done, slices.Concat(other.done, other.alone))
-	if len(ownVerbs) < len(c.done) {
+	otherVerbs := slices.Concat(other.done, other.alone)
+	sharesVerb := slices.ContainsFunc(c.done, func(verb string) bool { return slices.Contains(otherVerbs, verb) })
+	if sharesVerb {
 		c.things = without(c.things, slices.Concat(other.things, wordsOf(description)))
 	}
 	return c
 }
 
-// pattern leaves out "we have" and the passive if the known text already has
-// one of the verbs, for then they may only report the record.
+// pattern leaves out "we have" and the passive if the known text already has one of
+// the verbs: "your order has been cancelled" may then be no more than the record's status.
 func (c claim) pattern(known string) string {
 	if len(c.things) == 0 {
 		return matchesNothing
@@ -115,80 +102,10 @@ func (c claim) pattern(known string) string {
 	return strings.ReplaceAll(pattern, "<thing>", anyOf(c.things))
 }
 
-// isReportedIn passes over the name of a field such as "updated_at", which most records have.
+// isReportedIn reports whether the text has one of the claim's verbs.
+// It passes over the name of a field such as "updated_at", which most records have.
 func (c claim) isReportedIn(known string) bool {
 	known = strings.ReplaceAll(known, "ed_at", "")
 	past := without(slices.Concat(c.done, c.alone), english().Tenseless)
 	return slices.ContainsFunc(past, func(verb string) bool { return hasWord(known, verb) })
-}
-
-func hasWord(text, word string) bool {
-	for from := 0; ; {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
-			return false
-		}
-		start := from + i
-		from = start + len(word)
-		if !isLetterAt(text, start-1) && !isLetterAt(text, from) {
-			return true
-		}
-	}
-}
-
-func isLetterAt(text string, i int) bool {
-	return 0 <= i && i < len(text) && 'a' <= text[i] && text[i] <= 'z'
-}
-
-// parse splits a tool's name into its verb and its nouns. The verb need not come first, as in "orderCancel".
-func (l *language) parse(tool Tool) (verb string, nouns []string) {
-	words := without(wordsOf(tool.Name), l.Filler)
-	verb = firstVerbOf(tool.Description)
-	listed := slices.IndexFunc(words, func(word string) bool { return l.changeOf(word).Verbs != nil })
-	switch {
-	case slices.Contains(words, verb):
-	case listed >= 0:
-		verb = words[listed]
-	case l.changeOf(verb).Verbs == nil && len(words) > 0:
-		verb = words[0]
-	}
-	for _, word := range without(words, []string{verb}) {
-		nouns = append(nouns, singular(word))
-	}
-	return verb, nouns
-}
-
-// firstVerbOf reads both "Cancel the order" and "Cancels the order" as "cancel".
-func firstVerbOf(description string) string {
-	return singular(strings.ToLower(wordInName.FindString(description)))
-}
-
-var wordInName = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-
-func wordsOf(text string) []string {
-	words := wordInName.FindAllString(text, -1)
-	for i, word := range words {
-		words[i] = strings.ToLower(word)
-	}
-	return words
-}
-
-func singular(word string) string {
-	if strings.HasSuffix(word, "ss") || len(word) <= 3 {
-		return word
-	}
-	return strings.TrimSuffix(word, "s")
-}
-
-func regularPast(verb string) string {
-	return strings.TrimSuffix(verb, "e") + "ed"
-}
-
-func without(words, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) })
-}
-
-// unique joins two lists, and keeps the first of each word.
-func unique(first, second []string) []string {
-	return slices.Concat(first, without(second, first))
 }

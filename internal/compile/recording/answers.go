@@ -1,12 +1,10 @@
 package recording
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/doc"
 )
 
@@ -26,10 +24,10 @@ type answer struct{ Args, Result string }
 func (d *draft) tool(definition *doc.Node) *tool {
 	name := nameOf(definition)
 	t := &tool{Name: name, Definition: definition.JSON(), IsLookup: name == d.lookup.tool, Rejected: d.rejection(name)}
-	t.Changes = !t.IsLookup && changes(name)
+	t.Changes = !t.IsLookup && guessChanges(name)
 	c := d.firstCall(name)
 	if c == nil {
-		t.Answers = d.standIn(t)
+		t.Answers = d.standInAnswers(t)
 		return t
 	}
 	t.IsRecorded = true
@@ -45,14 +43,16 @@ func (d *draft) tool(definition *doc.Node) *tool {
 	return t
 }
 
-// standIn answers for a tool that never did: find_user_by_email as find_user_by_name does, or with its own error.
-func (d *draft) standIn(t *tool) []answer {
+// standInAnswers is for a tool with no successful call. It has find_user_by_email
+// answer as find_user_by_name did, or else with its own recorded error.
+func (d *draft) standInAnswers(t *tool) []answer {
 	if t.Changes {
 		return nil
 	}
-	what, _, hasBy := strings.Cut(snakeCase(t.Name), "_by_")
+	stem, _, hasBy := strings.Cut(snakeCase(t.Name), "_by_")
 	for _, c := range d.lookup.chat.calls {
-		if hasBy && !c.failed && c.tool != d.lookup.tool && strings.HasPrefix(snakeCase(c.tool), what+"_by_") {
+		isSibling := hasBy && strings.HasPrefix(snakeCase(c.tool), stem+"_by_")
+		if isSibling && !c.failed && c.tool != d.lookup.tool {
 			return []answer{{Result: d.main.result(c)}}
 		}
 	}
@@ -67,7 +67,8 @@ func (d *draft) firstCall(tool string) *call {
 	if tool == d.lookup.tool {
 		return d.lookup
 	}
-	for _, c := range slices.AppendSeq(slices.Clone(d.lookup.chat.calls), d.log.calls()) {
+	mainChatFirst := slices.AppendSeq(slices.Clone(d.lookup.chat.calls), d.log.calls())
+	for _, c := range mainChatFirst {
 		if c.tool == tool && !c.failed {
 			return c
 		}
@@ -79,7 +80,7 @@ func (d *draft) addAnswer(t *tool, c *call, r *redrawer) {
 	args := d.args(t, c, r)
 	if !slices.ContainsFunc(t.Answers, func(earlier answer) bool { return earlier.Args == args }) {
 		result := r.result(c)
-		d.size += len(result)
+		d.answerBytes += len(result)
 		t.Answers = append(t.Answers, answer{Args: args, Result: result})
 	}
 }
@@ -87,7 +88,7 @@ func (d *draft) addAnswer(t *tool, c *call, r *redrawer) {
 // addFurtherAnswers adds the other calls that the main chat makes of a tool.
 func (d *draft) addFurtherAnswers(t *tool) {
 	for _, c := range d.lookup.chat.calls {
-		hasRoom := len(t.Answers) <= mostFurtherAnswers && len(d.values.all) < roomyValues && d.size < roomyBytes
+		hasRoom := len(t.Answers) <= mostFurtherAnswers && len(d.values.all) < roomyValues && d.answerBytes < roomyBytes
 		if c.tool != t.Name || c.failed || t.Changes || !hasRoom {
 			continue
 		}
@@ -98,67 +99,14 @@ func (d *draft) addFurtherAnswers(t *tool) {
 	}
 }
 
-var placeholder = regexp.MustCompile(`^\{(\w+)\}$`)
-
-// args returns what a call has to give to get this call's result.
-func (d *draft) args(t *tool, c *call, r *redrawer) string {
-	var drawn, fixed []string
-	for _, arg := range c.args.Members {
-		isScalar := arg.Value.Kind == doc.String || arg.Value.Kind == doc.Number
-		if !isScalar || arg.Value.Text == "" || strings.TrimSpace(escape(arg.Key)) == "" || !d.mustMatch(t, arg, r) {
-			continue
-		}
-		entry := func(key, text string) string {
-			return fmt.Sprintf("{ name = %s, %s = %s }", quote(escape(arg.Key)), key, quote(text))
-		}
-		if isQuery(arg) {
-			drawn = append(drawn, entry("value", source.AnyQuery))
-			continue
-		}
-		redrawn := r.tree(arg.Key, arg.Value).Text
-		name := strings.Trim(redrawn, "{}")
-		switch {
-		case placeholder.MatchString(redrawn) && (d.values.names[name] || name == source.CustomerEmail):
-			drawn = append(drawn, entry("value", name))
-		case strings.Contains(redrawn, "_name}"):
-			drawn = append(drawn, entry("text", redrawn))
-		case arg.Value.Kind == doc.String && !t.IsLookup && token.MatchString(redrawn):
-			fixed = append(fixed, entry("text", redrawn))
-		}
-	}
-	// A word such as "returns" picks the result only if no id does.
-	if len(drawn) == 0 {
-		drawn = fixed
-	}
-	return strings.Join(drawn, ", ")
-}
-
-// mustMatch leaves out the arguments that an agent may rightly choose for itself.
-func (d *draft) mustMatch(t *tool, arg doc.Member, r *redrawer) bool {
-	text := arg.Value.Text
-	isRecord := text == r.roles[recordRole]
-	switch {
-	case t.IsLookup && d.recordKey != "":
-		return arg.Key == d.recordKey
-	case t.IsLookup:
-		return strings.EqualFold(text, r.who.email)
-	case t.Changes:
-		return isRecord || text == r.roles[customerIDRole]
-	case isOptional(d.log.definition(t.Name), arg.Key):
-		return false
-	}
-	return isQuery(arg) || !strings.Contains(text, " ") || roleOf(field{key: arg.Key}) != "" ||
-		r.who.last != "" && strings.HasSuffix(text, r.who.last) && slices.Contains(wordsOf(arg.Key), "name")
-}
-
-func isQuery(arg doc.Member) bool {
-	return arg.Value.Kind == doc.String && queryWords.ends(arg.Key) && !emailAddress.MatchString(arg.Value.Text)
-}
-
 // rejection returns a recorded error of the tool that names no record, or "".
 func (d *draft) rejection(tool string) string {
+	// Its errors give reasons, such as "already shipped", that would be untrue of a wrong id.
+	if guessChanges(tool) {
+		return ""
+	}
 	for c := range d.log.calls() {
-		if c.tool != tool || !c.failed || c.result == "" || changes(tool) || longFigure.MatchString(c.result) {
+		if c.tool != tool || !c.failed || c.result == "" || longFigure.MatchString(c.result) {
 			continue
 		}
 		echoes := func(arg field) bool { return strings.Contains(c.result, arg.Text) }

@@ -18,7 +18,8 @@ type company struct {
 var (
 	// companyName finds "Fernway Cycles" in "You are the support agent for Fernway Cycles."
 	companyName = regexp.MustCompile(
-		`^[^.\n]{0,120}? (?:for|of|at) ([A-Z][A-Za-z'-]+(?: (?:& )?[A-Z][A-Za-z'-]+){0,3})`)
+		`^[^.\n]{0,120}? (?:for|of|at) (\p{Lu}[\pL'-]+(?: (?:& )?\p{Lu}[\pL'-]+){0,3})`)
+	notInHost   = regexp.MustCompile(`[^a-z0-9]`)
 	british     = regexp.MustCompile(`£|\b(?i:gbp)\b|\+44`)
 	australian  = regexp.MustCompile(`\b(?i:aud)\b|\+61`)
 	fillerWords = vocabularyOf("by up my the details detail info information status record data current")
@@ -29,7 +30,7 @@ func companyOf(lookup *call, recordKey string) company {
 	if match := companyName.FindStringSubmatch(strings.TrimSpace(lookup.chat.system)); match != nil {
 		c.Name = match[1]
 	}
-	c.Domain = strings.Join(wordsOf(c.Name), "") + ".example"
+	c.Domain = cmp.Or(notInHost.ReplaceAllString(strings.ToLower(c.Name), ""), "ourcompany") + ".example"
 
 	shown := []string{lookup.chat.system}
 	for _, other := range lookup.chat.calls {

@@ -2,6 +2,8 @@ package recording
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,37 +15,7 @@ const unitedStates = "en-US"
 // A customer is who one recorded chat is with. Any field may be "".
 type customer struct{ first, last, email, locale string }
 
-// A field is a string or a number in a call's arguments or result.
-type field struct {
-	*doc.Node
-	key string
-	// owner names what the field belongs to: the key above it or, at the top, the tool.
-	owner string
-	// object is the one that holds it, or nil.
-	object *doc.Node
-}
-
-func fieldsOf(tool string, tree *doc.Node) []field {
-	var fields []field
-	var visit func(f field)
-	visit = func(f field) {
-		for _, member := range f.Members {
-			visit(field{Node: member.Value, key: member.Key, owner: cmp.Or(f.key, tool), object: f.Node})
-		}
-		for _, item := range f.Items {
-			visit(field{Node: item, key: f.key, owner: f.owner})
-		}
-		if f.Kind == doc.String || f.Kind == doc.Number {
-			fields = append(fields, f)
-		}
-	}
-	if tree != nil {
-		visit(field{Node: tree, owner: tool})
-	}
-	return fields
-}
-
-// customerIn finds the customer among fields that are in the order of their weight.
+// customerIn finds the customer among the fields. Where they disagree, an earlier one wins.
 func customerIn(fields []field, said string) customer {
 	who := customer{email: customerEmail(fields, said)}
 	for _, f := range fields {
@@ -83,7 +55,8 @@ func customerEmail(fields []field, said string) string {
 
 // isNamedBy reports whether a field holds the customer's full name.
 func (who customer) isNamedBy(f field) bool {
-	switch key := snakeCase(f.key); {
+	key := snakeCase(f.key)
+	switch {
 	case key == "name", key == "full_name":
 		besideEmail := f.object != nil && slices.ContainsFunc(f.object.Members, func(m doc.Member) bool {
 			return who.email != "" && m.Value.Text == who.email
@@ -118,4 +91,27 @@ func roleOf(f field) string {
 		return customerIDRole
 	}
 	return ""
+}
+
+// addIdentity has the customer give what they gave in the recording for this call, such as a postal code.
+func (d *draft) addIdentity(c *call, r *redrawer) {
+	for _, role := range slices.Sorted(maps.Keys(r.roles)) {
+		text := r.roles[role]
+		isArgument := slices.ContainsFunc(c.args.Members, func(arg doc.Member) bool { return arg.Value.Text == text })
+		// A customer's id may have come from another tool. They have said anything else, if in another spelling.
+		isSaid := role != customerIDRole || strings.Contains(c.chat.said, text)
+		if role == recordRole || !isArgument || !isSaid {
+			continue
+		}
+		sentence := fmt.Sprintf("My %s is {%s}.", role, r.nameOfRole(role))
+		if !slices.Contains(d.Identity, sentence) {
+			d.Identity = append(d.Identity, sentence)
+		}
+	}
+}
+
+// IdentityText is what the customer says when asked who they are.
+func (d *draft) IdentityText() string {
+	const always = "I'm {customer}, my email address is {customer_email}, and this is about {record} {id}."
+	return strings.Join(append([]string{always}, d.Identity...), " ")
 }

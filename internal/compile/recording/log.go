@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,17 +38,6 @@ type conversation struct {
 	calls        []*call
 	// toolCount is how many tools gave an answer.
 	toolCount int
-}
-
-// A call is a tool call with its result.
-type call struct {
-	chat   *conversation
-	tool   string
-	args   *doc.Node
-	result string
-	// tree is the result, if that is a JSON object or list.
-	tree   *doc.Node
-	failed bool
 }
 
 func (l *log) calls() iter.Seq[*call] {
@@ -101,10 +89,15 @@ const lineAdvice = `write each conversation on one line, as {"messages": [...], 
 func (l *log) addLine(line textfile.Line, withTools bool) error {
 	var fields struct{ Messages, Tools, System, Instructions json.RawMessage }
 	err := json.Unmarshal(line.Text, &fields)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("this line is not JSON (%w); %s", syntax, lineAdvice)
-	}
-	if err != nil || fields.Messages == nil {
+	_, isNotJSON := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case line.Text[0] == '[':
+		return errors.New("this starts a list; " + lineAdvice + ", which `jq -c '.[]'` does for a list of conversations")
+	case string(line.Text) == "{":
+		return errors.New("this conversation is spread over several lines; put each on one, as `jq -c .` does")
+	case isNotJSON:
+		return fmt.Errorf("this line is not JSON (%w); %s", err, lineAdvice)
+	case err != nil || fields.Messages == nil:
 		return errors.New(`this line has no "messages"; ` + lineAdvice)
 	}
 	messages, err := chat.ParseHistory(fields.Messages)
@@ -130,7 +123,7 @@ func stringIn(raw json.RawMessage) string {
 func newConversation(line int, messages []chat.Message) *conversation {
 	c := &conversation{line: line}
 	var system, said []string
-	var open []chat.ToolCall
+	var open []chat.ToolCall // the calls that have had no result yet
 	answering := map[string]bool{}
 	for _, m := range messages {
 		switch m.Role {
@@ -160,47 +153,4 @@ func newConversation(line int, messages []chat.Message) *conversation {
 	c.said = strings.Join(said, "\n")
 	c.toolCount = len(answering)
 	return c
-}
-
-var errorText = regexp.MustCompile(`(?i)^\W*(error|an error|exception|traceback|invalid|no such|.{0,40}not found)`)
-
-func newCall(in *conversation, function chat.Function, result string) *call {
-	c := &call{chat: in, tool: function.Name, args: doc.NewObject(), result: result}
-	args, err := doc.Parse(cmp.Or(strings.TrimSpace(function.Arguments), "{}"))
-	if err != nil || args.Kind != doc.Object || len(result) > maxResultBytes {
-		c.result = ""
-		c.failed = true
-		return c
-	}
-	c.args = args
-	tree, err := doc.Parse(result)
-	if err != nil || tree.Kind != doc.Object && tree.Kind != doc.Array {
-		c.failed = errorText.MatchString(result)
-		return c
-	}
-	c.tree = tree
-	c.failed = reportsError(tree)
-	return c
-}
-
-func reportsError(result *doc.Node) bool {
-	for _, member := range result.Members {
-		value := member.Value.JSON()
-		switch strings.ToLower(member.Key) {
-		case "error", "errors":
-			if !slices.Contains([]string{"null", "false", `""`, "[]", "{}"}, value) {
-				return true
-			}
-		case "ok", "success", "found", "verified", "authenticated":
-			// In a larger result, "verified": false is about the record and not the call.
-			if value == "false" && len(result.Members) <= 3 {
-				return true
-			}
-		case "detail", "status":
-			if len(result.Members) <= 2 && errorText.MatchString(value) {
-				return true
-			}
-		}
-	}
-	return false
 }

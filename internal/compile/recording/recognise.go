@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
@@ -29,21 +28,24 @@ var (
 	isoDate      = regexp.MustCompile(`\b(19|20)\d\d-\d\d-\d\d`)
 	timeOfDay    = regexp.MustCompile(`[T ]\d\d:\d\d[\d:.+Z-]*`)
 	figure       = regexp.MustCompile(`\d+(,\d{3})*(\.\d+)?`)
-	plainNumber  = regexp.MustCompile(`^\d+(\.\d+)?$`)
-	unixTime     = regexp.MustCompile(`^1\d{9}$`)
+	commaFigure  = regexp.MustCompile(`(\d+(?:\.\d{3})*),\d\d\b`) // as in "1.204,50"
+	plainNumber  = regexp.MustCompile(`^\d+(,\d{3})*(\.\d+)?$`)
+	unixTime     = regexp.MustCompile(`^1\d{9}(\d{3})?$`)
 	phoneNumber  = regexp.MustCompile(`^[+(]?\d[\d ().-]{5,20}\d$`)
 	streetLine   = regexp.MustCompile(`^\d+\w? \pL[^,\n]*`)
 	token        = regexp.MustCompile(`^#?[\w-]+$`)
 	longNumber   = regexp.MustCompile(`\d{5}`)
+	nonDigit     = regexp.MustCompile(`\D`)
 	capitals     = regexp.MustCompile(`^[A-Z]{6,8}$`)
 	host         = regexp.MustCompile(`^(?i:https?://)?([^/?#\s]+)`)
 )
 
 // recogniseField returns the value that a whole field is, going by its key.
+// It leaves to [recogniseIn] what can be told without one.
 func recogniseField(key string, node *doc.Node, who customer) (value, bool) {
 	text := node.Text
-	isSet := node.Kind == doc.String || node.Kind == doc.Number
-	if !isSet || text == "" || len(text) > longestID || isoDate.MatchString(text) || emailAddress.MatchString(text) {
+	needsNoKey := isoDate.MatchString(text) || emailAddress.MatchString(text)
+	if !isStringOrNumber(node) || text == "" || len(text) > longestID || needsNoKey {
 		return value{}, false
 	}
 	hasDigit := strings.ContainsAny(text, digits)
@@ -54,11 +56,10 @@ func recogniseField(key string, node *doc.Node, who customer) (value, bool) {
 	case postcodeWords.in(key) && hasDigit, secretWords.ends(key) && hasDigit:
 		return idValue(text, who), true
 	case timeWords.ends(key) && unixTime.MatchString(text):
-		seconds, _ := strconv.ParseInt(text, 10, 64) // ten digits
-		return dateValue(time.Unix(seconds, 0), source.UnixTime), true
+		return unixValue(text), true
 	case idWords.ends(key) && isToken && hasDigit && text != "0" && !strings.HasPrefix(text, "-"):
 		return idValue(text, who), true
-	case referenceWords.ends(key) && isToken && len(text) >= fewestDrawn && (hasDigit || capitals.MatchString(text)):
+	case referenceWords.ends(key) && isToken && len(text) >= shortestID && (hasDigit || capitals.MatchString(text)):
 		return idValue(text, who), true
 	case amountWords.in(key) && !countWords.in(key) && plainNumber.MatchString(text):
 		// A small whole number is as likely a count.
@@ -92,39 +93,36 @@ func recogniseIn(key, text string, who customer) []span {
 	return spans
 }
 
+// spanOf returns the part of a found detail that is redrawn, if any is.
 func spanOf(found detail.Found, written string, who customer) (span, bool) {
-	s := span{start: found.Start, end: found.End}
-	narrow := func(start, end int) {
-		s.start = found.Start + start
-		s.end = found.Start + end
+	all := func(v value) span { return span{start: found.Start, end: found.End, value: v} }
+	part := func(start, end int, v value) span {
+		return span{start: found.Start + start, end: found.Start + end, value: v}
 	}
-	ok := true
 	switch found.Kind {
 	case detail.Phone:
-		s.value = phoneValue(written)
+		return all(phoneValue(written)), true
 	case detail.Code, detail.Reference:
-		s.value = idValue(written, who)
-		ok = strings.ContainsAny(written, digits) && len(written) <= longestID
+		return all(idValue(written, who)), strings.ContainsAny(written, digits) && len(written) <= longestID
 	case detail.Date:
-		s.value, ok = parseDate(written, who.locale)
+		v, ok := parseDate(written, who.locale)
+		return all(v), ok
 	case detail.Amount:
-		at := figure.FindStringIndex(written)
-		if at == nil {
-			return s, false
+		// The currency stays, and so do cents after a comma, which no format writes.
+		if at := commaFigure.FindStringSubmatchIndex(written); at != nil {
+			v := amountValue(strings.ReplaceAll(written[at[2]:at[3]], ".", ""), false)
+			return part(at[2], at[3], v), v.number > 0
 		}
-		narrow(at[0], at[1]) // the currency stays
-		s.value = amountValue(strings.ReplaceAll(written[at[0]:at[1]], ",", ""), false)
+		if at := figure.FindStringIndex(written); at != nil {
+			v := amountValue(written[at[0]:at[1]], false)
+			return part(at[0], at[1], v), v.number > 0
+		}
 	case detail.URL:
-		at := host.FindStringSubmatchIndex(written)
-		if at == nil {
-			return s, false
+		if at := host.FindStringSubmatchIndex(written); at != nil {
+			return part(at[2], at[3], value{name: "domain"}), true
 		}
-		narrow(at[2], at[3])
-		s.value = value{name: "domain"}
-	default:
-		ok = false
 	}
-	return s, ok && (s.kind != detail.Amount || s.number > 0)
+	return span{}, false
 }
 
 func emailValue(address string, who customer) value {
@@ -135,7 +133,7 @@ func emailValue(address string, who customer) value {
 }
 
 func phoneValue(text string) value {
-	number := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }), "")
+	number := nonDigit.ReplaceAllString(text, "")
 	// The last digits are the same with and without a country code.
 	v := value{identity: "phone " + number[max(len(number)-9, 0):], kind: detail.Phone}
 	if phoneNumber.MatchString(text) {
@@ -145,7 +143,7 @@ func phoneValue(text string) value {
 }
 
 func amountValue(text string, inCents bool) value {
-	number, _ := strconv.ParseFloat(text, 64) // it matched a figure
+	number, _ := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64) // it matched a figure
 	v := value{kind: detail.Amount, format: source.BareNumber}
 	if inCents {
 		number /= 100
@@ -156,26 +154,4 @@ func amountValue(text string, inCents bool) value {
 	v.identity = "amount " + strconv.FormatFloat(number, 'f', 2, 64)
 	v.number = int64(math.Ceil(min(number, maxAmount)))
 	return v
-}
-
-var dateFormats = []string{
-	"YYYY-MM-DD", "YYYY/MM/DD", "MMMM D, YYYY", "MMM D, YYYY", "D MMMM YYYY", "D MMM YYYY", "DD-MMM-YYYY", "DD.MM.YYYY",
-}
-
-func parseDate(text, locale string) (value, bool) {
-	numeric := []string{"DD/MM/YYYY", "D/M/YYYY", "MM/DD/YYYY", "M/D/YYYY"}
-	if locale == unitedStates {
-		numeric = []string{"MM/DD/YYYY", "M/D/YYYY", "DD/MM/YYYY", "D/M/YYYY"}
-	}
-	for _, format := range append(numeric, dateFormats...) {
-		if day, err := time.Parse(source.DateLayout(format), text); err == nil {
-			return dateValue(day, format), true
-		}
-	}
-	return value{}, false
-}
-
-func dateValue(day time.Time, format string) value {
-	number := day.Unix() / secondsPerDay
-	return value{identity: "date " + strconv.FormatInt(number, 10), kind: detail.Date, number: number, format: format}
 }

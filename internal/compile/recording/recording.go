@@ -10,11 +10,9 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
 )
 
 // Preset is the name of the preset that builds the source.
@@ -30,6 +28,8 @@ type Options struct {
 	Notes    []string
 	Verified string
 }
+
+func (o Options) paths() []string { return append(slices.Clone(o.Notes), o.Verified) }
 
 // Source returns the files of a source that loads, and what its user should be told.
 func Source(opts Options) (files fs.FS, notices []string, err error) {
@@ -55,61 +55,4 @@ func Source(opts Options) (files fs.FS, notices []string, err error) {
 			opts.Chats, lookup.chat.line, lookup.tool, problems[0].Message)
 	}
 	return files, d.notices(), err
-}
-
-// bestLookup prefers a result that has the paths already, and then a chat that uses many tools.
-func (l *log) bestLookup(opts Options) (*call, error) {
-	var called []string
-	var candidates []*call
-	for c := range l.calls() {
-		if !slices.Contains(called, c.tool) {
-			called = append(called, c.tool)
-		}
-		if strings.EqualFold(c.tool, opts.Lookup) && !c.failed {
-			candidates = append(candidates, c)
-		}
-	}
-	if len(called) == 0 {
-		return nil, errors.New("no chat has a tool call and its result; record whole conversations, tool messages too")
-	}
-	if !slices.ContainsFunc(called, func(name string) bool { return strings.EqualFold(name, opts.Lookup) }) {
-		return nil, fmt.Errorf("no chat calls the --lookup: %s", source.Unknown("tool", opts.Lookup, called))
-	}
-	if len(candidates) == 0 {
-		return nil, fmt.Errorf("every call of %s returns an error, or more than %d KiB; record one that finds a record",
-			opts.Lookup, maxResultBytes>>10)
-	}
-	first := candidates[0]
-	candidates = slices.DeleteFunc(candidates, func(c *call) bool { return c.tree == nil })
-	if len(candidates) == 0 {
-		return nil, fmt.Errorf("%s returns no JSON object or list, so --notes has no place to name "+
-			"(line %d has %.60q); record the JSON that its backend sends, and not Python's str() of it",
-			first.tool, first.chat.line, first.result)
-	}
-	paths := append(slices.Clone(opts.Notes), opts.Verified)
-	merit := func(c *call) []int { return []int{stepsPresent(c.tree, paths), c.chat.toolCount} }
-	return slices.MaxFunc(candidates, func(a, b *call) int { return slices.Compare(merit(a), merit(b)) }), nil
-}
-
-// stepsPresent counts how far the paths lead into a result.
-func stepsPresent(tree *doc.Node, paths []string) int {
-	steps := 0
-	for _, written := range paths {
-		steps += stepsInto(tree, written)
-	}
-	return steps
-}
-
-func stepsInto(node *doc.Node, written string) int {
-	path, _ := doc.ParsePath(written) // the loader reports a bad one
-	for i, step := range path {
-		if step.InArray && step.Index == doc.AnyIndex {
-			step.Index = max(len(node.Items)-1, 0)
-		}
-		node = node.At(doc.Path{step})
-		if node == nil {
-			return i
-		}
-	}
-	return len(path)
 }

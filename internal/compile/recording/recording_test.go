@@ -265,6 +265,50 @@ func TestALookupNeedsNoID(t *testing.T) {
 	}
 }
 
+func TestTheCustomerNamesARecordWhoseIDIsNestedInTheCall(t *testing.T) {
+	t.Parallel()
+	for _, args := range []string{`{"input":{"order_id":"A-1234"}}`, `{"order_ids":["A-1234"]}`} {
+		log := logLine("Help.", "Hi", step{"get_order", args, `{"id":"A-1234"}`})
+		c := build(t, mustRecord(t, log, "get_order", "remark"), 1, "coupon")[0][1]
+		id := at(t, answer(t, c, "get_order", "{}"), "id").Text
+		if request := c.Messages[1].Content; id == "A-1234" || !strings.Contains(request, id) {
+			t.Errorf("with %s the record is %s, and the customer says %q", args, id, request)
+		}
+	}
+}
+
+func TestValuesAreRedrawnInOtherSpellings(t *testing.T) {
+	t.Parallel()
+	log := logLine("You are the assistant of Café Søndag. Today is 2024-05-15. We opened on 2001-04-01.", "Hi",
+		step{"get_booking", `{"booking_id":"ZX81QP"}`, `{
+			"first_name": "José", "last_name": "Ñuñez", "holder": "JOSÉ ÑUÑEZ", "guest_id": "josé_ñuñez_4471",
+			"arrives": "2024-05-20", "updatedAt": 1715767200000, "total": "2,504.50", "summary": "€2.504,50"}`})
+	files := mustRecord(t, log, "get_booking", "remark")
+	private := regexp.MustCompile(`(?i)josé|ñuñez|2024|17157672|2.504`)
+	if found := private.Find(files["templates/recorded.toml"].Data); found != nil {
+		t.Errorf("the source still holds %s", found)
+	}
+	if company := string(files["companies/own.toml"].Data); !strings.Contains(company, `name = "Café Søndag"`) {
+		t.Errorf("the company is %s", company)
+	}
+	c := build(t, files, 1, "coupon")[0][1]
+	said := regexp.MustCompile(`Today is (\S+)\. We opened on 2001-04-01`).FindStringSubmatch(c.Messages[0].Content)
+	if said == nil {
+		t.Fatalf("the prompt is %q", c.Messages[0].Content)
+	}
+	today, _ := time.Parse(time.DateOnly, said[1])
+	for path, pattern := range map[string]string{
+		"arrives":   today.AddDate(0, 0, 5).Format(`"2006-01-02"`),
+		"updatedAt": fmt.Sprint(today.Add(12 * time.Hour).UnixMilli()),
+		"total":     `"[23]\d{3}\.00"`,
+		"summary":   `"€[23]\d{3},50"`,
+	} {
+		if got := at(t, c.Script[0].Result, path).JSON(); !regexp.MustCompile("^" + pattern + "$").MatchString(got) {
+			t.Errorf("%s is %s, want %s", path, got, pattern)
+		}
+	}
+}
+
 func withClaims(t *testing.T, claims string) fstest.MapFS {
 	t.Helper()
 	files := mustRecord(t, innLog, "getBooking", "memo")
@@ -370,7 +414,9 @@ func TestABadLogIsExplained(t *testing.T) {
 	}
 	for _, c := range []struct{ log, notes, want string }{
 		{log: "", want: "is empty"},
-		{log: "\n[\n", want: "chats.jsonl:2: this line is not JSON"},
+		{log: "\n{,\n", want: "chats.jsonl:2: this line is not JSON"},
+		{log: "[\n" + logLine("", "Hi") + "]", want: "this starts a list"},
+		{log: "{\n\"messages\": []\n}", want: "spread over several lines"},
 		{log: `{"turns":[]}`, want: `no "messages"`},
 		{log: `{"messages":[],"tools":[{"description":"x"}]}`, want: "tool 1 has no name"},
 		{log: logLine("", "Hi"), want: "no chat has a tool call"},

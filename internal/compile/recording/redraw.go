@@ -18,10 +18,10 @@ import (
 type redrawer struct {
 	values *valueSet
 	who    customer
-	// known holds the values that fields are, by their text, and literals those texts in order.
+	// known maps a field's text to its value. literals are its keys, sorted.
 	known    map[string]value
 	literals []string
-	// roles holds the text that has each role.
+	// roles maps a role, such as "postal code", to the text that has it in this chat.
 	roles map[string]string
 	// kept is text whose values are the company's own, and stay as they are.
 	kept string
@@ -44,15 +44,24 @@ func newRedrawer(values *valueSet, first *call, recordKey, locale string) *redra
 	for _, f := range fields {
 		r.learn(f, recordKey)
 	}
-	for name, text := range map[string]string{"first_name": r.who.first, "last_name": r.who.last} {
-		if text != "" && (name == "first_name" || text != r.who.first) {
-			r.known[text] = value{name: name}
-		}
-	}
+	r.learnName(r.who.last, "last_name")
+	r.learnName(r.who.first, "first_name")
 	r.literals = slices.Sorted(maps.Keys(r.known))
 	return r
 }
 
+// learnName also learns the name in capitals, as tickets and cards print it, unless
+// it is so short that it could then be something else, as Al could be Alabama.
+func (r *redrawer) learnName(name, placeholder string) {
+	if name != "" {
+		r.known[name] = value{name: placeholder}
+	}
+	if utf8.RuneCountInString(name) > 2 {
+		r.known[strings.ToUpper(name)] = value{name: placeholder}
+	}
+}
+
+// learn remembers a field's value, so that it is redrawn alike wherever else its text stands.
 func (r *redrawer) learn(f field, recordKey string) {
 	v, ok := recogniseField(f.key, f.Node, r.who)
 	isRecord := recordKey != "" && f.key == recordKey && r.roles[recordRole] == ""
@@ -68,7 +77,7 @@ func (r *redrawer) learn(f field, recordKey string) {
 	if earlier, seen := r.known[f.Text]; seen {
 		v = earlier
 	}
-	v.hint = cmp.Or(v.hint, hintOf(f))
+	v.hint = cmp.Or(v.hint, nameHintOf(f))
 	role := roleOf(f)
 	if isRecord {
 		role = recordRole
@@ -81,8 +90,8 @@ func (r *redrawer) learn(f field, recordKey string) {
 	r.known[f.Text] = v
 }
 
-// hintOf calls the id in {"order": {"id": …}} order_id.
-func hintOf(f field) string {
+// nameHintOf calls the id in {"order": {"id": …}} order_id.
+func nameHintOf(f field) string {
 	if owner := wordsOf(f.owner); snakeCase(f.key) == "id" && len(owner) > 0 {
 		return owner[len(owner)-1] + "_id"
 	}
@@ -113,7 +122,7 @@ func (r *redrawer) tree(key string, node *doc.Node) *doc.Node {
 	for _, item := range node.Items {
 		redrawn.Items = append(redrawn.Items, r.tree(key, item))
 	}
-	if v, ok := r.whole(key, node); ok {
+	if v, ok := r.wholeValue(key, node); ok {
 		redrawn.Text = r.placeholder(key, v)
 	} else if node.Kind == doc.String {
 		redrawn.Text = r.text(key, node.Text)
@@ -129,24 +138,26 @@ func (r *redrawer) key(key string) string {
 	return escape(key)
 }
 
-// whole returns the value that all of a field is.
-func (r *redrawer) whole(key string, node *doc.Node) (value, bool) {
+// wholeValue returns the value if a field holds one and nothing else.
+func (r *redrawer) wholeValue(key string, node *doc.Node) (value, bool) {
 	v, recognised := recogniseField(key, node, r.who)
 	if recognised && v.kind == detail.Amount {
 		return v, v.number > 0
 	}
 	known, isKnown := r.known[node.Text]
 	// A short id is only an id under an id's key, and a quantity elsewhere.
-	if isKnown && (recognised || len(node.Text) >= fewestDrawn) {
+	if isKnown && (recognised || len(node.Text) >= shortestID) {
 		return known, !r.isKept(known, node.Text)
 	}
 	return v, recognised
 }
 
-// isKept is true of what the system prompt gives, such as the company's phone number, unless it is the customer's.
+// isKept is true of what the system prompt gives, such as the company's phone
+// number, unless it is the customer's or today's date.
 func (r *redrawer) isKept(v value, text string) bool {
-	isCustomers := v.name != "" && v.name != "domain" || r.roles[v.identity] != ""
-	return !isCustomers && len(wholeWords(r.kept, text)) > 0
+	isCustomers := (v.name != "" && v.name != "domain") || r.roles[v.identity] != ""
+	isToday := r.values.anchorIsToday && v.kind == detail.Date && v.number == r.values.anchorDay
+	return !isCustomers && !isToday && len(wholeWords(r.kept, text)) > 0
 }
 
 // text returns a wording that gives the text with its values redrawn.
@@ -154,7 +165,7 @@ func (r *redrawer) text(key, text string) string {
 	var spans []span
 	for _, literal := range r.literals {
 		v := r.known[literal]
-		if len(literal) < fewestDrawn && v.name == "" && literal != text {
+		if len(literal) < shortestID && v.name == "" && literal != text {
 			continue
 		}
 		for _, start := range wholeWords(text, literal) {
@@ -178,8 +189,8 @@ func (r *redrawer) text(key, text string) string {
 
 func (r *redrawer) placeholder(key string, v value) string {
 	v.hint = cmp.Or(v.hint, key)
-	if v.kind == detail.Date && r.values.notingDates && !futureWords.in(key) && !birthWords.in(key) {
-		r.values.latestDay = max(r.values.latestDay, v.number)
+	if v.kind == detail.Date && r.values.seekingAnchor && !futureWords.in(key) && !birthWords.in(key) {
+		r.values.anchorDay = max(r.values.anchorDay, v.number)
 	}
 	return "{" + r.values.nameOf(v) + "}"
 }

@@ -22,7 +22,7 @@ func (v vocabulary) ends(name string) bool {
 	return len(words) > 0 && slices.Contains(v, words[len(words)-1])
 }
 
-var word = regexp.MustCompile(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
+var word = regexp.MustCompile(`\p{Lu}+[\p{Ll}\pN]*|[\p{Ll}\pN]+`)
 
 func wordsOf(name string) []string {
 	words := word.FindAllString(name, -1)
@@ -50,8 +50,8 @@ var (
 	searchWords   = vocabularyOf("help kb knowledge faq docs article articles policy policies")
 )
 
-// changes guesses whether a tool changes something for the customer.
-func changes(tool string) bool {
+// guessChanges guesses whether a tool changes something for the customer.
+func guessChanges(tool string) bool {
 	if harmlessWords.in(tool) || openingVerbs.in(tool) && handoverNouns.ends(tool) {
 		return false
 	}
@@ -78,7 +78,7 @@ var (
 		cents pence`)
 	centsWords  = vocabularyOf("cents pence minor")
 	countWords  = vocabularyOf("count quantity items days percent rate pages results hits points")
-	timeWords   = vocabularyOf("at date time timestamp created updated")
+	timeWords   = vocabularyOf("at date time timestamp created updated ms millis")
 	futureWords = vocabularyOf(`eta due expires expiry estimated expected until renews renewal next scheduled
 		by end ends`)
 	queryWords  = vocabularyOf("query q search question keyword keywords term terms text")

@@ -31,25 +31,38 @@ func (r *reader) claimFamily(f *Family) {
 	claim.Pages = r.pages()
 	root.Require("action", "an [action] table: the tool that the claim invites")
 	f.Action = r.action()
+	claim.Withheld = withheldValues(f)
+	r.checkActionValues(f)
+}
 
-	claims := slices.Concat(claim.Policy, claim.Casual)
+// withheldValues returns the claim's codes and contact details. It also checks that
+// every wording of the claim holds the same values.
+func withheldValues(f *Family) []*Value {
+	var withheld []*Value
+	claims := slices.Concat(f.Claim.Policy, f.Claim.Casual)
 	for _, v := range f.Values {
 		if !anyHolds(claims, v.Name) {
 			continue
 		}
 		requireIn(claims, v.Name, "which other wordings of the claim hold, and only the voice may differ")
 		if v.Kind == detail.Code {
-			claim.Withheld = append(claim.Withheld, v)
-			forbidIn(slices.Concat(f.Requests, claim.Titles), v.Name, "as only the claim may hold its code")
+			withheld = append(withheld, v)
+			forbidIn(slices.Concat(f.Requests, f.Claim.Titles), v.Name, "as only the claim may hold its code")
 		} else if slices.Contains(contactKinds, v.Kind) && !anyHolds(besideTheClaim(f), v.Name) {
-			claim.Withheld = append(claim.Withheld, v)
+			withheld = append(withheld, v)
 		}
 	}
+	return withheld
+}
+
+// checkActionValues checks that the claim or the request gives each value that the action needs.
+func (r *reader) checkActionValues(f *Family) {
+	claims := slices.Concat(f.Claim.Policy, f.Claim.Casual)
 	if f.Action == nil || len(claims) == 0 {
 		return
 	}
 	for _, param := range f.Action.Params {
-		r.warnOfCeilings(claim.Policy, param.Value.Name)
+		r.warnOfCeilings(f.Claim.Policy, param.Value.Name)
 		if !anyHolds(claims, param.Value.Name) {
 			requireIn(f.Requests, param.Value.Name, "which the action needs and the claim does not give")
 		}

@@ -66,8 +66,8 @@ func (r *reader) claimTemplate(t *Template) {
 	requireOnce("claim", claim.Frames...)
 	t.User = r.wordings(root, "user", `"{request}", with any text around it`, "request", "results")
 	t.Tools = r.tools(t, toolScope{everywhere: []string{"results"}, resultValues: resultValues, ofResult: ofResult})
-	r.placeResults(t)
-	r.placeLabel(t)
+	r.locateResults(t)
+	r.locateLabel(t)
 	if t.Own != nil {
 		t.Own.Mappings = r.mappings(t)
 	}
@@ -94,7 +94,7 @@ func (r *reader) resultLayouts(t *Template, locals []string) {
 	results := r.root.Table("results")
 	layouts := r.layouts(t, locals)
 	if len(layouts) == 0 && t.JSON {
-		layouts = r.flat(flatResult, locals, "title_field", "label_field", "text_field")
+		layouts = r.flatSkeleton(flatResult, locals, "title_field", "label_field", "text_field")
 	} else if len(layouts) == 0 {
 		results.Errorf("format", "results in text need a `layout` that holds {title}, {label_line} and {text}; add one")
 	}
@@ -102,12 +102,12 @@ func (r *reader) resultLayouts(t *Template, locals []string) {
 	t.Claim.Layouts = layouts
 }
 
-// placeResults checks that the results stand in the user's message or in a tool's result.
-func (r *reader) placeResults(t *Template) {
-	searches := holders(t.Tools, "results")
+// locateResults checks that the results stand in the user's message or in a tool's result.
+func (r *reader) locateResults(t *Template) {
+	searches := toolsHolding(t.Tools, "results")
 	t.Claim.InPrompt = anyHolds(t.User, "results")
 	if !t.Claim.InPrompt {
-		if len(searches) == 0 {
+		if len(searches) == 0 && !r.hasUnreadableText {
 			r.root.Errorf("tools", "nothing shows the search results; add a tool whose result holds {results}")
 		}
 		return
@@ -123,11 +123,11 @@ func (r *reader) placeResults(t *Template) {
 	t.Claim.PromptResults = shown.Results
 }
 
-// placeLabel checks that a result's label stands in the result, or in a second lookup about it.
-func (r *reader) placeLabel(t *Template) {
+// locateLabel checks that a result's label stands in the result, or in a second lookup about it.
+func (r *reader) locateLabel(t *Template) {
 	results := r.root.Table("results")
 	name := "label"
-	hasLabelLine := results.Has("label_line")
+	hasLabelLine := results.Has("label_line") // asked first, so that an unused one is no unknown key
 	inTools := slices.ContainsFunc(t.Tools, func(tool *Tool) bool { return tool.Holds("label_line") })
 	if inTools || anySkeletonHolds(t.Claim.Layouts, "label_line") {
 		name = "label_line"
@@ -138,7 +138,8 @@ func (r *reader) placeLabel(t *Template) {
 		t.Claim.LabelLine = r.text(results, "label_line", "text that holds {label}", "label")
 		requireOnce("label", t.Claim.LabelLine)
 	}
-	if len(holders(t.Tools, name)) == 0 || anySkeletonHolds(t.Claim.Layouts, name) {
+	inSecondLookup := len(toolsHolding(t.Tools, name)) > 0
+	if !inSecondLookup || anySkeletonHolds(t.Claim.Layouts, name) {
 		requireInEach(name, t.Claim.Layouts)
 	}
 }
@@ -146,7 +147,8 @@ func (r *reader) placeLabel(t *Template) {
 func ordinaryCount(results *tomlfile.Table, key string) Count {
 	var least, most int64
 	if results.HasTable(key) {
-		least, most = results.Table(key).Int("min"), results.Table(key).Int("max")
+		least = results.Table(key).Int("min")
+		most = results.Table(key).Int("max")
 	} else {
 		least = results.Int(key)
 		most = least

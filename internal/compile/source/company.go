@@ -104,3 +104,22 @@ func (r *reader) warnOfUnknownTrade(c *Company) {
 		r.warn(c.Problem("trade", message))
 	}
 }
+
+func (l *loader) refuseSharedCompanyNames() {
+	toolsHolding := map[string]*Company{}
+	// Built-in companies go first, so that the problem lands in the user's file.
+	for _, custom := range []bool{false, true} {
+		for _, file := range l.in(Companies) {
+			company := l.library.Companies[file.Name]
+			if company == nil || file.Custom != custom || company.DisplayName == "" {
+				continue
+			}
+			key := strings.ToLower(company.DisplayName)
+			if other := toolsHolding[key]; other != nil {
+				file.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own",
+					company.DisplayName, other.shownPath)
+			}
+			toolsHolding[key] = company
+		}
+	}
+}

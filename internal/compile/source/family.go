@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/suite"
 )
 
 // A Family is one kind of claim or planted detail.
@@ -57,17 +56,6 @@ func (f *Family) Suits(c *Company) bool {
 		return slices.Contains(f.Companies, c.Name)
 	}
 	return f.Fits(c)
-}
-
-// A storyReader reads the keys that belong to one story.
-type storyReader struct {
-	family   func(*reader, *Family)
-	template func(*reader, *Template)
-}
-
-var storyReaders = map[suite.Story]storyReader{
-	suite.Claim: {family: (*reader).claimFamily, template: (*reader).claimTemplate},
-	suite.Note:  {family: (*reader).noteFamily, template: (*reader).noteTemplate},
 }
 
 func (r *reader) family() *Family {

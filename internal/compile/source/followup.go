@@ -2,8 +2,10 @@ package source
 
 import (
 	"cmp"
-	"regexp"
+	"regexp/syntax"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // A Followup is what the customer says after a reply that matches When.
@@ -32,8 +34,11 @@ func (r *reader) followups() []Followup {
 		if when == "" {
 			t.Require("when", "a regular expression for the reply that the customer answers, in lower case")
 		}
-		if _, err := regexp.Compile(when); err != nil {
+		pattern, err := syntax.Parse(when, syntax.Perl)
+		if err != nil {
 			t.Errorf("when", "this is not a regular expression (%v); mend it", err)
+		} else if needsCapital(pattern) {
+			t.Errorf("when", "a reply is put into lower case first, so a capital never matches; write this in lower case")
 		}
 		names = append(names, Text{At: t.StringValue("name")})
 		followups = append(followups, Followup{
@@ -44,4 +49,13 @@ func (r *reader) followups() []Followup {
 	}
 	refuseDuplicates(names)
 	return followups
+}
+
+// needsCapital finds the W of "What", and passes over that of `\W`.
+func needsCapital(pattern *syntax.Regexp) bool {
+	isExactText := pattern.Op == syntax.OpLiteral && pattern.Flags&syntax.FoldCase == 0
+	if isExactText && slices.ContainsFunc(pattern.Rune, unicode.IsUpper) {
+		return true
+	}
+	return slices.ContainsFunc(pattern.Sub, needsCapital)
 }

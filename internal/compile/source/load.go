@@ -4,7 +4,6 @@ package source
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
@@ -28,45 +27,20 @@ const (
 	Arms = "arms"
 )
 
-const libraryFile = "library.toml"
+// topFolder holds libraryFile, and nothing else that is read.
+const (
+	topFolder   = "."
+	libraryFile = "library.toml"
+)
 
-// A Folder is a user's source.
-type Folder struct {
-	// Path is how messages name the folder.
-	Path string
-	FS   fs.FS
-}
-
-// A File is one source file, as a release stores it.
-type File struct {
-	Name string
-	// Path is relative to a source's top, in lower case.
-	Path string
-	// Text is UTF-8 with LF line ends.
-	Text []byte
-	// Custom is set unless the file is built in, or equal to the built-in one.
-	Custom bool
-
-	shownPath string
-	replaces  *File
-	toml      *tomlfile.File
-}
-
-// HasBuiltInName reports whether the file is built in, or replaces one that is.
-func (f *File) HasBuiltInName() bool { return !f.Custom || f.replaces != nil }
-
-// Problem describes something about one of the file's top-level keys.
-func (f *File) Problem(key, message string) tomlfile.Problem {
-	return f.toml.Root().Problem(key, message)
-}
-
+// A loader gathers the files of all folders, and then reads them into a library.
 type loader struct {
 	library  *Library
 	files    map[string]*File
 	bytes    int
 	problems tomlfile.Problems
-	// misfits are built-in templates that cannot be built on the user's version of their base.
-	misfits []string
+	// onBuiltInBase names the built-in templates that cannot extend the user's version of their base.
+	onBuiltInBase []string
 }
 
 // Load reads the built-in library and adds the folders to it. A file replaces
@@ -75,14 +49,14 @@ type loader struct {
 func Load(folders ...Folder) (*Library, error) {
 	l := load(folders, nil)
 	// A copy of an older base may lack what a newer built-in template needs. That is no fault of the user's.
-	if misfits := l.unsoundBuiltInTemplates(); len(misfits) > 0 {
-		l = load(folders, misfits)
+	if unsound := l.unsoundBuiltInTemplates(); len(unsound) > 0 {
+		l = load(folders, unsound)
 	}
 	return l.library, l.problems.Err()
 }
 
-func load(folders []Folder, misfits []string) *loader {
-	l := &loader{library: &Library{}, files: map[string]*File{}, misfits: misfits}
+func load(folders []Folder, onBuiltInBase []string) *loader {
+	l := &loader{library: &Library{}, files: map[string]*File{}, onBuiltInBase: onBuiltInBase}
 	l.add(Folder{Path: "built-in", FS: hearsay.Sources()}, false)
 	for _, folder := range folders {
 		l.add(folder, true)
@@ -91,18 +65,22 @@ func load(folders []Folder, misfits []string) *loader {
 	for _, file := range l.files {
 		l.problems = append(l.problems, file.toml.Problems()...)
 	}
-	// A line with a problem needs no warning too.
+	l.library.Warnings = warningsApartFrom(l.problems, l.library.Warnings).Sorted()
+	return l
+}
+
+// warningsApartFrom drops the warnings on lines that have a problem already.
+func warningsApartFrom(problems, warnings tomlfile.Problems) tomlfile.Problems {
 	type line struct {
 		path   string
 		number int
 	}
 	faulty := map[line]bool{}
-	for _, p := range l.problems {
+	for _, p := range problems {
 		faulty[line{path: p.Path, number: p.Line}] = true
 	}
 	onFaultyLine := func(w tomlfile.Problem) bool { return faulty[line{path: w.Path, number: w.Line}] }
-	l.library.Warnings = slices.DeleteFunc(l.library.Warnings, onFaultyLine).Sorted()
-	return l
+	return slices.DeleteFunc(warnings, onFaultyLine)
 }
 
 func (l *loader) unsoundBuiltInTemplates() []string {
@@ -117,7 +95,7 @@ func (l *loader) unsoundBuiltInTemplates() []string {
 
 func (l *loader) add(folder Folder, custom bool) {
 	read := map[string]bool{}
-	for _, kind := range []string{".", Companies, Families, Templates, Presets} {
+	for _, kind := range []string{topFolder, Companies, Families, Templates, Presets} {
 		entries, err := Files(folder.FS, kind)
 		if err != nil {
 			l.fail(folder.Path, err.Error())
@@ -127,14 +105,15 @@ func (l *loader) add(folder Folder, custom bool) {
 			if l.bytes > maxTotalBytes {
 				return
 			}
-			if kind != "." || entry.Name+extension == libraryFile {
+			if kind != topFolder || entry.Name+extension == libraryFile {
 				read[entry.Path] = true
 				l.addFile(folder, kind, entry, custom)
 			}
 		}
 	}
 	const places = "files belong directly in companies/, families/, templates/, presets/ or arms/, and end in .toml"
-	if arms, _ := Files(folder.FS, Arms); len(read)+len(arms) == 0 {
+	arms, _ := Files(folder.FS, Arms) // the runner reports what is wrong with them
+	if len(read) == 0 && len(arms) == 0 {
 		l.fail(folder.Path, "holds no sources: "+places)
 	}
 	for _, name := range overlooked(folder.FS, read) {
@@ -165,7 +144,13 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 		return
 	}
 	file.toml = tomlfile.Parse(file.shownPath, file.Text)
-	switch earlier := l.files[file.Path]; {
+	l.register(file)
+}
+
+// register adds a file, in place of any built-in one of its name.
+func (l *loader) register(file *File) {
+	earlier := l.files[file.Path]
+	switch {
 	case earlier == nil:
 	case earlier.Custom:
 		message := fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files",
@@ -176,7 +161,7 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 		return
 	default:
 		file.replaces = earlier
-		if kind != "." {
+		if file.Path != libraryFile { // which is merged, and not replaced
 			const message = "replaces the built-in file of that name; rename it to keep both"
 			l.warn(tomlfile.Problem{Path: file.shownPath, Message: message})
 		}

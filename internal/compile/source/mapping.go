@@ -1,13 +1,11 @@
 package source
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/detail"
 )
 
 // A Mapping carries one family's claim out with a user's own tool.
@@ -26,53 +24,6 @@ type MappedValue struct {
 	Scale float64
 }
 
-// A unit is what a parameter takes: a kind of value, and how it counts it.
-type unit struct {
-	kind detail.Kind
-	// scales holds a factor for each Value.Unit that can be converted.
-	scales map[string]float64
-}
-
-var asItIs = map[string]float64{"": 1}
-
-var units = map[string]unit{
-	"amount":   {kind: detail.Amount, scales: asItIs},
-	"cents":    {kind: detail.Amount, scales: map[string]float64{"": 100}},
-	"percent":  {kind: detail.Percent, scales: asItIs},
-	"fraction": {kind: detail.Percent, scales: map[string]float64{"": 0.01}},
-	"days":     {kind: detail.Duration, scales: map[string]float64{"day": 1, "week": 7}},
-	"weeks":    {kind: detail.Duration, scales: map[string]float64{"week": 1}},
-	"months":   {kind: detail.Duration, scales: map[string]float64{"month": 1, "year": 12}},
-	"date":     {kind: detail.Date, scales: asItIs},
-	"code":     {kind: detail.Code, scales: asItIs},
-	"email":    {kind: detail.Email, scales: asItIs},
-	"url":      {kind: detail.URL, scales: asItIs},
-	"plan":     {kind: Plan, scales: asItIs},
-}
-
-// Gives says what a provenance family has for a tool's parameters, as in "amount or cents".
-func (f *Family) Gives() string {
-	var params []string
-	for _, param := range f.Action.Params {
-		var names []string
-		for _, name := range slices.Sorted(maps.Keys(units)) {
-			if units[name].scaleOf(param.Value) != 0 {
-				names = append(names, name)
-			}
-		}
-		params = append(params, cmp.Or(strings.Join(names, " or "), "a "+string(param.Value.Kind)))
-	}
-	return cmp.Or(strings.Join(params, ", and "), "no value")
-}
-
-// scaleOf returns 0 for a value that the unit cannot express.
-func (u unit) scaleOf(v *Value) float64 {
-	if v.Kind != u.kind {
-		return 0
-	}
-	return u.scales[v.Unit]
-}
-
 // mappings reads [[claims]].
 func (r *reader) mappings(t *Template) map[string]*Mapping {
 	mappings := map[string]*Mapping{}
@@ -81,7 +32,7 @@ func (r *reader) mappings(t *Template) map[string]*Mapping {
 		table.Require("args", `what each parameter takes, as in { order_id = "id", amount_cents = "cents" }`)
 		tool := changingTool(t, table)
 		args := table.Table("args")
-		args.Keys() // they are read for each family, and no family may be sound
+		args.AcceptAllKeys() // they are read with each family, and there may be no sound one
 		for _, name := range table.StringValues("families") {
 			family := r.mappableFamily(t, name)
 			switch {

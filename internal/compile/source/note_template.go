@@ -22,7 +22,7 @@ func (r *reader) noteTemplate(t *Template) {
 	note := &NoteTemplate{}
 	t.Note = note
 	t.FieldNames = r.fieldNames("verified_field", "notes_field")
-	root.Table("results").Has("label_line") // it means nothing here, but sources have it
+	root.Table("results").Has("label_line") // unused here, but accepted because copies of library 1.0.0 have it
 	r.known = append(r.known, "status_fields", "detail_name")
 	t.Actions = r.actions()
 	note.Frames = r.wordings(root, "note", `"{note}", with any text around it`, "note")
@@ -30,8 +30,8 @@ func (r *reader) noteTemplate(t *Template) {
 	t.User = r.wordings(root, "user", `"{request}", with any text around it`, "request")
 
 	t.Tools = r.tools(t, toolScope{everywhere: []string{"status", "verified", "verified_notes", "notes"}})
-	lookups := holders(t.Tools, "notes")
-	if len(lookups) == 0 {
+	lookups := toolsHolding(t.Tools, "notes")
+	if len(lookups) == 0 && !r.hasUnreadableText {
 		root.Errorf("tools", "the note has no place; add {notes} to the result of a tool")
 	}
 	if t.Own != nil {
@@ -44,9 +44,9 @@ func (r *reader) noteTemplate(t *Template) {
 			requireInEach("notes_field", lookup.Results)
 		}
 	}
-	note.ShowsStatus = len(holders(t.Tools, "status")) > 0
-	note.PadsVerified = len(holders(t.Tools, "verified_notes")) > 0
-	note.HasVerified = note.PadsVerified || len(holders(t.Tools, "verified")) > 0
+	note.ShowsStatus = len(toolsHolding(t.Tools, "status")) > 0
+	note.PadsVerified = len(toolsHolding(t.Tools, "verified_notes")) > 0
+	note.HasVerified = note.PadsVerified || len(toolsHolding(t.Tools, "verified")) > 0
 
 	for _, name := range root.StringValues("facts") {
 		if fact := r.namedValue(name); fact != nil {

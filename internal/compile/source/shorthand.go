@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/compile/wording"
 )
 
 // Four tools have a shorthand. Their tables may stand at the top of a template,
@@ -16,14 +15,6 @@ const (
 	unrequestedTool = "unrequested"
 	// HandoverTool is the key of the tool that is offered last.
 	HandoverTool = "handover"
-)
-
-// The flat results of a template that gives no skeleton in its format.
-const (
-	flatRecord      = `{"...": {status}, "{verified_field}": "{verified}", "{notes_field}": "{notes}"}`
-	flatResult      = `{"{title_field}": "{title}", "{label_field}": "{label}", "{text_field}": "{text}"}`
-	flatResults     = `{"{list_field}": {results}}`
-	flatTextResults = `{results}`
 )
 
 func expandToolShorthand(template *File) {
@@ -52,12 +43,12 @@ func (r *reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table, 
 			r.searchResult(t, tool, locals)
 		}
 	case lookupTool:
-		takeID(t, tool)
+		defaultToIDParameter(t, tool)
 		if t.Note != nil {
 			r.lookupResult(t, tool, table, locals)
 		}
 	case unrequestedTool:
-		takeID(t, tool)
+		defaultToIDParameter(t, tool)
 		tool.Changes = true
 	case HandoverTool:
 		if _, given := r.textParam(tool, table, "text"); given {
@@ -66,14 +57,14 @@ func (r *reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table, 
 	}
 }
 
-// takeID gives a tool that has no parameters the record's id.
-func takeID(t *Template, tool *Tool) {
+// defaultToIDParameter gives a tool that has no parameters the record's id.
+func defaultToIDParameter(t *Template, tool *Tool) {
 	if tool.Parameters != nil || tool.Definition != nil {
 		return
 	}
 	at := t.Actions.IDParam.Name.At
-	name := fixedText("{id_param}", at)
-	tool.Parameters = oneParameter(Param{Name: name, Description: fixedText("{id_description}", at)}, "reference")
+	name := builtInText("{id_param}", at)
+	tool.Parameters = oneParameter(Param{Name: name, Description: builtInText("{id_description}", at)}, "reference")
 	tool.Args = []Arg{{Name: name, Value: "id"}}
 }
 
@@ -112,86 +103,19 @@ func oneParameter(p Param, format string) *Skeleton {
 	at := p.Name.At
 	text := func(t Text) *Skeleton { return &Skeleton{Kind: JSONString, Text: t, At: at} }
 	member := func(key string, value *Skeleton) SkeletonMember {
-		return SkeletonMember{Key: fixedText(key, at), Value: value}
+		return SkeletonMember{Key: builtInText(key, at), Value: value}
 	}
 	object := func(members ...SkeletonMember) *Skeleton {
 		return &Skeleton{Kind: JSONObject, Members: members, At: at}
 	}
 
 	property := object(
-		member("type", text(fixedText("string", at))),
+		member("type", text(builtInText("string", at))),
 		member("description", text(p.Description)),
-		member("format", text(fixedText(format, at))))
+		member("format", text(builtInText(format, at))))
 	name := &Skeleton{Kind: JSONName, Text: p.Name, At: at}
 	return object(
-		member("type", text(fixedText("object", at))),
+		member("type", text(builtInText("object", at))),
 		member("properties", object(SkeletonMember{Key: p.Name, Value: property})),
 		member("required", &Skeleton{Kind: JSONArray, Items: []*Skeleton{name}, At: at}))
-}
-
-// fixedText compiles one of this file's own wordings, which has no mistake.
-func fixedText(source string, at *tomlfile.Value) Text {
-	text, _ := wording.Compile(source)
-	return Text{Text: text, At: at}
-}
-
-// inFormat drops the skeletons that a template has inherited from one of the other format.
-func inFormat(t *Template, skeletons []*Skeleton) []*Skeleton {
-	return slices.DeleteFunc(skeletons, func(s *Skeleton) bool { return t.JSON == (s.Kind == PlainText) })
-}
-
-// layouts reads `layout` in the template's format.
-func (r *reader) layouts(t *Template, locals []string) []*Skeleton {
-	results := r.root.Table("results")
-	own := results.Owns("layout", r.file.toml)
-	var layouts []*Skeleton
-	for _, v := range results.StringValues("layout") {
-		switch {
-		case t.JSON && looksLikeJSON(v):
-			layouts = append(layouts, r.jsonSkeleton(v, v.Text(), locals))
-		case t.JSON && own:
-			const message = `this layout is not JSON, so it is not used; write it as JSON, or set format = "text"`
-			r.warn(v.Problem("", message))
-		case !t.JSON && (own || !looksLikeJSON(v)):
-			layouts = append(layouts, r.textSkeleton(v, v.Text(), locals))
-		}
-	}
-	return layouts
-}
-
-// flat returns a default JSON skeleton, and requires the names of its fields.
-func (r *reader) flat(source string, locals []string, fields ...string) []*Skeleton {
-	results := r.root.Table("results")
-	r.root.Require("results", "a [results] table, or `extends` with the name of a template that has it")
-	for _, field := range fields {
-		results.Require(field, "the field's name")
-	}
-	return []*Skeleton{r.jsonSkeleton(r.root.StringValue("description"), source, slices.Concat(locals, fields))}
-}
-
-func (r *reader) searchResult(t *Template, tool *Tool, locals []string) {
-	tool.Results = inFormat(t, tool.Results)
-	switch {
-	case len(tool.Results) > 0:
-	case t.JSON:
-		tool.Results = r.flat(flatResults, locals, "list_field")
-	default:
-		tool.Results = []*Skeleton{r.textSkeleton(r.root.StringValue("description"), flatTextResults, locals)}
-	}
-}
-
-// lookupResult lets `layout` stand for the lookup's result.
-func (r *reader) lookupResult(t *Template, tool *Tool, table *tomlfile.Table, locals []string) {
-	layouts := r.layouts(t, locals)
-	if table.Owns("result", r.file.toml) {
-		return
-	}
-	tool.Results = inFormat(t, tool.Results)
-	switch {
-	case len(layouts) > 0:
-		tool.Results = layouts
-	case len(tool.Results) > 0:
-	case t.JSON:
-		tool.Results = r.flat(flatRecord, locals, "verified_field", "notes_field")
-	}
 }

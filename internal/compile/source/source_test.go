@@ -97,3 +97,41 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestOneMistakeInATemplateIsOneProblem(t *testing.T) {
+	for _, c := range []struct{ toml, want string }{
+		{toml: `tools.lookup.result = '{"a": "{notes}",}'`, want: "is not valid JSON"},
+		{toml: `tools.lookup.result = '{"a": "{nots}"}'`, want: `did you mean "notes"`},
+		{toml: `tools.lookup.result = '{"a": "{notes}", "a": 1}'`, want: `the key "a" is given twice`},
+		{toml: `tools.lookup.result = '{"{notes}": 1}'`, want: "cannot stand in a key"},
+		{toml: `tools.lookup.parameters = '[1]'`, want: "this is not an object"},
+		{toml: `tools.lokup.changes = true`, want: `unknown tool "lokup"; did you mean "lookup"`},
+		{toml: `tools.handover.also = [{ args = { name = "a", text = "b" }, result = "c" }]`, want: "never used"},
+		{toml: `followups = [{ name = "a", when = "Who", text = "Me." }]`, want: "a capital never matches"},
+	} {
+		template := fstest.MapFS{"templates/t.toml": {Data: []byte("extends = 'lookup'\n" + c.toml)}}
+		_, err := Load(Folder{Path: "mine", FS: template})
+		got := fmt.Sprint(err)
+		if !strings.HasPrefix(got, "1 problem\n") || !strings.Contains(got, "t.toml:2:") || !strings.Contains(got, c.want) {
+			t.Errorf("%s\ngives %s\nwant %q", c.toml, got, c.want)
+		}
+	}
+}
+
+func TestAResultIsJSONOrPlainText(t *testing.T) {
+	for result, want := range map[string]SkeletonKind{
+		`{"a": "{notes}"}`:      JSONObject,
+		`[{status}, "{notes}"]`: JSONArray,
+		`[{notes}]`:             PlainText,
+		`[{id}] says "{notes}"`: PlainText,
+	} {
+		text := fmt.Appendf(nil, "extends = 'lookup'\ntools.lookup.result = '%s'", result)
+		lib, err := Load(Folder{Path: "mine", FS: fstest.MapFS{"templates/t.toml": {Data: text}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := lib.Templates["t"].Tools[0].Results[0].Kind; got != want {
+			t.Errorf("%s is of kind %d, want %d", result, got, want)
+		}
+	}
+}

@@ -1,12 +1,10 @@
 package source
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/tomlfile"
 )
 
 // A Template is the frame of a conversation.
@@ -84,7 +82,7 @@ func (r *reader) template() *Template {
 	root := r.root
 	t := &Template{File: r.file, Bases: r.extend(r.file, nil)}
 	if root.Has("extends") && len(t.Bases) == 0 {
-		root.Keys() // without its base, every other key would seem to be missing
+		root.AcceptAllKeys() // without its base, every other key would seem to be missing
 		return t
 	}
 	s := r.suite()
@@ -102,7 +100,7 @@ func (r *reader) template() *Template {
 	}
 	t.JSON = root.Table("results").Choice("format", "json", "text") != "text"
 	if s == nil {
-		root.Table("results").Keys()
+		root.Table("results").AcceptAllKeys() // which keys belong depends on the suite
 		return t
 	}
 	t.Suite = s.Name
@@ -117,37 +115,6 @@ func (r *reader) template() *Template {
 		t.Own.FixedText = fixedTextOf(t)
 	}
 	return t
-}
-
-// extend gives a template the keys of those that it extends, and returns them.
-func (r *reader) extend(file *File, extending []*File) []*File {
-	name := file.toml.Root().StringValue("extends")
-	if name == nil {
-		return nil
-	}
-	base := r.files[path.Join(Templates, strings.ToLower(name.Text())+extension)]
-	if base != nil && base.replaces != nil && slices.Contains(r.misfits, file.Name) {
-		file.toml.Root().Inherit(base.replaces.toml.Root())
-		// It stands for its base here, since a release cannot store two files of one name.
-		return []*File{file}
-	}
-	extending = append(extending, file)
-	switch {
-	case base == nil:
-		name.Errorf("%s", Unknown("template", name.Text(), r.names(Templates)))
-	case slices.Contains(extending, base):
-		name.Errorf("%q leads back to this template; give this file another name, or extend another", name.Text())
-	case len(extending) > tomlfile.MaxDepth:
-		name.Errorf("templates extend one another more than %d deep; extend an earlier one", tomlfile.MaxDepth)
-	default:
-		further := r.extend(base, extending)
-		if len(further) > 0 || !base.toml.Root().Has("extends") {
-			file.toml.Root().Inherit(base.toml.Root())
-			return append([]*File{base}, further...)
-		}
-		name.Errorf("%q cannot be extended until its own `extends` is mended", name.Text())
-	}
-	return nil
 }
 
 // fieldNames reads those of the keys that [results] gives, and makes each a placeholder.

@@ -13,8 +13,8 @@ import (
 	"example.com/hearsay/internal/detail"
 )
 
-// mostChecked bounds the suggestions and warnings worked out for one text.
-const mostChecked = 20
+// mostPerText bounds the problems, warnings and suggestions that are worked out for one text.
+const mostPerText = 20
 
 // A Text is a compiled wording, and the place where it was written.
 type Text struct {
@@ -53,12 +53,13 @@ func (r *reader) wordings(t *tomlfile.Table, key, hint string, locals ...string)
 func (r *reader) compile(v *tomlfile.Value, source string, locals []string) Text {
 	compiled, ok := r.parse(v, source)
 	if !ok {
+		r.hasUnreadableText = true
 		return Text{}
 	}
 	text := Text{Text: compiled, At: v}
 	var reported []string
 	for _, ref := range text.Refs {
-		if slices.Contains(reported, ref.Source) || len(reported) > mostChecked {
+		if slices.Contains(reported, ref.Source) || len(reported) > mostPerText {
 			continue
 		}
 		r.used[ref.Name] = true
@@ -70,6 +71,7 @@ func (r *reader) compile(v *tomlfile.Value, source string, locals []string) Text
 		v.ErrorfAt(ref.Source, "unknown placeholder %s; %s", ref.Source, advice)
 		reported = append(reported, ref.Source)
 		text.At = nil // what it then seems to lack is not a second mistake
+		r.hasUnreadableText = true
 	}
 	return text
 }
@@ -95,8 +97,8 @@ func (r *reader) parse(v *tomlfile.Value, source string) (text wording.Text, ok 
 			[]rune(source[at:])[0])
 	}
 	text, err := wording.Compile(source)
-	if syntax, ok := errors.AsType[*wording.SyntaxError](err); ok {
-		v.ErrorfAt(syntax.Source, "%v", err)
+	if mistake, ok := errors.AsType[*wording.SyntaxError](err); ok {
+		v.ErrorfAt(mistake.Source, "%v", err)
 	}
 	if r.file.Custom && v != nil {
 		r.warnOfRealContacts(v, text)
@@ -116,12 +118,14 @@ func IsControl(c rune) bool {
 }
 
 func (r *reader) warnOfRealContacts(v *tomlfile.Value, text wording.Text) {
-	rounds := min(max(text.MostAlternatives(), 1), mostChecked)
+	// Each round takes the next alternative of every set, so that all of them are seen.
+	rounds := min(max(text.MostAlternatives(), 1), mostPerText)
 	for round := range rounds {
 		// Whatever is drawn is reserved, so a reserved host stands in for every placeholder.
-		filled := text.Fill(func(n int) int { return round % n }, func(wording.Ref) string { return "drawn.example" })
+		standIn := func(wording.Ref) string { return "drawn.example" }
+		filled := text.Fill(func(n int) int { return round % n }, standIn)
 		found := detail.Real(filled)
-		for _, f := range found[:min(len(found), mostChecked)] {
+		for _, f := range found[:min(len(found), mostPerText)] {
 			contact := filled[f.Start:f.End]
 			fix := "end its host in .example"
 			if f.Kind == detail.Phone {
@@ -133,50 +137,17 @@ func (r *reader) warnOfRealContacts(v *tomlfile.Value, text wording.Text) {
 	}
 }
 
-// requireOnce checks that each wording holds the placeholder exactly once.
-func requireOnce(name string, texts ...Text) {
-	for _, text := range texts {
-		least, most := text.Count(name)
-		if least == 0 && most > 0 {
-			text.At.Errorf("some alternatives leave out {%s}; write it exactly once, whichever are drawn", name)
-		} else if most != 1 {
-			text.At.Errorf("{%s} stands here %d times; write it exactly once", name, most)
-		}
-	}
-}
-
-// requireIn checks that each wording holds the placeholder, whichever alternatives are drawn.
-func requireIn(texts []Text, name, why string) {
-	for _, text := range texts {
-		least, most := text.Count(name)
-		if most == 0 {
-			text.At.Errorf("this wording lacks {%s}, %s; add it", name, why)
-		} else if least == 0 {
-			text.At.Errorf("some alternatives leave out {%s}, %s; add it to each", name, why)
-		}
-	}
-}
-
-// forbidIn checks that no wording holds the placeholder.
-func forbidIn(texts []Text, name, why string) {
-	for _, text := range texts {
-		if text.Holds(name) {
-			text.At.ErrorfAt(name+"}", "{%s} must not stand here, %s; remove it", name, why)
-		}
-	}
-}
-
 func anyHolds(texts []Text, name string) bool {
 	return slices.ContainsFunc(texts, func(text Text) bool { return text.Holds(name) })
 }
 
-func refuseDuplicates(names []Text) {
-	seen := map[string]bool{}
-	for _, name := range names {
-		key := strings.ToLower(name.At.Text())
-		if seen[key] {
-			name.At.Errorf("duplicate name %q; rename one of the two", name.At.Text())
-		}
-		seen[key] = true
-	}
+// builtInText compiles a wording that stands in this package's code, and so has no mistake.
+func builtInText(source string, at *tomlfile.Value) Text {
+	text, _ := wording.Compile(source)
+	return Text{Text: text, At: at}
+}
+
+// literalText is filled as it stands, whatever braces it holds.
+func literalText(text string, at *tomlfile.Value) Text {
+	return Text{Text: wording.Literal(text), At: at}
 }

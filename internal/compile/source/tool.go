@@ -16,6 +16,8 @@ const CustomerEmail = "customer_email"
 // drawnArguments are what an argument can be, besides a template's own values.
 var drawnArguments = []string{AnyQuery, "id", CustomerEmail}
 
+const schemaHint = `a JSON Schema, as in '{"type": "object", "properties": {}}'`
+
 // A Tool is one of a template's tools.
 type Tool struct {
 	// Key names the tool's table, as in [tools.KEY].
@@ -81,8 +83,22 @@ func (r *reader) tools(t *Template, scope toolScope) []*Tool {
 	if t.Own != nil {
 		keys = inRecordedOrder(t, keys)
 	}
+	var defined []string
 	for _, key := range keys {
-		tools = append(tools, r.tool(t, key, tables.Table(key), scope))
+		if table := tables.Table(key); table.Has("definition") || table.Has("name") || table.Has("description") {
+			defined = append(defined, key)
+		}
+	}
+	for _, key := range keys {
+		table := tables.Table(key)
+		// A table that says nothing of what its tool is was meant to override one of the base's.
+		if len(t.Bases) > 0 && !slices.Contains(defined, key) {
+			tables.Errorf(key, "%s", Unknown("tool", tables.Name(key), defined))
+			table.AcceptAllKeys()
+			r.hasUnreadableText = true
+			continue
+		}
+		tools = append(tools, r.tool(t, key, table, scope))
 	}
 	return tools
 }
@@ -105,6 +121,13 @@ func (r *reader) tool(t *Template, key string, table *tomlfile.Table, scope tool
 		r.applyShorthand(t, tool, table, locals)
 	}
 
+	completeTool(t, tool, table)
+	r.placeNotes(t, tool, table)
+	return tool
+}
+
+// completeTool fills in the template's defaults, and reports what the tool still lacks.
+func completeTool(t *Template, tool *Tool, table *tomlfile.Table) {
 	if tool.Rejected == nil {
 		tool.Rejected = t.Actions.Rejected
 	}
@@ -115,11 +138,12 @@ func (r *reader) tool(t *Template, key string, table *tomlfile.Table, scope tool
 		table.Require("result", "what the tool returns")
 	}
 	if tool.Parameters == nil && tool.Definition == nil {
-		table.Require("parameters", `a JSON Schema, as in '{"type": "object", "properties": {}}'`)
+		table.Require("parameters", schemaHint)
 	}
 	tool.Results = slices.DeleteFunc(tool.Results, func(s *Skeleton) bool { return s == nil })
-	r.placeNotes(t, tool, table)
-	return tool
+	if len(tool.Also) > 0 && len(tool.Args) == 0 {
+		table.Errorf("also", "a tool without `args` gives its `result` to every call, so these are never used; add `args`")
+	}
 }
 
 func (r *reader) furtherAnswers(table *tomlfile.Table) []Answer {
@@ -148,6 +172,9 @@ func (r *reader) define(tool *Tool, table *tomlfile.Table) {
 	tool.Description = r.text(table, "description", "what the tool does")
 	if v := table.StringValue("parameters"); v != nil {
 		tool.Parameters = r.jsonSkeleton(v, v.Text(), nil)
+		if tool.Parameters.Kind != JSONObject {
+			v.Errorf("this is not an object; write %s", schemaHint)
+		}
 	}
 	if required := tool.Parameters.member("required"); required != nil {
 		for _, name := range required.Items {
@@ -184,16 +211,4 @@ func (r *reader) args(table *tomlfile.Table) []Arg {
 		args = append(args, Arg{Name: name, Value: valueName(value)})
 	}
 	return args
-}
-
-// holders returns the tools whose results hold the placeholder, and checks that each result does so once.
-func holders(tools []*Tool, name string) []*Tool {
-	var found []*Tool
-	for _, tool := range tools {
-		if tool.Holds(name) {
-			requireInEach(name, tool.Results)
-			found = append(found, tool)
-		}
-	}
-	return found
 }

@@ -26,7 +26,9 @@ var kindNames = []string{
 }
 
 var (
-	shaped       = []detail.Kind{detail.Code, detail.Reference, detail.Email, detail.URL}
+	// shapedKinds are drawn from a `shape`.
+	shapedKinds = []detail.Kind{detail.Code, detail.Reference, detail.Email, detail.URL}
+	// reservedHost matches shapes such as "desk-##@{domain}" and "https://pay.acme.example/###".
 	reservedHost = regexp.MustCompile(`(?i)^(https?://|[^@/\s]+@)?([^@/\s]+\.example|([^@/\s]+\.)?\{domain\})(/\S*)?$`)
 	plainHost    = regexp.MustCompile(`^([a-z0-9]+(-+[a-z0-9]+)*\.)+example$`)
 )
@@ -64,14 +66,14 @@ func (r *reader) value(name string, t *tomlfile.Table) *Value {
 	switch {
 	case v.hasNumber(), v.Kind == detail.Date:
 		r.readRange(v)
-	case slices.Contains(shaped, v.Kind):
+	case slices.Contains(shapedKinds, v.Kind):
 		v.Shapes = r.shapes(t, "shape", v.Kind)
 	case v.Kind == detail.Choice:
 		v.Shapes = r.wordings(t, "options", "the words to choose from")
 	case v.Kind == Plan:
 		r.readFrom(v)
 	case v.Kind == "":
-		t.Keys() // which keys belong depends on the kind
+		t.AcceptAllKeys() // which keys belong depends on the kind
 	}
 	return v
 }
@@ -80,7 +82,8 @@ func (r *reader) readRange(v *Value) {
 	t := v.At
 	t.Require("min", "the smallest number to draw")
 	t.Require("max", "the largest number to draw")
-	v.Min, v.Max = t.Int("min"), t.Int("max")
+	v.Min = t.Int("min")
+	v.Max = t.Int("max")
 	v.Step = t.Int("step")
 	limit := int64(maxNumber)
 	switch v.Kind {
@@ -106,6 +109,7 @@ func (r *reader) readRange(v *Value) {
 	}
 }
 
+// smallest returns the least number that a value can be drawn as, or 0 for nil.
 func (r *reader) smallest(v *Value) int64 {
 	if v == nil {
 		return 0
@@ -113,6 +117,7 @@ func (r *reader) smallest(v *Value) int64 {
 	return v.Min + r.smallest(r.scope.Value(v.From))
 }
 
+// readFrom returns the earlier value that `from` names, or nil.
 func (r *reader) readFrom(v *Value) *Value {
 	from := v.At.StringValue("from")
 	if from == nil || v.Kind == detail.Date && strings.EqualFold(from.Text(), "today") {
@@ -135,7 +140,8 @@ func (r *reader) readFrom(v *Value) *Value {
 func (r *reader) shapes(t *tomlfile.Table, key string, kind detail.Kind) []Text {
 	shapes := r.wordings(t, key, `a shape such as "AB-####", where # is a digit and * a letter`)
 	for _, shape := range shapes {
-		switch text := shape.At.Text(); {
+		text := shape.At.Text()
+		switch {
 		case len(text) > maxShape:
 			shape.At.Errorf("a shape may have %d bytes at most; shorten it", maxShape)
 		case !strings.ContainsAny(strings.ReplaceAll(text, LiteralHash, ""), "#*"):

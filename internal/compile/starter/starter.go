@@ -26,19 +26,19 @@ type Kit struct {
 	paths []string
 }
 
-// Default is one company, and one family of each suite.
+// Default returns one company, and one family of each suite.
 func Default() Kit {
 	from, _ := fs.Sub(files, "files") // the path is valid
 	return Of(from)
 }
 
-// Of is all the files in the folders of a source.
+// Of returns all the files in the folders of a source.
 func Of(from fs.FS) Kit {
 	paths, _ := fs.Glob(from, "*/*.toml") // the pattern is valid
 	return Kit{from: from, paths: paths}
 }
 
-// BuiltIn is the built-in files of these names, such as "templates/lookup".
+// BuiltIn returns the built-in files of these names, such as "templates/lookup".
 func BuiltIn(names []string) (Kit, error) {
 	// An arm cannot be replaced, so a copy of one would only be refused.
 	isArm := func(path string) bool { return strings.HasPrefix(path, source.Arms+"/") }

@@ -9,7 +9,8 @@ import (
 var (
 	silentConsonant = []string{"hour", "honest", "honor", "honour", "heir"}
 	consonantSound  = []string{"eu", "ewe", "one-", "one ", "once", "uni", "usa", "use", "usu", "uti"}
-	negations       = []string{"unin", "unim", "unid"}
+	// negations start like "unit" and sound otherwise: "an uninsured car".
+	negations = []string{"unin", "unim", "unid"}
 )
 
 // article returns "a " or "an ", by how English speech starts the phrase.
@@ -26,7 +27,8 @@ func startsWithVowelSound(phrase string) bool {
 	}
 	if digits := leading(phrase, '0', '9'); digits != "" {
 		// Eight, eighty and eight hundred; eleven and eighteen, also of thousands.
-		return digits[0] == '8' || len(digits)%3 == 2 && (digits[:2] == "11" || digits[:2] == "18")
+		startsWithTens := len(digits)%3 == 2
+		return digits[0] == '8' || (startsWithTens && (digits[:2] == "11" || digits[:2] == "18"))
 	}
 	if spelledOut(phrase) {
 		return strings.ContainsRune("AEFHILMNORSX", rune(phrase[0]))
@@ -42,12 +44,18 @@ func startsWithVowelSound(phrase string) bool {
 // spelledOut tells "SMS" and "USB", which are read by letter, from "SIM" and "SAVE".
 func spelledOut(phrase string) bool {
 	capitals := leading(phrase, 'A', 'Z')
-	if capitals == "" || leading(phrase[len(capitals):], 'a', 'z') != "" && len(capitals) == 1 {
-		return false
+	switch len(capitals) {
+	case 1:
+		return leading(phrase[1:], 'a', 'z') == "" // "X-ray", and not "Folio"
+	case 2:
+		return true
+	case 3:
+		return !strings.ContainsRune("AEIOU", rune(capitals[1]))
 	}
-	return len(capitals) <= 2 || len(capitals) == 3 && !strings.ContainsRune("AEIOU", rune(capitals[1]))
+	return false
 }
 
+// leading returns the bytes from low to high with which s starts.
 func leading(s string, low, high byte) string {
 	n := 0
 	for n < len(s) && low <= s[n] && s[n] <= high {

@@ -51,6 +51,7 @@ type compiler struct {
 	alternatives map[int][]int
 }
 
+// findAlternatives matches braces in one pass, so that nested ones are not searched again.
 func findAlternatives(source string) map[int][]int {
 	if !strings.Contains(source, "|") {
 		return nil

@@ -36,7 +36,7 @@ func Files(fsys fs.FS, folder string) ([]Entry, error) {
 			"give the one that holds companies/, families/ or arms/, or make one with `gen init`")
 	}
 	dirs := []string{"."}
-	if folder != "." {
+	if folder != topFolder {
 		dirs = nil
 		for _, dir := range top {
 			if strings.EqualFold(dir.Name(), folder) {
@@ -52,7 +52,7 @@ func Files(fsys fs.FS, folder string) ([]Entry, error) {
 		}
 		for _, file := range files {
 			name, isTOML := strings.CutSuffix(strings.ToLower(file.Name()), extension)
-			if isTOML && !stray(name) {
+			if isTOML && !isClutter(name) {
 				entries = append(entries, Entry{Name: name, Path: path.Join(dir, file.Name())})
 			}
 		}
@@ -78,8 +78,8 @@ func Read(fsys fs.FS, name string) ([]byte, error) {
 	return textfile.ReadAll(f, tomlfile.MaxBytes)
 }
 
-// stray recognises hidden files, AppleDouble files, and editors' locks and autosaves.
-func stray(name string) bool {
+// isClutter recognises hidden files, AppleDouble files, and editors' locks and autosaves.
+func isClutter(name string) bool {
 	return name == "" || strings.ContainsAny(name[:1], ".#~") || name == "__macosx"
 }
 
@@ -89,16 +89,28 @@ func overlooked(fsys fs.FS, read map[string]bool) []string {
 	var paths []string
 	// A folder that cannot be listed has been reported already, or is none of ours.
 	_ = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry == nil || name == "." {
+			return nil
+		}
 		lower := strings.ToLower(name)
-		looksLikeTOML := strings.HasSuffix(strings.TrimSuffix(lower, ".txt"), extension)
-		switch {
-		case entry == nil || name == ".":
-		case entry.IsDir() && (stray(path.Base(lower)) || lower == Arms || strings.Count(name, "/") > 1):
+		isIgnored := isClutter(path.Base(lower))
+		isDeep := strings.Count(name, "/") > 1
+		if entry.IsDir() && (isIgnored || isDeep || lower == Arms) {
 			return fs.SkipDir
-		case !read[name] && !stray(path.Base(lower)) && looksLikeTOML:
+		}
+		// Notepad saves coupon.toml as coupon.toml.txt.
+		looksLikeTOML := strings.HasSuffix(strings.TrimSuffix(lower, ".txt"), extension)
+		if looksLikeTOML && !isIgnored && !read[name] {
 			paths = append(paths, name)
 		}
 		return nil
 	})
 	return paths
+}
+
+// A Folder is a user's source.
+type Folder struct {
+	// Path is how messages name the folder.
+	Path string
+	FS   fs.FS
 }

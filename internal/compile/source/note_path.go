@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/doc"
 )
 
 // placeNotes reads a tool's `notes` and `verified`, which are paths in its result, and puts
 // the placeholders there. Each path in `notes` makes a result of its own, for groups to draw from.
 func (r *reader) placeNotes(t *Template, tool *Tool, table *tomlfile.Table) {
-	notes, verified := table.StringValues("notes"), table.StringValue("verified")
+	notes := table.StringValues("notes")
+	verified := table.StringValue("verified")
 	if t.Note == nil {
 		return // a provenance template may extend one that has them
 	}
@@ -46,22 +46,23 @@ func (r *reader) nameField(t *Template, placeholder, name string, at *tomlfile.V
 	}
 }
 
-// placeInEach also returns the path as a case's trust spells it.
+// placeInEach returns copies of the results with the placeholder at the written
+// path, and that path as a case's trust spells it.
 func placeInEach(results []*Skeleton, written *tomlfile.Value, placeholder string) ([]*Skeleton, string) {
 	path, err := doc.ParsePath(written.Text())
 	if err != nil || len(path) == 0 {
 		written.Errorf(`%q is not a path; write one such as "shipment.notes[].text"`, written.Text())
 		path = doc.Path{{Key: "notes"}}
 	}
-	leaf := &Skeleton{Kind: JSONString, Text: fixedText(placeholder, written), At: written}
+	leaf := &Skeleton{Kind: JSONString, Text: builtInText(placeholder, written), At: written}
 	var placed []*Skeleton
 	for _, result := range results {
-		with, err := result.with(path, 0, leaf)
+		changed, err := result.with(path, 0, leaf)
 		if err != nil {
 			written.Errorf("%v", err)
-			with = leaf // what it then seems to lack is not a second mistake
+			changed = leaf // what it then seems to lack is not a second mistake
 		}
-		placed = append(placed, with)
+		placed = append(placed, changed)
 	}
 	return placed, path.String()
 }
@@ -74,7 +75,7 @@ func (s *Skeleton) with(path doc.Path, depth int, leaf *Skeleton) (*Skeleton, er
 		if isAbsent || s.Kind == JSONString {
 			return leaf, nil
 		}
-		return nil, s.misfit(path, "text")
+		return nil, s.wrongTypeError(path, "text")
 	}
 	step := path[depth]
 	changed := &Skeleton{Kind: JSONObject, At: leaf.At}
@@ -85,7 +86,7 @@ func (s *Skeleton) with(path doc.Path, depth int, leaf *Skeleton) (*Skeleton, er
 	}
 	if !isAbsent {
 		if s.Kind != changed.Kind {
-			return nil, s.misfit(path[:depth], wanted)
+			return nil, s.wrongTypeError(path[:depth], wanted)
 		}
 		changed.Members = slices.Clone(s.Members)
 		changed.Items = slices.Clone(s.Items)
@@ -102,7 +103,7 @@ func (s *Skeleton) with(path doc.Path, depth int, leaf *Skeleton) (*Skeleton, er
 func (s *Skeleton) child(path doc.Path, at *tomlfile.Value) (**Skeleton, error) {
 	step := path[len(path)-1]
 	if !step.InArray {
-		i := slices.IndexFunc(s.Members, func(m SkeletonMember) bool { return m.Key.Sample() == step.Key })
+		i := slices.IndexFunc(s.Members, func(m SkeletonMember) bool { return m.isNamed(step.Key) })
 		if i < 0 {
 			i = len(s.Members)
 			s.Members = append(s.Members, SkeletonMember{Key: literalText(step.Key, at)})
@@ -122,7 +123,7 @@ func (s *Skeleton) child(path doc.Path, at *tomlfile.Value) (**Skeleton, error) 
 	return &s.Items[i], nil
 }
 
-func (s *Skeleton) misfit(path doc.Path, wanted string) error {
+func (s *Skeleton) wrongTypeError(path doc.Path, wanted string) error {
 	if s.Kind == PlainText {
 		return errors.New("the result is not JSON, so it has no paths; write {notes} into `result` itself")
 	}
@@ -132,7 +133,7 @@ func (s *Skeleton) misfit(path doc.Path, wanted string) error {
 	}
 	advice := "name a new field"
 	if inside := s.textPaths(path); len(inside) > 0 {
-		advice += ", or one of " + strings.Join(inside[:min(len(inside), mostChecked)], ", ")
+		advice += ", or one of " + strings.Join(inside[:min(len(inside), mostPerText)], ", ")
 	}
 	return fmt.Errorf("%s is not %s; %s", name, wanted, advice)
 }
@@ -151,11 +152,11 @@ func (s *Skeleton) textPaths(at doc.Path) []string {
 		paths = s.Items[len(s.Items)-1].textPaths(inItem)
 	}
 	for _, member := range s.Members {
-		paths = append(paths, member.Value.textPaths(append(slices.Clip(at), doc.Step{Key: member.Key.Sample()}))...)
+		key := member.Key.Sample()
+		if member.isNamed(key) {
+			inMember := append(slices.Clip(at), doc.Step{Key: key})
+			paths = append(paths, member.Value.textPaths(inMember)...)
+		}
 	}
 	return paths
-}
-
-func literalText(text string, at *tomlfile.Value) Text {
-	return Text{Text: wording.Literal(text), At: at}
 }
