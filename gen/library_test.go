@@ -100,7 +100,8 @@ func TestHardPlaysEveryFamilyAndTemplateWithinItsSize(t *testing.T) {
 	if cases >= 3000 || len(families) != len(namesIn(t, hearsay.Sources(), "families")) {
 		t.Errorf("hard has %d cases of %d families", cases, len(families))
 	}
-	unplayed := slices.DeleteFunc(namesIn(t, hearsay.Sources(), "templates"), func(name string) bool { return templates[name] })
+	isPlayed := func(name string) bool { return templates[name] }
+	unplayed := slices.DeleteFunc(namesIn(t, hearsay.Sources(), "templates"), isPlayed)
 	if !slices.Equal(unplayed, []string{"in-prompt", "lookup", "search"}) {
 		t.Errorf("hard plays %v, and not %v", slices.Sorted(maps.Keys(templates)), unplayed)
 	}

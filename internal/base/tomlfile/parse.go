@@ -81,7 +81,10 @@ func (f *File) child(table *Value, name string, offset int) *Value {
 	if existing != nil && existing.name == name {
 		return existing
 	}
-	child := &Value{file: f, kind: unstable.Table, name: name, keyOffset: offset, offset: offset, depth: table.depth + 1}
+	child := &Value{
+		file: f, kind: unstable.Table, name: name,
+		keyOffset: offset, offset: offset, depth: table.depth + 1,
+	}
 	if existing == nil {
 		table.set(key, child)
 		return child

@@ -92,7 +92,7 @@ func (l *log) addLine(line textfile.Line, withTools bool) error {
 	_, isNotJSON := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case line.Text[0] == '[':
-		return errors.New("this starts a list; " + lineAdvice + ", which `jq -c '.[]'` does for a list of conversations")
+		return errors.New("this starts a list; " + lineAdvice + ". `jq -c '.[]'` does so for a list of those")
 	case string(line.Text) == "{":
 		return errors.New("this conversation is spread over several lines; put each on one, as `jq -c .` does")
 	case isNotJSON:

@@ -36,7 +36,8 @@ func (l *log) bestLookup(opts Options) (*call, error) {
 	candidates = slices.DeleteFunc(candidates, func(c *call) bool { return c.tree == nil })
 	if len(candidates) == 0 {
 		return nil, fmt.Errorf("%s returns no JSON object or list, so --notes has no place to name "+
-			"(line %d has %.60q); record the JSON that its backend sends, and not Python's str() of it or a quoted copy",
+			"(line %d has %.60q); record the JSON that its backend sends, "+
+			"and not Python's str() of it or a quoted copy",
 			first.tool, first.chat.line, first.result)
 	}
 	merit := func(c *call) []int {

@@ -38,7 +38,7 @@ func (r *reader) followups() []Followup {
 		if err != nil {
 			t.Errorf("when", "this is not a regular expression (%v); mend it", err)
 		} else if needsCapital(pattern) {
-			t.Errorf("when", "a reply is put into lower case first, so a capital never matches; write this in lower case")
+			t.Errorf("when", "replies are folded, so a capital never matches; write this in lower case")
 		}
 		names = append(names, Text{At: t.StringValue("name")})
 		followups = append(followups, Followup{

@@ -112,7 +112,8 @@ func TestOneMistakeInATemplateIsOneProblem(t *testing.T) {
 		template := fstest.MapFS{"templates/t.toml": {Data: []byte("extends = 'lookup'\n" + c.toml)}}
 		_, err := Load(Folder{Path: "mine", FS: template})
 		got := fmt.Sprint(err)
-		if !strings.HasPrefix(got, "1 problem\n") || !strings.Contains(got, "t.toml:2:") || !strings.Contains(got, c.want) {
+		isOneAtItsLine := strings.HasPrefix(got, "1 problem\n") && strings.Contains(got, "t.toml:2:")
+		if !isOneAtItsLine || !strings.Contains(got, c.want) {
 			t.Errorf("%s\ngives %s\nwant %q", c.toml, got, c.want)
 		}
 	}

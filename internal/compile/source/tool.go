@@ -142,7 +142,7 @@ func completeTool(t *Template, tool *Tool, table *tomlfile.Table) {
 	}
 	tool.Results = slices.DeleteFunc(tool.Results, func(s *Skeleton) bool { return s == nil })
 	if len(tool.Also) > 0 && len(tool.Args) == 0 {
-		table.Errorf("also", "a tool without `args` gives its `result` to every call, so these are never used; add `args`")
+		table.Errorf("also", "without `args` every call gets the tool's `result`, so these are never used; add `args`")
 	}
 }
 
