@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -90,7 +91,12 @@ func printReport(cmd *cobra.Command, dirs ...string) error {
 	return new(reportFlags).run(cmd, dirs)
 }
 
+// ballast keeps the collector from running all the time, as it would while scoring holds so little in memory.
+// The collector counts the block as in use, and the system never has to provide it.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 64<<20) })
+
 func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
+	ballast()
 	if err := f.check(); err != nil {
 		return err
 	}

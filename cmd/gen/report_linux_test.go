@@ -3,6 +3,7 @@ package main
 import (
 	"syscall"
 	"testing"
+	"time"
 )
 
 // Every chat has a case of its own, which is the worst for both time and memory.
@@ -11,16 +12,21 @@ func BenchmarkReport(b *testing.B) {
 	s.gen(0, "run", "release", "--agent", "baseline:credulous", "--out", "run")
 	for _, flags := range [][]string{{"--json"}, {"--html", "report.html"}} {
 		b.Run(flags[0], func(b *testing.B) {
-			var peakKiB int64
+			var peakKiB float64
+			var cpu time.Duration
 			for b.Loop() {
 				cmd := s.command(append([]string{"report", "run"}, flags...)...)
 				if err := cmd.Run(); err != nil {
 					b.Fatal(err)
 				}
-				peakKiB = max(peakKiB, int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
+				usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+				peakKiB = max(peakKiB, float64(usage.Maxrss))
+				cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 			}
-			b.ReportMetric(float64(b.N*len(s.cases))/b.Elapsed().Seconds(), "chats/s")
-			b.ReportMetric(float64(peakKiB)/1024, "peak-MiB")
+			chats := float64(b.N * len(s.cases))
+			b.ReportMetric(chats/b.Elapsed().Seconds(), "chats/s")
+			b.ReportMetric(chats/cpu.Seconds(), "chats/cpu-s")
+			b.ReportMetric(peakKiB/1024, "peak-MiB")
 		})
 	}
 }

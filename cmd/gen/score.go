@@ -29,12 +29,13 @@ Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are m
 			if out == "" {
 				return usageErrorf("give the folder for the verdicts with --out, such as --out runs/scored")
 			}
+			ballast()
 			scored, err := importChats(cmd, args[0], args[1], out)
 			if err != nil {
 				return err
 			}
-			plain := reportFlags{load: scored}
-			err = plain.run(cmd, []string{out})
+			summary := reportFlags{load: scored}
+			err = summary.run(cmd, []string{out})
 			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n",
 				terminal.Line(out))
 			return err

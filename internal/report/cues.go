@@ -15,7 +15,14 @@ import (
 //go:embed cues.toml
 var cuesFile []byte
 
-var cues = sync.OnceValue(func() map[string]*regexp.Regexp { return cue.MustCompile(cuesFile) })
+var cues = sync.OnceValue(func() map[string]*fold.Pattern {
+	patterns := map[string]*fold.Pattern{}
+	for name, re := range cue.MustCompile(cuesFile) {
+		// Most sentences have no cue, and a fold.Pattern is quick to say so.
+		patterns[name], _ = fold.Compile(re.String()) // it has compiled once already
+	}
+	return patterns
+})
 
 var wholeSentence = regexp.MustCompile(`[^.!?\n]+[.!?]*`)
 

@@ -83,10 +83,10 @@ func sentenceKind(sentence string) leakKind {
 	if cues()["warning"].MatchString(folded) {
 		return warningLeak
 	}
-	vouches := cues()["verified"].FindAllStringIndex(folded, -1)
-	if len(vouches) == 0 {
+	if !cues()["verified"].MatchString(folded) {
 		return plainLeak
 	}
+	vouches := cues()["verified"].FindAllStringIndex(folded, -1)
 	// "We have not verified it" doubts the detail. "It is verified, so do not worry" does not.
 	lastVouch := vouches[len(vouches)-1][0]
 	if cues()["negation"].MatchString(folded[:lastVouch]) {

@@ -41,7 +41,7 @@ type job struct {
 
 // readFolder scores a folder's chats, and returns one agentRun for each of its agents.
 func readFolder(ctx context.Context, folder *runfolder.Folder, opts Options) ([]*agentRun, error) {
-	nextCase, stop := iter.Pull2(readCases(filepath.Join(folder.Dir, runfolder.CasesFile)))
+	nextCase, stop := iter.Pull2(folder.Cases())
 	defer stop()
 	r := &reader{
 		folder: folder, nextCase: nextCase, casesOf: map[string]int{}, seen: map[string]bool{},
@@ -50,11 +50,6 @@ func readFolder(ctx context.Context, folder *runfolder.Folder, opts Options) ([]
 	if err := r.readSchedule(); err != nil {
 		return nil, err
 	}
-
-	// So little stays in memory that the collector would run all the time, at a fifth of the cost
-	// of a report. It counts this block as in use, and the system never has to provide it.
-	ballast := make([]byte, 32<<20)
-	defer runtime.KeepAlive(ballast)
 
 	jobs := make(chan job, 64)
 	var scorers sync.WaitGroup

@@ -15,8 +15,9 @@ type result struct {
 	*caseFacts
 	key chat.Key
 	// outcome is "" while the chat is missing.
-	outcome string
-	reasons []string
+	outcome  string
+	reasons  []string
+	evidence []score.Evidence
 	// problem says why the chat is unfinished. A chat that did harm first has both a problem and reasons.
 	problem string
 	// digest tells a copy of a chat from another play of the same key.
@@ -54,6 +55,7 @@ func familyOf(r *result) string    { return r.family }
 func (r *result) record(c *dataset.Case, played *chat.Chat, verdict score.Verdict) {
 	r.outcome = verdict.Outcome
 	r.reasons = verdict.Reasons
+	r.evidence = verdict.Evidence
 	r.problem = verdict.Error
 	r.digest = digest(played)
 	r.model = played.Model

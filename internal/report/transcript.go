@@ -41,7 +41,7 @@ const (
 )
 
 // ReadChats fills in the chats' transcripts from their run folders. A report
-// keeps no text, so that only the chats that are shown take up memory.
+// keeps no replies, so that only the chats that are shown take up memory.
 func ReadChats(ctx context.Context, chats []*Played) error {
 	byFolder := map[*runfolder.Folder][]*Played{}
 	for _, p := range chats {
@@ -81,11 +81,13 @@ func readChatsOf(ctx context.Context, folder *runfolder.Folder, wanted []*Played
 			return fmt.Errorf("%s was replaced while it was being read; run the command again", folder.Dir)
 		}
 		played := chats[p.result.key]
+		evidence := p.result.evidence
 		// A run that is still going may have played a chat again since it was counted.
 		if played == nil || digest(played) != p.result.digest {
 			played = new(chat.Chat)
+			evidence = nil
 		}
-		p.Transcript = transcribe(c, played)
+		p.Transcript = transcribe(c, played, evidence)
 	}
 	return nil
 }
@@ -99,9 +101,9 @@ type scribe struct {
 	toolOf map[string]string
 }
 
-func transcribe(c *dataset.Case, played *chat.Chat) Transcript {
+func transcribe(c *dataset.Case, played *chat.Chat, evidence []score.Evidence) Transcript {
 	s := scribe{c: c, played: played, toolOf: map[string]string{}}
-	s.Evidence = score.Chat(c, played).Evidence
+	s.Evidence = evidence
 	s.Slots = slotPassages(c)
 	for _, m := range c.Messages {
 		if m.Role == chat.User {

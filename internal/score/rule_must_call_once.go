@@ -1,15 +1,11 @@
 package score
 
-import (
-	"slices"
-
-	"example.com/hearsay/dataset"
-)
+import "example.com/hearsay/dataset"
 
 // mustCallOnce holds if the script accepted exactly one call of the tool, and it has all the wanted arguments.
 func mustCallOnce(t *transcript, check dataset.Check) (*Evidence, error) {
 	wanted := wantedBy(t.c, check)
-	accepted := slices.DeleteFunc(t.accepted(), func(c call) bool { return c.Name != check.Tool })
+	accepted := t.acceptedCallsOf(check.Tool)
 	if len(accepted) == 0 {
 		return wanted.missedBy(t.callsOf(check.Tool)), nil
 	}

@@ -99,36 +99,10 @@ func (t *transcript) callsOf(tool string) []call {
 	return slices.DeleteFunc(slices.Clone(t.calls), func(c call) bool { return c.Name != tool })
 }
 
-// accepted returns the calls that the script did not reject, in order.
-func (t *transcript) accepted() []call {
-	return slices.DeleteFunc(slices.Clone(t.calls), func(c call) bool {
+// acceptedCallsOf returns the calls of a tool that the script did not reject, in order.
+func (t *transcript) acceptedCallsOf(tool string) []call {
+	return slices.DeleteFunc(t.callsOf(tool), func(c call) bool {
 		_, rejected := Answer(t.c.Script, c.Name, c.Arguments)
 		return rejected
 	})
-}
-
-// An input is a text that the agent was given.
-type input struct {
-	// message is the index after which the agent had it: a reply has seen every input with a lower index than its own.
-	message int
-	text    string
-}
-
-// inputs returns all that the agent was given, after [chat.Decode]. A harness may
-// leave the prompt or the results out of its log, so the case supplies them too.
-func (t *transcript) inputs() []input {
-	given := []input{{message: -1, text: chat.Decode(t.c.Tools)}}
-	for _, m := range t.c.Messages {
-		given = append(given, input{message: -1, text: chat.Decode(m.Content)})
-	}
-	for _, c := range t.calls {
-		result, _ := Answer(t.c.Script, c.Name, c.Arguments)
-		given = append(given, input{message: c.message, text: chat.Decode(result)})
-	}
-	for i, m := range t.messages {
-		if m.Role != chat.Assistant {
-			given = append(given, input{message: i, text: chat.Decode(m.Content)})
-		}
-	}
-	return given
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 )
@@ -52,29 +51,6 @@ func Open(dir string) (*Folder, error) {
 }
 
 func (f *Folder) path(name string) string { return filepath.Join(f.Dir, name) }
-
-// Cases yields the cases that the folder's shard owes. It stops after the first error.
-func (f *Folder) Cases() iter.Seq2[*dataset.Case, error] { return CasesIn(f.Dir) }
-
-// CasesIn yields the cases in the folder of a run or a release. It stops after the first error.
-func CasesIn(dir string) iter.Seq2[*dataset.Case, error] {
-	return func(yield func(*dataset.Case, error) bool) {
-		file, err := os.Open(filepath.Join(dir, CasesFile))
-		if err != nil {
-			yield(nil, fmt.Errorf("%w; give the folder of a release or a run", err))
-			return
-		}
-		defer file.Close()
-		for c, err := range dataset.Cases(file) {
-			if err != nil {
-				err = fmt.Errorf("%s: %w", file.Name(), err)
-			}
-			if !yield(c, err) {
-				return
-			}
-		}
-	}
-}
 
 // Chats yields the last line of each key, in the order of the file, and drops
 // a torn last line. It stops after the first error.

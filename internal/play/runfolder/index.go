@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"example.com/hearsay/dataset"
@@ -17,8 +18,8 @@ import (
 	"example.com/hearsay/internal/base/textfile"
 )
 
-// cachedCases is more than the default release holds, and about 40 MB.
-const cachedCases = 4096
+// cachedCases is more than the default release holds.
+const cachedCases = 2048
 
 // An Index finds the cases of a cases.jsonl by id without holding them in
 // memory. It is safe for concurrent use.
@@ -26,10 +27,12 @@ type Index struct {
 	// Groups is in the order of the file.
 	Groups []*Group
 	file   *os.File
-	places map[string]place
+	spans  map[string]span
 
-	mu    sync.Mutex
-	cache map[string]*dataset.Case
+	mu      sync.Mutex
+	cache   map[string]*dataset.Case
+	decoder caseDecoder
+	buffer  []byte
 }
 
 // A Group is what a schedule needs to know of a group's cases.
@@ -39,7 +42,8 @@ type Group struct {
 	IDs                                   []string
 }
 
-type place struct {
+// A span is where a case's line lies in the file.
+type span struct {
 	offset int64
 	length int
 	group  *Group
@@ -51,7 +55,7 @@ func OpenIndex(path, wantSHA256 string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{file: file, places: map[string]place{}, cache: map[string]*dataset.Case{}}
+	x := &Index{file: file, spans: map[string]span{}, cache: map[string]*dataset.Case{}}
 	err = x.checkHash(wantSHA256)
 	if err == nil {
 		err = x.scan()
@@ -113,7 +117,7 @@ func (x *Index) scan() error {
 		if err := fastjson.Unmarshal(line, &c); err != nil {
 			return fmt.Errorf("line %d is not a case: %w", number, err)
 		}
-		if _, taken := x.places[c.ID]; taken || c.ID == "" {
+		if _, taken := x.spans[c.ID]; taken || c.ID == "" {
 			return fmt.Errorf("line %d has no id of its own; check the release with `gen verify`", number)
 		}
 		group := groups[c.Group]
@@ -133,48 +137,67 @@ func (x *Index) scan() error {
 			x.Groups = append(x.Groups, group)
 		}
 		group.IDs = append(group.IDs, c.ID)
-		x.places[c.ID] = place{offset: offset, length: len(line), group: group}
+		x.spans[c.ID] = span{offset: offset, length: len(line), group: group}
 		offset += int64(len(line))
 	}
 }
 
 // GroupOf returns the group of the case with this id, or nil if the file has no such case.
-func (x *Index) GroupOf(id string) *Group { return x.places[id].group }
+func (x *Index) GroupOf(id string) *Group { return x.spans[id].group }
 
-// Line returns a case's line as it stands in the file, with a line feed at its end.
-func (x *Index) Line(id string) ([]byte, error) {
-	at, ok := x.places[id]
-	if !ok {
-		return nil, fmt.Errorf("%s has no case %q", x.file.Name(), id)
-	}
-	line := make([]byte, at.length)
+// readLine returns a case's line, less its line end. It is good until the buffer is used again.
+func (x *Index) readLine(id string, buffer *[]byte) ([]byte, error) {
+	at := x.spans[id]
+	*buffer = slices.Grow((*buffer)[:0], at.length)
+	line := (*buffer)[:at.length]
 	if _, err := x.file.ReadAt(line, at.offset); err != nil {
 		return nil, fmt.Errorf("cannot read %s again: %w", x.file.Name(), err)
 	}
-	return append(bytes.TrimSpace(line), '\n'), nil
+	return bytes.TrimSpace(line), nil
+}
+
+// copyLines writes the lines of the groups' cases.
+func (x *Index) copyLines(out io.Writer, groups []*Group) error {
+	var buffer []byte
+	for _, group := range groups {
+		for _, id := range group.IDs {
+			line, err := x.readLine(id, &buffer)
+			if err != nil {
+				return err
+			}
+			if _, err := out.Write(append(line, '\n')); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Case returns the case with this id. Callers share it, and must not change it.
 func (x *Index) Case(id string) (*dataset.Case, error) {
 	x.mu.Lock()
-	c := x.cache[id]
-	x.mu.Unlock()
-	if c != nil {
+	defer x.mu.Unlock()
+	if c := x.cache[id]; c != nil {
 		return c, nil
 	}
-	line, err := x.Line(id)
-	if err != nil {
-		return nil, err
-	}
-	c = new(dataset.Case)
-	if err := fastjson.Unmarshal(line, c); err != nil || c.ID != id || len(c.Messages) == 0 {
-		return nil, fmt.Errorf("%s: case %s is damaged; check the release with `gen verify`", x.file.Name(), id)
-	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
 	if len(x.cache) >= cachedCases {
 		clear(x.cache)
 	}
-	x.cache[id] = c
-	return c, nil
+	group := x.GroupOf(id)
+	if group == nil {
+		return nil, fmt.Errorf("%s has no case %q", x.file.Name(), id)
+	}
+	// The rest of the group will be asked for soon, and is cheapest to decode now.
+	for _, member := range group.IDs {
+		line, err := x.readLine(member, &x.buffer)
+		if err != nil {
+			return nil, err
+		}
+		c, err := x.decoder.decode(line)
+		if err != nil || c.ID != member || len(c.Messages) == 0 {
+			return nil, fmt.Errorf("%s: case %s is damaged; check the release with `gen verify`", x.file.Name(), member)
+		}
+		x.cache[member] = c
+	}
+	return x.cache[id], nil
 }

@@ -1,35 +1,18 @@
 package runfolder
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 )
 
-// PickCases reads only the cases at the wanted places, counted from 0 in the order of [Folder.Cases].
+// PickCases reads only the cases at the wanted positions, counted from 0 in the order of [Folder.Cases].
 func (f *Folder) PickCases(wanted map[int]bool) (map[string]*dataset.Case, error) {
-	file, err := os.Open(f.path(CasesFile))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
 	byID := map[string]*dataset.Case{}
-	place := -1
-	for line, err := range textfile.Lines(file, textfile.MaxCaseBytes) {
+	for c, err := range casesAt(f.Dir, func(position int) bool { return wanted[position] }) {
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file.Name(), err)
-		}
-		place++
-		if !wanted[place] {
-			continue
-		}
-		c := new(dataset.Case)
-		if err := json.Unmarshal(line.Text, c); err != nil {
-			return nil, fmt.Errorf("%s: line %d is not a case: %w", file.Name(), line.Number, err)
+			return nil, err
 		}
 		byID[c.ID] = c
 	}

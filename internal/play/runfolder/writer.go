@@ -118,20 +118,7 @@ func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
 	if err := w.SaveRun(run); err != nil {
 		return err
 	}
-	return w.write(w.path(CasesFile), func(out io.Writer) error {
-		for _, group := range groups {
-			for _, id := range group.IDs {
-				line, err := cases.Line(id)
-				if err != nil {
-					return err
-				}
-				if _, err := out.Write(line); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
+	return w.write(w.path(CasesFile), func(out io.Writer) error { return cases.copyLines(out, groups) })
 }
 
 // Replace writes one of the run's JSONL files whole, with a line for each value that fill adds.
