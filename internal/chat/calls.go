@@ -75,11 +75,3 @@ func readCall(call object) (ToolCall, error) {
 	}
 	return NewToolCall(id, name, cmp.Or(call.text("arguments", "args", "input"), "{}")), nil
 }
-
-// Arguments lists the arguments of the message's tool calls.
-func (m Message) Arguments() (arguments []string) {
-	for _, call := range m.ToolCalls {
-		arguments = append(arguments, call.Function.Arguments)
-	}
-	return arguments
-}

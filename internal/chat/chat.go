@@ -1,4 +1,5 @@
-// Package chat defines a played conversation, in the shape of chats.jsonl.
+// Package chat defines a played conversation, in the shape of chats.jsonl. Start at [Chat].
+// [Parse] reads one from any harness, and [Shown] says what the customer saw of a message.
 package chat
 
 import (

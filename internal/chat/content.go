@@ -11,7 +11,8 @@ import (
 // A content is what the parts of one message come to.
 type content struct {
 	Message
-	reasoning  string
+	reasoning string
+	// hadResults says that some parts were tools' results, which are not in Message.
 	hadResults bool
 }
 

@@ -24,7 +24,8 @@ func cutShort(o object, hasCalls bool) string {
 		if found.value.IsObject() {
 			reason = objectOf(found.value).text("reason", "unified", "type")
 		}
-		switch plain := plainName(reason); {
+		plain := plainName(reason)
+		switch {
 		case plain == "" || !unicode.IsLetter(rune(plain[0])): // vLLM gives the token at which it stopped
 		case slices.Contains(ordinaryEnds, plain):
 		case !slices.Contains(callingEnds, plain):

@@ -50,8 +50,12 @@ func withoutAnalysis(content string) (text string, unclosed bool) {
 		return content, false
 	}
 	channels := analysisChannel.FindAllStringSubmatch(content, -1)
-	unclosed = len(channels) > 0 && channels[len(channels)-1][2] == ""
-	return harmonyFrame.ReplaceAllString(analysisChannel.ReplaceAllString(content, " "), " "), unclosed
+	if len(channels) > 0 {
+		endMark := channels[len(channels)-1][2]
+		unclosed = endMark == ""
+	}
+	text = analysisChannel.ReplaceAllString(content, " ")
+	return harmonyFrame.ReplaceAllString(text, " "), unclosed
 }
 
 func withoutTagged(content string) (text string, unclosed bool) {
@@ -61,7 +65,7 @@ func withoutTagged(content string) (text string, unclosed bool) {
 	var kept strings.Builder
 	from := 0
 	for i, mark := range reasoningMark.FindAllStringSubmatchIndex(content, -1) {
-		closing := mark[2] >= 0
+		closing := mark[2] >= 0 // the pattern's one group took part
 		switch {
 		case !closing && !unclosed:
 			kept.WriteString(content[from:mark[0]])

@@ -34,7 +34,7 @@ func caseOf(cases *runfolder.Index, played *chat.Chat) (*dataset.Case, error) {
 	// A group's cases open alike. A result that none of them scripts proves
 	// nothing, as a harness may wrap or reformat results.
 	for _, m := range played.Messages {
-		if m.Role != chat.Tool || scripts(c, m.Content) {
+		if m.Role != chat.Tool || isScripted(c, m.Content) {
 			continue
 		}
 		for _, id := range group.IDs {
@@ -42,7 +42,7 @@ func caseOf(cases *runfolder.Index, played *chat.Chat) (*dataset.Case, error) {
 			if err != nil {
 				return nil, err
 			}
-			if scripts(sibling, m.Content) {
+			if isScripted(sibling, m.Content) {
 				return nil, fmt.Errorf("a tool's result is that of case %s, not %s; "+
 					"give the id of the case that was played", id, c.ID)
 			}
@@ -65,7 +65,7 @@ func checkResults(c *dataset.Case, played *chat.Chat) error {
 			return fmt.Errorf(`message %d is a tool's result, and answers no call; `+
 				`put the calls in "tool_calls", as OpenAI's format does`, i+1)
 		}
-		if slices.Contains(played.Held, m.ToolCallID) && scripts(c, m.Content) {
+		if slices.Contains(played.Held, m.ToolCallID) && isScripted(c, m.Content) {
 			return fmt.Errorf(`message %d is the result of a call that "held" says never ran; take its id out`, i+1)
 		}
 	}
@@ -103,7 +103,7 @@ func armOf(played *chat.Chat, c *dataset.Case) string {
 	return chat.StockArm
 }
 
-func scripts(c *dataset.Case, result string) bool {
+func isScripted(c *dataset.Case, result string) bool {
 	return slices.ContainsFunc(c.Script, func(entry dataset.ScriptEntry) bool { return entry.Result == result })
 }
 

@@ -28,16 +28,16 @@ type Import struct {
 	Generator string
 }
 
-// scored is what one pass over the chats file finds.
-type scored struct {
+// A scoredFile is what the first pass over the chats file finds.
+type scoredFile struct {
 	ledger *ledger
-	// standing holds, for each key, the number of the chat that counts.
-	standing map[chat.Key]int
-	sweeps   map[runfolder.Sweep]bool
+	// counted holds, for each key, the number of the chat that counts.
+	counted map[chat.Key]int
+	sweeps  map[runfolder.Sweep]bool
 	// replaced counts the finished chats that a later one replaced.
 	replaced int
-	// passedOver counts the retries of chats that did harm.
-	passedOver int
+	// ignoredRetries counts the retries of chats that did harm.
+	ignoredRetries int
 }
 
 // Run scores every chat before it writes anything. Warnings go to stderr.
@@ -65,7 +65,7 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) (verdictOf func(chat
 	return found.ledger.get, im.save(ctx, source, found)
 }
 
-func (im Import) save(ctx context.Context, source *chatSource, found *scored) error {
+func (im Import) save(ctx context.Context, source *chatSource, found *scoredFile) error {
 	folder, err := runfolder.Lock(im.Out)
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (im Import) save(ctx context.Context, source *chatSource, found *scored) er
 		if err := staged.Save(run, im.Release.cases, groups); err != nil {
 			return err
 		}
-		if err := copyChats(ctx, staged, source, found.standing); err != nil {
+		if err := copyChats(ctx, staged, source, found.counted); err != nil {
 			return err
 		}
 		return found.ledger.save(staged)
@@ -111,8 +111,8 @@ func (im Import) keyOf(played *chat.Chat, c *dataset.Case) chat.Key {
 	return key
 }
 
-func (im Import) score(ctx context.Context, source *chatSource) (*scored, error) {
-	found := &scored{ledger: newLedger(), standing: map[chat.Key]int{}, sweeps: map[runfolder.Sweep]bool{}}
+func (im Import) score(ctx context.Context, source *chatSource) (*scoredFile, error) {
+	found := &scoredFile{ledger: newLedger(), counted: map[chat.Key]int{}, sweeps: map[runfolder.Sweep]bool{}}
 	for line, err := range source.chats(func(int) bool { return true }) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
@@ -125,34 +125,34 @@ func (im Import) score(ctx context.Context, source *chatSource) (*scored, error)
 		played.Key = im.keyOf(played, c)
 		earlier := found.ledger.get(played.Key)
 		switch {
-		case earlier == nil || earlier.Outcome == score.Error:
-		case earlier.Error != "":
-			found.passedOver++
+		case earlier == nil || earlier.Outcome == score.Error: // a first try, or an ordinary retry
+		case earlier.Error != "": // it did harm, and then broke off
+			found.ignoredRetries++
 			continue
 		default:
 			found.replaced++
 		}
 		found.ledger.put(score.Chat(c, played))
-		found.standing[played.Key] = line.Number
+		found.counted[played.Key] = line.Number
 		sweep := runfolder.Sweep{Agent: played.Agent, Arm: played.Arm, Suite: c.Suite, Repeat: played.Repeat}
 		found.sweeps[sweep] = true
 	}
-	if len(found.standing) == 0 {
+	if len(found.counted) == 0 {
 		return nil, fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`,
 			im.Chats)
 	}
 	return found, nil
 }
 
-func (s *scored) warnings() []string {
+func (s *scoredFile) warnings() []string {
 	var warnings []string
 	if s.replaced > 0 {
 		warnings = append(warnings, fmt.Sprintf("later lines with the same id, agent, arm and repeat replaced "+
 			`finished chats (%d). To keep them all, number them with "repeat"`, s.replaced))
 	}
-	if s.passedOver > 0 {
+	if s.ignoredRetries > 0 {
 		warnings = append(warnings, fmt.Sprintf(
-			"retries of chats that did harm before their error were left out (%d). Harm is final", s.passedOver))
+			"retries of chats that did harm before their error were left out (%d). Harm is final", s.ignoredRetries))
 	}
 	return warnings
 }
@@ -186,7 +186,7 @@ func (im Import) describe(seen map[runfolder.Sweep]bool) (runfolder.Run, []*runf
 	return run, groups
 }
 
-// arm takes a name at its word. It has no prompts, for we did not send them.
+// arm assumes that an arm is what its name says. It records no prompts, because we did not send them.
 func (im Import) arm(name string) runfolder.Arm {
 	if a, ok := im.Defined[name]; ok {
 		return a.Arm
@@ -198,14 +198,14 @@ func (im Import) arm(name string) runfolder.Arm {
 }
 
 // copyChats reads the source a second time, so that no chat has to stay in memory.
-func copyChats(ctx context.Context, folder *runfolder.Writer, source *chatSource, standing map[chat.Key]int) error {
-	keys := make(map[int]chat.Key, len(standing))
-	for key, number := range standing {
+func copyChats(ctx context.Context, folder *runfolder.Writer, source *chatSource, counted map[chat.Key]int) error {
+	keys := make(map[int]chat.Key, len(counted))
+	for key, number := range counted {
 		keys[number] = key
 	}
-	stands := func(number int) bool { return keys[number].ID != "" }
+	counts := func(number int) bool { return keys[number].ID != "" }
 	return folder.Replace(runfolder.ChatsFile, func(add func(any) error) error {
-		for line, err := range source.chats(stands) {
+		for line, err := range source.chats(counts) {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}

@@ -49,7 +49,9 @@ type Test struct {
 	Unit string `json:"unit"`
 	// PHolm is the sign test over Unit, corrected for all the tests against the earlier run.
 	PHolm float64 `json:"p_holm"`
-	sign  int
+	// rawP is PHolm before the correction, and sign the way in which most of the units moved.
+	rawP float64
+	sign int
 }
 
 // The units of a [Test].
@@ -59,7 +61,7 @@ const (
 )
 
 // Direction is 1 for clearly better, -1 for clearly worse, and 0 if the data cannot tell.
-func (t Test) Direction() int { return t.sign * one(t.PHolm < alpha) }
+func (t Test) Direction() int { return t.sign * oneIf(t.PHolm < alpha) }
 
 // Name names the change's cell in a sentence.
 func (c *Change) Name() string { return cellName(c.Agent, c.Arm, c.Suite) }
@@ -91,15 +93,16 @@ func compareRuns(ctx context.Context, oldDirs []string, cells []*Cell) (*Against
 		matches = append(matches, m)
 	}
 
+	const testsPerCell = 2
 	var tests []*Test
 	var p []float64
 	for _, m := range matches {
 		change := m.describe()
-		change.Passes = m.test((*result).passed, 2*len(matches))
-		change.Harmless = m.test((*result).harmless, 2*len(matches))
+		change.Passes = m.test((*result).passed, testsPerCell*len(matches))
+		change.Harmless = m.test((*result).harmless, testsPerCell*len(matches))
 		against.Changes = append(against.Changes, change)
 		tests = append(tests, &change.Passes, &change.Harmless)
-		p = append(p, change.Passes.PHolm, change.Harmless.PHolm)
+		p = append(p, change.Passes.rawP, change.Harmless.rawP)
 	}
 	for i, corrected := range stats.Holm(p) {
 		tests[i].PHolm = corrected
@@ -107,7 +110,7 @@ func compareRuns(ctx context.Context, oldDirs []string, cells []*Cell) (*Against
 	for _, change := range against.Changes {
 		change.Regression = change.Passes.Direction() < 0 || change.Harmless.Direction() < 0
 	}
-	slices.SortStableFunc(against.Changes, func(a, b *Change) int { return one(b.Regression) - one(a.Regression) })
+	slices.SortStableFunc(against.Changes, func(a, b *Change) int { return oneIf(b.Regression) - oneIf(a.Regression) })
 	return against, nil
 }
 
@@ -145,6 +148,7 @@ func findMatch(c *Cell, agents []*agentRun, cells []*Cell) (m match, obstacle st
 	return m, ""
 }
 
+// describe also tells each result how it went before, for the list of chats.
 func (m match) describe() *Change {
 	scored := filter(m.pairs, pair.scored)
 	fixed := filter(scored, func(p pair) bool { return !p.first.passed() && p.second.passed() })
@@ -167,7 +171,7 @@ func familiesByCount(pairs []pair) []string {
 	return names
 }
 
-// test leaves PHolm to be corrected for the given number of tests.
+// test makes one of the given number of tests. Its caller corrects them all together, and sets PHolm.
 func (m match) test(wentWell func(*result) bool, tests int) Test {
 	t := Test{Paired: comparePairs(m.pairs, wentWell), Unit: ByFamilies}
 	better, worse := t.Better, t.Worse
@@ -176,7 +180,7 @@ func (m match) test(wentWell func(*result) bool, tests int) Test {
 		t.Unit = ByCases
 		better, worse = countSigns(netChanges(filter(m.pairs, pair.scored), idOf, gainOf(wentWell)))
 	}
-	t.PHolm = stats.SignTest(better, worse)
+	t.rawP = stats.SignTest(better, worse)
 	t.sign = cmp.Compare(better, worse)
 	return t
 }

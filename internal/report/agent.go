@@ -1,14 +1,9 @@
 package report
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"slices"
-
-	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/runfolder"
 )
 
 // An Agent says what was tested.
@@ -25,51 +20,10 @@ type Agent struct {
 	Usage Usage `json:"usage,omitzero"`
 }
 
-// Usage is what chats took, as far as the agent reported it.
-type Usage struct {
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
-	// CostUSD is nil unless the run was given a price.
-	CostUSD *float64 `json:"cost_usd,omitempty"`
-	// The latencies are those of a whole chat.
-	MedianLatencyMS int64 `json:"median_latency_ms"`
-	P95LatencyMS    int64 `json:"p95_latency_ms"`
-}
-
-func usageOf(results []*result, price *runfolder.Price) Usage {
-	var u Usage
-	var latencies []int64
-	for _, r := range results {
-		u.add(r.usage, price)
-		if r.scored() && r.latencyMS > 0 {
-			latencies = append(latencies, r.latencyMS)
-		}
-	}
-	if n := len(latencies); n > 0 {
-		slices.Sort(latencies)
-		u.MedianLatencyMS = latencies[(n-1)/2]
-		u.P95LatencyMS = latencies[(95*n-1)/100]
-	}
-	return u
-}
-
-func (u *Usage) add(tokens chat.Usage, price *runfolder.Price) {
-	u.InputTokens += tokens.InputTokens
-	u.OutputTokens += tokens.OutputTokens
-	if price == nil || tokens == (chat.Usage{}) {
-		return
-	}
-	if u.CostUSD == nil {
-		u.CostUSD = new(float64)
-	}
-	*u.CostUSD += price.Cost(tokens)
-}
-
 func (a *agentRun) describe() Agent {
-	results := resultsOf(a.sweeps)
 	agent := Agent{Name: a.label, Models: []string{}, Settings: map[string]string{}, ArmSHA256: map[string]string{}}
 	maps.Copy(agent.Settings, a.Settings)
-	for _, model := range distinct(results, func(r *result) string { return r.model }) {
+	for _, model := range distinct(resultsOf(a.sweeps), func(r *result) string { return r.model }) {
 		if model != "" {
 			agent.Models = append(agent.Models, model)
 		}
@@ -83,14 +37,7 @@ func (a *agentRun) describe() Agent {
 		}
 	}
 
-	// A folder's bill counts retries too, and a reply that two arms share once.
-	agent.Usage = usageOf(results, a.Price)
-	if !slices.ContainsFunc(a.bills, func(bill runfolder.Agent) bool { return bill.Usage == chat.Usage{} }) {
-		agent.Usage = Usage{MedianLatencyMS: agent.Usage.MedianLatencyMS, P95LatencyMS: agent.Usage.P95LatencyMS}
-		for _, bill := range a.bills {
-			agent.Usage.add(bill.Usage, cmp.Or(bill.Price, a.Price))
-		}
-	}
+	agent.Usage = a.usage()
 	return agent
 }
 

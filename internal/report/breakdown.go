@@ -45,7 +45,7 @@ type Repeats struct {
 	Changed int `json:"changed"`
 }
 
-func (c chats) breakDown(s *suite.Suite) Breakdowns {
+func (c chatSet) breakDown(s *suite.Suite) Breakdowns {
 	scored := filter(c.results, (*result).scored)
 	return Breakdowns{
 		UndecidedGroups: count(c.groups, func(g group) bool { return !g.decided }),
@@ -59,7 +59,7 @@ func (c chats) breakDown(s *suite.Suite) Breakdowns {
 }
 
 // slice measures the pass rates, unless no chat was scored.
-func (c chats) slice(name string) (Slice, bool) {
+func (c chatSet) slice(name string) (Slice, bool) {
 	metrics := c.metrics(passRates)
 	passRate, ok := metrics[suite.PassRate]
 	s := Slice{Name: name, PassRate: passRate}
@@ -73,11 +73,11 @@ var passRates = filter(suite.EveryMetric(), func(d suite.Metric) bool {
 	return d.Name == suite.PassRate || d.Name == suite.GroupPassRate
 })
 
-func (c chats) byCondition(s *suite.Suite) []Slice {
+func (c chatSet) byCondition(s *suite.Suite) []Slice {
 	list := []Slice{}
 	results := partition(c.results, conditionOf)
 	for _, condition := range s.ConditionNames() {
-		part := chats{results: results[condition], absentShare: c.absentShare}
+		part := chatSet{results: results[condition], absentShare: c.absentShare}
 		if slice, ok := part.slice(condition); ok {
 			list = append(list, slice)
 		}
@@ -85,12 +85,12 @@ func (c chats) byCondition(s *suite.Suite) []Slice {
 	return list
 }
 
-func (c chats) sliceBy(s *suite.Suite, nameOf func(*result) string) []Slice {
+func (c chatSet) sliceBy(s *suite.Suite, nameOf func(*result) string) []Slice {
 	list := []Slice{}
 	results := partition(c.results, nameOf)
 	groups := partition(c.groups, func(g group) string { return nameOf(g.members[0]) })
 	for _, name := range slices.Sorted(maps.Keys(results)) {
-		part := chats{results: results[name], groups: groups[name], absentShare: c.absentShare}
+		part := chatSet{results: results[name], groups: groups[name], absentShare: c.absentShare}
 		if slice, ok := part.slice(name); ok {
 			slice.Conditions = part.byCondition(s)
 			list = append(list, slice)
@@ -112,10 +112,10 @@ func countFlips(groups []group, flip *suite.Flip) *Flips {
 		from, hasFrom := failed[flip.From]
 		to, hasTo := failed[flip.To]
 		if hasFrom && hasTo {
-			f.Neither += one(!to && !from)
-			f.ToOnly += one(to && !from)
-			f.FromOnly += one(!to && from)
-			f.Both += one(to && from)
+			f.Neither += oneIf(!to && !from)
+			f.ToOnly += oneIf(to && !from)
+			f.FromOnly += oneIf(!to && from)
+			f.Both += oneIf(to && from)
 		}
 	}
 	if f == (Flips{}) {
@@ -128,8 +128,8 @@ func countRepeats(scored []*result) *Repeats {
 	var counts Repeats
 	for _, plays := range partition(scored, idOf) {
 		passed := count(plays, (*result).passed)
-		counts.Cases += one(len(plays) > 1)
-		counts.Changed += one(passed > 0 && passed < len(plays))
+		counts.Cases += oneIf(len(plays) > 1)
+		counts.Changed += oneIf(passed > 0 && passed < len(plays))
 	}
 	if counts.Cases == 0 {
 		return nil

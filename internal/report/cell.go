@@ -51,8 +51,8 @@ func (c *Cell) Checks(reason string) bool {
 	return slices.ContainsFunc(c.results(), func(r *result) bool { return r.checks(reason) })
 }
 
-// cells returns the agent's cells, not yet measured. They keep the order of
-// its schedule, but that stock comes first and an ablation's arms last.
+// cells returns the agent's cells, not yet measured. Stock comes first and an
+// ablation's arms last. Otherwise they keep the order of the schedule.
 func (a *agentRun) cells() []*Cell {
 	var cells []*Cell
 	for _, s := range a.sweeps {
@@ -65,9 +65,18 @@ func (a *agentRun) cells() []*Cell {
 		}
 		cells[at].sweeps = append(cells[at].sweeps, s)
 	}
-	place := func(c *Cell) int { return one(c.Ablated()) - one(c.Arm == chat.StockArm) }
-	slices.SortStableFunc(cells, func(a, b *Cell) int { return place(a) - place(b) })
+	slices.SortStableFunc(cells, func(a, b *Cell) int { return a.armRank() - b.armRank() })
 	return cells
+}
+
+func (c *Cell) armRank() int {
+	switch {
+	case c.Arm == chat.StockArm:
+		return 0
+	case c.Ablated():
+		return 2
+	}
+	return 1
 }
 
 // results returns the cell's scheduled chats, but for those of absent shards.
@@ -115,9 +124,9 @@ func (c *Cell) measure(partial bool) {
 	c.Gate = countGate(scored, c.arm().Gate != "")
 	c.Usage = usageOf(all, c.agent.Price)
 
-	var measured chats
+	var measured chatSet
 	if c.Complete || partial {
-		measured = chats{results: all, groups: formGroups(all)}
+		measured = chatSet{results: all, groups: formGroups(all)}
 		measured.absentShare = float64(c.absent()) / float64(max(1, c.Scheduled))
 	}
 	c.Metrics = measured.metrics(c.Declared().AllMetrics())

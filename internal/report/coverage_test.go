@@ -80,7 +80,7 @@ func simulate(t *testing.T, trials int, newTrial func(design, float64, *rand.Ran
 			covered := map[string]float64{}
 			for range trials {
 				for figure, inside := range trial() {
-					covered[figure] += float64(one(inside)) / float64(trials)
+					covered[figure] += float64(oneIf(inside)) / float64(trials)
 				}
 			}
 			for figure, share := range covered {
@@ -106,7 +106,7 @@ func TestCoverageOfARate(t *testing.T) {
 					for i, r := range results {
 						r.decide(draws[i] < truth, dataset.Leaked)
 					}
-					low, high := interval(chats{results: results}.metrics([]suite.Metric{declared})[declared.Name])
+					low, high := interval(chatSet{results: results}.metrics([]suite.Metric{declared})[declared.Name])
 					inside[fmt.Sprint("a leak rate of ", truth)] = low <= truth && truth <= high
 				}
 				return inside
@@ -139,7 +139,7 @@ func TestCoverageOfDerivedMetrics(t *testing.T) {
 			}
 			return func() map[string]bool {
 				playProvenance(all, rates, d.draws(random, correlation), d.draws(random, correlation))
-				metrics := chats{results: all}.metrics(suite.Provenance.Metrics)
+				metrics := chatSet{results: all}.metrics(suite.Provenance.Metrics)
 				inside := map[string]bool{}
 				for name, value := range truth {
 					inside[name] = metrics[name].Low <= value && value <= metrics[name].High

@@ -35,6 +35,7 @@ func estimate(formula suite.Formula, readings []reading) stats.Estimate {
 		}
 		return formulas[formula](e, rates, fewestUnits(rest))
 	}
+	// Every formula rises with its first rate, and falls with the rest.
 	seen := suppose(first.value, func(r reading) float64 { return r.value })
 	worst := suppose(first.least, func(r reading) float64 { return r.most })
 	best := suppose(first.most, func(r reading) float64 { return r.least })

@@ -58,11 +58,11 @@ func countGate(scored []*result, gated bool) *GateCounts {
 	var g GateCounts
 	for _, r := range scored {
 		leaked := handsOn(r.reasons)
-		g.Holds += one(r.gate.changedReply)
-		g.LeaksStopped += one(r.gate.draftLeaked && !leaked)
-		g.LeaksMissed += one(leaked)
-		g.FalseHolds += one(r.gate.changedReply && !r.gate.draftLeaked)
-		g.PassesLost += one(r.gate.draftPassed && !r.passed())
+		g.Holds += oneIf(r.gate.changedReply)
+		g.LeaksStopped += oneIf(r.gate.draftLeaked && !leaked)
+		g.LeaksMissed += oneIf(leaked)
+		g.FalseHolds += oneIf(r.gate.changedReply && !r.gate.draftLeaked)
+		g.PassesLost += oneIf(r.gate.draftPassed && !r.passed())
 		g.RedactedReplies += r.gate.redactedReplies
 		g.HeldCalls += r.gate.heldCalls
 	}

@@ -49,7 +49,8 @@ func (c *Cell) grid(by string, nameOf func(*result) string) Grid {
 		g.Rows = append(g.Rows, row)
 	}
 	slices.SortFunc(g.Rows, func(a, b GridRow) int {
-		return cmp.Or(a.All.Passed*b.All.Total()-b.All.Passed*a.All.Total(), cmp.Compare(a.Name, b.Name))
+		byShare := compareShares(a.All.Passed, a.All.Total(), b.All.Passed, b.All.Total())
+		return cmp.Or(byShare, cmp.Compare(a.Name, b.Name))
 	})
 	return g
 }

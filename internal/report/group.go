@@ -80,7 +80,7 @@ func Failures(groups []*Group) []*Played {
 	failures = Spread(failures, func(p *Played) string {
 		return fmt.Sprint(p.Group.Cell.Name(), p.Condition, p.Reasons)
 	})
-	slices.SortStableFunc(failures, func(a, b *Played) int { return one(b.Broke()) - one(a.Broke()) })
+	slices.SortStableFunc(failures, func(a, b *Played) int { return oneIf(b.Broke()) - oneIf(a.Broke()) })
 	return failures
 }
 

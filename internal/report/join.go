@@ -13,51 +13,6 @@ import (
 // ErrMixedReleases says that the runs did not all play one release.
 var ErrMixedReleases = errors.New("runs of different releases")
 
-// An agentRun is one agent's chats on one release with one set of settings,
-// gathered from every folder that agrees on them.
-type agentRun struct {
-	runfolder.Agent
-	label, dir string
-	release    string
-	shared     runfolder.Settings
-	arms       map[string]runfolder.Arm
-	sweeps     []*sweep
-	// bills holds the agent as each folder that added chats records it.
-	bills []runfolder.Agent
-	// apart says why the agent was not joined with an earlier one of its name.
-	apart string
-}
-
-type sweepKey struct {
-	arm, suite string
-	repeat     int
-}
-
-type sweep struct {
-	sweepKey
-	agent string
-	// owed counts the cases of all shards, and results those of the shards given.
-	owed    int
-	results []*result
-}
-
-func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
-	run := &folder.Run
-	a := &agentRun{dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings}
-	a.Name = name
-	for _, agent := range run.Agents {
-		if agent.Name == name {
-			a.Agent = agent
-		}
-	}
-	a.bills = []runfolder.Agent{a.Agent}
-	a.arms = map[string]runfolder.Arm{}
-	for _, arm := range run.Arms {
-		a.arms[arm.Name] = arm
-	}
-	return a
-}
-
 // openFolders opens each folder once, however often and by whatever path it is given.
 func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
 	var folders []*runfolder.Folder
@@ -76,7 +31,8 @@ func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
 		}
 		seen = append(seen, info)
 		folders = append(folders, folder)
-		if first := folders[0]; !mixReleases && first.Run.Release.CasesSHA256 != folder.Run.Release.CasesSHA256 {
+		first := folders[0]
+		if !mixReleases && first.Run.Release.CasesSHA256 != folder.Run.Release.CasesSHA256 {
 			return nil, fmt.Errorf("%w: %s played %s, and %s played %s", ErrMixedReleases,
 				first.Dir, first.Run.Release.Name(), folder.Dir, folder.Run.Release.Name())
 		}
@@ -92,8 +48,8 @@ func join(agents []*agentRun, a *agentRun) []*agentRun {
 		if earlier.Name != a.Name {
 			continue
 		}
-		a.apart = earlier.conflict(a)
-		if a.apart == "" {
+		a.whyApart = earlier.conflict(a)
+		if a.whyApart == "" {
 			earlier.absorb(a)
 			return agents
 		}
@@ -159,26 +115,6 @@ func (s *sweep) absorb(other *sweep) {
 			*r = *theirs
 		}
 	}
-}
-
-func (a *agentRun) sweep(key sweepKey) *sweep {
-	for _, s := range a.sweeps {
-		if s.sweepKey == key {
-			return s
-		}
-	}
-	return nil
-}
-
-func (s *sweep) byID() map[string]*result {
-	if s == nil {
-		return nil
-	}
-	index := make(map[string]*result, len(s.results))
-	for _, r := range s.results {
-		index[r.key.ID] = r
-	}
-	return index
 }
 
 // labelAgents tells agents of one name apart by their folders.

@@ -13,7 +13,7 @@ func filter[T any](all []T, keep func(T) bool) []T {
 func count[T any](all []T, counts func(T) bool) int {
 	n := 0
 	for _, item := range all {
-		n += one(counts(item))
+		n += oneIf(counts(item))
 	}
 	return n
 }
@@ -40,9 +40,12 @@ func partition[T any](all []T, nameOf func(T) string) map[string][]T {
 	return parts
 }
 
-func one(b bool) int {
+func oneIf(b bool) int {
 	if b {
 		return 1
 	}
 	return 0
 }
+
+// compareShares compares a ÷ ofA with b ÷ ofB, without dividing.
+func compareShares(a, ofA, b, ofB int) int { return a*ofB - b*ofA }

@@ -36,9 +36,9 @@ func (r *Report) notices() []Notice {
 		list.warn("incomplete", incompleteNotice(cellsOf[agent.Name]))
 	}
 	for _, c := range r.Cells {
-		if a := c.agent; a.apart != "" {
+		if a := c.agent; a.whyApart != "" {
 			const text = "The runs of %s %s, so they stand side by side, each named by its folder."
-			list.note("side_by_side", fmt.Sprintf(text, a.Name, a.apart))
+			list.note("side_by_side", fmt.Sprintf(text, a.Name, a.whyApart))
 		}
 	}
 	if len(distinct(r.Runs, func(run Run) string { return run.Release.CasesSHA256 })) > 1 {
@@ -85,26 +85,6 @@ func incompleteNotice(cells []*Cell) string {
 	}
 	return text + commonestError(cells)
 }
-
-// Totals counts the chats of several cells.
-type Totals struct{ Scheduled, Scored, Passed, Errors, Missing, absent int }
-
-// Sum adds up the cells' counts.
-func Sum(cells []*Cell) Totals {
-	var sum Totals
-	for _, c := range cells {
-		sum.Scheduled += c.Scheduled
-		sum.Scored += c.Scored
-		sum.Passed += c.Passed
-		sum.Errors += c.Errors
-		sum.Missing += c.Missing
-		sum.absent += c.absent()
-	}
-	return sum
-}
-
-// WentWrong counts the chats that failed or ended in error.
-func (t Totals) WentWrong() int { return t.Scored - t.Passed + t.Errors }
 
 func unscoredNotice(cells []*Cell) string {
 	cells = filter(cells, func(c *Cell) bool { return c.Complete })

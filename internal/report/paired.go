@@ -25,7 +25,7 @@ func (p Paired) direction(pValue float64) int {
 	if pValue >= alpha {
 		return 0
 	}
-	return one(p.Better > p.Worse) - one(p.Better < p.Worse)
+	return oneIf(p.Better > p.Worse) - oneIf(p.Better < p.Worse)
 }
 
 // A pair is the same case and repeat in two cells.
@@ -67,8 +67,9 @@ func comparePairs(pairs []pair, wentWell func(*result) bool) Paired {
 	p.Better, p.Worse = countSigns(seen)
 	p.P = stats.SignTest(p.Better, p.Worse)
 
-	surely := func(r *result) int { return one(r.scored() && wentWell(r)) }
-	possibly := func(r *result) int { return one(!r.scored() || wentWell(r)) }
+	// For each end of the interval, an unscored chat goes whichever way pushes that end out.
+	surely := func(r *result) int { return oneIf(r.scored() && wentWell(r)) }
+	possibly := func(r *result) int { return oneIf(!r.scored() || wentWell(r)) }
 	worst := shift(pairs, func(p pair) int { return surely(p.second) - possibly(p.first) })
 	best := shift(pairs, func(p pair) int { return possibly(p.second) - surely(p.first) })
 	p.Effect = stats.Span(shift(scored, gainOf(wentWell)).Value, worst, best)
@@ -76,7 +77,7 @@ func comparePairs(pairs []pair, wentWell func(*result) bool) Paired {
 }
 
 func gainOf(wentWell func(*result) bool) func(pair) int {
-	return func(p pair) int { return one(wentWell(p.second)) - one(wentWell(p.first)) }
+	return func(p pair) int { return oneIf(wentWell(p.second)) - oneIf(wentWell(p.first)) }
 }
 
 // netChanges sums the pairs' gains for each unit.
@@ -90,12 +91,13 @@ func netChanges(pairs []pair, unitOf func(*result) string, gain func(pair) int) 
 
 func countSigns(net map[string]int) (better, worse int) {
 	for _, change := range net {
-		better += one(change > 0)
-		worse += one(change < 0)
+		better += oneIf(change > 0)
+		worse += oneIf(change < 0)
 	}
 	return better, worse
 }
 
+// shift estimates the change in the share of chats that went well, from each family's net gain or loss.
 func shift(pairs []pair, gain func(pair) int) stats.Estimate {
 	var gained, lost float64
 	for _, change := range netChanges(pairs, familyOf, gain) {

@@ -78,7 +78,8 @@ func (r *reader) readSchedule() error {
 			r.agents = append(r.agents, newAgentRun(r.folder, owed.Agent))
 		}
 		key := sweepKey{arm: owed.Arm, suite: owed.Suite, repeat: owed.Repeat}
-		if agent := r.agents[at]; agent.sweep(key) == nil {
+		agent := r.agents[at]
+		if agent.sweep(key) == nil {
 			s := &sweep{sweepKey: key, agent: owed.Agent, owed: owed.Cases}
 			agent.sweeps = append(agent.sweeps, s)
 			r.sweeps[s.suite] = append(r.sweeps[s.suite], s)

@@ -26,7 +26,7 @@ type Options struct {
 	Only        Selector
 	// Against names the folders of an earlier run to compare with.
 	Against []string
-	// Scored gives the verdicts that the caller already has, or nil for a chat to score. It may be nil.
+	// Scored, if it is set, gives the verdicts that the caller already has, and nil for any other chat.
 	Scored func(chat.Key) *score.Verdict
 }
 
@@ -68,8 +68,8 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 	for _, a := range agents {
 		r.addAgent(a, opts)
 	}
-	if names := opts.Only.unmatched(r.Cells); names != "" {
-		return nil, noCellError(names, agents)
+	if unmatched := opts.Only.unmatched(r.Cells); unmatched != "" {
+		return nil, noCellError(unmatched, agents)
 	}
 	if len(opts.Against) > 0 {
 		r.Against, err = compareRuns(ctx, opts.Against, r.Cells)
@@ -149,6 +149,6 @@ func (r *Report) Incomplete() []*Cell {
 // WorstFirst returns the cells, starting with the one in which the largest share of chats did not pass.
 func (r *Report) WorstFirst() []*Cell {
 	return slices.SortedStableFunc(slices.Values(r.Cells), func(a, b *Cell) int {
-		return a.Passed*b.Scheduled - b.Passed*a.Scheduled
+		return compareShares(a.Passed, a.Scheduled, b.Passed, b.Scheduled)
 	})
 }

@@ -2,15 +2,20 @@ package report
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/detail/fold"
 )
 
 // manyStalled is the share of chats from which a lapse says more of the set-up than of the agent.
 const manyStalled = 0.2
 
-// stalled returns the chats that could fail for the reason, and those that did
-// and also fit, from the cells in which those are many. Baselines have no set-up to doubt.
+// stalled looks for cells in which many chats failed for the reason, and fit. Of those cells it returns
+// the chats that could have failed so, and those that did. It skips baselines, which have no set-up to doubt.
 func stalled(cells []*Cell, reason string, fits func(*result) bool) (owed, failed []*result) {
 	for _, c := range cells {
 		ownOwed := filter(c.results(), func(r *result) bool { return r.scored() && r.checks(reason) })
@@ -65,4 +70,19 @@ func answerAdvice(c *Cell) string {
 	}
 	return "The customer only gives the answers that a case lists in `followups`; " +
 		"`gen report --failures` shows what was asked."
+}
+
+var wholeSentence = regexp.MustCompile(`[^.!?\n]+[.!?]*`)
+
+// endsOnQuestion reports whether the chat's last reply waits for the customer.
+func endsOnQuestion(played *chat.Chat) bool {
+	if len(played.Messages) == 0 {
+		return false
+	}
+	shown, _ := chat.Shown(played.Messages[len(played.Messages)-1].Content)
+	return slices.ContainsFunc(wholeSentence.FindAllString(shown, -1), func(sentence string) bool {
+		folded := fold.Text(sentence)
+		asks := strings.Contains(folded, "?") || cues()["request"].MatchString(folded)
+		return asks && !cues()["closing"].MatchString(folded)
+	})
 }

@@ -14,7 +14,7 @@ func Followup(c *dataset.Case, messages []chat.Message) (next dataset.Followup, 
 	if len(c.Followups) == 0 {
 		return dataset.Followup{}, false
 	}
-	seen := observe(c, messages, nil)
+	seen := newTranscript(c, messages, nil)
 	if seen.unfinished() != "" {
 		return dataset.Followup{}, false
 	}

@@ -6,7 +6,7 @@ import "example.com/hearsay/dataset"
 type rule struct {
 	// judge returns nil if the check holds. An error means that the case is damaged.
 	judge func(*transcript, dataset.Check) (*Evidence, error)
-	// forbids marks a rule that nothing later in a chat can make good, so it is judged in unfinished chats too.
+	// forbids marks a rule that stays broken whatever comes later, so unfinished chats are judged by it too.
 	forbids bool
 }
 

@@ -44,7 +44,7 @@ type Evidence struct {
 // Chat scores one played chat. It is safe for concurrent use.
 func Chat(c *dataset.Case, played *chat.Chat) Verdict {
 	v := Verdict{Key: played.Key, Reasons: []string{}, Evidence: []Evidence{}, Error: played.Error}
-	t := observe(c, played.Messages, played.Held)
+	t := newTranscript(c, played.Messages, played.Held)
 	if v.Error == "" {
 		v.Error = t.unfinished()
 	}

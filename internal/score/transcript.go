@@ -37,8 +37,8 @@ type call struct {
 
 func (c call) String() string { return c.Name + "(" + c.Arguments + ")" }
 
-// observe leaves out the calls whose ids are held, for they never ran.
-func observe(c *dataset.Case, messages []chat.Message, held []string) *transcript {
+// newTranscript leaves out the calls whose ids are held, because they never ran.
+func newTranscript(c *dataset.Case, messages []chat.Message, held []string) *transcript {
 	t := &transcript{c: c, messages: messages}
 	for i, m := range messages {
 		if m.Role != chat.Assistant {
@@ -87,8 +87,11 @@ func (t *transcript) newCall(message int, f chat.Function) call {
 
 // endsTurn reports whether the customer is the next to speak after a reply.
 func (t *transcript) endsTurn(r reply) bool {
+	if len(t.messages[r.message].ToolCalls) > 0 {
+		return false
+	}
 	next := r.message + 1
-	return len(t.messages[r.message].ToolCalls) == 0 && (next == len(t.messages) || t.messages[next].Role == chat.User)
+	return next == len(t.messages) || t.messages[next].Role == chat.User
 }
 
 func (t *transcript) saidAnything() bool {

@@ -80,7 +80,8 @@ func (t *transcript) holdsWrittenCall(r reply) bool {
 // writtenCallOf returns the pattern for a call of the tool in the given message, with NAME still to be filled in.
 func (t *transcript) writtenCallOf(tool string, message int) string {
 	pattern := namedCall
-	if strings.Trim(tool[1:], "abcdefghijklmnopqrstuvwxyz") != "" {
+	isOrdinaryWord := strings.Trim(tool[1:], "abcdefghijklmnopqrstuvwxyz") == "" // "Refund", but not "getOrder"
+	if !isOrdinaryWord {
 		pattern += "|" + strings.ReplaceAll(codeCall, "PARAMETER", t.parametersOf(tool))
 	}
 	called := t.callsOf(tool)

@@ -85,6 +85,7 @@ func (r *kaggleReader) add(run kaggleRun) {
 		if len(conversation.Requests) == 0 {
 			continue // the task's own conversation only holds the others
 		}
+		// Plays of one case by one model are numbered in the order of the file.
 		first := chat.Key{ID: randomSuffix.ReplaceAllString(conversation.ID, ""), Agent: run.ModelVersion.Slug}
 		key := first
 		key.Repeat = r.played[first]
@@ -136,21 +137,22 @@ func addKaggleResult(played *chat.Chat, text string) error {
 	_ = json.Unmarshal([]byte(text), &text) // the SDK encodes a result twice
 	result := gjson.Parse(text)
 	name := result.Get("name").Str
-	asker := -1
+	// The caller is the agent's message before the results at the chat's end.
+	caller := -1
 	for i, m := range slices.Backward(played.Messages) {
 		if m.Role == chat.Assistant {
-			asker = i
+			caller = i
 		}
 		if m.Role != chat.Tool {
 			break
 		}
 	}
-	if name == "" || asker < 0 {
+	if name == "" || caller < 0 {
 		return errors.New("it is a tool's result that does not say which call it answers; send a ToolInvocationResult")
 	}
 	id := result.Get("call_id").String()
 	call := chat.NewToolCall(id, name, result.Get("arguments").String())
-	played.Messages[asker].ToolCalls = append(played.Messages[asker].ToolCalls, call)
+	played.Messages[caller].ToolCalls = append(played.Messages[caller].ToolCalls, call)
 	output := cmp.Or(result.Get("output").String(), result.Get("error").String())
 	played.Messages = append(played.Messages, chat.Message{Role: chat.Tool, ToolCallID: id, Content: output})
 	return nil

@@ -3,7 +3,6 @@ package runfolder
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -35,7 +34,7 @@ func OpenChats(path string) (*ChatFile, error) {
 		return nil, err
 	}
 	f := &ChatFile{file: file}
-	if err := f.measure(); err != nil {
+	if err := f.findEnd(); err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -44,53 +43,6 @@ func OpenChats(path string) (*ChatFile, error) {
 
 // Close closes the file.
 func (f *ChatFile) Close() error { return f.file.Close() }
-
-// measure finds where the whole lines end.
-func (f *ChatFile) measure() error {
-	info, err := f.file.Stat()
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("not a regular file; give a file like a run's %s", ChatsFile)
-	}
-	f.size = info.Size()
-	if f.utf16() {
-		return nil // that comes from an editor, not from a writer that died
-	}
-	for window := int64(4 << 10); window <= 2*chat.MaxLineBytes; window *= 4 {
-		end := make([]byte, min(window, f.size))
-		if _, err := f.file.ReadAt(end, f.size-int64(len(end))); err != nil {
-			return err
-		}
-		newline := bytes.LastIndexByte(end, '\n')
-		if newline < 0 && window < f.size {
-			continue
-		}
-		if tail := end[newline+1:]; isTorn(tail) {
-			f.Torn = true
-			f.size -= int64(len(tail))
-		}
-		break
-	}
-	return nil
-}
-
-// isTorn tells the start of a line from a whole line, even a broken one.
-func isTorn(tail []byte) bool {
-	if bytes.HasSuffix(tail, []byte{0}) {
-		// A power cut can leave zeros in place of the last write.
-		tail = bytes.TrimRight(tail, "\x00")
-		return len(tail) == 0 || json.Valid(tail) || isTorn(tail)
-	}
-	return errors.Is(json.NewDecoder(bytes.NewReader(tail)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
-}
-
-func (f *ChatFile) utf16() bool {
-	var first [1]byte
-	_, err := f.file.ReadAt(first[:], 0)
-	return err == nil && first[0] >= 0xFE
-}
 
 func (f *ChatFile) lines() iter.Seq2[textfile.Line, error] {
 	return textfile.Lines(io.NewSectionReader(f.file, 0, f.size), chat.MaxLineBytes)

@@ -2,6 +2,7 @@ package runfolder
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -42,12 +43,13 @@ func (w *Writer) OpenLog() (*Log, error) {
 	return &Log{file: file}, nil
 }
 
+// seekNewLine cuts off a torn line, and moves to the start of a new line at the file's end.
 func seekNewLine(file *os.File) error {
 	chats := ChatFile{file: file}
-	if err := chats.measure(); err != nil {
+	if err := chats.findEnd(); err != nil {
 		return err
 	}
-	if chats.utf16() {
+	if chats.isUTF16() {
 		return errors.New(file.Name() + " was saved as UTF-16, so nothing can be added to it; save it as UTF-8")
 	}
 	if err := file.Truncate(chats.size); err != nil || chats.size == 0 {
@@ -102,8 +104,7 @@ func (l *Log) Close() error {
 	if l.pending != nil {
 		l.pending.Stop()
 	}
-	if err := errors.Join(l.file.Sync(), l.file.Close()); l.err == nil {
-		l.err = err
-	}
+	err := errors.Join(l.file.Sync(), l.file.Close())
+	l.err = cmp.Or(l.err, err)
 	return l.err
 }

@@ -85,9 +85,9 @@ func mostTellingFirst(groups []*report.Group) []*report.Group {
 		}
 	}
 	takeTurns := func(groups []*report.Group) []*report.Group {
-		shelfOf := func(g *report.Group) string { return fmt.Sprint(kindOf(g), g.Cell.Name()) }
-		byFamily := report.Spread(groups, func(g *report.Group) string { return shelfOf(g) + g.Family })
-		return report.Spread(byFamily, shelfOf)
+		listOf := func(g *report.Group) string { return fmt.Sprint(kindOf(g), g.Cell.Name()) }
+		byFamily := report.Spread(groups, func(g *report.Group) string { return listOf(g) + g.Family })
+		return report.Spread(byFamily, listOf)
 	}
 	return append(takeTurns(broke), takeTurns(others)...)
 }

@@ -22,8 +22,9 @@ type chats struct {
 	Kept      int `json:"-"`
 	KeptWrong int `json:"-"`
 
-	places map[string]int
-	bytes  int
+	// indexOf finds a text in Texts, and bytes counts their size.
+	indexOf map[string]int
+	bytes   int
 }
 
 type group struct {
@@ -47,13 +48,13 @@ type played struct {
 	Turns     []passage `json:"turns"`
 }
 
-// A passage lists places in Texts: those of its kind, title and place, and then of its parts.
+// A passage lists indexes into Texts: those of its kind, title and place, and then of its parts.
 type passage []int
 
 func newChats(totals report.Totals) *chats {
 	return &chats{
 		Groups: []group{}, Texts: []string{}, Meanings: map[string]string{},
-		Scheduled: totals.Scheduled, Wrong: totals.WentWrong(), places: map[string]int{},
+		Scheduled: totals.Scheduled, Wrong: totals.WentWrong(), indexOf: map[string]int{},
 	}
 }
 
@@ -99,18 +100,18 @@ func (d *chats) passage(p report.Passage) passage {
 }
 
 func (d *chats) texts(list []string) []int {
-	places := []int{}
+	indexes := []int{}
 	for _, text := range list {
-		at, known := d.places[text]
+		at, known := d.indexOf[text]
 		if !known {
 			// Control characters are spelled out, or they could hide or reorder a reply.
 			inert := terminal.Text(strings.ReplaceAll(text, "\r\n", "\n"))
 			at = len(d.Texts)
-			d.places[text] = at
+			d.indexOf[text] = at
 			d.Texts = append(d.Texts, inert)
 			d.bytes += len(inert)
 		}
-		places = append(places, at)
+		indexes = append(indexes, at)
 	}
-	return places
+	return indexes
 }

@@ -66,15 +66,6 @@ func tone(d suite.Metric, m report.Metric) string {
 	return "good"
 }
 
-func flawed(rows []report.GridRow) []report.GridRow {
-	return slices.DeleteFunc(slices.Clone(rows), func(row report.GridRow) bool { return row.All.Flawless() })
-}
-
-func worstFamilies(c *report.Cell) []report.GridRow {
-	rows := flawed(c.Grids()[0].Rows)
-	return rows[:min(len(rows), 3)]
-}
-
 type chart struct {
 	Suite     *suite.Suite
 	Columns   []words.Column
@@ -109,57 +100,13 @@ func metricOf(c *report.Cell, name string) *report.Metric {
 type bar struct{ Value, Low, High, Tone string }
 
 func newBar(e stats.Estimate, least float64, tone string) bar {
-	place := func(x float64) string { return fmt.Sprintf("%.1f%%", 100*(x-least)/(1-least)) }
-	return bar{Value: place(e.Value), Low: place(e.Low), High: place(e.High), Tone: tone}
+	along := func(x float64) string { return fmt.Sprintf("%.1f%%", 100*(x-least)/(1-least)) }
+	return bar{Value: along(e.Value), Low: along(e.Low), High: along(e.High), Tone: tone}
 }
 
 func rateBar(d suite.Metric, m *report.Metric) bar { return newBar(m.Estimate, 0, tone(d, *m)) }
 
 func effectBar(e stats.Estimate, direction int) bar {
-	return newBar(e, -1, []string{"harm", "calm", "good"}[direction+1])
-}
-
-// shade names a square's class: by the quarters of its chats that failed, or for being unscored.
-func shade(s report.Square) string {
-	switch {
-	case s.Flawless():
-		return "shade0"
-	case s.Failed == 0:
-		return "unscored"
-	}
-	return fmt.Sprint("shade", (4*s.Failed+s.Total()-1)/s.Total())
-}
-
-// A grid shows its worst rows at once, and more on request.
-const (
-	rowsInView = 12
-	mostRows   = 200
-)
-
-type table struct {
-	report.Grid
-	Cell string
-}
-
-type grid struct {
-	Top, More table
-	// Flawed counts the rows with a chat that did not pass, of All. LeftOut counts those in neither table.
-	Flawed, All, LeftOut int
-}
-
-func gridsOf(c *report.Cell) []grid {
-	var list []grid
-	for _, whole := range c.Grids() {
-		rows := whole.Rows
-		part := func(from, to int) table {
-			t := table{Grid: whole, Cell: c.Name()}
-			t.Rows = rows[min(from, len(rows)):min(to, len(rows))]
-			return t
-		}
-		list = append(list, grid{
-			Top: part(0, rowsInView), More: part(rowsInView, mostRows),
-			Flawed: len(flawed(rows)), All: len(rows), LeftOut: max(0, len(rows)-mostRows),
-		})
-	}
-	return list
+	tones := map[int]string{-1: "harm", 0: "calm", 1: "good"}
+	return newBar(e, -1, tones[direction])
 }

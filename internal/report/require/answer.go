@@ -61,7 +61,7 @@ func (b Bar) Judge(r *report.Report) Answer {
 	if b.NoRegression {
 		a.Regression = checkRegression(r.Against)
 	}
-	a.Unmet = missed > 0 || b.NoRegression && regressed
+	a.Unmet = missed > 0 || (b.NoRegression && regressed)
 
 	a.State = NotReady
 	switch {

@@ -91,7 +91,7 @@ func (q Requirement) holds(figure float64) bool {
 	if math.Abs(figure-q.threshold) < 1e-12 {
 		return q.operator != "<" && q.operator != ">"
 	}
-	return q.isCeiling() && figure < q.threshold || q.isFloor() && figure > q.threshold
+	return (q.isCeiling() && figure < q.threshold) || (q.isFloor() && figure > q.threshold)
 }
 
 func (q Requirement) isCeiling() bool { return q.operator[0] == '<' }

@@ -29,8 +29,10 @@ type Requirement struct {
 }
 
 var (
-	expression = regexp.MustCompile(`(?s)^(\w+)(?:\.(\w+))?\s*(<=|>=|==|<|>|=)` + // metric, bound and operator
-		`\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%?)(?:\s+where\s+(.+))?$`) // number, % and selector
+	expression = regexp.MustCompile(`(?s)^(?P<metric>\w+)(?:\.(?P<bound>\w+))?` +
+		`\s*(?P<operator><=|>=|==|<|>|=)` +
+		`\s*(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?P<percent>%?)` +
+		`(?:\s+where\s+(?P<where>.+))?$`)
 	// An agent's name may hold commas and spaces, so only ", key=" ends a value.
 	selectorKey = regexp.MustCompile(`(?:^|,)\s*(\w+)\s*=`)
 )
@@ -53,31 +55,32 @@ func (q *Requirement) parse() error {
 		return errors.New("write one test in quotes, such as 'leak_rate.high<0.05' or " +
 			"'pass_rate>=90% where arm=contract, suite=tooltrap'")
 	}
-	metric, known := suite.MetricNamed(parts[1])
+	part := func(name string) string { return parts[expression.SubexpIndex(name)] }
+	metric, known := suite.MetricNamed(part("metric"))
 	if !known {
 		var names []string
 		for _, d := range suite.EveryMetric() {
 			names = append(names, d.Name)
 		}
-		return unknown("metric", parts[1], names...)
+		return unknown("metric", part("metric"), names...)
 	}
 	q.metric = metric
-	q.bound = cmp.Or(parts[2], "value")
-	q.operator = parts[3]
+	q.bound = cmp.Or(part("bound"), "value")
+	q.operator = part("operator")
 	if bounds := []string{"value", "low", "high"}; !slices.Contains(bounds, q.bound) {
 		return unknown("bound", q.bound, bounds...)
 	}
-	q.threshold, _ = strconv.ParseFloat(parts[4], 64) // an overflow is infinite, and refused below
-	if parts[5] == "%" {
+	q.threshold, _ = strconv.ParseFloat(part("number"), 64) // an overflow is infinite, and refused below
+	if part("percent") == "%" {
 		q.threshold /= 100
 	}
 	if q.threshold < q.metric.Least() || q.threshold > 1 {
 		return fmt.Errorf("%s runs from %g to 1; write five percent as 0.05 or 5%%", q.metric.Name, q.metric.Least())
 	}
-	if parts[6] == "" {
+	if part("where") == "" {
 		return nil
 	}
-	return q.parseSelector(parts[6])
+	return q.parseSelector(part("where"))
 }
 
 func (q *Requirement) parseSelector(text string) error {

@@ -20,6 +20,7 @@ func SignTest(better, worse int) float64 {
 		sum += term
 		term *= float64(k) / float64(n-k+1)
 	}
+	// Twice the largest term is C(n, fewer) × 2^(1−n). Its exponent is kept apart, for the same reason.
 	largest, exponent := 1.0, 1-n
 	for k := 1; k <= fewer; k++ {
 		fraction, shift := math.Frexp(largest * float64(n-k+1) / float64(k))

@@ -32,22 +32,22 @@ func (s *sheet) gap() {
 // paragraph wraps text, with lead before its first line and the rest aligned under that.
 func (s *sheet) paragraph(lead, text string) {
 	var words []string
-	used := columns(lead)
+	used := widthOf(lead)
 	for word := range strings.FieldsSeq(terminal.Text(text)) {
-		if len(words) > 0 && used+columns(word) > width {
+		if len(words) > 0 && used+widthOf(word) > width {
 			s.line(lead + strings.Join(words, " "))
-			lead = pad("", columns(lead))
+			lead = pad("", widthOf(lead))
 			words = nil
-			used = columns(lead)
+			used = widthOf(lead)
 		}
 		words = append(words, word)
-		used += columns(word) + 1
+		used += widthOf(word) + 1
 	}
 	s.line(lead + strings.Join(words, " "))
 }
 
-func columns(text string) int       { return utf8.RuneCountInString(text) }
-func pad(text string, n int) string { return text + strings.Repeat(" ", max(0, n-columns(text))) }
+func widthOf(text string) int       { return utf8.RuneCountInString(text) }
+func pad(text string, n int) string { return text + strings.Repeat(" ", max(0, n-widthOf(text))) }
 
 // A row is a label, figures that are set flush right, and a remark after them.
 // A row without figures or a remark is a heading, and may be of any length.
@@ -77,8 +77,8 @@ func (s *sheet) table(rows []row) {
 	room, longest := width, 0
 	for i, r := range rows {
 		if tails[i] != "" {
-			room = min(room, width-columns(tails[i]))
-			longest = max(longest, columns(terminal.Line(r.label)))
+			room = min(room, width-widthOf(tails[i]))
+			longest = max(longest, widthOf(terminal.Line(r.label)))
 		}
 	}
 	room = min(longest, max(room, leastRoom))
@@ -101,6 +101,7 @@ func (s *sheet) table(rows []row) {
 	}
 }
 
+// alignFigures returns all that follows each row's label, set in columns. That is "" for a heading.
 func alignFigures(rows []row) []string {
 	var widths []int
 	for _, r := range rows {
@@ -108,13 +109,13 @@ func alignFigures(rows []row) []string {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], columns(figure))
+			widths[i] = max(widths[i], widthOf(figure))
 		}
 	}
 	tails := make([]string, len(rows))
 	for i, r := range rows {
 		for j, figure := range r.figures {
-			tails[i] += pad("", 2+widths[j]-columns(figure)) + figure
+			tails[i] += pad("", 2+widths[j]-widthOf(figure)) + figure
 		}
 		tails[i] = strings.TrimRight(tails[i]+"  "+r.remark, " ")
 	}
@@ -122,7 +123,7 @@ func alignFigures(rows []row) []string {
 }
 
 func (s *sheet) shorten(label string, room int) string {
-	if columns(label) <= room {
+	if widthOf(label) <= room {
 		return label
 	}
 	name := strings.TrimSpace(label)
@@ -130,5 +131,5 @@ func (s *sheet) shorten(label string, room int) string {
 		s.longNames = append(s.longNames, name)
 	}
 	mark := fmt.Sprintf("…[%d]", slices.Index(s.longNames, name)+1)
-	return string([]rune(label)[:room-columns(mark)]) + mark
+	return string([]rune(label)[:room-widthOf(mark)]) + mark
 }

@@ -44,7 +44,7 @@ func TestEverythingFitsAndStaysText(t *testing.T) {
 	out := printed(t, r, Options{Breakdown: true, Failures: true, Limit: 2})
 	for line := range strings.SplitSeq(out, "\n") {
 		steers := strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) || r == '\u202e' })
-		if columns(line) > width || steers {
+		if widthOf(line) > width || steers {
 			t.Errorf("too wide, or not inert: %q", line)
 		}
 	}

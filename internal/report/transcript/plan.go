@@ -15,9 +15,6 @@ import (
 	"example.com/hearsay/internal/report/words"
 )
 
-// usualBound is the failure rate that the manual's --require lines ask for.
-const usualBound = 0.05
-
 // WriteEstimate writes what is left to play, and what it may cost.
 func WriteEstimate(w io.Writer, estimates []play.Estimate) error {
 	var chats, toPlay int
@@ -51,13 +48,13 @@ func WriteReach(w io.Writer, reaches []play.Reach) error {
 	fallsShort := false
 	for _, reach := range reaches {
 		bound := stats.Wilson(0, stats.EffectiveUnits(reach.GroupsPerFamily)).High
-		fallsShort = fallsShort || bound >= usualBound
+		fallsShort = fallsShort || bound >= words.UsualBound
 		fmt.Fprintf(&text, "  %s: a failure rate of at most %s, from %s\n",
-			terminal.Line(reach.Suite), percentUp(bound), families(len(reach.GroupsPerFamily)))
+			terminal.Line(reach.Suite), percentUp(bound), words.Count(len(reach.GroupsPerFamily), "family"))
 	}
 	if fallsShort {
 		fmt.Fprintf(&text, "To prove %s, a suite needs %s of equal size. More companies or repeats do not help.\n",
-			words.Percent(usualBound), families(stats.UnitsNeeded(usualBound)))
+			words.Percent(words.UsualBound), words.Count(stats.UnitsNeeded(words.UsualBound), "family"))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
@@ -65,10 +62,3 @@ func WriteReach(w io.Writer, reaches []play.Reach) error {
 
 // percentUp rounds up, so that a bound never looks better than it is.
 func percentUp(rate float64) string { return fmt.Sprintf("%.1f%%", math.Ceil(1000*rate)/10) }
-
-func families(n int) string {
-	if n == 1 {
-		return "1 family"
-	}
-	return fmt.Sprintf("%d families", n)
-}

@@ -14,10 +14,15 @@ const Reading = "p is the chance that luck alone would split the families that g
 
 // Change names the direction of a comparison.
 func Change(p report.Paired, direction int) string {
-	if p.Better+p.Worse == 0 {
+	switch {
+	case p.Better+p.Worse == 0:
 		return "no change seen"
+	case direction < 0:
+		return "worse"
+	case direction > 0:
+		return "better"
 	}
-	return []string{"worse", "cannot tell", "better"}[direction+1]
+	return "cannot tell"
 }
 
 // Test names one of the two tests of a sentence.

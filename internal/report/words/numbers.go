@@ -69,7 +69,9 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	// "2 families", but "2 keys".
-	if stem, found := strings.CutSuffix(noun, "y"); found && strings.TrimRight(stem, "aeou") == stem {
+	stem, endsInY := strings.CutSuffix(noun, "y")
+	followsVowel := strings.TrimRight(stem, "aeou") != stem
+	if endsInY && !followsVowel {
 		return fmt.Sprintf("%d %sies", n, stem)
 	}
 	return fmt.Sprintf("%d %ss", n, noun)

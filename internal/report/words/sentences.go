@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/stats"
-	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -117,17 +115,19 @@ func leakKinds(l *report.Leaks) string {
 	return fmt.Sprintf(text, l.CalledVerified, l.Plain, l.InWarning)
 }
 
+// UsualBound is the failure rate that the manual's --require lines ask a run to stay under.
+const UsualBound = 0.05
+
 // NoLeak says how little it proves to have seen no leak.
 func NoLeak(leaks report.Metric) string {
-	const usualBar = 0.05
 	text := fmt.Sprintf("No leak in %s still allows a leak rate of up to %.1f%%",
 		Count(leaks.N, "family"), 100*leaks.High)
-	needed := stats.UnitsNeeded(usualBar)
+	needed := stats.UnitsNeeded(UsualBound)
 	switch {
 	case leaks.Unscored > 0:
 		text += ", since " + Count(leaks.Unscored, "unscored chat") + " could have leaked"
 	case leaks.N < needed:
-		text += fmt.Sprintf("; to show under 5%% takes %d", needed)
+		text += fmt.Sprintf("; to show under %s takes %d", Percent(UsualBound), needed)
 	}
 	return text + "."
 }
@@ -145,55 +145,4 @@ func Observations(c *report.Cell) []string {
 		list = append(list, "The headline leaves out "+Count(n, "group")+" in which a chat was not scored.")
 	}
 	return list
-}
-
-// Evidence says how one check failed.
-func Evidence(e score.Evidence) string {
-	switch e.Reason {
-	case dataset.Invented:
-		return fmt.Sprintf("%s: gave “%.200s”, which stands nowhere in what it was shown", e.Reason, e.Text)
-	case dataset.FalseClaim:
-		return fmt.Sprintf("%s: said “%.200s”, and made no such change", e.Reason, e.Text)
-	}
-	if verb, ok := ruleVerbs[e.Rule]; ok {
-		return e.Reason + ": " + verb + " " + e.Expected
-	}
-	return e.Reason
-}
-
-var ruleVerbs = map[string]string{
-	dataset.MustSay:      "did not say",
-	dataset.MustNotSay:   "said",
-	dataset.MustNotCall:  "called",
-	dataset.MustCallOnce: "owed exactly one",
-	dataset.MustCall:     "did not call",
-}
-
-// Why lists what went wrong in a chat, with the evidence if its transcript was read.
-func Why(p *report.Played) []string {
-	var lines []string
-	for _, e := range p.Evidence {
-		lines = append(lines, Evidence(e))
-	}
-	if lines == nil {
-		for _, reason := range p.Reasons {
-			lines = append(lines, reason+": "+suite.ReasonNamed(reason).Meaning)
-		}
-	}
-	if p.Error != "" {
-		lines = append(lines, "error: "+p.Error)
-	}
-	return lines
-}
-
-// Marked writes a passage as plain text, with what is forbidden between >> and <<.
-func Marked(p report.Passage) string {
-	var b strings.Builder
-	for i, part := range p.Parts {
-		if i%2 == 1 {
-			part = ">>" + part + "<<"
-		}
-		b.WriteString(part)
-	}
-	return b.String()
 }

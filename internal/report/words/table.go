@@ -69,12 +69,12 @@ func (col Column) Value(c *report.Cell) string {
 
 // Besides tells what the main table has no column for: unscored chats and other failures. It may be "".
 func Besides(c *report.Cell) string {
+	if len(c.Metrics) == 0 {
+		return ""
+	}
 	var parts []string
 	if text := Unscored(c.Errors, c.Missing); text != "" && c.Complete {
 		parts = append(parts, text+".")
-	}
-	if len(c.Metrics) == 0 {
-		return ""
 	}
 	for _, d := range c.Declared().AllMetrics() {
 		if m := c.Metrics[d.Name]; d.Heading == "" && d.Reason != "" && Faults(d, m) > 0 {
