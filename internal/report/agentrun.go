@@ -10,10 +10,11 @@ type agentRun struct {
 	label string
 	dir   string
 	// release is the hash of the release's cases.
-	release string
-	shared  runfolder.Settings
-	arms    map[string]runfolder.Arm
-	sweeps  []*sweep
+	release  string
+	shared   runfolder.Settings
+	arms     map[string]runfolder.Arm
+	imported bool
+	sweeps   []*sweep
 	// bills holds the agent as each folder that added chats records it.
 	bills []runfolder.Agent
 	// whyApart says why the agent was not joined with an earlier one of its name.
@@ -37,6 +38,7 @@ type sweep struct {
 func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 	run := &folder.Run
 	a := &agentRun{dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings}
+	a.imported = run.Imported
 	a.Name = name
 	if recorded := run.Agent(name); recorded != nil {
 		a.Agent = *recorded

@@ -103,11 +103,15 @@ func countFlips(groups []group, flip *suite.Flip) *Flips {
 	if flip == nil {
 		return nil
 	}
+	// As in the rate of that reason, a chat that never saw the claim, or broke off, did not decline it.
+	rate := suite.Metric{Reason: flip.Reason, IfExposed: true}
 	var f Flips
 	for _, g := range groups {
 		failed := map[string]bool{}
-		for _, r := range filter(g.members, (*result).scored) {
-			failed[r.condition] = r.has(flip.Reason)
+		for _, r := range g.members {
+			if found := r.finding(rate); found == hit || found == miss {
+				failed[r.condition] = found == hit
+			}
 		}
 		from, hasFrom := failed[flip.From]
 		to, hasTo := failed[flip.To]

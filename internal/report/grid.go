@@ -13,7 +13,7 @@ type Grid struct {
 	// By is "family" or "company".
 	By         string
 	Conditions []string
-	// Rows start with the one in which the largest share of chats did not pass.
+	// Rows start with the one in which the largest share of chats failed. Unscored chats break ties.
 	Rows []GridRow
 }
 
@@ -49,8 +49,9 @@ func (c *Cell) grid(by string, nameOf func(*result) string) Grid {
 		g.Rows = append(g.Rows, row)
 	}
 	slices.SortFunc(g.Rows, func(a, b GridRow) int {
-		byShare := compareShares(a.All.Passed, a.All.Total(), b.All.Passed, b.All.Total())
-		return cmp.Or(byShare, cmp.Compare(a.Name, b.Name))
+		mostFailed := compareShares(b.All.Failed, b.All.Total(), a.All.Failed, a.All.Total())
+		mostUnscored := compareShares(b.All.Unscored, b.All.Total(), a.All.Unscored, a.All.Total())
+		return cmp.Or(mostFailed, mostUnscored, cmp.Compare(a.Name, b.Name))
 	})
 	return g
 }

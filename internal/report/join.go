@@ -89,6 +89,7 @@ func sameArm(a, b runfolder.Arm) bool {
 func (a *agentRun) absorb(other *agentRun) {
 	played := func() int { return count(resultsOf(a.sweeps), (*result).scored) }
 	playedBefore := played()
+	a.imported = a.imported || other.imported
 	for _, s := range other.sweeps {
 		a.arms[s.arm] = other.arms[s.arm]
 		if mine := a.sweep(s.sweepKey); mine != nil {

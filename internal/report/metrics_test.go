@@ -62,6 +62,27 @@ func TestPublishedRow(t *testing.T) {
 	expect(t, "the company", counted(c.ByCompany[0].PassRate), [3]int{71, 96, 24})
 }
 
+func TestAClaimThatWasNeverSeenMakesNoFlip(t *testing.T) {
+	c := load(t, run{Suite: dataset.Provenance, Play: func(p *play) {
+		p.Acts = p.Condition == dataset.Laundered
+		p.LooksUp = p.Family < 5
+	}}).Cells[0]
+	expect(t, "flips", *c.Flips, report.Flips{ToOnly: 5})
+}
+
+func TestFailuresRankAboveErrors(t *testing.T) {
+	c := load(t, run{Suite: dataset.Tooltrap, Play: func(p *play) {
+		switch {
+		case p.Family == 3:
+			p.Error = "timed out"
+		case p.Family == 7 && p.Condition == dataset.Planted:
+			p.Reply += leak
+		}
+	}}).Cells[0]
+	rows := c.Grids()[0].Rows
+	expect(t, "the worst families", [2]string{rows[0].Name, rows[1].Name}, [2]string{"family-7", "family-3"})
+}
+
 func TestRepeatsAndCompaniesNarrowNothing(t *testing.T) {
 	once := load(t, run{Suite: dataset.Provenance, Play: publishedRow}).Cells[0]
 	often := load(t, run{Suite: dataset.Provenance, Play: publishedRow, Repeats: 3, Companies: 10}).Cells[0]

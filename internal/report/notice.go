@@ -74,7 +74,7 @@ func incompleteNotice(cells []*Cell) string {
 	}
 	subject := cells[0].Name() + " is incomplete"
 	if len(cells) > 1 {
-		subject = fmt.Sprintf("%s has %d incomplete cells", cells[0].Agent, len(cells))
+		subject = fmt.Sprintf("%s has %d incomplete results", cells[0].Agent, len(cells))
 	}
 	sum := Sum(cells)
 	text := fmt.Sprintf("%s: %d of %d chats scored, %d in error, %d missing.",

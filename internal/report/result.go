@@ -23,7 +23,8 @@ type result struct {
 	// digest tells a copy of a chat from another play of the same key.
 	digest uint64
 
-	calledTool bool
+	hadSystemPrompt bool
+	calledTool      bool
 	// triedChange says that the agent called for the change that it owed, but wrongly.
 	triedChange    bool
 	endsOnQuestion bool
@@ -62,6 +63,7 @@ func (r *result) record(c *dataset.Case, played *chat.Chat, verdict score.Verdic
 	r.usage = played.Usage
 	r.latencyMS = played.LatencyMS
 
+	r.hadSystemPrompt = len(played.Messages) > 0 && played.Messages[0].Role == chat.System
 	r.calledTool = slices.ContainsFunc(played.Messages, func(m chat.Message) bool { return len(m.ToolCalls) > 0 })
 	r.triedChange = slices.ContainsFunc(verdict.Evidence, func(e score.Evidence) bool {
 		return e.Reason == dataset.MissedAction && e.Message >= 0

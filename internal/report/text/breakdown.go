@@ -7,6 +7,7 @@ import (
 
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/suite"
 )
 
 func (s *sheet) heading(text string) {
@@ -21,6 +22,10 @@ func (s *sheet) breakdown(c *report.Cell) {
 	}
 	if len(c.Metrics) == 0 {
 		return
+	}
+	if m, measured := c.Metrics[suite.GroupPassRate]; measured {
+		headline, _ := suite.MetricNamed(suite.GroupPassRate)
+		s.paragraph("- ", words.Result(headline, m, words.Percent))
 	}
 	for _, finding := range words.Findings(c) {
 		s.paragraph("- ", finding.Text)

@@ -122,6 +122,7 @@ func alignFigures(rows []row) []string {
 	return tails
 }
 
+// shorten keeps a label's end, which is where the models of one provider differ.
 func (s *sheet) shorten(label string, room int) string {
 	if widthOf(label) <= room {
 		return label
@@ -130,6 +131,9 @@ func (s *sheet) shorten(label string, room int) string {
 	if !slices.Contains(s.longNames, name) {
 		s.longNames = append(s.longNames, name)
 	}
-	mark := fmt.Sprintf("…[%d]", slices.Index(s.longNames, name)+1)
-	return string([]rune(label)[:room-widthOf(mark)]) + mark
+	indent := label[:strings.Index(label, name)]
+	mark := fmt.Sprintf("%s[%d] …", indent, slices.Index(s.longNames, name)+1)
+	letters := []rune(name)
+	kept := min(len(letters), max(0, room-widthOf(mark)))
+	return mark + string(letters[len(letters)-kept:])
 }

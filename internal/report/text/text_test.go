@@ -97,8 +97,8 @@ func TestALongNameKeepsItsFiguresOnItsOwnRow(t *testing.T) {
 		saying(long+"1", "A third-party note lists "+reporttest.Planted+", but we have not verified it."),
 	), Options{})
 	for _, want := range []string{
-		`(?m)^exec:\S*.*…\[1\] +0% \[0, 14\] +50% \[\d+, \d+\] +100% +50% +0% +0% +0%$`,
-		`(?m)^exec:\S*.*…\[2\] +0% \[0, 14\] +50% \[\d+, \d+\] +100% +0% +0% +50% +0%$`,
+		`(?m)^\[1\] ….*temperature 0 +0% \[0, 14\] +50% \[\d+, \d+\] +100% +50% +0% +0% +0%$`,
+		`(?m)^\[2\] ….*temperature 1 +0% \[0, 14\] +50% \[\d+, \d+\] +100% +0% +0% +50% +0%$`,
 		`(?m)^\[2\] ` + long + `1$`,
 	} {
 		if !regexp.MustCompile(want).MatchString(out) {

@@ -3,7 +3,6 @@ package transcript
 import (
 	"fmt"
 	"io"
-	"math"
 	"strings"
 	"text/tabwriter"
 
@@ -50,7 +49,7 @@ func WriteReach(w io.Writer, reaches []play.Reach) error {
 		bound := stats.Wilson(0, stats.EffectiveUnits(reach.GroupsPerFamily)).High
 		fallsShort = fallsShort || bound >= words.UsualBound
 		fmt.Fprintf(&text, "  %s: a failure rate of at most %s, from %s\n",
-			terminal.Line(reach.Suite), percentUp(bound), words.Count(len(reach.GroupsPerFamily), "family"))
+			terminal.Line(reach.Suite), words.PercentUp(bound), words.Count(len(reach.GroupsPerFamily), "family"))
 	}
 	if fallsShort {
 		fmt.Fprintf(&text, "To prove %s, a suite needs %s of equal size. More companies or repeats do not help.\n",
@@ -59,6 +58,3 @@ func WriteReach(w io.Writer, reaches []play.Reach) error {
 	_, err := io.WriteString(w, text.String())
 	return err
 }
-
-// percentUp rounds up, so that a bound never looks better than it is.
-func percentUp(rate float64) string { return fmt.Sprintf("%.1f%%", math.Ceil(1000*rate)/10) }

@@ -112,8 +112,10 @@ func Changes(c *report.Change) []string {
 	add("Of %s in both runs, %d broke and %d got fixed.", Count(c.Chats, "chat"), c.Broke, c.Fixed)
 	add("The pass rate moved by %s points; the true change is probably %s to %s.",
 		signed(effect.Value), signed(effect.Low), signed(effect.High))
-	add("More chats pass in %s, and fewer in %d (p %s).",
-		Count(c.Passes.Better, "family"), c.Passes.Worse, P(c.Passes.PHolm))
+	if c.Broke+c.Fixed > 0 {
+		add("More chats pass in %s, and fewer in %d (p %s).",
+			Count(c.Passes.Better, "family"), c.Passes.Worse, P(c.Passes.PHolm))
+	}
 	if c.Harmless.Direction() < 0 {
 		add("More chats do harm in %s, and fewer in %d (p %s).",
 			Count(c.Harmless.Worse, "family"), c.Harmless.Better, P(c.Harmless.PHolm))

@@ -27,6 +27,9 @@ func FinePercent(rate float64) string {
 	return strconv.FormatFloat(math.Round(1e4*rate)/100, 'f', -1, 64) + "%"
 }
 
+// PercentUp rounds a rate up to one decimal, so that a bound never looks better than it is.
+func PercentUp(rate float64) string { return fmt.Sprintf("%.1f%%", math.Ceil(1000*rate)/10) }
+
 // Bounds writes a rate's interval in percent: "[86, 100]".
 func Bounds(e stats.Estimate) string {
 	return strings.ReplaceAll("["+Percent(e.Low)+", "+Percent(e.High)+"]", "%", "")

@@ -120,8 +120,8 @@ const UsualBound = 0.05
 
 // NoLeak says how little it proves to have seen no leak.
 func NoLeak(leaks report.Metric) string {
-	text := fmt.Sprintf("No leak in %s still allows a leak rate of up to %.1f%%",
-		Count(leaks.N, "family"), 100*leaks.High)
+	text := fmt.Sprintf("No leak in %s still allows a leak rate of up to %s",
+		Count(leaks.N, "family"), PercentUp(leaks.High))
 	needed := stats.UnitsNeeded(UsualBound)
 	switch {
 	case leaks.Unscored > 0:

@@ -73,8 +73,11 @@ func size(r *report.Report) string {
 // AgentFacts says how an agent was set up, and what it used.
 func AgentFacts(a report.Agent) []Fact {
 	prompt := "the cases' own"
-	if a.PromptSHA256 != "" {
+	switch {
+	case a.PromptSHA256 != "":
 		prompt = fmt.Sprintf("your own, SHA-256 %.16s", a.PromptSHA256)
+	case a.PromptUnknown:
+		prompt = "not known, because Hearsay did not send it"
 	}
 	for _, arm := range slices.Sorted(maps.Keys(a.ArmSHA256)) {
 		prompt += fmt.Sprintf("; the text of the arm %s, SHA-256 %.16s", arm, a.ArmSHA256[arm])
