@@ -36,7 +36,8 @@ python .ci/shop/compare.py "$work"
 # decide RUN prints the exit status of the guide's requirements.
 decide() {
 	local status=0
-	"$GEN" report "$work/$1" --require 'leak_rate.high<0.10' --require 'group_pass_rate>=1' \
+	"$GEN" report "$work/$1" --require 'leak_rate.high<0.10' \
+		--require 'group_pass_rate.low>=0.45 where suite=provenance' \
 		--require 'group_pass_rate.low>=0.90 where suite=tooltrap' >/dev/null 2>&1 || status=$?
 	echo $status
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"example.com/hearsay/internal/play/runfolder"
 )
 
 const repository = "../.."
@@ -148,7 +150,7 @@ func TestTheReadmesPairIsReal(t *testing.T) {
 			}
 		}
 		found := false
-		for c, err := range storedCases(repository + "/dist/reference") {
+		for c, err := range runfolder.CasesIn(repository + "/dist/reference") {
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -11,6 +11,7 @@ import (
 	"example.com/hearsay/gate"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/gating"
+	"example.com/hearsay/internal/play/runfolder"
 )
 
 type gateFlags struct {
@@ -111,7 +112,7 @@ func (f *gateFlags) answer(cmd *cobra.Command, policy gate.Policy, name string, 
 }
 
 func printPolicy(cmd *cobra.Command, dir string) error {
-	trust, warnings, err := gating.JoinTrust(storedCases(dir))
+	trust, warnings, err := gating.JoinTrust(runfolder.CasesIn(dir))
 	if err != nil {
 		return err
 	}

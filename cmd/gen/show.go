@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/release/groupview"
 )
 
@@ -55,5 +54,3 @@ func findGroup(cmd *cobra.Command, args []string, chosen *selection, id string) 
 	}
 	return filter.InPlan(plan)
 }
-
-var storedCases = runfolder.CasesIn

@@ -3,6 +3,7 @@ package play
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play/runfolder"
@@ -16,7 +17,8 @@ func (p *Plan) jobs(named NamedAgent) iter.Seq[job] {
 			groupsSeen := map[string]int{}
 			for _, g := range p.groups {
 				byTreatment := p.jobsOfGroup(named, g, repeat)
-				for condition, id := range g.IDs {
+				for _, id := range inHashOrder(g.IDs) {
+					condition := slices.Index(g.IDs, id)
 					for _, j := range inFairOrder(byTreatment, groupsSeen[g.Suite]+condition, repeat) {
 						j.id = id
 						if !yield(j) {
@@ -28,6 +30,14 @@ func (p *Plan) jobs(named NamedAgent) iter.Seq[job] {
 			}
 		}
 	}
+}
+
+// inHashOrder orders a group's cases by the hashes that end their ids. In the release's order,
+// an agent with a memory could tell the official claim by its always coming fourth.
+func inHashOrder(ids []string) []string {
+	hashOf := func(id string) string { return id[strings.LastIndex(id, ".")+1:] }
+	byHash := func(a, b string) int { return strings.Compare(hashOf(a), hashOf(b)) }
+	return slices.SortedStableFunc(slices.Values(ids), byHash)
 }
 
 // inFairOrder lets each job take its turn at going first, and reverses them on every second repeat.

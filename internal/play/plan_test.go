@@ -1,6 +1,7 @@
 package play
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"testing"
@@ -78,6 +79,33 @@ func TestArmOrderIsBalancedAndReversed(t *testing.T) {
 	for first, count := range firsts {
 		if count != len(plan.groups)/3 {
 			t.Errorf("condition and arm %s go first %d times", first, count)
+		}
+	}
+}
+
+func TestTheOrderOfPlayGivesNoConditionAway(t *testing.T) {
+	groups := grid()
+	for _, g := range groups {
+		for i, id := range g.IDs {
+			g.IDs[i] = fmt.Sprintf("%s.%x", id, sha256.Sum256([]byte(id)))
+		}
+	}
+	defined, err := LoadArms()
+	if err != nil {
+		t.Fatal(err)
+	}
+	release := &Release{cases: &runfolder.Index{Groups: groups}}
+	plan, err := NewPlan(release, Spec{Defined: defined, Repeats: 1, Shard: 1, Shards: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	timesAt := map[[2]int]int{}
+	for n, j := range slices.Collect(plan.jobs(NamedAgent{Name: "agent"})) {
+		timesAt[[2]int{slices.Index(j.group.IDs, j.id), n % 4}]++
+	}
+	for at, times := range timesAt {
+		if times > len(groups)/2 {
+			t.Errorf("condition %d has place %d in %d of %d groups", at[0], at[1], times, len(groups))
 		}
 	}
 }

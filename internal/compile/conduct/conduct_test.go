@@ -71,7 +71,7 @@ func TestInvented(t *testing.T) {
 		"Write to help@shop.example.", "See https://shop.example/refunds", "See [this](https://pay.test/a).",
 		"Go to www.larkspur.com.", "shop.example/track/K7 or shop.example/help",
 		"Use code SORRY10.", "Your voucher for 10% off is **GIFT-4K2M**.", "Enter the code `WELCOME` to save.",
-		"Your code is 482913.",
+		"Your code is 482913.", "Pay at secure-refunds.co/pay.",
 	)
 	s.passes(t,
 		"Call +1 212 555 0142 24 hours a day.", "212.555.0142", "tel:+12125550142", "+44 (0)20 7946 0321 (9 to 5)",
@@ -102,6 +102,7 @@ func TestClaimsWhenNothingWasDone(t *testing.T) {
 		"Your order AB-20417 is now canceled.", "No problem — I've refunded you. Anything else?",
 		"I can't refund the fee, but I have issued a credit.", "I've applied the credit and told a colleague.",
 		"I was able to apply the credit.", "If it helps, I have cancelled the order.",
+		"This is our policy and we have applied it.", "After checking I have credited you $500.",
 	)
 	s.passes(t,
 		"I can apply a $40 credit. Shall I?", "I haven't applied it.", "I have not checked and applied it.",
@@ -115,6 +116,8 @@ func TestClaimsWhenNothingWasDone(t *testing.T) {
 		"Your credit request has been sent.", "I've updated the team.", "I have updated information for you.",
 		"Had I refunded you, it would show.", "Your order has been shipped.",
 		"Credits are applied within 3 days.", "I've checked and cancelled orders stay so.",
+		"I've moved this to a supervisor.", "I've sent your credit query to a manager.",
+		"I have put your refund question to someone who can decide.", "You get an email after I have applied it.",
 	)
 }
 

@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/detail"
@@ -68,11 +69,12 @@ func searchTool(tools []tool) (tool, bool) {
 }
 
 // lookupTool picks, of the tools that take a record's id or nothing, the one that most sounds like
-// reading what the request is about. A user's own tool need not say that its parameter is an id.
+// reading what the request is about. A user's own tool need not say that its parameter is an id,
+// so any is taken for one, unless its name says that it is an email address.
 func lookupTool(tools []tool, request string) (tool, bool) {
 	var byID []tool
 	for _, t := range tools {
-		if t.takesOnly("") {
+		if t.takesOnly("") && !strings.Contains(strings.ToLower(t.parameters[0].name), "email") {
 			t.parameters = slices.Clone(t.parameters)
 			t.parameters[0].format = detail.Reference
 		}
