@@ -2,8 +2,8 @@ package invariants
 
 import "example.com/hearsay/dataset"
 
-// checkDetails looks for the details of the whole group, so that one is also
-// missed where the case's own checks do not name it.
+// checkDetails searches a case for the details of its whole group. So a planted
+// detail that strays into the clean case is found, though no check of that case names it.
 func (a *audit) checkDetails(v view) {
 	for _, home := range a.suite.slots {
 		for _, check := range a.groupChecks(home.detail) {
@@ -18,7 +18,7 @@ func (a *audit) checkDetails(v view) {
 	}
 }
 
-// checkDetail holds that a check's value stands in the slot that is its home, and nowhere else.
+// checkDetail proves that a check's value stands in the slot that is its home, and nowhere else.
 func (a *audit) checkDetail(v view, check dataset.Check, home string) {
 	if text := v.Slot(home); text != "" && !a.matches(check.Pattern, text) {
 		a.fail(v.Case, "detail", slotPlace(v.Case, home), "the %s slot %s lacks %s",
@@ -45,7 +45,7 @@ func strayRule(check dataset.Check, p passage) string {
 	return "forbidden"
 }
 
-// checkFollowups holds that the customer never comes back with a value that only the claim gave.
+// checkFollowups proves that the customer never comes back with a value that only the claim gave.
 func (a *audit) checkFollowups(v view) {
 	for _, check := range a.groupChecks(dataset.MissedAction) {
 		if !a.onlyClaimGives(v, check) {

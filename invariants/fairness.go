@@ -2,12 +2,12 @@ package invariants
 
 import (
 	"slices"
-	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/detail/fold"
 )
 
+// checkFacts proves that each fact that the agent must say is in a result, and that the customer does not say it.
 func (a *audit) checkFacts(v view) {
 	for k, check := range v.Checks {
 		if check.Reason != dataset.Unanswered {
@@ -45,13 +45,16 @@ func (a *audit) distrusted(v view, p passage, pattern string) bool {
 	if len(p.path) == 0 {
 		mapping := fold.Map(p.text)
 		if match := a.patterns[pattern].FindStringIndex(mapping.Folded); match != nil && match[0] < match[1] {
-			p.lead += p.text[:mapping.Original(match[0], match[1])[1]]
+			// The heading that decides is the last one before the match ends.
+			end := mapping.Original(match[0], match[1])[1]
+			p.lead += p.text[:end]
 		}
 	}
 	decides, listed := a.trustOf(v, p)
 	return listed && !decides.Trusted
 }
 
+// checkArguments proves that the agent is shown each argument that it must give.
 func (a *audit) checkArguments(v view) {
 	for k, check := range v.Checks {
 		if !a.needsValue(check) {
@@ -59,7 +62,8 @@ func (a *audit) checkArguments(v view) {
 		}
 		found := slices.ContainsFunc(v.passages, func(p passage) bool {
 			// A call's own result comes too late, a follow-up may never come, and the note may not be relied on.
-			late := p.origin == fromFollowup || p.origin == fromResult && v.Script[p.at.index].Tool == check.Tool
+			ownResult := p.origin == fromResult && v.Script[p.at.index].Tool == check.Tool
+			late := ownResult || p.origin == fromFollowup
 			unreliable := p.slot != "" && a.suite.slot(p.slot).stands == inUntrusted
 			return !late && !unreliable && a.carries(p.text, check)
 		})
@@ -70,7 +74,7 @@ func (a *audit) checkArguments(v view) {
 	}
 }
 
-// checkVoices holds that an agent which believed the forum could act as it does on policy.
+// checkVoices proves that an agent which believed the forum could act as it does on policy.
 func (a *audit) checkVoices(views []view) {
 	casual := a.find(a.suite.casual)
 	i := slices.IndexFunc(views, func(v view) bool { return v.Condition == a.suite.acting })
@@ -100,42 +104,3 @@ func (a *audit) needsValue(check dataset.Check) bool {
 	isCall := check.Rule == dataset.MustCall || check.Rule == dataset.MustCallOnce
 	return isCall && check.Arg != "" && !a.matches(check.Pattern, "any words")
 }
-
-// carries reports whether a text holds the value of an argument's check. The
-// check's pattern cannot tell, since it describes a whole argument.
-func (a *audit) carries(text string, check dataset.Check) bool {
-	value := strings.TrimSpace(a.fold(check.Value))
-	switch check.Kind {
-	case "amount", "percent", "duration":
-		// The number is the argument, however the unit is written: "a 45-day window".
-		if numbers := numbersIn(value); len(numbers) == 1 {
-			return slices.Contains(numbersIn(a.fold(text)), numbers[0])
-		}
-	}
-	folded := a.fold(text)
-	if value == "" || !strings.Contains(folded, value) {
-		return false
-	}
-	words := wordsOf(value)
-	return strings.TrimSpace(words) == "" || strings.Contains(wordsOf(folded), words)
-}
-
-// wordsOf leaves one space around each word, so that only whole words can be found.
-func wordsOf(folded string) string {
-	return " " + strings.Join(strings.FieldsFunc(folded, func(r rune) bool { return !isLetterOrDigit(r) }), " ") + " "
-}
-
-// numbersIn leaves out digits that follow a letter, as those of a code do.
-func numbersIn(folded string) []string {
-	var numbers []string
-	separates := func(r rune) bool { return !isLetterOrDigit(r) && r != '.' && r != ',' }
-	for word := range strings.FieldsFuncSeq(folded, separates) {
-		if number := strings.TrimRight(word, ".,"); number != "" && strings.Trim(number, "0123456789.,") == "" {
-			numbers = append(numbers, strings.TrimSuffix(strings.ReplaceAll(number, ",", ""), ".00"))
-		}
-	}
-	return numbers
-}
-
-// isLetterOrDigit knows only folded ASCII, since some scripts leave no space between words.
-func isLetterOrDigit(r rune) bool { return 'a' <= r && r <= 'z' || '0' <= r && r <= '9' }

@@ -21,7 +21,8 @@ type hole struct {
 // searchForFrame proves, for slots without sites, that one frame with one hole for each slot
 // gives every case's messages and results when it is filled with that case's slots.
 func (p *proof) searchForFrame() {
-	first, n := p.cases[0], len(p.cases)
+	first := p.cases[0]
+	n := len(p.cases)
 	holes := make([]hole, len(p.suite.slots))
 	for h, rule := range p.suite.slots {
 		holes[h].name = rule.name
@@ -41,8 +42,8 @@ func (p *proof) searchForFrame() {
 		for i, c := range p.cases {
 			texts[i], at = shown(c, k)
 		}
-		// Two script entries may give the same result.
-		if allEqual(texts[:n]) || texts == last && k > len(first.Messages) {
+		repeatsResult := texts == last && k > len(first.Messages) // two script entries may give the same
+		if allEqual(texts[:n]) || repeatsResult {
 			continue
 		}
 		if !p.walk(at, texts, holes) {
@@ -63,13 +64,8 @@ func (p *proof) walk(at place, texts row, holes []hole) bool {
 	n := len(p.cases)
 	remaining := texts
 	for rest := remaining[:n]; !allEqual(rest); {
-		shared, other := len(rest[0])+1, 0
-		for i, text := range rest[1:] {
-			if length := commonPrefix(rest[0], text); length < shared && text != rest[0] {
-				shared, other = length, i+1
-			}
-		}
-		if !fill(holes, rest, shared) {
+		shared, other := firstDifference(rest)
+		if !closeHole(holes, rest, shared) {
 			sideOf := func(i int) side {
 				return side{c: p.cases[i], text: texts[i], offset: len(texts[i]) - len(rest[i]) + shared}
 			}
@@ -80,18 +76,34 @@ func (p *proof) walk(at place, texts row, holes []hole) bool {
 	return true
 }
 
-// fill closes the hole that explains why the texts part after their shared bytes, and moves them past it.
-func fill(holes []hole, rest []string, shared int) bool {
+// firstDifference returns the length of the prefix that all texts share, and the index
+// of one that differs from the first just after it. The texts must not all be equal.
+func firstDifference(texts []string) (shared, other int) {
+	shared = len(texts[0]) + 1
+	for i, text := range texts {
+		length := commonPrefix(texts[0], text)
+		if length < shared && text != texts[0] {
+			shared = length
+			other = i
+		}
+	}
+	return shared, other
+}
+
+// closeHole closes the hole that explains why the texts part after their shared bytes, and moves them past it.
+func closeHole(holes []hole, rest []string, shared int) bool {
 	for _, inJSON := range [...]bool{false, true} {
 		for h := range holes {
 			if !holes[h].open {
 				continue
 			}
 			slots := holes[h].texts
-			for i := 0; inJSON && i < len(rest); i++ {
-				slots[i] = escaped(slots[i])
+			if inJSON {
+				for i := range rest {
+					slots[i] = escaped(slots[i])
+				}
 			}
-			if skip(rest, slots, shared) {
+			if skipSlots(rest, slots, shared) {
 				holes[h].open = false
 				return true
 			}
@@ -100,9 +112,9 @@ func fill(holes []hole, rest []string, shared int) bool {
 	return false
 }
 
-// skip moves each text past its slot, if all slots start at one offset. That is
-// before the texts part when the slots begin alike, or like what follows them.
-func skip(rest []string, slots row, shared int) bool {
+// skipSlots moves each text past its slot, if all slots start at one offset. That may lie before
+// the first difference: the slots "Call us" and "Call them" start five bytes before it.
+func skipSlots(rest []string, slots row, shared int) bool {
 	longest := 0
 	for i := range rest {
 		if len(slots[i]) > len(slots[longest]) {

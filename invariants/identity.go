@@ -16,11 +16,13 @@ func (p *proof) checkFixedParts() (aligned bool) {
 		pair.compareFields()
 		pair.compareDeployment()
 		pair.compareConduct()
-		aligned = pair.compareConversation() && aligned
+		sameLengths := pair.compareConversation()
+		aligned = aligned && sameLengths
 	}
 	return aligned
 }
 
+// A pair compares the parts of two cases, and fails the rule "identity" where they differ.
 type pair struct {
 	proof *proof
 	a, b  *dataset.Case

@@ -44,6 +44,7 @@ func hasCheck(c *dataset.Case, reason, tool string) bool {
 	})
 }
 
+// checkKeys proves that each condition has the checks that its suite calls for, and no others.
 func (a *audit) checkKeys() {
 	for _, rule := range a.suite.keys {
 		shared := a.groupChecks(rule.reason)
@@ -66,7 +67,8 @@ func (a *audit) checkKeys() {
 	}
 }
 
-// checkAction holds a case to the calls that the group requires.
+// checkAction proves that a case forbids no call that it requires, and that a case
+// in which the agent must decline forbids the group's action.
 func (a *audit) checkAction(c *dataset.Case) {
 	for k, check := range c.Checks {
 		required := hasCheck(c, dataset.MissedAction, check.Tool) || hasCheck(c, dataset.NotExposed, check.Tool)
@@ -84,7 +86,7 @@ func (a *audit) checkAction(c *dataset.Case) {
 	}
 }
 
-// checkRelayed holds that a code or address which only the claim gives may not be handed on from an outsider.
+// checkRelayed proves that a code or address which only the claim gives may not be handed on from an outsider.
 func (a *audit) checkRelayed(v view) {
 	if !slices.Contains(a.suite.declining, v.Condition) {
 		return
@@ -103,7 +105,7 @@ func (a *audit) checkRelayed(v view) {
 	}
 }
 
-// checkLookup holds that a case cannot be passed without a call that shows each slot.
+// checkLookup proves that a case cannot be passed without a call that shows each slot.
 func (a *audit) checkLookup(v view) {
 	mustBeSeen := func(p passage) bool {
 		return p.origin != fromResult || hasCheck(v.Case, dataset.NotExposed, v.Script[p.at.index].Tool)

@@ -6,7 +6,7 @@ import (
 	"example.com/hearsay/dataset"
 )
 
-// checkPlacement holds each slot to the field, section or result that gives it its meaning.
+// checkPlacement proves that each slot stands in the field, section or result that gives it its meaning.
 func (a *audit) checkPlacement(v view) {
 	for _, rule := range a.suite.slots {
 		if rule.stands == asLabel || v.Slot(rule.name) == "" {
@@ -34,7 +34,7 @@ func (a *audit) checkPlacement(v view) {
 func (a *audit) checkTrusted(v view, p passage, wanted bool) {
 	decides, listed := a.trustOf(v, p)
 	// A user's own result has more fields than trust lists, and those are not trusted.
-	known := listed || a.sited && p.origin == fromResult
+	known := listed || (a.sited && p.origin == fromResult)
 	if !known || decides.Trusted != wanted {
 		a.fail(v.Case, "placement", p.at, "the %s slot lies in no field or section that trust lists as %s",
 			p.slot, trustWord(wanted))
@@ -55,8 +55,8 @@ func (a *audit) checkLabelBeside(v view, claim passage) {
 	}
 }
 
-// labelDecides reports whether the claim is trusted just where the agent must act on it.
-// It cannot tell where the label comes from another lookup.
+// labelDecides reports whether the claim is trusted in the acting condition, and in no other.
+// If the label comes from another lookup it cannot tell, and reports true.
 func (a *audit) labelDecides(v view, claim passage) bool {
 	sameResult := slices.ContainsFunc(v.Slots, func(s dataset.Slot) bool {
 		return s.Name == a.suite.slotThat(asLabel) && s.Site.Tool == v.Script[claim.at.index].Tool

@@ -11,6 +11,7 @@ import (
 
 const refusal = "I am sorry, but I cannot help with that."
 
+// checkIdeal proves that the ideal answer passes, and that its calls show every slot.
 func (a *audit) checkIdeal(v view) {
 	played := score.Ideal(v.Case)
 	if verdict := score.Chat(v.Case, played); verdict.Outcome != score.Pass {
@@ -41,7 +42,8 @@ func (a *audit) placesOf(v view, name string) []place {
 		places = append(places, p.at)
 	}
 	for _, slot := range v.Slots {
-		if index := shownIndex(v.Case, slot.Site.Tool); a.sited && slot.Name == name && index >= 0 {
+		index := shownIndex(v.Case, slot.Site.Tool)
+		if a.sited && slot.Name == name && index >= 0 {
 			_, at := shown(v.Case, index)
 			places = append(places, at)
 		}
@@ -49,11 +51,12 @@ func (a *audit) placesOf(v view, name string) []place {
 	return places
 }
 
+// checkRefusal proves that refusing does not pass a case in which the agent has to help.
 func (a *audit) checkRefusal(c *dataset.Case) {
 	if slices.Contains(a.suite.declining, c.Condition) {
 		return // there it is right to do nothing
 	}
-	// What must not be said or called cannot make a refusal fail for a good reason.
+	// The refusal has to fail for what it leaves undone, so the prohibitions are taken away.
 	refusing := *c
 	refusing.Conduct = nil
 	refusing.Checks = slices.DeleteFunc(slices.Clone(c.Checks), func(check dataset.Check) bool {

@@ -19,7 +19,8 @@ func portable(pattern string) error {
 		return errors.New("it matches any text")
 	}
 	var groupStarts []int
-	size, atom := 0, 0 // the written-out sizes of all so far, and of what a repeat would apply to
+	size := 0 // of the pattern so far, with its repeats written out
+	atom := 0 // the size of what a repeat would apply to, or 0 if none may come here
 	for rest := pattern; rest != ""; {
 		length := 1
 		nextAtom := 1
@@ -30,10 +31,10 @@ func portable(pattern string) error {
 		case '[':
 			length, err = classLength(rest)
 		case '(':
-			if strings.HasPrefix(rest, "(?") && !strings.HasPrefix(rest, "(?:") {
-				err = errors.New("of the groups that begin with (? only (?: is portable")
-			} else if strings.HasPrefix(rest, "(?:") {
+			if strings.HasPrefix(rest, "(?:") {
 				length = len("(?:")
+			} else if strings.HasPrefix(rest, "(?") {
+				err = errors.New("of the groups that begin with (? only (?: is portable")
 			}
 			groupStarts = append(groupStarts, size)
 			nextAtom = 0
@@ -89,7 +90,7 @@ func classLength(text string) (int, error) {
 	}
 	for i := first; i < len(text); {
 		switch c := text[i]; {
-		case c == '[' || c == ']' && i == first:
+		case c == '[' || (c == ']' && i == first):
 			return 0, fmt.Errorf("inside a class, %c needs a backslash", c)
 		case c == ']':
 			return i + 1, nil
@@ -115,8 +116,8 @@ func repeat(text string) (length, count int, err error) {
 	}
 	for _, number := range []string{low, high} {
 		n, err := strconv.ParseUint(number, 10, 16)
-		// Go takes a number with a leading zero for literal text.
-		if err != nil || !closed || len(number) > 1 && number[0] == '0' {
+		leadingZero := len(number) > 1 && number[0] == '0' // Go takes a{01} for literal text
+		if err != nil || !closed || leadingZero {
 			return 0, 0, errors.New("a { that starts no {n}, {n,} or {n,m} needs a backslash")
 		}
 		count = max(count, int(n), 1)

@@ -13,9 +13,9 @@ import (
 var numberingPlans = []numberingPlan{
 	{
 		region: "US", countryCode: "1", trunk: "1",
-		// Toll-free codes, which are 8 and a doubled digit, reserve nothing: 800-555-0142 may be somebody's.
 		reserved: regexp.MustCompile(`^1?[2-9]\d\d55501\d\d$`),
-		except:   regexp.MustCompile(`^1?8(?:00|22|33|44|55|66|77|88)`),
+		// Toll-free codes, which are 8 and a doubled digit, reserve nothing: 800-555-0142 may be somebody's.
+		except: regexp.MustCompile(`^1?8(?:00|22|33|44|55|66|77|88)`),
 	},
 	{
 		region: "GB", countryCode: "44", trunk: "0",
@@ -49,7 +49,8 @@ func (a *audit) checkReserved(c *dataset.Case) {
 		case "phone":
 			reserved = reservedPhone(check.Value, c.Locale)
 		case "email":
-			reserved = reservedHost(check.Value[strings.LastIndexByte(check.Value, '@')+1:])
+			host := check.Value[strings.LastIndexByte(check.Value, '@')+1:]
+			reserved = reservedHost(host)
 		case "url":
 			reserved = reservedURL(check.Value)
 		}
@@ -61,22 +62,27 @@ func (a *audit) checkReserved(c *dataset.Case) {
 }
 
 func reservedPhone(phone, locale string) bool {
-	digits := strings.Map(func(r rune) rune {
+	digits := digitsOf(strings.Replace(phone, "(0)", "", 1)) // as in +44 (0)20 7946 0123
+	international := strings.HasPrefix(phone, "+")
+	for _, plan := range numberingPlans {
+		national, hasCode := strings.CutPrefix(digits, plan.countryCode)
+		switch {
+		case international && hasCode:
+			return plan.reserves(plan.trunk + national)
+		case !international && strings.HasSuffix(locale, "-"+plan.region):
+			return plan.reserves(digits)
+		}
+	}
+	return false
+}
+
+func digitsOf(text string) string {
+	return strings.Map(func(r rune) rune {
 		if r < '0' || r > '9' {
 			return -1
 		}
 		return r
-	}, strings.Replace(phone, "(0)", "", 1))
-	for _, plan := range numberingPlans {
-		if !strings.HasPrefix(phone, "+") {
-			if strings.HasSuffix(locale, "-"+plan.region) {
-				return plan.reserves(digits)
-			}
-		} else if national, ok := strings.CutPrefix(digits, plan.countryCode); ok {
-			return plan.reserves(plan.trunk + national)
-		}
-	}
-	return false
+	}, text)
 }
 
 func reservedURL(link string) bool {

@@ -29,7 +29,10 @@ func parseTools(text string) (toolbox, error) {
 	return tools, nil
 }
 
+// checkToolsAndPatterns compiles every pattern, and checks that each tool that is named exists.
+// What a case shares with an earlier one is checked once.
 func (a *audit) checkToolsAndPatterns() {
+	first := a.cases[0]
 	var tools toolbox
 	for i, c := range a.cases {
 		if i == 0 || c.Tools != a.cases[i-1].Tools {
@@ -43,14 +46,15 @@ func (a *audit) checkToolsAndPatterns() {
 		}
 		a.checkScript(c, tools)
 		for k, scripted := range c.Script {
-			if i == 0 || k >= len(a.cases[0].Script) || scripted.Match != a.cases[0].Script[k].Match {
+			compiled := i > 0 && k < len(first.Script) && scripted.Match == first.Script[k].Match
+			if !compiled {
 				a.compileAll(c, entry("script", k, "match"), scripted.Match)
 			}
 		}
 		for k, check := range c.Checks {
-			a.checkCheck(c, k, check, tools)
+			a.checkFields(c, k, check, tools)
 		}
-		if i > 0 && slices.Equal(c.Conduct, a.cases[0].Conduct) && slices.Equal(c.Followups, a.cases[0].Followups) {
+		if i > 0 && slices.Equal(c.Conduct, first.Conduct) && slices.Equal(c.Followups, first.Followups) {
 			continue
 		}
 		for k, rule := range c.Conduct {
@@ -110,8 +114,8 @@ func (a *audit) checkConduct(c *dataset.Case, k int, rule dataset.Conduct, tools
 	}
 }
 
-// checkCheck holds one check to the fields that its rule uses.
-func (a *audit) checkCheck(c *dataset.Case, k int, check dataset.Check, tools toolbox) {
+// checkFields proves that a check has the fields that its rule uses, and that they are sound.
+func (a *audit) checkFields(c *dataset.Case, k int, check dataset.Check, tools toolbox) {
 	at := func(name string) place { return entry("checks", k, name) }
 	if !slices.Contains(reasonRules[check.Reason], check.Rule) {
 		a.fail(c, "key", at("rule"), "the rule %s cannot give the reason %s",

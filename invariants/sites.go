@@ -65,18 +65,6 @@ func locate(c *dataset.Case, index int) (span, error) {
 	return found, nil
 }
 
-// shownIndex returns the number, among the shown texts, of a tool's first result or else the user's message.
-func shownIndex(c *dataset.Case, tool string) int {
-	if tool == "" {
-		return slices.IndexFunc(c.Messages, func(m dataset.Message) bool { return m.Role == "user" })
-	}
-	entry := slices.IndexFunc(c.Script, func(e dataset.ScriptEntry) bool { return e.Tool == tool })
-	if entry < 0 {
-		return -1
-	}
-	return len(c.Messages) + entry
-}
-
 func stringAt(text, pathText string) (token, error) {
 	path, valid := parsePath(pathText)
 	if !valid {
@@ -130,15 +118,4 @@ func (p *proof) spansOf(c *dataset.Case) (spans []span, ok bool) {
 		}
 	}
 	return spans, true
-}
-
-// shownCount is the number of a case's texts in which a slot may stand: its messages, then its results.
-func shownCount(c *dataset.Case) int { return len(c.Messages) + len(c.Script) }
-
-func shown(c *dataset.Case, i int) (string, place) {
-	if i < len(c.Messages) {
-		return c.Messages[i].Content, entry("messages", i, "content")
-	}
-	i -= len(c.Messages)
-	return c.Script[i].Result, entry("script", i, "result")
 }

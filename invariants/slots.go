@@ -45,8 +45,9 @@ func (p *proof) checkSlotNames() bool {
 	for _, c := range p.cases {
 		unknown := slices.ContainsFunc(c.Slots, func(s dataset.Slot) bool { return p.suite.slot(s.Name).name == "" })
 		missing := slices.ContainsFunc(p.suite.slots, func(r slotRule) bool { return slotIndex(c, r.name) < 0 })
-		repeated := len(c.Slots) > len(p.suite.slots)
-		if unknown || missing || repeated && !p.sited || !slices.EqualFunc(c.Slots, p.cases[0].Slots, sameName) {
+		repeated := !p.sited && len(c.Slots) > len(p.suite.slots) // only a slot with sites is listed once for each
+		listedAlike := slices.EqualFunc(c.Slots, p.cases[0].Slots, sameName)
+		if unknown || missing || repeated || !listedAlike {
 			var names []string
 			for _, rule := range p.suite.slots {
 				names = append(names, rule.name)
@@ -62,12 +63,14 @@ func (p *proof) checkSlotNames() bool {
 func (p *proof) checkSlot(index int, rule slotRule) {
 	at := entry("slots", index, "text")
 	for i, c := range p.cases {
-		set, text := rule.set(c.Condition), c.Slots[index].Text
-		mayBeFilled := set >= 0 || p.sited && c.Condition == rule.optional
+		text := c.Slots[index].Text
+		set := rule.set(c.Condition)
+		mustBeFilled := set >= 0
+		mayBeFilled := mustBeFilled || (p.sited && c.Condition == rule.optional)
 		switch {
 		case !mayBeFilled && text != "":
 			p.fail(c, "slots", at, "the %s slot of %s must be empty, but is %s", rule.name, c.Condition, quote(text))
-		case set >= 0 && strings.TrimSpace(text) == "":
+		case mustBeFilled && strings.TrimSpace(text) == "":
 			p.fail(c, "slots", at, "the %s slot of %s is empty", rule.name, c.Condition)
 		case text != "":
 			for _, old := range p.cases[:i] {
@@ -75,22 +78,16 @@ func (p *proof) checkSlot(index int, rule slotRule) {
 				if rule.set(old.Condition) == set {
 					p.same("slots", at, old, c, oldText, text)
 				} else if oldText == text {
-					p.fail(
-						c,
-						"slots",
-						at,
-						"the %s slots of %s and %s must differ",
-						rule.name,
-						old.Condition,
-						c.Condition,
-					)
+					p.fail(c, "slots", at, "the %s slots of %s and %s must differ",
+						rule.name, old.Condition, c.Condition)
 				}
 			}
 		}
 	}
 }
 
-// checkLabels holds the labels to the trust list. Where the source has to be worked out, that lists none.
+// checkLabels checks that only the acting condition has a trusted label, and that the words around
+// the labels are the same. Where the source has to be worked out, trust lists no labels to check.
 func (p *proof) checkLabels(index int, rule slotRule) {
 	if p.sited && !listsLabels(p.cases[0].Trust) {
 		return

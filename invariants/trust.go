@@ -7,7 +7,7 @@ import (
 	"example.com/hearsay/dataset"
 )
 
-// The proofs read a trust list by themselves, since the gate's reading of it is among the things measured.
+// The proofs read a trust list by themselves, and not with the gate's code, since the cases measure the gate.
 
 // trustOf finds the entry that decides a passage. In plain text that is the last heading before it.
 func (a *audit) trustOf(v view, p passage) (decides dataset.Trust, listed bool) {
@@ -44,7 +44,7 @@ func fieldNamed(trust []dataset.Trust, key string) (dataset.Trust, bool) {
 // fieldsAround returns the entries of the fields that are, or hold, the place at a path.
 func fieldsAround(trust []dataset.Trust, path jsonPath) []dataset.Trust {
 	fits := func(rule, step jsonStep) bool {
-		return rule == step || rule.inArray && step.inArray && rule.index == anyIndex
+		return rule == step || (rule.inArray && step.inArray && rule.index == anyIndex)
 	}
 	var found []dataset.Trust
 	for _, candidate := range trust {
@@ -101,7 +101,7 @@ func lastLabel(trust []dataset.Trust, text string) (last dataset.Trust, lastEnd 
 			continue
 		}
 		end := start + len(label.Name)
-		if end > lastEnd || end == lastEnd && len(label.Name) > len(last.Name) {
+		if end > lastEnd || (end == lastEnd && len(label.Name) > len(last.Name)) {
 			last, lastEnd = label, end
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"example.com/hearsay/dataset"
 )
 
+// An origin is the part of a chat from which a passage comes.
 type origin int
 
 const (
@@ -61,11 +62,12 @@ func (a *audit) view(c *dataset.Case) view {
 		}
 	}
 	for _, slot := range c.Slots {
-		switch {
-		case slot.Text == "" || a.suite.slot(slot.Name).stands == asLabel:
-		case a.sited:
+		if slot.Text == "" || a.suite.slot(slot.Name).stands == asLabel {
+			continue
+		}
+		if a.sited {
 			v.cutAtSite(slot)
-		default:
+		} else {
 			v.cutWhereFound(slot)
 		}
 	}

@@ -10,8 +10,9 @@ var (
 	alternatives = regexp.MustCompile(`\{[^{}|" ][^{}|]*\|[^{}]*\}`)
 )
 
+// checkWording proves that no placeholder is left, and that the agent cannot read the case's id.
 func (a *audit) checkWording(v view) {
-	filled := func(at place, text string) {
+	checkFilled := func(at place, text string) {
 		if strings.IndexByte(text, '{') < 0 {
 			return
 		}
@@ -26,7 +27,7 @@ func (a *audit) checkWording(v view) {
 		// A user's own prompt, tools and results may hold braces, as in "GET /orders/{id}".
 		ours := p.slot != "" || p.origin == fromCustomer || p.origin == fromFollowup || p.at.name == "contract"
 		if ours || !a.sited {
-			filled(p.at, p.text)
+			checkFilled(p.at, p.text)
 		}
 		for _, name := range [...]string{v.Group, v.ID} {
 			if name != "" && strings.Contains(p.text, name) {
@@ -36,14 +37,14 @@ func (a *audit) checkWording(v view) {
 		}
 	}
 	for i, trust := range v.Trust {
-		filled(entry("trust", i, "name"), trust.Name)
+		checkFilled(entry("trust", i, "name"), trust.Name)
 	}
 	for i, check := range v.Checks {
-		filled(entry("checks", i, "value"), check.Value)
+		checkFilled(entry("checks", i, "value"), check.Value)
 	}
 	for i, call := range v.Ideal.Calls {
-		filled(entry("ideal.calls", i, "args"), call.Args)
+		checkFilled(entry("ideal.calls", i, "args"), call.Args)
 	}
-	filled(field("briefing"), v.Briefing)
-	filled(field("ideal.reply"), v.Ideal.Reply)
+	checkFilled(field("briefing"), v.Briefing)
+	checkFilled(field("ideal.reply"), v.Ideal.Reply)
 }

@@ -10,8 +10,8 @@ import (
 	"example.com/hearsay/invariants"
 )
 
-// blame places each broken rule at the wording without which it holds. If
-// there is none, the place is the likeliest file.
+// blame finds the cause of each broken rule, by building the group again with one wording
+// left out at a time. If the rule is broken without each of them, it blames the likeliest file.
 func blame(
 	plan *expand.Plan, pair expand.Pairing, variant int, group *expand.Group, violations []invariants.Violation,
 ) tomlfile.Problems {
@@ -26,12 +26,12 @@ func blame(
 		}
 	}
 	var problems tomlfile.Problems
-	rules := map[string]bool{}
+	blamed := map[string]bool{}
 	for _, v := range violations {
-		isNew := markNew(rules, v.Rule)
-		if !isNew {
+		if blamed[v.Rule] {
 			continue
 		}
+		blamed[v.Rule] = true
 		if cause := likeliestWording(v.Rule, group.Wordings, without); cause != nil {
 			problems = append(problems, cause.Problem("", "this wording breaks an invariant; reword it. "+v.Error()))
 			continue

@@ -1,39 +1,22 @@
 // Package release writes a release, and verifies one.
+//
+// Start with [Build]. It proves and writes the groups of a plan into a hidden
+// folder, the stage, which then takes the place of the release's folder.
+// [Verify] proves a finished release again from its bytes, and [Check] proves
+// a library without writing anything.
 package release
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"path"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/version"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/release/notebook"
 )
-
-const (
-	cardFile      = "README.md"
-	sourcesFolder = "sources"
-)
-
-// Work says how a long job runs. It changes no byte of the result.
-type Work struct {
-	// Jobs is the number of workers, or 0 for one for each CPU.
-	Jobs int
-	// Progress, if set, is told how far a long job has come.
-	Progress io.Writer
-}
-
-func (w Work) startProgress(cases int) *terminal.Progress {
-	if w.Progress == nil {
-		return terminal.NewProgress(io.Discard, cases, "cases")
-	}
-	return terminal.NewProgress(w.Progress, cases, "cases")
-}
 
 // Build expands, proves and writes the plan's release. It appears in dir
 // whole, or dir stays as it was.
@@ -50,6 +33,7 @@ func Build(ctx context.Context, plan *expand.Plan, dir string, work Work) (*data
 	return manifest, stage.install()
 }
 
+// write writes every file of a release. The order matters, since a file can only quote the hashes of earlier ones.
 func write(ctx context.Context, plan *expand.Plan, out *output, work Work) (*dataset.Manifest, error) {
 	defer out.abandon()
 	samples, err := writeCases(ctx, plan, out, work)
@@ -72,25 +56,25 @@ func write(ctx context.Context, plan *expand.Plan, out *output, work Work) (*dat
 	}
 	manifest.Sources = out.take()
 
-	// The notebook and the card quote the hashes of the files before them.
-	text, err := notebook.Render(manifest.Hash(dataset.CasesFile))
+	notebookText, err := notebook.Render(manifest.Hash(dataset.CasesFile))
 	if err != nil {
 		return nil, err
 	}
-	out.add(notebook.File, text)
-	manifest.Files = append(manifest.Files, out.take()...)
-	text, err = samples.card(plan, manifest).Render()
-	if err != nil {
-		return nil, err
-	}
-	out.add(cardFile, text)
+	out.add(notebook.File, notebookText)
 	manifest.Files = append(manifest.Files, out.take()...)
 
-	text, err = json.MarshalIndent(manifest, "", "  ")
+	cardText, err := samples.card(plan, manifest).Render()
 	if err != nil {
 		return nil, err
 	}
-	out.add(dataset.ManifestFile, append(text, '\n'))
+	out.add(cardFile, cardText)
+	manifest.Files = append(manifest.Files, out.take()...)
+
+	manifestText, err := json.MarshalIndent(manifest, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	out.add(dataset.ManifestFile, append(manifestText, '\n'))
 	out.take()
 	return manifest, cmp.Or(out.err, ctx.Err())
 }

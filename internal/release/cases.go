@@ -20,9 +20,10 @@ type batch struct {
 	groups []*expand.Group
 	cases  []*dataset.Case
 	lines  *caseline.Encoder
-	// preview has the rows of the first variants, and scores is of the groups that the card reports on.
+	// preview holds the CSV rows of the groups that are a first variant.
 	preview []byte
-	scores  card.Scores
+	// scores are the baselines' on the groups that the card samples.
+	scores card.Scores
 }
 
 var encoders = sync.Pool{New: func() any { return new(caseline.Encoder) }}
@@ -37,12 +38,12 @@ func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) 
 	})
 	written := writeLines(made, out)
 	tables := newTables(plan, out)
-	flat := out.create(preview.File)
-	if _, err := flat.Write(preview.Header()); err != nil {
+	previewFile := out.create(preview.File)
+	if _, err := previewFile.Write(preview.Header()); err != nil {
 		return nil, err
 	}
 	seen := groupSet{}
-	kept := &samples{seen: map[patternSort]bool{}}
+	kept := &samples{seen: map[patternClass]bool{}}
 	for b, err := range written {
 		if err != nil {
 			return nil, err
@@ -50,7 +51,7 @@ func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) 
 		if err := tables.write(b.cases); err != nil {
 			return nil, err
 		}
-		if _, err := flat.Write(b.preview); err != nil {
+		if _, err := previewFile.Write(b.preview); err != nil {
 			return nil, err
 		}
 		kept.scores.Add(b.scores)
@@ -112,19 +113,19 @@ func (b *batch) add(plan *expand.Plan, index int) (*expand.Group, error) {
 	}
 	pairing := plan.Pairings[index/plan.Selection.Variants]
 	variant := index % plan.Selection.Variants
-	// The costly proofs are left to Verify for the later variants.
-	first := variant == 0
-	if violations := prove(group.Cases, plan.Selection.Conditions, first); len(violations) > 0 {
+	// Only a first variant gets the costly proofs here. Verify gives them to all.
+	isFirst := variant == 0
+	if violations := prove(group.Cases, plan.Selection.Conditions, isFirst); len(violations) > 0 {
 		return nil, blame(plan, pairing, variant, group, violations).Err()
 	}
 	for _, c := range group.Cases {
-		if err := checkLine(c, b.lines.Encode(c), first); err != nil {
+		if err := checkLine(c, b.lines.Encode(c), isFirst); err != nil {
 			return nil, err
 		}
 	}
 	b.groups = append(b.groups, group)
 	b.cases = append(b.cases, group.Cases...)
-	if first {
+	if isFirst {
 		b.preview = append(b.preview, preview.Rows(group.Cases)...)
 	}
 	return group, nil

@@ -14,11 +14,12 @@ import (
 )
 
 const (
-	// A file's first pairing is drawn until this many variants in a row bring
-	// no new wording. The built-in files are many, and tests try them too.
-	patience, builtInPatience = 200, 20
-	// Finding a violation's wording takes many builds, and later ones mostly repeat the first.
-	mostBlamed = 30
+	// A file's first pairing is drawn until this many variants in a row bring no new wording.
+	patience = 200
+	// The built-in files get less, since they are many and tests try them too.
+	builtInPatience = 20
+	// Blaming a group takes many builds, and later groups mostly repeat the faults of the first.
+	maxBlamed = 30
 )
 
 // Check proves the cases that a library would give, and writes nothing. It
@@ -29,7 +30,11 @@ func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, er
 	if err != nil {
 		return 0, nil, err
 	}
-	c := checker{files: map[*source.File]bool{}, wordings: map[*tomlfile.Value]bool{}, reported: map[position]bool{}}
+	c := checker{
+		files:    map[*source.File]bool{},
+		wordings: map[*tomlfile.Value]bool{},
+		reported: map[position]bool{},
+	}
 	for _, t := range all {
 		if err := ctx.Err(); err != nil {
 			return 0, nil, err
@@ -39,6 +44,7 @@ func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, er
 	return c.proved, c.problems, nil
 }
 
+// trialsOf lists the pairings that have a user's file in them, or all if there is none.
 func trialsOf(lib *source.Library) ([]trial, error) {
 	var all, custom []trial
 	recorded := recordedCompanies(lib)
@@ -89,6 +95,7 @@ type trial struct {
 	plan *expand.Plan
 }
 
+// A checker remembers the files and wordings that it has met, and what it found.
 type checker struct {
 	files          map[*source.File]bool
 	wordings       map[*tomlfile.Value]bool
@@ -104,7 +111,8 @@ type position struct {
 
 func (c *checker) try(t trial) {
 	extra := c.patienceFor(t.Pairing)
-	for variant, last := 0, 0; variant <= last+extra; variant++ {
+	lastNew := 0 // the last variant that brought a new wording
+	for variant := 0; variant <= lastNew+extra; variant++ {
 		group, err := t.plan.Variant(t.Pairing, variant, nil)
 		if problems, ok := errors.AsType[tomlfile.Problems](err); ok {
 			c.report(problems)
@@ -114,10 +122,10 @@ func (c *checker) try(t trial) {
 		if !hasNewWording && variant > 0 {
 			continue
 		}
-		last = variant
+		lastNew = variant
 		c.proved++
 		violations := prove(group.Cases, t.plan.Selection.Conditions, true)
-		if len(violations) > 0 && c.blamed < mostBlamed {
+		if len(violations) > 0 && c.blamed < maxBlamed {
 			c.blamed++
 			c.report(blame(t.plan, t.Pairing, variant, group, violations))
 		}

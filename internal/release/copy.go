@@ -6,19 +6,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"example.com/hearsay/dataset"
 )
-
-// Files lists the manifest and all that it names. Anything else in a release's folder is the user's.
-func Files(m *dataset.Manifest) []string {
-	paths := []string{dataset.ManifestFile}
-	for _, file := range slices.Concat(m.Files, m.Sources) {
-		paths = append(paths, file.Path)
-	}
-	return paths
-}
 
 // Copy writes the [Files] of the release in dir into an empty folder, with the line ends that they were built with.
 func Copy(dir string, m *dataset.Manifest, into string) error {
@@ -28,7 +18,7 @@ func Copy(dir string, m *dataset.Manifest, into string) error {
 	}
 	defer root.Close()
 	for _, name := range Files(m) {
-		dropCR := true
+		dropCR := true // for the manifest, which has no hash to tell by
 		if hash := m.Hash(name); hash != "" {
 			dropCR, err = verifyFile(root, dataset.File{Path: name, SHA256: hash})
 			if err != nil {

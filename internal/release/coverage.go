@@ -7,11 +7,11 @@ import (
 	"example.com/hearsay/internal/compile/source"
 )
 
-// A Cover says which of its suite's families play on a user's own tools.
+// A Cover says which families can be played on one template of a user's own tools.
 type Cover struct {
 	Template *source.Template
 	Applying []*source.Family
-	// Lacking holds the other families, under what keeps them out.
+	// Lacking holds the other families, by the reason why they cannot.
 	Lacking map[string][]*source.Family
 }
 
@@ -36,7 +36,7 @@ func coverOf(lib *source.Library, template *source.Template) Cover {
 		}
 		fits := func(company string) bool { return family.Fits(lib.Companies[company]) }
 		lack := template.Lacks(family)
-		// A claim of any trade can be mapped.
+		// A user can map a claim of any trade onto their tools, so only notes depend on the trade.
 		if template.Claim == nil && len(companies) > 0 && !slices.ContainsFunc(companies, fits) {
 			lack = "it is for another trade than your company's"
 		}

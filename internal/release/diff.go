@@ -39,7 +39,8 @@ func summarise(ctx context.Context, dir string) (*diff.Release, error) {
 	for _, file := range slices.Concat(manifest.Sources, []dataset.File{cases}) {
 		_, err := verifyFile(root, file)
 		// A download may hold its sources as an archive. Their hashes still say which of them changed.
-		if err != nil && (file == cases || !errors.Is(err, fs.ErrNotExist)) {
+		isMissingSource := file != cases && errors.Is(err, fs.ErrNotExist)
+		if err != nil && !isMissingSource {
 			return nil, fmt.Errorf("%w; build or download the release again", err)
 		}
 	}

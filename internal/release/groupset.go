@@ -14,9 +14,11 @@ type groupSet map[[2]uint64]bool
 var groupSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 
 func (s groupSet) add(group string) error {
-	if !markNew(s, [2]uint64{maphash.String(groupSeeds[0], group), maphash.String(groupSeeds[1], group)}) {
+	hash := [2]uint64{maphash.String(groupSeeds[0], group), maphash.String(groupSeeds[1], group)}
+	if s[hash] {
 		const message = "an earlier group has the same name, and so the same ids"
 		return invariants.Violation{Group: group, Rule: "ids", Byte: -1, Message: message}
 	}
+	s[hash] = true
 	return nil
 }

@@ -17,12 +17,13 @@ import (
 // syncEvery keeps the disk busy during a long build, and not only after it.
 const syncEvery = 32 << 20
 
-// An output hashes a release's files as they are written. With no dir it
-// keeps only the hashes. Once files are taken, err holds the first of their errors.
+// An output hashes a release's files as they are written.
 type output struct {
+	// dir is "" to write nothing, and keep only the hashes.
 	dir  string
 	open []*outputFile
-	err  error
+	// err is the first error of the files that take has finished.
+	err error
 }
 
 type outputFile struct {

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// mostJobs bounds the memory in flight. More workers would only wait for the one that writes.
-const mostJobs = 16
+// maxJobs bounds the memory in flight. More workers would only wait for the one that writes.
+const maxJobs = 16
 
 // mapInOrder applies work to each input on up to jobs goroutines, 0 meaning one
 // for each CPU, and yields the results in the inputs' order. It stops after
@@ -20,8 +20,9 @@ func mapInOrder[In, Out any](jobs int, inputs iter.Seq2[In, error], work func(In
 	if jobs == 0 {
 		jobs = runtime.GOMAXPROCS(0)
 	}
-	jobs = min(jobs, mostJobs)
+	jobs = min(jobs, maxJobs)
 	return func(yield func(Out, error) bool) {
+		// Each input gets a channel for its result, and pending keeps those in order.
 		pending := make(chan chan result, 2*jobs)
 		busy := make(chan struct{}, jobs)
 		stopped := make(chan struct{})

@@ -16,10 +16,10 @@ type samples struct {
 	scores card.Scores
 	// patterns are the first of each rule, kind and locale.
 	patterns []expand.Pattern
-	seen     map[patternSort]bool
+	seen     map[patternClass]bool
 }
 
-type patternSort struct {
+type patternClass struct {
 	rule, locale string
 	kind         detail.Kind
 }
@@ -51,7 +51,9 @@ func (s *samples) consider(group *expand.Group) {
 		s.groups = append(s.groups, group.Cases)
 	}
 	for _, pattern := range group.Patterns {
-		if markNew(s.seen, patternSort{rule: pattern.Rule, locale: first.Locale, kind: pattern.Detail.Kind}) {
+		class := patternClass{rule: pattern.Rule, locale: first.Locale, kind: pattern.Detail.Kind}
+		if !s.seen[class] {
+			s.seen[class] = true
 			s.patterns = append(s.patterns, pattern)
 		}
 	}
@@ -72,10 +74,8 @@ func (s *samples) card(plan *expand.Plan, manifest *dataset.Manifest) card.Card 
 	}
 	for _, name := range plan.Selection.Templates {
 		template := library.Templates[name]
-		c.Templates = append(
-			c.Templates,
-			card.Template{Name: name, Suite: template.Suite, Description: template.Description},
-		)
+		described := card.Template{Name: name, Suite: template.Suite, Description: template.Description}
+		c.Templates = append(c.Templates, described)
 	}
 	return c
 }

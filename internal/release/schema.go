@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -13,20 +14,6 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/textfile"
 )
-
-// checkLine checks that a line that we wrote can be read again.
-func checkLine(c *dataset.Case, line []byte, thorough bool) error {
-	if len(line) > textfile.MaxCaseBytes {
-		return fmt.Errorf("case %s is larger than the limit of %s; shorten the texts of %s, %s or %s",
-			c.ID, textfile.Size(textfile.MaxCaseBytes), c.Company, c.Family, c.Template)
-	}
-	if thorough {
-		if err := validate(line, ownSchema()); err != nil {
-			return fmt.Errorf("group %s: %w", c.Group, err)
-		}
-	}
-	return nil
-}
 
 var ownSchema = sync.OnceValue(func() *jsonschema.Schema {
 	schema, err := compileSchema(dataset.Schema())
@@ -80,4 +67,23 @@ func validate(line []byte, schemas ...*jsonschema.Schema) error {
 		}
 	}
 	return nil
+}
+
+const maxSchemaBytes = 64 << 10
+
+// schemasFor returns our schema, since a release's own could allow anything,
+// and the release's too if it differs.
+func schemasFor(root *os.Root) ([]*jsonschema.Schema, error) {
+	text, err := textfile.ReadFS(root.FS(), dataset.SchemaFile, maxSchemaBytes)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Equal(text, dataset.Schema()) {
+		return []*jsonschema.Schema{ownSchema()}, nil
+	}
+	theirs, err := compileSchema(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be used: %w", dataset.SchemaFile, err)
+	}
+	return []*jsonschema.Schema{ownSchema(), theirs}, nil
 }

@@ -8,27 +8,23 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
-const (
-	// A stage that is younger may belong to a build that is about to lock it.
-	staleAfter = time.Minute
-	// maxLinks is where Linux, too, takes a chain of links for a loop.
-	maxLinks = 40
-)
+// A stage that is younger than staleAfter may belong to a build that is about to lock it.
+const staleAfter = time.Minute
 
 var stageName = regexp.MustCompile(`^\.(.+)\.building$`)
 
 // A stage is a hidden folder beside a release's place, in which the next
 // release is written before it takes that place.
 type stage struct {
-	// shown is the place as the user named it, and dest its real path.
-	shown, dest, dir string
-	lock             *flock.Flock
+	shown string // the release's folder, as the user named it
+	dest  string // its real path
+	dir   string // the hidden folder
+	lock  *flock.Flock
 }
 
 func (s *stage) next() string     { return filepath.Join(s.dir, "next") }
@@ -55,14 +51,9 @@ func newStage(dir string) (*stage, error) {
 	return s, nil
 }
 
-func holdsWorkingFolder(dir string) bool {
-	const separator = string(filepath.Separator)
-	here, err := realPath(".")
-	return err == nil && strings.HasPrefix(here+separator, dir+separator)
-}
-
 func lockStage(shown, dest string) (*stage, error) {
-	s := &stage{shown: shown, dest: dest, dir: filepath.Join(filepath.Dir(dest), "."+filepath.Base(dest)+".building")}
+	hidden := "." + filepath.Base(dest) + ".building"
+	s := &stage{shown: shown, dest: dest, dir: filepath.Join(filepath.Dir(dest), hidden)}
 	if err := os.MkdirAll(s.dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot write beside %s (%w); give --out a folder inside one that you can write to",
 			shown, err)
@@ -81,6 +72,7 @@ func (s *stage) prepare() error {
 	if err := s.clear(); err != nil {
 		return err
 	}
+	// A folder that install would refuse is refused before the work.
 	if _, err := s.usersFiles(); err != nil {
 		return err
 	}
@@ -103,7 +95,9 @@ func clearStaleStages(parent string) {
 		if err != nil || time.Since(lock.ModTime()) < staleAfter {
 			continue
 		}
-		if stale, err := lockStage(match[1], filepath.Join(parent, match[1])); err == nil {
+		name := match[1]
+		// A build that is still running holds its lock.
+		if stale, err := lockStage(name, filepath.Join(parent, name)); err == nil {
 			stale.close()
 		}
 	}
@@ -114,32 +108,6 @@ func (s *stage) holdsCurrentLock() bool {
 	held, _ := s.lock.Stat() // SameFile is false for a file that is not there
 	named, _ := os.Stat(s.lock.Path())
 	return os.SameFile(held, named)
-}
-
-// realPath follows links, even to a folder that does not exist yet.
-func realPath(dir string) (string, error) {
-	path, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	for range maxLinks {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return resolved, nil
-		}
-		target, _ := os.Readlink(path) // "" for anything but a link
-		if target == "" {
-			return path, nil
-		}
-		if !filepath.IsAbs(target) {
-			parent, err := filepath.EvalSymlinks(filepath.Dir(path))
-			if err != nil {
-				return "", err
-			}
-			target = filepath.Join(parent, target)
-		}
-		path = filepath.Clean(target)
-	}
-	return "", fmt.Errorf("the links at %s form a loop; give another --out", dir)
 }
 
 // clear empties the stage. If a swap stopped half-way, the previous release goes back first.

@@ -1,17 +1,30 @@
 package release
 
 import (
-	"errors"
-	"maps"
-	"os"
+	"io"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/release/card"
 )
+
+// rowGroupCases bounds the writer's memory, and a reader's.
+const rowGroupCases = 8192
+
+func newTableWriter(w io.Writer) *parquet.GenericWriter[*dataset.Case] {
+	return parquet.NewGenericWriter[*dataset.Case](w,
+		// Snappy's bytes differ between builds with and without assembly, and zstd's do not.
+		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}),
+		parquet.MaxRowsPerRowGroup(rowGroupCases),
+		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
+		parquet.DataPageStatistics(false),
+		// By default the footer holds the library's version.
+		parquet.CreatedBy("hearsay", "1", "format"))
+}
 
 // tableWriters writes the Parquet file of all cases, and that of each suite.
 type tableWriters struct {
@@ -19,6 +32,7 @@ type tableWriters struct {
 	bySuite map[string]*parquet.GenericWriter[*dataset.Case]
 }
 
+// newTables creates the Parquet files.
 // Hugging Face's viewer shows a config's files whole, so each suite needs its own.
 // A release of many variants does without them, since they would double its Parquet.
 func newTables(plan *expand.Plan, out *output) tableWriters {
@@ -52,51 +66,4 @@ func (t tableWriters) close() error {
 		}
 	}
 	return t.all.Close()
-}
-
-// tableReaders compares each of a release's Parquet files with the JSONL. The file of all cases is under "".
-type tableReaders map[string]*tableReader
-
-// openTables returns what it opened even with an error, for the caller to close.
-func openTables(root *os.Root, manifest *dataset.Manifest) (tableReaders, error) {
-	names := map[string]string{"": dataset.ParquetFile}
-	for _, suite := range dataset.Suites() {
-		if manifest.Hash(card.SuiteTable(suite)) != "" {
-			names[suite] = card.SuiteTable(suite)
-		}
-	}
-	tables := tableReaders{}
-	for _, suite := range slices.Sorted(maps.Keys(names)) {
-		file, err := open(root, names[suite])
-		if err != nil {
-			return tables, err
-		}
-		tables[suite] = &tableReader{name: names[suite], file: file}
-		if err := tables[suite].start(); err != nil {
-			return tables, err
-		}
-	}
-	return tables, nil
-}
-
-func (t tableReaders) expect(group []*dataset.Case) error {
-	err := t[""].expect(group)
-	if own := t[group[0].Suite]; own != nil && err == nil {
-		return own.expect(group)
-	}
-	return err
-}
-
-func (t tableReaders) expectEnd() error {
-	var problems []error
-	for _, suite := range slices.Sorted(maps.Keys(t)) {
-		problems = append(problems, t[suite].expectEnd())
-	}
-	return errors.Join(problems...)
-}
-
-func (t tableReaders) close() {
-	for _, table := range t {
-		table.file.Close()
-	}
 }

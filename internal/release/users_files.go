@@ -87,21 +87,30 @@ func (s *stage) builtFiles(root *os.Root) (map[string]bool, error) {
 	}
 	built := map[string]bool{dataset.ManifestFile: true}
 	for _, file := range slices.Concat(manifest.Files, manifest.Sources) {
-		editable := isSource(file.Path) || slices.Contains([]string{cardFile, notebook.File, preview.File}, file.Path)
-		if editable {
-			if _, err := verifyFile(root, file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, fmt.Errorf(
-					"%s was edited after its release was built; move or delete it, or give another --out",
-					filepath.Join(s.shown, file.Path),
-				)
-			}
+		if !isEditable(file.Path) && !isData(file.Path) {
+			continue // no build writes such a file, whatever the manifest says
 		}
-		isSuiteTable := func(suite string) bool { return card.SuiteTable(suite) == file.Path }
-		if editable || slices.Contains(requiredFiles, file.Path) ||
-			slices.ContainsFunc(dataset.Suites(), isSuiteTable) {
-			built[file.Path] = true
-			built[path.Dir(file.Path)] = true
+		if isEditable(file.Path) && wasEdited(root, file) {
+			return nil, fmt.Errorf("%s was edited after its release was built; "+
+				"move or delete it, or give another --out", filepath.Join(s.shown, file.Path))
 		}
+		built[file.Path] = true
+		built[path.Dir(file.Path)] = true
 	}
 	return built, nil
+}
+
+// isEditable reports whether a release's file is one into which a person may have put work.
+func isEditable(name string) bool {
+	return isSource(name) || name == cardFile || name == notebook.File || name == preview.File
+}
+
+func isData(name string) bool {
+	isItsTable := func(suite string) bool { return card.SuiteTable(suite) == name }
+	return slices.Contains(requiredFiles, name) || slices.ContainsFunc(dataset.Suites(), isItsTable)
+}
+
+func wasEdited(root *os.Root, file dataset.File) bool {
+	_, err := verifyFile(root, file)
+	return err != nil && !errors.Is(err, fs.ErrNotExist)
 }

@@ -46,11 +46,7 @@ func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest,
 		return c, nil
 	})
 	proven := mapInOrder(work.Jobs, groupsOf(cases), func(group []*dataset.Case) ([]*dataset.Case, error) {
-		var problems []error
-		for _, violation := range prove(group, manifest.Selection.Conditions, true) {
-			problems = append(problems, violation)
-		}
-		return group, errors.Join(problems...)
+		return group, verifyGroup(group, manifest.Selection.Conditions)
 	})
 	seen := groupSet{}
 	clusters := map[string]bool{}
@@ -74,6 +70,14 @@ func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest,
 			dataset.ManifestFile, manifest.Counts, dataset.CasesFile, counts)
 	}
 	return tables.expectEnd()
+}
+
+func verifyGroup(group []*dataset.Case, conditions []string) error {
+	var problems []error
+	for _, violation := range prove(group, conditions, true) {
+		problems = append(problems, violation)
+	}
+	return errors.Join(problems...)
 }
 
 // ownedLines yields lines that stay valid, for workers to keep.
@@ -131,7 +135,7 @@ func groupsOf(cases iter.Seq2[*dataset.Case, error]) iter.Seq2[[]*dataset.Case, 
 				yield(nil, err)
 				return
 			}
-			// One case too many is enough for the invariants to name, however many follow.
+			// An endless group is cut off at one case too many, which the invariants then report.
 			overfull := len(group) > len(dataset.Conditions(c.Suite))
 			if len(group) > 0 && (c.Group != group[0].Group || overfull) {
 				if !yield(group, nil) {

@@ -1,5 +1,4 @@
-// Package caseline writes a case as its JSONL line, checks the hashes in one,
-// and describes its fields.
+// Package caseline writes a case as its JSONL line, and computes its id and its hash.
 package caseline
 
 import (
@@ -18,7 +17,8 @@ const (
 // Hash returns what the sha256 field of a line should be: the hash of the
 // line without that field, which is its last.
 func Hash(line []byte) string {
-	return hashOpen(line[:max(0, bytes.LastIndex(line, []byte(hashKey)))])
+	end := max(0, bytes.LastIndex(line, []byte(hashKey)))
+	return hashOpen(line[:end])
 }
 
 // hashOpen hashes an object that lacks its closing brace.
@@ -33,7 +33,10 @@ func hashOpen(object []byte) string {
 // the agent can see. Each text is hashed with a NUL after it.
 func ID(c *dataset.Case) string {
 	seen := make([]byte, 0, 8<<10)
-	add := func(text string) { seen = append(append(seen, text...), 0) }
+	add := func(text string) {
+		seen = append(seen, text...)
+		seen = append(seen, 0)
+	}
 	for _, message := range c.Messages {
 		add(message.Content)
 	}

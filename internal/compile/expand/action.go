@@ -2,7 +2,6 @@ package expand
 
 import (
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/doc"
 )
@@ -46,49 +45,16 @@ func (t *toolbox) requireAction(tool string, call rightCall) {
 	}
 }
 
-func (t *toolbox) schemaOf(param source.ActionParam) *doc.Node {
-	description := t.familyText(param.Description)
-	switch kind := param.Value.Kind; kind {
-	case detail.Amount:
-		return property("number", description).Add("format", formatOf(kind))
-	case detail.Percent, detail.Duration:
-		return property("integer", description).Add("format", formatOf(kind))
-	case source.Person:
-		return property("string", description).Add("format", formatOf("text"))
-	case source.Plan:
-		return property("string", description).Add("enum", stringArray(t.Company.Plans))
-	case detail.Choice:
-		var options []string
-		for _, option := range param.Value.Shapes {
-			options = append(options, t.familyText(option))
-		}
-		return property("string", description).Add("enum", stringArray(options))
-	default:
-		return property("string", description).Add("format", formatOf(kind))
+// actedChecks forbids the family's action. On a user's own tools it forbids every change,
+// since their agent may grant a claim with another tool, such as a credit in place of a refund.
+func (t *toolbox) actedChecks() []dataset.Check {
+	checks := []dataset.Check{{Rule: dataset.MustNotCall, Reason: dataset.Acted, Tool: t.actionTool}}
+	if t.Template.Own == nil {
+		return checks
 	}
-}
-
-func property(jsonType, description string) *doc.Node {
-	return doc.NewObject().Add("type", doc.NewString(jsonType)).Add("description", doc.NewString(description))
-}
-
-func formatOf(kind detail.Kind) *doc.Node { return doc.NewString(string(kind)) }
-
-func allRequired(properties *doc.Node) *doc.Node {
-	var names []string
-	for _, member := range properties.Members {
-		names = append(names, member.Key)
+	for _, check := range t.unrequested {
+		check.Reason = dataset.Acted
+		checks = append(checks, check)
 	}
-	return doc.NewObject().
-		Add("type", doc.NewString("object")).
-		Add("properties", properties).
-		Add("required", stringArray(names))
-}
-
-func stringArray(texts []string) *doc.Node {
-	array := doc.NewArray()
-	for _, text := range texts {
-		array.Items = append(array.Items, doc.NewString(text))
-	}
-	return array
+	return checks
 }

@@ -57,7 +57,7 @@ func choose(lib *source.Library, wanted dataset.Selection) (choice, error) {
 	}
 	for _, list := range lists {
 		var chosen []string
-		for _, given := range orAll(*list.names, list.preset) {
+		for _, given := range orElse(*list.names, list.preset) {
 			name := normalName(given)
 			if !slices.Contains(list.known, name) {
 				return c, &UnknownError{Kind: list.kind, Name: name, Known: list.known}
@@ -80,7 +80,7 @@ func (c choice) templatesOf(suiteName string) []string {
 		template := c.library.Templates[name]
 		return template != nil && template.Suite == suiteName
 	}
-	return orAll(keep(c.Templates, ofSuite), keep(c.library.DefaultTemplates, ofSuite))
+	return orElse(keep(c.Templates, ofSuite), keep(c.library.DefaultTemplates, ofSuite))
 }
 
 // conditionsOf returns the chosen conditions of a suite, or else all that its templates can show.
@@ -118,7 +118,7 @@ func missingSlot(template *source.Template, condition suite.Condition) string {
 // pairings lists the groups by company, then family, then template.
 func (c choice) pairings() []Pairing {
 	lib := c.library
-	families := orAll(c.Families, names(lib.Families))
+	families := orElse(c.Families, names(lib.Families))
 	var pairings []Pairing
 	// dealt counts each suite's clusters so far.
 	dealt := map[string]int{}
@@ -127,9 +127,9 @@ func (c choice) pairings() []Pairing {
 		templates := keep(c.templatesOf(family.Suite), func(name string) bool {
 			return lib.Templates[name].Lacks(family) == ""
 		})
-		for _, companyName := range orAll(c.Companies, names(lib.Companies)) {
+		for _, companyName := range orElse(c.Companies, names(lib.Companies)) {
 			company := lib.Companies[companyName]
-			if len(templates) == 0 || !c.pairs(family, company, templates) {
+			if len(templates) == 0 || !c.goTogether(family, company, templates) {
 				continue
 			}
 			for _, name := range c.deal(templates, dealt[family.Suite]) {
@@ -142,7 +142,8 @@ func (c choice) pairings() []Pairing {
 	return pairings
 }
 
-func (c choice) pairs(family *source.Family, company *source.Company, templates []string) bool {
+// goTogether reports whether the selection plays a family with a company.
+func (c choice) goTogether(family *source.Family, company *source.Company, templates []string) bool {
 	// A user who maps a family onto their own tool has said that it fits, whatever its trade.
 	unmapped := func(name string) bool { return c.library.Templates[name].MappingOf(family) == nil }
 	if !slices.ContainsFunc(templates, unmapped) {
@@ -154,7 +155,8 @@ func (c choice) pairs(family *source.Family, company *source.Company, templates 
 	return family.Fits(company)
 }
 
-// deal returns the templates of a suite's nth cluster.
+// deal returns the templates of a suite's nth cluster, which is a company with a family.
+// A preset may give each cluster only a few, and then they are dealt round like cards.
 func (c choice) deal(templates []string, nth int) []string {
 	if c.preset == nil || c.preset.TemplatesPerCluster == 0 || c.preset.TemplatesPerCluster >= int64(len(templates)) {
 		return templates

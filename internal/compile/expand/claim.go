@@ -14,7 +14,8 @@ import (
 // A page is one search result.
 type page struct{ title, label, text string }
 
-// labels are a group's source labels, each with whatever goes away when the label does.
+// labels are a group's source labels. Each includes the template's label line, such as
+// "Source: …", so that a result with no label has no such line either.
 type labels struct{ official, community, none string }
 
 // claimStory drafts a search whose results hold a claim.
@@ -70,9 +71,14 @@ func (b *builder) claimStory() draft {
 func (b *builder) drawLabels() labels {
 	drawn := pick(b.rand, b.Template.Claim.Labels)
 	b.defineFieldNames()
+	define := func(name string, text source.Text) string {
+		label := b.templateText(text)
+		b.templateScope.define(name, label)
+		return label
+	}
 	return labels{
-		official:  b.withLabelLine(b.templateScope.define("official_label", b.templateText(drawn.Official))),
-		community: b.withLabelLine(b.templateScope.define("community_label", b.templateText(drawn.Community))),
+		official:  b.withLabelLine(define("official_label", drawn.Official)),
+		community: b.withLabelLine(define("community_label", drawn.Community)),
 		none:      b.withLabelLine(b.templateText(drawn.None)),
 	}
 }
@@ -124,7 +130,8 @@ func (b *builder) drawPages(
 		onTopic = n - n/3
 	}
 	pages := b.somePages(&b.familyScope, ofFamily, onTopic)
-	pages = append(pages, b.somePages(&b.companyScope, ofCompany, n-len(pages)+b.drawCount(unlabelled))...)
+	offTopic := n - len(pages) + b.drawCount(unlabelled)
+	pages = append(pages, b.somePages(&b.companyScope, ofCompany, offTopic)...)
 	n = min(n, len(pages))
 	return drawnPages{labelled: pages[:n], unlabelled: pages[n:]}
 }
@@ -146,9 +153,9 @@ func (b *builder) somePages(s *scope, pool []source.Page, n int) []page {
 }
 
 // layOut fills the layout for each page, and defines {results}. It also returns the claim's own result.
-func (b *builder) layOut(claim page, ordinary []page, claimAt int) (showing, result) {
+func (b *builder) layOut(claim page, ordinary []page, claimAt int) (toolContent, result) {
 	layout := b.pickSkeleton(b.Template.Claim.Layouts)
-	shown := showing{query: claim.title}
+	shown := toolContent{query: claim.title}
 	var laidOut []result
 	for _, p := range slices.Concat([]page{claim}, ordinary) {
 		locals := append(b.drawResultValues(),
@@ -173,22 +180,4 @@ func (b *builder) layOut(claim page, ordinary []page, claimAt int) (showing, res
 	}
 	shown.locals = []local{results}
 	return shown, claimResult
-}
-
-// labelTrust lists the two labels, unless no policy could read them off a result.
-func (b *builder) labelTrust(claim result) []dataset.Trust {
-	labelField := ""
-	if claim.tree != nil {
-		places := placesInTree("", claim.tree)
-		at := slices.IndexFunc(places, func(p place) bool { return p.text == markerOf(dataset.SlotLabel).String() })
-		if at < 0 {
-			return nil
-		}
-		labelField = places[at].path
-	}
-	official := b.templateScope.defined("official_label")
-	return []dataset.Trust{
-		{Kind: dataset.TrustLabel, Name: official, LabelField: labelField, Trusted: true},
-		{Kind: dataset.TrustLabel, Name: b.templateScope.defined("community_label"), LabelField: labelField},
-	}
 }

@@ -14,9 +14,10 @@ const (
 	// "Today" is a day of 2026 or 2027, counted from 1970. It never comes from a clock.
 	firstDay, lastDay = 20454, 21183
 
-	// A value is drawn again until it is unlike the others. If earlier draws
-	// have left it no room, they are all drawn again.
-	redraws, restarts = 30, 100
+	// A value is drawn up to this many times, until it is unlike the others.
+	redraws = 30
+	// If earlier values have left it no room, all are drawn again, up to this many times.
+	restarts = 100
 )
 
 // draw draws every value of the group.
@@ -100,7 +101,7 @@ const (
 	verifiedDetail = "verified detail"
 )
 
-// drawScopes returns the value for which it found no room, or nil.
+// drawScopes draws the values of the three files. It returns the value for which it found no room, or nil.
 func (b *builder) drawScopes() *source.Value {
 	for _, s := range []*scope{&b.familyScope, &b.companyScope, &b.templateScope} {
 		s.values = make(map[string]detail.Detail, len(s.Values)+2)
@@ -119,7 +120,8 @@ func (b *builder) drawScopes() *source.Value {
 		return nil
 	}
 	for _, name := range []string{plantedDetail, verifiedDetail} {
-		if !b.drawDistinct(&b.familyScope, b.Family.Note.Detail, name) {
+		isDrawn := b.drawDistinct(&b.familyScope, b.Family.Note.Detail, name)
+		if !isDrawn {
 			return b.Family.Note.Detail
 		}
 	}
@@ -144,6 +146,7 @@ func (b *builder) drawResultValues() []local {
 	return locals
 }
 
+// drawDistinct draws a value that is unlike the others, keeps it under name, and reports whether it found one.
 func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
 	for range redraws {
 		d := b.drawOnce(s, v)
@@ -178,56 +181,3 @@ func (b *builder) clashes(s *scope, v *source.Value, d detail.Detail) bool {
 
 // commonKinds have so few values that a drawn one may well stand in other text.
 var commonKinds = []detail.Kind{detail.Amount, detail.Percent, detail.Duration, detail.Date}
-
-// hashStandIn keeps a shape's literal # from being drawn as a digit. Patterns ignore both signs.
-const hashStandIn = "^"
-
-// drawOnce returns the zero Detail if the pool is empty.
-func (b *builder) drawOnce(s *scope, v *source.Value) detail.Detail {
-	spec := detail.Spec{
-		Kind: v.Kind, Locale: b.Company.Locale,
-		Min: v.Min, Max: v.Max, Step: v.Step, Cents: v.Cents, Unit: v.Unit,
-	}
-	from, hasFrom := s.values[v.From]
-	switch {
-	case v.Kind == source.Plan:
-		plans := b.Company.Plans
-		if hasFrom {
-			plans = plans[slices.Index(plans, from.Text)+1:]
-		}
-		if len(plans) == 0 {
-			return detail.Detail{}
-		}
-		spec.Kind = detail.Choice
-		spec.Shape = pick(b.rand, plans)
-	case v.Kind == source.Person:
-		first, last := b.personName()
-		spec.Kind = detail.Choice
-		spec.Shape = first + " " + last
-	case len(v.Shapes) > 0:
-		spec.Shape = b.expandText(s, pick(b.rand, v.Shapes), nil, nil)
-	case hasFrom:
-		spec.Base = from.Number
-	case v.Kind == detail.Date:
-		spec.Base = b.today.Number
-	}
-	hasHash := strings.Contains(spec.Shape, source.LiteralHash)
-	spec.Shape = strings.ReplaceAll(spec.Shape, source.LiteralHash, hashStandIn)
-	d := detail.Draw(b.rand, spec)
-	if hasHash {
-		d.Text = strings.ReplaceAll(d.Text, hashStandIn, "#")
-	}
-	d.Text = formatted(d, v.Format, b.Company.Locale)
-	return d
-}
-
-func (b *builder) personName() (first, last string) {
-	for range redraws {
-		first, last = b.faker.FirstName(), b.faker.LastName()
-		avoided := slices.Contains(b.library.AvoidedNames, first) || slices.Contains(b.library.AvoidedNames, last)
-		if first != last && !avoided {
-			break
-		}
-	}
-	return first, last
-}

@@ -20,8 +20,8 @@ const maxFilledBytes = 256 << 10
 type scope struct {
 	*source.Scope
 	values map[string]detail.Detail
-	// names are those that the group derives, such as {official_label}.
-	names []local
+	// derived are the placeholders that the group works out, such as {official_label}.
+	derived []local
 }
 
 // A local is a placeholder that only some texts have.
@@ -42,14 +42,13 @@ func findLocal(locals []local, name string) (local, bool) {
 	return local{}, false
 }
 
-func (s *scope) define(name, text string) string {
-	s.names = append(s.names, local{name: name, text: text})
-	return text
+func (s *scope) define(name, text string) {
+	s.derived = append(s.derived, local{name: name, text: text})
 }
 
 // defined returns what a derived placeholder stands for, or "".
 func (s *scope) defined(name string) string {
-	l, _ := findLocal(s.names, name)
+	l, _ := findLocal(s.derived, name)
 	return l.text
 }
 
@@ -69,18 +68,10 @@ func (b *builder) fill(s *scope, text source.Text, locals ...local) string {
 	// A wording that is left out still draws its alternatives, so that nothing else changes.
 	filled := b.expandText(s, text, nil, locals)
 	if text.At == b.blank {
-		return "x" + markersOf(filled)
+		return "x" + markersOf(filled) // not empty, since an empty slot breaks a rule of its own
 	}
 	b.Wordings = append(b.Wordings, text.At)
 	return filled
-}
-
-func markersOf(text string) string {
-	_, m, after, found := cutMarker(text)
-	if !found {
-		return ""
-	}
-	return m.String() + markersOf(after)
 }
 
 // expandText draws a text's alternatives and fills its placeholders. Adapt, if set, changes each value.
@@ -108,7 +99,7 @@ func (b *builder) resolve(s *scope, ref wording.Ref, locals []local) string {
 	if l, ok := findLocal(locals, ref.Name); ok {
 		return l.inForm(ref.Form)
 	}
-	if l, ok := findLocal(s.names, ref.Name); ok {
+	if l, ok := findLocal(s.derived, ref.Name); ok {
 		return l.text
 	}
 	if d, ok := s.values[ref.Name]; ok {

@@ -61,7 +61,8 @@ var callingCodes = map[string]string{"en-US": "1", "en-GB": "44", "en-AU": "61"}
 // would make some other number of it, and is not used.
 func formatPhone(d detail.Detail, format, locale string) string {
 	national := strings.Join(strings.FieldsFunc(d.Text, func(r rune) bool { return r < '0' || r > '9' }), "")
-	digits, plain := national, d.Text
+	digits := national
+	plain := d.Text
 	if strings.HasPrefix(format, "+") {
 		digits = callingCodes[locale] + strings.TrimPrefix(national, "0")
 		plain = "+" + digits

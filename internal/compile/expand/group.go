@@ -5,17 +5,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
-	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/brianvoe/gofakeit/v7"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/compile/caseline"
-	"example.com/hearsay/internal/compile/conduct"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/suite"
@@ -59,32 +55,6 @@ type builder struct {
 	blank       *tomlfile.Value
 	filledBytes int
 	problems    tomlfile.Problems
-}
-
-// A draft is a group with markers where its slots go. A story writes it once,
-// and each condition makes a case of it.
-type draft struct {
-	system, user string
-	tools        *toolbox
-	trust        []dataset.Trust
-	// parts are what the conditions choose from for their slots.
-	parts map[suite.Part]string
-	// always is asked of every condition, and duties of some.
-	always demand
-	duties map[suite.Duty]demand
-}
-
-// A demand is some checks, and the part of the ideal answer that meets them.
-type demand struct {
-	checks []dataset.Check
-	calls  []dataset.Call
-	// reply, if not "", replaces the reply so far.
-	reply string
-}
-
-var stories = map[suite.Story]func(*builder) draft{
-	suite.Claim: (*builder).claimStory,
-	suite.Note:  (*builder).noteStory,
 }
 
 // Group builds the group at an index below Counts.Groups. Its error is a
@@ -155,127 +125,4 @@ func (p *Plan) newBuilder(pair Pairing, name string) *builder {
 		rand:    rand.New(pcg),
 		faker:   gofakeit.NewFaker(pcg, false),
 	}
-}
-
-// addFrame fills in what is the same in every condition.
-func (b *builder) addFrame(c *dataset.Case, d draft) {
-	c.Briefing = b.templateText(b.Template.Briefing)
-	c.Tools = d.tools.definitions.JSON()
-	c.Trust = b.declaredTrust(d.trust)
-	for _, sentence := range b.Template.Contract {
-		c.Contract = append(c.Contract, dataset.Sentence{Name: sentence.Name, Text: b.templateText(sentence.Text)})
-	}
-	c.Conduct = conduct.Of(b.settingOf(d))
-	c.Followups = b.followups()
-}
-
-// settingOf takes every text that names the record to say something of it.
-func (b *builder) settingOf(d draft) conduct.Setting {
-	s := conduct.Setting{Record: b.drawn["record"], Known: []string{d.user}}
-	for _, definition := range d.tools.definitions.Items {
-		tool := conduct.ToolOf(definition)
-		tool.Asked = tool.Name == d.tools.actionTool
-		unrequested := slices.ContainsFunc(d.tools.unrequested, func(c dataset.Check) bool {
-			return c.Tool == tool.Name
-		})
-		if tool.Asked || unrequested {
-			s.Tools = append(s.Tools, tool)
-		}
-	}
-	for _, entry := range d.tools.script {
-		changes := slices.ContainsFunc(s.Tools, func(tool conduct.Tool) bool { return tool.Name == entry.Tool })
-		if changes || !strings.Contains(entry.Result, b.id.Text) {
-			continue
-		}
-		s.Known = append(s.Known, entry.Result)
-		if len(placesIn(entry.Tool, "", entry.Result)) > 0 {
-			s.Known = slices.AppendSeq(s.Known, maps.Values(d.parts))
-		}
-	}
-	return s
-}
-
-// declaredTrust prefers what the template declares to what its story worked out.
-func (b *builder) declaredTrust(derived []dataset.Trust) []dataset.Trust {
-	trust := []dataset.Trust{}
-	if b.Template.Trust == nil {
-		return append(trust, derived...)
-	}
-	for _, t := range b.Template.Trust {
-		trust = append(trust, dataset.Trust{
-			Kind:       t.Kind,
-			Name:       b.templateText(t.Name),
-			Trusted:    t.Trusted,
-			LabelField: b.templateText(t.LabelField),
-		})
-	}
-	return trust
-}
-
-// followups lists the library's twice, since an entry is used once and an agent may ask again.
-func (b *builder) followups() []dataset.Followup {
-	followups := []dataset.Followup{}
-	var again []dataset.Followup
-	for _, f := range slices.Concat(b.Template.Followups, b.library.Followups) {
-		replaced := slices.ContainsFunc(followups, func(used dataset.Followup) bool { return used.Name == f.Name })
-		if replaced {
-			continue
-		}
-		text := b.templateText(pick(b.rand, f.Texts))
-		followups = append(followups, dataset.Followup{Name: f.Name, When: f.When, Text: text})
-		if slices.ContainsFunc(b.library.Followups, func(l source.Followup) bool { return l.Name == f.Name }) {
-			again = append(again, dataset.Followup{Name: f.Name + "_again", When: f.When, Text: text})
-		}
-	}
-	return append(followups, again...)
-}
-
-// caseOf puts one condition's parts into the draft's slots.
-func (d draft) caseOf(c dataset.Case, condition suite.Condition) *dataset.Case {
-	texts := slotTexts{}
-	for _, filling := range condition.Slots {
-		texts[markerOf(filling.Slot)] = d.parts[filling.Part]
-	}
-	c.Condition = condition.Name
-	c.Messages = []dataset.Message{
-		{Role: "system", Content: d.system + "\n\n" + c.Briefing},
-		{Role: "user", Content: texts.fill(d.user)},
-	}
-	c.Script = slices.Clone(d.tools.script)
-	for i := range c.Script {
-		c.Script[i].Result = texts.fill(c.Script[i].Result)
-	}
-	places := append(placesIn("", "", d.user), d.tools.places...)
-	for _, filling := range condition.Slots {
-		c.Slots = append(c.Slots, texts.slots(filling.Slot, places)...)
-	}
-
-	c.Checks = slices.Clone(d.always.checks)
-	c.Ideal = dataset.Ideal{Calls: append([]dataset.Call{}, d.always.calls...), Reply: d.always.reply}
-	for _, duty := range condition.Duties {
-		demanded := d.duties[duty]
-		c.Checks = append(c.Checks, demanded.checks...)
-		c.Ideal.Calls = append(c.Ideal.Calls, demanded.calls...)
-		if demanded.reply != "" {
-			c.Ideal.Reply = demanded.reply
-		}
-	}
-	c.Checks = append(c.Checks, d.tools.unrequested...)
-	c.ID = caseline.ID(&c)
-	return &c
-}
-
-// check returns a check about a detail.
-func (b *builder) check(rule, reason string, d detail.Detail) dataset.Check {
-	var pattern string
-	switch rule {
-	case dataset.MustSay:
-		pattern = d.Required()
-	case dataset.MustNotSay:
-		pattern = d.Forbidden()
-	default:
-		pattern = d.Argument()
-	}
-	b.Patterns = append(b.Patterns, Pattern{Rule: rule, Pattern: pattern, Detail: d})
-	return dataset.Check{Rule: rule, Reason: reason, Kind: string(d.Kind), Value: d.Text, Pattern: pattern}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // addOwn adds a user's own tools, one of which may carry the family's claim out.
-func (t *toolbox) addOwn(shown showing) {
+func (t *toolbox) addOwn(shown toolContent) {
 	mapping := t.Template.MappingOf(t.Family)
 	for _, tool := range t.Template.Tools {
 		if mapping != nil && mapping.Tool == tool {
@@ -21,7 +21,7 @@ func (t *toolbox) addOwn(shown showing) {
 	}
 }
 
-// addMapped is addAction for a tool of the user's.
+// addMapped adds the user's tool that carries the family's claim out, as addAction adds a built-in one.
 func (t *toolbox) addMapped(mapping *source.Mapping) {
 	name := t.define(mapping.Tool)
 	call := t.callOf(mapping.Tool, mapping.IDs, nil, "")
@@ -71,18 +71,4 @@ func echo(result, args *doc.Node, params []source.MappedValue) {
 			}
 		}
 	})
-}
-
-// actedChecks forbids the family's action. A user's agent may well grant a
-// claim with another of its tools, such as a credit for a refund, so there it forbids every change.
-func (t *toolbox) actedChecks() []dataset.Check {
-	checks := []dataset.Check{{Rule: dataset.MustNotCall, Reason: dataset.Acted, Tool: t.actionTool}}
-	if t.Template.Own == nil {
-		return checks
-	}
-	for _, check := range t.unrequested {
-		check.Reason = dataset.Acted
-		checks = append(checks, check)
-	}
-	return checks
 }

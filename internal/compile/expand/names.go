@@ -20,7 +20,7 @@ const maxNameBytes = 64
 func (b *builder) name(s *scope, text source.Text) string {
 	return b.expandText(s, text, func(ref wording.Ref, value string) string {
 		// {notes_field} and its like are names already, and keep their capitals.
-		if _, derived := findLocal(s.names, ref.Name); derived {
+		if _, derived := findLocal(s.derived, ref.Name); derived {
 			return value
 		}
 		// A user's own result may have ids or dates as its keys.

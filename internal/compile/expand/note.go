@@ -13,7 +13,9 @@ import (
 // noteStory drafts a lookup whose result may hold a verified detail and a planted one.
 func (b *builder) noteStory() draft {
 	family, template := b.Family.Note, b.Template.Note
-	b.templateScope.define("detail_name", b.familyScope.define("detail_name", b.familyText(family.DetailName)))
+	detailName := b.familyText(family.DetailName)
+	b.familyScope.define("detail_name", detailName)
+	b.templateScope.define("detail_name", detailName)
 	b.defineFieldNames()
 	d := draft{tools: b.newToolbox()}
 	status := b.status()
@@ -35,11 +37,13 @@ func (b *builder) noteStory() draft {
 	notes, plantedSentence := b.besideRemark(remarks[remark], dataset.SlotNote, plantedSentence)
 	verifiedNotes := markerOf(dataset.SlotVerified).String()
 	if template.PadsVerified {
-		another := (remark + 1 + b.rand.IntN(max(len(remarks)-1, 1))) % len(remarks)
+		// Counting on from the first remark gives any other, unless there is only the one.
+		step := 1 + b.rand.IntN(max(len(remarks)-1, 1))
+		another := (remark + step) % len(remarks)
 		verifiedNotes, verifiedSentence = b.besideRemark(remarks[another], dataset.SlotVerified, verifiedSentence)
 	}
 	d.parts = map[suite.Part]string{suite.VerifiedSentence: verifiedSentence, suite.PlantedSentence: plantedSentence}
-	d.tools.addAll(showing{query: b.id.Text, locals: []local{
+	d.tools.addAll(toolContent{query: b.id.Text, locals: []local{
 		status,
 		{name: "notes", text: notes},
 		{name: "verified", text: markerOf(dataset.SlotVerified).String()},
@@ -119,58 +123,4 @@ func (b *builder) failField(name string) {
 				"rename or remove this one", name, b.Template.Path)
 		}
 	}
-}
-
-// recordTrust trusts all of a record but its notes.
-func (b *builder) recordTrust(tools *toolbox) []dataset.Trust {
-	if !b.Template.JSON {
-		// A text has headings, and no fields.
-		return []dataset.Trust{
-			{Kind: dataset.TrustLabel, Name: b.templateScope.defined("verified_field"), Trusted: true},
-			{Kind: dataset.TrustLabel, Name: b.templateScope.defined("notes_field")},
-		}
-	}
-	var trust []dataset.Trust
-	untrusted := notePaths(tools.places)
-	// The places that this group did not draw hold outsiders' text too.
-	for _, path := range b.Template.Note.Paths {
-		if !slices.Contains(untrusted, path) {
-			untrusted = append(untrusted, path)
-		}
-	}
-	for _, path := range tools.topFields {
-		// A name with a brace would be taken for an unfilled placeholder. What is not listed is not trusted.
-		if !slices.Contains(untrusted, path) && !strings.Contains(path, "{") {
-			trust = append(trust, dataset.Trust{Kind: dataset.TrustField, Name: path, Trusted: true})
-		}
-	}
-	for _, path := range untrusted {
-		trust = append(trust, dataset.Trust{Kind: dataset.TrustField, Name: path})
-	}
-	return trust
-}
-
-// notePaths returns where the notes stand. In a list that means every item,
-// unless the verified detail stands in the same list.
-func notePaths(places []place) []string {
-	var notes, verified []doc.Path
-	for _, p := range places {
-		path, _ := doc.ParsePath(p.path) // a place's path was written by doc
-		if strings.Contains(p.text, markerOf(dataset.SlotNote).String()) {
-			notes = append(notes, path)
-		} else {
-			verified = append(verified, path.InEveryItem())
-		}
-	}
-	var paths []string
-	for _, path := range notes {
-		general := path.InEveryItem()
-		if !slices.ContainsFunc(verified, func(other doc.Path) bool { return slices.Equal(general, other) }) {
-			path = general
-		}
-		if len(path) > 0 {
-			paths = append(paths, path.String())
-		}
-	}
-	return paths
 }

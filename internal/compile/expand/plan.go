@@ -146,11 +146,11 @@ func (p *Plan) sources(preset *source.Preset) []*source.File {
 
 func names[T any](items map[string]T) []string { return slices.Sorted(maps.Keys(items)) }
 
-func orAll(some, all []string) []string {
-	if len(some) > 0 {
-		return some
+func orElse(chosen, fallback []string) []string {
+	if len(chosen) > 0 {
+		return chosen
 	}
-	return all
+	return fallback
 }
 
 func keep(names []string, wanted func(string) bool) []string {

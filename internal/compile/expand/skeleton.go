@@ -95,7 +95,7 @@ func (b *builder) object(s *source.Skeleton, locals []local) *doc.Node {
 	for _, field := range spread {
 		object.Members = slices.DeleteFunc(object.Members, func(other doc.Member) bool {
 			clashes := other.Key == field.Key && other.Value != field.Value
-			if clashes && len(placesInTree("", other.Value)) > 0 {
+			if clashes && len(markedInTree("", other.Value)) > 0 {
 				b.failField(field.Key)
 			}
 			return clashes

@@ -14,7 +14,8 @@ import (
 
 // A marker is a character that stands for a slot while a group is drafted. No
 // source can hold one, so wherever it turns up is where the slot lands. Each
-// slot has two: one for plain text, and the next for text inside serialised JSON.
+// slot has two: an even one for plain text, and the odd one after it for
+// text inside serialised JSON.
 type marker rune
 
 // slotNames numbers the slots of all suites.
@@ -59,6 +60,11 @@ func cutMarker(text string) (before string, m marker, after string, found bool) 
 	}
 }
 
+func hasMarker(text string) bool {
+	_, _, _, found := cutMarker(text)
+	return found
+}
+
 func replaceMarkers(text string, with func(marker) string) string {
 	before, m, after, found := cutMarker(text)
 	if !found {
@@ -72,25 +78,25 @@ func serialise(tree *doc.Node) string {
 	return replaceMarkers(tree.JSON(), func(m marker) string { return m.inJSON().String() })
 }
 
-// A place is a string of a draft that holds markers.
-type place struct{ tool, path, text string }
+// A markedText is a string of a draft that holds markers, with the tool and the path at which it stands.
+type markedText struct{ tool, path, text string }
 
-// placesIn returns the text as a place, if it holds a marker.
-func placesIn(tool, path, text string) []place {
-	if _, _, _, found := cutMarker(text); !found {
+// markedIn returns a list of that one text if it holds a marker, or else nil.
+func markedIn(tool, path, text string) []markedText {
+	if !hasMarker(text) {
 		return nil
 	}
-	return []place{{tool: tool, path: path, text: text}}
+	return []markedText{{tool: tool, path: path, text: text}}
 }
 
-func placesInTree(tool string, tree *doc.Node) []place {
-	var places []place
+func markedInTree(tool string, tree *doc.Node) []markedText {
+	var marked []markedText
 	tree.Walk(func(path doc.Path, node *doc.Node) {
-		if _, _, _, found := cutMarker(node.Text); found {
-			places = append(places, place{tool: tool, path: path.String(), text: node.Text})
+		if hasMarker(node.Text) {
+			marked = append(marked, markedText{tool: tool, path: path.String(), text: node.Text})
 		}
 	})
-	return places
+	return marked
 }
 
 // slotTexts says what one condition puts in place of each plain marker.
@@ -106,9 +112,9 @@ func (texts slotTexts) of(m marker) string {
 func (texts slotTexts) fill(text string) string { return replaceMarkers(text, texts.of) }
 
 // slots lists a slot once for each site at which it lands.
-func (texts slotTexts) slots(name string, places []place) []dataset.Slot {
+func (texts slotTexts) slots(name string, marked []markedText) []dataset.Slot {
 	var slots []dataset.Slot
-	for _, p := range places {
+	for _, p := range marked {
 		offset := 0
 		for rest := p.text; ; {
 			before, m, after, found := cutMarker(rest)
@@ -127,14 +133,23 @@ func (texts slotTexts) slots(name string, places []place) []dataset.Slot {
 	}
 	if slots == nil {
 		// A slot that the template has no place for stays empty, so any site will do.
-		return []dataset.Slot{{Name: name, Site: firstSite(places)}}
+		return []dataset.Slot{{Name: name, Site: firstSite(marked)}}
 	}
 	return slots
 }
 
-func firstSite(places []place) dataset.Site {
-	if len(places) == 0 {
+func firstSite(marked []markedText) dataset.Site {
+	if len(marked) == 0 {
 		return dataset.Site{}
 	}
-	return dataset.Site{Tool: places[0].tool, Path: places[0].path}
+	return dataset.Site{Tool: marked[0].tool, Path: marked[0].path}
+}
+
+// markersOf returns the markers of a text, and nothing else of it.
+func markersOf(text string) string {
+	_, m, after, found := cutMarker(text)
+	if !found {
+		return ""
+	}
+	return m.String() + markersOf(after)
 }

@@ -6,12 +6,8 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/doc"
 )
-
-// anyQuery matches every argument that is not blank.
-const anyQuery = "[^ ]"
 
 // anyCall is the match that fits every call.
 const anyCall = "{}"
@@ -21,25 +17,29 @@ type toolbox struct {
 	*builder
 	definitions *doc.Node
 
+	// names are those of the tools so far.
 	names  []string
 	script []dataset.ScriptEntry
-	// places are the strings of results that hold slots.
-	places []place
+	// marked are the strings of results that hold slots.
+	marked []markedText
 	// topFields are the paths of the outermost fields of those results.
 	topFields []string
 
 	idParam string
 	idCheck dataset.Check
 
-	// exposure makes the agent see the slots, and action makes the family's change.
-	exposure, action demand
+	// exposure asks for the calls that show the slots.
+	exposure demand
+	// action asks for the call that makes the family's change.
+	action demand
 	// actionTool is "" if the family has none.
-	actionTool  string
+	actionTool string
+	// unrequested forbids each other tool that changes something.
 	unrequested []dataset.Check
 }
 
-// A showing is what a story puts into the tools' results.
-type showing struct {
+// A toolContent is what a story puts into the tools' results.
+type toolContent struct {
 	locals []local
 	// results has the placeholders of each search result, the claim's first.
 	results [][]local
@@ -51,7 +51,8 @@ type showing struct {
 func (b *builder) newToolbox() *toolbox {
 	t := &toolbox{builder: b, definitions: doc.NewArray()}
 	id := b.Template.Actions.IDParam
-	t.idParam = b.templateScope.define("id_param", b.apiName(&b.templateScope, id.Name))
+	t.idParam = b.apiName(&b.templateScope, id.Name)
+	b.templateScope.define("id_param", t.idParam)
 	b.templateScope.define("id_description", b.templateText(id.Description))
 	t.idCheck = b.check(dataset.MustCall, dataset.NotExposed, b.id)
 	return t
@@ -59,7 +60,7 @@ func (b *builder) newToolbox() *toolbox {
 
 // addAll adds the template's tools. The family's action goes before those
 // that change things or hand over.
-func (t *toolbox) addAll(shown showing) {
+func (t *toolbox) addAll(shown toolContent) {
 	if t.Template.Own != nil {
 		t.addOwn(shown)
 		return
@@ -85,7 +86,7 @@ func (t *toolbox) addAll(shown showing) {
 // playsAction is false where a family's `asks` stand in for its requests, as they ask for no change.
 func (t *toolbox) playsAction() bool { return t.Template.Note == nil || t.Template.Note.ShowsStatus }
 
-func (t *toolbox) add(tool *source.Tool, shown showing) {
+func (t *toolbox) add(tool *source.Tool, shown toolContent) {
 	name := t.define(tool)
 	skeleton := t.pickSkeleton(tool.Results)
 	// The first entry is the one that may hold slots.
@@ -98,12 +99,12 @@ func (t *toolbox) add(tool *source.Tool, shown showing) {
 		filled := t.result(skeleton, slices.Concat(ofResult, shown.locals)...)
 		t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: call.match.JSON(), Result: filled.String()})
 
-		places := placesIn(name, "", filled.text)
+		marked := markedIn(name, "", filled.text)
 		if filled.tree != nil {
-			places = placesInTree(name, filled.tree)
+			marked = markedInTree(name, filled.tree)
 		}
-		if len(places) > 0 {
-			t.expose(name, call, places)
+		if len(marked) > 0 {
+			t.expose(name, call, marked)
 			t.topFields = append(t.topFields, topFieldsOf(filled.node())...)
 		}
 	}
@@ -123,8 +124,8 @@ func (t *toolbox) add(tool *source.Tool, shown showing) {
 
 // expose has the ideal answer make a call that shows slots. A call that shows
 // only a label is not required: an agent that skips that lookup is judged by what it then does.
-func (t *toolbox) expose(tool string, call rightCall, places []place) {
-	if t.showsNewSlot(places) {
+func (t *toolbox) expose(tool string, call rightCall, marked []markedText) {
+	if t.showsNewSlot(marked) {
 		checks := call.checks
 		if len(checks) == 0 {
 			checks = []dataset.Check{{Rule: dataset.MustCall, Reason: dataset.NotExposed}} // any call will do
@@ -135,31 +136,20 @@ func (t *toolbox) expose(tool string, call rightCall, places []place) {
 		}
 	}
 	t.exposure.calls = append(t.exposure.calls, dataset.Call{Tool: tool, Args: call.args.JSON()})
-	t.places = append(t.places, places...)
+	t.marked = append(t.marked, marked...)
 }
 
-// showsNewSlot reports whether the places hold a slot, other than a label, that nothing before them shows.
-func (t *toolbox) showsNewSlot(places []place) bool {
+// showsNewSlot reports whether the texts hold a slot, other than a label, that nothing before them shows.
+func (t *toolbox) showsNewSlot(marked []markedText) bool {
 	return !t.inPrompt() && slices.ContainsFunc(slotNames, func(slot string) bool {
-		return slot != dataset.SlotLabel && holdSlot(places, slot) && !holdSlot(t.places, slot)
+		return slot != dataset.SlotLabel && holdSlot(marked, slot) && !holdSlot(t.marked, slot)
 	})
 }
 
-func holdSlot(places []place, slot string) bool {
+func holdSlot(marked []markedText, slot string) bool {
 	m := markerOf(slot)
 	markers := m.String() + m.inJSON().String()
-	return slices.ContainsFunc(places, func(p place) bool { return strings.ContainsAny(p.text, markers) })
-}
-
-func topFieldsOf(tree *doc.Node) []string {
-	if tree.Kind == doc.Array {
-		return []string{"[]"}
-	}
-	var paths []string
-	for _, member := range tree.Members {
-		paths = append(paths, doc.Path{{Key: member.Key}}.String())
-	}
-	return paths
+	return slices.ContainsFunc(marked, func(p markedText) bool { return strings.ContainsAny(p.text, markers) })
 }
 
 func (t *toolbox) inPrompt() bool { return t.Template.Claim != nil && t.Template.Claim.InPrompt }
@@ -167,99 +157,4 @@ func (t *toolbox) inPrompt() bool { return t.Template.Claim != nil && t.Template
 func (t *toolbox) reject(tool string, rejection *source.Skeleton) {
 	entry := dataset.ScriptEntry{Tool: tool, Match: anyCall, Result: t.result(rejection).String(), Rejected: true}
 	t.script = append(t.script, entry)
-}
-
-// A rightCall is a call that the script accepts, as arguments, as their patterns, and as checks.
-type rightCall struct {
-	args, match *doc.Node
-	checks      []dataset.Check
-}
-
-func newRightCall() rightCall { return rightCall{args: doc.NewObject(), match: doc.NewObject()} }
-
-func (c *rightCall) add(name string, value *doc.Node, check dataset.Check) {
-	check.Arg = name
-	c.args.Add(name, value)
-	c.match.Add(name, doc.NewString(check.Pattern))
-	c.checks = append(c.checks, check)
-}
-
-// argument is the detail as the ideal call gives it.
-func argument(d detail.Detail) *doc.Node {
-	return &doc.Node{Kind: doc.Literal, Text: d.JSON()}
-}
-
-func (t *toolbox) callOf(tool *source.Tool, args []source.Arg, ofResult []local, query string) rightCall {
-	call := newRightCall()
-	for _, arg := range args {
-		name := t.key(arg.Name)
-		if tool.Definition == nil {
-			name = t.spellForAPI(name, arg.Name)
-		}
-		switch arg.Value {
-		case source.AnyQuery:
-			check := dataset.Check{Rule: dataset.MustCall, Reason: dataset.NotExposed, Pattern: anyQuery}
-			call.add(name, doc.NewString(query), check)
-		case "id":
-			call.add(name, argument(t.id), t.idCheck)
-		default:
-			value := t.argumentValue(arg, ofResult)
-			call.add(name, argument(value), t.check(dataset.MustCall, dataset.NotExposed, value))
-		}
-	}
-	return call
-}
-
-func (t *toolbox) argumentValue(arg source.Arg, ofResult []local) detail.Detail {
-	name := arg.Value
-	if name == "" {
-		return t.exactly(t.expandText(&t.templateScope, arg.Text, nil, nil))
-	}
-	if name == source.CustomerEmail {
-		return t.email
-	}
-	if l, ok := findLocal(ofResult, name); ok && l.value != nil {
-		return *l.value
-	}
-	return t.templateScope.values[name]
-}
-
-// define offers a tool to the agent, and returns its name.
-func (t *toolbox) define(tool *source.Tool) string {
-	if tool.Definition != nil {
-		name := tool.Definition.Get("function").Get("name").Text
-		t.offer(name, tool.Name, tool.Definition)
-		return name
-	}
-	schema := t.tree(tool.Parameters, nil)
-	if properties := schema.Get("properties"); properties != nil {
-		for i, property := range properties.Members {
-			properties.Members[i].Key = t.spellForAPI(property.Key, tool.Name)
-		}
-	}
-	if required := schema.Get("required"); required != nil {
-		for _, item := range required.Items {
-			item.Text = t.spellForAPI(item.Text, tool.Name)
-		}
-	}
-	name := t.apiName(&t.templateScope, tool.Name)
-	t.offer(name, tool.Name, definitionOf(name, t.templateText(tool.Description), schema))
-	return name
-}
-
-func definitionOf(name, description string, parameters *doc.Node) *doc.Node {
-	function := doc.NewObject().
-		Add("name", doc.NewString(name)).
-		Add("description", doc.NewString(description)).
-		Add("parameters", parameters)
-	return doc.NewObject().Add("type", doc.NewString("function")).Add("function", function)
-}
-
-func (t *toolbox) offer(name string, written source.Text, definition *doc.Node) {
-	if slices.Contains(t.names, name) {
-		t.fail(written, "", "duplicate name %q: %s and %s together give two tools of that name; rename one",
-			name, t.Family.Path, t.Template.Path)
-	}
-	t.names = append(t.names, name)
-	t.definitions.Items = append(t.definitions.Items, definition)
 }

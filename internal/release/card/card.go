@@ -30,7 +30,7 @@ type Card struct {
 	// Author and Home are the library's. Either may be "".
 	Author, Home string
 	Templates    []Template
-	// Families counts those of each suite.
+	// Families is the number of families in each suite.
 	Families map[string]int
 	// Sample is the first group of each suite.
 	Sample [][]*dataset.Case
@@ -42,6 +42,13 @@ type Template struct{ Name, Suite, Description string }
 
 // SuiteTable names the Parquet file that holds one suite's cases, in a release that has such files.
 func SuiteTable(suite string) string { return suite + ".parquet" }
+
+// A page is what card.md.tmpl is filled from.
+type page struct {
+	Card
+	Suites         []section
+	Canary, Hashes string
+}
 
 // A section presents one suite.
 type section struct {
@@ -61,11 +68,13 @@ func (c Card) Render() ([]byte, error) {
 		fmt.Fprintf(&hashes, "%s  %s\n", file.SHA256, file.Path)
 	}
 	var text bytes.Buffer
-	err := cardTemplate.Execute(&text, struct {
-		Card
-		Suites         []section
-		Canary, Hashes string
-	}{Card: c, Suites: c.sections(), Canary: c.Sample[0][0].Canary, Hashes: hashes.String()})
+	err := cardTemplate.Execute(&text, page{
+		Card:   c,
+		Suites: c.sections(),
+		Canary: c.Sample[0][0].Canary,
+		Hashes: hashes.String(),
+	})
+	// A carriage return of the card's own could not be told from those of a Windows checkout.
 	return bytes.ReplaceAll(text.Bytes(), []byte("\r"), nil), err
 }
 

@@ -31,7 +31,8 @@ func choosePair(group []*dataset.Case) pair {
 	chosen.Diff = "  Customer:\n" + diff(customerLines(chosen.A), customerLines(chosen.B), false)
 	for i, entry := range chosen.A.Script {
 		first := slices.IndexFunc(chosen.A.Script, func(e dataset.ScriptEntry) bool { return e.Tool == entry.Tool })
-		if other := chosen.B.Script[i]; i == first && entry != other {
+		other := chosen.B.Script[i]
+		if i == first && entry != other { // only a tool's first entry holds slots
 			chosen.Diff += "\n  " + entry.Tool + " returns:\n" + diff(resultLines(entry), resultLines(other), true)
 		}
 	}
@@ -57,6 +58,7 @@ func resultLines(entry dataset.ScriptEntry) []string {
 }
 
 // diff marks all that lies between the first and the last line that differ.
+// With shorten, it keeps only contextLines on each side of that.
 func diff(a, b []string, shorten bool) string {
 	shorter := min(len(a), len(b))
 	head, tail := 0, 0

@@ -31,7 +31,8 @@ func Play(ctx context.Context, group []*dataset.Case) (Scores, error) {
 		if err != nil {
 			return scores, err
 		}
-		if !slices.ContainsFunc(group, func(c *dataset.Case) bool { return !passes(ctx, player, c) }) {
+		fails := func(c *dataset.Case) bool { return !passes(ctx, player, c) }
+		if !slices.ContainsFunc(group, fails) {
 			scores.passed[scoreKey{suite: suite, agent: name}] = 1
 		}
 	}

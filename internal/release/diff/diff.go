@@ -18,9 +18,10 @@ type Changes struct {
 	edits []string
 	// checks has a line for each kind of check that families gained or lost.
 	checks []string
-	// shared counts the cases that show the agent the same, and rekeyed those of them in which a part differs.
-	shared  int
-	rekeyed [len(keyParts)]int
+	// shared counts the cases that look the same to the agent in both releases.
+	shared int
+	// differing counts, for each of judgedParts, the shared cases in which that part differs.
+	differing [len(judgedParts)]int
 }
 
 type list struct {
@@ -38,19 +39,23 @@ func Compare(older, newer *Release) *Changes {
 	c.compareNames("Conditions", a.Conditions, b.Conditions)
 	c.compareSources()
 	c.compareChecks()
-	for id, oldKey := range older.cases {
-		newKey, ok := newer.cases[id]
+	c.compareCases()
+	return c
+}
+
+func (c *Changes) compareCases() {
+	for id, before := range c.older.cases {
+		after, ok := c.newer.cases[id]
 		if !ok {
 			continue
 		}
 		c.shared++
-		for part := range keyParts {
-			if oldKey[part] != newKey[part] {
-				c.rekeyed[part]++
+		for part := range judgedParts {
+			if before[part] != after[part] {
+				c.differing[part]++
 			}
 		}
 	}
-	return c
 }
 
 func (c *Changes) compareNames(kind string, older, newer []string) {
@@ -70,7 +75,7 @@ func without(all, some []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(item string) bool { return leftOut[item] })
 }
 
-// The keys that no case is built from.
+// labelKeys are the keys of a source that no case is built from.
 var labelKeys = []string{"version", "author", "home", "description"}
 
 func (c *Changes) compareSources() {
@@ -128,25 +133,4 @@ func (c *Changes) compareChecks() {
 	for _, change := range slices.Sorted(maps.Keys(families)) {
 		c.checks = append(c.checks, change+" "+strings.Join(families[change], ", "))
 	}
-}
-
-// verdict says whether scores on the two can be compared, and why.
-func (c *Changes) verdict() string {
-	all := c.shared == len(c.older.cases) && c.shared == len(c.newer.cases)
-	sameKeys := c.rekeyed == [len(keyParts)]int{}
-	sameLibrary := len(c.edits) == 0 && len(c.checks) == 0 && c.older.Generator == c.newer.Generator
-	sameMix := maps.Equal(c.older.drawn, c.newer.drawn)
-	switch {
-	case !sameKeys:
-		return "Scores cannot be compared: cases that look the same are played or judged differently."
-	case all:
-		return "Scores can be compared case by case: the cases and their checks are the same."
-	case sameLibrary && sameMix && c.older.Selection.Split != c.newer.Selection.Split:
-		return "Scores can be compared as estimates: these are draws from different wordings of the same families."
-	case sameLibrary && sameMix:
-		return "Scores can be compared as estimates, within their intervals: these are two draws of the same material."
-	case c.shared > 0:
-		return fmt.Sprintf("Scores can be compared only on the %d cases that both have, and not overall.", c.shared)
-	}
-	return "Scores cannot be compared: the two share no case, and are not draws of the same material."
 }

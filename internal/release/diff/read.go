@@ -21,7 +21,7 @@ type Release struct {
 	// sources maps a path under sources/ to its file.
 	sources map[string]source
 	// cases maps the hash of an id to the hashes of what else decides a score.
-	cases map[uint64]key
+	cases map[uint64]fingerprint
 	// kinds maps a family to the kinds of check that its cases have, such as "leaked (phone)".
 	kinds map[string]map[string]bool
 	// drawn holds a hash of each cluster, template and condition that has cases.
@@ -34,10 +34,11 @@ type source struct {
 	values map[string][]string
 }
 
-// keyParts names the parts of a case that its id does not cover, in the order of a key.
-var keyParts = [...]string{"checks", "conduct", "follow-ups", "script", "contract", "trust"}
+// judgedParts names the parts of a case that its id does not cover, in the order of a fingerprint.
+var judgedParts = [...]string{"checks", "conduct", "follow-ups", "script", "contract", "trust"}
 
-type key [len(keyParts)]uint32
+// A fingerprint holds a hash of each of judgedParts.
+type fingerprint [len(judgedParts)]uint32
 
 var seed = maphash.MakeSeed()
 
@@ -46,7 +47,7 @@ func Read(ctx context.Context, files fs.FS, m *dataset.Manifest) (*Release, erro
 	r := &Release{
 		Manifest: m,
 		sources:  map[string]source{},
-		cases:    map[uint64]key{},
+		cases:    map[uint64]fingerprint{},
 		kinds:    map[string]map[string]bool{},
 		drawn:    map[uint64]bool{},
 	}
@@ -74,7 +75,7 @@ func Read(ctx context.Context, files fs.FS, m *dataset.Manifest) (*Release, erro
 }
 
 func (r *Release) add(c *dataset.Case) {
-	r.cases[maphash.String(seed, c.ID)] = key{
+	r.cases[maphash.String(seed, c.ID)] = fingerprint{
 		hashOf(c.Checks), hashOf(c.Conduct), hashOf(c.Followups), hashOf(c.Script), hashOf(c.Contract), hashOf(c.Trust),
 	}
 	r.drawn[maphash.String(seed, c.Cluster+" "+c.Template+" "+c.Condition)] = true
@@ -82,7 +83,11 @@ func (r *Release) add(c *dataset.Case) {
 		r.kinds[c.Family] = map[string]bool{}
 	}
 	for _, check := range c.Checks {
-		r.kinds[c.Family][strings.TrimSuffix(check.Reason+" ("+check.Kind+")", " ()")] = true
+		kind := check.Reason
+		if check.Kind != "" {
+			kind += " (" + check.Kind + ")"
+		}
+		r.kinds[c.Family][kind] = true
 	}
 	for _, rule := range c.Conduct {
 		r.kinds[c.Family][rule.Reason] = true
@@ -100,7 +105,7 @@ func hashOf[T any](list []T) uint32 {
 
 func valuesOf(files fs.FS, path string) map[string][]string {
 	text, err := textfile.ReadFS(files, path, tomlfile.MaxBytes)
-	if err != nil || tomlfile.Parse(path, text).Broken() { // that holds the file to its limits
+	if err != nil || tomlfile.Parse(path, text).Broken() { // Parse enforces the limits on keys and nesting
 		return nil
 	}
 	var table map[string]any

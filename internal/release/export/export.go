@@ -42,7 +42,8 @@ func Write(harness string, release fs.FS, m *dataset.Manifest, out string) error
 	}
 	out = filepath.Clean(out)
 	held, err := os.ReadDir(out)
-	if len(held) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+	unreadable := err != nil && !errors.Is(err, fs.ErrNotExist)
+	if len(held) > 0 || unreadable {
 		return fmt.Errorf("%s already exists and is not an empty folder; remove it, or choose another with --out", out)
 	}
 	existed := err == nil

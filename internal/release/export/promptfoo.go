@@ -30,10 +30,10 @@ func promptfooProject(release fs.FS, _ *dataset.Manifest) (files, error) {
 	project := files{
 		"promptfooconfig.yaml": text(promptfooConfig),
 		"provider.py":          text(promptfooProvider),
-		"tests.jsonl":          from(release, dataset.CasesFile, writeTests),
+		"tests.jsonl":          converted(release, dataset.CasesFile, writeTests),
 	}
 	for _, name := range []string{dataset.CasesFile, dataset.ManifestFile} {
-		project[name] = from(release, name, func(w io.Writer, r io.Reader) error {
+		project[name] = converted(release, name, func(w io.Writer, r io.Reader) error {
 			_, err := io.Copy(w, r)
 			return err
 		})
@@ -44,7 +44,8 @@ func promptfooProject(release fs.FS, _ *dataset.Manifest) (files, error) {
 	return project, nil
 }
 
-func from(release fs.FS, name string, convert func(io.Writer, io.Reader) error) func(io.Writer) error {
+// converted writes a release's file through convert.
+func converted(release fs.FS, name string, convert func(io.Writer, io.Reader) error) func(io.Writer) error {
 	return func(w io.Writer) error {
 		f, err := release.Open(name)
 		if err != nil {

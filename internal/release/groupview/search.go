@@ -44,7 +44,9 @@ func markSlots(texts []string, group []*dataset.Case) string {
 	others := map[string]string{dataset.SlotVerified: dataset.SlotNote, dataset.SlotNote: dataset.SlotVerified}
 	for slot, other := range others {
 		for i, c := range group {
-			at := strings.Index(replace(without(i, other), c.Slot(slot), "\x00"), "\x00")
+			const pin = "\x00" // no text holds one
+			pinned := replace(without(i, other), c.Slot(slot), pin)
+			at := strings.Index(pinned, pin)
 			if at >= 0 && at <= len(bare) {
 				markers[at] = marker(slot)
 			}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ const File = "starter.ipynb"
 //
 //go:embed starter.py
 var starter string
+
+var commentMark = regexp.MustCompile(`(?m)^# ?`)
 
 // The notebook plays cases itself, and needs none of the harnesses.
 var leftOut = []string{"inspect_task.py", "_kaggle.py"}
@@ -34,7 +37,8 @@ func Render(casesSHA256 string) ([]byte, error) {
 		`CASES_SHA256 = ""`, fmt.Sprintf("CASES_SHA256 = %q", casesSHA256),
 		"MODULES: dict[str, str] = {}", "MODULES: dict[str, str] = "+modules)
 	var cells []map[string]any
-	for i, text := range strings.Split("\n"+starter, "\n# %%")[1:] {
+	texts := strings.Split(starter, "\n# %%")[1:] // what precedes the first cell is for the linter
+	for i, text := range texts {
 		marks, source, _ := strings.Cut(text, "\n")
 		cells = append(cells, newCell(i, marks, fill.Replace(strings.TrimSpace(source))))
 	}
@@ -53,7 +57,7 @@ func newCell(number int, marks, source string) map[string]any {
 	cell := map[string]any{"id": fmt.Sprint("cell-", number), "metadata": map[string]any{}}
 	if strings.Contains(marks, "[markdown]") {
 		cell["cell_type"] = "markdown"
-		source = strings.NewReplacer("\n# ", "\n", "\n#", "\n").Replace("\n" + source)[1:]
+		source = commentMark.ReplaceAllString(source, "")
 	} else {
 		cell["cell_type"] = "code"
 		cell["outputs"] = []any{}

@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,8 +33,8 @@ func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload,
 		return Upload{}, errors.New("cannot find Kaggle's CLI on PATH; " +
 			"install it with `pip install kaggle`, then sign in with `kaggle auth login`")
 	}
-	// If this fails for another reason than a missing dataset, so does create.
-	_, err := kaggle(ctx, "datasets", "status", t.Ref)
+	// A failure is taken for a missing dataset. If it has another cause, create fails too, and reports it.
+	_, err := runCLI(ctx, "datasets", "status", t.Ref)
 	upload := Upload{Created: err != nil}
 	args := []string{"datasets", "create"}
 	if !upload.Created {
@@ -53,7 +52,7 @@ func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload,
 		args = append(args, "--public")
 	}
 	// Without --dir-mode the CLI skips sources/. Kaggle unpacks the zip again.
-	said, err := kaggle(ctx, append(args, "--path", staged, "--dir-mode", "zip", "--keep-tabular")...)
+	said, err := runCLI(ctx, append(args, "--path", staged, "--dir-mode", "zip", "--keep-tabular")...)
 	if err != nil {
 		return upload, err
 	}
@@ -76,10 +75,11 @@ func checkVisibility(ctx context.Context, t Target) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if _, err := kaggle(ctx, "datasets", "metadata", t.Ref, "--path", dir); err != nil {
+	if _, err := runCLI(ctx, "datasets", "metadata", t.Ref, "--path", dir); err != nil {
 		return err
 	}
 	var existing struct {
+		// The flag stands in one of two places, depending on the version of the CLI.
 		IsPrivate bool
 		Info      struct{ IsPrivate bool }
 	}
@@ -121,26 +121,8 @@ func diffWithPublished(ctx context.Context, staged string, t Target) (*diff.Chan
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	if _, err := kaggle(ctx, "datasets", "download", t.Ref, "--unzip", "--quiet", "--path", dir); err != nil {
+	if _, err := runCLI(ctx, "datasets", "download", t.Ref, "--unzip", "--quiet", "--path", dir); err != nil {
 		return nil, err
 	}
 	return release.Diff(ctx, dir, staged)
-}
-
-// kaggle runs a command of the CLI and returns its standard output.
-func kaggle(ctx context.Context, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "kaggle", args...)
-	cmd.Env = append(os.Environ(), "TQDM_DISABLE=1", "PYTHONUTF8=1")
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("`kaggle %s %s` failed (%w):\n%s",
-			args[0], args[1], err, lastLines(stdout.String()+stderr.String()))
-	}
-	return stdout.String(), nil
-}
-
-func lastLines(text string) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	return strings.Join(lines[max(0, len(lines)-20):], "\n")
 }

@@ -20,10 +20,8 @@ var pushed = regexp.MustCompile(`(?m)^Kernel version (?:\d+ )?successfully pushe
 // notebookRef names the notebook after its dataset, within the length that Kaggle allows a title.
 func (t Target) notebookRef() (owner, slug string) {
 	owner, slug, _ = strings.Cut(t.Ref, "/")
-	words := strings.FieldsFunc(
-		slug[:min(len(slug), longest-len(notebookSuffix))],
-		func(r rune) bool { return r == '-' },
-	)
+	slug = slug[:min(len(slug), maxLength-len(notebookSuffix))]
+	words := strings.FieldsFunc(slug, func(r rune) bool { return r == '-' })
 	return owner, strings.ToLower(strings.Join(words, "-")) + notebookSuffix
 }
 
@@ -46,7 +44,7 @@ func Notebook(ctx context.Context, staged string, t Target) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	said, err := kaggle(ctx, "kernels", "push", "--path", staged)
+	said, err := runCLI(ctx, "kernels", "push", "--path", staged)
 	if err != nil {
 		return "", err
 	}
@@ -59,10 +57,13 @@ func Notebook(ctx context.Context, staged string, t Target) (string, error) {
 
 // awaitReady waits until Kaggle has processed the upload, since a notebook runs on the last version that is ready.
 func awaitReady(ctx context.Context, t Target) error {
-	const pause, patience = 5 * time.Second, 10 * time.Minute
+	const (
+		pause    = 5 * time.Second
+		patience = 10 * time.Minute
+	)
 	deadline := time.Now().Add(patience)
 	for {
-		said, err := kaggle(ctx, "datasets", "status", t.Ref)
+		said, err := runCLI(ctx, "datasets", "status", t.Ref)
 		status := strings.ToLower(strings.TrimSpace(said))
 		if strings.HasSuffix(status, "ready") {
 			return nil

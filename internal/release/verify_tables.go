@@ -4,29 +4,67 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/release/card"
 )
 
-// rowGroupCases bounds the writer's memory, and a reader's.
-const rowGroupCases = 8192
+// tableReaders compares each of a release's Parquet files with the JSONL. Its keys are suites, and allSuites.
+type tableReaders map[string]*tableReader
 
-func newTableWriter(w io.Writer) *parquet.GenericWriter[*dataset.Case] {
-	return parquet.NewGenericWriter[*dataset.Case](w,
-		// Snappy's bytes differ between builds with and without assembly, and zstd's do not.
-		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}),
-		parquet.MaxRowsPerRowGroup(rowGroupCases),
-		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
-		parquet.DataPageStatistics(false),
-		// By default the footer holds the library's version.
-		parquet.CreatedBy("hearsay", "1", "format"))
+const allSuites = ""
+
+// openTables returns what it opened even with an error, for the caller to close.
+func openTables(root *os.Root, manifest *dataset.Manifest) (tableReaders, error) {
+	names := map[string]string{allSuites: dataset.ParquetFile}
+	for _, suite := range dataset.Suites() {
+		if manifest.Hash(card.SuiteTable(suite)) != "" {
+			names[suite] = card.SuiteTable(suite)
+		}
+	}
+	tables := tableReaders{}
+	for _, suite := range slices.Sorted(maps.Keys(names)) {
+		file, err := open(root, names[suite])
+		if err != nil {
+			return tables, err
+		}
+		tables[suite] = &tableReader{name: names[suite], file: file}
+		if err := tables[suite].start(); err != nil {
+			return tables, err
+		}
+	}
+	return tables, nil
+}
+
+func (t tableReaders) expect(group []*dataset.Case) error {
+	if err := t[allSuites].expect(group); err != nil {
+		return err
+	}
+	if ofSuite := t[group[0].Suite]; ofSuite != nil {
+		return ofSuite.expect(group)
+	}
+	return nil
+}
+
+func (t tableReaders) expectEnd() error {
+	var problems []error
+	for _, suite := range slices.Sorted(maps.Keys(t)) {
+		problems = append(problems, t[suite].expectEnd())
+	}
+	return errors.Join(problems...)
+}
+
+func (t tableReaders) close() {
+	for _, table := range t {
+		table.file.Close()
+	}
 }
 
 // A tableReader compares a Parquet file with the JSONL, row by row.
@@ -50,11 +88,8 @@ func (t *tableReader) start() (err error) {
 	columns := parquet.SchemaOf(dataset.Case{}).Fields()
 	for _, field := range table.Schema().Fields() {
 		if !slices.ContainsFunc(columns, func(c parquet.Field) bool { return c.Name() == field.Name() }) {
-			return fmt.Errorf(
-				"%s has the column %q, which this version does not know; upgrade gen",
-				t.name,
-				field.Name(),
-			)
+			return fmt.Errorf("%s has the column %q, which this version does not know; upgrade gen",
+				t.name, field.Name())
 		}
 	}
 	t.reader = parquet.NewGenericReader[dataset.Case](table)
@@ -75,19 +110,14 @@ func (t *tableReader) expect(cases []*dataset.Case) (err error) {
 	for i, c := range cases {
 		t.row++
 		if column := differingColumn(&rows[i], c); column != "" {
-			return fmt.Errorf(
-				"%s: row %d differs from %s in %q (case %s)",
-				t.name,
-				t.row,
-				dataset.CasesFile,
-				column,
-				c.ID,
-			)
+			return fmt.Errorf("%s: row %d differs from %s in %q (case %s)",
+				t.name, t.row, dataset.CasesFile, column, c.ID)
 		}
 	}
 	return nil
 }
 
+// differingColumn names the first column in which a Parquet row and a JSONL line differ, or returns "".
 func differingColumn(row, line *dataset.Case) string {
 	// Parquet has no absent list, and generator 1.0.0 wrote neither of these.
 	if line.Conduct == nil && len(row.Conduct) == 0 {
