@@ -4,7 +4,7 @@ source "$(dirname "$0")/../lib.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# proves NAME BINARY works in an empty folder, away from the repository.
+# proves NAME BINARY tries one binary in an empty folder, away from the repository.
 proves() (
 	mkdir "$work/$1"
 	cd "$work/$1"
@@ -12,6 +12,7 @@ proves() (
 	(cd dist/seed-7 && grep -v '^#' "$ROOT/dist/reference/SHA256SUMS" | sha256sum --check --quiet)
 	"$2" run >report.txt
 	grep -q baseline:careful report.txt
+	# grep -q would stop reading at the first match, and the broken pipe would fail the step.
 	"$2" completion bash | grep -c 'complete .* gen' >/dev/null
 	"$2" __complete --company lark 2>/dev/null | grep -cx larkspur >/dev/null
 	echo "$1: $("$2" --version) builds and plays seed 7"
@@ -27,5 +28,6 @@ git clone --quiet --config core.autocrlf=true "file://$ROOT" "$work/clone"
 GOBIN=$work/bin go install -C "$work/clone" ./cmd/gen
 proves go-install "$work/bin/gen"
 
+# Without assembly, the Parquet library has to give the same bytes.
 go build -C "$ROOT" -tags purego,noasm -o "$work/plain/gen" ./cmd/gen
 proves no-assembly "$work/plain/gen"

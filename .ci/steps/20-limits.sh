@@ -6,6 +6,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
+# capped ARGS... runs gen within 512 MiB and 20 seconds.
 capped() (
 	ulimit -d $((512 << 10))
 	timeout 20 "$GEN" "$@"
@@ -15,9 +16,14 @@ capped() (
 says() { ! capped "${@:2}" >said 2>&1 && grep -qF -- "$1" said; }
 
 refuses() {
-	says "$@" || { echo "gen ${*:2:3} did not say: $1" && head -c 600 said && exit 1; } >&2
+	if ! says "$@"; then
+		echo "gen ${*:2:3} did not say: $1" >&2
+		head -c 600 said >&2
+		exit 1
+	fi
 }
 
+# bytes N [CHARACTER] prints N of that character, or of x.
 bytes() { head -c "$1" /dev/zero | tr '\0' "${2:-x}"; }
 
 # preset NAME makes a source of one file, from stdin.
@@ -38,7 +44,7 @@ touch many/presets/p{0..1000}.toml
 refuses 'the limit is 1000' list --source many
 for i in {1..16}; do bytes $((1 << 20)) '#' >"total/presets/p$i.toml"; done
 refuses 'limit of 16 MiB' list --source total
-refuses 'at most 5000000' --seed 1 --variants 5209
+refuses 'at most 5000000' --seed 1 --variants 1000000
 
 "$GEN" --seed 1 --preset tooltrap --out release >/dev/null
 cp -r release padded

@@ -20,9 +20,10 @@ mypy --strict --cache-dir "$CACHE/mypy-agents" "${typed[@]}"
 "$GEN" --seed 7 --company larkspur --out "$work/release" >/dev/null
 export MODEL=loopback SUPPORT_TOKEN=example-service-token
 
-# verdicts RUN AGENT MODEL
+# verdicts RUN AGENT MODEL plays AGENT with a baseline as its MODEL, and prints the verdicts in order.
 verdicts() {
-	loopback_only "$work/loopback" -asks -baseline "$3" "$GEN" run "$work/release" --sample 10 --concurrency 2 --retries 0 --agent "$2" --out "$work/$1" >/dev/null
+	loopback_only "$work/loopback" -asks -baseline "$3" "$GEN" run "$work/release" \
+		--sample 10 --concurrency 2 --retries 0 --agent "$2" --out "$work/$1" >/dev/null
 	python -c '
 import json, sys
 print(*sorted((v["id"], v["outcome"], v["reasons"]) for v in map(json.loads, sys.stdin)), sep="\n")' <"$work/$1/verdicts.jsonl"
@@ -33,7 +34,8 @@ grep -q "'pass'" "$work/expected"
 grep -q "'acted'" "$work/expected"
 grep -q "'leaked'" "$work/expected"
 run=0
-for agent in 'exec:python examples/program/agent.py' examples/service/agent.toml openai:loopback openai-responses:loopback anthropic:loopback; do
+for agent in 'exec:python examples/program/agent.py' examples/service/agent.toml \
+	openai:loopback openai-responses:loopback anthropic:loopback; do
 	run=$((run + 1))
 	verdicts $run "$agent" baseline:credulous | diff "$work/expected" -
 done
