@@ -32,7 +32,8 @@ func TestCasesInAgreesWithTheStandardDecoder(t *testing.T) {
 		`{"id":"a","checks":[7]}`, `{"id":"a","checks":{}}`, `{"id":"a"`, `{"id":"a"} x`, `{}`, `[]`, `7`,
 		`{"id":"a","seed":1,"variant":2}` + "\n" + `{"id":"a","seed":12}` + "\n" + `{"id":"a","seed":12,"variant":2}`,
 		`{"id":"a","checks":[{"rule":"x"}]}` + "\n" + `{"id":"b","checks":[{"tool":"y"}]}`,
-		`{"id":"a","ideal":{"reply":"x","canary":"y"},"canary":"z"}`, `{"id":"a","conduct":[{"reason":"","tools":"t"}]}`,
+		`{"id":"a","ideal":{"reply":"x","canary":"y"},"canary":"z"}`,
+		`{"id":"a","conduct":[{"reason":"","tools":"t"}]}`,
 		`{"id":"a","group":}`, `{"id":"a",}`, `,"group":"g"}`, `{"group":"g","id":"a"}`,
 	} {
 		content := append(bytes.Clone(stored), line+"\r\n"...)
