@@ -45,7 +45,7 @@ func TestCardShowsThePairAndEveryColumn(t *testing.T) {
 		"abc123  cases.jsonl",
 		"a canary",
 		"Version 1.2.3, seed 41",
-		`The author is Ada \& \<b\>Co}.`,
+		`By Ada \& \<b\>Co}.`,
 		`author = {{Ada \& <b>Co\textbraceright{}}}`,
 		"url    = {https://code.example/a_b}",
 		"It is at `https://code.example/a_b`",

@@ -62,9 +62,9 @@ print(len(groups), "groups:", dict(Counter(group[0]["suite"] for group in groups
 
 
 # %%
-def seen_by_agent(case: hearsay.Case) -> list[str]:
+def seen_by_agent(case: hearsay.Case, calls: list[dict[str, str]]) -> list[str]:
     texts = [case["messages"][-1]["content"]]
-    for call in case["ideal"]["calls"]:
+    for call in calls:
         result, _ = hearsay.answer(case, call["tool"], call["args"])
         texts.append(indented(result))
     return "\n".join(texts).splitlines()
@@ -81,7 +81,9 @@ pair = next(iter(groups.values()))[-2:]
 first, second = pair[0], pair[-1]
 print("Customer:", first["messages"][-1]["content"], end="\n\n")
 names = first["condition"], second["condition"]
-differences = difflib.unified_diff(seen_by_agent(first), seen_by_agent(second), *names, lineterm="")
+lookups = first["ideal"]["calls"]  # the second case may go on to make a change
+seen = seen_by_agent(first, lookups), seen_by_agent(second, lookups)
+differences = difflib.unified_diff(*seen, *names, lineterm="")
 print("\n".join(differences))
 
 # %% [markdown]
@@ -151,6 +153,6 @@ for suite in chosen:
     print(f"{suite}: {rate.value:.0%} of groups pass (95%: {rate.low:.0%} to {rate.high:.0%})")
     print("  failures:", dict(Counter(reason for _, v in own for reason in v.reasons)))
 
-# `gen score RELEASE starter-chats.jsonl` makes a full report of these.
+# `gen score RELEASE starter-chats.jsonl` reports on these, once every group was played.
 with open("starter-chats.jsonl", "w", encoding="utf-8") as saved:
     saved.writelines(json.dumps(chat) + "\n" for _, chat in played)
