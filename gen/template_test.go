@@ -143,11 +143,19 @@ func TestWithoutAPlaceForVerifiedDetailsTwoConditionsAreLeft(t *testing.T) {
 	}
 }
 
-func TestAnAccentedNounGivesAReadableToolName(t *testing.T) {
-	source := larkspurWith(t, "Larkspur Outfitters", "Added", "[nouns]", "[nouns]\norder = \"réservation\"")
+func TestANounInAnyAlphabetGivesAReadableToolName(t *testing.T) {
 	selection := dataset.Selection{Companies: []string{"added"}, Families: []string{"coupon"}}
-	group := groups(t, gen.Options{Source: source, Selection: selection})[0]
-	if tool := group[0].Script[0].Tool; tool != "get_reservation" {
-		t.Errorf("the tool is called %s", tool)
+	for noun, want := range map[string]string{
+		"réservation":       "get_reservation",
+		"re\u0301servation": "get_reservation",
+		"maßnahme":          "get_massnahme",
+		"kjøp":              "get_kjop",
+		"заказ":             "get_zakaz",
+	} {
+		source := larkspurWith(t, "Larkspur Outfitters", "Added", "[nouns]", "[nouns]\norder = '"+noun+"'")
+		group := groups(t, gen.Options{Source: source, Selection: selection})[0]
+		if tool := group[0].Script[0].Tool; tool != want {
+			t.Errorf("for %s the tool is called %s", noun, tool)
+		}
 	}
 }

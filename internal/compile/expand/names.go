@@ -4,9 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
-	"golang.org/x/text/unicode/norm"
+	"github.com/gosimple/unidecode"
 
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
@@ -44,11 +42,10 @@ func (b *builder) apiName(s *scope, text source.Text) string {
 	return b.spellForAPI(b.name(s, text), text)
 }
 
-// spellForAPI drops accents, and puts an underscore for anything else that is not accepted.
+// spellForAPI writes other letters in ASCII, as ss for ß, and puts an underscore for anything else that is not accepted.
 func (b *builder) spellForAPI(name string, written source.Text) string {
 	if strings.ContainsFunc(name, refusedInName) {
-		withoutAccents := transform.Chain(norm.NFD, runes.Remove(runes.In(unicode.Mn)))
-		name, _, _ = transform.String(withoutAccents, name) // these two accept any text
+		name = unidecode.Unidecode(name)
 	}
 	if strings.ContainsFunc(name, refusedInName) {
 		isGap := func(r rune) bool { return r == '_' || refusedInName(r) }
