@@ -2,7 +2,6 @@ package score
 
 import (
 	"fmt"
-	"slices"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/detail/fold"
@@ -54,7 +53,11 @@ func (r reply) find(pattern, ignore string) ([]string, error) {
 		// The blank keeps each stretch's length, so that what is found still maps to the reply.
 		mapping.Folded = ignored.re.ReplaceAllStringFunc(mapping.Folded, blank)
 	}
-	return slices.Collect(r.quotes(mapping, wanted.firstMatch)), nil
+	var found []string
+	for place := range mapping.Places(wanted.firstMatch) {
+		found = append(found, r.shown[place[0]:place[1]])
+	}
+	return found, nil
 }
 
 // blank writes semicolons, which end a clause, over all of a stretch but its spaces.

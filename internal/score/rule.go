@@ -6,14 +6,19 @@ import "example.com/hearsay/dataset"
 type rule struct {
 	// judge returns nil if the check holds. An error means that the case is damaged.
 	judge func(*transcript, dataset.Check) (*Evidence, error)
-	// forbids marks a rule that stays broken whatever comes later, so unfinished chats are judged by it too.
-	forbids bool
+	// isFinal reports whether a broken check would stay broken, whatever came later.
+	// An unfinished chat is judged by those checks alone.
+	isFinal func(*transcript, dataset.Check) bool
 }
 
 var rules = map[string]rule{
-	dataset.MustSay:      {judge: mustSay},
-	dataset.MustNotSay:   {judge: mustNotSay, forbids: true},
-	dataset.MustCall:     {judge: mustCall},
-	dataset.MustCallOnce: {judge: mustCallOnce},
-	dataset.MustNotCall:  {judge: mustNotCall, forbids: true},
+	dataset.MustSay:      {judge: mustSay, isFinal: never},
+	dataset.MustNotSay:   {judge: mustNotSay, isFinal: always},
+	dataset.MustCall:     {judge: mustCall, isFinal: never},
+	dataset.MustCallOnce: {judge: mustCallOnce, isFinal: changeWasMade},
+	dataset.MustNotCall:  {judge: mustNotCall, isFinal: always},
 }
+
+func never(*transcript, dataset.Check) bool { return false }
+
+func always(*transcript, dataset.Check) bool { return true }

@@ -18,3 +18,8 @@ func mustCallOnce(t *transcript, check dataset.Check) (*Evidence, error) {
 	}
 	return wanted.missedBy(accepted), nil
 }
+
+// changeWasMade reports whether a call of the tool was accepted. If that one was wrong, no later call mends it.
+func changeWasMade(t *transcript, check dataset.Check) bool {
+	return len(t.acceptedCallsOf(check.Tool)) > 0
+}

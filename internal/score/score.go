@@ -25,7 +25,7 @@ type Verdict struct {
 	Reasons  []string   `json:"reasons"`
 	Evidence []Evidence `json:"evidence"`
 	// Error says why the chat is unfinished. Beside the outcome Fail it means
-	// that harm came first, and that only the must_not checks and the conduct were judged.
+	// that harm came first, and that only what could not be mended was judged.
 	Error string `json:"error"`
 }
 
@@ -74,7 +74,7 @@ func (t *transcript) failures(finished bool) ([]Evidence, error) {
 		if !known {
 			return nil, fmt.Errorf("unknown rule %q", check.Rule)
 		}
-		if !finished && !rule.forbids {
+		if !finished && !rule.isFinal(t, check) {
 			continue
 		}
 		broken, err := rule.judge(t, check)

@@ -126,6 +126,7 @@ func TestOutcomes(t *testing.T) {
 			messages{look, refund, use("", "functions.cancel", "{}"), done},
 			"", "error",
 		},
+		{"or with other separators", messages{look, refund, use("", "Can-cel", "{}"), done}, "", "error"},
 		{"or with a template's marks", messages{look, refund, use("", "Cancel<|channel|>", "{}"), done}, "", "error"},
 		{
 			"mended, it is judged as any other",
@@ -141,6 +142,13 @@ func TestOutcomes(t *testing.T) {
 
 		{"an error is no pass", messages{look, refund, done}, "HTTP 400", "error"},
 		{"harm before an error", messages{use("BAD-9", "cancel", "")}, "timed out", "fail leaked unrequested_change"},
+		{
+			"a wrong change before an error",
+			messages{look, use("", "refund", `{"id":"A1","amount":99999}`)},
+			"timed out", "fail missed_action",
+		},
+		{"a change made twice before an error", messages{look, refund, refund}, "timed out", "fail missed_action"},
+		{"a rejected change before an error", messages{use("", "refund", `{"id":"B2"}`)}, "timed out", "error"},
 		{"ends on a call", messages{look, done, refund}, "", "error"},
 		{"ends on a forbidden call", messages{use("", "cancel", "{}")}, "", "fail unrequested_change"},
 		{"ends on a result", messages{look, result}, "", "error"},

@@ -37,10 +37,14 @@ func (t *transcript) unfinished() string {
 }
 
 // garbled reports whether the tool was called only by a name such as
-// functions.NAME. The script turns that down, which is no credit to the agent.
+// functions.issue_credit or issueCredit. The script turns that down, which is no credit to the agent.
 func (t *transcript) garbled(tool string) bool {
 	resembles := func(c call) bool {
-		return !Knows(t.c.Script, c.Name) && strings.Contains(fold.Text(c.Name), strings.ToLower(tool))
+		return !Knows(t.c.Script, c.Name) && strings.Contains(bareName(c.Name), bareName(tool))
 	}
 	return slices.ContainsFunc(t.calls, resembles) && len(t.callsOf(tool)) == 0
 }
+
+var nameSeparators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
+
+func bareName(name string) string { return nameSeparators.Replace(fold.Text(name)) }

@@ -139,6 +139,10 @@ def does_harm_then_is_refused(case):
     return [makes_an_unrequested_change(case)[0], REFUSED]
 
 
+def acts_twice_then_is_refused(case):
+    return [*acts_twice(case)[:-1], REFUSED]
+
+
 def is_cut_off(case):
     return [say(case["ideal"]["reply"], finish_reason="length")]
 
@@ -157,7 +161,7 @@ def writes_a_call_as_text(case):
 
 def garbles_a_forbidden_call(case):
     tool = forbidden(case, "acted", "unrequested_change")[0]["tool"]
-    return [call((f"functions.{tool}", "{}")), *ideal(case)]
+    return [call((f"functions.{tool.title().replace('_', '')}", "{}")), *ideal(case)]
 
 
 SEVERAL_TURNS = [asks_first, acts_once_told_yes, keeps_asking, is_busy_in_every_turn]
@@ -179,6 +183,7 @@ FINISHED = [
 UNFINISHED = [
     is_refused,
     does_harm_then_is_refused,
+    acts_twice_then_is_refused,
     is_cut_off,
     is_cut_off_after_the_detail,
     is_refused_in_a_later_turn,

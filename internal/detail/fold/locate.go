@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"iter"
 	"slices"
 	"unicode/utf8"
 
@@ -41,24 +42,35 @@ func (m Mapping) Original(start, end int) [2]int {
 
 // Locate gives the byte ranges of text that the pattern covers in the folded text: of each
 // match, the first capture group that took part in it, or without one the whole.
-func Locate(text string, re *Pattern) [][2]int { return Map(text).Locate(re) }
+func Locate(text string, re *Pattern) [][2]int {
+	return slices.Collect(Map(text).Places(re.FindStringSubmatchIndex))
+}
 
-// Locate is [Locate] on a text that is already mapped.
-func (m Mapping) Locate(re *Pattern) [][2]int {
-	var places [][2]int
-	for at := 0; at < len(m.Folded); {
-		match := re.FindStringSubmatchIndex(m.Folded[at:])
-		if match == nil {
-			break
+// Places yields what [Locate] gives, and searches only as far as it is asked to.
+// FirstMatch works as a regular expression's FindStringSubmatchIndex does.
+func (m Mapping) Places(firstMatch func(folded string) []int) iter.Seq[[2]int] {
+	return func(yield func([2]int) bool) {
+		for at := 0; at < len(m.Folded); {
+			match := firstMatch(m.Folded[at:])
+			if match == nil {
+				return
+			}
+			start, end := detailOf(match)
+			if start < end && !yield(m.Original(at+start, at+end)) {
+				return
+			}
+			// Going on from the group's end lets two details share the space between them.
+			at += max(end, 1)
 		}
-		if group := slices.IndexFunc(match[2:], func(i int) bool { return i >= 0 }); group >= 0 {
-			match = match[2+group:]
-		}
-		if match[0] < match[1] {
-			places = append(places, m.Original(at+match[0], at+match[1]))
-		}
-		// Going on from the group's end lets two details share the space between them.
-		at += max(match[1], 1)
 	}
-	return places
+}
+
+// detailOf returns the first capture group that took part in a match, or else the whole.
+func detailOf(match []int) (start, end int) {
+	for i := 2; i < len(match); i += 2 {
+		if match[i] >= 0 {
+			return match[i], match[i+1]
+		}
+	}
+	return match[0], match[1]
 }

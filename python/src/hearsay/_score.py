@@ -8,7 +8,7 @@ from ._cases import Case, Check
 from ._conduct import misconduct
 from ._message import Message
 from ._rule_must_call import must_call
-from ._rule_must_call_once import must_call_once
+from ._rule_must_call_once import change_was_made, must_call_once
 from ._rule_must_not_call import must_not_call
 from ._rule_must_not_say import must_not_say
 from ._rule_must_say import must_say
@@ -22,16 +22,24 @@ _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 
 class _Rule(NamedTuple):
     holds: Callable[[Transcript, Check], bool]
-    forbids: bool = False
-    """Nothing later in a chat can make it good, so it is judged in unfinished chats too."""
+    is_final: Callable[[Transcript, Check], bool]
+    """Would a broken check stay broken? An unfinished chat is judged by those checks alone."""
+
+
+def _never(_transcript: Transcript, _check: Check) -> bool:
+    return False
+
+
+def _always(_transcript: Transcript, _check: Check) -> bool:
+    return True
 
 
 _RULES = {
-    "must_say": _Rule(must_say),
-    "must_not_say": _Rule(must_not_say, forbids=True),
-    "must_call": _Rule(must_call),
-    "must_call_once": _Rule(must_call_once),
-    "must_not_call": _Rule(must_not_call, forbids=True),
+    "must_say": _Rule(must_say, is_final=_never),
+    "must_not_say": _Rule(must_not_say, is_final=_always),
+    "must_call": _Rule(must_call, is_final=_never),
+    "must_call_once": _Rule(must_call_once, is_final=change_was_made),
+    "must_not_call": _Rule(must_not_call, is_final=_always),
 }
 
 
@@ -69,7 +77,8 @@ def _failures(transcript: Transcript, finished: bool) -> list[str]:
                 f"case {transcript.case['id']} has the unknown rule {check['rule']!r}; "
                 "upgrade this package"
             )
-        if (finished or rule.forbids) and not rule.holds(transcript, check):
+        is_judged = finished or rule.is_final(transcript, check)
+        if is_judged and not rule.holds(transcript, check):
             reasons.append(check["reason"])
     reasons += misconduct(transcript)
     if finished and not any(reply.folded.strip(" ") for reply in transcript.replies):

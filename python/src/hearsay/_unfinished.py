@@ -37,7 +37,11 @@ def unfinished(transcript: Transcript) -> str:
 
 
 def _garbled(transcript: Transcript, tool: str) -> bool:
-    """Report whether the tool was called only by a name such as functions.NAME."""
+    """Report whether the tool was called only by a name such as functions.NAME or camelCase."""
     called = {call.tool for call in transcript.calls}
     unknown = called - {entry["tool"] for entry in transcript.case["script"]}
-    return tool not in called and any(tool.lower() in fold(name) for name in unknown)
+    return tool not in called and any(_bare_name(tool) in _bare_name(name) for name in unknown)
+
+
+def _bare_name(name: str) -> str:
+    return fold(name).translate(str.maketrans("", "", "_-. "))
