@@ -93,7 +93,7 @@ func TestConversation(t *testing.T) {
 			score.Pass, "", 2, 0,
 		},
 		{"a reply in the last round", []step{refund, answers("", nil, "x"), done}, score.Pass, "", 3, 0},
-		{"no reply by then", []step{refund}, score.Error, "after 3 rounds", 3, 0},
+		{"no reply by then", []step{refund, answers("", nil, "x")}, score.Error, "after 3 rounds", 3, 0},
 		{"a retry keeps earlier rounds", []step{refund, answers("", busy(0)), done}, score.Pass, "", 3, 0},
 		{
 			"each request has its retries", []step{stalls, stalls, refund, stalls, stalls, done}, score.Pass,
@@ -156,12 +156,43 @@ func TestRPMCountsRetries(t *testing.T) {
 }
 
 func TestAnAgentThatIsDownIsStopped(t *testing.T) {
+	for _, test := range []struct {
+		name            string
+		step            step
+		hasFinished     bool
+		chats, requests int
+	}{
+		{"it has worked before", stalls, true, 20, 60},
+		{"it only ever stalls", stalls, false, 5, 7},
+		{"it only ever crashes", answers("", busy(0)), false, 20, 22},
+		{"it asks for a wait", answers("", busy(time.Minute)), false, 5, 15},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			model := &scripted{steps: []step{test.step}}
+			paced := pacerOf(model, 0)
+			paced.hasFinished = test.hasFinished
+			chats := 0
+			for stopped := false; !stopped && chats < 100; chats++ {
+				err := newConversation(refundCase, threeRounds).play(t.Context(), paced)
+				stopped = isFatal(err) || paced.countChat(err.Error()) != nil
+			}
+			if chats != test.chats || model.requests != test.requests {
+				t.Errorf("%s: stopped after %d chats and %d requests", test.name, chats, model.requests)
+			}
+		})
+	}
+}
+
+func TestRetriesComeBackWithTheFirstFinishedChat(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		model := pacerOf(&scripted{steps: []step{stalls}}, 0)
-		for n := 1; n <= downChats; n++ {
-			err := newConversation(refundCase, threeRounds).play(t.Context(), model)
-			if _, fatal := errors.AsType[*agent.Fatal](err); fatal != (n == downChats) {
-				t.Errorf("chat %d: %v", n, err)
+		crash := answers("", busy(0))
+		done := answers("Done.", nil)
+		paced := pacerOf(&scripted{steps: []step{crash, crash, crash, crash, done, crash, done}}, 0)
+		for n, finishes := range []bool{false, false, true, true} {
+			conv := newConversation(refundCase, threeRounds)
+			conv.end(t.Context(), conv.play(t.Context(), paced))
+			if err := paced.countChat(conv.played.Error); err != nil || finishes != (conv.played.Error == "") {
+				t.Errorf("chat %d: got %q, %v", n, conv.played.Error, err)
 			}
 		}
 	})

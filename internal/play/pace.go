@@ -40,6 +40,8 @@ type pacer struct {
 	// hasFinished is set once a chat has been finished. Until then, firstErrors counts the others.
 	hasFinished bool
 	firstErrors int
+	// retriedInVain is set once a chat has used up its retries.
+	retriedInVain bool
 	// noticed holds the kinds of fault that have been shown.
 	noticed map[string]bool
 	// announced is the end of the last long wait that was shown.

@@ -19,6 +19,9 @@ const (
 	// retries and no request has been answered for downFor.
 	downChats = 20
 	downFor   = time.Minute
+	// firstDownChats takes the place of downChats until a chat has been finished.
+	// It is more than a group, whose chats may share a fault.
+	firstDownChats = 5
 	// An agent that has never finished a chat is stopped after this many errors.
 	mostFirstErrors = 20
 )
@@ -52,7 +55,7 @@ func (r *retries) wait(ctx context.Context, cause error) error {
 	case transient.RetryAfter > longestRetryAfter:
 		return &agent.Fatal{Err: fmt.Errorf("%w; the server asks for a wait of %s, so go on after that",
 			cause, transient.RetryAfter.Round(time.Second))}
-	case r.used >= r.pace.Retries:
+	case r.used >= r.pace.Retries, transient.RetryAfter == 0 && r.seemsBroken():
 		return r.giveUp(cause)
 	}
 	r.used++
@@ -66,12 +69,25 @@ func (r *retries) wait(ctx context.Context, cause error) error {
 	}
 }
 
+// seemsBroken reports whether retries have failed an agent that has yet to finish a chat. Its other
+// chats then get one attempt each, which is enough to tell a fault of one case from a fault of all.
+func (p *pacer) seemsBroken() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.retriedInVain && !p.hasFinished
+}
+
 // giveUp returns the error of a chat that is out of retries. It stops an agent that seems to be down.
 func (p *pacer) giveUp(cause error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.exhausted++
-	if p.exhausted >= downChats && time.Since(p.lastAnswer) >= downFor {
+	p.retriedInVain = true
+	limit := downChats
+	if !p.hasFinished {
+		limit = firstDownChats
+	}
+	if p.exhausted >= limit && time.Since(p.lastAnswer) >= downFor {
 		return &agent.Fatal{Err: fmt.Errorf("%d chats in a row got no answer, so it seems to be down: %w",
 			p.exhausted, cause)}
 	}
