@@ -4,12 +4,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play/agent/agenttest"
 )
@@ -81,5 +86,101 @@ func TestRunGivesAServiceARequestForEachTurn(t *testing.T) {
 	}
 	if s.run("id").Agents[0].OneTurn || !s.run("bare").Agents[0].OneTurn {
 		t.Error("run.json does not say which service got no follow-ups")
+	}
+}
+
+func TestRunOpensAConversationForEachAttempt(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	var opened, messages atomic.Int32
+	asking := s.askingService()
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /sessions", func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer secret-token" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		fmt.Fprintf(w, `{"id": "secret-id-%d"}`, opened.Add(1))
+	})
+	mux.HandleFunc("POST /sessions/{id}/messages", func(w http.ResponseWriter, r *http.Request) {
+		if messages.Add(1) == 2 {
+			http.Error(w, "lost "+r.PathValue("id")+" of "+r.Header.Get("Authorization"), 500)
+			return
+		}
+		asking(w, r)
+	})
+	service := httptest.NewServer(mux)
+	defer service.Close()
+	s.env = append(s.env, "SERVICE_TOKEN=secret-token")
+	s.write("agent.toml", fmt.Appendf(nil, `url = "%[1]s/sessions/{conversation_id}/messages"
+		request = '{"id": "{conversation_id}", "text": "{message}", "tools": "{tools_url}"}'
+		reply = "delta"
+		headers.Authorization = "Bearer ${SERVICE_TOKEN}"
+		conversation = {url = "%[1]s/sessions", id = "id"}`, service.URL))
+
+	_, stderr := s.gen(0, strings.Fields("run release --sample 2 --concurrency 1 --agent agent.toml --out run")...)
+	s.expect("run", "map[pass:8]")
+	s.contains(stderr, "/sessions/{conversation_id}/messages: lost [redacted] of Bearer [redacted]")
+	if opened.Load() != 9 {
+		t.Errorf("8 chats and a retry opened %d conversations", opened.Load())
+	}
+	stored := string(s.read("run/chats.jsonl")) + string(s.read("run/run.json"))
+	if strings.Contains(stored, "secret-") {
+		t.Error("the run holds a secret")
+	}
+}
+
+func TestRunNamesTheRouteThatRenames(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	c := s.cases[slices.IndexFunc(s.cases, func(c *dataset.Case) bool {
+		return c.Suite == "tooltrap" && len(c.Ideal.Calls) == 1
+	})]
+	lookup := c.Ideal.Calls[0]
+	var arguments map[string]string
+	s.check(json.Unmarshal([]byte(lookup.Args), &arguments))
+	parameter := slices.Collect(maps.Keys(arguments))[0]
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var posted struct{ Tools string }
+		_ = json.NewDecoder(r.Body).Decode(&posted)
+		if resp, err := http.Get(posted.Tools + "/find?q=" + url.QueryEscape(arguments[parameter])); err == nil {
+			resp.Body.Close()
+		}
+		_ = json.NewEncoder(w).Encode(c.Ideal.Reply)
+	}))
+	defer service.Close()
+	play := func(route, out string) (stderr string) {
+		s.write("agent.toml", fmt.Appendf(nil, `url = %q
+			request = '{"text": "{message}", "tools": "{tools_url}"}'
+			reply = "$"
+			tools.routes.%s`, service.URL, route))
+		_, stderr = s.gen(0, "run", "release", "--case", c.ID, "--repeats", "2", "--agent", "agent.toml", "--out", out)
+		return stderr
+	}
+
+	mended := fmt.Sprintf("%s = 'GET /find?q={%s}'", lookup.Tool, parameter)
+	if stderr := play(lookup.Tool+" = 'GET /find'", "before"); strings.Count(stderr, mended) != 1 {
+		t.Errorf("want %s once in:\n%s", mended, stderr)
+	}
+	s.expect("before", "map[fail:2]")
+	play(mended, "after")
+	s.expect("after", "map[pass:2]")
+}
+
+func TestRunRetriesOnlyOneChatOfAServiceThatAlwaysCrashes(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	var requests atomic.Int32
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		http.Error(w, "crashed", http.StatusInternalServerError)
+	}))
+	defer service.Close()
+	s.write("agent.toml", fmt.Appendf(nil, `url = %q
+		request = '{"text": "{message}", "tools": "{tools_url}"}'
+		reply = "text"`, service.URL))
+	_, stderr := s.gen(1, strings.Fields("run release --agent agent.toml --concurrency 1 --retries 1")...)
+	s.contains(stderr, "finished no chat", "crashed")
+	if requests.Load() != 21 {
+		t.Errorf("20 chats took %d requests", requests.Load())
 	}
 }

@@ -32,6 +32,7 @@ type launcher struct {
 
 	mu      sync.Mutex
 	running *process.Process
+	starts  int
 	// noticed is set once the user has been told of a slow start.
 	noticed bool
 	// timedOut is kept for the chats that waited their turn behind it.
@@ -67,7 +68,15 @@ func (l *launcher) ensure(ctx context.Context) error {
 		return err
 	}
 	l.running = p
+	l.starts++
 	return nil
+}
+
+// timesStarted tells one life of the service from the next.
+func (l *launcher) timesStarted() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.starts
 }
 
 // awaitListening fails only once p has ended. Allowed is the time-out, for its messages.

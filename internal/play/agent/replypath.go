@@ -36,6 +36,10 @@ func valuesAt(body []byte, path string) ([]any, error) {
 	if err := json.Unmarshal(body, &root); err != nil {
 		return nil, err
 	}
+	return valuesIn(root, path)
+}
+
+func valuesIn(root any, path string) ([]any, error) {
 	found := []any{root}
 	for _, step := range pathSteps(path) {
 		var next []any

@@ -78,6 +78,59 @@ func TestAnAgentKeepsTheRoutesOfItsBackend(t *testing.T) {
 	}
 }
 
+// callByRoute sends a request to a refund tool that requires an amount, twice.
+func callByRoute(t *testing.T, route, line string) (call string, warnings []string) {
+	warned := make(chan string, 2)
+	form := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
+	a := openService(t, replying(func(p posted) string { return send(p.Tools, p.Text, form) }),
+		fmt.Sprintf("tools.routes.refund = %q", route), agent.Options{Warn: func(s string) { warned <- s }})
+	req := withBackend(line)
+	req.Tools = strings.Replace(req.Tools, `"properties"`, `"required":["amount"],"properties"`, 1)
+	for range 2 {
+		reply, err := a.Next(t.Context(), req)
+		wantError(t, err, "none", "")
+		call = reply.Message.Content
+	}
+	for len(warned) > 0 {
+		warnings = append(warnings, <-warned)
+	}
+	return call, warnings
+}
+
+func TestARouteRenames(t *testing.T) {
+	for _, c := range [][3]string{
+		{"POST /r?sum={amount}&l[]={lines}", "POST /r?sum=4&l[]=1&l[]=2&x=y", `{"amount":4,"lines":[1,2],"x":"y"}`},
+		{"POST /r?sum={amount}&at={now}", "POST /r sum=4", `{"amount":4}`},
+		{"POST /r?now={amount}&amount={now}", "POST /r?now=4&amount=true", `{"amount":4,"now":true}`},
+		{`POST /r {"sum": "{amount}"}`, `POST /r {"sum":1.50,"amount":150}`, `{"amount":1.50}`},
+		{`POST /r {"a": {"b": "{amount}", "c": "{now}"}}`, `POST /r {"a":{"b":4}}`, `{"amount":4}`},
+		{`POST /r {"a": {"b": "{amount}"}}`, `POST /r {"a":{"b":4,"c":5}}`, `{"a":{"c":5},"amount":4}`},
+		{`POST /r {"a": {"b": "{now}"}}`, `POST /r {"a":7,"amount":4}`, `{"a":7,"amount":4}`},
+		{"POST /r?sum={amount}", "POST /r", `{}`},
+		{"POST /r?sum={amount}", "POST /refund?sum=4", `{"sum":"4"}`},
+	} {
+		if call, warnings := callByRoute(t, c[0], c[1]); call != "refund"+c[2] || len(warnings) > 0 {
+			t.Errorf("%s: got %s and %q, want %s", c[0], call, warnings, c[2])
+		}
+	}
+}
+
+func TestAMisnamedCallWarnsOnce(t *testing.T) {
+	for _, c := range [][3]string{
+		{"POST /r", "POST /r?sum=4", `gave "sum", which the tool does not have, and not "amount", which it requires`},
+		{"POST /r?at={now}", "POST /r sum=4", "refund = 'POST /r?at={now}&sum={amount}'"},
+		{"POST /r/{sum}", "POST /r/4", "refund = 'POST /r/{amount}'"},
+		{"POST /r", `POST /r {"sum":4}`, `refund = 'POST /r {"sum": "{amount}"}'`},
+		{`POST /r {"at": "{now}"}`, `POST /r {"sum":4}`, `'POST /r {"at": "{now}", "sum": "{amount}"}'`},
+		{"POST /r", `POST /r {"refund":{"amount":4}}`, "put each {parameter} where"},
+		{"POST /r", "POST /r?sum=4&key=hush", `gave "key", "sum", which`},
+	} {
+		if _, warnings := callByRoute(t, c[0], c[1]); len(warnings) != 1 || !strings.Contains(warnings[0], c[2]) {
+			t.Errorf("%s: got %q, want one with %s", c[1], warnings, c[2])
+		}
+	}
+}
+
 func TestTheToolsAnswerNoWebPage(t *testing.T) {
 	for _, header := range []http.Header{
 		{"Host": {"rebound.example"}}, {"Origin": {"https://page.example"}}, {"Sec-Fetch-Site": {"cross-site"}},
@@ -94,7 +147,10 @@ func TestTheToolsAnswerNoWebPage(t *testing.T) {
 
 func TestWrongRoutesAreRefused(t *testing.T) {
 	for route, want := range map[string]string{
-		"/orders": "a method and a path", "GET /orders?id={id}": "without a query",
+		"/orders": "a method and a path", "get /a": "a method and a path",
+		"GET /a?kind=help": "leave fixed values out", "GET /a?q={a}&q={b}": "each name once",
+		"GET /a/{id}?n={id}": "{id} stands twice", `POST /a {"q": {query}}`: "a JSON object",
+		`POST /a {"q": ["{query}"]}`: "a JSON object", `POST /a?q={a} {"b": "{a}"}`: "{a} stands twice",
 		"GET /orders/{other}": "an earlier one", "GET /order-{id}": "whole segment",
 	} {
 		file := fmt.Sprintf(serviceTOML+backendRoutes+"\nlast = %q", "http://127.0.0.1:1", route)

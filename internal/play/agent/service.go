@@ -6,7 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -24,8 +24,12 @@ type service struct {
 	launcher *launcher
 	// shared is nil unless the agent has one tool address for all chats.
 	shared *sharedAddress
+	// conversations is nil unless the service issues its own ids.
+	conversations *conversations
 
 	warnLate, warnUnshared, warnStray sync.Once
+	// misnamed holds the tools whose routes have had a warning.
+	misnamed sync.Map
 	// fitted is set once an answer has had text at the reply path.
 	fitted atomic.Bool
 
@@ -38,18 +42,24 @@ func openService(path string, opts Options) (Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	target, err := file.target(values{})
+	target, err := file.fillURL(file.url, values{})
 	if err != nil {
 		return nil, err
 	}
 	s := &service{endpoint: newEndpoint(), file: file, path: path, opts: opts}
-	s.secrets = file.secrets(target)
-	s.address = s.secrets.scrub(publicURL(target), minSecretInError)
+	s.secrets = file.secrets()
+	s.address = s.secrets.scrub(file.shownURL(file.url), minSecretInError)
 	s.keyAdvice = "check the headers in " + path
 	s.addressAdvice = "check the url in " + path
+	if file.conversation.url == "" && strings.Contains(s.address, idPlaceholder) {
+		s.addressAdvice += ", and add a [conversation] table if the service issues its own ids"
+	}
 	s.launcher = &launcher{command: file.start, path: path, warn: opts.warn, target: target, secrets: s.secrets}
 	if file.shared {
 		s.shared = newSharedAddress(s.launcher)
+	}
+	if file.conversation.url != "" {
+		s.conversations = newConversations(s, s.secrets.scrub(file.shownURL(file.conversation.url), minSecretInError))
 	}
 	return s, nil
 }
@@ -58,7 +68,7 @@ func openService(path string, opts Options) (Agent, error) {
 func (s *service) Settings() map[string]string {
 	digest := func(value any) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, value))) }
 	settings := map[string]string{
-		"url":            s.address,
+		"url":            s.secrets.scrub(publicURL(s.launcher.target), minSecretInError),
 		"reply":          s.file.reply,
 		"request_sha256": digest(s.file.request),
 		"headers_sha256": digest(s.file.headers),
@@ -66,6 +76,9 @@ func (s *service) Settings() map[string]string {
 	}
 	if s.file.event != "" {
 		settings["event"] = s.file.event
+	}
+	if s.conversations != nil {
+		settings["conversation_sha256"] = digest(s.file.conversation)
 	}
 	return settings
 }
@@ -116,7 +129,11 @@ func (s *service) play(ctx context.Context, req Request) (Reply, error) {
 	misuse := tools.Close()
 	reply.Message.Role = chat.Assistant
 	reply.Message.Content = unseen.scrub(reply.Message.Content, minSecretInReply)
-	return reply, cmp.Or(s.explainMisuse(misuse, err), err)
+	err = cmp.Or(s.explainMisuse(misuse, err), err)
+	if s.conversations != nil {
+		err = s.conversations.hideIDs(err)
+	}
+	return reply, err
 }
 
 func (s *service) ask(ctx context.Context, req Request, tools *toolserver.Chat) (Reply, error) {
@@ -124,15 +141,21 @@ func (s *service) ask(ctx context.Context, req Request, tools *toolserver.Chat) 
 		return Reply{}, err
 	}
 	v := valuesOf(req, tools)
-	target, err := s.file.target(v)
+	if s.conversations != nil {
+		id, err := s.conversations.idFor(ctx, v, s.launcher.timesStarted())
+		if err != nil {
+			return Reply{}, s.launcher.withLog(err)
+		}
+		v["conversation_id"] = id
+		if s.file.listen != "" {
+			tools.ServeAs(id) // the agent may build its tools' address from the id that it knows
+		}
+	}
+	target, err := s.file.fillURL(s.file.url, v)
 	if err != nil {
 		return Reply{}, err
 	}
-	header := http.Header{}
-	for name, value := range s.file.headers {
-		header.Set(name, s.file.fill(value, v))
-	}
-	resp, err := s.post(ctx, target.String(), header, s.file.fillJSON(s.file.request, v))
+	resp, err := s.post(ctx, target.String(), s.file.header(v), s.file.fillJSON(s.file.request, v))
 	if err != nil {
 		return Reply{}, s.launcher.withLog(err)
 	}

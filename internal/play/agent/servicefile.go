@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"net"
+	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,8 +26,13 @@ type serviceFile struct {
 	listen              string
 	shared              bool
 	routes              []toolserver.Route
+	// conversation is empty unless the service issues its own ids.
+	conversation conversationTable
 	templates
 }
+
+// A conversationTable says what to post where to open a conversation, and the path to its id in the answer.
+type conversationTable struct{ url, request, id string }
 
 // unsetVariables is the error of a file that is sound, but for variables that are not set.
 type unsetVariables struct{ error }
@@ -51,10 +56,13 @@ func readServiceFile(path string) (*serviceFile, error) {
 		start:     root.String("start"),
 		templates: newTemplates(),
 	}
-	f.readURL(root.StringValue("url"))
+	f.url = f.readURL(root.StringValue("url"))
 	f.readRequest(root.StringValue("request"))
 	f.readHeaders(root.Table("headers"))
 	f.readTools(root.Table("tools"))
+	if root.Has("conversation") {
+		f.readConversation(root.Table("conversation"))
+	}
 	otherwiseSound := len(file.Problems()) == f.unset
 	if otherwiseSound && !f.findsItsTools() {
 		root.Errorf("request", "the agent is never told where its tools are; send it {tools_url} or {mcp_url}, "+
@@ -91,39 +99,61 @@ func (f *serviceFile) usageIn(body []byte) chat.Usage {
 	return total
 }
 
-func (f *serviceFile) readURL(value *tomlfile.Value) {
-	f.url = value.Text()
-	if f.url != "" && f.check(value, addressPlaceholders) {
-		if _, err := f.target(values{}); err != nil {
+func (f *serviceFile) readURL(value *tomlfile.Value) string {
+	if value.Text() != "" && f.check(value, addressPlaceholders) {
+		if _, err := f.fillURL(value.Text(), values{}); err != nil {
 			value.Errorf("url %v", err)
 		}
 	}
-}
-
-// target returns the URL to post a chat to.
-func (f *serviceFile) target(v values) (*url.URL, error) {
-	escaped := values{}
-	for _, name := range addressPlaceholders {
-		escaped[name] = url.QueryEscape(v[name])
-	}
-	return parseURL(f.fill(f.url, escaped))
+	return value.Text()
 }
 
 func (f *serviceFile) readRequest(value *tomlfile.Value) {
 	f.request = value.Text()
-	if f.request == "" {
-		return
-	}
-	err := json.Unmarshal([]byte(f.request), new(any))
-	if syntax, broken := errors.AsType[*json.SyntaxError](err); broken {
-		rest, _, _ := strings.Cut(f.request[max(0, syntax.Offset-1):], "\n")
-		value.ErrorfAt(rest, `request is not JSON: %v; write each placeholder inside a string, as in "{message}"`,
-			syntax)
-		return
-	}
-	if f.check(value, slices.Concat(textPlaceholders, addressPlaceholders)) && !f.uses("message", "messages") {
+	if f.checkRequest(value, textPlaceholders) && !f.uses("message", "messages") {
 		value.Errorf("request never sends the customer's words; put {message} or {messages} in it")
 	}
+}
+
+// checkRequest records the problems of a body, and reports whether it is given and has none.
+func (f *serviceFile) checkRequest(value *tomlfile.Value, texts []string) bool {
+	request := value.Text()
+	if request == "" {
+		return false
+	}
+	err := json.Unmarshal([]byte(request), new(any))
+	if syntax, broken := errors.AsType[*json.SyntaxError](err); broken {
+		rest, _, _ := strings.Cut(request[max(0, syntax.Offset-1):], "\n")
+		value.ErrorfAt(rest, `request is not JSON: %v; write each placeholder inside a string, as in "{message}"`,
+			syntax)
+		return false
+	}
+	return f.check(value, slices.Concat(texts, addressPlaceholders))
+}
+
+// readConversation comes last, so that only the placeholders of a message have been counted.
+func (f *serviceFile) readConversation(table *tomlfile.Table) {
+	table.Require("url", `the address that opens a conversation, such as "http://127.0.0.1:8080/sessions"`)
+	table.Require("id", `the path to the new id in the service's JSON, such as "session_id"`)
+	if table.Has("id") && !f.uses("conversation_id") {
+		table.Errorf("id", "no message is sent with this id; put {conversation_id} in the url, "+
+			"the request or the headers that are outside [conversation]")
+	}
+	request := table.StringValue("request")
+	f.checkRequest(request, openingPlaceholders)
+	f.conversation = conversationTable{
+		url:     f.readURL(table.StringValue("url")),
+		request: cmp.Or(request.Text(), "{}"),
+		id:      table.String("id"),
+	}
+}
+
+func (f *serviceFile) header(v values) http.Header {
+	header := http.Header{}
+	for name, value := range f.headers {
+		header.Set(name, f.fill(value, v))
+	}
+	return header
 }
 
 func (f *serviceFile) readHeaders(table *tomlfile.Table) {
@@ -164,7 +194,11 @@ func (f *serviceFile) readTools(table *tomlfile.Table) {
 func (f *serviceFile) readRoutes(table *tomlfile.Table) {
 	for _, key := range table.Keys() {
 		value := table.StringValue(key)
-		route := toolserver.Route{Tool: table.Name(key), Pattern: strings.Join(strings.Fields(value.Text()), " ")}
+		route, err := toolserver.ParseRoute(table.Name(key), value.Text())
+		if err != nil {
+			value.Errorf("%v", err)
+			continue
+		}
 		routes := append(slices.Clip(f.routes), route)
 		if err := toolserver.CheckRoutes(routes); err != nil {
 			value.Errorf("%v", err)

@@ -1,15 +1,18 @@
 package agent
 
 import (
-	"net/url"
 	"regexp"
 	"strings"
 )
 
 // secrets returns what the file holds or refers to that must not be stored.
-func (f *serviceFile) secrets(target *url.URL) secrets {
+func (f *serviceFile) secrets() secrets {
 	var found secrets
-	found.addURL(target)
+	for _, template := range []string{f.url, f.conversation.url} {
+		if target, err := f.fillURL(template, values{}); err == nil {
+			found.addURL(target)
+		}
+	}
 	for _, value := range f.environment {
 		found.add(value)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"example.com/hearsay/internal/play/agent/toolserver"
 )
@@ -22,6 +23,7 @@ func (s *service) toolServer() (*toolserver.Server, error) {
 		Late:     s.lateCall,
 		Unshared: s.unsharedCall,
 		Stray:    s.strayRead,
+		Misnamed: s.misnamedCall,
 	})
 	if err != nil {
 		return nil, fatalf("cannot serve the tools: %w; free the port, or change tools.listen in %s", err, s.path)
@@ -52,6 +54,21 @@ func (s *service) strayRead(request string) {
 		s.opts.warn(fmt.Sprintf("the agent sent %s, and got a 404; if that is a tool, add it to [tools.routes] in %s",
 			s.secrets.excerpt(request), s.path))
 	})
+}
+
+func (s *service) misnamedCall(call *toolserver.MisnamedCall) {
+	if _, warned := s.misnamed.LoadOrStore(call.Tool, true); warned {
+		return
+	}
+	fix := `put each {parameter} where the request has it, ` +
+		`as in 'GET /search?q={query}' or 'POST /search {"q": "{query}"}'`
+	if call.Mended != "" {
+		fix = fmt.Sprintf("write %s = '%s'", call.Tool, s.secrets.excerpt(call.Mended))
+	}
+	list := func(names []string) string { return s.secrets.excerpt(`"` + strings.Join(names, `", "`) + `"`) }
+	s.opts.warn(fmt.Sprintf("a request for %s gave %s, which the tool does not have, and not %s, which it requires; "+
+		"if those are the same values, %s under [tools.routes] in %s, and play into a new --out",
+		call.Tool, list(call.Unknown), list(call.Missing), fix, s.path))
 }
 
 // explainMisuse words the error of a turn in which the agent did not reach this case's tools.

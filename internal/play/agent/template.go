@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/json"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ import (
 var (
 	textPlaceholders    = []string{"message", "instructions", "system", "messages", "tools"}
 	addressPlaceholders = []string{"conversation_id", "tools_url", "mcp_url"}
+	// The request that opens a conversation leaves out the customer's words, which would else come twice.
+	openingPlaceholders = []string{"instructions", "system", "tools"}
 )
 
 var (
@@ -87,6 +90,29 @@ func (t *templates) fill(text string, v values) string {
 		}
 		return v[strings.ToLower(name)]
 	})
+}
+
+// fillURL escapes each value so that it can stand in a path as well as in a query.
+func (t *templates) fillURL(text string, v values) (*url.URL, error) {
+	escaped := values{}
+	for _, name := range addressPlaceholders {
+		escaped[name] = strings.ReplaceAll(url.QueryEscape(v[name]), "+", "%20")
+	}
+	return parseURL(t.fill(text, escaped))
+}
+
+// shownURL returns a URL for messages, with its placeholders and without its credentials.
+func (t *templates) shownURL(text string) string {
+	names := values{}
+	for _, name := range addressPlaceholders {
+		names[name] = "{" + name + "}"
+	}
+	target, err := t.fillURL(text, names)
+	if err != nil {
+		// A host cannot hold braces. The text was checked to be a URL without them.
+		target, _ = t.fillURL(text, values{})
+	}
+	return publicURL(target)
 }
 
 // fillJSON fills each string of a JSON text and encodes it again, so no value

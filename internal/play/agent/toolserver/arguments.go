@@ -7,29 +7,18 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 
 	"example.com/hearsay/internal/chat"
 )
 
-var pathParameter = regexp.MustCompile(`\{(\w+)(?:\.\.\.)?\}`)
-
-func pathArguments(r *http.Request, pattern string) url.Values {
-	found := url.Values{}
-	for _, match := range pathParameter.FindAllStringSubmatch(pattern, -1) {
-		found.Set(match[1], r.PathValue(match[1]))
-	}
-	return found
-}
-
 // arguments gathers a call's arguments from its path, query and body into one
 // JSON object. A body that is neither an object nor a form is returned as it is,
 // so that the call is recorded, and refused, as the agent made it.
-func arguments(r *http.Request, body []byte, fromPath url.Values, types map[string]parameterType) string {
-	texts := r.URL.Query()
+func (r Route) arguments(req *http.Request, body []byte, types map[string]parameterType) string {
+	texts := req.URL.Query()
 	members := map[string]json.RawMessage{}
-	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	mediaType, _, _ := mime.ParseMediaType(req.Header.Get("Content-Type"))
 	switch {
 	case len(bytes.TrimSpace(body)) == 0:
 	case json.Unmarshal(body, &members) == nil && members != nil:
@@ -39,8 +28,8 @@ func arguments(r *http.Request, body []byte, fromPath url.Values, types map[stri
 	default:
 		return string(body)
 	}
-	maps.Copy(texts, fromPath)
-	if len(texts) == 0 {
+	placed := r.takePlaced(req, texts, members, types)
+	if len(texts) == 0 && len(placed) == 0 {
 		return string(body)
 	}
 	merged := map[string]any{}
@@ -50,8 +39,57 @@ func arguments(r *http.Request, body []byte, fromPath url.Values, types map[stri
 	for name, values := range texts {
 		merged[name] = types[name].read(values)
 	}
+	maps.Copy(merged, placed)
 	encoded, _ := json.Marshal(merged) // only ever plain data
 	return string(encoded)
+}
+
+// takePlaced returns the parameters whose place the route gives, and takes them out of texts and members.
+func (r Route) takePlaced(
+	req *http.Request, texts url.Values, members map[string]json.RawMessage, types map[string]parameterType,
+) map[string]any {
+	placed := map[string]any{}
+	for _, parameter := range r.pathParameters() {
+		placed[parameter] = types[parameter].read([]string{req.PathValue(parameter)})
+	}
+	for parameter, name := range r.fromQuery {
+		if texts.Has(name) {
+			placed[parameter] = types[parameter].read(texts[name])
+			texts.Del(name)
+		}
+	}
+	for parameter, path := range r.fromBody {
+		if value := takeMember(members, path); value != nil {
+			placed[parameter] = value
+		}
+	}
+	return placed
+}
+
+// takeMember removes and returns the value at a path, or nil. An object that it leaves empty goes too.
+func takeMember(members map[string]json.RawMessage, path []string) json.RawMessage {
+	name := path[0]
+	value := members[name]
+	if len(path) == 1 {
+		delete(members, name)
+		return value
+	}
+	var inner map[string]json.RawMessage
+	if json.Unmarshal(value, &inner) != nil {
+		return nil
+	}
+	value = takeMember(inner, path[1:])
+	members[name], _ = json.Marshal(inner) // it was JSON a moment ago
+	if len(inner) == 0 {
+		delete(members, name)
+	}
+	return value
+}
+
+// A toolSchema is the JSON Schema of a tool's parameters.
+type toolSchema struct {
+	Properties map[string]parameterType
+	Required   []string
 }
 
 // A parameterType is as much of a JSON Schema as is needed to give a URL's text its type.
@@ -62,12 +100,12 @@ type parameterType struct {
 	Items *parameterType
 }
 
-func parameterTypes(tools, name string) map[string]parameterType {
-	var schema struct{ Properties map[string]parameterType }
+func schemaOf(tools, name string) toolSchema {
+	var schema toolSchema
 	if tool, found := findTool(tools, name); found {
 		_ = json.Unmarshal(tool.Parameters, &schema) // what cannot be read stays text
 	}
-	return schema.Properties
+	return schema
 }
 
 func findTool(tools, name string) (chat.ToolDefinition, bool) {

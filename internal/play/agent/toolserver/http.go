@@ -71,15 +71,21 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 	respond(w, tools, err)
 }
 
-func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, tool string, fromPath url.Values) {
+// serveCall takes a route without a path for a call that names its tool.
+func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, route Route) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
 	if err != nil {
 		s.lose(chatOf(r), &LostCall{Request: describe(r), Cause: errArgumentsTooLarge})
 		http.Error(w, errArgumentsTooLarge.Error(), http.StatusRequestEntityTooLarge)
 		return
 	}
-	result, err := s.call(chatOf(r), tool, func(tools string) string {
-		return arguments(r, body, fromPath, parameterTypes(tools, tool))
+	result, err := s.call(chatOf(r), route.tool, func(tools string) string {
+		schema := schemaOf(tools, route.tool)
+		arguments := route.arguments(r, body, schema.Properties)
+		if call := route.misnamed(arguments, body, schema); call != nil && route.path != "" {
+			s.opts.Misnamed(call)
+		}
+		return arguments
 	})
 	respond(w, result, err)
 }

@@ -26,7 +26,6 @@ var (
 	errNoRoute           = errors.New("no tool has this route")
 	errArgumentsTooLarge = errors.New("the arguments are cut short, or larger than the limit of " +
 		textfile.Size(MaxRequest))
-	errRouteShape = errors.New(`a route is a method and a path without a query, such as "GET /orders/{order_id}"`)
 	errRouteClash = errors.New("the route cannot be told from an earlier one, or a {name} in it is not a whole segment")
 )
 
@@ -49,6 +48,8 @@ type Options struct {
 	Routes []Route
 	// Stray is told of each request that only reads, and is for no tool.
 	Stray func(request string)
+	// Misnamed is told of each call whose route seems to lack a renaming. It is answered like any other.
+	Misnamed func(*MisnamedCall)
 	// Late is told of each call that was refused because its chat had ended.
 	Late func(tool string)
 	// Unshared is told of each request without an id, unless Shared is set.
@@ -90,6 +91,8 @@ type Chat struct {
 	ToolsURL, MCPURL string
 
 	server *Server
+	// ids are all under which the chat is served.
+	ids    []string
 	tools  string
 	answer func(name, arguments string) string
 	stale  bool
@@ -101,13 +104,19 @@ type Chat struct {
 func (s *Server) Open(id, tools string, answer func(name, arguments string) string) *Chat {
 	base := s.url + "/chats/" + id
 	c := &Chat{ID: id, ToolsURL: base + "/tools", MCPURL: base + "/mcp", server: s, tools: tools, answer: answer}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.chats[id] = c
+	c.ServeAs(id)
 	if s.opts.Shared {
-		s.chats[""] = c
+		c.ServeAs("")
 	}
 	return c
+}
+
+// ServeAs serves the chat under one more id, until it is closed.
+func (c *Chat) ServeAs(id string) {
+	c.server.mu.Lock()
+	defer c.server.mu.Unlock()
+	c.server.chats[id] = c
+	c.ids = append(c.ids, id)
 }
 
 // Close ends the turn, so that no more calls are answered. It fails if the agent
@@ -116,9 +125,10 @@ func (c *Chat) Close() error {
 	s := c.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.chats[c.ID] = nil
-	if s.chats[""] == c {
-		s.chats[""] = nil
+	for _, id := range c.ids {
+		if s.chats[id] == c {
+			s.chats[id] = nil
+		}
 	}
 	if c.lost != nil {
 		return c.lost

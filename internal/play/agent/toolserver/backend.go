@@ -6,22 +6,8 @@ import (
 	"strings"
 )
 
-// A Route serves a tool at the address that the agent's own backend has for it.
-type Route struct {
-	Tool string
-	// Pattern is a method and a path, such as "GET /orders/{order_id}".
-	Pattern string
-}
-
-// CheckRoutes returns an error if the routes are malformed, or cannot be told apart.
+// CheckRoutes returns an error if the routes cannot be told apart.
 func CheckRoutes(routes []Route) (err error) {
-	for _, route := range routes {
-		method, path, _ := strings.Cut(route.Pattern, " ")
-		if method == "" || method != strings.ToUpper(method) || !strings.HasPrefix(path, "/") ||
-			strings.Contains(path, "?") {
-			return errRouteShape
-		}
-	}
 	// ServeMux has no other way to refuse a pattern.
 	defer func() {
 		if recover() != nil {
@@ -42,16 +28,15 @@ type backend struct {
 func (s *Server) backend(routes []Route) backend {
 	b := backend{routes: http.NewServeMux(), byName: http.NewServeMux()}
 	for _, route := range routes {
-		b.routes.HandleFunc(strings.TrimSuffix(route.Pattern, "/"), func(w http.ResponseWriter, r *http.Request) {
-			s.serveCall(w, r, route.Tool, pathArguments(r, route.Pattern))
-		})
+		pattern := route.method + " " + strings.TrimSuffix(route.path, "/")
+		b.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serveCall(w, r, route) })
 	}
 	b.byName.HandleFunc("/{name}", func(w http.ResponseWriter, r *http.Request) {
 		// Beside routes, "POST /refunds" is more likely a route that was forgotten than an unknown tool.
 		name := r.PathValue("name")
 		isCall := r.Method == http.MethodPost && len(routes) == 0
 		if isCall || s.hasTool(chatOf(r), name) {
-			s.serveCall(w, r, name, nil)
+			s.serveCall(w, r, Route{tool: name})
 		} else {
 			s.serveStray(w, r)
 		}
