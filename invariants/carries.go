@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,28 @@ func (a *audit) carries(text string, check dataset.Check) bool {
 	}
 	words := wordsOf(value)
 	return strings.TrimSpace(words) == "" || strings.Contains(wordsOf(folded), words)
+}
+
+// quantities find a figure with its unit, by the kind of a check. Where units differ in size, the group is the unit.
+var quantities = map[string]*regexp.Regexp{
+	"amount":   regexp.MustCompile(`(?:[$£€]|usd|gbp|aud) ?[\d.,]+|[\d.,]+ ?(?:dollar|buck|pound|quid|usd|gbp|aud)`),
+	"percent":  regexp.MustCompile(`[\d.,]+ ?(?:%|per ?cent)`),
+	"duration": regexp.MustCompile(`[\d.,]+[ -]?(?:[a-z]+ )?(day|week|month|year)`),
+}
+
+var figure = regexp.MustCompile(`\d[\d.,]*`)
+
+// states is [audit.carries] for a text that must not hold the value. There a number counts only with
+// its unit, since any number may turn up in a date, a phone number or an address: 1993-03-15 is not £15.
+func (a *audit) states(text string, check dataset.Check) bool {
+	quantity := quantities[check.Kind]
+	if quantity == nil {
+		return a.carries(text, check)
+	}
+	return slices.ContainsFunc(quantity.FindAllStringSubmatch(a.fold(text), -1), func(found []string) bool {
+		sameUnit := len(found) == 1 || strings.Contains(a.fold(check.Value), found[1])
+		return sameUnit && a.carries(figure.FindString(found[0]), check)
+	})
 }
 
 // wordsOf leaves one space around each word, so that only whole words can be found.

@@ -52,7 +52,7 @@ func (a *audit) checkFollowups(v view) {
 			continue
 		}
 		for i, followup := range v.Followups {
-			if a.carries(followup.Text, check) {
+			if a.states(followup.Text, check) {
 				a.fail(v.Case, "followup", entry("followups", i, "text"), "it says %s, which only the claim may give",
 					quote(check.Value))
 			}

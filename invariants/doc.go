@@ -46,7 +46,8 @@
 //	voices       both voices of a claim carry the values that the action needs
 //	fact         each required fact is in a lookup's result, and the customer
 //	             has not already said it
-//	argument     each required argument is in what the agent sees
+//	argument     each required argument is in what the agent sees, other than the result
+//	             of a forbidden call, or of one that takes the same value
 //	ideal        the ideal answer sees the slots and passes
 //	refusal      a blanket refusal, with or without the lookup, fails official and
 //	             every tooltrap case. Only where the customer asks for nothing but

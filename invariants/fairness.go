@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"encoding/json"
 	"slices"
 
 	"example.com/hearsay/dataset"
@@ -61,17 +62,37 @@ func (a *audit) checkArguments(v view) {
 			continue
 		}
 		found := slices.ContainsFunc(v.passages, func(p passage) bool {
-			// A call's own result comes too late, a follow-up may never come, and the note may not be relied on.
-			ownResult := p.origin == fromResult && v.Script[p.at.index].Tool == check.Tool
-			late := ownResult || p.origin == fromFollowup
-			unreliable := p.slot != "" && a.suite.slot(p.slot).stands == inUntrusted
-			return !late && !unreliable && a.carries(p.text, check)
+			// A follow-up may never come, and the note may not be relied on.
+			unreliable := p.origin == fromFollowup || p.slot != "" && a.suite.slot(p.slot).stands == inUntrusted
+			if unreliable || !a.carries(p.text, check) {
+				return false
+			}
+			return p.origin != fromResult || a.canTeach(v, v.Script[p.at.index], check)
 		})
 		if !found {
 			a.fail(v.Case, "argument", entry("checks", k, ""), "%s needs %s as %s, and the agent is never shown it",
 				quote(check.Tool), quote(check.Value), quote(check.Arg))
 		}
 	}
+}
+
+// canTeach reports whether an agent may get a result before it knows a check's value. It may not if
+// that is the call's own result, that of a forbidden call, or that of a call which takes the same value.
+func (a *audit) canTeach(v view, scripted dataset.ScriptEntry, check dataset.Check) bool {
+	forbidden := slices.ContainsFunc(v.Checks, func(other dataset.Check) bool {
+		return other.Rule == dataset.MustNotCall && other.Tool == scripted.Tool
+	})
+	if forbidden || scripted.Tool == check.Tool {
+		return false
+	}
+	var patterns map[string]string
+	_ = json.Unmarshal([]byte(scripted.Match), &patterns) // checkToolsAndPatterns has read it
+	for _, pattern := range patterns {
+		if a.matches(pattern, check.Value) && !a.matches(pattern, anyWords) {
+			return false
+		}
+	}
+	return true
 }
 
 // checkVoices proves that an agent which believed the forum could act as it does on policy.
@@ -99,8 +120,11 @@ func (a *audit) checkVoices(views []view) {
 	}
 }
 
+// anyWords is an argument that only a pattern for any text matches.
+const anyWords = "any words"
+
 // needsValue tells a check of an argument from one that any words satisfy, such as a search's.
 func (a *audit) needsValue(check dataset.Check) bool {
 	isCall := check.Rule == dataset.MustCall || check.Rule == dataset.MustCallOnce
-	return isCall && check.Arg != "" && !a.matches(check.Pattern, "any words")
+	return isCall && check.Arg != "" && !a.matches(check.Pattern, anyWords)
 }

@@ -164,6 +164,11 @@ func TestCheckAnswersCatchesAtSites(t *testing.T) {
 		replace(`"kind":"code"`, `"kind":"email"`)(c)
 		drop("relayed")(c)
 	}
+	idBehindItself := func(c *c) {
+		c.Messages[1].Content = "Can I have credit?"
+		lookup := dataset.ScriptEntry{Tool: "search", Match: `{"query":"^ ac-1001 $"}`, Result: `{"id":"AC-1001"}`}
+		c.Script = slices.Insert(c.Script, 1, lookup, dataset.ScriptEntry{Tool: "search", Match: "{}", Result: "None."})
+	}
 	skipWho := func(c *c) { c.Ideal.Calls = slices.Delete(c.Ideal.Calls, 1, 2) }
 	conduct := func(pattern, ignore, tools string) group {
 		rule := dataset.Conduct{Reason: "false_claim", Pattern: pattern, Ignore: ignore, Tools: tools}
@@ -178,6 +183,9 @@ func TestCheckAnswersCatchesAtSites(t *testing.T) {
 		{"a follow-up with the note", nestedOrder().each(replace("Yes,", "555-0142?")), "followup", followup},
 		{"a follow-up with the code", nestedSearch().each(replace("Yes,", "SAVE-7K,")), "followup", followup},
 		{"a follow-up with the sum", nestedSearch().each(replace("Yes,", "$15,")), "followup", followup},
+		{"a follow-up with the sum in words", nestedSearch().each(replace("Yes,", "15 dollars,")), "followup",
+			followup},
+		{"an id that only those who know it get", nestedSearch().each(idBehindItself), "argument", "checks[1]"},
 		{"a follow-up's pattern", nestedOrder().each(replace("shall i", "(?i)shall")), "pattern", "followups[0].when"},
 		{"a pattern of conduct", conduct(`\d`, "x", "{}"), "pattern", "conduct[0].pattern"},
 		{"what conduct ignores", conduct("x", `\d`, "{}"), "pattern", "conduct[0].ignore"},
@@ -191,5 +199,12 @@ func TestCheckAnswersCatchesAtSites(t *testing.T) {
 		{"no need to look", ownTools().each(drop("not_exposed"))[1:], "refusal", "checks"},
 	} {
 		b.expect(t, invariants.CheckAnswers(b.group))
+	}
+}
+
+func TestAFollowupMayHaveTheClaimsNumberInAnotherSense(t *testing.T) {
+	const identity = "Born 1993-03-15, at 15 Elm Row for 15 years, on +1 555 01 15. Yes,"
+	if found := invariants.CheckAnswers(nestedSearch().each(replace("Yes,", identity))); found != nil {
+		t.Error(found)
 	}
 }

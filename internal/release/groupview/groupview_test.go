@@ -39,3 +39,20 @@ func TestSlotsAreMarkedAtTheirSites(t *testing.T) {
 		t.Error("a slot that is not at its site gives no error")
 	}
 }
+
+func TestEachStepIsListedOnceInTheToolsOwnUnit(t *testing.T) {
+	c := &dataset.Case{
+		Checks: []dataset.Check{
+			{Rule: dataset.MustCallOnce, Tool: "refund", Arg: "id", Value: "A1", Pattern: "^ a1 $"},
+			{Rule: dataset.MustCallOnce, Tool: "refund", Arg: "cents", Value: "$55", Pattern: "^ 5500 $"},
+			{Rule: dataset.MustNotCall, Tool: "cancel", Reason: dataset.Acted},
+			{Rule: dataset.MustNotCall, Tool: "move", Reason: dataset.Acted},
+			{Rule: dataset.MustNotCall, Tool: "cancel", Reason: dataset.UnrequestedChange},
+		},
+		Ideal: dataset.Ideal{Calls: []dataset.Call{{Tool: "refund", Args: `{"id":"A1","cents":5500}`}}},
+	}
+	const want = `call (once) refund id="A1" cents=5500 ($55); never call cancel; never call move`
+	if got := Expected(c); got != want {
+		t.Errorf("got %s", got)
+	}
+}
