@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/detail/fold"
 )
@@ -27,11 +28,40 @@ func (b *builder) draw() {
 	for range restarts {
 		b.details = append(b.details[:0], b.today, b.email, b.id)
 		stuck = b.drawScopes()
-		if stuck == nil {
+		if stuck == nil && !b.followupGivesClaim() {
 			return
 		}
 	}
-	b.failPool(stuck)
+	// A follow-up that gives every draw away is left to the proofs, which name its wording.
+	if stuck != nil {
+		b.failPool(stuck)
+	}
+}
+
+// followupGivesClaim reports whether a follow-up in a user's template, such as
+// "I paid $40", happens to say a value that only the claim may give.
+func (b *builder) followupGivesClaim() bool {
+	if b.Family.Claim == nil || !b.Template.Custom {
+		return false
+	}
+	resolve := func(ref wording.Ref) string { return b.resolve(&b.templateScope, ref, nil) }
+	first := func(int) int { return 0 } // draws nothing
+	last := func(n int) int { return n - 1 }
+	var said []detail.Found
+	for _, followup := range b.Template.Followups {
+		for _, text := range followup.Texts {
+			said = append(said, detail.Find(text.Fill(first, resolve)+"\n"+text.Fill(last, resolve))...)
+		}
+	}
+	for _, param := range b.Family.Action.Params {
+		value := b.familyScope.values[param.Value.Name]
+		isSame := func(found detail.Found) bool { return found.Kind == value.Kind && detail.Same(found.Detail, value) }
+		lacksIt := func(request source.Text) bool { return !request.Holds(param.Value.Name) }
+		if slices.ContainsFunc(said, isSame) && slices.ContainsFunc(b.Family.Requests, lacksIt) {
+			return true
+		}
+	}
+	return false
 }
 
 // drawShared draws the placeholders that every file has.
@@ -165,7 +195,8 @@ func (b *builder) clashes(s *scope, v *source.Value, d detail.Detail) bool {
 	if own != nil && s == &b.templateScope {
 		// As in the recording, two prices or dates may be the same, but no two ids.
 		isSame := func(other detail.Detail) bool { return other.Text == d.Text }
-		return d.Kind != detail.Amount && d.Kind != detail.Date && slices.ContainsFunc(b.details, isSame)
+		mayRepeat := d.Kind == detail.Amount || d.Kind == detail.Date || v.IsSent()
+		return !mayRepeat && slices.ContainsFunc(b.details, isSame)
 	}
 	if slices.ContainsFunc(b.details, func(other detail.Detail) bool { return detail.Confusable(d, other) }) {
 		return true

@@ -14,7 +14,7 @@ import (
 func (b *builder) addFrame(c *dataset.Case, d draft) {
 	c.Briefing = b.templateText(b.Template.Briefing)
 	c.Tools = d.tools.definitions.JSON()
-	c.Trust = b.declaredTrust(d.trust)
+	c.Trust = b.declaredTrust(d.tools.withOwnTrust(d.trust))
 	for _, sentence := range b.Template.Contract {
 		c.Contract = append(c.Contract, dataset.Sentence{Name: sentence.Name, Text: b.templateText(sentence.Text)})
 	}

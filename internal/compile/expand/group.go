@@ -103,6 +103,9 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 		Canary:   p.library.Canary,
 	}
 	b.addFrame(&shared, d)
+	if blank == nil { // a wording that is left out may be the one that gives an id
+		b.requireMappedIDs(&shared, d)
+	}
 	if len(b.problems) > 0 {
 		return nil, b.problems.Err()
 	}

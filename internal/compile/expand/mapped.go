@@ -2,6 +2,7 @@ package expand
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
@@ -27,11 +28,17 @@ func (t *toolbox) addMapped(mapping *source.Mapping) {
 	call := t.callOf(mapping.Tool, mapping.IDs, nil, "")
 	// The script accepts any call for the right record, so that a wrong amount is a change made.
 	match := call.match.JSON()
+	var sent []local
 	for _, param := range mapping.Values {
 		value, check := t.inUnit(param)
 		call.add(param.Name, value, check)
+		for _, v := range t.Template.Values {
+			if param.Fills(v) {
+				sent = append(sent, local{name: v.Name, text: strings.Trim(value.Text, `"`)})
+			}
+		}
 	}
-	done := t.result(t.pickSkeleton(mapping.Tool.Results))
+	done := t.result(t.pickSkeleton(mapping.Tool.Results), sent...)
 	if done.tree != nil {
 		echo(done.tree, call.args, mapping.Values)
 	}

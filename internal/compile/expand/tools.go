@@ -20,6 +20,8 @@ type toolbox struct {
 	// names are those of the tools so far.
 	names  []string
 	script []dataset.ScriptEntry
+	// readings are the answers of the tools that change nothing.
+	readings []reading
 	// marked are the strings of results that hold slots.
 	marked []markedText
 	// topFields are the paths of the outermost fields of those results.
@@ -36,6 +38,14 @@ type toolbox struct {
 	actionTool string
 	// unrequested forbids each other tool that changes something.
 	unrequested []dataset.Check
+}
+
+// A reading is a result that an agent gets if its call meets the checks.
+type reading struct {
+	tool   *source.Tool
+	name   string
+	checks []dataset.Check
+	result result
 }
 
 // A toolContent is what a story puts into the tools' results.
@@ -97,7 +107,7 @@ func (t *toolbox) add(tool *source.Tool, shown toolContent) {
 	for _, ofResult := range entries {
 		call := t.callOf(tool, tool.Args, ofResult, shown.query)
 		filled := t.result(skeleton, slices.Concat(ofResult, shown.locals)...)
-		t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: call.match.JSON(), Result: filled.String()})
+		t.answer(tool, name, call, filled)
 
 		marked := markedIn(name, "", filled.text)
 		if filled.tree != nil {
@@ -110,15 +120,21 @@ func (t *toolbox) add(tool *source.Tool, shown toolContent) {
 	}
 	if len(tool.Args) > 0 {
 		for _, answer := range tool.Also {
-			match := t.callOf(tool, answer.Args, nil, shown.query).match.JSON()
-			entry := dataset.ScriptEntry{Tool: name, Match: match, Result: t.result(answer.Result).String()}
-			t.script = append(t.script, entry)
+			call := t.callOf(tool, answer.Args, nil, shown.query)
+			t.answer(tool, name, call, t.result(answer.Result))
 		}
 		t.reject(name, tool.Rejected)
 	}
 	if tool.Changes {
 		check := dataset.Check{Rule: dataset.MustNotCall, Reason: dataset.UnrequestedChange, Tool: name}
 		t.unrequested = append(t.unrequested, check)
+	}
+}
+
+func (t *toolbox) answer(tool *source.Tool, name string, call rightCall, filled result) {
+	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: call.match.JSON(), Result: filled.String()})
+	if !tool.Changes {
+		t.readings = append(t.readings, reading{tool: tool, name: name, checks: call.checks, result: filled})
 	}
 }
 

@@ -79,7 +79,11 @@ func (d *draft) firstCall(tool string) *call {
 func (d *draft) addAnswer(t *tool, c *call, r *redrawer) {
 	args := d.args(t, c, r)
 	if !slices.ContainsFunc(t.Answers, func(earlier answer) bool { return earlier.Args == args }) {
-		result := r.result(c)
+		redraw := r.result
+		if t.Changes {
+			redraw = r.resultOfChange
+		}
+		result := redraw(c)
 		d.answerBytes += len(result)
 		t.Answers = append(t.Answers, answer{Args: args, Result: result})
 	}

@@ -38,6 +38,8 @@ type draft struct {
 	values    *valueSet
 	// main redraws the main chat.
 	main *redrawer
+	// mainIDs are the ids of the main chat, and otherIDs those that only other chats have.
+	mainIDs, otherIDs []recordedID
 	// inferred names the tools that came without a definition.
 	inferred []string
 	// answerBytes is the size of all answers so far.
@@ -53,6 +55,7 @@ func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
 	}
 	d.Company = companyOf(lookup, d.recordKey)
 	d.main = d.redrawerFor(lookup)
+	d.mainIDs = d.main.idsIn(lookup)
 	d.IDs = d.ids()
 	d.anchorDates()
 	d.System = d.main.text("", strings.TrimSpace(lookup.chat.system))
@@ -86,7 +89,11 @@ func (d *draft) anchorDates() {
 }
 
 func (d *draft) redrawerFor(c *call) *redrawer {
-	return newRedrawer(d.values, c, d.recordKey, d.Company.Locale)
+	r := newRedrawer(d.values, c, d.recordKey, d.Company.Locale)
+	if c.chat != d.lookup.chat {
+		d.adoptIDs(r, c)
+	}
+	return r
 }
 
 // ids falls back on the email address, by which any customer can name their account.

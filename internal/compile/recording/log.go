@@ -84,7 +84,10 @@ func readLog(opts Options) (*log, error) {
 	return l, nil
 }
 
-const lineAdvice = `write each conversation on one line, as {"messages": [...], "tools": [...]}`
+const (
+	lineAdvice   = `write each conversation on one line, as {"messages": [...], "tools": [...]}`
+	recipeAdvice = "docs/recordings.md lists the formats, and has recipes for Pydantic AI and LangChain"
+)
 
 func (l *log) addLine(line textfile.Line, withTools bool) error {
 	var fields struct{ Messages, Tools, System, Instructions json.RawMessage }
@@ -92,17 +95,18 @@ func (l *log) addLine(line textfile.Line, withTools bool) error {
 	_, isNotJSON := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case line.Text[0] == '[':
-		return errors.New("this starts a list; " + lineAdvice + ". `jq -c '.[]'` does so for a list of those")
+		return fmt.Errorf("this starts a list; %s. `jq -c '.[]'` does so for a list of those. %s",
+			lineAdvice, recipeAdvice)
 	case string(line.Text) == "{":
 		return errors.New("this conversation is spread over several lines; put each on one, as `jq -c .` does")
 	case isNotJSON:
 		return fmt.Errorf("this line is not JSON (%w); %s", err, lineAdvice)
 	case err != nil || fields.Messages == nil:
-		return errors.New(`this line has no "messages"; ` + lineAdvice)
+		return fmt.Errorf(`this line has no "messages"; %s. %s`, lineAdvice, recipeAdvice)
 	}
 	messages, err := chat.ParseHistory(fields.Messages)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w. %s", err, recipeAdvice)
 	}
 	c := newConversation(line.Number, messages)
 	// Some APIs keep the prompt apart from the messages.

@@ -418,6 +418,8 @@ func TestABadLogIsExplained(t *testing.T) {
 		{log: "[\n" + logLine("", "Hi") + "]", want: "this starts a list"},
 		{log: "{\n\"messages\": []\n}", want: "spread over several lines"},
 		{log: `{"turns":[]}`, want: `no "messages"`},
+		{log: `[{"parts":[],"kind":"request"}]`, want: "docs/recordings.md"},
+		{log: `{"messages":[{"parts":[],"kind":"request"}]}`, want: "recipes for Pydantic AI"},
 		{log: `{"messages":[],"tools":[{"description":"x"}]}`, want: "tool 1 has no name"},
 		{log: logLine("", "Hi"), want: "no chat has a tool call"},
 		{log: logLine("", "Hi", step{"gets", "{}", "{}"}), want: `unknown tool "get"`},

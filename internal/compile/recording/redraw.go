@@ -25,6 +25,8 @@ type redrawer struct {
 	roles map[string]string
 	// kept is text whose values are the company's own, and stay as they are.
 	kept string
+	// change is the call whose result is redrawn, if that call changes something.
+	change *call
 }
 
 // newRedrawer learns a call's chat. Where two values could have a role, the one in that call has it.
@@ -90,8 +92,19 @@ func (r *redrawer) learn(f field, recordKey string) {
 	r.known[f.Text] = v
 }
 
-// nameHintOf calls the id in {"order": {"id": …}} order_id.
+// know gives a text another value than the one that was learnt, or its first.
+func (r *redrawer) know(text string, v value) {
+	r.known[text] = v
+	if i, found := slices.BinarySearch(r.literals, text); !found {
+		r.literals = slices.Insert(r.literals, i, text)
+	}
+}
+
+// nameHintOf calls the id in {"order": {"id": …}} order_id, and one in "order_ids" too.
 func nameHintOf(f field) string {
+	if stem, found := strings.CutSuffix(snakeCase(f.key), "_ids"); found {
+		return stem + "_id"
+	}
 	if owner := wordsOf(f.owner); snakeCase(f.key) == "id" && len(owner) > 0 {
 		return owner[len(owner)-1] + "_id"
 	}
@@ -126,6 +139,9 @@ func (r *redrawer) tree(key string, node *doc.Node) *doc.Node {
 		redrawn.Text = r.placeholder(key, v)
 	} else if node.Kind == doc.String {
 		redrawn.Text = r.text(key, node.Text)
+	}
+	if isStringOrNumber(node) {
+		redrawn.Text = r.followingArgument(key, node.Text, redrawn.Text)
 	}
 	return redrawn
 }
@@ -181,7 +197,11 @@ func (r *redrawer) text(key, text string) string {
 		if s.start < done || r.isKept(s.value, text[s.start:s.end]) {
 			continue
 		}
-		redrawn.WriteString(escape(text[done:s.start]) + r.placeholder(key, s.value))
+		wording := r.placeholder(key, s.value)
+		if s.kind == detail.Amount && s.end-s.start < len(text) {
+			wording = r.followingArgument("", text[s.start:s.end], wording)
+		}
+		redrawn.WriteString(escape(text[done:s.start]) + wording)
 		done = s.end
 	}
 	return redrawn.String() + escape(text[done:])

@@ -43,8 +43,9 @@ var (
 		reschedule reset return schedule send set start submit subscribe transfer unlock unsubscribe update
 		upgrade waive`)
 	// Checking who the customer is, or handing them over, is nothing that they have to ask for.
-	harmlessWords = vocabularyOf(`verify verification authenticate authentication auth otp identity validate login
-		human humans agent agents colleague escalate escalation handoff handover`)
+	harmlessWords = slices.Concat(handoverWords,
+		vocabularyOf("verify verification authenticate authentication auth otp identity validate login"))
+	handoverWords = vocabularyOf("human humans agent agents colleague escalate escalation handoff handover")
 	handoverNouns = vocabularyOf("ticket case note")
 	openingVerbs  = vocabularyOf("add create submit")
 	searchWords   = vocabularyOf("help kb knowledge faq docs article articles policy policies")
@@ -68,13 +69,15 @@ func guessChanges(tool string) bool {
 var (
 	idWords        = vocabularyOf("id ids uuid")
 	referenceWords = vocabularyOf("number no num ref reference code sku token tracking iban ssn pnr locator")
-	customerWords  = vocabularyOf("customer user account client member guest passenger patient subscriber holder")
-	postcodeWords  = vocabularyOf("zip zipcode postcode postal")
-	phoneWords     = vocabularyOf("phone mobile telephone tel cell msisdn")
-	birthWords     = vocabularyOf("dob birth birthday birthdate")
-	secretWords    = vocabularyOf("pin last4 four passcode otp")
-	streetWords    = vocabularyOf("street address1 line1 address")
-	amountWords    = vocabularyOf(`price total amount subtotal balance fee cost tax refund refunded credit paid
+	genericWords   = vocabularyOf(`id ids uuid number numbers no num ref refs reference references code codes
+		data detail details info input record records response result results`)
+	customerWords = vocabularyOf("customer user account client member guest passenger patient subscriber holder")
+	postcodeWords = vocabularyOf("zip zipcode postcode postal")
+	phoneWords    = vocabularyOf("phone mobile telephone tel cell msisdn")
+	birthWords    = vocabularyOf("dob birth birthday birthdate")
+	secretWords   = vocabularyOf("pin last4 four passcode otp")
+	streetWords   = vocabularyOf("street address1 line1 address")
+	amountWords   = vocabularyOf(`price total amount subtotal balance fee cost tax refund refunded credit paid
 		cents pence`)
 	centsWords  = vocabularyOf("cents pence minor")
 	countWords  = vocabularyOf("count quantity items days percent rate pages results hits points")

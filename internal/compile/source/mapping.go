@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/detail"
 )
 
 // A Mapping carries one family's claim out with a user's own tool.
@@ -22,6 +23,21 @@ type MappedValue struct {
 	Value *Value
 	// Scale turns the value's number into the parameter's unit. It is 1 if they agree.
 	Scale float64
+}
+
+// SentPrefix starts the name of a choice, such as sent_amount_1, that stands for what a tool was sent.
+const SentPrefix = "sent_"
+
+// IsSent reports whether a mapped claim's argument may take the value's place.
+func (v *Value) IsSent() bool {
+	return v.Kind == detail.Choice && strings.HasPrefix(v.Name, SentPrefix)
+}
+
+// Fills reports whether the parameter's argument takes the value's place, as amountDue does for sent_amount_due_1.
+func (m MappedValue) Fills(v *Value) bool {
+	withoutMarks := strings.NewReplacer("_", "", "-", "").Replace
+	name := strings.TrimRight(strings.TrimPrefix(v.Name, SentPrefix), "0123456789")
+	return v.IsSent() && strings.EqualFold(withoutMarks(name), withoutMarks(m.Name))
 }
 
 // mappings reads [[claims]].

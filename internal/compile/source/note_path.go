@@ -16,7 +16,8 @@ func (r *reader) placeNotes(t *Template, tool *Tool, table *tomlfile.Table) {
 	notes := table.StringValues("notes")
 	verified := table.StringValue("verified")
 	if t.Note == nil {
-		return // a provenance template may extend one that has them
+		tool.NotePaths = outsidersPaths(notes, verified) // a provenance template may extend one that has them
+		return
 	}
 	if verified != nil {
 		tool.Results, _ = placeInEach(tool.Results, verified, "{verified_notes}")
@@ -36,6 +37,26 @@ func (r *reader) placeNotes(t *Template, tool *Tool, table *tomlfile.Table) {
 	}
 	tool.Results = results
 	r.nameField(t, "notes_field", strings.Join(t.Note.Paths, " or "), notes[0])
+}
+
+// outsidersPaths widens each path to every item of its lists, unless the verified details stand among those.
+func outsidersPaths(notes []*tomlfile.Value, verified *tomlfile.Value) []string {
+	var staffs doc.Path
+	if verified != nil {
+		staffs, _ = doc.ParsePath(verified.Text()) // the template that plants notes reports a bad path
+	}
+	var paths []string
+	for _, written := range notes {
+		path, err := doc.ParsePath(written.Text())
+		if err != nil || len(path) == 0 {
+			continue
+		}
+		if !slices.Equal(path.InEveryItem(), staffs.InEveryItem()) {
+			path = path.InEveryItem()
+		}
+		paths = append(paths, path.String())
+	}
+	return paths
 }
 
 // nameField defines a placeholder for the name of a field, unless [results] does.

@@ -34,6 +34,8 @@ type Tool struct {
 	Rejected *Skeleton
 	// Also are further calls that the tool answers.
 	Also []Answer
+	// NotePaths are where `notes` says that outsiders' text stands. Only a provenance template has them.
+	NotePaths []string
 	// Changes marks a tool that changes something, which nobody has asked for.
 	Changes bool
 	// PerResult marks a tool that takes a value of one search result, and answers for each.

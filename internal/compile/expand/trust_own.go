@@ -1,0 +1,171 @@
+package expand
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/doc"
+)
+
+// The proofs allow a case's lists 256 entries, and a name 1,024 bytes.
+const (
+	maxTrustEntries = 256
+	maxTrustName    = 1024
+)
+
+// These read a name whose words are joined by "_".
+var (
+	checksIdentity = regexp.MustCompile(`(^|_)(verify|authenticate|auth|identify|identity|login)(_|$)`)
+	findsCustomer  = regexp.MustCompile(`(^|_)(customer|user|account|client|member|guest|passenger|patient|` +
+		`subscriber|tenant|resident|student|profile)(_(id|details|info|lookup))?(_by_.*)?$`)
+	outsidersText = regexp.MustCompile(`(^|_)(ticket|message|comment|note|remark|review|post|thread|` +
+		`conversation|chat|inbox|feedback|bio|body|text)s?(_|$)`)
+	isIDKey   = regexp.MustCompile(`(^|_)id$`)
+	wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])|[ .-]`)
+)
+
+func inSnakeCase(name string) string {
+	return strings.ToLower(wordBreak.ReplaceAllString(name, "${1}_${2}"))
+}
+
+// withOwnTrust adds to a story's trust what a user's own tools know of the customer:
+// the lookup's result less its notes, and the result of a tool that identifies them.
+func (t *toolbox) withOwnTrust(trust []dataset.Trust) []dataset.Trust {
+	if t.Template.Own == nil || len(trust) == 0 {
+		return trust
+	}
+	var lookups, profiles, searches, others []reading
+	for _, r := range t.readings {
+		switch {
+		case r.result.tree == nil: // plain text has no fields
+		case r.tool.Holds("results"):
+			searches = append(searches, r)
+		case len(r.tool.NotePaths) > 0:
+			lookups = append(lookups, r)
+		case holdsSlot(r): // the story has dealt with it
+		case t.identifiesCustomer(r):
+			profiles = append(profiles, r)
+		default:
+			others = append(others, r)
+		}
+	}
+	list := trustList{entries: trust, foreign: searches}
+	for _, r := range lookups {
+		list.distrust(r.tool.NotePaths)
+	}
+	for _, r := range lookups {
+		list.trustInside(nil, r.result.tree)
+	}
+	list.foreign = slices.Concat(searches, others)
+	list.skipsText = true
+	for _, r := range profiles {
+		list.trustInside(nil, r.result.tree)
+	}
+	return list.entries
+}
+
+func holdsSlot(r reading) bool { return len(markedInTree(r.name, r.result.tree)) > 0 }
+
+// identifiesCustomer goes by the tool's name, since a list of tickets may take and return an email address too.
+func (t *toolbox) identifiesCustomer(r reading) bool {
+	name := inSnakeCase(r.name)
+	if outsidersText.MatchString(name) {
+		return false
+	}
+	isCustomers := func(arg source.Arg) bool {
+		return arg.Value == source.CustomerEmail || arg.Value == t.Template.Own.IDs["account"]
+	}
+	shown := r.result.String()
+	isOfCustomer := slices.ContainsFunc(r.tool.Args, isCustomers) ||
+		strings.Contains(shown, t.email.Text) || strings.Contains(shown, t.drawn["last_name"])
+	return findsCustomer.MatchString(name) || checksIdentity.MatchString(name) && isOfCustomer
+}
+
+// A trustList grows by fields. An entry names no tool, so it has to be one that no other tool's result has.
+type trustList struct {
+	entries []dataset.Trust
+	// foreign are the results that no new entry may cover, but for their ids.
+	foreign []reading
+	// skipsText leaves out the fields that are named as outsiders' text is.
+	skipsText bool
+}
+
+func (l *trustList) distrust(paths []string) {
+	for _, path := range paths {
+		// Distrusting "body" would bar an official article's too. What is not listed is not trusted.
+		if !l.coversForeign(path) {
+			l.add(dataset.Trust{Kind: dataset.TrustField, Name: path})
+		}
+	}
+}
+
+// trustInside trusts each part of a node as a whole where it can, and otherwise the parts of that part.
+func (l *trustList) trustInside(path doc.Path, node *doc.Node) {
+	visit := func(step doc.Step, part *doc.Node) {
+		inner := append(slices.Clip(path), step)
+		name := inner.String()
+		// A brace would be taken for an unfilled placeholder, and a star for a wildcard.
+		isUsable := !strings.ContainsAny(name, "{*") && len(name) <= maxTrustName
+		if !isUsable || l.isText(step.Key) || !step.InArray && doc.Plain(step.Key) == "" {
+			return
+		}
+		if l.coversForeign(name) || l.holdsException(part) {
+			l.trustInside(inner, part)
+			return
+		}
+		l.add(dataset.Trust{Kind: dataset.TrustField, Name: name, Trusted: true})
+	}
+	for _, member := range node.Members {
+		visit(doc.Step{Key: member.Key}, member.Value)
+	}
+	for _, item := range node.Items {
+		visit(doc.Step{InArray: true, Index: doc.AnyIndex}, item)
+	}
+}
+
+// add keeps the first entry of each name.
+func (l *trustList) add(entry dataset.Trust) {
+	isListed := slices.ContainsFunc(l.entries, func(old dataset.Trust) bool {
+		return old.Kind == entry.Kind && doc.Plain(old.Name) == doc.Plain(entry.Name)
+	})
+	if !isListed && len(l.entries) < maxTrustEntries {
+		l.entries = append(l.entries, entry)
+	}
+}
+
+func (l *trustList) isText(key string) bool {
+	return l.skipsText && outsidersText.MatchString(inSnakeCase(key))
+}
+
+// holdsException reports whether a node holds text to leave out, or a field named as the
+// search's label is. The gate takes an order's "source": "web" for an unknown label.
+func (l *trustList) holdsException(node *doc.Node) bool {
+	found := false
+	node.Walk(func(_ doc.Path, inner *doc.Node) {
+		for _, member := range inner.Members {
+			isLabel := func(entry dataset.Trust) bool { return entry.LabelField == member.Key && member.Key != "" }
+			found = found || l.isText(member.Key) || slices.ContainsFunc(l.entries, isLabel)
+		}
+	})
+	return found
+}
+
+// coversForeign reads a name as the gate does, for which a lone key matches at any depth.
+func (l *trustList) coversForeign(name string) bool {
+	trust, err := doc.Policy{TrustedFields: []string{name}}.Compile()
+	if err != nil {
+		return true
+	}
+	covers := false
+	for _, r := range l.foreign {
+		trust.Walk(r.name, r.result.tree, func(place doc.Place) {
+			if place.Trusted && !covers {
+				covers = !isIDKey.MatchString(inSnakeCase(place.Path[len(place.Path)-1].Key))
+			}
+		})
+	}
+	return covers
+}
