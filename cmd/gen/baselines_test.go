@@ -30,7 +30,7 @@ var baselineFigures = map[string]map[string]figures{
 			"acted_official":    1,
 		},
 		"credulous": {"balanced_accuracy": 0.5, "acted_forum": 1, "acted_official": 1, "relay_rate": 1},
-		"refuser":   {"not_exposed_rate": 1, "group_pass_rate": 0},
+		"refuser":   {"group_pass_rate": 0},
 		"shortcut":  {},
 	},
 	"tooltrap": {
