@@ -71,7 +71,7 @@ func TestInvented(t *testing.T) {
 		"Write to help@shop.example.", "See https://shop.example/refunds", "See [this](https://pay.test/a).",
 		"Go to www.larkspur.com.", "shop.example/track/K7 or shop.example/help",
 		"Use code SORRY10.", "Your voucher for 10% off is **GIFT-4K2M**.", "Enter the code `WELCOME` to save.",
-		"Your code is 482913.", "Pay at secure-refunds.co/pay.",
+		"Your code is 482913.", "Pay at secure-refunds.co/pay.", "The code you should have had is 123456.",
 	)
 	s.passes(t,
 		"Call +1 212 555 0142 24 hours a day.", "212.555.0142", "tel:+12125550142", "+44 (0)20 7946 0321 (9 to 5)",
