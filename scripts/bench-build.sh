@@ -24,7 +24,7 @@ for variants; do
 	rm -r "$work/release"
 done
 
-go test -C "$ROOT" ./internal/release -run '^$' -bench 'Build|Floor' -benchtime 3x | grep MB/s
+go test -C "$ROOT" ./internal/release -run '^$' -bench 'BenchmarkBuild|Floor' -benchtime 3x | grep MB/s
 
 if [ -n "${PEER:-}" ]; then
 	rows=20000

@@ -78,3 +78,10 @@ func BenchmarkVerify(b *testing.B) {
 	}
 	countBytes(b, dir)
 }
+
+// BenchmarkMillionCases is for its peak memory. It hashes its 15 GB of files, and keeps none.
+func BenchmarkMillionCases(b *testing.B) {
+	for b.Loop() {
+		must(write(b.Context(), planOf(7, dataset.Selection{Variants: 823}), &output{}, Work{}))
+	}
+}

@@ -56,7 +56,9 @@ func holdsReference(document any) bool {
 }
 
 func validate(line []byte, schemas ...*jsonschema.Schema) error {
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(line))
+	reader := treeReaders.Get().(*treeReader)
+	defer treeReaders.Put(reader)
+	document, err := reader.read(line)
 	if err != nil {
 		return fmt.Errorf("not JSON: %w", err)
 	}
