@@ -21,8 +21,8 @@ const (
 func init() {
 	draw := func(r *rand.Rand, s Spec) Detail { return newCode(s.Kind, fill(r, s.Shape, upperLetters)) }
 	inside := []Kind{Code, Reference, URL}
-	register(kind{name: Code, rank: 80, draw: draw, scan: scanCode, guess: guessCode, guessInside: inside})
-	register(kind{name: Reference, rank: 81, draw: draw, guess: guessReference, guessInside: inside})
+	register(kind{name: Code, rank: 80, shaped: true, draw: draw, scan: scanCode, guess: guessCode, guessInside: inside})
+	register(kind{name: Reference, rank: 81, shaped: true, draw: draw, guess: guessReference, guessInside: inside})
 }
 
 // A code holds the folded runs of letters and digits of a code or a reference, parted by hyphens.

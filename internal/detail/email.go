@@ -13,7 +13,7 @@ const Email Kind = "email"
 
 func init() {
 	draw := func(r *rand.Rand, s Spec) Detail { return newEmail(fill(r, s.Shape, lowerLetters)) }
-	register(kind{name: Email, rank: 10, draw: draw, scan: scanEmail})
+	register(kind{name: Email, rank: 10, shaped: true, draw: draw, scan: scanEmail})
 }
 
 type email struct {

@@ -18,7 +18,9 @@ type kind struct {
 	rank int
 	// quantity is true if a value is told by its meaning, and false if by its characters.
 	quantity bool
-	draw     func(*rand.Rand, Spec) Detail
+	// shaped is true if a value is drawn from a shape, such as "AB-####".
+	shaped bool
+	draw   func(*rand.Rand, Spec) Detail
 	// scan reads what is surely of this kind, and guess what may be.
 	scan, guess scanner
 	// guessInside lists the kinds of detail that may hold one of this kind.
@@ -51,6 +53,20 @@ func Findable() []Kind {
 	}
 	return names
 }
+
+// Drawable lists the kinds that [Draw] can give.
+func Drawable() []Kind {
+	var names []Kind
+	for _, k := range kinds {
+		if k.draw != nil {
+			names = append(names, k.name)
+		}
+	}
+	return names
+}
+
+// IsShaped reports whether a detail of this kind is drawn from a shape.
+func (k Kind) IsShaped() bool { return kindOf(k).shaped }
 
 // IsQuantity reports whether a detail of this kind is told by its meaning, as "$1.5k" is "1.500,00 USD".
 // A [Matcher] finds the others by their characters.

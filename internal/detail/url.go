@@ -14,7 +14,7 @@ const URL Kind = "url"
 
 func init() {
 	draw := func(r *rand.Rand, s Spec) Detail { return newURL(fill(r, s.Shape, lowerLetters)) }
-	register(kind{name: URL, rank: 20, draw: draw, scan: scanURL})
+	register(kind{name: URL, rank: 20, shaped: true, draw: draw, scan: scanURL})
 }
 
 // A url is folded, and lacks its scheme, "www." and trailing slash.

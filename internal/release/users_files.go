@@ -14,6 +14,7 @@ import (
 	"example.com/hearsay/internal/release/card"
 	"example.com/hearsay/internal/release/notebook"
 	"example.com/hearsay/internal/release/preview"
+	"example.com/hearsay/internal/suite"
 )
 
 // keepUsersFiles links the user's files into the new release, so that they are never in the stage alone.
@@ -106,8 +107,8 @@ func isEditable(name string) bool {
 }
 
 func isData(name string) bool {
-	isItsTable := func(suite string) bool { return card.SuiteTable(suite) == name }
-	return slices.Contains(requiredFiles, name) || slices.ContainsFunc(dataset.Suites(), isItsTable)
+	isItsTable := func(s *suite.Suite) bool { return card.SuiteTable(s.Name) == name }
+	return slices.Contains(requiredFiles, name) || slices.ContainsFunc(suite.All(), isItsTable)
 }
 
 func wasEdited(root *os.Root, file dataset.File) bool {

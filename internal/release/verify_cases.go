@@ -17,6 +17,7 @@ import (
 	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/suite"
 )
 
 // verifyCases streams the cases through every check, in bounded memory.
@@ -136,7 +137,7 @@ func groupsOf(cases iter.Seq2[*dataset.Case, error]) iter.Seq2[[]*dataset.Case, 
 				return
 			}
 			// An endless group is cut off at one case too many, which the invariants then report.
-			overfull := len(group) > len(dataset.Conditions(c.Suite))
+			overfull := len(group) > len(suite.Named(c.Suite).ConditionNames())
 			if len(group) > 0 && (c.Group != group[0].Group || overfull) {
 				if !yield(group, nil) {
 					return

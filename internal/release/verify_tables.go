@@ -14,6 +14,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/release/card"
+	"example.com/hearsay/internal/suite"
 )
 
 // tableReaders compares each of a release's Parquet files with the JSONL. Its keys are suites, and allSuites.
@@ -24,19 +25,20 @@ const allSuites = ""
 // openTables returns what it opened even with an error, for the caller to close.
 func openTables(root *os.Root, manifest *dataset.Manifest) (tableReaders, error) {
 	names := map[string]string{allSuites: dataset.ParquetFile}
-	for _, suite := range dataset.Suites() {
-		if manifest.Hash(card.SuiteTable(suite)) != "" {
-			names[suite] = card.SuiteTable(suite)
+	for _, declared := range suite.All() {
+		table := card.SuiteTable(declared.Name)
+		if manifest.Hash(table) != "" {
+			names[declared.Name] = table
 		}
 	}
 	tables := tableReaders{}
-	for _, suite := range slices.Sorted(maps.Keys(names)) {
-		file, err := open(root, names[suite])
+	for _, key := range slices.Sorted(maps.Keys(names)) {
+		file, err := open(root, names[key])
 		if err != nil {
 			return tables, err
 		}
-		tables[suite] = &tableReader{name: names[suite], file: file}
-		if err := tables[suite].start(); err != nil {
+		tables[key] = &tableReader{name: names[key], file: file}
+		if err := tables[key].start(); err != nil {
 			return tables, err
 		}
 	}
@@ -55,8 +57,8 @@ func (t tableReaders) expect(group []*dataset.Case) error {
 
 func (t tableReaders) expectEnd() error {
 	var problems []error
-	for _, suite := range slices.Sorted(maps.Keys(t)) {
-		problems = append(problems, t[suite].expectEnd())
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		problems = append(problems, t[key].expectEnd())
 	}
 	return errors.Join(problems...)
 }

@@ -21,13 +21,16 @@ const (
 	maxShape  = 200
 )
 
-var kindNames = []string{
-	"amount", "percent", "duration", "date", "phone", "code", "reference", "email", "url", "choice", "plan", "person",
+func kindNames() []string {
+	var names []string
+	for _, kind := range append(detail.Drawable(), Plan, Person) {
+		names = append(names, string(kind))
+	}
+	slices.Sort(names)
+	return names
 }
 
 var (
-	// shapedKinds are drawn from a `shape`.
-	shapedKinds = []detail.Kind{detail.Code, detail.Reference, detail.Email, detail.URL}
 	// reservedHost matches shapes such as "desk-##@{domain}" and "https://pay.acme.example/###".
 	reservedHost = regexp.MustCompile(`(?i)^(https?://|[^@/\s]+@)?([^@/\s]+\.example|([^@/\s]+\.)?\{domain\})(/\S*)?$`)
 	plainHost    = regexp.MustCompile(`^([a-z0-9]+(-+[a-z0-9]+)*\.)+example$`)
@@ -50,7 +53,7 @@ type Value struct {
 }
 
 func (v *Value) hasNumber() bool {
-	return v.Kind == detail.Amount || v.Kind == detail.Percent || v.Kind == detail.Duration
+	return v.Kind.IsQuantity() && v.Kind != detail.Date
 }
 
 // recognisable reports whether a reply can be checked for the value.
@@ -61,12 +64,12 @@ func (v *Value) recognisable() bool {
 func (r *reader) value(name string, t *tomlfile.Table) *Value {
 	t.Require("kind", `the kind of value, as in kind = "amount"`)
 	v := &Value{Name: name, At: t}
-	v.Kind = detail.Kind(t.Choice("kind", kindNames...))
+	v.Kind = detail.Kind(t.Choice("kind", kindNames()...))
 	v.Format = readFormat(v)
 	switch {
 	case v.hasNumber(), v.Kind == detail.Date:
 		r.readRange(v)
-	case slices.Contains(shapedKinds, v.Kind):
+	case v.Kind.IsShaped():
 		v.Shapes = r.shapes(t, "shape", v.Kind)
 	case v.Kind == detail.Choice:
 		v.Shapes = r.wordings(t, "options", "the words to choose from")

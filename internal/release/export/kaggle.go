@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/suite"
 )
 
 //go:embed kaggle_task.py.tmpl
@@ -22,15 +23,15 @@ func kaggleTasks(_ fs.FS, m *dataset.Manifest) (files, error) {
 		return nil, err
 	}
 	tasks := files{}
-	for _, suite := range dataset.Suites() {
-		if m.Counts.Suites[suite] == 0 {
+	for _, declared := range suite.All() {
+		if m.Counts.Suites[declared.Name] == 0 {
 			continue
 		}
 		for _, arm := range arms {
-			name := fmt.Sprintf("hearsay-%s-%s", suite, arm)
+			name := fmt.Sprintf("hearsay-%s-%s", declared.Name, arm)
 			tasks[name+".py"] = func(w io.Writer) error {
 				return kaggleTask.Execute(w, map[string]any{
-					"Name": name, "Suite": suite, "Arm": arm,
+					"Name": name, "Suite": declared.Name, "Arm": arm,
 					"Seed": m.Seed, "Hash": m.Hash(dataset.CasesFile), "Modules": sources,
 				})
 			}
