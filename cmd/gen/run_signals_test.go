@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +20,11 @@ import (
 
 func TestRunSavesHarmOnEverySignal(t *testing.T) {
 	t.Parallel()
+	// Under nohup, gen would inherit an ignored SIGHUP and never stop. A caught signal is not inherited.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+
 	for name, signals := range map[string][]os.Signal{
 		"a closed terminal": {syscall.SIGHUP},
 		"timeout":           {syscall.SIGTERM, syscall.SIGTERM, syscall.SIGTERM},
@@ -35,8 +41,8 @@ func TestRunSavesHarmOnEverySignal(t *testing.T) {
 			run.Stderr = &stderr
 			s.check(run.Start())
 			<-stalled
-			for _, signal := range signals {
-				_ = run.Process.Signal(signal) // it may have ended already
+			for _, sent := range signals {
+				_ = run.Process.Signal(sent) // it may have ended already
 				time.Sleep(200 * time.Microsecond)
 			}
 			_ = run.Wait()
