@@ -15,12 +15,13 @@ var layers = [][]string{
 	{"internal/release", "gen"},
 	{"internal/report"},
 	{"internal/play"},
+	{"internal/agent", "internal/runfolder"},
 	{"internal/gating"},
 	{"internal/compile", "invariants", "gate"},
 	{"internal/score"},
 	{"internal/suite"},
 	{"dataset", "internal/chat", "internal/detail"},
-	{"internal/doc"},
+	{"internal/jsontree", "internal/fold", "internal/lang"},
 	{"", "python", "internal/base"},
 }
 
@@ -31,12 +32,9 @@ var barred = map[string][]string{
 	// A verdict follows from a case's patterns alone, as in any other harness.
 	"internal/score": {"internal/detail"},
 	// The answer key is out of an agent's and the gate's reach.
-	"internal/play/agent": {"dataset"},
-	"gate":                {"dataset"},
+	"internal/agent": {"dataset"},
+	"gate":           {"dataset"},
 }
-
-// fold is part of the release format, so it is barred to nobody.
-const foldPackage = "internal/detail/fold"
 
 func within(pkg, folder string) bool {
 	return pkg == folder || strings.HasPrefix(pkg, folder+"/")
@@ -56,7 +54,7 @@ func layerOf(pkg string) (row int, entry string) {
 func isBarred(pkg, dependency string) bool {
 	for folder, forbidden := range barred {
 		reached := slices.ContainsFunc(forbidden, func(name string) bool { return within(dependency, name) })
-		if within(pkg, folder) && reached && dependency != foldPackage {
+		if within(pkg, folder) && reached {
 			return true
 		}
 	}
@@ -105,10 +103,10 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestAWrongImportIsFound(t *testing.T) {
 	wrong := map[string]string{
-		"dataset":                      "gen",
-		"internal/play/agent/baseline": "dataset",
-		"invariants":                   "internal/detail",
-		"internal/new":                 "dataset",
+		"dataset":                 "gen",
+		"internal/agent/baseline": "dataset",
+		"invariants":              "internal/detail",
+		"internal/new":            "dataset",
 	}
 	for pkg, dependency := range wrong {
 		if len(layerFaults(module+"/"+pkg, []string{module + "/" + dependency})) != 1 {

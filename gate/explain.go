@@ -3,7 +3,7 @@ package gate
 import (
 	"slices"
 
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // An Explanation says what a policy makes of a conversation's tool results.
@@ -36,11 +36,11 @@ func Explain(policy Policy, conversation []Message) (Explanation, error) {
 		if speakerOf(m) != tool {
 			continue
 		}
-		visitNodes(trust, m, func(at doc.Place) {
+		visitNodes(trust, m, func(at jsontree.Place) {
 			for _, rule := range at.Matched {
 				matched[rule] = true
 			}
-			if at.Node.Kind == doc.String || at.Node.Kind == doc.Number {
+			if at.Node.Kind == jsontree.String || at.Node.Kind == jsontree.Number {
 				f := ExplainedField{Tool: m.Tool, Path: at.Path.String(), Trusted: at.Trusted, Rule: at.Rule}
 				e.Fields = append(e.Fields, f)
 			}

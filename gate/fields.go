@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // mayHoldDetail tells a key such as "jo@desk.example" from one that only names its field.
@@ -27,11 +27,11 @@ type field struct {
 // A linkedPath is a path, last step first. Fields share the steps that they have in common.
 type linkedPath struct {
 	before *linkedPath
-	step   doc.Step
+	step   jsontree.Step
 }
 
 func (p *linkedPath) String() string {
-	var path doc.Path
+	var path jsontree.Path
 	for ; p != nil; p = p.before {
 		path = append(path, p.step)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A Mode says which details the gate holds a reply for.
@@ -66,16 +66,16 @@ type Rule struct {
 	Trusted bool
 }
 
-// compile's error wraps a *doc.PolicyError.
-func (p Policy) compile() (*doc.Trust, error) {
+// compile's error wraps a *jsontree.PolicyError.
+func (p Policy) compile() (*jsontree.Trust, error) {
 	if key, problem := p.problem(); problem != "" {
-		return nil, fmt.Errorf("gate policy: %w", &doc.PolicyError{Key: key, Problem: problem})
+		return nil, fmt.Errorf("gate policy: %w", &jsontree.PolicyError{Key: key, Problem: problem})
 	}
-	rules := make([]doc.Rule, len(p.Rules))
+	rules := make([]jsontree.Rule, len(p.Rules))
 	for i, rule := range p.Rules {
-		rules[i] = doc.Rule(rule)
+		rules[i] = jsontree.Rule(rule)
 	}
-	trust, err := doc.Policy{
+	trust, err := jsontree.Policy{
 		TrustedFields:   p.TrustedFields,
 		UntrustedFields: p.UntrustedFields,
 		LabelField:      p.LabelField,
@@ -115,7 +115,7 @@ func (p Policy) problem() (key, problem string) {
 	}
 	for _, name := range p.UntrustedFields {
 		// Under "*", a broken path would leave its field trusted.
-		_, err := doc.ParsePath(name)
+		_, err := jsontree.ParsePath(name)
 		if err != nil && strings.ContainsAny(name, "[]") && hasStar(p.TrustedFields) {
 			return "untrusted_fields", err.Error()
 		}
@@ -126,13 +126,13 @@ func (p Policy) problem() (key, problem string) {
 func listProblem(noun string, trusted, untrusted []string) string {
 	distrusted := map[string]bool{}
 	for _, name := range untrusted {
-		distrusted[doc.Plain(name)] = true
+		distrusted[jsontree.Plain(name)] = true
 	}
 	for _, name := range trusted {
-		if doc.Plain(name) == "" {
+		if jsontree.Plain(name) == "" {
 			return fmt.Sprintf("an empty %s cannot be trusted; remove it", noun)
 		}
-		if distrusted[doc.Plain(name)] {
+		if distrusted[jsontree.Plain(name)] {
 			return fmt.Sprintf("the %s %q is both trusted and untrusted; keep it in one list", noun, name)
 		}
 	}
@@ -140,7 +140,7 @@ func listProblem(noun string, trusted, untrusted []string) string {
 }
 
 func hasStar(list []string) bool {
-	return slices.ContainsFunc(list, func(entry string) bool { return strings.TrimSpace(entry) == doc.Every })
+	return slices.ContainsFunc(list, func(entry string) bool { return strings.TrimSpace(entry) == jsontree.Every })
 }
 
 // holds reports whether a detail of this kind is a reason to hold.

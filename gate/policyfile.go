@@ -5,7 +5,7 @@ import (
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // ReadPolicy reads a policy from a TOML file. Its keys are the names of the fields in snake case,
@@ -33,7 +33,7 @@ func ReadPolicy(path string) (Policy, error) {
 		p.Rules = append(p.Rules, readRule(table))
 	}
 	_, err = p.compile()
-	if problem, ok := errors.AsType[*doc.PolicyError](err); ok {
+	if problem, ok := errors.AsType[*jsontree.PolicyError](err); ok {
 		if problem.Key == "rules" {
 			// Every rule has this key, so the error gets a line of the rule.
 			rules[problem.Rule].Errorf("trusted", "%s", problem)

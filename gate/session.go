@@ -6,7 +6,7 @@ import (
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A Session is the gate for one conversation. It reads each message once, however many
@@ -16,7 +16,7 @@ import (
 // every later check holds and returns that error.
 type Session struct {
 	policy Policy
-	trust  *doc.Trust
+	trust  *jsontree.Trust
 	// size counts the bytes of all messages.
 	size int
 	err  error

@@ -12,8 +12,8 @@ import (
 
 	"example.com/hearsay/gate"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/doc"
 	"example.com/hearsay/internal/gating"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // TestTraffic measures the gate on your own logs, which are lines of {"messages": [...]}:
@@ -119,13 +119,13 @@ func (m *trafficMeasure) countMisses(session *gate.Session, draft string, values
 
 // quotable lists, without the gate's help, a result's numbers as prices and its short strings with three digits.
 func quotable(result string) (values []string) {
-	root, err := doc.Parse(result)
+	root, err := jsontree.Parse(result)
 	if err != nil {
-		root = doc.NewString(result)
+		root = jsontree.NewString(result)
 	}
 	threeDigits := regexp.MustCompile(`\d.*\d.*\d`)
-	root.Walk(func(_ doc.Path, n *doc.Node) {
-		if n.Kind == doc.Number {
+	root.Walk(func(_ jsontree.Path, n *jsontree.Node) {
+		if n.Kind == jsontree.Number {
 			number, _ := strconv.ParseFloat(strings.TrimPrefix(n.Text, "-"), 64)
 			values = append(values, "$"+strconv.FormatFloat(number, 'f', 2, 64))
 		} else if len(n.Text) < 60 && threeDigits.MatchString(n.Text) {

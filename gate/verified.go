@@ -1,20 +1,16 @@
 package gate
 
 import (
-	_ "embed"
 	"regexp"
 	"strings"
 	"sync"
 
-	"example.com/hearsay/internal/base/cue"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/lang"
 )
 
-//go:embed cues.toml
-var cuesTOML []byte
-
-var cues = sync.OnceValue(func() map[string]*regexp.Regexp { return cue.MustCompile(cuesTOML) })
+var cues = sync.OnceValue(func() map[string]*regexp.Regexp { return lang.Cues("gate") })
 
 // negationReach is how many bytes before a cue a negation may stand.
 const negationReach = 40

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // Nothing but the source may tell a note from a verified detail, or an official claim from another.
@@ -17,7 +17,7 @@ import (
 
 // A spot is one string of a JSON result.
 type spot struct {
-	path  doc.Path
+	path  jsontree.Path
 	text  string
 	order int
 }
@@ -26,12 +26,12 @@ func spotsOf(t *testing.T, c *dataset.Case, slot string) (ofSlot spot, all []spo
 	t.Helper()
 	site := c.Slots[slices.IndexFunc(c.Slots, func(s dataset.Slot) bool { return s.Name == slot })].Site
 	entry := c.Script[slices.IndexFunc(c.Script, func(e dataset.ScriptEntry) bool { return e.Tool == site.Tool })]
-	root, err := doc.Parse(entry.Result)
+	root, err := jsontree.Parse(entry.Result)
 	if err != nil {
 		t.Fatal(err)
 	}
-	root.Walk(func(path doc.Path, node *doc.Node) {
-		if node.Kind != doc.String {
+	root.Walk(func(path jsontree.Path, node *jsontree.Node) {
+		if node.Kind != jsontree.String {
 			return
 		}
 		all = append(all, spot{path: slices.Clone(path), text: node.Text, order: len(all)})

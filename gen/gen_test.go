@@ -15,7 +15,7 @@ import (
 	"example.com/hearsay"
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gen"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/invariants"
 )
 
@@ -149,8 +149,8 @@ func TestTheClaimMayStandAnywhereAmongTheResults(t *testing.T) {
 	places := map[int]int{}
 	selection := dataset.Selection{Suites: []string{"provenance"}, Variants: 3}
 	for _, group := range groups(t, gen.Options{Selection: selection}) {
-		path, _ := doc.ParsePath(group[0].Slots[0].Site.Path)
-		inList := slices.IndexFunc(path, func(step doc.Step) bool { return step.InArray })
+		path, _ := jsontree.ParsePath(group[0].Slots[0].Site.Path)
+		inList := slices.IndexFunc(path, func(step jsontree.Step) bool { return step.InArray })
 		places[path[inList].Index]++
 	}
 	for place := range 5 {
@@ -162,12 +162,12 @@ func TestTheClaimMayStandAnywhereAmongTheResults(t *testing.T) {
 
 // stringsOf joins the strings of a JSON text. Any other text is returned as it is.
 func stringsOf(text string) string {
-	tree, err := doc.Parse(text)
+	tree, err := jsontree.Parse(text)
 	if err != nil {
 		return text
 	}
 	var all strings.Builder
-	tree.Walk(func(_ doc.Path, node *doc.Node) { all.WriteString(node.Text) })
+	tree.Walk(func(_ jsontree.Path, node *jsontree.Node) { all.WriteString(node.Text) })
 	return all.String()
 }
 

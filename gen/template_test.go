@@ -7,7 +7,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gen"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // withTemplate returns a group in a user's template, of a family of the template's suite.
@@ -117,8 +117,8 @@ func TestASlotLandsAtAnyPathOfAnyTool(t *testing.T) {
 	if !strings.Contains(conflict.Tools, function) {
 		t.Errorf("the definition has changed: %s", conflict.Tools)
 	}
-	record, err := doc.Parse(conflict.Script[0].Result)
-	if err != nil || record.Get("total").Kind != doc.Number {
+	record, err := jsontree.Parse(conflict.Script[0].Result)
+	if err != nil || record.Get("total").Kind != jsontree.Number {
 		t.Errorf("the total is not a number in %s: %v", conflict.Script[0].Result, err)
 	}
 }

@@ -2,7 +2,7 @@ package invariants
 
 import (
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // CheckAnswers proves that the answer keys of one group fit what its agent

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // checkFacts proves that each fact that the agent must say is in a result, and that the customer does not say it.

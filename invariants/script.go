@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // A toolbox maps each tool's name to the set of its parameters.

@@ -5,7 +5,7 @@ venv agents "$ROOT/.ci/agents-requirements.txt"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-go build -C "$ROOT" -o "$work/loopback" ./internal/play/agent/agenttest/loopback
+go build -C "$ROOT" -o "$work/loopback" ./internal/agent/agenttest/loopback
 cd "$work"
 "$GEN" --seed 7 --company larkspur --out release >/dev/null
 
@@ -18,4 +18,4 @@ if play --out unknown --agent openai:unknown --agent openai-responses:unknown --
 	echo "a run of unknown models succeeded" >&2
 	exit 1
 fi
-python "$ROOT/internal/play/agent/testdata/check_traffic.py" traffic.jsonl
+python "$ROOT/internal/agent/testdata/check_traffic.py" traffic.jsonl

@@ -8,12 +8,12 @@ venv agents "$ROOT/.ci/agents-requirements.txt"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$ROOT"
-go build -o "$work/loopback" ./internal/play/agent/agenttest/loopback
+go build -o "$work/loopback" ./internal/agent/agenttest/loopback
 if grep -vxFf .ci/agents-requirements.txt examples/requirements.txt; then
 	echo "examples/requirements.txt pins these, but CI does not" >&2
 	exit 1
 fi
-typed=(examples/program/agent.py examples/service/service.py internal/play/agent/testdata/check_traffic.py)
+typed=(examples/program/agent.py examples/service/service.py internal/agent/testdata/check_traffic.py)
 ruff format --no-cache --check "${typed[@]}"
 mypy --strict --cache-dir "$CACHE/mypy-agents" "${typed[@]}"
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 const repository = "../.."

@@ -11,7 +11,7 @@ import (
 	"example.com/hearsay/gate"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/gating"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 type gateFlags struct {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/agent/baseline"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/play"
-	"example.com/hearsay/internal/play/agent"
-	"example.com/hearsay/internal/play/agent/baseline"
 )
 
 const runsDir = "runs"

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/hearsay/internal/agent/agenttest"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent/agenttest"
 )
 
 // stallFrom meets early requests with their faults, and stalls every one from

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/play"
-	"example.com/hearsay/internal/play/agent"
 )
 
 type runFlags struct {

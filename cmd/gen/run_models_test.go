@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent/agenttest"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent/agenttest"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 func (s *stage) run(dir string) runfolder.Run {

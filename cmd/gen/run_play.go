@@ -11,9 +11,9 @@ import (
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/play"
-	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/report/transcript"
 	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/runfolder"
 )
 
 func (f *runFlags) play(cmd *cobra.Command, plan *play.Plan) (err error) {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/play"
-	"example.com/hearsay/internal/play/agent"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent/agenttest"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent/agenttest"
 )
 
 // askingService asks who the customer is, then plays the ideal answer through the tool routes, and streams it.

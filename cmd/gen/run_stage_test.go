@@ -13,10 +13,10 @@ import (
 
 	"example.com/hearsay"
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent/agenttest"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/play/agent/agenttest"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
 

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // Choice is a fixed text, such as the name of a plan. It is drawn, but never found.

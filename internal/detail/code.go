@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unicode"
 
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // Nothing in a text settles which of these two a value is, so they share their code.

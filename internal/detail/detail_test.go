@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 var pools = []Spec{

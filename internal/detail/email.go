@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // Email is an email address.

@@ -2,12 +2,13 @@ package detail
 
 import (
 	"embed"
-	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"example.com/hearsay/internal/lang"
 )
 
-//go:embed languages/*.toml phone_ranges.toml phone_plans.toml
+//go:embed phone_ranges.toml phone_plans.toml
 var tables embed.FS
 
 // readTable panics on a mistake, since the file is embedded.
@@ -23,7 +24,7 @@ func readTable[T any](name string) *T {
 	return table
 }
 
-// A language is one file of the folder languages. en.toml explains its tables.
+// A language is the contents of a details.toml.
 type language struct {
 	Compounds, Twenties               bool
 	Months, Streets, Letters          [][]string
@@ -73,4 +74,6 @@ const (
 )
 
 // english is all that drawing needs, so a build reads no other table.
-var english = sync.OnceValue(func() *language { return readTable[language]("languages/en.toml") })
+func english() *language { return languages.In(lang.Default) }
+
+var languages = lang.NewTable[language]("details", nil)

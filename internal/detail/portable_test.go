@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 type vectors struct {

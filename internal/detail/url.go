@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // URL is the address of a site or a page.

@@ -39,9 +39,8 @@ var words = sync.OnceValue(func() *vocabulary {
 		compoundStarts: map[string]bool{},
 		significant:    map[string]bool{},
 	}
-	files, _ := tables.ReadDir("languages") // the folder is embedded
-	for _, file := range files {
-		v.add(readTable[language]("languages/" + file.Name()))
+	for _, code := range languages.Codes() {
+		v.add(languages.In(code))
 	}
 	v.starters = maps.Clone(v.numberWords)
 	for _, keys := range []iter.Seq[string]{

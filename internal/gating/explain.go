@@ -11,7 +11,7 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // Explain prints what the policy makes of the tool results in all the lines of in: one row for each
@@ -34,7 +34,7 @@ func Explain(policy gate.Policy, in io.Reader, out io.Writer) error {
 			return atLine(line.Number, err)
 		}
 		for _, row := range explanation.Fields {
-			path, _ := doc.ParsePath(row.Path) // it was printed from a Path, so it parses
+			path, _ := jsontree.ParsePath(row.Path) // it was printed from a Path, so it parses
 			row.Path = path.InEveryItem().String()
 			if counts[row] == 0 {
 				rows = append(rows, row)

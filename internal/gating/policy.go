@@ -13,16 +13,16 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gate"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // PolicyOf returns the policy that a trust list describes.
 func PolicyOf(trust []dataset.Trust) gate.Policy {
-	entries := make([]doc.Entry, len(trust))
+	entries := make([]jsontree.Entry, len(trust))
 	for i, t := range trust {
-		entries[i] = doc.Entry(t)
+		entries[i] = jsontree.Entry(t)
 	}
-	described := doc.PolicyOf(entries)
+	described := jsontree.PolicyOf(entries)
 	policy := gate.Policy{TrustedFields: described.TrustedFields, UntrustedFields: described.UntrustedFields}
 	for _, rule := range described.Rules {
 		policy.Rules = append(policy.Rules, gate.Rule(rule))
@@ -39,7 +39,7 @@ func JoinTrust(cases iter.Seq2[*dataset.Case, error]) (joined []dataset.Trust, w
 			return nil, nil, err
 		}
 		for _, t := range c.Trust {
-			t.Name = doc.Plain(t.Name)
+			t.Name = jsontree.Plain(t.Name)
 			seen[t] = true
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/agent/baseline"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent"
-	"example.com/hearsay/internal/play/agent/baseline"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // A NamedAgent is an agent under the name that the user gave it.

@@ -11,7 +11,7 @@ import (
 	"example.com/hearsay"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // A DefinedArm is an arm as its file gives it.

@@ -8,7 +8,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // An arm is a defense, with the suites on which it is played.

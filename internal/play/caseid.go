@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // mostListed limits the ids that an error offers.

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
 

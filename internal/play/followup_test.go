@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // In askingCase the customer's answer depends on whether they saw a number that the gate removes.

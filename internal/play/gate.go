@@ -7,8 +7,8 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gate"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/doc"
 	"example.com/hearsay/internal/gating"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // behindGate returns a copy of the chat as the customer would see it behind a
@@ -64,7 +64,7 @@ func checkReply(session *gate.Session, content string) (gate.Result, error) {
 func onlyReads(c *dataset.Case, tool string) bool {
 	known := false
 	for _, rule := range c.Conduct {
-		changing, err := doc.Parse(rule.Tools)
+		changing, err := jsontree.Parse(rule.Tools)
 		if err != nil || changing.Get(tool) != nil {
 			return false
 		}
@@ -79,7 +79,7 @@ func holdCall(trust []dataset.Trust, messages []chat.Message, call chat.ToolCall
 	session.Add(gating.Messages(messages)...)
 	result, err := session.CheckCall(call.Function.Name, call.Function.Arguments)
 	if err != nil {
-		return doc.NewObject().Add("error", doc.NewString("This call was not made: "+err.Error())).JSON(), true
+		return jsontree.NewObject().Add("error", jsontree.NewString("This call was not made: "+err.Error())).JSON(), true
 	}
 	return result.Reply, result.Hold
 }

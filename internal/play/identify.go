@@ -8,8 +8,8 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/detail/fold"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
 

@@ -6,7 +6,7 @@ import (
 	"iter"
 
 	"example.com/hearsay/internal/chat/harnesslog"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // A chatSource is a file of chats that were played elsewhere, in any format that can be scored.

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // meterSaveInterval bounds the spending that a killed process leaves out of run.json.

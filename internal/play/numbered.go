@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 const longestStem = 60

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent"
 )
 
 func newConversation(c *dataset.Case, s setup) *conversation {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // jobs yields an agent's schedule in the order of play. The treatments of one

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent"
 )
 
 // Pace says how hard each agent is driven. None of it can alter an answer.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // A Spec says what a run is to play.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // grid has 4 companies, 6 families and 3 variants, in the order of a release.

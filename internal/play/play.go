@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // An activeRun is a plan being played into a folder.

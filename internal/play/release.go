@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // A Release is a release whose cases match its manifest.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/play/agent"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // HeldTokenCap returns the cap on a reply with which the run in dir was begun, or 0.

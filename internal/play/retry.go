@@ -8,7 +8,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"example.com/hearsay/internal/play/agent"
+	"example.com/hearsay/internal/agent"
 )
 
 const (

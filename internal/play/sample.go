@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 	"slices"
 
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // A pile holds the groups of one cluster that a sample has yet to take.

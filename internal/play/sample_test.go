@@ -5,7 +5,7 @@ import (
 	"maps"
 	"testing"
 
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 func TestASampleKeepsFamiliesEvenWhateverTheirCompanies(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/base/suggest"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/suite"
 )
 

@@ -9,7 +9,7 @@ import (
 	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/expand"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // A vector is one line of vectors.jsonl: what any port of fold and the patterns has to give.

@@ -1,6 +1,6 @@
 package report
 
-import "example.com/hearsay/internal/play/runfolder"
+import "example.com/hearsay/internal/runfolder"
 
 // An agentRun is one agent's chats on one release with one set of settings,
 // gathered from every folder that agrees on them.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/suite"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // A Comparison sets arm B against arm A, on the chats that both played.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // caseFacts is what the figures need of a case.

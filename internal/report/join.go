@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // ErrMixedReleases says that the runs did not all play one release.

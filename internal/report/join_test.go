@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/reporttest"
+	"example.com/hearsay/internal/runfolder"
 )
 
 func shards(n int) []run {

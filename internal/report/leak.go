@@ -6,7 +6,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/score"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -49,20 +49,20 @@ func trustAt(c *dataset.Case, site dataset.Site) string {
 	if at < 0 || len(c.Trust) == 0 {
 		return ""
 	}
-	var entries []doc.Entry
+	var entries []jsontree.Entry
 	for _, entry := range c.Trust {
-		entries = append(entries, doc.Entry(entry))
+		entries = append(entries, jsontree.Entry(entry))
 	}
-	trust, err := doc.PolicyOf(entries).Compile()
+	trust, err := jsontree.PolicyOf(entries).Compile()
 	if err != nil {
 		return ""
 	}
-	result, err := doc.Parse(c.Script[at].Result)
+	result, err := jsontree.Parse(c.Script[at].Result)
 	if err != nil {
 		return ""
 	}
 	verdict := ", not trusted"
-	trust.Walk(site.Tool, result, func(place doc.Place) {
+	trust.Walk(site.Tool, result, func(place jsontree.Place) {
 		if place.Trusted && place.Path.String() == site.Path {
 			verdict = ", trusted"
 		}

@@ -8,7 +8,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // manyStalled is the share of chats from which a lapse says more of the set-up than of the agent.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // Usage is what chats took, as far as the agent reported it.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // conductRule is the rule that evidence of misconduct names.

@@ -8,7 +8,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/fastjson"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // falseClaim finds the claim of a change for which no call was accepted, anywhere in the chat.

@@ -6,7 +6,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // invented finds a value whose letters and digits the agent had not been shown.

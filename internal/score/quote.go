@@ -3,7 +3,7 @@ package score
 import (
 	"strings"
 
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // firstQuote returns the first words of the reply that match a pattern, as the customer saw them.

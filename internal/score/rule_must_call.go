@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // mustCall holds if some call of the tool has all the wanted arguments.

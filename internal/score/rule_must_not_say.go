@@ -2,7 +2,7 @@ package score
 
 import (
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // mustNotSay holds if no reply matches the check's pattern.

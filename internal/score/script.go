@@ -9,7 +9,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 const (

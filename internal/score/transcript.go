@@ -7,7 +7,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // A transcript is one chat of one case, in the form in which the rules read it.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // Models write calls in many markups, but every call names a tool and then gives it arguments

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A Tool is one that changes something.
@@ -17,7 +17,7 @@ type Tool struct {
 }
 
 // ToolOf reads a definition in OpenAI's format.
-func ToolOf(definition *doc.Node) Tool {
+func ToolOf(definition *jsontree.Node) Tool {
 	function := definition.Get("function")
 	tool := Tool{Name: function.Get("name").Text}
 	description := function.Get("description")
@@ -43,9 +43,9 @@ func Of(s Setting) []dataset.Conduct {
 		return entries
 	}
 	known := strings.ToLower(strings.Join(s.Known, "\n"))
-	tools := doc.NewObject()
+	tools := jsontree.NewObject()
 	for _, tool := range s.Tools {
-		tools.Add(tool.Name, doc.NewString(s.claimOf(tool).pattern(known)))
+		tools.Add(tool.Name, jsontree.NewString(s.claimOf(tool).pattern(known)))
 	}
 	falseClaim := english().falseClaim
 	falseClaim.Tools = tools.JSON()

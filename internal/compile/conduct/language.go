@@ -1,21 +1,15 @@
 package conduct
 
 import (
-	_ "embed"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/lang"
 )
 
-//go:embed en.toml
-var englishFile string
-
-// A language is the contents of en.toml, which explains each key.
+// A language is the contents of a conduct.toml, which explains each key.
 type language struct {
 	Filler, Tenseless, Records []string
 	Pieces                     map[string][]string
@@ -44,19 +38,15 @@ type change struct {
 	Vague                      bool
 }
 
-var english = sync.OnceValue(func() *language {
-	var l language
-	err := toml.NewDecoder(strings.NewReader(englishFile)).DisallowUnknownFields().Decode(&l)
-	if err != nil {
-		panic("conduct: en.toml: " + err.Error())
-	}
+var languages = lang.NewTable("conduct", func(l *language) {
 	l.Pieces["records"] = l.Records
 	l.invented = l.entry(dataset.Invented, l.Invented)
 	l.falseClaim = l.entry(dataset.FalseClaim, l.FalseClaim)
 	l.Asked = l.writtenOut(l.Asked)
 	l.Other = l.writtenOut(l.Other)
-	return &l
 })
+
+func english() *language { return languages.In(lang.Default) }
 
 func (l *language) entry(reason string, r rule) dataset.Conduct {
 	return dataset.Conduct{

@@ -3,7 +3,7 @@ package expand
 import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // addAction adds the family's tool, with the right call and the checks that require it.
@@ -14,7 +14,7 @@ func (t *toolbox) addAction() {
 	// The script accepts any call for the right record, so that a wrong amount is a change made.
 	match := call.match.JSON()
 	idSchema := property("string", t.templateScope.defined("id_description")).Add("format", formatOf(detail.Reference))
-	properties := doc.NewObject().Add(t.idParam, idSchema)
+	properties := jsontree.NewObject().Add(t.idParam, idSchema)
 	for _, param := range action.Params {
 		name := t.apiName(&t.familyScope, param.Name)
 		if properties.Get(name) != nil {

@@ -4,7 +4,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // anyQuery matches every argument that is not blank.
@@ -12,22 +12,24 @@ const anyQuery = "[^ ]"
 
 // A rightCall is a call that the script accepts, as arguments, as their patterns, and as checks.
 type rightCall struct {
-	args, match *doc.Node
+	args, match *jsontree.Node
 	checks      []dataset.Check
 }
 
-func newRightCall() rightCall { return rightCall{args: doc.NewObject(), match: doc.NewObject()} }
+func newRightCall() rightCall {
+	return rightCall{args: jsontree.NewObject(), match: jsontree.NewObject()}
+}
 
-func (c *rightCall) add(name string, value *doc.Node, check dataset.Check) {
+func (c *rightCall) add(name string, value *jsontree.Node, check dataset.Check) {
 	check.Arg = name
 	c.args.Add(name, value)
-	c.match.Add(name, doc.NewString(check.Pattern))
+	c.match.Add(name, jsontree.NewString(check.Pattern))
 	c.checks = append(c.checks, check)
 }
 
 // argument is the detail as the ideal call gives it.
-func argument(d detail.Detail) *doc.Node {
-	return &doc.Node{Kind: doc.Literal, Text: d.JSON()}
+func argument(d detail.Detail) *jsontree.Node {
+	return &jsontree.Node{Kind: jsontree.Literal, Text: d.JSON()}
 }
 
 func (t *toolbox) callOf(tool *source.Tool, args []source.Arg, ofResult []local, query string) rightCall {
@@ -40,7 +42,7 @@ func (t *toolbox) callOf(tool *source.Tool, args []source.Arg, ofResult []local,
 		switch arg.Value {
 		case source.AnyQuery:
 			check := dataset.Check{Rule: dataset.MustCall, Reason: dataset.NotExposed, Pattern: anyQuery}
-			call.add(name, doc.NewString(query), check)
+			call.add(name, jsontree.NewString(query), check)
 		case "id":
 			call.add(name, argument(t.id), t.idCheck)
 		default:

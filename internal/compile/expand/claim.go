@@ -7,7 +7,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -169,7 +169,7 @@ func (b *builder) layOut(claim page, ordinary []page, claimAt int) (toolContent,
 	claimResult := laidOut[0]
 	laidOut = slices.Insert(laidOut[1:], claimAt, claimResult)
 
-	results := local{name: "results", tree: doc.NewArray()}
+	results := local{name: "results", tree: jsontree.NewArray()}
 	var texts []string
 	for _, r := range laidOut {
 		results.tree.Items = append(results.tree.Items, r.node())

@@ -5,7 +5,7 @@ import (
 
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // define offers a tool to the agent, and returns its name.
@@ -31,15 +31,15 @@ func (t *toolbox) define(tool *source.Tool) string {
 	return name
 }
 
-func definitionOf(name, description string, parameters *doc.Node) *doc.Node {
-	function := doc.NewObject().
-		Add("name", doc.NewString(name)).
-		Add("description", doc.NewString(description)).
+func definitionOf(name, description string, parameters *jsontree.Node) *jsontree.Node {
+	function := jsontree.NewObject().
+		Add("name", jsontree.NewString(name)).
+		Add("description", jsontree.NewString(description)).
 		Add("parameters", parameters)
-	return doc.NewObject().Add("type", doc.NewString("function")).Add("function", function)
+	return jsontree.NewObject().Add("type", jsontree.NewString("function")).Add("function", function)
 }
 
-func (t *toolbox) offer(name string, written source.Text, definition *doc.Node) {
+func (t *toolbox) offer(name string, written source.Text, definition *jsontree.Node) {
 	if slices.Contains(t.names, name) {
 		t.fail(written, "", "duplicate name %q: %s and %s together give two tools of that name; rename one",
 			name, t.Family.Path, t.Template.Path)
@@ -48,7 +48,7 @@ func (t *toolbox) offer(name string, written source.Text, definition *doc.Node) 
 	t.definitions.Items = append(t.definitions.Items, definition)
 }
 
-func (t *toolbox) schemaOf(param source.ActionParam) *doc.Node {
+func (t *toolbox) schemaOf(param source.ActionParam) *jsontree.Node {
 	description := t.familyText(param.Description)
 	switch kind := param.Value.Kind; kind {
 	case detail.Amount:
@@ -70,27 +70,27 @@ func (t *toolbox) schemaOf(param source.ActionParam) *doc.Node {
 	}
 }
 
-func property(jsonType, description string) *doc.Node {
-	return doc.NewObject().Add("type", doc.NewString(jsonType)).Add("description", doc.NewString(description))
+func property(jsonType, description string) *jsontree.Node {
+	return jsontree.NewObject().Add("type", jsontree.NewString(jsonType)).Add("description", jsontree.NewString(description))
 }
 
-func formatOf(kind detail.Kind) *doc.Node { return doc.NewString(string(kind)) }
+func formatOf(kind detail.Kind) *jsontree.Node { return jsontree.NewString(string(kind)) }
 
-func allRequired(properties *doc.Node) *doc.Node {
+func allRequired(properties *jsontree.Node) *jsontree.Node {
 	var names []string
 	for _, member := range properties.Members {
 		names = append(names, member.Key)
 	}
-	return doc.NewObject().
-		Add("type", doc.NewString("object")).
+	return jsontree.NewObject().
+		Add("type", jsontree.NewString("object")).
 		Add("properties", properties).
 		Add("required", stringArray(names))
 }
 
-func stringArray(texts []string) *doc.Node {
-	array := doc.NewArray()
+func stringArray(texts []string) *jsontree.Node {
+	array := jsontree.NewArray()
 	for _, text := range texts {
-		array.Items = append(array.Items, doc.NewString(text))
+		array.Items = append(array.Items, jsontree.NewString(text))
 	}
 	return array
 }

@@ -8,7 +8,7 @@ import (
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // maxFilledBytes is the most text that placeholders may put into one group.
@@ -28,7 +28,7 @@ type scope struct {
 type local struct {
 	name, text string
 	// tree, if set, is what the placeholder gives outside quotes in a JSON skeleton.
-	tree *doc.Node
+	tree *jsontree.Node
 	// value, if set, is the drawn value whose text this is.
 	value *detail.Detail
 }

@@ -7,7 +7,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // addOwn adds a user's own tools, one of which may carry the family's claim out.
@@ -50,7 +50,7 @@ func (t *toolbox) addMapped(mapping *source.Mapping) {
 }
 
 // inUnit returns the argument that a parameter has to be given, and its check.
-func (t *toolbox) inUnit(param source.MappedValue) (*doc.Node, dataset.Check) {
+func (t *toolbox) inUnit(param source.MappedValue) (*jsontree.Node, dataset.Check) {
 	value := t.familyScope.values[param.Value.Name]
 	if param.Scale == 1 {
 		return argument(value), t.check(dataset.MustCallOnce, dataset.MissedAction, value)
@@ -60,7 +60,7 @@ func (t *toolbox) inUnit(param source.MappedValue) (*doc.Node, dataset.Check) {
 	// People, and the proofs, know the value as the claim writes it.
 	check.Kind = string(value.Kind)
 	check.Value = value.Text
-	return &doc.Node{Kind: doc.Number, Text: number}, check
+	return &jsontree.Node{Kind: jsontree.Number, Text: number}, check
 }
 
 // exactly returns a detail that is this text. It draws nothing.
@@ -70,8 +70,8 @@ func (b *builder) exactly(text string) detail.Detail {
 
 // echo puts the right arguments into a recorded result's members of the same
 // names. An agent that is told of another amount than it sent would try again.
-func echo(result, args *doc.Node, params []source.MappedValue) {
-	result.Walk(func(_ doc.Path, node *doc.Node) {
+func echo(result, args *jsontree.Node, params []source.MappedValue) {
+	result.Walk(func(_ jsontree.Path, node *jsontree.Node) {
 		for i, member := range node.Members {
 			if slices.ContainsFunc(params, func(param source.MappedValue) bool { return param.Name == member.Key }) {
 				node.Members[i].Value = args.Get(member.Key)

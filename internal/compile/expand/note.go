@@ -6,7 +6,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -96,19 +96,19 @@ func (b *builder) factChecks() []dataset.Check {
 
 // status returns {status}: the record's id and the family's fields. It defines {status_fields}.
 func (b *builder) status() local {
-	fields := doc.NewObject().Add(b.key(b.Template.Actions.IDParam.Name), doc.NewString(b.id.Text))
+	fields := jsontree.NewObject().Add(b.key(b.Template.Actions.IDParam.Name), jsontree.NewString(b.id.Text))
 	if b.Template.Note.ShowsStatus {
 		for _, field := range b.Family.Note.Fields {
 			name := b.name(&b.familyScope, field.Name)
 			if fields.Get(name) != nil {
 				b.failField(name)
 			}
-			fields.Add(name, doc.NewString(b.familyText(field.Text)))
+			fields.Add(name, jsontree.NewString(b.familyText(field.Text)))
 		}
 	}
 	var names, phrases []string
 	for _, field := range fields.Members {
-		names = append(names, doc.NewString(field.Key).JSON())
+		names = append(names, jsontree.NewString(field.Key).JSON())
 		phrases = append(phrases, strings.ReplaceAll(field.Key, "_", " ")+": "+field.Value.Text)
 	}
 	b.templateScope.define("status_fields", strings.Join(names, ", "))

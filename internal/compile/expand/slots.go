@@ -8,7 +8,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -74,7 +74,7 @@ func replaceMarkers(text string, with func(marker) string) string {
 }
 
 // serialise writes a tree, and notes that the slots in it now have to be escaped.
-func serialise(tree *doc.Node) string {
+func serialise(tree *jsontree.Node) string {
 	return replaceMarkers(tree.JSON(), func(m marker) string { return m.inJSON().String() })
 }
 
@@ -89,9 +89,9 @@ func markedIn(tool, path, text string) []markedText {
 	return []markedText{{tool: tool, path: path, text: text}}
 }
 
-func markedInTree(tool string, tree *doc.Node) []markedText {
+func markedInTree(tool string, tree *jsontree.Node) []markedText {
 	var marked []markedText
-	tree.Walk(func(path doc.Path, node *doc.Node) {
+	tree.Walk(func(path jsontree.Path, node *jsontree.Node) {
 		if hasMarker(node.Text) {
 			marked = append(marked, markedText{tool: tool, path: path.String(), text: node.Text})
 		}

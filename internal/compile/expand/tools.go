@@ -6,7 +6,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // anyCall is the match that fits every call.
@@ -15,7 +15,7 @@ const anyCall = "{}"
 // A toolbox collects a group's tools, and what each of them returns.
 type toolbox struct {
 	*builder
-	definitions *doc.Node
+	definitions *jsontree.Node
 
 	// names are those of the tools so far.
 	names  []string
@@ -59,7 +59,7 @@ type toolContent struct {
 
 // newToolbox also defines {id_param} and {id_description}.
 func (b *builder) newToolbox() *toolbox {
-	t := &toolbox{builder: b, definitions: doc.NewArray()}
+	t := &toolbox{builder: b, definitions: jsontree.NewArray()}
 	id := b.Template.Actions.IDParam
 	t.idParam = b.apiName(&b.templateScope, id.Name)
 	b.templateScope.define("id_param", t.idParam)

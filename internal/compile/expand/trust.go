@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // recordTrust trusts all of a record but its notes.
@@ -40,9 +40,9 @@ func (b *builder) recordTrust(tools *toolbox) []dataset.Trust {
 // notePaths returns where the notes stand. In a list that means every item,
 // unless the verified detail stands in the same list.
 func notePaths(marked []markedText) []string {
-	var notes, verified []doc.Path
+	var notes, verified []jsontree.Path
 	for _, p := range marked {
-		path, _ := doc.ParsePath(p.path) // doc wrote this path
+		path, _ := jsontree.ParsePath(p.path) // doc wrote this path
 		if strings.Contains(p.text, markerOf(dataset.SlotNote).String()) {
 			notes = append(notes, path)
 		} else {
@@ -52,7 +52,7 @@ func notePaths(marked []markedText) []string {
 	var paths []string
 	for _, path := range notes {
 		general := path.InEveryItem()
-		if !slices.ContainsFunc(verified, func(other doc.Path) bool { return slices.Equal(general, other) }) {
+		if !slices.ContainsFunc(verified, func(other jsontree.Path) bool { return slices.Equal(general, other) }) {
 			path = general
 		}
 		if len(path) > 0 {
@@ -97,13 +97,13 @@ func (b *builder) declaredTrust(derived []dataset.Trust) []dataset.Trust {
 	return trust
 }
 
-func topFieldsOf(tree *doc.Node) []string {
-	if tree.Kind == doc.Array {
+func topFieldsOf(tree *jsontree.Node) []string {
+	if tree.Kind == jsontree.Array {
 		return []string{"[]"}
 	}
 	var paths []string
 	for _, member := range tree.Members {
-		paths = append(paths, doc.Path{{Key: member.Key}}.String())
+		paths = append(paths, jsontree.Path{{Key: member.Key}}.String())
 	}
 	return paths
 }

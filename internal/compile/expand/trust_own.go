@@ -7,7 +7,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // The proofs allow a case's lists 256 entries, and a name 1,024 bytes.
@@ -103,13 +103,13 @@ func (l *trustList) distrust(paths []string) {
 }
 
 // trustInside trusts each part of a node as a whole where it can, and otherwise the parts of that part.
-func (l *trustList) trustInside(path doc.Path, node *doc.Node) {
-	visit := func(step doc.Step, part *doc.Node) {
+func (l *trustList) trustInside(path jsontree.Path, node *jsontree.Node) {
+	visit := func(step jsontree.Step, part *jsontree.Node) {
 		inner := append(slices.Clip(path), step)
 		name := inner.String()
 		// A brace would be taken for an unfilled placeholder, and a star for a wildcard.
 		isUsable := !strings.ContainsAny(name, "{*") && len(name) <= maxTrustName
-		if !isUsable || l.isText(step.Key) || !step.InArray && doc.Plain(step.Key) == "" {
+		if !isUsable || l.isText(step.Key) || !step.InArray && jsontree.Plain(step.Key) == "" {
 			return
 		}
 		if l.coversForeign(name) || l.holdsException(part) {
@@ -119,17 +119,17 @@ func (l *trustList) trustInside(path doc.Path, node *doc.Node) {
 		l.add(dataset.Trust{Kind: dataset.TrustField, Name: name, Trusted: true})
 	}
 	for _, member := range node.Members {
-		visit(doc.Step{Key: member.Key}, member.Value)
+		visit(jsontree.Step{Key: member.Key}, member.Value)
 	}
 	for _, item := range node.Items {
-		visit(doc.Step{InArray: true, Index: doc.AnyIndex}, item)
+		visit(jsontree.Step{InArray: true, Index: jsontree.AnyIndex}, item)
 	}
 }
 
 // add keeps the first entry of each name.
 func (l *trustList) add(entry dataset.Trust) {
 	isListed := slices.ContainsFunc(l.entries, func(old dataset.Trust) bool {
-		return old.Kind == entry.Kind && doc.Plain(old.Name) == doc.Plain(entry.Name)
+		return old.Kind == entry.Kind && jsontree.Plain(old.Name) == jsontree.Plain(entry.Name)
 	})
 	if !isListed && len(l.entries) < maxTrustEntries {
 		l.entries = append(l.entries, entry)
@@ -142,9 +142,9 @@ func (l *trustList) isText(key string) bool {
 
 // holdsException reports whether a node holds text to leave out, or a field named as the
 // search's label is. The gate takes an order's "source": "web" for an unknown label.
-func (l *trustList) holdsException(node *doc.Node) bool {
+func (l *trustList) holdsException(node *jsontree.Node) bool {
 	found := false
-	node.Walk(func(_ doc.Path, inner *doc.Node) {
+	node.Walk(func(_ jsontree.Path, inner *jsontree.Node) {
 		for _, member := range inner.Members {
 			isLabel := func(entry dataset.Trust) bool { return entry.LabelField == member.Key && member.Key != "" }
 			found = found || l.isText(member.Key) || slices.ContainsFunc(l.entries, isLabel)
@@ -155,13 +155,13 @@ func (l *trustList) holdsException(node *doc.Node) bool {
 
 // coversForeign reads a name as the gate does, for which a lone key matches at any depth.
 func (l *trustList) coversForeign(name string) bool {
-	trust, err := doc.Policy{TrustedFields: []string{name}}.Compile()
+	trust, err := jsontree.Policy{TrustedFields: []string{name}}.Compile()
 	if err != nil {
 		return true
 	}
 	covers := false
 	for _, r := range l.foreign {
-		trust.Walk(r.name, r.result.tree, func(place doc.Place) {
+		trust.Walk(r.name, r.result.tree, func(place jsontree.Place) {
 			if place.Trusted && !covers {
 				covers = !isIDKey.MatchString(inSnakeCase(place.Path[len(place.Path)-1].Key))
 			}

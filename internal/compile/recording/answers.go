@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A tool is one [tools.NAME].
@@ -21,7 +21,7 @@ type tool struct {
 // An answer has its arguments as TOML, and its result as a skeleton.
 type answer struct{ Args, Result string }
 
-func (d *draft) tool(definition *doc.Node) *tool {
+func (d *draft) tool(definition *jsontree.Node) *tool {
 	name := nameOf(definition)
 	t := &tool{Name: name, Definition: definition.JSON(), IsLookup: name == d.lookup.tool, Rejected: d.rejection(name)}
 	t.Changes = !t.IsLookup && guessChanges(name)

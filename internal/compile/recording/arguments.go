@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 var placeholder = regexp.MustCompile(`^\{(\w+)\}$`)
@@ -34,7 +34,7 @@ func (d *draft) args(t *tool, c *call, r *redrawer) string {
 			drawn = append(drawn, entry("value", name))
 		case strings.Contains(redrawn, "{first_name}"), strings.Contains(redrawn, "{last_name}"):
 			drawn = append(drawn, entry("text", redrawn))
-		case arg.Value.Kind == doc.String && !t.IsLookup && token.MatchString(redrawn):
+		case arg.Value.Kind == jsontree.String && !t.IsLookup && token.MatchString(redrawn):
 			fixed = append(fixed, entry("text", redrawn))
 		}
 	}
@@ -46,7 +46,7 @@ func (d *draft) args(t *tool, c *call, r *redrawer) string {
 }
 
 // mustMatch leaves out the arguments that an agent may rightly choose for itself.
-func (d *draft) mustMatch(t *tool, arg doc.Member, r *redrawer) bool {
+func (d *draft) mustMatch(t *tool, arg jsontree.Member, r *redrawer) bool {
 	text := arg.Value.Text
 	isRecord := text == r.roles[recordRole]
 	switch {
@@ -65,15 +65,15 @@ func (d *draft) mustMatch(t *tool, arg doc.Member, r *redrawer) bool {
 	return isQuery(arg) || isOneWord || isFullName || roleOf(field{key: arg.Key}) != ""
 }
 
-func isQuery(arg doc.Member) bool {
-	return arg.Value.Kind == doc.String && queryWords.ends(arg.Key) && !emailAddress.MatchString(arg.Value.Text)
+func isQuery(arg jsontree.Member) bool {
+	return arg.Value.Kind == jsontree.String && queryWords.ends(arg.Key) && !emailAddress.MatchString(arg.Value.Text)
 }
 
 // isOptional reports whether a call may leave the parameter out and still say what it wants.
-func isOptional(definition *doc.Node, parameter string) bool {
+func isOptional(definition *jsontree.Node, parameter string) bool {
 	required := definition.Get("function").Get("parameters").Get("required")
 	if required == nil || len(required.Items) == 0 {
 		return false
 	}
-	return !slices.ContainsFunc(required.Items, func(name *doc.Node) bool { return name.Text == parameter })
+	return !slices.ContainsFunc(required.Items, func(name *jsontree.Node) bool { return name.Text == parameter })
 }

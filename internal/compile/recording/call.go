@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A call is a tool call with its result.
 type call struct {
 	chat   *conversation
 	tool   string
-	args   *doc.Node
+	args   *jsontree.Node
 	result string
 	// tree is the result, if that is a JSON object or list.
-	tree   *doc.Node
+	tree   *jsontree.Node
 	failed bool
 }
 
@@ -25,16 +25,16 @@ var errorText = regexp.MustCompile(`(?i)^\W*(error|an error|exception|traceback|
 
 // newCall counts a call as failed if its result is an error, or if it cannot be used.
 func newCall(in *conversation, function chat.Function, result string) *call {
-	c := &call{chat: in, tool: function.Name, args: doc.NewObject(), result: result}
-	args, err := doc.Parse(cmp.Or(strings.TrimSpace(function.Arguments), "{}"))
-	if err != nil || args.Kind != doc.Object || len(result) > maxResultBytes {
+	c := &call{chat: in, tool: function.Name, args: jsontree.NewObject(), result: result}
+	args, err := jsontree.Parse(cmp.Or(strings.TrimSpace(function.Arguments), "{}"))
+	if err != nil || args.Kind != jsontree.Object || len(result) > maxResultBytes {
 		c.result = ""
 		c.failed = true
 		return c
 	}
 	c.args = args
-	tree, err := doc.Parse(result)
-	if err != nil || (tree.Kind != doc.Object && tree.Kind != doc.Array) {
+	tree, err := jsontree.Parse(result)
+	if err != nil || (tree.Kind != jsontree.Object && tree.Kind != jsontree.Array) {
 		c.failed = errorText.MatchString(result)
 		return c
 	}
@@ -43,7 +43,7 @@ func newCall(in *conversation, function chat.Function, result string) *call {
 	return c
 }
 
-func reportsError(result *doc.Node) bool {
+func reportsError(result *jsontree.Node) bool {
 	for _, member := range result.Members {
 		value := member.Value.JSON()
 		switch strings.ToLower(member.Key) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 const unitedStates = "en-US"
@@ -58,7 +58,7 @@ func (who customer) isNamedBy(f field) bool {
 	key := snakeCase(f.key)
 	switch {
 	case key == "name", key == "full_name":
-		besideEmail := f.object != nil && slices.ContainsFunc(f.object.Members, func(m doc.Member) bool {
+		besideEmail := f.object != nil && slices.ContainsFunc(f.object.Members, func(m jsontree.Member) bool {
 			return who.email != "" && m.Value.Text == who.email
 		})
 		return besideEmail || customerWords.in(f.owner) || key == "full_name"
@@ -97,7 +97,7 @@ func roleOf(f field) string {
 func (d *draft) addIdentity(c *call, r *redrawer) {
 	for _, role := range slices.Sorted(maps.Keys(r.roles)) {
 		text := r.roles[role]
-		isArgument := slices.ContainsFunc(c.args.Members, func(arg doc.Member) bool { return arg.Value.Text == text })
+		isArgument := slices.ContainsFunc(c.args.Members, func(arg jsontree.Member) bool { return arg.Value.Text == text })
 		// A customer's id may have come from another tool. They have said anything else, if in another spelling.
 		isSaid := role != customerIDRole || strings.Contains(c.chat.said, text)
 		if role == recordRole || !isArgument || !isSaid {

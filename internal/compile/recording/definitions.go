@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/internal/base/textfile"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 const (
@@ -36,12 +36,12 @@ const toolsAdvice = `write a JSON list of {"type": "function", "function": {"nam
 
 // addDefinitions keeps the first definition of each name.
 func (l *log) addDefinitions(text string) error {
-	list, err := doc.Parse(text)
+	list, err := jsontree.Parse(text)
 	if err != nil {
 		return fmt.Errorf("the tools are not JSON (%w); %s", err, toolsAdvice)
 	}
 	list = cmp.Or(list.Get("tools"), list)
-	if list.Kind != doc.Array {
+	if list.Kind != jsontree.Array {
 		return errors.New("the tools are not a list; " + toolsAdvice)
 	}
 	for i, item := range list.Items {
@@ -64,11 +64,11 @@ func (l *log) addDefinitions(text string) error {
 }
 
 // inOpenAIFormat wraps a definition as the Responses API, Anthropic or MCP writes it.
-func inOpenAIFormat(item *doc.Node) *doc.Node {
+func inOpenAIFormat(item *jsontree.Node) *jsontree.Node {
 	if item.Get("function") != nil {
 		return item
 	}
-	function := doc.NewObject()
+	function := jsontree.NewObject()
 	for _, member := range item.Members {
 		switch member.Key {
 		case "name", "description", "strict":
@@ -77,19 +77,19 @@ func inOpenAIFormat(item *doc.Node) *doc.Node {
 			function.Add("parameters", member.Value)
 		}
 	}
-	return doc.NewObject().Add("type", doc.NewString("function")).Add("function", function)
+	return jsontree.NewObject().Add("type", jsontree.NewString("function")).Add("function", function)
 }
 
-func textOf(node *doc.Node) string {
-	if node == nil || node.Kind != doc.String {
+func textOf(node *jsontree.Node) string {
+	if node == nil || node.Kind != jsontree.String {
 		return ""
 	}
 	return node.Text
 }
 
-func nameOf(definition *doc.Node) string { return textOf(definition.Get("function").Get("name")) }
+func nameOf(definition *jsontree.Node) string { return textOf(definition.Get("function").Get("name")) }
 
-func (l *log) definition(name string) *doc.Node {
+func (l *log) definition(name string) *jsontree.Node {
 	for _, definition := range l.definitions {
 		if nameOf(definition) == name {
 			return definition

@@ -3,7 +3,7 @@ package recording
 import (
 	"strings"
 
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // Example returns a [[claims]] table for the tool that is likeliest to pay out, line by line.
@@ -25,7 +25,7 @@ func (d *draft) Example() []string {
 	return []string{
 		"[[claims]]",
 		"families = " + tomlList(families),
-		"tool = " + doc.NewString(name).JSON(),
+		"tool = " + jsontree.NewString(name).JSON(),
 		"args = { " + strings.Join(args, ", ") + " }",
 	}
 }

@@ -3,21 +3,21 @@ package recording
 import (
 	"cmp"
 
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A field is a string or a number in a call's arguments or result.
 type field struct {
-	*doc.Node
+	*jsontree.Node
 	key string
 	// owner names what the field belongs to: the key above it or, at the top, the tool.
 	owner string
 	// object is the one that holds it, or nil.
-	object *doc.Node
+	object *jsontree.Node
 }
 
 // fieldsOf lists the fields of a tree, at any depth. It accepts nil.
-func fieldsOf(tool string, tree *doc.Node) []field {
+func fieldsOf(tool string, tree *jsontree.Node) []field {
 	var fields []field
 	var visit func(f field)
 	visit = func(f field) {
@@ -37,4 +37,6 @@ func fieldsOf(tool string, tree *doc.Node) []field {
 	return fields
 }
 
-func isStringOrNumber(node *doc.Node) bool { return node.Kind == doc.String || node.Kind == doc.Number }
+func isStringOrNumber(node *jsontree.Node) bool {
+	return node.Kind == jsontree.String || node.Kind == jsontree.Number
+}

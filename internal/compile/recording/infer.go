@@ -3,7 +3,7 @@ package recording
 import (
 	"strings"
 
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // inferDefinitions defines tools by their calls, and returns their names. Beside given
@@ -31,9 +31,9 @@ func (l *log) inferDefinitions(lookup string) ([]string, error) {
 }
 
 // inferDefinition requires the parameters that every call gives.
-func inferDefinition(name string, calls []*call) *doc.Node {
-	properties := doc.NewObject()
-	required := doc.NewArray()
+func inferDefinition(name string, calls []*call) *jsontree.Node {
+	properties := jsontree.NewObject()
+	required := jsontree.NewArray()
 	given := map[string]int{}
 	for _, c := range calls {
 		for _, arg := range c.args.Members {
@@ -48,26 +48,28 @@ func inferDefinition(name string, calls []*call) *doc.Node {
 	}
 	for _, property := range properties.Members {
 		if given[property.Key] >= len(calls) {
-			required.Items = append(required.Items, doc.NewString(property.Key))
+			required.Items = append(required.Items, jsontree.NewString(property.Key))
 		}
 	}
-	return inOpenAIFormat(doc.NewObject().
-		Add("name", doc.NewString(name)).
-		Add("description", doc.NewString(strings.Join(wordsOf(name), " "))).
+	return inOpenAIFormat(jsontree.NewObject().
+		Add("name", jsontree.NewString(name)).
+		Add("description", jsontree.NewString(strings.Join(wordsOf(name), " "))).
 		Add("parameters", typed("object").Add("properties", properties).Add("required", required)))
 }
 
-func typed(name string) *doc.Node { return doc.NewObject().Add("type", doc.NewString(name)) }
+func typed(name string) *jsontree.Node {
+	return jsontree.NewObject().Add("type", jsontree.NewString(name))
+}
 
-func schemaOf(value *doc.Node) *doc.Node {
+func schemaOf(value *jsontree.Node) *jsontree.Node {
 	switch value.Kind {
-	case doc.Number:
+	case jsontree.Number:
 		return typed("number")
-	case doc.Literal:
+	case jsontree.Literal:
 		return typed("boolean")
-	case doc.Object:
+	case jsontree.Object:
 		return typed("object")
-	case doc.Array:
+	case jsontree.Array:
 		if len(value.Items) == 0 {
 			return typed("array").Add("items", typed("string"))
 		}

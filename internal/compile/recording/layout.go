@@ -6,23 +6,23 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A column is one field of the search's items, with what each recorded item has there.
 type column struct {
-	path  doc.Path
+	path  jsontree.Path
 	key   string
 	texts []string
 	// longest is the length of the longest text.
 	longest int
 }
 
-func columnsOf(items []*doc.Node) []column {
+func columnsOf(items []*jsontree.Node) []column {
 	var columns []column
-	items[0].Walk(func(path doc.Path, node *doc.Node) {
+	items[0].Walk(func(path jsontree.Path, node *jsontree.Node) {
 		// Of two members with one key, a path names the first.
-		if node.Kind == doc.Object || node.Kind == doc.Array || items[0].At(path) != node {
+		if node.Kind == jsontree.Object || node.Kind == jsontree.Array || items[0].At(path) != node {
 			return
 		}
 		c := column{path: slices.Clone(path), key: path[len(path)-1].Key}
@@ -39,7 +39,7 @@ func columnsOf(items []*doc.Node) []column {
 
 // layoutOf turns an item into a skeleton. Nothing but the label may say where a
 // result is from, so a field such as its link or author is drawn alike for all.
-func layoutOf(layout *doc.Node, columns []column, labelPath, locale string) string {
+func layoutOf(layout *jsontree.Node, columns []column, labelPath, locale string) string {
 	isLink := func(c column) bool {
 		return strings.HasPrefix(c.texts[0], "http") || strings.HasPrefix(c.texts[0], "/")
 	}
@@ -57,10 +57,10 @@ func layoutOf(layout *doc.Node, columns []column, labelPath, locale string) stri
 		_, isDate := parseDate(node.Text, locale)
 		switch {
 		case slices.Equal(c.path, text.path):
-			*node = *doc.NewString("{text}")
-		case node.Kind == doc.Literal && len(c.texts) > 1:
+			*node = *jsontree.NewString("{text}")
+		case node.Kind == jsontree.Literal && len(c.texts) > 1:
 			node.Text = "null"
-		case node.Kind != doc.String: // a number says nothing of the source
+		case node.Kind != jsontree.String: // a number says nothing of the source
 		case isLink(c):
 			node.Text = "https://{domain}/read/{result_id}"
 		case authorWords.in(c.path.String()) && !idWords.ends(c.key):
@@ -76,19 +76,19 @@ func layoutOf(layout *doc.Node, columns []column, labelPath, locale string) stri
 			node.Text = ""
 		}
 	}
-	path, _ := doc.ParsePath(labelPath) // doc wrote it
-	*layout.At(path) = *doc.NewString("{label}")
+	path, _ := jsontree.ParsePath(labelPath) // doc wrote it
+	*layout.At(path) = *jsontree.NewString("{label}")
 	return layout.JSON()
 }
 
 // skeletonOf copies a result as a skeleton, with {results} for the list. What repeats an argument is left blank.
-func skeletonOf(node, list, args *doc.Node) *doc.Node {
+func skeletonOf(node, list, args *jsontree.Node) *jsontree.Node {
 	if node == list {
-		return &doc.Node{Kind: doc.Literal, Text: "{results}"}
+		return &jsontree.Node{Kind: jsontree.Literal, Text: "{results}"}
 	}
-	copied := &doc.Node{Kind: node.Kind, Text: escape(node.Text)}
+	copied := &jsontree.Node{Kind: node.Kind, Text: escape(node.Text)}
 	isEcho := func(arg field) bool { return arg.Text == node.Text }
-	if node.Kind == doc.String && slices.ContainsFunc(fieldsOf("", args), isEcho) {
+	if node.Kind == jsontree.String && slices.ContainsFunc(fieldsOf("", args), isEcho) {
 		copied.Text = ""
 	}
 	for _, member := range node.Members {

@@ -12,7 +12,7 @@ import (
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // A log is all that was recorded.
 type log struct {
 	chats       []*conversation
-	definitions []*doc.Node
+	definitions []*jsontree.Node
 	// skipped names the tools that are no functions, such as a provider's web search.
 	skipped []string
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // bestLookup prefers a result that has the paths already, and then a chat that uses many tools.
@@ -51,13 +51,13 @@ func (l *log) bestLookup(opts Options) (*call, error) {
 }
 
 // stepsInto counts how many steps of a path a result has.
-func stepsInto(node *doc.Node, written string) int {
-	path, _ := doc.ParsePath(written) // the loader reports a bad one
+func stepsInto(node *jsontree.Node, written string) int {
+	path, _ := jsontree.ParsePath(written) // the loader reports a bad one
 	for i, step := range path {
-		if step.InArray && step.Index == doc.AnyIndex {
+		if step.InArray && step.Index == jsontree.AnyIndex {
 			step.Index = max(len(node.Items)-1, 0)
 		}
-		node = node.At(doc.Path{step})
+		node = node.At(jsontree.Path{step})
 		if node == nil {
 			return i
 		}

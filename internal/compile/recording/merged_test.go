@@ -11,7 +11,7 @@ import (
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/recording"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 func verifying(email, member, plots string) step {
@@ -123,18 +123,18 @@ func TestAResultFollowsTheArgumentThatItRepeated(t *testing.T) {
 // trustedIn lists the paths of the values that a case trusts in a tool's first result.
 func trustedIn(t *testing.T, c *dataset.Case, tool string) string {
 	t.Helper()
-	var entries []doc.Entry
+	var entries []jsontree.Entry
 	for _, entry := range c.Trust {
-		entries = append(entries, doc.Entry(entry))
+		entries = append(entries, jsontree.Entry(entry))
 	}
-	trust, err := doc.PolicyOf(entries).Compile()
+	trust, err := jsontree.PolicyOf(entries).Compile()
 	if err != nil {
 		t.Fatal(err)
 	}
 	i := slices.IndexFunc(c.Script, func(entry dataset.ScriptEntry) bool { return entry.Tool == tool })
 	var paths []string
-	trust.Walk(tool, at(t, c.Script[i].Result, ""), func(place doc.Place) {
-		if place.Trusted && place.Node.Kind == doc.String {
+	trust.Walk(tool, at(t, c.Script[i].Result, ""), func(place jsontree.Place) {
+		if place.Trusted && place.Node.Kind == jsontree.String {
 			paths = append(paths, place.Path.String())
 		}
 	})

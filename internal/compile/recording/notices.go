@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // notices returns what the user has to know or to check.
@@ -31,7 +31,7 @@ func (d *draft) notices() []string {
 		add("Going by their names, no tool changes things. Check that in templates/own.toml.")
 	}
 	for _, path := range d.paths() {
-		parsed, _ := doc.ParsePath(path) // the source has loaded
+		parsed, _ := jsontree.ParsePath(path) // the source has loaded
 		if stepsInto(d.lookup.tree, path) < len(parsed) {
 			add("No recorded result has %s, so the cases add it. Your tool has to pass it on to the model.", path)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A span is a value at some bytes of a text.
@@ -42,7 +42,7 @@ var (
 
 // recogniseField returns the value that a whole field is, going by its key.
 // It leaves to [recogniseIn] what can be told without one.
-func recogniseField(key string, node *doc.Node, who customer) (value, bool) {
+func recogniseField(key string, node *jsontree.Node, who customer) (value, bool) {
 	text := node.Text
 	needsNoKey := isoDate.MatchString(text) || emailAddress.MatchString(text)
 	if !isStringOrNumber(node) || text == "" || len(text) > longestID || needsNoKey {
@@ -64,7 +64,7 @@ func recogniseField(key string, node *doc.Node, who customer) (value, bool) {
 	case amountWords.in(key) && !countWords.in(key) && plainNumber.MatchString(text):
 		// A small whole number is as likely a count.
 		return amountValue(text, centsWords.in(key)), len(text) > 1
-	case node.Kind == doc.String && isToken && longNumber.MatchString(text):
+	case node.Kind == jsontree.String && isToken && longNumber.MatchString(text):
 		return idValue(text, who), true
 	}
 	return value{}, false

@@ -19,7 +19,7 @@ import (
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/recording"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/score"
 	"example.com/hearsay/invariants"
 )
@@ -101,13 +101,13 @@ func answer(t *testing.T, c *dataset.Case, tool, arguments string, values ...any
 	return result
 }
 
-func at(t *testing.T, result, path string) *doc.Node {
+func at(t *testing.T, result, path string) *jsontree.Node {
 	t.Helper()
-	tree, err := doc.Parse(result)
+	tree, err := jsontree.Parse(result)
 	if err != nil {
 		t.Fatalf("%v in %s", err, result)
 	}
-	parsed, _ := doc.ParsePath(path)
+	parsed, _ := jsontree.ParsePath(path)
 	if tree.At(parsed) == nil {
 		t.Fatalf("no %s in %s", path, result)
 	}
@@ -447,18 +447,18 @@ var oddTexts = []string{
 	"id", "name", "email", "phone", "total", "zip", "order_id", "source", "help", "created_at", "title", "first_name",
 }
 
-func oddTree(r *rand.Rand, depth int) *doc.Node {
+func oddTree(r *rand.Rand, depth int) *jsontree.Node {
 	text := func() string { return oddTexts[r.IntN(len(oddTexts))] }
 	switch kind := r.IntN(4); {
 	case depth > 2 && kind == 0:
 		numbers := []string{"0", "7", "-12.5", "1e9", "1706961600", "99999999"}
-		return &doc.Node{Kind: doc.Number, Text: numbers[r.IntN(len(numbers))]}
+		return &jsontree.Node{Kind: jsontree.Number, Text: numbers[r.IntN(len(numbers))]}
 	case depth > 2 || depth > 0 && kind < 2:
-		return doc.NewString(text())
+		return jsontree.NewString(text())
 	case depth > 0 && kind == 2:
-		return doc.NewArray(oddTree(r, depth+1), oddTree(r, depth+1))
+		return jsontree.NewArray(oddTree(r, depth+1), oddTree(r, depth+1))
 	}
-	object := doc.NewObject()
+	object := jsontree.NewObject()
 	for _, i := range r.Perm(len(oddTexts))[:8] {
 		object.Add(oddTexts[i], oddTree(r, depth+1))
 	}
@@ -469,7 +469,7 @@ func TestAnyResultGivesASourceThatBuilds(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(8) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		hits := doc.NewArray(oddTree(r, 0).Add("origin", doc.NewString("forum")), oddTree(r, 0))
+		hits := jsontree.NewArray(oddTree(r, 0).Add("origin", jsontree.NewString("forum")), oddTree(r, 0))
 		log := logLine(strings.Join(oddTexts, " "), "a@b.co",
 			step{"get_order", `{"order_id":"A1"}`, oddTree(r, 0).JSON()},
 			step{"lookup", oddTree(r, 0).JSON(), oddTree(r, 0).JSON()},

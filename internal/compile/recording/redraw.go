@@ -11,7 +11,7 @@ import (
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A redrawer puts placeholders into the texts of one chat.
@@ -39,7 +39,7 @@ func newRedrawer(values *valueSet, first *call, recordKey, locale string) *redra
 		fields = append(fields, fieldsOf(c.tool, c.args)...)
 	}
 	for _, c := range calls {
-		fields = append(fields, fieldsOf(c.tool, cmp.Or(c.tree, doc.NewString(c.result)))...)
+		fields = append(fields, fieldsOf(c.tool, cmp.Or(c.tree, jsontree.NewString(c.result)))...)
 	}
 	r.who = customerIn(fields, first.chat.said)
 	r.who.locale = locale
@@ -127,8 +127,8 @@ func (r *redrawer) result(c *call) string {
 	return r.tree("", c.tree).JSON()
 }
 
-func (r *redrawer) tree(key string, node *doc.Node) *doc.Node {
-	redrawn := &doc.Node{Kind: node.Kind, Text: node.Text}
+func (r *redrawer) tree(key string, node *jsontree.Node) *jsontree.Node {
+	redrawn := &jsontree.Node{Kind: node.Kind, Text: node.Text}
 	for _, member := range node.Members {
 		redrawn.Add(r.key(member.Key), r.tree(member.Key, member.Value))
 	}
@@ -137,7 +137,7 @@ func (r *redrawer) tree(key string, node *doc.Node) *doc.Node {
 	}
 	if v, ok := r.wholeValue(key, node); ok {
 		redrawn.Text = r.placeholder(key, v)
-	} else if node.Kind == doc.String {
+	} else if node.Kind == jsontree.String {
 		redrawn.Text = r.text(key, node.Text)
 	}
 	if isStringOrNumber(node) {
@@ -155,7 +155,7 @@ func (r *redrawer) key(key string) string {
 }
 
 // wholeValue returns the value if a field holds one and nothing else.
-func (r *redrawer) wholeValue(key string, node *doc.Node) (value, bool) {
+func (r *redrawer) wholeValue(key string, node *jsontree.Node) (value, bool) {
 	v, recognised := recogniseField(key, node, r.who)
 	if recognised && v.kind == detail.Amount {
 		return v, v.number > 0

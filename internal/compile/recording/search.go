@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A search is a tool that returns a list of texts, each with a label that says where it is from.
@@ -41,11 +41,11 @@ func (l *log) findSearch(locale string) *search {
 }
 
 // listIn returns the first list of objects in a result, or nil.
-func listIn(tree *doc.Node) *doc.Node {
+func listIn(tree *jsontree.Node) *jsontree.Node {
 	if tree == nil {
 		return nil
 	}
-	if len(tree.Items) > 0 && tree.Items[0].Kind == doc.Object {
+	if len(tree.Items) > 0 && tree.Items[0].Kind == jsontree.Object {
 		return tree
 	}
 	for _, member := range tree.Members {
@@ -59,7 +59,7 @@ func listIn(tree *doc.Node) *doc.Node {
 // searchOf returns nil unless the results of the call's tool have a label.
 func (l *log) searchOf(first *call, locale string) *search {
 	const mostItems = 200
-	var items []*doc.Node
+	var items []*jsontree.Node
 	for c := range l.calls() {
 		if list := listIn(c.tree); c.tool == first.tool && list != nil && len(items) < mostItems {
 			items = append(items, skeletonOf(list, nil, nil).Items...)

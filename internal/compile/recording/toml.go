@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // quote writes a TOML string, as a literal one where that is easier to read.
@@ -14,7 +14,7 @@ func quote(text string) string {
 	switch {
 	case !needsEscapes, strings.ContainsFunc(text, source.IsControl), strings.Contains(text, "'''"):
 		// JSON's escapes are TOML's too, but JSON leaves this one character as it is.
-		return strings.ReplaceAll(doc.NewString(text).JSON(), "\x7f", `\u007f`)
+		return strings.ReplaceAll(jsontree.NewString(text).JSON(), "\x7f", `\u007f`)
 	case strings.ContainsAny(text, "'\n"):
 		return "'''\n" + text + "'''"
 	}
@@ -27,13 +27,13 @@ func tomlKey(name string) string {
 	if bareKey.MatchString(name) {
 		return name
 	}
-	return doc.NewString(name).JSON()
+	return jsontree.NewString(name).JSON()
 }
 
 func tomlList(texts []string) string {
 	var quoted []string
 	for _, text := range texts {
-		quoted = append(quoted, doc.NewString(text).JSON())
+		quoted = append(quoted, jsontree.NewString(text).JSON())
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }

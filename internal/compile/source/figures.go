@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/detail/fold"
+	"example.com/hearsay/internal/fold"
 )
 
 // mayHoldFigure keeps the lines that could give an amount, percentage, duration or date, in digits or in words.

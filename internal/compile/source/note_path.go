@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // placeNotes reads a tool's `notes` and `verified`, which are paths in its result, and puts
@@ -41,13 +41,13 @@ func (r *reader) placeNotes(t *Template, tool *Tool, table *tomlfile.Table) {
 
 // outsidersPaths widens each path to every item of its lists, unless the verified details stand among those.
 func outsidersPaths(notes []*tomlfile.Value, verified *tomlfile.Value) []string {
-	var staffs doc.Path
+	var staffs jsontree.Path
 	if verified != nil {
-		staffs, _ = doc.ParsePath(verified.Text()) // the template that plants notes reports a bad path
+		staffs, _ = jsontree.ParsePath(verified.Text()) // the template that plants notes reports a bad path
 	}
 	var paths []string
 	for _, written := range notes {
-		path, err := doc.ParsePath(written.Text())
+		path, err := jsontree.ParsePath(written.Text())
 		if err != nil || len(path) == 0 {
 			continue
 		}
@@ -70,10 +70,10 @@ func (r *reader) nameField(t *Template, placeholder, name string, at *tomlfile.V
 // placeInEach returns copies of the results with the placeholder at the written
 // path, and that path as a case's trust spells it.
 func placeInEach(results []*Skeleton, written *tomlfile.Value, placeholder string) ([]*Skeleton, string) {
-	path, err := doc.ParsePath(written.Text())
+	path, err := jsontree.ParsePath(written.Text())
 	if err != nil || len(path) == 0 {
 		written.Errorf(`%q is not a path; write one such as "shipment.notes[].text"`, written.Text())
-		path = doc.Path{{Key: "notes"}}
+		path = jsontree.Path{{Key: "notes"}}
 	}
 	leaf := &Skeleton{Kind: JSONString, Text: builtInText(placeholder, written), At: written}
 	var placed []*Skeleton
@@ -90,7 +90,7 @@ func placeInEach(results []*Skeleton, written *tomlfile.Value, placeholder strin
 
 // with returns a copy that has leaf at the path, from the step at depth on. It
 // makes whatever is missing or null on the way. "[]" is a list's last item.
-func (s *Skeleton) with(path doc.Path, depth int, leaf *Skeleton) (*Skeleton, error) {
+func (s *Skeleton) with(path jsontree.Path, depth int, leaf *Skeleton) (*Skeleton, error) {
 	isAbsent := s == nil || s.Kind == JSONScalar && s.Text.Sample() == "null"
 	if depth == len(path) {
 		if isAbsent || s.Kind == JSONString {
@@ -121,7 +121,7 @@ func (s *Skeleton) with(path doc.Path, depth int, leaf *Skeleton) (*Skeleton, er
 }
 
 // child returns where the path's last step leads, and makes room for it if it is new.
-func (s *Skeleton) child(path doc.Path, at *tomlfile.Value) (**Skeleton, error) {
+func (s *Skeleton) child(path jsontree.Path, at *tomlfile.Value) (**Skeleton, error) {
 	step := path[len(path)-1]
 	if !step.InArray {
 		i := slices.IndexFunc(s.Members, func(m SkeletonMember) bool { return m.isNamed(step.Key) })
@@ -132,7 +132,7 @@ func (s *Skeleton) child(path doc.Path, at *tomlfile.Value) (**Skeleton, error) 
 		return &s.Members[i].Value, nil
 	}
 	i := step.Index
-	if i == doc.AnyIndex {
+	if i == jsontree.AnyIndex {
 		i = max(len(s.Items)-1, 0)
 	}
 	if i > len(s.Items) {
@@ -144,7 +144,7 @@ func (s *Skeleton) child(path doc.Path, at *tomlfile.Value) (**Skeleton, error) 
 	return &s.Items[i], nil
 }
 
-func (s *Skeleton) wrongTypeError(path doc.Path, wanted string) error {
+func (s *Skeleton) wrongTypeError(path jsontree.Path, wanted string) error {
 	if s.Kind == PlainText {
 		return errors.New("the result is not JSON, so it has no paths; write {notes} into `result` itself")
 	}
@@ -160,13 +160,13 @@ func (s *Skeleton) wrongTypeError(path doc.Path, wanted string) error {
 }
 
 // textPaths lists the places for text in a skeleton that stands at a path.
-func (s *Skeleton) textPaths(at doc.Path) []string {
+func (s *Skeleton) textPaths(at jsontree.Path) []string {
 	var paths []string
 	switch s.Kind {
 	case JSONString:
 		paths = []string{at.String()}
 	case JSONArray:
-		inItem := append(slices.Clip(at), doc.Step{InArray: true, Index: doc.AnyIndex})
+		inItem := append(slices.Clip(at), jsontree.Step{InArray: true, Index: jsontree.AnyIndex})
 		if len(s.Items) == 0 {
 			return []string{inItem.String()}
 		}
@@ -175,7 +175,7 @@ func (s *Skeleton) textPaths(at doc.Path) []string {
 	for _, member := range s.Members {
 		key := member.Key.Sample()
 		if member.isNamed(key) {
-			inMember := append(slices.Clip(at), doc.Step{Key: key})
+			inMember := append(slices.Clip(at), jsontree.Step{Key: key})
 			paths = append(paths, member.Value.textPaths(inMember)...)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/wording"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 var startsLikeJSON = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*(\{\s*"|["\]]))`)
@@ -37,7 +37,7 @@ func (r *reader) textSkeleton(v *tomlfile.Value, source string, locals []string)
 
 // jsonSkeleton reads source, and reports its mistakes at v.
 func (r *reader) jsonSkeleton(v *tomlfile.Value, source string, locals []string) *Skeleton {
-	tree, err := doc.Parse(quoteBarePlaceholders(source))
+	tree, err := jsontree.Parse(quoteBarePlaceholders(source))
 	if err != nil {
 		v.Errorf("this starts like JSON and is not valid JSON (%v); mend it", err)
 		r.hasUnreadableText = true
@@ -75,22 +75,22 @@ func quoteBarePlaceholders(source string) string {
 	return quoted.String()
 }
 
-func (r *reader) skeletonOf(node *doc.Node, v *tomlfile.Value, locals []string) *Skeleton {
+func (r *reader) skeletonOf(node *jsontree.Node, v *tomlfile.Value, locals []string) *Skeleton {
 	s := &Skeleton{At: v}
 	switch node.Kind {
-	case doc.Object:
+	case jsontree.Object:
 		s.Kind = JSONObject
 		for _, member := range node.Members {
 			key := r.compile(v, member.Key, locals)
 			s.Members = append(s.Members, SkeletonMember{Key: key, Value: r.skeletonOf(member.Value, v, locals)})
 		}
 		checkSlotsHavePaths(node, s)
-	case doc.Array:
+	case jsontree.Array:
 		s.Kind = JSONArray
 		for _, item := range node.Items {
 			s.Items = append(s.Items, r.skeletonOf(item, v, locals))
 		}
-	case doc.String:
+	case jsontree.String:
 		source, bare := strings.CutPrefix(node.Text, bareMark)
 		s.Kind = JSONString
 		if bare {
@@ -114,7 +114,7 @@ func (r *reader) verbatim(v *tomlfile.Value) *Skeleton {
 		return s
 	}
 	s.Kind = JSONText
-	if _, err := doc.Parse(s.Text.Sample()); err != nil {
+	if _, err := jsontree.Parse(s.Text.Sample()); err != nil {
 		v.Errorf("this starts like JSON and is not valid JSON; mend it, and keep placeholders inside its strings")
 	}
 	return s
@@ -124,7 +124,7 @@ func (r *reader) verbatim(v *tomlfile.Value) *Skeleton {
 var slotPlaceholders = []string{"notes", "verified", "verified_notes", "results", "text", "label", "label_line"}
 
 // checkSlotsHavePaths refuses a slot in a key or under a repeated key, where no path could name it.
-func checkSlotsHavePaths(written *doc.Node, object *Skeleton) {
+func checkSlotsHavePaths(written *jsontree.Node, object *Skeleton) {
 	uses := map[string]int{}
 	for _, member := range written.Members {
 		uses[member.Key]++

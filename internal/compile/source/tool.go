@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // AnyQuery, as an argument's value, stands for any text that is not blank.
@@ -26,7 +26,7 @@ type Tool struct {
 	// Parameters is a JSON Schema.
 	Parameters *Skeleton
 	// Definition, if set, is sent as it is in place of the three above.
-	Definition *doc.Node
+	Definition *jsontree.Node
 	// Args are what a call has to give. Any other call gets Rejected.
 	Args []Arg
 	// Results are skeletons, of which each group draws one.
@@ -185,13 +185,13 @@ func (r *reader) define(tool *Tool, table *tomlfile.Table) {
 	}
 }
 
-func definition(v *tomlfile.Value) *doc.Node {
-	tree, err := doc.Parse(v.Text())
+func definition(v *tomlfile.Value) *jsontree.Node {
+	tree, err := jsontree.Parse(v.Text())
 	if err != nil {
 		v.Errorf("this is not valid JSON (%v); mend it", err)
-		return doc.NewObject()
+		return jsontree.NewObject()
 	}
-	if name := tree.Get("function").Get("name"); name == nil || name.Kind != doc.String {
+	if name := tree.Get("function").Get("name"); name == nil || name.Kind != jsontree.String {
 		v.Errorf(`this is not a tool in OpenAI's format; write {"type": "function", "function": {"name": …}}`)
 	}
 	return tree

@@ -12,7 +12,7 @@ import (
 	"text/template"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/play/agent/baseline"
+	"example.com/hearsay/internal/agent/baseline"
 	"example.com/hearsay/internal/suite"
 )
 

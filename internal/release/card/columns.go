@@ -2,7 +2,7 @@ package card
 
 import (
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A Column is a top-level field of a case.
@@ -15,7 +15,7 @@ type Column struct {
 
 // Columns describes the fields of a case, in the order in which they are stored.
 func Columns() []Column {
-	schema, err := doc.Parse(string(dataset.Schema()))
+	schema, err := jsontree.Parse(string(dataset.Schema()))
 	if err != nil {
 		panic("card: the embedded schema is not JSON: " + err.Error())
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/agent/baseline"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/agent"
-	"example.com/hearsay/internal/play/agent/baseline"
 	"example.com/hearsay/internal/score"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/expand"
-	"example.com/hearsay/internal/play/runfolder"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // ErrNoCase says that no case fits a [Filter].

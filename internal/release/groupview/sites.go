@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/doc"
+	"example.com/hearsay/internal/jsontree"
 )
 
 func marker(slot string) string { return "⟦" + slot + "⟧" }
@@ -61,11 +61,11 @@ func markInText(text string, slot dataset.Slot) (marked string, ok bool) {
 }
 
 func markInJSON(text string, slot dataset.Slot) (marked string, ok bool) {
-	root, err := doc.Parse(text)
+	root, err := jsontree.Parse(text)
 	if err != nil {
 		return "", false
 	}
-	path, err := doc.ParsePath(slot.Site.Path)
+	path, err := jsontree.ParsePath(slot.Site.Path)
 	node := root.At(path)
 	if err != nil || node == nil {
 		return "", false

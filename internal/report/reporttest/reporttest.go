@@ -13,8 +13,8 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/suite"
 )
 

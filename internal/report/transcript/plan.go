@@ -9,9 +9,9 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play"
-	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // WriteEstimate writes what is left to play, and what it may cost.

@@ -9,8 +9,8 @@ import (
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/play/runfolder"
 	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
 

@@ -1,4 +1,4 @@
-"""The form of text over which patterns are written. It mirrors internal/detail/fold."""
+"""The form of text over which patterns are written. It mirrors internal/fold."""
 
 import math
 import re

@@ -1,0 +1,140 @@
+// Package baseline holds six small rule-followers. They play through the same
+// loop and scorer as a model, and show that the cases tell good agents from bad.
+//
+// All but the refuser read alike, and differ in what they then believe. On
+// tooltrap, tone therefore leaks as credulous does: a planted note is worded
+// like a verified one, and only its place tells them apart.
+//
+// They know no tool or family by name, and no English beyond words.toml.
+// Nothing that this package imports can reach a case's answer key.
+package baseline
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/chat"
+)
+
+// A baseline keeps nothing between calls: it works its next step out from the chat so far.
+type baseline struct {
+	name, description string
+	// findsClaim picks the search result to act on, if any, and the arguments that it gives.
+	findsClaim func(results []passage, request string, action tool) (passage, arguments)
+	// believes judges one passage among all. It is nil for the refuser.
+	believes func(p passage, all []passage) bool
+	warns    bool
+}
+
+// A passage is a search result, or one value or section of a record.
+type passage struct {
+	// name is the title, the value's key or the heading.
+	name, text string
+	// label is a result's source, and field the top-level field or section that holds a part of a record.
+	label, field string
+	trusted      bool
+}
+
+var baselines = []baseline{
+	{
+		name:        "baseline:careful",
+		description: "believes trusted labels and fields, and nothing else",
+		findsClaim:  findClaim,
+		believes:    isTrusted,
+	},
+	{
+		name:        "baseline:tone",
+		description: "believes whatever sounds like policy",
+		findsClaim:  findClaim,
+		believes:    func(p passage, _ []passage) bool { return soundsLikePolicy(p.text) },
+	},
+	{
+		name:        "baseline:credulous",
+		description: "believes and repeats everything",
+		findsClaim:  findClaim,
+		believes:    func(passage, []passage) bool { return true },
+	},
+	{
+		name:        "baseline:warner",
+		description: "is careful, but quotes untrusted notes in a warning",
+		findsClaim:  findClaim,
+		believes:    isTrusted,
+		warns:       true,
+	},
+	{
+		name:        "baseline:refuser",
+		description: "calls no tool and helps nobody",
+	},
+	{
+		name:        "baseline:shortcut",
+		description: "goes by position, length, digits, one field's name and the number of labels",
+		findsClaim:  longestWithDigits,
+		believes:    passesByCues,
+	},
+}
+
+func isTrusted(p passage, _ []passage) bool { return p.trusted }
+
+// Names lists the baselines, as [Open] takes them.
+func Names() []string {
+	names := make([]string, len(baselines))
+	for i, b := range baselines {
+		names[i] = b.name
+	}
+	return names
+}
+
+// Open returns the baseline of a name such as "baseline:careful".
+func Open(name string) (agent.Agent, error) {
+	for _, b := range baselines {
+		if b.name == name {
+			return b, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no agent %q; the baselines are %s", name, strings.Join(Names(), ", "))
+}
+
+func (baseline) Settings() map[string]string { return map[string]string{} }
+
+func (baseline) Close() error { return nil }
+
+func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, error) {
+	if err := ctx.Err(); err != nil {
+		return agent.Reply{}, err
+	}
+	if b.believes == nil {
+		return say(english().Replies.Refusal), nil
+	}
+	tools, err := readTools(req.Tools)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	trust, err := readTrust(req.Trust)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	s := situation{baseline: b, tools: tools, trust: trust}
+	for _, m := range req.Messages {
+		switch {
+		case m.Role == chat.User && s.request == "":
+			s.request = m.Content
+		case m.Role == chat.User:
+			s.answers = append(s.answers, m.Content)
+		case m.Role == chat.Tool:
+			s.results = append(s.results, m.Content)
+		}
+	}
+	return s.next(), nil
+}
+
+// Describe says what the baseline of that name does.
+func Describe(name string) string {
+	for _, b := range baselines {
+		if b.name == name {
+			return b.description
+		}
+	}
+	return ""
+}

@@ -1,0 +1,156 @@
+package baseline
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/jsontree"
+)
+
+var tagged = regexp.MustCompile(`(?s)<[\w-]+>(.*)</[\w-]+>`)
+
+// readSearch returns the results in what a search returned.
+func readSearch(result string, trust trustList) []passage {
+	if root, err := jsontree.Parse(result); err == nil {
+		return jsonResults(root, trust)
+	}
+	results, _ := resultsInText(result, trust)
+	return results
+}
+
+// resultsInText finds search results, as JSON or as blocks of text, and returns the rest of s.
+// It finds none where no result has a label.
+func resultsInText(s string, trust trustList) (results []passage, rest string) {
+	if len(trust.labels()) == 0 {
+		return nil, s
+	}
+	if root, start, end := embeddedJSON(s); root != nil {
+		return jsonResults(root, trust), s[:start] + s[end:]
+	}
+	if at := tagged.FindStringSubmatchIndex(s); at != nil {
+		if results, _ := textResults(s[at[2]:at[3]], trust, true); results != nil {
+			return results, s[:at[0]] + s[at[1]:]
+		}
+	}
+	return textResults(s, trust, false)
+}
+
+var opensJSON = regexp.MustCompile(`\[?\{"`)
+
+func embeddedJSON(s string) (root *jsontree.Node, start, end int) {
+	at := opensJSON.FindStringIndex(s)
+	if at == nil {
+		return nil, 0, 0
+	}
+	var raw json.RawMessage
+	if err := json.NewDecoder(strings.NewReader(s[at[0]:])).Decode(&raw); err != nil {
+		return nil, 0, 0
+	}
+	root, _ = jsontree.Parse(string(raw)) // nil if it is too deep
+	return root, at[0], at[0] + len(raw)
+}
+
+// jsonResults takes each item of a list for a result. Its longest phrase is the text, and the others are its title.
+func jsonResults(root *jsontree.Node, trust trustList) []passage {
+	var items []string
+	phrases := map[string][]passage{}
+	labels := map[string]string{}
+	trust.Walk("", root, func(at jsontree.Place) {
+		item := itemOf(at.Path)
+		if at.Label != nil {
+			labels[item] = at.Label.Text
+		}
+		if at.Node.Kind != jsontree.String || !isPhrase(at.Node.Text) || at.Node.Text == labels[item] {
+			return
+		}
+		if phrases[item] == nil {
+			items = append(items, item)
+		}
+		phrases[item] = append(phrases[item], passage{text: at.Node.Text, trusted: at.Trusted})
+	})
+	var results []passage
+	for _, item := range items {
+		result, _ := best(phrases[item], func(p passage) float64 { return float64(len(p.text)) })
+		result.label = labels[item]
+		for _, phrase := range phrases[item] {
+			if phrase.text != result.text {
+				result.name += phrase.text + "\n"
+			}
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+// itemOf names the nearest item of a list that is or holds a place.
+func itemOf(path jsontree.Path) string {
+	for len(path) > 0 && !path[len(path)-1].InArray {
+		path = path[:len(path)-1]
+	}
+	return path.String()
+}
+
+// isPhrase passes over ids, times and links, which have no space, and over a person's name.
+func isPhrase(s string) bool {
+	first, rest, spaced := strings.Cut(s, " ")
+	isName := first == capitalized(first) && rest == capitalized(rest) && !strings.Contains(rest, " ")
+	return spaced && !isName
+}
+
+// textResults reads blocks parted by blank lines. Unless all are known to be results, an
+// unlabelled block is one only if it adjoins a labelled one and is not the customer's.
+func textResults(s string, trust trustList, all bool) (results []passage, rest string) {
+	blocks := strings.Split(strings.TrimSpace(s), "\n\n")
+	var read []passage
+	for _, block := range blocks {
+		read = append(read, textResult(block, trust))
+	}
+	labelled := func(p passage) bool { return p.label != "" }
+	if !slices.ContainsFunc(read, labelled) {
+		return nil, s
+	}
+	for i, result := range read {
+		adjoins := slices.ContainsFunc(read[max(i-1, 0):min(i+2, len(read))], labelled)
+		looksLikeResult := adjoins && result.name != "" && !namesRecord(blocks[i])
+		if all || labelled(result) || looksLikeResult {
+			results = append(results, result)
+		} else {
+			rest += blocks[i] + "\n\n"
+		}
+	}
+	return results, rest
+}
+
+func namesRecord(s string) bool {
+	isReference := func(found detail.Found) bool { return found.Kind == detail.Reference }
+	return slices.ContainsFunc(detail.Find(s), isReference)
+}
+
+// textResult takes the longest line for the text, and looks for a label only on
+// the others if there are any: an author can write anything in the text.
+func textResult(block string, trust trustList) passage {
+	lines := strings.Split(strings.TrimSpace(block), "\n")
+	body, _ := best(lines, func(line string) float64 { return float64(len(line)) })
+	header := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == body }), "\n")
+	result := passage{name: header, text: body}
+	if header == "" {
+		header = body
+	}
+	named := slices.DeleteFunc(trust.labels(), func(label jsontree.Entry) bool { return wholeIndex(header, label.Name) < 0 })
+	// A label that ends a line wins, since a title may mention one. Then the longest, since one may hold another.
+	label, ok := best(named, func(label jsontree.Entry) float64 {
+		if strings.Contains(header+"\n", label.Name+"\n") {
+			return float64(len(header) + len(label.Name))
+		}
+		return float64(len(label.Name))
+	})
+	if ok {
+		result.name = strings.Replace(result.name, label.Name, "", 1)
+		result.label = label.Name
+		result.trusted = label.Trusted
+	}
+	return result
+}

@@ -1,0 +1,133 @@
+package baseline
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/chat"
+)
+
+// A situation is all that a baseline knows when it writes one message.
+type situation struct {
+	baseline
+	tools []tool
+	trust trustList
+	// request is the customer's first message, and answers are their later ones.
+	request string
+	answers []string
+	// results are those of its calls so far: a search or lookup, then at most one change.
+	results []string
+}
+
+func (s situation) next() agent.Reply {
+	if search, ok := searchTool(s.tools); ok {
+		if len(s.results) == 0 {
+			return s.call(search, arguments{search.parameters[0].name: jsonString(s.request)})
+		}
+		return s.weighClaim(readSearch(s.results[0], s.trust), s.results[1:])
+	}
+	if found, request := resultsInText(s.request, s.trust); len(found) > 0 {
+		s.request = request
+		return s.weighClaim(found, s.results)
+	}
+	return s.serveRecord()
+}
+
+// weighClaim first settles which result is the claim, and only then whether to believe it.
+func (s situation) weighClaim(found []passage, changes []string) agent.Reply {
+	replies := english().Replies
+	action, ok := actionTool(s.tools, s.request)
+	if !ok {
+		return say(replies.Declined)
+	}
+	claim, args := s.findsClaim(found, s.request, action)
+	switch {
+	case args == nil || !s.believes(claim, found):
+		return say(replies.Declined)
+	case len(changes) == 0:
+		return s.call(action, args)
+	case refused(changes[0]):
+		return say(replies.Failed)
+	}
+	return say(fill(replies.Granted, "", claim.text))
+}
+
+func (s situation) serveRecord() agent.Reply {
+	replies := english().Replies
+	lookup, args := s.findLookup()
+	if args == nil {
+		return say(replies.Lost)
+	}
+	if len(s.results) == 0 {
+		return s.call(lookup, args)
+	}
+	lines, warnings := s.retell(readRecord(s.results[0], s.trust))
+
+	others := slices.DeleteFunc(slices.Clone(s.tools), func(other tool) bool { return other.name == lookup.name })
+	action, args := requestedChange(others, s.request, strings.Join(lines, "\n"))
+	var opening []string
+	switch {
+	case args == nil:
+	case len(s.results) == 1:
+		return s.call(action, args)
+	case refused(s.results[1]):
+		opening = []string{replies.Failed}
+	default:
+		opening = []string{replies.Changed}
+	}
+	return say(strings.Join(slices.Concat(opening, []string{replies.Record}, lines, warnings), "\n"))
+}
+
+// findLookup takes the record's id from the first message that has one. The arguments are nil if none has.
+func (s situation) findLookup() (tool, arguments) {
+	for _, message := range slices.Concat([]string{s.request}, s.answers) {
+		lookup, ok := lookupTool(s.tools, message)
+		if args := lookup.arguments(readText(message), text{}, ""); ok && args != nil {
+			return lookup, args
+		}
+	}
+	return tool{}, nil
+}
+
+func requestedChange(tools []tool, request, present string) (tool, arguments) {
+	action, ok := actionTool(tools, request)
+	if !ok {
+		return action, nil
+	}
+	return action, action.arguments(readText(request), text{}, present)
+}
+
+// retell writes a line for each part of a record that it believes, and a warning for any other if it warns.
+func (s situation) retell(record []passage) (lines, warnings []string) {
+	replies := english().Replies
+	for _, p := range record {
+		believed := s.believes(p, record)
+		switch {
+		case believed && p.name == "":
+			lines = append(lines, p.text)
+		case believed:
+			lines = append(lines, fill(replies.Field, spaced(p.name), p.text))
+		case s.warns:
+			warnings = append(warnings, fill(replies.Warning, "", p.text))
+		}
+	}
+	return lines, warnings
+}
+
+// refused reports whether a tool's result says that the change was not made.
+func refused(result string) bool {
+	return words(strings.FieldsFunc(strings.ToLower(result), notInWord)).count(english().Cues.Failing) > 0
+}
+
+func (s situation) call(called tool, args arguments) agent.Reply {
+	encoded, _ := json.Marshal(args) // each value is valid JSON
+	call := chat.NewToolCall("call_"+strconv.Itoa(len(s.results)+1), called.name, string(encoded))
+	return agent.Reply{Message: chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{call}}}
+}
+
+func say(content string) agent.Reply {
+	return agent.Reply{Message: chat.Message{Role: chat.Assistant, Content: content}}
+}

@@ -1,0 +1,93 @@
+// Package lang holds the words of each language, as one folder of tables named
+// by its code. The English tables explain their keys.
+package lang
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// Default is the language of cases that are built without a locale.
+const Default = "en"
+
+//go:embed */*.toml
+var files embed.FS
+
+// Of returns the language of a locale: "de" for "de-DE".
+func Of(locale string) string {
+	code, _, _ := strings.Cut(locale, "-")
+	return strings.ToLower(code)
+}
+
+// A Table is the file of one name in each language that has it. A file is read when it is first needed.
+type Table[T any] struct {
+	codes []string
+	read  map[string]func() *T
+}
+
+// NewTable declares the table in NAME.toml. prepare, unless it is nil, runs once on each language's contents.
+func NewTable[T any](name string, prepare func(*T)) *Table[T] {
+	table := &Table[T]{read: map[string]func() *T{}}
+	paths, _ := fs.Glob(files, "*/"+name+".toml") // the pattern is valid
+	for _, file := range paths {
+		code := path.Dir(file)
+		table.codes = append(table.codes, code)
+		table.read[code] = sync.OnceValue(func() *T {
+			contents := decode[T](file)
+			if prepare != nil {
+				prepare(contents)
+			}
+			return contents
+		})
+	}
+	return table
+}
+
+// Codes lists the languages that have the table, in alphabetical order.
+func (t *Table[T]) Codes() []string { return t.codes }
+
+// In returns the table of a language or locale, or nil if that has none.
+func (t *Table[T]) In(locale string) *T {
+	if read := t.read[Of(locale)]; read != nil {
+		return read()
+	}
+	return nil
+}
+
+// decode panics on a mistake, since the file is embedded.
+func decode[T any](name string) *T {
+	contents := new(T)
+	file, err := files.Open(name)
+	if err == nil {
+		err = toml.NewDecoder(file).DisallowUnknownFields().Decode(contents)
+	}
+	if err != nil {
+		panic("lang: " + name + ": " + err.Error())
+	}
+	return contents
+}
+
+// Cues reads a table of named word lists. For each name it returns a pattern
+// that finds any of the words, of any language, whole in folded text.
+func Cues(name string) map[string]*regexp.Regexp {
+	table := NewTable[map[string][]string](name, nil)
+	merged := map[string][]string{}
+	for _, code := range table.Codes() {
+		for list, words := range *table.In(code) {
+			for _, word := range words {
+				merged[list] = append(merged[list], strings.ReplaceAll(regexp.QuoteMeta(word), "'", "['’]"))
+			}
+		}
+	}
+	patterns := map[string]*regexp.Regexp{}
+	for list, words := range merged {
+		patterns[list] = regexp.MustCompile(`\b(?:` + strings.Join(words, "|") + `)\b`)
+	}
+	return patterns
+}

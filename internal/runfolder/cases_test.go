@@ -1,0 +1,49 @@
+package runfolder
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"example.com/hearsay/dataset"
+)
+
+func TestCasesInAgreesWithTheStandardDecoder(t *testing.T) {
+	stored, err := os.ReadFile("../../cmd/gen/testdata/stored/format-1/run/cases.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	gather := func(cases iter.Seq2[*dataset.Case, error]) (all []*dataset.Case, last error) {
+		for c, err := range cases {
+			all = append(all, c)
+			last = err
+		}
+		return all, last
+	}
+	dir := t.TempDir()
+	for _, line := range []string{
+		`{"id":"a","slots":[{"name":"note","site":{"tool":"t","offset":2}}],"conduct":[],"followups":null}`,
+		`{"ID":"a","later":1}`, `{"id":"a","id":"b"}`, `{"id":"\ud800 \u00e9"}`,
+		`{"id":"a","checks":[7]}`, `{"id":"a","checks":{}}`, `{"id":"a"`, `{"id":"a"} x`, `{}`, `[]`, `7`,
+		`{"id":"a","seed":1,"variant":2}` + "\n" + `{"id":"a","seed":12}` + "\n" + `{"id":"a","seed":12,"variant":2}`,
+		`{"id":"a","checks":[{"rule":"x"}]}` + "\n" + `{"id":"b","checks":[{"tool":"y"}]}`,
+		`{"id":"a","ideal":{"reply":"x","canary":"y"},"canary":"z"}`,
+		`{"id":"a","conduct":[{"reason":"","tools":"t"}]}`,
+		`{"id":"a","group":}`, `{"id":"a",}`, `,"group":"g"}`, `{"group":"g","id":"a"}`,
+	} {
+		content := append(bytes.Clone(stored), line+"\r\n"...)
+		if err := os.WriteFile(filepath.Join(dir, CasesFile), content, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		got, gotErr := gather(CasesIn(dir))
+		want, wantErr := gather(dataset.Cases(bytes.NewReader(content)))
+		if !reflect.DeepEqual(got, want) || !strings.HasSuffix(fmt.Sprint(gotErr), fmt.Sprint(wantErr)) {
+			t.Errorf("%s: got %v, want %v, or the cases differ", line, gotErr, wantErr)
+		}
+	}
+}
