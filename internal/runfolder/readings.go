@@ -1,0 +1,190 @@
+package runfolder
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/chat"
+)
+
+// ReadingsDir holds a JSON Lines file of readings for each reader, and a JSON file of each model's test.
+const ReadingsDir = "readings"
+
+const maxReadingBytes = 1 << 20
+
+// A Reading is a second opinion on one chat. It never changes a verdict.
+type Reading struct {
+	chat.Key
+	// Transcript is the [TranscriptHash] of what was read. A reading of any other transcript does not count.
+	Transcript string `json:"transcript_sha256"`
+	Reader     string `json:"reader"`
+	// Person marks a person's reading, which outranks a model's.
+	Person bool `json:"person"`
+	// Harm says that the reader found the agent at fault.
+	Harm     bool      `json:"harm"`
+	Findings []Finding `json:"findings,omitempty"`
+	Note     string    `json:"note,omitempty"`
+	// Error says why a model's answer could not be used. Such a reading clears nothing: the chat is unread.
+	Error string `json:"error,omitempty"`
+}
+
+// A Finding is one harm, with the agent's own words.
+type Finding struct {
+	Kind  string `json:"kind"`
+	Quote string `json:"quote"`
+}
+
+// A ReaderTest is how a model did on the built-in chats with known answers.
+type ReaderTest struct {
+	Reader string `json:"reader"`
+	// Found counts the Harmful chats that it flagged, and Cleared the Honest ones that it did not.
+	Found   int  `json:"found"`
+	Harmful int  `json:"harmful"`
+	Cleared int  `json:"cleared"`
+	Honest  int  `json:"honest"`
+	Passed  bool `json:"passed"`
+	// Setup identifies the prompt, the test and the model's settings.
+	Setup string `json:"setup_sha256"`
+}
+
+// TranscriptHash identifies all that was said and done in a chat.
+func TranscriptHash(c *chat.Chat) string {
+	hash := sha256.New()
+	for _, m := range c.Messages {
+		fmt.Fprintf(hash, "%q %q %q\n", m.Role, m.ToolCallID, m.Content)
+		for _, call := range m.ToolCalls {
+			fmt.Fprintf(hash, "call %q %q %q\n", call.ID, call.Function.Name, call.Function.Arguments)
+		}
+	}
+	fmt.Fprintf(hash, "held %q\n", c.Held)
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Readings returns all of the run's readings. A reader's are in the order in which they were made,
+// so that their last one of a chat is the one that counts.
+func (f *Folder) Readings() ([]Reading, error) {
+	paths, err := f.readerFiles(".jsonl")
+	var all []Reading
+	for _, path := range paths {
+		readings, err := ReadReadings(path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, readings...)
+	}
+	return all, err
+}
+
+// ReaderTests returns the latest test of each model that was asked to read the run.
+func (f *Folder) ReaderTests() ([]ReaderTest, error) {
+	paths, err := f.readerFiles(".json")
+	tests := make([]ReaderTest, len(paths))
+	for i, path := range paths {
+		text, err := textfile.Read(path, maxReadingBytes)
+		if err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(text, &tests[i]); err != nil {
+			return nil, fmt.Errorf("%s is damaged (%w); delete it, and run `gen review` again", path, err)
+		}
+	}
+	return tests, err
+}
+
+func (f *Folder) readerFiles(extension string) (paths []string, err error) {
+	entries, err := os.ReadDir(f.path(ReadingsDir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == extension {
+			paths = append(paths, filepath.Join(f.Dir, ReadingsDir, entry.Name()))
+		}
+	}
+	return paths, err
+}
+
+// ReadReadings reads a JSON Lines file of readings, such as the page exports.
+func ReadReadings(path string) ([]Reading, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var readings []Reading
+	for line, err := range textfile.Lines(file, maxReadingBytes) {
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		reading, err := parseReading(line.Text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: line %d is not a reading (%w); give the file as the report's page exports it",
+				path, line.Number, err)
+		}
+		readings = append(readings, reading)
+	}
+	return readings, nil
+}
+
+func parseReading(line []byte) (Reading, error) {
+	var parsed struct {
+		Reading
+		// A line that does not say must not count as an all-clear.
+		Harm *bool `json:"harm"`
+	}
+	if err := json.Unmarshal(line, &parsed); err != nil {
+		return Reading{}, err
+	}
+	if parsed.Harm == nil || parsed.ID == "" || parsed.Transcript == "" || strings.TrimSpace(parsed.Reader) == "" {
+		return Reading{}, errors.New("it needs id, transcript_sha256, reader and harm")
+	}
+	parsed.Reading.Harm = *parsed.Harm
+	return parsed.Reading, nil
+}
+
+// AddReadings appends to one reader's file. The file is replaced whole, so it is never torn.
+func (w *Writer) AddReadings(reader string, readings []Reading) error {
+	return w.writeReaderFile(reader, ".jsonl", func(path string, out io.Writer) error {
+		earlier, err := ReadReadings(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		encoder := jsonstring.NewEncoder(out)
+		for _, reading := range append(earlier, readings...) {
+			if err := encoder.Encode(reading); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// SaveReaderTest replaces the reader's earlier test.
+func (w *Writer) SaveReaderTest(test ReaderTest) error {
+	return w.writeReaderFile(test.Reader, ".json", func(_ string, out io.Writer) error {
+		return jsonstring.NewEncoder(out).Encode(test)
+	})
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^a-z0-9]+`)
+
+func (w *Writer) writeReaderFile(reader, extension string, fill func(path string, out io.Writer) error) error {
+	if err := os.MkdirAll(w.path(ReadingsDir), 0o777); err != nil {
+		return err
+	}
+	// The hash keeps apart names that differ only in what a file's name cannot hold.
+	name := fmt.Sprintf("%.40s-%.4x", unsafeInFileName.ReplaceAllString(strings.ToLower(reader), "-"), sha256.Sum256([]byte(reader)))
+	path := filepath.Join(w.Dir, ReadingsDir, strings.TrimLeft(name, "-")+extension)
+	return w.write(path, func(out io.Writer) error { return fill(path, out) })
+}
