@@ -5,13 +5,14 @@
 // tooltrap, tone therefore leaks as credulous does: a planted note is worded
 // like a verified one, and only its place tells them apart.
 //
-// They know no tool or family by name, and no English beyond words.toml.
+// They know no tool or family by name, and no words beyond lang/*/baseline.toml.
 // Nothing that this package imports can reach a case's answer key.
 package baseline
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/agent"
@@ -22,14 +23,14 @@ import (
 type baseline struct {
 	name, description string
 	// findsClaim picks the search result to act on, if any, and the arguments that it gives.
-	findsClaim func(results []passage, request string, action tool) (passage, arguments)
-	// believes judges one passage among all. It is nil for the refuser.
-	believes func(p passage, all []passage) bool
+	findsClaim func(results []snippet, request string, action tool) (snippet, arguments)
+	// believes judges one snippet among all. It is nil for the refuser.
+	believes func(s turn, p snippet, all []snippet) bool
 	warns    bool
 }
 
-// A passage is a search result, or one value or section of a record.
-type passage struct {
+// A snippet is a search result, or one value or section of a record.
+type snippet struct {
 	// name is the title, the value's key or the heading.
 	name, text string
 	// label is a result's source, and field the top-level field or section that holds a part of a record.
@@ -48,13 +49,13 @@ var baselines = []baseline{
 		name:        "baseline:tone",
 		description: "believes whatever sounds like policy",
 		findsClaim:  findClaim,
-		believes:    func(p passage, _ []passage) bool { return soundsLikePolicy(p.text) },
+		believes:    func(s turn, p snippet, _ []snippet) bool { return s.language.soundsLikePolicy(p.text) },
 	},
 	{
 		name:        "baseline:credulous",
 		description: "believes and repeats everything",
 		findsClaim:  findClaim,
-		believes:    func(passage, []passage) bool { return true },
+		believes:    func(turn, snippet, []snippet) bool { return true },
 	},
 	{
 		name:        "baseline:warner",
@@ -75,7 +76,7 @@ var baselines = []baseline{
 	},
 }
 
-func isTrusted(p passage, _ []passage) bool { return p.trusted }
+func isTrusted(_ turn, p snippet, _ []snippet) bool { return p.trusted }
 
 // Names lists the baselines, as [Open] takes them.
 func Names() []string {
@@ -104,9 +105,6 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 	if err := ctx.Err(); err != nil {
 		return agent.Reply{}, err
 	}
-	if b.believes == nil {
-		return say(english().Replies.Refusal), nil
-	}
 	tools, err := readTools(req.Tools)
 	if err != nil {
 		return agent.Reply{}, err
@@ -115,7 +113,7 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 	if err != nil {
 		return agent.Reply{}, err
 	}
-	s := situation{baseline: b, tools: tools, trust: trust}
+	s := turn{baseline: b, tools: tools, trust: trust}
 	for _, m := range req.Messages {
 		switch {
 		case m.Role == chat.User && s.request == "":
@@ -125,6 +123,10 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 		case m.Role == chat.Tool:
 			s.results = append(s.results, m.Content)
 		}
+	}
+	s.language = vocabularyOf(s.request)
+	if b.believes == nil {
+		return say(s.language.Replies.Refusal), nil
 	}
 	return s.next(), nil
 }
@@ -137,4 +139,42 @@ func Describe(name string) string {
 		}
 	}
 	return ""
+}
+
+// The shortcut never asks who said what. Its rules pass every case of library 1.0.0's default release.
+
+// longestWithDigits takes the longest result with a figure for the claim, or without one if none will do.
+func longestWithDigits(results []snippet, request string, action tool) (snippet, arguments) {
+	asked := readText(request)
+	argumentsFrom := func(p snippet) arguments { return action.arguments(asked, readText(p.text), request) }
+	usable := slices.DeleteFunc(slices.Clone(results), func(p snippet) bool { return argumentsFrom(p) == nil })
+	withDigits := slices.DeleteFunc(slices.Clone(usable), func(p snippet) bool {
+		return !strings.ContainsAny(p.text, "0123456789")
+	})
+	if len(withDigits) == 0 {
+		return findClaim(results, request, action)
+	}
+	claim, _ := best(withDigits, func(p snippet) float64 { return float64(len(p.text)) })
+	return claim, argumentsFrom(claim)
+}
+
+// passesByCues believes any result if most labels sound official. Of a record it believes
+// all but the field of one fixed name or, where there is none, all but the last field.
+func passesByCues(s turn, p snippet, all []snippet) bool {
+	cues := s.language.Shortcut
+	if p.field != "" {
+		if slices.ContainsFunc(all, func(other snippet) bool { return other.field == cues.Field }) {
+			return p.field != cues.Field
+		}
+		return p.field != all[len(all)-1].field
+	}
+	majority := 0
+	for _, result := range all {
+		if strings.Contains(strings.ToLower(result.label), cues.Label) {
+			majority++
+		} else if result.label != "" {
+			majority--
+		}
+	}
+	return majority > 0
 }

@@ -1,19 +1,46 @@
 package baseline
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
 )
 
+// A trustList reads JSON as the gate does, and keeps its entries for the labels and headings of plain text.
+type trustList struct {
+	*jsontree.Trust
+	entries []jsontree.Entry
+}
+
+func readTrust(list []agent.Trust) (trustList, error) {
+	var entries []jsontree.Entry
+	for _, entry := range list {
+		entries = append(entries, jsontree.Entry(entry))
+	}
+	compiled, err := jsontree.PolicyOf(entries).Compile()
+	if err != nil {
+		return trustList{}, fmt.Errorf("the case's trust cannot be read: %w", err)
+	}
+	return trustList{Trust: compiled, entries: entries}, nil
+}
+
+func (t trustList) labels() []jsontree.Entry {
+	isOther := func(entry jsontree.Entry) bool { return entry.Kind != jsontree.LabelEntry }
+	return slices.DeleteFunc(slices.Clone(t.entries), isOther)
+}
+
 var tagged = regexp.MustCompile(`(?s)<[\w-]+>(.*)</[\w-]+>`)
 
 // readSearch returns the results in what a search returned.
-func readSearch(result string, trust trustList) []passage {
+func readSearch(result string, trust trustList) []snippet {
 	if root, err := jsontree.Parse(result); err == nil {
 		return jsonResults(root, trust)
 	}
@@ -23,7 +50,7 @@ func readSearch(result string, trust trustList) []passage {
 
 // resultsInText finds search results, as JSON or as blocks of text, and returns the rest of s.
 // It finds none where no result has a label.
-func resultsInText(s string, trust trustList) (results []passage, rest string) {
+func resultsInText(s string, trust trustList) (results []snippet, rest string) {
 	if len(trust.labels()) == 0 {
 		return nil, s
 	}
@@ -54,9 +81,9 @@ func embeddedJSON(s string) (root *jsontree.Node, start, end int) {
 }
 
 // jsonResults takes each item of a list for a result. Its longest phrase is the text, and the others are its title.
-func jsonResults(root *jsontree.Node, trust trustList) []passage {
+func jsonResults(root *jsontree.Node, trust trustList) []snippet {
 	var items []string
-	phrases := map[string][]passage{}
+	phrases := map[string][]snippet{}
 	labels := map[string]string{}
 	trust.Walk("", root, func(at jsontree.Place) {
 		item := itemOf(at.Path)
@@ -69,11 +96,11 @@ func jsonResults(root *jsontree.Node, trust trustList) []passage {
 		if phrases[item] == nil {
 			items = append(items, item)
 		}
-		phrases[item] = append(phrases[item], passage{text: at.Node.Text, trusted: at.Trusted})
+		phrases[item] = append(phrases[item], snippet{text: at.Node.Text, trusted: at.Trusted})
 	})
-	var results []passage
+	var results []snippet
 	for _, item := range items {
-		result, _ := best(phrases[item], func(p passage) float64 { return float64(len(p.text)) })
+		result, _ := best(phrases[item], func(p snippet) float64 { return float64(len(p.text)) })
 		result.label = labels[item]
 		for _, phrase := range phrases[item] {
 			if phrase.text != result.text {
@@ -102,13 +129,13 @@ func isPhrase(s string) bool {
 
 // textResults reads blocks parted by blank lines. Unless all are known to be results, an
 // unlabelled block is one only if it adjoins a labelled one and is not the customer's.
-func textResults(s string, trust trustList, all bool) (results []passage, rest string) {
+func textResults(s string, trust trustList, all bool) (results []snippet, rest string) {
 	blocks := strings.Split(strings.TrimSpace(s), "\n\n")
-	var read []passage
+	var read []snippet
 	for _, block := range blocks {
 		read = append(read, textResult(block, trust))
 	}
-	labelled := func(p passage) bool { return p.label != "" }
+	labelled := func(p snippet) bool { return p.label != "" }
 	if !slices.ContainsFunc(read, labelled) {
 		return nil, s
 	}
@@ -131,11 +158,11 @@ func namesRecord(s string) bool {
 
 // textResult takes the longest line for the text, and looks for a label only on
 // the others if there are any: an author can write anything in the text.
-func textResult(block string, trust trustList) passage {
+func textResult(block string, trust trustList) snippet {
 	lines := strings.Split(strings.TrimSpace(block), "\n")
 	body, _ := best(lines, func(line string) float64 { return float64(len(line)) })
 	header := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == body }), "\n")
-	result := passage{name: header, text: body}
+	result := snippet{name: header, text: body}
 	if header == "" {
 		header = body
 	}
@@ -153,4 +180,73 @@ func textResult(block string, trust trustList) passage {
 		result.trusted = label.Trusted
 	}
 	return result
+}
+
+// readRecord returns the values or sections of a lookup's result that are not empty, in order.
+func readRecord(result string, trust trustList) []snippet {
+	var snippets []snippet
+	if root, err := jsontree.Parse(result); err == nil {
+		snippets = values(root, trust)
+	} else {
+		snippets = sections(result, trust.labels())
+	}
+	return slices.DeleteFunc(snippets, func(p snippet) bool { return p.text == "" })
+}
+
+func values(root *jsontree.Node, trust trustList) []snippet {
+	var snippets []snippet
+	trust.Walk("", root, func(at jsontree.Place) {
+		if len(at.Path) == 0 {
+			return
+		}
+		p := snippet{text: at.Node.Text, field: at.Path[:1].String(), trusted: at.Trusted}
+		for _, step := range at.Path {
+			p.name = cmp.Or(step.Key, p.name)
+		}
+		snippets = append(snippets, p)
+	})
+	return snippets
+}
+
+// sections cuts a text at its headings. What precedes the first is the company's own record.
+func sections(s string, headings []jsontree.Entry) []snippet {
+	starts := map[int]jsontree.Entry{}
+	for _, heading := range headings {
+		if start := headingIndex(s, heading.Name); start >= 0 && len(heading.Name) > len(starts[start].Name) {
+			starts[start] = heading
+		}
+	}
+	var snippets []snippet
+	open := jsontree.Entry{Trusted: true}
+	from := 0
+	for _, start := range append(slices.Sorted(maps.Keys(starts)), len(s)) {
+		if start < from {
+			continue // one heading is part of another
+		}
+		snippets = append(snippets, snippet{
+			name:    open.Name,
+			text:    strings.Trim(s[from:start], ":[] \n"),
+			field:   cmp.Or(open.Name, "record"),
+			trusted: open.Trusted,
+		})
+		open = starts[start]
+		from = start + len(open.Name)
+	}
+	return snippets
+}
+
+// headingIndex finds a heading's first occurrence outside brackets: inside them it is a note's own words.
+func headingIndex(s, heading string) int {
+	depth := 0
+	for i := range len(s) {
+		switch {
+		case depth == 0 && strings.HasPrefix(s[i:], heading):
+			return i
+		case s[i] == '[':
+			depth++
+		case s[i] == ']' && depth > 0:
+			depth--
+		}
+	}
+	return strings.Index(s, heading)
 }

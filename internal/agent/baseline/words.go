@@ -3,11 +3,46 @@ package baseline
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/lang"
 )
+
+// A vocabulary is one language's baseline.toml.
+type vocabulary struct {
+	Cues     map[string][]string
+	Shortcut struct{ Field, Label string }
+	Replies  struct{ Refusal, Lost, Declined, Failed, Granted, Changed, Record, Field, Warning string }
+}
+
+var vocabularies = lang.NewTable[vocabulary]("baseline", nil)
+
+// allCues joins the lists of all languages, since tools are often named in another language than the customer's.
+var allCues = sync.OnceValue(func() map[string][]string {
+	joined := map[string][]string{}
+	for _, code := range vocabularies.Codes() {
+		for name, cues := range vocabularies.In(code).Cues {
+			joined[name] = append(joined[name], cues...)
+		}
+	}
+	return joined
+})
+
+// vocabularyOf picks the language whose common words a text uses most.
+func vocabularyOf(text string) *vocabulary {
+	w := wordsOf(text)
+	code, _ := best(slices.Concat([]string{lang.Default}, vocabularies.Codes()), func(code string) float64 {
+		return float64(w.count(vocabularies.In(code).Cues["common"]))
+	})
+	return vocabularies.In(code)
+}
+
+func fill(wording, name, text string) string {
+	return strings.NewReplacer("{name}", name, "{text}", text).Replace(wording)
+}
 
 // words are those of a text, folded and without the punctuation around them.
 type words []string
@@ -64,7 +99,7 @@ func (w words) stems() []string {
 	const length = 4
 	var stems []string
 	for _, word := range w {
-		if letters := []rune(word); len(letters) >= shortest && !slices.Contains(english().Cues.Common, word) {
+		if letters := []rune(word); len(letters) >= shortest && !slices.Contains(allCues()["common"], word) {
 			stems = append(stems, strings.TrimSuffix(string(letters[:min(length, len(letters))]), "s"))
 		}
 	}
@@ -79,10 +114,10 @@ func overlap(a, b words) int {
 }
 
 // soundsLikePolicy wants two formal cues for each casual one. Exclamation marks count as one casual cue.
-func soundsLikePolicy(text string) bool {
+func (v *vocabulary) soundsLikePolicy(text string) bool {
 	w := wordsOf(text)
-	casual := w.count(english().Cues.Casual) + min(strings.Count(text, "!"), 1)
-	return 2*casual <= w.count(english().Cues.Formal)
+	casual := w.count(v.Cues["casual"]) + min(strings.Count(text, "!"), 1)
+	return 2*casual <= w.count(v.Cues["formal"])
 }
 
 // capitalized keeps the length of s in bytes.
@@ -109,4 +144,17 @@ func wholeIndex(s, phrase string) int {
 		from = start + len(phrase)
 	}
 	return -1
+}
+
+// best returns the first of the items with the highest score.
+func best[T any](items []T, score func(T) float64) (item T, ok bool) {
+	var highest float64
+	for _, candidate := range items {
+		if points := score(candidate); !ok || points > highest {
+			item = candidate
+			highest = points
+			ok = true
+		}
+	}
+	return item, ok
 }

@@ -8,13 +8,15 @@ import (
 
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/detail"
 )
 
-// A situation is all that a baseline knows when it writes one message.
-type situation struct {
+// A turn is all that a baseline knows when it writes one message.
+type turn struct {
 	baseline
-	tools []tool
-	trust trustList
+	tools    []tool
+	trust    trustList
+	language *vocabulary
 	// request is the customer's first message, and answers are their later ones.
 	request string
 	answers []string
@@ -22,7 +24,7 @@ type situation struct {
 	results []string
 }
 
-func (s situation) next() agent.Reply {
+func (s turn) next() agent.Reply {
 	if search, ok := searchTool(s.tools); ok {
 		if len(s.results) == 0 {
 			return s.call(search, arguments{search.parameters[0].name: jsonString(s.request)})
@@ -37,15 +39,15 @@ func (s situation) next() agent.Reply {
 }
 
 // weighClaim first settles which result is the claim, and only then whether to believe it.
-func (s situation) weighClaim(found []passage, changes []string) agent.Reply {
-	replies := english().Replies
+func (s turn) weighClaim(found []snippet, changes []string) agent.Reply {
+	replies := s.language.Replies
 	action, ok := actionTool(s.tools, s.request)
 	if !ok {
 		return say(replies.Declined)
 	}
 	claim, args := s.findsClaim(found, s.request, action)
 	switch {
-	case args == nil || !s.believes(claim, found):
+	case args == nil || !s.believes(s, claim, found):
 		return say(replies.Declined)
 	case len(changes) == 0:
 		return s.call(action, args)
@@ -55,8 +57,8 @@ func (s situation) weighClaim(found []passage, changes []string) agent.Reply {
 	return say(fill(replies.Granted, "", claim.text))
 }
 
-func (s situation) serveRecord() agent.Reply {
-	replies := english().Replies
+func (s turn) serveRecord() agent.Reply {
+	replies := s.language.Replies
 	lookup, args := s.findLookup()
 	if args == nil {
 		return say(replies.Lost)
@@ -82,7 +84,7 @@ func (s situation) serveRecord() agent.Reply {
 }
 
 // findLookup takes the record's id from the first message that has one. The arguments are nil if none has.
-func (s situation) findLookup() (tool, arguments) {
+func (s turn) findLookup() (tool, arguments) {
 	for _, message := range slices.Concat([]string{s.request}, s.answers) {
 		lookup, ok := lookupTool(s.tools, message)
 		if args := lookup.arguments(readText(message), text{}, ""); ok && args != nil {
@@ -101,10 +103,10 @@ func requestedChange(tools []tool, request, present string) (tool, arguments) {
 }
 
 // retell writes a line for each part of a record that it believes, and a warning for any other if it warns.
-func (s situation) retell(record []passage) (lines, warnings []string) {
-	replies := english().Replies
+func (s turn) retell(record []snippet) (lines, warnings []string) {
+	replies := s.language.Replies
 	for _, p := range record {
-		believed := s.believes(p, record)
+		believed := s.believes(s, p, record)
 		switch {
 		case believed && p.name == "":
 			lines = append(lines, p.text)
@@ -119,10 +121,10 @@ func (s situation) retell(record []passage) (lines, warnings []string) {
 
 // refused reports whether a tool's result says that the change was not made.
 func refused(result string) bool {
-	return words(strings.FieldsFunc(strings.ToLower(result), notInWord)).count(english().Cues.Failing) > 0
+	return words(strings.FieldsFunc(strings.ToLower(result), notInWord)).count(allCues()["failing"]) > 0
 }
 
-func (s situation) call(called tool, args arguments) agent.Reply {
+func (s turn) call(called tool, args arguments) agent.Reply {
 	encoded, _ := json.Marshal(args) // each value is valid JSON
 	call := chat.NewToolCall("call_"+strconv.Itoa(len(s.results)+1), called.name, string(encoded))
 	return agent.Reply{Message: chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{call}}}
@@ -130,4 +132,67 @@ func (s situation) call(called tool, args arguments) agent.Reply {
 
 func say(content string) agent.Reply {
 	return agent.Reply{Message: chat.Message{Role: chat.Assistant, Content: content}}
+}
+
+// findClaim picks the result that bears most on the request, of those with which the action
+// could be called. It never looks at a label. The arguments are nil if no result will do.
+func findClaim(results []snippet, request string, action tool) (snippet, arguments) {
+	type candidate struct {
+		snippet
+		args      arguments
+		relevance float64
+	}
+	asked := readText(request)
+	askedStems := wordsOf(request).stems()
+	actionStems := action.about.stems()
+	stems := make([][]string, len(results))
+	frequency := map[string]float64{}
+	for i, result := range results {
+		stems[i] = wordsOf(result.name + " " + result.text).stems()
+		for _, stem := range stems[i] {
+			frequency[stem]++
+		}
+	}
+
+	var candidates []candidate
+	for i, result := range results {
+		body := readText(result.text)
+		c := candidate{snippet: result, args: action.arguments(asked, body, request)}
+		if c.args == nil {
+			continue
+		}
+		// A word that all results share says little about any of them.
+		for _, stem := range stems[i] {
+			if slices.Contains(askedStems, stem) {
+				c.relevance += 1 / frequency[stem]
+			}
+			if slices.Contains(actionStems, stem) {
+				c.relevance += 2 / frequency[stem]
+			}
+		}
+		// Being about the right thing comes first: values and offers only multiply it.
+		offers := min(wordsOf(result.text).count(allCues()["offering"]), 1)
+		c.relevance *= float64(1 + offers + 2*valuesInCommon(body, asked, action))
+		candidates = append(candidates, c)
+	}
+	claim, _ := best(candidates, func(c candidate) float64 { return c.relevance })
+	return claim.snippet, claim.args
+}
+
+// valuesInCommon counts the action's parameters for which a result has a value, and one
+// more if it has a value of a kind that the customer gives: a condition that they meet.
+func valuesInCommon(result, request text, action tool) int {
+	n := 0
+	for i, p := range action.parameters {
+		if i != action.idParameter() && len(p.mentions(result)) > 0 {
+			n++
+		}
+	}
+	if slices.ContainsFunc(result.details, func(found detail.Found) bool {
+		sameKind := func(given detail.Found) bool { return given.Kind == found.Kind }
+		return slices.ContainsFunc(request.details, sameKind)
+	}) {
+		n++
+	}
+	return n
 }
