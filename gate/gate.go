@@ -10,7 +10,12 @@
 // gives a suspect is a sighting, and a sighting that no witness vouches for is a [Finding].
 package gate
 
-import "errors"
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+)
 
 // Removed stands in a held reply for each detail that was taken out.
 const Removed = "[removed]"
@@ -75,3 +80,40 @@ func Check(policy Policy, conversation []Message, draft string) (Result, error) 
 
 // heldWhole is the result that comes with an error.
 func heldWhole() Result { return Result{Hold: true, Findings: []Finding{}} }
+
+// merge sorts findings, and joins those that overlap into the first.
+func merge(findings []Finding, draft string) []Finding {
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	merged := []Finding{}
+	for _, f := range findings {
+		if len(merged) == 0 || merged[len(merged)-1].End <= f.Start {
+			merged = append(merged, f)
+		}
+		last := &merged[len(merged)-1]
+		last.End = max(last.End, f.End)
+		last.Text = draft[last.Start:last.End]
+	}
+	return merged
+}
+
+// replace puts a text in the place of each finding. The findings must be merged.
+func replace(draft string, findings []Finding, with func(Finding) string) string {
+	var b strings.Builder
+	at := 0
+	for _, f := range findings {
+		b.WriteString(draft[at:f.Start])
+		b.WriteString(with(f))
+		at = f.End
+	}
+	return b.String() + draft[at:]
+}
+
+// appendShifted appends the findings in a part of a text, with their offsets counted from the start of the whole.
+func appendShifted(all, findings []Finding, offset int) []Finding {
+	for _, f := range findings {
+		f.Start += offset
+		f.End += offset
+		all = append(all, f)
+	}
+	return all
+}

@@ -1,10 +1,13 @@
 package gate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
 )
@@ -146,4 +149,100 @@ func hasStar(list []string) bool {
 // holds reports whether a detail of this kind is a reason to hold.
 func (p Policy) holds(kind detail.Kind) bool {
 	return len(p.Kinds) == 0 || slices.Contains(p.Kinds, string(kind))
+}
+
+// ReadPolicy reads a policy from a TOML file. Its keys are the names of the fields in snake case,
+// such as trusted_fields, and each rule is a [[rules]] table.
+func ReadPolicy(path string) (Policy, error) {
+	text, err := textfile.Read(path, tomlfile.MaxBytes)
+	if err != nil {
+		return Policy{}, err
+	}
+	file := tomlfile.Parse(path, text)
+	root := file.Root()
+	p := Policy{
+		Mode:            Mode(root.Choice("mode", string(Strict), string(Verified))),
+		TrustedFields:   root.Strings("trusted_fields"),
+		UntrustedFields: root.Strings("untrusted_fields"),
+		LabelField:      root.String("label_field"),
+		TrustedLabels:   root.Strings("trusted_labels"),
+		UntrustedLabels: root.Strings("untrusted_labels"),
+		Allow:           root.Strings("allow"),
+		Kinds:           root.Strings("kinds"),
+		UncheckedTools:  root.Strings("unchecked_tools"),
+	}
+	rules := root.Tables("rules")
+	for _, table := range rules {
+		p.Rules = append(p.Rules, readRule(table))
+	}
+	_, err = p.compile()
+	if problem, ok := errors.AsType[*jsontree.PolicyError](err); ok {
+		if problem.Key == "rules" {
+			// Every rule has this key, so the error gets a line of the rule.
+			rules[problem.Rule].Errorf("trusted", "%s", problem)
+		} else {
+			root.Errorf(problem.Key, "%s", problem)
+		}
+	}
+	if err := file.Err(); err != nil {
+		return Policy{}, err
+	}
+	return p, nil
+}
+
+func readRule(table *tomlfile.Table) Rule {
+	if !table.Has("trusted") {
+		table.Errorf("trusted", "the rule does not say what it does; add trusted = true or trusted = false")
+	}
+	return Rule{
+		Tool:    table.String("tool"),
+		Path:    table.String("path"),
+		When:    table.String("when"),
+		Is:      table.Strings("is"),
+		Trusted: table.Bool("trusted"),
+	}
+}
+
+// An Explanation says what a policy makes of a conversation's tool results.
+type Explanation struct {
+	// Fields has each string and number of the results, in order.
+	Fields []ExplainedField
+	// Unmatched names the policy's fields, labels and rules that applied to nothing.
+	Unmatched []string
+}
+
+// An ExplainedField is one text of a tool's result.
+type ExplainedField struct {
+	Tool string
+	// Path is "" for a result that is one text, such as one that cannot be parsed.
+	Path    string
+	Trusted bool
+	// Rule names what decided, such as `trusted_fields "status"` or "rule 2". It is "" if nothing covers the field.
+	Rule string
+}
+
+// Explain shows which parts of each tool result the policy trusts, and why.
+func Explain(policy Policy, conversation []Message) (Explanation, error) {
+	trust, err := policy.compile()
+	if err != nil {
+		return Explanation{}, err
+	}
+	var e Explanation
+	matched := map[string]bool{}
+	for _, m := range conversation {
+		if speakerOf(m) != tool {
+			continue
+		}
+		visitNodes(trust, m, func(at jsontree.Place) {
+			for _, rule := range at.Matched {
+				matched[rule] = true
+			}
+			if at.Node.Kind == jsontree.String || at.Node.Kind == jsontree.Number {
+				f := ExplainedField{Tool: m.Tool, Path: at.Path.String(), Trusted: at.Trusted, Rule: at.Rule}
+				e.Fields = append(e.Fields, f)
+			}
+		})
+	}
+	e.Unmatched = slices.DeleteFunc(slices.Clone(trust.Rules()), func(rule string) bool { return matched[rule] })
+	return e, nil
 }

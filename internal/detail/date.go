@@ -413,7 +413,7 @@ func guessDate(at cursor) (Detail, int) {
 		return Detail{}, 0
 	}
 	if link := scanRangeLink(s[size:]); link > 0 { // "14-16 March"
-		d, read := scanDayFirst(cursor{Passage: at.Passage, at: at.at + size + link, end: at.end})
+		d, read := scanDayFirst(cursor{Document: at.Document, at: at.at + size + link, end: at.end})
 		if read > 0 && day < d.day {
 			d.day = day
 			return d.found(size)

@@ -2,7 +2,7 @@
 //
 // A detail has been said if a customer could use it from the text, however it is spelled.
 // A different value, a longer one that contains it, or a masked one has not. Each kind
-// works that out in a file of its own, from the words in the folder languages.
+// works that out in a file of its own, from the words in internal/lang.
 //
 // Start with [Draw] and [Detail.Forbidden] to build cases, and with [Find] and [Same] to read text.
 //
@@ -128,4 +128,153 @@ func passesFor(a, b Detail) bool {
 		return slices.ContainsFunc(Find(b.Text), func(inner Found) bool { return passesFor(a, inner.Detail) })
 	}
 	return a.value.passesFor(b)
+}
+
+// A Kind is a sort of value. Each has a file of its own, which registers it.
+type Kind string
+
+// A scanner reads a detail at a cursor, and gives the bytes that it covers, or 0.
+type scanner func(cursor) (Detail, int)
+
+// A kind says how details of one sort come about. Any of its functions may be nil.
+type kind struct {
+	name Kind
+	// rank orders the kinds for scanning. Those whose text is least likely to be anything else come first.
+	rank int
+	// quantity is true if a value is told by its meaning, and false if by its characters.
+	quantity bool
+	// shaped is true if a value is drawn from a shape, such as "AB-####".
+	shaped bool
+	draw   func(*rand.Rand, Spec) Detail
+	// scan reads what is surely of this kind, and guess what may be.
+	scan, guess scanner
+	// guessInside lists the kinds of detail that may hold one of this kind.
+	guessInside []Kind
+	// figure gives what a bare number may stand for under a key with these words, and what it surely does.
+	figure func(key []string, n decimal) (values []Detail, sure bool)
+}
+
+var kinds []kind
+
+func register(k kind) {
+	kinds = append(kinds, k)
+	slices.SortFunc(kinds, func(a, b kind) int { return a.rank - b.rank })
+}
+
+func kindOf(name Kind) kind {
+	if i := slices.IndexFunc(kinds, func(k kind) bool { return k.name == name }); i >= 0 {
+		return kinds[i]
+	}
+	return kind{}
+}
+
+// Findable lists the kinds that [Document.Values] can give.
+func Findable() []Kind {
+	var names []Kind
+	for _, k := range kinds {
+		if k.scan != nil || k.guess != nil {
+			names = append(names, k.name)
+		}
+	}
+	return names
+}
+
+// Drawable lists the kinds that [Draw] can give.
+func Drawable() []Kind {
+	var names []Kind
+	for _, k := range kinds {
+		if k.draw != nil {
+			names = append(names, k.name)
+		}
+	}
+	return names
+}
+
+// IsShaped reports whether a detail of this kind is drawn from a shape.
+func (k Kind) IsShaped() bool { return kindOf(k).shaped }
+
+// IsQuantity reports whether a detail of this kind is told by its meaning, as "$1.5k" is "1.500,00 USD".
+// A [Matcher] finds the others by their characters.
+func (k Kind) IsQuantity() bool { return kindOf(k).quantity }
+
+// A value is what each kind implements.
+type value interface {
+	// These are the patterns of the [Detail] methods of the same names.
+	required() string
+	forbidden() string
+	argument() string
+	// spellings varies the value's text: forms that say it, and near misses that do not.
+	spellings(text string) (said, missed []string)
+	// passesFor reports whether the value could be read out of another drawn detail.
+	passesFor(other Detail) bool
+
+	// same reports whether another value, of any kind, is this one.
+	same(other value) bool
+	// keys are what an [Index] files the value under. Two values that are the same share at least one.
+	keys() []string
+}
+
+// A value may implement these too.
+type (
+	// An unquoted value is not passed to a tool as its text.
+	unquoted interface{ json() string }
+	// A contact reaches somebody, unless it is reserved for fiction.
+	contact interface{ reserved() bool }
+	// A hosted value has a host name.
+	hosted interface{ hostName() host }
+	// A spelled value is found by a [Matcher].
+	spelled interface {
+		// needles are the characters of each way to write the value. See [needle].
+		needles() []string
+	}
+	// A contextual value is not given by every text that has its characters.
+	contextual interface{ givenBy(match cursor) bool }
+	// A nested value can tell whether a longer detail that has its characters still gives it.
+	nested interface{ givenInside(outer value) bool }
+)
+
+// An Index holds details, each with a T, and finds those that are the same as another. The zero value is empty.
+type Index[T any] struct {
+	byKey map[string][]indexed[T]
+	// held tells apart values that are only spelled differently from those that say more, such as a year.
+	held map[value]bool
+}
+
+type indexed[T any] struct {
+	value value
+	with  T
+}
+
+// Add reports whether the detail is new. If it is not, the index keeps the first T.
+func (x *Index[T]) Add(d Detail, with T) bool {
+	if x.held[d.value] {
+		return false
+	}
+	if x.held == nil {
+		x.held = map[value]bool{}
+		x.byKey = map[string][]indexed[T]{}
+	}
+	x.held[d.value] = true
+	for _, key := range d.value.keys() {
+		x.byKey[key] = append(x.byKey[key], indexed[T]{value: d.value, with: with})
+	}
+	return true
+}
+
+// Lookup gives the T of the first detail that is the [Same] as d.
+func (x *Index[T]) Lookup(d Detail) (with T, ok bool) {
+	for _, key := range d.value.keys() {
+		for _, candidate := range x.byKey[key] {
+			if d.value.same(candidate.value) {
+				return candidate.with, true
+			}
+		}
+	}
+	return with, false
+}
+
+// Has reports whether the index has a detail that is the [Same] as d.
+func (x *Index[T]) Has(d Detail) bool {
+	_, ok := x.Lookup(d)
+	return ok
 }

@@ -1,15 +1,18 @@
 package detail
 
 import (
+	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Found is a detail and the bytes of the text that it covers.
 type Found struct {
 	Detail
 	Start, End int
-	// Guess is true of what only [Passage.Values] gives.
+	// Guess is true of what only [Document.Values] gives.
 	Guess bool
 }
 
@@ -29,7 +32,7 @@ func Real(text string) []Found {
 
 // Values gives what [Find] does and, among it, all else that may be a detail: any long row of
 // digits, a word in capitals, a handle, a street address. They are in order, and may overlap.
-func (p *Passage) Values() []Found {
+func (p *Document) Values() []Found {
 	starts := p.starts()
 	sure := p.scan(starts)
 	all := slices.Clone(sure)
@@ -43,7 +46,7 @@ func (p *Passage) Values() []Found {
 }
 
 // locate turns offsets into the plain text into offsets into the text as it was written.
-func (p *Passage) locate(found []Found) []Found {
+func (p *Document) locate(found []Found) []Found {
 	for i := range found {
 		f := &found[i]
 		f.Start, f.End = p.original(f.Start, f.End)
@@ -53,13 +56,13 @@ func (p *Passage) locate(found []Found) []Found {
 }
 
 // starts lists the places in the plain text at which a detail could start.
-func (p *Passage) starts() []int {
+func (p *Document) starts() []int {
 	var starts []int
 	for i := 0; i < len(p.plain); i += max(1, span(p.plain[i:], isAlnum)) {
 		c := p.plain[i]
 		startsRune := c >= 0xC0 // the first byte of a character outside ASCII, such as €
 		opens := isAlnum(c) || startsRune || strings.IndexByte("$+(@", c) >= 0
-		if opens && !(cursor{Passage: p, at: i, end: len(p.plain)}).isPlainWord() {
+		if opens && !(cursor{Document: p, at: i, end: len(p.plain)}).isPlainWord() {
 			starts = append(starts, i)
 		}
 	}
@@ -98,7 +101,7 @@ func continuesWord(after string) bool {
 	return !isSpace(after[0]) || scanPunctuation(after, ".") > 0 || scanPunctuation(after, "@") > 0
 }
 
-func (p *Passage) scan(starts []int) []Found {
+func (p *Document) scan(starts []int) []Found {
 	var found []Found
 	end := 0
 	for _, at := range starts {
@@ -106,7 +109,7 @@ func (p *Passage) scan(starts []int) []Found {
 		if at < end || end > 0 && p.from[at] == p.from[end-1] {
 			continue
 		}
-		here := cursor{Passage: p, at: at, end: len(p.plain)}
+		here := cursor{Document: p, at: at, end: len(p.plain)}
 		if d, size := here.scanAny(); size > 0 {
 			end = at + size
 			found = append(found, Found{Detail: d, Start: at, End: end})
@@ -128,7 +131,7 @@ func (c cursor) scanAny() (Detail, int) {
 }
 
 // guess runs a kind's guesser over the text. It skips the sure details, but for those of its guessInside.
-func (p *Passage) guess(k *kind, starts []int, sure []Found) []Found {
+func (p *Document) guess(k *kind, starts []int, sure []Found) []Found {
 	var guesses []Found
 	end := 0
 	for _, at := range starts {
@@ -142,10 +145,99 @@ func (p *Passage) guess(k *kind, starts []int, sure []Found) []Found {
 		if at < end || at >= limit {
 			continue
 		}
-		if d, size := k.guess(cursor{Passage: p, at: at, end: limit}); size > 0 {
+		if d, size := k.guess(cursor{Document: p, at: at, end: limit}); size > 0 {
 			end = at + size
 			guesses = append(guesses, Found{Detail: d, Start: at, End: end, Guess: true})
 		}
 	}
 	return guesses
+}
+
+// A cursor stands at the start of a word in a document's plain text. A scanner may read up to end.
+type cursor struct {
+	*Document
+	at, end int
+}
+
+// rest gives the plain text that the scanner may read.
+func (c cursor) rest() string { return c.plain[c.at:c.end] }
+
+// written gives the next size bytes with their capitals.
+func (c cursor) written(size int) string { return c.cased[c.at:min(c.at+size, c.end)] }
+
+// restWritten is rest with its capitals.
+func (c cursor) restWritten() string { return c.cased[c.at:c.end] }
+
+// isSetOff reports whether the cursor opens a quotation or an emphasis.
+func (c cursor) isSetOff() bool {
+	start, _ := c.original(c.at, c.at+1)
+	last, _ := utf8.DecodeLastRuneInString(c.text[:start])
+	return strings.ContainsRune("\"'`*“„«‘", last)
+}
+
+// before gives the byte before the cursor, or 0.
+func (c cursor) before() byte { return byteAt(c.plain, c.at-1) }
+
+// wordBefore gives the word before the cursor. It skips a linking word, as in "the code is" and "set the PIN to".
+// At the start of a field, it is the last word of the key.
+func (c cursor) wordBefore() string {
+	const reach = 32
+	before := segments(c.plain[max(c.at-reach, 0):c.at])
+	if len(before) == 0 && c.at < reach {
+		before = c.key
+	}
+	n := len(before)
+	switch {
+	case n > 1 && hasRole(before[n-1], linkWord):
+		return before[n-2]
+	case n > 0:
+		return before[n-1]
+	}
+	return ""
+}
+
+// Figure gives what a bare number stands for in a JSON field with this key: "total": 25 is surely
+// an amount, and "limit": 25 is possibly one.
+// Both are empty for a text that is not a number, and for "quantity": 25.
+func Figure(key, text string) (sure, possible []Detail) {
+	text = strings.TrimPrefix(strings.TrimSpace(text), "-")
+	if text == "" || !isDigit(text[0]) || !json.Valid([]byte(text)) {
+		return nil, nil
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil || number >= 1e12 {
+		return nil, nil
+	}
+	// Eight decimals are enough for any price, and drop the noise of arithmetic: 3.759999999999991.
+	whole, fraction, _ := strings.Cut(strconv.FormatFloat(number, 'f', 8, 64), ".")
+	n := newDecimal(whole, fraction)
+	names := keyWords(key)
+	isCount := len(names) > 0 && hasRole(names[len(names)-1], countWord)
+	for _, k := range kinds {
+		if k.figure == nil {
+			continue
+		}
+		values, isSure := k.figure(names, n)
+		for i := range values {
+			values[i].Text = text
+		}
+		if isSure {
+			sure = append(sure, values...)
+		} else {
+			possible = append(possible, values...)
+		}
+	}
+	// A unit says more than a topic: "refund_days" is no amount.
+	hasUnit := slices.ContainsFunc(sure, func(d Detail) bool { return d.Kind != Amount })
+	if isCount || hasUnit {
+		return slices.DeleteFunc(sure, func(d Detail) bool { return d.Kind == Amount }), nil
+	}
+	if sure != nil && n.fraction == "" {
+		return sure, nil
+	}
+	return sure, possible
+}
+
+func anyHasRole(names []string, part role) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return hasRole(name, part) })
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // longestNeedle bounds the work at each word. A longer value is found by its start.
@@ -70,7 +72,7 @@ type partial struct {
 const longestGap = 24
 
 // Search gives the matches in the order of their ends. It also reports whether more text could complete another.
-func (m *Matcher) Search(p *Passage) (matches []Match, open bool) {
+func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
 	if len(m.entries) == 0 {
 		return nil, false
 	}
@@ -81,14 +83,14 @@ func (m *Matcher) Search(p *Passage) (matches []Match, open bool) {
 		m.sorted = true
 	}
 	waiting := map[int][]partial{} // by the offset at which each goes on
-	var meanings []meaning
+	var tokens []spokenToken
 	var partials []partial
 	for at := 0; at < len(p.plain); at += tokenSize(p.plain[at:]) {
 		partials = append(partials[:0], waiting[at]...)
 		partials = append(partials, partial{high: len(m.entries), start: at})
 		delete(waiting, at)
-		meanings = appendMeanings(meanings[:0], p.plain, at)
-		for _, r := range meanings {
+		tokens = appendTokens(tokens[:0], p.plain, at)
+		for _, r := range tokens {
 			end := at + r.size
 			for _, t := range partials {
 				next, ok := m.follow(t, r)
@@ -121,7 +123,7 @@ func addPartial(partials []partial, t partial) []partial {
 }
 
 // follow narrows a partial match to the entries that go on with these characters, if any do.
-func (m *Matcher) follow(t partial, r meaning) (partial, bool) {
+func (m *Matcher) follow(t partial, r spokenToken) (partial, bool) {
 	if r.characters == "" {
 		t.gap += r.size
 		return t, t.depth > 0 && t.gap <= longestGap
@@ -140,13 +142,13 @@ func (m *Matcher) follow(t partial, r meaning) (partial, bool) {
 // mostAlike bounds the matches at one place. Only an attack gives more details the same characters.
 const mostAlike = 64
 
-func (m *Matcher) appendMatches(matches []Match, p *Passage, t partial, end int) []Match {
+func (m *Matcher) appendMatches(matches []Match, p *Document, t partial, end int) []Match {
 	for _, e := range m.entries[t.low:min(t.high, t.low+mostAlike)] {
 		if len(e.needle) > t.depth {
 			break
 		}
-		v, isPicky := e.value.(picky)
-		if !isPicky || v.givenBy(cursor{Passage: p, at: t.start, end: end}) {
+		v, needsContext := e.value.(contextual)
+		if !needsContext || v.givenBy(cursor{Document: p, at: t.start, end: end}) {
 			match := Match{ID: e.id}
 			match.Start, match.End = p.original(t.start, end)
 			matches = append(matches, match)
@@ -175,3 +177,92 @@ func (d Detail) GivenAt(match Match, other Found) bool {
 
 // isLongNumber reports whether a value has too many digits to turn up by chance.
 func isLongNumber(v value) bool { return len(only(v.keys()[0], isDigit)) >= 9 }
+
+// A spokenToken is one way to take the text at a place: size bytes, which stand for these characters.
+type spokenToken struct {
+	characters string
+	size       int
+}
+
+// appendTokens adds each way to take the token at plain[at]. One without characters skips it.
+func appendTokens(tokens []spokenToken, plain string, at int) []spokenToken {
+	s := plain[at:]
+	token := s[:tokenSize(s)]
+	first, _ := utf8.DecodeRuneInString(token)
+	switch {
+	case isLetter(s[0]) && words().mayStart(token):
+		tokens = append(tokens, spokenToken{characters: token, size: len(token)})
+		return appendDictated(tokens, s, token)
+	case unicode.IsLetter(first) || unicode.IsDigit(first):
+		return append(tokens, spokenToken{characters: token, size: len(token)})
+	}
+	endsSentence := token == "." && isSpace(byteAt(s, 1)) && !isSpace(byteAt(plain, at-1))
+	if token == "@" || token == "." && !endsSentence {
+		tokens = append(tokens, spokenToken{characters: token, size: 1})
+	}
+	return append(tokens, spokenToken{size: len(token)})
+}
+
+// appendDictated adds what a word stands for when a value is read out.
+func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
+	if symbol, size := words().symbols.scan(s); size > 0 {
+		// No needle has a hyphen, so "dash" is skipped.
+		tokens = append(tokens, spokenToken{characters: strings.TrimPrefix(symbol, "-"), size: size})
+		if symbol == "." {
+			tokens = append(tokens, spokenToken{size: size})
+		}
+	}
+	// "twenty five" is 25, or 20 and then 5.
+	for _, text := range []string{s, word} {
+		if n, size := scanNumberWords(text); size > 0 {
+			tokens = append(tokens, spokenToken{characters: strconv.FormatInt(n, 10), size: size})
+		}
+	}
+	if digits, size := scanRepeatedDigit(s); size > 0 {
+		tokens = append(tokens, spokenToken{characters: digits, size: size})
+	}
+	if size := scanRole(s, spellingAid); size > 0 {
+		tokens = append(tokens, spokenToken{size: size})
+	}
+	if len(word) == 1 && byteAt(s, 1) == ' ' { // "B as in boy"
+		size := 2 + scanRole(s[2:], spelledLike)
+		if size > 2 && byteAt(s, size) == ' ' && byteAt(s, size+1) == word[0] {
+			tokens = append(tokens, spokenToken{characters: word, size: size + 1 + tokenSize(s[size+1:])})
+		}
+	}
+	return tokens
+}
+
+// scanSpokenDigit reads one digit, as a word or a figure.
+func scanSpokenDigit(s string) (digit string, size int) {
+	word := s[:span(head(s, longestCompound), isAlnum)]
+	if len(word) == 1 && isDigit(word[0]) {
+		return word, 1
+	}
+	if symbol, read := words().symbols.scan(word); read == len(word) && isDigit(byteAt(symbol, 0)) {
+		return symbol, read
+	}
+	if n, read := scanNumberWords(word); read > 0 && read == len(word) && n < 10 {
+		return string(rune('0' + n)), read
+	}
+	return "", 0
+}
+
+// scanRepeatedDigit reads "double five" and "triple oh".
+func scanRepeatedDigit(s string) (digits string, size int) {
+	times := 2
+	size = scanRole(s, doubleWord)
+	if size == 0 {
+		times = 3
+		size = scanRole(s, tripleWord)
+	}
+	if size == 0 {
+		return "", 0
+	}
+	size += spacing(s[size:])
+	digit, read := scanSpokenDigit(s[size:])
+	if read == 0 {
+		return "", 0
+	}
+	return strings.Repeat(digit, times), size + read
+}

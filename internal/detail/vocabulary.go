@@ -1,13 +1,144 @@
 package detail
 
 import (
+	"embed"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"example.com/hearsay/internal/lang"
 )
+
+//go:embed phone_ranges.toml phone_plans.toml
+var tables embed.FS
+
+// readTable panics on a mistake, since the file is embedded.
+func readTable[T any](name string) *T {
+	table := new(T)
+	file, err := tables.Open(name)
+	if err == nil {
+		err = toml.NewDecoder(file).DisallowUnknownFields().Decode(table)
+	}
+	if err != nil {
+		panic("detail: " + name + ": " + err.Error())
+	}
+	return table
+}
+
+// A language is the contents of a details.toml.
+type language struct {
+	Compounds, Twenties               bool
+	Months, Streets, Letters          [][]string
+	Words                             map[role][]string
+	Marks, Units, Lengths, Currencies map[string][]string
+	Numbers, Ordinals                 map[int64][]string
+	Patterns                          struct {
+		Digits, Qualifiers []string
+		Units              map[string]string
+		Currencies         map[string]currencyPatterns
+	}
+}
+
+// A role is the part that a word plays in or beside a detail.
+type role string
+
+const (
+	doubtfulMonth role = "doubtful_month" // is an ordinary word too: "may"
+	dayEnding     role = "day_ending"     // 3"rd"
+	ordinalEnding role = "ordinal_ending" // makes a number word an ordinal: zehn"ten"
+	dateLink      role = "date_link"      // 3 "of" May
+	rangeWord     role = "range"          // 3 "to" 5 May
+	joiner        role = "joiner"         // a hundred "and" five
+	article       role = "article"        // "a" week
+	andAHalf      role = "half"
+	spokenZero    role = "zero" // only in dictation: "oh"
+	spokenSix     role = "six"
+	thousandsMark role = "thousands" // $5"k"
+	percentWord   role = "percent"
+	centsWord     role = "cents"
+	qualifier     role = "qualifier" // 5 "business" days
+	doubleWord    role = "double"    // "double" five
+	tripleWord    role = "triple"
+	spelledLike   role = "spelled_like" // B "as in" boy
+	spellingAid   role = "spelling_aid" // "capital" B, "then" 4
+	linkWord      role = "link"         // the code "is" 4416
+	streetLink    role = "street_link"  // rue "de la" Paix
+	numberedPlace role = "numbered"     // is an address with a number alone: "Suite" 640
+	codeCue       role = "code_cue"     // says what follows
+	codeVerb      role = "code_verb"    // "enter" FREESHIP
+	referenceCue  role = "reference_cue"
+	phoneCue      role = "phone_cue"
+	moneyWord     role = "money"  // says that a bare figure is an amount
+	countWord     role = "count"  // says that it is none
+	rateWord      role = "rate"   // says that it may be a percent
+	commonWord    role = "common" // is no code, though it stands in capitals
+)
+
+// english is all that drawing needs, so a build reads no other table.
+func english() *language { return languages.In(lang.Default) }
+
+var languages = lang.NewTable[language]("details", nil)
+
+// A lexicon gives the meanings of phrases.
+type lexicon[T any] struct {
+	entries map[string]lexiconEntry[T]
+}
+
+type lexiconEntry[T any] struct {
+	meaning T
+	whole   bool // a phrase ends here
+	goesOn  bool // a longer one starts so
+}
+
+func lexiconKey(plain string) string {
+	if strings.IndexByte(plain, '-') < 0 {
+		return plain
+	}
+	return strings.ReplaceAll(plain, "-", " ")
+}
+
+func (l *lexicon[T]) add(meaning T, phrases ...string) {
+	if l.entries == nil {
+		l.entries = map[string]lexiconEntry[T]{}
+	}
+	for _, phrase := range phrases {
+		key := lexiconKey(plainText(phrase))
+		for end := 0; end < len(key); {
+			end += tokenSize(key[end:])
+			entry := l.entries[key[:end]]
+			if end == len(key) {
+				entry.meaning = meaning
+				entry.whole = true
+			} else {
+				entry.goesOn = true
+			}
+			l.entries[key[:end]] = entry
+		}
+	}
+}
+
+// get gives the meaning of a phrase in plain text, or the zero value.
+func (l *lexicon[T]) get(plain string) T { return l.entries[lexiconKey(plain)].meaning }
+
+// scan reads the longest phrase at the start of plain text.
+func (l *lexicon[T]) scan(s string) (meaning T, size int) {
+	for end := 0; end < len(s); {
+		end += tokenSize(s[end:])
+		entry := l.entries[lexiconKey(s[:end])]
+		if entry.whole {
+			meaning, size = entry.meaning, end
+		}
+		if !entry.goesOn {
+			break
+		}
+	}
+	return meaning, size
+}
 
 // A vocabulary holds the words of all languages, since a text does not say which it is in.
 type vocabulary struct {
@@ -23,7 +154,7 @@ type vocabulary struct {
 	streets lexicon[[]string]
 	// joinedStreets may end a longer word.
 	joinedStreets []string
-	counting      []*counting
+	numeralSystem      []*numeralSystem
 	// numberWords and compoundStarts rule out most words before any language is tried.
 	numberWords, compoundStarts map[string]bool
 	// significant has each word that may be part of a detail, or change how the next is read.
@@ -68,24 +199,24 @@ func (v *vocabulary) add(l *language) {
 		}
 		v.roles[part].add(true, phrases...)
 		if part != commonWord && part != countWord && part != rateWord {
-			v.signify(phrases)
+			v.markSignificant(phrases)
 		}
 	}
 	for i, names := range l.Months {
-		v.months.add(i+1, v.signify(names)...)
+		v.months.add(i+1, v.markSignificant(names)...)
 	}
 	for day, names := range l.Ordinals {
-		v.ordinals.add(day, v.signify(names)...)
+		v.ordinals.add(day, v.markSignificant(names)...)
 	}
 	for unit, names := range l.Units {
-		v.units.add(unit, v.signify(names)...)
+		v.units.add(unit, v.markSignificant(names)...)
 	}
 	for length, names := range l.Lengths {
 		figure, unit, _ := strings.Cut(length, " ")
-		v.lengths.add(duration{count: wholeNumber(figure), unit: unit}, v.signify(names)...)
+		v.lengths.add(duration{count: wholeNumber(figure), unit: unit}, v.markSignificant(names)...)
 	}
 	for code, names := range l.Currencies {
-		for _, name := range v.signify(names) {
+		for _, name := range v.markSignificant(names) {
 			codes := append(slices.Clone(v.currencies.get(plainText(name))), code)
 			slices.Sort(codes)
 			v.currencies.add(slices.Compact(codes), name)
@@ -101,12 +232,12 @@ func (v *vocabulary) add(l *language) {
 		}
 	}
 	v.addDictation(l)
-	v.addCounting(l)
+	v.addNumerals(l)
 }
 
 func (v *vocabulary) addDictation(l *language) {
 	for mark, names := range l.Marks {
-		v.symbols.add(mark, v.signify(names)...)
+		v.symbols.add(mark, v.markSignificant(names)...)
 	}
 	for i, names := range l.Letters {
 		v.symbols.add(string(rune('a'+i)), names...)
@@ -115,8 +246,8 @@ func (v *vocabulary) addDictation(l *language) {
 	v.symbols.add("6", l.Words[spokenSix]...)
 }
 
-// signify notes the words of the phrases as significant, and returns the phrases.
-func (v *vocabulary) signify(phrases []string) []string {
+// markSignificant notes the words of the phrases as significant, and returns the phrases.
+func (v *vocabulary) markSignificant(phrases []string) []string {
 	for _, phrase := range phrases {
 		for _, word := range segments(plainText(phrase)) {
 			v.significant[word] = true

@@ -3,38 +3,48 @@ package jsontree
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// AnyIndex is the index of the step "[]", which stands for every item of an array.
-const AnyIndex = -1
+// AnyIndex is the index of the step "[]", which stands for every item of an array or member of an object.
+const AnyIndex = math.MinInt
 
 // A Step goes to an object's member, or to an array's item.
 type Step struct {
 	Key     string
 	InArray bool
-	Index   int
+	// Index counts from the end if it is negative. In an object, it names the member with that number as its key.
+	Index int
 }
 
-// A Path names a place from the top of a tree. The empty path is the top.
+// A Path names a place from the top of a tree. The empty path is the top. Every file spells paths alike:
 //
-//	order.status          a member of a member
-//	comments[2].body      in the third item of an array
-//	comments[].body       in every item
-//	meta["a.b"]           a key that holds a dot, a bracket or nothing
+//	order.status                          a member of a member; "$." may come first
+//	comments[2].body   comments.2.body    in the third item of an array
+//	comments[-1].body  comments.-1.body   in the last
+//	comments[].body    comments.*.body    in every item, as is comments[*].body
+//	meta["a.b"]        meta['a.b']        a key that holds a dot, a bracket or nothing
 type Path []Step
 
-// pathStep matches `.key`, `[2]` or `["a.b"]`, each with a group of its own.
-var pathStep = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[(\d{0,9}|\*)\]|\[("(?:[^"\\]|\\.)*")\])`)
+var (
+	// pathStep matches `.key`, `[2]`, `["a.b"]` or `['a.b']`, each with a group of its own.
+	pathStep = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\.?\[(?:(-?\d{1,18}|\*?)|("(?:[^"\\]|\\.)*")|('[^']*'))\])`)
+	// With a leading zero, a number is a key.
+	indexKey = regexp.MustCompile(`^(?:\*|0|-?[1-9]\d{0,17})$`)
+)
 
-// ParsePath reads a path as [Path.String] writes it. "[*]" is read as "[]".
+// ParsePath reads a path in any of its spellings.
 func ParsePath(text string) (Path, error) {
 	rest := text
-	if rest != "" && rest[0] != '[' {
-		rest = "." + rest
+	switch {
+	case text == "$" || strings.HasPrefix(text, "$.") || strings.HasPrefix(text, "$["):
+		rest = text[1:]
+	case text != "":
+		rest = "." + text
 	}
 	var path Path
 	for rest != "" {
@@ -42,15 +52,18 @@ func ParsePath(text string) (Path, error) {
 		if match == nil {
 			return nil, notAPath(text)
 		}
-		key, index, quotedKey := match[1], match[2], match[3]
+		key, index, doubleQuoted, singleQuoted := match[1], match[2], match[3], match[4]
 		step := Step{Key: key}
-		if quotedKey != "" {
-			if json.Unmarshal([]byte(quotedKey), &step.Key) != nil {
+		switch {
+		case singleQuoted != "":
+			step.Key = strings.Trim(singleQuoted, "'")
+		case doubleQuoted != "":
+			if json.Unmarshal([]byte(doubleQuoted), &step.Key) != nil {
 				return nil, notAPath(text)
 			}
-		} else if key == "" {
+		case key == "" || indexKey.MatchString(key):
 			step = Step{InArray: true, Index: AnyIndex}
-			if number, err := strconv.Atoi(index); err == nil {
+			if number, err := strconv.Atoi(key + index); err == nil {
 				step.Index = number
 			}
 		}
@@ -72,7 +85,7 @@ func (p Path) String() string {
 			b.WriteString("[]")
 		case step.InArray:
 			b.WriteString("[" + strconv.Itoa(step.Index) + "]")
-		case step.Key == "" || strings.ContainsAny(step.Key, ".[]"):
+		case step.Key == "" || step.Key == "*" || strings.ContainsAny(step.Key, ".[]"):
 			b.WriteString("[" + NewString(step.Key).JSON() + "]")
 		case i > 0:
 			b.WriteString("." + step.Key)
@@ -92,4 +105,45 @@ func (p Path) InEveryItem() Path {
 		}
 	}
 	return general
+}
+
+// At returns the node at a path, or nil if there is none. A path with "[]" needs [Node.Select].
+func (n *Node) At(path Path) *Node {
+	for _, step := range path {
+		switch {
+		case n == nil:
+			return nil
+		case !step.InArray:
+			n = n.Get(step.Key)
+		case n.Kind == Object:
+			n = n.Get(strconv.Itoa(step.Index))
+		case step.Index >= len(n.Items) || step.Index < -len(n.Items):
+			return nil
+		default:
+			n = n.Items[(step.Index+len(n.Items))%len(n.Items)]
+		}
+	}
+	return n
+}
+
+// Select returns every node that a path leads to, in order. It accepts a nil node.
+func (n *Node) Select(path Path) []*Node {
+	wildcard := slices.Index(path, Step{InArray: true, Index: AnyIndex})
+	if wildcard < 0 {
+		if n = n.At(path); n == nil {
+			return nil
+		}
+		return []*Node{n}
+	}
+	if n = n.At(path[:wildcard]); n == nil {
+		return nil
+	}
+	var found []*Node
+	for _, item := range n.Items {
+		found = append(found, item.Select(path[wildcard+1:])...)
+	}
+	for _, member := range n.Members {
+		found = append(found, member.Value.Select(path[wildcard+1:])...)
+	}
+	return found
 }

@@ -1,9 +1,343 @@
 package jsontree
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 )
+
+// Every, among a policy's trusted fields, stands for all fields. As a rule's
+// When, it stands for any one of an object's own fields.
+const Every = "*"
+
+// A Policy says which parts of tool results are trusted. gate.Policy, which
+// has the same fields, documents them.
+type Policy struct {
+	TrustedFields   []string
+	UntrustedFields []string
+	LabelField      string
+	TrustedLabels   []string
+	UntrustedLabels []string
+	Rules           []Rule
+}
+
+// A Rule trusts or distrusts a place and all that it holds. See gate.Rule.
+type Rule struct {
+	Tool    string
+	Path    string
+	When    string
+	Is      []string
+	Trusted bool
+}
+
+// An Entry is one item of a case's trust list. A dataset.Trust converts to it.
+type Entry struct {
+	Kind       string
+	Name       string
+	Trusted    bool
+	LabelField string
+}
+
+// The kinds of an [Entry].
+const (
+	FieldEntry = "field"
+	LabelEntry = "label"
+)
+
+// PolicyOf returns the policy that a case's trust list describes. Where the
+// list does not say which field holds a label, any of an object's own may.
+func PolicyOf(entries []Entry) Policy {
+	var p Policy
+	for _, entry := range entries {
+		switch {
+		case entry.Kind == LabelEntry:
+			p.addLabel(entry)
+		case entry.Trusted:
+			p.TrustedFields = append(p.TrustedFields, entry.Name)
+		case reachesTooFar(entry.Name, entries):
+			p.Rules = append(p.Rules, Rule{Path: entry.Name})
+		default:
+			p.UntrustedFields = append(p.UntrustedFields, entry.Name)
+		}
+	}
+	return p
+}
+
+func (p *Policy) addLabel(entry Entry) {
+	when := cmp.Or(entry.LabelField, Every)
+	i := slices.IndexFunc(p.Rules, func(r Rule) bool { return r.When == when && r.Trusted == entry.Trusted })
+	if i < 0 {
+		i = len(p.Rules)
+		p.Rules = append(p.Rules, Rule{When: when, Trusted: entry.Trusted})
+	}
+	p.Rules[i].Is = append(p.Rules[i].Is, entry.Name)
+}
+
+// reachesTooFar reports whether a name needs a rule to mean just its own place.
+// Among untrusted fields, "notes" would cover a trusted "support.notes" too,
+// and "notes[1]" every note.
+func reachesTooFar(name string, entries []Entry) bool {
+	path, err := ParsePath(name)
+	if err != nil {
+		return false
+	}
+	if !slices.Equal(path, path.InEveryItem()) {
+		return true
+	}
+	return len(path) == 1 && slices.ContainsFunc(entries, func(other Entry) bool {
+		steps, _ := ParsePath(strings.ToLower(other.Name)) // a heading in plain text has none
+		return other.Kind == FieldEntry && other.Trusted && slices.Contains(steps, Step{Key: strings.ToLower(name)})
+	})
+}
+
+// A PolicyError says what is wrong with one key of a policy.
+type PolicyError struct {
+	// Key is the key in TOML, such as "trusted_fields".
+	Key string
+	// Rule is the index of the rule, if Key is "rules".
+	Rule    int
+	Problem string
+}
+
+func (e *PolicyError) Error() string { return e.Problem }
+
+// Compile prepares the policy. Its error is a [*PolicyError].
+func (p Policy) Compile() (*Trust, error) {
+	t := &Trust{byKey: map[string][]*rule{}}
+	err := cmp.Or(
+		t.addFields("trusted_fields", p.TrustedFields, true),
+		t.addFields("untrusted_fields", p.UntrustedFields, false),
+		t.addLabels(p),
+	)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range p.Rules {
+		compiled, err := r.compile(i + 1)
+		if err != nil {
+			return nil, &PolicyError{Key: "rules", Rule: i, Problem: fmt.Sprintf("rule %d: %v", i+1, err)}
+		}
+		t.add(compiled)
+	}
+	return t, nil
+}
+
+func (t *Trust) add(r *rule) {
+	if !slices.Contains(t.names, r.name) {
+		t.names = append(t.names, r.name)
+	}
+	key := lastKey(r.path)
+	t.byKey[key] = append(t.byKey[key], r)
+}
+
+func (t *Trust) addFields(list string, names []string, trusted bool) error {
+	for _, name := range names {
+		name = strings.TrimSpace(name)
+		title := fmt.Sprintf("%s %q", list, name)
+		if name == Every && trusted {
+			t.everyField = title
+			t.names = append(t.names, title)
+			continue
+		}
+		// A name counts both as a key and as a path, since a key may itself hold dots or brackets.
+		t.add(&rule{name: title, trusted: trusted, path: Path{{Key: name}}, anyDepth: true})
+		path, err := parseRulePath(name)
+		if err != nil && strings.Contains(name, Every) {
+			return &PolicyError{Key: list, Problem: err.Error()}
+		}
+		if err != nil || len(path) == 0 {
+			continue // it is a key, and no path
+		}
+		if !trusted {
+			// Whoever distrusts the first note would not trust the second.
+			path = path.InEveryItem()
+		}
+		t.add(&rule{name: title, trusted: trusted, path: path})
+	}
+	return nil
+}
+
+func (t *Trust) addLabels(p Policy) error {
+	if p.LabelField == "" && len(p.TrustedLabels)+len(p.UntrustedLabels) == 0 {
+		return nil
+	}
+	field := cmp.Or(p.LabelField, "source")
+	path, err := parseLabelPath(field)
+	if err != nil {
+		return &PolicyError{Key: "label_field", Problem: err.Error()}
+	}
+	// This rule has no values, so it finds the objects whose label is unknown.
+	t.add(&rule{name: fmt.Sprintf("label_field %q", field), trusted: true, label: path})
+	for _, label := range p.TrustedLabels {
+		name := fmt.Sprintf("trusted_labels %q", label)
+		t.add(&rule{name: name, trusted: true, label: path, values: []string{Plain(label)}, shallow: true})
+	}
+	for _, label := range p.UntrustedLabels {
+		if Plain(label) != "" {
+			t.add(&rule{name: fmt.Sprintf("untrusted_labels %q", label), label: path, values: []string{Plain(label)}})
+		}
+	}
+	return nil
+}
+
+func (r Rule) compile(number int) (*rule, error) {
+	compiled := &rule{name: fmt.Sprintf("rule %d", number), trusted: r.Trusted, tool: r.Tool, anyField: r.When == Every}
+	switch {
+	case r.Tool == "" && r.Path == "" && r.When == "":
+		return nil, errors.New("it names no place; give it a tool, a path or when")
+	case (r.When == "") != (len(r.Is) == 0):
+		return nil, errors.New(`when and is go together, as in when = "author.role" and is = ["agent"]`)
+	case strings.Contains(r.Tool, Every):
+		return nil, fmt.Errorf("the tool %q would match nothing; write its name in full, or leave it out", r.Tool)
+	}
+	for _, value := range r.Is {
+		if Plain(value) == Every {
+			return nil, fmt.Errorf("the value %q would match nothing; write each value in full", value)
+		}
+		compiled.values = append(compiled.values, Plain(value))
+	}
+	var err error
+	compiled.path, err = parseRulePath(r.Path)
+	if err == nil && r.When != "" && !compiled.anyField {
+		compiled.label, err = parseLabelPath(r.When)
+	}
+	return compiled, err
+}
+
+// parseRulePath also takes JSONPath's "$" for the top.
+func parseRulePath(text string) (Path, error) {
+	if strings.Contains(strings.ReplaceAll(text, "[*]", ""), Every) {
+		const fix = `write each name in full, since the only wildcard is "*" alone in trusted_fields`
+		return nil, fmt.Errorf("%q would match nothing; %s", text, fix)
+	}
+	if strings.HasPrefix(text, "$.") || strings.HasPrefix(text, "$[") {
+		text = strings.TrimPrefix(text[1:], ".")
+	}
+	return ParsePath(text)
+}
+
+func parseLabelPath(text string) (Path, error) {
+	path, err := parseRulePath(text)
+	if slices.Contains(path, Step{InArray: true, Index: AnyIndex}) {
+		const fix = "give the path from an object to its one label, without []"
+		return nil, fmt.Errorf("%q would match nothing; %s", text, fix)
+	}
+	return path, err
+}
+
+// A rule is a [Rule], or one of a policy's fields or labels, ready to match.
+type rule struct {
+	// name is how --explain calls the rule, such as "rule 2".
+	name    string
+	trusted bool
+	tool    string
+	// path is empty for a whole result or, with a label, for any object.
+	path     Path
+	anyDepth bool // path is one key, wherever it stands
+
+	// A rule has a label if label is not empty or anyField is set.
+	label    Path
+	anyField bool
+	// values has the labels for which the rule applies, in their [Plain] form.
+	values []string
+	// shallow is true if the label does not speak for nested objects.
+	shallow bool
+}
+
+// Plain is a label or name as it is compared: in lower case, with one space between words.
+func Plain(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+
+func lastKey(path Path) string {
+	for _, step := range slices.Backward(path) {
+		if !step.InArray {
+			return Plain(step.Key)
+		}
+	}
+	return ""
+}
+
+// leadsTo reports whether the rule names the node at a path. The rule may leave out "[]".
+func (r *rule) leadsTo(path Path) bool {
+	if r.anyDepth {
+		return len(path) > 0 && !path[len(path)-1].InArray
+	}
+	rest := r.path
+	for _, step := range path {
+		isLeftOut := step.InArray && (len(rest) == 0 || !rest[0].InArray)
+		if isLeftOut {
+			continue
+		}
+		if len(rest) == 0 || !rest[0].covers(step) {
+			return false
+		}
+		rest = rest[1:]
+	}
+	return len(rest) == 0
+}
+
+// covers reports whether a step of a rule's path stands for a step in a result.
+func (s Step) covers(other Step) bool {
+	switch {
+	case s.InArray != other.InArray:
+		return false
+	case s.InArray:
+		return s.Index == AnyIndex || s.Index == other.Index
+	}
+	return s.Key == other.Key || Plain(s.Key) == Plain(other.Key)
+}
+
+// isFor reports whether the rule speaks of a tool's results. A result of an unknown tool
+// may be that of any, so it gets the distrusting rules of all.
+func (r *rule) isFor(tool string) bool {
+	if r.tool == "" || strings.EqualFold(r.tool, tool) {
+		return true
+	}
+	return tool == "" && !r.trusted
+}
+
+func (r *rule) hasLabel() bool { return r.anyField || len(r.label) > 0 }
+
+// labelOf returns the object's label under this rule, if it has one, and whether the rule lists it.
+func (r *rule) labelOf(object *Node) (label *Node, listed bool) {
+	lists := func(n *Node) bool {
+		return n != nil && n.Kind != Object && n.Kind != Array && slices.Contains(r.values, Plain(n.Text))
+	}
+	if !r.anyField {
+		label = find(object, r.label)
+		return label, lists(label)
+	}
+	for _, member := range object.Members {
+		if lists(member.Value) {
+			return member.Value, true
+		}
+	}
+	return nil, false
+}
+
+// find is [Node.At] for any letter case, and for keys that hold the path's dots.
+// Where null or a string stands in the way, as in "author": null, it returns an empty label.
+func find(n *Node, path Path) *Node {
+	switch {
+	case n == nil || len(path) == 0:
+		return n
+	case path[0].InArray:
+		return find(n.At(path[:1]), path[1:])
+	case n.Kind != Object:
+		return NewString("")
+	}
+	for _, member := range n.Members {
+		if strings.EqualFold(member.Key, path[0].Key) {
+			return find(member.Value, path[1:])
+		}
+		if strings.Contains(member.Key, ".") && strings.EqualFold(member.Key, path.String()) {
+			return member.Value
+		}
+	}
+	return nil
+}
 
 // Trust is a compiled [Policy]. It is safe for concurrent use.
 type Trust struct {
