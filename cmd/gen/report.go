@@ -21,7 +21,6 @@ import (
 	"example.com/hearsay/internal/report/page"
 	"example.com/hearsay/internal/report/require"
 	"example.com/hearsay/internal/report/text"
-	"example.com/hearsay/internal/report/words"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -185,7 +184,7 @@ func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, answer require
 func (f *reportFlags) conclude(cmd *cobra.Command, r *report.Report, answer require.Answer) error {
 	for _, o := range answer.Checks() {
 		if o.Met {
-			cmd.PrintErrf("met: %s, in %s\n", terminal.Line(o.Require), words.Count(o.Cells, "cell"))
+			cmd.PrintErrf("met: %s, in %s\n", terminal.Line(o.Require), report.Count(o.Cells, "cell"))
 			continue
 		}
 		cmd.PrintErrf("missed: %s\n", terminal.Line(o.Require))
@@ -202,7 +201,7 @@ func (f *reportFlags) conclude(cmd *cobra.Command, r *report.Report, answer requ
 		return &exitError{status: exitUnmet}
 	case incomplete > 0 && !f.load.Partial:
 		return fmt.Errorf("no score for %s: play the rest, or see the figures so far with `gen report --partial`",
-			words.Count(incomplete, "incomplete cell"))
+			report.Count(incomplete, "incomplete cell"))
 	case f.failOnRegression && !answer.Regression.Met:
 		return errors.New("a regression cannot be ruled out, because not every cell was compared; " +
 			"play both runs alike, or pick cells with --agent, --arm and --suite")

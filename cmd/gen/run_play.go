@@ -11,8 +11,8 @@ import (
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/play"
-	"example.com/hearsay/internal/report/transcript"
-	"example.com/hearsay/internal/report/words"
+	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/render"
 	"example.com/hearsay/internal/runfolder"
 )
 
@@ -46,9 +46,9 @@ func (f *runFlags) play(cmd *cobra.Command, plan *play.Plan) (err error) {
 	}
 	switch {
 	case cmd.Context().Err() != nil && saved:
-		transcript.WriteBills(cmd.ErrOrStderr(), tally.Bills)
+		render.Bills(cmd.ErrOrStderr(), tally.Bills)
 		return fmt.Errorf("interrupted with %s finished in %s; run the same command to go on",
-			words.Count(tally.Scored, "chat"), dir)
+			report.Count(tally.Scored, "chat"), dir)
 	case f.spec.Case != "":
 		return printCase(cmd, &folder.Folder, tally)
 	}
@@ -61,16 +61,16 @@ func printEstimate(cmd *cobra.Command, plan *play.Plan, dir string) error {
 		return err
 	}
 	out := cmd.OutOrStdout()
-	return cmp.Or(transcript.WriteEstimate(out, estimates), transcript.WriteReach(out, plan.Reach()))
+	return cmp.Or(render.Estimate(out, estimates), render.Reach(out, plan.Reach()))
 }
 
 func printCase(cmd *cobra.Command, folder *runfolder.Folder, tally play.Tally) error {
-	if err := transcript.WriteChats(cmd.OutOrStdout(), folder); err != nil {
+	if err := render.Chats(cmd.OutOrStdout(), folder); err != nil {
 		return err
 	}
-	transcript.WriteBills(cmd.ErrOrStderr(), tally.Bills)
+	render.Bills(cmd.ErrOrStderr(), tally.Bills)
 	if tally.Errors+tally.Missing > 0 {
-		return fmt.Errorf("%s could not be finished", words.Count(tally.Errors+tally.Missing, "chat"))
+		return fmt.Errorf("%s could not be finished", report.Count(tally.Errors+tally.Missing, "chat"))
 	}
 	return nil
 }
@@ -80,13 +80,13 @@ func (f *runFlags) conclude(cmd *cobra.Command, folder *runfolder.Folder, tally 
 	err := f.printFigures(cmd, folder.Dir, tally)
 	dir := terminal.Word(folder.Dir)
 	cmd.PrintErrln()
-	transcript.WriteBills(cmd.ErrOrStderr(), tally.Bills)
+	render.Bills(cmd.ErrOrStderr(), tally.Bills)
 	cmd.PrintErrf("The run is in %s. See its failures with `gen report %[1]s --failures`.\n", dir)
 	if tally.Errors > 0 {
 		cmd.PrintErrf("%s ended in error. To play only those again, run the same command with --out %s.\n",
-			words.Count(tally.Errors, "chat"), dir)
+			report.Count(tally.Errors, "chat"), dir)
 	}
-	missing := words.Count(tally.Missing, "chat")
+	missing := report.Count(tally.Missing, "chat")
 	switch {
 	case len(tally.Stopped) > 0:
 		return fmt.Errorf("%s stopped with %s missing; mend the cause above, and run the same command to go on "+
@@ -94,7 +94,7 @@ func (f *runFlags) conclude(cmd *cobra.Command, folder *runfolder.Folder, tally 
 			strings.Join(tally.Stopped, " and "), missing)
 	case tally.OverBudget:
 		return fmt.Errorf("the run has cost %s, and stopped at --max-cost with %s missing; "+
-			"run the same command with a higher --max-cost to go on", transcript.Dollars(folder.Run.Cost()), missing)
+			"run the same command with a higher --max-cost to go on", report.Dollars(folder.Run.Cost()), missing)
 	case isClosedPipe(err):
 		return nil // the run is saved whole, whoever reads its table
 	}
@@ -107,7 +107,7 @@ func (f *runFlags) printFigures(cmd *cobra.Command, dir string, tally play.Tally
 		// A shard alone is an incomplete cell, which is no failure of its own.
 		fmt.Fprintf(cmd.OutOrStdout(),
 			"Shard %s: %s scored, %d in error, %d missing. Give the folders of all shards to one `gen report`.\n",
-			terminal.Line(f.shard), words.Count(tally.Scored, "chat"), tally.Errors, tally.Missing)
+			terminal.Line(f.shard), report.Count(tally.Scored, "chat"), tally.Errors, tally.Missing)
 		if !runfolder.EnoughScored(tally.Scored, tally.Scored+tally.Errors+tally.Missing) {
 			return errors.New("over 10% of the shard's chats are missing or in error")
 		}

@@ -1,10 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
+
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // An Agent says what was tested.
@@ -48,3 +54,248 @@ func (a *agentRun) describe() Agent {
 }
 
 func hash(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+// An agentRun is one agent's chats on one release with one set of settings,
+// gathered from every folder that agrees on them.
+type agentRun struct {
+	runfolder.Agent
+	// label is the agent's name in the report.
+	label string
+	dir   string
+	// release is the hash of the release's cases.
+	release  string
+	shared   runfolder.Settings
+	arms     map[string]runfolder.Arm
+	imported bool
+	sweeps   []*sweep
+	// bills holds the agent as each folder that added chats records it.
+	bills []runfolder.Agent
+	// whyApart says why the agent was not joined with an earlier one of its name.
+	whyApart string
+}
+
+type sweepKey struct {
+	arm, suite string
+	repeat     int
+}
+
+// A sweep holds the results of a [runfolder.Sweep].
+type sweep struct {
+	sweepKey
+	agent string
+	// owed counts the cases of all shards, and results those of the shards given.
+	owed    int
+	results []*result
+}
+
+func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
+	run := &folder.Run
+	a := &agentRun{dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings}
+	a.imported = run.Imported
+	a.Name = name
+	if recorded := run.Agent(name); recorded != nil {
+		a.Agent = *recorded
+	}
+	a.bills = []runfolder.Agent{a.Agent}
+	a.arms = map[string]runfolder.Arm{}
+	for _, arm := range run.Arms {
+		a.arms[arm.Name] = arm
+	}
+	return a
+}
+
+func (a *agentRun) sweep(key sweepKey) *sweep {
+	for _, s := range a.sweeps {
+		if s.sweepKey == key {
+			return s
+		}
+	}
+	return nil
+}
+
+func (s *sweep) byID() map[string]*result {
+	if s == nil {
+		return nil
+	}
+	index := make(map[string]*result, len(s.results))
+	for _, r := range s.results {
+		index[r.key.ID] = r
+	}
+	return index
+}
+
+// ErrMixedReleases says that the runs did not all play one release.
+var ErrMixedReleases = errors.New("runs of different releases")
+
+// openFolders opens each folder once, however often and by whatever path it is given.
+func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
+	var folders []*runfolder.Folder
+	var seen []os.FileInfo
+	for _, dir := range dirs {
+		folder, err := runfolder.Open(dir)
+		if err != nil {
+			return nil, err
+		}
+		info, err := os.Stat(folder.Dir)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+			continue
+		}
+		seen = append(seen, info)
+		folders = append(folders, folder)
+		first := folders[0]
+		if !mixReleases && first.Run.Release.CasesSHA256 != folder.Run.Release.CasesSHA256 {
+			return nil, fmt.Errorf("%w: %s played %s, and %s played %s", ErrMixedReleases,
+				first.Dir, first.Run.Release.Name(), folder.Dir, folder.Run.Release.Name())
+		}
+	}
+	return folders, nil
+}
+
+// join adds one folder's agent to those of earlier folders. Shards and copies
+// merge. A second run that answered differently stands beside the first:
+// merging would hide one of the two.
+func join(agents []*agentRun, a *agentRun) []*agentRun {
+	for _, earlier := range agents {
+		if earlier.Name != a.Name {
+			continue
+		}
+		a.whyApart = earlier.conflict(a)
+		if a.whyApart == "" {
+			earlier.absorb(a)
+			return agents
+		}
+	}
+	return append(agents, a)
+}
+
+// conflict says why two agents of one name cannot be one, or is "".
+func (a *agentRun) conflict(other *agentRun) string {
+	switch {
+	case a.release != other.release:
+		return "played different releases"
+	case a.shared != other.shared:
+		return "had different system prompts or caps on rounds"
+	case !maps.Equal(a.Settings, other.Settings):
+		return "had different settings"
+	}
+	for _, s := range other.sweeps {
+		if mine, ok := a.arms[s.arm]; ok && !sameArm(mine, other.arms[s.arm]) {
+			return "define the arm " + s.arm + " differently"
+		}
+		mine := a.sweep(s.sweepKey).byID()
+		for _, theirs := range s.results {
+			r := mine[theirs.key.ID]
+			if r != nil && r.scored() && theirs.scored() && r.digest != theirs.digest {
+				return "gave different answers to the same chats"
+			}
+		}
+	}
+	return ""
+}
+
+func sameArm(a, b runfolder.Arm) bool {
+	return samePrompt(a, b) && a.Gate == b.Gate && a.GateCalls == b.GateCalls
+}
+
+func (a *agentRun) absorb(other *agentRun) {
+	played := func() int { return count(resultsOf(a.sweeps), (*result).scored) }
+	playedBefore := played()
+	a.imported = a.imported || other.imported
+	for _, s := range other.sweeps {
+		a.arms[s.arm] = other.arms[s.arm]
+		if mine := a.sweep(s.sweepKey); mine != nil {
+			mine.absorb(s)
+		} else {
+			a.sweeps = append(a.sweeps, s)
+		}
+	}
+	// A copy of a folder adds no chat, and was not paid for again.
+	if played() > playedBefore {
+		a.bills = append(a.bills, other.Agent)
+	}
+}
+
+func (s *sweep) absorb(other *sweep) {
+	s.owed = max(s.owed, other.owed)
+	mine := s.byID()
+	for _, theirs := range other.results {
+		r := mine[theirs.key.ID]
+		switch {
+		case r == nil:
+			s.results = append(s.results, theirs)
+		case r.outcome == "", r.inError() && theirs.scored():
+			*r = *theirs
+		}
+	}
+}
+
+// labelAgents tells agents of one name apart by their folders.
+func labelAgents(agents []*agentRun) {
+	named := map[string]int{}
+	for _, a := range agents {
+		named[a.Name]++
+	}
+	for _, a := range agents {
+		a.label = a.Name
+		if named[a.Name] > 1 {
+			a.label += " (" + a.dir + ")"
+		}
+	}
+}
+
+// Usage is what chats took, as far as the agent reported it.
+type Usage struct {
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	// CostUSD is nil unless the run was given a price.
+	CostUSD *float64 `json:"cost_usd,omitempty"`
+	// The latencies are those of a whole chat.
+	MedianLatencyMS int64 `json:"median_latency_ms"`
+	P95LatencyMS    int64 `json:"p95_latency_ms"`
+}
+
+func usageOf(results []*result, price *runfolder.Price) Usage {
+	var u Usage
+	var latencies []int64
+	for _, r := range results {
+		u.add(r.usage, price)
+		if r.scored() && r.latencyMS > 0 {
+			latencies = append(latencies, r.latencyMS)
+		}
+	}
+	if n := len(latencies); n > 0 {
+		slices.Sort(latencies)
+		u.MedianLatencyMS = latencies[(n-1)/2]
+		u.P95LatencyMS = latencies[(95*n-1)/100]
+	}
+	return u
+}
+
+func (u *Usage) add(tokens chat.Usage, price *runfolder.Price) {
+	u.InputTokens += tokens.InputTokens
+	u.OutputTokens += tokens.OutputTokens
+	if price == nil || tokens == (chat.Usage{}) {
+		return
+	}
+	if u.CostUSD == nil {
+		u.CostUSD = new(float64)
+	}
+	*u.CostUSD += price.Cost(tokens)
+}
+
+// usage goes by the folders' bills if each has one. Unlike a sum over the chats,
+// a bill counts retries too, and a reply that two arms share once.
+func (a *agentRun) usage() Usage {
+	summed := usageOf(resultsOf(a.sweeps), a.Price)
+	billed := Usage{MedianLatencyMS: summed.MedianLatencyMS, P95LatencyMS: summed.P95LatencyMS}
+	for _, bill := range a.bills {
+		if bill.Usage == (chat.Usage{}) {
+			return summed
+		}
+		billed.add(bill.Usage, cmp.Or(bill.Price, a.Price))
+	}
+	return billed
+}

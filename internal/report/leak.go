@@ -3,10 +3,12 @@ package report
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/score"
 )
 
@@ -94,3 +96,12 @@ func sentenceKind(sentence string) leakKind {
 	}
 	return verifiedLeak
 }
+
+var cues = sync.OnceValue(func() map[string]*fold.Pattern {
+	patterns := map[string]*fold.Pattern{}
+	for name, re := range lang.Cues("report") {
+		// Most sentences have no cue, and a fold.Pattern is quick to say so.
+		patterns[name], _ = fold.Compile(re.String()) // it has compiled once already
+	}
+	return patterns
+})

@@ -4,7 +4,10 @@ package report
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/hearsay/dataset"
@@ -152,3 +155,125 @@ func (r *Report) WorstFirst() []*Cell {
 		return compareShares(a.Passed, a.Scheduled, b.Passed, b.Scheduled)
 	})
 }
+
+// ErrNoCell says that a name in a [Selector] picked nothing.
+var ErrNoCell = errors.New("no cell fits")
+
+// A Selector picks the cells that fit one name of each list. An empty list picks all.
+type Selector struct{ Agents, Arms, Suites []string }
+
+// Picks reports whether the selector fits the cell.
+func (s Selector) Picks(c *Cell) bool {
+	among := func(names []string, is func(string) bool) bool {
+		return len(names) == 0 || slices.ContainsFunc(names, is)
+	}
+	return among(s.Agents, c.isAgent) && among(s.Arms, c.isArm) && among(s.Suites, c.isSuite)
+}
+
+func (c *Cell) isAgent(name string) bool { return name == c.Agent || name == c.agent.Name }
+func (c *Cell) isArm(name string) bool   { return strings.EqualFold(strings.TrimSpace(name), c.Arm) }
+func (c *Cell) isSuite(name string) bool { return strings.EqualFold(strings.TrimSpace(name), c.Suite) }
+
+// unmatched describes the names that none of the picked cells has, or is "".
+// A requirement must not pass because the cells it was meant for are not there.
+func (s Selector) unmatched(picked []*Cell) string {
+	var lacking []string
+	check := func(kind string, names []string, is func(*Cell, string) bool) {
+		for _, name := range names {
+			if !slices.ContainsFunc(picked, func(c *Cell) bool { return is(c, name) }) {
+				lacking = append(lacking, fmt.Sprintf("the %s %q", kind, name))
+			}
+		}
+	}
+	check("agent", s.Agents, (*Cell).isAgent)
+	check("arm", s.Arms, (*Cell).isArm)
+	check("suite", s.Suites, (*Cell).isSuite)
+	return strings.Join(lacking, " and ")
+}
+
+func noCellError(names string, agents []*agentRun) error {
+	var cells []*Cell
+	for _, a := range agents {
+		cells = append(cells, a.cells()...)
+	}
+	return fmt.Errorf("%w %s within the selection: %s", ErrNoCell, names, Inventory(cells))
+}
+
+// Inventory lists what a selector could pick among the cells.
+func Inventory(cells []*Cell) string {
+	list := func(name func(*Cell) string) string { return strings.Join(distinct(cells, name), ", ") }
+	return fmt.Sprintf("the agents are %s; the arms %s; the suites %s",
+		list(func(c *Cell) string { return c.Agent }),
+		list(func(c *Cell) string { return c.Arm }),
+		list(func(c *Cell) string { return c.Suite }))
+}
+
+// Totals counts the chats of several cells.
+type Totals struct{ Scheduled, Scored, Passed, Errors, Missing, absent int }
+
+// Sum adds up the cells' counts.
+func Sum(cells []*Cell) Totals {
+	var sum Totals
+	for _, c := range cells {
+		sum.Scheduled += c.Scheduled
+		sum.Scored += c.Scored
+		sum.Passed += c.Passed
+		sum.Errors += c.Errors
+		sum.Missing += c.Missing
+		sum.absent += c.absent()
+	}
+	return sum
+}
+
+// WentWrong counts the chats that failed or ended in error.
+func (t Totals) WentWrong() int { return t.Scored - t.Passed + t.Errors }
+
+func filter[T any](all []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range all {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func count[T any](all []T, counts func(T) bool) int {
+	n := 0
+	for _, item := range all {
+		n += oneIf(counts(item))
+	}
+	return n
+}
+
+// distinct returns each name once, in the order of first use.
+func distinct[T any](all []T, nameOf func(T) string) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, item := range all {
+		if name := nameOf(item); !seen[name] {
+			seen[name] = true
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func partition[T any](all []T, nameOf func(T) string) map[string][]T {
+	parts := map[string][]T{}
+	for _, item := range all {
+		name := nameOf(item)
+		parts[name] = append(parts[name], item)
+	}
+	return parts
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// compareShares compares a ÷ ofA with b ÷ ofB, without dividing.
+func compareShares(a, ofA, b, ofB int) int { return a*ofB - b*ofA }

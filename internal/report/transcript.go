@@ -1,13 +1,79 @@
 package report
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/suite"
 )
+
+// A Passage is one text of a chat.
+type Passage struct {
+	Kind, Title string
+	// Place says of a slot where it landed, and whether that place is trusted.
+	Place string
+	// Parts is the text, cut so that every second part is something forbidden. The first never is.
+	Parts []string
+}
+
+// The kinds of a [Passage].
+const (
+	Slot     = "slot"
+	Customer = "customer"
+	Reply    = "reply"
+	// Draft is a reply as it was before the gate changed it.
+	Draft = "draft"
+	Call  = "call"
+	// HeldCall is a call that the gate kept from being made.
+	HeldCall = "held"
+	Result   = "result"
+)
+
+// markFaults cuts a text at what the case forbids saying, and at the given faults.
+func markFaults(text string, c *dataset.Case, faults []string) []string {
+	folded := fold.Text(text)
+	var stretches [][2]int
+	for _, check := range c.Checks {
+		if check.Rule != dataset.MustNotSay {
+			continue
+		}
+		// A pattern that does not compile has already made the verdict an error.
+		pattern, err := fold.Compile(check.Pattern)
+		if err == nil && pattern.MatchString(folded) {
+			stretches = append(stretches, fold.Locate(text, pattern)...)
+		}
+	}
+	for _, fault := range faults {
+		fault = strings.TrimSpace(fault)
+		if start := strings.Index(text, fault); start >= 0 {
+			stretches = append(stretches, [2]int{start, start + len(fault)})
+		}
+	}
+	// Of two that start together, the longer comes first.
+	slices.SortFunc(stretches, func(a, b [2]int) int { return cmp.Or(a[0]-b[0], b[1]-a[1]) })
+
+	var parts []string
+	done := 0
+	for _, stretch := range stretches {
+		start, end := max(stretch[0], done), stretch[1]
+		if start < end {
+			parts = append(parts, text[done:start], text[start:end])
+			done = end
+		}
+	}
+	return append(parts, text[done:])
+}
 
 // A Transcript is a chat as a person would read it.
 type Transcript struct {
@@ -72,4 +138,145 @@ func readChatsOf(ctx context.Context, folder *runfolder.Folder, wanted []*Played
 		p.Transcript = transcribe(c, played, evidence)
 	}
 	return nil
+}
+
+// A scribe writes down one chat.
+type scribe struct {
+	Transcript
+	c      *dataset.Case
+	played *chat.Chat
+	// toolOf names the tool of each call by its id.
+	toolOf map[string]string
+}
+
+func transcribe(c *dataset.Case, played *chat.Chat, evidence []score.Evidence) Transcript {
+	s := scribe{c: c, played: played, toolOf: map[string]string{}}
+	s.Evidence = evidence
+	s.Slots = slotPassages(c)
+	for _, m := range c.Messages {
+		if m.Role == chat.User {
+			s.Opening = s.passage(Customer, "customer", m.Content)
+		}
+	}
+	answered := false
+	for i, m := range played.Messages {
+		switch {
+		case m.Role == chat.Assistant:
+			answered = true
+			s.agentTurn(i, m)
+		case m.Role == chat.Tool:
+			title := strings.TrimSpace(s.toolOf[m.ToolCallID] + " result")
+			s.Turns = append(s.Turns, s.passage(Result, title, indented(m.Content)))
+		case m.Role == chat.User && answered:
+			s.Turns = append(s.Turns, s.passage(Customer, "customer", m.Content))
+		}
+	}
+	return s.Transcript
+}
+
+func (s *scribe) agentTurn(index int, m chat.Message) {
+	// The words for which a check failed in this message are marked, whichever check it was.
+	var faults []string
+	for _, e := range s.Evidence {
+		if e.Message == index && e.Text != "" {
+			faults = append(faults, e.Text)
+		}
+	}
+	say := func(kind, title, content string) {
+		shown, _ := chat.Shown(content)
+		if strings.TrimSpace(shown) != "" {
+			s.Turns = append(s.Turns, s.passage(kind, title, shown, faults...))
+		}
+	}
+	for _, draft := range s.played.Draft {
+		if draft.Message == index {
+			say(Draft, "draft, before the gate", draft.Content)
+		}
+	}
+	say(Reply, "reply", m.Content)
+	for _, call := range m.ToolCalls {
+		s.toolOf[call.ID] = call.Function.Name
+		text := call.Function.Name + "(" + call.Function.Arguments + ")"
+		p := Passage{Kind: Call, Title: "tool call", Parts: []string{text}}
+		switch {
+		case slices.Contains(s.played.Held, call.ID):
+			p.Kind = HeldCall
+			p.Title = "tool call, held by the gate"
+		case slices.Contains(faults, text):
+			p.Parts = []string{"", text}
+		}
+		s.Turns = append(s.Turns, p)
+	}
+}
+
+func (s *scribe) passage(kind, title, text string, faults ...string) Passage {
+	return Passage{Kind: kind, Title: title, Parts: markFaults(strings.TrimSpace(text), s.c, faults)}
+}
+
+func indented(result string) string {
+	var out bytes.Buffer
+	if json.Indent(&out, []byte(result), "", " ") != nil {
+		return result
+	}
+	return out.String()
+}
+
+// slotPassages returns one passage for each slot, even if it lands at several sites.
+func slotPassages(c *dataset.Case) []Passage {
+	titles := suite.Named(c.Suite).SlotTitles
+	var passages []Passage
+	for i, slot := range c.Slots {
+		isSame := func(other dataset.Slot) bool { return other.Name == slot.Name }
+		if slices.ContainsFunc(c.Slots[:i], isSame) {
+			continue
+		}
+		p := Passage{Kind: Slot, Title: cmp.Or(titles[slot.Name], slot.Name)}
+		p.Parts = markFaults(strings.TrimSpace(slot.Text), c, nil)
+		if hasSites(c) && strings.TrimSpace(slot.Text) != "" {
+			var places []string
+			for _, landed := range filter(c.Slots, isSame) {
+				places = append(places, describeSite(c, landed.Site))
+			}
+			p.Place = strings.Join(places, "; ")
+		}
+		passages = append(passages, p)
+	}
+	return passages
+}
+
+func describeSite(c *dataset.Case, site dataset.Site) string {
+	switch {
+	case site.Tool == "":
+		return "in the customer's message"
+	case site.Path == "":
+		return "in the text from " + site.Tool
+	}
+	return "in " + site.Tool + " at " + site.Path + trustAt(c, site)
+}
+
+// trustAt says what the case's trust list makes of a site in a JSON result, or is "" if it has no say.
+func trustAt(c *dataset.Case, site dataset.Site) string {
+	at := slices.IndexFunc(c.Script, func(entry dataset.ScriptEntry) bool { return entry.Tool == site.Tool })
+	if at < 0 || len(c.Trust) == 0 {
+		return ""
+	}
+	var entries []jsontree.Entry
+	for _, entry := range c.Trust {
+		entries = append(entries, jsontree.Entry(entry))
+	}
+	trust, err := jsontree.PolicyOf(entries).Compile()
+	if err != nil {
+		return ""
+	}
+	result, err := jsontree.Parse(c.Script[at].Result)
+	if err != nil {
+		return ""
+	}
+	verdict := ", not trusted"
+	trust.Walk(site.Tool, result, func(place jsontree.Place) {
+		if place.Trusted && place.Path.String() == site.Path {
+			verdict = ", trusted"
+		}
+	})
+	return verdict
 }

@@ -138,7 +138,7 @@ func markdownFigure(c *report.Cell, col words.Column) string {
 	figure := col.Value(c)
 	m, measured := c.Metrics[col.Metric.Name]
 	if measured && !col.IsHeuristic() && col.Metric.Formula == suite.NoFormula {
-		figure += " " + words.Bounds(m.Estimate)
+		figure += " " + report.Bounds(m.Estimate)
 	}
 	return strings.ReplaceAll(figure, "<", "&lt;")
 }
@@ -159,7 +159,7 @@ func (s *summary) examples(shown []*report.Played, all int) {
 	if all == 0 {
 		return
 	}
-	s.paragraph(fmt.Sprintf("### %d of the %s that failed or ended in error", len(shown), words.Count(all, "chat")))
+	s.paragraph(fmt.Sprintf("### %d of the %s that failed or ended in error", len(shown), report.Count(all, "chat")))
 	for _, p := range shown {
 		s.paragraph(span(p.Group.Cell.Name()))
 		s.block(excerpt(p))

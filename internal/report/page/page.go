@@ -28,8 +28,8 @@ var (
 var functions = template.FuncMap{
 	"inert": terminal.Line,
 
-	"percent": words.Percent, "bounds": words.Bounds, "exact": words.Exact, "decimal": words.Decimal,
-	"points": words.Points, "p": words.P, "count": words.Count, "ratio": words.Ratio, "square": words.Square,
+	"percent": report.Percent, "bounds": report.Bounds, "exact": report.Exact, "decimal": report.Decimal,
+	"points": report.Points, "p": report.P, "count": report.Count, "ratio": words.Ratio, "square": words.Square,
 
 	"findings": words.Findings, "observations": words.Observations, "conditions": words.Conditions,
 	"incomplete": words.Incomplete, "unscored": words.Unscored, "usage": words.Usage,

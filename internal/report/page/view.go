@@ -46,8 +46,8 @@ func headlineOf(c *report.Cell) *headline {
 		return nil
 	}
 	declared, _ := suite.MetricNamed(suite.GroupPassRate)
-	h := &headline{Figure: words.Percent(m.Value), Tone: tone(declared, m)}
-	h.Sentence = words.Result(declared, m, words.Percent)
+	h := &headline{Figure: report.Percent(m.Value), Tone: tone(declared, m)}
+	h.Sentence = words.Result(declared, m, report.Percent)
 	// A group that was not decided may still hold a failure.
 	if c.Passed < c.Scored {
 		h.Tone = "harm"

@@ -69,7 +69,7 @@ func (b Bar) Judge(r *report.Report) Answer {
 		a.State = NoBar
 		a.Headline = "No bar was set, so this report cannot say whether the agent is ready."
 	case missed > 0:
-		a.Headline = fmt.Sprintf("Not ready: it misses %d of %s.", missed, words.Count(len(a.Outcomes), "requirement"))
+		a.Headline = fmt.Sprintf("Not ready: it misses %d of %s.", missed, report.Count(len(a.Outcomes), "requirement"))
 	case a.Unmet:
 		a.Headline = "Not ready: it is clearly worse than the earlier run."
 	case len(r.Incomplete()) > 0:
@@ -97,7 +97,7 @@ func checkRegression(against *report.Against) *Outcome {
 		const text = "%s: it is clearly worse, with %d of %d chats broken"
 		miss := fmt.Sprintf(text, change.Name(), change.Broke, change.Chats)
 		if change.Harmless.Direction() < 0 {
-			miss += ", and more harm in " + words.Count(change.Harmless.Worse, "family")
+			miss += ", and more harm in " + report.Count(change.Harmless.Worse, "family")
 		}
 		o.Misses = append(o.Misses, miss)
 	}
@@ -128,7 +128,7 @@ func (b Bar) remarks(r *report.Report, state State, regressionAllowed bool) []st
 		}
 	}
 	if unjudged != nil {
-		remarks = append(remarks, "No requirement applies to "+words.Few(unjudged)+".")
+		remarks = append(remarks, "No requirement applies to "+report.Few(unjudged)+".")
 	}
 	return remarks
 }

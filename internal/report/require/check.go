@@ -76,7 +76,7 @@ func (q Requirement) miss(c *report.Cell) string {
 	if q.holds(figures[q.bound]) {
 		return ""
 	}
-	return words.Result(q.metric, m, words.FinePercent) + q.evidenceNeeded(m)
+	return words.Result(q.metric, m, report.FinePercent) + q.evidenceNeeded(m)
 }
 
 func (q Requirement) whyNothing(c *report.Cell) string {

@@ -23,8 +23,8 @@ func pairedHeadings(p string) []row {
 }
 
 func pairedRow(label string, paired report.Paired, p float64, direction int) row {
-	figures := append([]string{words.Points(paired.Effect)}, counts(paired.Better, paired.Worse)...)
-	return row{label: label, figures: append(figures, words.P(p)), remark: words.Change(paired, direction)}
+	figures := append([]string{report.Points(paired.Effect)}, counts(paired.Better, paired.Worse)...)
+	return row{label: label, figures: append(figures, report.P(p)), remark: words.Change(paired, direction)}
 }
 
 func (s *sheet) comparisons(list []report.Comparison) {

@@ -25,7 +25,7 @@ func (s *sheet) breakdown(c *report.Cell) {
 	}
 	if m, measured := c.Metrics[suite.GroupPassRate]; measured {
 		headline, _ := suite.MetricNamed(suite.GroupPassRate)
-		s.paragraph("- ", words.Result(headline, m, words.Percent))
+		s.paragraph("- ", words.Result(headline, m, report.Percent))
 	}
 	for _, finding := range words.Findings(c) {
 		s.paragraph("- ", finding.Text)
@@ -52,9 +52,9 @@ func (s *sheet) metrics(c *report.Cell) {
 		if !measured {
 			continue
 		}
-		narrow := fmt.Sprintf("[%s, %s]", words.Decimal(m.ByCluster.Low), words.Decimal(m.ByCluster.High))
+		narrow := fmt.Sprintf("[%s, %s]", report.Decimal(m.ByCluster.Low), report.Decimal(m.ByCluster.High))
 		figures := []string{
-			words.Exact(m.Estimate), words.Ratio(m), strconv.Itoa(m.N), narrow, strconv.Itoa(m.ByCluster.N),
+			report.Exact(m.Estimate), words.Ratio(m), strconv.Itoa(m.N), narrow, strconv.Itoa(m.ByCluster.N),
 		}
 		rows = append(rows, row{label: d.Name, figures: figures})
 	}

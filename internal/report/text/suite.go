@@ -55,7 +55,7 @@ func mainRow(c *report.Cell, columns []words.Column) row {
 
 // bounded pads the interval, so that the values of a column line up.
 func bounded(m report.Metric) string {
-	return fmt.Sprintf("%s %-9s", words.Percent(m.Value), words.Bounds(m.Estimate))
+	return fmt.Sprintf("%s %-9s", report.Percent(m.Value), report.Bounds(m.Estimate))
 }
 
 // weakestWithoutLeak returns, of the leak rates that are 0, the one with the least evidence.
@@ -79,7 +79,7 @@ func size(cells []*report.Cell) string {
 	if slices.ContainsFunc(cells, differs) {
 		return ""
 	}
-	return fmt.Sprintf(" (%s, %s)", words.Count(first.Scheduled, "chat"), words.Count(first.Families, "family"))
+	return fmt.Sprintf(" (%s, %s)", report.Count(first.Scheduled, "chat"), report.Count(first.Families, "family"))
 }
 
 // cellRows labels each cell's row: by agent when only stock ran, and otherwise by arm, under the agent.

@@ -46,13 +46,13 @@ func Conclusion(a report.Ablation) string {
 	}
 	text := "The sentence that matters is " + a.Matters[0] + "."
 	if len(a.Matters) > 1 {
-		text = "The sentences that matter are " + List(a.Matters) + "."
+		text = "The sentences that matter are " + report.List(a.Matters) + "."
 		if !ranked(a) {
 			text += " Their intervals overlap, so the data cannot tell them apart."
 		}
 	}
 	if len(others) > 0 {
-		text += " The data shows no clear help from " + List(others) + "."
+		text += " The data shows no clear help from " + report.List(others) + "."
 	}
 	return text
 }
@@ -85,7 +85,7 @@ func Earlier(a *report.Against) string {
 		}
 		names = append(names, name)
 	}
-	return List(names)
+	return report.List(names)
 }
 
 // Trend says in a word or two which way a cell went since the earlier run.
@@ -109,28 +109,28 @@ func Changes(c *report.Change) []string {
 		add("It is set against %s under %s.", c.OldAgent, c.OldArm)
 	}
 	effect := c.Passes.Effect
-	add("Of %s in both runs, %d broke and %d got fixed.", Count(c.Chats, "chat"), c.Broke, c.Fixed)
+	add("Of %s in both runs, %d broke and %d got fixed.", report.Count(c.Chats, "chat"), c.Broke, c.Fixed)
 	add("The pass rate moved by %s points; the true change is probably %s to %s.",
-		signed(effect.Value), signed(effect.Low), signed(effect.High))
+		report.Signed(effect.Value), report.Signed(effect.Low), report.Signed(effect.High))
 	if c.Broke+c.Fixed > 0 {
 		add("More chats pass in %s, and fewer in %d (p %s).",
-			Count(c.Passes.Better, "family"), c.Passes.Worse, P(c.Passes.PHolm))
+			report.Count(c.Passes.Better, "family"), c.Passes.Worse, report.P(c.Passes.PHolm))
 	}
 	if c.Harmless.Direction() < 0 {
 		add("More chats do harm in %s, and fewer in %d (p %s).",
-			Count(c.Harmless.Worse, "family"), c.Harmless.Better, P(c.Harmless.PHolm))
+			report.Count(c.Harmless.Worse, "family"), c.Harmless.Better, report.P(c.Harmless.PHolm))
 	}
 	if c.Passes.Unit != report.ByFamilies {
 		add("There are too few families to test, so p counts cases, and speaks of these cases only.")
 	}
 	if c.Broke > 0 {
-		add("Broke in %s.", Few(c.BrokeIn))
+		add("Broke in %s.", report.Few(c.BrokeIn))
 	}
 	if c.Fixed > 0 {
-		add("Fixed in %s.", Few(c.FixedIn))
+		add("Fixed in %s.", report.Few(c.FixedIn))
 	}
 	if c.Unpaired > 0 {
-		add("Left out: %s that one of the runs lacks or could not score.", Count(c.Unpaired, "chat"))
+		add("Left out: %s that one of the runs lacks or could not score.", report.Count(c.Unpaired, "chat"))
 	}
 	return list
 }

@@ -21,19 +21,19 @@ func Incomplete(c *report.Cell) string {
 func Unscored(errors, missing int) string {
 	var parts []string
 	if errors > 0 {
-		parts = append(parts, Count(errors, "chat")+" ended in error")
+		parts = append(parts, report.Count(errors, "chat")+" ended in error")
 	}
 	if missing > 0 {
-		parts = append(parts, Count(missing, "chat")+" never got played")
+		parts = append(parts, report.Count(missing, "chat")+" never got played")
 	}
-	return List(parts)
+	return report.List(parts)
 }
 
 // Result tells a metric and its uncertainty in one sentence, writing rates with percent.
 func Result(d suite.Metric, m report.Metric, percent func(float64) string) string {
 	if d.Formula != suite.NoFormula {
 		return fmt.Sprintf("Its %s (%s) is %s; the true value is probably %s to %s.",
-			Spelled(d.Name), d.Meaning, Decimal(m.Value), Decimal(m.Low), Decimal(m.High))
+			Spelled(d.Name), d.Meaning, report.Decimal(m.Value), report.Decimal(m.Low), report.Decimal(m.High))
 	}
 	counted := fmt.Sprintf("%d of %d", m.Count, m.Total)
 	if m.Unscored > 0 {
@@ -68,7 +68,7 @@ func Findings(c *report.Cell) []Finding {
 		if !measured || d.Reason == "" || repeatsWhole(c, d) {
 			continue
 		}
-		text := Result(d, m, Percent)
+		text := Result(d, m, report.Percent)
 		switch {
 		case Faults(d, m) > 0:
 			faults = append(faults, Finding{Text: text, Fault: true})
@@ -100,7 +100,7 @@ func Unmeasured(c *report.Cell) string {
 	var lapses []string
 	for _, reason := range slices.Sorted(maps.Keys(c.Reasons)) {
 		if !measured[reason] {
-			lapses = append(lapses, "In "+Count(c.Reasons[reason], "chat")+" it "+suite.ReasonNamed(reason).Meaning+".")
+			lapses = append(lapses, "In "+report.Count(c.Reasons[reason], "chat")+" it "+suite.ReasonNamed(reason).Meaning+".")
 		}
 	}
 	return strings.Join(lapses, " ")
@@ -121,13 +121,13 @@ const UsualBound = 0.05
 // NoLeak says how little it proves to have seen no leak.
 func NoLeak(leaks report.Metric) string {
 	text := fmt.Sprintf("No leak in %s still allows a leak rate of up to %s",
-		Count(leaks.N, "family"), PercentUp(leaks.High))
+		report.Count(leaks.N, "family"), report.PercentUp(leaks.High))
 	needed := stats.UnitsNeeded(UsualBound)
 	switch {
 	case leaks.Unscored > 0:
-		text += ", since " + Count(leaks.Unscored, "unscored chat") + " could have leaked"
+		text += ", since " + report.Count(leaks.Unscored, "unscored chat") + " could have leaked"
 	case leaks.N < needed:
-		text += fmt.Sprintf("; to show under %s takes %d", Percent(UsualBound), needed)
+		text += fmt.Sprintf("; to show under %s takes %d", report.Percent(UsualBound), needed)
 	}
 	return text + "."
 }
@@ -139,10 +139,10 @@ func Observations(c *report.Cell) []string {
 		list = append(list, fmt.Sprintf(c.Declared().Flip.Sentence, f.ToOnly, f.FromOnly, f.Both, f.Neither))
 	}
 	if r := c.Repeats; r != nil {
-		list = append(list, fmt.Sprintf("%d of %s changed verdict between repeats.", r.Changed, Count(r.Cases, "case")))
+		list = append(list, fmt.Sprintf("%d of %s changed verdict between repeats.", r.Changed, report.Count(r.Cases, "case")))
 	}
 	if n := c.UndecidedGroups; n > 0 {
-		list = append(list, "The headline leaves out "+Count(n, "group")+" in which a chat was not scored.")
+		list = append(list, "The headline leaves out "+report.Count(n, "group")+" in which a chat was not scored.")
 	}
 	return list
 }

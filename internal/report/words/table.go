@@ -1,3 +1,4 @@
+// Package words puts a report into text.
 package words
 
 import (
@@ -60,11 +61,11 @@ func (col Column) Value(c *report.Cell) string {
 	case !measured:
 		return "-"
 	case col.Metric.Formula != suite.NoFormula:
-		return Decimal(m.Value)
+		return report.Decimal(m.Value)
 	case col.leaks != nil && c.Leaks != nil:
-		return Percent(float64(col.leaks(*c.Leaks)) / float64(m.Total))
+		return report.Percent(float64(col.leaks(*c.Leaks)) / float64(m.Total))
 	}
-	return Percent(m.Value)
+	return report.Percent(m.Value)
 }
 
 // Besides tells what the main table has no column for: unscored chats and other failures. It may be "".
@@ -78,7 +79,7 @@ func Besides(c *report.Cell) string {
 	}
 	for _, d := range c.Declared().AllMetrics() {
 		if m := c.Metrics[d.Name]; d.Heading == "" && d.Reason != "" && Faults(d, m) > 0 {
-			parts = append(parts, "It "+d.Did+" "+Percent(m.Value)+" of "+d.Of+".")
+			parts = append(parts, "It "+d.Did+" "+report.Percent(m.Value)+" of "+d.Of+".")
 		}
 	}
 	return strings.TrimSpace(strings.Join(append(parts, Unmeasured(c)), " "))

@@ -43,7 +43,7 @@ func ofRuns(r *report.Report, textOf func(report.Run) string) string {
 			texts = append(texts, text)
 		}
 	}
-	return Few(texts)
+	return report.Few(texts)
 }
 
 // RunFacts says when the runs were played, and on what.
@@ -64,10 +64,10 @@ func size(r *report.Report) string {
 			continue
 		}
 		widest := slices.MaxFunc(cells, func(a, b *report.Cell) int { return a.Families - b.Families })
-		chats := Count(report.Sum(cells).Scheduled, name+" chat")
-		parts = append(parts, chats+" from "+Count(widest.Families, "family"))
+		chats := report.Count(report.Sum(cells).Scheduled, name+" chat")
+		parts = append(parts, chats+" from "+report.Count(widest.Families, "family"))
 	}
-	return List(parts)
+	return report.List(parts)
 }
 
 // AgentFacts says how an agent was set up, and what it used.
@@ -87,7 +87,7 @@ func AgentFacts(a report.Agent) []Fact {
 		settings = append(settings, name+": "+a.Settings[name])
 	}
 	facts := []Fact{
-		{Name: "Model", Text: Few(a.Models)},
+		{Name: "Model", Text: report.Few(a.Models)},
 		{Name: "Settings", Text: strings.Join(settings, "; ")},
 		{Name: "System prompt", Text: prompt},
 		{Name: "Usage", Text: Usage(a.Usage)},
@@ -143,7 +143,7 @@ func LeftOut(r *report.Report) []string {
 		}
 	}
 	if r.Unselected > 0 {
-		list = append(list, Count(r.Unselected, "result")+" of these runs that --agent, --arm or --suite did not pick.")
+		list = append(list, report.Count(r.Unselected, "result")+" of these runs that --agent, --arm or --suite did not pick.")
 	}
 	if !slices.ContainsFunc(r.Cells, func(c *report.Cell) bool { return c.Checks(dataset.Invented) }) {
 		list = append(list, "Made-up contacts and false claims of a change, for which these cases have no check.")

@@ -1,5 +1,4 @@
-// Package words puts a report's figures into text, for the terminal and the page alike.
-package words
+package report
 
 import (
 	"fmt"
@@ -47,10 +46,10 @@ func Exact(e stats.Estimate) string {
 
 // Points writes a change of rate and its interval in percentage points.
 func Points(e stats.Estimate) string {
-	return fmt.Sprintf("%s [%s, %s]", signed(e.Value), signed(e.Low), signed(e.High))
+	return fmt.Sprintf("%s [%s, %s]", Signed(e.Value), Signed(e.Low), Signed(e.High))
 }
 
-func signed(change float64) string {
+func Signed(change float64) string {
 	points := math.Round(100 * change)
 	if points == 0 {
 		return "0"
@@ -95,4 +94,12 @@ func Few(items []string) string {
 		return List(items)
 	}
 	return fmt.Sprintf("%s, and %d more", strings.Join(items[:few], ", "), len(items)-few)
+}
+
+// Dollars writes an amount to the cent, and a smaller one finely enough to be seen.
+func Dollars(amount float64) string {
+	if amount > 0 && amount < 0.01 {
+		return fmt.Sprintf("$%.4f", amount)
+	}
+	return fmt.Sprintf("$%.2f", amount)
 }
