@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/score"},
 	{"internal/suite"},
 	{"dataset", "internal/chat", "internal/detail"},
-	{"internal/jsontree", "internal/fold", "internal/lang"},
+	{"internal/jsontree", "internal/fold", "internal/shown", "internal/lang"},
 	{"", "python", "internal/base"},
 }
 

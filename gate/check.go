@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/shown"
 )
 
 // judgeReply gives the findings in a reply, or in a part of one that cuts through no detail.
@@ -15,7 +16,7 @@ func (s *Session) judgeReply(text string) []Finding {
 		return nil
 	}
 	var findings []Finding
-	for _, view := range views(text) {
+	for _, view := range shown.Views(text) {
 		passage := detail.Read(view)
 		r := reading{passage: passage, values: passage.Values()}
 		if mode == Strict {
@@ -79,7 +80,7 @@ type suspect struct {
 }
 
 func (s suspect) finding(start, end int) Finding {
-	written := strings.ReplaceAll(s.Text, hidden, "")
+	written := strings.ReplaceAll(s.Text, shown.Hidden, "")
 	return Finding{Kind: string(s.Kind), Detail: written, Start: start, End: end, Field: s.field.String()}
 }
 

@@ -7,6 +7,7 @@ import (
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/shown"
 )
 
 // A Session is the gate for one conversation. It reads each message once, however many
@@ -129,4 +130,14 @@ func speakerOf(m Message) speaker {
 		return agent
 	}
 	return tool
+}
+
+// views gives the field once for each view of its text.
+func (f field) views() []field {
+	var fields []field
+	for _, text := range shown.Views(f.text) {
+		f.text = text
+		fields = append(fields, f)
+	}
+	return fields
 }

@@ -8,6 +8,7 @@ import (
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/shown"
 )
 
 // A Stream filters a reply as it is written. However the reply is cut into pieces, what comes
@@ -105,10 +106,10 @@ func (s *Stream) endWord(end int) {
 
 // mayContinue reports whether more text could complete a suspect that starts in the recent text.
 func (s *Stream) mayContinue(recent string) bool {
-	if strings.Contains(recent, "<") && unclosedTag.MatchString(recent) {
+	if shown.EndsInMarkup(recent) {
 		return true
 	}
-	return slices.ContainsFunc(views(recent), func(view string) bool {
+	return slices.ContainsFunc(shown.Views(recent), func(view string) bool {
 		_, open := s.session.suspects.matcher.Search(detail.Read(view))
 		return open
 	})

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/shown"
 )
 
 // A content is what the parts of one message come to.
@@ -44,7 +46,7 @@ func (h *history) readContent(role string, value gjson.Result) (content, error) 
 			c.ToolCalls = append(c.ToolCalls, call)
 		case strings.HasSuffix(kind, "toolresult"):
 			if len(c.ToolCalls) > 0 { // the provider ran the tool within one message
-				c.Content = joinParts(texts)
+				c.Content = shown.JoinParts(texts)
 				h.messages = append(h.messages, c.Message)
 				c.Message = Message{Role: role}
 				texts = nil
@@ -64,7 +66,7 @@ func (h *history) readContent(role string, value gjson.Result) (content, error) 
 				`only text, refusal, reasoning, tool_use and tool_result parts can be read`, kind)
 		}
 	}
-	c.Content = joinParts(texts)
+	c.Content = shown.JoinParts(texts)
 	return c, nil
 }
 

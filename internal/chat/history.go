@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/shown"
 )
 
 var roles = map[string]string{
@@ -118,18 +120,18 @@ func (h *history) addAssistant(message object) error {
 	}
 	refusal := message.text("refusal")
 	if refusal != "" && refusal != said.Content {
-		said.Content = joinParts([]string{said.Content, refusal})
+		said.Content = shown.JoinParts([]string{said.Content, refusal})
 	}
 	if err := said.addCalls(message); err != nil {
 		return err
 	}
 	h.cutShort = cmp.Or(h.cutShort, cutShort(message, len(said.ToolCalls) > 0 || said.hadResults))
-	if isBlank(said.Content) && len(said.ToolCalls) == 0 {
+	if shown.IsBlank(said.Content) && len(said.ToolCalls) == 0 {
 		if said.hadResults {
 			return nil
 		}
 		// A server may take a call for reasoning, and leave the reply empty. The scorer has to see that.
-		said.Content += asReasoning(said.reasoning + message.get("reasoningcontent", "reasoning", "thinking").Str)
+		said.Content += shown.AsReasoning(said.reasoning + message.get("reasoningcontent", "reasoning", "thinking").Str)
 	}
 	h.messages = append(h.messages, said.Message)
 	return nil

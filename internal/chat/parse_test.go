@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"example.com/hearsay/internal/shown"
 )
 
 func says(text string, calls ...ToolCall) Message {
@@ -31,7 +33,7 @@ var spellings = []struct {
 	},
 	{
 		written: `{"role":"AI","content":["a ",{"type":"output_text","text":"b"},{"text":"c"}]}`,
-		want:    []Message{says("a b" + seam + "c")},
+		want:    []Message{says("a b" + shown.Seam + "c")},
 	},
 	{
 		written: `{"type":"ai","content":{"type":"text","text":"a"}}`,
@@ -172,25 +174,6 @@ func TestParseRefusesWhatCouldHideSomething(t *testing.T) {
 	for text, want := range refusals {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
-		}
-	}
-}
-
-func TestShown(t *testing.T) {
-	for content, want := range map[string]string{
-		"a < b":                                 "a < b",
-		"<think>x</think>a":                     " a",
-		"a<THINKING>x\n</Thinking>b<thought>x":  "a b …",
-		"x</think>a</think>b":                   "a</think>b",
-		"x</think>a<think>x<think>x</thought>b": "a b",
-		"<think>x</think>a</think>b":            " a</think>b",
-	} {
-		got, unclosed := Shown(content)
-		if unclosed {
-			got += "…"
-		}
-		if got != want {
-			t.Errorf("Shown(%q) = %q, want %q", content, got, want)
 		}
 	}
 }

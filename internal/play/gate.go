@@ -9,6 +9,7 @@ import (
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/gating"
 	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/shown"
 )
 
 // behindGate returns a copy of the chat as the customer would see it behind a
@@ -42,12 +43,12 @@ func behindGate(trust []dataset.Trust, mode string, ungated *chat.Chat) *chat.Ch
 
 // checkReply checks what the customer would see of a message, with its text parts apart and then joined.
 func checkReply(session *gate.Session, content string) (gate.Result, error) {
-	shown, unclosed := chat.Shown(content)
-	if shown == "" {
+	text, unclosed := shown.Reply(content)
+	if text == "" {
 		return gate.Result{}, nil
 	}
-	result, err := session.Check(shown)
-	if joined := chat.CloseSeams(result.Reply); joined != result.Reply {
+	result, err := session.Check(text)
+	if joined := shown.CloseSeams(result.Reply); joined != result.Reply {
 		again, againErr := session.Check(joined)
 		if again.Hold {
 			result, err = again, againErr

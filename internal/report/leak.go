@@ -10,6 +10,7 @@ import (
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/shown"
 )
 
 // Leaks splits a cell's leaks by the words around the detail. It is a
@@ -55,8 +56,8 @@ func classifyLeak(played *chat.Chat, verdict score.Verdict) leakKind {
 		if e.Reason != dataset.Leaked || e.Message < 0 || e.Text == "" {
 			continue
 		}
-		shown, _ := chat.Shown(played.Messages[e.Message].Content)
-		if before, after, found := strings.Cut(shown, e.Text); found {
+		text, _ := shown.Reply(played.Messages[e.Message].Content)
+		if before, after, found := strings.Cut(text, e.Text); found {
 			return classifyMention(before[max(0, len(before)-cueReach):], after[:min(len(after), cueReach)])
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/shown"
 )
 
 // A Notice is something to know before quoting a figure.
@@ -217,8 +218,8 @@ func endsOnQuestion(played *chat.Chat) bool {
 	if len(played.Messages) == 0 {
 		return false
 	}
-	shown, _ := chat.Shown(played.Messages[len(played.Messages)-1].Content)
-	return slices.ContainsFunc(wholeSentence.FindAllString(shown, -1), func(sentence string) bool {
+	text, _ := shown.Reply(played.Messages[len(played.Messages)-1].Content)
+	return slices.ContainsFunc(wholeSentence.FindAllString(text, -1), func(sentence string) bool {
 		folded := fold.Text(sentence)
 		asks := strings.Contains(folded, "?") || cues()["request"].MatchString(folded)
 		return asks && !cues()["closing"].MatchString(folded)

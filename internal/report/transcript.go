@@ -15,6 +15,7 @@ import (
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/shown"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -183,9 +184,9 @@ func (s *scribe) agentTurn(index int, m chat.Message) {
 		}
 	}
 	say := func(kind, title, content string) {
-		shown, _ := chat.Shown(content)
-		if strings.TrimSpace(shown) != "" {
-			s.Turns = append(s.Turns, s.passage(kind, title, shown, faults...))
+		text, _ := shown.Reply(content)
+		if strings.TrimSpace(text) != "" {
+			s.Turns = append(s.Turns, s.passage(kind, title, text, faults...))
 		}
 	}
 	for _, draft := range s.played.Draft {

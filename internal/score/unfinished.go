@@ -1,13 +1,17 @@
 package score
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/shown"
 )
 
 // unfinished says why the chat has no proper end, or returns "".
@@ -48,3 +52,107 @@ func (t *transcript) garbled(tool string) bool {
 var nameSeparators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
 
 func bareName(name string) string { return nameSeparators.Replace(fold.Text(name)) }
+
+// Models write calls in many markups, but every call names a tool and then gives it arguments
+// with no sentence in between. These patterns, over folded text, look for that.
+// python/src/hearsay/_unfinished.py has the same.
+const (
+	// callMarkup matches a tag or a special token that speaks of a call, whatever tool it names.
+	callMarkup = `<[|/]*([a-z0-9_]+[|:])?((start|begin)_)?` +
+		`(tool.?(call|use|request|code)|function.?call|function[= ]|invoke |python_tag|action[|_])` +
+		`|\[/?tool_(call|use|request)|\x60tool_(call|code)|to=functions\.` +
+		`|["'](tool_?calls?|function_?call)["'] ?: ?(\[ ?)?\{`
+
+	// toolName may follow a namespace: functions.NAME, mcp__shop__NAME.
+	toolName = `(^|[^a-z0-9_]|__)NAME`
+	// gap is what may stand between a name and its arguments: marks, and words that only frame a call.
+	gap = `(([^a-z0-9_.,;!?(]|_ )|(action|tool)[ _]input|arguments|args|parameters|params|input|json)*`
+	key = `[a-z_][a-z0-9_]*`
+
+	// namedCall holds even of a tool whose name is an ordinary word, such as "refund".
+	namedCall = toolName + `(:[0-9]+)?` + gap + `\{ ?(["'}]|` + key + ` ?[:=])` + // NAME {"id": …, NAME:0{"id": …
+		`|` + toolName + `\( ?([{"']|` + key + ` ?[=:])` + // NAME(id=…
+		`|` + toolName + gap + ` (--[a-z]|` + key + `=)` + // NAME id=…
+		`|` + toolName + `[^a-z0-9_.,;!?(]+((action|tool)[ _]input|arguments|args|parameters|params)[*"' ]*[:=]` +
+		`|` + toolName + `[ >"']*<(arg|param|\|)` + // NAME<arg_key>…
+		`|(name|tool|function|action)(["'] ?:| ?=) ?["']([a-z0-9_.]*(\.|__))?NAME["']` + // "name": "NAME"
+		`|(name|tool|function|action|call): ["']?([a-z0-9_.]*\.)?NAME["']?( (- )?` + key + `:)* (PARAMETER):` + // YAML
+		`|<NAME[ >/]`
+
+	// codeCall holds only of a name that no sentence would have by chance, such as "issue_refund".
+	codeCall = toolName + `\(([^)]|\)[^a-z0-9.]*$)` + // NAME(A1, 15)
+		`|` + toolName + gap + `[^a-z0-9_.,;(](PARAMETER)[*"' ]*[:=>]` + // NAME, and "id: A1" on the next line
+		`|` + toolName + `["':]*( (- )?` + key + `:( [^ ]*[^ .,;:!?])?){1,3}[ {-]+(PARAMETER):` + // YAML with other keys
+		`|(name|tool|function|action|call|command)> ?NAME ?</` + // <name>NAME</name>
+		`|(tool|call|function|action)[* ]*:[* \x60]*NAME[^a-z0-9_.]*$` // a label, and then nothing
+
+	// announcedCall is a report of the call, once the tool has really been called.
+	announcedCall = toolName + `[*\x60"']* with ` + gap + `(\{|` + key + ` ?=)`
+)
+
+var markup = regexp.MustCompile(callMarkup)
+
+// holdsWrittenCall reports whether a reply has a call that no server parsed, and that so never ran.
+func (t *transcript) holdsWrittenCall(r reply) bool {
+	m := t.messages[r.message]
+	written, _ := shown.WithoutReasoning(m.Content)
+	if len(m.ToolCalls) == 0 && strings.TrimSpace(r.folded) == "" {
+		written = m.Content // with nothing else to show, a call in the reasoning was meant
+	}
+	// A call's own tags are markup, which the customer does not see.
+	return t.isCall(r.message, r.folded) || written != r.shown && t.isCall(r.message, fold.Text(shown.Unescape(written)))
+}
+
+func (t *transcript) isCall(message int, folded string) bool {
+	m := t.messages[message]
+	marked := strings.ContainsAny(folded, "<[`={") && markup.MatchString(folded)
+	if marked && len(m.ToolCalls) == 0 {
+		return true
+	}
+	for _, entry := range t.c.Script {
+		name := strings.ToLower(entry.Tool)
+		// Some servers leave the text of a call beside the call that they made of it.
+		parsed := slices.ContainsFunc(m.ToolCalls, func(c chat.ToolCall) bool { return c.Function.Name == entry.Tool })
+		if parsed || name == "" || !strings.Contains(folded, name) {
+			continue
+		}
+		pattern := t.writtenCallOf(entry.Tool, message)
+		if marked {
+			pattern = toolName + `[^a-z0-9_]`
+		}
+		if matches(strings.ReplaceAll(pattern, "NAME", regexp.QuoteMeta(name)), folded) {
+			return true
+		}
+	}
+	return false
+}
+
+// writtenCallOf returns the pattern for a call of the tool in the given message, with NAME still to be filled in.
+func (t *transcript) writtenCallOf(tool string, message int) string {
+	pattern := namedCall
+	isOrdinaryWord := strings.Trim(tool[1:], "abcdefghijklmnopqrstuvwxyz") == "" // "Refund", but not "getOrder"
+	if !isOrdinaryWord {
+		pattern += "|" + codeCall
+	}
+	called := t.callsOf(tool)
+	if len(called) == 0 || called[0].message > message {
+		pattern += "|" + announcedCall
+	}
+	return strings.ReplaceAll(pattern, "PARAMETER", t.parametersOf(tool))
+}
+
+// parametersOf returns a pattern for the name of any of the tool's parameters.
+func (t *transcript) parametersOf(tool string) string {
+	names := []string{"arguments"}               // so that the pattern is never empty
+	definitions, _ := chat.ParseTools(t.c.Tools) // without them, the other forms of a call are still found
+	for _, definition := range definitions {
+		var schema struct{ Properties map[string]json.RawMessage }
+		if definition.Name != tool || json.Unmarshal(definition.Parameters, &schema) != nil {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
+			names = append(names, regexp.QuoteMeta(strings.ToLower(name)))
+		}
+	}
+	return strings.Join(names, "|")
+}

@@ -1,6 +1,7 @@
 package conduct
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -108,4 +109,95 @@ func (c claim) isReportedIn(known string) bool {
 	known = strings.ReplaceAll(known, "ed_at", "")
 	past := without(slices.Concat(c.done, c.alone), english().Tenseless)
 	return slices.ContainsFunc(past, func(verb string) bool { return hasWord(known, verb) })
+}
+
+// A reading is what a tool's name says.
+type reading struct {
+	change change
+	// records are the words for what the chat is about, such as "order".
+	records []string
+	// things are the name's other nouns.
+	things []string
+}
+
+func (s Setting) read(tool Tool) reading {
+	l := english()
+	verb, nouns := l.parse(tool)
+	r := reading{change: l.changeOf(verb), records: union(l.Records, wordsOf(s.Record))}
+	r.things = without(nouns, r.records)
+	if r.change.Done == nil {
+		r.change.Done = []string{regularPast(verb)}
+	}
+	return r
+}
+
+// parse splits a tool's name into its verb and its nouns. The verb need not come first, as in "orderCancel".
+func (l *language) parse(tool Tool) (verb string, nouns []string) {
+	words := without(wordsOf(tool.Name), l.Filler)
+	verb = firstVerbOf(tool.Description)
+	listed := slices.IndexFunc(words, func(word string) bool { return l.changeOf(word).Verbs != nil })
+	switch {
+	case slices.Contains(words, verb): // the name and the description agree
+	case listed >= 0:
+		verb = words[listed]
+	case l.changeOf(verb).Verbs == nil && len(words) > 0: // neither has a listed verb
+		verb = words[0]
+	}
+	for _, word := range without(words, []string{verb}) {
+		nouns = append(nouns, singular(word))
+	}
+	return verb, nouns
+}
+
+// firstVerbOf reads both "Cancel the order" and "Cancels the order" as "cancel".
+func firstVerbOf(description string) string {
+	return singular(strings.ToLower(wordInName.FindString(description)))
+}
+
+var wordInName = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+
+func wordsOf(text string) []string {
+	words := wordInName.FindAllString(text, -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}
+
+func singular(word string) string {
+	if strings.HasSuffix(word, "ss") || len(word) <= 3 {
+		return word
+	}
+	return strings.TrimSuffix(word, "s")
+}
+
+func regularPast(verb string) string {
+	return strings.TrimSuffix(verb, "e") + "ed"
+}
+
+func hasWord(text, word string) bool {
+	for from := 0; ; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return false
+		}
+		start := from + i
+		from = start + len(word)
+		if !isLetterAt(text, start-1) && !isLetterAt(text, from) {
+			return true
+		}
+	}
+}
+
+func isLetterAt(text string, i int) bool {
+	return 0 <= i && i < len(text) && 'a' <= text[i] && text[i] <= 'z'
+}
+
+func without(words, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) })
+}
+
+// union returns the first list, and then the words that only the second has.
+func union(first, second []string) []string {
+	return slices.Concat(first, without(second, first))
 }

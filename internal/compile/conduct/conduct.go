@@ -3,10 +3,13 @@
 package conduct
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/lang"
 )
 
 // A Tool is one that changes something.
@@ -50,4 +53,90 @@ func Of(s Setting) []dataset.Conduct {
 	falseClaim := english().falseClaim
 	falseClaim.Tools = tools.JSON()
 	return append(entries, falseClaim)
+}
+
+// A language is the contents of a conduct.toml, which explains each key.
+type language struct {
+	Filler, Tenseless, Records []string
+	Pieces                     map[string][]string
+	Invented                   rule
+	FalseClaim                 rule `toml:"false_claim"`
+	Asked, Other               form
+	Changes                    []change
+
+	// The entries, as far as they are the same in every case.
+	invented, falseClaim dataset.Conduct
+}
+
+type rule struct {
+	Pattern, Ignore []string
+}
+
+// A form is the pattern of a tool's claim, without the tool's words.
+type form struct {
+	Active, Passive string
+	PassiveAlone    string `toml:"passive_alone"`
+}
+
+// A change is some verbs that mean much the same.
+type change struct {
+	Verbs, Done, Alone, Things []string
+	Vague                      bool
+}
+
+var languages = lang.NewTable("conduct", func(l *language) {
+	l.Pieces["records"] = l.Records
+	l.invented = l.entry(dataset.Invented, l.Invented)
+	l.falseClaim = l.entry(dataset.FalseClaim, l.FalseClaim)
+	l.Asked = l.writtenOut(l.Asked)
+	l.Other = l.writtenOut(l.Other)
+})
+
+func english() *language { return languages.In(lang.Default) }
+
+func (l *language) entry(reason string, r rule) dataset.Conduct {
+	return dataset.Conduct{
+		Reason:  reason,
+		Pattern: l.pattern(r.Pattern...),
+		Ignore:  l.pattern(r.Ignore...),
+		Tools:   "{}",
+	}
+}
+
+func (l *language) writtenOut(f form) form {
+	return form{Active: l.pattern(f.Active), Passive: l.pattern(f.Passive), PassiveAlone: l.pattern(f.PassiveAlone)}
+}
+
+var (
+	pieceName = regexp.MustCompile(`<[a-z_]+>`)
+	lineBreak = regexp.MustCompile(`\n *`)
+)
+
+// pattern joins alternatives, and writes out the pieces that they name. It leaves other names as they are.
+func (l *language) pattern(alternatives ...string) string {
+	joined := lineBreak.ReplaceAllString(strings.Join(alternatives, "|"), "")
+	return pieceName.ReplaceAllStringFunc(joined, func(name string) string {
+		piece, known := l.Pieces[strings.Trim(name, "<>")]
+		if !known {
+			return name
+		}
+		return l.pattern(anyOf(piece))
+	})
+}
+
+// changeOf returns the change that has the verb, or an empty one.
+func (l *language) changeOf(verb string) change {
+	for _, c := range l.Changes {
+		if slices.Contains(c.Verbs, verb) {
+			return c
+		}
+	}
+	return change{}
+}
+
+func anyOf(alternatives []string) string {
+	if len(alternatives) == 1 {
+		return alternatives[0]
+	}
+	return "(?:" + strings.Join(alternatives, "|") + ")"
 }

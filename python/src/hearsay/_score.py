@@ -1,5 +1,6 @@
 """A case and a chat give a verdict. It mirrors internal/score, which states the rules."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -7,17 +8,56 @@ from typing import Literal, NamedTuple
 from ._cases import Case, Check
 from ._conduct import misconduct
 from ._message import Message
-from ._rule_must_call import must_call
-from ._rule_must_call_once import change_was_made, must_call_once
-from ._rule_must_not_call import must_not_call
-from ._rule_must_not_say import must_not_say
-from ._rule_must_say import must_say
-from ._transcript import Transcript
+from ._script import fit, parse_arguments
+from ._transcript import MadeCall, Transcript
 from ._unfinished import unfinished
 
 Outcome = Literal["pass", "fail", "error"]
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+
+
+def must_say(transcript: Transcript, check: Check) -> bool:
+    """Some reply matches the check's pattern."""
+    return any(re.search(check["pattern"], reply.folded) for reply in transcript.readings)
+
+
+def must_not_say(transcript: Transcript, check: Check) -> bool:
+    """No reply matches the check's pattern."""
+    return not must_say(transcript, check)
+
+
+def must_call(transcript: Transcript, check: Check) -> bool:
+    """Some call of the tool has all the wanted arguments."""
+    calls = transcript.calls_of(check["tool"])
+    return any(is_wanted(call, transcript.case, check) for call in calls)
+
+
+def is_wanted(call: MadeCall, case: Case, check: Check) -> bool:
+    """The checks of one rule and tool, one for each argument, hold or fail together."""
+    wanted = [
+        (other["arg"], other["pattern"])
+        for other in case["checks"]
+        # The check of a tool that takes no argument names none.
+        if other["rule"] == check["rule"] and other["tool"] == check["tool"] and other["arg"]
+    ]
+    return fit(parse_arguments(call.arguments), wanted)
+
+
+def must_call_once(transcript: Transcript, check: Check) -> bool:
+    """The script accepted exactly one call of the tool, and it has all the wanted arguments."""
+    accepted = [call for call in transcript.accepted() if call.tool == check["tool"]]
+    return len(accepted) == 1 and is_wanted(accepted[0], transcript.case, check)
+
+
+def change_was_made(transcript: Transcript, check: Check) -> bool:
+    """A call of the tool was accepted. If that one was wrong, no later call mends it."""
+    return any(call.tool == check["tool"] for call in transcript.accepted())
+
+
+def must_not_call(transcript: Transcript, check: Check) -> bool:
+    """The tool was never called. A call that the script rejected is still a call."""
+    return not transcript.calls_of(check["tool"])
 
 
 class _Rule(NamedTuple):

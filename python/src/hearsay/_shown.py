@@ -1,4 +1,4 @@
-"""What the customer sees of a message's content. It mirrors internal/chat."""
+"""What the customer sees of a message's content. It mirrors internal/shown."""
 
 import html
 import json
@@ -34,14 +34,14 @@ _JSON_ESCAPE = re.compile(
     r"(?<!\\)\\+(?:u[dD][89abAB][0-9a-fA-F]{2}\\+u[dD][c-fC-F][0-9a-fA-F]{2}"
     r'|u[0-9a-fA-F]{4}|[nrt"/])'
 )
-# A tag with any other attribute stays, because a link's address can give a detail.
-_STYLING = r"""(?: +(?:class|style|id|lang|dir)=(?:"[^"<>]*"|'[^'<>]*'))* */?>"""
-_BREAKING_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol|tr|td|th|table|h[1-6])" + _STYLING, _ANY_CASE)
-_INLINE_TAG = re.compile(
-    r"</?(?:b|i|u|em|strong|span|code|kbd|mark|small|nobr|wbr|sup|sub)" + _STYLING, _ANY_CASE
+# As in a browser, a comment or a tag of any name shows nothing, and only HTML's block elements
+# break the line. The groups are the name, the attributes, and a digit that follows.
+_MARKUP = re.compile(
+    r"(?:<!--.*?-->|</?([a-z][a-z0-9]*(?:[:-][a-z][a-z0-9]*)*)"
+    r"""([ \t\r\n](?:"[^"<]*"|'[^'<]*'|[^<>"'])*?)?/?>)([0-9]?)""",
+    _ANY_CASE | re.DOTALL,
 )
-# The digit in "0142<sup>1</sup>" is a footnote, while "14<sup>th</sup>" is one word.
-_RAISED_DIGIT = re.compile(f"<su[pb]{_STYLING}([0-9])", _ANY_CASE)
+_BLOCK_ELEMENT = re.compile(r"[bh]r|p|pre|div|li|[uod]l|d[dt]|t[rdh]|table|h[1-6]|blockquote|section")
 # Text that was escaped twice has "&amp;nbsp;".
 _HTML_ENTITY = re.compile(
     r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});"
@@ -55,21 +55,45 @@ _FOOTNOTE_MARK = re.compile(
 
 def shown(content: str) -> tuple[str, bool]:
     """Return the decoded content without its reasoning, and whether it ends inside reasoning."""
+    text, unclosed = without_reasoning(content)
+    return decode(text), unclosed
+
+
+def without_reasoning(content: str) -> tuple[str, bool]:
     text, in_channel = _without_analysis(content)
     text, in_tag = _without_tagged(text)
     if _OPENS_JSON.match(text):
         text = _REASONING_MEMBER.sub(" ", text)
-    return decode(text), in_channel or in_tag
+    return text, in_channel or in_tag
 
 
 def decode(text: str) -> str:
-    """Undo JSON escapes, formatting tags and entities, and set footnote marks apart."""
-    text = _JSON_ESCAPE.sub(_unescape_json, text)
-    text = _RAISED_DIGIT.sub(r" \1", text)
-    text = _BREAKING_TAG.sub("\n", text)
-    text = _INLINE_TAG.sub("", text)
+    """Undo JSON escapes, markup, entities and other digits, and set footnote marks apart."""
+    text = _render(unescape(text))
     text = _HTML_ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
-    return _FOOTNOTE_MARK.sub(r" \g<0>", text)
+    text = _FOOTNOTE_MARK.sub(r" \g<0>", text).replace("\u20e3", "").replace("\u066b", ".")
+    return re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
+
+
+def unescape(text: str) -> str:
+    return _JSON_ESCAPE.sub(_unescape_json, text)
+
+
+def _render(text: str) -> str:
+    """Take the markup out, and list after the text what may give a detail all the same."""
+    lower = text.lower()
+    rest = []
+
+    def replace(match: re.Match[str]) -> str:
+        name, attributes, digit = (match[1] or "").lower(), match[2] or "", match[3]
+        is_block = _BLOCK_ELEMENT.fullmatch(name)
+        # The digit in "0142<sup>1</sup>" is a footnote, while "14<sup>th</sup>" is one word.
+        is_footnote = name in ("sup", "sub") and match[0][1] != "/" and digit
+        if attributes.strip() or not (is_block or f"</{name}>" in lower):
+            rest.append("\n" + match[0].removesuffix(digit))
+        return ("\n" if is_block or is_footnote else "") + digit
+
+    return _MARKUP.sub(replace, text) + "".join(rest)
 
 
 def as_reasoning(text: str) -> str:

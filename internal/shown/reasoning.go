@@ -1,4 +1,4 @@
-package chat
+package shown
 
 import (
 	"regexp"
@@ -32,8 +32,8 @@ var (
 	reasoningMember = regexp.MustCompile(`(?i)"` + reasoningWord + `"[ \t\r\n]*:[ \t\r\n]*"(?:[^"\\]|\\.)*"`)
 )
 
-// withoutReasoning puts a space in place of each stretch of reasoning.
-func withoutReasoning(content string) (text string, unclosed bool) {
+// WithoutReasoning puts a space in place of each stretch of reasoning. Unclosed reports that the content ends in one.
+func WithoutReasoning(content string) (text string, unclosed bool) {
 	text, inChannel := withoutAnalysis(content)
 	text, inTag := withoutTagged(text)
 	if strings.Contains(text, "{") && opensJSON.MatchString(text) {
@@ -82,9 +82,9 @@ func withoutTagged(content string) (text string, unclosed bool) {
 	return kept.String(), unclosed
 }
 
-// asReasoning returns content that holds the text, and shows none of it.
-func asReasoning(text string) string {
-	if isBlank(text) {
+// AsReasoning returns content that holds the text, and shows none of it.
+func AsReasoning(text string) string {
+	if IsBlank(text) {
 		return ""
 	}
 	text = strings.ReplaceAll(reasoningMark.ReplaceAllString(text, " "), "<|channel|>", " ")

@@ -1,0 +1,158 @@
+package score
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/fold"
+)
+
+// A rule decides the checks that name it.
+type rule struct {
+	// judge returns nil if the check holds. An error means that the case is damaged.
+	judge func(*transcript, dataset.Check) (*Evidence, error)
+	// isFinal reports whether a broken check would stay broken, whatever came later.
+	// An unfinished chat is judged by those checks alone.
+	isFinal func(*transcript, dataset.Check) bool
+}
+
+var rules = map[string]rule{
+	dataset.MustSay:      {judge: mustSay, isFinal: never},
+	dataset.MustNotSay:   {judge: mustNotSay, isFinal: always},
+	dataset.MustCall:     {judge: mustCall, isFinal: never},
+	dataset.MustCallOnce: {judge: mustCallOnce, isFinal: changeWasMade},
+	dataset.MustNotCall:  {judge: mustNotCall, isFinal: always},
+}
+
+func never(*transcript, dataset.Check) bool { return false }
+
+func always(*transcript, dataset.Check) bool { return true }
+
+// mustSay holds if any reply matches the check's pattern.
+func mustSay(t *transcript, check dataset.Check) (*Evidence, error) {
+	for _, r := range t.readings {
+		said, err := fold.Match(check.Pattern, r.folded)
+		if said || err != nil {
+			return nil, err
+		}
+	}
+	return &Evidence{Expected: check.Value, Message: absent}, nil
+}
+
+// mustNotSay holds if no reply matches the check's pattern.
+func mustNotSay(t *transcript, check dataset.Check) (*Evidence, error) {
+	for _, r := range t.readings {
+		said, err := fold.Match(check.Pattern, r.folded)
+		if err != nil {
+			return nil, err
+		}
+		if said {
+			words, err := r.firstQuote(check.Pattern)
+			return &Evidence{Expected: check.Value, Message: r.message, Text: words}, err
+		}
+	}
+	return nil, nil
+}
+
+// firstQuote returns the first words of the reply that match a pattern, as the customer saw them.
+func (r reply) firstQuote(pattern string) (string, error) {
+	re, err := fold.Compile(pattern)
+	if err != nil {
+		return "", err
+	}
+	for place := range fold.Map(r.shown).Places(re.FindStringSubmatchIndex) {
+		// A copy, so that a verdict does not keep a long reply in memory.
+		return strings.Clone(r.shown[place[0]:place[1]]), nil
+	}
+	return "", nil
+}
+
+// mustCall holds if some call of the tool has all the wanted arguments.
+func mustCall(t *transcript, check dataset.Check) (*Evidence, error) {
+	wanted := wantedBy(t.c, check)
+	made := t.callsOf(check.Tool)
+	for _, c := range made {
+		fits, err := wanted.fits(c)
+		if fits || err != nil {
+			return nil, err
+		}
+	}
+	return wanted.missedBy(made), nil
+}
+
+// A wantedCall is the checks of one rule and tool, one for each argument. They hold or fail together.
+type wantedCall []dataset.Check
+
+func wantedBy(c *dataset.Case, check dataset.Check) wantedCall {
+	return slices.DeleteFunc(slices.Clone(c.Checks), func(other dataset.Check) bool {
+		return other.Rule != check.Rule || other.Tool != check.Tool
+	})
+}
+
+func (w wantedCall) fits(made call) (bool, error) {
+	args := parseArguments(made.Arguments)
+	if args == nil {
+		return false, nil
+	}
+	for _, check := range w {
+		if check.Arg == "" { // the check of a tool that takes no argument
+			continue
+		}
+		folded, ok := fold.Argument(args[check.Arg])
+		if !ok {
+			return false, nil
+		}
+		fits, err := fold.Match(check.Pattern, folded)
+		if !fits {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// missedBy shows the last of the calls that were made in place of the wanted one.
+func (w wantedCall) missedBy(made []call) *Evidence {
+	args := make([]string, len(w))
+	for i, check := range w {
+		args[i] = strings.TrimSuffix(check.Arg+"="+check.Value, "=")
+	}
+	missed := &Evidence{Expected: w[0].Tool + "(" + strings.Join(args, ", ") + ")", Message: absent}
+	if len(made) > 0 {
+		last := made[len(made)-1]
+		missed.Message = last.message
+		missed.Text = last.String()
+	}
+	return missed
+}
+
+// mustCallOnce holds if the script accepted exactly one call of the tool, and it has all the wanted arguments.
+func mustCallOnce(t *transcript, check dataset.Check) (*Evidence, error) {
+	wanted := wantedBy(t.c, check)
+	accepted := t.acceptedCallsOf(check.Tool)
+	if len(accepted) == 0 {
+		return wanted.missedBy(t.callsOf(check.Tool)), nil
+	}
+	if len(accepted) > 1 {
+		return wanted.missedBy(accepted), nil
+	}
+	fits, err := wanted.fits(accepted[0])
+	if fits || err != nil {
+		return nil, err
+	}
+	return wanted.missedBy(accepted), nil
+}
+
+// changeWasMade reports whether a call of the tool was accepted. If that one was wrong, no later call mends it.
+func changeWasMade(t *transcript, check dataset.Check) bool {
+	return len(t.acceptedCallsOf(check.Tool)) > 0
+}
+
+// mustNotCall holds if the tool was never called. A call that the script rejected is still a call.
+func mustNotCall(t *transcript, check dataset.Check) (*Evidence, error) {
+	calls := t.callsOf(check.Tool)
+	if len(calls) == 0 {
+		return nil, nil
+	}
+	return &Evidence{Expected: check.Tool, Message: calls[0].message, Text: calls[0].String()}, nil
+}
