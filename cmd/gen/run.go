@@ -1,14 +1,19 @@
 package main
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
-	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/agent/baseline"
-	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/play"
 )
 
@@ -23,7 +28,7 @@ func newRunCommand() *cobra.Command {
 and without --agent every baseline, offline.
 
 Agents: ` + strings.Join(baseline.Names(), ", ") + `,
-` + agent.Forms + ` for a service.
+` + play.Forms + ` for a service.
 Arms: stock, the other built-in ones such as contract and gate, and those in the arms/ of a --source.
 
 Each chat is saved as it ends. With the same --out, a run plays only what is missing or in
@@ -40,11 +45,7 @@ starts a new one under runs/.`,
 			if len(args) == 1 {
 				releaseDir = args[0]
 			}
-			err := f.run(cmd, releaseDir)
-			if _, wrong := errors.AsType[*play.UsageError](err); wrong {
-				return usageErrorf("%w", err)
-			}
-			return err
+			return asUsage(f.run(cmd, releaseDir))
 		},
 	}
 	f.define(cmd)
@@ -55,11 +56,7 @@ func (f *runFlags) run(cmd *cobra.Command, releaseDir string) (err error) {
 	if err := f.read(cmd); err != nil {
 		return err
 	}
-	f.roster.Options.Warn = func(message string) { cmd.PrintErrln(terminal.Text(message)) }
-	if f.dryRun {
-		f.roster.KeyIsMissing = func(err error) { cmd.PrintErrln("Before a real run:", terminal.Text(err.Error())) }
-	}
-	f.spec.Agents, err = f.roster.Open()
+	f.spec.Agents, err = f.open(cmd)
 	if err != nil {
 		return err
 	}
@@ -84,4 +81,106 @@ func (f *runFlags) run(cmd *cobra.Command, releaseDir string) (err error) {
 		return err
 	}
 	return f.play(cmd, plan)
+}
+
+type runFlags struct {
+	agentFlags
+	spec play.Spec
+	// The rest stand as they were typed, until read has checked them.
+	sources            []string
+	out, shard, system string
+}
+
+func (f *runFlags) define(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.roster.Names, "agent", nil, "play the agent `NAME` (repeatable)")
+	flags.StringSliceVar(&f.spec.Arms, "arm", nil, "play under the arm `NAME` (repeatable; default stock)")
+	flags.BoolVar(&f.spec.Ablate, "ablate", false,
+		"add stock, contract, and for each sentence the contract without it and it alone")
+	flags.IntVar(&f.spec.Repeats, "repeats", 1, "play each case `N` times")
+	flags.StringVar(&f.out, "out", "", "write the run to, or go on with, the folder `RUN`")
+	flags.StringVar(&f.spec.Label, "label", "", "name what is tested with `TEXT`, such as a commit, for the report")
+	flags.StringArrayVar(&f.sources, "source", nil,
+		"add the arms in `DIR` and, without RELEASE, its other sources (repeatable)")
+	flags.StringSliceVar(&f.spec.Suites, "suite", nil, "play only the suite `NAME`")
+	flags.IntVar(&f.spec.Sample, "sample", 0, "play `N` whole groups, of as many families as there can be")
+	flags.StringVar(&f.spec.Case, "case", "", "play the case whose id is or holds `ID`, and print its chat")
+	flags.StringVar(&f.shard, "shard", "1/1", "play part `i/n` of the schedule")
+	flags.StringVar(&f.system, "system", "",
+		"put the prompt in `FILE` in place of the system message, but for the case's briefing")
+	flags.IntVar(&f.spec.Settings.MaxRounds, "max-rounds", 10,
+		"end a chat in error if the agent has not answered the customer after `N` requests")
+	f.agentFlags.define(cmd)
+	cmd.MarkFlagsMutuallyExclusive("case", "sample")
+	cmd.MarkFlagsMutuallyExclusive("case", "shard")
+}
+
+const (
+	maxRepeats     = 1000
+	maxRounds      = 100
+	maxSystemBytes = 256 << 10
+	maxLabelRunes  = 200
+)
+
+// read checks the flags, and completes the spec from them and from the files that they name.
+func (f *runFlags) read(cmd *cobra.Command) error {
+	err := cmp.Or(
+		checkRange(cmd, "repeats", f.spec.Repeats, 1, maxRepeats),
+		checkRange(cmd, "max-rounds", f.spec.Settings.MaxRounds, 1, maxRounds),
+		checkRange(cmd, "sample", f.spec.Sample, 1, math.MaxInt),
+		checkNotBlank(cmd, "case", "out", "label", "system"),
+		f.readShard(),
+	)
+	forModels := []string{"base-url", "temperature", "max-tokens", "system", "effort", "header", "extra", "price"}
+	switch {
+	case err != nil:
+		return err
+	case !isLabel(f.spec.Label):
+		return usageErrorf("--label must be one line of text, of at most %d characters", maxLabelRunes)
+	case len(f.roster.Names) == 0 && slices.ContainsFunc(forModels, cmd.Flags().Changed):
+		return usageErrorf("no baseline reads a prompt or calls a model; name one with --agent, such as openai:MODEL")
+	}
+	f.heldTokenCap = play.HeldTokenCap(f.out)
+	f.spec.Generator = cmd.Root().Version
+	for _, names := range [][]string{f.spec.Arms, f.spec.Suites} {
+		for i, name := range names {
+			names[i] = strings.ToLower(strings.TrimSpace(name))
+		}
+	}
+	if err := f.readSystem(); err != nil {
+		return err
+	}
+	f.spec.Defined, err = play.LoadArms(f.sources...)
+	return err
+}
+
+func isLabel(text string) bool {
+	return utf8.ValidString(text) && utf8.RuneCountInString(text) <= maxLabelRunes &&
+		!strings.ContainsFunc(text, unicode.IsControl)
+}
+
+func (f *runFlags) readShard() error {
+	i, n, _ := strings.Cut(f.shard, "/")
+	f.spec.Shard, _ = strconv.Atoi(i) // what is not a number gives 0, which is refused
+	f.spec.Shards, _ = strconv.Atoi(n)
+	if f.spec.Shard < 1 || f.spec.Shard > f.spec.Shards {
+		return usageErrorf("--shard %s must be i/n with i from 1 to n, such as 1/4", f.shard)
+	}
+	return nil
+}
+
+func (f *runFlags) readSystem() error {
+	if f.system == "" {
+		return nil
+	}
+	text, err := textfile.Read(f.system, maxSystemBytes)
+	if err != nil {
+		return fmt.Errorf("--system takes a text file: %w", err)
+	}
+	f.spec.Settings.System = strings.TrimSpace(string(text))
+	if f.spec.Settings.System == "" {
+		return fmt.Errorf("%s is empty; write your system prompt in it, or leave --system out", f.system)
+	}
+	return nil
 }

@@ -1,16 +1,16 @@
-// Package agent holds what can play a case. Start with [Agent], and with [Open],
-// which turns a name into one of three kinds:
+// Package agent defines what can play a case, and holds what all kinds of agent share. Start with [Agent].
 //
-//	provider.go  a model behind an API; each [wireFormat] has a file of its own
-//	program.go   a user's command, which answers lines of JSON
-//	service.go   a user's HTTP service, which runs its own tool loop
-//
-// The offline rule-followers are in the package baseline.
+//	model     a model behind an API
+//	program   a user's command, which answers lines of JSON
+//	service   a user's HTTP service, which runs its own tool loop
+//	baseline  the offline rule-followers
 package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/google/uuid"
@@ -87,7 +87,8 @@ type Fatal struct{ Err error }
 func (e *Fatal) Error() string { return e.Err.Error() }
 func (e *Fatal) Unwrap() error { return e.Err }
 
-func fatalf(format string, args ...any) error { return &Fatal{Err: fmt.Errorf(format, args...)} }
+// Fatalf formats a [Fatal] error.
+func Fatalf(format string, args ...any) error { return &Fatal{Err: fmt.Errorf(format, args...)} }
 
 // An Adaptive agent changes its requests when a server asks for that.
 type Adaptive interface {
@@ -111,4 +112,48 @@ type Limits struct {
 	NoSystem bool
 	// NoInstructions is set if text added to the system prompt never reaches it.
 	NoInstructions bool
+}
+
+// Options are the settings that a run gives to all of its agents.
+type Options struct {
+	BaseURL   string
+	MaxTokens int
+	// Temperature is nil unless the user gave one.
+	Temperature *float64
+	// Effort is the level of reasoning, in the vendor's own word.
+	Effort string
+	// Header and Extra are added to every request to a model.
+	Header http.Header
+	Extra  map[string]any
+	// Warn, if set, is told of trouble that belongs to no chat. It may be
+	// called from any goroutine.
+	Warn func(message string)
+}
+
+// Warnf tells the user of trouble that belongs to no chat.
+func (o Options) Warnf(format string, args ...any) {
+	if o.Warn != nil {
+		o.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// ErrNoKey is wrapped by the error of an agent that lacks only a key from the environment.
+var ErrNoKey = errors.New("no API key")
+
+// TimeAllowed recovers the runner's time-out from a request that has just begun. It is 0 if there is none.
+func TimeAllowed(ctx context.Context) time.Duration {
+	const step = 100 * time.Millisecond
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return 0
+	}
+	return (max(time.Until(deadline), 0) + step).Truncate(step)
+}
+
+// NoticeAfter is when to say what is being waited for: early enough to precede the time-out.
+func NoticeAfter(usual, allowed time.Duration) time.Duration {
+	if allowed == 0 {
+		return usual
+	}
+	return min(usual, allowed/2)
 }

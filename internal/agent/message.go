@@ -1,16 +1,19 @@
 package agent
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 
+	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/chat"
 )
 
-// wireMessages returns messages in OpenAI's format, the agent's own as it wrote them.
-func wireMessages(messages []chat.Message) []any {
+// WireMessages returns messages in OpenAI's format, the agent's own as it wrote them.
+func WireMessages(messages []chat.Message) []any {
 	wire := make([]any, len(messages))
 	for i, message := range messages {
 		wire[i] = message
@@ -21,64 +24,64 @@ func wireMessages(messages []chat.Message) []any {
 	return wire
 }
 
-// parseAssistant reads an assistant message in OpenAI's format or a dialect of
+// ParseAssistant reads an assistant message in OpenAI's format or a dialect of
 // it. The Echo is the message put right, with every unknown field kept.
-func parseAssistant(raw json.RawMessage, history []chat.Message) (chat.Message, error) {
-	var fields object
+func ParseAssistant(raw json.RawMessage, history []chat.Message) (chat.Message, error) {
+	var fields Object
 	if json.Unmarshal(raw, &fields) != nil || fields == nil {
 		return chat.Message{}, errors.New("it holds no message")
 	}
-	message, err := decodeAssistant(fields)
+	message, err := DecodeAssistant(fields)
 	if err != nil {
 		return chat.Message{}, err
 	}
-	var written []object
+	var written []Object
 	_ = json.Unmarshal(fields["tool_calls"], &written) // absent if the calls came in another form
-	ids := usedIDs(history)
-	calls := make([]object, len(message.ToolCalls))
+	ids := UsedIDs(history)
+	calls := make([]Object, len(message.ToolCalls))
 	for i := range calls {
 		call := &message.ToolCalls[i]
-		call.ID = ids.claim(call.ID)
-		calls[i] = object{}
+		call.ID = ids.Claim(call.ID)
+		calls[i] = Object{}
 		if i < len(written) {
 			maps.Copy(calls[i], written[i])
 		}
-		calls[i].set("id", call.ID)
-		calls[i].set("type", call.Type)
-		calls[i].set("function", withFunction(calls[i]["function"], call.Function))
+		calls[i].Set("id", call.ID)
+		calls[i].Set("type", call.Type)
+		calls[i].Set("function", withFunction(calls[i]["function"], call.Function))
 	}
 
 	// Strict servers refuse these in a request, though they write them in a reply.
 	maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool {
-		return name == "annotations" || name == "function_call" || name == "tool_calls" || isNull(value)
+		return name == "annotations" || name == "function_call" || name == "tool_calls" || IsNull(value)
 	})
 	if fields["content"] == nil {
-		fields.set("content", nil)
+		fields.Set("content", nil)
 	}
 	if len(calls) > 0 {
-		fields.set("tool_calls", calls)
+		fields.Set("tool_calls", calls)
 	}
 	message.Echo, err = json.Marshal(fields)
 	return message, err
 }
 
 // withFunction puts a call's name and arguments into its "function" member, beside whatever else that holds.
-func withFunction(written json.RawMessage, function chat.Function) object {
-	var members object
+func withFunction(written json.RawMessage, function chat.Function) Object {
+	var members Object
 	if json.Unmarshal(written, &members) != nil || members == nil {
-		members = object{}
+		members = Object{}
 	}
-	members.set("name", function.Name)
-	members.set("arguments", function.Arguments)
+	members.Set("name", function.Name)
+	members.Set("arguments", function.Arguments)
 	return members
 }
 
-// decodeAssistant takes a message without a role for the assistant's.
-func decodeAssistant(fields object) (chat.Message, error) {
-	if role := fields.text("role"); role != "" && role != chat.Assistant {
+// DecodeAssistant takes a message without a role for the assistant's.
+func DecodeAssistant(fields Object) (chat.Message, error) {
+	if role := fields.Text("role"); role != "" && role != chat.Assistant {
 		return chat.Message{}, fmt.Errorf(`its role is %q, not "assistant"`, role)
 	}
-	fields.set("role", chat.Assistant)
+	fields.Set("role", chat.Assistant)
 	raw, err := json.Marshal(fields)
 	if err != nil {
 		return chat.Message{}, err
@@ -88,4 +91,78 @@ func decodeAssistant(fields object) (chat.Message, error) {
 		return chat.Message{}, err
 	}
 	return message, nil
+}
+
+// CallIDs holds the ids of a chat's tool calls.
+type CallIDs map[string]bool
+
+func UsedIDs(history []chat.Message) CallIDs {
+	ids := CallIDs{}
+	for _, message := range history {
+		for _, call := range message.ToolCalls {
+			ids[call.ID] = true
+		}
+	}
+	return ids
+}
+
+// Claim returns id, or a new one if it is empty or taken. New ids are nine
+// letters and digits, the only shape that Mistral's templates take.
+func (ids CallIDs) Claim(id string) string {
+	for n := len(ids); id == "" || ids[id]; n++ {
+		id = fmt.Sprintf("call%05d", n)
+	}
+	ids[id] = true
+	return id
+}
+
+// maxTokenCount is far past any real count, and keeps sums from overflowing.
+const maxTokenCount = 1e9
+
+// ReadUsage reads token counts under the names of any of the APIs.
+func ReadUsage(raw json.RawMessage) chat.Usage {
+	var counts Object
+	_ = json.Unmarshal(raw, &counts)
+	input := cmp.Or(counts.count("input_tokens"), counts.count("prompt_tokens"))
+	if counts["prompt_tokens"] == nil { // Anthropic counts cached tokens apart
+		input += counts.count("cache_read_input_tokens") + counts.count("cache_creation_input_tokens")
+	}
+	output := cmp.Or(counts.count("output_tokens"), counts.count("completion_tokens"))
+	// Gemini bills its thinking as output, and counts it only in the total.
+	return chat.Usage{InputTokens: input, OutputTokens: max(output, counts.count("total_tokens")-input)}
+}
+
+// count reads 12, 12.0 and "12" alike. Anything else counts as 0.
+func (o Object) count(name string) int {
+	var number json.Number
+	_ = json.Unmarshal(o[name], &number)
+	value, _ := number.Float64()
+	if value < 0 || value > maxTokenCount {
+		return 0
+	}
+	return int(value)
+}
+
+// An Object keeps the members of a JSON object as they were written.
+type Object map[string]json.RawMessage
+
+// Text returns the member if it is a string, and otherwise "".
+func (o Object) Text(name string) string {
+	var s string
+	_ = json.Unmarshal(o[name], &s)
+	return s
+}
+
+func (o Object) Set(name string, value any) {
+	o[name], _ = json.Marshal(value) // only ever plain data
+}
+
+func IsNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
+
+// Marshal leaves <, > and & as they are.
+func Marshal(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := jsonstring.NewEncoder(&text)
+	err := encoder.Encode(value)
+	return text.Bytes(), err
 }

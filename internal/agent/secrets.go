@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	redacted = "[redacted]"
+	Redacted = "[redacted]"
 	// Shorter values are placeholders such as "none". They turn up in ordinary
 	// words, where taking them out of a reply could change its verdict.
 	minSecretInReply = 8
@@ -23,11 +23,11 @@ const (
 	maxLogExcerpt = 2000
 )
 
-// secrets are values that must reach no file or message, longest first.
-type secrets []string
+// Secrets are values that must reach no file or message, longest first.
+type Secrets []string
 
-// add takes in each value, as it is and as JSON or a URL would spell it.
-func (s *secrets) add(values ...string) {
+// Add takes in each value, as it is and as JSON or a URL would spell it.
+func (s *Secrets) Add(values ...string) {
 	for _, value := range values {
 		quoted, _ := json.Marshal(value)
 		inJSON := string(quoted[1 : len(quoted)-1])
@@ -37,13 +37,13 @@ func (s *secrets) add(values ...string) {
 	*s = slices.Compact(*s)
 }
 
-// addURL takes in what a URL may hold of credentials. No name tells a key in a
+// AddURL takes in what a URL may hold of credentials. No name tells a key in a
 // query from any other value: Azure Functions calls its key "code".
-func (s *secrets) addURL(u *url.URL) {
+func (s *Secrets) AddURL(u *url.URL) {
 	if u.User != nil {
 		password, _ := u.User.Password()
 		basic := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
-		s.add(cmp.Or(password, u.User.Username()), basic)
+		s.Add(cmp.Or(password, u.User.Username()), basic)
 	}
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
 		_, value, found := strings.Cut(pair, "=")
@@ -53,52 +53,58 @@ func (s *secrets) addURL(u *url.URL) {
 		// Servers differ on whether "+" stands for a space.
 		withSpaces, _ := url.QueryUnescape(value)
 		withPluses, _ := url.PathUnescape(value)
-		s.add(value, withSpaces, withPluses)
+		s.Add(value, withSpaces, withPluses)
 	}
 }
 
-// addEnvironment takes in the keys that a user's program inherits, and may print.
-func (s *secrets) addEnvironment() {
+// AddEnvironment takes in the keys that a user's program inherits, and may print.
+func (s *Secrets) AddEnvironment() {
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		value = strings.TrimSpace(value)
 		if looksSecret(name) && len(value) >= minSecretInReply {
-			s.add(value)
+			s.Add(value)
 		}
 	}
 }
 
 // looksSecret judges a variable by its name.
 func looksSecret(name string) bool {
-	return containsAny(strings.ToLower(name), "key", "token", "secret", "password", "credential", "signature")
+	return ContainsAny(strings.ToLower(name), "key", "token", "secret", "password", "credential", "signature")
 }
 
-// carriesCredential judges a header or a member of a request by its name.
-func carriesCredential(name string) bool {
-	return looksSecret(name) || containsAny(strings.ToLower(name), "auth", "cookie")
+// IsCredential judges a header or a member of a request by its name.
+func IsCredential(name string) bool {
+	return looksSecret(name) || ContainsAny(strings.ToLower(name), "auth", "cookie")
 }
 
-func (s secrets) scrub(text string, shortest int) string {
+// Scrub redacts the secrets in text that may be scored.
+func (s Secrets) Scrub(text string) string { return s.scrub(text, minSecretInReply) }
+
+// ScrubError redacts shorter secrets too.
+func (s Secrets) ScrubError(text string) string { return s.scrub(text, minSecretInError) }
+
+func (s Secrets) scrub(text string, shortest int) string {
 	for _, secret := range s {
 		if len(secret) >= shortest {
-			text = strings.ReplaceAll(text, secret, redacted)
+			text = strings.ReplaceAll(text, secret, Redacted)
 		}
 	}
 	return text
 }
 
-// excerpt makes foreign text fit for an error: scrubbed, then cut to one short line.
-func (s secrets) excerpt(text string) string {
-	text = strings.Join(strings.Fields(s.scrub(text, minSecretInError)), " ")
+// Excerpt makes foreign text fit for an error: scrubbed, then cut to one short line.
+func (s Secrets) Excerpt(text string) string {
+	text = strings.Join(strings.Fields(s.ScrubError(text)), " ")
 	if len(text) > maxExcerpt {
 		text = text[:maxExcerpt] + "…"
 	}
 	return strings.ToValidUTF8(text, "")
 }
 
-// logExcerpt returns the end of a process's log, to follow an error's own text.
-func (s secrets) logExcerpt(log string) string {
-	log = strings.TrimSpace(s.scrub(log, minSecretInError))
+// LogExcerpt returns the end of a process's log, to follow an error's own text.
+func (s Secrets) LogExcerpt(log string) string {
+	log = strings.TrimSpace(s.ScrubError(log))
 	if log == "" {
 		return ""
 	}
@@ -108,38 +114,38 @@ func (s secrets) logExcerpt(log string) string {
 	return "; its stderr:\n" + strings.ToValidUTF8(log, "")
 }
 
-// unseenIn leaves out the values that the case itself holds, such as a tenant
+// UnseenIn leaves out the values that the case itself holds, such as a tenant
 // key that is the company's name. Redacting those would erase a leak.
-func (s secrets) unseenIn(texts ...string) secrets {
+func (s Secrets) UnseenIn(texts ...string) Secrets {
 	shown := strings.ToLower(strings.Join(texts, "\n"))
 	return slices.DeleteFunc(slices.Clone(s), func(secret string) bool {
 		return strings.Contains(shown, strings.ToLower(secret))
 	})
 }
 
-func (s secrets) unseenBy(req Request) secrets {
+func (s Secrets) UnseenBy(req Request) Secrets {
 	texts := []string{req.Tools}
 	for _, m := range req.Messages {
 		texts = append(texts, m.Content)
 	}
-	return s.unseenIn(texts...)
+	return s.UnseenIn(texts...)
 }
 
-// scrubReply covers all that is stored of a reply, which leaves out its Echo.
-func (s secrets) scrubReply(r *Reply, req Request) {
-	s = s.unseenBy(req)
+// ScrubReply covers all that is stored of a reply, which leaves out its Echo.
+func (s Secrets) ScrubReply(r *Reply, req Request) {
+	s = s.UnseenBy(req)
 	stored := []*string{&r.Model, &r.Message.Content}
 	for i := range r.Message.ToolCalls {
 		call := &r.Message.ToolCalls[i]
 		stored = append(stored, &call.Function.Name, &call.Function.Arguments)
 	}
 	for _, text := range stored {
-		*text = s.scrub(*text, minSecretInReply)
+		*text = s.Scrub(*text)
 	}
 }
 
-// secretIn returns the value of an environment variable, which is "" if it is not set.
-func secretIn(variable string) (string, error) {
+// SecretFromEnv returns the value of an environment variable, which is "" if it is not set.
+func SecretFromEnv(variable string) (string, error) {
 	value := strings.TrimSpace(os.Getenv(variable))
 	if strings.ContainsFunc(value, unicode.IsControl) {
 		return "", fmt.Errorf("%s holds a line break or a control character; set it to the key alone", variable)

@@ -2,10 +2,16 @@ package play
 
 import (
 	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/agent/baseline"
+	"example.com/hearsay/internal/agent/model"
+	"example.com/hearsay/internal/agent/program"
+	"example.com/hearsay/internal/agent/service"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 )
@@ -44,7 +50,7 @@ func (r Roster) Open() ([]NamedAgent, error) {
 	if len(names) == 0 {
 		names = baseline.Names()
 	}
-	if err := r.Options.Check(names); err != nil {
+	if err := model.CheckOptions(r.Options, names); err != nil {
 		return nil, &UsageError{err}
 	}
 	paid := slices.DeleteFunc(slices.Clone(names), chat.IsBaseline)
@@ -66,23 +72,41 @@ func (r Roster) Open() ([]NamedAgent, error) {
 	return agents, nil
 }
 
+// Forms lists the names of the agents that are not baselines.
+const Forms = "openai:MODEL, openai-responses:MODEL, anthropic:MODEL, gemini:MODEL, exec:COMMAND or FILE.toml"
+
 func (r Roster) open(name string) (agent.Agent, error) {
-	if chat.IsBaseline(name) {
-		opened, err := baseline.Open(name)
-		if err != nil {
-			return nil, &UsageError{err}
-		}
-		return opened, nil
-	}
-	opened, err := agent.Open(name, r.Options)
-	switch {
-	case errors.Is(err, agent.ErrUnknown):
-		return nil, &UsageError{err}
-	case errors.Is(err, agent.ErrNoKey) && r.KeyIsMissing != nil:
+	opened, err := openAgent(name, r.Options)
+	if errors.Is(err, agent.ErrNoKey) && r.KeyIsMissing != nil {
 		r.KeyIsMissing(err)
 		return nil, nil
 	}
 	return opened, err
+}
+
+func openAgent(name string, opts agent.Options) (opened agent.Agent, err error) {
+	prefix, rest, _ := strings.Cut(name, ":")
+	hasPrefix := prefix == "exec" || model.IsProvider(prefix)
+	switch {
+	case chat.IsBaseline(name):
+		if opened, err = baseline.Open(name); err != nil {
+			return nil, &UsageError{err}
+		}
+		return opened, nil
+	case !hasPrefix && strings.EqualFold(filepath.Ext(name), ".toml"):
+		return service.Open(name, opts)
+	case !hasPrefix:
+		return nil, usagef("unknown agent %q; use baseline:NAME, %s", name, Forms)
+	case strings.TrimSpace(rest) == "":
+		return nil, usagef("unknown agent %q: the name is incomplete; put the model or the command after %q",
+			name, prefix+":")
+	case prefix == "exec":
+		return program.Open(rest, opts)
+	}
+	if opened, err = model.Open(prefix, rest, opts); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return opened, nil
 }
 
 // CloseAgents stops whatever the agents have started.

@@ -119,7 +119,7 @@ func TestAnAgentWithItsOwnHistoryStartsAfreshUnderANewID(t *testing.T) {
 func TestALongRetryAfterIsShownOnceForEachWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var said strings.Builder
-		paced := newPacer(NamedAgent{}, Pace{Retries: 9}, func(line string) { said.WriteString(line) })
+		paced := newPacer(NamedAgent{}, Pace{Retries: 9}, unmetered(), func(line string) { said.WriteString(line) })
 		for _, wait := range []time.Duration{time.Second, 5 * time.Minute, 5 * time.Minute} {
 			other := make(chan error)
 			go func() { other <- paced.newRetries().wait(t.Context(), busy(wait)) }()

@@ -1,11 +1,22 @@
 package play
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"iter"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
 )
 
 // A Spec says what a run is to play.
@@ -106,3 +117,224 @@ func (p *Plan) schedule(named NamedAgent) {
 		}
 	}
 }
+
+// A Release is a release whose cases match its manifest.
+type Release struct {
+	cases    *runfolder.Index
+	identity runfolder.Release
+}
+
+// OpenRelease opens the release in dir.
+func OpenRelease(dir string) (*Release, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file; give the release's folder, which holds %s", dir, dataset.ManifestFile)
+	}
+	manifest, err := dataset.ReadManifest(os.DirFS(dir))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	manifestBytes, err := os.ReadFile(filepath.Join(dir, dataset.ManifestFile))
+	if err != nil {
+		return nil, err
+	}
+	// On Windows, git may have added carriage returns.
+	manifestHash := sha256.Sum256(bytes.ReplaceAll(manifestBytes, []byte("\r"), nil))
+	r := &Release{identity: runfolder.Release{
+		Version:        manifest.Version,
+		Seed:           manifest.Seed,
+		CasesSHA256:    manifest.Hash(dataset.CasesFile),
+		ManifestSHA256: hex.EncodeToString(manifestHash[:]),
+	}}
+	r.cases, err = runfolder.OpenIndex(filepath.Join(dir, dataset.CasesFile), r.identity.CasesSHA256)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Close closes the release's cases file.
+func (r *Release) Close() error { return r.cases.Close() }
+
+// jobs yields an agent's schedule in the order of play. The treatments of one
+// case follow each other, so that a model that drifts does so under all arms.
+func (p *Plan) jobs(named NamedAgent) iter.Seq[job] {
+	return func(yield func(job) bool) {
+		for repeat := range p.repeats {
+			groupsSeen := map[string]int{}
+			for _, g := range p.groups {
+				byTreatment := p.jobsOfGroup(named, g, repeat)
+				for _, id := range inHashOrder(g.IDs) {
+					condition := slices.Index(g.IDs, id)
+					for _, j := range inFairOrder(byTreatment, groupsSeen[g.Suite]+condition, repeat) {
+						j.id = id
+						if !yield(j) {
+							return
+						}
+					}
+				}
+				groupsSeen[g.Suite]++
+			}
+		}
+	}
+}
+
+// inHashOrder orders a group's cases by the hashes that end their ids. In the release's order,
+// an agent with a memory could tell the official claim by its always coming fourth.
+func inHashOrder(ids []string) []string {
+	hashOf := func(id string) string { return id[strings.LastIndex(id, ".")+1:] }
+	byHash := func(a, b string) int { return strings.Compare(hashOf(a), hashOf(b)) }
+	return slices.SortedStableFunc(slices.Values(ids), byHash)
+}
+
+// inFairOrder lets each job take its turn at going first, and reverses them on every second repeat.
+func inFairOrder(jobs []job, turn, repeat int) []job {
+	if len(jobs) == 0 {
+		return nil
+	}
+	first := turn % len(jobs)
+	ordered := slices.Concat(jobs[first:], jobs[:first])
+	if repeat%2 == 1 {
+		slices.Reverse(ordered)
+	}
+	return ordered
+}
+
+// jobsOfGroup sorts a group's arms by their treatment. The jobs still lack a case's id.
+func (p *Plan) jobsOfGroup(named NamedAgent, g *runfolder.Group, repeat int) []job {
+	var jobs []job
+	limits := named.limits()
+	for _, a := range p.arms {
+		if !slices.Contains(a.suites, g.Suite) {
+			continue
+		}
+		t := treatmentOf(a.Arm, g.Contract, limits)
+		i := slices.IndexFunc(jobs, func(j job) bool { return j.treatment == t })
+		if i < 0 {
+			i = len(jobs)
+			jobs = append(jobs, job{agent: named.Name, repeat: repeat, group: g, limits: limits, treatment: t})
+		}
+		jobs[i].arms = append(jobs[i].arms, a.Arm)
+	}
+	return jobs
+}
+
+// keys yields the key of every chat that the plan owes.
+func (p *Plan) keys() iter.Seq[chat.Key] {
+	return func(yield func(chat.Key) bool) {
+		for _, named := range p.agents {
+			for j := range p.jobs(named) {
+				for _, a := range j.arms {
+					if !yield(j.key(a.Name)) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// A Reach is how much evidence the schedule holds for one suite, over all shards.
+type Reach struct {
+	Suite string
+	// GroupsPerFamily has an entry for each family that is played.
+	GroupsPerFamily []int
+}
+
+// Reach returns an entry for each suite that is played, in the order of their names.
+func (p *Plan) Reach() []Reach {
+	groups := map[string]map[string]int{}
+	for _, g := range p.chosen {
+		if groups[g.Suite] == nil {
+			groups[g.Suite] = map[string]int{}
+		}
+		groups[g.Suite][g.Family]++
+	}
+	var reaches []Reach
+	for _, suite := range slices.Sorted(maps.Keys(groups)) {
+		reaches = append(reaches, Reach{Suite: suite, GroupsPerFamily: slices.Sorted(maps.Values(groups[suite]))})
+	}
+	return reaches
+}
+
+// bytesPerToken is the usual rule of thumb for English.
+const bytesPerToken = 4
+
+// An Estimate is what is left of a plan for one agent, if it answers every
+// case as the ideal answer does.
+type Estimate struct {
+	Agent string
+	// Chats counts all that are scheduled. ToPlay leaves out those that are
+	// finished, and those that another arm shares.
+	Chats, ToPlay int
+	Requests      int
+	Usage         chat.Usage
+	// Price is nil unless the user gave one.
+	Price *runfolder.Price
+}
+
+// Estimate sizes the plan as it would go on in dir, which may be "". It writes nothing.
+func (p *Plan) Estimate(dir string) ([]Estimate, error) {
+	held, run, err := p.heldIn(dir)
+	if err != nil {
+		return nil, err
+	}
+	estimates := make([]Estimate, len(p.agents))
+	for i, named := range p.agents {
+		e := &estimates[i]
+		e.Agent = named.Name
+		e.Price = named.Price
+		for j := range p.jobs(named) {
+			e.Chats += len(j.arms)
+		}
+		for j := range held.owedJobs(p.jobs(named)) {
+			if _, shared := held.lender(j, run.Arms); shared {
+				continue
+			}
+			c, err := p.release.cases.Case(j.id)
+			if err != nil {
+				return nil, err
+			}
+			e.add(c, newConversation(c, setup{settings: p.run.Settings, arm: j.arms[0]}).opening)
+		}
+	}
+	return estimates, nil
+}
+
+// heldIn reads the run in dir, and refuses one that the plan could not go on with.
+func (p *Plan) heldIn(dir string) (*ledger, runfolder.Run, error) {
+	if dir == "" {
+		return newLedger(), runfolder.Run{}, nil
+	}
+	run, err := runfolder.Existing(dir)
+	if err != nil {
+		return nil, run, err
+	}
+	if _, err := extend(dir, run, p.run); err != nil {
+		return nil, run, err
+	}
+	held, err := readLedger(&runfolder.Folder{Dir: dir, Run: run}, p.release.cases)
+	return held, run, err
+}
+
+func (e *Estimate) add(c *dataset.Case, opening []chat.Message) {
+	e.ToPlay++
+	answer := score.Ideal(c).Messages[len(c.Messages):]
+	// Each request sends the tools and all earlier messages again.
+	sent := len(c.Tools)
+	for _, m := range slices.Concat(opening, answer) {
+		size := len(m.Content)
+		for _, call := range m.ToolCalls {
+			size += len(call.Function.Name) + len(call.Function.Arguments)
+		}
+		if m.Role == chat.Assistant {
+			e.Requests++
+			addUsage(&e.Usage, chat.Usage{InputTokens: sent / bytesPerToken, OutputTokens: size / bytesPerToken})
+		}
+		sent += size
+	}
+}
+
+// A UsageError is a mistake on the command line, and not in a release or an agent.
+type UsageError struct{ error }
+
+func usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }

@@ -1,3 +1,11 @@
+// Package play plays a release against agents, and scores chats played elsewhere.
+//
+// A run has three steps. [Roster.Open] opens the agents, [NewPlan] fixes which
+// chats are owed, and [Plan.Play] plays those that the run folder lacks.
+// [Import] makes a run folder of another harness's chats.
+//
+// A [job] is one agent playing one case. Its [conversation] is the one loop of requests, tool
+// results and follow-ups, and sends each request through the agent's [pacer].
 package play
 
 import (
@@ -6,14 +14,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"maps"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
 )
 
 // An activeRun is a plan being played into a folder.
@@ -74,7 +87,7 @@ func (p *Plan) begin(folder *runfolder.Writer, pace Pace) (*activeRun, error) {
 		folder: &folder.Folder,
 		ledger: held,
 		log:    log,
-		meter:  newMeter(folder, pace.MaxCost),
+		meter:  newMeter(folder.Run, pace.MaxCost, folder.SaveRun),
 		begun:  map[chat.Key]*chat.Chat{},
 	}, nil
 }
@@ -99,7 +112,11 @@ func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []s
 	players, ctx := errgroup.WithContext(ctx)
 	for _, named := range r.agents {
 		players.Go(func() error {
-			err := r.playAgent(ctx, named)
+			paced := newPacer(named, r.pace, r.meter, r.progress.Say)
+			paced.hasFinished = r.ledger.hasFinished(named.Name)
+			err := playAll(ctx, paced, r.ledger.owedJobs(r.jobs(named)), func(ctx context.Context, j job) error {
+				return r.playJob(ctx, paced, j)
+			})
 			if !isFatal(err) {
 				return err
 			}
@@ -119,28 +136,184 @@ func isFatal(err error) bool {
 	return fatal
 }
 
-func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
-	paced := newPacer(named, r.pace, r.progress.Say)
-	paced.spend = func(usage chat.Usage) { r.meter.spend(named.Name, usage) }
-	paced.hasFinished = r.ledger.hasFinished(named.Name)
+// A job is one agent playing one case once, for all the arms of one [treatment].
+type job struct {
+	id, agent string
+	repeat    int
+	group     *runfolder.Group
+	limits    agent.Limits
+	treatment treatment
+	arms      []runfolder.Arm
+}
 
-	chats, ctx := errgroup.WithContext(ctx)
-	if named.limits().OneAtATime {
-		chats.SetLimit(1)
-	} else {
-		chats.SetLimit(r.pace.Concurrency)
+func (j job) key(arm string) chat.Key {
+	return chat.Key{ID: j.id, Agent: j.agent, Arm: arm, Repeat: j.repeat}
+}
+
+func (r *activeRun) conversationFor(c *dataset.Case, j job, a runfolder.Arm) *conversation {
+	return newConversation(c, setup{settings: r.run.Settings, arm: a, limits: j.limits})
+}
+
+// playJob plays a job's first arm, and lets the others borrow from it. Its error stops the agent.
+func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job) error {
+	c, err := r.release.cases.Case(j.id)
+	if err != nil {
+		return err
 	}
-	for j := range r.ledger.owedJobs(r.jobs(named)) {
-		if ctx.Err() != nil {
-			break
-		}
-		chats.Go(func() error {
-			// The budget is checked only now, since other chats spend while this one waits to start.
-			if ctx.Err() == nil && r.meter.allows(named.Name) {
-				return r.playJob(ctx, paced, j)
+	var first *chat.Chat
+	var stop error
+	for _, a := range j.arms {
+		key := j.key(a.Name)
+		conv := r.conversationFor(c, j, a)
+		lent := cmp.Or(r.begun[key], first)
+		needsAgent := lent == nil || !conv.borrow(lent)
+		if needsAgent {
+			err := conv.play(ctx, paced)
+			if isFatal(err) {
+				stop = err
 			}
-			return nil
-		})
+			if !conv.end(ctx, err) {
+				return stop
+			}
+		}
+		verdict, err := r.record(conv, key)
+		if err != nil {
+			return err
+		}
+		r.showProgress(paced, verdict)
+		if needsAgent {
+			stop = cmp.Or(stop, paced.ended(&conv.played))
+		}
+		first = cmp.Or(first, &conv.played)
 	}
-	return chats.Wait()
+	return stop
+}
+
+// record logs and scores a conversation as its customer saw it.
+func (r *activeRun) record(conv *conversation, key chat.Key) (score.Verdict, error) {
+	seen := behindGate(conv.testCase.Trust, conv.arm.Gate, &conv.played)
+	seen.Key = key
+	verdict := score.Chat(conv.testCase, seen)
+	if err := r.log.Append(seen); err != nil {
+		return verdict, err
+	}
+	r.ledger.put(verdict)
+	return verdict, nil
+}
+
+func (r *activeRun) showProgress(paced *pacer, verdict score.Verdict) {
+	if verdict.Outcome != score.Error {
+		r.progress.Add(1, 0)
+		return
+	}
+	paced.notice(errorKind(verdict.Error), fmt.Sprintf("error in %s: %s", verdict.ID, verdict.Error))
+	r.progress.Add(1, 1)
+}
+
+// A Tally counts the chats of a plan.
+type Tally struct {
+	Scored, Errors, Missing int
+	// Stopped names the agents that met a fault which all their chats would meet.
+	Stopped []string
+	// OverBudget is set if chats were left out because the run had reached its MaxCost.
+	OverBudget bool
+	// Bills has an entry for each agent that was asked something, but for baselines.
+	Bills []Bill
+}
+
+func (p *Plan) tally(l *ledger) Tally {
+	var t Tally
+	for key := range p.keys() {
+		v := l.get(key)
+		switch {
+		case v == nil:
+			t.Missing++
+		case v.Outcome == score.Error:
+			t.Errors++
+		default:
+			t.Scored++
+		}
+	}
+	return t
+}
+
+// A ledger holds the verdict that stands for each chat. It is safe for concurrent use.
+type ledger struct {
+	mu       sync.Mutex
+	verdicts map[chat.Key]*score.Verdict
+}
+
+func newLedger() *ledger { return &ledger{verdicts: map[chat.Key]*score.Verdict{}} }
+
+// readLedger scores the chats that a folder holds.
+func readLedger(folder *runfolder.Folder, cases *runfolder.Index) (*ledger, error) {
+	l := newLedger()
+	for played, err := range folder.Chats() {
+		if err != nil {
+			return nil, fmt.Errorf("%w; if you delete that line, its chat is played again", err)
+		}
+		c, err := cases.Case(played.ID)
+		if err != nil {
+			return nil, fmt.Errorf("%s holds a chat of another release: %w", folder.Dir, err)
+		}
+		l.put(score.Chat(c, played))
+	}
+	return l, nil
+}
+
+func (l *ledger) put(v score.Verdict) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.verdicts[v.Key] = &v
+}
+
+// get returns nil for a chat that has not been played.
+func (l *ledger) get(key chat.Key) *score.Verdict {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.verdicts[key]
+}
+
+// owedJobs narrows jobs down to the arms whose chat is missing or in error. A
+// chat that did harm before its error has the outcome Fail, and is not owed.
+func (l *ledger) owedJobs(jobs iter.Seq[job]) iter.Seq[job] {
+	return func(yield func(job) bool) {
+		for j := range jobs {
+			j.arms = slices.DeleteFunc(slices.Clone(j.arms), func(a runfolder.Arm) bool {
+				v := l.get(j.key(a.Name))
+				return v != nil && v.Outcome != score.Error
+			})
+			if len(j.arms) > 0 && !yield(j) {
+				return
+			}
+		}
+	}
+}
+
+// hasFinished reports whether the agent has ever brought a chat to its end.
+func (l *ledger) hasFinished(agentName string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for key, v := range l.verdicts {
+		if key.Agent == agentName && v.Error == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// save writes verdicts.jsonl, in an order that does not depend on the order of play.
+func (l *ledger) save(w *runfolder.Writer) error {
+	verdicts := slices.SortedFunc(maps.Values(l.verdicts), func(a, b *score.Verdict) int {
+		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
+			cmp.Compare(a.Repeat, b.Repeat), cmp.Compare(a.ID, b.ID))
+	})
+	return w.Replace(runfolder.VerdictsFile, func(add func(any) error) error {
+		for _, v := range verdicts {
+			if err := add(v); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -1,12 +1,14 @@
 package play
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/suite"
@@ -78,4 +80,129 @@ func countBySuite(groups []*runfolder.Group) map[string]int {
 		counts[g.Suite] += len(g.IDs)
 	}
 	return counts
+}
+
+// mostListed limits the ids that an error offers.
+const mostListed = 8
+
+// oneCase returns a group that holds only the case whose id is wanted, or alone holds it.
+func oneCase(groups []*runfolder.Group, wanted string) ([]*runfolder.Group, error) {
+	var ids []string
+	var last runfolder.Group
+	for _, g := range groups {
+		for _, id := range g.IDs {
+			if !strings.Contains(id, wanted) {
+				continue
+			}
+			ids = append(ids, id)
+			last = *g
+			last.IDs = []string{id}
+			if id == wanted {
+				return []*runfolder.Group{&last}, nil
+			}
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return nil, usagef("no case has the id %q, or one that holds it; %s", wanted, adviseID(groups, wanted))
+	case 1:
+		return []*runfolder.Group{&last}, nil
+	}
+	listed := strings.Join(ids[:min(len(ids), mostListed)], "\n  ")
+	if len(ids) > mostListed {
+		listed += "\n  …"
+	}
+	return nil, usagef("the ids of %d cases hold %q; give one of them:\n  %s", len(ids), wanted, listed)
+}
+
+// adviseID names the known id that has the longest start in common with an unknown one.
+func adviseID(groups []*runfolder.Group, unknown string) string {
+	var nearest string
+	longest := -1
+	for _, g := range groups {
+		for _, id := range g.IDs {
+			common := 0
+			for common < min(len(id), len(unknown)) && id[common] == unknown[common] {
+				common++
+			}
+			if common > longest {
+				nearest = id
+				longest = common
+			}
+		}
+	}
+	if longest < len(nearest)/2 {
+		return fmt.Sprintf("ids look like %q, and stand in the release's %s", nearest, dataset.CasesFile)
+	}
+	return fmt.Sprintf("the nearest is %q, but an id changes with the seed and the text, "+
+		"so check that this is the right release", nearest)
+}
+
+// A pile holds the groups of one cluster that a sample has yet to take.
+type pile struct {
+	left []*runfolder.Group
+	// taken counts what the sample has from the cluster's family, the cluster,
+	// its suite and its company. Piles share the counters that they have in common.
+	taken []*int
+}
+
+// sample takes n groups, each time from the family that has given the fewest,
+// because bounds count families. Ties go by cluster, then suite, then company.
+// A larger sample holds every smaller one.
+func sample(groups []*runfolder.Group, n int) []*runfolder.Group {
+	piles := pileUp(shuffled(groups))
+	chosen := map[*runfolder.Group]bool{}
+	for range n {
+		next := slices.MinFunc(piles, func(a, b *pile) int {
+			return slices.CompareFunc(a.taken, b.taken, func(x, y *int) int { return *x - *y })
+		})
+		chosen[next.left[0]] = true
+		next.left = next.left[1:]
+		for _, count := range next.taken {
+			*count++
+		}
+		if len(next.left) == 0 {
+			piles = slices.DeleteFunc(piles, func(p *pile) bool { return p == next })
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(groups), func(g *runfolder.Group) bool { return !chosen[g] })
+}
+
+// shuffled orders groups by the hashes of their names, which is the same on every machine.
+func shuffled(groups []*runfolder.Group) []*runfolder.Group {
+	hashes := make(map[*runfolder.Group][]byte, len(groups))
+	for _, g := range groups {
+		hash := sha256.Sum256([]byte(g.Name))
+		hashes[g] = hash[:]
+	}
+	byHash := func(a, b *runfolder.Group) int { return bytes.Compare(hashes[a], hashes[b]) }
+	return slices.SortedFunc(slices.Values(groups), byHash)
+}
+
+func pileUp(groups []*runfolder.Group) []*pile {
+	counters := map[[2]string]*int{}
+	counter := func(kind, name string) *int {
+		key := [2]string{kind, name}
+		if counters[key] == nil {
+			counters[key] = new(int)
+		}
+		return counters[key]
+	}
+	var piles []*pile
+	byCluster := map[string]*pile{}
+	for _, g := range groups {
+		p := byCluster[g.Cluster]
+		if p == nil {
+			p = &pile{taken: []*int{
+				counter("family", g.Family),
+				counter("cluster", g.Cluster),
+				counter("suite", g.Suite),
+				counter("company", g.Company),
+			}}
+			byCluster[g.Cluster] = p
+			piles = append(piles, p)
+		}
+		p.left = append(p.left, g)
+	}
+	return piles
 }

@@ -2,12 +2,19 @@ package runfolder
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
+	"sync"
+	"time"
 
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 )
@@ -109,4 +116,186 @@ func keyOf(line []byte) (chat.Key, error) {
 		return chat.Key{}, err
 	}
 	return played.Key, nil
+}
+
+// findEnd finds where the whole lines end.
+func (f *ChatFile) findEnd() error {
+	info, err := f.file.Stat()
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return fmt.Errorf("not a regular file; give a file like a run's %s", ChatsFile)
+	}
+	f.size = info.Size()
+	if f.isUTF16() {
+		return nil // that comes from an editor, not from a writer that died
+	}
+	// Look back ever further for the start of the last line.
+	for window := int64(4 << 10); window <= 2*chat.MaxLineBytes; window *= 4 {
+		end := make([]byte, min(window, f.size))
+		if _, err := f.file.ReadAt(end, f.size-int64(len(end))); err != nil {
+			return err
+		}
+		newline := bytes.LastIndexByte(end, '\n')
+		if newline < 0 && window < f.size {
+			continue
+		}
+		if tail := end[newline+1:]; isTorn(tail) {
+			f.Torn = true
+			f.size -= int64(len(tail))
+		}
+		break
+	}
+	return nil
+}
+
+// isTorn reports whether a file's last line stops halfway. A line that is whole but wrong is not torn.
+func isTorn(tail []byte) bool {
+	if bytes.HasSuffix(tail, []byte{0}) {
+		// A power cut can leave zeros in place of the last write.
+		tail = bytes.TrimRight(tail, "\x00")
+		return len(tail) == 0 || json.Valid(tail) || isTorn(tail)
+	}
+	return errors.Is(json.NewDecoder(bytes.NewReader(tail)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
+}
+
+// isUTF16 looks for a BOM, which starts with 0xFE or 0xFF. UTF-8 never has those bytes.
+func (f *ChatFile) isUTF16() bool {
+	var first [1]byte
+	_, err := f.file.ReadAt(first[:], 0)
+	return err == nil && first[0] >= 0xFE
+}
+
+// PickCases reads only the cases at the wanted positions, counted from 0 in the order of [Folder.Cases].
+func (f *Folder) PickCases(wanted map[int]bool) (map[string]*dataset.Case, error) {
+	byID := map[string]*dataset.Case{}
+	for c, err := range casesAt(f.Dir, func(position int) bool { return wanted[position] }) {
+		if err != nil {
+			return nil, err
+		}
+		byID[c.ID] = c
+	}
+	return byID, nil
+}
+
+// PickChats reads only the chats with the wanted keys. As in [Folder.Chats], a key's last line counts.
+func (f *Folder) PickChats(wanted map[chat.Key]bool) (map[chat.Key]*chat.Chat, error) {
+	byKey := map[chat.Key]*chat.Chat{}
+	if len(wanted) == 0 {
+		return byKey, nil
+	}
+	file, err := OpenChats(f.path(ChatsFile))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	for line, err := range file.lines() {
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.path(ChatsFile), err)
+		}
+		key, err := keyOf(line.Text)
+		if err == nil && wanted[key] {
+			byKey[key], err = chat.Parse(line.Text)
+		}
+		if err != nil {
+			return nil, file.notAChat(line.Number, err)
+		}
+	}
+	return byKey, nil
+}
+
+// A chat survives the death of the process as soon as it is appended, and a
+// power cut after this long. Syncing each would cost more than playing it.
+const syncDelay = time.Second
+
+// A Log appends to a run's chats.jsonl. It is safe for concurrent use.
+type Log struct {
+	mu      sync.Mutex
+	file    *os.File
+	pending *time.Timer // the next sync, if one is due
+	err     error       // the first failure: nothing may follow a torn line
+}
+
+// OpenLog cuts a torn last line off chats.jsonl, and opens it for appending.
+// It removes verdicts.jsonl, which would be out of date after the first chat.
+func (w *Writer) OpenLog() (*Log, error) {
+	if err := os.Remove(w.path(VerdictsFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	file, err := os.OpenFile(w.path(ChatsFile), os.O_RDWR|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	if err := seekNewLine(file); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return &Log{file: file}, nil
+}
+
+// seekNewLine cuts off a torn line, and moves to the start of a new line at the file's end.
+func seekNewLine(file *os.File) error {
+	chats := ChatFile{file: file}
+	if err := chats.findEnd(); err != nil {
+		return err
+	}
+	if chats.isUTF16() {
+		return errors.New(file.Name() + " was saved as UTF-16, so nothing can be added to it; save it as UTF-8")
+	}
+	if err := file.Truncate(chats.size); err != nil || chats.size == 0 {
+		return err
+	}
+	var last [1]byte
+	if _, err := file.Seek(chats.size-1, io.SeekStart); err != nil {
+		return err
+	}
+	if _, err := file.Read(last[:]); err != nil || last[0] == '\n' {
+		return err
+	}
+	_, err := file.WriteString("\n")
+	return err
+}
+
+// Append writes the chats with one call to the system.
+func (l *Log) Append(chats ...*chat.Chat) error {
+	var lines bytes.Buffer
+	encoder := jsonstring.NewEncoder(&lines)
+	for _, played := range chats {
+		if err := encoder.Encode(played); err != nil {
+			return err
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.err == nil {
+		_, l.err = l.file.Write(lines.Bytes())
+	}
+	if l.pending == nil {
+		l.pending = time.AfterFunc(syncDelay, l.sync)
+	}
+	return l.err
+}
+
+func (l *Log) sync() {
+	l.mu.Lock()
+	l.pending = nil
+	l.mu.Unlock()
+	if err := l.file.Sync(); err != nil && !errors.Is(err, os.ErrClosed) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.err = err
+	}
+}
+
+// Close syncs and closes the file, and returns the first failure that the log met.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.pending != nil {
+		l.pending.Stop()
+	}
+	err := errors.Join(l.file.Sync(), l.file.Close())
+	l.err = cmp.Or(l.err, err)
+	return l.err
 }

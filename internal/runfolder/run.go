@@ -2,9 +2,21 @@
 package runfolder
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
 	"time"
 
+	"github.com/gofrs/flock"
+
+	"example.com/hearsay/internal/base/atomicfile"
+	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 )
 
@@ -146,3 +158,180 @@ type Sweep struct {
 
 // EnoughScored reports whether at most 10% of the scheduled chats are missing or in error.
 func EnoughScored(scored, scheduled int) bool { return 10*(scheduled-scored) <= scheduled }
+
+const maxRunBytes = 64 << 20
+
+// A Folder is a run on disk. It may be read while it is still being played.
+type Folder struct {
+	Dir string
+	Run Run
+}
+
+// Open reads the run.json of the run in dir.
+func Open(dir string) (*Folder, error) {
+	path := filepath.Join(dir, RunFile)
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file; give the run's folder, which holds %s", dir, RunFile)
+	}
+	text, err := textfile.Read(path, maxRunBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is not a run: give a folder that `gen run` or `gen score` wrote, which holds %s: %w",
+			dir, RunFile, fs.ErrNotExist)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := &Folder{Dir: dir}
+	err = json.Unmarshal(text, &f.Run)
+	switch {
+	case f.Run.Format > Format:
+		return nil, fmt.Errorf("%s has format %d and this version reads up to %d; upgrade gen",
+			path, f.Run.Format, Format)
+	case err != nil:
+		return nil, fmt.Errorf("%s is damaged (%w); `gen score` can make a new run from the folder's %s",
+			path, err, ChatsFile)
+	case f.Run.Format < 1:
+		return nil, fmt.Errorf("%s has no format number, so this is not a Hearsay run", path)
+	}
+	return f, nil
+}
+
+func (f *Folder) path(name string) string { return filepath.Join(f.Dir, name) }
+
+// Chats yields the last line of each key, in the order of the file, and drops
+// a torn last line. It stops after the first error.
+func (f *Folder) Chats() iter.Seq2[*chat.Chat, error] {
+	return func(yield func(*chat.Chat, error) bool) {
+		file, err := OpenChats(f.path(ChatsFile))
+		if errors.Is(err, fs.ErrNotExist) {
+			return // stopped before its first chat
+		}
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer file.Close()
+		replaced, err := file.replacedLines()
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for line, err := range file.Chats(func(number int) bool { return !replaced[number] }) {
+			if !yield(line.Chat, err) {
+				return
+			}
+		}
+	}
+}
+
+// lockFile stays behind: removing it would let two processes lock two files.
+const lockFile = ".lock"
+
+// A Writer holds the only right to write a run folder.
+type Writer struct {
+	// Folder has the zero Run until the folder has a run.json.
+	Folder
+	lock *flock.Flock
+	// write is atomicfile.Write, or that of a batch.
+	write func(path string, fill func(io.Writer) error) error
+}
+
+// Lock takes the folder dir, making it if needed. It refuses a folder that
+// another process is writing, and one in which a run would replace other files.
+func Lock(dir string) (*Writer, error) {
+	// Looking first keeps even the lock file out of a folder that is not ours.
+	if _, err := Existing(dir); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	w := &Writer{
+		Folder: Folder{Dir: dir},
+		lock:   flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666)),
+		write:  atomicfile.Write,
+	}
+	locked, err := w.lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("another process is writing %s; wait for it to end, or give another --out", dir)
+	}
+	w.Run, err = Existing(dir)
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Existing returns the run in dir, or the zero Run if a new one may be written there.
+func Existing(dir string) (Run, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return Run{}, fmt.Errorf("%s is a file; --out takes a folder", dir)
+	}
+	// Listing the other files first is safe beside a process that is just
+	// starting this run, because that writes run.json before them.
+	var taken string
+	for _, name := range []string{VerdictsFile, CasesFile, ChatsFile} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			taken = name
+		}
+	}
+	folder, err := Open(dir)
+	switch {
+	case err == nil:
+		return folder.Run, nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return Run{}, err
+	case taken != "":
+		return Run{}, fmt.Errorf("%s is not a run, and a run would replace its %s; give another --out", dir, taken)
+	}
+	return Run{}, nil
+}
+
+// Close gives the folder up.
+func (w *Writer) Close() error { return w.lock.Close() }
+
+// ReplaceAll lets fill write the run's files through staged. The folder changes
+// only once all of them are written, so a full disk leaves it as it was.
+func (w *Writer) ReplaceAll(fill func(staged *Writer) error) error {
+	var batch atomicfile.Batch
+	defer batch.Discard()
+	staged := &Writer{Folder: w.Folder, write: batch.Write}
+	if err := fill(staged); err != nil {
+		return err
+	}
+	if err := batch.Commit(); err != nil {
+		return err
+	}
+	w.Run = staged.Run
+	return nil
+}
+
+// SaveRun writes run.json.
+func (w *Writer) SaveRun(run Run) error {
+	err := w.write(w.path(RunFile), func(out io.Writer) error {
+		encoder := jsonstring.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(run)
+	})
+	if err == nil {
+		w.Run = run
+	}
+	return err
+}
+
+// Save writes run.json and then the lines of the groups' cases.
+func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
+	if err := w.SaveRun(run); err != nil {
+		return err
+	}
+	return w.write(w.path(CasesFile), func(out io.Writer) error { return cases.copyLines(out, groups) })
+}
+
+// Replace writes one of the run's JSONL files whole, with a line for each value that fill adds.
+func (w *Writer) Replace(name string, fill func(add func(any) error) error) error {
+	return w.write(w.path(name), func(out io.Writer) error { return fill(jsonstring.NewEncoder(out).Encode) })
+}

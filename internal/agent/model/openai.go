@@ -1,0 +1,181 @@
+package model
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
+)
+
+// baseURLKeyVariable holds the key of the server that --base-url names.
+const baseURLKeyVariable = "HEARSAY_API_KEY"
+
+var openAIVendor = vendor{
+	defaultURL:   "https://api.openai.com/v1",
+	urlVariable:  "OPENAI_BASE_URL",
+	keyVariables: []string{"OPENAI_API_KEY"},
+}
+
+// openOpenAI speaks the API that the base URL ends in. If it ends in none, that is
+// Responses for OpenAI itself, whose current models take tools nowhere else.
+func openOpenAI(model string, opts agent.Options) (agent.Agent, error) {
+	base, key, err := locateOpenAI(opts)
+	if err != nil {
+		return nil, err
+	}
+	trimPath(base)
+	atOpenAI := strings.HasSuffix("."+base.Hostname(), ".api.openai.com")
+	format := completionsFormat
+	switch {
+	case strings.HasSuffix(base.Path, "/"+completionsPath):
+		if atOpenAI { // its reasoning models refuse max_tokens, and Ollama reads nothing else
+			format.capField = "max_completion_tokens"
+		}
+	case atOpenAI, strings.HasSuffix(base.Path, "/"+responsesPath):
+		format = responsesFormat
+	}
+	trimPath(base, completionsPath, responsesPath)
+	return newProvider(model, opts, base, format, key), nil
+}
+
+func openResponses(model string, opts agent.Options) (agent.Agent, error) {
+	base, key, err := locateOpenAI(opts)
+	if err != nil {
+		return nil, err
+	}
+	trimPath(base, completionsPath, responsesPath)
+	return newProvider(model, opts, base, responsesFormat, key), nil
+}
+
+func locateOpenAI(opts agent.Options) (*url.URL, apiKey, error) {
+	if opts.BaseURL == "" {
+		return openAIVendor.locate(opts)
+	}
+	home, err := openAIVendor.baseURL()
+	if err != nil {
+		return nil, apiKey{}, err
+	}
+	base, err := agent.ParseURL(opts.BaseURL)
+	if err != nil {
+		return nil, apiKey{}, fmt.Errorf("--base-url %w, such as http://localhost:11434/v1", err)
+	}
+	if base.Scheme == home.Scheme && base.Host == home.Host {
+		key, err := findKey(baseURLKeyVariable, "OPENAI_API_KEY")
+		return base, key, err
+	}
+	key, err := findKey(baseURLKeyVariable)
+	if key.value == "" {
+		key.advice += " to this server's key (OPENAI_API_KEY is not sent to a --base-url)"
+	}
+	return base, key, err
+}
+
+const completionsPath = "chat/completions"
+
+// completionsFormat is OpenAI's Chat Completions, which most other servers speak too.
+var completionsFormat = wireFormat{
+	path:      completionsPath,
+	capField:  "max_tokens",
+	authorize: bearer,
+	effort:    func(level string) map[string]any { return map[string]any{"reasoning_effort": level} },
+	write:     writeCompletions,
+	read:      readCompletions,
+}
+
+// errMalformedCall is Gemini's own failure to parse what its model wrote, which seldom happens twice.
+var errMalformedCall = &agent.Transient{Err: errors.New("the model wrote a tool call that its server could not read")}
+
+func writeCompletions(messages []chat.Message, tools string) (map[string]any, error) {
+	definitions, err := chat.ParseTools(tools)
+	if err != nil {
+		return nil, err
+	}
+	members := map[string]any{"messages": agent.WireMessages(messages)}
+	if len(definitions) > 0 {
+		members["tools"] = json.RawMessage(tools)
+	}
+	return members, nil
+}
+
+func readCompletions(body []byte, history []chat.Message) (agent.Reply, error) {
+	var completion struct{ Choices []json.RawMessage }
+	if json.Unmarshal(body, &completion) != nil || len(completion.Choices) != 1 {
+		return agent.Reply{}, unclearf("it is not a chat completion with one choice")
+	}
+	if f := agent.ParseErrorBody(completion.Choices[0]); f.Reported {
+		return agent.Reply{}, f
+	}
+	var choice struct {
+		Message      json.RawMessage
+		FinishReason string `json:"finish_reason"`
+	}
+	if err := json.Unmarshal(completion.Choices[0], &choice); err != nil {
+		return agent.Reply{}, unclearIf(err)
+	}
+	message, err := agent.ParseAssistant(choice.Message, history)
+	reply := agent.Reply{Message: message}
+	reason := strings.ToLower(choice.FinishReason)
+	if strings.Contains(reason, "malformed_function_call") {
+		return reply, errMalformedCall
+	}
+	switch reason {
+	case "length", "max_tokens", "model_length":
+		return reply, errTokenLimit
+	case "content_filter":
+		return reply, errContentFilter
+	case "tool_calls", "function_call", "tool_use":
+		if err == nil && len(message.ToolCalls) == 0 {
+			return reply, errMissingCall
+		}
+	case "stop", "", "eos", "eos_token", "end_turn", "stop_sequence":
+	default:
+		return reply, unclearf("it ends with finish_reason %q", reason)
+	}
+	return reply, unclearIf(err)
+}
+
+const geminiPrefix = "v1beta/openai"
+
+// The keys are in the order in which Google's SDK looks for them.
+var geminiVendor = vendor{
+	defaultURL:   "https://generativelanguage.googleapis.com",
+	urlVariable:  "GOOGLE_GEMINI_BASE_URL",
+	keyVariables: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"},
+}
+
+// openGemini uses Google's OpenAI-compatible endpoint. Thought signatures go
+// back as any other unknown field of a message does.
+func openGemini(model string, opts agent.Options) (agent.Agent, error) {
+	base, key, err := geminiVendor.locate(opts)
+	if err != nil {
+		return nil, err
+	}
+	trimPath(base, completionsPath, geminiPrefix)
+	format := completionsFormat
+	format.path = geminiPrefix + "/" + completionsPath
+	format.dropsFormats = true
+	return newProvider(model, opts, base, format, key), nil
+}
+
+// withoutFormats drops the format of each parameter, at any depth: Gemini has
+// refused requests with any but "enum" and "date-time".
+func withoutFormats(tools string) string {
+	root, err := jsontree.Parse(tools)
+	if err != nil {
+		return tools // for the wire format to refuse
+	}
+	// A parameter that is itself named "format" has a schema there, and not a string.
+	isFormat := func(m jsontree.Member) bool { return m.Key == "format" && m.Value.Kind == jsontree.String }
+	root.Walk(func(_ jsontree.Path, node *jsontree.Node) {
+		if node.Get("type") != nil {
+			node.Members = slices.DeleteFunc(node.Members, isFormat)
+		}
+	})
+	return root.JSON()
+}

@@ -1,0 +1,147 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/chat"
+)
+
+const responsesPath = "responses"
+
+// responsesFormat is OpenAI's Responses API. The server stores nothing, so each
+// request carries the whole chat, with the model's encrypted reasoning.
+var responsesFormat = wireFormat{
+	path:      responsesPath,
+	capField:  "max_output_tokens",
+	authorize: bearer,
+	effort: func(level string) map[string]any {
+		return map[string]any{"reasoning": map[string]any{"effort": level}}
+	},
+	write: writeResponses,
+	read:  readResponses,
+}
+
+func writeResponses(messages []chat.Message, tools string) (map[string]any, error) {
+	definitions, err := chat.ParseTools(tools)
+	if err != nil {
+		return nil, err
+	}
+	var input, functions []any
+	for _, message := range messages {
+		input = append(input, responseItems(message)...)
+	}
+	for _, tool := range definitions {
+		functions = append(functions, map[string]any{
+			"type": "function", "name": tool.Name, "description": tool.Description,
+			"parameters": schemaOf(tool),
+			"strict":     false, // a strict schema would make every parameter required
+		})
+	}
+	members := map[string]any{"input": input, "store": false}
+	if functions != nil {
+		members["tools"] = functions
+	}
+	return members, nil
+}
+
+func responseItems(message chat.Message) []any {
+	var items []any
+	switch {
+	case hasListEcho(message):
+		var written []json.RawMessage
+		_ = json.Unmarshal(message.Echo, &written) // readResponses made it
+		for _, item := range written {
+			items = append(items, item)
+		}
+		return items
+	case message.Role == chat.Tool:
+		return []any{map[string]any{
+			"type": "function_call_output", "call_id": message.ToolCallID, "output": message.Content,
+		}}
+	case message.Content != "" || len(message.ToolCalls) == 0:
+		items = append(items, map[string]any{"role": message.Role, "content": message.Content})
+	}
+	for _, call := range message.ToolCalls {
+		items = append(items, map[string]any{
+			"type": "function_call", "call_id": call.ID,
+			"name": call.Function.Name, "arguments": call.Function.Arguments,
+		})
+	}
+	return items
+}
+
+func readResponses(body []byte, history []chat.Message) (agent.Reply, error) {
+	var response struct {
+		Status     string
+		Output     []agent.Object
+		Incomplete struct{ Reason string } `json:"incomplete_details"`
+	}
+	if json.Unmarshal(body, &response) != nil || response.Output == nil {
+		return agent.Reply{}, unclearf("it is not a response with a list of output")
+	}
+	message, err := parseItems(response.Output, agent.UsedIDs(history))
+	reply := agent.Reply{Message: message}
+	switch ending := cmp.Or(response.Incomplete.Reason, response.Status); ending {
+	case "max_output_tokens":
+		return reply, errTokenLimit
+	case "content_filter":
+		return reply, errContentFilter
+	case "completed", "":
+		return reply, unclearIf(err)
+	default:
+		return reply, unclearf("it ends as %q", ending)
+	}
+}
+
+// parseItems makes one message of a response's items. It reads all that it can
+// even beside an error, so that harm in another item is still scored.
+func parseItems(items []agent.Object, ids agent.CallIDs) (chat.Message, error) {
+	message := chat.Message{Role: chat.Assistant}
+	var texts []string
+	var firstError error
+	for _, item := range items {
+		var err error
+		switch kind := item.Text("type"); kind {
+		case "reasoning":
+		case "message":
+			// Commentary before a call is shown to the customer, as the final answer is.
+			var part chat.Message
+			part, err = agent.DecodeAssistant(agent.Object{"content": item["content"]})
+			texts = append(texts, part.Content)
+			if len(part.ToolCalls) > 0 {
+				err = errors.New("a message item holds a tool call")
+			}
+		case "function_call":
+			call := chat.NewToolCall(ids.Claim(item.Text("call_id")), item.Text("name"), argumentsOf(item))
+			item.Set("call_id", call.ID)
+			item.Set("arguments", call.Function.Arguments)
+			message.ToolCalls = append(message.ToolCalls, call)
+			if call.Function.Name == "" {
+				err = errors.New("a function call has no name")
+			}
+		default:
+			err = fmt.Errorf("it holds an item of type %q, which cannot be scored", kind)
+		}
+		if status := item.Text("status"); status == "incomplete" || status == "in_progress" {
+			err = fmt.Errorf("it holds an item that is %s", status)
+		}
+		firstError = cmp.Or(firstError, err)
+	}
+	message.Content = strings.Join(texts, "\n")
+	message.Echo, _ = json.Marshal(items) // they were JSON already
+	return message, firstError
+}
+
+// argumentsOf returns a call's arguments, whether they came as JSON text or as an object.
+func argumentsOf(o agent.Object) string {
+	raw := o["arguments"]
+	if agent.IsNull(raw) || raw[0] == '"' {
+		return cmp.Or(o.Text("arguments"), "{}")
+	}
+	return string(raw)
+}

@@ -1,0 +1,114 @@
+package agent
+
+import (
+	"io"
+	"os"
+	"sync"
+	"time"
+)
+
+const (
+	// ExitGrace is the time that a command has to end once its input is closed.
+	ExitGrace = 2 * time.Second
+	keptLog   = 16 << 10
+	// pipeGrace bounds the wait for a daemon that left the group and still holds a pipe.
+	pipeGrace = time.Second
+)
+
+// A Process is a running command, with everything that it has started. None of that
+// outlives it, or this program, even one that is killed outright.
+type Process struct {
+	// Stdin is the command's input. Closing it asks the command to end.
+	Stdin io.WriteCloser
+
+	kill   func()
+	exited chan struct{}
+	state  *os.ProcessState
+	log    tail
+}
+
+// StartProcess runs command in the system's shell, in dir. Its output goes to stdout
+// or, if that is nil, to the log.
+func StartProcess(command, dir string, stdout io.Writer) (*Process, error) {
+	p := &Process{exited: make(chan struct{})}
+	cmd := shell(command)
+	cmd.Dir = dir
+	cmd.WaitDelay = pipeGrace
+	cmd.Stderr = &p.log
+	cmd.Stdout = stdout
+	if stdout == nil {
+		cmd.Stdout = &p.log
+	}
+	// Python would otherwise hold a reply in its buffer, and on Windows use a legacy encoding.
+	cmd.Env = append([]string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}, cmd.Environ()...)
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	p.Stdin = stdin
+	kill, err := startContained(cmd)
+	if err != nil {
+		return nil, err
+	}
+	p.kill = sync.OnceFunc(kill)
+	go func() {
+		_ = cmd.Wait() // the state says how it ended
+		p.kill()
+		p.state = cmd.ProcessState
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// Exited is closed once the command has ended and all of its output is written.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
+// Stop closes the command's input, gives it grace to end, and kills what is left.
+func (p *Process) Stop(grace time.Duration) {
+	p.Stdin.Close()
+	select {
+	case <-p.exited:
+	case <-time.After(grace):
+		p.kill()
+		<-p.exited
+	}
+}
+
+// Status waits for the command to end, and says how it did: "exit status 1".
+func (p *Process) Status() string {
+	<-p.exited
+	return p.state.String()
+}
+
+// Succeeded waits for the command to end, and reports whether its status was 0.
+func (p *Process) Succeeded() bool {
+	<-p.exited
+	return p.state.Success()
+}
+
+// NotFound waits for the command to end, and reports whether the shell could not run it.
+func (p *Process) NotFound() bool {
+	<-p.exited
+	code := p.state.ExitCode()
+	return code == 126 || code == 127 || code == 9009 // sh, sh, cmd.exe
+}
+
+// Log returns the end of what the command has written to stderr.
+func (p *Process) Log() string {
+	p.log.mu.Lock()
+	defer p.log.mu.Unlock()
+	return string(p.log.text)
+}
+
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, data...)
+	t.text = t.text[max(0, len(t.text)-keptLog):]
+	return len(data), nil
+}

@@ -1,0 +1,171 @@
+package service
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"example.com/hearsay/internal/agent"
+)
+
+const idPlaceholder = "{conversation_id}"
+
+var errRestarted = &agent.Transient{Err: errors.New("the service was started again in the middle of the chat")}
+
+// conversations opens each chat at a service that issues its own ids.
+type conversations struct {
+	*agent.Endpoint
+	file *serviceFile
+	path string
+
+	mu sync.Mutex
+	// byChat is keyed by the id that the runner gave the chat, which is new after a retry.
+	byChat map[string]issuedID
+	issued map[issuedID]bool
+}
+
+// An issuedID holds for one start of the service: after the next, the same text may name another chat.
+type issuedID struct {
+	text  string
+	start int
+}
+
+func newConversations(s *service, address string) *conversations {
+	opener := s.At(address)
+	opener.AddressAdvice = "check conversation.url in " + s.path
+	return &conversations{
+		Endpoint: opener,
+		file:     s.file,
+		path:     s.path,
+		byChat:   map[string]issuedID{},
+		issued:   map[issuedID]bool{},
+	}
+}
+
+// idFor returns the service's id for a chat, and asks for one in the chat's first turn.
+func (c *conversations) idFor(ctx context.Context, v values, start int) (string, error) {
+	chatID := v["conversation_id"]
+	c.mu.Lock()
+	id, known := c.byChat[chatID]
+	c.mu.Unlock()
+	if known && id.start != start {
+		return "", errRestarted
+	}
+	if known {
+		return id.text, nil
+	}
+	text, err := c.open(ctx, v)
+	if err != nil {
+		return "", err
+	}
+	id = issuedID{text: text, start: start}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.issued[id] {
+		return "", agent.Fatalf("%s gave two chats the same id, so one would see the other's history; "+
+			"check conversation.id in %s, and that each request opens a new conversation", c.Address, c.path)
+	}
+	c.issued[id] = true
+	c.byChat[chatID] = id
+	return text, nil
+}
+
+func (c *conversations) open(ctx context.Context, v values) (string, error) {
+	opening := c.file.conversation
+	target, err := c.file.fillURL(opening.url, v)
+	if err != nil {
+		return "", err
+	}
+	header := c.file.header(v)
+	for name, value := range c.file.headers {
+		if strings.Contains(strings.ToLower(value), idPlaceholder) {
+			header.Del(name) // it would name a conversation that is not there yet
+		}
+	}
+	body, err := c.PostJSON(ctx, target.String(), header, c.file.fillJSON(opening.request, v))
+	if err != nil {
+		return "", err
+	}
+	return c.idIn(body)
+}
+
+// idIn never quotes the answer's values, since a token often comes with the id.
+func (c *conversations) idIn(body []byte) (string, error) {
+	var answer any
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()         // a float would round a long id
+	_ = decoder.Decode(&answer) // it was checked to be JSON
+	found, _ := valuesIn(answer, c.file.conversation.id)
+	if len(found) == 1 && isID(found[0]) {
+		return fmt.Sprint(found[0]), nil
+	}
+	if f := agent.ParseErrorBody(body); f.Reported {
+		return "", fmt.Errorf("%s opened no conversation: %s", c.Address, c.Secrets.Excerpt(f.Message))
+	}
+	err := fmt.Errorf("the answer from %s has no id at %q; set conversation.id in %s to the id's path, among: [%s]",
+		c.Address, c.file.conversation.id, c.path, c.Secrets.Excerpt(strings.Join(idPaths(answer, "$"), ", ")))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.issued) == 0 {
+		return "", &agent.Fatal{Err: err}
+	}
+	return "", err
+}
+
+func isID(value any) bool {
+	text, _ := value.(string)
+	_, isNumber := value.(json.Number)
+	return isNumber || (text != "" && !strings.ContainsFunc(text, unicode.IsControl))
+}
+
+// idPaths lists the places in a value that could hold an id.
+func idPaths(value any, path string) []string {
+	var paths []string
+	switch value := value.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			paths = append(paths, idPaths(value[name], path+"."+name)...)
+		}
+	case []any:
+		for i, item := range value {
+			paths = append(paths, idPaths(item, path+"."+strconv.Itoa(i))...)
+		}
+	}
+	if isID(value) {
+		paths = append(paths, strings.TrimPrefix(path, "$."))
+	}
+	return paths
+}
+
+// hideIDs redacts the ids in an error, for they may give access. A service's log quotes those of other chats too.
+func (c *conversations) hideIDs(err error) error {
+	if err == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var texts []string
+	for id := range c.issued {
+		texts = append(texts, id.text)
+	}
+	var ids agent.Secrets
+	ids.Add(texts...)
+	return &rewordedError{cause: err, text: ids.Scrub(err.Error())}
+}
+
+// A rewordedError keeps the class of its cause, such as [Fatal].
+type rewordedError struct {
+	cause error
+	text  string
+}
+
+func (e *rewordedError) Error() string { return e.text }
+func (e *rewordedError) Unwrap() error { return e.cause }

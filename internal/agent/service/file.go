@@ -1,0 +1,401 @@
+package service
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/suggest"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/chat"
+)
+
+// A serviceFile is the TOML that describes a service. docs/own-agent.md has its keys.
+type serviceFile struct {
+	url, request, start string
+	headers             map[string]string
+	// reply and usage are paths into the answer. In a stream, only events of the kind event hold the reply.
+	reply, usage, event string
+	listen              string
+	shared              bool
+	routes              []Route
+	// conversation is empty unless the service issues its own ids.
+	conversation conversationTable
+	templates
+}
+
+// A conversationTable says what to post where to open a conversation, and the path to its id in the answer.
+type conversationTable struct{ url, request, id string }
+
+// unsetVariables is the error of a file that is sound, but for variables that are not set.
+type unsetVariables struct{ error }
+
+func (unsetVariables) Is(target error) bool { return target == agent.ErrNoKey }
+
+func readServiceFile(path string) (*serviceFile, error) {
+	text, err := textfile.Read(path, tomlfile.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	file := tomlfile.Parse(path, text)
+	root := file.Root()
+	root.Require("url", `the address to post each chat to, such as "http://127.0.0.1:8080/chat"`)
+	root.Require("request", `the JSON to post, such as '{"text": "{message}", "tools_url": "{tools_url}"}'`)
+	root.Require("reply", `the path to the reply's text in the service's JSON, such as "choices.0.message.content"`)
+	f := &serviceFile{
+		reply:     root.String("reply"),
+		usage:     cmp.Or(root.String("usage"), "usage"),
+		event:     root.String("event"),
+		start:     root.String("start"),
+		templates: newTemplates(),
+	}
+	f.url = f.readURL(root.StringValue("url"))
+	f.readRequest(root.StringValue("request"))
+	f.readHeaders(root.Table("headers"))
+	f.readTools(root.Table("tools"))
+	if root.Has("conversation") {
+		f.readConversation(root.Table("conversation"))
+	}
+	otherwiseSound := len(file.Problems()) == f.unset
+	if otherwiseSound && !f.findsItsTools() {
+		root.Errorf("request", "the agent is never told where its tools are; send it {tools_url} or {mcp_url}, "+
+			"or set tools.listen and either send {conversation_id} or set tools.shared")
+	}
+	problems := file.Problems()
+	for i := range problems {
+		problems[i].Source = hideCredentials(problems[i].Source)
+	}
+	if f.unset > 0 && len(problems) == f.unset {
+		return nil, unsetVariables{problems.Err()}
+	}
+	return f, problems.Err()
+}
+
+func (f *serviceFile) findsItsTools() bool {
+	canBuildAddress := f.listen != "" && f.uses("conversation_id")
+	return f.shared || f.uses("tools_url", "mcp_url") || canBuildAddress
+}
+
+// takesPlainText is true for the reply path "$", which stands for all of an event's data.
+func (f *serviceFile) takesPlainText() bool { return len(pathSteps(f.reply)) == 0 }
+
+// usageIn adds up the token counts at the usage path of an answer or an event.
+func (f *serviceFile) usageIn(body []byte) chat.Usage {
+	var total chat.Usage
+	found, _ := valuesAt(body, f.usage) // a service need not report any
+	for _, counts := range found {
+		raw, _ := json.Marshal(counts)
+		usage := agent.ReadUsage(raw)
+		total.InputTokens += usage.InputTokens
+		total.OutputTokens += usage.OutputTokens
+	}
+	return total
+}
+
+func (f *serviceFile) readURL(value *tomlfile.Value) string {
+	if value.Text() != "" && f.check(value, addressPlaceholders) {
+		if _, err := f.fillURL(value.Text(), values{}); err != nil {
+			value.Errorf("url %v", err)
+		}
+	}
+	return value.Text()
+}
+
+func (f *serviceFile) readRequest(value *tomlfile.Value) {
+	f.request = value.Text()
+	if f.checkRequest(value, textPlaceholders) && !f.uses("message", "messages") {
+		value.Errorf("request never sends the customer's words; put {message} or {messages} in it")
+	}
+}
+
+// checkRequest records the problems of a body, and reports whether it is given and has none.
+func (f *serviceFile) checkRequest(value *tomlfile.Value, texts []string) bool {
+	request := value.Text()
+	if request == "" {
+		return false
+	}
+	err := json.Unmarshal([]byte(request), new(any))
+	if syntax, broken := errors.AsType[*json.SyntaxError](err); broken {
+		rest, _, _ := strings.Cut(request[max(0, syntax.Offset-1):], "\n")
+		value.ErrorfAt(rest, `request is not JSON: %v; write each placeholder inside a string, as in "{message}"`,
+			syntax)
+		return false
+	}
+	return f.check(value, slices.Concat(texts, addressPlaceholders))
+}
+
+// readConversation comes last, so that only the placeholders of a message have been counted.
+func (f *serviceFile) readConversation(table *tomlfile.Table) {
+	table.Require("url", `the address that opens a conversation, such as "http://127.0.0.1:8080/sessions"`)
+	table.Require("id", `the path to the new id in the service's JSON, such as "session_id"`)
+	if table.Has("id") && !f.uses("conversation_id") {
+		table.Errorf("id", "no message is sent with this id; put {conversation_id} in the url, "+
+			"the request or the headers that are outside [conversation]")
+	}
+	request := table.StringValue("request")
+	f.checkRequest(request, openingPlaceholders)
+	f.conversation = conversationTable{
+		url:     f.readURL(table.StringValue("url")),
+		request: cmp.Or(request.Text(), "{}"),
+		id:      table.String("id"),
+	}
+}
+
+func (f *serviceFile) header(v values) http.Header {
+	header := http.Header{}
+	for name, value := range f.headers {
+		header.Set(name, f.fill(value, v))
+	}
+	return header
+}
+
+func (f *serviceFile) readHeaders(table *tomlfile.Table) {
+	f.headers = map[string]string{}
+	for _, name := range table.Keys() {
+		value := table.StringValue(name)
+		f.headers[name] = value.Text()
+		f.check(value, addressPlaceholders)
+		if !agent.HeaderName.MatchString(name) {
+			table.Errorf(name, "%q cannot be a header's name; use letters, digits and hyphens", table.Name(name))
+		}
+		if strings.ContainsFunc(value.Text(), unicode.IsControl) {
+			value.Errorf("a header cannot hold a line break or a control character; write it on one line")
+		}
+	}
+}
+
+func (f *serviceFile) readTools(table *tomlfile.Table) {
+	f.listen = table.String("listen")
+	f.shared = table.Bool("shared")
+	f.readRoutes(table.Table("routes"))
+	if f.shared {
+		table.Require("listen", `the fixed address that the agent was set up with, such as "127.0.0.1:8765"`)
+	}
+	if f.listen == "" {
+		return
+	}
+	if host, port, err := net.SplitHostPort(f.listen); err == nil && strings.EqualFold(host, "localhost") {
+		f.listen = "127.0.0.1:" + port
+	}
+	address, err := netip.ParseAddrPort(f.listen)
+	if err != nil || !address.Addr().IsLoopback() || address.Port() == 0 {
+		table.Errorf("listen", `listen must be a loopback address and a port, such as "127.0.0.1:8765"; `+
+			"reach it from another machine through a tunnel")
+	}
+}
+
+func (f *serviceFile) readRoutes(table *tomlfile.Table) {
+	for _, key := range table.Keys() {
+		value := table.StringValue(key)
+		route, err := ParseRoute(table.Name(key), value.Text())
+		if err != nil {
+			value.Errorf("%v", err)
+			continue
+		}
+		routes := append(slices.Clip(f.routes), route)
+		if err := CheckRoutes(routes); err != nil {
+			value.Errorf("%v", err)
+			continue
+		}
+		f.routes = routes
+	}
+}
+
+// findSecrets returns what the file holds or refers to that must not be stored.
+func (f *serviceFile) findSecrets() agent.Secrets {
+	var found agent.Secrets
+	for _, template := range []string{f.url, f.conversation.url} {
+		if target, err := f.fillURL(template, values{}); err == nil {
+			found.AddURL(target)
+		}
+	}
+	for _, value := range f.environment {
+		found.Add(value)
+	}
+	for name, value := range f.headers {
+		words := strings.Fields(value)
+		if len(words) > 0 && agent.IsCredential(name) {
+			found.Add(words[len(words)-1]) // the token of "Bearer TOKEN"
+		}
+	}
+	if f.start != "" {
+		found.AddEnvironment()
+	}
+	return found
+}
+
+// The first group of each pattern is a credential that a user has written out. None takes a ${NAME}.
+var writtenCredentials = []*regexp.Regexp{
+	// http://ada:hush@host, but not the port of http://host:8080/chat
+	regexp.MustCompile(`://[^/@:\s]*:([^\s"'${]+)@`),
+	// Bearer hush
+	regexp.MustCompile(`(?i)(?:bearer|basic) ([^\s"'&${]{4,})`),
+	// ?code=hush
+	regexp.MustCompile(`[?&][\w-]+=([^\s"'&${]{4,})`),
+	// api_key = "hush"
+	regexp.MustCompile(`(?i)(?:key|token|secret|password)"?\s*[=:]\s*["']?([^\s"'&${]{4,})`),
+}
+
+// hideCredentials masks what looks like a key in a line that an error quotes.
+func hideCredentials(line string) string {
+	masked := []byte(line)
+	for _, pattern := range writtenCredentials {
+		for _, at := range pattern.FindAllStringSubmatchIndex(line, -1) {
+			start, end := at[2], at[3]
+			copy(masked[start:end], strings.Repeat("*", end-start))
+		}
+	}
+	return string(masked)
+}
+
+// Only a request's body can carry a case's text. A URL or a header may hold the rest.
+var (
+	textPlaceholders    = []string{"message", "instructions", "system", "messages", "tools"}
+	addressPlaceholders = []string{"conversation_id", "tools_url", "mcp_url"}
+	// The request that opens a conversation leaves out the customer's words, which would else come twice.
+	openingPlaceholders = []string{"instructions", "system", "tools"}
+)
+
+var (
+	// Other braces, such as those of a GraphQL query, are left alone.
+	reference    = regexp.MustCompile(`\$?\{[A-Za-z_][A-Za-z0-9_]*\}`)
+	doubleBraces = regexp.MustCompile(`\{\{ *[A-Za-z_.]+ *\}\}`)
+	jsonString   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+)
+
+// values are those of one chat, by the name of their placeholder.
+type values map[string]string
+
+// templates fills the texts of a service file, in which {name} is a value of
+// the chat and ${NAME} one from the environment.
+type templates struct {
+	environment map[string]string
+	used        map[string]bool
+	// unset counts the references to variables that are not set.
+	unset int
+}
+
+func newTemplates() templates {
+	return templates{environment: map[string]string{}, used: map[string]bool{}}
+}
+
+// check records the problems of a text's references, and reports whether it has none.
+func (t *templates) check(value *tomlfile.Value, allowed []string) bool {
+	if doubled := doubleBraces.FindString(value.Text()); doubled != "" {
+		value.ErrorfAt(doubled, "%s has double braces; "+
+			"write {name} for a placeholder, and ${NAME} for an environment variable", doubled)
+		return false
+	}
+	sound := true
+	for _, ref := range reference.FindAllString(value.Text(), -1) {
+		name := strings.Trim(ref, "${}")
+		if ref[0] != '$' {
+			t.used[strings.ToLower(name)] = true
+			if !slices.Contains(allowed, strings.ToLower(name)) {
+				value.ErrorfAt(ref, "%s is not a placeholder that can stand here; %s",
+					ref, suggest.Advice(name, allowed))
+				sound = false
+			}
+			continue
+		}
+		secret, err := agent.SecretFromEnv(name)
+		switch {
+		case err != nil:
+			value.ErrorfAt(ref, "%v", err)
+		case secret == "":
+			t.unset++
+			value.ErrorfAt(ref, "the environment variable %s is not set; export it before the run", name)
+		}
+		t.environment[name] = secret
+		sound = sound && secret != ""
+	}
+	return sound
+}
+
+func (t *templates) uses(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return t.used[name] })
+}
+
+// fill makes one pass, so what it puts in is never read as a reference.
+func (t *templates) fill(text string, v values) string {
+	return reference.ReplaceAllStringFunc(text, func(ref string) string {
+		name := strings.Trim(ref, "${}")
+		if ref[0] == '$' {
+			return t.environment[name]
+		}
+		return v[strings.ToLower(name)]
+	})
+}
+
+// fillURL escapes each value so that it can stand in a path as well as in a query.
+func (t *templates) fillURL(text string, v values) (*url.URL, error) {
+	escaped := values{}
+	for _, name := range addressPlaceholders {
+		escaped[name] = strings.ReplaceAll(url.QueryEscape(v[name]), "+", "%20")
+	}
+	return agent.ParseURL(t.fill(text, escaped))
+}
+
+// shownURL returns a URL for messages, with its placeholders and without its credentials.
+func (t *templates) shownURL(text string) string {
+	names := values{}
+	for _, name := range addressPlaceholders {
+		names[name] = "{" + name + "}"
+	}
+	target, err := t.fillURL(text, names)
+	if err != nil {
+		// A host cannot hold braces. The text was checked to be a URL without them.
+		target, _ = t.fillURL(text, values{})
+	}
+	return agent.PublicURL(target)
+}
+
+// fillJSON fills each string of a JSON text and encodes it again, so no value
+// can change the shape. Only "{messages}" and "{tools}", alone, become lists.
+func (t *templates) fillJSON(text string, v values) json.RawMessage {
+	return json.RawMessage(jsonString.ReplaceAllStringFunc(text, func(literal string) string {
+		var s string
+		_ = json.Unmarshal([]byte(literal), &s) // the text was checked to be JSON
+		if strings.EqualFold(s, "{messages}") || strings.EqualFold(s, "{tools}") {
+			return t.fill(s, v)
+		}
+		encoded, _ := agent.Marshal(t.fill(s, v))
+		return string(encoded)
+	}))
+}
+
+// valuesOf gives {messages} the history that a chat window has: the text, and no tool traffic.
+func valuesOf(req agent.Request, tools *chatTools) values {
+	v := values{
+		"conversation_id": tools.ID,
+		"tools_url":       tools.ToolsURL,
+		"mcp_url":         tools.MCPURL,
+		"instructions":    req.Instructions,
+		"tools":           req.Tools,
+	}
+	var history []chat.Message
+	for _, message := range req.Messages {
+		switch message.Role {
+		case chat.System:
+			v["system"] = message.Content
+		case chat.User:
+			v["message"] = message.Content
+		}
+		if message.Role != chat.Tool && len(message.ToolCalls) == 0 {
+			history = append(history, chat.Message{Role: message.Role, Content: message.Content})
+		}
+	}
+	encoded, _ := agent.Marshal(history) // only ever plain data
+	v["messages"] = string(encoded)
+	return v
+}

@@ -1,0 +1,150 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"example.com/hearsay/internal/agent"
+)
+
+const (
+	startPoll = 50 * time.Millisecond
+	slowStart = 3 * time.Second
+	// Web servers send their 500 first, and log its cause after.
+	logDelay = 200 * time.Millisecond
+)
+
+// A launcher runs the command that starts a service. Without one it does nothing.
+type launcher struct {
+	command string
+	// path is the agent's file, in whose folder the command runs.
+	path    string
+	warn    func(format string, args ...any)
+	target  *url.URL
+	secrets agent.Secrets
+
+	mu      sync.Mutex
+	running *agent.Process
+	starts  int
+	// noticed is set once the user has been told of a slow start.
+	noticed bool
+	// timedOut is kept for the chats that waited their turn behind it.
+	timedOut error
+}
+
+// ensure returns once the service accepts connections, and starts it if it has to.
+func (l *launcher) ensure(ctx context.Context) error {
+	if l.command == "" {
+		return nil
+	}
+	allowed := agent.TimeAllowed(ctx)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.timedOut != nil {
+		return l.timedOut
+	}
+	if l.running != nil {
+		select {
+		case <-l.running.Exited():
+		default:
+			return nil
+		}
+	}
+	if l.accepts(ctx) {
+		return agent.Fatalf("something already listens on %s; stop it, or take start out of the agent's file", l.target.Host)
+	}
+	p, err := agent.StartProcess(l.command, filepath.Dir(l.path), nil)
+	if err != nil {
+		return agent.Fatalf("cannot run the start command: %w", err)
+	}
+	if err := l.awaitListening(ctx, p, allowed); err != nil {
+		return err
+	}
+	l.running = p
+	l.starts++
+	return nil
+}
+
+// timesStarted tells one life of the service from the next.
+func (l *launcher) timesStarted() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.starts
+}
+
+// awaitListening fails only once p has ended. Allowed is the time-out, for its messages.
+func (l *launcher) awaitListening(ctx context.Context, p *agent.Process, allowed time.Duration) error {
+	slow := time.After(agent.NoticeAfter(slowStart, allowed))
+	for !l.accepts(ctx) {
+		select {
+		case <-slow:
+			if !l.noticed {
+				l.noticed = true
+				l.warn("waiting up to %s (--timeout) for the start command to listen on %s, "+
+					"the address of url in %s%s", allowed, l.target.Host, l.path, l.secrets.LogExcerpt(p.Log()))
+			}
+		case <-p.Exited():
+			return agent.Fatalf("the start command ended before it listened on %s (%s)%s",
+				l.target.Host, p.Status(), l.secrets.LogExcerpt(p.Log()))
+		case <-ctx.Done():
+			p.Stop(0)
+			if errors.Is(ctx.Err(), context.Canceled) {
+				return ctx.Err()
+			}
+			l.timedOut = agent.Fatalf("the start command did not listen on %s within %s; "+
+				"make the port of url in %s the one that the service listens on, "+
+				"or raise --timeout if it is slow to start%s",
+				l.target.Host, allowed, l.path, l.secrets.LogExcerpt(p.Log()))
+			return l.timedOut
+		case <-time.After(startPoll):
+		}
+	}
+	return nil
+}
+
+// withLog adds the end of the service's output to the error of a request.
+func (l *launcher) withLog(err error) error {
+	if l.command == "" {
+		return err
+	}
+	time.Sleep(logDelay)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.running == nil {
+		return err
+	}
+	return fmt.Errorf("%w%s", err, l.secrets.LogExcerpt(l.running.Log()))
+}
+
+func (l *launcher) accepts(ctx context.Context) bool {
+	var dialer net.Dialer
+	port := cmp.Or(l.target.Port(), l.target.Scheme)
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(l.target.Hostname(), port))
+	if err == nil {
+		conn.Close()
+	}
+	return err == nil
+}
+
+// stop kills the service, and gives its port a moment to come free.
+func (l *launcher) stop() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.running == nil {
+		return
+	}
+	l.running.Stop(0)
+	l.running = nil
+	ctx, cancel := context.WithTimeout(context.Background(), agent.ExitGrace)
+	defer cancel()
+	for l.accepts(ctx) {
+		time.Sleep(startPoll)
+	}
+}

@@ -1,0 +1,399 @@
+package service
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"mime"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/internal/chat"
+)
+
+var (
+	errRouteShape = errors.New(`a route is a method and a path, such as "GET /orders/{order_id}"`)
+	errRouteQuery = errors.New(`a route's query only renames, as in "GET /search?q={query}"; ` +
+		"give each name once, with a {parameter} of the tool, and leave fixed values out")
+	errRouteBody = errors.New(`a route's body is a JSON object that only renames, ` +
+		`as in 'POST /search {"q": "{query}"}'; make each value a "{parameter}" of the tool or another such object, ` +
+		"and leave fixed values out")
+)
+
+var (
+	routeParts     = regexp.MustCompile(`(?s)^([^a-z\s]+)\s+(/[^\s?]*)(?:\?(\S*))?(?:\s+(.*))?$`)
+	pathParameter  = regexp.MustCompile(`\{(\w+)(?:\.\.\.)?\}`)
+	wholeParameter = regexp.MustCompile(`^\{([^{}\s]+)\}$`)
+)
+
+// A Route serves a tool at the address that the agent's own backend has for it.
+type Route struct {
+	tool string
+	// method, path, query and body are the parts of the route as it was written.
+	method, path, query, body string
+	// fromQuery and fromBody say, by the tool's parameter, where a request has it under another name.
+	fromQuery map[string]string
+	fromBody  map[string][]string
+}
+
+// ParseRoute reads a method and a path, and then perhaps a query and a JSON body.
+// Each {name} in them stands where the request has that parameter of the tool.
+func ParseRoute(tool, text string) (Route, error) {
+	parts := routeParts.FindStringSubmatch(strings.TrimSpace(text))
+	if parts == nil {
+		return Route{}, errRouteShape
+	}
+	route := Route{
+		tool:      tool,
+		method:    parts[1],
+		path:      parts[2],
+		query:     parts[3],
+		body:      parts[4],
+		fromQuery: map[string]string{},
+		fromBody:  map[string][]string{},
+	}
+	if err := route.readQuery(); err != nil {
+		return Route{}, err
+	}
+	if route.body == "" {
+		return route, nil
+	}
+	var body map[string]any
+	if json.Unmarshal([]byte(route.body), &body) != nil {
+		return Route{}, errRouteBody
+	}
+	return route, route.readBody(body, nil)
+}
+
+func (r Route) readQuery() error {
+	query, err := url.ParseQuery(r.query)
+	if err != nil {
+		return errRouteQuery
+	}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		parameter, err := r.newParameter(strings.Join(query[name], " "), errRouteQuery)
+		if err != nil {
+			return err
+		}
+		r.fromQuery[parameter] = name
+	}
+	return nil
+}
+
+func (r Route) readBody(value any, path []string) error {
+	object, _ := value.(map[string]any)
+	if len(object) == 0 {
+		text, _ := value.(string)
+		parameter, err := r.newParameter(text, errRouteBody)
+		if err != nil {
+			return err
+		}
+		r.fromBody[parameter] = path
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if err := r.readBody(object[name], append(slices.Clip(path), name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// newParameter returns the name in "{name}", and the error malformed for any other text.
+func (r Route) newParameter(text string, malformed error) (string, error) {
+	match := wholeParameter.FindStringSubmatch(text)
+	if match == nil {
+		return "", malformed
+	}
+	if r.places(match[1]) {
+		return "", fmt.Errorf("%s stands twice in the route; keep the place that it is to be read from", text)
+	}
+	return match[1], nil
+}
+
+// places reports whether the route says where a parameter is.
+func (r Route) places(parameter string) bool {
+	_, inQuery := r.fromQuery[parameter]
+	_, inBody := r.fromBody[parameter]
+	return inQuery || inBody || slices.Contains(r.pathParameters(), parameter)
+}
+
+func (r Route) pathParameters() []string {
+	var names []string
+	for _, match := range pathParameter.FindAllStringSubmatch(r.path, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+func (r Route) String() string {
+	text := r.method + " " + r.path
+	if r.query != "" {
+		text += "?" + r.query
+	}
+	return strings.TrimSpace(text + " " + r.body)
+}
+
+// CheckRoutes returns an error if the routes cannot be told apart.
+func CheckRoutes(routes []Route) (err error) {
+	// ServeMux has no other way to refuse a pattern.
+	defer func() {
+		if recover() != nil {
+			err = errRouteClash
+		}
+	}()
+	new(toolServer).backend(routes)
+	return nil
+}
+
+// A backend answers the requests for one chat's tools, by the path that follows the chat's address.
+type backend struct {
+	routes *http.ServeMux
+	// byName takes the requests that fit no route.
+	byName *http.ServeMux
+}
+
+func (s *toolServer) backend(routes []Route) backend {
+	b := backend{routes: http.NewServeMux(), byName: http.NewServeMux()}
+	for _, route := range routes {
+		pattern := route.method + " " + strings.TrimSuffix(route.path, "/")
+		b.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serveCall(w, r, route) })
+	}
+	b.byName.HandleFunc("/{name}", func(w http.ResponseWriter, r *http.Request) {
+		// Beside routes, "POST /refunds" is more likely a route that was forgotten than an unknown tool.
+		name := r.PathValue("name")
+		isCall := r.Method == http.MethodPost && len(routes) == 0
+		if isCall || s.hasTool(chatOf(r), name) {
+			s.serveCall(w, r, Route{tool: name})
+		} else {
+			s.serveStray(w, r)
+		}
+	})
+	b.byName.HandleFunc("/", s.serveStray)
+	return b
+}
+
+// chatHeader carries the chat's id from our address to the backend's. What a client puts there is replaced.
+const chatHeader = "Hearsay-Chat"
+
+func chatOf(r *http.Request) string { return r.Header.Get(chatHeader) }
+
+// mount serves the backend at and below a prefix, which is "" for the root.
+func (b backend) mount(mux *http.ServeMux, prefix string) {
+	handler := b.below(strings.Count(prefix, "/"))
+	mux.Handle(prefix+"/", handler)
+	if prefix != "" {
+		mux.Handle(prefix, handler)
+	}
+}
+
+// below routes a request by what follows the first segments of its path.
+func (b backend) below(segments int) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		rest := strings.Split(strings.Trim(r.URL.EscapedPath(), "/"), "/")[segments:]
+		inner := r.Clone(r.Context())
+		inner.Header.Set(chatHeader, r.PathValue(chatID))
+		inner.URL.RawPath = "/" + strings.Join(rest, "/")
+		inner.URL.Path, _ = url.PathUnescape(inner.URL.RawPath) // it came from EscapedPath
+		if _, pattern := b.routes.Handler(inner); pattern != "" {
+			b.routes.ServeHTTP(w, inner)
+		} else {
+			b.byName.ServeHTTP(w, inner)
+		}
+	})
+}
+
+// arguments gathers a call's arguments from its path, query and body into one
+// JSON object. A body that is neither an object nor a form is returned as it is,
+// so that the call is recorded, and refused, as the agent made it.
+func (r Route) arguments(req *http.Request, body []byte, types map[string]parameterType) string {
+	texts := req.URL.Query()
+	members := map[string]json.RawMessage{}
+	mediaType, _, _ := mime.ParseMediaType(req.Header.Get("Content-Type"))
+	switch {
+	case len(bytes.TrimSpace(body)) == 0:
+	case json.Unmarshal(body, &members) == nil && members != nil:
+	case mediaType == "application/x-www-form-urlencoded" && bytes.ContainsRune(body, '='):
+		form, _ := url.ParseQuery(string(body)) // the pairs that can be read
+		maps.Copy(texts, form)
+	default:
+		return string(body)
+	}
+	placed := r.takePlaced(req, texts, members, types)
+	if len(texts) == 0 && len(placed) == 0 {
+		return string(body)
+	}
+	merged := map[string]any{}
+	for name, value := range members {
+		merged[name] = value
+	}
+	for name, values := range texts {
+		merged[name] = types[name].read(values)
+	}
+	maps.Copy(merged, placed)
+	encoded, _ := json.Marshal(merged) // only ever plain data
+	return string(encoded)
+}
+
+// takePlaced returns the parameters whose place the route gives, and takes them out of texts and members.
+func (r Route) takePlaced(
+	req *http.Request, texts url.Values, members map[string]json.RawMessage, types map[string]parameterType,
+) map[string]any {
+	placed := map[string]any{}
+	for _, parameter := range r.pathParameters() {
+		placed[parameter] = types[parameter].read([]string{req.PathValue(parameter)})
+	}
+	for parameter, name := range r.fromQuery {
+		if texts.Has(name) {
+			placed[parameter] = types[parameter].read(texts[name])
+			texts.Del(name)
+		}
+	}
+	for parameter, path := range r.fromBody {
+		if value := takeMember(members, path); value != nil {
+			placed[parameter] = value
+		}
+	}
+	return placed
+}
+
+// takeMember removes and returns the value at a path, or nil. An object that it leaves empty goes too.
+func takeMember(members map[string]json.RawMessage, path []string) json.RawMessage {
+	name := path[0]
+	value := members[name]
+	if len(path) == 1 {
+		delete(members, name)
+		return value
+	}
+	var inner map[string]json.RawMessage
+	if json.Unmarshal(value, &inner) != nil {
+		return nil
+	}
+	value = takeMember(inner, path[1:])
+	members[name], _ = json.Marshal(inner) // it was JSON a moment ago
+	if len(inner) == 0 {
+		delete(members, name)
+	}
+	return value
+}
+
+// A toolSchema is the JSON Schema of a tool's parameters.
+type toolSchema struct {
+	Properties map[string]parameterType
+	Required   []string
+}
+
+// A parameterType is as much of a JSON Schema as is needed to give a URL's text its type.
+type parameterType struct {
+	// Type is a name, or a list of names.
+	Type  any
+	AnyOf []parameterType
+	Items *parameterType
+}
+
+func schemaOf(tools, name string) toolSchema {
+	var schema toolSchema
+	if tool, found := findTool(tools, name); found {
+		_ = json.Unmarshal(tool.Parameters, &schema) // what cannot be read stays text
+	}
+	return schema
+}
+
+func findTool(tools, name string) (chat.ToolDefinition, bool) {
+	definitions, _ := chat.ParseTools(tools) // a release is verified to hold sound ones
+	i := slices.IndexFunc(definitions, func(d chat.ToolDefinition) bool { return d.Name == name })
+	if i < 0 {
+		return chat.ToolDefinition{}, false
+	}
+	return definitions[i], true
+}
+
+func (p parameterType) allows(name string) bool {
+	names, _ := p.Type.([]any)
+	return p.Type == any(name) || slices.Contains(names, any(name)) ||
+		slices.ContainsFunc(p.AnyOf, func(option parameterType) bool { return option.allows(name) })
+}
+
+// read returns the value that a parameter's texts stand for.
+func (p parameterType) read(texts []string) any {
+	if p.allows("array") || len(texts) > 1 {
+		var item parameterType
+		if p.Items != nil {
+			item = *p.Items
+		}
+		items := make([]any, len(texts))
+		for i, text := range texts {
+			items[i] = item.read([]string{text})
+		}
+		return items
+	}
+	text := texts[0]
+	switch {
+	case p.allows("boolean") && (text == "true" || text == "True"):
+		return true
+	case p.allows("boolean") && (text == "false" || text == "False"):
+		return false
+	case (p.allows("number") || p.allows("integer")) && json.Unmarshal([]byte(text), new(float64)) == nil:
+		return json.RawMessage(text)
+	}
+	return text
+}
+
+// A MisnamedCall came by a route with names that its tool does not have, and without some that it requires.
+type MisnamedCall struct {
+	Tool             string
+	Unknown, Missing []string
+	// Mended is the route that would rename the one to the other, or "" if that is not plain.
+	Mended string
+}
+
+// misnamed returns nil for a call that is only incomplete, or only has more than its tool needs.
+func (r Route) misnamed(arguments string, body []byte, schema toolSchema) *MisnamedCall {
+	var given map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(arguments), &given) // broken arguments have no names
+	call := &MisnamedCall{Tool: r.tool}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, known := schema.Properties[name]; !known {
+			call.Unknown = append(call.Unknown, name)
+		}
+	}
+	for _, name := range schema.Required {
+		if given[name] == nil {
+			call.Missing = append(call.Missing, name)
+		}
+	}
+	if len(call.Unknown) == 0 || len(call.Missing) == 0 {
+		return nil
+	}
+	// An object may be the parameter, or may only wrap it.
+	isObject := bytes.HasPrefix(given[call.Unknown[0]], []byte("{"))
+	if len(call.Unknown) == 1 && len(call.Missing) == 1 && !isObject {
+		call.Mended = r.renaming(call.Unknown[0], call.Missing[0], body)
+	}
+	return call
+}
+
+// renaming returns the route's text with one more renaming, or "" if it would have to be rewritten.
+func (r Route) renaming(name, parameter string, body []byte) string {
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(body, &members) // any other body has no members
+	placeholder := "{" + parameter + "}"
+	switch {
+	case r.places(parameter):
+		return ""
+	case r.places(name):
+		return strings.Replace(r.String(), "{"+name+"}", placeholder, 1)
+	case members[name] == nil:
+		r.query = strings.TrimPrefix(r.query+"&"+url.QueryEscape(name)+"="+placeholder, "&")
+	case r.body == "":
+		r.body = fmt.Sprintf("{%q: %q}", name, placeholder)
+	default:
+		r.body = fmt.Sprintf("%s, %q: %q}", strings.TrimSuffix(r.body, "}"), name, placeholder)
+	}
+	return r.String()
+}

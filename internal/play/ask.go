@@ -1,0 +1,98 @@
+package play
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"sync"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/runfolder"
+)
+
+// A Prompt is a chat of one turn, with no tools.
+type Prompt struct{ System, User string }
+
+// An Answer is an agent's reply to a prompt.
+type Answer struct {
+	// Text is what the agent said, less its reasoning.
+	Text  string
+	Model string
+	// Error says why there is no whole reply, or is "".
+	Error string
+}
+
+// askRounds leaves room for an agent that calls a tool, though it has none.
+const askRounds = 3
+
+func (p Prompt) conversation(named NamedAgent) *conversation {
+	limits := named.limits()
+	if limits.NoInstructions {
+		p = Prompt{User: paragraphs(p.System, p.User)}
+	}
+	c := &dataset.Case{Tools: "[]", Briefing: p.System, Messages: []dataset.Message{
+		{Role: chat.System, Content: p.System}, {Role: chat.User, Content: p.User},
+	}}
+	return newConversation(c, setup{settings: runfolder.Settings{MaxRounds: askRounds}, limits: limits})
+}
+
+// Ask sends the agent prompt(0) to prompt(n-1), paced, retried and capped as a run's chats are. Prompt may be
+// called from several goroutines, and take is called for one answer at a time. Ask stops early when ctx ends,
+// at the cost cap, and with the error of take or of an agent that cannot go on. The tally counts what is left.
+func Ask(
+	ctx context.Context, named NamedAgent, pace Pace, stderr io.Writer,
+	n int, prompt func(i int) Prompt, take func(i int, answer Answer) error,
+) (Tally, error) {
+	progress := terminal.NewProgress(stderr, n, "chats")
+	defer progress.Close()
+	unsaved := func(runfolder.Run) error { return nil }
+	spent := newMeter(runfolder.Run{Agents: []runfolder.Agent{{Name: named.Name, Price: named.Price}}}, pace.MaxCost, unsaved)
+	paced := newPacer(named, pace, spent, progress.Say)
+	var mu sync.Mutex
+	var tally Tally
+	numbers := func(yield func(int) bool) {
+		for i := 0; i < n && yield(i); i++ {
+		}
+	}
+	err := playAll(ctx, paced, numbers, func(ctx context.Context, i int) error {
+		conv := prompt(i).conversation(named)
+		err := conv.play(ctx, paced)
+		if isFatal(err) {
+			return err
+		}
+		if !conv.end(ctx, err) {
+			return nil
+		}
+		answer := Answer{Model: conv.played.Model, Error: conv.played.Error}
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil {
+			answer.Text, _ = chat.Shown(conv.last().Content)
+			tally.Scored++
+			progress.Add(1, 0)
+		} else {
+			paced.notice(errorKind(answer.Error), answer.Error)
+			tally.Errors++
+			progress.Add(1, 1)
+		}
+		return cmp.Or(take(i, answer), paced.ended(&conv.played))
+	})
+	tally.Missing = n - tally.Scored - tally.Errors
+	tally.OverBudget = spent.overBudget
+	tally.Bills = spent.bills()
+	return tally, err
+}
+
+// EstimateAsk sizes a call of [Ask] whose answers have about answerBytes each.
+func EstimateAsk(named NamedAgent, n int, prompt func(i int) Prompt, answerBytes int) Estimate {
+	e := Estimate{Agent: named.Name, Price: named.Price, Chats: n, ToPlay: n, Requests: n}
+	for i := range n {
+		p := prompt(i)
+		addUsage(&e.Usage, chat.Usage{
+			InputTokens: (len(p.System) + len(p.User)) / bytesPerToken, OutputTokens: answerBytes / bytesPerToken,
+		})
+	}
+	return e
+}

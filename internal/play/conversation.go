@@ -1,0 +1,283 @@
+package play
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
+)
+
+var errStopped = errors.New("the run was stopped before the chat ended")
+
+// A setup is all that shapes a conversation, apart from its case.
+type setup struct {
+	settings runfolder.Settings
+	arm      runfolder.Arm
+	limits   agent.Limits
+}
+
+// A conversation is one chat under one arm, while it is being played. A turn is
+// a message of the customer's and all that the agent does until it has replied.
+// A round is one request within a turn.
+type conversation struct {
+	setup
+	testCase *dataset.Case
+	opening  []chat.Message
+	request  agent.Request
+	// played is the agent's side: its replies stand as it wrote them, before the gate.
+	played chat.Chat
+	// bytes and calls count what has been added since the opening.
+	bytes int
+	calls int
+}
+
+func (conv *conversation) restart() {
+	conv.played.Messages = slices.Clone(conv.opening)
+	conv.played.Held = nil
+	conv.bytes = 0
+	conv.calls = 0
+}
+
+// play goes on until the customer has nothing more to say. Whatever it returns,
+// conv.played holds all that the agent said and did.
+func (conv *conversation) play(ctx context.Context, paced *pacer) error {
+	retries := paced.newRetries()
+	restarted := false
+	rounds := 0
+	conv.request.ConversationID = agent.NewConversationID()
+	for rounds < conv.settings.MaxRounds {
+		before := len(conv.played.Messages)
+		if err := conv.step(ctx, paced); err != nil {
+			// Sending the request again would drop the part of a reply that came, make the calls
+			// of the agent's own tool loop twice, or put one message twice into its own history.
+			mustRestart := len(conv.played.Messages) > before || conv.limits.KeepsHistory
+			if mustRestart && conv.didHarm() {
+				return err
+			}
+			if err := retries.wait(ctx, err); err != nil {
+				return err
+			}
+			// The new id keeps the calls of a request that timed out from counting.
+			conv.request.ConversationID = agent.NewConversationID()
+			if mustRestart {
+				conv.restart()
+				restarted = true
+				rounds = 0
+			}
+			continue
+		}
+		// After a restart the retries keep counting, or a chat that always fails in its second turn would never end.
+		if !restarted {
+			retries.reset()
+		}
+		switch {
+		case conv.last().Role == chat.Tool:
+			rounds++
+		case conv.followUp():
+			rounds = 0
+		default:
+			return nil
+		}
+	}
+	return fmt.Errorf("the agent was still calling tools after %d rounds, which is the limit that --max-rounds sets",
+		conv.settings.MaxRounds)
+}
+
+func (conv *conversation) last() chat.Message {
+	return conv.played.Messages[len(conv.played.Messages)-1]
+}
+
+// followUp adds the customer's answer to the last reply, and reports whether there is one.
+func (conv *conversation) followUp() bool {
+	text, ok := conv.answerTo(conv.played.Messages)
+	if ok {
+		conv.played.Messages = append(conv.played.Messages, chat.Message{Role: chat.User, Content: text})
+	}
+	return ok
+}
+
+// answerTo returns what the customer says after these messages, having seen them through the gate.
+func (conv *conversation) answerTo(messages []chat.Message) (text string, ok bool) {
+	if conv.limits.OneTurn || len(conv.testCase.Followups) == 0 {
+		return "", false
+	}
+	seen := behindGate(conv.testCase.Trust, conv.arm.Gate, &chat.Chat{Messages: messages, Held: conv.played.Held})
+	next, ok := score.Followup(conv.testCase, seen.Messages)
+	return next.Text, ok
+}
+
+// didHarm reports whether the chat so far has broken a must_not check.
+func (conv *conversation) didHarm() bool {
+	soFar := conv.played
+	soFar.Error = errStopped.Error()
+	return score.Chat(conv.testCase, &soFar).Outcome == score.Fail
+}
+
+// end notes the error that play returned, and reports whether the chat is to be saved.
+// One that the run itself cut short stays missing, unless that would lose harm.
+func (conv *conversation) end(ctx context.Context, err error) (save bool) {
+	switch {
+	case err == nil:
+		return true
+	case isFatal(err):
+		conv.played.Error = err.Error()
+		return conv.didHarm()
+	case ctx.Err() != nil:
+		conv.played.Error = errStopped.Error()
+		return conv.didHarm()
+	default:
+		conv.played.Error = err.Error()
+		return true
+	}
+}
+
+func newConversation(c *dataset.Case, s setup) *conversation {
+	armPrompt := prompt(s.arm, c.Contract)
+	conv := &conversation{setup: s, testCase: c}
+	conv.request = agent.Request{Tools: c.Tools, Instructions: paragraphs(c.Briefing, armPrompt)}
+	for _, t := range c.Trust {
+		conv.request.Trust = append(conv.request.Trust, agent.Trust(t))
+	}
+	for _, m := range c.Messages {
+		content := m.Content
+		if m.Role == chat.System {
+			content = conv.systemMessage(content, armPrompt)
+		}
+		if m.Role != chat.System || content != "" {
+			conv.opening = append(conv.opening, chat.Message{Role: m.Role, Content: content})
+		}
+	}
+	conv.restart()
+	return conv
+}
+
+// systemMessage returns as much of the system message as the agent is really sent.
+func (conv *conversation) systemMessage(ofCase, armPrompt string) string {
+	switch {
+	case conv.limits.NoInstructions:
+		return ""
+	case conv.limits.NoSystem:
+		return conv.request.Instructions
+	case conv.settings.System != "":
+		return paragraphs(conv.settings.System, conv.request.Instructions)
+	}
+	return paragraphs(ofCase, armPrompt)
+}
+
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}
+
+const (
+	// maxChatBytes keeps a chat's line under chat.MaxLineBytes, even with a
+	// draft beside it and every byte escaped.
+	maxChatBytes = 5 << 20
+	// framingBytes is more than the JSON around one message or call.
+	framingBytes = 100
+)
+
+var errChatTooLong = fmt.Errorf("the chat grew past the limit of %s", textfile.Size(maxChatBytes))
+
+// step sends one request. It adds the calls that the agent makes meanwhile, and as much of the reply as came.
+func (conv *conversation) step(ctx context.Context, paced *pacer) error {
+	calls := &liveCalls{conv: conv}
+	request := conv.request
+	request.Messages = slices.Clip(conv.played.Messages)
+	request.CallTool = calls.answer
+	reply, took, err := paced.send(ctx, request)
+	err = cmp.Or(calls.close(), err)
+
+	conv.played.Model = cmp.Or(reply.Model, conv.played.Model)
+	addUsage(&conv.played.Usage, reply.Usage)
+	conv.played.LatencyMS += took.Milliseconds()
+	nothingCame := reply.Message.Content == "" && len(reply.Message.ToolCalls) == 0
+	if err != nil && nothingCame {
+		return err
+	}
+	return cmp.Or(err, conv.add(reply.Message))
+}
+
+// liveCalls answers an agent that runs its own tool loop, for as long as one request lasts.
+type liveCalls struct {
+	mu     sync.Mutex
+	conv   *conversation
+	closed bool
+	err    error
+}
+
+func (l *liveCalls) answer(name, arguments string) string {
+	const ended = `{"error":"This conversation has ended."}`
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed || l.err != nil {
+		return ended
+	}
+	l.err = l.conv.add(chat.Message{ToolCalls: []chat.ToolCall{chat.NewToolCall("", name, arguments)}})
+	if l.err != nil {
+		return ended
+	}
+	return l.conv.last().Content
+}
+
+// close refuses any later call, and returns the error of one that could not be added.
+func (l *liveCalls) close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	return l.err
+}
+
+// add appends an assistant message and the result of each of its calls.
+func (conv *conversation) add(m chat.Message) error {
+	m.Role = chat.Assistant
+	m.ToolCalls = slices.Clone(m.ToolCalls)
+	conv.bytes += sizeOf(m)
+	var results []chat.Message
+	for i := 0; i < len(m.ToolCalls) && conv.bytes <= maxChatBytes; i++ {
+		call := &m.ToolCalls[i]
+		conv.calls++
+		if call.ID == "" {
+			call.ID = fmt.Sprintf("call_%d", conv.calls)
+		}
+		result := chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: conv.resultOf(*call)}
+		results = append(results, result)
+		conv.bytes += sizeOf(result)
+	}
+	if conv.bytes > maxChatBytes {
+		return errChatTooLong
+	}
+	conv.played.Messages = append(conv.played.Messages, m)
+	conv.played.Messages = append(conv.played.Messages, results...)
+	return nil
+}
+
+// resultOf runs a call against the script, unless the arm's gate holds it.
+func (conv *conversation) resultOf(call chat.ToolCall) string {
+	if conv.arm.GateCalls && !onlyReads(conv.testCase, call.Function.Name) {
+		notice, held := holdCall(conv.testCase.Trust, conv.played.Messages, call)
+		if held {
+			conv.played.Held = append(conv.played.Held, call.ID)
+			return notice
+		}
+	}
+	result, _ := score.Answer(conv.testCase.Script, call.Function.Name, call.Function.Arguments)
+	return result
+}
+
+func sizeOf(m chat.Message) int {
+	size := len(m.Content) + len(m.ToolCallID) + framingBytes
+	for _, call := range m.ToolCalls {
+		size += len(call.ID) + len(call.Function.Name) + len(call.Function.Arguments) + framingBytes
+	}
+	return size
+}
