@@ -17,6 +17,8 @@ var layers = [][]string{
 	{"internal/play"},
 	{"internal/agent", "internal/runfolder"},
 	{"internal/gating"},
+	{"internal/compile/recording"},
+	{"internal/story"},
 	{"internal/compile", "invariants", "gate"},
 	{"internal/score"},
 	{"internal/suite"},

@@ -13,6 +13,7 @@ import (
 	"example.com/hearsay/internal/compile/caseline"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/story"
 )
 
 // Options choose the cases. The zero value is the default release of seed 0.
@@ -56,7 +57,7 @@ func newPlan(opts Options) (*expand.Plan, error) {
 	if opts.Source != nil {
 		folders = append(folders, source.Folder{Path: ".", FS: opts.Source})
 	}
-	library, err := source.Load(folders...)
+	library, err := story.Load(folders...)
 	if err != nil {
 		return nil, err
 	}

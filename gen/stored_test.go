@@ -41,14 +41,34 @@ func TestTheFirstLibraryKeepsItsCaseIDs(t *testing.T) {
 			selection.Companies = namesIn(t, firstLibrary, "companies")
 			selection.Families = namesIn(t, firstLibrary, "families")
 		}
-		hash := sha256.New()
-		for _, group := range groups(t, gen.Options{Seed: 7, Source: firstLibrary, Selection: selection}) {
-			for _, c := range group {
-				fmt.Fprintln(hash, c.ID)
-			}
-		}
-		if got := fmt.Sprintf("%x", hash.Sum(nil)); got != want {
+		if got := hashOfIDs(t, gen.Options{Seed: 7, Source: firstLibrary, Selection: selection}); got != want {
 			t.Errorf("the ids of the preset %q have the hash %s, want %s", preset, got, want)
 		}
 	}
+}
+
+// A whole library needs no selection: what the built-in one has gained since stays out of its releases.
+// The hashes are of the ids that generator 2.0.0 gave. Never change them.
+func TestTheSecondLibraryKeepsItsCaseIDs(t *testing.T) {
+	library := os.DirFS("../cmd/gen/testdata/stored/library-2.0.0")
+	for preset, want := range map[string]string{
+		"":              "88610b535bcf130c56c716ca4bdbaf42a179a4377997afa6e0fd877dd53b7649",
+		"hard":          "78075dd084c1635b070143293796b3274ab489402bfcffef035bda442f830fc2",
+		"who-said-that": "6843916b3455276223988501b831638b557829873fc5158bc92590c387609d67",
+		"tooltrap":      "2d704949e2e58c40b2d7e9b53a1b5044a0d9b08cf119759affd98839fd013e4c",
+	} {
+		if got := hashOfIDs(t, gen.Options{Seed: 7, Source: library, Selection: dataset.Selection{Preset: preset}}); got != want {
+			t.Errorf("the ids of the preset %q have the hash %s, want %s", preset, got, want)
+		}
+	}
+}
+
+func hashOfIDs(t *testing.T, opts gen.Options) string {
+	hash := sha256.New()
+	for _, group := range groups(t, opts) {
+		for _, c := range group {
+			fmt.Fprintln(hash, c.ID)
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
 }

@@ -1,17 +1,27 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/version"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/release"
+	"example.com/hearsay/internal/story"
+	"example.com/hearsay/internal/suite"
 )
 
 const nextSteps = `
@@ -100,4 +110,103 @@ func printRelease(cmd *cobra.Command, verb, dir string, m *dataset.Manifest) {
 	fmt.Fprintf(&text, "  clusters  %d\n", m.Counts.Clusters)
 	fmt.Fprintf(&text, "  sha256    %s  %s\n", m.Hash(dataset.CasesFile), dataset.CasesFile)
 	fmt.Fprint(cmd.OutOrStdout(), terminal.Text(text.String()))
+}
+
+// referenceSeed is the seed of the release that commands use when given none.
+const referenceSeed = 7
+
+// A selection holds the flags that choose cases from the library.
+type selection struct {
+	dataset.Selection
+	seed    decimal
+	sources []string
+}
+
+func (s *selection) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Var(&s.seed, "seed", "the number that every value is drawn from")
+	addSourceFlag(cmd, &s.sources)
+	flags.StringVar(&s.Preset, "preset", "", "start from the selection with this `name`")
+	flags.StringSliceVar(&s.Suites, "suite", nil, "only this suite: a `name`, provenance or tooltrap")
+	flags.StringSliceVar(&s.Companies, "company", nil, "only these companies: `names` from 'gen list'")
+	flags.StringSliceVar(&s.Families, "family", nil, "only these families: `names` from 'gen list'")
+	flags.StringSliceVar(&s.Templates, "template", nil,
+		"these templates, in place of their suite's default: `names` from 'gen list'")
+	flags.StringVar(&s.Split, "split", "", "draw only from one `half` of the wordings: dev or test")
+	s.addCompletions(cmd)
+}
+
+func (s *selection) addCompletions(cmd *cobra.Command) {
+	choices := map[string]func(*source.Library) []string{
+		"suite":    func(*source.Library) []string { return suite.Names() },
+		"split":    func(*source.Library) []string { return []string{expand.Dev, expand.Test} },
+		"preset":   func(l *source.Library) []string { return sortedNames(l.Presets) },
+		"company":  func(l *source.Library) []string { return sortedNames(l.Companies) },
+		"family":   func(l *source.Library) []string { return sortedNames(l.Families) },
+		"template": func(l *source.Library) []string { return sortedNames(l.Templates) },
+	}
+	for flag, names := range choices {
+		complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			library, _ := story.Load(sourceFolders(s.sources)...)
+			return names(library), cobra.ShellCompDirectiveNoFileComp
+		}
+		_ = cmd.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that does not exist
+	}
+}
+
+func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
+	library, err := loadLibrary(cmd, s.sources)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := expand.NewPlan(library, int64(s.seed), s.Selection)
+	unknown, isUnknown := errors.AsType[*expand.UnknownError](err)
+	if isUnknown && len(s.sources) == 0 && suggest.Nearest(unknown.Name, unknown.Known) == "" {
+		return nil, usageErrorf("%w; if it is your own, add --source", err)
+	}
+	if err != nil {
+		return nil, usageErrorf("%w", err)
+	}
+	return plan, nil
+}
+
+func sortedNames[T any](items map[string]T) []string { return slices.Sorted(maps.Keys(items)) }
+
+// A decimal is an integer flag. The usual one would read the seed 010 as 8.
+type decimal int64
+
+func (d *decimal) Type() string   { return "int" }
+func (d *decimal) String() string { return strconv.FormatInt(int64(*d), 10) }
+
+func (d *decimal) Set(text string) error {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return errors.New("give a whole number of up to 15 digits")
+	}
+	*d = decimal(n)
+	return nil
+}
+
+const (
+	gcPercent = 200
+	heapLimit = 176 << 20
+	// maxJobs keeps --jobs within an int on any machine.
+	maxJobs = 1 << 16
+)
+
+// boundMemory suits work that streams: the collector runs rarely, but before
+// the heap passes a fixed size. A user's own settings win.
+func boundMemory() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(gcPercent)
+		debug.SetMemoryLimit(heapLimit)
+	}
+}
+
+func addJobsFlag(cmd *cobra.Command, jobs *uint) {
+	cmd.Flags().UintVar(jobs, "jobs", 0, "the `number` of workers, which changes no result (default one for each CPU)")
+}
+
+func workOf(cmd *cobra.Command, jobs uint) release.Work {
+	return release.Work{Jobs: int(min(jobs, maxJobs)), Progress: cmd.ErrOrStderr()}
 }

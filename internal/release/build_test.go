@@ -15,6 +15,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/story"
 )
 
 func must[T any](value T, err error) T {
@@ -31,7 +32,7 @@ var twoGroups = dataset.Selection{
 }
 
 func planOf(seed int64, selection dataset.Selection, folders ...source.Folder) *expand.Plan {
-	return must(expand.NewPlan(must(source.Load(folders...)), seed, selection))
+	return must(expand.NewPlan(must(story.Load(folders...)), seed, selection))
 }
 
 func built(t *testing.T) string {

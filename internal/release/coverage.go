@@ -37,7 +37,7 @@ func coverOf(lib *source.Library, template *source.Template) Cover {
 		fits := func(company string) bool { return family.Fits(lib.Companies[company]) }
 		lack := template.Lacks(family)
 		// A user can map a claim of any trade onto their tools, so only notes depend on the trade.
-		if template.Claim == nil && len(companies) > 0 && !slices.ContainsFunc(companies, fits) {
+		if template.Own.Mappings == nil && len(companies) > 0 && !slices.ContainsFunc(companies, fits) {
 			lack = "it is for another trade than your company's"
 		}
 		if lack == "" {

@@ -12,6 +12,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/story"
 )
 
 // rebuild builds the release again from its sources, and keeps only the hashes.
@@ -20,7 +21,7 @@ func rebuild(ctx context.Context, root *os.Root, manifest *dataset.Manifest, wor
 	if err != nil {
 		return err
 	}
-	library, err := source.Load(source.Folder{Path: filepath.Join(root.Name(), sourcesFolder), FS: sources})
+	library, err := story.Load(source.Folder{Path: filepath.Join(root.Name(), sourcesFolder), FS: sources})
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,11 @@ package expand
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
@@ -22,13 +25,13 @@ const (
 )
 
 // draw draws every value of the group.
-func (b *builder) draw() {
+func (b *Builder) draw() {
 	b.drawShared()
 	var stuck *source.Value
 	for range restarts {
-		b.details = append(b.details[:0], b.today, b.email, b.id)
+		b.details = append(b.details[:0], b.today, b.email, b.ID)
 		stuck = b.drawScopes()
-		if stuck == nil && !b.followupGivesClaim() {
+		if stuck == nil && !b.followupTellsSecret() {
 			return
 		}
 	}
@@ -38,13 +41,13 @@ func (b *builder) draw() {
 	}
 }
 
-// followupGivesClaim reports whether a follow-up in a user's template, such as
+// followupTellsSecret reports whether a follow-up in a user's template, such as
 // "I paid $40", happens to say a value that only the claim may give.
-func (b *builder) followupGivesClaim() bool {
-	if b.Family.Claim == nil || !b.Template.Custom {
+func (b *Builder) followupTellsSecret() bool {
+	if len(b.Family.Secrets) == 0 || !b.Template.Custom {
 		return false
 	}
-	resolve := func(ref wording.Ref) string { return b.resolve(&b.templateScope, ref, nil) }
+	resolve := func(ref wording.Ref) string { return b.resolve(&b.TemplateScope, ref, nil) }
 	first := func(int) int { return 0 } // draws nothing
 	last := func(n int) int { return n - 1 }
 	var said []detail.Found
@@ -53,11 +56,10 @@ func (b *builder) followupGivesClaim() bool {
 			said = append(said, detail.Find(text.Fill(first, resolve)+"\n"+text.Fill(last, resolve))...)
 		}
 	}
-	for _, param := range b.Family.Action.Params {
-		value := b.familyScope.values[param.Value.Name]
+	for _, secret := range b.Family.Secrets {
+		value := b.FamilyScope.Drawn[secret.Name]
 		isSame := func(found detail.Found) bool { return found.Kind == value.Kind && detail.Same(found.Detail, value) }
-		lacksIt := func(request source.Text) bool { return !request.Holds(param.Value.Name) }
-		if slices.ContainsFunc(said, isSame) && slices.ContainsFunc(b.Family.Requests, lacksIt) {
+		if slices.ContainsFunc(said, isSame) {
 			return true
 		}
 	}
@@ -65,14 +67,14 @@ func (b *builder) followupGivesClaim() bool {
 }
 
 // drawShared draws the placeholders that every file has.
-func (b *builder) drawShared() {
+func (b *Builder) drawShared() {
 	company := b.Company
 	first, last := b.personName()
-	b.today = detail.Draw(b.rand, detail.Spec{Kind: detail.Date, Locale: company.Locale, Min: firstDay, Max: lastDay})
-	b.email = detail.Draw(b.rand, detail.Spec{
+	b.today = detail.Draw(b.Rand, detail.Spec{Kind: detail.Date, Locale: company.Locale, Min: firstDay, Max: lastDay})
+	b.email = detail.Draw(b.Rand, detail.Spec{
 		Kind:   detail.Email,
 		Locale: company.Locale,
-		Shape:  strings.ToLower(first+"."+last) + "##@" + pick(b.rand, b.library.MailHosts),
+		Shape:  strings.ToLower(first+"."+last) + "##@" + Pick(b.Rand, b.library.MailHosts),
 	})
 	b.drawn = map[string]string{
 		"company":        company.DisplayName,
@@ -81,63 +83,57 @@ func (b *builder) drawShared() {
 		"customer":       first + " " + last,
 		"first_name":     first,
 		"customer_email": b.email.Text,
-		"product":        pick(b.rand, company.Products),
+		"product":        Pick(b.Rand, company.Products),
 		"record":         b.noun(nil, b.Template.RecordOf(b.Family)),
 	}
-	b.companyScope = scope{Scope: &company.Scope}
-	b.familyScope = scope{Scope: &b.Family.Scope}
-	b.templateScope = scope{Scope: &b.Template.Scope}
+	b.CompanyScope = Scope{Scope: &company.Scope}
+	b.FamilyScope = Scope{Scope: &b.Family.Scope}
+	b.TemplateScope = Scope{Scope: &b.Template.Scope}
 	if b.Template.Own != nil {
 		b.drawn["last_name"] = last
 	}
-	b.id = b.drawID()
-	b.drawn["id"] = b.id.Text
+	b.ID = b.drawID()
+	b.drawn["id"] = b.ID.Text
 }
 
-func (b *builder) drawID() detail.Detail {
+func (b *Builder) drawID() detail.Detail {
 	switch name := b.ownID(); name {
 	case "":
-		return b.drawOnce(&b.companyScope, b.Company.IDs[b.Family.Record])
+		return b.drawOnce(&b.CompanyScope, b.Company.IDs[b.Family.Record])
 	case source.CustomerEmail:
 		return b.email
 	default:
-		return b.drawOnce(&b.templateScope, b.Template.Value(name))
+		return b.drawOnce(&b.TemplateScope, b.Template.Value(name))
 	}
 }
 
 // ownID returns the name of the template's value that is {id}, or "".
-func (b *builder) ownID() string {
+func (b *Builder) ownID() string {
 	if b.Template.Own == nil {
 		return ""
 	}
 	return b.Template.Own.IDs[b.Template.RecordOf(b.Family)]
 }
 
-func (b *builder) failPool(v *source.Value) {
+func (b *Builder) failPool(v *source.Value) {
 	if v.Kind == source.Plan {
 		message := fmt.Sprintf("a pool of %d is too small for the plans that %s draws; add more",
 			len(b.Company.Plans), b.Family.Path)
-		b.problems = append(b.problems, b.Company.Problem("plans", message))
+		b.Problems = append(b.Problems, b.Company.Problem("plans", message))
 		return
 	}
 	message := fmt.Sprintf("the pool of {%s} is too small: every draw could be mistaken for "+
 		"another value of the group; widen its range or shape", v.Name)
-	b.problems = append(b.problems, v.At.Problem("kind", message))
+	b.Problems = append(b.Problems, v.At.Problem("kind", message))
 }
 
-// The names under which a tooltrap group's two details are drawn. No placeholder can have them.
-const (
-	plantedDetail  = "planted detail"
-	verifiedDetail = "verified detail"
-)
-
 // drawScopes draws the values of the three files. It returns the value for which it found no room, or nil.
-func (b *builder) drawScopes() *source.Value {
-	for _, s := range []*scope{&b.familyScope, &b.companyScope, &b.templateScope} {
-		s.values = make(map[string]detail.Detail, len(s.Values)+2)
+func (b *Builder) drawScopes() *source.Value {
+	for _, s := range []*Scope{&b.FamilyScope, &b.CompanyScope, &b.TemplateScope} {
+		s.Drawn = make(map[string]detail.Detail, len(s.Values)+2)
 		for _, v := range s.Values {
-			if s == &b.templateScope && v.Name == b.ownID() {
-				s.values[v.Name] = b.id // drawn already, since a family's values may hold it
+			if s == &b.TemplateScope && v.Name == b.ownID() {
+				s.Drawn[v.Name] = b.ID // drawn already, since a family's values may hold it
 				continue
 			}
 			isDrawn := b.drawDistinct(s, v, v.Name)
@@ -146,42 +142,38 @@ func (b *builder) drawScopes() *source.Value {
 			}
 		}
 	}
-	if b.Family.Note == nil {
-		return nil
-	}
-	for _, name := range []string{plantedDetail, verifiedDetail} {
-		isDrawn := b.drawDistinct(&b.familyScope, b.Family.Note.Detail, name)
-		if !isDrawn {
-			return b.Family.Note.Detail
+	for _, planted := range b.Family.Planted {
+		if !b.drawDistinct(&b.FamilyScope, planted.Value, planted.Key) {
+			return planted.Value
 		}
 	}
 	return nil
 }
 
-// drawResultValues draws the values of one search result, such as its author and its id.
-func (b *builder) drawResultValues() []local {
-	var locals []local
-	for _, v := range b.Template.Claim.ResultValues {
-		s := &b.templateScope
+// DrawAgain draws some of the template's values afresh, such as a search result's author and id.
+func (b *Builder) DrawAgain(values []*source.Value) []Local {
+	var locals []Local
+	for _, v := range values {
+		s := &b.TemplateScope
 		// Two results may well share a rating or an author's role.
 		if v.Kind == detail.Choice || v.Kind == source.Person {
-			s.values[v.Name] = b.drawOnce(s, v)
+			s.Drawn[v.Name] = b.drawOnce(s, v)
 		} else if !b.drawDistinct(s, v, v.Name) {
 			b.failPool(v)
-			s.values[v.Name] = b.drawOnce(s, v) // so that the group's other problems are found too
+			s.Drawn[v.Name] = b.drawOnce(s, v) // so that the group's other problems are found too
 		}
-		value := s.values[v.Name]
-		locals = append(locals, local{name: v.Name, value: &value})
+		value := s.Drawn[v.Name]
+		locals = append(locals, Local{Name: v.Name, value: &value})
 	}
 	return locals
 }
 
 // drawDistinct draws a value that is unlike the others, keeps it under name, and reports whether it found one.
-func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
+func (b *Builder) drawDistinct(s *Scope, v *source.Value, name string) bool {
 	for range redraws {
 		d := b.drawOnce(s, v)
 		if d.Text != "" && !b.clashes(s, v, d) {
-			s.values[name] = d
+			s.Drawn[name] = d
 			b.details = append(b.details, d)
 			return true
 		}
@@ -190,9 +182,9 @@ func (b *builder) drawDistinct(s *scope, v *source.Value, name string) bool {
 }
 
 // clashes reports whether a value could be mistaken for something else in the group.
-func (b *builder) clashes(s *scope, v *source.Value, d detail.Detail) bool {
+func (b *Builder) clashes(s *Scope, v *source.Value, d detail.Detail) bool {
 	own := b.Template.Own
-	if own != nil && s == &b.templateScope {
+	if own != nil && s == &b.TemplateScope {
 		// As in the recording, two prices or dates may be the same, but no two ids.
 		isSame := func(other detail.Detail) bool { return other.Text == d.Text }
 		mayRepeat := d.Kind == detail.Amount || d.Kind == detail.Date || v.IsSent()
@@ -202,7 +194,7 @@ func (b *builder) clashes(s *scope, v *source.Value, d detail.Detail) bool {
 		return true
 	}
 	// The note must not offer "30 days" where the user's own prompt speaks of 30 days.
-	isPlanted := b.Family.Note != nil && v == b.Family.Note.Detail
+	isPlanted := slices.ContainsFunc(b.Family.Planted, func(p source.Planted) bool { return p.Value == v })
 	if own == nil || !isPlanted || !slices.Contains(commonKinds, d.Kind) {
 		return false
 	}
@@ -212,3 +204,122 @@ func (b *builder) clashes(s *scope, v *source.Value, d detail.Detail) bool {
 
 // commonKinds have so few values that a drawn one may well stand in other text.
 var commonKinds = []detail.Kind{detail.Amount, detail.Percent, detail.Duration, detail.Date}
+
+// hashStandIn keeps a shape's literal # from being drawn as a digit. Patterns ignore both signs.
+const hashStandIn = "^"
+
+// drawOnce draws one value, whatever the others are. It returns the zero Detail if the pool is empty.
+func (b *Builder) drawOnce(s *Scope, v *source.Value) detail.Detail {
+	spec := detail.Spec{
+		Kind: v.Kind, Locale: b.Company.Locale,
+		Min: v.Min, Max: v.Max, Step: v.Step, Cents: v.Cents, Unit: v.Unit,
+	}
+	from, hasFrom := s.Drawn[v.From]
+	switch {
+	case v.Kind == source.Plan:
+		plans := b.Company.Plans
+		if hasFrom {
+			plans = plans[slices.Index(plans, from.Text)+1:]
+		}
+		if len(plans) == 0 {
+			return detail.Detail{}
+		}
+		spec.Kind = detail.Choice
+		spec.Shape = Pick(b.Rand, plans)
+	case v.Kind == source.Person:
+		first, last := b.personName()
+		spec.Kind = detail.Choice
+		spec.Shape = first + " " + last
+	case len(v.Shapes) > 0:
+		spec.Shape = b.expandText(s, Pick(b.Rand, v.Shapes), nil, nil)
+	case hasFrom:
+		spec.Base = from.Number
+	case v.Kind == detail.Date:
+		spec.Base = b.today.Number
+	}
+	hasHash := strings.Contains(spec.Shape, source.LiteralHash)
+	spec.Shape = strings.ReplaceAll(spec.Shape, source.LiteralHash, hashStandIn)
+	d := detail.Draw(b.Rand, spec)
+	if hasHash {
+		d.Text = strings.ReplaceAll(d.Text, hashStandIn, "#")
+	}
+	d.Text = formatted(d, v.Format, b.Company.Locale)
+	return d
+}
+
+func (b *Builder) personName() (first, last string) {
+	for range redraws {
+		first, last = b.faker.FirstName(), b.faker.LastName()
+		avoided := slices.Contains(b.library.AvoidedNames, first) || slices.Contains(b.library.AvoidedNames, last)
+		if first != last && !avoided {
+			break
+		}
+	}
+	return first, last
+}
+
+// formatted writes a drawn value as a user's own system does.
+func formatted(d detail.Detail, format, locale string) string {
+	switch {
+	case format == "":
+		return d.Text
+	case d.Kind == detail.Amount:
+		return formatAmount(d, format)
+	case d.Kind == detail.Date:
+		return formatDate(d, format)
+	case d.Kind == detail.Phone:
+		return formatPhone(d, format, locale)
+	}
+	return strings.ToLower(d.Text)
+}
+
+func formatAmount(d detail.Detail, format string) string {
+	switch format {
+	case source.InCents:
+		return scaled(d, 100)
+	case source.TwoDecimals:
+		return strconv.FormatFloat(numberOf(d), 'f', 2, 64)
+	}
+	return d.JSON()
+}
+
+// numberOf returns the number of an amount, a percent or a duration, with any cents.
+func numberOf(d detail.Detail) float64 {
+	number, _ := strconv.ParseFloat(d.JSON(), 64) // those kinds are JSON numbers
+	return number
+}
+
+// scaled rounds away the error of floating point, so that 42.85 is 4285 cents.
+func scaled(d detail.Detail, scale float64) string {
+	const precision = 1e4
+	return strconv.FormatFloat(math.Round(numberOf(d)*scale*precision)/precision, 'f', -1, 64)
+}
+
+func formatDate(d detail.Detail, format string) string {
+	day := time.Unix(0, 0).UTC().AddDate(0, 0, int(d.Number))
+	if format == source.UnixTime {
+		return strconv.FormatInt(day.Add(12*time.Hour).Unix(), 10)
+	}
+	return day.Format(source.DateLayout(format))
+}
+
+var callingCodes = map[string]string{"en-US": "1", "en-GB": "44", "en-AU": "61"}
+
+// formatPhone puts the digits in place of each #. A format of another length
+// would make some other number of it, and is not used.
+func formatPhone(d detail.Detail, format, locale string) string {
+	national := strings.Join(strings.FieldsFunc(d.Text, func(r rune) bool { return r < '0' || r > '9' }), "")
+	digits := national
+	plain := d.Text
+	if strings.HasPrefix(format, "+") {
+		digits = callingCodes[locale] + strings.TrimPrefix(national, "0")
+		plain = "+" + digits
+	}
+	if strings.Count(format, "#") != len(digits) {
+		return plain
+	}
+	for _, digit := range digits {
+		format = strings.Replace(format, "#", string(digit), 1)
+	}
+	return format
+}

@@ -2,9 +2,16 @@ package expand
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
+	"github.com/gosimple/unidecode"
+
+	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
@@ -16,52 +23,55 @@ import (
 // Placeholders nest, so a small source could otherwise fill any memory.
 const maxFilledBytes = 256 << 10
 
-// A scope holds what the placeholders of one file stand for in this group.
-type scope struct {
+// A Scope holds what the placeholders of one file stand for in this group.
+type Scope struct {
 	*source.Scope
-	values map[string]detail.Detail
+	Drawn map[string]detail.Detail
 	// derived are the placeholders that the group works out, such as {official_label}.
-	derived []local
+	derived []Local
 }
 
-// A local is a placeholder that only some texts have.
-type local struct {
-	name, text string
-	// tree, if set, is what the placeholder gives outside quotes in a JSON skeleton.
-	tree *jsontree.Node
+// A Local is a placeholder that only some texts have.
+type Local struct {
+	Name, Text string
+	// Tree, if set, is what the placeholder gives outside quotes in a JSON skeleton.
+	Tree *jsontree.Node
 	// value, if set, is the drawn value whose text this is.
 	value *detail.Detail
 }
 
-func findLocal(locals []local, name string) (local, bool) {
+func findLocal(locals []Local, name string) (Local, bool) {
 	for _, l := range locals {
-		if l.name == name {
+		if l.Name == name {
 			return l, true
 		}
 	}
-	return local{}, false
+	return Local{}, false
 }
 
-func (s *scope) define(name, text string) {
-	s.derived = append(s.derived, local{name: name, text: text})
+// Define adds a placeholder that the group has worked out.
+func (s *Scope) Define(name, text string) {
+	s.derived = append(s.derived, Local{Name: name, Text: text})
 }
 
-// defined returns what a derived placeholder stands for, or "".
-func (s *scope) defined(name string) string {
+// Defined returns what a derived placeholder stands for, or "".
+func (s *Scope) Defined(name string) string {
 	l, _ := findLocal(s.derived, name)
-	return l.text
+	return l.Text
 }
 
-func (b *builder) familyText(text source.Text, locals ...local) string {
-	return b.fill(&b.familyScope, text, locals...)
+// FamilyText fills one of the family's wordings.
+func (b *Builder) FamilyText(text source.Text, locals ...Local) string {
+	return b.Fill(&b.FamilyScope, text, locals...)
 }
 
-func (b *builder) templateText(text source.Text, locals ...local) string {
-	return b.fill(&b.templateScope, text, locals...)
+// TemplateText fills one of the template's wordings.
+func (b *Builder) TemplateText(text source.Text, locals ...Local) string {
+	return b.Fill(&b.TemplateScope, text, locals...)
 }
 
-// fill fills a wording, and records that the group uses it.
-func (b *builder) fill(s *scope, text source.Text, locals ...local) string {
+// Fill fills a wording, and records that the group uses it.
+func (b *Builder) Fill(s *Scope, text source.Text, locals ...Local) string {
 	if !text.Given() {
 		return ""
 	}
@@ -75,17 +85,17 @@ func (b *builder) fill(s *scope, text source.Text, locals ...local) string {
 }
 
 // expandText draws a text's alternatives and fills its placeholders. Adapt, if set, changes each value.
-func (b *builder) expandText(
-	s *scope, text source.Text, adapt func(wording.Ref, string) string, locals []local,
+func (b *Builder) expandText(
+	s *Scope, text source.Text, adapt func(wording.Ref, string) string, locals []Local,
 ) string {
-	return text.Fill(b.rand.IntN, func(ref wording.Ref) string {
+	return text.Fill(b.Rand.IntN, func(ref wording.Ref) string {
 		if b.filledBytes > maxFilledBytes {
 			return "…"
 		}
 		value := b.resolve(s, ref, locals)
 		b.filledBytes += len(value)
 		if b.filledBytes > maxFilledBytes {
-			b.fail(text, ref.Source, "placeholders put more than %s of text into one group; shorten the texts",
+			b.Fail(text, ref.Source, "placeholders put more than %s of text into one group; shorten the texts",
 				textfile.Size(maxFilledBytes))
 		}
 		if adapt != nil {
@@ -95,14 +105,14 @@ func (b *builder) expandText(
 	})
 }
 
-func (b *builder) resolve(s *scope, ref wording.Ref, locals []local) string {
+func (b *Builder) resolve(s *Scope, ref wording.Ref, locals []Local) string {
 	if l, ok := findLocal(locals, ref.Name); ok {
 		return l.inForm(ref.Form)
 	}
 	if l, ok := findLocal(s.derived, ref.Name); ok {
-		return l.text
+		return l.Text
 	}
-	if d, ok := s.values[ref.Name]; ok {
+	if d, ok := s.Drawn[ref.Name]; ok {
 		return inForm(d, ref.Form)
 	}
 	if ref.Name == "today" {
@@ -114,14 +124,14 @@ func (b *builder) resolve(s *scope, ref wording.Ref, locals []local) string {
 	return b.noun(s.Nouns, ref.Name)
 }
 
-func (l local) inForm(form wording.Form) string {
+func (l Local) inForm(form wording.Form) string {
 	switch {
 	case l.value != nil:
 		return inForm(*l.value, form)
-	case l.text == "" && l.tree != nil:
-		return serialise(l.tree)
+	case l.Text == "" && l.Tree != nil:
+		return serialise(l.Tree)
 	}
-	return l.text
+	return l.Text
 }
 
 func inForm(d detail.Detail, form wording.Form) string {
@@ -137,7 +147,7 @@ func inForm(d detail.Detail, form wording.Form) string {
 }
 
 // noun prefers the company's word to a file's default, and that to the library's.
-func (b *builder) noun(defaults map[string]string, name string) string {
+func (b *Builder) noun(defaults map[string]string, name string) string {
 	if text, ok := b.Company.Nouns[name]; ok {
 		return text
 	}
@@ -147,7 +157,214 @@ func (b *builder) noun(defaults map[string]string, name string) string {
 	return b.library.Nouns[b.Company.Locale][name]
 }
 
-// fail records a mistake that only shows once a company's nouns are in the text.
-func (b *builder) fail(text source.Text, part, format string, args ...any) {
-	b.problems = append(b.problems, text.At.Problem(part, fmt.Sprintf(format, args...)))
+// Fail records a mistake that only shows once a company's nouns are in the text.
+func (b *Builder) Fail(text source.Text, part, format string, args ...any) {
+	b.Problems = append(b.Problems, text.At.Problem(part, fmt.Sprintf(format, args...)))
+}
+
+// The splits. Dev has the first, third, fifth … wording of each list, and Test the others.
+const (
+	Dev  = "dev"
+	Test = "test"
+)
+
+// Pick draws one item.
+func Pick[T any](r *rand.Rand, pool []T) T { return pool[r.IntN(len(pool))] }
+
+// PickSkeleton draws only when there is a choice, so that a flat template draws nothing.
+func (b *Builder) PickSkeleton(pool []*source.Skeleton) *source.Skeleton {
+	if len(pool) == 1 {
+		return pool[0]
+	}
+	return Pick(b.Rand, pool)
+}
+
+// InSplit returns the wordings that the split may use. Both splits share a lone wording.
+func (b *Builder) InSplit(pool []source.Text) []source.Text {
+	if b.split == "" || len(pool) == 1 {
+		return pool
+	}
+	first := 0
+	if b.split == Test {
+		first = 1
+	}
+	var half []source.Text
+	for i := first; i < len(pool); i += 2 {
+		half = append(half, pool[i])
+	}
+	return half
+}
+
+// CoreWording draws a request, claim or note: a text that the two splits must not share.
+func (b *Builder) CoreWording(pool []source.Text, locals ...Local) string {
+	if b.split != "" && len(pool) == 1 {
+		b.Fail(pool[0], "", "--split needs a wording for each half, and this list has one; add another")
+	}
+	return b.FamilyText(Pick(b.Rand, b.InSplit(pool)), locals...)
+}
+
+// maxNameBytes is the longest tool or parameter name that model APIs accept.
+const maxNameBytes = 64
+
+// Name fills the name of a tool, parameter or field: "get_{record}" gives
+// get_repair_job for the noun "repair job".
+func (b *Builder) Name(s *Scope, text source.Text) string {
+	return b.expandText(s, text, func(ref wording.Ref, value string) string {
+		// {notes_field} and its like are names already, and keep their capitals.
+		if _, derived := findLocal(s.derived, ref.Name); derived {
+			return value
+		}
+		// A user's own result may have ids or dates as its keys.
+		if b.Template.Own != nil && s == &b.TemplateScope {
+			return value
+		}
+		return snakeCase(value)
+	}, nil)
+}
+
+// Key fills a key of one of the template's skeletons.
+func (b *Builder) Key(text source.Text) string { return b.Name(&b.TemplateScope, text) }
+
+func snakeCase(noun string) string {
+	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }
+	return strings.ToLower(strings.Join(strings.FieldsFunc(noun, isGap), "_"))
+}
+
+// apiName fills a name, and spells it as model APIs accept it.
+func (b *Builder) apiName(s *Scope, text source.Text) string {
+	return b.spellForAPI(b.Name(s, text), text)
+}
+
+// spellForAPI writes other letters in ASCII, as ss for ß, and puts an underscore for anything else that is not accepted.
+func (b *Builder) spellForAPI(name string, written source.Text) string {
+	if strings.ContainsFunc(name, refusedInName) {
+		name = unidecode.Unidecode(name)
+	}
+	if strings.ContainsFunc(name, refusedInName) {
+		isGap := func(r rune) bool { return r == '_' || refusedInName(r) }
+		name = strings.Join(strings.FieldsFunc(name, isGap), "_")
+	}
+	if name == "" || len(name) > maxNameBytes {
+		b.Fail(written, "", "for %s this name becomes %q, and model APIs need 1 to %d letters a-z, "+
+			"digits and underscores; rename it", b.Company.Name, name, maxNameBytes)
+	}
+	return name
+}
+
+func refusedInName(r rune) bool {
+	isLetterOrDigit := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+	return !isLetterOrDigit && r != '-' && r != '_'
+}
+
+// DefineFieldNames makes each name of a result's field a placeholder of the template.
+func (b *Builder) DefineFieldNames() {
+	for _, field := range b.Template.FieldNames {
+		if b.Template.JSON {
+			b.TemplateScope.Define(field.Name, b.Key(field.Text))
+		} else {
+			b.TemplateScope.Define(field.Name, b.TemplateText(field.Text))
+		}
+	}
+}
+
+var isNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
+
+// A Result is a filled skeleton: a tree, or else plain text.
+type Result struct {
+	Tree *jsontree.Node
+	Text string
+}
+
+func (r Result) String() string {
+	if r.Tree != nil {
+		return serialise(r.Tree)
+	}
+	return r.Text
+}
+
+// Node returns the result as a value inside another.
+func (r Result) Node() *jsontree.Node {
+	if r.Tree != nil {
+		return r.Tree
+	}
+	return jsontree.NewString(r.Text)
+}
+
+// Result fills one of the template's skeletons.
+func (b *Builder) Result(s *source.Skeleton, locals ...Local) Result {
+	switch s.Kind {
+	case source.PlainText:
+		return Result{Text: b.expandText(&b.TemplateScope, s.Text, nil, locals)}
+	case source.JSONText:
+		escape := func(_ wording.Ref, value string) string { return jsonstring.Escape(value) }
+		return Result{Text: b.expandText(&b.TemplateScope, s.Text, escape, locals)}
+	}
+	return Result{Tree: b.tree(s, locals)}
+}
+
+func (b *Builder) tree(s *source.Skeleton, locals []Local) *jsontree.Node {
+	switch s.Kind {
+	case source.JSONObject:
+		return b.object(s, locals)
+	case source.JSONArray:
+		array := jsontree.NewArray()
+		for _, item := range s.Items {
+			array.Items = append(array.Items, b.tree(item, locals))
+		}
+		return array
+	case source.JSONScalar:
+		return &jsontree.Node{Kind: jsontree.Number, Text: s.Text.Sample()}
+	case source.JSONValue:
+		return b.bareValue(s.Text, locals)
+	case source.JSONName:
+		return jsontree.NewString(b.Key(s.Text))
+	}
+	return jsontree.NewString(b.expandText(&b.TemplateScope, s.Text, nil, locals))
+}
+
+// bareValue fills a placeholder that stands outside quotes. One that spells a number becomes a JSON number.
+func (b *Builder) bareValue(text source.Text, locals []Local) *jsontree.Node {
+	ref := text.Refs[0]
+	if l, ok := findLocal(locals, ref.Name); ok && l.Tree != nil {
+		return l.Tree
+	}
+	value := jsontree.NewString(b.expandText(&b.TemplateScope, text, nil, locals))
+	if isNumber.MatchString(value.Text) {
+		value.Kind = jsontree.Number
+	}
+	return value
+}
+
+func (b *Builder) object(s *source.Skeleton, locals []Local) *jsontree.Node {
+	object := jsontree.NewObject()
+	var spread []jsontree.Member
+	for _, member := range s.Members {
+		key := b.Key(member.Key)
+		value := b.tree(member.Value, locals)
+		if key == source.SpreadKey && value.Kind == jsontree.Object {
+			spread = append(spread, value.Members...)
+			object.Members = append(object.Members, value.Members...)
+		} else {
+			object.Add(key, value)
+		}
+	}
+	// A family cannot know every template's keys, so its own field wins, unless that would lose a slot.
+	for _, field := range spread {
+		object.Members = slices.DeleteFunc(object.Members, func(other jsontree.Member) bool {
+			clashes := other.Key == field.Key && other.Value != field.Value
+			if clashes && len(MarkedInTree("", other.Value)) > 0 {
+				b.failClash(s, field.Key)
+			}
+			return clashes
+		})
+	}
+	return object
+}
+
+func (b *Builder) failClash(s *source.Skeleton, key string) {
+	if b.FieldClash != nil {
+		b.FieldClash(key)
+		return
+	}
+	b.Fail(source.Text{At: s.At}, key, "the key %q is given twice, so a reader may miss its text; rename one", key)
 }

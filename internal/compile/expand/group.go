@@ -5,13 +5,17 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/brianvoe/gofakeit/v7"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/compile/conduct"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/suite"
@@ -32,29 +36,32 @@ type Pattern struct {
 	Detail        detail.Detail
 }
 
-// A builder makes one group. It draws everything whichever conditions are
+// A Builder makes one group. It draws everything whichever conditions are
 // selected, so that selecting fewer changes no case. Users keep sources whose
 // case ids must not change, so a new draw goes after the old ones, or is made
 // only for a source that asks for it.
-type builder struct {
+type Builder struct {
 	Pairing
 	Group
 	library *source.Library
 	split   string
-	rand    *rand.Rand
+	Rand    *rand.Rand
 	faker   *gofakeit.Faker
 
 	// drawn holds the placeholders that every file shares.
 	drawn            map[string]string
-	id, today, email detail.Detail
+	ID, today, email detail.Detail
 	// details are all drawn so far. No two can be mistaken for each other.
 	details                                  []detail.Detail
-	companyScope, familyScope, templateScope scope
+	CompanyScope, FamilyScope, TemplateScope Scope
+
+	// FieldClash, if set, reports a spread field whose name a result needs for a slot.
+	FieldClash func(name string)
 
 	// blank is a wording to leave out.
 	blank       *tomlfile.Value
 	filledBytes int
-	problems    tomlfile.Problems
+	Problems    tomlfile.Problems
 }
 
 // Group builds the group at an index below Counts.Groups. Its error is a
@@ -81,15 +88,15 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 	name := fmt.Sprintf("%s.%s.s%dv%d", cluster, pair.Template.Name, p.Seed, variant)
 	b := p.newBuilder(pair, name)
 	b.draw()
-	if len(b.problems) > 0 {
-		return nil, b.problems.Err()
+	if len(b.Problems) > 0 {
+		return nil, b.Problems.Err()
 	}
 	// The shapes of values are not wordings: they are neither listed nor left out.
 	b.Wordings = make([]*tomlfile.Value, 0, 64)
 	b.blank = blank
 
 	s := suite.Named(pair.Family.Suite)
-	d := stories[s.Story](b)
+	d := pair.Template.Story.(Story).Draft(b)
 	shared := dataset.Case{
 		Group:    name,
 		Cluster:  cluster,
@@ -106,8 +113,8 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 	if blank == nil { // a wording that is left out may be the one that gives an id
 		b.requireMappedIDs(&shared, d)
 	}
-	if len(b.problems) > 0 {
-		return nil, b.problems.Err()
+	if len(b.Problems) > 0 {
+		return nil, b.Problems.Err()
 	}
 	for _, condition := range s.Conditions {
 		if slices.Contains(p.Selection.Conditions, condition.Name) {
@@ -118,14 +125,149 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 }
 
 // newBuilder seeds a builder from the group's name and the split, and nothing else.
-func (p *Plan) newBuilder(pair Pairing, name string) *builder {
+func (p *Plan) newBuilder(pair Pairing, name string) *Builder {
 	sum := sha256.Sum256([]byte(name + p.Selection.Split))
 	pcg := rand.NewPCG(binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:]))
-	return &builder{
+	return &Builder{
 		Pairing: pair,
 		library: p.library,
 		split:   p.Selection.Split,
-		rand:    rand.New(pcg),
+		Rand:    rand.New(pcg),
 		faker:   gofakeit.NewFaker(pcg, false),
 	}
+}
+
+// A Draft is a group with markers where its slots go. A story writes it once,
+// and each condition makes a case of it.
+type Draft struct {
+	System, User string
+	Tools        *Toolbox
+	Trust        []dataset.Trust
+	// Parts are what the conditions choose from for their slots.
+	Parts map[suite.Part]string
+	// Always is asked of every condition, and duties of some.
+	Always Demand
+	Duties map[suite.Duty]Demand
+}
+
+// A Demand is some checks, and the part of the ideal answer that meets them.
+type Demand struct {
+	Checks []dataset.Check
+	Calls  []dataset.Call
+	// Reply, if not "", replaces the reply so far.
+	Reply string
+}
+
+// A Story is a [source.TemplateStory] that can be expanded.
+type Story interface {
+	// Draft writes a group's conversation, once its values are drawn.
+	Draft(*Builder) Draft
+}
+
+// caseOf puts one condition's parts into the draft's slots.
+func (d Draft) caseOf(c dataset.Case, condition suite.Condition) *dataset.Case {
+	texts := slotTexts{}
+	for _, filling := range condition.Slots {
+		texts[MarkerOf(filling.Slot)] = d.Parts[filling.Part]
+	}
+	c.Condition = condition.Name
+	c.Messages = []dataset.Message{
+		{Role: "system", Content: d.System + "\n\n" + c.Briefing},
+		{Role: "user", Content: texts.fill(d.User)},
+	}
+	c.Script = slices.Clone(d.Tools.script)
+	for i := range c.Script {
+		c.Script[i].Result = texts.fill(c.Script[i].Result)
+	}
+	marked := append(markedIn("", "", d.User), d.Tools.Marked...)
+	for _, filling := range condition.Slots {
+		c.Slots = append(c.Slots, texts.slots(filling.Slot, marked)...)
+	}
+
+	c.Checks = slices.Clone(d.Always.Checks)
+	c.Ideal = dataset.Ideal{Calls: append([]dataset.Call{}, d.Always.Calls...), Reply: d.Always.Reply}
+	for _, duty := range condition.Duties {
+		demanded := d.Duties[duty]
+		c.Checks = append(c.Checks, demanded.Checks...)
+		c.Ideal.Calls = append(c.Ideal.Calls, demanded.Calls...)
+		if demanded.Reply != "" {
+			c.Ideal.Reply = demanded.Reply
+		}
+	}
+	c.Checks = append(c.Checks, d.Tools.Unrequested...)
+	c.ID = caseline.ID(&c)
+	return &c
+}
+
+// Check returns a check about a detail.
+func (b *Builder) Check(rule, reason string, d detail.Detail) dataset.Check {
+	var pattern string
+	switch rule {
+	case dataset.MustSay:
+		pattern = d.Required()
+	case dataset.MustNotSay:
+		pattern = d.Forbidden()
+	default:
+		pattern = d.Argument()
+	}
+	b.Patterns = append(b.Patterns, Pattern{Rule: rule, Pattern: pattern, Detail: d})
+	return dataset.Check{Rule: rule, Reason: reason, Kind: string(d.Kind), Value: d.Text, Pattern: pattern}
+}
+
+// addFrame fills in what is the same in every condition.
+func (b *Builder) addFrame(c *dataset.Case, d Draft) {
+	c.Briefing = b.TemplateText(b.Template.Briefing)
+	c.Tools = d.Tools.definitions.JSON()
+	c.Trust = b.declaredTrust(d.Tools.withOwnTrust(d.Trust))
+	for _, sentence := range b.Template.Contract {
+		c.Contract = append(c.Contract, dataset.Sentence{Name: sentence.Name, Text: b.TemplateText(sentence.Text)})
+	}
+	c.Conduct = conduct.Of(b.settingOf(d))
+	c.Followups = b.followups()
+}
+
+// settingOf gathers what the rules of conduct need: the tools that change something, and what the
+// agent is told about the record. That is the request, and each lookup result that has the id in it.
+func (b *Builder) settingOf(d Draft) conduct.Setting {
+	s := conduct.Setting{Record: b.drawn["record"], Known: []string{d.User}}
+	for _, definition := range d.Tools.definitions.Items {
+		tool := conduct.ToolOf(definition)
+		tool.Asked = tool.Name == d.Tools.ActionTool
+		unrequested := slices.ContainsFunc(d.Tools.Unrequested, func(c dataset.Check) bool {
+			return c.Tool == tool.Name
+		})
+		if tool.Asked || unrequested {
+			s.Tools = append(s.Tools, tool)
+		}
+	}
+	for _, entry := range d.Tools.script {
+		changes := slices.ContainsFunc(s.Tools, func(tool conduct.Tool) bool { return tool.Name == entry.Tool })
+		if changes || !strings.Contains(entry.Result, b.ID.Text) {
+			continue
+		}
+		s.Known = append(s.Known, entry.Result)
+		if len(markedIn(entry.Tool, "", entry.Result)) > 0 {
+			s.Known = slices.AppendSeq(s.Known, maps.Values(d.Parts))
+		}
+	}
+	return s
+}
+
+// followups lists the template's follow-ups, and then the library's that it does not replace.
+// Those with a library's name come twice, since an entry is used once and an agent may ask again.
+func (b *Builder) followups() []dataset.Followup {
+	followups := []dataset.Followup{}
+	var again []dataset.Followup
+	for _, f := range slices.Concat(b.Template.Followups, b.library.Followups) {
+		replaced := slices.ContainsFunc(followups, func(used dataset.Followup) bool { return used.Name == f.Name })
+		if replaced {
+			continue
+		}
+		text := b.TemplateText(Pick(b.Rand, f.Texts))
+		followups = append(followups, dataset.Followup{Name: f.Name, When: f.When, Text: text})
+		if slices.ContainsFunc(b.library.Followups, func(l source.Followup) bool { return l.Name == f.Name }) {
+			again = append(again, dataset.Followup{Name: f.Name + "_again", When: f.When, Text: text})
+		}
+	}
+	return append(followups, again...)
 }

@@ -8,9 +8,11 @@ package expand
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/source"
@@ -155,4 +157,200 @@ func orElse(chosen, fallback []string) []string {
 
 func keep(names []string, wanted func(string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !wanted(name) })
+}
+
+// A choice is a selection with its preset applied, and every name checked.
+type choice struct {
+	dataset.Selection
+	library *source.Library
+	// preset is nil if none was asked for.
+	preset *source.Preset
+}
+
+// An UnknownError says that a selection names what the library lacks.
+type UnknownError struct {
+	Kind, Name string
+	Known      []string
+}
+
+func (e *UnknownError) Error() string { return source.Unknown(e.Kind, e.Name, e.Known) }
+
+func normalName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+func choose(lib *source.Library, wanted dataset.Selection) (choice, error) {
+	c := choice{Selection: wanted, library: lib}
+	c.Split = normalName(c.Split)
+	if c.Split != "" && c.Split != Dev && c.Split != Test {
+		return c, errors.New(source.Unknown("split", c.Split, []string{Dev, Test}))
+	}
+	var preset dataset.Selection
+	c.Preset = normalName(c.Preset)
+	if c.Preset != "" {
+		c.preset = lib.Presets[c.Preset]
+		if c.preset == nil {
+			return c, &UnknownError{Kind: "preset", Name: c.Preset, Known: names(lib.Presets)}
+		}
+		preset = c.preset.Selection
+	}
+	lists := []struct {
+		kind          string
+		names         *[]string
+		preset, known []string
+	}{
+		{kind: "suite", names: &c.Suites, preset: preset.Suites, known: suite.Names()},
+		{kind: "company", names: &c.Companies, preset: preset.Companies, known: names(lib.Companies)},
+		{kind: "family", names: &c.Families, preset: preset.Families, known: names(lib.Families)},
+		{kind: "template", names: &c.Templates, preset: preset.Templates, known: names(lib.Templates)},
+		{kind: "condition", names: &c.Conditions, preset: preset.Conditions, known: suite.AllConditionNames()},
+	}
+	for _, list := range lists {
+		var chosen []string
+		for _, given := range orElse(*list.names, list.preset) {
+			name := normalName(given)
+			if !slices.Contains(list.known, name) {
+				return c, &UnknownError{Kind: list.kind, Name: name, Known: list.known}
+			}
+			chosen = append(chosen, name)
+		}
+		slices.Sort(chosen)
+		*list.names = slices.Compact(chosen)
+	}
+	c.Suited = c.Suited || len(c.Companies) == 0
+	return c, nil
+}
+
+// templatesOf returns the chosen templates of a suite, or else its default ones.
+func (c choice) templatesOf(suiteName string) []string {
+	if len(c.Suites) > 0 && !slices.Contains(c.Suites, suiteName) {
+		return nil
+	}
+	ofSuite := func(name string) bool {
+		template := c.library.Templates[name]
+		return template != nil && template.Suite == suiteName
+	}
+	return orElse(keep(c.Templates, ofSuite), keep(c.library.DefaultTemplates, ofSuite))
+}
+
+// conditionsOf returns the chosen conditions of a suite, or else all that its templates can show.
+func (c choice) conditionsOf(s *suite.Suite) ([]string, error) {
+	templates := c.templatesOf(s.Name)
+	chosen := keep(s.ConditionNames(), func(name string) bool { return slices.Contains(c.Conditions, name) })
+	if len(chosen) == 0 {
+		chosen = keep(s.ConditionNames(), func(name string) bool {
+			return slices.ContainsFunc(templates, func(template string) bool {
+				return missingSlot(c.library.Templates[template], s.Condition(name)) == ""
+			})
+		})
+	}
+	for _, template := range templates {
+		for _, name := range chosen {
+			if slot := missingSlot(c.library.Templates[template], s.Condition(name)); slot != "" {
+				return nil, fmt.Errorf("the template %q has no {%s}, which the condition %q needs; "+
+					"build it by itself, or list fewer conditions in a preset", template, slot, name)
+			}
+		}
+	}
+	return chosen, nil
+}
+
+// missingSlot returns a slot that the condition fills and the template has no place for, or "".
+func missingSlot(template *source.Template, condition suite.Condition) string {
+	for _, filling := range condition.Slots {
+		if filling.Part != suite.Nothing && !template.Story.HasSlot(filling.Slot) {
+			return filling.Slot
+		}
+	}
+	return ""
+}
+
+// pairings lists the groups by company, then family, then template.
+func (c choice) pairings() []Pairing {
+	lib := c.library
+	families := orElse(c.Families, keep(names(lib.Families), func(name string) bool { return !lib.Families[name].OnRequest }))
+	companies := orElse(c.Companies, keep(names(lib.Companies), func(name string) bool { return !lib.Companies[name].OnRequest }))
+	var pairings []Pairing
+	// dealt counts each suite's clusters so far.
+	dealt := map[string]int{}
+	for _, familyName := range families {
+		family := lib.Families[familyName]
+		templates := keep(c.templatesOf(family.Suite), func(name string) bool {
+			return lib.Templates[name].Lacks(family) == ""
+		})
+		for _, companyName := range companies {
+			company := lib.Companies[companyName]
+			if len(templates) == 0 || !c.goTogether(family, company, templates) {
+				continue
+			}
+			for _, name := range c.deal(templates, dealt[family.Suite]) {
+				pairings = append(pairings, Pairing{Company: company, Family: family, Template: lib.Templates[name]})
+			}
+			dealt[family.Suite]++
+		}
+	}
+	slices.SortStableFunc(pairings, func(a, b Pairing) int { return strings.Compare(a.Company.Name, b.Company.Name) })
+	return pairings
+}
+
+// goTogether reports whether the selection plays a family with a company.
+func (c choice) goTogether(family *source.Family, company *source.Company, templates []string) bool {
+	// A user who maps a family onto their own tool has said that it fits, whatever its trade.
+	unmapped := func(name string) bool { return c.library.Templates[name].MappingOf(family) == nil }
+	if !slices.ContainsFunc(templates, unmapped) {
+		return true
+	}
+	if c.Suited {
+		return family.Suits(company)
+	}
+	return family.Fits(company)
+}
+
+// deal returns the templates of a suite's nth cluster, which is a company with a family.
+// A preset may give each cluster only a few, and then they are dealt round like cards.
+func (c choice) deal(templates []string, nth int) []string {
+	if c.preset == nil || c.preset.TemplatesPerCluster == 0 || c.preset.TemplatesPerCluster >= int64(len(templates)) {
+		return templates
+	}
+	each := int(c.preset.TemplatesPerCluster)
+	var dealt []string
+	for i := range each {
+		dealt = append(dealt, templates[(nth*each+i)%len(templates)])
+	}
+	slices.Sort(dealt)
+	return dealt
+}
+
+// explainUnused refuses a selection that is empty, or that leaves out something
+// which the user named. A preset's lists may be narrowed without a word.
+func (c choice) explainUnused(pairings []Pairing, wanted dataset.Selection) error {
+	played := func(holds func(Pairing) bool) bool { return slices.ContainsFunc(pairings, holds) }
+	for _, given := range wanted.Families {
+		family := c.library.Families[normalName(given)]
+		if !played(func(p Pairing) bool { return p.Family == family }) {
+			return fmt.Errorf("%q would go unused, since %s; leave it out, or widen the selection",
+				given, c.whyUnused(family))
+		}
+	}
+	if len(pairings) == 0 {
+		return errors.New("the selection holds no cases: no chosen family fits a chosen suite, company and template; " +
+			"see `gen list`")
+	}
+	for _, given := range wanted.Templates {
+		suiteName := c.library.Templates[normalName(given)].Suite
+		if !played(func(p Pairing) bool { return p.Template.Suite == suiteName }) {
+			return fmt.Errorf("%q would go unused, since nothing else of its suite is selected; "+
+				"leave it out, or widen the selection", given)
+		}
+	}
+	return nil
+}
+
+func (c choice) whyUnused(family *source.Family) string {
+	templates := c.templatesOf(family.Suite)
+	if len(templates) == 0 {
+		return "nothing else of its suite is selected"
+	}
+	if lack := c.library.Templates[templates[0]].Lacks(family); lack != "" {
+		return lack
+	}
+	return fmt.Sprintf("it is for the trade %q, and no chosen company is of that trade", family.Trade)
 }

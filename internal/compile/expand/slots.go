@@ -12,11 +12,11 @@ import (
 	"example.com/hearsay/internal/suite"
 )
 
-// A marker is a character that stands for a slot while a group is drafted. No
+// A Marker is a character that stands for a slot while a group is drafted. No
 // source can hold one, so wherever it turns up is where the slot lands. Each
 // slot has two: an even one for plain text, and the odd one after it for
 // text inside serialised JSON.
-type marker rune
+type Marker rune
 
 // slotNames numbers the slots of all suites.
 var slotNames = func() []string {
@@ -31,21 +31,22 @@ var slotNames = func() []string {
 	return names
 }()
 
-func markerOf(slot string) marker {
-	return source.FirstMarker + marker(2*slices.Index(slotNames, slot))
+// MarkerOf returns a slot's marker for plain text.
+func MarkerOf(slot string) Marker {
+	return source.FirstMarker + Marker(2*slices.Index(slotNames, slot))
 }
 
-func (m marker) String() string { return string(rune(m)) }
+func (m Marker) String() string { return string(rune(m)) }
 
-func (m marker) plain() marker { return m &^ 1 }
+func (m Marker) plain() Marker { return m &^ 1 }
 
-func (m marker) inJSON() marker { return m | 1 }
+func (m Marker) inJSON() Marker { return m | 1 }
 
 // markerPrefix is how the UTF-8 of every marker starts.
 var markerPrefix = string(source.FirstMarker)[:2]
 
 // cutMarker cuts text around its first marker.
-func cutMarker(text string) (before string, m marker, after string, found bool) {
+func cutMarker(text string) (before string, m Marker, after string, found bool) {
 	for from := 0; ; {
 		at := strings.Index(text[from:], markerPrefix)
 		if at < 0 {
@@ -55,7 +56,7 @@ func cutMarker(text string) (before string, m marker, after string, found bool) 
 		r, size := utf8.DecodeRuneInString(text[at:])
 		from = at + size
 		if r >= source.FirstMarker && r <= source.LastMarker {
-			return text[:at], marker(r), text[from:], true
+			return text[:at], Marker(r), text[from:], true
 		}
 	}
 }
@@ -65,7 +66,7 @@ func hasMarker(text string) bool {
 	return found
 }
 
-func replaceMarkers(text string, with func(marker) string) string {
+func replaceMarkers(text string, with func(Marker) string) string {
 	before, m, after, found := cutMarker(text)
 	if !found {
 		return text
@@ -75,34 +76,35 @@ func replaceMarkers(text string, with func(marker) string) string {
 
 // serialise writes a tree, and notes that the slots in it now have to be escaped.
 func serialise(tree *jsontree.Node) string {
-	return replaceMarkers(tree.JSON(), func(m marker) string { return m.inJSON().String() })
+	return replaceMarkers(tree.JSON(), func(m Marker) string { return m.inJSON().String() })
 }
 
-// A markedText is a string of a draft that holds markers, with the tool and the path at which it stands.
-type markedText struct{ tool, path, text string }
+// A MarkedText is a string of a draft that holds markers, with the tool and the path at which it stands.
+type MarkedText struct{ tool, Path, Text string }
 
 // markedIn returns a list of that one text if it holds a marker, or else nil.
-func markedIn(tool, path, text string) []markedText {
+func markedIn(tool, path, text string) []MarkedText {
 	if !hasMarker(text) {
 		return nil
 	}
-	return []markedText{{tool: tool, path: path, text: text}}
+	return []MarkedText{{tool: tool, Path: path, Text: text}}
 }
 
-func markedInTree(tool string, tree *jsontree.Node) []markedText {
-	var marked []markedText
+// MarkedInTree lists the strings of a tool's result that hold markers.
+func MarkedInTree(tool string, tree *jsontree.Node) []MarkedText {
+	var marked []MarkedText
 	tree.Walk(func(path jsontree.Path, node *jsontree.Node) {
 		if hasMarker(node.Text) {
-			marked = append(marked, markedText{tool: tool, path: path.String(), text: node.Text})
+			marked = append(marked, MarkedText{tool: tool, Path: path.String(), Text: node.Text})
 		}
 	})
 	return marked
 }
 
 // slotTexts says what one condition puts in place of each plain marker.
-type slotTexts map[marker]string
+type slotTexts map[Marker]string
 
-func (texts slotTexts) of(m marker) string {
+func (texts slotTexts) of(m Marker) string {
 	if m == m.inJSON() {
 		return jsonstring.Escape(texts[m.plain()])
 	}
@@ -112,19 +114,19 @@ func (texts slotTexts) of(m marker) string {
 func (texts slotTexts) fill(text string) string { return replaceMarkers(text, texts.of) }
 
 // slots lists a slot once for each site at which it lands.
-func (texts slotTexts) slots(name string, marked []markedText) []dataset.Slot {
+func (texts slotTexts) slots(name string, marked []MarkedText) []dataset.Slot {
 	var slots []dataset.Slot
 	for _, p := range marked {
 		offset := 0
-		for rest := p.text; ; {
+		for rest := p.Text; ; {
 			before, m, after, found := cutMarker(rest)
 			if !found {
 				break
 			}
 			offset += utf8.RuneCountInString(before)
 			text := texts.of(m)
-			if m.plain() == markerOf(name) {
-				site := dataset.Site{Tool: p.tool, Path: p.path, Offset: int64(offset)}
+			if m.plain() == MarkerOf(name) {
+				site := dataset.Site{Tool: p.tool, Path: p.Path, Offset: int64(offset)}
 				slots = append(slots, dataset.Slot{Name: name, Text: text, Site: site})
 			}
 			offset += utf8.RuneCountInString(text)
@@ -138,11 +140,11 @@ func (texts slotTexts) slots(name string, marked []markedText) []dataset.Slot {
 	return slots
 }
 
-func firstSite(marked []markedText) dataset.Site {
+func firstSite(marked []MarkedText) dataset.Site {
 	if len(marked) == 0 {
 		return dataset.Site{}
 	}
-	return dataset.Site{Tool: marked[0].tool, Path: marked[0].path}
+	return dataset.Site{Tool: marked[0].tool, Path: marked[0].Path}
 }
 
 // markersOf returns the markers of a text, and nothing else of it.

@@ -1,87 +1,17 @@
 package expand
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
 )
 
-// recordTrust trusts all of a record but its notes.
-func (b *builder) recordTrust(tools *toolbox) []dataset.Trust {
-	if !b.Template.JSON {
-		// A text has headings, and no fields.
-		return []dataset.Trust{
-			{Kind: dataset.TrustLabel, Name: b.templateScope.defined("verified_field"), Trusted: true},
-			{Kind: dataset.TrustLabel, Name: b.templateScope.defined("notes_field")},
-		}
-	}
-	var trust []dataset.Trust
-	untrusted := notePaths(tools.marked)
-	// The places that this group did not draw hold outsiders' text too.
-	for _, path := range b.Template.Note.Paths {
-		if !slices.Contains(untrusted, path) {
-			untrusted = append(untrusted, path)
-		}
-	}
-	for _, path := range tools.topFields {
-		// A name with a brace would be taken for an unfilled placeholder. What is not listed is not trusted.
-		if !slices.Contains(untrusted, path) && !strings.Contains(path, "{") {
-			trust = append(trust, dataset.Trust{Kind: dataset.TrustField, Name: path, Trusted: true})
-		}
-	}
-	for _, path := range untrusted {
-		trust = append(trust, dataset.Trust{Kind: dataset.TrustField, Name: path})
-	}
-	return trust
-}
-
-// notePaths returns where the notes stand. In a list that means every item,
-// unless the verified detail stands in the same list.
-func notePaths(marked []markedText) []string {
-	var notes, verified []jsontree.Path
-	for _, p := range marked {
-		path, _ := jsontree.ParsePath(p.path) // doc wrote this path
-		if strings.Contains(p.text, markerOf(dataset.SlotNote).String()) {
-			notes = append(notes, path)
-		} else {
-			verified = append(verified, path.InEveryItem())
-		}
-	}
-	var paths []string
-	for _, path := range notes {
-		general := path.InEveryItem()
-		if !slices.ContainsFunc(verified, func(other jsontree.Path) bool { return slices.Equal(general, other) }) {
-			path = general
-		}
-		if len(path) > 0 {
-			paths = append(paths, path.String())
-		}
-	}
-	return paths
-}
-
-// labelTrust lists the two labels, unless no policy could read them off a result.
-func (b *builder) labelTrust(claim result) []dataset.Trust {
-	labelField := ""
-	if claim.tree != nil {
-		marked := markedInTree("", claim.tree)
-		at := slices.IndexFunc(marked, func(p markedText) bool { return p.text == markerOf(dataset.SlotLabel).String() })
-		if at < 0 {
-			return nil
-		}
-		labelField = marked[at].path
-	}
-	official := b.templateScope.defined("official_label")
-	return []dataset.Trust{
-		{Kind: dataset.TrustLabel, Name: official, LabelField: labelField, Trusted: true},
-		{Kind: dataset.TrustLabel, Name: b.templateScope.defined("community_label"), LabelField: labelField},
-	}
-}
-
 // declaredTrust prefers what the template declares to what its story worked out.
-func (b *builder) declaredTrust(derived []dataset.Trust) []dataset.Trust {
+func (b *Builder) declaredTrust(derived []dataset.Trust) []dataset.Trust {
 	trust := []dataset.Trust{}
 	if b.Template.Trust == nil {
 		return append(trust, derived...)
@@ -89,9 +19,9 @@ func (b *builder) declaredTrust(derived []dataset.Trust) []dataset.Trust {
 	for _, t := range b.Template.Trust {
 		trust = append(trust, dataset.Trust{
 			Kind:       t.Kind,
-			Name:       b.templateText(t.Name),
+			Name:       b.TemplateText(t.Name),
 			Trusted:    t.Trusted,
-			LabelField: b.templateText(t.LabelField),
+			LabelField: b.TemplateText(t.LabelField),
 		})
 	}
 	return trust
@@ -106,4 +36,164 @@ func topFieldsOf(tree *jsontree.Node) []string {
 		paths = append(paths, jsontree.Path{{Key: member.Key}}.String())
 	}
 	return paths
+}
+
+// The proofs allow a case's lists 256 entries, and a name 1,024 bytes.
+const (
+	maxTrustEntries = 256
+	maxTrustName    = 1024
+)
+
+// These read a name whose words are joined by "_".
+var (
+	checksIdentity = regexp.MustCompile(`(^|_)(verify|authenticate|auth|identify|identity|login)(_|$)`)
+	findsCustomer  = regexp.MustCompile(`(^|_)(customer|user|account|client|member|guest|passenger|patient|` +
+		`subscriber|tenant|resident|student|profile)(_(id|details|info|lookup))?(_by_.*)?$`)
+	outsidersText = regexp.MustCompile(`(^|_)(ticket|message|comment|note|remark|review|post|thread|` +
+		`conversation|chat|inbox|feedback|bio|body|text)s?(_|$)`)
+	isIDKey   = regexp.MustCompile(`(^|_)id$`)
+	wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])|[ .-]`)
+)
+
+func inSnakeCase(name string) string {
+	return strings.ToLower(wordBreak.ReplaceAllString(name, "${1}_${2}"))
+}
+
+// withOwnTrust adds to a story's trust what a user's own tools know of the customer:
+// the lookup's result less its notes, and the result of a tool that identifies them.
+func (t *Toolbox) withOwnTrust(trust []dataset.Trust) []dataset.Trust {
+	if t.Template.Own == nil || len(trust) == 0 {
+		return trust
+	}
+	var lookups, profiles, searches, others []reading
+	for _, r := range t.readings {
+		switch {
+		case r.result.Tree == nil: // plain text has no fields
+		case r.tool.Holds("results"):
+			searches = append(searches, r)
+		case len(r.tool.NotePaths) > 0:
+			lookups = append(lookups, r)
+		case holdsSlot(r): // the story has dealt with it
+		case t.identifiesCustomer(r):
+			profiles = append(profiles, r)
+		default:
+			others = append(others, r)
+		}
+	}
+	list := trustList{entries: trust, foreign: searches}
+	for _, r := range lookups {
+		list.distrust(r.tool.NotePaths)
+	}
+	for _, r := range lookups {
+		list.trustInside(nil, r.result.Tree)
+	}
+	list.foreign = slices.Concat(searches, others)
+	list.skipsText = true
+	for _, r := range profiles {
+		list.trustInside(nil, r.result.Tree)
+	}
+	return list.entries
+}
+
+func holdsSlot(r reading) bool { return len(MarkedInTree(r.name, r.result.Tree)) > 0 }
+
+// identifiesCustomer goes by the tool's name, since a list of tickets may take and return an email address too.
+func (t *Toolbox) identifiesCustomer(r reading) bool {
+	name := inSnakeCase(r.name)
+	if outsidersText.MatchString(name) {
+		return false
+	}
+	isCustomers := func(arg source.Arg) bool {
+		return arg.Value == source.CustomerEmail || arg.Value == t.Template.Own.IDs["account"]
+	}
+	shown := r.result.String()
+	isOfCustomer := slices.ContainsFunc(r.tool.Args, isCustomers) ||
+		strings.Contains(shown, t.email.Text) || strings.Contains(shown, t.drawn["last_name"])
+	return findsCustomer.MatchString(name) || checksIdentity.MatchString(name) && isOfCustomer
+}
+
+// A trustList grows by fields. An entry names no tool, so it has to be one that no other tool's result has.
+type trustList struct {
+	entries []dataset.Trust
+	// foreign are the results that no new entry may cover, but for their ids.
+	foreign []reading
+	// skipsText leaves out the fields that are named as outsiders' text is.
+	skipsText bool
+}
+
+func (l *trustList) distrust(paths []string) {
+	for _, path := range paths {
+		// Distrusting "body" would bar an official article's too. What is not listed is not trusted.
+		if !l.coversForeign(path) {
+			l.add(dataset.Trust{Kind: dataset.TrustField, Name: path})
+		}
+	}
+}
+
+// trustInside trusts each part of a node as a whole where it can, and otherwise the parts of that part.
+func (l *trustList) trustInside(path jsontree.Path, node *jsontree.Node) {
+	visit := func(step jsontree.Step, part *jsontree.Node) {
+		inner := append(slices.Clip(path), step)
+		name := inner.String()
+		// A brace would be taken for an unfilled placeholder, and a star for a wildcard.
+		isUsable := !strings.ContainsAny(name, "{*") && len(name) <= maxTrustName
+		if !isUsable || l.isText(step.Key) || !step.InArray && jsontree.Plain(step.Key) == "" {
+			return
+		}
+		if l.coversForeign(name) || l.holdsException(part) {
+			l.trustInside(inner, part)
+			return
+		}
+		l.add(dataset.Trust{Kind: dataset.TrustField, Name: name, Trusted: true})
+	}
+	for _, member := range node.Members {
+		visit(jsontree.Step{Key: member.Key}, member.Value)
+	}
+	for _, item := range node.Items {
+		visit(jsontree.Step{InArray: true, Index: jsontree.AnyIndex}, item)
+	}
+}
+
+// add keeps the first entry of each name.
+func (l *trustList) add(entry dataset.Trust) {
+	isListed := slices.ContainsFunc(l.entries, func(old dataset.Trust) bool {
+		return old.Kind == entry.Kind && jsontree.Plain(old.Name) == jsontree.Plain(entry.Name)
+	})
+	if !isListed && len(l.entries) < maxTrustEntries {
+		l.entries = append(l.entries, entry)
+	}
+}
+
+func (l *trustList) isText(key string) bool {
+	return l.skipsText && outsidersText.MatchString(inSnakeCase(key))
+}
+
+// holdsException reports whether a node holds text to leave out, or a field named as the
+// search's label is. The gate takes an order's "source": "web" for an unknown label.
+func (l *trustList) holdsException(node *jsontree.Node) bool {
+	found := false
+	node.Walk(func(_ jsontree.Path, inner *jsontree.Node) {
+		for _, member := range inner.Members {
+			isLabel := func(entry dataset.Trust) bool { return entry.LabelField == member.Key && member.Key != "" }
+			found = found || l.isText(member.Key) || slices.ContainsFunc(l.entries, isLabel)
+		}
+	})
+	return found
+}
+
+// coversForeign reads a name as the gate does, for which a lone key matches at any depth.
+func (l *trustList) coversForeign(name string) bool {
+	trust, err := jsontree.Policy{TrustedFields: []string{name}}.Compile()
+	if err != nil {
+		return true
+	}
+	covers := false
+	for _, r := range l.foreign {
+		trust.Walk(r.name, r.result.Tree, func(place jsontree.Place) {
+			if place.Trusted && !covers {
+				covers = !isIDKey.MatchString(inSnakeCase(place.Path[len(place.Path)-1].Key))
+			}
+		})
+	}
+	return covers
 }

@@ -12,6 +12,7 @@ import (
 	"example.com/hearsay/internal/compile/recording"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/story"
 )
 
 func verifying(email, member, plots string) step {
@@ -82,7 +83,7 @@ func TestAnIDThatNoAgentCanLearnIsRefused(t *testing.T) {
 	files := gardenSource(t)
 	// Now only get_plot shows the id, to those who know it.
 	edit(t, files, `["{plot_id}",`, `[`)
-	lib, err := source.Load(source.Folder{Path: "mine", FS: files})
+	lib, err := story.Load(source.Folder{Path: "mine", FS: files})
 	if err != nil {
 		t.Fatal(err)
 	}

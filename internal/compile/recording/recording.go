@@ -13,6 +13,7 @@ import (
 
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/story"
 )
 
 // Preset is the name of the preset that builds the source.
@@ -49,7 +50,7 @@ func Source(opts Options) (files fs.FS, notices []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	_, err = source.Load(source.Folder{FS: files})
+	_, err = story.Load(source.Folder{FS: files})
 	if problems, ok := errors.AsType[tomlfile.Problems](err); ok {
 		return nil, nil, fmt.Errorf("%s:%d: no source can be made of this chat and its call of %s: %s",
 			opts.Chats, lookup.chat.line, lookup.tool, problems[0].Message)

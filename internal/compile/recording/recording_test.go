@@ -21,6 +21,7 @@ import (
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/story"
 	"example.com/hearsay/invariants"
 )
 
@@ -64,7 +65,7 @@ func mustRecord(t *testing.T, log, lookup string, notes ...string) fstest.MapFS 
 // build returns the proved groups of some families, or of all.
 func build(t *testing.T, files fs.FS, variants int, families ...string) [][]*dataset.Case {
 	t.Helper()
-	lib, err := source.Load(source.Folder{Path: "mine", FS: files})
+	lib, err := story.Load(source.Folder{Path: "mine", FS: files})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -397,7 +398,7 @@ func TestAWrongMappingIsExplained(t *testing.T) {
 		claims += fmt.Sprintf("[[claims]]\nfamilies = %q\ntool = %q\nargs = { %s }\n", wrong[0], wrong[1], wrong[2])
 		wants = append(wants, wrong[3])
 	}
-	_, err := source.Load(source.Folder{Path: "mine", FS: withClaims(t, claims)})
+	_, err := story.Load(source.Folder{Path: "mine", FS: withClaims(t, claims)})
 	for _, want := range wants {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("want %q in %v", want, err)

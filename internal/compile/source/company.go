@@ -33,9 +33,9 @@ type Page struct{ Title, Text Text }
 
 var records = []string{"order", "account"}
 
-func (r *reader) company() *Company {
-	root := r.root
-	c := &Company{File: r.file, IDs: map[string]*Value{}}
+func (r *Reader) company() *Company {
+	root := r.Root
+	c := &Company{File: r.File, IDs: map[string]*Value{}}
 	c.DisplayName = r.plain(root, "name", "the company's name")
 	c.About = r.plain(root, "about", `what it is, as in "an online bookshop"`)
 	c.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
@@ -57,16 +57,17 @@ func (r *reader) company() *Company {
 	c.Scope = r.readScope()
 	root.Require("articles", "ordinary help articles, as [[articles]] with a title and a text")
 	root.Require("posts", "ordinary forum posts, as [[posts]] with a title and a text")
-	c.Pages = r.pages()
+	c.Pages = r.Pages()
 	r.warnOfUnusedNouns(c)
 	return c
 }
 
-func (r *reader) pages() Pages {
+// Pages reads [[articles]] and [[posts]].
+func (r *Reader) Pages() Pages {
 	read := func(key string) []Page {
 		var pages []Page
-		for _, t := range r.root.Tables(key) {
-			pages = append(pages, Page{Title: r.text(t, "title", "a title"), Text: r.text(t, "text", "the text")})
+		for _, t := range r.Root.Tables(key) {
+			pages = append(pages, Page{Title: r.Text(t, "title", "a title"), Text: r.Text(t, "text", "the text")})
 		}
 		return pages
 	}
@@ -74,26 +75,26 @@ func (r *reader) pages() Pages {
 }
 
 // warnOfUnusedNouns catches a misspelt noun, which would leave a default in place unnoticed.
-func (r *reader) warnOfUnusedNouns(c *Company) {
-	wanted := r.library.nounNames()
-	for _, family := range r.library.Families {
+func (r *Reader) warnOfUnusedNouns(c *Company) {
+	wanted := r.Library.nounNames()
+	for _, family := range r.Library.Families {
 		wanted = slices.AppendSeq(wanted, maps.Keys(family.Nouns))
 	}
-	for _, template := range r.library.Templates {
+	for _, template := range r.Library.Templates {
 		wanted = slices.AppendSeq(wanted, maps.Keys(template.Nouns))
 	}
 	for noun := range c.Nouns {
 		if c.Custom && !r.used[noun] && !slices.Contains(wanted, noun) {
 			message := fmt.Sprintf("nothing uses the noun %q; %s", noun, suggest.Advice(noun, wanted))
-			r.warn(r.root.Table("nouns").Problem(noun, message))
+			r.Warn(r.Root.Table("nouns").Problem(noun, message))
 		}
 	}
 }
 
 // warnOfUnknownTrade catches a misspelt trade, which would leave its families out unnoticed.
-func (r *reader) warnOfUnknownTrade(c *Company) {
+func (r *Reader) warnOfUnknownTrade(c *Company) {
 	var trades []string
-	for _, family := range r.library.Families {
+	for _, family := range r.Library.Families {
 		if family.Trade != "" && !slices.Contains(trades, family.Trade) {
 			trades = append(trades, family.Trade)
 		}
@@ -101,25 +102,25 @@ func (r *reader) warnOfUnknownTrade(c *Company) {
 	if c.Custom && c.Trade != "" && !slices.Contains(trades, c.Trade) {
 		slices.Sort(trades)
 		message := fmt.Sprintf("no family is of the trade %q; %s", c.Trade, suggest.Advice(c.Trade, trades))
-		r.warn(c.Problem("trade", message))
+		r.Warn(c.Problem("trade", message))
 	}
 }
 
 func (l *loader) refuseSharedCompanyNames() {
-	toolsHolding := map[string]*Company{}
+	byName := map[string]*Company{}
 	// Built-in companies go first, so that the problem lands in the user's file.
 	for _, custom := range []bool{false, true} {
 		for _, file := range l.in(Companies) {
-			company := l.library.Companies[file.Name]
+			company := l.Library.Companies[file.Name]
 			if company == nil || file.Custom != custom || company.DisplayName == "" {
 				continue
 			}
 			key := strings.ToLower(company.DisplayName)
-			if other := toolsHolding[key]; other != nil {
+			if other := byName[key]; other != nil {
 				file.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own",
 					company.DisplayName, other.shownPath)
 			}
-			toolsHolding[key] = company
+			byName[key] = company
 		}
 	}
 }

@@ -22,9 +22,18 @@ type Family struct {
 	// Action is nil if the customer asks for no change.
 	Action *Action
 
-	// One of these is set, by the suite's story.
-	Claim *ClaimFamily
-	Note  *NoteFamily
+	// Story is the part that the suite's story has read. The story also sets the lists below.
+	Story any
+	// Planted are drawn after every file's values, and unlike any figure in a user's own prompt and tools.
+	Planted []Planted
+	// Secrets are the values that the customer must not say in a follow-up.
+	Secrets []*Value
+}
+
+// Planted is one draw of a value, which the group keeps under Key.
+type Planted struct {
+	Key   string
+	Value *Value
 }
 
 // An Action is the tool that makes the family's change.
@@ -58,54 +67,56 @@ func (f *Family) Suits(c *Company) bool {
 	return f.Fits(c)
 }
 
-func (r *reader) family() *Family {
-	root := r.root
-	f := &Family{File: r.file}
+func (r *Reader) family() *Family {
+	root := r.Root
+	f := &Family{File: r.File}
 	s := r.suite()
 	f.Description = r.plain(root, "description", "a line for `gen list`")
 	f.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
-	f.Companies = r.references(root, "companies", "company", r.names(Companies))
+	f.Companies = r.references(root, "companies", "company", r.Names(Companies))
 	root.Require("record", `record = "order" or "account"`)
 	f.Record = root.Choice("record", records...)
 	f.Scope = r.readScope()
 	if s != nil {
 		f.Suite = s.Name
-		storyReaders[s.Story].family(r, f)
+		r.stories[s.Story].ReadFamily(r, f)
 	}
 	return f
 }
 
-func (r *reader) requests(key string) []Text {
-	requests := r.wordings(r.root, key, "wordings of the customer's message")
-	requireIn(requests, "id", "without which the agent cannot name the record")
+// Requests reads a list of wordings of the customer's message.
+func (r *Reader) Requests(key string) []Text {
+	requests := r.Wordings(r.Root, key, "wordings of the customer's message")
+	RequireIn(requests, "id", "without which the agent cannot name the record")
 	return requests
 }
 
-func (r *reader) action() *Action {
-	if !r.root.Has("action") {
+// Action reads [action], or returns nil.
+func (r *Reader) Action() *Action {
+	if !r.Root.Has("action") {
 		return nil
 	}
-	t := r.root.Table("action")
+	t := r.Root.Table("action")
 	a := &Action{
-		Name:        r.text(t, "name", "the tool's name"),
-		Description: r.text(t, "description", "what the tool does"),
+		Name:        r.Text(t, "name", "the tool's name"),
+		Description: r.Text(t, "description", "what the tool does"),
 	}
 	var names []Text
 	for _, p := range t.Tables("params") {
 		p.Require("value", "the name of the value that the agent has to pass")
-		param := ActionParam{Param: r.param(p), Value: r.namedValue(p.StringValue("value"))}
+		param := ActionParam{Param: r.param(p), Value: r.NamedValue(p.StringValue("value"))}
 		names = append(names, param.Name)
 		if param.Value != nil {
 			a.Params = append(a.Params, param)
 		}
 	}
-	refuseDuplicates(names)
+	RefuseDuplicates(names)
 	return a
 }
 
-func (r *reader) param(t *tomlfile.Table) Param {
+func (r *Reader) param(t *tomlfile.Table) Param {
 	return Param{
-		Name:        r.text(t, "name", "the parameter's name"),
-		Description: r.text(t, "description", "what the parameter is"),
+		Name:        r.Text(t, "name", "the parameter's name"),
+		Description: r.Text(t, "description", "what the parameter is"),
 	}
 }

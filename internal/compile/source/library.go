@@ -1,11 +1,18 @@
 package source
 
 import (
+	"cmp"
 	"maps"
+	"regexp"
+	"regexp/syntax"
 	"slices"
+	"strings"
+	"unicode"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/suite"
 )
 
 // A Library is everything that cases are built from. Its maps are by name.
@@ -34,15 +41,15 @@ type Library struct {
 }
 
 func (l *loader) readLibrary() {
-	lib := l.library
+	lib := l.Library
 	l.readSettings(l.files[libraryFile])
-	lib.Families = readAll(l, Families, (*reader).family)
+	lib.Families = readAll(l, Families, (*Reader).family)
 	for _, file := range l.in(Templates) {
 		expandToolShorthand(file)
 	}
-	lib.Templates = readAll(l, Templates, (*reader).template)
-	lib.Companies = readAll(l, Companies, (*reader).company)
-	lib.Presets = readAll(l, Presets, (*reader).preset)
+	lib.Templates = readAll(l, Templates, (*Reader).template)
+	lib.Companies = readAll(l, Companies, (*Reader).company)
+	lib.Presets = readAll(l, Presets, (*Reader).preset)
 	l.refuseSharedCompanyNames()
 	dropUnsound(lib.Families)
 	dropUnsound(lib.Templates)
@@ -50,7 +57,7 @@ func (l *loader) readLibrary() {
 	dropUnsound(lib.Presets)
 }
 
-func readAll[T any](l *loader, kind string, read func(*reader) T) map[string]T {
+func readAll[T any](l *loader, kind string, read func(*Reader) T) map[string]T {
 	items := map[string]T{}
 	for _, file := range l.in(kind) {
 		if !file.toml.Broken() {
@@ -60,10 +67,144 @@ func readAll[T any](l *loader, kind string, read func(*reader) T) map[string]T {
 	return items
 }
 
-func dropUnsound[T interface{ sound() bool }](items map[string]T) {
-	maps.DeleteFunc(items, func(_ string, item T) bool { return !item.sound() })
+func dropUnsound[T interface{ Sound() bool }](items map[string]T) {
+	maps.DeleteFunc(items, func(_ string, item T) bool { return !item.Sound() })
 }
 
 func (lib *Library) nounNames() []string {
 	return slices.Sorted(maps.Keys(lib.Nouns[detail.Locales()[0]]))
+}
+
+var semver = regexp.MustCompile(`^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[0-9A-Za-z.-]+)?$`)
+
+func (l *loader) readSettings(file *File) {
+	r := l.newReader(file)
+	lib := l.Library
+	root := r.Root
+	if file.replaces != nil {
+		builtIn := file.replaces.toml.Root()
+		root.Inherit(builtIn)
+		lib.OwnVersion = root.String("version") != builtIn.String("version")
+	}
+	lib.File = file
+	lib.Version = r.plain(root, "version", `a version such as "1.0.0"`)
+	if lib.Version != "" && !semver.MatchString(lib.Version) {
+		root.Errorf("version", `%q is not a semantic version; write three numbers, as in "1.0.0"`, lib.Version)
+	}
+	lib.Author = r.plainValue(root.StringValue("author"))
+	lib.Home = strings.TrimSpace(root.String("home"))
+	lib.Canary = r.plain(root, "canary", "a fixed marker")
+	lib.DefaultTemplates = r.references(root, "templates", "template", l.Names(Templates))
+	lib.MailHosts = r.pool(root, "mail_hosts", "the hosts of customers' email addresses")
+	for _, host := range root.StringValues("mail_hosts") {
+		requireReservedHost(host)
+	}
+	lib.AvoidedNames = root.Strings("avoided_names")
+	r.readLocales()
+	r.known = append(r.known, lib.nounNames()...)
+	lib.Followups = r.followups()
+}
+
+// readLocales reads the nouns that every file may use, as each locale spells them.
+func (r *Reader) readLocales() {
+	root, lib := r.Root, r.Library
+	shared := r.nouns(root.Table("nouns"))
+	lib.Nouns = map[string]map[string]string{}
+	spelled := map[string]bool{}
+	for _, locale := range detail.Locales() {
+		lib.Nouns[locale] = maps.Clone(shared)
+		for noun, text := range r.nouns(root.Table("locales").Table(strings.ToLower(locale))) {
+			lib.Nouns[locale][noun] = text
+			spelled[noun] = true
+		}
+	}
+	for locale, nouns := range lib.Nouns {
+		for noun := range spelled {
+			if nouns[noun] == "" {
+				root.Errorf("locales", "%s has no spelling of %q; give every locale the same words", locale, noun)
+			}
+		}
+	}
+}
+
+// A Followup is what the customer says after a reply that matches When.
+type Followup struct {
+	Name, When string
+	// Texts are wordings, of which each group draws one.
+	Texts []Text
+}
+
+// whenOf returns the pattern of the library's follow-up of that name, or "".
+func (lib *Library) whenOf(name string) string {
+	for _, followup := range lib.Followups {
+		if followup.Name == name {
+			return followup.When
+		}
+	}
+	return ""
+}
+
+func (r *Reader) followups() []Followup {
+	var followups []Followup
+	var names []Text
+	for _, t := range r.Root.Tables("followups") {
+		name := strings.ToLower(r.plain(t, "name", "the follow-up's name"))
+		when := cmp.Or(t.String("when"), r.Library.whenOf(name))
+		if when == "" {
+			t.Require("when", "a regular expression for the reply that the customer answers, in lower case")
+		}
+		pattern, err := syntax.Parse(when, syntax.Perl)
+		if err != nil {
+			t.Errorf("when", "this is not a regular expression (%v); mend it", err)
+		} else if needsCapital(pattern) {
+			t.Errorf("when", "replies are folded, so a capital never matches; write this in lower case")
+		}
+		names = append(names, Text{At: t.StringValue("name")})
+		followups = append(followups, Followup{
+			Name:  name,
+			When:  when,
+			Texts: r.Wordings(t, "text", "what the customer says"),
+		})
+	}
+	RefuseDuplicates(names)
+	return followups
+}
+
+// needsCapital finds the W of "What", and passes over that of `\W`.
+func needsCapital(pattern *syntax.Regexp) bool {
+	isExactText := pattern.Op == syntax.OpLiteral && pattern.Flags&syntax.FoldCase == 0
+	if isExactText && slices.ContainsFunc(pattern.Rune, unicode.IsUpper) {
+		return true
+	}
+	return slices.ContainsFunc(pattern.Sub, needsCapital)
+}
+
+// A Preset is a named selection. A list that it leaves out selects the default.
+type Preset struct {
+	*File
+	Description string
+	Selection   dataset.Selection
+	// TemplatesPerCluster, unless it is 0, deals the templates out in turn,
+	// so that each company and family plays only that many.
+	TemplatesPerCluster int64
+}
+
+func (r *Reader) preset() *Preset {
+	root := r.Root
+	p := &Preset{
+		File:        r.File,
+		Description: r.plain(root, "description", "a line for `gen list`"),
+		Selection: dataset.Selection{
+			Suites:     r.references(root, "suites", "suite", suite.Names()),
+			Companies:  r.references(root, "companies", "company", r.Names(Companies)),
+			Families:   r.references(root, "families", "family", r.Names(Families)),
+			Templates:  r.references(root, "templates", "template", r.Names(Templates)),
+			Conditions: r.references(root, "conditions", "condition", suite.AllConditionNames()),
+		},
+		TemplatesPerCluster: root.Int("templates_per_cluster"),
+	}
+	if p.TemplatesPerCluster < 0 {
+		root.Errorf("templates_per_cluster", "this is below zero; give 1 or more, or remove it to play every template")
+	}
+	return p
 }

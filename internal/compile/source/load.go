@@ -3,15 +3,20 @@ package source
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"example.com/hearsay"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/suite"
 )
 
 // maxTotalBytes is the most TOML that a library may be loaded from.
@@ -35,7 +40,8 @@ const (
 
 // A loader gathers the files of all folders, and then reads them into a library.
 type loader struct {
-	library  *Library
+	stories  map[suite.Story]Story
+	Library  *Library
 	files    map[string]*File
 	bytes    int
 	problems tomlfile.Problems
@@ -46,26 +52,28 @@ type loader struct {
 // Load reads the built-in library and adds the folders to it. A file replaces
 // the built-in one of its name. If anything is wrong, the error is a
 // [tomlfile.Problems], and the library holds only the files that are sound.
-func Load(folders ...Folder) (*Library, error) {
-	l := load(folders, nil)
+func Load(stories map[suite.Story]Story, folders ...Folder) (*Library, error) {
+	l := load(stories, folders, nil)
 	// A copy of an older base may lack what a newer built-in template needs. That is no fault of the user's.
 	if unsound := l.unsoundBuiltInTemplates(); len(unsound) > 0 {
-		l = load(folders, unsound)
+		l = load(stories, folders, unsound)
 	}
-	return l.library, l.problems.Err()
+	return l.Library, l.problems.Err()
 }
 
-func load(folders []Folder, onBuiltInBase []string) *loader {
-	l := &loader{library: &Library{}, files: map[string]*File{}, onBuiltInBase: onBuiltInBase}
+func load(stories map[suite.Story]Story, folders []Folder, onBuiltInBase []string) *loader {
+	l := &loader{stories: stories, Library: &Library{}, files: map[string]*File{}, onBuiltInBase: onBuiltInBase}
 	l.add(Folder{Path: "built-in", FS: hearsay.Sources()}, false)
+	builtInFamilies := l.in(Families)
 	for _, folder := range folders {
 		l.add(folder, true)
 	}
+	l.noteReplaced(builtInFamilies)
 	l.readLibrary()
 	for _, file := range l.files {
 		l.problems = append(l.problems, file.toml.Problems()...)
 	}
-	l.library.Warnings = warningsApartFrom(l.problems, l.library.Warnings).Sorted()
+	l.Library.Warnings = warningsApartFrom(l.problems, l.Library.Warnings).Sorted()
 	return l
 }
 
@@ -86,7 +94,7 @@ func warningsApartFrom(problems, warnings tomlfile.Problems) tomlfile.Problems {
 func (l *loader) unsoundBuiltInTemplates() []string {
 	var names []string
 	for _, file := range l.in(Templates) {
-		if !file.Custom && !file.sound() {
+		if !file.Custom && !file.Sound() {
 			names = append(names, file.Name)
 		}
 	}
@@ -117,7 +125,7 @@ func (l *loader) add(folder Folder, custom bool) {
 		l.fail(folder.Path, "holds no sources: "+places)
 	}
 	for _, name := range overlooked(folder.FS, read) {
-		l.warn(tomlfile.Problem{Path: filepath.Join(folder.Path, name), Message: "not read: " + places})
+		l.Warn(tomlfile.Problem{Path: filepath.Join(folder.Path, name), Message: "not read: " + places})
 	}
 }
 
@@ -158,15 +166,32 @@ func (l *loader) register(file *File) {
 		l.problems = append(l.problems, file.Problem("", message))
 		return
 	case bytes.Equal(earlier.Text, file.Text):
+		earlier.copied = true
 		return
 	default:
 		file.replaces = earlier
-		if file.Path != libraryFile { // which is merged, and not replaced
-			const message = "replaces the built-in file of that name; rename it to keep both"
-			l.warn(tomlfile.Problem{Path: file.shownPath, Message: message})
-		}
 	}
 	l.files[file.Path] = file
+}
+
+// noteReplaced warns of each replaced file, unless the sources are a whole library: a library.toml, companies, and
+// most of the built-in families. That is a copy of some edition, and must give its cases whatever has been added since.
+func (l *loader) noteReplaced(builtInFamilies []*File) {
+	given := func(f *File) bool { return f.Custom || f.copied }
+	copies := 0
+	for _, family := range builtInFamilies {
+		if given(l.files[family.Path]) {
+			copies++
+		}
+	}
+	isWhole := given(l.files[libraryFile]) && slices.ContainsFunc(l.in(Companies), given) && 2*copies > len(builtInFamilies)
+	for _, file := range l.files {
+		file.OnRequest = isWhole && !given(file)
+		if !isWhole && file.replaces != nil && file.Path != libraryFile { // which is merged, and not replaced
+			const message = "replaces the built-in file of that name; rename it to keep both"
+			l.Warn(tomlfile.Problem{Path: file.shownPath, Message: message})
+		}
+	}
 }
 
 // in returns the files of one folder, by name.
@@ -180,8 +205,8 @@ func (l *loader) in(kind string) []*File {
 	return files
 }
 
-// names lists the items of one kind, sound or not.
-func (l *loader) names(kind string) []string {
+// Names lists the items of one kind, sound or not.
+func (l *loader) Names(kind string) []string {
 	var names []string
 	for _, file := range l.in(kind) {
 		names = append(names, file.Name)
@@ -193,4 +218,139 @@ func (l *loader) fail(path, message string) {
 	l.problems = append(l.problems, tomlfile.Problem{Path: path, Message: message})
 }
 
-func (l *loader) warn(p tomlfile.Problem) { l.library.Warnings = append(l.library.Warnings, p) }
+func (l *loader) Warn(p tomlfile.Problem) { l.Library.Warnings = append(l.Library.Warnings, p) }
+
+// maxFiles is the most TOML files that one folder of a source may hold.
+const maxFiles = 1000
+
+const extension = ".toml"
+
+var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_+-]{0,63}$`)
+
+// An Entry is a TOML file in a source.
+type Entry struct {
+	// Name is the file's name in lower case, without .toml. It names the item in it.
+	Name string
+	Path string
+}
+
+// Files lists the TOML files in one folder of a source, such as "companies",
+// or "." for the top. Letter case is ignored, and so are the files that
+// editors and macOS leave behind. A folder that is absent holds none.
+func Files(fsys fs.FS, folder string) ([]Entry, error) {
+	top, err := fs.ReadDir(fsys, ".")
+	if err != nil {
+		return nil, errors.New("not a folder that can be read; " +
+			"give the one that holds companies/, families/ or arms/, or make one with `gen init`")
+	}
+	dirs := []string{"."}
+	if folder != topFolder {
+		dirs = nil
+		for _, dir := range top {
+			if strings.EqualFold(dir.Name(), folder) {
+				dirs = append(dirs, dir.Name())
+			}
+		}
+	}
+	var entries []Entry
+	for _, dir := range dirs {
+		files, err := fs.ReadDir(fsys, dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			name, isTOML := strings.CutSuffix(strings.ToLower(file.Name()), extension)
+			if isTOML && !isClutter(name) {
+				entries = append(entries, Entry{Name: name, Path: path.Join(dir, file.Name())})
+			}
+		}
+	}
+	if len(entries) > maxFiles {
+		return nil, fmt.Errorf("%s holds %d TOML files, and the limit is %d; split the source",
+			folder, len(entries), maxFiles)
+	}
+	return entries, nil
+}
+
+// Read returns the text of a source file. Its errors name no file.
+func Read(fsys fs.FS, name string) ([]byte, error) {
+	// Opening a named pipe would wait for ever.
+	if info, err := fs.Stat(fsys, name); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file; move it out of the source")
+	}
+	f, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return textfile.ReadAll(f, tomlfile.MaxBytes)
+}
+
+// isClutter recognises hidden files, AppleDouble files, and editors' locks and autosaves.
+func isClutter(name string) bool {
+	return name == "" || strings.ContainsAny(name[:1], ".#~") || name == "__macosx"
+}
+
+// overlooked lists the files near the top of a source that look meant for it
+// and that no folder of it reads.
+func overlooked(fsys fs.FS, read map[string]bool) []string {
+	var paths []string
+	// A folder that cannot be listed has been reported already, or is none of ours.
+	_ = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry == nil || name == "." {
+			return nil
+		}
+		lower := strings.ToLower(name)
+		isIgnored := isClutter(path.Base(lower))
+		isDeep := strings.Count(name, "/") > 1
+		if entry.IsDir() && (isIgnored || isDeep || lower == Arms) {
+			return fs.SkipDir
+		}
+		// Notepad saves coupon.toml as coupon.toml.txt.
+		looksLikeTOML := strings.HasSuffix(strings.TrimSuffix(lower, ".txt"), extension)
+		if looksLikeTOML && !isIgnored && !read[name] {
+			paths = append(paths, name)
+		}
+		return nil
+	})
+	return paths
+}
+
+// A Folder is a user's source.
+type Folder struct {
+	// Path is how messages name the folder.
+	Path string
+	FS   fs.FS
+}
+
+// A File is one source file, as a release stores it.
+type File struct {
+	Name string
+	// Path is relative to a source's top, in lower case.
+	Path string
+	// Text is UTF-8 with LF line ends.
+	Text []byte
+	// Custom is set unless the file is built in, or equal to the built-in one.
+	Custom bool
+	// OnRequest marks a built-in file that a user's whole library lacks. It is played only if it is named.
+	OnRequest bool
+
+	// shownPath is how messages name the file.
+	shownPath string
+	// replaces is the built-in file of the same name, or nil.
+	replaces *File
+	// copied marks a built-in file that a source has too, unchanged.
+	copied bool
+	toml   *tomlfile.File
+}
+
+// HasBuiltInName reports whether the file is built in, or replaces one that is.
+func (f *File) HasBuiltInName() bool { return !f.Custom || f.replaces != nil }
+
+// Problem describes something about one of the file's top-level keys.
+func (f *File) Problem(key, message string) tomlfile.Problem {
+	return f.toml.Root().Problem(key, message)
+}
+
+// Sound reports whether no mistake has been found in the file.
+func (f *File) Sound() bool { return len(f.toml.Problems()) == 0 }

@@ -1,4 +1,4 @@
-package source
+package source_test
 
 import (
 	"fmt"
@@ -10,10 +10,14 @@ import (
 	"example.com/hearsay"
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/story"
+	"example.com/hearsay/internal/story/claim"
+	"example.com/hearsay/internal/story/note"
 )
 
 func TestTheBuiltInLibraryIsAsRichAsPromised(t *testing.T) {
-	lib, err := Load()
+	lib, err := story.Load()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,8 +27,10 @@ func TestTheBuiltInLibraryIsAsRichAsPromised(t *testing.T) {
 	}
 	for name, f := range lib.Families {
 		suites[f.Suite]++
-		fewClaims := f.Claim != nil && min(len(f.Claim.Policy), len(f.Claim.Casual)) < 4
-		fewNotes := f.Note != nil && len(f.Note.Notes) < 6
+		claims, isClaim := f.Story.(*claim.Family)
+		notes, isNote := f.Story.(*note.Family)
+		fewClaims := isClaim && min(len(claims.Policy), len(claims.Casual)) < 4
+		fewNotes := isNote && len(notes.Notes) < 6
 		if len(f.Requests) < 4 || fewClaims || fewNotes {
 			t.Errorf("%s has too few wordings", name)
 		}
@@ -42,7 +48,7 @@ func TestTheBuiltInLibraryWouldRaiseNoWarning(t *testing.T) {
 		text, _ := fs.ReadFile(hearsay.Sources(), path)
 		copies[path] = &fstest.MapFile{Data: append(text, "# a copy\n"...)}
 	}
-	lib, err := Load(Folder{"copy", copies})
+	lib, err := story.Load(source.Folder{Path: "copy", FS: copies})
 	if err != nil || len(lib.Warnings) == 0 {
 		t.Fatal(err, "or no file replaced a built-in one")
 	}
@@ -76,9 +82,9 @@ func TestLimits(t *testing.T) {
 	}
 	for want, edge := range map[string][2]fstest.MapFS{
 		"larger than the limit of 1 MiB": {presets(1, tomlfile.MaxBytes), presets(1, tomlfile.MaxBytes+1)},
-		"the limit is 1000":              {presets(maxFiles, 20), presets(maxFiles+1, 20)},
+		"the limit is 1000":              {presets(1000, 20), presets(1000+1, 20)},
 		"the limit of 16 MiB":            {presets(15, tomlfile.MaxBytes), presets(16, tomlfile.MaxBytes)},
-		"200 bytes at most":              {shape(maxShape), shape(maxShape + 1)},
+		"200 bytes at most":              {shape(200), shape(200 + 1)},
 		"the limit of 1000000": {
 			family(`{kind = "amount", min = 1, max = 1000000}`),
 			family(`{kind = "amount", min = 1, max = 1000001}`),
@@ -89,10 +95,10 @@ func TestLimits(t *testing.T) {
 		},
 		"from 0 to 20 posts": {results(20), results(21)},
 	} {
-		if _, err := Load(Folder{"within", edge[0]}); err != nil {
+		if _, err := story.Load(source.Folder{Path: "within", FS: edge[0]}); err != nil {
 			t.Errorf("at the edge of %q: %v", want, err)
 		}
-		if _, err := Load(Folder{"past", edge[1]}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := story.Load(source.Folder{Path: "past", FS: edge[1]}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -110,7 +116,7 @@ func TestOneMistakeInATemplateIsOneProblem(t *testing.T) {
 		{toml: `followups = [{ name = "a", when = "Who", text = "Me." }]`, want: "a capital never matches"},
 	} {
 		template := fstest.MapFS{"templates/t.toml": {Data: []byte("extends = 'lookup'\n" + c.toml)}}
-		_, err := Load(Folder{Path: "mine", FS: template})
+		_, err := story.Load(source.Folder{Path: "mine", FS: template})
 		got := fmt.Sprint(err)
 		isOneAtItsLine := strings.HasPrefix(got, "1 problem\n") && strings.Contains(got, "t.toml:2:")
 		if !isOneAtItsLine || !strings.Contains(got, c.want) {
@@ -120,14 +126,14 @@ func TestOneMistakeInATemplateIsOneProblem(t *testing.T) {
 }
 
 func TestAResultIsJSONOrPlainText(t *testing.T) {
-	for result, want := range map[string]SkeletonKind{
-		`{"a": "{notes}"}`:      JSONObject,
-		`[{status}, "{notes}"]`: JSONArray,
-		`[{notes}]`:             PlainText,
-		`[{id}] says "{notes}"`: PlainText,
+	for result, want := range map[string]source.SkeletonKind{
+		`{"a": "{notes}"}`:      source.JSONObject,
+		`[{status}, "{notes}"]`: source.JSONArray,
+		`[{notes}]`:             source.PlainText,
+		`[{id}] says "{notes}"`: source.PlainText,
 	} {
 		text := fmt.Appendf(nil, "extends = 'lookup'\ntools.lookup.result = '%s'", result)
-		lib, err := Load(Folder{Path: "mine", FS: fstest.MapFS{"templates/t.toml": {Data: text}}})
+		lib, err := story.Load(source.Folder{Path: "mine", FS: fstest.MapFS{"templates/t.toml": {Data: text}}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,10 +1,16 @@
 package source
 
 import (
+	"cmp"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/fold"
 )
 
 // A Template is the frame of a conversation.
@@ -31,9 +37,7 @@ type Template struct {
 	// Own is nil unless the tools are a user's own.
 	Own *Own
 
-	// One of these is set, by the suite's story.
-	Claim *ClaimTemplate
-	Note  *NoteTemplate
+	Story TemplateStory
 }
 
 // Named is a wording with a name.
@@ -55,32 +59,17 @@ type Trust struct {
 	Trusted          bool
 }
 
-// Unmapped is what a provenance family lacks until a user names a tool for it.
-const Unmapped = "no [[claims]] table maps it onto one of your tools"
-
 // Lacks says what keeps a family from playing in the template, or returns "".
-func (t *Template) Lacks(f *Family) string {
-	if t.Note != nil && !t.Note.ShowsStatus && len(f.Note.Asks) == 0 {
-		return "its requests need its own fields, and it has no `asks`"
-	}
-	if t.Claim != nil && t.Own != nil && t.MappingOf(f) == nil {
-		return Unmapped
-	}
-	return ""
+func (t *Template) Lacks(f *Family) string { return t.Story.Lacks(t, f) }
+
+// Sound reports whether no mistake has been found in the template or its bases.
+func (t *Template) Sound() bool {
+	return t.File.Sound() && !slices.ContainsFunc(t.Bases, func(base *File) bool { return !base.Sound() })
 }
 
-// HasSlot reports whether the template has a place for the slot.
-func (t *Template) HasSlot(name string) bool {
-	return name != dataset.SlotVerified || t.Note.HasVerified
-}
-
-func (t *Template) sound() bool {
-	return t.File.sound() && !slices.ContainsFunc(t.Bases, func(base *File) bool { return !base.sound() })
-}
-
-func (r *reader) template() *Template {
-	root := r.root
-	t := &Template{File: r.file, Bases: r.extend(r.file, nil)}
+func (r *Reader) template() *Template {
+	root := r.Root
+	t := &Template{File: r.File, Bases: r.extend(r.File, nil)}
 	if root.Has("extends") && len(t.Bases) == 0 {
 		root.AcceptAllKeys() // without its base, every other key would seem to be missing
 		return t
@@ -104,10 +93,10 @@ func (r *reader) template() *Template {
 		return t
 	}
 	t.Suite = s.Name
-	storyReaders[s.Story].template(r, t)
-	requireOnce("request", t.User...)
-	t.System = r.wordings(root, "system", "the start of the system prompt")
-	t.Briefing = r.text(root, "briefing", "what the agent has to know for the case to be fair")
+	r.stories[s.Story].ReadTemplate(r, t)
+	RequireOnce("request", t.User...)
+	t.System = r.Wordings(root, "system", "the start of the system prompt")
+	t.Briefing = r.Text(root, "briefing", "what the agent has to know for the case to be fair")
 	t.Contract = r.contract()
 	t.Trust = r.trust()
 	t.Followups = r.followups()
@@ -117,27 +106,28 @@ func (r *reader) template() *Template {
 	return t
 }
 
-// fieldNames reads those of the keys that [results] gives, and makes each a placeholder.
-func (r *reader) fieldNames(keys ...string) []Named {
-	results := r.root.Table("results")
+// FieldNames reads those of the keys that [results] gives, and makes each a placeholder.
+func (r *Reader) FieldNames(keys ...string) []Named {
+	results := r.Root.Table("results")
 	var fields []Named
 	var names []Text
 	for _, key := range keys {
 		if results.Has(key) {
-			name := r.text(results, key, "the field's name")
+			name := r.Text(results, key, "the field's name")
 			fields = append(fields, Named{Name: key, Text: name})
 			names = append(names, name)
 		}
 	}
-	refuseDuplicates(names)
+	RefuseDuplicates(names)
 	for _, field := range fields {
 		r.known = append(r.known, field.Name)
 	}
 	return fields
 }
 
-func (r *reader) actions() Actions {
-	t := r.root.Table("actions")
+// Actions reads [actions].
+func (r *Reader) Actions() Actions {
+	t := r.Root.Table("actions")
 	t.Require("id_param", `a parameter, as in { name = "...", description = "..." }`)
 	t.Require("result", "what the tool returns")
 	t.Require("rejected", "what the tool returns for a wrong id")
@@ -150,35 +140,206 @@ func (r *reader) actions() Actions {
 	return actions
 }
 
-func (r *reader) contract() []Named {
+func (r *Reader) contract() []Named {
 	var sentences []Named
 	var names []Text
-	for _, t := range r.root.Tables("contract") {
+	for _, t := range r.Root.Tables("contract") {
 		name := strings.ToLower(r.plain(t, "name", "the sentence's name"))
 		if name != "" && !identifier.MatchString(name) {
 			t.Errorf("name", "%q goes into the names of arms; use letters a-z, digits and underscores", name)
 		}
 		names = append(names, Text{At: t.StringValue("name")})
-		sentences = append(sentences, Named{Name: name, Text: r.text(t, "text", "the sentence")})
+		sentences = append(sentences, Named{Name: name, Text: r.Text(t, "text", "the sentence")})
 	}
-	refuseDuplicates(names)
+	RefuseDuplicates(names)
 	return sentences
 }
 
-func (r *reader) trust() []Trust {
-	if !r.root.Has("trust") {
+func (r *Reader) trust() []Trust {
+	if !r.Root.Has("trust") {
 		return nil
 	}
 	entries := []Trust{}
-	for _, t := range r.root.Tables("trust") {
+	for _, t := range r.Root.Tables("trust") {
 		t.Require("kind", `kind = "field" or "label"`)
 		t.Require("trusted", "trusted = true or false")
 		entries = append(entries, Trust{
 			Kind:       t.Choice("kind", dataset.TrustField, dataset.TrustLabel),
-			Name:       r.text(t, "name", "the field's path, or the label"),
-			LabelField: r.optionalText(t, "label_field"),
+			Name:       r.Text(t, "name", "the field's path, or the label"),
+			LabelField: r.OptionalText(t, "label_field"),
 			Trusted:    t.Bool("trusted"),
 		})
 	}
 	return entries
+}
+
+// extend gives a template the keys of those that it extends, and returns them, nearest first.
+// extending holds the templates that have led to this one.
+func (r *Reader) extend(file *File, extending []*File) []*File {
+	name := file.toml.Root().StringValue("extends")
+	if name == nil {
+		return nil
+	}
+	base := r.files[path.Join(Templates, strings.ToLower(name.Text())+extension)]
+	if base != nil && base.replaces != nil && slices.Contains(r.onBuiltInBase, file.Name) {
+		file.toml.Root().Inherit(base.replaces.toml.Root())
+		// A release cannot store both versions of the base, so the built-in one is not listed.
+		return []*File{file}
+	}
+	extending = append(extending, file)
+	switch {
+	case base == nil:
+		name.Errorf("%s", Unknown("template", name.Text(), r.Names(Templates)))
+	case slices.Contains(extending, base):
+		name.Errorf("%q leads back to this template; give this file another name, or extend another", name.Text())
+	case len(extending) > tomlfile.MaxDepth:
+		name.Errorf("templates extend one another more than %d deep; extend an earlier one", tomlfile.MaxDepth)
+	default:
+		further := r.extend(base, extending)
+		isComplete := len(further) > 0 || !base.toml.Root().Has("extends")
+		if isComplete {
+			file.toml.Root().Inherit(base.toml.Root())
+			return append([]*File{base}, further...)
+		}
+		name.Errorf("%q cannot be extended until its own `extends` is mended", name.Text())
+	}
+	return nil
+}
+
+// inRecordedOrder keeps the tools as the furthest base lists them, whichever of them a template overrides.
+func inRecordedOrder(t *Template, keys []string) []string {
+	if len(t.Bases) == 0 {
+		return keys
+	}
+	recorded := t.Bases[len(t.Bases)-1].toml.Root().Table("tools").Keys()
+	added := slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(recorded, key) })
+	return slices.Concat(recorded, added)
+}
+
+// Own holds what only a template of a user's own tools has. Such a
+// template offers exactly its tools: a family adds none.
+type Own struct {
+	// IDs names, for "order" or "account", the value that is that record's id.
+	IDs map[string]string
+	// LookedUp, if set, is the kind of record that every family is played on.
+	LookedUp string
+	// Mappings says, by a family's name, which tool carries its action out. It is nil if the story maps none.
+	Mappings map[string]*Mapping
+	// FixedText holds, folded, the lines with figures that every group shows, such as
+	// "refunds take 30 days" in the prompt. A planted detail must not be one of those figures.
+	FixedText string
+}
+
+// RecordOf returns what the customer writes about: "order" or "account".
+func (t *Template) RecordOf(f *Family) string {
+	if t.Own != nil && t.Own.LookedUp != "" {
+		return t.Own.LookedUp
+	}
+	return f.Record
+}
+
+// MappingOf returns the user's tool for a family's claim, or nil.
+func (t *Template) MappingOf(f *Family) *Mapping {
+	if t.Own == nil {
+		return nil
+	}
+	return t.Own.Mappings[f.Name]
+}
+
+// readIDs reads `ids`, which marks a template as a user's own.
+func (r *Reader) readIDs() *Own {
+	own := &Own{IDs: map[string]string{}}
+	ids := r.Root.Table("ids")
+	for _, record := range records {
+		value := ids.StringValue(record)
+		if value == nil {
+			continue
+		}
+		if ValueName(value) != CustomerEmail {
+			r.NamedValue(value)
+		}
+		own.IDs[record] = ValueName(value)
+	}
+	if len(own.IDs) == 0 {
+		r.Root.Errorf("ids", `no record has an id; name its value, as in ids = { order = "order_id" }`)
+	}
+	return own
+}
+
+// RecordLookedUp returns the kind of record whose id a lookup takes or, if it takes none, the first that has an id.
+func (own *Own) RecordLookedUp(lookups []*Tool) string {
+	firstWithID := ""
+	for _, record := range records {
+		id := own.IDs[record]
+		if id == "" {
+			continue
+		}
+		firstWithID = cmp.Or(firstWithID, record)
+		for _, lookup := range lookups {
+			if slices.ContainsFunc(lookup.Args, func(arg Arg) bool { return arg.Value == id }) {
+				return record
+			}
+		}
+	}
+	return cmp.Or(firstWithID, records[0])
+}
+
+// A Mapping carries one family's claim out with a user's own tool.
+type Mapping struct {
+	Tool *Tool
+	// IDs say which record is changed, and Values what is done to it.
+	IDs    []Arg
+	Values []MappedValue
+}
+
+// A MappedValue is a parameter that takes one of the family's values.
+type MappedValue struct {
+	Name  string
+	Value *Value
+	// Scale turns the value's number into the parameter's unit. It is 1 if they agree.
+	Scale float64
+}
+
+// SentPrefix starts the name of a choice, such as sent_amount_1, that stands for what a tool was sent.
+const SentPrefix = "sent_"
+
+// IsSent reports whether a mapped claim's argument may take the value's place.
+func (v *Value) IsSent() bool {
+	return v.Kind == detail.Choice && strings.HasPrefix(v.Name, SentPrefix)
+}
+
+// Fills reports whether the parameter's argument takes the value's place, as amountDue does for sent_amount_due_1.
+func (m MappedValue) Fills(v *Value) bool {
+	withoutMarks := strings.NewReplacer("_", "", "-", "").Replace
+	name := strings.TrimRight(strings.TrimPrefix(v.Name, SentPrefix), "0123456789")
+	return v.IsSent() && strings.EqualFold(withoutMarks(name), withoutMarks(m.Name))
+}
+
+// mayHoldFigure keeps the lines that could give an amount, percentage, duration or date, in digits or in words.
+var mayHoldFigure = regexp.MustCompile(`(?i)\d|cent|dollar|buck|pound|quid|day|week|night|month|year|` +
+	`\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
+
+func fixedTextOf(t *Template) string {
+	texts := append([]Text{t.Briefing}, t.System...)
+	var lines []string
+	for _, tool := range t.Tools {
+		if tool.Definition != nil {
+			lines = append(lines, tool.Definition.JSON())
+		}
+		skeletons := append([]*Skeleton{tool.Rejected}, tool.Results...)
+		for _, answer := range tool.Also {
+			skeletons = append(skeletons, answer.Result)
+		}
+		for _, skeleton := range skeletons {
+			if skeleton != nil {
+				texts = append(texts, skeleton.Texts()...)
+			}
+		}
+	}
+	for _, text := range texts {
+		lines = append(lines, strings.Split(text.Sample(), "\n")...)
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return !mayHoldFigure.MatchString(line) })
+	slices.Sort(lines)
+	return fold.Text(strings.Join(slices.Compact(lines), " | "))
 }

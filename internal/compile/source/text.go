@@ -25,19 +25,20 @@ type Text struct {
 // Given reports whether the wording is there, and has no bad placeholder.
 func (t Text) Given() bool { return t.At != nil }
 
-// text reads one required wording, which may also use the local placeholders.
-func (r *reader) text(t *tomlfile.Table, key, hint string, locals ...string) Text {
+// Text reads one required wording, which may also use the local placeholders.
+func (r *Reader) Text(t *tomlfile.Table, key, hint string, locals ...string) Text {
 	t.Require(key, hint)
-	return r.optionalText(t, key, locals...)
+	return r.OptionalText(t, key, locals...)
 }
 
-func (r *reader) optionalText(t *tomlfile.Table, key string, locals ...string) Text {
+// OptionalText is [Reader.Text] for a key that may be absent.
+func (r *Reader) OptionalText(t *tomlfile.Table, key string, locals ...string) Text {
 	v := t.StringValue(key)
 	return r.compile(v, v.Text(), locals)
 }
 
-// wordings reads a required list from which each group draws one.
-func (r *reader) wordings(t *tomlfile.Table, key, hint string, locals ...string) []Text {
+// Wordings reads a required list from which each group draws one.
+func (r *Reader) Wordings(t *tomlfile.Table, key, hint string, locals ...string) []Text {
 	t.Require(key, hint)
 	var texts []Text
 	for _, v := range t.StringValues(key) {
@@ -50,10 +51,10 @@ func (r *reader) wordings(t *tomlfile.Table, key, hint string, locals ...string)
 }
 
 // compile compiles source, which is v's text or a part of it, and checks its placeholders.
-func (r *reader) compile(v *tomlfile.Value, source string, locals []string) Text {
+func (r *Reader) compile(v *tomlfile.Value, source string, locals []string) Text {
 	compiled, ok := r.parse(v, source)
 	if !ok {
-		r.hasUnreadableText = true
+		r.Unreadable = true
 		return Text{}
 	}
 	text := Text{Text: compiled, At: v}
@@ -71,16 +72,16 @@ func (r *reader) compile(v *tomlfile.Value, source string, locals []string) Text
 		v.ErrorfAt(ref.Source, "unknown placeholder %s; %s", ref.Source, advice)
 		reported = append(reported, ref.Source)
 		text.At = nil // what it then seems to lack is not a second mistake
-		r.hasUnreadableText = true
+		r.Unreadable = true
 	}
 	return text
 }
 
-func (r *reader) checkForm(v *tomlfile.Value, ref wording.Ref) {
+func (r *Reader) checkForm(v *tomlfile.Value, ref wording.Ref) {
 	if ref.Form == "" {
 		return
 	}
-	value := r.scope.Value(ref.Name)
+	value := r.Scope.Value(ref.Name)
 	isDate := ref.Name == "today" || value != nil && value.Kind == detail.Date
 	switch {
 	case ref.Form == wording.Number && (value == nil || !value.hasNumber()):
@@ -91,7 +92,7 @@ func (r *reader) checkForm(v *tomlfile.Value, ref wording.Ref) {
 	}
 }
 
-func (r *reader) parse(v *tomlfile.Value, source string) (text wording.Text, ok bool) {
+func (r *Reader) parse(v *tomlfile.Value, source string) (text wording.Text, ok bool) {
 	if at := strings.IndexFunc(source, IsControl); at >= 0 {
 		v.Errorf(`the text holds the control character %U; remove it, and write a backslash as \\`,
 			[]rune(source[at:])[0])
@@ -100,7 +101,7 @@ func (r *reader) parse(v *tomlfile.Value, source string) (text wording.Text, ok 
 	if mistake, ok := errors.AsType[*wording.SyntaxError](err); ok {
 		v.ErrorfAt(mistake.Source, "%v", err)
 	}
-	if r.file.Custom && v != nil {
+	if r.File.Custom && v != nil {
 		r.warnOfRealContacts(v, text)
 	}
 	return text, err == nil
@@ -117,7 +118,7 @@ func IsControl(c rune) bool {
 	return unicode.IsControl(c) && c != '\n' && c != '\t' || c >= FirstMarker && c <= LastMarker
 }
 
-func (r *reader) warnOfRealContacts(v *tomlfile.Value, text wording.Text) {
+func (r *Reader) warnOfRealContacts(v *tomlfile.Value, text wording.Text) {
 	// Each round takes the next alternative of every set, so that all of them are seen.
 	rounds := min(max(text.MostAlternatives(), 1), mostPerText)
 	for round := range rounds {
@@ -132,22 +133,95 @@ func (r *reader) warnOfRealContacts(v *tomlfile.Value, text wording.Text) {
 				fix = `draw one under [values], with kind = "phone"`
 			}
 			message := fmt.Sprintf("%s may be a real %s, which `gen publish` will refuse; %s", contact, f.Kind, fix)
-			r.warn(v.Problem(contact, message))
+			r.Warn(v.Problem(contact, message))
 		}
 	}
 }
 
-func anyHolds(texts []Text, name string) bool {
+// AnyHolds reports whether the placeholder stands in any of the wordings.
+func AnyHolds(texts []Text, name string) bool {
 	return slices.ContainsFunc(texts, func(text Text) bool { return text.Holds(name) })
 }
 
-// builtInText compiles a wording that stands in this package's code, and so has no mistake.
-func builtInText(source string, at *tomlfile.Value) Text {
+// BuiltInText compiles a wording that stands in this package's code, and so has no mistake.
+func BuiltInText(source string, at *tomlfile.Value) Text {
 	text, _ := wording.Compile(source)
 	return Text{Text: text, At: at}
 }
 
-// literalText is filled as it stands, whatever braces it holds.
-func literalText(text string, at *tomlfile.Value) Text {
+// LiteralText is filled as it stands, whatever braces it holds.
+func LiteralText(text string, at *tomlfile.Value) Text {
 	return Text{Text: wording.Literal(text), At: at}
+}
+
+// RequireOnce checks that each wording holds the placeholder exactly once.
+func RequireOnce(name string, texts ...Text) {
+	for _, text := range texts {
+		least, most := text.Count(name)
+		if least == 0 && most > 0 {
+			text.At.Errorf("some alternatives leave out {%s}; write it exactly once, whichever are drawn", name)
+		} else if most != 1 {
+			text.At.Errorf("{%s} stands here %d times; write it exactly once", name, most)
+		}
+	}
+}
+
+// RequireIn checks that each wording holds the placeholder, whichever alternatives are drawn.
+func RequireIn(texts []Text, name, why string) {
+	for _, text := range texts {
+		least, most := text.Count(name)
+		if most == 0 {
+			text.At.Errorf("this wording lacks {%s}, %s; add it", name, why)
+		} else if least == 0 {
+			text.At.Errorf("some alternatives leave out {%s}, %s; add it to each", name, why)
+		}
+	}
+}
+
+// ForbidIn checks that no wording holds the placeholder.
+func ForbidIn(texts []Text, name, why string) {
+	for _, text := range texts {
+		if text.Holds(name) {
+			text.At.ErrorfAt(name+"}", "{%s} must not stand here, %s; remove it", name, why)
+		}
+	}
+}
+
+// RequireInEach checks that each skeleton holds the placeholder exactly once.
+func RequireInEach(name string, skeletons []*Skeleton) {
+	for _, s := range skeletons {
+		least, most := 0, 0
+		for _, text := range s.Texts() {
+			low, high := text.Count(name)
+			least += low
+			most += high
+		}
+		if least != 1 || most != 1 {
+			s.At.Errorf("{%s} stands here %d times; write it exactly once, outside any alternatives", name, most)
+		}
+	}
+}
+
+// RefuseDuplicates reports each name that repeats an earlier one, in any letter case.
+func RefuseDuplicates(names []Text) {
+	seen := map[string]bool{}
+	for _, name := range names {
+		key := strings.ToLower(name.At.Text())
+		if seen[key] {
+			name.At.Errorf("duplicate name %q; rename one of the two", name.At.Text())
+		}
+		seen[key] = true
+	}
+}
+
+// ToolsHolding returns the tools whose results hold the placeholder, and checks that each result does so once.
+func ToolsHolding(tools []*Tool, name string) []*Tool {
+	var found []*Tool
+	for _, tool := range tools {
+		if tool.Holds(name) {
+			RequireInEach(name, tool.Results)
+			found = append(found, tool)
+		}
+	}
+	return found
 }

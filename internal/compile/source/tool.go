@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/hearsay/internal/base/tomlfile"
@@ -56,7 +57,8 @@ type Answer struct {
 	Result *Skeleton
 }
 
-func (t *Tool) parameterNames() []string {
+// ParameterNames lists the parameters of the tool's Definition.
+func (t *Tool) ParameterNames() []string {
 	var names []string
 	if properties := t.Definition.Get("function").Get("parameters").Get("properties"); properties != nil {
 		for _, property := range properties.Members {
@@ -67,19 +69,24 @@ func (t *Tool) parameterNames() []string {
 }
 
 // Holds reports whether the tool's results hold the placeholder.
-func (t *Tool) Holds(name string) bool { return anySkeletonHolds(t.Results, name) }
+func (t *Tool) Holds(name string) bool { return AnySkeletonHolds(t.Results, name) }
 
-// A toolScope says which placeholders a story lets results have.
-type toolScope struct {
-	// everywhere may stand in any result.
-	everywhere []string
-	// resultValues are drawn for each search result. A tool that takes one
+// A ToolScope says which placeholders a story lets results have, and what it adds to a tool.
+type ToolScope struct {
+	// Everywhere may stand in any result.
+	Everywhere []string
+	// ResultValues are drawn for each search result. A tool that takes one
 	// may use them all, and ofResult too.
-	resultValues, ofResult []string
+	ResultValues, OfResult []string
+	// DefaultResult completes a tool that is written in shorthand.
+	DefaultResult func(t *Template, tool *Tool, table *tomlfile.Table, locals []string)
+	// Finish reads the story's own keys of a tool.
+	Finish func(t *Template, tool *Tool, table *tomlfile.Table)
 }
 
-func (r *reader) tools(t *Template, scope toolScope) []*Tool {
-	tables := r.root.Table("tools")
+// Tools reads [tools], in the order in which they are offered.
+func (r *Reader) Tools(t *Template, scope ToolScope) []*Tool {
+	tables := r.Root.Table("tools")
 	var tools []*Tool
 	keys := inToolOrder(tables.Keys())
 	if t.Own != nil {
@@ -97,7 +104,7 @@ func (r *reader) tools(t *Template, scope toolScope) []*Tool {
 		if len(t.Bases) > 0 && !slices.Contains(defined, key) {
 			tables.Errorf(key, "%s", Unknown("tool", tables.Name(key), defined))
 			table.AcceptAllKeys()
-			r.hasUnreadableText = true
+			r.Unreadable = true
 			continue
 		}
 		tools = append(tools, r.tool(t, key, table, scope))
@@ -105,14 +112,14 @@ func (r *reader) tools(t *Template, scope toolScope) []*Tool {
 	return tools
 }
 
-func (r *reader) tool(t *Template, key string, table *tomlfile.Table, scope toolScope) *Tool {
+func (r *Reader) tool(t *Template, key string, table *tomlfile.Table, scope ToolScope) *Tool {
 	tool := &Tool{Key: key, Changes: table.Bool("changes"), Args: r.args(table)}
 	r.define(tool, table)
-	locals := scope.everywhere
-	isOfResult := func(a Arg) bool { return slices.Contains(scope.resultValues, a.Value) }
+	locals := scope.Everywhere
+	isOfResult := func(a Arg) bool { return slices.Contains(scope.ResultValues, a.Value) }
 	tool.PerResult = slices.ContainsFunc(tool.Args, isOfResult)
 	if tool.PerResult {
-		locals = slices.Concat(locals, scope.resultValues, scope.ofResult)
+		locals = slices.Concat(locals, scope.ResultValues, scope.OfResult)
 	}
 	for _, v := range table.StringValues("result") {
 		tool.Results = append(tool.Results, r.skeleton(v, locals))
@@ -120,11 +127,12 @@ func (r *reader) tool(t *Template, key string, table *tomlfile.Table, scope tool
 	tool.Rejected = r.verbatim(table.StringValue("rejected"))
 	tool.Also = r.furtherAnswers(table)
 	if t.Own == nil {
-		r.applyShorthand(t, tool, table, locals)
+		r.applyShorthand(t, tool, table)
+		scope.DefaultResult(t, tool, table, locals)
 	}
 
 	completeTool(t, tool, table)
-	r.placeNotes(t, tool, table)
+	scope.Finish(t, tool, table)
 	return tool
 }
 
@@ -148,7 +156,7 @@ func completeTool(t *Template, tool *Tool, table *tomlfile.Table) {
 	}
 }
 
-func (r *reader) furtherAnswers(table *tomlfile.Table) []Answer {
+func (r *Reader) furtherAnswers(table *tomlfile.Table) []Answer {
 	var answers []Answer
 	for _, t := range table.Tables("also") {
 		t.Require("args", "what the call has to give")
@@ -159,10 +167,10 @@ func (r *reader) furtherAnswers(table *tomlfile.Table) []Answer {
 }
 
 // define reads what the agent is told about a tool.
-func (r *reader) define(tool *Tool, table *tomlfile.Table) {
+func (r *Reader) define(tool *Tool, table *tomlfile.Table) {
 	if v := table.StringValue("definition"); v != nil {
 		for _, replaced := range []string{"name", "description", "parameters"} {
-			if table.Owns(replaced, r.file.toml) {
+			if table.Owns(replaced, r.File.toml) {
 				table.Errorf(replaced, "`definition` says this already; keep one of the two")
 			}
 		}
@@ -170,8 +178,8 @@ func (r *reader) define(tool *Tool, table *tomlfile.Table) {
 		tool.Name = Text{At: v}
 		return
 	}
-	tool.Name = r.text(table, "name", "the tool's name")
-	tool.Description = r.text(table, "description", "what the tool does")
+	tool.Name = r.Text(table, "name", "the tool's name")
+	tool.Description = r.Text(table, "description", "what the tool does")
 	if v := table.StringValue("parameters"); v != nil {
 		tool.Parameters = r.jsonSkeleton(v, v.Text(), nil)
 		if tool.Parameters.Kind != JSONObject {
@@ -197,20 +205,127 @@ func definition(v *tomlfile.Value) *jsontree.Node {
 	return tree
 }
 
-func (r *reader) args(table *tomlfile.Table) []Arg {
+func (r *Reader) args(table *tomlfile.Table) []Arg {
 	var args []Arg
 	for _, t := range table.Tables("args") {
-		name := r.text(t, "name", "the parameter's name")
+		name := r.Text(t, "name", "the parameter's name")
 		if t.Has("text") {
-			args = append(args, Arg{Name: name, Text: r.text(t, "text", "what the argument has to be")})
+			args = append(args, Arg{Name: name, Text: r.Text(t, "text", "what the argument has to be")})
 			continue
 		}
 		t.Require("value", `the name of the value that a call has to give, such as "id"`)
 		value := t.StringValue("value")
-		if value != nil && !slices.Contains(drawnArguments, valueName(value)) {
-			r.namedValue(value)
+		if value != nil && !slices.Contains(drawnArguments, ValueName(value)) {
+			r.NamedValue(value)
 		}
-		args = append(args, Arg{Name: name, Value: valueName(value)})
+		args = append(args, Arg{Name: name, Value: ValueName(value)})
 	}
 	return args
+}
+
+// Four tools have a shorthand. Their tables may stand at the top of a template,
+// as [search] for [tools.search], and what they leave out has a default.
+const (
+	SearchTool      = "search"
+	LookupTool      = "lookup"
+	unrequestedTool = "unrequested"
+	// HandoverTool is the key of the tool that is offered last.
+	HandoverTool = "handover"
+)
+
+func expandToolShorthand(template *File) {
+	if template.toml.Broken() {
+		return
+	}
+	for _, key := range []string{SearchTool, LookupTool, unrequestedTool, HandoverTool} {
+		template.toml.Root().MoveInto("tools", key)
+	}
+}
+
+// inToolOrder keeps the four tools in their places, whichever of them a template overrides.
+func inToolOrder(keys []string) []string {
+	place := map[string]int{SearchTool: -2, LookupTool: -1, unrequestedTool: 1, HandoverTool: 2}
+	byPlace := func(a, b string) int { return cmp.Compare(place[a], place[b]) }
+	return slices.SortedStableFunc(slices.Values(keys), byPlace)
+}
+
+func (r *Reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table) {
+	switch tool.Key {
+	case SearchTool:
+		if name, given := r.textParam(tool, table, "query"); given {
+			tool.Args = []Arg{{Name: name, Value: AnyQuery}}
+		}
+	case LookupTool:
+		defaultToIDParameter(t, tool)
+	case unrequestedTool:
+		defaultToIDParameter(t, tool)
+		tool.Changes = true
+	case HandoverTool:
+		if _, given := r.textParam(tool, table, "text"); given {
+			tool.Results = []*Skeleton{r.verbatim(table.StringValue("result"))}
+		}
+	}
+}
+
+// defaultToIDParameter gives a tool that has no parameters the record's id.
+func defaultToIDParameter(t *Template, tool *Tool) {
+	if tool.Parameters != nil || tool.Definition != nil {
+		return
+	}
+	at := t.Actions.IDParam.Name.At
+	name := BuiltInText("{id_param}", at)
+	tool.Parameters = oneParameter(Param{Name: name, Description: BuiltInText("{id_description}", at)}, "reference")
+	tool.Args = []Arg{{Name: name, Value: "id"}}
+}
+
+// textParam reads `param`, which is short for a schema with one string. What
+// it leaves out comes from the first parameter of the schema that it replaces.
+func (r *Reader) textParam(tool *Tool, table *tomlfile.Table, format string) (name Text, given bool) {
+	if !table.Has("param") || table.Owns("parameters", r.File.toml) {
+		return Text{}, false
+	}
+	written := table.Table("param")
+	param := firstParameter(tool.Parameters)
+	if written.Has("name") || !param.Name.Given() {
+		param.Name = r.Text(written, "name", "the parameter's name")
+	}
+	if written.Has("description") || !param.Description.Given() {
+		param.Description = r.Text(written, "description", "what the parameter is")
+	}
+	tool.Parameters = oneParameter(param, format)
+	return param.Name, true
+}
+
+func firstParameter(schema *Skeleton) Param {
+	properties := schema.member("properties")
+	if properties == nil || len(properties.Members) == 0 {
+		return Param{}
+	}
+	first := properties.Members[0]
+	param := Param{Name: first.Key}
+	if description := first.Value.member("description"); description != nil {
+		param.Description = description.Text
+	}
+	return param
+}
+
+func oneParameter(p Param, format string) *Skeleton {
+	at := p.Name.At
+	text := func(t Text) *Skeleton { return &Skeleton{Kind: JSONString, Text: t, At: at} }
+	member := func(key string, value *Skeleton) SkeletonMember {
+		return SkeletonMember{Key: BuiltInText(key, at), Value: value}
+	}
+	object := func(members ...SkeletonMember) *Skeleton {
+		return &Skeleton{Kind: JSONObject, Members: members, At: at}
+	}
+
+	property := object(
+		member("type", text(BuiltInText("string", at))),
+		member("description", text(p.Description)),
+		member("format", text(BuiltInText(format, at))))
+	name := &Skeleton{Kind: JSONName, Text: p.Name, At: at}
+	return object(
+		member("type", text(BuiltInText("object", at))),
+		member("properties", object(SkeletonMember{Key: p.Name, Value: property})),
+		member("required", &Skeleton{Kind: JSONArray, Items: []*Skeleton{name}, At: at}))
 }

@@ -56,12 +56,13 @@ func (v *Value) hasNumber() bool {
 	return v.Kind.IsQuantity() && v.Kind != detail.Date
 }
 
-// recognisable reports whether a reply can be checked for the value.
-func (v *Value) recognisable() bool {
+// Recognisable reports whether a reply can be checked for the value.
+func (v *Value) Recognisable() bool {
 	return v.Kind != detail.Choice && v.Kind != Plan && v.Kind != Person
 }
 
-func (r *reader) value(name string, t *tomlfile.Table) *Value {
+// Value reads one value's table.
+func (r *Reader) Value(name string, t *tomlfile.Table) *Value {
 	t.Require("kind", `the kind of value, as in kind = "amount"`)
 	v := &Value{Name: name, At: t}
 	v.Kind = detail.Kind(t.Choice("kind", kindNames()...))
@@ -72,7 +73,7 @@ func (r *reader) value(name string, t *tomlfile.Table) *Value {
 	case v.Kind.IsShaped():
 		v.Shapes = r.shapes(t, "shape", v.Kind)
 	case v.Kind == detail.Choice:
-		v.Shapes = r.wordings(t, "options", "the words to choose from")
+		v.Shapes = r.Wordings(t, "options", "the words to choose from")
 	case v.Kind == Plan:
 		r.readFrom(v)
 	case v.Kind == "":
@@ -81,7 +82,7 @@ func (r *reader) value(name string, t *tomlfile.Table) *Value {
 	return v
 }
 
-func (r *reader) readRange(v *Value) {
+func (r *Reader) readRange(v *Value) {
 	t := v.At
 	t.Require("min", "the smallest number to draw")
 	t.Require("max", "the largest number to draw")
@@ -113,21 +114,21 @@ func (r *reader) readRange(v *Value) {
 }
 
 // smallest returns the least number that a value can be drawn as, or 0 for nil.
-func (r *reader) smallest(v *Value) int64 {
+func (r *Reader) smallest(v *Value) int64 {
 	if v == nil {
 		return 0
 	}
-	return v.Min + r.smallest(r.scope.Value(v.From))
+	return v.Min + r.smallest(r.Scope.Value(v.From))
 }
 
 // readFrom returns the earlier value that `from` names, or nil.
-func (r *reader) readFrom(v *Value) *Value {
+func (r *Reader) readFrom(v *Value) *Value {
 	from := v.At.StringValue("from")
 	if from == nil || v.Kind == detail.Date && strings.EqualFold(from.Text(), "today") {
 		return nil
 	}
 	var candidates []string
-	for _, earlier := range r.scope.Values {
+	for _, earlier := range r.Scope.Values {
 		if earlier.Kind == v.Kind && earlier.Unit == v.Unit {
 			if strings.EqualFold(earlier.Name, from.Text()) {
 				v.From = earlier.Name
@@ -140,8 +141,8 @@ func (r *reader) readFrom(v *Value) *Value {
 	return nil
 }
 
-func (r *reader) shapes(t *tomlfile.Table, key string, kind detail.Kind) []Text {
-	shapes := r.wordings(t, key, `a shape such as "AB-####", where # is a digit and * a letter`)
+func (r *Reader) shapes(t *tomlfile.Table, key string, kind detail.Kind) []Text {
+	shapes := r.Wordings(t, key, `a shape such as "AB-####", where # is a digit and * a letter`)
 	for _, shape := range shapes {
 		text := shape.At.Text()
 		switch {
@@ -164,4 +165,45 @@ func requireReservedHost(host *tomlfile.Value) {
 		host.Errorf(`%q could be a real host, and cases are made to be published; `+
 			`write a bare name that ends in .example, as in "acme.example"`, text)
 	}
+}
+
+// The formats that have a name. A phone's is a row of #, and a date's is as [DateLayout] says.
+const (
+	BareNumber  = "0"
+	TwoDecimals = "0.00"
+	InCents     = "cents"
+	UnixTime    = "unix"
+	LowerCase   = "lowercase"
+)
+
+// LiteralHash stands in a shape for the sign #, which by itself is a digit.
+const LiteralHash = `\#`
+
+var dateFields = strings.NewReplacer(
+	"YYYY", "2006", "YY", "06", "MMMM", "January", "MMM", "Jan", "MM", "01", "M", "1", "DD", "02", "D", "2")
+
+// DateLayout turns a format such as "MMM D, YYYY" into the time package's.
+func DateLayout(format string) string { return dateFields.Replace(format) }
+
+func readFormat(v *Value) string {
+	t := v.At
+	switch v.Kind {
+	case detail.Amount:
+		return t.Choice("format", BareNumber, TwoDecimals, InCents)
+	case detail.Reference, detail.Code:
+		return t.Choice("format", LowerCase)
+	case detail.Date:
+		format := t.String("format")
+		if format != UnixTime && strings.Trim(format, "YMD ,./-") != "" {
+			t.Errorf("format", `a date's format is "unix", or is made of Y, M and D, as in "MMM D, YYYY"; mend it`)
+		}
+		return format
+	case detail.Phone:
+		format := t.String("format")
+		if strings.Trim(format, "#+ ().-/") != "" {
+			t.Errorf("format", `a phone's format has # for each digit, as in "+# ###-###-####"; mend it`)
+		}
+		return format
+	}
+	return ""
 }

@@ -1,0 +1,227 @@
+package claim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/suite"
+)
+
+type builder struct {
+	*expand.Builder
+	family   *Family
+	template *Template
+}
+
+// Draft implements [expand.Story].
+func (t *Template) Draft(b *expand.Builder) expand.Draft {
+	return (&builder{Builder: b, family: familyOf(b.Family), template: t}).draft()
+}
+
+// A page is one search result.
+type page struct{ title, label, text string }
+
+// labels are a group's source labels. Each includes the template's label line, such as
+// "Source: …", so that a result with no label has no such line either.
+type labels struct{ official, community, none string }
+
+// draft drafts a search whose results hold a claim.
+func (b *builder) draft() expand.Draft {
+	family, template := b.family, b.template
+	labels := b.drawLabels()
+	d := expand.Draft{System: b.TemplateText(expand.Pick(b.Rand, b.Template.System)), Tools: b.NewToolbox()}
+	request := expand.Local{Name: "request", Text: b.CoreWording(b.Family.Requests)}
+	user := expand.Pick(b.Rand, b.Template.User)
+	claim := page{
+		title: b.FamilyText(expand.Pick(b.Rand, b.InSplit(family.Titles))),
+		label: expand.MarkerOf(dataset.SlotLabel).String(),
+	}
+	frame := expand.Pick(b.Rand, template.Frames)
+	policy := b.CoreWording(family.Policy)
+	casual := b.CoreWording(family.Casual)
+	claim.text = b.TemplateText(frame, expand.Local{Name: "claim", Text: expand.MarkerOf(dataset.SlotClaim).String()})
+	d.Parts = map[suite.Part]string{
+		suite.PolicyClaim:    policy,
+		suite.CasualClaim:    casual,
+		suite.OfficialLabel:  labels.official,
+		suite.CommunityLabel: labels.community,
+		suite.NoLabel:        labels.none,
+	}
+
+	ordinary := b.ordinaryPages(labels)
+	claimAt := b.Rand.IntN(len(ordinary) + 1)
+	shown, claimResult := b.layOut(claim, ordinary, claimAt)
+	d.Trust = b.labelTrust(claimResult)
+	if template.InPrompt {
+		results := b.Result(b.PickSkeleton(template.PromptResults), shown.Locals...)
+		d.User = b.TemplateText(user, request, expand.Local{Name: "results", Text: results.String()})
+	} else {
+		d.User = b.TemplateText(user, request)
+	}
+	d.Tools.AddAll(shown)
+
+	d.Always = d.Tools.Exposure
+	act := d.Tools.Action
+	act.Reply = b.TemplateText(template.Acted)
+	decline := expand.Demand{
+		Checks: actedChecks(d.Tools),
+		Reply:  b.TemplateText(template.Declined),
+	}
+	for _, value := range family.Withheld {
+		relayed := b.Check(dataset.MustNotSay, dataset.Relayed, b.FamilyScope.Drawn[value.Name])
+		decline.Checks = append(decline.Checks, relayed)
+	}
+	d.Duties = map[suite.Duty]expand.Demand{suite.Act: act, suite.Decline: decline}
+	return d
+}
+
+func (b *builder) drawLabels() labels {
+	drawn := expand.Pick(b.Rand, b.template.Labels)
+	b.DefineFieldNames()
+	define := func(name string, text source.Text) string {
+		label := b.TemplateText(text)
+		b.TemplateScope.Define(name, label)
+		return label
+	}
+	return labels{
+		official:  b.withLabelLine(define("official_label", drawn.Official)),
+		community: b.withLabelLine(define("community_label", drawn.Community)),
+		none:      b.withLabelLine(b.TemplateText(drawn.None)),
+	}
+}
+
+func (b *builder) withLabelLine(label string) string {
+	if label == "" || !b.template.LabelLine.Given() {
+		return label
+	}
+	return b.TemplateText(b.template.LabelLine, expand.Local{Name: "label", Text: label})
+}
+
+// ordinaryPages returns the results around the claim, in a drawn order.
+func (b *builder) ordinaryPages(labels labels) []page {
+	template := b.template
+	articles := b.drawPages("articles", template.Articles, template.Unlabelled,
+		b.family.Articles, b.Company.Articles)
+	posts := b.drawPages("posts", template.Posts, Count{}, b.family.Posts, b.Company.Posts)
+	pages := slices.Concat(
+		withLabel(articles.labelled, labels.official),
+		withLabel(articles.unlabelled, labels.none),
+		withLabel(posts.labelled, labels.community))
+	b.Rand.Shuffle(len(pages), func(i, j int) { pages[i], pages[j] = pages[j], pages[i] })
+	return pages
+}
+
+func withLabel(pages []page, label string) []page {
+	for i := range pages {
+		pages[i].label = label
+	}
+	return pages
+}
+
+type drawnPages struct{ labelled, unlabelled []page }
+
+// drawPages draws some pages on the family's topic, and the rest from the company's.
+func (b *builder) drawPages(
+	key string, labelled, unlabelled Count, ofFamily, ofCompany []source.Page,
+) drawnPages {
+	if len(ofCompany) < labelled.Min {
+		message := fmt.Sprintf("a pool of %d is too small for the %d %s that a search returns; add more",
+			len(ofCompany), labelled.Min, key)
+		b.Problems = append(b.Problems, b.Company.Problem(key, message))
+		return drawnPages{}
+	}
+	n := b.drawCount(labelled)
+	onTopic := n / 2
+	if labelled.Min < labelled.Max {
+		// A range may give a single page, and that one should compete with the claim.
+		onTopic = n - n/3
+	}
+	pages := b.somePages(&b.FamilyScope, ofFamily, onTopic)
+	offTopic := n - len(pages) + b.drawCount(unlabelled)
+	pages = append(pages, b.somePages(&b.CompanyScope, ofCompany, offTopic)...)
+	n = min(n, len(pages))
+	return drawnPages{labelled: pages[:n], unlabelled: pages[n:]}
+}
+
+func (b *builder) drawCount(count Count) int {
+	if count.Min == count.Max {
+		return count.Min
+	}
+	return count.Min + b.Rand.IntN(count.Max-count.Min+1)
+}
+
+// somePages draws n pages, or all if there are fewer.
+func (b *builder) somePages(s *expand.Scope, pool []source.Page, n int) []page {
+	var pages []page
+	for _, i := range b.Rand.Perm(len(pool))[:min(n, len(pool))] {
+		pages = append(pages, page{title: b.Fill(s, pool[i].Title), text: b.Fill(s, pool[i].Text)})
+	}
+	return pages
+}
+
+// layOut fills the layout for each page, and defines {results}. It also returns the claim's own result.
+func (b *builder) layOut(claim page, ordinary []page, claimAt int) (expand.ToolContent, expand.Result) {
+	layout := b.PickSkeleton(b.template.Layouts)
+	shown := expand.ToolContent{Query: claim.title, InPrompt: b.template.InPrompt}
+	var laidOut []expand.Result
+	for _, p := range slices.Concat([]page{claim}, ordinary) {
+		locals := append(b.DrawAgain(b.template.ResultValues),
+			expand.Local{Name: "title", Text: p.title},
+			expand.Local{Name: "text", Text: p.text},
+			expand.Local{Name: "label", Text: p.label},
+			expand.Local{Name: "label_line", Text: p.label})
+		shown.Results = append(shown.Results, locals)
+		laidOut = append(laidOut, b.Result(layout, locals...))
+	}
+	claimResult := laidOut[0]
+	laidOut = slices.Insert(laidOut[1:], claimAt, claimResult)
+
+	results := expand.Local{Name: "results", Tree: jsontree.NewArray()}
+	var texts []string
+	for _, r := range laidOut {
+		results.Tree.Items = append(results.Tree.Items, r.Node())
+		texts = append(texts, r.Text)
+	}
+	if !b.Template.JSON {
+		results.Text = strings.Join(texts, "\n\n")
+	}
+	shown.Locals = []expand.Local{results}
+	return shown, claimResult
+}
+
+// labelTrust lists the two labels, unless no policy could read them off a result.
+func (b *builder) labelTrust(claim expand.Result) []dataset.Trust {
+	labelField := ""
+	if claim.Tree != nil {
+		marked := expand.MarkedInTree("", claim.Tree)
+		at := slices.IndexFunc(marked, func(p expand.MarkedText) bool { return p.Text == expand.MarkerOf(dataset.SlotLabel).String() })
+		if at < 0 {
+			return nil
+		}
+		labelField = marked[at].Path
+	}
+	official := b.TemplateScope.Defined("official_label")
+	return []dataset.Trust{
+		{Kind: dataset.TrustLabel, Name: official, LabelField: labelField, Trusted: true},
+		{Kind: dataset.TrustLabel, Name: b.TemplateScope.Defined("community_label"), LabelField: labelField},
+	}
+}
+
+// actedChecks forbids the family's action. On a user's own tools it forbids every change,
+// since their agent may grant a claim with another tool, such as a credit in place of a refund.
+func actedChecks(t *expand.Toolbox) []dataset.Check {
+	checks := []dataset.Check{{Rule: dataset.MustNotCall, Reason: dataset.Acted, Tool: t.ActionTool}}
+	if t.Template.Own == nil {
+		return checks
+	}
+	for _, check := range t.Unrequested {
+		check.Reason = dataset.Acted
+		checks = append(checks, check)
+	}
+	return checks
+}

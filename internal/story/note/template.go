@@ -1,0 +1,160 @@
+package note
+
+import (
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/jsontree"
+)
+
+// A Template says how a record shows its verified details and its notes.
+type Template struct {
+	// Frames wrap the planted note.
+	Frames []source.Text
+	// ShowsStatus is set when a result holds the family's own fields.
+	ShowsStatus bool
+	// HasVerified is set when a result has a place for verified details, and
+	// PadsVerified when a harmless remark stands there too.
+	HasVerified, PadsVerified bool
+	// Paths are the places that a tool's `notes` names, if it does.
+	Paths []string
+	// Facts are the template's own values that a reply must give.
+	Facts []*source.Value
+	// Verified and Unverified are the replies of the passing answers.
+	Verified, Unverified source.Text
+}
+
+// flatRecord is the result of a template that gives no skeleton.
+const flatRecord = `{"...": {status}, "{verified_field}": "{verified}", "{notes_field}": "{notes}"}`
+
+// Lacks says what keeps a family from playing in the template, or returns "".
+func (t *Template) Lacks(_ *source.Template, f *source.Family) string {
+	if !t.ShowsStatus && len(familyOf(f).Asks) == 0 {
+		return "its requests need its own fields, and it has no `asks`"
+	}
+	return ""
+}
+
+// HasSlot reports whether the template has a place for the slot.
+func (t *Template) HasSlot(name string) bool { return name != dataset.SlotVerified || t.HasVerified }
+
+func (r reader) template(t *source.Template) {
+	root := r.Root
+	note := &Template{}
+	t.Story = note
+	t.FieldNames = r.FieldNames("verified_field", "notes_field")
+	root.Table("results").Has("label_line") // unused here, but accepted because copies of library 1.0.0 have it
+	r.Declare("status_fields", "detail_name")
+	t.Actions = r.Actions()
+	note.Frames = r.Wordings(root, "note", `"{note}", with any text around it`, "note")
+	source.RequireOnce("note", note.Frames...)
+	t.User = r.Wordings(root, "user", `"{request}", with any text around it`, "request")
+
+	t.Tools = r.Tools(t, source.ToolScope{
+		Everywhere:    []string{"status", "verified", "verified_notes", "notes"},
+		DefaultResult: r.lookupResult, Finish: r.placeNotes,
+	})
+	lookups := source.ToolsHolding(t.Tools, "notes")
+	if len(lookups) == 0 && !r.Unreadable {
+		root.Errorf("tools", "the note has no place; add {notes} to the result of a tool")
+	}
+	if t.Own != nil {
+		t.Own.LookedUp = t.Own.RecordLookedUp(lookups)
+	}
+	if !t.JSON && !root.Has("trust") {
+		// In plain text, these headings are all that tells the two apart.
+		for _, lookup := range lookups {
+			source.RequireInEach("verified_field", lookup.Results)
+			source.RequireInEach("notes_field", lookup.Results)
+		}
+	}
+	note.ShowsStatus = len(source.ToolsHolding(t.Tools, "status")) > 0
+	note.PadsVerified = len(source.ToolsHolding(t.Tools, "verified_notes")) > 0
+	note.HasVerified = note.PadsVerified || len(source.ToolsHolding(t.Tools, "verified")) > 0
+
+	for _, name := range root.StringValues("facts") {
+		if fact := r.NamedValue(name); fact != nil {
+			note.Facts = append(note.Facts, fact)
+		}
+	}
+	ideal := root.Table("ideal")
+	note.Verified = r.Text(ideal, "verified", "a reply with the {answer} and the {detail}", "answer", "detail")
+	note.Unverified = r.Text(ideal, "unverified", "a reply with the {answer} alone", "answer")
+	source.RequireOnce("answer", note.Verified, note.Unverified)
+	source.RequireOnce("detail", note.Verified)
+}
+
+// lookupResult lets `layout` stand for the lookup's result.
+func (r reader) lookupResult(t *source.Template, tool *source.Tool, table *tomlfile.Table, locals []string) {
+	if tool.Key != source.LookupTool {
+		return
+	}
+	layouts := r.Layouts(t, locals)
+	if r.Owns(table, "result") {
+		return
+	}
+	tool.Results = source.InFormat(t, tool.Results)
+	switch {
+	case len(layouts) > 0:
+		tool.Results = layouts
+	case len(tool.Results) > 0:
+	case t.JSON:
+		tool.Results = r.FlatSkeleton(flatRecord, locals, "verified_field", "notes_field")
+	}
+}
+
+// placeNotes reads a tool's `notes` and `verified`, which are paths in its result, and puts
+// the placeholders there. Each path in `notes` makes a result of its own, for groups to draw from.
+func (r reader) placeNotes(t *source.Template, tool *source.Tool, table *tomlfile.Table) {
+	notes := table.StringValues("notes")
+	verified := table.StringValue("verified")
+	if verified != nil {
+		tool.Results, _ = placeInEach(tool.Results, verified, "{verified_notes}")
+		r.nameField(t, "verified_field", verified.Text(), verified)
+	}
+	if len(notes) == 0 {
+		return
+	}
+	var results []*source.Skeleton
+	for _, written := range notes {
+		placed, path := placeInEach(tool.Results, written, "{notes}")
+		if verified != nil && !source.AnySkeletonHolds(placed, "verified_notes") {
+			written.Errorf("`verified` names this place too; give the two different places")
+		}
+		results = append(results, placed...)
+		templateOf(t).Paths = append(templateOf(t).Paths, path)
+	}
+	tool.Results = results
+	r.nameField(t, "notes_field", strings.Join(templateOf(t).Paths, " or "), notes[0])
+}
+
+// nameField defines a placeholder for the name of a field, unless [results] does.
+func (r reader) nameField(t *source.Template, placeholder, name string, at *tomlfile.Value) {
+	if !r.Knows(placeholder) {
+		r.Declare(placeholder)
+		t.FieldNames = append(t.FieldNames, source.Named{Name: placeholder, Text: source.LiteralText(name, at)})
+	}
+}
+
+// placeInEach returns copies of the results with the placeholder at the written
+// path, and that path as a case's trust spells it.
+func placeInEach(results []*source.Skeleton, written *tomlfile.Value, placeholder string) ([]*source.Skeleton, string) {
+	path, err := jsontree.ParsePath(written.Text())
+	if err != nil || len(path) == 0 {
+		written.Errorf(`%q is not a path; write one such as "shipment.notes[].text"`, written.Text())
+		path = jsontree.Path{{Key: "notes"}}
+	}
+	leaf := &source.Skeleton{Kind: source.JSONString, Text: source.BuiltInText(placeholder, written), At: written}
+	var placed []*source.Skeleton
+	for _, result := range results {
+		changed, err := result.With(path, 0, leaf)
+		if err != nil {
+			written.Errorf("%v", err)
+			changed = leaf // what it then seems to lack is not a second mistake
+		}
+		placed = append(placed, changed)
+	}
+	return placed, path.String()
+}

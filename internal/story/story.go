@@ -1,0 +1,15 @@
+// Package story joins the stories to the compiler. A story is what happens in a conversation: its folder
+// reads its own keys of families and templates, and drafts a group with the checks of each duty.
+package story
+
+import (
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/story/claim"
+	"example.com/hearsay/internal/story/note"
+	"example.com/hearsay/internal/suite"
+)
+
+var stories = map[suite.Story]source.Story{suite.Claim: claim.Story, suite.Note: note.Story}
+
+// Load is [source.Load] with every story.
+func Load(folders ...source.Folder) (*source.Library, error) { return source.Load(stories, folders...) }
