@@ -10,6 +10,7 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/shown"
 )
 
 // A Prompt is a chat of one turn, with no tools.
@@ -69,7 +70,7 @@ func Ask(
 		mu.Lock()
 		defer mu.Unlock()
 		if err == nil {
-			answer.Text, _ = chat.Shown(conv.last().Content)
+			answer.Text, _ = shown.Reply(conv.last().Content)
 			tally.Scored++
 			progress.Add(1, 0)
 		} else {
