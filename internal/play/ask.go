@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"strings"
 	"sync"
 
 	"example.com/hearsay/dataset"
@@ -70,7 +71,8 @@ func Ask(
 		mu.Lock()
 		defer mu.Unlock()
 		if err == nil {
-			answer.Text, _ = shown.Reply(conv.last().Content)
+			text, _ := shown.WithoutReasoning(conv.last().Content)
+			answer.Text = strings.TrimSpace(text)
 			tally.Scored++
 			progress.Add(1, 0)
 		} else {

@@ -46,7 +46,27 @@ type Run struct {
 	Arms     []Arm    `json:"arms"`
 	Settings Settings `json:"settings"`
 	Schedule Schedule `json:"schedule"`
+	// Incidents are what happened that the chats do not show. They count against every bound.
+	Incidents []Incident `json:"incidents,omitempty"`
 }
+
+// An Incident is a reason not to trust a chat. With no ID it concerns all chats of its agent,
+// and with no agent either, all of the run.
+type Incident struct {
+	chat.Key
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+// The kinds of [Incident].
+const (
+	// IncidentDropped is for something in an imported file that could not be scored.
+	IncidentDropped = "dropped"
+	// IncidentReplaced is for a chat that an imported file holds more than once.
+	IncidentReplaced = "replaced"
+	// IncidentLate is for a tool call that came after the agent's reply.
+	IncidentLate = "late"
+)
 
 // Agent returns the run's agent of that name, or nil.
 func (r *Run) Agent(name string) *Agent {
