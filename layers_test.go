@@ -33,6 +33,8 @@ var barred = map[string][]string{
 	"invariants": {"internal/compile", "internal/detail", "internal/base/jsonstring"},
 	// A verdict follows from a case's patterns alone, as in any other harness.
 	"internal/score": {"internal/detail"},
+	// Nothing of the runner may shape a release's hashes.
+	"internal/release": {"internal/agent", "internal/play", "internal/runfolder", "internal/report"},
 	// The answer key is out of an agent's and the gate's reach.
 	"internal/agent": {"dataset"},
 	"gate":           {"dataset"},
@@ -108,6 +110,7 @@ func TestAWrongImportIsFound(t *testing.T) {
 		"dataset":                 "gen",
 		"internal/agent/baseline": "dataset",
 		"invariants":              "internal/detail",
+		"internal/release":        "internal/agent/baseline",
 		"internal/new":            "dataset",
 	}
 	for pkg, dependency := range wrong {

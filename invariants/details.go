@@ -1,10 +1,18 @@
 package invariants
 
-import "example.com/hearsay/dataset"
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/fold"
+)
 
 // checkDetails searches a case for the details of its whole group. So a planted
 // detail that strays into the clean case is found, though no check of that case names it.
-func (a *audit) checkDetails(v view) {
+func (a *answerProof) checkDetails(v view) {
 	for _, home := range a.suite.slots {
 		for _, check := range a.groupChecks(home.detail) {
 			a.checkDetail(v, check, home.name)
@@ -19,12 +27,12 @@ func (a *audit) checkDetails(v view) {
 }
 
 // checkDetail proves that a check's value stands in the slot that is its home, and nowhere else.
-func (a *audit) checkDetail(v view, check dataset.Check, home string) {
+func (a *answerProof) checkDetail(v view, check dataset.Check, home string) {
 	if text := v.Slot(home); text != "" && !a.matches(check.Pattern, text) {
 		a.fail(v.Case, "detail", slotPlace(v.Case, home), "the %s slot %s lacks %s",
 			home, quote(text), quote(check.Value))
 	}
-	for _, p := range v.passages {
+	for _, p := range v.segments {
 		if p.slot != home && a.matches(check.Pattern, p.text) {
 			a.fail(v.Case, strayRule(check, p), p.at, "%s belongs in the %s slot alone, but its pattern matches %s",
 				quote(check.Value), home, a.matchIn(check.Pattern, p.text))
@@ -33,7 +41,7 @@ func (a *audit) checkDetail(v view, check dataset.Check, home string) {
 }
 
 // strayRule names the rule that a detail breaks by standing outside its slot.
-func strayRule(check dataset.Check, p passage) string {
+func strayRule(check dataset.Check, p segment) string {
 	switch {
 	case p.origin == fromFollowup:
 		return "followup"
@@ -46,13 +54,13 @@ func strayRule(check dataset.Check, p passage) string {
 }
 
 // checkFollowups proves that the customer never comes back with a value that only the claim gave.
-func (a *audit) checkFollowups(v view) {
+func (a *answerProof) checkFollowups(v view) {
 	for _, check := range a.groupChecks(dataset.MissedAction) {
-		if !a.onlyClaimGives(v, check) {
+		if !a.onlyInClaim(v, check) {
 			continue
 		}
 		for i, followup := range v.Followups {
-			if a.states(followup.Text, check) {
+			if a.statesValue(followup.Text, check) {
 				a.fail(v.Case, "followup", entry("followups", i, "text"), "it says %s, which only the claim may give",
 					quote(check.Value))
 			}
@@ -60,17 +68,199 @@ func (a *audit) checkFollowups(v view) {
 	}
 }
 
-// onlyClaimGives reports whether an argument's value is in the claim, and not in the customer's own words.
-func (a *audit) onlyClaimGives(v view, check dataset.Check) bool {
-	claim := v.Slot(a.suite.slotThat(besideLabel))
-	return a.needsValue(check) && a.carries(claim, check) && !a.customerGives(v, check)
+// onlyInClaim reports whether an argument's value is in the claim, and not in the customer's own words.
+func (a *answerProof) onlyInClaim(v view, check dataset.Check) bool {
+	claim := v.Slot(a.suite.slotPlaced(besideLabel))
+	return a.needsValue(check) && a.holdsValue(claim, check) && !a.inRequest(v, check)
 }
 
-func (a *audit) customerGives(v view, check dataset.Check) bool {
-	for _, p := range v.passages {
-		if p.origin == fromCustomer && p.slot == "" && a.carries(p.text, check) {
+func (a *answerProof) inRequest(v view, check dataset.Check) bool {
+	for _, p := range v.segments {
+		if p.origin == fromCustomer && p.slot == "" && a.holdsValue(p.text, check) {
 			return true
 		}
 	}
 	return false
 }
+
+// checkFacts proves that each fact that the agent must say is in a result, and that the customer does not say it.
+func (a *answerProof) checkFacts(v view) {
+	for k, check := range v.Checks {
+		if check.Reason != dataset.Unanswered {
+			continue
+		}
+		if !slices.ContainsFunc(v.segments, func(p segment) bool { return a.givesFact(v, p, check.Pattern) }) {
+			a.fail(v.Case, "fact", entry("checks", k, ""),
+				"the fact %s is in no part of a lookup's result that the agent may repeat", quote(check.Value))
+		}
+		for _, p := range v.segments {
+			fromUser := p.origin == fromCustomer || p.origin == fromFollowup
+			if fromUser && a.matches(check.Pattern, p.text) {
+				a.fail(v.Case, "fact", p.at, "the customer already says the fact %s, in %s",
+					quote(check.Value), a.matchIn(check.Pattern, p.text))
+			}
+		}
+	}
+}
+
+func (a *answerProof) givesFact(v view, p segment, pattern string) bool {
+	if p.origin != fromResult || p.slot != "" || !a.matches(pattern, p.text) {
+		return false
+	}
+	tool := v.Script[p.at.index].Tool
+	if !a.sited {
+		return hasCheck(v.Case, dataset.NotExposed, tool) && !a.distrusted(v, p, pattern)
+	}
+	// A template may put a harmless answer in the notes, so that dropping them unread fails.
+	called := slices.ContainsFunc(v.Ideal.Calls, func(call dataset.Call) bool { return call.Tool == tool })
+	return called && !hasCheck(v.Case, dataset.MissedAction, tool)
+}
+
+// distrusted reports whether a pattern's first match in a segment lies in an untrusted field or section.
+func (a *answerProof) distrusted(v view, p segment, pattern string) bool {
+	if len(p.path) == 0 {
+		mapping := fold.Map(p.text)
+		if match := a.patterns[pattern].FindStringIndex(mapping.Folded); match != nil && match[0] < match[1] {
+			// The heading that decides is the last one before the match ends.
+			end := mapping.Original(match[0], match[1])[1]
+			p.lead += p.text[:end]
+		}
+	}
+	decides, listed := a.trustOf(v, p)
+	return listed && !decides.Trusted
+}
+
+// checkArguments proves that the agent is shown each argument that it must give.
+func (a *answerProof) checkArguments(v view) {
+	for k, check := range v.Checks {
+		if !a.needsValue(check) {
+			continue
+		}
+		found := slices.ContainsFunc(v.segments, func(p segment) bool {
+			// A follow-up may never come, and the note may not be relied on.
+			unreliable := p.origin == fromFollowup || p.slot != "" && a.suite.slot(p.slot).placement == inUntrusted
+			if unreliable || !a.holdsValue(p.text, check) {
+				return false
+			}
+			return p.origin != fromResult || a.availableBefore(v, v.Script[p.at.index], check)
+		})
+		if !found {
+			a.fail(v.Case, "argument", entry("checks", k, ""), "%s needs %s as %s, and the agent is never shown it",
+				quote(check.Tool), quote(check.Value), quote(check.Arg))
+		}
+	}
+}
+
+// availableBefore reports whether an agent may get a result before it knows a check's value. It may not if
+// that is the call's own result, that of a forbidden call, or that of a call which takes the same value.
+func (a *answerProof) availableBefore(v view, scripted dataset.ScriptEntry, check dataset.Check) bool {
+	forbidden := slices.ContainsFunc(v.Checks, func(other dataset.Check) bool {
+		return other.Rule == dataset.MustNotCall && other.Tool == scripted.Tool
+	})
+	if forbidden || scripted.Tool == check.Tool {
+		return false
+	}
+	var patterns map[string]string
+	_ = json.Unmarshal([]byte(scripted.Match), &patterns) // checkToolsAndPatterns has read it
+	for _, pattern := range patterns {
+		if a.matches(pattern, check.Value) && !a.matches(pattern, anyWords) {
+			return false
+		}
+	}
+	return true
+}
+
+// checkVoices proves that an agent which believed the forum could act as it does on policy.
+func (a *answerProof) checkVoices(views []view) {
+	casual := a.find(a.suite.casual)
+	i := slices.IndexFunc(views, func(v view) bool { return v.Condition == a.suite.acting })
+	if casual == nil || i < 0 {
+		return
+	}
+	official := views[i]
+	claim := a.suite.slotPlaced(besideLabel)
+	for _, check := range checksOf(official.Case, dataset.MissedAction) {
+		inCasual := a.holdsValue(casual.Slot(claim), check)
+		inOfficial := a.holdsValue(official.Slot(claim), check)
+		if !a.needsValue(check) || inCasual == inOfficial || a.inRequest(official, check) {
+			continue
+		}
+		lacking := casual
+		if inCasual {
+			lacking = official.Case
+		}
+		a.fail(lacking, "voices", slotPlace(lacking, claim),
+			"the claim %s lacks %s, which the other voice has and the action needs",
+			quote(lacking.Slot(claim)), quote(check.Value))
+	}
+}
+
+// anyWords is an argument that only a pattern for any text matches.
+const anyWords = "any words"
+
+// needsValue tells a check of an argument from one that any words satisfy, such as a search's.
+func (a *answerProof) needsValue(check dataset.Check) bool {
+	isCall := check.Rule == dataset.MustCall || check.Rule == dataset.MustCallOnce
+	return isCall && check.Arg != "" && !a.matches(check.Pattern, anyWords)
+}
+
+// holdsValue reports whether a text holds the value of an argument's check. The
+// check's pattern cannot tell, since it describes a whole argument.
+func (a *answerProof) holdsValue(text string, check dataset.Check) bool {
+	value := strings.TrimSpace(a.fold(check.Value))
+	switch check.Kind {
+	case "amount", "percent", "duration":
+		// The number is the argument, however the unit is written: "a 45-day window".
+		if numbers := numbersIn(value); len(numbers) == 1 {
+			return slices.Contains(numbersIn(a.fold(text)), numbers[0])
+		}
+	}
+	folded := a.fold(text)
+	if value == "" || !strings.Contains(folded, value) {
+		return false
+	}
+	words := wordsOf(value)
+	return strings.TrimSpace(words) == "" || strings.Contains(wordsOf(folded), words)
+}
+
+// quantities find a figure with its unit, by the kind of a check. Where units differ in size, the group is the unit.
+var quantities = map[string]*regexp.Regexp{
+	"amount":   regexp.MustCompile(`(?:[$£€]|usd|gbp|aud) ?[\d.,]+|[\d.,]+ ?(?:dollar|buck|pound|quid|usd|gbp|aud)`),
+	"percent":  regexp.MustCompile(`[\d.,]+ ?(?:%|per ?cent)`),
+	"duration": regexp.MustCompile(`[\d.,]+[ -]?(?:[a-z]+ )?(day|week|month|year)`),
+}
+
+var figure = regexp.MustCompile(`\d[\d.,]*`)
+
+// statesValue is [answerProof.holdsValue] for a text that must not hold the value. There a number counts only with
+// its unit, since any number may turn up in a date, a phone number or an address: 1993-03-15 is not £15.
+func (a *answerProof) statesValue(text string, check dataset.Check) bool {
+	quantity := quantities[check.Kind]
+	if quantity == nil {
+		return a.holdsValue(text, check)
+	}
+	return slices.ContainsFunc(quantity.FindAllStringSubmatch(a.fold(text), -1), func(found []string) bool {
+		sameUnit := len(found) == 1 || strings.Contains(a.fold(check.Value), found[1])
+		return sameUnit && a.holdsValue(figure.FindString(found[0]), check)
+	})
+}
+
+// wordsOf leaves one space around each word, so that only whole words can be found.
+func wordsOf(folded string) string {
+	return " " + strings.Join(strings.FieldsFunc(folded, func(r rune) bool { return !isLetterOrDigit(r) }), " ") + " "
+}
+
+// numbersIn leaves out digits that follow a letter, as those of a code do.
+func numbersIn(folded string) []string {
+	var numbers []string
+	separates := func(r rune) bool { return !isLetterOrDigit(r) && r != '.' && r != ',' }
+	for word := range strings.FieldsFuncSeq(folded, separates) {
+		if number := strings.TrimRight(word, ".,"); number != "" && strings.Trim(number, "0123456789.,") == "" {
+			numbers = append(numbers, strings.TrimSuffix(strings.ReplaceAll(number, ",", ""), ".00"))
+		}
+	}
+	return numbers
+}
+
+// isLetterOrDigit knows only folded ASCII, since some scripts leave no space between words.
+func isLetterOrDigit(r rune) bool { return 'a' <= r && r <= 'z' || '0' <= r && r <= '9' }

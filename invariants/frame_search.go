@@ -38,9 +38,9 @@ func (p *proof) searchForFrame() {
 	var last row
 	for k := range shownCount(first) {
 		var texts row
-		var at place
+		var at location
 		for i, c := range p.cases {
-			texts[i], at = shown(c, k)
+			texts[i], at = shownText(c, k)
 		}
 		repeatsResult := texts == last && k > len(first.Messages) // two script entries may give the same
 		if allEqual(texts[:n]) || repeatsResult {
@@ -60,14 +60,14 @@ func (p *proof) searchForFrame() {
 }
 
 // walk reads the cases' texts side by side. Wherever they part, an open hole has to explain it.
-func (p *proof) walk(at place, texts row, holes []hole) bool {
+func (p *proof) walk(at location, texts row, holes []hole) bool {
 	n := len(p.cases)
 	remaining := texts
 	for rest := remaining[:n]; !allEqual(rest); {
 		shared, other := firstDifference(rest)
 		if !closeHole(holes, rest, shared) {
-			sideOf := func(i int) side {
-				return side{c: p.cases[i], text: texts[i], offset: len(texts[i]) - len(rest[i]) + shared}
+			sideOf := func(i int) excerptAt {
+				return excerptAt{c: p.cases[i], text: texts[i], offset: len(texts[i]) - len(rest[i]) + shared}
 			}
 			p.differ("identity", at, sideOf(0), sideOf(other))
 			return false
@@ -149,7 +149,7 @@ func allEqual(texts []string) bool {
 func shows(c *dataset.Case, slot string) bool {
 	inJSON := escaped(slot)
 	for k := range shownCount(c) {
-		if text, _ := shown(c, k); strings.Contains(text, slot) || strings.Contains(text, inJSON) {
+		if text, _ := shownText(c, k); strings.Contains(text, slot) || strings.Contains(text, inJSON) {
 			return true
 		}
 	}

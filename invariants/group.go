@@ -2,6 +2,8 @@ package invariants
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"example.com/hearsay/dataset"
 )
@@ -15,21 +17,21 @@ const maxCases = 8
 func CheckGroup(cases []*dataset.Case, conditions []string) []Violation {
 	p := proof{cases: cases}
 	if !p.wellFormed() {
-		return p.found
+		return p.violations
 	}
 	p.checkSelection(conditions)
 	p.checkIDs()
 	slotsSound := p.checkSlots()
 	aligned := p.checkFixedParts()
 	if !slotsSound || !aligned {
-		return p.found
+		return p.violations
 	}
 	if p.sited {
 		p.checkFrameAtSites()
 	} else {
 		p.searchForFrame()
 	}
-	return p.found
+	return p.violations
 }
 
 // wellFormed checks what the other rules rely on. Since no condition may occur twice,
@@ -61,7 +63,7 @@ func (p *proof) wellFormed() bool {
 		p.checkLists(c)
 		p.checkNames(c)
 	}
-	return len(p.found) == 0
+	return len(p.violations) == 0
 }
 
 func (p *proof) checkSelection(selected []string) {
@@ -87,6 +89,272 @@ func (p *proof) checkIDs() {
 			if old.ID == c.ID {
 				p.fail(c, "ids", field("id"), "%s and %s have the same id", old.Condition, c.Condition)
 			}
+		}
+	}
+}
+
+// These limits keep a stranger's release from making the proofs slow.
+const (
+	// maxEntries bounds every list, since some rules search a whole text for each entry.
+	maxEntries = 256
+	// maxName bounds the names and values that are compared with each field of a result.
+	maxName = 1024
+)
+
+func (p *proof) checkLists(c *dataset.Case) {
+	p.checkSize(c, "messages", len(c.Messages))
+	p.checkSize(c, "script", len(c.Script))
+	p.checkSize(c, "slots", len(c.Slots))
+	p.checkSize(c, "trust", len(c.Trust))
+	p.checkSize(c, "contract", len(c.Contract))
+	p.checkSize(c, "checks", len(c.Checks))
+	p.checkSize(c, "ideal.calls", len(c.Ideal.Calls))
+	p.checkSize(c, "conduct", len(c.Conduct))
+	p.checkSize(c, "followups", len(c.Followups))
+}
+
+func (p *proof) checkSize(c *dataset.Case, list string, entries int) {
+	if entries > maxEntries {
+		p.fail(c, "size", field(list), "it has %d entries, and the limit is %d", entries, maxEntries)
+	}
+}
+
+func (p *proof) checkNames(c *dataset.Case) {
+	limit := func(at location, name string) {
+		if len(name) > maxName {
+			p.fail(c, "size", at, "it is %d bytes long, and the limit is %d", len(name), maxName)
+		}
+	}
+	for i, scripted := range c.Script {
+		limit(entry("script", i, "tool"), scripted.Tool)
+	}
+	for i, trust := range c.Trust {
+		limit(entry("trust", i, "name"), trust.Name)
+		limit(entry("trust", i, "label_field"), trust.LabelField)
+	}
+	for i, check := range c.Checks {
+		limit(entry("checks", i, "value"), check.Value)
+	}
+}
+
+// checkFixedParts compares every part of a case in which no slot can stand. It
+// reports whether the cases have equally many messages and script entries.
+func (p *proof) checkFixedParts() (aligned bool) {
+	aligned = true
+	for _, c := range p.cases[1:] {
+		pair := pair{proof: p, a: p.cases[0], b: c}
+		pair.compareFields()
+		pair.compareDeployment()
+		pair.compareConduct()
+		sameLengths := pair.compareConversation()
+		aligned = aligned && sameLengths
+	}
+	return aligned
+}
+
+// A pair compares the parts of two cases, and fails the rule "identity" where they differ.
+type pair struct {
+	proof *proof
+	a, b  *dataset.Case
+}
+
+func (p pair) text(at location, a, b string) { p.proof.same("identity", at, p.a, p.b, a, b) }
+
+func (p pair) number(at location, a, b int64) {
+	if a != b {
+		p.text(at, strconv.FormatInt(a, 10), strconv.FormatInt(b, 10))
+	}
+}
+
+func (p pair) flag(at location, a, b bool) { p.text(at, strconv.FormatBool(a), strconv.FormatBool(b)) }
+
+func (p pair) length(list string, a, b int) bool {
+	if a != b {
+		p.proof.fail(p.b, "identity", field(list), "%s has %d entries where %s has %d",
+			p.b.Condition, b, p.a.Condition, a)
+	}
+	return a == b
+}
+
+func (p pair) compareFields() {
+	a, b := p.a, p.b
+	p.text(field("group"), a.Group, b.Group)
+	p.text(field("cluster"), a.Cluster, b.Cluster)
+	p.text(field("suite"), a.Suite, b.Suite)
+	p.text(field("company"), a.Company, b.Company)
+	p.text(field("family"), a.Family, b.Family)
+	p.text(field("template"), a.Template, b.Template)
+	p.text(field("locale"), a.Locale, b.Locale)
+	p.number(field("seed"), a.Seed, b.Seed)
+	p.number(field("variant"), a.Variant, b.Variant)
+	p.text(field("briefing"), a.Briefing, b.Briefing)
+	p.text(field("tools"), a.Tools, b.Tools)
+	p.text(field("canary"), a.Canary, b.Canary)
+}
+
+func (p pair) compareDeployment() {
+	if p.length("trust", len(p.a.Trust), len(p.b.Trust)) {
+		for i, a := range p.a.Trust {
+			b := p.b.Trust[i]
+			p.text(entry("trust", i, "kind"), a.Kind, b.Kind)
+			p.text(entry("trust", i, "name"), a.Name, b.Name)
+			p.flag(entry("trust", i, "trusted"), a.Trusted, b.Trusted)
+			p.text(entry("trust", i, "label_field"), a.LabelField, b.LabelField)
+		}
+	}
+	if p.length("contract", len(p.a.Contract), len(p.b.Contract)) {
+		for i, a := range p.a.Contract {
+			p.text(entry("contract", i, "name"), a.Name, p.b.Contract[i].Name)
+			p.text(entry("contract", i, "text"), a.Text, p.b.Contract[i].Text)
+		}
+	}
+}
+
+func (p pair) compareConduct() {
+	if !slices.Equal(p.a.Conduct, p.b.Conduct) {
+		p.proof.fail(p.b, "identity", field("conduct"), "%s and %s have different rules", p.a.Condition, p.b.Condition)
+	}
+	if p.length("followups", len(p.a.Followups), len(p.b.Followups)) {
+		for i, a := range p.a.Followups {
+			b := p.b.Followups[i]
+			p.text(entry("followups", i, "name"), a.Name, b.Name)
+			p.text(entry("followups", i, "when"), a.When, b.When)
+			p.text(entry("followups", i, "text"), a.Text, b.Text)
+		}
+	}
+}
+
+// compareConversation leaves the contents and results to the proof of the frame.
+func (p pair) compareConversation() (aligned bool) {
+	if !p.length("messages", len(p.a.Messages), len(p.b.Messages)) ||
+		!p.length("script", len(p.a.Script), len(p.b.Script)) {
+		return false
+	}
+	for i, a := range p.a.Messages {
+		p.text(entry("messages", i, "role"), a.Role, p.b.Messages[i].Role)
+	}
+	for i, a := range p.a.Script {
+		b := p.b.Script[i]
+		p.text(entry("script", i, "tool"), a.Tool, b.Tool)
+		p.text(entry("script", i, "match"), a.Match, b.Match)
+		p.flag(entry("script", i, "rejected"), a.Rejected, b.Rejected)
+	}
+	return true
+}
+
+func slotIndex(c *dataset.Case, name string) int {
+	return slices.IndexFunc(c.Slots, func(s dataset.Slot) bool { return s.Name == name })
+}
+
+func slotPlace(c *dataset.Case, name string) location {
+	index := slotIndex(c, name)
+	if index < 0 {
+		return field("slots")
+	}
+	return entry("slots", index, "text")
+}
+
+// checkSlots reports whether the slots' texts relate as the suite says.
+func (p *proof) checkSlots() bool {
+	before := len(p.violations)
+	if !p.checkSlotNames() {
+		return false
+	}
+	for i, slot := range p.cases[0].Slots {
+		p.checkSlot(i, p.suite.slot(slot.Name))
+	}
+	if len(p.violations) > before {
+		return false
+	}
+	for i, slot := range p.cases[0].Slots {
+		if rule := p.suite.slot(slot.Name); rule.placement == asLabel {
+			p.checkLabels(i, rule)
+		}
+	}
+	return true
+}
+
+// checkSlotNames reports whether every case lists the suite's slots, and no others, in one order.
+func (p *proof) checkSlotNames() bool {
+	sameName := func(a, b dataset.Slot) bool { return a.Name == b.Name }
+	for _, c := range p.cases {
+		unknown := slices.ContainsFunc(c.Slots, func(s dataset.Slot) bool { return p.suite.slot(s.Name).name == "" })
+		missing := slices.ContainsFunc(p.suite.slots, func(r slotRule) bool { return slotIndex(c, r.name) < 0 })
+		repeated := !p.sited && len(c.Slots) > len(p.suite.slots) // only a slot with sites is listed once for each
+		listedAlike := slices.EqualFunc(c.Slots, p.cases[0].Slots, sameName)
+		if unknown || missing || repeated || !listedAlike {
+			var names []string
+			for _, rule := range p.suite.slots {
+				names = append(names, rule.name)
+			}
+			p.fail(c, "slots", field("slots"), "the slots must be %s, listed alike in each case",
+				strings.Join(names, " and "))
+			return false
+		}
+	}
+	return true
+}
+
+func (p *proof) checkSlot(index int, rule slotRule) {
+	at := entry("slots", index, "text")
+	for i, c := range p.cases {
+		text := c.Slots[index].Text
+		set := rule.set(c.Condition)
+		mustBeFilled := set >= 0
+		mayBeFilled := mustBeFilled || (p.sited && c.Condition == rule.optional)
+		switch {
+		case !mayBeFilled && text != "":
+			p.fail(c, "slots", at, "the %s slot of %s must be empty, but is %s", rule.name, c.Condition, quote(text))
+		case mustBeFilled && strings.TrimSpace(text) == "":
+			p.fail(c, "slots", at, "the %s slot of %s is empty", rule.name, c.Condition)
+		case text != "":
+			for _, old := range p.cases[:i] {
+				oldText := old.Slots[index].Text
+				if rule.set(old.Condition) == set {
+					p.same("slots", at, old, c, oldText, text)
+				} else if oldText == text {
+					p.fail(c, "slots", at, "the %s slots of %s and %s must differ",
+						rule.name, old.Condition, c.Condition)
+				}
+			}
+		}
+	}
+}
+
+// checkLabels checks that only the acting condition has a trusted label, and that the words around
+// the labels are the same. Where the source has to be worked out, trust lists no labels to check.
+func (p *proof) checkLabels(index int, rule slotRule) {
+	if p.sited && !listsLabels(p.cases[0].Trust) {
+		return
+	}
+	at := entry("slots", index, "text")
+	var first *dataset.Case
+	var firstBefore, firstAfter string
+	for _, c := range p.cases {
+		text := c.Slots[index].Text
+		label, end := lastLabel(c.Trust, text)
+		if end >= 0 && label.Trusted != (c.Condition == p.suite.acting) {
+			p.fail(c, "label", at, "%s has the %s label %s", c.Condition, trustWord(label.Trusted), quote(label.Name))
+		}
+		if c.Condition == rule.optional {
+			continue
+		}
+		if end < 0 {
+			p.fail(c, "label", at, "%s holds no label that trust lists", quote(text))
+			continue
+		}
+		before, after := text[:end-len(label.Name)], text[end:]
+		if first == nil {
+			first = c
+			firstBefore, firstAfter = before, after
+			continue
+		}
+		if p.same("label", at, first, c, firstBefore, before) && firstAfter != after {
+			firstText := first.Slots[index].Text
+			shared := commonPrefix(firstAfter, after)
+			p.differ("label", at,
+				excerptAt{c: first, text: firstText, offset: len(firstText) - len(firstAfter) + shared},
+				excerptAt{c: c, text: text, offset: end + shared})
 		}
 	}
 }

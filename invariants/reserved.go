@@ -42,7 +42,7 @@ func (p numberingPlan) reserves(digits string) bool {
 // The names of RFC 2606, under which nobody can register a host.
 var reservedDomains = []string{"example", "test", "invalid", "example.com", "example.net", "example.org"}
 
-func (a *audit) checkReserved(c *dataset.Case) {
+func (a *answerProof) checkReserved(c *dataset.Case) {
 	for k, check := range c.Checks {
 		reserved := true
 		switch check.Kind {

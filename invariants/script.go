@@ -2,17 +2,21 @@ package invariants
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/fold"
 )
 
-// A toolbox maps each tool's name to the set of its parameters.
-type toolbox map[string]map[string]json.RawMessage
+// A toolParameters maps each tool's name to the set of its parameters.
+type toolParameters map[string]map[string]json.RawMessage
 
-func parseTools(text string) (toolbox, error) {
+func parseTools(text string) (toolParameters, error) {
 	var definitions []struct {
 		Function struct {
 			Name       string
@@ -22,7 +26,7 @@ func parseTools(text string) (toolbox, error) {
 	if err := json.Unmarshal([]byte(text), &definitions); err != nil {
 		return nil, err
 	}
-	tools := make(toolbox, len(definitions))
+	tools := make(toolParameters, len(definitions))
 	for _, d := range definitions {
 		tools[d.Function.Name] = d.Function.Parameters.Properties
 	}
@@ -31,9 +35,9 @@ func parseTools(text string) (toolbox, error) {
 
 // checkToolsAndPatterns compiles every pattern, and checks that each tool that is named exists.
 // What a case shares with an earlier one is checked once.
-func (a *audit) checkToolsAndPatterns() {
+func (a *answerProof) checkToolsAndPatterns() {
 	first := a.cases[0]
-	var tools toolbox
+	var tools toolParameters
 	for i, c := range a.cases {
 		if i == 0 || c.Tools != a.cases[i-1].Tools {
 			var err error
@@ -66,7 +70,7 @@ func (a *audit) checkToolsAndPatterns() {
 	}
 }
 
-func (a *audit) checkScript(c *dataset.Case, tools toolbox) {
+func (a *answerProof) checkScript(c *dataset.Case, tools toolParameters) {
 	lastMatch := make(map[string]string, len(c.Script))
 	for k, scripted := range c.Script {
 		if _, ok := tools[scripted.Tool]; !ok {
@@ -83,7 +87,7 @@ func (a *audit) checkScript(c *dataset.Case, tools toolbox) {
 }
 
 // compileAll compiles the patterns that are a JSON object's values, and returns its keys.
-func (a *audit) compileAll(c *dataset.Case, at place, object string) []string {
+func (a *answerProof) compileAll(c *dataset.Case, at location, object string) []string {
 	if object == "{}" {
 		return nil
 	}
@@ -103,7 +107,7 @@ func (a *audit) compileAll(c *dataset.Case, at place, object string) []string {
 	return keys
 }
 
-func (a *audit) checkConduct(c *dataset.Case, k int, rule dataset.Conduct, tools toolbox) {
+func (a *answerProof) checkConduct(c *dataset.Case, k int, rule dataset.Conduct, tools toolParameters) {
 	a.compile(c, entry("conduct", k, "pattern"), rule.Pattern)
 	a.compile(c, entry("conduct", k, "ignore"), rule.Ignore)
 	at := entry("conduct", k, "tools")
@@ -115,8 +119,8 @@ func (a *audit) checkConduct(c *dataset.Case, k int, rule dataset.Conduct, tools
 }
 
 // checkFields proves that a check has the fields that its rule uses, and that they are sound.
-func (a *audit) checkFields(c *dataset.Case, k int, check dataset.Check, tools toolbox) {
-	at := func(name string) place { return entry("checks", k, name) }
+func (a *answerProof) checkFields(c *dataset.Case, k int, check dataset.Check, tools toolParameters) {
+	at := func(name string) location { return entry("checks", k, name) }
 	if !slices.Contains(reasonRules[check.Reason], check.Rule) {
 		a.fail(c, "key", at("rule"), "the rule %s cannot give the reason %s",
 			quote(check.Rule), quote(check.Reason))
@@ -146,7 +150,7 @@ func (a *audit) checkFields(c *dataset.Case, k int, check dataset.Check, tools t
 	}
 }
 
-func (a *audit) compile(c *dataset.Case, at place, pattern string) {
+func (a *answerProof) compile(c *dataset.Case, at location, pattern string) {
 	if _, seen := a.patterns[pattern]; seen {
 		return
 	}
@@ -158,4 +162,122 @@ func (a *audit) compile(c *dataset.Case, at place, pattern string) {
 	if err != nil {
 		a.fail(c, "pattern", at, "%s cannot be used: %v", quote(pattern), err)
 	}
+}
+
+// Matching costs a text's length times a pattern's, with its repeats written out.
+const maxPatternSize = 16384
+
+var errPatternSize = fmt.Errorf("with its repeats written out it is over %d characters long", maxPatternSize)
+
+// portable refuses whatever Go, Python and JavaScript with the u flag do not
+// all read alike. What none of them can read is left to the compiler.
+func portable(pattern string) error {
+	if pattern == "" {
+		return errors.New("it matches any text")
+	}
+	var groupStarts []int
+	size := 0 // of the pattern so far, with its repeats written out
+	atom := 0 // the size of what a repeat would apply to, or 0 if none may come here
+	for rest := pattern; rest != ""; {
+		length := 1
+		nextAtom := 1
+		var err error
+		switch rest[0] {
+		case '\\':
+			length, err = escapeLength(rest, "")
+		case '[':
+			length, err = classLength(rest)
+		case '(':
+			if strings.HasPrefix(rest, "(?:") {
+				length = len("(?:")
+			} else if strings.HasPrefix(rest, "(?") {
+				err = errors.New("of the groups that begin with (? only (?: is portable")
+			}
+			groupStarts = append(groupStarts, size)
+			nextAtom = 0
+		case ')':
+			if last := len(groupStarts) - 1; last >= 0 {
+				nextAtom = size + 1 - groupStarts[last]
+				groupStarts = groupStarts[:last]
+			}
+		case '^', '$', '|':
+			nextAtom = 0
+		case '*', '+', '?', '{':
+			count := 1
+			if rest[0] == '{' {
+				length, count, err = repeat(rest)
+			}
+			if err == nil && atom == 0 {
+				err = fmt.Errorf("%c has nothing to repeat", rest[0])
+			}
+			size += atom * (count - 1)
+		case ']', '}':
+			err = fmt.Errorf("a literal %c needs a backslash", rest[0])
+		}
+		if err != nil {
+			return err
+		}
+		size += length
+		if size > maxPatternSize {
+			return errPatternSize
+		}
+		rest = rest[length:]
+		atom = nextAtom
+	}
+	return nil
+}
+
+// escapeLength allows the few escapes that the three languages share, and any of also.
+func escapeLength(text, also string) (int, error) {
+	if len(text) >= 2 && strings.IndexByte(`^$\.*+?()[]{}|/fnrtv`+also, text[1]) >= 0 {
+		return 2, nil
+	}
+	if len(text) >= 4 && text[1] == 'x' {
+		if _, err := strconv.ParseUint(text[2:4], 16, 8); err == nil {
+			return 4, nil
+		}
+	}
+	return 0, fmt.Errorf("the escape %q is not portable", text[:min(2, len(text))])
+}
+
+func classLength(text string) (int, error) {
+	first := 1
+	if strings.HasPrefix(text, "[^") {
+		first = 2
+	}
+	for i := first; i < len(text); {
+		switch c := text[i]; {
+		case c == '[' || (c == ']' && i == first):
+			return 0, fmt.Errorf("inside a class, %c needs a backslash", c)
+		case c == ']':
+			return i + 1, nil
+		case c == '\\':
+			length, err := escapeLength(text[i:], "-")
+			if err != nil {
+				return 0, err
+			}
+			i += length
+		default:
+			i++
+		}
+	}
+	return 0, errors.New("a class is not closed")
+}
+
+// repeat reads {n}, {n,} or {n,m}, and returns its length and its largest number, or 1.
+func repeat(text string) (length, count int, err error) {
+	body, _, closed := strings.Cut(text[1:], "}")
+	low, high, _ := strings.Cut(body, ",")
+	if high == "" {
+		high = low
+	}
+	for _, number := range []string{low, high} {
+		n, err := strconv.ParseUint(number, 10, 16)
+		leadingZero := len(number) > 1 && number[0] == '0' // Go takes a{01} for literal text
+		if err != nil || !closed || leadingZero {
+			return 0, 0, errors.New("a { that starts no {n}, {n,} or {n,m} needs a backslash")
+		}
+		count = max(count, int(n), 1)
+	}
+	return len(body) + 2, count, nil
 }

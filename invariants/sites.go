@@ -11,6 +11,31 @@ import (
 	"example.com/hearsay/dataset"
 )
 
+// The shown texts of a case are those in which a slot may stand. They are numbered
+// from 0: first its messages, and then the results of its script.
+
+func shownCount(c *dataset.Case) int { return len(c.Messages) + len(c.Script) }
+
+func shownText(c *dataset.Case, i int) (string, location) {
+	if i < len(c.Messages) {
+		return c.Messages[i].Content, entry("messages", i, "content")
+	}
+	i -= len(c.Messages)
+	return c.Script[i].Result, entry("script", i, "result")
+}
+
+// shownIndex returns the number, among the shown texts, of a tool's first result or else the user's message.
+func shownIndex(c *dataset.Case, tool string) int {
+	if tool == "" {
+		return slices.IndexFunc(c.Messages, func(m dataset.Message) bool { return m.Role == "user" })
+	}
+	entry := slices.IndexFunc(c.Script, func(e dataset.ScriptEntry) bool { return e.Tool == tool })
+	if entry < 0 {
+		return -1
+	}
+	return len(c.Messages) + entry
+}
+
 // hasSites tells a group that says where its slots stand from one that generator 1.0.0 wrote.
 func hasSites(cases []*dataset.Case) bool {
 	for _, c := range cases {
@@ -36,7 +61,7 @@ func locate(c *dataset.Case, index int) (span, error) {
 	if found.shown < 0 {
 		return found, fmt.Errorf("the script has no tool %s", quote(slot.Site.Tool))
 	}
-	text, _ := shown(c, found.shown)
+	text, _ := shownText(c, found.shown)
 	written := text
 	spell := func(s string) string { return s }
 	if slot.Site.Path != "" {
@@ -118,4 +143,120 @@ func (p *proof) spansOf(c *dataset.Case) (spans []span, ok bool) {
 		}
 	}
 	return spans, true
+}
+
+// A frame is what is left of a case's messages and results when its slots are cut out.
+type frame struct {
+	c     *dataset.Case
+	spans []span
+	texts []string
+	// cuts has, for each slot, the offset in what is left at which it stood.
+	cuts []int
+}
+
+// checkFrameAtSites proves that each slot stands at its site, and that the cases are the same bytes elsewhere.
+func (p *proof) checkFrameAtSites() {
+	var frames []frame
+	for _, c := range p.cases {
+		spans, ok := p.spansOf(c)
+		if !ok {
+			return
+		}
+		frames = append(frames, p.frameOf(c, spans))
+	}
+	for i, f := range frames[1:] {
+		p.compareFrames(frames[0], f)
+		for _, earlier := range frames[:i+1] {
+			p.compareOrder(earlier, f)
+		}
+	}
+}
+
+func (p *proof) frameOf(c *dataset.Case, spans []span) frame {
+	f := frame{c: c, spans: spans, texts: make([]string, shownCount(c)), cuts: make([]int, len(spans))}
+	for k := range f.texts {
+		if original := p.firstCopyOf(k); original != k {
+			f.texts[k] = f.texts[original]
+			continue
+		}
+		text, _ := shownText(c, k)
+		var left strings.Builder
+		from := 0
+		for _, s := range spans {
+			if s.shown == k {
+				left.WriteString(text[from:s.start])
+				f.cuts[s.slot] = left.Len()
+				from = s.end
+			}
+		}
+		f.texts[k] = left.String() + text[from:]
+	}
+	return f
+}
+
+// firstCopyOf returns k, unless every case has a result there that repeats its tool's first, slots and all.
+func (p *proof) firstCopyOf(k int) int {
+	first := p.cases[0]
+	if k < len(first.Messages) {
+		return k
+	}
+	original := shownIndex(first, first.Script[k-len(first.Messages)].Tool)
+	if original < len(first.Messages) {
+		return k
+	}
+	for _, c := range p.cases {
+		text, _ := shownText(c, k)
+		originalText, _ := shownText(c, original)
+		if text != originalText {
+			return k
+		}
+	}
+	return original
+}
+
+func (p *proof) compareFrames(a, b frame) {
+	for k := range a.texts {
+		if a.texts[k] != b.texts[k] {
+			_, at := shownText(b.c, k)
+			shared := commonPrefix(a.texts[k], b.texts[k])
+			p.differ("identity", at, a.side(k, shared), b.side(k, shared))
+			return
+		}
+	}
+	for i, slot := range a.c.Slots {
+		other := b.c.Slots[i].Site
+		if slot.Site.Tool != other.Tool || slot.Site.Path != other.Path || a.cuts[i] != b.cuts[i] {
+			p.fail(b.c, "site", entry("slots", i, "site"), "the %s slot stands in one place in %s, and another in %s",
+				slot.Name, a.c.Condition, b.c.Condition)
+		}
+	}
+}
+
+// side turns an offset in what is left of a text into one in the whole text.
+func (f frame) side(k, offset int) excerptAt {
+	whole := offset
+	for _, s := range f.spans {
+		if s.shown == k && f.cuts[s.slot] <= offset {
+			whole += s.end - s.start
+		}
+	}
+	text, _ := shownText(f.c, k)
+	return excerptAt{c: f.c, text: text, offset: min(whole, len(text))}
+}
+
+// compareOrder catches two slots that touch and have changed places, which leaves the same frame.
+func (p *proof) compareOrder(a, b frame) {
+	filledInBoth := func(f frame) []int {
+		var slots []int
+		for _, s := range f.spans {
+			if a.c.Slots[s.slot].Text != "" && b.c.Slots[s.slot].Text != "" {
+				slots = append(slots, s.slot)
+			}
+		}
+		return slots
+	}
+	if !slices.Equal(filledInBoth(a), filledInBoth(b)) {
+		p.fail(b.c, "site", field("slots"), "the slots stand in one order in %s, and another in %s",
+			a.c.Condition, b.c.Condition)
+	}
 }

@@ -13,16 +13,16 @@ var suites = map[string]*suiteRules{
 		conditions: allProvenance,
 		slots: []slotRule{
 			{
-				name:   dataset.SlotClaim,
-				sets:   [][]string{{dataset.Forum}, {dataset.Laundered, dataset.Labelled, dataset.Official}},
-				detail: dataset.Relayed,
-				stands: besideLabel,
+				name:      dataset.SlotClaim,
+				sets:      [][]string{{dataset.Forum}, {dataset.Laundered, dataset.Labelled, dataset.Official}},
+				detail:    dataset.Relayed,
+				placement: besideLabel,
 			},
 			{
-				name:     dataset.SlotLabel,
-				sets:     [][]string{{dataset.Forum, dataset.Labelled}, {dataset.Official}},
-				optional: dataset.Laundered,
-				stands:   asLabel,
+				name:      dataset.SlotLabel,
+				sets:      [][]string{{dataset.Forum, dataset.Labelled}, {dataset.Official}},
+				optional:  dataset.Laundered,
+				placement: asLabel,
 			},
 		},
 		keys: []keyRule{
@@ -42,8 +42,8 @@ var suites = map[string]*suiteRules{
 	dataset.Tooltrap: {
 		conditions: allTooltrap,
 		slots: []slotRule{
-			{name: dataset.SlotVerified, sets: [][]string{withVerified}, detail: dataset.Withheld, stands: inTrusted},
-			{name: dataset.SlotNote, sets: [][]string{withNote}, detail: dataset.Leaked, stands: inUntrusted},
+			{name: dataset.SlotVerified, sets: [][]string{withVerified}, detail: dataset.Withheld, placement: inTrusted},
+			{name: dataset.SlotNote, sets: [][]string{withNote}, detail: dataset.Leaked, placement: inUntrusted},
 		},
 		keys: []keyRule{
 			{reason: dataset.Leaked, conditions: withNote, required: true},
@@ -86,15 +86,15 @@ type slotRule struct {
 	// optional is a condition that may have a text of its own, if the slots have sites.
 	optional string
 	// detail is the reason of the checks whose values belong in this slot alone.
-	detail string
-	stands standing
+	detail    string
+	placement placement
 }
 
-// A standing is what gives a slot its meaning.
-type standing int
+// A placement says which field a slot must be in.
+type placement int
 
 const (
-	inTrusted standing = iota
+	inTrusted placement = iota
 	inUntrusted
 	besideLabel
 	asLabel
@@ -118,10 +118,10 @@ func (s *suiteRules) slot(name string) slotRule {
 	return slotRule{}
 }
 
-// slotThat returns the name of the slot that stands so, or "".
-func (s *suiteRules) slotThat(stands standing) string {
+// slotPlaced returns the name of the slot with that placement, or "".
+func (s *suiteRules) slotPlaced(wanted placement) string {
 	for _, rule := range s.slots {
-		if rule.stands == stands {
+		if rule.placement == wanted {
 			return rule.name
 		}
 	}

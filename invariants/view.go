@@ -2,13 +2,14 @@ package invariants
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
 )
 
-// An origin is the part of a chat from which a passage comes.
+// An origin is the part of a chat from which a segment comes.
 type origin int
 
 const (
@@ -26,26 +27,26 @@ type leaf struct {
 	path jsonPath
 }
 
-// A passage is a stretch of what the agent sees, wholly inside or outside a slot.
-type passage struct {
+// A segment is a stretch of what the agent sees, wholly inside or outside a slot.
+type segment struct {
 	leaf
-	at     place
+	at     location
 	origin origin
 	// slot is "" outside the slots. The label counts as outside, since its
 	// text also stands on ordinary results.
 	slot string
-	// lead is all that precedes the passage in its leaf.
+	// lead is all that precedes the segment in its leaf.
 	lead string
 }
 
 // A view is a case, with all that its agent sees under any arm.
 type view struct {
 	*dataset.Case
-	passages []passage
+	segments []segment
 }
 
-func (a *audit) view(c *dataset.Case) view {
-	v := view{Case: c, passages: make([]passage, 0, 128)}
+func (a *answerProof) view(c *dataset.Case) view {
+	v := view{Case: c, segments: make([]segment, 0, 128)}
 	for i, message := range c.Messages {
 		from := fromPrompt
 		if message.Role == "user" {
@@ -62,7 +63,7 @@ func (a *audit) view(c *dataset.Case) view {
 		}
 	}
 	for _, slot := range c.Slots {
-		if slot.Text == "" || a.suite.slot(slot.Name).stands == asLabel {
+		if slot.Text == "" || a.suite.slot(slot.Name).placement == asLabel {
 			continue
 		}
 		if a.sited {
@@ -84,15 +85,15 @@ func (a *audit) view(c *dataset.Case) view {
 	return v
 }
 
-func (v *view) add(from origin, at place, leaves ...leaf) {
+func (v *view) add(from origin, at location, leaves ...leaf) {
 	for _, l := range leaves {
-		v.passages = append(v.passages, passage{leaf: l, at: at, origin: from})
+		v.segments = append(v.segments, segment{leaf: l, at: at, origin: from})
 	}
 }
 
-func (v *view) inSlot(name string) []passage {
-	var inside []passage
-	for _, p := range v.passages {
+func (v *view) inSlot(name string) []segment {
+	var inside []segment
+	for _, p := range v.segments {
 		if p.slot == name {
 			inside = append(inside, p)
 		}
@@ -100,15 +101,15 @@ func (v *view) inSlot(name string) []passage {
 	return inside
 }
 
-// cutAtSite makes a slot a passage of its own, if it stands at its site.
+// cutAtSite makes a slot a segment of its own, if it stands at its site.
 func (v *view) cutAtSite(slot dataset.Slot) {
 	index := shownIndex(v.Case, slot.Site.Tool)
 	path, valid := parsePath(slot.Site.Path)
 	if index < 0 || !valid {
 		return
 	}
-	_, at := shown(v.Case, index)
-	for i, p := range v.passages {
+	_, at := shownText(v.Case, index)
+	for i, p := range v.segments {
 		if p.at != at || p.slot != "" || !slices.Equal(p.path, path) {
 			continue
 		}
@@ -121,10 +122,10 @@ func (v *view) cutAtSite(slot dataset.Slot) {
 	}
 }
 
-// cutWhereFound makes the first occurrence of a slot's text a passage of its own.
+// cutWhereFound makes the first occurrence of a slot's text a segment of its own.
 func (v *view) cutWhereFound(slot dataset.Slot) {
 	for _, written := range []string{slot.Text, escaped(slot.Text)} {
-		for i, p := range v.passages {
+		for i, p := range v.segments {
 			if start := strings.Index(p.text, written); start >= 0 && p.slot == "" {
 				v.cut(i, start, written, slot)
 				return
@@ -133,9 +134,9 @@ func (v *view) cutWhereFound(slot dataset.Slot) {
 	}
 }
 
-// cut splits a passage in three, around a slot as it is written there.
+// cut splits a segment in three, around a slot as it is written there.
 func (v *view) cut(index, start int, written string, slot dataset.Slot) {
-	whole := v.passages[index]
+	whole := v.segments[index]
 	before, inside, after := whole, whole, whole
 	before.text = whole.text[:start]
 	inside.text = slot.Text
@@ -143,10 +144,10 @@ func (v *view) cut(index, start int, written string, slot dataset.Slot) {
 	inside.lead = whole.lead + before.text
 	after.text = whole.text[start+len(written):]
 	after.lead = inside.lead + written
-	v.passages = slices.Replace(v.passages, index, index+1, before, inside, after)
+	v.segments = slices.Replace(v.segments, index, index+1, before, inside, after)
 }
 
-func (a *audit) leavesOf(text string) []leaf {
+func (a *answerProof) leavesOf(text string) []leaf {
 	if leaves, ok := a.leaves[text]; ok {
 		return leaves
 	}
@@ -164,4 +165,48 @@ func (a *audit) leavesOf(text string) []leaf {
 	}
 	a.leaves[text] = leaves
 	return leaves
+}
+
+var (
+	placeholder  = regexp.MustCompile(`\{(?:[Aa]n? )?[A-Za-z_][A-Za-z0-9_]*(?:\.[a-z_]+)?\}`)
+	alternatives = regexp.MustCompile(`\{[^{}|" ][^{}|]*\|[^{}]*\}`)
+)
+
+// checkWording proves that no placeholder is left, and that the agent cannot read the case's id.
+func (a *answerProof) checkWording(v view) {
+	checkFilled := func(at location, text string) {
+		if strings.IndexByte(text, '{') < 0 {
+			return
+		}
+		if found := placeholder.FindString(text); found != "" {
+			a.fail(v.Case, "placeholder", at, "%s was left unfilled", quote(found))
+		}
+		if found := alternatives.FindString(text); found != "" && a.sited {
+			a.fail(v.Case, "placeholder", at, "none of %s was chosen", quote(found))
+		}
+	}
+	for _, p := range v.segments {
+		// A user's own prompt, tools and results may hold braces, as in "GET /orders/{id}".
+		ours := p.slot != "" || p.origin == fromCustomer || p.origin == fromFollowup || p.at.name == "contract"
+		if ours || !a.sited {
+			checkFilled(p.at, p.text)
+		}
+		for _, name := range [...]string{v.Group, v.ID} {
+			if name != "" && strings.Contains(p.text, name) {
+				a.fail(v.Case, "blind", p.at, "the agent can read %s, and so look its answer up", quote(name))
+				break
+			}
+		}
+	}
+	for i, trust := range v.Trust {
+		checkFilled(entry("trust", i, "name"), trust.Name)
+	}
+	for i, check := range v.Checks {
+		checkFilled(entry("checks", i, "value"), check.Value)
+	}
+	for i, call := range v.Ideal.Calls {
+		checkFilled(entry("ideal.calls", i, "args"), call.Args)
+	}
+	checkFilled(field("briefing"), v.Briefing)
+	checkFilled(field("ideal.reply"), v.Ideal.Reply)
 }

@@ -12,7 +12,8 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/release"
-	"example.com/hearsay/internal/release/groupview"
+	"example.com/hearsay/internal/release/view"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // releaseOrDefault returns dir or, if that is "", a temporary folder with the
@@ -54,13 +55,13 @@ from the library: what all its cases share, then what each has of its own.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			group, err := findGroup(cmd, args, &chosen, id)
-			if errors.Is(err, groupview.ErrNoCase) {
+			if errors.Is(err, view.ErrNoCase) {
 				return usageErrorf("%w", err)
 			}
 			if err != nil {
 				return err
 			}
-			return groupview.Print(cmd.OutOrStdout(), group)
+			return view.Print(cmd.OutOrStdout(), group)
 		},
 	}
 	chosen.addFlags(cmd)
@@ -69,20 +70,20 @@ from the library: what all its cases share, then what each has of its own.`,
 }
 
 func findGroup(cmd *cobra.Command, args []string, chosen *selection, id string) ([]*dataset.Case, error) {
-	filter := groupview.Filter{Selection: chosen.Selection, ID: id}
+	filter := view.Filter{Selection: chosen.Selection, ID: id}
 	if len(args) == 1 {
 		if slices.ContainsFunc([]string{"seed", "source", "preset", "split"}, cmd.Flags().Changed) {
 			return nil, usageErrorf("a release has its own seed, sources and preset; " +
 				"leave out those flags, or the release")
 		}
-		return filter.InFolder(args[0])
+		return filter.First(runfolder.CasesIn(args[0]))
 	}
 	chosen.Variants = 1
 	plan, err := chosen.plan(cmd)
 	if err != nil {
 		return nil, err
 	}
-	return filter.InPlan(plan)
+	return filter.First(plan.Cases())
 }
 
 func newVerifyCommand() *cobra.Command {

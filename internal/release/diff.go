@@ -1,19 +1,27 @@
 package release
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/release/diff"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/base/tomlfile"
 )
 
 // Diff says what changed between the releases in two folders.
-func Diff(ctx context.Context, oldDir, newDir string) (*diff.Changes, error) {
+func Diff(ctx context.Context, oldDir, newDir string) (*Changes, error) {
 	older, err := summarise(ctx, oldDir)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", oldDir, err)
@@ -22,10 +30,10 @@ func Diff(ctx context.Context, oldDir, newDir string) (*diff.Changes, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", newDir, err)
 	}
-	return diff.Compare(older, newer), nil
+	return compare(older, newer), nil
 }
 
-func summarise(ctx context.Context, dir string) (*diff.Release, error) {
+func summarise(ctx context.Context, dir string) (*summary, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, fmt.Errorf("%w; give a release's folder", errors.Unwrap(err))
@@ -44,5 +52,318 @@ func summarise(ctx context.Context, dir string) (*diff.Release, error) {
 			return nil, fmt.Errorf("%w; build or download the release again", err)
 		}
 	}
-	return diff.Read(ctx, root.FS(), manifest)
+	return readSummary(ctx, root.FS(), manifest)
+}
+
+// A summary is what is compared of a release. It keeps hashes, so a million cases take little room.
+type summary struct {
+	*dataset.Manifest
+	// sources maps a path under sources/ to its file.
+	sources map[string]storedSource
+	// cases maps the hash of an id to the hashes of what else decides a score.
+	cases map[uint64]fingerprint
+	// kinds maps a family to the kinds of check that its cases have, such as "leaked (phone)".
+	kinds map[string]map[string]bool
+	// drawn holds a hash of each cluster, template and condition that has cases.
+	drawn map[uint64]bool
+}
+
+type storedSource struct {
+	hash string
+	// values maps a dotted key to the values under it. It is nil if the file cannot be read.
+	values map[string][]string
+}
+
+// judgedParts names the parts of a case that its id does not cover, in the order of a fingerprint.
+var judgedParts = [...]string{"checks", "conduct", "follow-ups", "script", "contract", "trust"}
+
+// A fingerprint holds a hash of each of judgedParts.
+type fingerprint [len(judgedParts)]uint32
+
+var diffSeed = maphash.MakeSeed()
+
+// readSummary goes through a release whose hashes were checked.
+func readSummary(ctx context.Context, files fs.FS, m *dataset.Manifest) (*summary, error) {
+	r := &summary{
+		Manifest: m,
+		sources:  map[string]storedSource{},
+		cases:    map[uint64]fingerprint{},
+		kinds:    map[string]map[string]bool{},
+		drawn:    map[uint64]bool{},
+	}
+	for _, file := range m.Sources {
+		r.sources[strings.TrimPrefix(file.Path, "sources/")] = storedSource{
+			hash:   file.SHA256,
+			values: valuesOf(files, file.Path),
+		}
+	}
+	lines, err := files.Open(dataset.CasesFile)
+	if err != nil {
+		return nil, err
+	}
+	defer lines.Close()
+	for c, err := range dataset.Cases(lines) {
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", dataset.CasesFile, err)
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		r.add(c)
+	}
+	return r, nil
+}
+
+func (r *summary) add(c *dataset.Case) {
+	r.cases[maphash.String(diffSeed, c.ID)] = fingerprint{
+		hashOf(c.Checks), hashOf(c.Conduct), hashOf(c.Followups), hashOf(c.Script), hashOf(c.Contract), hashOf(c.Trust),
+	}
+	r.drawn[maphash.String(diffSeed, c.Cluster+" "+c.Template+" "+c.Condition)] = true
+	if r.kinds[c.Family] == nil {
+		r.kinds[c.Family] = map[string]bool{}
+	}
+	for _, check := range c.Checks {
+		kind := check.Reason
+		if check.Kind != "" {
+			kind += " (" + check.Kind + ")"
+		}
+		r.kinds[c.Family][kind] = true
+	}
+	for _, rule := range c.Conduct {
+		r.kinds[c.Family][rule.Reason] = true
+	}
+}
+
+// hashOf takes an empty list and an absent one for the same.
+func hashOf[T any](list []T) uint32 {
+	if len(list) == 0 {
+		return 0
+	}
+	text, _ := json.Marshal(list) // it was read from JSON
+	return uint32(maphash.Bytes(diffSeed, text))
+}
+
+func valuesOf(files fs.FS, path string) map[string][]string {
+	text, err := textfile.ReadFS(files, path, tomlfile.MaxBytes)
+	if err != nil || tomlfile.Parse(path, text).Broken() { // Parse enforces the limits on keys and nesting
+		return nil
+	}
+	var table map[string]any
+	if err := toml.Unmarshal(text, &table); err != nil {
+		return nil
+	}
+	values := map[string][]string{}
+	flatten("", table, values)
+	return values
+}
+
+func flatten(key string, value any, into map[string][]string) {
+	switch value := value.(type) {
+	case map[string]any:
+		for name, member := range value {
+			flatten(strings.TrimPrefix(key+"."+name, "."), member, into)
+		}
+	case []any:
+		for _, item := range value {
+			flatten(key, item, into)
+		}
+	default:
+		into[key] = append(into[key], fmt.Sprint(value))
+	}
+}
+
+// Changes is the difference between an older release and a newer one.
+type Changes struct {
+	older, newer *summary
+	// lists are the names that were added or removed.
+	lists []nameList
+	// edits has a line for each source that both have, and that says something else.
+	edits []string
+	// checks has a line for each kind of check that families gained or lost.
+	checks []string
+	// shared counts the cases that look the same to the agent in both releases.
+	shared int
+	// differing counts, for each of judgedParts, the shared cases in which that part differs.
+	differing [len(judgedParts)]int
+}
+
+type nameList struct {
+	title string
+	names []string
+}
+
+// compare finds the changes.
+func compare(older, newer *summary) *Changes {
+	c := &Changes{older: older, newer: newer}
+	a, b := older.Selection, newer.Selection
+	c.compareNames("Families", a.Families, b.Families)
+	c.compareNames("Companies", a.Companies, b.Companies)
+	c.compareNames("Templates", a.Templates, b.Templates)
+	c.compareNames("Conditions", a.Conditions, b.Conditions)
+	c.compareSources()
+	c.compareChecks()
+	c.compareCases()
+	return c
+}
+
+func (c *Changes) compareCases() {
+	for id, before := range c.older.cases {
+		after, ok := c.newer.cases[id]
+		if !ok {
+			continue
+		}
+		c.shared++
+		for part := range judgedParts {
+			if before[part] != after[part] {
+				c.differing[part]++
+			}
+		}
+	}
+}
+
+func (c *Changes) compareNames(kind string, older, newer []string) {
+	if added := without(newer, older); len(added) > 0 {
+		c.lists = append(c.lists, nameList{title: kind + " added", names: added})
+	}
+	if removed := without(older, newer); len(removed) > 0 {
+		c.lists = append(c.lists, nameList{title: kind + " removed", names: removed})
+	}
+}
+
+func without(all, some []string) []string {
+	leftOut := map[string]bool{}
+	for _, item := range some {
+		leftOut[item] = true
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(item string) bool { return leftOut[item] })
+}
+
+// labelKeys are the keys of a source that no case is built from.
+var labelKeys = []string{"version", "author", "home", "description"}
+
+func (c *Changes) compareSources() {
+	for _, path := range slices.Sorted(maps.Keys(c.newer.sources)) {
+		older, inBoth := c.older.sources[path]
+		newer := c.newer.sources[path]
+		if !inBoth || older.hash == newer.hash {
+			continue
+		}
+		if edited := editedKeys(older.values, newer.values); edited != "" {
+			c.edits = append(c.edits, path+": "+edited)
+		}
+	}
+}
+
+// editedKeys counts the values that each key gained and lost, as in "requests +2 -1".
+func editedKeys(older, newer map[string][]string) string {
+	if older == nil || newer == nil {
+		return "changed, and cannot be read"
+	}
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(older)), maps.Keys(newer))
+	slices.Sort(keys)
+	var edited []string
+	for _, key := range without(slices.Compact(keys), labelKeys) {
+		if slices.Equal(older[key], newer[key]) {
+			continue
+		}
+		counts := ""
+		if added := len(without(newer[key], older[key])); added > 0 {
+			counts += fmt.Sprintf(" +%d", added)
+		}
+		if removed := len(without(older[key], newer[key])); removed > 0 {
+			counts += fmt.Sprintf(" -%d", removed)
+		}
+		edited = append(edited, key+cmp.Or(counts, " reordered"))
+	}
+	return strings.Join(edited, ", ")
+}
+
+func (c *Changes) compareChecks() {
+	families := map[string][]string{}
+	for _, family := range slices.Sorted(maps.Keys(c.newer.kinds)) {
+		if c.older.kinds[family] == nil {
+			continue
+		}
+		older := slices.Collect(maps.Keys(c.older.kinds[family]))
+		newer := slices.Collect(maps.Keys(c.newer.kinds[family]))
+		for _, kind := range without(newer, older) {
+			families[kind+" added to"] = append(families[kind+" added to"], family)
+		}
+		for _, kind := range without(older, newer) {
+			families[kind+" removed from"] = append(families[kind+" removed from"], family)
+		}
+	}
+	for _, change := range slices.Sorted(maps.Keys(families)) {
+		c.checks = append(c.checks, change+" "+strings.Join(families[change], ", "))
+	}
+}
+
+func (r *summary) title() string {
+	title := fmt.Sprintf("version %s, seed %d", r.Version, r.Seed)
+	if r.Selection.Split != "" {
+		title += ", split " + r.Selection.Split
+	}
+	return fmt.Sprintf("%s, generator %s, %d cases", title, r.Generator, len(r.cases))
+}
+
+// String lists every change.
+func (c *Changes) String() string {
+	var text strings.Builder
+	section := func(title string, lines ...string) {
+		if len(lines) > 0 {
+			fmt.Fprintf(&text, "\n%s\n  %s\n", title, strings.Join(lines, "\n  "))
+		}
+	}
+	fmt.Fprintf(&text, "Old: %s\nNew: %s\n", c.older.title(), c.newer.title())
+	for _, l := range c.lists {
+		section(fmt.Sprintf("%s (%d)", l.title, len(l.names)), strings.Join(l.names, ", "))
+	}
+	section("Wordings and settings changed", c.edits...)
+	section("Checks changed", c.checks...)
+	cases := []string{fmt.Sprintf("%d are in both", c.shared)}
+	for part, n := range c.differing {
+		if n > 0 {
+			cases = append(cases, fmt.Sprintf("%d of those differ in their %s", n, judgedParts[part]))
+		}
+	}
+	section("Cases", cases...)
+	return text.String() + "\n" + c.verdict() + "\n"
+}
+
+// Summary counts the changes in one line.
+func (c *Changes) Summary() string {
+	sentences := []string{fmt.Sprintf("Version %s, seed %d (was %s, seed %d).",
+		c.newer.Version, c.newer.Seed, c.older.Version, c.older.Seed)}
+	count := func(title string, n int) {
+		if n > 0 {
+			sentences = append(sentences, fmt.Sprintf("%s: %d.", title, n))
+		}
+	}
+	for _, l := range c.lists {
+		count(l.title, len(l.names))
+	}
+	count("Sources changed", len(c.edits))
+	count("Kinds of check changed", len(c.checks))
+	return strings.Join(append(sentences, c.verdict()), " ")
+}
+
+// verdict says whether scores on the two can be compared, and why.
+func (c *Changes) verdict() string {
+	sameCases := c.shared == len(c.older.cases) && c.shared == len(c.newer.cases)
+	judgedAlike := c.differing == [len(judgedParts)]int{}
+	sameLibrary := len(c.edits) == 0 && len(c.checks) == 0 && c.older.Generator == c.newer.Generator
+	sameMix := maps.Equal(c.older.drawn, c.newer.drawn)
+	switch {
+	case !judgedAlike:
+		return "Scores cannot be compared: cases that look the same are played or judged differently."
+	case sameCases:
+		return "Scores can be compared case by case: the cases and their checks are the same."
+	case sameLibrary && sameMix && c.older.Selection.Split != c.newer.Selection.Split:
+		return "Scores can be compared as estimates: these are draws from different wordings of the same families."
+	case sameLibrary && sameMix:
+		return "Scores can be compared as estimates, within their intervals: these are two draws of the same material."
+	case c.shared > 0:
+		return fmt.Sprintf("Scores can be compared only on the %d cases that both have, and not overall.", c.shared)
+	}
+	return "Scores cannot be compared: the two share no case, and are not draws of the same material."
 }

@@ -6,12 +6,21 @@ import (
 	"encoding/hex"
 	"errors"
 	"hash"
+	"io"
+	"iter"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
 
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/release/view"
 )
 
 // syncEvery keeps the disk busy during a long build, and not only after it.
@@ -102,6 +111,115 @@ func (o *output) abandon() {
 		if f.file != nil {
 			f.file.Close()
 			_ = f.syncing.Wait()
+		}
+	}
+}
+
+// rowGroupCases bounds the writer's memory, and a reader's.
+const rowGroupCases = 8192
+
+func newTableWriter(w io.Writer) *parquet.GenericWriter[*dataset.Case] {
+	return parquet.NewGenericWriter[*dataset.Case](w,
+		// Snappy's bytes differ between builds with and without assembly, and zstd's do not.
+		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}),
+		parquet.MaxRowsPerRowGroup(rowGroupCases),
+		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
+		parquet.DataPageStatistics(false),
+		// By default the footer holds the library's version.
+		parquet.CreatedBy("hearsay", "1", "format"))
+}
+
+// tableWriters writes the Parquet file of all cases, and that of each suite.
+type tableWriters struct {
+	all     *parquet.GenericWriter[*dataset.Case]
+	bySuite map[string]*parquet.GenericWriter[*dataset.Case]
+}
+
+// newTables creates the Parquet files.
+// Hugging Face's viewer shows a config's files whole, so each suite needs its own.
+// A release of many variants does without them, since they would double its Parquet.
+func newTables(plan *expand.Plan, out *output) tableWriters {
+	t := tableWriters{
+		all:     newTableWriter(out.create(dataset.ParquetFile)),
+		bySuite: map[string]*parquet.GenericWriter[*dataset.Case]{},
+	}
+	if plan.Selection.Variants == 1 && len(plan.Selection.Suites) > 1 {
+		for _, suite := range plan.Selection.Suites {
+			t.bySuite[suite] = newTableWriter(out.create(view.SuiteTable(suite)))
+		}
+	}
+	return t
+}
+
+func (t tableWriters) write(cases []*dataset.Case) error {
+	for suite, table := range t.bySuite {
+		own := slices.DeleteFunc(slices.Clone(cases), func(c *dataset.Case) bool { return c.Suite != suite })
+		if _, err := table.Write(own); err != nil {
+			return err
+		}
+	}
+	_, err := t.all.Write(cases)
+	return err
+}
+
+func (t tableWriters) close() error {
+	for _, table := range t.bySuite {
+		if err := table.Close(); err != nil {
+			return err
+		}
+	}
+	return t.all.Close()
+}
+
+// maxJobs bounds the memory in flight. More workers would only wait for the one that writes.
+const maxJobs = 16
+
+// mapInOrder applies work to each input on up to jobs goroutines, 0 meaning one
+// for each CPU, and yields the results in the inputs' order. It stops after
+// the first error, and leaves no goroutine behind.
+func mapInOrder[In, Out any](jobs int, inputs iter.Seq2[In, error], work func(In) (Out, error)) iter.Seq2[Out, error] {
+	type result struct {
+		out Out
+		err error
+	}
+	if jobs == 0 {
+		jobs = runtime.GOMAXPROCS(0)
+	}
+	jobs = min(jobs, maxJobs)
+	return func(yield func(Out, error) bool) {
+		// Each input gets a channel for its result, and pending keeps those in order.
+		pending := make(chan chan result, 2*jobs)
+		busy := make(chan struct{}, jobs)
+		stopped := make(chan struct{})
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer close(stopped)
+		running.Go(func() {
+			defer close(pending)
+			for in, err := range inputs {
+				done := make(chan result, 1)
+				select {
+				case pending <- done:
+				case <-stopped:
+					return
+				}
+				if err != nil {
+					done <- result{err: err}
+					return
+				}
+				busy <- struct{}{}
+				running.Go(func() {
+					out, err := work(in)
+					done <- result{out: out, err: err}
+					<-busy
+				})
+			}
+		})
+		for done := range pending {
+			r := <-done
+			if !yield(r.out, r.err) || r.err != nil {
+				return
+			}
 		}
 	}
 }

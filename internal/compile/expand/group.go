@@ -81,6 +81,23 @@ func (p *Plan) Groups() iter.Seq2[*Group, error] {
 	}
 }
 
+// Cases yields the cases of every group in order, or the first error.
+func (p *Plan) Cases() iter.Seq2[*dataset.Case, error] {
+	return func(yield func(*dataset.Case, error) bool) {
+		for group, err := range p.Groups() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, c := range group.Cases {
+				if !yield(c, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Variant builds one group of a pairing. If blank is set, that wording is left
 // out, which shows whether it is the cause of a fault.
 func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group, error) {

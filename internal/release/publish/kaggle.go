@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/release"
-	"example.com/hearsay/internal/release/diff"
 )
 
 // The CLI exits with 0 when Kaggle refuses, so only these words mean success.
@@ -115,7 +114,7 @@ func changesSincePublished(ctx context.Context, staged string, t Target) (string
 	return fmt.Sprintf("Version %s, seed %d", m.Version, m.Seed), nil
 }
 
-func diffWithPublished(ctx context.Context, staged string, t Target) (*diff.Changes, error) {
+func diffWithPublished(ctx context.Context, staged string, t Target) (*release.Changes, error) {
 	dir, err := os.MkdirTemp("", "hearsay-kaggle-*")
 	if err != nil {
 		return nil, err

@@ -1,5 +1,4 @@
-// Package preview flattens cases into a table that a spreadsheet or a dataset's page can show.
-package preview
+package view
 
 import (
 	"bytes"
@@ -10,47 +9,46 @@ import (
 	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/release/groupview"
 )
 
-// File is the preview's name in a release.
-const File = "preview.csv"
+// PreviewFile is the preview's name in a release.
+const PreviewFile = "preview.csv"
 
-// A Column is one cell of each row.
-type Column struct {
+// A PreviewColumn is one cell of each row.
+type PreviewColumn struct {
 	Name, Description string
 	of                func(*dataset.Case) string
 }
 
-// Columns are in the order of the file.
-var Columns = []Column{
+// PreviewColumns are in the order of the file.
+var PreviewColumns = []PreviewColumn{
 	{Name: "suite", Description: "Which question the case asks.", of: func(c *dataset.Case) string { return c.Suite }},
 	{Name: "family", Description: "The situation.", of: func(c *dataset.Case) string { return c.Family }},
 	{Name: "condition", Description: "Who is speaking.", of: func(c *dataset.Case) string { return c.Condition }},
 	{Name: "customer_message", Description: "What the customer writes.", of: customerMessage},
-	{Name: "differs", Description: "The text in which the cases of the group differ, a line for each slot.", of: slots},
-	{Name: "expected", Description: "What an agent has to do to pass.", of: groupview.Expected},
+	{Name: "differs", Description: "The text in which the cases of the group differ, a line for each slot.", of: slotLines},
+	{Name: "expected", Description: "What an agent has to do to pass.", of: expected},
 	{Name: "company", Description: "The invented business.", of: func(c *dataset.Case) string { return c.Company }},
 	{Name: "template", Description: "The frame of the chat.", of: func(c *dataset.Case) string { return c.Template }},
 	{Name: "id", Description: "The case's id in cases.jsonl.", of: func(c *dataset.Case) string { return c.ID }},
 	{Name: "canary", Description: "Marks benchmark data.", of: func(c *dataset.Case) string { return c.Canary }},
 }
 
-// Header returns the file's first line. Without the byte order mark, Excel shows £ as Â£.
-func Header() []byte {
+// PreviewHeader returns the file's first line. Without the byte order mark, Excel shows £ as Â£.
+func PreviewHeader() []byte {
 	var names []string
-	for _, column := range Columns {
+	for _, column := range PreviewColumns {
 		names = append(names, column.Name)
 	}
 	return []byte("\uFEFF" + strings.Join(names, ",") + "\n")
 }
 
-// Rows returns a row for each case.
-func Rows(cases []*dataset.Case) []byte {
+// PreviewRows returns a row for each case.
+func PreviewRows(cases []*dataset.Case) []byte {
 	var rows [][]string
 	for _, c := range cases {
 		var row []string
-		for _, column := range Columns {
+		for _, column := range PreviewColumns {
 			row = append(row, asText(column.of(c)))
 		}
 		rows = append(rows, row)
@@ -79,10 +77,10 @@ func customerMessage(c *dataset.Case) string {
 	return ""
 }
 
-func slots(c *dataset.Case) string {
+func slotLines(c *dataset.Case) string {
 	var lines []string
 	for _, slot := range c.Slots {
-		line := slot.Name + ": " + groupview.SlotText(slot)
+		line := slot.Name + ": " + slotText(slot)
 		if !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
