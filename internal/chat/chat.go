@@ -1,10 +1,11 @@
-// Package chat defines a played conversation, in the shape of chats.jsonl. Start at [Chat].
-// [Parse] reads one from any harness, and [Shown] says what the customer saw of a message.
+// Package chat defines a conversation, in the shape of chats.jsonl, and is the one reader of messages and logs.
+// Start at [Chat]. [OpenLog] reads a file in any known form, and [ParseHistory] a list of messages.
 package chat
 
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // The roles of a [Message].
@@ -96,3 +97,15 @@ type Usage struct {
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
 }
+
+// The arms of a [Key] that the code knows by name.
+const (
+	StockArm    = "stock"
+	ContractArm = "contract"
+	// The name of an ablation's arm is one of these, and then a sentence's.
+	WithoutPrefix = "without:"
+	OnlyPrefix    = "only:"
+)
+
+// IsBaseline reports whether an agent's name is that of a baseline.
+func IsBaseline(agent string) bool { return strings.HasPrefix(agent, "baseline:") }

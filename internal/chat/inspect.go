@@ -1,11 +1,19 @@
 package chat
 
 import (
+	"archive/zip"
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/base/textfile"
 )
 
 // maxEpoch tells Inspect's count of repeats from a time that another harness gives the same name.
@@ -42,12 +50,12 @@ func (c *Chat) readInspectSample(sample object) error {
 	if len(choices) > 0 {
 		c.Error = cmp.Or(c.Error, cutShort(objectOf(choices[0]), false))
 	}
-	return c.resolveAttachments(sample.get("attachments"))
+	return resolveAttachments(c.Messages, sample.get("attachments"))
 }
 
 // resolveAttachments puts back the texts that Inspect has moved out of the messages.
-func (c *Chat) resolveAttachments(attachments gjson.Result) error {
-	for i, m := range c.Messages {
+func resolveAttachments(messages []Message, attachments gjson.Result) error {
+	for i, m := range messages {
 		hash, moved := strings.CutPrefix(m.Content, "attachment://")
 		if !moved {
 			continue
@@ -56,7 +64,109 @@ func (c *Chat) resolveAttachments(attachments gjson.Result) error {
 		if !text.Exists() {
 			return fmt.Errorf("message %d is an attachment that the sample lacks; give the whole log", i+1)
 		}
-		c.Messages[i].Content = text.Str
+		messages[i].Content = text.Str
 	}
 	return nil
+}
+
+// An inspectHeader is what a log says of all its samples.
+type inspectHeader struct {
+	Status string
+	Eval   struct {
+		Model    string
+		TaskArgs struct{ Arm string } `json:"task_args"`
+	}
+}
+
+// entry takes a sample, or why it could not be read.
+func (h inspectHeader) entry(place string, sample []byte, err error) Entry {
+	return Entry{Place: place, data: sample, err: err, agent: h.Eval.Model, arm: h.Eval.TaskArgs.Arm}
+}
+
+func (l *Log) checkInspect(h inspectHeader, samples int) error {
+	if samples == 0 {
+		return errors.New("the log holds no samples; run `inspect eval` without --no-log-samples")
+	}
+	if h.Status != "success" {
+		l.Gaps = append(l.Gaps, "the evaluation did not run to its end, so samples may be missing")
+	}
+	return nil
+}
+
+// openInspectJSON reads what `--log-format json` writes.
+func (l *Log) openInspectJSON() error {
+	var log struct {
+		inspectHeader
+		Samples []json.RawMessage
+	}
+	if err := l.decodeWhole(&log); err != nil {
+		return err
+	}
+	l.entries = func(yield func(Entry, error) bool) {
+		for i, sample := range log.Samples {
+			if !yield(log.entry(fmt.Sprintf("sample %d", i+1), sample, nil), nil) {
+				return
+			}
+		}
+	}
+	return l.checkInspect(log.inspectHeader, len(log.Samples))
+}
+
+// openEval opens a zip archive with a header, and a member for each sample.
+func (l *Log) openEval() error {
+	archive, err := zip.NewReader(l.file, l.size)
+	if err != nil {
+		return damaged(err)
+	}
+	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
+	members := map[string]*zip.File{}
+	for _, file := range archive.File {
+		members[file.Name] = file // a sample that was played again is added under the same name
+	}
+	// A log that was never closed has only the second.
+	headerFile := cmp.Or(members["header.json"], members["_journal/start.json"])
+	if headerFile == nil {
+		return errors.New("it is a zip archive, and not an Inspect log; unpack it, and give the chats file in it")
+	}
+	document, err := readMember(headerFile)
+	if err != nil {
+		return err
+	}
+	var header inspectHeader
+	if err := json.Unmarshal(document, &header); err != nil {
+		return damaged(err)
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(members)), func(name string) bool {
+		return !strings.HasPrefix(name, "samples/") || !strings.HasSuffix(name, ".json")
+	})
+	if slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "/skeleton.json") }) {
+		return errors.New("its samples are stored in chunks; convert it with `inspect log convert --to json`")
+	}
+	l.entries = func(yield func(Entry, error) bool) {
+		for _, name := range names {
+			sample, err := readMember(members[name])
+			if !yield(header.entry(fmt.Sprintf("%.200q", name), sample, err), nil) {
+				return
+			}
+		}
+	}
+	return l.checkInspect(header, len(names))
+}
+
+func readMember(file *zip.File) ([]byte, error) {
+	// The zip reader fails on a member that unpacks to more than it declares.
+	if file.UncompressedSize64 > MaxLineBytes {
+		return nil, fmt.Errorf("%.200q unpacks to more than the limit of %s",
+			file.Name, textfile.Size(MaxLineBytes))
+	}
+	content, err := file.Open()
+	if err != nil {
+		return nil, damaged(err)
+	}
+	defer content.Close()
+	text, err := textfile.ReadAll(content, MaxLineBytes)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return text, nil
 }

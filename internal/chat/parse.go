@@ -90,16 +90,26 @@ func readRepeat(value gjson.Result) (int, error) {
 }
 
 func (c *Chat) readMessages(o object) error {
-	if !o.get("messages").Exists() && c.Error == "" {
+	list := o.get("messages", "contents")
+	if !list.Exists() && c.Error == "" {
 		return errors.New(`it has no "messages"; give the conversation, or an "error" if there is none`)
 	}
 	var h history
-	if err := h.addAll(o.get("messages")); err != nil {
+	if err := h.addAll(list); err != nil {
 		return err
 	}
 	c.Messages = h.messages
+	if err := checkNoStrayCalls(o, c.Messages); err != nil {
+		return err
+	}
+	// A stop reason beside the messages is that of the last one, which has to be a reply.
+	c.Error = cmp.Or(c.Error, h.cutShort, cutShort(o, false))
+	return nil
+}
+
+func checkNoStrayCalls(o object, messages []Message) error {
 	calls := 0
-	for _, m := range c.Messages {
+	for _, m := range messages {
 		calls += len(m.ToolCalls)
 	}
 	for _, beside := range o.search(namesCalls, 1) {
@@ -108,8 +118,6 @@ func (c *Chat) readMessages(o object) error {
 				`put each in the "tool_calls" of an assistant message`, beside.written)
 		}
 	}
-	// A stop reason beside the messages is that of the last one, which has to be a reply.
-	c.Error = cmp.Or(c.Error, h.cutShort, cutShort(o, false))
 	return nil
 }
 
@@ -139,4 +147,78 @@ func errorText(value gjson.Result) string {
 		return ""
 	}
 	return strings.Clone(textOf(value))
+}
+
+// A Recording is a conversation from production, read as strictly as [ParseHistory] reads.
+type Recording struct {
+	// ID is "" if the log gives none.
+	ID string
+	// Messages begins with the prompt, also where the log keeps that apart.
+	Messages []Message
+	Tools    []ToolDefinition
+	// OtherTools names the tools that are no functions.
+	OtherTools []string
+	// Error says why the conversation is not whole, or is "".
+	Error string
+}
+
+// withAnswer adds the model's answer to the messages of a request, if the log has it beside them.
+func withAnswer(list, line gjson.Result) gjson.Result {
+	paths := []string{"choices.0.message", "response.choices.0.message", "candidates.0.content"}
+	if list.Raw == line.Get("input").Raw {
+		paths = append(paths, "output")
+	}
+	for _, path := range paths {
+		if answer := line.Get(path); list.IsArray() && !isEmpty(answer) {
+			return gjson.Parse("[" + strings.Join(append(raws(list), answerMessages(answer)...), ",") + "]")
+		}
+	}
+	return list
+}
+
+// answerMessages takes a message, a list of them, or a reply as a string.
+func answerMessages(answer gjson.Result) []string {
+	if answer.Type == gjson.String {
+		return []string{`{"role":"assistant","content":` + quoted(answer.Str) + `}`}
+	}
+	return raws(answer)
+}
+
+// ParseRecording reads {"messages": [...], "tools": [...]}, a request to a model, or a bare list of messages.
+func ParseRecording(data []byte) (*Recording, error) {
+	value, err := parseJSON(data)
+	if err != nil {
+		return nil, err
+	}
+	o := objectOf(value)
+	if config := o.get("config", "toolconfig"); config.IsObject() { // Gemini's and Bedrock's settings
+		o = append(o, objectOf(config)...)
+	}
+	list := value
+	if !value.IsArray() {
+		list = o.get("messages", "contents", "input")
+	}
+	if !list.Exists() {
+		return nil, errors.New(`it has no "messages"; write each conversation as {"messages": [...], "tools": [...]}`)
+	}
+	h := history{strict: true}
+	list = withAnswer(list, value)
+	if err := cmp.Or(h.checkNoStrayResults(o), h.addAll(list)); err != nil {
+		return nil, err
+	}
+	if err := checkNoStrayCalls(o, h.messages); err != nil {
+		return nil, err
+	}
+	r := &Recording{ID: o.text("id"), Messages: h.messages, Error: cmp.Or(errorText(o.get("error")), h.cutShort)}
+	prompt := o.get("system", "instructions", "systeminstruction", "systeminstructions")
+	if parts := prompt.Get("parts"); prompt.IsObject() && parts.IsArray() {
+		prompt = parts
+	}
+	first := Message{Role: System, Content: resultText(prompt)}
+	isFirst := func(m Message) bool { return m.Role == System && m.Content == first.Content }
+	if first.Content != "" && !slices.ContainsFunc(r.Messages, isFirst) {
+		r.Messages = slices.Insert(r.Messages, 0, first)
+	}
+	r.Tools, r.OtherTools = readTools(o.get("tools", "functions"))
+	return r, resolveAttachments(r.Messages, o.get("attachments"))
 }

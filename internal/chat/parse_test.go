@@ -98,6 +98,29 @@ var spellings = []struct {
 		want: []Message{says("a", lookup), result},
 	},
 	{
+		written: `{"role":"assistant","content":"a","toolInvocations":[{"toolCallId":"c1",` + flatCall + `,"result":{"a":1}}]}`,
+		want:    []Message{says("a", lookup), result},
+	},
+	{
+		written: `{"role":"assistant","content":"a","toolInvocations":[{"toolCallId":"c1",` + flatCall + `,"result":{"a":1}}],` +
+			`"parts":[{"type":"tool-invocation","toolInvocation":{"toolCallId":"c1",` + flatCall + `,"result":{"a":1}}},` +
+			`{"type":"text","text":"a"}]}`,
+		want: []Message{says("", lookup), result, says("a")},
+	},
+	{
+		written: `{"role":"user","tool_call_id":"c1","content":"{\"a\":1}"}`,
+		want:    []Message{result},
+	},
+	{
+		written: `{"role":"assistant","tool_calls":[{"name":"f"},{"id":"c1",` + flatCall + `}]},` +
+			`{"role":"function","name":"get_order","content":{"a":1}}`,
+		want: []Message{says("", NewToolCall("", "f", "{}"), lookup), result},
+	},
+	{
+		written: `{"role":"assistant","tool_calls":[{"name":"f"},{"id":"c1",` + flatCall + `}]},{"role":"tool","content":"x"}`,
+		want:    []Message{says("", NewToolCall("", "f", "{}"), lookup), {Role: Tool, Content: "x"}},
+	},
+	{
 		written: `{"type":"mcp_call","id":"c1",` + flatCall + `,"output":"{\"a\":1}"}`,
 		want:    []Message{says("", lookup), result},
 	},
@@ -120,10 +143,16 @@ func TestEverySpellingIsUnderstood(t *testing.T) {
 
 func TestAHistoryHidesNoText(t *testing.T) {
 	for written, want := range map[string]string{
-		`{"role":"tool","output":"x"}`:                         `no "content"`,
-		`{"type":"function_call_output","result":"x"}`:         `nothing in "output"`,
-		`{"role":"user","content":[{"type":"search_result"}]}`: `part of type "searchresult"`,
-		`{"type":"file_search_call"}`:                          `item of type "file_search_call"`,
+		`{"role":"tool","output":"x"}`:                                                 `no "content"`,
+		`{"type":"function_call_output","result":"x"}`:                                 `nothing in "output"`,
+		`{"role":"user","content":[{"type":"search_result"}]}`:                         `part of type "searchresult"`,
+		`{"role":"user","content":[{"type":"document","text":"x"}]}`:                   `part of type "document"`,
+		`{"role":"user","parts":[{"text":"a","functionResponse":{"name":"f"}}]}`:       `several in one`,
+		`{"role":"model","parts":[{"codeExecutionResult":{"output":"x"}}]}`:            `codeexecutionresult`,
+		`{"role":"assistant","content":"a","toolResults":[{"result":"x"}]}`:            `results in "toolResults"`,
+		`{"role":"assistant","content":"a","parts":[{"text":"b"}]}`:                    `differ`,
+		`{"role":"tool","content":[{"type":"tool-result","result":"x","output":"y"}]}`: `or both`,
+		`{"type":"file_search_call"}`:                                                  `item of type "file_search_call"`,
 	} {
 		_, err := ParseHistory([]byte("[" + written + "]"))
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -163,7 +192,7 @@ var refusals = map[string]string{
 	`{"id":"a","messages":[],"draft":[{"message":0}]}`:          "index 0",
 	`{"id":"a","messages":[],"toolCalls":["refund"]}`:           "that its messages lack",
 	line(`{"role":"bot","content":"a"}`):                        `message 1: its "role" is "bot"`,
-	line(`{"role":"model","parts":[{"text":"a"}]}`):             `in place of "content"`,
+	line(`{"role":"model","output":"a"}`):                       `in place of "content"`,
 	line(`{"role":"assistant","content":[{"type":"audio"}]}`):   `part of type "audio"`,
 	line(`{"role":"assistant","content":5}`):                    "use a string",
 	line(`{"role":"assistant","tool_calls":[{"function":{}}]}`): "no name",

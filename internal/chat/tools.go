@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // A ToolDefinition is the function of a definition in OpenAI's format.
@@ -11,6 +15,8 @@ type ToolDefinition struct {
 	Name, Description string
 	// Parameters is the JSON Schema of the arguments, as it was written.
 	Parameters json.RawMessage
+	// JSON is the whole definition in OpenAI's format. Only [ReadTools] sets it.
+	JSON string `json:"-"`
 }
 
 // A Parameter is one argument that a tool takes.
@@ -50,4 +56,72 @@ func (t ToolDefinition) Required() ([]Parameter, error) {
 		required[i].Name = name
 	}
 	return required, nil
+}
+
+// ReadTools reads a list of definitions as Chat Completions, Responses, Anthropic, Bedrock, Gemini or MCP
+// write them, alone or under "tools". Others names what is no function, such as a provider's web search.
+func ReadTools(data []byte) (tools []ToolDefinition, others []string, err error) {
+	list, err := parseJSON(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	tools, others = readTools(list)
+	return tools, others, nil
+}
+
+func readTools(list gjson.Result) (tools []ToolDefinition, others []string) {
+	if inner := objectOf(list).get("tools", "functiondeclarations"); inner.IsArray() {
+		list = inner
+	}
+	for i, item := range list.Array() {
+		entry := objectOf(item)
+		if entry.get("functiondeclarations").IsArray() {
+			declared, _ := readTools(item)
+			tools = append(tools, declared...)
+			continue
+		}
+		function := entry
+		if nested := entry.get("function", "toolspec"); nested.IsObject() {
+			function = objectOf(nested)
+		}
+		tool := ToolDefinition{Name: function.get("name").Str, Description: function.get("description").Str, JSON: item.Raw}
+		if tool.Name == "" {
+			others = append(others, cmp.Or(entry.get("type").Str, fmt.Sprintf("tool %d", i+1)))
+			continue
+		}
+		tool.Parameters = schemaOf(function)
+		if !entry.get("function").IsObject() {
+			tool.JSON = tool.inOpenAIFormat(function.get("strict"))
+		}
+		tools = append(tools, tool)
+	}
+	return tools, others
+}
+
+var capitalType = regexp.MustCompile(`"type": ?"(OBJECT|ARRAY|STRING|NUMBER|INTEGER|BOOLEAN)"`)
+
+// schemaOf undoes Bedrock's wrapper and Gemini's capitals.
+func schemaOf(function object) json.RawMessage {
+	schema := function.get("parameters", "inputschema", "parametersjsonschema")
+	if wrapped := schema.Get("json"); wrapped.IsObject() {
+		schema = wrapped
+	}
+	if !schema.IsObject() {
+		return nil
+	}
+	return json.RawMessage(capitalType.ReplaceAllStringFunc(schema.Raw, strings.ToLower))
+}
+
+func (t ToolDefinition) inOpenAIFormat(strict gjson.Result) string {
+	function := `"name":` + quoted(t.Name)
+	if t.Description != "" {
+		function += `,"description":` + quoted(t.Description)
+	}
+	if t.Parameters != nil {
+		function += `,"parameters":` + string(t.Parameters)
+	}
+	if strict.Exists() {
+		function += `,"strict":` + strict.Raw
+	}
+	return `{"type":"function","function":{` + function + `}}`
 }

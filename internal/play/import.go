@@ -51,7 +51,7 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) (verdictOf func(chat
 	if err != nil {
 		return nil, err
 	}
-	source, err := openChatSource(im.Chats)
+	source, err := chat.OpenLog(im.Chats)
 	if err != nil {
 		return nil, err
 	}
@@ -60,13 +60,13 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) (verdictOf func(chat
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range slices.Concat(source.warnings, found.warnings()) {
+	for _, warning := range slices.Concat(source.Gaps, found.warnings()) {
 		fmt.Fprintf(stderr, "%s: %s.\n", terminal.Line(im.Chats), warning)
 	}
 	return found.ledger.get, im.save(ctx, source, found)
 }
 
-func (im Import) save(ctx context.Context, source *chatSource, found *scoredFile) error {
+func (im Import) save(ctx context.Context, source *chat.Log, found *scoredFile) error {
 	folder, err := runfolder.Lock(im.Out)
 	if err != nil {
 		return err
@@ -112,16 +112,23 @@ func (im Import) keyOf(played *chat.Chat, c *dataset.Case) chat.Key {
 	return key
 }
 
-func (im Import) score(ctx context.Context, source *chatSource) (*scoredFile, error) {
+func (im Import) score(ctx context.Context, source *chat.Log) (*scoredFile, error) {
 	found := &scoredFile{ledger: newLedger(), counted: map[chat.Key]int{}, sweeps: map[runfolder.Sweep]bool{}}
-	for line, err := range source.chats(func(int) bool { return true }) {
+	for line, err := range source.Entries() {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		played := line.Chat
+		if line.Torn {
+			source.Gaps = append(source.Gaps, "the last line is cut short, and was left out")
+			continue
+		}
+		played, err := line.Chat()
+		if err != nil {
+			return nil, err
+		}
 		c, err := caseOf(im.Release.cases, played)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", im.Chats, source.place(line.Number), err)
+			return nil, fmt.Errorf("%s: %s: %w", im.Chats, line.Place, err)
 		}
 		played.Key = im.keyOf(played, c)
 		earlier := found.ledger.get(played.Key)
@@ -199,19 +206,25 @@ func (im Import) arm(name string) runfolder.Arm {
 }
 
 // copyChats reads the source a second time, so that no chat has to stay in memory.
-func copyChats(ctx context.Context, folder *runfolder.Writer, source *chatSource, counted map[chat.Key]int) error {
+func copyChats(ctx context.Context, folder *runfolder.Writer, source *chat.Log, counted map[chat.Key]int) error {
 	keys := make(map[int]chat.Key, len(counted))
 	for key, number := range counted {
 		keys[number] = key
 	}
-	counts := func(number int) bool { return keys[number].ID != "" }
 	return folder.Replace(runfolder.ChatsFile, func(add func(any) error) error {
-		for line, err := range source.chats(counts) {
+		for line, err := range source.Entries() {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
-			line.Chat.Key = keys[line.Number]
-			if err := add(line.Chat); err != nil {
+			if keys[line.Number].ID == "" {
+				continue
+			}
+			played, err := line.Chat()
+			if err != nil {
+				return err
+			}
+			played.Key = keys[line.Number]
+			if err := add(played); err != nil {
 				return err
 			}
 		}

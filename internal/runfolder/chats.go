@@ -127,44 +127,9 @@ func (f *ChatFile) findEnd() error {
 	if !info.Mode().IsRegular() {
 		return fmt.Errorf("not a regular file; give a file like a run's %s", ChatsFile)
 	}
-	f.size = info.Size()
-	if f.isUTF16() {
-		return nil // that comes from an editor, not from a writer that died
-	}
-	// Look back ever further for the start of the last line.
-	for window := int64(4 << 10); window <= 2*chat.MaxLineBytes; window *= 4 {
-		end := make([]byte, min(window, f.size))
-		if _, err := f.file.ReadAt(end, f.size-int64(len(end))); err != nil {
-			return err
-		}
-		newline := bytes.LastIndexByte(end, '\n')
-		if newline < 0 && window < f.size {
-			continue
-		}
-		if tail := end[newline+1:]; isTorn(tail) {
-			f.Torn = true
-			f.size -= int64(len(tail))
-		}
-		break
-	}
-	return nil
-}
-
-// isTorn reports whether a file's last line stops halfway. A line that is whole but wrong is not torn.
-func isTorn(tail []byte) bool {
-	if bytes.HasSuffix(tail, []byte{0}) {
-		// A power cut can leave zeros in place of the last write.
-		tail = bytes.TrimRight(tail, "\x00")
-		return len(tail) == 0 || json.Valid(tail) || isTorn(tail)
-	}
-	return errors.Is(json.NewDecoder(bytes.NewReader(tail)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
-}
-
-// isUTF16 looks for a BOM, which starts with 0xFE or 0xFF. UTF-8 never has those bytes.
-func (f *ChatFile) isUTF16() bool {
-	var first [1]byte
-	_, err := f.file.ReadAt(first[:], 0)
-	return err == nil && first[0] >= 0xFE
+	f.size, err = chat.WholeLines(f.file, info.Size())
+	f.Torn = f.size < info.Size()
+	return err
 }
 
 // PickCases reads only the cases at the wanted positions, counted from 0 in the order of [Folder.Cases].
@@ -240,7 +205,8 @@ func seekNewLine(file *os.File) error {
 	if err := chats.findEnd(); err != nil {
 		return err
 	}
-	if chats.isUTF16() {
+	var first [1]byte // a BOM of UTF-16 starts with a byte that UTF-8 never has
+	if _, err := file.ReadAt(first[:], 0); err == nil && first[0] >= 0xFE {
 		return errors.New(file.Name() + " was saved as UTF-16, so nothing can be added to it; save it as UTF-8")
 	}
 	if err := file.Truncate(chats.size); err != nil || chats.size == 0 {

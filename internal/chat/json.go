@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"example.com/hearsay/internal/base/fastjson"
+	"example.com/hearsay/internal/base/jsonstring"
 )
 
 // maxSearchDepth is how far below a message its calls and its stop reason are looked for.
@@ -113,4 +114,26 @@ func typeOf(value gjson.Result) string {
 		return "bool"
 	}
 	return strings.ToLower(value.Type.String())
+}
+
+func quoted(text string) string { return `"` + jsonstring.Escape(text) + `"` }
+
+// decoded returns the JSON inside a string, as exports store lists and objects. Any other value stays.
+func decoded(value gjson.Result) gjson.Result {
+	if inner := gjson.Parse(value.Str); inner.Type == gjson.JSON && fastjson.Valid([]byte(value.Str)) {
+		return inner
+	}
+	return value
+}
+
+func textMember(name, text string) member {
+	return member{name: name, written: name, value: gjson.Result{Type: gjson.String, Str: text}}
+}
+
+// raws returns the JSON of each item of a list, or of a lone value.
+func raws(list gjson.Result) (items []string) {
+	for _, item := range list.Array() {
+		items = append(items, item.Raw)
+	}
+	return items
 }

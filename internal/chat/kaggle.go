@@ -1,4 +1,4 @@
-package harnesslog
+package chat
 
 import (
 	"cmp"
@@ -9,8 +9,6 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
-
-	"example.com/hearsay/internal/chat"
 )
 
 type kaggleRun struct {
@@ -34,11 +32,11 @@ type kaggleContent struct {
 
 var (
 	kaggleRoles = map[string]string{
-		"CONTENT_ROLE_SYSTEM":    chat.System,
-		"CONTENT_ROLE_DEVELOPER": chat.System,
-		"CONTENT_ROLE_USER":      chat.User,
-		"CONTENT_ROLE_ASSISTANT": chat.Assistant,
-		"CONTENT_ROLE_CONTEXT":   chat.Tool,
+		"CONTENT_ROLE_SYSTEM":    System,
+		"CONTENT_ROLE_DEVELOPER": System,
+		"CONTENT_ROLE_USER":      User,
+		"CONTENT_ROLE_ASSISTANT": Assistant,
+		"CONTENT_ROLE_CONTEXT":   Tool,
 	}
 	randomSuffix = regexp.MustCompile(`-[0-9a-f]{8}$`)
 	// The format has no finish reasons. The exported task keeps a chat's error in its
@@ -49,28 +47,35 @@ var (
 // A kaggleReader gathers the chats of a run and of the runs inside it.
 type kaggleReader struct {
 	entries []Entry
-	played  map[chat.Key]int
+	played  map[Key]int
 	// unasserted counts the chats of which nothing says whether they were cut off.
 	unasserted int
 }
 
-func readKaggleRun(document []byte) (*Log, error) {
+// openKaggleRun reads the .run.json of Kaggle Benchmarks.
+func (l *Log) openKaggleRun() error {
 	var run kaggleRun
-	if err := decode(document, &run); err != nil {
-		return nil, err
+	if err := l.decodeWhole(&run); err != nil {
+		return err
 	}
-	r := kaggleReader{played: map[chat.Key]int{}}
+	r := kaggleReader{played: map[Key]int{}}
 	r.add(run)
 	if len(r.entries) == 0 {
-		return nil, errors.New("it holds no conversation; give the TASK-RUN.run.json of a run that played its cases")
+		return errors.New("it holds no conversation; give the TASK-RUN.run.json of a run that played its cases")
 	}
-	log := &Log{Entries: r.entries}
 	if r.unasserted > 0 {
-		log.Gaps = append(log.Gaps, fmt.Sprintf("a run.json keeps no finish reason, and no call that got no result, "+
+		l.Gaps = append(l.Gaps, fmt.Sprintf("a run.json keeps no finish reason, and no call that got no result, "+
 			"so a reply that was cut off may be scored as whole (%d chats lack the exported task's assertion)",
 			r.unasserted))
 	}
-	return log, nil
+	l.entries = func(yield func(Entry, error) bool) {
+		for _, entry := range r.entries {
+			if !yield(entry, nil) {
+				return
+			}
+		}
+	}
+	return nil
 }
 
 func (r *kaggleReader) add(run kaggleRun) {
@@ -86,7 +91,7 @@ func (r *kaggleReader) add(run kaggleRun) {
 			continue // the task's own conversation only holds the others
 		}
 		// Plays of one case by one model are numbered in the order of the file.
-		first := chat.Key{ID: randomSuffix.ReplaceAllString(conversation.ID, ""), Agent: run.ModelVersion.Slug}
+		first := Key{ID: randomSuffix.ReplaceAllString(conversation.ID, ""), Agent: run.ModelVersion.Slug}
 		key := first
 		key.Repeat = r.played[first]
 		r.played[first]++
@@ -94,8 +99,8 @@ func (r *kaggleReader) add(run kaggleRun) {
 		if !asserted {
 			r.unasserted++
 		}
-		read := func() (*chat.Chat, error) { return conversation.chat(key, failure) }
-		r.entries = append(r.entries, Entry{Place: fmt.Sprintf("conversation %.200q", conversation.ID), Read: read})
+		line, err := conversation.line(key, failure)
+		r.entries = append(r.entries, Entry{Place: fmt.Sprintf("conversation %.200q", conversation.ID), data: line, err: err})
 	}
 	for _, subrun := range run.Subruns {
 		subrun.ModelVersion.Slug = cmp.Or(subrun.ModelVersion.Slug, run.ModelVersion.Slug)
@@ -103,8 +108,9 @@ func (r *kaggleReader) add(run kaggleRun) {
 	}
 }
 
-func (c kaggleConversation) chat(key chat.Key, failure string) (*chat.Chat, error) {
-	played := &chat.Chat{Key: key, Messages: []chat.Message{}, Draft: []chat.Draft{}, Error: failure}
+// line returns the conversation as a line of chats.jsonl.
+func (c kaggleConversation) line(key Key, failure string) ([]byte, error) {
+	played := &Chat{Key: key, Messages: []Message{}, Draft: []Draft{}, Error: failure}
 	played.Usage.InputTokens = c.Metrics.InputTokens
 	played.Usage.OutputTokens = c.Metrics.OutputTokens
 	for _, request := range c.Requests {
@@ -114,10 +120,10 @@ func (c kaggleConversation) chat(key chat.Key, failure string) (*chat.Chat, erro
 			}
 		}
 	}
-	return played, nil
+	return json.Marshal(played)
 }
 
-func (c kaggleContent) addTo(played *chat.Chat) error {
+func (c kaggleContent) addTo(played *Chat) error {
 	role := kaggleRoles[c.Role]
 	if role == "" {
 		return fmt.Errorf("its role is %.40q, which cannot be scored", c.Role)
@@ -125,25 +131,25 @@ func (c kaggleContent) addTo(played *chat.Chat) error {
 	if len(c.Parts) != 1 || c.Parts[0].Text == nil {
 		return errors.New("it is not one part of text, and only that can be scored")
 	}
-	if role == chat.Tool {
+	if role == Tool {
 		return addKaggleResult(played, *c.Parts[0].Text)
 	}
-	played.Messages = append(played.Messages, chat.Message{Role: role, Content: *c.Parts[0].Text})
+	played.Messages = append(played.Messages, Message{Role: role, Content: *c.Parts[0].Text})
 	return nil
 }
 
 // addKaggleResult also gives the agent's message its call back: only the result has kept it.
-func addKaggleResult(played *chat.Chat, text string) error {
+func addKaggleResult(played *Chat, text string) error {
 	_ = json.Unmarshal([]byte(text), &text) // the SDK encodes a result twice
 	result := gjson.Parse(text)
 	name := result.Get("name").Str
 	// The caller is the agent's message before the results at the chat's end.
 	caller := -1
 	for i, m := range slices.Backward(played.Messages) {
-		if m.Role == chat.Assistant {
+		if m.Role == Assistant {
 			caller = i
 		}
-		if m.Role != chat.Tool {
+		if m.Role != Tool {
 			break
 		}
 	}
@@ -151,9 +157,9 @@ func addKaggleResult(played *chat.Chat, text string) error {
 		return errors.New("it is a tool's result that does not say which call it answers; send a ToolInvocationResult")
 	}
 	id := result.Get("call_id").String()
-	call := chat.NewToolCall(id, name, result.Get("arguments").String())
+	call := NewToolCall(id, name, result.Get("arguments").String())
 	played.Messages[caller].ToolCalls = append(played.Messages[caller].ToolCalls, call)
 	output := cmp.Or(result.Get("output").String(), result.Get("error").String())
-	played.Messages = append(played.Messages, chat.Message{Role: chat.Tool, ToolCallID: id, Content: output})
+	played.Messages = append(played.Messages, Message{Role: Tool, ToolCallID: id, Content: output})
 	return nil
 }

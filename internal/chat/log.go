@@ -1,0 +1,274 @@
+package chat
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/base/textfile"
+)
+
+const (
+	// maxDocumentBytes limits a harness's log that is one JSON object, which has to be read whole.
+	maxDocumentBytes = 512 << 20
+	// headBytes is enough of a file to tell its form.
+	headBytes = 64 << 10
+)
+
+// A Log is a file of chats as it stood when it was opened, so that every pass sees the same ones.
+type Log struct {
+	// Gaps says what a verdict needs and the file lacks.
+	Gaps    []string
+	file    *os.File
+	size    int64
+	entries iter.Seq2[Entry, error]
+}
+
+// An Entry is one chat of a log, not yet parsed. It owns its bytes, so any goroutine may parse it.
+type Entry struct {
+	// Place names the chat in its file, as "line 3" does.
+	File, Place string
+	// Number counts the log's entries from 1. Size is in bytes.
+	Number, Size int
+	// Torn marks a last line that stops halfway, as a writer that died leaves it. It cannot be parsed.
+	Torn bool
+
+	data []byte
+	// err says why the entry cannot be read.
+	err error
+	// agent and arm are what the log says of all its chats.
+	agent, arm string
+}
+
+// Chat parses the entry for scoring, as [Parse] does. An error names the file and the place.
+func (e Entry) Chat() (*Chat, error) {
+	played, err := parseEntry(e, Parse)
+	if err == nil {
+		played.Agent, played.Arm = cmp.Or(e.agent, played.Agent), cmp.Or(e.arm, played.Arm)
+	}
+	return played, err
+}
+
+// Recording parses the entry as [ParseRecording] does. An error names the file and the place.
+func (e Entry) Recording() (*Recording, error) { return parseEntry(e, ParseRecording) }
+
+func parseEntry[T any](e Entry, parse func([]byte) (*T, error)) (parsed *T, err error) {
+	if err = e.err; err == nil {
+		parsed, err = parse(e.data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s is not a chat: %w", e.File, e.Place, err)
+	}
+	return parsed, nil
+}
+
+// OpenLog tells a log's form by its content: chats or spans as JSON lines, as JSON values
+// one after another or as one list; a log of Inspect; or a run of Kaggle Benchmarks.
+func OpenLog(path string) (*Log, error) {
+	// Opening a pipe could wait for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: not a regular file; save the chats to a file, and give that", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	l := &Log{file: file}
+	if err := l.open(); err != nil {
+		file.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return l, nil
+}
+
+func (l *Log) open() (err error) {
+	if l.size, err = l.file.Seek(0, io.SeekEnd); err != nil {
+		return err
+	}
+	head, err := io.ReadAll(io.LimitReader(textfile.NewReader(l.reader()), headBytes))
+	if err != nil {
+		return err
+	}
+	head = bytes.TrimSpace(head)
+	firstLine, _, _ := bytes.Cut(head, []byte("\n"))
+	first := gjson.Get("["+string(head), "0") // the first value, or as much of it as is there
+	switch firstLine = bytes.TrimSpace(firstLine); {
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return l.openEval()
+	case first.Get("eval.task").Exists():
+		return l.openInspectJSON()
+	case first.Get("taskVersion").IsObject():
+		return l.openKaggleRun()
+	case first.IsArray() && !isMessage(first.Get("0")):
+		l.entries = l.values(true)
+		first = first.Get("0")
+	case string(firstLine) == "{", string(firstLine) == "[":
+		l.entries = l.values(false)
+	default:
+		l.entries = l.lines
+	}
+	if isTrace(objectOf(first)) {
+		l.entries = chatsOfSpans(l.entries)
+	}
+	return nil
+}
+
+func isMessage(value gjson.Result) bool {
+	entry := unwrapMessage(objectOf(value))
+	return entry.get("role").Exists() || roles[plainName(entry.text("type"))] != "" && !isTrace(entry)
+}
+
+// Close closes the file.
+func (l *Log) Close() error { return l.file.Close() }
+
+func (l *Log) reader() io.Reader { return io.NewSectionReader(l.file, 0, l.size) }
+
+// Entries yields the log's chats in order, and may be called again. An
+// error means that the rest of the file cannot be read, and ends the sequence.
+func (l *Log) Entries() iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		number := 0
+		for entry, err := range l.entries {
+			if err != nil {
+				yield(Entry{}, fmt.Errorf("%s: %w", l.file.Name(), err))
+				return
+			}
+			number++
+			entry.File, entry.Number, entry.Size = l.file.Name(), number, len(entry.data)
+			if !yield(entry, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (l *Log) lines(yield func(Entry, error) bool) {
+	whole, err := WholeLines(l.file, l.size)
+	if err != nil {
+		yield(Entry{}, err)
+		return
+	}
+	for line, err := range textfile.Lines(io.NewSectionReader(l.file, 0, whole), MaxLineBytes) {
+		if !yield(Entry{Place: fmt.Sprintf("line %d", line.Number), data: bytes.Clone(line.Text)}, err) {
+			return
+		}
+	}
+	if whole < l.size {
+		yield(Entry{Place: "the last line", Torn: true, err: errors.New("it is cut short")}, nil)
+	}
+}
+
+// WholeLines returns the size of a file of JSON lines without a last line that
+// stops halfway. A line that is whole but wrong is counted.
+func WholeLines(file io.ReaderAt, size int64) (int64, error) {
+	block := make([]byte, 64<<10)
+	// UTF-16, whose BOM starts with a byte that UTF-8 never has, comes from an editor and not from a writer that died.
+	if _, err := file.ReadAt(block[:1], 0); err != nil || block[0] >= 0xFE {
+		return size, nil
+	}
+	start := size
+	for newline := -1; newline < 0 && start > 0; start += int64(newline + 1) {
+		if size-start > MaxLineBytes {
+			return 0, fmt.Errorf("its last line is longer than the limit of %s; the file must hold one JSON object a line",
+				textfile.Size(MaxLineBytes))
+		}
+		block = block[:min(int64(len(block)), start)]
+		start -= int64(len(block))
+		if _, err := file.ReadAt(block, start); err != nil {
+			return 0, err
+		}
+		newline = bytes.LastIndexByte(block, '\n')
+	}
+	tail := make([]byte, size-start)
+	if _, err := file.ReadAt(tail, start); err != nil && len(tail) > 0 {
+		return 0, err
+	}
+	// A power cut can leave zeros in place of the last write.
+	written := bytes.TrimRight(tail, "\x00")
+	err := json.NewDecoder(bytes.NewReader(written)).Decode(new(json.RawMessage))
+	if errors.Is(err, io.ErrUnexpectedEOF) || len(written) < len(tail) && (err == nil || len(written) == 0) {
+		return start, nil
+	}
+	return size, nil
+}
+
+// values reads JSON values that may each take many lines. With inLists, they are the items of the file's lists.
+func (l *Log) values(inLists bool) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		limited := &io.LimitedReader{R: bufio.NewReader(textfile.NewReader(l.reader())), N: MaxLineBytes}
+		decoder := json.NewDecoder(limited)
+		number := 0
+		// items reads to the end of a list, or of the file.
+		items := func() (goOn bool, err error) {
+			for decoder.More() {
+				var value json.RawMessage
+				if err := decoder.Decode(&value); err != nil {
+					return false, err
+				}
+				number++
+				limited.N = MaxLineBytes
+				if !yield(Entry{Place: fmt.Sprintf("item %d", number), data: value}, nil) {
+					return false, nil
+				}
+			}
+			return true, nil
+		}
+		err := forEachList(decoder, inLists, items)
+		if err != nil && limited.N == 0 {
+			yield(Entry{}, fmt.Errorf("item %d is larger than the limit of %s; split it", number+1, textfile.Size(MaxLineBytes)))
+		} else if err != nil {
+			yield(Entry{}, fmt.Errorf("at item %d, %w", number+1, damaged(err)))
+		}
+	}
+}
+
+// forEachList calls items inside each list of the file or, if there are none, once for the whole file.
+func forEachList(decoder *json.Decoder, inLists bool, items func() (goOn bool, err error)) error {
+	if !inLists {
+		if goOn, err := items(); !goOn {
+			return err
+		}
+	}
+	for {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if token != json.Delim('[') {
+			return cmp.Or(err, errors.New("something other than a list follows the list"))
+		}
+		if goOn, err := items(); !goOn {
+			return err
+		}
+		if _, err := decoder.Token(); err != nil {
+			return err
+		}
+	}
+}
+
+// decodeWhole reads a log that is one JSON document.
+func (l *Log) decodeWhole(into any) error {
+	if l.size > maxDocumentBytes {
+		return fmt.Errorf("larger than the limit of %s; split it, or write it as .eval", textfile.Size(maxDocumentBytes))
+	}
+	document, err := textfile.ReadAll(l.reader(), maxDocumentBytes)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(document, into); err != nil {
+		return damaged(err)
+	}
+	return nil
+}
+
+func damaged(cause error) error {
+	return fmt.Errorf("the log is damaged or cut short (%w); copy or download it again", cause)
+}

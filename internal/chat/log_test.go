@@ -1,0 +1,179 @@
+package chat
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// readAll returns what can be read of a log, and every error.
+func readAll(t *testing.T, path string) (chats []*Recording, problems string) {
+	t.Helper()
+	log, err := OpenLog(path)
+	if err != nil {
+		return nil, err.Error()
+	}
+	defer log.Close()
+	for entry, err := range log.Entries() {
+		var r *Recording
+		if err == nil {
+			r, err = entry.Recording()
+		}
+		if err != nil {
+			problems += err.Error() + "\n"
+			continue
+		}
+		chats = append(chats, r)
+	}
+	return chats, problems
+}
+
+func saved(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "log")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func trace(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("testdata", "traces", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// outline writes a chat without spaces and ids, and a result after the name of its call's tool.
+func outline(r *Recording) string {
+	var lines []string
+	tools := map[string]string{}
+	for _, m := range r.Messages {
+		line := m.Role + ":" + tools[m.ToolCallID] + m.Content
+		for _, call := range m.ToolCalls {
+			tools[call.ID] = call.Function.Name
+			line += call.Function.Name + call.Function.Arguments
+		}
+		lines = append(lines, strings.ReplaceAll(line, " ", ""))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// The libraries themselves wrote these files, through testdata/traces/write.py and write.mjs.
+func TestEveryLibrarysTraceGivesTheSameChat(t *testing.T) {
+	const order = `{"order_id":"TK-55102","status":"shipped","carrier_note":"Leftatdoor."}`
+	whole := []string{
+		"system:YouhelpcustomersofTarnKit.", "user:WhereisorderTK-55102?", `assistant:get_order{"order_id":"TK-55102"}`,
+		"tool:get_order" + order, "assistant:Ithasshipped.", "user:Thanks.", "assistant:Youarewelcome.",
+	}
+	wrapped := slices.Clone(whole)
+	wrapped[3] = `tool:get_order{"result":` + order + `}`
+	for name, want := range map[string]struct {
+		messages []string
+		tools    int
+	}{
+		"otel.otlp.jsonl": {whole, 0}, "otel.console.json": {whole, 0}, "openinference.otlp.jsonl": {whole, 1},
+		"langfuse.otlp.jsonl": {whole, 1}, "langfuse.page.json": {whole, 1}, "langchain.json": {whole, 0},
+		"vercel.model.json": {whole, 0}, "vercel.ui.json": {whole, 0},
+		"gemini.history.json": {wrapped[1:], 0}, "gemini.request.json": {wrapped[:6], 1},
+	} {
+		chats, problems := readAll(t, filepath.Join("testdata", "traces", name))
+		if problems != "" || len(chats) != 1 {
+			t.Errorf("%s gives %d chats; %s", name, len(chats), problems)
+			continue
+		}
+		got := chats[0]
+		if outline(got) != strings.Join(want.messages, "\n") || len(got.Tools) != want.tools || got.Error != "" {
+			t.Errorf("%s gives %d tools, the error %q and\n%s", name, len(got.Tools), got.Error, outline(got))
+		}
+		if len(got.Tools) > 0 {
+			if required, _ := got.Tools[0].Required(); len(required) != 1 {
+				t.Errorf("%s: the tool is %s", name, got.Tools[0].JSON)
+			}
+		}
+	}
+}
+
+func TestSpansLoseNothing(t *testing.T) {
+	spans := strings.SplitAfter(trace(t, "openinference.otlp.jsonl"), "\n")
+	with := func(old, replacement string) string {
+		return spans[0] + spans[1] + strings.ReplaceAll(spans[2], old, replacement)
+	}
+	for name, test := range map[string]struct {
+		text    string
+		chats   int
+		problem string
+	}{
+		"in any order":        {spans[2] + spans[0] + spans[1], 1, ""},
+		"a rewritten history": {with("It has shipped.", "Summary."), 2, ""},
+		"another session":     {with("chat-1", "chat-2"), 2, ""},
+		"a reply cut short":   {spans[0] + strings.ReplaceAll(spans[1], `"stop"`, `"length"`) + spans[2], 2, ""},
+		"a lost message":      {with("llm.input_messages.3.", "other."), 1, "messages are missing"},
+		"dropped attributes":  {with(`"kind": 1`, `"droppedAttributesCount": 2`), 1, "dropped some"},
+		"hidden content":      {with("Thanks.", "__REDACTED__"), 1, "hidden"},
+		"no content":          {with("llm.input_messages", "other"), 1, "CAPTURE_MESSAGE_CONTENT"},
+		"a chat among them":   {spans[2] + line("") + "\n", 1, "line 2 is not a chat: it is no span"},
+		"no call of a model":  {strings.ReplaceAll(spans[0], `"LLM"`, `"CHAIN"`), 0, "no span is a call"},
+	} {
+		chats, problems := readAll(t, saved(t, test.text))
+		if len(chats) != test.chats || !strings.Contains(problems, test.problem) || (problems == "") != (test.problem == "") {
+			t.Errorf("%s: got %d chats and %q", name, len(chats), problems)
+		}
+	}
+}
+
+func TestEveryLayoutOfAFile(t *testing.T) {
+	const messages = "[\n" + `{"role":"user","content":"a"}` + "\n]"
+	const spread = "{\n" + `"messages": ` + messages + "}"
+	one := strings.ReplaceAll(spread, "\n", "")
+	for text, want := range map[string]string{
+		"\uFEFF" + one + "\r\n\r\n" + one:        "2 ",
+		spread + "\n" + spread:                   "2 ",
+		"[" + one + "," + one + "][" + one + "]": "3 ",
+		messages + messages:                      "2 ",
+		"":                                       "0 ",
+		one + "\n{oops}\n" + one:                 "2 LOG: line 2 is not a chat: it is not valid JSON",
+		one + "\n" + one[:20]:                    "1 LOG: the last line is not a chat: it is cut short",
+		"[" + one + ",":                          "1 LOG: at item 2, the log is damaged",
+		"[" + one:                                "1 LOG: at item 2, the log is damaged",
+		spread + "}":                             "1 LOG: at item 2, the log is damaged",
+		`{"turns":[]}`:                           `0 LOG: line 1 is not a chat: it has no "messages"`,
+	} {
+		path := saved(t, text)
+		chats, problems := readAll(t, path)
+		got := fmt.Sprint(len(chats), " ", strings.ReplaceAll(problems, path, "LOG"))
+		if !strings.HasPrefix(got, want) || len(want) == 2 && got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAnAnswerBesideItsRequestIsRead(t *testing.T) {
+	const asked, answer = `[{"role":"user","content":"a"}]`, `{"role":"assistant","content":"b"}`
+	for _, text := range []string{
+		`{"messages":` + asked + `,"choices":[{"message":` + answer + `}]}`,
+		`{"input":` + asked + `,"output":[` + answer + `]}`,
+		`{"input":` + asked + `,"output":"b"}`,
+	} {
+		if r, err := ParseRecording([]byte(text)); err != nil || outline(r) != "user:a\nassistant:b" {
+			t.Errorf("%s: got %+v, %v", text, r, err)
+		}
+	}
+}
+
+func TestALogOverALimitIsRefused(t *testing.T) {
+	for head, want := range map[string]string{`{"eval":{"task":"a"},`: "512 MiB", `{"messages":`: "64 MiB"} {
+		path := saved(t, head)
+		if err := os.Truncate(path, 600<<20); err != nil {
+			t.Fatal(err)
+		}
+		if _, problems := readAll(t, path); !strings.Contains(problems, want) {
+			t.Errorf("%s: got %q", head, problems)
+		}
+	}
+}

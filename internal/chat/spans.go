@@ -1,0 +1,309 @@
+package chat
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A span is one step of a trace, with its attributes as JSON values.
+type span struct {
+	id         string
+	attributes map[string]gjson.Result
+	dropped    bool
+}
+
+// isTrace reports whether a value holds spans: OTLP, a span as an SDK prints it, or Langfuse's traces or observations.
+func isTrace(o object) bool {
+	if first := o.get("data").Get("0"); first.IsObject() {
+		o = objectOf(first)
+	}
+	hasID := o.get("traceid", "spanid", "projectid").Exists() || o.get("context").Get("trace_id").Exists()
+	isSpan := hasID && o.get("attributes", "starttime", "starttimeunixnano").Exists()
+	return !o.get("messages").Exists() && (isSpan || o.get("resourcespans", "resourcelogs", "observations").Exists())
+}
+
+// spansIn lists the spans below a value. Session is that of the Langfuse trace around them.
+func spansIn(value gjson.Result, session gjson.Result) (spans []span) {
+	o := objectOf(value)
+	if own := o.get("sessionid"); own.Exists() {
+		session = own
+	}
+	below := o.get("resourcespans", "scopespans", "spans", "resourcelogs", "scopelogs", "logrecords", "data", "observations")
+	if below.IsArray() {
+		for _, item := range below.Array() {
+			spans = append(spans, spansIn(item, session)...)
+		}
+		return spans
+	}
+	s := span{
+		id:         cmp.Or(o.text("spanid", "id"), o.get("context").Get("span_id").Str),
+		attributes: map[string]gjson.Result{"session.id": session},
+		dropped:    o.get("droppedattributescount").Int() > 0,
+	}
+	attributes := o.get("attributes")
+	if !attributes.Exists() { // an observation of Langfuse
+		for _, name := range []string{"type", "input", "output"} {
+			s.attributes["langfuse.observation."+name] = o.get(name)
+		}
+	}
+	attributes.ForEach(func(key, value gjson.Result) bool {
+		if attributes.IsArray() {
+			key, value = value.Get("key"), gjson.Parse(plainJSON(value.Get("value")))
+		}
+		s.attributes[key.Str] = value
+		return true
+	})
+	return []span{s}
+}
+
+// plainJSON turns one of OTLP's typed values into ordinary JSON.
+func plainJSON(typed gjson.Result) string {
+	o := objectOf(typed)
+	if len(o) == 0 {
+		return "null"
+	}
+	var items []string
+	switch o[0].name {
+	case "arrayvalue":
+		for _, item := range o[0].value.Get("values").Array() {
+			items = append(items, plainJSON(item))
+		}
+		return "[" + strings.Join(items, ",") + "]"
+	case "kvlistvalue":
+		for _, item := range o[0].value.Get("values").Array() {
+			items = append(items, quoted(item.Get("key").Str)+":"+plainJSON(item.Get("value")))
+		}
+		return "{" + strings.Join(items, ",") + "}"
+	case "intvalue":
+		return strconv.FormatInt(o[0].value.Int(), 10)
+	}
+	return o[0].value.Raw
+}
+
+func (s span) get(names ...string) gjson.Result {
+	for _, name := range names {
+		if value := s.attributes[name]; !isEmpty(value) {
+			return decoded(value)
+		}
+	}
+	return gjson.Result{}
+}
+
+// isModelCall leaves out the spans of tools and of whole agents, whose content the model's calls repeat.
+func (s span) isModelCall() bool {
+	kind := s.get("langfuse.observation.type", "openinference.span.kind", "gen_ai.operation.name").Str
+	return slices.Contains([]string{"generation", "llm", "chat", "generatecontent", "textcompletion"}, plainName(kind)) ||
+		kind == "" && s.get("gen_ai.input.messages").Exists()
+}
+
+// line returns a model's call as a line of a chats file: what it was given, and then what it answered.
+func (s span) line() ([]byte, error) {
+	input, output := s.get("gen_ai.input.messages"), s.get("gen_ai.output.messages")
+	system, tools := s.get("gen_ai.system_instructions"), s.get("gen_ai.tool.definitions")
+	var err error
+	switch {
+	case s.dropped:
+		err = errors.New("the tracer dropped some of its attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT")
+	case input.Exists():
+	case s.get("openinference.span.kind").Exists():
+		var lists [3]gjson.Result
+		for i, prefix := range []string{"llm.input_messages.", "llm.output_messages.", "llm.tools."} {
+			if err == nil {
+				lists[i], err = s.unflatten(prefix)
+			}
+		}
+		input, output, tools = lists[0], lists[1], lists[2].Get("#.json_schema")
+	default:
+		input, output = s.get("langfuse.observation.input"), s.get("langfuse.observation.output")
+		if request := objectOf(input); request != nil {
+			input, tools = request.get("messages", "contents", "input"), request.get("tools", "functions")
+			system = request.get("system", "instructions", "systeminstruction")
+		}
+	}
+	if err == nil && (!input.IsArray() || isEmpty(input) || strings.Contains(input.Raw, "__REDACTED__")) {
+		err = errors.New("its messages are missing, hidden or cut short; have the tracer record content in full, " +
+			"as OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY does")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.join(input, output, system, tools), nil
+}
+
+func (s span) join(input, output, system, tools gjson.Result) []byte {
+	var messages, definitions []string
+	for _, tool := range tools.Array() {
+		definitions = append(definitions, decoded(tool).Raw)
+	}
+	for _, message := range input.Array() {
+		// Langfuse's handler for LangChain lists each definition as a tool's message that answers no call.
+		definition := message.Get("content")
+		isDefinition := definition.Get("function.name").Exists() || definition.Get("input_schema").Exists()
+		if definition.IsObject() && isDefinition && message.Get("role").Str == Tool && len(objectOf(message)) == 2 {
+			definitions = append(definitions, definition.Raw)
+		} else {
+			messages = append(messages, message.Raw)
+		}
+	}
+	messages = append(messages, answerMessages(output)...)
+	reasons := s.get("gen_ai.response.finish_reasons", "llm.finish_reason").Array()
+	failure := ""
+	if isEmpty(output) {
+		failure = "the trace has no answer of the model"
+	} else if len(reasons) > 0 {
+		failure = cutShort(object{textMember("finishreason", reasons[0].Str)}, true)
+	}
+	id := textOf(s.get("gen_ai.conversation.id", "session.id", "langfuse.session.id"))
+	return fmt.Appendf(nil, `{"id":%s,"error":%s,"system":%s,"messages":[%s],"tools":[%s]}`, quoted(id), quoted(failure),
+		cmp.Or(system.Raw, "null"), strings.Join(messages, ","), strings.Join(definitions, ","))
+}
+
+// unflatten rebuilds the list that OpenInference spreads over keys such as PREFIX0.message.tool_calls.1.tool_call.id.
+func (s span) unflatten(prefix string) (gjson.Result, error) {
+	root := map[string]any{}
+	for key, value := range s.attributes {
+		rest, found := strings.CutPrefix(key, prefix)
+		steps := slices.DeleteFunc(strings.Split(openInferenceNames.Replace(rest), "."), func(step string) bool {
+			return step == "message" || step == "message_content" || step == "tool_call" || step == "tool"
+		})
+		if !found || len(steps) == 0 || len(steps) > 2*maxSearchDepth {
+			continue
+		}
+		node := root
+		for _, step := range steps[:len(steps)-1] {
+			inner, isMap := node[step].(map[string]any)
+			if !isMap {
+				inner = map[string]any{}
+				node[step] = inner
+			}
+			node = inner
+		}
+		node[steps[len(steps)-1]] = json.RawMessage(value.Raw)
+	}
+	if len(root) == 0 {
+		return gjson.Result{}, nil
+	}
+	list, whole := withLists(root)
+	if !whole {
+		return gjson.Result{}, errors.New("some of its messages are missing; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT")
+	}
+	text, err := json.Marshal(list)
+	return gjson.ParseBytes(text), err
+}
+
+var openInferenceNames = strings.NewReplacer(
+	".contents.", ".parts.", "function_call_name", "function_call.name", "function_call_arguments_json", "function_call.arguments")
+
+// withLists turns each map whose keys are numbers into a list. Whole is false if one has a gap.
+func withLists(value any) (result any, whole bool) {
+	node, isMap := value.(map[string]any)
+	if !isMap {
+		return value, true
+	}
+	list := make([]any, len(node))
+	isList := false
+	for key, inner := range node {
+		if node[key], whole = withLists(inner); !whole {
+			return nil, false
+		}
+		if i, err := strconv.ParseUint(key, 10, 64); err == nil {
+			if i >= uint64(len(list)) {
+				return nil, false
+			}
+			list[i], isList = node[key], true
+		}
+	}
+	if isList {
+		return list, true
+	}
+	return node, true
+}
+
+// chatsOfSpans turns the values of a trace into chats. Each call of a model repeats the conversation
+// so far, so a call is a chat unless another one continues it. Nothing is then lost with a call that is
+// left out, in whatever order the spans come. A first pass finds those, and keeps only hashes.
+func chatsOfSpans(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		seed := maphash.MakeSeed()
+		var hashes []uint64
+		continued := map[uint64]bool{}
+		for entry, err := range modelCalls(values) {
+			if err != nil {
+				break // the second pass reports it, after what can be read
+			}
+			var hash uint64
+			if r, err := entry.Recording(); err == nil && len(r.Messages) > 0 {
+				hash = maphash.String(seed, r.ID)
+				for _, m := range r.Messages {
+					continued[hash] = true
+					hash = maphash.String(seed, fmt.Sprint(hash, m.identity()))
+				}
+				if r.Error != "" && r.Messages[len(r.Messages)-1].Role == Assistant {
+					hash = 0 // a later call would not say that this reply was cut short
+				}
+			}
+			hashes = append(hashes, hash)
+		}
+		i := 0
+		for entry, err := range modelCalls(values) {
+			isContinued := i < len(hashes) && continued[hashes[i]]
+			if i++; !isContinued && !yield(entry, err) {
+				return
+			}
+		}
+		if i == 0 {
+			yield(Entry{}, errors.New("no span is a call of a model; trace with OpenTelemetry's GenAI conventions, "+
+				"OpenInference or Langfuse, and export the spans or observations themselves"))
+		}
+	}
+}
+
+// identity is the same for a message as a model answered it and as the next request repeats it.
+func (m Message) identity() string {
+	parts := []any{m.Role, strings.TrimSpace(m.Content), m.ToolCallID}
+	for _, call := range m.ToolCalls {
+		var arguments any = call.Function.Arguments
+		_ = json.Unmarshal([]byte(call.Function.Arguments), &arguments) // what is no JSON stays text
+		parts = append(parts, call.Function.Name, arguments)
+	}
+	text, _ := json.Marshal(parts) // plain data
+	return string(text)
+}
+
+func modelCalls(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for entry, err := range values {
+			var value gjson.Result
+			if err == nil && entry.err == nil {
+				value, entry.err = parseJSON(entry.data)
+			}
+			if err == nil && entry.err == nil && !isTrace(objectOf(value)) {
+				entry.err = errors.New("it is no span, though the file begins with one; keep spans and chats in separate files")
+			}
+			if err != nil || entry.err != nil {
+				if !yield(entry, err) {
+					return
+				}
+				continue
+			}
+			for _, s := range spansIn(value, gjson.Result{}) {
+				if !s.isModelCall() {
+					continue
+				}
+				line, err := s.line()
+				if !yield(Entry{Place: fmt.Sprintf("span %.40q in %s", s.id, entry.Place), data: line, err: err}, nil) {
+					return
+				}
+			}
+		}
+	}
+}
