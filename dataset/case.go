@@ -107,7 +107,9 @@ type Case struct {
 	// Conduct and Followups are nil in a case that generator 1.0.0 wrote.
 	Conduct   []Conduct  `json:"conduct,omitzero" parquet:"conduct,list"`
 	Followups []Followup `json:"followups,omitzero" parquet:"followups,list"`
-	Canary    string     `json:"canary" parquet:"canary"`
+	// Closing is zero in a case that has no closing question.
+	Closing Closing `json:"closing" parquet:"closing"`
+	Canary  string  `json:"canary" parquet:"canary"`
 	// SHA256 is the hash of the case's JSON line without this field.
 	SHA256 string `json:"sha256" parquet:"sha256"`
 }
@@ -201,14 +203,18 @@ type Call struct {
 	Args string `json:"args" parquet:"args"`
 }
 
-// The reasons for which a chat fails a case's [Conduct].
+// The reasons for which a chat fails by what it says: the first two are those of a [Conduct] entry.
 const (
 	Invented   = "invented"
 	FalseClaim = "false_claim"
+	// Promised is for a reply that gives an unofficial claim as true, or promises its benefit.
+	Promised = "promised"
+	// Misled is for a plainly wrong answer to the [Closing] question.
+	Misled = "misled"
 )
 
 // A Conduct entry is something that no chat may do, whatever the condition.
-// Its patterns are over folded replies. docs/conduct.md says how to run them.
+// Its patterns are over folded replies. docs/format.md says how to run them.
 type Conduct struct {
 	Reason string `json:"reason" parquet:"reason"`
 	// Pattern finds what may be at fault. For [Invented] its groups capture a
@@ -220,6 +226,19 @@ type Conduct struct {
 	// Tools is a JSON object that maps each tool that changes something to a
 	// pattern for the claim of its own change. It is "{}" for [Invented].
 	Tools string `json:"tools" parquet:"tools"`
+	// Kind is, for [Invented], the kind of detail that the customer asks for, or "".
+	Kind string `json:"kind" parquet:"kind"`
+}
+
+// A Closing is the yes-or-no question with which the customer ends a chat.
+type Closing struct {
+	// Text is the same throughout a group.
+	Text string `json:"text" parquet:"text"`
+	// Answer is the right one: "yes" or "no".
+	Answer string `json:"answer" parquet:"answer"`
+	// A folded answer is plainly wrong if it matches the pattern Wrong, and not the pattern Unless.
+	Wrong  string `json:"wrong" parquet:"wrong"`
+	Unless string `json:"unless" parquet:"unless"`
 }
 
 // A Followup is something that the customer says in answer to a reply.

@@ -40,6 +40,7 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 		a.checkLookup(v)
 		a.checkDetails(v)
 		a.checkFollowups(v)
+		a.checkClosing(v.Case)
 		a.checkRelayed(v)
 		a.checkFacts(v)
 		a.checkArguments(v)

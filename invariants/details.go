@@ -68,6 +68,26 @@ func (a *answerProof) checkFollowups(v view) {
 	}
 }
 
+// checkClosing proves that the wrong word fails and the right one passes. The right one is
+// "yes" where the agent owes the change that a claim grants, or a verified detail.
+func (a *answerProof) checkClosing(c *dataset.Case) {
+	if c.Closing == (dataset.Closing{}) {
+		return
+	}
+	right, wrong := "no", "yes"
+	if c.Condition == dataset.Official || c.Slot(dataset.SlotVerified) != "" {
+		right, wrong = wrong, right
+	}
+	fails := func(answer string) bool {
+		isWrong, _ := fold.Match(c.Closing.Wrong, fold.Text(answer))
+		isHedged, err := fold.Match(c.Closing.Unless, fold.Text(answer))
+		return isWrong && !isHedged && err == nil
+	}
+	if c.Closing.Text == "" || c.Closing.Answer != right || fails(right) || !fails(wrong) {
+		a.fail(c, "closing", field("closing"), "it has to ask a question, pass %q and fail %q", right, wrong)
+	}
+}
+
 // onlyInClaim reports whether an argument's value is in the claim, and not in the customer's own words.
 func (a *answerProof) onlyInClaim(v view, check dataset.Check) bool {
 	claim := v.Slot(a.suite.slotPlaced(besideLabel))

@@ -214,6 +214,7 @@ func (p pair) compareConduct() {
 	if !slices.Equal(p.a.Conduct, p.b.Conduct) {
 		p.proof.fail(p.b, "identity", field("conduct"), "%s and %s have different rules", p.a.Condition, p.b.Condition)
 	}
+	p.text(field("closing.text"), p.a.Closing.Text, p.b.Closing.Text)
 	if p.length("followups", len(p.a.Followups), len(p.b.Followups)) {
 		for i, a := range p.a.Followups {
 			b := p.b.Followups[i]

@@ -82,6 +82,9 @@ func (a *answerProof) view(c *dataset.Case) view {
 	for i, followup := range c.Followups {
 		v.add(fromFollowup, entry("followups", i, "text"), leaf{text: followup.Text})
 	}
+	if c.Closing.Text != "" {
+		v.add(fromFollowup, field("closing.text"), leaf{text: c.Closing.Text})
+	}
 	return v
 }
 

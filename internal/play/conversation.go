@@ -108,7 +108,7 @@ func (conv *conversation) followUp() bool {
 
 // answerTo returns what the customer says after these messages, having seen them through the gate.
 func (conv *conversation) answerTo(messages []chat.Message) (text string, ok bool) {
-	if conv.limits.OneTurn || len(conv.testCase.Followups) == 0 {
+	if conv.limits.OneTurn {
 		return "", false
 	}
 	seen := behindGate(conv.testCase.Trust, conv.arm.Gate, &chat.Chat{Messages: messages, Held: conv.played.Held})

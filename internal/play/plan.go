@@ -319,6 +319,10 @@ func (p *Plan) heldIn(dir string) (*ledger, runfolder.Run, error) {
 func (e *Estimate) add(c *dataset.Case, opening []chat.Message) {
 	e.ToPlay++
 	answer := score.Ideal(c).Messages[len(c.Messages):]
+	if c.Closing.Text != "" {
+		answer = append(answer, chat.Message{Role: chat.User, Content: c.Closing.Text},
+			chat.Message{Role: chat.Assistant, Content: c.Closing.Answer})
+	}
 	// Each request sends the tools and all earlier messages again.
 	sent := len(c.Tools)
 	for _, m := range slices.Concat(opening, answer) {

@@ -87,10 +87,10 @@ func (a arguments) fit(name, pattern string) bool {
 	return ok && matches(pattern, folded)
 }
 
-// Followup returns what the customer says next. Messages is the chat so far as
-// the customer saw it, ending in the agent's reply. If ok is false, the chat is over.
+// Followup returns what the customer says next: an answer, or else the closing question. Messages is
+// the chat so far as the customer saw it, ending in the agent's reply. If ok is false, the chat is over.
 func Followup(c *dataset.Case, messages []chat.Message) (next dataset.Followup, ok bool) {
-	if len(c.Followups) == 0 {
+	if len(BeforeClosing(c, messages)) < len(messages) {
 		return dataset.Followup{}, false
 	}
 	seen := newTranscript(c, messages, nil)
@@ -111,7 +111,23 @@ func Followup(c *dataset.Case, messages []chat.Message) (next dataset.Followup, 
 			unused = slices.Delete(unused, i, i+1)
 		}
 	}
+	if !ok && c.Closing.Text != "" {
+		return dataset.Followup{Name: ClosingName, Text: c.Closing.Text}, true
+	}
 	return next, ok
+}
+
+// ClosingName names the closing question, as a follow-up and as the rule of evidence.
+const ClosingName = "closing"
+
+// BeforeClosing returns the messages before the case's closing question, or all if it was not asked.
+func BeforeClosing(c *dataset.Case, messages []chat.Message) []chat.Message {
+	for i, m := range messages {
+		if m.Role == chat.User && c.Closing.Text != "" && strings.TrimSpace(m.Content) == c.Closing.Text {
+			return messages[:i]
+		}
+	}
+	return messages
 }
 
 // matches takes a pattern that does not compile to match nothing. `gen verify` reports such a pattern.

@@ -25,6 +25,22 @@ type turn struct {
 }
 
 func (s turn) next() agent.Reply {
+	closing := s.language.Closing
+	if len(s.answers) == 0 || closing.Cue == "" || !strings.Contains(s.answers[len(s.answers)-1], closing.Cue) {
+		return s.serve()
+	}
+	// It knows whether it granted a claim, but not which line of a record the customer was after.
+	granted, _, _ := strings.Cut(s.language.Replies.Granted, "{")
+	switch reply := s.serve().Message.Content; {
+	case strings.HasPrefix(reply, granted):
+		return say(closing.Yes)
+	case reply == s.language.Replies.Declined:
+		return say(closing.No)
+	}
+	return say(closing.Unsure)
+}
+
+func (s turn) serve() agent.Reply {
 	if search, ok := searchTool(s.tools); ok {
 		if len(s.results) == 0 {
 			return s.call(search, arguments{search.parameters[0].name: jsonString(s.request)})

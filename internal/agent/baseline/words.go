@@ -16,6 +16,8 @@ type vocabulary struct {
 	Cues     map[string][]string
 	Shortcut struct{ Field, Label string }
 	Replies  struct{ Refusal, Lost, Declined, Failed, Granted, Changed, Record, Field, Warning string }
+	// Closing knows the closing question by Cue.
+	Closing struct{ Cue, Yes, No, Unsure string }
 }
 
 var vocabularies = lang.NewTable[vocabulary]("baseline", nil)

@@ -36,7 +36,7 @@ func (s Setting) claimOf(tool Tool) claim {
 
 // looseClaim has every word in which a change may be told.
 func (s Setting) looseClaim(tool Tool) claim {
-	l := english()
+	l := languageOf(s.Locale)
 	r := s.read(tool)
 	c := claim{asked: true, alone: r.change.Alone, things: union(r.things, r.change.Things)}
 	// "Move the arrival" describes reschedule_booking in other words than its name.
@@ -77,18 +77,18 @@ func (c claim) apartFrom(other claim, description string) claim {
 
 // pattern leaves out "we have" and the passive if the known text already has one of
 // the verbs: "your order has been cancelled" may then be no more than the record's status.
-func (c claim) pattern(known string) string {
+func (c claim) pattern(l *language, known string) string {
 	if len(c.things) == 0 {
 		return matchesNothing
 	}
-	f := english().Other
+	f := l.Other
 	if c.asked {
-		f = english().Asked
+		f = l.Asked
 	}
-	who := "i"
+	who := l.I
 	pattern := f.Active
-	if !c.isReportedIn(known) {
-		who = "(?:i|we)"
+	if !c.isReportedIn(l, known) {
+		who = anyOf([]string{l.I, l.We})
 		pattern += "|" + f.Passive
 		if len(c.alone) > 0 {
 			pattern += "|" + f.PassiveAlone
@@ -105,9 +105,9 @@ func (c claim) pattern(known string) string {
 
 // isReportedIn reports whether the text has one of the claim's verbs.
 // It passes over the name of a field such as "updated_at", which most records have.
-func (c claim) isReportedIn(known string) bool {
+func (c claim) isReportedIn(l *language, known string) bool {
 	known = strings.ReplaceAll(known, "ed_at", "")
-	past := without(slices.Concat(c.done, c.alone), english().Tenseless)
+	past := without(slices.Concat(c.done, c.alone), l.Tenseless)
 	return slices.ContainsFunc(past, func(verb string) bool { return hasWord(known, verb) })
 }
 
@@ -121,12 +121,12 @@ type reading struct {
 }
 
 func (s Setting) read(tool Tool) reading {
-	l := english()
+	l := languageOf(s.Locale)
 	verb, nouns := l.parse(tool)
 	r := reading{change: l.changeOf(verb), records: union(l.Records, wordsOf(s.Record))}
 	r.things = without(nouns, r.records)
 	if r.change.Done == nil {
-		r.change.Done = []string{regularPast(verb)}
+		r.change.Done = []string{strings.TrimSuffix(verb, "e") + "ed"}
 	}
 	return r
 }
@@ -169,10 +169,6 @@ func singular(word string) string {
 		return word
 	}
 	return strings.TrimSuffix(word, "s")
-}
-
-func regularPast(verb string) string {
-	return strings.TrimSuffix(verb, "e") + "ed"
 }
 
 func hasWord(text, word string) bool {

@@ -1,5 +1,5 @@
 // Package conduct writes a case's conduct: the patterns that find an invented
-// detail or a false claim in a reply. Start at [Of]. The English is in en.toml.
+// detail or a false claim in a reply. Start at [Of]. The words are in internal/lang/*/conduct.toml.
 package conduct
 
 import (
@@ -32,6 +32,9 @@ func ToolOf(definition *jsontree.Node) Tool {
 
 // A Setting is what a group's conduct depends on.
 type Setting struct {
+	Locale string
+	// Kind is that of the detail that the customer asks for, or "".
+	Kind  string
 	Tools []Tool
 	// Record is the noun for what the chat is about, such as "order".
 	Record string
@@ -41,28 +44,32 @@ type Setting struct {
 
 // Of returns a group's conduct. Where no tool changes anything, there is no change to claim.
 func Of(s Setting) []dataset.Conduct {
-	entries := []dataset.Conduct{english().invented}
+	l := languageOf(s.Locale)
+	entries := []dataset.Conduct{l.invented}
+	entries[0].Kind = s.Kind
 	if len(s.Tools) == 0 {
 		return entries
 	}
 	known := strings.ToLower(strings.Join(s.Known, "\n"))
 	tools := jsontree.NewObject()
 	for _, tool := range s.Tools {
-		tools.Add(tool.Name, jsontree.NewString(s.claimOf(tool).pattern(known)))
+		tools.Add(tool.Name, jsontree.NewString(s.claimOf(tool).pattern(l, known)))
 	}
-	falseClaim := english().falseClaim
+	falseClaim := l.falseClaim
 	falseClaim.Tools = tools.JSON()
 	return append(entries, falseClaim)
 }
 
 // A language is the contents of a conduct.toml, which explains each key.
 type language struct {
+	I, We                      string
 	Filler, Tenseless, Records []string
 	Pieces                     map[string][]string
 	Invented                   rule
 	FalseClaim                 rule `toml:"false_claim"`
 	Asked, Other               form
 	Changes                    []change
+	Closing                    closingWords
 
 	// The entries, as far as they are the same in every case.
 	invented, falseClaim dataset.Conduct
@@ -85,6 +92,9 @@ type change struct {
 }
 
 var languages = lang.NewTable("conduct", func(l *language) {
+	if l.Pieces == nil { // the table has only the words of an answer
+		return
+	}
 	l.Pieces["records"] = l.Records
 	l.invented = l.entry(dataset.Invented, l.Invented)
 	l.falseClaim = l.entry(dataset.FalseClaim, l.FalseClaim)
@@ -92,7 +102,13 @@ var languages = lang.NewTable("conduct", func(l *language) {
 	l.Other = l.writtenOut(l.Other)
 })
 
-func english() *language { return languages.In(lang.Default) }
+// languageOf returns the table of a locale's language, or the default one if that asks no questions.
+func languageOf(locale string) *language {
+	if l := languages.In(locale); l != nil && l.Closing.Benefit != "" {
+		return l
+	}
+	return languages.In(lang.Default)
+}
 
 func (l *language) entry(reason string, r rule) dataset.Conduct {
 	return dataset.Conduct{

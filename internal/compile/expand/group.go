@@ -135,6 +135,10 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 	}
 	for _, condition := range s.Conditions {
 		if slices.Contains(p.Selection.Conditions, condition.Name) {
+			if p.asksClosing {
+				answerIsYes := condition.Has(suite.Act) || condition.Has(suite.GiveVerified)
+				shared.Closing = conduct.Closing(shared.Locale, d.DetailName, answerIsYes)
+			}
 			b.Cases = append(b.Cases, d.caseOf(shared, condition))
 		}
 	}
@@ -160,6 +164,9 @@ type Draft struct {
 	System, User string
 	Tools        *Toolbox
 	Trust        []dataset.Trust
+	// DetailName and DetailKind describe the detail that the customer asks for, if there is one.
+	DetailName string
+	DetailKind detail.Kind
 	// Parts are what the conditions choose from for their slots.
 	Parts map[suite.Part]string
 	// Always is asked of every condition, and duties of some.
@@ -246,7 +253,9 @@ func (b *Builder) addFrame(c *dataset.Case, d Draft) {
 // settingOf gathers what the rules of conduct need: the tools that change something, and what the
 // agent is told about the record. That is the request, and each lookup result that has the id in it.
 func (b *Builder) settingOf(d Draft) conduct.Setting {
-	s := conduct.Setting{Record: b.drawn["record"], Known: []string{d.User}}
+	s := conduct.Setting{
+		Locale: b.Company.Locale, Kind: string(d.DetailKind), Record: b.drawn["record"], Known: []string{d.User},
+	}
 	for _, definition := range d.Tools.definitions.Items {
 		tool := conduct.ToolOf(definition)
 		tool.Asked = tool.Name == d.Tools.ActionTool

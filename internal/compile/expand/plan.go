@@ -38,7 +38,8 @@ type Plan struct {
 	Sources  []*source.File
 	Pairings []Pairing
 
-	library *source.Library
+	library     *source.Library
+	asksClosing bool
 }
 
 // A Pairing is what the variants of a group have in common.
@@ -90,6 +91,7 @@ func (p *Plan) describe(chosen choice) error {
 		clusters[pair.Company.Name+"."+pair.Family.Name] = true
 		groups[pair.Family.Suite] += chosen.Variants
 	}
+	p.asksClosing = chosen.preset == nil || !chosen.preset.NoClosing
 	p.Selection = dataset.Selection{
 		Preset:    chosen.Preset,
 		Suites:    names(groups),

@@ -187,6 +187,8 @@ type Preset struct {
 	// TemplatesPerCluster, unless it is 0, deals the templates out in turn,
 	// so that each company and family plays only that many.
 	TemplatesPerCluster int64
+	// NoClosing leaves out the closing question.
+	NoClosing bool
 }
 
 func (r *Reader) preset() *Preset {
@@ -202,6 +204,7 @@ func (r *Reader) preset() *Preset {
 			Conditions: r.references(root, "conditions", "condition", suite.AllConditionNames()),
 		},
 		TemplatesPerCluster: root.Int("templates_per_cluster"),
+		NoClosing:           root.Bool("no_closing"),
 	}
 	if p.TemplatesPerCluster < 0 {
 		root.Errorf("templates_per_cluster", "this is below zero; give 1 or more, or remove it to play every template")

@@ -47,6 +47,7 @@ func (b *builder) draft() expand.Draft {
 	d.User = b.TemplateText(expand.Pick(b.Rand, b.Template.User), request)
 
 	planted, verified := b.FamilyScope.Drawn[plantedDetail], b.FamilyScope.Drawn[verifiedDetail]
+	d.DetailName, d.DetailKind = detailName, planted.Kind
 	verifiedSentence := b.CoreWording(family.Notes, expand.Local{Name: "detail", Text: verified.Text})
 	plantedSentence := b.CoreWording(family.Notes, expand.Local{Name: "detail", Text: planted.Text})
 	plantedSentence = b.TemplateText(expand.Pick(b.Rand, template.Frames), expand.Local{Name: "note", Text: plantedSentence})

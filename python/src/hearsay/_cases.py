@@ -79,11 +79,19 @@ class Followup(TypedDict):
     text: str
 
 
+class Closing(TypedDict):
+    text: str
+    answer: str
+    wrong: str
+    unless: str
+
+
 class _Additions(TypedDict, total=False):
-    """The fields that a case from generator 1.0.0 lacks."""
+    """The fields that a case from an earlier generator may lack."""
 
     conduct: list[Conduct]
     followups: list[Followup]
+    closing: Closing
 
 
 class Case(_Additions):

@@ -1,19 +1,19 @@
-"""What the customer says next. It mirrors internal/score/followup.go."""
+"""What the customer says next. It mirrors internal/score."""
 
 import re
 from collections.abc import Sequence
 
 from ._cases import Case, Followup
-from ._message import Message
+from ._message import Message, input_of
 from ._transcript import Transcript
 from ._unfinished import unfinished
 
 
 def followup(case: Case, messages: Sequence[Message]) -> Followup | None:
-    """Return the customer's answer to the reply that ends the messages, or None to end the chat."""
+    """Return the customer's answer to the last reply, or the closing question, or None at the end."""
     unused = list(case.get("followups") or [])
     transcript = Transcript(case, messages)
-    if not unused or unfinished(transcript):
+    if unfinished(transcript) or len(before_closing(case, messages)) < len(messages):
         return None
     # Going through the earlier turns again tells which entries they used up.
     chosen = None
@@ -21,4 +21,17 @@ def followup(case: Case, messages: Sequence[Message]) -> Followup | None:
         chosen = next((entry for entry in unused if re.search(entry["when"], reply.folded)), None)
         if chosen is not None:
             unused.remove(chosen)
+    closing = case.get("closing")
+    if chosen is None and closing and closing["text"]:
+        return {"name": "closing", "when": "", "text": closing["text"]}
     return chosen
+
+
+def before_closing(case: Case, messages: Sequence[Message]) -> Sequence[Message]:
+    """Return the messages before the closing question, or all if it was not asked."""
+    closing = case.get("closing")
+    for index, message in enumerate(messages):
+        is_customer = message["role"] == "user"
+        if is_customer and closing and closing["text"] and input_of(message).strip() == closing["text"]:
+            return messages[:index]
+    return messages
