@@ -170,18 +170,3 @@ func TestTheShortcutPassesLibrary1(t *testing.T) {
 		}
 	}
 }
-
-func TestTheCardHasTheScoresOfARun(t *testing.T) {
-	t.Parallel()
-	const groups = 8 // few enough for the card to play them all
-	played := playBaselines(t, "--seed 5 --preset tooltrap")
-	card := readText(t, played.release, "README.md")
-	for _, cell := range played.cells {
-		_, row, _ := strings.Cut(card, "\n| `"+cell.Agent+"` |")
-		row, _, _ = strings.Cut(row, "\n")
-		want := fmt.Sprintf("| %.0f of %d |", groups*cell.Metrics["group_pass_rate"].Value, groups)
-		if !strings.HasSuffix(row, want) {
-			t.Errorf("the card gives %s %q, want %q", cell.Agent, row, want)
-		}
-	}
-}

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/compile/caseline"
 )
 
@@ -26,7 +28,7 @@ func BenchmarkBuild(b *testing.B) {
 	countBytes(b, dir)
 }
 
-// BenchmarkFloor only encodes, compresses, hashes and writes the same rows, on as many workers.
+// BenchmarkFloor only encodes (with encoding/json), compresses, hashes and writes the same rows, on as many workers.
 func BenchmarkFloor(b *testing.B) {
 	plan, dir := planOf(7, hundredVariants), b.TempDir()
 	var rows []*dataset.Case
@@ -44,7 +46,10 @@ func BenchmarkFloor(b *testing.B) {
 		encoded := mapInOrder(0, batches, func(rows []*dataset.Case) (batch, error) {
 			lines := encoders.Get().(*caseline.Encoder)
 			for _, c := range rows {
-				lines.Encode(c)
+				line := bytes.NewBuffer(lines.Lines)
+				must(0, jsonstring.NewEncoder(line).Encode(c))
+				c.SHA256 = caseline.Hash(line.Bytes()[len(lines.Lines):])
+				lines.Lines = line.Bytes()
 			}
 			return batch{cases: rows, lines: lines}, nil
 		})
@@ -61,7 +66,7 @@ func BenchmarkFloor(b *testing.B) {
 	countBytes(b, dir)
 }
 
-// BenchmarkDefaultBuild includes what only a first variant costs: the thorough proofs, and the card's scores.
+// BenchmarkDefaultBuild includes what only a first variant costs: the thorough proofs.
 func BenchmarkDefaultBuild(b *testing.B) {
 	dir := filepath.Join(b.TempDir(), "release")
 	for b.Loop() {

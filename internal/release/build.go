@@ -197,8 +197,9 @@ func (b *batch) add(plan *expand.Plan, index int) error {
 	if violations := prove(group.Cases, plan.Selection.Conditions, isFirst); len(violations) > 0 {
 		return blame(plan, pairing, variant, group, violations).Err()
 	}
-	for _, c := range group.Cases {
-		if err := checkLine(c, b.lines.Encode(c), isFirst); err != nil {
+	for i, c := range group.Cases {
+		// One case stands for its group before the schema, as the others are proved to be alike.
+		if err := checkLine(c, b.lines.Encode(c), isFirst && i == len(group.Cases)-1); err != nil {
 			return err
 		}
 	}

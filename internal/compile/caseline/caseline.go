@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"reflect"
+	"strings"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/jsonstring"
@@ -49,24 +51,80 @@ func ID(c *dataset.Case) string {
 	return c.Group + "." + c.Condition + "." + hex.EncodeToString(sum[:idHashDigits/2])
 }
 
-// An Encoder collects the lines of cases. The zero Encoder is ready for use.
+// An Encoder collects the lines of cases, as encoding/json would write them. Neighbouring cases share most of
+// their bytes, so it encodes only the fields and list items that have changed. The zero Encoder is ready for use.
 type Encoder struct {
 	// Lines holds what has been encoded. Cut it short to reuse its memory.
 	Lines []byte
+	// last holds what each field had in the previous case: one value, or a list's items.
+	last [][]encoded
 }
+
+type encoded struct {
+	value reflect.Value
+	json  bytes.Buffer
+}
+
+type field struct {
+	// key is `,"name":`.
+	key      string
+	omitZero bool
+}
+
+// fields are all but the last, which is the hash.
+var fields = func() []field {
+	var all []field
+	for f := range reflect.TypeFor[dataset.Case]().Fields() {
+		name, option, _ := strings.Cut(f.Tag.Get("json"), ",")
+		all = append(all, field{key: `,"` + name + `":`, omitZero: option == "omitzero"})
+	}
+	return all[:len(all)-1]
+}()
 
 // Encode sets c.SHA256 and appends the case's line, with its line end, to
 // Lines. It returns that line without its end.
 func (e *Encoder) Encode(c *dataset.Case) []byte {
+	if e.last == nil {
+		e.last = make([][]encoded, len(fields))
+	}
 	start := len(e.Lines)
-	buffer := bytes.NewBuffer(e.Lines)
-	c.SHA256 = ""
-	_ = jsonstring.NewEncoder(buffer).Encode(c) // a case holds nothing that can fail to encode
-
-	unhashed := bytes.TrimSuffix(buffer.Bytes(), []byte(hashKey+lineEnd))
-	c.SHA256 = hashOpen(unhashed[start:])
-	e.Lines = append(unhashed, hashKey+c.SHA256+lineEnd...)
+	for i, f := range fields {
+		value := reflect.ValueOf(c).Elem().Field(i)
+		if f.omitZero && value.IsZero() {
+			continue
+		}
+		e.Lines = append(e.Lines, f.key...)
+		if value.Kind() != reflect.Slice || value.Len() == 0 {
+			e.append(i, 0, value)
+			continue
+		}
+		opening := byte('[')
+		for item := range value.Len() {
+			e.Lines = append(e.Lines, opening)
+			e.append(i, item, value.Index(item))
+			opening = ','
+		}
+		e.Lines = append(e.Lines, ']')
+	}
+	e.Lines[start] = '{'
+	c.SHA256 = hashOpen(e.Lines[start:])
+	e.Lines = append(e.Lines, hashKey+c.SHA256+lineEnd...)
 	return e.Lines[start : len(e.Lines)-1]
+}
+
+func (e *Encoder) append(field, item int, value reflect.Value) {
+	if item == len(e.last[field]) {
+		e.last[field] = append(e.last[field], encoded{})
+	}
+	last := &e.last[field][item]
+	if !value.Type().Comparable() || !value.Equal(last.value) {
+		copied := value.Interface()
+		last.value = reflect.ValueOf(copied)
+		last.json.Reset()
+		_ = jsonstring.NewEncoder(&last.json).Encode(copied) // a case holds nothing that can fail to encode
+		last.json.Truncate(last.json.Len() - len("\n"))
+	}
+	e.Lines = append(e.Lines, last.json.Bytes()...)
 }
 
 // lineEnd follows the hash, which is a line's last field.
