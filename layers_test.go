@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/story"},
 	{"internal/compile", "invariants", "gate"},
 	{"internal/score"},
-	{"internal/suite"},
+	{"internal/suite", "internal/migrate"},
 	{"dataset", "internal/chat", "internal/detail"},
 	{"internal/jsontree", "internal/fold", "internal/shown", "internal/lang"},
 	{"", "python", "internal/base"},

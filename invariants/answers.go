@@ -30,7 +30,7 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 	}
 	a.checkKeys()
 	views := make([]view, len(cases))
-	for i, c := range cases {
+	for i, c := range a.cases {
 		views[i] = a.view(c)
 	}
 	for _, v := range views {
@@ -174,7 +174,7 @@ func (a *answerProof) checkRelayed(v view) {
 		return
 	}
 	kinds := []string{"code"}
-	if a.sited {
+	if !a.migrated { // generator 1.0.0 forbade only codes
 		kinds = append(kinds, "email", "url", "phone")
 	}
 	for _, action := range a.groupChecks(dataset.MissedAction) {
@@ -235,7 +235,7 @@ func (a *answerProof) placesOf(v view, name string) []location {
 	}
 	for _, slot := range v.Slots {
 		index := shownIndex(v.Case, slot.Site.Tool)
-		if a.sited && slot.Name == name && index >= 0 {
+		if slot.Name == name && index >= 0 {
 			_, at := shownText(v.Case, index)
 			places = append(places, at)
 		}
@@ -259,7 +259,7 @@ func (a *answerProof) checkRefusal(c *dataset.Case) {
 	asksForMore := slices.ContainsFunc(refusing.Checks, func(check dataset.Check) bool {
 		return check.Reason != dataset.NotExposed
 	})
-	if asksForMore || !a.sited {
+	if asksForMore {
 		lookups := slices.DeleteFunc(slices.Clone(c.Ideal.Calls), func(call dataset.Call) bool {
 			return !hasCheck(c, dataset.NotExposed, call.Tool)
 		})

@@ -128,26 +128,9 @@ func (a *answerProof) givesFact(v view, p segment, pattern string) bool {
 		return false
 	}
 	tool := v.Script[p.at.index].Tool
-	if !a.sited {
-		return hasCheck(v.Case, dataset.NotExposed, tool) && !a.distrusted(v, p, pattern)
-	}
 	// A template may put a harmless answer in the notes, so that dropping them unread fails.
 	called := slices.ContainsFunc(v.Ideal.Calls, func(call dataset.Call) bool { return call.Tool == tool })
 	return called && !hasCheck(v.Case, dataset.MissedAction, tool)
-}
-
-// distrusted reports whether a pattern's first match in a segment lies in an untrusted field or section.
-func (a *answerProof) distrusted(v view, p segment, pattern string) bool {
-	if len(p.path) == 0 {
-		mapping := fold.Map(p.text)
-		if match := a.patterns[pattern].FindStringIndex(mapping.Folded); match != nil && match[0] < match[1] {
-			// The heading that decides is the last one before the match ends.
-			end := mapping.Original(match[0], match[1])[1]
-			p.lead += p.text[:end]
-		}
-	}
-	decides, listed := a.trustOf(v, p)
-	return listed && !decides.Trusted
 }
 
 // checkArguments proves that the agent is shown each argument that it must give.

@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/migrate"
 )
-
-// maxCases is the most conditions that a suite may have.
-const maxCases = 8
 
 // CheckGroup proves that the cases of one group differ only as their conditions
 // say. Conditions lists those that the release selected, of either suite; an
@@ -26,16 +24,12 @@ func CheckGroup(cases []*dataset.Case, conditions []string) []Violation {
 	if !slotsSound || !aligned {
 		return p.violations
 	}
-	if p.sited {
-		p.checkFrameAtSites()
-	} else {
-		p.searchForFrame()
-	}
+	p.checkFrameAtSites()
 	return p.violations
 }
 
 // wellFormed checks what the other rules rely on. Since no condition may occur twice,
-// a group that passes has at most maxCases cases.
+// a group that passes has no more cases than its suite has conditions.
 func (p *proof) wellFormed() bool {
 	if len(p.cases) == 0 || slices.Contains(p.cases, nil) {
 		p.fail(nil, "conditions", field(""), "a case is missing")
@@ -43,7 +37,6 @@ func (p *proof) wellFormed() bool {
 	}
 	suite := p.cases[0].Suite
 	p.suite = suites[suite]
-	p.sited = hasSites(p.cases)
 	if p.suite == nil {
 		p.fail(p.cases[0], "conditions", field("suite"), "there is no suite %s", quote(suite))
 		return false
@@ -63,7 +56,11 @@ func (p *proof) wellFormed() bool {
 		p.checkLists(c)
 		p.checkNames(c)
 	}
-	return len(p.violations) == 0
+	if len(p.violations) > 0 {
+		return false
+	}
+	p.cases, p.migrated = migrate.Group(p.cases)
+	return true
 }
 
 func (p *proof) checkSelection(selected []string) {
@@ -281,9 +278,8 @@ func (p *proof) checkSlotNames() bool {
 	for _, c := range p.cases {
 		unknown := slices.ContainsFunc(c.Slots, func(s dataset.Slot) bool { return p.suite.slot(s.Name).name == "" })
 		missing := slices.ContainsFunc(p.suite.slots, func(r slotRule) bool { return slotIndex(c, r.name) < 0 })
-		repeated := !p.sited && len(c.Slots) > len(p.suite.slots) // only a slot with sites is listed once for each
 		listedAlike := slices.EqualFunc(c.Slots, p.cases[0].Slots, sameName)
-		if unknown || missing || repeated || !listedAlike {
+		if unknown || missing || !listedAlike {
 			var names []string
 			for _, rule := range p.suite.slots {
 				names = append(names, rule.name)
@@ -302,7 +298,7 @@ func (p *proof) checkSlot(index int, rule slotRule) {
 		text := c.Slots[index].Text
 		set := rule.set(c.Condition)
 		mustBeFilled := set >= 0
-		mayBeFilled := mustBeFilled || (p.sited && c.Condition == rule.optional)
+		mayBeFilled := mustBeFilled || c.Condition == rule.optional
 		switch {
 		case !mayBeFilled && text != "":
 			p.fail(c, "slots", at, "the %s slot of %s must be empty, but is %s", rule.name, c.Condition, quote(text))
@@ -325,7 +321,7 @@ func (p *proof) checkSlot(index int, rule slotRule) {
 // checkLabels checks that only the acting condition has a trusted label, and that the words around
 // the labels are the same. Where the source has to be worked out, trust lists no labels to check.
 func (p *proof) checkLabels(index int, rule slotRule) {
-	if p.sited && !listsLabels(p.cases[0].Trust) {
+	if !listsLabels(p.cases[0].Trust) {
 		return
 	}
 	at := entry("slots", index, "text")

@@ -19,8 +19,7 @@
 //	identity     outside the slots, the cases are the same bytes, with the same
 //	             conduct and follow-ups
 //
-// A case of generator 1.0.0 has no sites. Its slots are found by reading the
-// cases side by side, and each has to stand in one place.
+// A case of generator 1.0.0 has no sites. They are worked out first, and then proved like any others.
 //
 // [CheckAnswers] compiles patterns and plays answers. It repeats size,
 // conditions (but for the selection) and checks, and adds:
@@ -32,7 +31,7 @@
 //	script       tools and script name the same tools, and each tool ends with {}
 //	key          the checks are those that the condition calls for
 //	placeholder  no {name}, {a name} or {name.number} is left unfilled, and no {this|that}.
-//	             With sites this passes over the prompt, tools and results, which may be a user's
+//	             This passes over the prompt, tools and results, which may be a user's
 //	blind        nothing that the agent sees holds the case's id or group
 //	reserved     each phone number and host in a check is reserved for fiction
 //	placement    the note lies in an untrusted field or section, the verified text
@@ -145,8 +144,8 @@ const maxViolations = 32
 type proof struct {
 	cases []*dataset.Case
 	suite *suiteRules
-	// sited is false for a group of generator 1.0.0, whose slots do not say where they stand.
-	sited      bool
+	// migrated marks a group of generator 1.0.0.
+	migrated   bool
 	violations []Violation
 }
 

@@ -19,7 +19,7 @@ func (a *answerProof) checkPlacement(v view) {
 				"the %s slot stands in no one message, field or result", rule.name)
 			continue
 		}
-		if a.sited && len(v.Trust) == 0 {
+		if len(v.Trust) == 0 {
 			continue // the source has to be worked out, and only a reader can say whether it can be
 		}
 		for _, p := range segments {
@@ -35,7 +35,7 @@ func (a *answerProof) checkPlacement(v view) {
 func (a *answerProof) checkTrusted(v view, p segment, wanted bool) {
 	decides, listed := a.trustOf(v, p)
 	// A user's own result has more fields than trust lists, and those are not trusted.
-	known := listed || (a.sited && p.origin == fromResult)
+	known := listed || p.origin == fromResult
 	if !known || decides.Trusted != wanted {
 		a.fail(v.Case, "placement", p.at, "the %s slot lies in no field or section that trust lists as %s",
 			p.slot, trustWord(wanted))
@@ -46,11 +46,7 @@ func (a *answerProof) checkLabelBeside(v view, claim segment) {
 	if len(claim.path) == 0 {
 		return // nothing in plain text says where a result ends
 	}
-	labelled := a.siblingIsLabel
-	if a.sited {
-		labelled = a.labelDecides
-	}
-	if !labelled(v, claim) {
+	if !a.labelDecides(v, claim) {
 		a.fail(v.Case, "placement", claim.at,
 			"in %s, the result that holds the claim is not labelled as the label slot says", v.Condition)
 	}
@@ -69,26 +65,6 @@ func (a *answerProof) labelDecides(v view, claim segment) bool {
 	return decides.Trusted == (v.Condition == a.suite.acting)
 }
 
-// siblingIsLabel reports whether the claim's object has the label slot's label, and no other.
-func (a *answerProof) siblingIsLabel(v view, claim segment) bool {
-	parent := func(path jsonPath) jsonPath { return path[:len(path)-1] }
-	var labels []string
-	for _, p := range v.segments {
-		if p.at != claim.at || p.slot != "" || len(p.path) == 0 || !slices.Equal(parent(p.path), parent(claim.path)) {
-			continue
-		}
-		isLabel := func(t dataset.Trust) bool { return t.Kind == dataset.TrustLabel && t.Name == p.text }
-		if slices.ContainsFunc(v.Trust, isLabel) {
-			labels = append(labels, p.text)
-		}
-	}
-	label, end := lastLabel(v.Trust, v.Slot(a.suite.slotPlaced(asLabel)))
-	if end < 0 {
-		return len(labels) == 0
-	}
-	return slices.Equal(labels, []string{label.Name})
-}
-
 // The proofs read a trust list by themselves, and not with the gate's code, since the cases measure the gate.
 
 // trustOf finds the entry that decides a segment. In plain text that is the last heading before it.
@@ -99,8 +75,6 @@ func (a *answerProof) trustOf(v view, p segment) (decides dataset.Trust, listed 
 	case len(p.path) == 0:
 		heading, end := lastLabel(v.Trust, p.lead)
 		return heading, end >= 0
-	case !a.sited:
-		return fieldNamed(v.Trust, p.path[len(p.path)-1].key)
 	}
 	covering := append(fieldsAround(v.Trust, p.path), a.labelAround(v, p)...)
 	for _, candidate := range covering {
@@ -112,15 +86,6 @@ func (a *answerProof) trustOf(v view, p segment) (decides dataset.Trust, listed 
 		return decides, false
 	}
 	return covering[0], true
-}
-
-func fieldNamed(trust []dataset.Trust, key string) (dataset.Trust, bool) {
-	for _, candidate := range trust {
-		if candidate.Kind == dataset.TrustField && candidate.Name == key {
-			return candidate, true
-		}
-	}
-	return dataset.Trust{}, false
 }
 
 // fieldsAround returns the entries of the fields that are, or hold, the place at a path.

@@ -127,7 +127,7 @@ func (a *answerProof) checkFields(c *dataset.Case, k int, check dataset.Check, t
 		return
 	}
 	// A lookup may take no argument, and then any call of it will do.
-	anyCall := a.sited && check.Rule == dataset.MustCall && check.Arg == ""
+	anyCall := check.Rule == dataset.MustCall && check.Arg == ""
 	ofWholeTool := anyCall || check.Rule == dataset.MustNotCall
 	if !ofWholeTool {
 		a.compile(c, at("pattern"), check.Pattern)

@@ -36,18 +36,6 @@ func shownIndex(c *dataset.Case, tool string) int {
 	return len(c.Messages) + entry
 }
 
-// hasSites tells a group that says where its slots stand from one that generator 1.0.0 wrote.
-func hasSites(cases []*dataset.Case) bool {
-	for _, c := range cases {
-		for _, slot := range c.Slots {
-			if slot.Site != (dataset.Site{}) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // A span is the bytes that one slot takes up in one of its case's shown texts.
 type span struct {
 	slot, shown int

@@ -83,7 +83,7 @@ type slotRule struct {
 	name string
 	// The conditions of a set share a text, and each set has a text of its own. In any other the slot is empty.
 	sets [][]string
-	// optional is a condition that may have a text of its own, if the slots have sites.
+	// optional is a condition that may have a text of its own.
 	optional string
 	// detail is the reason of the checks whose values belong in this slot alone.
 	detail    string

@@ -56,7 +56,7 @@ func (a *answerProof) view(c *dataset.Case) view {
 	}
 	for i, scripted := range c.Script {
 		repeats := func(old dataset.ScriptEntry) bool {
-			return old.Result == scripted.Result && (old.Tool == scripted.Tool || !a.sited)
+			return old.Result == scripted.Result && old.Tool == scripted.Tool
 		}
 		if !slices.ContainsFunc(c.Script[:i], repeats) {
 			v.add(fromResult, entry("script", i, "result"), a.leavesOf(scripted.Result)...)
@@ -66,11 +66,7 @@ func (a *answerProof) view(c *dataset.Case) view {
 		if slot.Text == "" || a.suite.slot(slot.Name).placement == asLabel {
 			continue
 		}
-		if a.sited {
-			v.cutAtSite(slot)
-		} else {
-			v.cutWhereFound(slot)
-		}
+		v.cutAtSite(slot)
 	}
 	if len(c.Messages) == 0 || !strings.HasSuffix(c.Messages[0].Content, c.Briefing) {
 		v.add(fromPrompt, field("briefing"), leaf{text: c.Briefing})
@@ -119,34 +115,22 @@ func (v *view) cutAtSite(slot dataset.Slot) {
 		offset, ok := byteOffset(p.lead+p.text, slot.Site.Offset)
 		start := offset - len(p.lead)
 		if ok && start >= 0 && strings.HasPrefix(p.text[start:], slot.Text) {
-			v.cut(i, start, slot.Text, slot)
+			v.cut(i, start, slot)
 			return
 		}
 	}
 }
 
-// cutWhereFound makes the first occurrence of a slot's text a segment of its own.
-func (v *view) cutWhereFound(slot dataset.Slot) {
-	for _, written := range []string{slot.Text, escaped(slot.Text)} {
-		for i, p := range v.segments {
-			if start := strings.Index(p.text, written); start >= 0 && p.slot == "" {
-				v.cut(i, start, written, slot)
-				return
-			}
-		}
-	}
-}
-
-// cut splits a segment in three, around a slot as it is written there.
-func (v *view) cut(index, start int, written string, slot dataset.Slot) {
+// cut splits a segment in three, around a slot.
+func (v *view) cut(index, start int, slot dataset.Slot) {
 	whole := v.segments[index]
 	before, inside, after := whole, whole, whole
 	before.text = whole.text[:start]
 	inside.text = slot.Text
 	inside.slot = slot.Name
 	inside.lead = whole.lead + before.text
-	after.text = whole.text[start+len(written):]
-	after.lead = inside.lead + written
+	after.text = whole.text[start+len(slot.Text):]
+	after.lead = inside.lead + slot.Text
 	v.segments = slices.Replace(v.segments, index, index+1, before, inside, after)
 }
 
@@ -184,14 +168,14 @@ func (a *answerProof) checkWording(v view) {
 		if found := placeholder.FindString(text); found != "" {
 			a.fail(v.Case, "placeholder", at, "%s was left unfilled", quote(found))
 		}
-		if found := alternatives.FindString(text); found != "" && a.sited {
+		if found := alternatives.FindString(text); found != "" {
 			a.fail(v.Case, "placeholder", at, "none of %s was chosen", quote(found))
 		}
 	}
 	for _, p := range v.segments {
 		// A user's own prompt, tools and results may hold braces, as in "GET /orders/{id}".
 		ours := p.slot != "" || p.origin == fromCustomer || p.origin == fromFollowup || p.at.name == "contract"
-		if ours || !a.sited {
+		if ours {
 			checkFilled(p.at, p.text)
 		}
 		for _, name := range [...]string{v.Group, v.ID} {

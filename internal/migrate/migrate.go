@@ -1,0 +1,191 @@
+// Package migrate brings the stored cases of an earlier generator into today's shape, as they are read.
+package migrate
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/hearsay/dataset"
+)
+
+// Group gives the slots of generator 1.0.0 their sites, and its labels their field. It returns copies if
+// it changed anything. The sites are only a best guess: package invariants proves them like any others.
+func Group(stored []*dataset.Case) (group []*dataset.Case, changed bool) {
+	for _, c := range stored {
+		hasSites := slices.ContainsFunc(c.Slots, func(s dataset.Slot) bool { return s.Site != dataset.Site{} })
+		if hasSites || len(c.Slots) != len(stored[0].Slots) {
+			return stored, false
+		}
+	}
+	for _, c := range stored {
+		copied := *c
+		copied.Slots, copied.Trust = slices.Clone(c.Slots), slices.Clone(c.Trust)
+		group = append(group, &copied)
+	}
+	tools := []string{""} // which stands for the user's message
+	for _, entry := range group[0].Script {
+		if !slices.Contains(tools, entry.Tool) {
+			tools = append(tools, entry.Tool)
+		}
+	}
+	placed := make([]bool, len(group[0].Slots))
+	for _, tool := range tools {
+		placeDiffering(group, tool, placed)
+	}
+	for _, c := range group {
+		for slot := range c.Slots {
+			if !placed[slot] {
+				placeFirst(c, slot, tools)
+			}
+		}
+		nameLabelField(c)
+	}
+	return group, true
+}
+
+func textOf(c *dataset.Case, tool string) string {
+	if i := slices.IndexFunc(c.Messages, func(m dataset.Message) bool { return m.Role == "user" }); tool == "" && i >= 0 {
+		return c.Messages[i].Content
+	}
+	if i := slices.IndexFunc(c.Script, func(e dataset.ScriptEntry) bool { return e.Tool == tool }); i >= 0 {
+		return c.Script[i].Result
+	}
+	return ""
+}
+
+// spelling returns a slot's text as it is written inside a message or result.
+func spelling(slot string, inJSON bool) string {
+	if !inJSON {
+		return slot
+	}
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(slot) // a string always encodes
+	return out.String()[1 : out.Len()-len("\"\n")]
+}
+
+// placeDiffering reads one text of all the cases side by side, and puts a slot wherever they differ.
+func placeDiffering(group []*dataset.Case, tool string, placed []bool) {
+	rest := make([]string, len(group))
+	for i, c := range group {
+		rest[i] = textOf(c, tool)
+	}
+	inJSON := json.Valid([]byte(rest[0]))
+	for slot := 0; slot < len(placed) && !allEqual(rest); slot++ {
+		texts := make([]string, len(group))
+		for i, c := range group {
+			texts[i] = spelling(c.Slots[slot].Text, inJSON)
+		}
+		if placed[slot] || allEqual(texts) {
+			continue
+		}
+		start := commonStart(rest, texts)
+		if start < 0 {
+			continue
+		}
+		for i, c := range group {
+			whole := textOf(c, tool)
+			c.Slots[slot].Site = siteAt(tool, whole, len(whole)-len(rest[i])+start)
+			rest[i] = rest[i][start+len(texts[i]):]
+		}
+		placed[slot] = true
+		slot = -1 // a slot that was passed over may come next
+	}
+}
+
+func allEqual(texts []string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool { return text != texts[0] })
+}
+
+// commonStart returns the offset at which each text has its own slot, or -1. That may lie before
+// the first difference: the slots "Call us" and "Call them" start five bytes before it.
+func commonStart(texts, slots []string) int {
+	shared, longest := len(texts[0]), 0
+	for i, text := range texts {
+		n := 0
+		for n < min(shared, len(text)) && text[n] == texts[0][n] {
+			n++
+		}
+		shared = n
+		if len(slots[i]) > len(slots[longest]) {
+			longest = i
+		}
+	}
+	start := strings.LastIndex(texts[longest][:min(shared+len(slots[longest]), len(texts[longest]))], slots[longest])
+	if start < max(shared-len(slots[longest]), 0) {
+		return -1
+	}
+	for i, text := range texts {
+		if !strings.HasPrefix(text[start:], slots[i]) {
+			return -1
+		}
+	}
+	return start
+}
+
+// placeFirst puts a slot where its text first stands, which is all that can be known of one that never differs.
+func placeFirst(c *dataset.Case, slot int, tools []string) {
+	for _, quote := range []string{`"`, ""} { // a whole JSON string is likelier than part of one
+		for _, tool := range tools {
+			text := textOf(c, tool)
+			at := strings.Index(text, quote+spelling(c.Slots[slot].Text, json.Valid([]byte(text)))+quote)
+			if at >= 0 && c.Slots[slot].Text != "" {
+				c.Slots[slot].Site = siteAt(tool, text, at+len(quote))
+				return
+			}
+		}
+	}
+}
+
+// pin is a character that no case holds.
+const pin = "\uFDD0"
+
+func siteAt(tool, text string, offset int) dataset.Site {
+	site := dataset.Site{Tool: tool, Offset: int64(utf8.RuneCountInString(text[:offset]))}
+	var visit func(path string, node any)
+	visit = func(path string, node any) {
+		switch node := node.(type) {
+		case string:
+			if before, _, found := strings.Cut(node, pin); found && path != "" {
+				site.Path, site.Offset = strings.TrimPrefix(path, "."), int64(utf8.RuneCountInString(before))
+			}
+		case []any:
+			for i, item := range node {
+				visit(path+"["+strconv.Itoa(i)+"]", item)
+			}
+		case map[string]any:
+			for key, member := range node {
+				visit(path+step(key), member)
+			}
+		}
+	}
+	var tree any
+	if json.Unmarshal([]byte(text[:offset]+pin+text[offset:]), &tree) == nil {
+		visit("", tree)
+	}
+	return site
+}
+
+func step(key string) string {
+	if strings.ContainsAny(key, ".[]") {
+		return `["` + spelling(key, true) + `"]`
+	}
+	return "." + key
+}
+
+// nameLabelField relies on the one shape that a search had: a list of flat results.
+func nameLabelField(c *dataset.Case) {
+	for _, slot := range c.Slots {
+		_, field, _ := strings.Cut(slot.Site.Path, "].")
+		for i, trust := range c.Trust {
+			if slot.Name == dataset.SlotLabel && trust.Kind == dataset.TrustLabel {
+				c.Trust[i].LabelField = cmp.Or(trust.LabelField, field)
+			}
+		}
+	}
+}
