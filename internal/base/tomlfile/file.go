@@ -5,8 +5,10 @@ package tomlfile
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -82,4 +84,128 @@ func (f *File) lineAt(offset int) (start int, line []byte) {
 	start = bytes.LastIndexByte(f.text[:offset], '\n') + 1
 	line, _, _ = bytes.Cut(f.text[start:], []byte("\n"))
 	return start, line
+}
+
+// build fills the root, and reports whether the file could be parsed.
+func (f *File) build() bool {
+	var parser unstable.Parser
+	parser.Reset(f.text)
+	current := f.root
+	for parser.NextExpression() {
+		expression := parser.Expression()
+		if expression.Kind == unstable.KeyValue {
+			if !f.assign(current, expression) {
+				return false
+			}
+			continue
+		}
+		current = f.header(expression)
+		if current == nil {
+			return false
+		}
+	}
+	// The parser knows the syntax, and only the decoder the rules on redefinition.
+	err := toml.Unmarshal(f.text, new(map[string]any))
+	if err != nil {
+		f.explain(err)
+	}
+	return err == nil
+}
+
+// header returns the table that a [header] or [[header]] opens, or nil past a limit.
+func (f *File) header(expression *unstable.Node) *Value {
+	value := f.descend(f.root, expression)
+	if value == nil || expression.Kind == unstable.Table {
+		return value
+	}
+	item := &Value{file: f, kind: unstable.Table, name: value.name, depth: value.depth}
+	key := expression.Key()
+	key.Next()
+	item.offset = int(key.Node().Raw.Offset)
+	value.kind = unstable.Array
+	value.items = append(value.items, item)
+	return item
+}
+
+func (f *File) assign(table *Value, keyValue *unstable.Node) bool {
+	value := f.descend(table, keyValue)
+	return value != nil && f.fill(value, keyValue.Value())
+}
+
+// descend follows a dotted key from table, making the tables that it lacks. It returns nil past a limit.
+func (f *File) descend(table *Value, keyed *unstable.Node) *Value {
+	for keys := keyed.Key(); keys.Next(); {
+		// A key under [[list]] belongs to the list's latest table.
+		if len(table.items) > 0 {
+			table = table.items[len(table.items)-1]
+		}
+		offset := int(keys.Node().Raw.Offset)
+		f.keyCount++
+		if f.keyCount > maxKeys {
+			f.errorAt(offset, "more than %d keys in one file; split it", maxKeys)
+			return nil
+		}
+		table = f.child(table, string(keys.Node().Data), offset)
+		if f.tooDeep(table) {
+			return nil
+		}
+	}
+	return table
+}
+
+// child returns the table's field of that name, and adds it if it is new.
+func (f *File) child(table *Value, name string, offset int) *Value {
+	key := strings.ToLower(name)
+	existing := table.fields[key]
+	if existing != nil && existing.name == name {
+		return existing
+	}
+	child := &Value{
+		file: f, kind: unstable.Table, name: name,
+		keyOffset: offset, offset: offset, depth: table.depth + 1,
+	}
+	if existing == nil {
+		table.set(key, child)
+		return child
+	}
+	line := f.problemAt(existing.keyOffset, "").Line
+	f.errorAt(offset, "%q is already given as %q on line %d, and keys ignore letter case; keep one",
+		name, existing.name, line)
+	return child
+}
+
+func (f *File) fill(value *Value, node *unstable.Node) bool {
+	value.kind = node.Kind
+	value.text = string(node.Data)
+	if node.Raw.Length > 0 {
+		value.offset = int(node.Raw.Offset)
+		value.length = int(node.Raw.Length)
+	}
+	if f.tooDeep(value) {
+		return false
+	}
+	if node.Kind == unstable.InlineTable {
+		value.kind = unstable.Table
+	}
+	for children := node.Children(); children.Next(); {
+		if node.Kind == unstable.InlineTable {
+			if !f.assign(value, children.Node()) {
+				return false
+			}
+			continue
+		}
+		item := &Value{file: f, name: value.name, offset: value.offset, depth: value.depth + 1}
+		value.items = append(value.items, item)
+		if !f.fill(item, children.Node()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *File) tooDeep(value *Value) bool {
+	if value.depth > MaxDepth {
+		f.errorAt(value.offset, "nested more than %d deep; flatten it", MaxDepth)
+	}
+	return value.depth > MaxDepth
 }
