@@ -59,6 +59,7 @@ var commands = []func() *cobra.Command{
 	newDiffCommand,
 	newRunCommand,
 	newScoreCommand,
+	newReviewCommand,
 	newReportCommand,
 	newGateCommand,
 	newExportCommand,

@@ -50,7 +50,8 @@ func Ask(
 	progress := terminal.NewProgress(stderr, n, "chats")
 	defer progress.Close()
 	unsaved := func(runfolder.Run) error { return nil }
-	spent := newMeter(runfolder.Run{Agents: []runfolder.Agent{{Name: named.Name, Price: named.Price}}}, pace.MaxCost, unsaved)
+	billed := runfolder.Agent{Name: named.Name, Price: named.Price, Usage: pace.Spent}
+	spent := newMeter(runfolder.Run{Agents: []runfolder.Agent{billed}}, pace.MaxCost, unsaved)
 	paced := newPacer(named, pace, spent, progress.Say)
 	var mu sync.Mutex
 	var tally Tally

@@ -31,6 +31,8 @@ type Pace struct {
 	Retries int
 	// MaxCost is the dollars after which a run begins no more chats. 0 means no limit.
 	MaxCost float64
+	// Spent is what an earlier call of [Ask] used of MaxCost.
+	Spent chat.Usage
 }
 
 // A pacer sends one agent's requests, for all of its chats.
