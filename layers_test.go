@@ -12,8 +12,9 @@ const module = "example.com/hearsay"
 // A package may import only those of later rows. A row's entry covers its sub-packages, which may import one another.
 var layers = [][]string{
 	{"cmd/gen"},
+	{"internal/export", "internal/publish"},
 	{"internal/release", "gen"},
-	{"internal/report"},
+	{"internal/report", "internal/review"},
 	{"internal/play"},
 	{"internal/agent", "internal/runfolder"},
 	{"internal/gating"},

@@ -1,20 +1,48 @@
-// Package python holds the source of the Python package, so that an export
-// carries the very code that is installed and tested.
+// Package python holds the source of the Python package, so that an export or
+// a notebook carries the very code that is installed and tested.
 package python
 
 import (
 	"embed"
-	"io/fs"
+	"regexp"
+	"strings"
 )
 
 //go:embed src/hearsay/*.py
 var files embed.FS
 
-// Modules returns the .py files of the package hearsay.
-func Modules() fs.FS {
-	modules, err := fs.Sub(files, "src/hearsay")
-	if err != nil {
-		panic(err) // only an invalid path fails
+var relativeImport = regexp.MustCompile(`(?m)^from \.(\w+) import (?:\([^)]*\)|.*)\n`)
+
+// Bundle returns, by file name, the named modules and all that they import, with an __init__.py
+// of their public names. The rest of the package stays out, and so cannot change a release's hashes.
+func Bundle(modules ...string) map[string]string {
+	bundle := map[string]string{}
+	for len(modules) > 0 {
+		name := modules[0] + ".py"
+		modules = modules[1:]
+		if _, has := bundle[name]; has {
+			continue
+		}
+		bundle[name] = read(name)
+		for _, imported := range relativeImport.FindAllStringSubmatch(bundle[name], -1) {
+			modules = append(modules, imported[1])
+		}
 	}
-	return modules
+	var public strings.Builder
+	for _, imported := range relativeImport.FindAllStringSubmatch(read("__init__.py"), -1) {
+		if _, has := bundle[imported[1]+".py"]; has {
+			public.WriteString(imported[0])
+		}
+	}
+	bundle["__init__.py"] = public.String()
+	return bundle
+}
+
+// read panics on a wrong name, since the files are embedded.
+func read(name string) string {
+	source, err := files.ReadFile("src/hearsay/" + name)
+	if err != nil {
+		panic(err)
+	}
+	return string(source)
 }

@@ -11,9 +11,9 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/publish"
 	"example.com/hearsay/internal/release"
 	"example.com/hearsay/internal/release/notebook"
-	"example.com/hearsay/internal/release/publish"
 )
 
 type publishFlags struct {
@@ -63,6 +63,7 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.checkContacts(cmd, os.DirFS(args[0]), m); err != nil {
 		return err
 	}
+	warnOfPlaceholders(cmd, args[0])
 	staged, err := os.MkdirTemp("", "hearsay-publish-*")
 	if err != nil {
 		return err
@@ -79,6 +80,19 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	cmd.PrintErrf("Uploading %d cases to %s.\n", m.Counts.Cases, f.target.Ref)
 	return f.upload(cmd, staged)
+}
+
+// warnOfPlaceholders says what visitors would miss on the card.
+func warnOfPlaceholders(cmd *cobra.Command, dir string) {
+	const placeholderAuthor = "The Hearsay authors"
+	library, _ := release.Library(dir) // what is sound comes even with an error
+	if library == nil || library.Author == "" || library.Author == placeholderAuthor {
+		cmd.PrintErrln(`Warning: the card does not name you. Set author = "…" in a source's library.toml, and build again.`)
+	}
+	if library == nil || library.Home == "" {
+		cmd.PrintErrln(`Warning: the card does not say where to find the generator. ` +
+			`Set home = "https://…" in a source's library.toml, and build again.`)
+	}
 }
 
 func (f *publishFlags) visibility() string {

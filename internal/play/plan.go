@@ -316,6 +316,19 @@ func (p *Plan) heldIn(dir string) (*ledger, runfolder.Run, error) {
 	return held, run, err
 }
 
+// EstimateGroup adds the chats of a group, under an arm, to an estimate.
+func (r *Release) EstimateGroup(e *Estimate, g *runfolder.Group, arm runfolder.Arm) error {
+	for _, id := range g.IDs {
+		c, err := r.cases.Case(id)
+		if err != nil {
+			return err
+		}
+		e.Chats++
+		e.add(c, newConversation(c, setup{arm: arm}).opening)
+	}
+	return nil
+}
+
 func (e *Estimate) add(c *dataset.Case, opening []chat.Message) {
 	e.ToPlay++
 	answer := score.Ideal(c).Messages[len(c.Messages):]

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -146,26 +147,41 @@ type pile struct {
 	taken []*int
 }
 
-// sample takes n groups, each time from the family that has given the fewest,
-// because bounds count families. Ties go by cluster, then suite, then company.
-// A larger sample holds every smaller one.
+// sample takes the first n groups of [sampleOrder], so a larger sample holds every smaller one.
 func sample(groups []*runfolder.Group, n int) []*runfolder.Group {
-	piles := pileUp(shuffled(groups))
 	chosen := map[*runfolder.Group]bool{}
-	for range n {
-		next := slices.MinFunc(piles, func(a, b *pile) int {
-			return slices.CompareFunc(a.taken, b.taken, func(x, y *int) int { return *x - *y })
-		})
-		chosen[next.left[0]] = true
-		next.left = next.left[1:]
-		for _, count := range next.taken {
-			*count++
+	for g := range sampleOrder(groups) {
+		if len(chosen) == n {
+			break
 		}
-		if len(next.left) == 0 {
-			piles = slices.DeleteFunc(piles, func(p *pile) bool { return p == next })
-		}
+		chosen[g] = true
 	}
 	return slices.DeleteFunc(slices.Clone(groups), func(g *runfolder.Group) bool { return !chosen[g] })
+}
+
+// SampleOrder yields the release's groups in the order in which --sample takes them.
+func (r *Release) SampleOrder() iter.Seq[*runfolder.Group] { return sampleOrder(r.cases.Groups) }
+
+// sampleOrder takes each group from the family that has given the fewest, because
+// bounds count families. Ties go by cluster, then suite, then company.
+func sampleOrder(groups []*runfolder.Group) iter.Seq[*runfolder.Group] {
+	return func(yield func(*runfolder.Group) bool) {
+		for piles := pileUp(shuffled(groups)); len(piles) > 0; {
+			next := slices.MinFunc(piles, func(a, b *pile) int {
+				return slices.CompareFunc(a.taken, b.taken, func(x, y *int) int { return *x - *y })
+			})
+			if !yield(next.left[0]) {
+				return
+			}
+			next.left = next.left[1:]
+			for _, count := range next.taken {
+				*count++
+			}
+			if len(next.left) == 0 {
+				piles = slices.DeleteFunc(piles, func(p *pile) bool { return p == next })
+			}
+		}
+	}
 }
 
 // shuffled orders groups by the hashes of their names, which is the same on every machine.

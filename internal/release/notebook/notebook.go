@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,19 +22,17 @@ var starter string
 
 var commentMark = regexp.MustCompile(`(?m)^# ?`)
 
-// The notebook plays cases itself, and needs none of the harnesses.
-var leftOut = []string{"inspect_task.py", "_kaggle.py"}
-
 // Render returns the notebook of the release whose cases.jsonl has that hash.
 // It carries the Python package, so that it scores as `gen score` does with nothing installed.
 func Render(casesSHA256 string) ([]byte, error) {
-	modules, err := packageSource()
+	// A JSON object of strings is a Python dict too.
+	modules, err := json.MarshalIndent(python.Bundle("_promptfoo", "_headline"), "", "    ")
 	if err != nil {
 		return nil, err
 	}
 	fill := strings.NewReplacer(
 		`CASES_SHA256 = ""`, fmt.Sprintf("CASES_SHA256 = %q", casesSHA256),
-		"MODULES: dict[str, str] = {}", "MODULES: dict[str, str] = "+modules)
+		"MODULES: dict[str, str] = {}", "MODULES: dict[str, str] = "+string(modules))
 	var cells []map[string]any
 	texts := strings.Split(starter, "\n# %%")[1:] // what precedes the first cell is for the linter
 	for i, text := range texts {
@@ -68,25 +65,4 @@ func newCell(number int, marks, source string) map[string]any {
 	}
 	cell["source"] = slices.Collect(strings.Lines(source))
 	return cell
-}
-
-// packageSource returns a Python dict of each module's source. A JSON object of strings is one.
-func packageSource() (string, error) {
-	names, err := fs.Glob(python.Modules(), "*.py")
-	if err != nil {
-		return "", err
-	}
-	sources := map[string]string{}
-	for _, name := range names {
-		if slices.Contains(leftOut, name) {
-			continue
-		}
-		source, err := fs.ReadFile(python.Modules(), name)
-		if err != nil {
-			return "", err
-		}
-		sources[name] = string(source)
-	}
-	text, err := json.MarshalIndent(sources, "", "    ")
-	return string(text), err
 }

@@ -1,5 +1,6 @@
 """The provider of `gen export --to promptfoo`. It plays a whole chat for each test."""
 
+import email.utils
 import functools
 import json
 import os
@@ -89,9 +90,9 @@ class _Model:
             self.usage[ours] += usage.get(theirs) or 0
 
     def _post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
-        request = urllib.request.Request(
-            self._base_url + path, json.dumps(body).encode(), {"Content-Type": "application/json"}
-        )
+        # Some servers refuse urllib's own agent name.
+        headers = {"Content-Type": "application/json", "User-Agent": "hearsay"}
+        request = urllib.request.Request(self._base_url + path, json.dumps(body).encode(), headers)
         if self.key:
             request.add_unredirected_header("Authorization", f"Bearer {self.key}")
         waits = list(_RETRY_WAITS)
@@ -104,7 +105,18 @@ class _Model:
                 if not waits or not is_temporary:
                     detail = error.read(1 << 16).decode(errors="replace")
                     raise _RefusalError(error.code, detail) from error
-            time.sleep(waits.pop(0))
+                time.sleep(max(waits.pop(0), _retry_after(error)))
+
+
+def _retry_after(refusal: urllib.error.HTTPError) -> float:
+    """Return the seconds for which the server asks us to wait, as a number or as a date."""
+    asked = refusal.headers.get("Retry-After", "0")
+    try:
+        seconds = float(asked)
+    except ValueError:
+        date = email.utils.parsedate_tz(asked)
+        seconds = email.utils.mktime_tz(date) - time.time() if date else 0
+    return min(seconds, TIMEOUT_SECONDS)
 
 
 def play(folder: Path, case_id: str, config: dict[str, Any]) -> dict[str, Any]:

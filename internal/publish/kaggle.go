@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,8 +11,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"example.com/hearsay/internal/release"
+	"example.com/hearsay/internal/release/notebook"
 )
 
 // The CLI exits with 0 when Kaggle refuses, so only these words mean success.
@@ -124,4 +127,89 @@ func diffWithPublished(ctx context.Context, staged string, t Target) (*release.C
 		return nil, err
 	}
 	return release.Diff(ctx, dir, staged)
+}
+
+const notebookSuffix = "-starter"
+
+// As with a dataset, the CLI exits with 0 when Kaggle refuses.
+var pushed = regexp.MustCompile(`(?m)^Kernel version (?:\d+ )?successfully pushed\. +Please check progress at (\S+)`)
+
+// notebookRef names the notebook after its dataset, within the length that Kaggle allows a title.
+func (t Target) notebookRef() (owner, slug string) {
+	owner, slug, _ = strings.Cut(t.Ref, "/")
+	slug = slug[:min(len(slug), maxLength-len(notebookSuffix))]
+	words := strings.FieldsFunc(slug, func(r rune) bool { return r == '-' })
+	return owner, strings.ToLower(strings.Join(words, "-")) + notebookSuffix
+}
+
+// Notebook uploads a staged release's notebook, with the dataset attached, and returns its address. Kaggle runs it.
+func Notebook(ctx context.Context, staged string, t Target) (string, error) {
+	if err := awaitReady(ctx, t); err != nil {
+		return "", err
+	}
+	owner, slug := t.notebookRef()
+	err := writeJSON(filepath.Join(staged, "kernel-metadata.json"), map[string]any{
+		"id":              owner + "/" + slug,
+		"title":           strings.ReplaceAll(slug, "-", " "), // Kaggle derives the slug from the title
+		"code_file":       notebook.File,
+		"language":        "python",
+		"kernel_type":     "notebook",
+		"is_private":      !t.Public,
+		"enable_internet": false,
+		"dataset_sources": []string{t.Ref},
+	})
+	if err != nil {
+		return "", err
+	}
+	said, err := runCLI(ctx, "kernels", "push", "--path", staged)
+	if err != nil {
+		return "", err
+	}
+	found := pushed.FindStringSubmatch(said)
+	if found == nil || strings.Contains(said, "not valid dataset sources") {
+		return "", fmt.Errorf("the notebook was not accepted with its dataset; Kaggle's CLI said:\n%s", lastLines(said))
+	}
+	return found[1], nil
+}
+
+// awaitReady waits until Kaggle has processed the upload, since a notebook runs on the last version that is ready.
+func awaitReady(ctx context.Context, t Target) error {
+	const (
+		pause    = 5 * time.Second
+		patience = 10 * time.Minute
+	)
+	deadline := time.Now().Add(patience)
+	for {
+		said, err := runCLI(ctx, "datasets", "status", t.Ref)
+		status := strings.ToLower(strings.TrimSpace(said))
+		if strings.HasSuffix(status, "ready") {
+			return nil
+		}
+		if strings.HasSuffix(status, "failed") || time.Now().After(deadline) {
+			return errors.Join(fmt.Errorf("%s is not ready (%s), so its notebook was not uploaded", t.Ref, status), err)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// runCLI runs a command of Kaggle's CLI, and returns its standard output.
+func runCLI(ctx context.Context, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "kaggle", args...)
+	cmd.Env = append(os.Environ(), "TQDM_DISABLE=1", "PYTHONUTF8=1")
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		return "", fmt.Errorf("`kaggle %s %s` failed (%w):\n%s",
+			args[0], args[1], err, lastLines(stdout.String()+stderr.String()))
+	}
+	return stdout.String(), nil
+}
+
+func lastLines(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	return strings.Join(lines[max(0, len(lines)-20):], "\n")
 }

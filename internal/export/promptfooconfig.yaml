@@ -20,6 +20,8 @@ providers:
       base_url: "{{ env.OPENAI_BASE_URL | default('https://api.openai.com/v1') }}"
       api: "{{ env.HEARSAY_API | default('auto') }}"
       max_tokens: 16384
+      # Milliseconds for a whole chat, which is several requests. promptfoo would allow 5 minutes.
+      timeout: 3600000
   - id: file://provider.py
     label: contract
     config:

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"regexp"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/play"
+	"example.com/hearsay/python"
 )
 
 var (
@@ -22,15 +25,21 @@ var (
 // with file://. So a test holds only plain names, and the provider reads the case.
 var plainName = regexp.MustCompile(`^[\pL\pN_./+@#~=-]+$`)
 
-func promptfooProject(release fs.FS, _ *dataset.Manifest) (files, error) {
-	sources, err := modules("inspect_task.py", "_kaggle.py")
-	if err != nil {
-		return nil, err
+func promptfooProject(e Export, opened *play.Release) (project files, sizes []play.Estimate, err error) {
+	chosen := map[string]bool{}
+	for _, g := range e.groups(opened) {
+		chosen[g.Name] = true
+		if sizes, err = withGroup(sizes, opened, g); err != nil {
+			return nil, nil, err
+		}
 	}
-	project := files{
+	release := os.DirFS(e.Dir)
+	project = files{
 		"promptfooconfig.yaml": text(promptfooConfig),
 		"provider.py":          text(promptfooProvider),
-		"tests.jsonl":          converted(release, dataset.CasesFile, writeTests),
+		"tests.jsonl": converted(release, dataset.CasesFile, func(w io.Writer, cases io.Reader) error {
+			return writeTests(w, cases, chosen)
+		}),
 	}
 	for _, name := range []string{dataset.CasesFile, dataset.ManifestFile} {
 		project[name] = converted(release, name, func(w io.Writer, r io.Reader) error {
@@ -38,10 +47,10 @@ func promptfooProject(release fs.FS, _ *dataset.Manifest) (files, error) {
 			return err
 		})
 	}
-	for name, source := range sources {
+	for name, source := range python.Bundle("_promptfoo") {
 		project["hearsay/"+name] = text(source)
 	}
-	return project, nil
+	return project, sizes, nil
 }
 
 // converted writes a release's file through convert.
@@ -56,11 +65,14 @@ func converted(release fs.FS, name string, convert func(io.Writer, io.Reader) er
 	}
 }
 
-func writeTests(w io.Writer, cases io.Reader) error {
+func writeTests(w io.Writer, cases io.Reader, groups map[string]bool) error {
 	encoder := json.NewEncoder(w)
 	for c, err := range dataset.Cases(cases) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", dataset.CasesFile, err)
+		}
+		if !groups[c.Group] {
+			continue
 		}
 		for _, name := range []string{c.ID, c.Suite, c.Condition, c.Company, c.Family} {
 			if !plainName.MatchString(name) {

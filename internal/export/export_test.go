@@ -1,0 +1,46 @@
+package export
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/python"
+)
+
+func TestModulesFitInsideATasksStrings(t *testing.T) {
+	sources := python.Bundle("_kaggle")
+	if !strings.Contains(sources["__init__.py"], "import Chat") || strings.Contains(sources["__init__.py"], "Gate") {
+		t.Fatalf("want the scorer's names alone, got:\n%s", sources["__init__.py"])
+	}
+	for name, source := range sources {
+		if strings.Contains(source, "'''") || strings.Contains(source, "# %%") {
+			t.Errorf("%s would end its string or its notebook cell", name)
+		}
+	}
+}
+
+func TestNamesThatPromptfooWouldRunAreRefused(t *testing.T) {
+	for _, id := range []string{"{{ 1 + 1 }}", "file://other.py"} {
+		parent := t.TempDir()
+		cases := []byte(`{"id":"` + id + `","group":"g","contract":[],"messages":[{"role":"system"},{"role":"user"}]}`)
+		manifest := fmt.Appendf(nil, `{"format":1,"files":[{"path":"cases.jsonl","sha256":"%x"}]}`, sha256.Sum256(cases))
+		dir := t.TempDir()
+		err := os.CopyFS(dir, fstest.MapFS{dataset.ManifestFile: {Data: manifest}, dataset.CasesFile: {Data: cases}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = Export{Dir: dir}.Write("promptfoo", filepath.Join(parent, "out"))
+		if err == nil || !strings.Contains(err.Error(), id) {
+			t.Errorf("%s: got %v", id, err)
+		}
+		if left, _ := os.ReadDir(parent); len(left) > 0 {
+			t.Errorf("%s: %s was left behind", id, left[0].Name())
+		}
+	}
+}
