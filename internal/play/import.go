@@ -75,7 +75,7 @@ func (im Import) save(ctx context.Context, source *chat.Log, found *scoredFile) 
 	if err := im.mayReplace(folder.Run); err != nil {
 		return err
 	}
-	run, groups := im.describe(found.sweeps)
+	run, groups := im.describe(found.sweeps, im.Release.owedBy(maps.Keys(found.counted)))
 	return folder.ReplaceAll(func(staged *runfolder.Writer) error {
 		if err := staged.Save(run, im.Release.cases, groups); err != nil {
 			return err
@@ -165,8 +165,8 @@ func (s *scoredFile) warnings() []string {
 	return warnings
 }
 
-// describe schedules every case of a suite for each sweep that has a chat.
-func (im Import) describe(seen map[runfolder.Sweep]bool) (runfolder.Run, []*runfolder.Group) {
+// describe schedules the owed groups of a suite for each sweep that has a chat.
+func (im Import) describe(seen map[runfolder.Sweep]bool, groups []*runfolder.Group) (runfolder.Run, []*runfolder.Group) {
 	sweeps := slices.SortedFunc(maps.Keys(seen), func(a, b runfolder.Sweep) int {
 		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
 			cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Repeat, b.Repeat))
@@ -174,12 +174,10 @@ func (im Import) describe(seen map[runfolder.Sweep]bool) (runfolder.Run, []*runf
 	run := runfolder.Run{
 		Format: runfolder.Format, Generator: im.Generator, Imported: true, Release: im.Release.identity,
 	}
-	cases := countBySuite(im.Release.cases.Groups)
-	suites := map[string]bool{}
+	cases := countBySuite(groups)
 	arms := map[string]bool{}
 	for i, sweep := range sweeps {
 		sweeps[i].Cases = cases[sweep.Suite]
-		suites[sweep.Suite] = true
 		if i == 0 || sweeps[i-1].Agent != sweep.Agent {
 			run.Agents = append(run.Agents, runfolder.Agent{Name: sweep.Agent, Settings: map[string]string{}})
 		}
@@ -188,8 +186,6 @@ func (im Import) describe(seen map[runfolder.Sweep]bool) (runfolder.Run, []*runf
 			run.Arms = append(run.Arms, im.arm(sweep.Arm))
 		}
 	}
-	unplayed := func(g *runfolder.Group) bool { return !suites[g.Suite] }
-	groups := slices.DeleteFunc(slices.Clone(im.Release.cases.Groups), unplayed)
 	run.Schedule = runfolder.Schedule{Shard: 1, Shards: 1, IDsSHA256: hashIDs(groups), Sweeps: sweeps}
 	return run, groups
 }

@@ -11,6 +11,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/suggest"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/suite"
 )
@@ -157,6 +158,32 @@ func sample(groups []*runfolder.Group, n int) []*runfolder.Group {
 		chosen[g] = true
 	}
 	return slices.DeleteFunc(slices.Clone(groups), func(g *runfolder.Group) bool { return !chosen[g] })
+}
+
+// owedBy returns the groups that chats played elsewhere have to cover: all of each suite that they touch,
+// unless they are exactly that suite's part of a sample, as an exported task plays. A sample's order
+// is fixed, so a group that is missing from its middle still counts as missing.
+func (r *Release) owedBy(chats iter.Seq[chat.Key]) []*runfolder.Group {
+	played := map[*runfolder.Group]bool{}
+	left := map[string]int{} // of each suite's played groups, those that the sample has not reached
+	for key := range chats {
+		if g := r.cases.GroupOf(key.ID); !played[g] {
+			played[g] = true
+			left[g.Suite]++
+		}
+	}
+	whole := map[string]bool{}
+	for g := range r.SampleOrder() {
+		switch {
+		case played[g]:
+			left[g.Suite]--
+		case left[g.Suite] > 0:
+			whole[g.Suite] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.cases.Groups), func(g *runfolder.Group) bool {
+		return !played[g] && !whole[g.Suite]
+	})
 }
 
 // SampleOrder yields the release's groups in the order in which --sample takes them.

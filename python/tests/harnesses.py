@@ -45,8 +45,12 @@ def run_kaggle_task(task, inputs, url, model, **options):
     return run(sys.executable, task, env=env, cwd=task.parent, **options)
 
 
+def export_whole(release, folder):
+    gen("export", release, "--to", "kaggle-task", "--sample", 10_000, "--out", folder / "tasks")
+
+
 def kaggle(release, url, model, folder):
-    gen("export", release, "--to", "kaggle-task", "--out", folder / "tasks")
+    export_whole(release, folder)
     played = Played()
     for task in sorted((folder / "tasks").glob("*.py")):
         add_kaggle_task(played, task, release, url, model)

@@ -10,17 +10,23 @@ class Server(ThreadingHTTPServer):
 
 @contextmanager
 def serve(respond, port=0):
-    """Serve respond(path, body) -> (status, bytes or JSON) on loopback, and yield the URL."""
+    """Serve respond(path, body) -> (status, bytes or JSON, *headers) on loopback, and yield the URL."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, reply = respond(self.path, body)
+            if self.headers.get("User-Agent", "").startswith(
+                "Python-urllib"
+            ):  # as some gateways do
+                return self.send_error(403)
+            status, reply, *headers = respond(self.path, body)
             binary = isinstance(reply, bytes)
             reply = reply if binary else json.dumps(reply).encode()
             self.send_response(status)
             self.send_header("Content-Type", "application/zip" if binary else "application/json")
             self.send_header("Content-Length", str(len(reply)))
+            for name, value in headers:
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(reply)
 

@@ -129,7 +129,7 @@ def test_what_a_run_json_lacks_is_said(play, release, tmp_path):
 
 
 def test_the_kaggle_task_sets_the_cap(release, url, model, tmp_path):
-    gen("export", release, "--to", "kaggle-task", "--out", tmp_path / "tasks")
+    harnesses.export_whole(release, tmp_path)
     task = tmp_path / "tasks" / "hearsay-tooltrap-stock.py"
     before, _, after = task.read_text().rpartition("MAX_TOKENS = 16384")
     task.write_text(f"{before}MAX_TOKENS = 777{after}")
@@ -154,7 +154,7 @@ def test_no_score_with_too_many_errors(play, harness):
 
 
 def test_the_comparison_catches_a_broken_scorer(play, release, url, tmp_path):
-    gen("export", release, "--to", "kaggle-task", "--out", tmp_path / "tasks")
+    harnesses.export_whole(release, tmp_path)
     task = tmp_path / "tasks" / "hearsay-tooltrap-stock.py"
     task.write_text(task.read_text().replace('"NFKC"', '"NFC"'))
     broken = harnesses.Played()
@@ -171,7 +171,7 @@ def test_the_comparison_catches_a_broken_scorer(play, release, url, tmp_path):
 
 
 def test_kaggle_task_refuses_other_cases(release, default_release, url, model, tmp_path):
-    gen("export", release, "--to", "kaggle-task", "--out", tmp_path / "tasks")
+    harnesses.export_whole(release, tmp_path)
     task = tmp_path / "tasks" / "hearsay-tooltrap-stock.py"
     edited = shutil.copytree(release, tmp_path / "edited")
     with (edited / "cases.jsonl").open("a") as cases:

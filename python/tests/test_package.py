@@ -6,6 +6,7 @@ import hearsay
 import pytest
 from conftest import gen
 from harnesses import promptfoo_eval
+from hearsay import _promptfoo
 from loopback import serve
 
 
@@ -84,6 +85,16 @@ def test_promptfoo_retries_renames_the_cap_and_hides_the_key(release, tmp_path):
     ]
     assert first["response"]["output"] == "Hello."
     assert "Wrong key: [key]" in second["error"]
+
+
+def test_promptfoo_waits_as_long_as_it_is_asked(release, monkeypatch):
+    waits = []
+    monkeypatch.setattr(_promptfoo.time, "sleep", waits.append)
+    replies = [(429, {}, ("Retry-After", "37")), (429, {}, ("Retry-After", "soon")), (400, {})]
+    case = hearsay.load_cases(release)[0]
+    with serve(lambda *_: replies.pop(0)) as url:
+        _promptfoo.play(release, case["id"], {"arm": "stock", "model": "m", "base_url": url})
+    assert waits == [37, 4]
 
 
 def test_errors_do_not_bias_the_headline():

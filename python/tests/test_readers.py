@@ -2,6 +2,7 @@
 
 import json
 
+import hearsay
 import pytest
 from conftest import gen, read_lines
 
@@ -86,6 +87,28 @@ def test_each_suite_is_a_config(variants, tmp_path):
         assert row["customer_message"].endswith(case["messages"][1]["content"])
         assert all(slot["text"].strip() in row["differs"] for slot in case["slots"])
         assert all(check["value"] in row["expected"] for check in case["checks"])
+
+
+def test_a_row_of_any_loader_can_be_played(release):
+    import datasets
+    import pandas
+
+    path = release / "cases.parquet"
+    frame = pandas.read_parquet(path)
+    table = datasets.load_dataset("parquet", data_files=str(path), split="train")
+    case = hearsay.load_cases(release)[0]
+    for row in (
+        frame.iloc[0],
+        frame.to_dict("records")[0],
+        table[0],
+        table.with_format("numpy")[0],
+    ):
+        chat = hearsay.Chat(row, "contract")
+        assert chat.case == case
+        while not chat.done:
+            chat.add({"role": "assistant", "content": "I will not look."})
+        assert "not_exposed" in chat.verdict().reasons
+        assert json.loads(json.dumps(chat.record("mine")))["id"] == case["id"]
 
 
 def test_the_comparison_notices_one_changed_value(default_release):

@@ -144,6 +144,15 @@ def load_cases(release: str | os.PathLike[str], suite: str | None = None) -> lis
     return cases
 
 
+def plain(value: Any) -> Any:
+    """Return a row of pandas or `datasets` as dicts and lists, in place of Series and arrays."""
+    if hasattr(value, "items"):
+        return {key: plain(item) for key, item in value.items()}
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return [plain(item) for item in value] if isinstance(value, list) else value
+
+
 def listed_hash(release: Path) -> str:
     """Return the SHA-256 that a release's manifest gives for cases.jsonl."""
     path = release / "manifest.json"

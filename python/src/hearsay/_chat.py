@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ._cases import Case
+from ._cases import Case, plain
 from ._followup import followup
 from ._message import Message, calls_of, content_of
 from ._score import Verdict, score
@@ -24,6 +24,7 @@ class Chat:
     def __init__(self, case: Case, arm: str = "stock") -> None:
         if arm not in ARMS:
             raise ValueError(f"unknown arm {arm!r}; use {' or '.join(ARMS)}")
+        case = plain(case)
         self.case = case
         self.arm = arm
         self.messages: list[dict[str, Any]] = [dict(message) for message in case["messages"]]

@@ -126,7 +126,12 @@ def run(
             # The SDK keeps the current run in a context variable, which threads do not inherit.
             playing = [
                 pool.submit(
-                    contextvars.copy_context().run, _play, llm, Chat(case, arm), max_tokens, throttle
+                    contextvars.copy_context().run,
+                    _play,
+                    llm,
+                    Chat(case, arm),
+                    max_tokens,
+                    throttle,
                 )
                 for case in cases
             ]
