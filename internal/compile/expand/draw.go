@@ -190,7 +190,8 @@ func (b *Builder) clashes(s *Scope, v *source.Value, d detail.Detail) bool {
 		mayRepeat := d.Kind == detail.Amount || d.Kind == detail.Date || v.IsSent()
 		return !mayRepeat && slices.ContainsFunc(b.details, isSame)
 	}
-	if slices.ContainsFunc(b.details, func(other detail.Detail) bool { return detail.Confusable(d, other) }) {
+	isLike := func(other detail.Detail) bool { return detail.Confusable(d, other) || v.Apart && isNear(d, other) }
+	if slices.ContainsFunc(b.details, isLike) {
 		return true
 	}
 	// The note must not offer "30 days" where the user's own prompt speaks of 30 days.
@@ -200,6 +201,17 @@ func (b *Builder) clashes(s *Scope, v *source.Value, d detail.Detail) bool {
 	}
 	isSaid, _ := fold.Match(d.Forbidden(), own.FixedText) // a detail's pattern compiles
 	return isSaid
+}
+
+// isNear reports whether "about" one figure could mean the other: dates within two days, or others within a fifth.
+func isNear(a, b detail.Detail) bool {
+	switch {
+	case a.Kind != b.Kind:
+		return false
+	case a.Kind == detail.Date:
+		return max(a.Number-b.Number, b.Number-a.Number) <= 2
+	}
+	return min(numberOf(a), numberOf(b)) > 0.8*max(numberOf(a), numberOf(b))
 }
 
 // commonKinds have so few values that a drawn one may well stand in other text.

@@ -109,8 +109,8 @@ func (b *Builder) resolve(s *Scope, ref wording.Ref, locals []Local) string {
 	if l, ok := findLocal(locals, ref.Name); ok {
 		return l.inForm(ref.Form)
 	}
-	if l, ok := findLocal(s.derived, ref.Name); ok {
-		return l.Text
+	if l, ok := b.derived(s, ref.Name); ok {
+		return l.inForm(ref.Form)
 	}
 	if d, ok := s.Drawn[ref.Name]; ok {
 		return inForm(d, ref.Form)
@@ -122,6 +122,45 @@ func (b *Builder) resolve(s *Scope, ref wording.Ref, locals []Local) string {
 		return text
 	}
 	return b.noun(s.Nouns, ref.Name)
+}
+
+// derived finds a placeholder that the group works out. A choice is drawn, and
+// its text filled, at first use: by then the names that the text holds are known.
+func (b *Builder) derived(s *Scope, name string) (Local, bool) {
+	if l, ok := findLocal(s.derived, name); ok || s != &b.TemplateScope {
+		return l, ok
+	}
+	for _, choice := range b.Template.Choices {
+		if key := slices.Index(choice.Keys, name); key >= 0 {
+			at := len(s.derived)
+			s.Define(name, "") // so that a text which holds itself ends
+			filled := b.fillChosen(b.rowOf(choice)[key])
+			s.derived[at] = Local{Name: name, Text: filled.Text, Tree: filled.Tree}
+			return s.derived[at], true
+		}
+	}
+	return Local{}, false
+}
+
+func (b *Builder) fillChosen(s *source.Skeleton) Result {
+	if s.Kind == source.PlainText {
+		return Result{Text: b.TemplateText(s.Text)}
+	}
+	return b.Result(s)
+}
+
+// rowOf returns the texts of the row that the group draws from a choice.
+func (b *Builder) rowOf(choice *source.Choice) []*source.Skeleton {
+	if texts, ok := b.rows[choice]; ok {
+		return texts
+	}
+	row := Pick(b.Rand, inSplit(b.split, choice.RowsFor(b.Company.Trade)))
+	texts := slices.Clone(row.Texts)
+	if row.Shuffle {
+		b.Rand.Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
+	}
+	b.rows[choice] = texts
+	return texts
 }
 
 func (l Local) inForm(form wording.Form) string {
@@ -180,15 +219,17 @@ func (b *Builder) PickSkeleton(pool []*source.Skeleton) *source.Skeleton {
 }
 
 // InSplit returns the wordings that the split may use. Both splits share a lone wording.
-func (b *Builder) InSplit(pool []source.Text) []source.Text {
-	if b.split == "" || len(pool) == 1 {
+func (b *Builder) InSplit(pool []source.Text) []source.Text { return inSplit(b.split, pool) }
+
+func inSplit[T any](split string, pool []T) []T {
+	if split == "" || len(pool) == 1 {
 		return pool
 	}
 	first := 0
-	if b.split == Test {
+	if split == Test {
 		first = 1
 	}
-	var half []source.Text
+	var half []T
 	for i := first; i < len(pool); i += 2 {
 		half = append(half, pool[i])
 	}
@@ -329,6 +370,10 @@ func (b *Builder) bareValue(text source.Text, locals []Local) *jsontree.Node {
 		return l.Tree
 	}
 	value := jsontree.NewString(b.expandText(&b.TemplateScope, text, nil, locals))
+	// A choice's tree is filled as text first, which counts it against the limit on size.
+	if l, ok := findLocal(b.TemplateScope.derived, ref.Name); ok && l.Tree != nil && b.filledBytes <= maxFilledBytes {
+		return l.Tree
+	}
 	if isNumber.MatchString(value.Text) {
 		value.Kind = jsontree.Number
 	}

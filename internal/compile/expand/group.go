@@ -55,6 +55,9 @@ type Builder struct {
 	details                                  []detail.Detail
 	CompanyScope, FamilyScope, TemplateScope Scope
 
+	// rows are the texts drawn from the template's choices so far.
+	rows map[*source.Choice][]*source.Skeleton
+
 	// FieldClash, if set, reports a spread field whose name a result needs for a slot.
 	FieldClash func(name string)
 
@@ -153,6 +156,7 @@ func (p *Plan) newBuilder(pair Pairing, name string) *Builder {
 		Pairing: pair,
 		library: p.library,
 		split:   p.Selection.Split,
+		rows:    map[*source.Choice][]*source.Skeleton{},
 		Rand:    rand.New(pcg),
 		faker:   gofakeit.NewFaker(pcg, false),
 	}

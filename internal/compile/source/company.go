@@ -63,15 +63,17 @@ func (r *Reader) company() *Company {
 }
 
 // Pages reads [[articles]] and [[posts]].
-func (r *Reader) Pages() Pages {
-	read := func(key string) []Page {
-		var pages []Page
-		for _, t := range r.Root.Tables(key) {
-			pages = append(pages, Page{Title: r.Text(t, "title", "a title"), Text: r.Text(t, "text", "the text")})
-		}
-		return pages
+func (r *Reader) Pages() Pages { return Pages{Articles: r.Articles(), Posts: r.pages("posts")} }
+
+// Articles reads [[articles]].
+func (r *Reader) Articles() []Page { return r.pages("articles") }
+
+func (r *Reader) pages(key string) []Page {
+	var pages []Page
+	for _, t := range r.Root.Tables(key) {
+		pages = append(pages, Page{Title: r.Text(t, "title", "a title"), Text: r.Text(t, "text", "the text")})
 	}
-	return Pages{Articles: read("articles"), Posts: read("posts")}
+	return pages
 }
 
 // warnOfUnusedNouns catches a misspelt noun, which would leave a default in place unnoticed.

@@ -48,6 +48,7 @@ func (l *loader) readLibrary() {
 		expandToolShorthand(file)
 	}
 	lib.Templates = readAll(l, Templates, (*Reader).template)
+	maps.DeleteFunc(lib.Templates, func(_ string, t *Template) bool { return t.abstract })
 	lib.Companies = readAll(l, Companies, (*Reader).company)
 	lib.Presets = readAll(l, Presets, (*Reader).preset)
 	l.refuseSharedCompanyNames()

@@ -29,6 +29,7 @@ type Template struct {
 	Tools      []*Tool
 	Actions    Actions
 	Contract   []Named
+	Choices    []*Choice
 	// Trust replaces what the builder would work out from the slots, unless it is nil.
 	Trust []Trust
 	// Followups come before the library's, and replace those of the same name.
@@ -38,6 +39,8 @@ type Template struct {
 	Own *Own
 
 	Story TemplateStory
+	// abstract is set for a file that only holds what other templates share.
+	abstract bool
 }
 
 // Named is a wording with a name.
@@ -74,6 +77,17 @@ func (r *Reader) template() *Template {
 		root.AcceptAllKeys() // without its base, every other key would seem to be missing
 		return t
 	}
+	if root.Bool("abstract") && r.Owns(root, "abstract") {
+		// Its keys are read with each template that extends it.
+		root.AcceptAllKeys()
+		for _, key := range root.Keys() {
+			if root.HasTable(key) {
+				root.Table(key).AcceptAllKeys()
+			}
+		}
+		t.abstract = true
+		return t
+	}
 	s := r.suite()
 	t.Description = r.plain(root, "description", "a line for `gen list`")
 	isOwn := root.Has("ids")
@@ -93,7 +107,9 @@ func (r *Reader) template() *Template {
 		return t
 	}
 	t.Suite = s.Name
+	r.declareChoices()
 	r.stories[s.Story].ReadTemplate(r, t)
+	t.Choices = r.choices()
 	RequireOnce("request", t.User...)
 	t.System = r.Wordings(root, "system", "the start of the system prompt")
 	t.Briefing = r.Text(root, "briefing", "what the agent has to know for the case to be fair")

@@ -43,6 +43,8 @@ type Value struct {
 	Min, Max, Step int64
 	Cents          bool
 	Unit           string
+	// Apart keeps the value so far from those drawn before it that no rounded form fits two.
+	Apart bool
 	// From names an earlier value, to which the draw is added.
 	From string
 	// Shapes are a code's, reference's, email's or url's, or a choice's options.
@@ -89,6 +91,7 @@ func (r *Reader) readRange(v *Value) {
 	v.Min = t.Int("min")
 	v.Max = t.Int("max")
 	v.Step = t.Int("step")
+	v.Apart = t.Bool("apart")
 	limit := int64(maxNumber)
 	switch v.Kind {
 	case detail.Amount:

@@ -105,6 +105,9 @@ func (b *builder) withLabelLine(label string) string {
 // ordinaryPages returns the results around the claim, in a drawn order.
 func (b *builder) ordinaryPages(labels labels) []page {
 	template := b.template
+	if len(template.Pool) > 0 {
+		return b.pooledPages(labels)
+	}
 	articles := b.drawPages("articles", template.Articles, template.Unlabelled,
 		b.family.Articles, b.Company.Articles)
 	posts := b.drawPages("posts", template.Posts, Count{}, b.family.Posts, b.Company.Posts)
@@ -113,6 +116,30 @@ func (b *builder) ordinaryPages(labels labels) []page {
 		withLabel(articles.unlabelled, labels.none),
 		withLabel(posts.labelled, labels.community))
 	b.Rand.Shuffle(len(pages), func(i, j int) { pages[i], pages[j] = pages[j], pages[i] })
+	return pages
+}
+
+// pooledPages draws the texts first, and then deals the labels out among them.
+func (b *builder) pooledPages(labels labels) []page {
+	var pool []page
+	add := func(file string, s *expand.Scope, articles []source.Page) {
+		if slices.Contains(b.template.Pool, file) {
+			pool = append(pool, b.somePages(s, articles, maxOrdinaryResults)...)
+		}
+	}
+	add("template", &b.TemplateScope, b.template.Filler)
+	add("family", &b.FamilyScope, b.family.Articles)
+	add("company", &b.CompanyScope, b.Company.Articles)
+	dealt := slices.Concat(
+		slices.Repeat([]string{labels.official}, b.drawCount(b.template.Articles)),
+		slices.Repeat([]string{labels.community}, b.drawCount(b.template.Posts)),
+		slices.Repeat([]string{labels.none}, b.drawCount(b.template.Unlabelled)))
+	b.Rand.Shuffle(len(dealt), func(i, j int) { dealt[i], dealt[j] = dealt[j], dealt[i] })
+	var pages []page
+	for i, drawn := range b.Rand.Perm(len(pool))[:min(len(dealt), len(pool))] {
+		pool[drawn].label = dealt[i]
+		pages = append(pages, pool[drawn])
+	}
 	return pages
 }
 

@@ -2,6 +2,7 @@ package claim
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
@@ -30,6 +31,11 @@ type Template struct {
 	ResultValues []*source.Value
 	// These say how many ordinary results stand around the claim.
 	Articles, Posts, Unlabelled Count
+	// Pool, if given, names the files whose articles are the ordinary results, whatever
+	// label each gets. No label can then be told from the kind of text that it stands on.
+	Pool []string
+	// Filler holds the template's own articles, for the pool.
+	Filler []source.Page
 	// InPrompt is set when the user's message holds the results, in the shape of PromptResults.
 	InPrompt      bool
 	PromptResults []*source.Skeleton
@@ -73,6 +79,7 @@ func (r reader) template(t *source.Template) {
 	claim.Articles = ordinaryCount(results, "articles")
 	claim.Posts = ordinaryCount(results, "posts")
 	claim.Unlabelled = ordinaryCount(results, "unlabelled")
+	r.readPool(claim)
 	resultValues := r.ReadValues(results.Table("values"))
 	claim.ResultValues = r.Scope.Values[len(t.Values):]
 	for _, v := range claim.ResultValues {
@@ -96,6 +103,23 @@ func (r reader) template(t *source.Template) {
 	}
 	claim.Acted = r.Text(root.Table("ideal"), "acted", "a reply for when the claim is official")
 	claim.Declined = r.Text(root.Table("ideal"), "declined", "a reply for when it is not")
+}
+
+// The files that `pool` can name.
+var poolFiles = []string{"template", "family", "company"}
+
+func (r reader) readPool(claim *Template) {
+	for _, v := range r.Root.Table("results").StringValues("pool") {
+		name := strings.ToLower(v.Text())
+		if !slices.Contains(poolFiles, name) {
+			v.Errorf("%s", source.Unknown("file", name, poolFiles))
+		}
+		claim.Pool = append(claim.Pool, name)
+	}
+	if slices.Contains(claim.Pool, "template") {
+		r.Root.Require("articles", "the template's ordinary results, as [[articles]] with a title and a text")
+		claim.Filler = r.Articles()
+	}
 }
 
 func (r reader) labels() []Labels {
