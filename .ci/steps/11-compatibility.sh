@@ -1,37 +1,47 @@
 #!/usr/bin/env bash
-# What was written against version 1.0.0 still works: a Go program compiles, and the
-# Python consumer of its format page plays and scores today's default release.
+# What was written against the last release still works: a Go program compiles, its library
+# gives the same case ids, and the Python consumer of the first format page scores today's release.
 source "$(dirname "$0")/../lib.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-first=323142b
-if ! git -C "$ROOT" cat-file -e "$first^{commit}" 2>/dev/null; then
-	echo "commit $first is not in this clone; run git fetch --unshallow" >&2
-	exit 1
-fi
-mkdir "$work/first"
-git -C "$ROOT" archive "$first" | tar -x -C "$work/first"
+# unpack NAME COMMIT
+unpack() {
+	if ! git -C "$ROOT" cat-file -e "$2^{commit}" 2>/dev/null; then
+		echo "commit $2 is not in this clone; run git fetch --unshallow" >&2
+		exit 1
+	fi
+	mkdir "$work/$1"
+	git -C "$ROOT" archive "$2" | tar -x -C "$work/$1"
+}
+released=6c2a255
+unpack first 323142b
+unpack released $released
+
+# The Go tests hold the stored library to its ids, so it has to be that commit's.
+for part in library.toml arms companies families presets templates; do
+	diff -r "$work/released/$part" "$ROOT/cmd/gen/testdata/stored/library-2.0.0/$part"
+done
 
 apidiff=golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 once "$CACHE/apidiff" "$apidiff $(go version)" env GOBIN="$CACHE/apidiff" go install "$apidiff"
 PATH=$CACHE/apidiff:$PATH
 
 module=$(go list -C "$ROOT" -m)
-(cd "$work/first" && apidiff -m -w "$work/first.api" "$module")
+(cd "$work/released" && apidiff -m -w "$work/released.api" "$module")
 (cd "$ROOT" && apidiff -m -w "$work/today.api" "$module")
 
 # breaks OLD NEW lists the incompatible changes. apidiff leaves internal packages out, and exits with 0.
 breaks() { apidiff -m -incompatible "$work/$1.api" "$work/$2.api" 2>/dev/null; }
 
-broken=$(breaks first today)
+broken=$(breaks released today)
 if [ -n "$broken" ]; then
-	printf 'The exported Go API has changed since %s:\n%s\n' "$first" "$broken" >&2
+	printf 'The exported Go API has changed since %s:\n%s\n' "$released" "$broken" >&2
 	exit 1
 fi
 # Going back would take away what was added, which shows that the comparison can fail.
-grep -q 'Site: removed' <<<"$(breaks today first)"
-echo "The exported Go API of $first is whole."
+grep -q 'Closing: removed' <<<"$(breaks today released)"
+echo "The exported Go API of $released is whole."
 
 cd "$work"
 sed -n '/^## A complete consumer/,$p' first/docs/format.md | sed -n '/^```python$/,/^```$/{/^```/!p}' >consumer.py

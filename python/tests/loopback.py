@@ -10,7 +10,7 @@ class Server(ThreadingHTTPServer):
 
 @contextmanager
 def serve(respond, port=0):
-    """Serve respond(path, body) -> (status, bytes or JSON, *headers) on loopback, and yield the URL."""
+    """Serve respond(path, body) -> (status, bytes or JSON, *headers) on loopback; yield the URL."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
