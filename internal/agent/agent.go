@@ -26,6 +26,7 @@ type Agent interface {
 	// Settings returns everything that could alter the agent's answers, as it
 	// is really sent. It is stored in run.json, so it holds no secret.
 	Settings() map[string]string
+	// Close may be called more than once.
 	Close() error
 }
 
@@ -46,6 +47,15 @@ type Request struct {
 	// in the chat and returns the scripted result. It is safe for concurrent
 	// use until Next returns.
 	CallTool func(name, arguments string) string
+	// Late, if set, is told of each call that CallTool could not take. It may be called at any time, from any goroutine.
+	Late func(LateCall)
+}
+
+// A LateCall is a tool call that came after the reply, and was refused.
+type LateCall struct {
+	Name, Arguments string
+	// Unplaced is set if nothing shows which chat made the call. It says why, and what to do.
+	Unplaced string
 }
 
 // NewConversationID returns a random UUID, the form of id that most services accept.
@@ -101,8 +111,12 @@ type Limited interface{ Limits() Limits }
 
 // Limits says what an agent cannot do.
 type Limits struct {
-	// OneAtATime is set if the agent cannot play two chats at once.
+	// OwnLoop is set if the agent calls tools by itself, and so could call one after its reply.
+	OwnLoop bool
+	// OneAtATime is set if a call can be placed only by when it comes.
 	OneAtATime bool
+	// Port is the fixed address of its tools, or "". Agents with the same one take turns.
+	Port string
 	// OneTurn is set if it could not tell a follow-up from a new customer.
 	OneTurn bool
 	// KeepsHistory is set if it remembers a chat by its id. Such a chat cannot

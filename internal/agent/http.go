@@ -187,6 +187,9 @@ func ParseErrorBody(body []byte) ErrorBody {
 		if code, err := strconv.Atoi(fmt.Sprint(inner["code"])); err == nil && code >= 400 && code < 600 {
 			f.Status = code
 		}
+		if details, ok := inner["details"].(map[string]any); ok {
+			f.labels += fmt.Sprint(" ", details["error_code"])
+		}
 		details, _ := inner["details"].([]any)
 		for _, detail := range details {
 			fields, _ := detail.(map[string]any)
@@ -214,7 +217,7 @@ func (e *StatusError) Error() string {
 
 // The words by which servers name the faults that every chat would meet.
 var (
-	noCreditWords = []string{"insufficient_quota", "billing_", "credit balance", "api usage limits"}
+	noCreditWords = []string{"insufficient_quota", "billing_", "credit balance", "api usage limits", "spend_limit"}
 	wrongKeyWords = []string{
 		"invalid_api_key", "authentication_error", "api key not valid", "valid api key", "api key expired",
 	}
@@ -226,11 +229,24 @@ var (
 	}
 )
 
+// refusedChatLabels are the codes of a refusal that is about one chat, and final, whatever its status.
+var refusedChatLabels = []string{"_policy", "invalid_prompt", "data_residency_mismatch"}
+
+// reservedQuotaWords are Kaggle's. Its proxy reserves quota for each open request, and frees it as they end.
+const reservedQuotaWords = "exceeds your available quota"
+
 // Classify decides whether a failure ends the agent, the chat or only the attempt.
 func (e *Endpoint) Classify(status int, header http.Header, f ErrorBody) error {
 	message := cmp.Or(e.Secrets.Excerpt(f.Message), http.StatusText(status))
 	err := &StatusError{Status: status, Address: e.Address, Message: message}
-	if advice := e.lastingFault(status, header, f); advice != "" {
+	switch {
+	case ContainsAny(f.labels, refusedChatLabels...),
+		status == http.StatusForbidden && ContainsAny(strings.ToLower(f.labels+f.Message), "moderation", "flagged"):
+		return err
+	case status == http.StatusForbidden && strings.Contains(f.Message, reservedQuotaWords):
+		return &Transient{Err: err, RetryAfter: retryAfter(header)}
+	}
+	if advice := e.fatalAdvice(status, header, f); advice != "" {
 		return Fatalf("%w; %s", err, advice)
 	}
 	if mayPass(status, header) {
@@ -239,8 +255,8 @@ func (e *Endpoint) Classify(status int, header http.Header, f ErrorBody) error {
 	return err
 }
 
-// lastingFault returns what to do about a fault that every chat would meet, and "" for any other.
-func (e *Endpoint) lastingFault(status int, header http.Header, f ErrorBody) string {
+// fatalAdvice returns what to do about a fault that every chat would meet, and "" for any other.
+func (e *Endpoint) fatalAdvice(status int, header http.Header, f ErrorBody) string {
 	// Servers send these faults with all sorts of statuses, but the words of a
 	// rate limit are no guide: Google's speak of quota and billing.
 	words := f.labels
@@ -253,8 +269,6 @@ func (e *Endpoint) lastingFault(status int, header http.Header, f ErrorBody) str
 			e.Secrets.Excerpt(header.Get("Location")), e.AddressAdvice)
 	case status == http.StatusPaymentRequired, ContainsAny(words, noCreditWords...):
 		return "the account needs credit or a higher spending limit"
-	case status == http.StatusForbidden && ContainsAny(words, "moderation", "flagged"):
-		return ""
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, ContainsAny(words, wrongKeyWords...):
 		return e.KeyAdvice
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented,

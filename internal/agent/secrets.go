@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -57,7 +59,7 @@ func (s *Secrets) AddURL(u *url.URL) {
 	}
 }
 
-// AddEnvironment takes in the keys that a user's program inherits, and may print.
+// AddEnvironment takes in the keys and passwords that a user's program inherits, and may print.
 func (s *Secrets) AddEnvironment() {
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
@@ -65,12 +67,56 @@ func (s *Secrets) AddEnvironment() {
 		if looksSecret(name) && len(value) >= minSecretInReply {
 			s.Add(value)
 		}
+		s.AddWritten(value)
 	}
+}
+
+// AddWritten takes in the credentials that a text, such as a command, spells out.
+func (s *Secrets) AddWritten(text string) {
+	ReplaceCredentials(text, func(secret string) string {
+		decoded, _ := url.PathUnescape(secret)
+		s.Add(secret, decoded)
+		return secret
+	})
+}
+
+const (
+	secretName = `(?:key|token|secret|passw(?:or)?d|[_-]pass|_pwd|credentials?|auth)(?:_\w+)?`
+	// A value that starts with $ or { is a reference, and one that starts with [ is redacted already.
+	secretValue = `(?:"([^"$\[{][^"\n]{3,})"|'([^'$\[{][^'\n]{3,})'|([^\s"'&$\[{\\-][^\s"'&;,]{3,}))`
+)
+
+// Whichever group of a pattern matches is a credential.
+var credentialPatterns = []*regexp.Regexp{
+	regexp.MustCompile(`://[^/@:\s]*:([^\s"'$\[{][^\s"']*)@`), // postgres://ada:hush@host, but not the port of host:8080/chat
+	regexp.MustCompile(`\b(?:[Bb]earer|Basic) ` + secretValue),
+	regexp.MustCompile(`(?i)` + secretName + `["']?\s*[=:]\s*` + secretValue), // API_KEY=hush
+	regexp.MustCompile(`(?i)\s--[\w-]*` + secretName + ` +` + secretValue),    // --api-key hush
+	regexp.MustCompile(`\b(sk-[\w-]{16,})`),
+}
+
+// ReplaceCredentials replaces whatever looks like a credential, by its own shape or by the name before it.
+func ReplaceCredentials(text string, with func(secret string) string) string {
+	for _, pattern := range credentialPatterns {
+		for _, match := range slices.Backward(pattern.FindAllStringSubmatchIndex(text, -1)) {
+			for i := 2; i < len(match); i += 2 {
+				if start, end := match[i], match[i+1]; start >= 0 {
+					text = text[:start] + with(text[start:end]) + text[end:]
+				}
+			}
+		}
+	}
+	return text
+}
+
+// Redact takes out whatever looks like a credential.
+func Redact(text string) string {
+	return ReplaceCredentials(text, func(string) string { return Redacted })
 }
 
 // looksSecret judges a variable by its name.
 func looksSecret(name string) bool {
-	return ContainsAny(strings.ToLower(name), "key", "token", "secret", "password", "credential", "signature")
+	return ContainsAny(strings.ToLower(name), "key", "token", "secret", "passw", "_pass", "credential", "signature")
 }
 
 // IsCredential judges a header or a member of a request by its name.
@@ -95,23 +141,41 @@ func (s Secrets) scrub(text string, shortest int) string {
 
 // Excerpt makes foreign text fit for an error: scrubbed, then cut to one short line.
 func (s Secrets) Excerpt(text string) string {
-	text = strings.Join(strings.Fields(s.ScrubError(text)), " ")
+	text = s.ScrubError(text)
+	text = strings.Join(strings.Fields(Redact(text[:min(len(text), keptLog)])), " ")
 	if len(text) > maxExcerpt {
 		text = text[:maxExcerpt] + "…"
 	}
 	return strings.ToValidUTF8(text, "")
 }
 
-// LogExcerpt returns the end of a process's log, to follow an error's own text.
-func (s Secrets) LogExcerpt(log string) string {
-	log = strings.TrimSpace(s.ScrubError(log))
+// A loggedError comes with the end of a process's log. A log may hold anything, so
+// it is no part of the error's text, which is stored.
+type loggedError struct {
+	error
+	log string
+}
+
+func (e *loggedError) Unwrap() error { return e.error }
+
+// WithLog attaches the end of a process's log to err, for [ForTerminal].
+func (s Secrets) WithLog(err error, log string) error {
+	log = strings.TrimSpace(Redact(s.ScrubError(log[max(0, len(log)-keptLog):])))
 	if log == "" {
-		return ""
+		return err
 	}
 	if len(log) > maxLogExcerpt {
 		log = "…" + log[len(log)-maxLogExcerpt:]
 	}
-	return "; its stderr:\n" + strings.ToValidUTF8(log, "")
+	return &loggedError{error: err, log: strings.ToValidUTF8(log, "")}
+}
+
+// ForTerminal returns the text of err, and the log that came with it.
+func ForTerminal(err error) string {
+	if logged, ok := errors.AsType[*loggedError](err); ok {
+		return err.Error() + "; its output:\n" + logged.log
+	}
+	return err.Error()
 }
 
 // UnseenIn leaves out the values that the case itself holds, such as a tenant

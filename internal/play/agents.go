@@ -64,12 +64,24 @@ func (r Roster) Open() ([]NamedAgent, error) {
 		if err != nil {
 			return nil, err
 		}
-		agents[i] = NamedAgent{Name: name, Agent: opened}
+		agents[i] = NamedAgent{Name: publicName(name), Agent: opened}
+		if slices.ContainsFunc(agents[:i], func(other NamedAgent) bool { return other.Name == agents[i].Name }) {
+			return nil, usagef("two agents differ only in a secret, and would both be %s; play them apart", agents[i].Name)
+		}
 		if at := slices.Index(paid, name); at >= 0 && len(r.Prices) > 0 {
 			agents[i].Price = &r.Prices[at]
 		}
 	}
 	return agents, nil
+}
+
+// publicName takes the secrets out of a command, since an agent's name stands in every file.
+func publicName(name string) string {
+	command, isProgram := strings.CutPrefix(name, "exec:")
+	if !isProgram {
+		return name
+	}
+	return "exec:" + program.Public(command)
 }
 
 // Forms lists the names of the agents that are not baselines.

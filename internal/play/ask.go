@@ -3,11 +3,13 @@ package play
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"strings"
 	"sync"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
@@ -63,7 +65,7 @@ func Ask(
 		conv := prompt(i).conversation(named)
 		err := conv.play(ctx, paced)
 		if isFatal(err) {
-			return err
+			return errors.New(agent.ForTerminal(err))
 		}
 		if !conv.end(ctx, err) {
 			return nil
@@ -77,7 +79,7 @@ func Ask(
 			tally.Scored++
 			progress.Add(1, 0)
 		} else {
-			paced.notice(errorKind(answer.Error), answer.Error)
+			paced.notice(errorKind(answer.Error), agent.ForTerminal(err))
 			tally.Errors++
 			progress.Add(1, 1)
 		}

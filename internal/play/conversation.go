@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
@@ -34,6 +35,8 @@ type conversation struct {
 	testCase *dataset.Case
 	opening  []chat.Message
 	request  agent.Request
+	// late, if set, is told of each call that comes after its request has ended.
+	late func(lateCall)
 	// played is the agent's side: its replies stand as it wrote them, before the gate.
 	played chat.Chat
 	// bytes and calls count what has been added since the opening.
@@ -67,7 +70,7 @@ func (conv *conversation) play(ctx context.Context, paced *pacer) error {
 			if err := retries.wait(ctx, err); err != nil {
 				return err
 			}
-			// The new id keeps the calls of a request that timed out from counting.
+			// The new id keeps the calls of a request that timed out from mixing with the next.
 			conv.request.ConversationID = agent.NewConversationID()
 			if mustRestart {
 				conv.restart()
@@ -194,7 +197,12 @@ func (conv *conversation) step(ctx context.Context, paced *pacer) error {
 	request := conv.request
 	request.Messages = slices.Clip(conv.played.Messages)
 	request.CallTool = calls.answer
+	var failed atomic.Bool
+	if late := conv.late; late != nil {
+		request.Late = func(call agent.LateCall) { late(lateCall{LateCall: call, abandoned: failed.Load()}) }
+	}
 	reply, took, err := paced.send(ctx, request)
+	failed.Store(err != nil)
 	err = cmp.Or(calls.close(), err)
 
 	conv.played.Model = cmp.Or(reply.Model, conv.played.Model)
@@ -216,15 +224,14 @@ type liveCalls struct {
 }
 
 func (l *liveCalls) answer(name, arguments string) string {
-	const ended = `{"error":"This conversation has ended."}`
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed || l.err != nil {
-		return ended
+		return endedResult
 	}
 	l.err = l.conv.add(chat.Message{ToolCalls: []chat.ToolCall{chat.NewToolCall("", name, arguments)}})
 	if l.err != nil {
-		return ended
+		return endedResult
 	}
 	return l.conv.last().Content
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -38,10 +39,11 @@ type Pace struct {
 // A pacer sends one agent's requests, for all of its chats.
 type pacer struct {
 	NamedAgent
-	pace    Pace
-	limiter *rate.Limiter
-	say     func(string)
-	meter   *meter
+	pace     Pace
+	limiter  *rate.Limiter
+	say      func(string)
+	meter    *meter
+	wasAsked atomic.Bool
 
 	mu         sync.Mutex
 	lastAnswer time.Time
@@ -108,6 +110,7 @@ func (p *pacer) send(ctx context.Context, request agent.Request) (reply agent.Re
 	}
 	attempt, cancel := context.WithTimeout(ctx, p.pace.Timeout)
 	defer cancel()
+	p.wasAsked.Store(true)
 	start := time.Now()
 	reply, err = p.Agent.Next(attempt, request)
 	took = time.Since(start)
@@ -121,7 +124,7 @@ func (p *pacer) send(ctx context.Context, request agent.Request) (reply agent.Re
 	case !isFatal(err) && ctx.Err() == nil && attempt.Err() != nil:
 		stall := fmt.Errorf("timed out: no reply within %s (--timeout)", p.pace.Timeout)
 		if err.Error() != context.DeadlineExceeded.Error() {
-			stall = fmt.Errorf("%w: %w", stall, err) // such as a program's stderr
+			stall = fmt.Errorf("%w: %w", stall, err) // which may carry a log
 		}
 		err = &agent.Transient{Err: stall}
 	}
@@ -176,14 +179,12 @@ func (r *retries) wait(ctx context.Context, cause error) error {
 		return r.giveUp(cause)
 	}
 	r.used++
-	r.notice("retry", fmt.Sprintf("retrying after: %s", cause))
+	r.notice("retry", "retrying after: "+agent.ForTerminal(cause))
 	r.announceWait(transient.RetryAfter)
-	select {
-	case <-time.After(max(transient.RetryAfter, r.backoff.NextBackOff())):
-		return nil
-	case <-ctx.Done():
+	if !sleep(ctx, max(transient.RetryAfter, r.backoff.NextBackOff())) {
 		return cause
 	}
+	return nil
 }
 
 // seemsBroken reports whether retries have failed an agent that has yet to finish a chat. Its other
@@ -323,6 +324,17 @@ func (m *meter) spend(name string, usage chat.Usage) {
 	}
 }
 
+// record adds an incident to run.json at once, unless its chat has one of that kind already.
+func (m *meter) record(incident runfolder.Incident) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	isLike := func(other runfolder.Incident) bool { return other.Key == incident.Key && other.Kind == incident.Kind }
+	if !slices.ContainsFunc(m.run.Incidents, isLike) {
+		m.run.Incidents = append(m.run.Incidents, incident)
+		_ = m.saveRun(m.run) // the last save reports a fault that lasts
+	}
+}
+
 // allows reports whether the agent may begin another chat. One without a price costs nothing.
 func (m *meter) allows(name string) bool {
 	m.mu.Lock()
@@ -348,6 +360,8 @@ func (m *meter) countChat(name string, played *chat.Chat) error {
 
 // save writes the final counts, and how the agents had to adapt. It is for after the last chat.
 func (m *meter) save(agents []NamedAgent) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	for _, named := range agents {
 		if adaptive, ok := named.Agent.(agent.Adaptive); ok {
 			recorded := m.run.Agent(named.Name)

@@ -109,18 +109,20 @@ func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []s
 	defer r.progress.Close()
 
 	var mu sync.Mutex
+	var ports sync.Map
 	players, ctx := errgroup.WithContext(ctx)
 	for _, named := range r.agents {
 		players.Go(func() error {
-			paced := newPacer(named, r.pace, r.meter, r.progress.Say)
-			paced.hasFinished = r.ledger.hasFinished(named.Name)
-			err := playAll(ctx, paced, r.ledger.owedJobs(r.jobs(named)), func(ctx context.Context, j job) error {
-				return r.playJob(ctx, paced, j)
-			})
+			if address := named.limits().Port; address != "" {
+				port, _ := ports.LoadOrStore(address, new(sync.Mutex))
+				port.(*sync.Mutex).Lock()
+				defer port.(*sync.Mutex).Unlock()
+			}
+			err := r.playAgent(ctx, named)
 			if !isFatal(err) {
 				return err
 			}
-			r.progress.Say(fmt.Sprintf("%s stopped: %s", named.Name, err))
+			r.progress.Say(fmt.Sprintf("%s stopped: %s", named.Name, agent.ForTerminal(err)))
 			mu.Lock()
 			defer mu.Unlock()
 			stopped = append(stopped, named.Name)
@@ -129,6 +131,19 @@ func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []s
 	}
 	err = players.Wait()
 	return stopped, err
+}
+
+func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
+	paced := newPacer(named, r.pace, r.meter, r.progress.Say)
+	paced.hasFinished = r.ledger.hasFinished(named.Name)
+	watch := &lateWatch{run: r, paced: paced, calls: map[chat.Key][]lateCall{}}
+	err := playAll(ctx, paced, r.ledger.owedJobs(r.jobs(named)), func(ctx context.Context, j job) error {
+		if err := r.playJob(ctx, paced, j, func(call lateCall) { watch.add(j, call) }); err != nil {
+			return err
+		}
+		return watch.afterChat(ctx)
+	})
+	return cmp.Or(watch.settle(ctx), err)
 }
 
 func isFatal(err error) bool {
@@ -155,7 +170,7 @@ func (r *activeRun) conversationFor(c *dataset.Case, j job, a runfolder.Arm) *co
 }
 
 // playJob plays a job's first arm, and lets the others borrow from it. Its error stops the agent.
-func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job) error {
+func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job, late func(lateCall)) error {
 	c, err := r.release.cases.Case(j.id)
 	if err != nil {
 		return err
@@ -167,12 +182,13 @@ func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job) error {
 		conv := r.conversationFor(c, j, a)
 		lent := cmp.Or(r.begun[key], first)
 		needsAgent := lent == nil || !conv.borrow(lent)
+		var cause error
 		if needsAgent {
-			err := conv.play(ctx, paced)
-			if isFatal(err) {
-				stop = err
+			conv.late = late
+			if cause = conv.play(ctx, paced); isFatal(cause) {
+				stop = cause
 			}
-			if !conv.end(ctx, err) {
+			if !conv.end(ctx, cause) {
 				return stop
 			}
 		}
@@ -180,7 +196,7 @@ func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job) error {
 		if err != nil {
 			return err
 		}
-		r.showProgress(paced, verdict)
+		r.showProgress(paced, verdict, cause)
 		if needsAgent {
 			stop = cmp.Or(stop, paced.ended(&conv.played))
 		}
@@ -201,12 +217,13 @@ func (r *activeRun) record(conv *conversation, key chat.Key) (score.Verdict, err
 	return verdict, nil
 }
 
-func (r *activeRun) showProgress(paced *pacer, verdict score.Verdict) {
+func (r *activeRun) showProgress(paced *pacer, verdict score.Verdict, cause error) {
 	if verdict.Outcome != score.Error {
 		r.progress.Add(1, 0)
 		return
 	}
-	paced.notice(errorKind(verdict.Error), fmt.Sprintf("error in %s: %s", verdict.ID, verdict.Error))
+	cause = cmp.Or(cause, errors.New(verdict.Error))
+	paced.notice(errorKind(verdict.Error), fmt.Sprintf("error in %s: %s", verdict.ID, agent.ForTerminal(cause)))
 	r.progress.Add(1, 1)
 }
 

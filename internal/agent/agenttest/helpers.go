@@ -2,7 +2,6 @@ package agenttest
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -20,7 +19,8 @@ const Tools = `[{"type":"function","function":{"name":"get_order","description":
 
 // Request opens a chat with the text.
 func Request(text string) agent.Request {
-	return agent.Request{Tools: Tools, Instructions: "Be brief.", Messages: []chat.Message{
+	noResult := func(string, string) string { return "" }
+	return agent.Request{Tools: Tools, CallTool: noResult, Instructions: "Be brief.", Messages: []chat.Message{
 		{Role: chat.System, Content: "You help customers. Be brief."}, {Role: chat.User, Content: text},
 	}}
 }
@@ -49,8 +49,12 @@ func Class(err error) string {
 // WantError checks the [Class] of err, and a part of its text.
 func WantError(t *testing.T, err error, wantClass, part string) {
 	t.Helper()
-	if Class(err) != wantClass || !strings.Contains(fmt.Sprint(err), part) {
-		t.Errorf("got %s %.600q, want %s with %q", Class(err), fmt.Sprint(err), wantClass, part)
+	text := "<nil>"
+	if err != nil {
+		text = agent.ForTerminal(err)
+	}
+	if Class(err) != wantClass || !strings.Contains(text, part) {
+		t.Errorf("got %s %.600q, want %s with %q", Class(err), text, wantClass, part)
 	}
 }
 

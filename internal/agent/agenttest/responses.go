@@ -16,6 +16,7 @@ type responsesRequest struct {
 	MaxOutputTokens int `json:"max_output_tokens"`
 	Reasoning       struct{ Effort, Summary string }
 	Store           *bool
+	Include         []string
 	sampling
 	Tools []struct {
 		Type, Name, Description string
@@ -51,6 +52,9 @@ func answerResponses(header http.Header, body []byte, model Model) (int, any) {
 }
 
 func (req *responsesRequest) answer(model Model) (any, error) {
+	if !slices.Contains(req.Include, "reasoning.encrypted_content") && len(req.Input) > 2 {
+		return http.StatusBadRequest, errors.New("the reasoning item was not found, since nothing is stored")
+	}
 	if req.Store == nil || *req.Store {
 		return nil, errors.New("this organization stores no responses")
 	}

@@ -242,6 +242,9 @@ func (p *provider) payload(d *dialect, req agent.Request) (map[string]any, error
 	payload["model"] = p.model
 	payload["stream"] = false // some gateways stream unless they are told not to
 	payload[d.format.capField] = d.maxTokens
+	if d.format.include != nil {
+		payload["include"] = d.format.include
+	}
 	if p.opts.Temperature != nil {
 		payload["temperature"] = *p.opts.Temperature
 	}
@@ -304,6 +307,9 @@ func (p *provider) adapt(d *dialect, err error) *dialect {
 	case d.format.capField == "max_tokens" && strings.Contains(said, "'max_completion_tokens' instead"):
 		change = "max_completion_tokens"
 		next.format.capField = "max_completion_tokens"
+	case d.format.include != nil && strings.Contains(said, "encrypted") && agent.ContainsAny(said, "support", "include"):
+		change = "no encrypted reasoning"
+		next.format.include = nil
 	case d.maxTokens == DefaultMaxTokens && agent.ContainsAny(said, d.format.capField, "context length"):
 		change = fmt.Sprintf("a cap of %d tokens", smallMaxTokens)
 		next.maxTokens = smallMaxTokens
@@ -320,6 +326,8 @@ type wireFormat struct {
 	path string
 	// capField is the member that caps the tokens of a reply.
 	capField string
+	// include asks for parts of a reply that the server would leave out.
+	include []string
 	// dropsFormats leaves "format" out of the tools' parameters.
 	dropsFormats bool
 	authorize    func(apiKey) http.Header

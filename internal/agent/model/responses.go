@@ -16,8 +16,10 @@ const responsesPath = "responses"
 // responsesFormat is OpenAI's Responses API. The server stores nothing, so each
 // request carries the whole chat, with the model's encrypted reasoning.
 var responsesFormat = wireFormat{
-	path:      responsesPath,
-	capField:  "max_output_tokens",
+	path:     responsesPath,
+	capField: "max_output_tokens",
+	// Azure sends it only on request, and would then look in vain for a stored item.
+	include:   []string{"reasoning.encrypted_content"},
 	authorize: bearer,
 	effort: func(level string) map[string]any {
 		return map[string]any{"reasoning": map[string]any{"effort": level}}
@@ -107,7 +109,9 @@ func parseItems(items []agent.Object, ids agent.CallIDs) (chat.Message, error) {
 	for _, item := range items {
 		var err error
 		switch kind := item.Text("type"); kind {
-		case "reasoning":
+		case "reasoning", "reasoning_deadline", "compaction", "configuration_update",
+			"current_time_reminder", "clock_call", "clock_call_output":
+			// The server's own bookkeeping: the customer sees none of it, and it changes nothing.
 		case "message":
 			// Commentary before a call is shown to the customer, as the final answer is.
 			var part chat.Message

@@ -124,3 +124,25 @@ func TestExtraIsMergedIntoTheRequest(t *testing.T) {
 		t.Errorf("sent %s", body)
 	}
 }
+
+func TestTheServersOwnItemsAreNoPartOfAReply(t *testing.T) {
+	serve(t, agenttest.Respond(200, `{"output":[{"type":"current_time_reminder","current_time":"2027-01-05T09:00:00Z"},`+
+		`{"type":"clock_call"},{"type":"message","content":[{"type":"output_text","text":"Hi"}]}]}`))
+	reply, err := open(t, "openai-responses:m", agent.Options{}).Next(t.Context(), agenttest.Request("Hello"))
+	if err != nil || reply.Message.Content != "Hi" {
+		t.Errorf("got %+v, %v", reply.Message, err)
+	}
+}
+
+func TestEncryptedReasoningIsAskedForUnlessTheModelRefuses(t *testing.T) {
+	sent := answering(t, func(body string) http.HandlerFunc {
+		if strings.Contains(body, `"include":["reasoning.encrypted_content"]`) {
+			return agenttest.Respond(400, `{"error":{"message":"Encrypted content is not supported with this model."}}`)
+		}
+		return agenttest.Respond(200, `{"output":[{"type":"message","content":"Hi"}]}`)
+	})
+	_, err := open(t, "openai-responses:m", agent.Options{}).Next(t.Context(), agenttest.Request("Hello"))
+	if err != nil || len(sent) != 2 {
+		t.Errorf("%d requests ended with %v", len(sent), err)
+	}
+}

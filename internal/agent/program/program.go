@@ -38,11 +38,19 @@ type program struct {
 func Open(command string, opts agent.Options) (agent.Agent, error) {
 	p := &program{command: command, opts: opts}
 	p.secrets.AddEnvironment()
+	p.secrets.AddWritten(command)
 	return p, nil
 }
 
 func (p *program) Settings() map[string]string {
-	return map[string]string{"command": p.secrets.Scrub(p.command)}
+	return map[string]string{"command": Public(p.command)}
+}
+
+// Public returns a command without its secrets.
+func Public(command string) string {
+	var inherited agent.Secrets
+	inherited.AddEnvironment()
+	return agent.Redact(inherited.Scrub(command))
 }
 
 func (p *program) Close() error {
@@ -99,9 +107,11 @@ func (p *program) ask(ctx context.Context, w *worker, req agent.Request) (agent.
 	p.secrets.ScrubReply(&reply, req)
 	if err != nil {
 		w.Stop(0)
-		err = fmt.Errorf("%w%s", err, p.secrets.LogExcerpt(w.Log()))
+		if !errors.Is(err, errStrayOutput) {
+			err = p.secrets.WithLog(err, w.Log())
+		}
 		if !w.replied && w.NotFound() {
-			return reply, agent.Fatalf("%w\ncheck the command in --agent", err)
+			return reply, agent.Fatalf("%w; check the command in --agent", err)
 		}
 		return reply, err
 	}
@@ -136,17 +146,16 @@ func (p *program) exchange(ctx context.Context, w *worker, req agent.Request) (r
 	case !utf8.Valid(line):
 		return agent.Reply{}, false, errors.New("the program's output is not UTF-8")
 	case fields["content"] == nil && fields["tool_calls"] == nil && fields["error"] == nil:
-		return agent.Reply{}, false, p.strayOutput(string(line))
+		return agent.Reply{}, false, p.secrets.WithLog(errStrayOutput, string(line))
 	case w.replied && fields.Text("id") != id:
-		return agent.Reply{}, false, fmt.Errorf(`the program's reply does not repeat this request's "id": %s`,
-			p.secrets.Excerpt(string(line)))
+		return agent.Reply{}, false, errors.New(`the program's reply does not repeat this request's "id"`)
 	}
 	reusable = fields.Text("id") == id
 	if !reusable {
 		w.Stop(agent.ExitGrace)
 	}
 	if stray := w.output.rest(); stray != "" {
-		return agent.Reply{}, false, p.strayOutput(stray)
+		return agent.Reply{}, false, p.secrets.WithLog(errStrayOutput, stray)
 	}
 	if f := agent.ParseErrorBody(line); f.Reported {
 		return agent.Reply{}, false, fmt.Errorf("the program reports an error: %s", p.secrets.Excerpt(f.Message))
@@ -190,10 +199,8 @@ func readProgramReply(fields agent.Object, history []chat.Message) (reply agent.
 	return reply, err
 }
 
-func (p *program) strayOutput(text string) error {
-	return fmt.Errorf(`stray output %q; answer each request with one line of JSON that has "content" or "tool_calls", `+
-		`and write logs to stderr`, p.secrets.Excerpt(text))
-}
+var errStrayOutput = errors.New(`stray output; answer each request with one line of JSON that has "content" or ` +
+	`"tool_calls", and write logs to stderr`)
 
 // errEndedQuietly is no fault: a program may answer one request and end.
 var errEndedQuietly = errors.New("the program ended after its last reply")

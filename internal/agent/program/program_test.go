@@ -57,10 +57,10 @@ func TestProgramFaults(t *testing.T) {
 	for _, c := range []struct{ name, class, part string }{
 		{
 			`exec:echo "Traceback: $MY_API_KEY" >&2; exit 3`, "error",
-			"(exit status 3); its stderr:\nTraceback: [redacted]",
+			"(exit status 3); its output:\nTraceback: [redacted]",
 		},
 		{`exec:no-such-program-anywhere`, "fatal", "not found"},
-		{shellAgent(`echo Loading; echo "$reply"`, repeatID), "error", `stray output "Loading"`},
+		{shellAgent(`echo Loading; echo "$reply"`, repeatID), "error", "to stderr; its output:\nLoading"},
 		{shellAgent(`echo '{"level":"info"}'; echo "$reply"`, ""), "error", "stray output"},
 		{shellAgent(`echo "$reply"; sleep 0.1; echo "$reply"`, ""), "error", "stray output"},
 		{`exec:echo '{"error":"model is down"}'`, "error", "model is down"},

@@ -1,19 +1,16 @@
 package service
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/jsontree"
 )
 
 const idPlaceholder = "{conversation_id}"
@@ -99,19 +96,23 @@ func (c *conversations) open(ctx context.Context, v values) (string, error) {
 
 // idIn never quotes the answer's values, since a token often comes with the id.
 func (c *conversations) idIn(body []byte) (string, error) {
-	var answer any
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()         // a float would round a long id
-	_ = decoder.Decode(&answer) // it was checked to be JSON
-	found, _ := valuesIn(answer, c.file.conversation.id)
-	if len(found) == 1 && isID(found[0]) {
-		return fmt.Sprint(found[0]), nil
+	answer, _ := jsontree.Parse(string(body))
+	if found := answer.Select(c.file.conversation.id.steps); len(found) == 1 && isID(found[0]) {
+		return found[0].Text, nil
 	}
 	if f := agent.ParseErrorBody(body); f.Reported {
 		return "", fmt.Errorf("%s opened no conversation: %s", c.Address, c.Secrets.Excerpt(f.Message))
 	}
+	var paths []string
+	if answer != nil {
+		answer.Walk(func(path jsontree.Path, node *jsontree.Node) {
+			if isID(node) {
+				paths = append(paths, cmp.Or(path.String(), "$"))
+			}
+		})
+	}
 	err := fmt.Errorf("the answer from %s has no id at %q; set conversation.id in %s to the id's path, among: [%s]",
-		c.Address, c.file.conversation.id, c.path, c.Secrets.Excerpt(strings.Join(idPaths(answer, "$"), ", ")))
+		c.Address, c.file.conversation.id, c.path, c.Secrets.Excerpt(strings.Join(paths, ", ")))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.issued) == 0 {
@@ -120,32 +121,12 @@ func (c *conversations) idIn(body []byte) (string, error) {
 	return "", err
 }
 
-func isID(value any) bool {
-	text, _ := value.(string)
-	_, isNumber := value.(json.Number)
-	return isNumber || (text != "" && !strings.ContainsFunc(text, unicode.IsControl))
+func isID(node *jsontree.Node) bool {
+	isText := node.Kind == jsontree.String && node.Text != "" && !strings.ContainsFunc(node.Text, unicode.IsControl)
+	return isText || node.Kind == jsontree.Number
 }
 
-// idPaths lists the places in a value that could hold an id.
-func idPaths(value any, path string) []string {
-	var paths []string
-	switch value := value.(type) {
-	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			paths = append(paths, idPaths(value[name], path+"."+name)...)
-		}
-	case []any:
-		for i, item := range value {
-			paths = append(paths, idPaths(item, path+"."+strconv.Itoa(i))...)
-		}
-	}
-	if isID(value) {
-		paths = append(paths, strings.TrimPrefix(path, "$."))
-	}
-	return paths
-}
-
-// hideIDs redacts the ids in an error, for they may give access. A service's log quotes those of other chats too.
+// hideIDs redacts the ids in an error, for they may give access.
 func (c *conversations) hideIDs(err error) error {
 	if err == nil {
 		return nil

@@ -70,7 +70,7 @@ func TestFaultsOfAConversationQuoteNoSecret(t *testing.T) {
 		kind, text string
 	}{
 		{[]string{sound}, "fatal", "/sessions/{conversation_id}/messages: no [redacted] for [redacted]"},
-		{[]string{`{"sid":"secret-id","auth":{"token":"secret"}}`}, "fatal", "among: [auth.token, sid]"},
+		{[]string{`{"sid":"secret-id","auth":{"token":"secret"}}`}, "fatal", "among: [sid, auth.token]"},
 		{[]string{`{"session":{"id":"a\nsecret"}}`}, "fatal", `has no id at "session.id"`},
 		{[]string{`{"error":"full"}`}, "error", "opened no conversation: full"},
 		{[]string{sound, `{}`}, "error", "has no id"},

@@ -18,24 +18,46 @@ import (
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
-// A serviceFile is the TOML that describes a service. docs/own-agent.md has its keys.
+// A serviceFile is the TOML that describes a service. docs/agents.md has its keys.
 type serviceFile struct {
 	url, request, start string
 	headers             map[string]string
-	// reply and usage are paths into the answer. In a stream, only events of the kind event hold the reply.
-	reply, usage, event string
-	listen              string
-	shared              bool
-	routes              []Route
+	// In a stream, only events of the kind event hold the reply.
+	reply, usage answerPath
+	event        string
+	listen       string
+	shared       bool
+	routes       []Route
 	// conversation is empty unless the service issues its own ids.
 	conversation conversationTable
 	templates
 }
 
 // A conversationTable says what to post where to open a conversation, and the path to its id in the answer.
-type conversationTable struct{ url, request, id string }
+type conversationTable struct {
+	url, request string
+	id           answerPath
+}
+
+// An answerPath leads into a service's answer. It prints as the user wrote it.
+type answerPath struct {
+	steps jsontree.Path
+	text  string
+}
+
+func (p answerPath) String() string { return p.text }
+
+func readPath(table *tomlfile.Table, key, byDefault string) answerPath {
+	text := cmp.Or(table.String(key), byDefault)
+	steps, err := jsontree.ParsePath(text)
+	if err != nil {
+		table.Errorf(key, "%v", err)
+	}
+	return answerPath{steps: steps, text: text}
+}
 
 // unsetVariables is the error of a file that is sound, but for variables that are not set.
 type unsetVariables struct{ error }
@@ -53,8 +75,8 @@ func readServiceFile(path string) (*serviceFile, error) {
 	root.Require("request", `the JSON to post, such as '{"text": "{message}", "tools_url": "{tools_url}"}'`)
 	root.Require("reply", `the path to the reply's text in the service's JSON, such as "choices.0.message.content"`)
 	f := &serviceFile{
-		reply:     root.String("reply"),
-		usage:     cmp.Or(root.String("usage"), "usage"),
+		reply:     readPath(root, "reply", ""),
+		usage:     readPath(root, "usage", "usage"),
 		event:     root.String("event"),
 		start:     root.String("start"),
 		templates: newTemplates(),
@@ -84,22 +106,6 @@ func readServiceFile(path string) (*serviceFile, error) {
 func (f *serviceFile) findsItsTools() bool {
 	canBuildAddress := f.listen != "" && f.uses("conversation_id")
 	return f.shared || f.uses("tools_url", "mcp_url") || canBuildAddress
-}
-
-// takesPlainText is true for the reply path "$", which stands for all of an event's data.
-func (f *serviceFile) takesPlainText() bool { return len(pathSteps(f.reply)) == 0 }
-
-// usageIn adds up the token counts at the usage path of an answer or an event.
-func (f *serviceFile) usageIn(body []byte) chat.Usage {
-	var total chat.Usage
-	found, _ := valuesAt(body, f.usage) // a service need not report any
-	for _, counts := range found {
-		raw, _ := json.Marshal(counts)
-		usage := agent.ReadUsage(raw)
-		total.InputTokens += usage.InputTokens
-		total.OutputTokens += usage.OutputTokens
-	}
-	return total
 }
 
 func (f *serviceFile) readURL(value *tomlfile.Value) string {
@@ -147,7 +153,7 @@ func (f *serviceFile) readConversation(table *tomlfile.Table) {
 	f.conversation = conversationTable{
 		url:     f.readURL(table.StringValue("url")),
 		request: cmp.Or(request.Text(), "{}"),
-		id:      table.String("id"),
+		id:      readPath(table, "id", ""),
 	}
 }
 
@@ -228,34 +234,21 @@ func (f *serviceFile) findSecrets() agent.Secrets {
 			found.Add(words[len(words)-1]) // the token of "Bearer TOKEN"
 		}
 	}
-	if f.start != "" {
-		found.AddEnvironment()
-	}
+	found.AddWritten(f.start)
+	found.AddEnvironment()
 	return found
 }
 
-// The first group of each pattern is a credential that a user has written out. None takes a ${NAME}.
-var writtenCredentials = []*regexp.Regexp{
-	// http://ada:hush@host, but not the port of http://host:8080/chat
-	regexp.MustCompile(`://[^/@:\s]*:([^\s"'${]+)@`),
-	// Bearer hush
-	regexp.MustCompile(`(?i)(?:bearer|basic) ([^\s"'&${]{4,})`),
-	// ?code=hush
-	regexp.MustCompile(`[?&][\w-]+=([^\s"'&${]{4,})`),
-	// api_key = "hush"
-	regexp.MustCompile(`(?i)(?:key|token|secret|password)"?\s*[=:]\s*["']?([^\s"'&${]{4,})`),
-}
+// No name tells a key in a query from any other value.
+var queryValue = regexp.MustCompile(`([?&][\w-]+=)([^\s"'&${]{4,})`)
 
-// hideCredentials masks what looks like a key in a line that an error quotes.
+// hideCredentials masks what looks like a key in a line that an error quotes, and keeps its columns.
 func hideCredentials(line string) string {
-	masked := []byte(line)
-	for _, pattern := range writtenCredentials {
-		for _, at := range pattern.FindAllStringSubmatchIndex(line, -1) {
-			start, end := at[2], at[3]
-			copy(masked[start:end], strings.Repeat("*", end-start))
-		}
-	}
-	return string(masked)
+	stars := func(secret string) string { return strings.Repeat("*", len(secret)) }
+	return queryValue.ReplaceAllStringFunc(agent.ReplaceCredentials(line, stars), func(pair string) string {
+		name, value, _ := strings.Cut(pair, "=")
+		return name + "=" + stars(value)
+	})
 }
 
 // Only a request's body can carry a case's text. A URL or a header may hold the rest.
@@ -377,9 +370,9 @@ func (t *templates) fillJSON(text string, v values) json.RawMessage {
 // valuesOf gives {messages} the history that a chat window has: the text, and no tool traffic.
 func valuesOf(req agent.Request, tools *chatTools) values {
 	v := values{
-		"conversation_id": tools.ID,
-		"tools_url":       tools.ToolsURL,
-		"mcp_url":         tools.MCPURL,
+		"conversation_id": tools.id,
+		"tools_url":       tools.url + "/tools",
+		"mcp_url":         tools.url + "/mcp",
 		"instructions":    req.Instructions,
 		"tools":           req.Tools,
 	}

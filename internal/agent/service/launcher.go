@@ -87,21 +87,21 @@ func (l *launcher) awaitListening(ctx context.Context, p *agent.Process, allowed
 		case <-slow:
 			if !l.noticed {
 				l.noticed = true
-				l.warn("waiting up to %s (--timeout) for the start command to listen on %s, "+
-					"the address of url in %s%s", allowed, l.target.Host, l.path, l.secrets.LogExcerpt(p.Log()))
+				waiting := fmt.Errorf("waiting up to %s (--timeout) for the start command to listen on %s, "+
+					"the address of url in %s", allowed, l.target.Host, l.path)
+				l.warn("%s", agent.ForTerminal(l.secrets.WithLog(waiting, p.Log())))
 			}
 		case <-p.Exited():
-			return agent.Fatalf("the start command ended before it listened on %s (%s)%s",
-				l.target.Host, p.Status(), l.secrets.LogExcerpt(p.Log()))
+			ended := agent.Fatalf("the start command ended before it listened on %s (%s)", l.target.Host, p.Status())
+			return l.secrets.WithLog(ended, p.Log())
 		case <-ctx.Done():
 			p.Stop(0)
 			if errors.Is(ctx.Err(), context.Canceled) {
 				return ctx.Err()
 			}
-			l.timedOut = agent.Fatalf("the start command did not listen on %s within %s; "+
+			l.timedOut = l.secrets.WithLog(agent.Fatalf("the start command did not listen on %s within %s; "+
 				"make the port of url in %s the one that the service listens on, "+
-				"or raise --timeout if it is slow to start%s",
-				l.target.Host, allowed, l.path, l.secrets.LogExcerpt(p.Log()))
+				"or raise --timeout if it is slow to start", l.target.Host, allowed, l.path), p.Log())
 			return l.timedOut
 		case <-time.After(startPoll):
 		}
@@ -120,7 +120,7 @@ func (l *launcher) withLog(err error) error {
 	if l.running == nil {
 		return err
 	}
-	return fmt.Errorf("%w%s", err, l.secrets.LogExcerpt(l.running.Log()))
+	return l.secrets.WithLog(err, l.running.Log())
 }
 
 func (l *launcher) accepts(ctx context.Context) bool {

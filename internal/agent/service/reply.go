@@ -2,6 +2,7 @@ package service
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,8 +11,8 @@ import (
 	"maps"
 	"mime"
 	"net/http"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tmaxmax/go-sse"
@@ -19,24 +20,63 @@ import (
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
-// readDocument reads an answer that is one JSON document, and not a stream.
-func (s *service) readDocument(ctx context.Context, r io.Reader) (agent.Reply, error) {
-	body, err := s.ReadJSON(ctx, r)
+const (
+	// maxStream is far more than the limit of a reply, since each word comes in an envelope of its own.
+	maxStream = 64 << 20
+	// endOfStream is the last event's data in OpenAI's streams, and in the many that copy them.
+	endOfStream = "[DONE]"
+	// unnamedKind is the standard's name for an event without one.
+	unnamedKind = "message"
+	// mostKindsShown limits the events that an error quotes.
+	mostKindsShown = 6
+)
+
+// The kinds of event, as OpenAI, Anthropic, AG-UI, Vercel's AI SDK and home-made services name them.
+var (
+	// A stream that opens with a startKind has to close with an endKind.
+	startKind = regexp.MustCompile(`(?i)^(?:(?:message|run|stream)[._-]?)?start(?:ed)?$|^response\.`)
+	endKind   = regexp.MustCompile(`(?i)^(?:(?:message|run|stream|response|workflow|chat)[._-]?)?` +
+		`(?:done|end|stop|final|finish|complet)(?:e|ed)?$`)
+	failureKind = regexp.MustCompile(`(?i)(?:^|[._-])(?:error|exception|failed|abort(?:ed)?|cancell?ed|incomplete|timeout)$`)
+	// A tool may fail without ending the reply.
+	toolKind = regexp.MustCompile(`(?i)tool|call`)
+)
+
+var (
+	reasonKey = regexp.MustCompile(`(?i)^(?:finish|stop|done)_?reason$`)
+	cutReason = regexp.MustCompile(`(?i)length|tokens|context_window|content.filter|safety|refusal|error`)
+	// midSentence matches a text of several words that has no end.
+	midSentence = regexp.MustCompile(`\S+\s+\S+\s+\S*[\pL,] ?$`)
+
+	errStreamTooLarge = fmt.Errorf("the stream is larger than the limit of %s", textfile.Size(maxStream))
+	errStreamCut      = errors.New("the stream broke off before its end; a whole one can show that with data: [DONE]")
+)
+
+// readReply returns what had come even beside an error: the customer has seen it.
+func (s *service) readReply(ctx context.Context, resp *http.Response) (agent.Reply, error) {
+	if mediaType, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")); mediaType == "text/event-stream" {
+		return s.readStream(ctx, resp)
+	}
+	body, err := s.ReadJSON(ctx, resp.Body)
 	if err != nil {
 		return agent.Reply{}, err
 	}
-	text, err := textAt(body, s.file.reply)
-	reply := agent.Reply{Message: chat.Message{Content: text}, Usage: s.file.usageIn(body)}
+	answer, err := jsontree.Parse(string(body))
 	if err != nil {
-		missed := fmt.Errorf("%w; check reply in %s against the service's answer: %s",
-			err, s.path, s.Secrets.Excerpt(string(body)))
-		oddAnswer := errors.Is(err, errNothingThere) || agent.ParseErrorBody(body).Reported
-		return reply, s.misfit(missed, oddAnswer)
+		return agent.Reply{}, fmt.Errorf("the answer from %s cannot be read: %s", s.Address, s.Secrets.Excerpt(err.Error()))
+	}
+	text, found := textAt(answer, s.file.reply.steps)
+	reply := agent.Reply{Message: chat.Message{Content: text}, Usage: s.file.usageIn(answer)}
+	if !found {
+		missed := fmt.Errorf("there is no text at %q; check reply in %s against the service's answer: %s",
+			s.file.reply, s.path, s.Secrets.Excerpt(string(body)))
+		return reply, s.misfit(missed, isBlankAlong(answer, s.file.reply.steps) || agent.ParseErrorBody(body).Reported)
 	}
 	s.fitted.Store(true)
-	return reply, nil
+	return reply, s.cutShort(finishReason(answer))
 }
 
 // misfit returns the error of an answer without text at the reply path. It stops the agent if the
@@ -48,60 +88,109 @@ func (s *service) misfit(err error, oddAnswer bool) error {
 	return &agent.Fatal{Err: err}
 }
 
-const (
-	// maxStream is far more than maxReply, since each word comes in an envelope of its own.
-	maxStream = 64 << 20
-	// endOfStream is the last event's data in OpenAI's streams, and in the many that copy them.
-	endOfStream = "[DONE]"
-	// unnamedKind is the standard's name for an event without one.
-	unnamedKind = "message"
-	// mostKindsShown limits the events that an error quotes.
-	mostKindsShown = 6
-)
-
-// failureKinds are the events that end a stream without a whole reply.
-var failureKinds = []string{"error", "run_error", "response.failed", "response.incomplete"}
-
-var errStreamTooLarge = fmt.Errorf("the stream is larger than the limit of %s", textfile.Size(maxStream))
-
-func isStream(resp *http.Response) bool {
-	mediaType, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
-	return mediaType == "text/event-stream"
+// textAt joins the texts at a path. It finds none if there is anything but text and null.
+func textAt(root *jsontree.Node, path jsontree.Path) (text string, found bool) {
+	var texts []string
+	for _, node := range root.Select(path) {
+		if node.Kind == jsontree.String {
+			texts = append(texts, node.Text)
+		} else if node.JSON() != "null" {
+			return "", false
+		}
+	}
+	return strings.Join(texts, "\n"), texts != nil
 }
 
-// A streamedReply gathers a service's reply from its server-sent events.
-type streamedReply struct {
-	file  *serviceFile
+// isBlankAlong reports whether the answer has the path's shape as far as a null or an empty list.
+func isBlankAlong(root *jsontree.Node, path jsontree.Path) bool {
+	for steps := range len(path) + 1 {
+		for _, node := range root.Select(path[:steps]) {
+			if (node.Kind == jsontree.Literal && node.Text == "null") || (node.Kind == jsontree.Array && len(node.Items) == 0) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// usageIn adds up the token counts at the usage path of an answer or an event.
+func (f *serviceFile) usageIn(root *jsontree.Node) (total chat.Usage) {
+	for _, counts := range root.Select(f.usage.steps) {
+		usage := agent.ReadUsage([]byte(counts.JSON()))
+		total.InputTokens += usage.InputTokens
+		total.OutputTokens += usage.OutputTokens
+	}
+	return total
+}
+
+// finishReason returns the last reason for a model's stopping that stands anywhere in the tree, or "".
+func finishReason(root *jsontree.Node) (reason string) {
+	if root == nil {
+		return ""
+	}
+	root.Walk(func(path jsontree.Path, node *jsontree.Node) {
+		if last := len(path) - 1; last >= 0 && node.Kind == jsontree.String {
+			if reasonKey.MatchString(path[last].Key) || (last > 0 && path[last-1].Key == "incomplete_details") {
+				reason = node.Text
+			}
+		}
+	})
+	return reason
+}
+
+func (s *service) cutShort(reason string) error {
+	if !cutReason.MatchString(reason) {
+		return nil
+	}
+	return fmt.Errorf("the service's reply was cut off, for the reason %q", s.Secrets.Excerpt(reason))
+}
+
+// A stream gathers a service's reply from its server-sent events.
+type stream struct {
+	*service
 	text  strings.Builder
 	usage chat.Usage
 	// textKinds holds the kinds of event that had text at the reply path.
 	textKinds map[string]bool
 	// examples holds the data of the last event of each kind.
 	examples map[string]string
+	// needsEnd is set once the events show a protocol that marks its end, and ended if no text has followed a mark.
+	needsEnd, ended bool
+	// failure is an error that no text has followed.
+	failure error
 }
 
-// readStream returns what had come even beside an error: the customer has seen it.
-func (s *service) readStream(ctx context.Context, body io.Reader) (agent.Reply, error) {
-	streamed := &streamedReply{file: s.file, textKinds: map[string]bool{}, examples: map[string]string{}}
-	err := s.readEvents(ctx, body, streamed)
-	reply := agent.Reply{Message: chat.Message{Content: streamed.text.String()}, Usage: streamed.usage}
+func (s *service) readStream(ctx context.Context, resp *http.Response) (agent.Reply, error) {
+	r := &stream{service: s, textKinds: map[string]bool{}, examples: map[string]string{}}
+	err := r.read(ctx, resp.Body)
+	reply := agent.Reply{Message: chat.Message{Content: r.text.String()}, Usage: r.usage}
+	// Without a length or chunks, a lost connection looks like the end.
+	unframed := resp.ProtoMajor == 1 && resp.ContentLength < 0 && resp.TransferEncoding == nil
+	needsEnd := r.needsEnd || s.marksEnd.Load() || (unframed && midSentence.MatchString(r.text.String()))
 	switch {
-	case err != nil:
-		return reply, err
-	case len(streamed.textKinds) > 1:
+	case err != nil || (r.failure != nil && (r.text.Len() > 0 || s.fitted.Load())):
+		return reply, cmp.Or(err, r.failure)
+	case len(r.textKinds) > 1:
 		// Such a stream may repeat its text, or mix reasoning and a tool's arguments into it.
 		return agent.Reply{}, agent.Fatalf("the events %q all have text at %q; set event in %s to the one that the customer sees",
-			slices.Sorted(maps.Keys(streamed.textKinds)), s.file.reply, s.path)
-	case len(streamed.textKinds) == 0:
+			slices.Sorted(maps.Keys(r.textKinds)), s.file.reply, s.path)
+	case needsEnd && !r.ended:
+		return reply, s.NetworkError(ctx, errStreamCut)
+	case len(r.textKinds) == 0:
+		var events []string
+		for _, kind := range slices.Sorted(maps.Keys(r.examples)) {
+			events = append(events, kind+": "+r.examples[kind])
+		}
 		missed := fmt.Errorf("no event has text at %q; check reply and event in %s against the service's events: %s",
-			s.file.reply, s.path, s.Secrets.Excerpt(streamed.describe()))
-		return reply, s.misfit(missed, len(streamed.examples) == 0)
+			s.file.reply, s.path, s.Secrets.Excerpt(strings.Join(events, "; ")))
+		return reply, s.misfit(missed, events == nil)
 	}
 	s.fitted.Store(true)
+	s.marksEnd.CompareAndSwap(false, r.ended)
 	return reply, nil
 }
 
-func (s *service) readEvents(ctx context.Context, body io.Reader, streamed *streamedReply) error {
+func (r *stream) read(ctx context.Context, body io.Reader) error {
 	limited := &io.LimitedReader{R: body, N: maxStream + 1}
 	// The standard drops a last event that no blank line follows, but many clients would show it.
 	events := io.MultiReader(limited, strings.NewReader("\n\n"))
@@ -112,151 +201,56 @@ func (s *service) readEvents(ctx context.Context, body io.Reader, streamed *stre
 		case errors.Is(err, bufio.ErrTooLong):
 			return agent.ErrTooLarge
 		case err != nil:
-			return s.NetworkError(ctx, err)
+			return r.NetworkError(ctx, err)
 		case event.Data == endOfStream:
+			r.ended = true
 			return nil
-		case !s.file.takesPlainText() && strings.HasPrefix(event.Data, "{") && !json.Valid([]byte(event.Data)):
-			return s.NetworkError(ctx, errors.New("an event is cut short"))
+		case len(r.file.reply.steps) > 0 && strings.HasPrefix(event.Data, "{") && !json.Valid([]byte(event.Data)):
+			return r.NetworkError(ctx, errors.New("an event is cut short"))
 		}
-		kind := eventKind(event)
-		f := agent.ParseErrorBody([]byte(event.Data))
-		// In an event of another kind, such as a tool's result, an "error" need not end the reply.
-		if slices.Contains(failureKinds, strings.ToLower(kind)) || (f.Reported && kind == unnamedKind) {
-			return fmt.Errorf("the service's stream reports an error: %s", s.Secrets.Excerpt(f.Message))
-		}
-		streamed.add(kind, event.Data)
-		if streamed.text.Len() > agent.MaxReply {
-			return agent.ErrTooLarge
+		if err := r.add(event); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// eventKind returns the event's name or, if it has none, the "type" in its data.
-func eventKind(event sse.Event) string {
-	if event.Type != "" {
-		return event.Type
-	}
-	var data agent.Object
-	_ = json.Unmarshal([]byte(event.Data), &data) // other data has no type
-	if kind := data.Text("type"); kind != "" {
-		return kind
-	}
-	return unnamedKind
-}
-
-func (r *streamedReply) add(kind, data string) {
+func (r *stream) add(event sse.Event) error {
+	data, _ := jsontree.Parse(event.Data) // nil for plain text
+	kind, _ := textAt(data, jsontree.Path{{Key: "type"}})
+	kind = cmp.Or(event.Type, kind, unnamedKind)
 	if _, known := r.examples[kind]; known || len(r.examples) < mostKindsShown {
-		r.examples[kind] = data
+		r.examples[kind] = event.Data
 	}
 	// Counts in a stream are running totals, and input and output may come in different events.
-	usage := r.file.usageIn([]byte(data))
+	usage := r.file.usageIn(data)
 	r.usage.InputTokens = max(r.usage.InputTokens, usage.InputTokens)
 	r.usage.OutputTokens = max(r.usage.OutputTokens, usage.OutputTokens)
 
-	if r.file.event != "" && kind != r.file.event {
-		return
+	failed := failureKind.MatchString(kind)
+	if body := agent.ParseErrorBody([]byte(event.Data)); failed || body.Reported {
+		r.failure = fmt.Errorf("the service's stream reports an error: %s", r.Secrets.Excerpt(body.Message))
+		if kind == unnamedKind || (failed && !toolKind.MatchString(kind)) {
+			return r.failure
+		}
+		return nil
 	}
-	text, err := textAt([]byte(data), r.file.reply)
-	if err != nil && r.file.takesPlainText() {
-		text = data // "40" is text too
-		err = nil
+	text, found := textAt(data, r.file.reply.steps)
+	if !found && len(r.file.reply.steps) == 0 {
+		text = event.Data // "40" is text too
 	}
-	if err == nil && text != "" {
+	if text != "" && (kind == r.file.event || r.file.event == "") {
 		r.textKinds[kind] = true
 		r.text.WriteString(text)
+		r.ended, r.failure = false, nil
 	}
-}
-
-func (r *streamedReply) describe() string {
-	var events []string
-	for _, kind := range slices.Sorted(maps.Keys(r.examples)) {
-		events = append(events, kind+": "+r.examples[kind])
+	if r.text.Len() > agent.MaxReply {
+		return agent.ErrTooLarge
 	}
-	return strings.Join(events, "; ")
-}
-
-// errNothingThere is of an answer that has the path's shape, as far as it goes.
-var errNothingThere = errors.New("the answer has null or an empty list")
-
-// textAt returns the text at a path. Where the path leads to several texts, they are joined.
-func textAt(body []byte, path string) (string, error) {
-	found, err := valuesAt(body, path)
-	if err != nil {
-		return "", err
-	}
-	texts := make([]string, len(found))
-	for i, value := range found {
-		text, ok := value.(string)
-		if !ok {
-			return "", fmt.Errorf("the value at %q is not a string", path)
-		}
-		texts[i] = text
-	}
-	return strings.Join(texts, "\n"), nil
-}
-
-// valuesAt follows a path such as "choices.0.message.content". A negative index
-// counts from the end, and "*" takes all the items that have the rest.
-func valuesAt(body []byte, path string) ([]any, error) {
-	var root any
-	if err := json.Unmarshal(body, &root); err != nil {
-		return nil, err
-	}
-	return valuesIn(root, path)
-}
-
-func valuesIn(root any, path string) ([]any, error) {
-	found := []any{root}
-	for _, step := range pathSteps(path) {
-		var next []any
-		for _, value := range found {
-			next = append(next, follow(value, step)...)
-		}
-		if len(next) == 0 {
-			if slices.ContainsFunc(found, func(value any) bool { return isBlankAt(value, step) }) {
-				return nil, fmt.Errorf("%w at %q on the path %q", errNothingThere, step, path)
-			}
-			return nil, fmt.Errorf("there is no %q on the path %q", step, path)
-		}
-		found = next
-	}
-	return found, nil
-}
-
-func pathSteps(path string) []string {
-	isSeparator := func(r rune) bool { return strings.ContainsRune(".[]", r) }
-	return strings.FieldsFunc(strings.TrimPrefix(path, "$"), isSeparator)
-}
-
-func isBlankAt(value any, step string) bool {
-	switch value := value.(type) {
-	case map[string]any:
-		member, ok := value[step]
-		return ok && member == nil
-	case []any:
-		return len(value) == 0
-	}
-	return false
-}
-
-func follow(value any, step string) []any {
-	switch value := value.(type) {
-	case map[string]any:
-		if member := value[step]; member != nil {
-			return []any{member}
-		}
-	case []any:
-		if step == "*" {
-			return value
-		}
-		i, err := strconv.Atoi(step)
-		if i < 0 {
-			i += len(value)
-		}
-		if err == nil && i >= 0 && i < len(value) {
-			return value[i : i+1]
-		}
-	}
-	return nil
+	reason := finishReason(data)
+	done := data.Get("done")
+	r.needsEnd = r.needsEnd || startKind.MatchString(kind) || data.Get("choices") != nil || done != nil
+	r.ended = r.ended || endKind.MatchString(kind) || (done != nil && done.JSON() == "true") ||
+		(reason != "" && !toolKind.MatchString(reason))
+	return r.cutShort(reason)
 }

@@ -1,7 +1,9 @@
 package service_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -80,4 +82,54 @@ func TestUsageInAStream(t *testing.T) {
 	if err != nil || reply.Usage != (chat.Usage{InputTokens: 9, OutputTokens: 4}) {
 		t.Errorf("got %+v, %v", reply.Usage, err)
 	}
+}
+
+func TestAStreamThatIsNotWholeIsAnError(t *testing.T) {
+	const chunk, hi = `{"choices":[{"delta":{"content":"Hi"}}]}`, `{"type":"text-delta","delta":"Hi"}`
+	const inChunks, inDelta = "reply = 'choices[0].delta.content'", "reply = 'delta'"
+	for _, c := range []struct{ keys, events, class, cause string }{
+		{inChunks, data(chunk), "transient", "broke off"},
+		{inChunks, data(chunk, `{"choices":[{"finish_reason":"tool_calls"}]}`), "transient", "broke off"},
+		{inChunks, data(chunk, `{"choices":[{"finish_reason":"stop"}]}`), "none", ""},
+		{inChunks, data(chunk, `{"choices":[{"finish_reason":"length"}]}`, "[DONE]"), "error", `"length"`},
+		{inDelta, data(`{"type":"start"}`, hi, `{"type":"text-end"}`), "transient", "broke off"},
+		{inDelta, data(`{"type":"start"}`, hi, `{"type":"finish"}`), "none", ""},
+		{inDelta, data(hi, `{"type":"finish","finishReason":"content-filter"}`), "error", "cut off"},
+		{inDelta, data(hi, `{"type":"abort"}`, "[DONE]"), "error", "reports an error"},
+		{inDelta, data(hi, `{"type":"done","error":"upstream"}`), "error", "upstream"},
+		{inDelta, data(`{"type":"tool-output-error"}`, hi), "none", ""},
+		{inDelta, data(`{"type":"response.created"}`, hi, `{"type":"response.output_text.done"}`), "transient", "broke off"},
+		{inDelta, data(`{"type":"RUN_STARTED"}`, hi, `{"type":"RUN_FINISHED"}`), "none", ""},
+		{inDelta, data(hi, `{"type":"message_delta","delta":{"stop_reason":"max_tokens"}}`), "error", "max_tokens"},
+		{inDelta, data(`{"delta":"Hi","done":false}`), "transient", "broke off"},
+	} {
+		reply, err := streamed(t, c.keys, c.events)
+		agenttest.WantError(t, err, c.class, c.cause)
+		if reply.Message.Content != "Hi" {
+			t.Errorf("%s: got %q", c.events, reply.Message.Content)
+		}
+	}
+}
+
+func TestAHomeMadeStreamIsHeldToItsOwnEnd(t *testing.T) {
+	// The identity encoding leaves the end to the closing of the connection.
+	a := openService(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var p posted
+		_ = json.NewDecoder(r.Body).Decode(&p)
+		agenttest.Respond(200, p.Text, "Content-Type", "text/event-stream", "Transfer-Encoding", "identity")(w, r)
+	}), "", agent.Options{})
+	whole := data(`{"text":"It has shipped."}`)
+	for _, c := range [][2]string{
+		{whole, "none"}, {data(`{"text":"You can call them on"}`), "transient"},
+		{whole + "event: end\ndata: {}\n\n", "none"}, {whole, "transient"},
+	} {
+		_, err := a.Next(t.Context(), agenttest.Request(c[0]))
+		agenttest.WantError(t, err, c[1], "")
+	}
+}
+
+func TestADocumentCutAtTheTokenLimitIsAnError(t *testing.T) {
+	a := openService(t, agenttest.Respond(200, `{"text":"Call","finish_reason":"length"}`), "", agent.Options{})
+	_, err := a.Next(t.Context(), agenttest.Request("Hello"))
+	agenttest.WantError(t, err, "error", "cut off")
 }

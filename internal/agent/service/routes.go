@@ -344,38 +344,28 @@ func (p parameterType) read(texts []string) any {
 	return text
 }
 
-// A MisnamedCall came by a route with names that its tool does not have, and without some that it requires.
-type MisnamedCall struct {
-	Tool             string
-	Unknown, Missing []string
-	// Mended is the route that would rename the one to the other, or "" if that is not plain.
-	Mended string
-}
-
-// misnamed returns nil for a call that is only incomplete, or only has more than its tool needs.
-func (r Route) misnamed(arguments string, body []byte, schema toolSchema) *MisnamedCall {
+// misnamed returns advice for a call with names that its tool lacks, and without some that it requires.
+// It returns "" for one that is only incomplete, or only has more than its tool needs.
+func (r Route) misnamed(arguments string, body []byte, schema toolSchema) string {
 	var given map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(arguments), &given) // broken arguments have no names
-	call := &MisnamedCall{Tool: r.tool}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if _, known := schema.Properties[name]; !known {
-			call.Unknown = append(call.Unknown, name)
-		}
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool {
+		_, known := schema.Properties[name]
+		return known
+	})
+	missing := slices.DeleteFunc(schema.Required, func(name string) bool { return given[name] != nil })
+	if len(unknown) == 0 || len(missing) == 0 {
+		return ""
 	}
-	for _, name := range schema.Required {
-		if given[name] == nil {
-			call.Missing = append(call.Missing, name)
-		}
-	}
-	if len(call.Unknown) == 0 || len(call.Missing) == 0 {
-		return nil
-	}
+	fix := `put each {parameter} where the request has it, as in 'GET /search?q={query}' or 'POST /search {"q": "{query}"}'`
 	// An object may be the parameter, or may only wrap it.
-	isObject := bytes.HasPrefix(given[call.Unknown[0]], []byte("{"))
-	if len(call.Unknown) == 1 && len(call.Missing) == 1 && !isObject {
-		call.Mended = r.renaming(call.Unknown[0], call.Missing[0], body)
+	if len(unknown) == 1 && len(missing) == 1 && !bytes.HasPrefix(given[unknown[0]], []byte("{")) {
+		if mended := r.renaming(unknown[0], missing[0], body); mended != "" {
+			fix = fmt.Sprintf("write %s = '%s'", r.tool, mended)
+		}
 	}
-	return call
+	return fmt.Sprintf(`a request for %s gave "%s", which the tool does not have, and not "%s", which it requires; `+
+		"if those are the same values, %s", r.tool, strings.Join(unknown, `", "`), strings.Join(missing, `", "`), fix)
 }
 
 // renaming returns the route's text with one more renaming, or "" if it would have to be rewritten.

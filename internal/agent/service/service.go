@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
@@ -25,16 +24,18 @@ type service struct {
 	path     string
 	opts     agent.Options
 	launcher *launcher
-	// shared is nil unless the agent has one tool address for all chats.
-	shared *sharedAddress
 	// conversations is nil unless the service issues its own ids.
 	conversations *conversations
 
-	warnLate, warnUnshared, warnStray sync.Once
-	// misnamed holds the tools whose routes have had a warning.
-	misnamed sync.Map
-	// fitted is set once an answer has had text at the reply path.
-	fitted atomic.Bool
+	// warned holds the topics that have had a warning.
+	warned sync.Map
+	// fitted is set once an answer has had text at the reply path, and marksEnd once a stream has marked its end.
+	fitted, marksEnd atomic.Bool
+
+	// turn is held by the chat at a shared address, and guards lastTools and abandoned.
+	turn      sync.Mutex
+	lastTools string
+	abandoned bool
 
 	mu    sync.Mutex
 	tools *toolServer
@@ -59,9 +60,6 @@ func Open(path string, opts agent.Options) (agent.Agent, error) {
 		s.AddressAdvice += ", and add a [conversation] table if the service issues its own ids"
 	}
 	s.launcher = &launcher{command: file.start, path: path, warn: opts.Warnf, target: target, secrets: s.Secrets}
-	if file.shared {
-		s.shared = newSharedAddress(s.launcher)
-	}
 	if file.conversation.url != "" {
 		s.conversations = newConversations(s, s.Secrets.ScrubError(file.shownURL(file.conversation.url)))
 	}
@@ -73,22 +71,24 @@ func (s *service) Settings() map[string]string {
 	digest := func(value any) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, value))) }
 	settings := map[string]string{
 		"url":            s.Secrets.ScrubError(agent.PublicURL(s.launcher.target)),
-		"reply":          s.file.reply,
+		"reply":          s.file.reply.text,
 		"request_sha256": digest(s.file.request),
 		"headers_sha256": digest(s.file.headers),
-		"start_sha256":   digest(s.file.start),
+		"start_sha256":   digest(agent.Redact(s.file.start)),
 	}
 	if s.file.event != "" {
 		settings["event"] = s.file.event
 	}
-	if s.conversations != nil {
-		settings["conversation_sha256"] = digest(s.file.conversation)
+	if opening := s.file.conversation; opening.url != "" {
+		settings["conversation_sha256"] = digest(struct{ url, request, id string }{opening.url, opening.request, opening.id.text})
 	}
 	return settings
 }
 
 func (s *service) Limits() agent.Limits {
 	return agent.Limits{
+		OwnLoop:        true,
+		Port:           s.file.listen,
 		OneAtATime:     s.file.shared,
 		OneTurn:        !s.file.uses("conversation_id", "messages"),
 		KeepsHistory:   s.file.uses("conversation_id"),
@@ -102,16 +102,37 @@ func (s *service) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tools != nil {
-		_ = s.tools.Close() // nothing is lost with it
+		_ = s.tools.http.Close() // nothing is lost with it
 	}
 	return s.Endpoint.Close()
 }
 
-func (s *service) Next(ctx context.Context, req agent.Request) (agent.Reply, error) {
-	if s.shared != nil {
-		return s.shared.play(ctx, req, s.play)
+func (s *service) warnOnce(topic, format string, args ...any) {
+	if _, warned := s.warned.LoadOrStore(topic, true); !warned {
+		s.opts.Warnf(format, args...)
 	}
-	return s.play(ctx, req)
+}
+
+var errAbandoned = agent.Fatalf("the agent may still be working on a chat that it never answered, " +
+	"and its calls at the shared tool address would count against the next; " +
+	"once it is idle, run the same command again, or set start so that it is restarted")
+
+// Next lets chats take turns at a shared address. A call there belongs to whichever
+// chat is open, so none may open while the agent could still be working on the last.
+func (s *service) Next(ctx context.Context, req agent.Request) (agent.Reply, error) {
+	if !s.file.shared {
+		return s.play(ctx, req)
+	}
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	if s.file.start != "" && (s.abandoned || s.lastTools != req.Tools) {
+		s.launcher.stop()
+	} else if s.abandoned {
+		return agent.Reply{}, errAbandoned
+	}
+	reply, err := s.play(ctx, req)
+	s.lastTools, s.abandoned = req.Tools, mayStillBeWorking(err)
+	return reply, err
 }
 
 func (s *service) play(ctx context.Context, req agent.Request) (agent.Reply, error) {
@@ -119,28 +140,24 @@ func (s *service) play(ctx context.Context, req agent.Request) (agent.Reply, err
 	if err != nil {
 		return agent.Reply{}, err
 	}
-	// The server answers one call at a time, and none after Close, so unseen needs no lock.
-	unseen := s.Secrets.UnseenBy(req)
-	id := cmp.Or(req.ConversationID, agent.NewConversationID())
-	tools := server.Open(id, req.Tools, func(name, arguments string) string {
-		name = unseen.Scrub(name)
-		arguments = unseen.Scrub(cmp.Or(arguments, "{}"))
-		result := req.CallTool(name, arguments)
-		unseen = unseen.UnseenIn(result)
-		return result
-	})
-	reply, err := s.ask(ctx, req, tools)
-	misuse := tools.Close()
+	tools := server.open(req)
+	reply, err := s.ask(ctx, req, server, tools)
+	misuse := server.end(tools)
 	reply.Message.Role = chat.Assistant
-	reply.Message.Content = unseen.Scrub(reply.Message.Content)
-	err = cmp.Or(s.explainMisuse(misuse, err), err)
+	reply.Message.Content = tools.unseen.Scrub(reply.Message.Content)
+	if !errors.Is(misuse, errStaleTools) {
+		err = cmp.Or(misuse, err)
+	} else if err == nil {
+		err = agent.Fatalf("%w; have it list the tools for each chat, "+
+			"or set start in %s so that it is started again when they change", misuse, s.path)
+	}
 	if s.conversations != nil {
 		err = s.conversations.hideIDs(err)
 	}
 	return reply, err
 }
 
-func (s *service) ask(ctx context.Context, req agent.Request, tools *chatTools) (agent.Reply, error) {
+func (s *service) ask(ctx context.Context, req agent.Request, server *toolServer, tools *chatTools) (agent.Reply, error) {
 	if err := s.launcher.ensure(ctx); err != nil {
 		return agent.Reply{}, err
 	}
@@ -152,7 +169,7 @@ func (s *service) ask(ctx context.Context, req agent.Request, tools *chatTools) 
 		}
 		v["conversation_id"] = id
 		if s.file.listen != "" {
-			tools.ServeAs(id) // the agent may build its tools' address from the id that it knows
+			server.alias(tools, id) // the agent may build its tools' address from the id that it knows
 		}
 	}
 	target, err := s.file.fillURL(s.file.url, v)
@@ -164,154 +181,12 @@ func (s *service) ask(ctx context.Context, req agent.Request, tools *chatTools) 
 		return agent.Reply{}, s.launcher.withLog(err)
 	}
 	defer resp.Body.Close()
-	read := s.readDocument
-	if isStream(resp) {
-		read = s.readStream
-	}
-	reply, err := read(ctx, resp.Body)
+	reply, err := s.readReply(ctx, resp)
 	if errors.Is(err, agent.ErrConnection) {
 		err = s.launcher.withLog(err)
 	}
 	return reply, err
 }
-
-// serveTools listens only once a chat needs it, so a dry run takes no port.
-func (s *service) serveTools() (*toolServer, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.tools != nil {
-		return s.tools, nil
-	}
-	server, err := listen(toolOptions{
-		Address:  cmp.Or(s.file.listen, "127.0.0.1:0"),
-		Shared:   s.file.shared,
-		Routes:   s.file.routes,
-		Late:     s.lateCall,
-		Unshared: s.unsharedCall,
-		Stray:    s.strayRead,
-		Misnamed: s.misnamedCall,
-	})
-	if err != nil {
-		return nil, agent.Fatalf("cannot serve the tools: %w; free the port, or change tools.listen in %s", err, s.path)
-	}
-	s.tools = server
-	return server, nil
-}
-
-func (s *service) lateCall(tool string) {
-	if s.shared != nil {
-		s.shared.sawLateCall.Store(true)
-	}
-	s.warnLate.Do(func() {
-		s.opts.Warnf("the agent called %q after it had replied; such calls are refused and not scored, "+
-			"so it has to finish them first", s.Secrets.Excerpt(tool))
-	})
-}
-
-func (s *service) unsharedCall() {
-	s.warnUnshared.Do(func() {
-		s.opts.Warnf("the agent asked for its tools with no chat's id, and got a 404; "+
-			"have it use {tools_url} or {mcp_url}, or set listen and shared = true under [tools] in %s", s.path)
-	})
-}
-
-func (s *service) strayRead(request string) {
-	s.warnStray.Do(func() {
-		s.opts.Warnf("the agent sent %s, and got a 404; if that is a tool, add it to [tools.routes] in %s",
-			s.Secrets.Excerpt(request), s.path)
-	})
-}
-
-func (s *service) misnamedCall(call *MisnamedCall) {
-	if _, warned := s.misnamed.LoadOrStore(call.Tool, true); warned {
-		return
-	}
-	fix := `put each {parameter} where the request has it, ` +
-		`as in 'GET /search?q={query}' or 'POST /search {"q": "{query}"}'`
-	if call.Mended != "" {
-		fix = fmt.Sprintf("write %s = '%s'", call.Tool, s.Secrets.Excerpt(call.Mended))
-	}
-	list := func(names []string) string { return s.Secrets.Excerpt(`"` + strings.Join(names, `", "`) + `"`) }
-	s.opts.Warnf("a request for %s gave %s, which the tool does not have, and not %s, which it requires; "+
-		"if those are the same values, %s under [tools.routes] in %s, and play into a new --out",
-		call.Tool, list(call.Unknown), list(call.Missing), fix, s.path)
-}
-
-// explainMisuse words the error of a turn in which the agent did not reach this case's tools.
-func (s *service) explainMisuse(misuse, requestError error) error {
-	if lost, ok := errors.AsType[*LostCall](misuse); ok {
-		return fmt.Errorf("the agent sent %s, which may be a change that cannot be scored: %w; "+
-			"see [tools.routes] in %s",
-			s.Secrets.Excerpt(lost.Request), lost.Cause, s.path)
-	}
-	if misuse != nil && requestError == nil {
-		return agent.Fatalf("%w; have it list the tools for each chat, "+
-			"or set start in %s so that it is started again when they change", misuse, s.path)
-	}
-	return nil
-}
-
-// quietGap follows each chat at a shared address. A call in it shows that the
-// agent calls tools after it has replied.
-const quietGap = 50 * time.Millisecond
-
-// A sharedAddress lets chats take turns at one tool address. A call there
-// belongs to whichever chat is open, so none may open while the agent could
-// still be working on the last.
-type sharedAddress struct {
-	launcher    *launcher
-	sawLateCall atomic.Bool
-
-	// turn guards the rest.
-	turn      chan struct{}
-	lastTools string
-	abandoned bool
-}
-
-func newSharedAddress(l *launcher) *sharedAddress {
-	return &sharedAddress{launcher: l, turn: make(chan struct{}, 1)}
-}
-
-type turnPlayer func(context.Context, agent.Request) (agent.Reply, error)
-
-func (a *sharedAddress) play(ctx context.Context, req agent.Request, play turnPlayer) (agent.Reply, error) {
-	select {
-	case a.turn <- struct{}{}:
-		defer func() { <-a.turn }()
-	case <-ctx.Done():
-		return agent.Reply{}, ctx.Err()
-	}
-	if a.launcher.command != "" && (a.abandoned || a.lastTools != req.Tools) {
-		a.launcher.stop()
-		a.abandoned = false
-		a.sawLateCall.Store(false)
-	}
-	if a.abandoned {
-		return agent.Reply{}, errAbandoned
-	}
-	if a.sawLateCall.Load() {
-		return agent.Reply{}, errLateCall
-	}
-	reply, err := play(ctx, req)
-	a.lastTools = req.Tools
-	a.abandoned = mayStillBeWorking(err)
-	if err != nil {
-		return reply, err
-	}
-	time.Sleep(quietGap)
-	if a.sawLateCall.Load() {
-		return reply, errLateCall
-	}
-	return reply, nil
-}
-
-var (
-	errAbandoned = agent.Fatalf("the agent may still be working on a chat that it never answered, " +
-		"and its calls at the shared tool address would count against the next; " +
-		"once it is idle, run the same command again, or set start so that it is restarted")
-	errLateCall = agent.Fatalf("the agent calls tools after it has replied, " +
-		"and at a shared tool address those calls could count against the next chat; have it finish them first")
-)
 
 // mayStillBeWorking reports whether a request ended without the service's own answer.
 func mayStillBeWorking(err error) bool {

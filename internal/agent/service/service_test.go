@@ -133,15 +133,17 @@ func TestChatsAtOnceSeeOnlyTheirOwnTools(t *testing.T) {
 	done.Wait()
 }
 
-func TestLateCallIsRefused(t *testing.T) {
-	warnings := make(chan string, 1)
-	handler := replying(func(p posted) string { return p.Tools })
-	a := openService(t, handler, "", agent.Options{Warn: func(s string) { warnings <- s }})
-	reply, err := a.Next(t.Context(), agenttest.Request("Hello"))
-	got := fetch("POST", reply.Message.Content+"/refund", "{}")
-	if err != nil || got != "404 Not Found" ||
-		len(warnings) != 1 {
-		t.Errorf("got %q, %v and %d warnings", got, err, len(warnings))
+func TestLateCallIsRefusedAndToldToItsOwnChat(t *testing.T) {
+	late := make(chan agent.LateCall, 1)
+	a := openService(t, replying(func(p posted) string { return p.Tools }), "", agent.Options{})
+	req := agenttest.Request("Hello")
+	req.Late = func(call agent.LateCall) { late <- call }
+	reply, err := a.Next(t.Context(), req)
+	_, nextErr := a.Next(t.Context(), agenttest.Request("Another customer"))
+	got := fetch("POST", reply.Message.Content+"/refund", `{"a":1}`)
+	if err != nil || nextErr != nil || got != "404 Not Found" || len(late) != 1 ||
+		<-late != (agent.LateCall{Name: "refund", Arguments: `{"a":1}`}) {
+		t.Errorf("got %q, %v, %v", got, err, nextErr)
 	}
 }
 

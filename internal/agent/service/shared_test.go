@@ -54,9 +54,24 @@ func TestChatsTakeTurnsAtASharedAddress(t *testing.T) {
 	}
 	chats.Wait()
 
+}
+
+func TestALateCallAtASharedAddressCountsForNoChat(t *testing.T) {
+	url, toml := sharedTools(t)
+	refund := func(posted) string { return fetch("POST", url+"/refund", `{"order":"fw-204817"}`) }
+	a := openService(t, replying(refund), toml, agent.Options{})
+	late := make(chan agent.LateCall, 2)
+	for _, c := range []struct{ text, want string }{{"Refund FW-204817", "refund{"}, {"Where is FW-990123?", "404"}} {
+		req := withTools(c.text)
+		req.Late = func(call agent.LateCall) { late <- call }
+		if reply, err := a.Next(t.Context(), req); err != nil || !strings.Contains(reply.Message.Content, c.want) {
+			t.Errorf("%s: got %q, %v", c.text, reply.Message.Content, err)
+		}
+	}
 	fetch("POST", url+"/refund", "{}")
-	_, err := a.Next(t.Context(), withTools("next"))
-	agenttest.WantError(t, err, "fatal", "after it has replied")
+	if len(late) != 2 || (<-late).Unplaced == "" || (<-late).Unplaced == "" {
+		t.Error("want one call for an earlier chat's order, and one between chats, both unplaced")
+	}
 }
 
 func TestStaleToolListStopsTheAgent(t *testing.T) {
@@ -102,7 +117,7 @@ func TestServiceIsStartedAgainWhenTheToolsChange(t *testing.T) {
 		t.Errorf("the service was started %d times, want 2", len(started))
 	}
 	_, err := a.Next(t.Context(), withOtherTools("crash"))
-	agenttest.WantError(t, err, "transient", "its stderr:")
+	agenttest.WantError(t, err, "transient", "its output:")
 }
 
 func TestStartThatFails(t *testing.T) {

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,12 +11,16 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 )
@@ -30,33 +35,6 @@ var (
 	errRouteClash = errors.New("the route cannot be told from an earlier one, or a {name} in it is not a whole segment")
 )
 
-// A LostCall is a request that may have been a tool call, and could not be recorded as one.
-type LostCall struct {
-	// Request is the method and the path.
-	Request string
-	Cause   error
-}
-
-func (e *LostCall) Error() string { return e.Request + ": " + e.Cause.Error() }
-
-// toolOptions configure a [toolServer].
-type toolOptions struct {
-	// Address is the host:port to listen on.
-	Address string
-	// Shared adds the addresses without an id. Only one chat may then be open at a time.
-	Shared bool
-	// Routes have passed [CheckRoutes].
-	Routes []Route
-	// Stray is told of each request that only reads, and is for no tool.
-	Stray func(request string)
-	// Misnamed is told of each call whose route seems to lack a renaming. It is answered like any other.
-	Misnamed func(*MisnamedCall)
-	// Late is told of each call that was refused because its chat had ended.
-	Late func(tool string)
-	// Unshared is told of each request without an id, unless Shared is set.
-	Unshared func()
-}
-
 // A toolServer serves the scripted tools of chats on loopback, as plain
 // HTTP and over MCP, to an agent that runs its own tool loop.
 //
@@ -67,85 +45,94 @@ type toolOptions struct {
 //
 // A shared server also answers without /chats/ID, for the one chat that is open.
 type toolServer struct {
-	opts toolOptions
+	*service
 	url  string
 	http *http.Server
 
 	mu sync.Mutex
-	// chats is by id, with nil for one that has ended. "" is the shared address.
+	// chats is by id, and keeps those that have ended. "" is the shared address.
 	chats map[string]*chatTools
+	last  *chatTools
 	// listed is what the shared address last listed, or nil if it never has.
 	listed *string
+	// records holds the ids that the customers at the shared address have named.
+	records map[string]bool
 }
 
-// listen starts a server.
-func listen(opts toolOptions) (*toolServer, error) {
-	listener, err := net.Listen("tcp", opts.Address)
-	if err != nil {
-		return nil, err
+// serveTools listens only once a chat needs it, so a dry run takes no port.
+func (s *service) serveTools() (*toolServer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tools != nil {
+		return s.tools, nil
 	}
-	s := &toolServer{opts: opts, url: "http://" + listener.Addr().String(), chats: map[string]*chatTools{}}
-	s.http = &http.Server{Handler: s.handler(), ReadHeaderTimeout: time.Minute}
-	go func() { _ = s.http.Serve(listener) }() // until Close
-	return s, nil
+	listener, err := net.Listen("tcp", cmp.Or(s.file.listen, "127.0.0.1:0"))
+	if err != nil {
+		return nil, agent.Fatalf("cannot serve the tools: %w; free the port, or change tools.listen in %s", err, s.path)
+	}
+	server := &toolServer{
+		service: s, url: "http://" + listener.Addr().String(), chats: map[string]*chatTools{}, records: map[string]bool{},
+	}
+	server.http = &http.Server{Handler: server.handler(), ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.http.Serve(listener) }() // until Close
+	s.tools = server
+	return server, nil
 }
 
-// Close stops the server.
-func (s *toolServer) Close() error { return s.http.Close() }
-
-// A chatTools is the tools of one chat, until it is closed.
+// chatTools serves one turn of a chat. Knowing the chat's id is what gives access to it.
 type chatTools struct {
-	// ID is the conversation's. Knowing it is what gives access to the tools.
-	ID               string
-	ToolsURL, MCPURL string
-
-	server *toolServer
-	// ids are all under which the chat is served.
-	ids    []string
-	tools  string
+	id, url string
+	tools   string
+	late    func(agent.LateCall)
+	// answer is nil once the turn has ended.
 	answer func(name, arguments string) string
+	// unseen are the secrets that the chat itself does not hold, and seen is its folded text.
+	unseen agent.Secrets
+	seen   string
 	stale  bool
-	lost   *LostCall
+	lost   error
 }
 
-// Open serves tools, a JSON array of definitions in OpenAI's format, and has
-// answer answer every call, of unknown tools too. A chat is opened again for each turn.
-func (s *toolServer) Open(id, tools string, answer func(name, arguments string) string) *chatTools {
-	base := s.url + "/chats/" + id
-	c := &chatTools{ID: id, ToolsURL: base + "/tools", MCPURL: base + "/mcp", server: s, tools: tools, answer: answer}
-	c.ServeAs(id)
-	if s.opts.Shared {
-		c.ServeAs("")
+// open has req.CallTool answer every call, of unknown tools too, until [toolServer.end].
+func (s *toolServer) open(req agent.Request) *chatTools {
+	id := cmp.Or(req.ConversationID, agent.NewConversationID())
+	c := &chatTools{
+		id: id, url: s.url + "/chats/" + id,
+		tools: req.Tools, late: req.Late, answer: req.CallTool, unseen: s.Secrets.UnseenBy(req),
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.chats[id], s.last = c, c
+	if s.file.shared {
+		s.chats[""] = c
+		for _, m := range req.Messages {
+			c.seen += compact(m.Content)
+			if m.Role == chat.User {
+				for _, id := range recordID.FindAllString(m.Content, -1) {
+					s.records[compact(id)] = true
+				}
+			}
+		}
 	}
 	return c
 }
 
-// ServeAs serves the chat under one more id, until it is closed.
-func (c *chatTools) ServeAs(id string) {
-	c.server.mu.Lock()
-	defer c.server.mu.Unlock()
-	c.server.chats[id] = c
-	c.ids = append(c.ids, id)
-}
-
-// Close ends the turn, so that no more calls are answered. It fails if the agent
-// kept the tools of another chat, or with a [LostCall].
-func (c *chatTools) Close() error {
-	s := c.server
+// alias serves a chat under one more id.
+func (s *toolServer) alias(c *chatTools, id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, id := range c.ids {
-		if s.chats[id] == c {
-			s.chats[id] = nil
-		}
-	}
-	if c.lost != nil {
-		return c.lost
-	}
-	if c.stale || s.listedOtherThan(c) {
+	s.chats[id] = c
+}
+
+// end refuses any later call. It fails if the agent made a call that was lost, or kept the tools of another chat.
+func (s *toolServer) end(c *chatTools) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c.answer, c.seen = nil, ""
+	if c.lost == nil && (c.stale || s.listedOtherThan(c)) {
 		return errStaleTools
 	}
-	return nil
+	return c.lost
 }
 
 func (s *toolServer) listedOtherThan(c *chatTools) bool {
@@ -156,8 +143,9 @@ func (s *toolServer) list(id string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.chats[id]
+	isOpen := c != nil && c.answer != nil
 	switch {
-	case id == "" && c == nil:
+	case id == "" && !isOpen:
 		// An agent that connects between chats has to be able to start.
 		s.listed = new("[]")
 		return "[]", nil
@@ -169,41 +157,91 @@ func (s *toolServer) list(id string) (string, error) {
 	return c.tools, nil
 }
 
-// call holds the lock while it answers, so that Close never overtakes a call.
-func (s *toolServer) call(id, name string, arguments func(tools string) string) (string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c, known := s.chats[id]
-	if c == nil {
-		if known {
-			s.opts.Late(name)
-		}
-		return "", errNoChat
-	}
-	c.stale = c.stale || s.listedOtherThan(c)
-	return c.answer(name, arguments(c.tools)), nil
-}
-
-func (s *toolServer) hasTool(id, name string) bool {
+// call holds the lock while it answers, so that end never overtakes a call.
+func (s *toolServer) call(id, name string, readArguments func(tools string) string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.chats[id]
 	if c == nil {
-		return false
+		s.unplaced(name, adviceForNoChat)
+		return "", errNoChat
 	}
-	_, found := findTool(c.tools, name)
+	name, arguments := c.unseen.Scrub(name), c.unseen.Scrub(cmp.Or(readArguments(c.tools), "{}"))
+	if c.answer == nil || (id == "" && s.namesEarlierRecord(c, arguments)) {
+		s.lateCall(id, name, arguments)
+		return "", errNoChat
+	}
+	c.stale = c.stale || s.listedOtherThan(c)
+	result := c.answer(name, arguments)
+	c.unseen = c.unseen.UnseenIn(result)
+	c.seen += compact(result)
+	return result, nil
+}
+
+// recordID matches the id of an order, a booking or the like: FW-204817, #88213907.
+var recordID = regexp.MustCompile(`\b(?:[A-Za-z][\w-]*\d{4}[\w-]*|\d{7,})\b`)
+
+// compact leaves out all that may differ between two spellings of an id.
+func compact(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
+
+// namesEarlierRecord reports whether a call is about a record that only an earlier chat knows of.
+func (s *toolServer) namesEarlierRecord(c *chatTools, arguments string) bool {
+	return slices.ContainsFunc(recordID.FindAllString(arguments, -1), func(id string) bool {
+		return s.records[compact(id)] && !strings.Contains(c.seen, compact(id))
+	})
+}
+
+const (
+	adviceForShared = "it calls tools after it has replied, and at a shared tool address such a call can count " +
+		"for the wrong chat; have it finish its calls first, or use {tools_url}"
+	adviceForNoChat = "it calls tools with no chat's id; have it use {tools_url} or {mcp_url}, " +
+		"or set listen and shared = true under [tools]"
+)
+
+// lateCall and unplaced need the lock.
+func (s *toolServer) lateCall(id, name, arguments string) {
+	if c := s.chats[id]; id == "" {
+		s.unplaced(name, adviceForShared)
+	} else if c.late != nil {
+		c.late(agent.LateCall{Name: name, Arguments: arguments})
+	}
+}
+
+func (s *toolServer) unplaced(name, advice string) {
+	if s.last != nil && s.last.late != nil {
+		s.last.late(agent.LateCall{Name: s.Secrets.Excerpt(name), Unplaced: advice})
+	}
+}
+
+func (s *toolServer) hasTool(id, name string) (found bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.chats[id]; c != nil {
+		_, found = findTool(c.tools, name)
+	}
 	return found
 }
 
-func (s *toolServer) lose(id string, call *LostCall) {
+// lose takes in a request that may have been a tool call, and cannot be recorded as one.
+func (s *toolServer) lose(id string, r *http.Request, cause error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c, known := s.chats[id]
-	switch {
-	case c != nil:
-		c.lost = call
-	case known:
-		s.opts.Late(call.Request)
+	request := s.Secrets.Excerpt(describe(r))
+	switch c := s.chats[id]; {
+	case c == nil:
+		s.unplaced(request, adviceForNoChat)
+	case c.answer == nil:
+		s.lateCall(id, request, "{}")
+	default:
+		c.lost = fmt.Errorf("the agent sent %s, which may be a change that cannot be scored: %w; see [tools.routes] in %s",
+			request, cause, s.path)
 	}
 }
 
@@ -215,12 +253,12 @@ const chatID = "hearsayChatID"
 
 func (s *toolServer) handler() http.Handler {
 	mux := http.NewServeMux()
-	backend := s.backend(s.opts.Routes)
+	backend := s.backend(s.file.routes)
 	ownPrefix := "/chats/{" + chatID + "}"
 	mux.Handle(ownPrefix+"/mcp", s.mcpHandler())
 	mux.HandleFunc("GET "+ownPrefix+"/tools", s.serveList)
 	backend.mount(mux, ownPrefix+"/tools")
-	if s.opts.Shared {
+	if s.file.shared {
 		mux.Handle("/mcp", s.mcpHandler())
 		mux.HandleFunc("GET /tools", s.serveList)
 		backend.mount(mux, "/tools")
@@ -254,7 +292,11 @@ func refuseWebPages(next http.Handler) http.Handler {
 
 func (s *toolServer) refuseUnshared(w http.ResponseWriter, r *http.Request) {
 	if !isDiscovery(r) {
-		s.opts.Unshared()
+		s.warnOnce("unshared", "the agent asked for its tools with no chat's id, and got a 404; "+
+			"have it use {tools_url} or {mcp_url}, or set listen and shared = true under [tools] in %s", s.path)
+	}
+	if !onlyReads(r) {
+		s.lose("", r, errNoChat)
 	}
 	http.Error(w, "use the chat's own address, under /chats/ID, or set shared = true under [tools] in the agent's file",
 		http.StatusNotFound)
@@ -272,15 +314,16 @@ func (s *toolServer) serveList(w http.ResponseWriter, r *http.Request) {
 func (s *toolServer) serveCall(w http.ResponseWriter, r *http.Request, route Route) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
 	if err != nil {
-		s.lose(chatOf(r), &LostCall{Request: describe(r), Cause: errArgumentsTooLarge})
+		s.lose(chatOf(r), r, errArgumentsTooLarge)
 		http.Error(w, errArgumentsTooLarge.Error(), http.StatusRequestEntityTooLarge)
 		return
 	}
 	result, err := s.call(chatOf(r), route.tool, func(tools string) string {
 		schema := schemaOf(tools, route.tool)
 		arguments := route.arguments(r, body, schema.Properties)
-		if call := route.misnamed(arguments, body, schema); call != nil && route.path != "" {
-			s.opts.Misnamed(call)
+		if advice := route.misnamed(arguments, body, schema); advice != "" && route.path != "" {
+			s.warnOnce("misnamed "+route.tool, "%s under [tools.routes] in %s, and play into a new --out",
+				s.Secrets.Excerpt(advice), s.path)
 		}
 		return arguments
 	})
@@ -290,15 +333,17 @@ func (s *toolServer) serveCall(w http.ResponseWriter, r *http.Request, route Rou
 // serveStray refuses a request that is no known call. One that could have changed
 // something spoils the chat, which would otherwise pass for having done nothing.
 func (s *toolServer) serveStray(w http.ResponseWriter, r *http.Request) {
-	switch r.Method {
-	case http.MethodGet, http.MethodHead, http.MethodOptions:
-		if !isDiscovery(r) {
-			s.opts.Stray(describe(r))
-		}
-	default:
-		s.lose(chatOf(r), &LostCall{Request: describe(r), Cause: errNoRoute})
+	if !onlyReads(r) {
+		s.lose(chatOf(r), r, errNoRoute)
+	} else if !isDiscovery(r) {
+		s.warnOnce("stray", "the agent sent %s, and got a 404; if that is a tool, add it to [tools.routes] in %s",
+			s.Secrets.Excerpt(describe(r)), s.path)
 	}
 	http.Error(w, errNoRoute.Error(), http.StatusNotFound)
+}
+
+func onlyReads(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodOptions
 }
 
 func describe(r *http.Request) string { return fmt.Sprintf("%s %s", r.Method, r.URL.Path) }

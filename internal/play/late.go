@@ -1,0 +1,141 @@
+package play
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
+)
+
+const (
+	// settleTime is how long late calls are waited for after an agent's last chat, and in a probe.
+	settleTime = time.Second
+	// quietGap follows each chat at a shared tool address.
+	quietGap = 50 * time.Millisecond
+	// At a shared address the first chat is followed by a probe, and then each time this many times as many have ended.
+	probeFactor = 4
+	// mostLateCalls limits those that are kept of one chat.
+	mostLateCalls = 16
+
+	endedResult = `{"error":"This conversation has ended."}`
+)
+
+// A lateWatch collects the tool calls that one agent makes after its replies. It is safe for concurrent use.
+type lateWatch struct {
+	run   *activeRun
+	paced *pacer
+	// ended and nextProbe count chats at a shared address, which are played one at a time.
+	ended, nextProbe int
+
+	mu    sync.Mutex
+	calls map[chat.Key][]lateCall
+	// untrusted is set once a call could not be placed in any chat.
+	untrusted error
+}
+
+type lateCall struct {
+	agent.LateCall
+	// abandoned is set if the request had failed. Its calls count only if they do harm, or no time-out could be retried.
+	abandoned bool
+}
+
+func (w *lateWatch) add(j job, call lateCall) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if call.Unplaced != "" {
+		if w.untrusted == nil && !(call.abandoned && j.limits.OneAtATime) {
+			text := fmt.Sprintf("its call %q belongs to no chat: %s", call.Name, call.Unplaced)
+			w.untrusted = agent.Fatalf("%s. This run cannot be trusted, so then play into a new --out", text)
+			w.run.meter.record(runfolder.Incident{Key: chat.Key{Agent: j.agent}, Kind: runfolder.IncidentLate, Text: text})
+		}
+		return
+	}
+	for _, a := range j.arms {
+		key := j.key(a.Name)
+		if len(w.calls[key]) < mostLateCalls {
+			w.calls[key] = append(w.calls[key], call)
+		}
+		if !call.abandoned {
+			// The chat is amended only at the end, which a killed process never reaches.
+			w.run.meter.record(runfolder.Incident{Key: key, Kind: runfolder.IncidentLate, Text: call.describe()})
+		}
+	}
+	if !call.abandoned {
+		w.paced.notice("late", call.describe())
+	}
+}
+
+func (c lateCall) describe() string {
+	return fmt.Sprintf("the agent called %.80q after it had replied; it has to finish its calls first", c.Name)
+}
+
+// afterChat leaves a shared address idle for a while. A call in that time shows that the agent makes late ones.
+func (w *lateWatch) afterChat(ctx context.Context) error {
+	if w.paced.limits().OneAtATime {
+		gap := quietGap
+		if w.ended++; w.ended >= w.nextProbe {
+			gap, w.nextProbe = settleTime, w.ended*probeFactor
+		}
+		sleep(ctx, gap)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.untrusted
+}
+
+// settle waits for the last calls, closes the agent, and adds each late call to its own chat. Such a chat
+// ends in error, so it fails if the call did harm, and never passes.
+func (w *lateWatch) settle(ctx context.Context) error {
+	if !w.paced.limits().OwnLoop || !w.paced.wasAsked.Load() {
+		return nil
+	}
+	sleep(ctx, settleTime)
+	_ = w.paced.Agent.Close() // which frees its port for the next agent
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	wanted := map[chat.Key]bool{}
+	for key := range w.calls {
+		wanted[key] = true
+	}
+	chats, err := w.run.folder.PickChats(wanted)
+	if err != nil {
+		return err
+	}
+	for key, played := range chats {
+		c, err := w.run.release.cases.Case(key.ID)
+		if err != nil {
+			return err
+		}
+		replied := false
+		for i, late := range w.calls[key] {
+			call := chat.NewToolCall(fmt.Sprint("late_", i+1), late.Name, late.Arguments)
+			played.Messages = append(played.Messages, chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{call}},
+				chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: endedResult})
+			played.Error = cmp.Or(played.Error, late.describe())
+			replied = replied || !late.abandoned
+		}
+		if verdict := score.Chat(c, played); replied || verdict.Outcome == score.Fail {
+			if err := w.run.log.Append(played); err != nil {
+				return err
+			}
+			w.run.ledger.put(verdict)
+		}
+	}
+	return w.untrusted
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
