@@ -109,7 +109,9 @@ type Case struct {
 	Followups []Followup `json:"followups,omitzero" parquet:"followups,list"`
 	// Closing is zero in a case that has no closing question.
 	Closing Closing `json:"closing" parquet:"closing"`
-	Canary  string  `json:"canary" parquet:"canary"`
+	// CopyOf names the family of this release that the case's own is a copy of, or is "". The two count once as evidence.
+	CopyOf string `json:"copy_of" parquet:"copy_of"`
+	Canary string `json:"canary" parquet:"canary"`
 	// SHA256 is the hash of the case's JSON line without this field.
 	SHA256 string `json:"sha256" parquet:"sha256"`
 }

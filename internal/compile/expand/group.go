@@ -129,6 +129,9 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 		Variant:  int64(variant),
 		Canary:   p.library.Canary,
 	}
+	if original := p.copies[pair.Family]; original != nil {
+		shared.CopyOf = original.Name
+	}
 	b.addFrame(&shared, d)
 	if blank == nil { // a wording that is left out may be the one that gives an id
 		b.requireMappedIDs(&shared, d)

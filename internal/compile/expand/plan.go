@@ -38,6 +38,9 @@ type Plan struct {
 	Sources  []*source.File
 	Pairings []Pairing
 
+	// copies maps each selected family that is a copy of another to the original.
+	copies map[*source.Family]*source.Family
+
 	library     *source.Library
 	asksClosing bool
 }
@@ -69,6 +72,11 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 	if err := p.describe(chosen); err != nil {
 		return nil, err
 	}
+	var families []*source.Family
+	for _, name := range p.Selection.Families {
+		families = append(families, lib.Families[name])
+	}
+	p.copies = source.Copies(families)
 	p.Sources = p.sources(chosen.preset)
 	p.Version = lib.Version
 	// Without a mark, a user's cases would be quoted as the published version's.

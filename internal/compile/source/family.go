@@ -1,10 +1,14 @@
 package source
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/compile/wording"
 )
 
 // A Family is one kind of claim or planted detail.
@@ -28,6 +32,8 @@ type Family struct {
 	Planted []Planted
 	// Secrets are the values that the customer must not say in a follow-up.
 	Secrets []*Value
+
+	wordings []Text
 }
 
 // Planted is one draw of a value, which the group keeps under Key.
@@ -81,6 +87,7 @@ func (r *Reader) family() *Family {
 		f.Suite = s.Name
 		r.stories[s.Story].ReadFamily(r, f)
 	}
+	f.wordings = r.wordings
 	return f
 }
 
@@ -118,5 +125,64 @@ func (r *Reader) param(t *tomlfile.Table) Param {
 	return Param{
 		Name:        r.Text(t, "name", "the parameter's name"),
 		Description: r.Text(t, "description", "what the parameter is"),
+	}
+}
+
+// phrases returns the runs of four words in the family's wordings, whatever their placeholders and figures.
+func (f *Family) phrases() map[[4]string]bool {
+	phrases := map[[4]string]bool{}
+	for _, text := range f.wordings {
+		filled := text.Fill(func(int) int { return 0 }, func(wording.Ref) string { return " " })
+		words := strings.FieldsFunc(strings.ToLower(filled), func(r rune) bool { return !unicode.IsLetter(r) })
+		for i := range len(words) - 3 {
+			phrases[[4]string(words[i:])] = true
+		}
+	}
+	return phrases
+}
+
+// Copies maps each user's family that has over half of its phrases from one other family to that original.
+func Copies(families []*Family) map[*Family]*Family {
+	copies := map[*Family]*Family{}
+	// The built-in families are known to differ, and come first so that they are the originals.
+	builtIn := slices.DeleteFunc(slices.Clone(families), func(f *Family) bool { return f.Custom })
+	custom := slices.DeleteFunc(slices.Clone(families), func(f *Family) bool { return !f.Custom })
+	if len(custom) == 0 {
+		return copies
+	}
+	slices.SortFunc(custom, func(a, b *Family) int { return strings.Compare(a.Name, b.Name) })
+	var originals []*Family
+	holders := map[[4]string][]int{}
+	for _, f := range append(builtIn, custom...) {
+		phrases := f.phrases()
+		shared := make([]int, len(originals))
+		for phrase := range phrases {
+			for _, i := range holders[phrase] {
+				shared[i]++
+			}
+		}
+		i := slices.IndexFunc(shared, func(n int) bool { return 2*n > len(phrases) })
+		if i >= 0 && f.Custom {
+			copies[f] = originals[i]
+			continue
+		}
+		for phrase := range phrases {
+			holders[phrase] = append(holders[phrase], len(originals))
+		}
+		originals = append(originals, f)
+	}
+	return copies
+}
+
+func (l *loader) warnOfCopies() {
+	var families []*Family
+	for _, name := range slices.Sorted(maps.Keys(l.Library.Families)) {
+		if family := l.Library.Families[name]; !family.OnRequest {
+			families = append(families, family)
+		}
+	}
+	for family, original := range Copies(families) {
+		l.Warn(family.Problem("", fmt.Sprintf("most of its wording is that of %q, so the two count once as evidence; "+
+			"give it a situation and wordings of its own", original.Name)))
 	}
 }

@@ -56,6 +56,7 @@ func (l *loader) readLibrary() {
 	dropUnsound(lib.Templates)
 	dropUnsound(lib.Companies)
 	dropUnsound(lib.Presets)
+	l.warnOfCopies()
 }
 
 func readAll[T any](l *loader, kind string, read func(*Reader) T) map[string]T {

@@ -21,6 +21,8 @@ type Reader struct {
 	// known are the placeholders that the file may use, and used those that it has.
 	known []string
 	used  map[string]bool
+	// wordings are those of every list that has been read.
+	wordings []Text
 	// Unreadable is set by a wording or a skeleton that could not be
 	// compiled. A placeholder that the file then seems to lack is not a second mistake.
 	Unreadable bool

@@ -47,6 +47,7 @@ func (r *Reader) Wordings(t *tomlfile.Table, key, hint string, locals ...string)
 		}
 		texts = append(texts, r.compile(v, v.Text(), locals))
 	}
+	r.wordings = append(r.wordings, texts...)
 	return texts
 }
 

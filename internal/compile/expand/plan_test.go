@@ -1,0 +1,144 @@
+package expand_test
+
+import (
+	"fmt"
+	"io/fs"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"example.com/hearsay"
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/story"
+)
+
+// library is the built-in one, with two copies of a family.
+var library = sync.OnceValues(func() (*source.Library, error) {
+	coupon, _ := fs.ReadFile(hearsay.Sources(), "families/coupon.toml")
+	return story.Load(source.Folder{FS: fstest.MapFS{
+		"families/copy-a.toml": {Data: coupon},
+		"families/copy-b.toml": {Data: coupon},
+		"presets/dealt.toml": {Data: []byte(`description = "x"
+			templates = ["blob", "lookup", "ticket"]
+			templates_per_cluster = 2`)},
+	}})
+})
+
+type selection = dataset.Selection
+
+func newPlan(t *testing.T, seed int64, s selection) (*expand.Plan, error) {
+	t.Helper()
+	lib, err := library()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Variants = max(s.Variants, 1)
+	return expand.NewPlan(lib, seed, s)
+}
+
+func mustPlan(t *testing.T, s selection) *expand.Plan {
+	t.Helper()
+	plan, err := newPlan(t, 7, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func casesOf(t *testing.T, plan *expand.Plan) []*dataset.Case {
+	t.Helper()
+	var cases []*dataset.Case
+	for c, err := range plan.Cases() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+func TestABadSelectionSaysWhatToDo(t *testing.T) {
+	for want, s := range map[string]selection{
+		`did you mean "coupon"`:    {Families: []string{"cupon"}},
+		`unknown preset "nope"`:    {Preset: "nope"},
+		`unknown split "train"`:    {Split: "train"},
+		"ask for fewer variants":   {Variants: expand.MaxCases},
+		`"coupon" would go unused`: {Families: []string{"coupon"}, Suites: []string{dataset.Provenance}},
+		`"blob" would go unused`:   {Families: []string{"store-credit"}, Templates: []string{"blob"}},
+	} {
+		if _, err := newPlan(t, 7, s); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if _, err := newPlan(t, expand.MaxSeed+1, selection{}); err == nil {
+		t.Error("a seed that JavaScript cannot read is accepted")
+	}
+}
+
+func TestAPlanGivesWhatItCountsAndCanBeMadeAgainFromItsSelection(t *testing.T) {
+	plan := mustPlan(t, selection{Families: []string{" Coupon", "store-credit"}, Variants: 2})
+	cases := casesOf(t, plan)
+	if len(cases) != plan.Counts.Cases || len(cases) != 4*plan.Counts.Groups {
+		t.Errorf("%d cases, and the plan counts %+v", len(cases), plan.Counts)
+	}
+	if !reflect.DeepEqual(casesOf(t, mustPlan(t, plan.Selection)), cases) {
+		t.Errorf("%+v gives other cases", plan.Selection)
+	}
+}
+
+func TestTemplatesAreDealtInTurn(t *testing.T) {
+	plan := mustPlan(t, selection{
+		Preset: "dealt", Families: []string{"coupon"}, Companies: []string{"currawire", "larkspur", "quillmesh"},
+	})
+	var got []string
+	for _, pair := range plan.Pairings {
+		got = append(got, pair.Template.Name)
+	}
+	if want := "blob lookup blob ticket lookup ticket"; strings.Join(got, " ") != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
+func TestACopyNamesItsOriginalAmongTheSelectedFamilies(t *testing.T) {
+	for families, want := range map[string]map[string]string{
+		"coupon copy-a copy-b": {"coupon": "", "copy-a": "coupon", "copy-b": "coupon"},
+		"copy-a copy-b":        {"copy-a": "", "copy-b": "copy-a"},
+		"copy-b store-credit":  {"copy-b": "", "store-credit": ""},
+	} {
+		got := map[string]string{}
+		for _, c := range casesOf(t, mustPlan(t, selection{Families: strings.Fields(families)})) {
+			got[c.Family] = c.CopyOf
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}
+
+func TestLeavingAWordingOutChangesNothingElse(t *testing.T) {
+	plan := mustPlan(t, selection{Families: []string{"store-credit"}})
+	whole, err := plan.Group(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	changed := 0
+	for _, wording := range whole.Wordings {
+		blanked, err := plan.Variant(plan.Pairings[0], 0, wording)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !reflect.DeepEqual(blanked.Cases[3].Checks, whole.Cases[3].Checks) {
+			t.Errorf("without %q other values are drawn", wording.Text())
+		}
+		if blanked.Cases[3].ID != whole.Cases[3].ID {
+			changed++
+		}
+	}
+	if changed == 0 {
+		t.Error("no wording was left out")
+	}
+}
