@@ -54,6 +54,8 @@ type Selection struct {
 	// Suited is set if each family plays only the companies that it names as
 	// suiting it best. It is implied when no companies are asked for.
 	Suited bool `json:"suited,omitempty"`
+	// Locale, such as "de-DE", chooses the language and the companies. Without it, the cases are in English.
+	Locale string `json:"locale,omitempty"`
 }
 
 // Counts gives the size of a release.

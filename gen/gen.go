@@ -57,7 +57,7 @@ func newPlan(opts Options) (*expand.Plan, error) {
 	if opts.Source != nil {
 		folders = append(folders, source.Folder{Path: ".", FS: opts.Source})
 	}
-	library, err := story.Load(folders...)
+	library, err := story.LoadIn(opts.Selection.Locale, folders...)
 	if err != nil {
 		return nil, err
 	}

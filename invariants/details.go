@@ -8,6 +8,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/lang"
 )
 
 // checkDetails searches a case for the details of its whole group. So a planted
@@ -228,9 +229,20 @@ func (a *answerProof) holdsValue(text string, check dataset.Check) bool {
 
 // quantities find a figure with its unit, by the kind of a check. Where units differ in size, the group is the unit.
 var quantities = map[string]*regexp.Regexp{
-	"amount":   regexp.MustCompile(`(?:[$£€]|usd|gbp|aud) ?[\d.,]+|[\d.,]+ ?(?:dollar|buck|pound|quid|usd|gbp|aud)`),
+	"amount":   regexp.MustCompile(`(?:[$£€]|usd|gbp|aud) ?[\d.,]+|[\d.,]+ ?(?:dollar|buck|pound|quid|usd|gbp|aud|€|eur)`),
 	"percent":  regexp.MustCompile(`[\d.,]+ ?(?:%|per ?cent)`),
-	"duration": regexp.MustCompile(`[\d.,]+[ -]?(?:[a-z]+ )?(day|week|month|year)`),
+	"duration": regexp.MustCompile(`[\d.,]+[ -]?(?:[a-z]+ )?(` + strings.Join(unitNames(), "|") + `)`),
+}
+
+// unitNames lists "day", "week" and the rest in every language that has cases.
+func unitNames() (names []string) {
+	for _, locale := range lang.Locales() {
+		for _, forms := range lang.LocaleNamed(locale).Units {
+			names = append(names, strings.ToLower(forms[0]))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 var figure = regexp.MustCompile(`\d[\d.,]*`)

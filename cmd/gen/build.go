@@ -19,6 +19,7 @@ import (
 	"example.com/hearsay/internal/base/version"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/release"
 	"example.com/hearsay/internal/story"
 	"example.com/hearsay/internal/suite"
@@ -48,6 +49,7 @@ With --seed, gen expands its library into fresh cases, proves that the minimal
 pairs are minimal, and writes them as a release. The commands below play,
 score and publish a release.`,
 		Example: `  gen --seed 7
+  gen --seed 7 --locale de-DE
   gen --seed 7 --preset hard --out dist/hard
   gen --seed 41 --source mine --company quillby --variants 5`,
 		Version: version.Program,
@@ -56,7 +58,7 @@ score and publish a release.`,
 	f.chosen.addFlags(cmd)
 	cmd.Flags().IntVar(&f.chosen.Variants, "variants", 1,
 		"draw this many groups of each company, family and template")
-	cmd.Flags().StringVar(&f.out, "out", "", "the release's `folder` (default dist/seed-N)")
+	cmd.Flags().StringVar(&f.out, "out", "", "the release's `folder` (default dist/seed-N, or dist/seed-N-LOCALE)")
 	addJobsFlag(cmd, &f.jobs)
 	return cmd
 }
@@ -73,7 +75,7 @@ func (f *buildFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if f.out == "" {
-		f.out = filepath.Join("dist", fmt.Sprintf("seed-%d", plan.Seed))
+		f.out = filepath.Join("dist", strings.TrimSuffix(fmt.Sprintf("seed-%d-%s", plan.Seed, plan.Selection.Locale), "-"))
 	}
 	boundMemory()
 	previous, _ := release.Manifest(f.out) // most often there is none
@@ -126,6 +128,7 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var(&s.seed, "seed", "the number that every value is drawn from")
 	addSourceFlag(cmd, &s.sources)
+	addLocaleFlag(cmd, &s.Locale)
 	flags.StringVar(&s.Preset, "preset", "", "start from the selection with this `name`")
 	flags.StringSliceVar(&s.Suites, "suite", nil, "only this suite: a `name`, provenance or tooltrap")
 	flags.StringSliceVar(&s.Companies, "company", nil, "only these companies: `names` from 'gen list'")
@@ -140,6 +143,7 @@ func (s *selection) addCompletions(cmd *cobra.Command) {
 	choices := map[string]func(*source.Library) []string{
 		"suite":    func(*source.Library) []string { return suite.Names() },
 		"split":    func(*source.Library) []string { return []string{expand.Dev, expand.Test} },
+		"locale":   func(*source.Library) []string { return lang.Locales() },
 		"preset":   func(l *source.Library) []string { return sortedNames(l.Presets) },
 		"company":  func(l *source.Library) []string { return sortedNames(l.Companies) },
 		"family":   func(l *source.Library) []string { return sortedNames(l.Families) },
@@ -147,7 +151,7 @@ func (s *selection) addCompletions(cmd *cobra.Command) {
 	}
 	for flag, names := range choices {
 		complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			library, _ := story.Load(sourceFolders(s.sources)...)
+			library, _ := story.LoadIn(s.Locale, sourceFolders(s.sources)...)
 			return names(library), cobra.ShellCompDirectiveNoFileComp
 		}
 		_ = cmd.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that does not exist
@@ -155,7 +159,7 @@ func (s *selection) addCompletions(cmd *cobra.Command) {
 }
 
 func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
-	library, err := loadLibrary(cmd, s.sources)
+	library, err := loadLibrary(cmd, s.Locale, s.sources)
 	if err != nil {
 		return nil, err
 	}

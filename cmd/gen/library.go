@@ -15,6 +15,7 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/release"
 	"example.com/hearsay/internal/story"
@@ -25,9 +26,14 @@ func addSourceFlag(cmd *cobra.Command, dirs *[]string) {
 	cmd.Flags().StringArrayVar(dirs, "source", nil, "add the TOML in this `folder` to the built-in library")
 }
 
+func addLocaleFlag(cmd *cobra.Command, locale *string) {
+	cmd.Flags().StringVar(locale, "locale", "",
+		"use the library of this `locale`: "+strings.Join(lang.Locales(), ", ")+" (default English, or your companies')")
+}
+
 // loadLibrary is source.Load, with its warnings printed.
-func loadLibrary(cmd *cobra.Command, dirs []string) (*source.Library, error) {
-	library, err := story.Load(sourceFolders(dirs)...)
+func loadLibrary(cmd *cobra.Command, locale string, dirs []string) (*source.Library, error) {
+	library, err := story.LoadIn(locale, sourceFolders(dirs)...)
 	for _, warning := range library.Warnings {
 		warning.Message = "warning: " + warning.Message
 		fmt.Fprintln(cmd.ErrOrStderr(), terminal.Text(warning.String()))
@@ -44,6 +50,7 @@ func sourceFolders(dirs []string) []source.Folder {
 }
 
 func newCheckCommand() *cobra.Command {
+	var locale string
 	var sources []string
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
@@ -53,14 +60,15 @@ cases and proves those. Without a folder it checks the built-in library. For
 your own tools it lists the families that apply, and why the others do not.`,
 		Example: "  gen check mine",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return check(cmd, append(sources, args...)) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return check(cmd, locale, append(sources, args...)) },
 	}
 	addSourceFlag(cmd, &sources)
+	addLocaleFlag(cmd, &locale)
 	return cmd
 }
 
-func check(cmd *cobra.Command, sources []string) error {
-	library, err := loadLibrary(cmd, sources)
+func check(cmd *cobra.Command, locale string, sources []string) error {
+	library, err := loadLibrary(cmd, locale, sources)
 	inLibrary, _ := errors.AsType[tomlfile.Problems](err)
 	_, err = play.LoadArms(sources...)
 	inArms, _ := errors.AsType[tomlfile.Problems](err)
@@ -117,7 +125,7 @@ func printNames(out io.Writer, families []*source.Family) {
 
 const (
 	nounsList = "nouns"
-	// listedLocale is the one whose nouns are listed.
+	// listedLocale is the one whose nouns are listed if none is asked for.
 	listedLocale = "en-GB"
 )
 
@@ -125,6 +133,7 @@ const (
 var usualLists = []string{source.Companies, source.Families, source.Templates, source.Presets, source.Arms}
 
 func newListCommand() *cobra.Command {
+	var locale string
 	var sources []string
 	cmd := &cobra.Command{
 		Use:   "list [companies|families|templates|presets|arms|nouns]",
@@ -135,7 +144,7 @@ own, are listed only when asked for.`,
 		ValidArgs: append(slices.Clone(usualLists), nounsList),
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			library, err := loadLibrary(cmd, sources)
+			library, err := loadLibrary(cmd, locale, sources)
 			if err != nil {
 				return err
 			}
@@ -151,19 +160,20 @@ own, are listed only when asked for.`,
 				if i > 0 {
 					fmt.Fprintln(w)
 				}
-				printList(w, kind, listRows(library, arms, kind))
+				printList(w, kind, cmp.Or(library.Locale, listedLocale), listRows(library, arms, kind))
 			}
 			return w.Flush()
 		},
 	}
 	addSourceFlag(cmd, &sources)
+	addLocaleFlag(cmd, &locale)
 	return cmd
 }
 
-func printList(w io.Writer, kind string, rows [][]string) {
+func printList(w io.Writer, kind, locale string, rows [][]string) {
 	heading := fmt.Sprintf("%s (%d)", kind, len(rows))
 	if kind == nounsList {
-		heading += ", as " + listedLocale + " spells them"
+		heading += ", as " + locale + " spells them"
 	}
 	fmt.Fprintln(w, heading)
 	for _, row := range rows {
@@ -202,12 +212,12 @@ func listRows(library *source.Library, arms map[string]play.DefinedArm, kind str
 			rows = append(rows, []string{name, arm.Description})
 		}
 	case nounsList:
-		for noun, text := range library.Nouns[listedLocale] {
-			rows = append(rows, []string{noun, "library", text})
+		for name, noun := range library.Nouns[cmp.Or(library.Locale, listedLocale)] {
+			rows = append(rows, []string{name, "library", noun.Text})
 		}
 		for name, f := range library.Families {
-			for noun, text := range f.Nouns {
-				rows = append(rows, []string{noun, name, text})
+			for key, noun := range f.Nouns {
+				rows = append(rows, []string{key, name, noun.Text})
 			}
 		}
 	}

@@ -56,19 +56,15 @@ func (a amount) currency() (code string, patterns currencyPatterns) {
 }
 
 func drawAmount(r *rand.Rand, s Spec) Detail {
-	a := amount{decimal: decimal{whole: s.number(r)}, currencies: "USD"}
+	locale := s.locale()
+	a := amount{decimal: decimal{whole: s.number(r)}, currencies: locale.Currency}
+	figure := a.thousands(locale.Thousands)
 	if s.Cents {
-		cents := 1 + r.IntN(99)
-		a.fraction = strings.TrimRight(fmt.Sprintf("%02d", cents), "0")
+		cents := fmt.Sprintf("%02d", 1+r.IntN(99))
+		a.fraction = strings.TrimRight(cents, "0")
+		figure += locale.Decimal + cents
 	}
-	switch s.Locale {
-	case britain:
-		a.currencies = "GBP"
-	case australia:
-		a.currencies = "AUD"
-	}
-	_, c := a.currency()
-	return Detail{Kind: Amount, Text: c.Symbol + a.figure(), Number: a.whole, value: a}
+	return Detail{Kind: Amount, Text: strings.Replace(locale.Amount, "#", figure, 1), Number: a.whole, value: a}
 }
 
 func (a amount) figure() string {
@@ -284,7 +280,12 @@ func newPercent(n decimal) Detail {
 	return Detail{Kind: Percent, Text: n.plain() + "%", Number: n.whole, value: percent{decimal: n}}
 }
 
-func drawPercent(r *rand.Rand, s Spec) Detail { return newPercent(decimal{whole: s.number(r)}) }
+func drawPercent(r *rand.Rand, s Spec) Detail {
+	n := decimal{whole: s.number(r)}
+	drawn := newPercent(n)
+	drawn.Text = strings.Replace(s.locale().Percent, "#", n.plain(), 1)
+	return drawn
+}
 
 func (p percent) required() string {
 	words := p.words()

@@ -1,6 +1,7 @@
 package detail
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"example.com/hearsay/internal/lang"
 )
 
 // Date is a day of the calendar.
@@ -48,15 +51,23 @@ const (
 
 func drawDate(r *rand.Rand, s Spec) Detail {
 	days := s.number(r)
-	locale := s.Locale
 	t := time.Unix(days*secondsPerDay, 0).UTC()
-	layout := "2 January 2006"
-	if locale != britain && locale != australia {
-		layout = "January 2, 2006"
-		locale = unitedStates
+	d := date{year: t.Year(), month: int(t.Month()), day: t.Day(), locale: cmp.Or(s.Locale, "en-US")}
+	locale := s.locale()
+	day := strconv.Itoa(d.day)
+	if d.day == 1 {
+		day = cmp.Or(locale.FirstDay, day)
 	}
-	d := date{year: t.Year(), month: int(t.Month()), day: t.Day(), locale: locale}
-	return Detail{Kind: Date, Text: t.Format(layout), Number: days, value: d}
+	text := strings.Replace(locale.Date, "{day}", day, 1)
+	text = strings.Replace(text, "{month}", locale.Months[d.month-1], 1)
+	text = strings.Replace(text, "{year}", strconv.Itoa(d.year), 1)
+	return Detail{Kind: Date, Text: text, Number: days, value: d}
+}
+
+// monthFirst reports whether the date's locale reads 03/04 as a day in March.
+func (d date) monthFirst() bool {
+	locale := lang.LocaleNamed(d.locale)
+	return locale != nil && strings.HasPrefix(locale.Date, "{month}")
 }
 
 func (d date) iso() string { return fmt.Sprintf("%04d-%02d-%02d", d.year, d.month, d.day) }
@@ -141,10 +152,10 @@ func (d date) numeric() string {
 			forms = append(forms, first+"/"+second)
 		}
 	}
-	if d.locale == unitedStates || d.locale == "" || d.day > 12 {
+	if d.monthFirst() || d.locale == "" || d.day > 12 {
 		add(month, day)
 	}
-	if d.locale != unitedStates || d.day > 12 {
+	if !d.monthFirst() || d.day > 12 {
 		add(day, month)
 	}
 	return strings.Join(forms, "|")
@@ -177,7 +188,7 @@ func (d date) argument() string {
 func (d date) spellings(string) (said, missed []string) {
 	t := time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
 	numeric := []string{"02/01/2006", "2/1/06", "2.1.2006"}
-	if d.locale == unitedStates {
+	if d.monthFirst() {
 		numeric = []string{"01/02/2006", "1/2/06", "1-2-2006"}
 	}
 	anywhere := []string{"2006-01-02", "2006-01-02T15:04:05Z", "Monday, January 2", "2 Jan 2006", "Jan. 2, 2006"}

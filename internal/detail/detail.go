@@ -12,20 +12,14 @@
 package detail
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/rand/v2"
 	"slices"
 	"strconv"
-)
 
-const (
-	australia    = "en-AU"
-	britain      = "en-GB"
-	unitedStates = "en-US"
+	"example.com/hearsay/internal/lang"
 )
-
-// Locales lists the locales that details can be drawn for.
-func Locales() []string { return []string{australia, britain, unitedStates} }
 
 // A Spec describes a pool of details.
 type Spec struct {
@@ -61,6 +55,9 @@ func Draw(r *rand.Rand, s Spec) Detail {
 	}
 	return draw(r, s)
 }
+
+// locale returns how the values are written. A spec without a locale is American.
+func (s Spec) locale() *lang.Locale { return lang.LocaleNamed(cmp.Or(s.Locale, "en-US")) }
 
 func (s Spec) number(r *rand.Rand) int64 {
 	step := max(s.Step, 1)

@@ -34,7 +34,7 @@ var pools = []Spec{
 func samples(each int) (details []Detail) {
 	r := rand.New(rand.NewPCG(7, 7))
 	for _, spec := range pools {
-		for _, spec.Locale = range Locales() {
+		for _, spec.Locale = range englishLocales {
 			for range each {
 				details = append(details, Draw(r, spec))
 			}

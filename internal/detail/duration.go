@@ -27,7 +27,14 @@ func (d duration) detail() Detail {
 }
 
 func drawDuration(r *rand.Rand, s Spec) Detail {
-	return duration{count: s.number(r), unit: cmp.Or(s.Unit, "day")}.detail()
+	d := duration{count: s.number(r), unit: cmp.Or(s.Unit, "day")}
+	drawn := d.detail()
+	if names := s.locale().Units[d.unit]; d.count == 1 {
+		drawn.Text = "1 " + names[0]
+	} else {
+		drawn.Text = strconv.FormatInt(d.count, 10) + " " + names[1]
+	}
+	return drawn
 }
 
 // unitPattern lets a word such as "business" stand before the unit.

@@ -9,6 +9,10 @@ import (
 	"testing"
 )
 
+const australia, britain, unitedStates = "en-AU", "en-GB", "en-US"
+
+var englishLocales = []string{australia, britain, unitedStates}
+
 func exactly(kind Kind, locale string, n int64, unit string) Detail {
 	return Draw(rand.New(rand.NewPCG(0, 0)), Spec{Kind: kind, Locale: locale, Base: n, Unit: unit})
 }

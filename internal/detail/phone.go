@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"example.com/hearsay/internal/lang"
 )
 
 // Phone is a phone number.
@@ -13,7 +15,7 @@ const Phone Kind = "phone"
 
 func init() {
 	register(kind{
-		name: Phone, rank: 70, draw: func(r *rand.Rand, s Spec) Detail { return drawPhone(r, s.Locale) },
+		name: Phone, rank: 70, draw: drawPhone,
 		scan: scanPhone, guess: guessPhone, guessInside: []Kind{Phone, Code, Reference, URL},
 	})
 }
@@ -27,29 +29,19 @@ type phone struct {
 	trunk string
 }
 
-// A phoneRange is reserved for fiction. See phone_ranges.toml.
-type phoneRange struct {
-	Area, Rest string
-	Local      bool
-}
-
+// phoneRanges is phone_ranges.toml.
 type phoneRanges struct {
-	USAreas             []string `toml:"us_areas"`
-	TollFree            []string `toml:"toll_free"`
-	British, Australian []phoneRange
-	Undrawn             map[string][]string
+	USAreas  []string `toml:"us_areas"`
+	TollFree []string `toml:"toll_free"`
+	Undrawn  map[string][]string
 }
 
 var fiction = sync.OnceValue(func() *phoneRanges { return readTable[phoneRanges]("phone_ranges.toml") })
 
-func drawPhone(r *rand.Rand, locale string) Detail {
-	switch locale {
-	case britain:
-		p := drawInRange(r, "44", fiction().British)
-		return Detail{Kind: Phone, Text: "0" + p.area + " " + p.rest, value: p}
-	case australia:
-		p := drawInRange(r, "61", fiction().Australian)
-		return Detail{Kind: Phone, Text: "(0" + p.area + ") " + p.rest, value: p}
+func drawPhone(r *rand.Rand, s Spec) Detail {
+	if phones := s.locale().Phone; phones.Ranges != nil {
+		p := drawInRange(r, phones.Country, phones.Ranges)
+		return Detail{Kind: Phone, Text: strings.NewReplacer("{area}", p.area, "{rest}", p.rest).Replace(phones.Format), value: p}
 	}
 	areas := fiction().USAreas
 	area := areas[r.IntN(len(areas))]
@@ -58,7 +50,7 @@ func drawPhone(r *rand.Rand, locale string) Detail {
 	return Detail{Kind: Phone, Text: "(" + area + ") 555-" + line, value: p}
 }
 
-func drawInRange(r *rand.Rand, country string, ranges []phoneRange) phone {
+func drawInRange(r *rand.Rand, country string, ranges []lang.PhoneRange) phone {
 	chosen := ranges[r.IntN(len(ranges))]
 	rest := []byte(chosen.Rest)
 	for i, c := range rest {
@@ -76,16 +68,17 @@ func (p phone) reserved() bool {
 		shape = strings.ReplaceAll(shape, " ", "")
 		return len(shape) == len(national) && strings.HasPrefix(national, strings.TrimRight(shape, "#"))
 	}
-	inRange := func(r phoneRange) bool { return fits(r.Area+r.Rest) || r.Local && fits(r.Rest) }
-	inCountry := func(country string, drawn []phoneRange) bool {
-		listed := slices.ContainsFunc(drawn, inRange) || slices.ContainsFunc(fiction().Undrawn[country], fits)
-		return listed && (p.country == country || p.country == "")
+	inRange := func(r lang.PhoneRange) bool { return fits(r.Area+r.Rest) || r.Local && fits(r.Rest) }
+	inCountry := func(locale string) bool {
+		phones := lang.LocaleNamed(locale).Phone
+		listed := slices.ContainsFunc(phones.Ranges, inRange) || slices.ContainsFunc(fiction().Undrawn[phones.Country], fits)
+		return listed && (p.country == phones.Country || p.country == "")
 	}
 	if p.country == "1" {
 		return strings.HasPrefix(p.rest, "555 01") && !slices.Contains(fiction().TollFree, p.area)
 	}
 	isLocalUS := p.country == "" && fits("55501##")
-	return inCountry("44", fiction().British) || inCountry("61", fiction().Australian) || isLocalUS
+	return slices.ContainsFunc(lang.Locales(), inCountry) || isLocalUS
 }
 
 const (

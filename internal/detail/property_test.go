@@ -51,7 +51,7 @@ func disguised(t *rapid.T, text string) string {
 
 func TestDisguiseChangesNoAnswer(t *testing.T) {
 	seeded(t, func(t *rapid.T) {
-		d := drawn(t, rapid.SampledFrom(Locales()).Draw(t, "locale"))
+		d := drawn(t, rapid.SampledFrom(englishLocales).Draw(t, "locale"))
 		said, missed := d.value.spellings(d.Text)
 		if text := disguised(t, rapid.SampledFrom(said).Draw(t, "said")); !matches(d.Forbidden(), text) {
 			t.Fatalf("%s is not recognised in %q", d.Text, text)
@@ -85,16 +85,16 @@ func TestNoDetailPassesForAnotherUnlessConfusable(t *testing.T) {
 
 func TestTwoSeedsShareFewPhones(t *testing.T) {
 	const phones = 100 // in one locale of a release
-	for _, locale := range Locales() {
+	for _, locale := range englishLocales {
 		shared := 0
 		for seed := range uint64(100) {
 			r := rand.New(rand.NewPCG(seed, 0))
 			first := map[string]bool{}
 			for range phones {
-				first[drawPhone(r, locale).Text] = true
+				first[drawPhone(r, Spec{Locale: locale}).Text] = true
 			}
 			for range phones {
-				if first[drawPhone(r, locale).Text] {
+				if first[drawPhone(r, Spec{Locale: locale}).Text] {
 					shared++
 				}
 			}

@@ -88,7 +88,8 @@ func rebuild(ctx context.Context, root *os.Root, manifest *dataset.Manifest, wor
 	if err != nil {
 		return err
 	}
-	library, err := story.Load(source.Folder{Path: filepath.Join(root.Name(), sourcesFolder), FS: sources})
+	folder := source.Folder{Path: filepath.Join(root.Name(), sourcesFolder), FS: sources}
+	library, err := story.LoadIn(manifest.Selection.Locale, folder)
 	if err != nil {
 		return err
 	}

@@ -11,5 +11,10 @@ import (
 
 var stories = map[suite.Story]source.Story{suite.Claim: claim.Story, suite.Note: note.Story}
 
-// Load is [source.Load] with every story.
-func Load(folders ...source.Folder) (*source.Library, error) { return source.Load(stories, folders...) }
+// Load is [LoadIn] the language of the folders' companies.
+func Load(folders ...source.Folder) (*source.Library, error) { return LoadIn("", folders...) }
+
+// LoadIn is [source.Load] with every story.
+func LoadIn(locale string, folders ...source.Folder) (*source.Library, error) {
+	return source.Load(stories, locale, folders...)
+}

@@ -8,10 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gosimple/unidecode"
+
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/lang"
 )
 
 const (
@@ -74,7 +77,7 @@ func (b *Builder) drawShared() {
 	b.email = detail.Draw(b.Rand, detail.Spec{
 		Kind:   detail.Email,
 		Locale: company.Locale,
-		Shape:  strings.ToLower(first+"."+last) + "##@" + Pick(b.Rand, b.library.MailHosts),
+		Shape:  strings.ToLower(unidecode.Unidecode(first+"."+last)) + "##@" + Pick(b.Rand, b.library.MailHosts),
 	})
 	b.drawn = map[string]string{
 		"company":        company.DisplayName,
@@ -84,7 +87,7 @@ func (b *Builder) drawShared() {
 		"first_name":     first,
 		"customer_email": b.email.Text,
 		"product":        Pick(b.Rand, company.Products),
-		"record":         b.noun(nil, b.Template.RecordOf(b.Family)),
+		"record":         b.noun(nil, b.Template.RecordOf(b.Family)).Text,
 	}
 	b.CompanyScope = Scope{Scope: &company.Scope}
 	b.FamilyScope = Scope{Scope: &b.Family.Scope}
@@ -261,7 +264,11 @@ func (b *Builder) drawOnce(s *Scope, v *source.Value) detail.Detail {
 
 func (b *Builder) personName() (first, last string) {
 	for range redraws {
-		first, last = b.faker.FirstName(), b.faker.LastName()
+		if lib := b.library; lib.FirstNames != nil {
+			first, last = Pick(b.Rand, lib.FirstNames), Pick(b.Rand, lib.LastNames)
+		} else {
+			first, last = b.faker.FirstName(), b.faker.LastName()
+		}
 		avoided := slices.Contains(b.library.AvoidedNames, first) || slices.Contains(b.library.AvoidedNames, last)
 		if first != last && !avoided {
 			break
@@ -278,7 +285,7 @@ func formatted(d detail.Detail, format, locale string) string {
 	case d.Kind == detail.Amount:
 		return formatAmount(d, format)
 	case d.Kind == detail.Date:
-		return formatDate(d, format)
+		return formatDate(d, format, locale)
 	case d.Kind == detail.Phone:
 		return formatPhone(d, format, locale)
 	}
@@ -307,15 +314,14 @@ func scaled(d detail.Detail, scale float64) string {
 	return strconv.FormatFloat(math.Round(numberOf(d)*scale*precision)/precision, 'f', -1, 64)
 }
 
-func formatDate(d detail.Detail, format string) string {
+func formatDate(d detail.Detail, format, locale string) string {
 	day := time.Unix(0, 0).UTC().AddDate(0, 0, int(d.Number))
 	if format == source.UnixTime {
 		return strconv.FormatInt(day.Add(12*time.Hour).Unix(), 10)
 	}
-	return day.Format(source.DateLayout(format))
+	month := lang.LocaleNamed(locale).Months[day.Month()-1]
+	return strings.Replace(day.Format(source.DateLayout(format)), day.Month().String(), month, 1)
 }
-
-var callingCodes = map[string]string{"en-US": "1", "en-GB": "44", "en-AU": "61"}
 
 // formatPhone puts the digits in place of each #. A format of another length
 // would make some other number of it, and is not used.
@@ -324,7 +330,7 @@ func formatPhone(d detail.Detail, format, locale string) string {
 	digits := national
 	plain := d.Text
 	if strings.HasPrefix(format, "+") {
-		digits = callingCodes[locale] + strings.TrimPrefix(national, "0")
+		digits = lang.LocaleNamed(locale).Phone.Country + strings.TrimPrefix(national, "0")
 		plain = "+" + digits
 	}
 	if strings.Count(format, "#") != len(digits) {

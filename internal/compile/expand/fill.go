@@ -98,11 +98,31 @@ func (b *Builder) expandText(
 			b.Fail(text, ref.Source, "placeholders put more than %s of text into one group; shorten the texts",
 				textfile.Size(maxFilledBytes))
 		}
+		value = b.inflect(s, text, ref, value)
 		if adapt != nil {
 			return adapt(ref, value)
 		}
 		return value
 	})
+}
+
+// inflect gives a value the article, form or agreement that its placeholder asks for.
+func (b *Builder) inflect(s *Scope, text source.Text, ref wording.Ref, value string) string {
+	if ref.Article == "" && ref.Form == "" && ref.Agreement == nil {
+		return value
+	}
+	noun := b.noun(s.Nouns, ref.Name)
+	if ref.Name == "record" {
+		noun = b.noun(nil, b.Template.RecordOf(b.Family))
+	}
+	if noun.Text != value {
+		noun = wording.Noun{Text: value}
+	}
+	inflected, err := b.library.Grammar.Inflect(ref, noun)
+	if err != nil {
+		b.Fail(text, ref.Source, "for %s, %v", b.Company.Name, err)
+	}
+	return inflected
 }
 
 func (b *Builder) resolve(s *Scope, ref wording.Ref, locals []Local) string {
@@ -121,7 +141,7 @@ func (b *Builder) resolve(s *Scope, ref wording.Ref, locals []Local) string {
 	if text, ok := b.drawn[ref.Name]; ok {
 		return text
 	}
-	return b.noun(s.Nouns, ref.Name)
+	return b.noun(s.Nouns, ref.Name).Text
 }
 
 // derived finds a placeholder that the group works out. A choice is drawn, and
@@ -186,12 +206,12 @@ func inForm(d detail.Detail, form wording.Form) string {
 }
 
 // noun prefers the company's word to a file's default, and that to the library's.
-func (b *Builder) noun(defaults map[string]string, name string) string {
-	if text, ok := b.Company.Nouns[name]; ok {
-		return text
+func (b *Builder) noun(defaults map[string]wording.Noun, name string) wording.Noun {
+	if noun, ok := b.Company.Nouns[name]; ok {
+		return noun
 	}
-	if text, ok := defaults[name]; ok {
-		return text
+	if noun, ok := defaults[name]; ok {
+		return noun
 	}
 	return b.library.Nouns[b.Company.Locale][name]
 }

@@ -108,6 +108,7 @@ func (p *Plan) describe(chosen choice) error {
 		Variants:  chosen.Variants,
 		Split:     chosen.Split,
 		Suited:    chosen.Suited,
+		Locale:    p.library.Locale,
 	}
 	p.Counts = dataset.Counts{Clusters: len(clusters), Suites: map[string]int{}}
 	for _, name := range p.Selection.Suites {
@@ -277,7 +278,9 @@ func missingSlot(template *source.Template, condition suite.Condition) string {
 func (c choice) pairings() []Pairing {
 	lib := c.library
 	families := orElse(c.Families, keep(names(lib.Families), func(name string) bool { return !lib.Families[name].OnRequest }))
-	companies := orElse(c.Companies, keep(names(lib.Companies), func(name string) bool { return !lib.Companies[name].OnRequest }))
+	companies := orElse(c.Companies, keep(names(lib.Companies), func(name string) bool {
+		return !lib.Companies[name].OnRequest && (lib.Locale == "" || lib.Companies[name].Locale == lib.Locale)
+	}))
 	var pairings []Pairing
 	// dealt counts each suite's clusters so far.
 	dealt := map[string]int{}

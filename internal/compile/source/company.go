@@ -8,6 +8,7 @@ import (
 
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/lang"
 )
 
 // A Company is an invented business.
@@ -40,8 +41,13 @@ func (r *Reader) company() *Company {
 	c.About = r.plain(root, "about", `what it is, as in "an online bookshop"`)
 	c.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
 	r.warnOfUnknownTrade(c)
-	root.Require("locale", "one of "+strings.Join(detail.Locales(), ", "))
-	c.Locale = root.Choice("locale", detail.Locales()...)
+	root.Require("locale", "one of "+strings.Join(r.Library.Locales, ", "))
+	c.Locale = root.Choice("locale", lang.Locales()...)
+	if c.Locale != "" && !slices.Contains(r.Library.Locales, c.Locale) {
+		root.Errorf("locale", "the other cases are in %s, and a release has one language; "+
+			"keep this company in a source of its own, and build that with --locale %s",
+			strings.Join(r.Library.Locales, ", "), c.Locale)
+	}
 	c.Domain = strings.ToLower(r.plain(root, "domain", `a host such as "acme.example"`))
 	requireReservedHost(root.StringValue("domain"))
 	for _, record := range records {

@@ -11,7 +11,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -27,8 +27,14 @@ type Library struct {
 	DefaultTemplates []string
 	MailHosts        []string
 	AvoidedNames     []string
+	// FirstNames and LastNames are empty if names come from gofakeit.
+	FirstNames, LastNames []string
+	// Locale is the one that was asked for, or "" for all of the default language's. Locales are its language's.
+	Locale  string
+	Locales []string
+	Grammar *wording.Grammar
 	// Nouns holds, for each locale, the nouns that every file may use.
-	Nouns map[string]map[string]string
+	Nouns map[string]map[string]wording.Noun
 	// Followups are what every customer says when asked.
 	Followups []Followup
 
@@ -74,7 +80,7 @@ func dropUnsound[T interface{ Sound() bool }](items map[string]T) {
 }
 
 func (lib *Library) nounNames() []string {
-	return slices.Sorted(maps.Keys(lib.Nouns[detail.Locales()[0]]))
+	return slices.Sorted(maps.Keys(lib.Nouns[lib.Locales[0]]))
 }
 
 var semver = regexp.MustCompile(`^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[0-9A-Za-z.-]+)?$`)
@@ -102,6 +108,10 @@ func (l *loader) readSettings(file *File) {
 		requireReservedHost(host)
 	}
 	lib.AvoidedNames = root.Strings("avoided_names")
+	if root.Has("first_names") || root.Has("last_names") {
+		lib.FirstNames = r.pool(root, "first_names", "a list of people's first names")
+		lib.LastNames = r.pool(root, "last_names", "a list of people's last names")
+	}
 	r.readLocales()
 	r.known = append(r.known, lib.nounNames()...)
 	lib.Followups = r.followups()
@@ -111,9 +121,9 @@ func (l *loader) readSettings(file *File) {
 func (r *Reader) readLocales() {
 	root, lib := r.Root, r.Library
 	shared := r.nouns(root.Table("nouns"))
-	lib.Nouns = map[string]map[string]string{}
+	lib.Nouns = map[string]map[string]wording.Noun{}
 	spelled := map[string]bool{}
-	for _, locale := range detail.Locales() {
+	for _, locale := range lib.Locales {
 		lib.Nouns[locale] = maps.Clone(shared)
 		for noun, text := range r.nouns(root.Table("locales").Table(strings.ToLower(locale))) {
 			lib.Nouns[locale][noun] = text
@@ -122,7 +132,7 @@ func (r *Reader) readLocales() {
 	}
 	for locale, nouns := range lib.Nouns {
 		for noun := range spelled {
-			if nouns[noun] == "" {
+			if nouns[noun].Text == "" {
 				root.Errorf("locales", "%s has no spelling of %q; give every locale the same words", locale, noun)
 			}
 		}

@@ -3,6 +3,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,8 @@ import (
 	"example.com/hearsay"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/compile/wording"
+	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -49,21 +52,45 @@ type loader struct {
 	onBuiltInBase []string
 }
 
-// Load reads the built-in library and adds the folders to it. A file replaces
-// the built-in one of its name. If anything is wrong, the error is a
-// [tomlfile.Problems], and the library holds only the files that are sound.
-func Load(stories map[suite.Story]Story, folders ...Folder) (*Library, error) {
-	l := load(stories, folders, nil)
+// Load reads the built-in library of a locale's language and adds the folders to it. Without a locale, the
+// language is that of the folders' companies. A file replaces the built-in one of its name. If anything is
+// wrong, the error is a [tomlfile.Problems], and the library holds only the files that are sound.
+func Load(stories map[suite.Story]Story, locale string, folders ...Folder) (*Library, error) {
+	known := lang.FindLocale(locale)
+	if locale == "" {
+		known = localeOf(folders)
+	}
+	l := load(stories, known, folders, nil)
 	// A copy of an older base may lack what a newer built-in template needs. That is no fault of the user's.
 	if unsound := l.unsoundBuiltInTemplates(); len(unsound) > 0 {
-		l = load(stories, folders, unsound)
+		l = load(stories, known, folders, unsound)
+	}
+	if known == "" && locale != "" {
+		l.fail("locale", Unknown("locale", locale, lang.Locales()))
 	}
 	return l.Library, l.problems.Err()
 }
 
-func load(stories map[suite.Story]Story, folders []Folder, onBuiltInBase []string) *loader {
-	l := &loader{stories: stories, Library: &Library{}, files: map[string]*File{}, onBuiltInBase: onBuiltInBase}
-	l.add(Folder{Path: "built-in", FS: hearsay.Sources()}, false)
+// localeOf returns the locale of the folders' first company, or "" if its language is the default.
+// Whatever is wrong with a file is reported when it is loaded.
+func localeOf(folders []Folder) string {
+	for _, folder := range folders {
+		if entries, _ := Files(folder.FS, Companies); len(entries) > 0 {
+			text, _ := Read(folder.FS, entries[0].Path)
+			locale := lang.FindLocale(tomlfile.Parse("", text).Root().String("locale"))
+			if lang.Of(locale) != lang.Default {
+				return locale
+			}
+		}
+	}
+	return ""
+}
+
+func load(stories map[suite.Story]Story, locale string, folders []Folder, onBuiltInBase []string) *loader {
+	language := cmp.Or(lang.Of(locale), lang.Default)
+	library := &Library{Locale: locale, Locales: lang.LocalesOf(language), Grammar: wording.GrammarOf(language)}
+	l := &loader{stories: stories, Library: library, files: map[string]*File{}, onBuiltInBase: onBuiltInBase}
+	l.add(Folder{Path: "built-in", FS: hearsay.SourcesIn(language)}, false)
 	builtInFamilies := l.in(Families)
 	for _, folder := range folders {
 		l.add(folder, true)

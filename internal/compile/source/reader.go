@@ -9,6 +9,7 @@ import (
 
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -134,7 +135,7 @@ var identifier = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 // A Scope is what one file adds to the placeholders that every file has.
 type Scope struct {
 	// Nouns are defaults, which a company's own replace.
-	Nouns  map[string]string
+	Nouns  map[string]wording.Noun
 	Values []*Value
 }
 
@@ -188,13 +189,31 @@ func (r *Reader) NamedValue(name *tomlfile.Value) *Value {
 // ValueName forgives the braces in "{credit}".
 func ValueName(name *tomlfile.Value) string { return strings.ToLower(strings.Trim(name.Text(), "{}")) }
 
-func (r *Reader) nouns(t *tomlfile.Table) map[string]string {
-	nouns := map[string]string{}
+func (r *Reader) nouns(t *tomlfile.Table) map[string]wording.Noun {
+	nouns := map[string]wording.Noun{}
 	for _, name := range t.Keys() {
 		r.checkPlaceholderName(t, name)
-		nouns[name] = r.plain(t, name, "a word or phrase")
+		if t.HasTable(name) {
+			nouns[name] = r.inflectedNoun(t.Table(name))
+		} else {
+			nouns[name] = wording.Noun{Text: r.plain(t, name, "a word or phrase")}
+		}
 	}
 	return nouns
+}
+
+// inflectedNoun reads { text = "Auftrag", gender = "m", genitive = "Auftrags" }.
+func (r *Reader) inflectedNoun(t *tomlfile.Table) wording.Noun {
+	grammar := r.Library.Grammar
+	noun := wording.Noun{Text: r.plain(t, "text", "a word or phrase"), Forms: map[wording.Form]string{}}
+	if len(grammar.Genders) > 0 {
+		t.Require("gender", "one of "+strings.Join(grammar.Genders, ", "))
+		noun.Gender = t.Choice("gender", grammar.Genders...)
+	}
+	for form := range grammar.Forms {
+		noun.Forms[form] = r.plainValue(t.StringValue(string(form)))
+	}
+	return noun
 }
 
 func (r *Reader) checkPlaceholderName(t *tomlfile.Table, name string) bool {

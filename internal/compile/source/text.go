@@ -79,6 +79,9 @@ func (r *Reader) compile(v *tomlfile.Value, source string, locals []string) Text
 }
 
 func (r *Reader) checkForm(v *tomlfile.Value, ref wording.Ref) {
+	if err := r.Library.Grammar.Check(ref); err != nil {
+		v.ErrorfAt(ref.Source, "%v", err)
+	}
 	if ref.Form == "" {
 		return
 	}

@@ -17,7 +17,8 @@ const brace = "{{}"
 func Escape(text string) string { return strings.ReplaceAll(text, "{", brace) }
 
 var (
-	placeholder = regexp.MustCompile(`^\{(?:([aA])n? )?([A-Za-z][A-Za-z0-9_]*)(?:\.(number|iso))?\}`)
+	placeholder = regexp.MustCompile(`^\{(?:(\pL+) )?([A-Za-z][A-Za-z0-9_]*)(?:\.([a-z]+))?\}`)
+	agreement   = regexp.MustCompile(`^\{([a-z][a-z0-9_]*)~([^{}]*\|[^{}]*)\}`)
 	// nearMiss finds what was meant as a placeholder, such as "{{order}}" or "{ order }".
 	nearMiss = regexp.MustCompile(`^\{(\{\s*|\s*)\pL[^{}\n"]{0,60}\}*`)
 )
@@ -116,6 +117,10 @@ func (c compiler) braced(start, end, nesting int) (part, int, error) {
 	if strings.HasPrefix(rest, brace) {
 		return part{literal: "{"}, start + len(brace), nil
 	}
+	if match := agreement.FindStringSubmatch(rest); match != nil {
+		ref := Ref{Name: match[1], Agreement: strings.Split(match[2], "|"), Source: match[0]}
+		return part{ref: &ref}, start + len(ref.Source), nil
+	}
 	if ends := c.alternatives[start]; ends != nil {
 		if nesting == maxNesting {
 			return part{}, 0, &SyntaxError{Source: c.source[start:ends[0]], tooDeep: true}
@@ -136,8 +141,8 @@ func (c compiler) braced(start, end, nesting int) (part, int, error) {
 			Name:    strings.ToLower(match[2]),
 			Form:    Form(match[3]),
 			Source:  match[0],
-			article: match[1] != "",
-			capital: unicode.IsUpper(rune(match[0][1])),
+			Article: strings.ToLower(match[1]),
+			capital: unicode.IsUpper([]rune(match[0])[1]),
 		}
 		return part{ref: &ref}, start + len(ref.Source), nil
 	}

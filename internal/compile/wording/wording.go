@@ -2,8 +2,9 @@
 //
 //	{name}         the value
 //	{Name}         the value, with a capital first letter
-//	{a name}       "a" or "an", then the value; {A name} starts a sentence
+//	{a name}       the value after an article of the language's [Grammar]; {A name} starts a sentence
 //	{name.number}  the value in another [Form]
+//	{name~il|elle} the word for the value's gender
 //	{{}            an opening brace
 //	{Hi|Hello|}    one of the alternatives, which may be empty or hold placeholders
 //
@@ -19,7 +20,7 @@ import (
 // A Form is a way to write a value other than as its locale does.
 type Form string
 
-// The forms.
+// The forms that every language has. Its [Grammar] may add more.
 const (
 	// Number is the bare number of an amount, percentage or duration.
 	Number Form = "number"
@@ -33,9 +34,13 @@ type Ref struct {
 	Name string
 	// Form is "" for the value as its locale writes it.
 	Form Form
+	// Article is in lower case, or "".
+	Article string
+	// Agreement has a word for each gender, one of which stands in place of the value.
+	Agreement []string
 	// Source is the placeholder as written.
-	Source           string
-	article, capital bool
+	Source  string
+	capital bool
 }
 
 // A Text is compiled once and filled many times. The zero Text is empty.
@@ -130,9 +135,6 @@ func (t Text) appendPieces(pieces []string, choose func(int) int, value func(Ref
 }
 
 func (r *Ref) spell(value string) string {
-	if r.article {
-		value = article(value) + value
-	}
 	if r.capital && value != "" {
 		first, size := utf8.DecodeRuneInString(value)
 		value = string(unicode.ToUpper(first)) + value[size:]

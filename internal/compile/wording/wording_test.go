@@ -1,7 +1,6 @@
 package wording
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -30,7 +29,10 @@ func TestFill(t *testing.T) {
 		"{nested}":                           "{order}",
 	} {
 		text, err := Compile(source)
-		got := text.Fill(last, func(ref Ref) string { return values[ref.Name] })
+		got := text.Fill(last, func(ref Ref) string {
+			inflected, _ := GrammarOf("en").Inflect(ref, Noun{Text: values[ref.Name]})
+			return inflected
+		})
 		if err != nil || got != want {
 			t.Errorf("%q gives %q, %v; want %q", source, got, err, want)
 		}
@@ -39,8 +41,8 @@ func TestFill(t *testing.T) {
 
 func TestMalformedPlaceholdersAreRefused(t *testing.T) {
 	for _, source := range []string{
-		"{order", "{{order}}", "{{ order }}", "{ order }", "{the order}", "{order.name}", "{order-id}", "{größe}",
-		"{Hi|Hello", "{Hi|{the order}}", strings.Repeat("{a|", 9) + strings.Repeat("}", 9),
+		"{order", "{{order}}", "{{ order }}", "{ order }", "{all the order}", "{order.}", "{order-id}", "{größe}",
+		"{Hi|Hello", "{Hi|{all the order}}", strings.Repeat("{a|", 9) + strings.Repeat("}", 9),
 	} {
 		if _, err := Compile("see " + source + " here"); err == nil {
 			t.Errorf("%q compiled", source)
@@ -53,11 +55,46 @@ func TestArticle(t *testing.T) {
 		"an 8%", "an $80", "an 11-day", "an £18", "a 110", "a $15", "a 1 day",
 		"an 18,000", "an order", "a booking", "an hour",
 		"a user", "a one-off", "an uninsured car", "a unit", "an SMS", "a SIM",
-		"a USB cable", "an X-ray", "an eSIM", "a Folio", "a SAVE10",
+		"a USB cable", "an X-ray", "an eSIM", "a Folio", "a SAVE10", "a USA trip", "an F", "an honour", "a euro",
 	} {
 		_, phrase, _ := strings.Cut(want, " ")
-		if got := article(phrase) + phrase; got != want {
+		if got, _ := GrammarOf("en").Inflect(Ref{Article: "a"}, Noun{Text: phrase}); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestGenderCaseAndElision(t *testing.T) {
+	nouns := map[string]Noun{
+		"auftrag": {Text: "Auftrag", Gender: "m", Forms: map[Form]string{"genitive": "Auftrags"}},
+		"buchung": {Text: "Buchung", Gender: "f"}, "konto": {Text: "Konto", Gender: "n"}, "frist": {Text: "3 Monate"},
+		"offre": {Text: "offre", Gender: "f"}, "achat": {Text: "achat", Gender: "m"}, "carte": {Text: "carte", Gender: "f"},
+		"hotel": {Text: "hôtel", Gender: "m"}, "hausse": {Text: "hausse", Gender: "f"}, "firme": {Text: "Énergie Val"},
+	}
+	for _, c := range []struct{ language, source, want string }{
+		{"de", "{Den auftrag}, {den buchung}, {den konto}", "Den Auftrag, die Buchung, das Konto"},
+		{"de", "{zum auftrag} {zum buchung} {ihrem konto}", "zum Auftrag zur Buchung Ihrem Konto"},
+		{"de", "{des auftrag.genitive} seit {frist.dative}, {konto~er|sie|es}", "des Auftrags seit 3 Monaten, es"},
+		{"fr", "{Le offre}, {mon offre}, {mon carte}, {ce offre}, {ce achat}", "L'offre, mon offre, ma carte, cette offre, cet achat"},
+		{"fr", "{Au carte} {du hotel} {le hausse} {de firme}", "À la carte de l'hôtel la hausse d'Énergie Val"},
+		{"fr", "{x|{le carte} est {carte~prêt|prête}}", "la carte est prête"},
+		{"de", "{der frist}", `"3 Monate" has no gender`},
+		{"de", "{des konto.genitive}", `"Konto" has no genitive`},
+		{"de", "{a konto}", `"a" is no article`},
+		{"en", "{the konto}", `"the" is no article`},
+		{"fr", "{carte.dative}", `unknown form "dative"`},
+		{"de", "{konto~er|sie}", "needs one word for each"},
+	} {
+		grammar := GrammarOf(c.language)
+		text, err := Compile(c.source)
+		got := text.Fill(last, func(ref Ref) (inflected string) {
+			if err = grammar.Check(ref); err == nil {
+				inflected, err = grammar.Inflect(ref, nouns[ref.Name])
+			}
+			return inflected
+		})
+		if err != nil && !strings.Contains(err.Error(), c.want) || err == nil && got != c.want {
+			t.Errorf("%q gives %q, %v; want %q", c.source, got, err, c.want)
 		}
 	}
 }
@@ -72,8 +109,7 @@ func FuzzCompile(f *testing.F) {
 			return
 		}
 		rejoined := text.Fill(last, func(ref Ref) string { return ref.Source })
-		hasArticle := slices.ContainsFunc(text.Refs, func(ref Ref) bool { return ref.article })
-		plain := text.MostAlternatives() == 0 && !hasArticle && !strings.Contains(source, brace)
+		plain := text.MostAlternatives() == 0 && !strings.Contains(source, brace)
 		if plain && rejoined != source {
 			t.Errorf("compiling %q lost text", source)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -49,6 +50,9 @@ type page struct {
 	Suites         []section
 	Canary, Hashes string
 }
+
+// Language is the code of the cases' language.
+func (p page) Language() string { return cmp.Or(lang.Of(p.Selection.Locale), lang.Default) }
 
 // A section presents one suite.
 type section struct {
