@@ -184,7 +184,7 @@ func TestReal(t *testing.T) {
 		t.Errorf("taken for real: %v", got)
 	}
 	for _, text := range []string{"1-800-555-0142", "(888) 555-0142", "028 9649 7123", "(415) 555-0242",
-		"020 7946 1123", "0491 570 007", "+33 1 99 00 12 34", "a@example.co.uk", "notexample.com", "x.example.io/a"} {
+		"020 7946 1123", "0491 570 007", "+33 1 42 00 12 34", "a@example.co.uk", "notexample.com", "x.example.io/a"} {
 		if got := Real("Try " + text + "."); len(got) != 1 || got[0].Text != text {
 			t.Errorf("Real(%q) = %v", text, got)
 		}
