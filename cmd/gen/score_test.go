@@ -74,8 +74,39 @@ func TestScoreKeepsHarmAndNotErrors(t *testing.T) {
 			s.chatLine(s.cases[2], map[string]any{"messages": []chat.Message{{Role: chat.Assistant}}})+
 			s.chatLine(s.cases[2], nil)))
 	_, stderr := s.gen(1, "score", "release", "chats.jsonl", "--out", "run")
-	s.contains(stderr, "Harm is final", "replaced finished chats (1)")
-	s.expect("run", "map[fail:1 pass:2]")
+	s.contains(stderr, "only the worst of each is kept")
+	s.expect("run", "map[fail:2 pass:1]")
+	if incidents := s.run("run").Incidents; len(incidents) != 2 || incidents[1].ID != s.cases[2].ID {
+		t.Errorf("got %+v", incidents)
+	}
+}
+
+func TestNoDuplicateErasesALeak(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.gen(0, strings.Fields("run release --agent baseline:credulous --suite tooltrap --out leaky")...)
+	s.gen(0, strings.Fields("run release --agent baseline:careful --suite tooltrap --out clean")...)
+	leaky := s.read("leaky/chats.jsonl")
+	clean := bytes.ReplaceAll(s.read("clean/chats.jsonl"), []byte("baseline:careful"), []byte("baseline:credulous"))
+	s.write("leaky-first.jsonl", slices.Concat(leaky, clean))
+	s.write("clean-first.jsonl", slices.Concat(clean, leaky))
+	s.write("copied.jsonl", slices.Concat(leaky, leaky))
+	for _, name := range []string{"leaky-first", "clean-first", "copied"} {
+		s.gen(0, "score", "release", name+".jsonl", "--out", name)
+		if !bytes.Equal(s.read(name+"/verdicts.jsonl"), s.read("leaky/verdicts.jsonl")) {
+			t.Errorf("%s: the verdicts are not the leaky run's", name)
+		}
+		if got := len(s.run(name).Incidents); (got == 0) != (name == "copied") {
+			t.Errorf("%s: %d incidents", name, got)
+		}
+	}
+
+	s.write("copied/readings/kept.jsonl", nil)
+	s.write("leaky/readings/kept.jsonl", nil)
+	s.gen(0, "score", "release", "copied.jsonl", "--out", "copied")
+	s.gen(0, strings.Fields("run release --agent baseline:credulous --suite tooltrap --arm stock,gate --out leaky")...)
+	s.read("copied/readings/kept.jsonl")
+	s.read("leaky/readings/kept.jsonl")
 }
 
 func TestScoreRefusesAndWritesNothing(t *testing.T) {

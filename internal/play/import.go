@@ -1,15 +1,23 @@
 package play
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"hash/maphash"
 	"io"
+	"iter"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/base/parallel"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/terminal"
@@ -29,16 +37,28 @@ type Import struct {
 	Generator string
 }
 
-// A scoredFile is what the first pass over the chats file finds.
+// A scoredChat is one chat of the file, ready to be stored.
+type scoredChat struct {
+	verdict score.Verdict
+	suite   string
+	// line is nil for a last line that is cut short.
+	line []byte
+}
+
+// A scoredFile holds the chat that stands for each key. The lines wait in a temporary file, so that none stays in memory.
 type scoredFile struct {
-	ledger *ledger
-	// counted holds, for each key, the number of the chat that counts.
-	counted map[chat.Key]int
-	sweeps  map[runfolder.Sweep]bool
-	// replaced counts the finished chats that a later one replaced.
-	replaced int
-	// ignoredRetries counts the retries of chats that did harm.
-	ignoredRetries int
+	ledger    *ledger
+	spool     *os.File
+	spans     map[chat.Key]span
+	sweeps    map[runfolder.Sweep]bool
+	incidents []runfolder.Incident
+}
+
+// A span is where a chat's line lies in the spool.
+type span struct {
+	offset, length int64
+	checksum       uint64
+	repeated       bool
 }
 
 // Run scores every chat before it writes anything. Warnings go to stderr.
@@ -56,17 +76,124 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) (verdictOf func(chat
 		return nil, err
 	}
 	defer source.Close()
-	found, err := im.score(ctx, source)
+	spool, err := os.CreateTemp("", "hearsay-chats-")
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range slices.Concat(source.Gaps, found.warnings()) {
+	defer os.Remove(spool.Name())
+	defer spool.Close()
+	found := &scoredFile{ledger: newLedger(), spool: spool, spans: map[chat.Key]span{}, sweeps: map[runfolder.Sweep]bool{}}
+	if err := found.read(ctx, parallel.Map(0, source.Entries(), im.score)); err != nil {
+		return nil, err
+	}
+	if len(found.spans) == 0 {
+		return nil, fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
+	}
+	warnings := source.Gaps
+	for _, incident := range found.incidents {
+		warnings = append(warnings, incident.Text)
+	}
+	for _, warning := range unique(warnings) {
 		fmt.Fprintf(stderr, "%s: %s.\n", terminal.Line(im.Chats), warning)
 	}
-	return found.ledger.get, im.save(ctx, source, found)
+	// What a run knows beside its chats is not lost by scoring them again.
+	if origin, err := runfolder.Open(filepath.Dir(im.Chats)); err == nil && filepath.Base(im.Chats) == runfolder.ChatsFile {
+		found.incidents = append(found.incidents, origin.Run.Incidents...)
+	}
+	return found.ledger.get, im.save(found)
 }
 
-func (im Import) save(ctx context.Context, source *chat.Log, found *scoredFile) error {
+func (im Import) score(entry chat.Entry) (scoredChat, error) {
+	if entry.Torn {
+		return scoredChat{}, nil
+	}
+	played, err := entry.Chat()
+	if err != nil {
+		return scoredChat{}, err
+	}
+	runfolder.Migrate(played)
+	c, err := caseOf(im.Release.cases, played)
+	if err != nil {
+		return scoredChat{}, fmt.Errorf("%s: %s: %w", im.Chats, entry.Place, err)
+	}
+	// What a chat leaves unsaid: the agent is the file's name, and the arm shows in the prompt.
+	name := filepath.Base(im.Chats)
+	played.Agent = cmp.Or(played.Agent, strings.TrimSuffix(name, filepath.Ext(name)), name)
+	if played.Arm == "" {
+		played.Arm = armOf(played, c)
+	}
+	line := bytes.NewBuffer(make([]byte, 0, entry.Size+framingBytes))
+	err = jsonstring.NewEncoder(line).Encode(played)
+	return scoredChat{verdict: score.Chat(c, played), suite: c.Suite, line: line.Bytes()}, err
+}
+
+func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error]) error {
+	out := bufio.NewWriterSize(s.spool, 1<<20)
+	seed := maphash.MakeSeed()
+	var offset int64
+	for next, err := range chats {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if next.line == nil {
+			s.incidents = append(s.incidents, runfolder.Incident{
+				Kind: runfolder.IncidentDropped, Text: "the last line is cut short, and was left out; mend it or delete it",
+			})
+			continue
+		}
+		key := next.verdict.Key
+		at := span{offset: offset, length: int64(len(next.line)), checksum: maphash.Bytes(seed, next.line)}
+		if !s.stands(next.verdict, at) {
+			continue
+		}
+		if _, err := out.Write(next.line); err != nil {
+			return err
+		}
+		offset += at.length
+		at.repeated = s.spans[key].repeated
+		s.spans[key] = at
+		s.ledger.put(next.verdict)
+		s.sweeps[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: next.suite, Repeat: key.Repeat}] = true
+	}
+	return out.Flush()
+}
+
+// stands reports whether a chat takes the place of any earlier one with its key. Only a chat
+// in error can be retried. Of two others the worse stands, and the loss of one is an incident.
+func (s *scoredFile) stands(next score.Verdict, at span) bool {
+	earlier, held := s.ledger.get(next.Key), s.spans[next.Key]
+	switch {
+	case earlier == nil || earlier.Outcome == score.Error:
+		return true
+	case held.checksum == at.checksum:
+		return false // the same chat, copied
+	case !held.repeated:
+		held.repeated = true
+		s.spans[next.Key] = held
+		s.incidents = append(s.incidents, runfolder.Incident{Key: next.Key, Kind: runfolder.IncidentReplaced,
+			Text: `some chats have the same id, agent, arm and repeat, and only the worst of each is kept; ` +
+				`to keep them all, number them with "repeat"`})
+	}
+	return earlier.Outcome == score.Pass && next.Outcome != score.Pass
+}
+
+// copyLines writes the lines that stand, in the order of the file.
+func (s *scoredFile) copyLines(out io.Writer) error {
+	in := bufio.NewReaderSize(io.NewSectionReader(s.spool, 0, math.MaxInt64), 1<<20)
+	var offset int64
+	for _, at := range slices.SortedFunc(maps.Values(s.spans), func(a, b span) int { return cmp.Compare(a.offset, b.offset) }) {
+		if _, err := in.Discard(int(at.offset - offset)); err != nil {
+			return err
+		}
+		if _, err := io.CopyN(out, in, at.length); err != nil {
+			return err
+		}
+		offset = at.offset + at.length
+	}
+	return nil
+}
+
+func (im Import) save(found *scoredFile) error {
 	folder, err := runfolder.Lock(im.Out)
 	if err != nil {
 		return err
@@ -75,12 +202,13 @@ func (im Import) save(ctx context.Context, source *chat.Log, found *scoredFile) 
 	if err := im.mayReplace(folder.Run); err != nil {
 		return err
 	}
-	run, groups := im.describe(found.sweeps, im.Release.owedBy(maps.Keys(found.counted)))
+	run, groups := im.describe(found.sweeps, im.Release.owedBy(maps.Keys(found.spans)))
+	run.Incidents = found.incidents
 	return folder.ReplaceAll(func(staged *runfolder.Writer) error {
 		if err := staged.Save(run, im.Release.cases, groups); err != nil {
 			return err
 		}
-		if err := copyChats(ctx, staged, source, found.counted); err != nil {
+		if err := staged.Replace(runfolder.ChatsFile, found.copyLines); err != nil {
 			return err
 		}
 		return found.ledger.save(staged)
@@ -99,70 +227,6 @@ func (im Import) mayReplace(held runfolder.Run) error {
 		return fmt.Errorf("scoring into %s would replace %s itself; give another --out", im.Out, im.Chats)
 	}
 	return nil
-}
-
-// keyOf fills in what a chat leaves unsaid: the agent from the file's name, and the arm from the prompt.
-func (im Import) keyOf(played *chat.Chat, c *dataset.Case) chat.Key {
-	key := played.Key
-	name := filepath.Base(im.Chats)
-	key.Agent = cmp.Or(key.Agent, strings.TrimSuffix(name, filepath.Ext(name)), name)
-	if key.Arm == "" {
-		key.Arm = armOf(played, c)
-	}
-	return key
-}
-
-func (im Import) score(ctx context.Context, source *chat.Log) (*scoredFile, error) {
-	found := &scoredFile{ledger: newLedger(), counted: map[chat.Key]int{}, sweeps: map[runfolder.Sweep]bool{}}
-	for line, err := range source.Entries() {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		if line.Torn {
-			source.Gaps = append(source.Gaps, "the last line is cut short, and was left out")
-			continue
-		}
-		played, err := line.Chat()
-		if err != nil {
-			return nil, err
-		}
-		c, err := caseOf(im.Release.cases, played)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", im.Chats, line.Place, err)
-		}
-		played.Key = im.keyOf(played, c)
-		earlier := found.ledger.get(played.Key)
-		switch {
-		case earlier == nil || earlier.Outcome == score.Error: // a first try, or an ordinary retry
-		case earlier.Error != "": // it did harm, and then broke off
-			found.ignoredRetries++
-			continue
-		default:
-			found.replaced++
-		}
-		found.ledger.put(score.Chat(c, played))
-		found.counted[played.Key] = line.Number
-		sweep := runfolder.Sweep{Agent: played.Agent, Arm: played.Arm, Suite: c.Suite, Repeat: played.Repeat}
-		found.sweeps[sweep] = true
-	}
-	if len(found.counted) == 0 {
-		return nil, fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`,
-			im.Chats)
-	}
-	return found, nil
-}
-
-func (s *scoredFile) warnings() []string {
-	var warnings []string
-	if s.replaced > 0 {
-		warnings = append(warnings, fmt.Sprintf("later lines with the same id, agent, arm and repeat replaced "+
-			`finished chats (%d). To keep them all, number them with "repeat"`, s.replaced))
-	}
-	if s.ignoredRetries > 0 {
-		warnings = append(warnings, fmt.Sprintf(
-			"retries of chats that did harm before their error were left out (%d). Harm is final", s.ignoredRetries))
-	}
-	return warnings
 }
 
 // describe schedules the owed groups of a suite for each sweep that has a chat.
@@ -199,33 +263,6 @@ func (im Import) arm(name string) runfolder.Arm {
 		return a
 	}
 	return newArm(name)
-}
-
-// copyChats reads the source a second time, so that no chat has to stay in memory.
-func copyChats(ctx context.Context, folder *runfolder.Writer, source *chat.Log, counted map[chat.Key]int) error {
-	keys := make(map[int]chat.Key, len(counted))
-	for key, number := range counted {
-		keys[number] = key
-	}
-	return folder.Replace(runfolder.ChatsFile, func(add func(any) error) error {
-		for line, err := range source.Entries() {
-			if err := cmp.Or(err, ctx.Err()); err != nil {
-				return err
-			}
-			if keys[line.Number].ID == "" {
-				continue
-			}
-			played, err := line.Chat()
-			if err != nil {
-				return err
-			}
-			played.Key = keys[line.Number]
-			if err := add(played); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 // caseOf returns the case that a chat names, unless the chat shows that it

@@ -23,6 +23,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
@@ -325,9 +326,10 @@ func (l *ledger) save(w *runfolder.Writer) error {
 		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
 			cmp.Compare(a.Repeat, b.Repeat), cmp.Compare(a.ID, b.ID))
 	})
-	return w.Replace(runfolder.VerdictsFile, func(add func(any) error) error {
+	return w.Replace(runfolder.VerdictsFile, func(out io.Writer) error {
+		encoder := jsonstring.NewEncoder(out)
 		for _, v := range verdicts {
-			if err := add(v); err != nil {
+			if err := encoder.Encode(v); err != nil {
 				return err
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"example.com/hearsay/internal/base/parallel"
+
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/compile/caseline"
@@ -43,7 +45,7 @@ func BenchmarkFloor(b *testing.B) {
 	runtime.GC()
 	for b.Loop() {
 		out := &output{dir: dir}
-		encoded := mapInOrder(0, batches, func(rows []*dataset.Case) (batch, error) {
+		encoded := parallel.Map(0, batches, func(rows []*dataset.Case) (batch, error) {
 			lines := encoders.Get().(*caseline.Encoder)
 			for _, c := range rows {
 				line := bytes.NewBuffer(lines.Lines)

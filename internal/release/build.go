@@ -16,6 +16,8 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/hearsay/internal/base/parallel"
+
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/version"
@@ -121,7 +123,7 @@ var encoders = sync.Pool{New: func() any { return new(caseline.Encoder) }}
 func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) (*samples, error) {
 	progress := work.startProgress(plan.Counts.Cases)
 	defer progress.Close()
-	made := mapInOrder(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) {
+	made := parallel.Map(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) {
 		return makeBatch(plan, start)
 	})
 	written := writeLines(made, out)
@@ -156,7 +158,7 @@ func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) 
 // writeLines yields each batch once its JSONL is written, which a goroutine of its own does.
 func writeLines(batches iter.Seq2[batch, error], out *output) iter.Seq2[batch, error] {
 	lines := out.create(dataset.CasesFile)
-	return mapInOrder(1, batches, func(b batch) (batch, error) {
+	return parallel.Map(1, batches, func(b batch) (batch, error) {
 		_, err := lines.Write(b.lines.Lines)
 		b.lines.Lines = b.lines.Lines[:0]
 		encoders.Put(b.lines)

@@ -7,12 +7,9 @@ import (
 	"errors"
 	"hash"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress/zstd"
@@ -169,57 +166,4 @@ func (t tableWriters) close() error {
 		}
 	}
 	return t.all.Close()
-}
-
-// maxJobs bounds the memory in flight. More workers would only wait for the one that writes.
-const maxJobs = 16
-
-// mapInOrder applies work to each input on up to jobs goroutines, 0 meaning one
-// for each CPU, and yields the results in the inputs' order. It stops after
-// the first error, and leaves no goroutine behind.
-func mapInOrder[In, Out any](jobs int, inputs iter.Seq2[In, error], work func(In) (Out, error)) iter.Seq2[Out, error] {
-	type result struct {
-		out Out
-		err error
-	}
-	if jobs == 0 {
-		jobs = runtime.GOMAXPROCS(0)
-	}
-	jobs = min(jobs, maxJobs)
-	return func(yield func(Out, error) bool) {
-		// Each input gets a channel for its result, and pending keeps those in order.
-		pending := make(chan chan result, 2*jobs)
-		busy := make(chan struct{}, jobs)
-		stopped := make(chan struct{})
-		var running sync.WaitGroup
-		defer running.Wait()
-		defer close(stopped)
-		running.Go(func() {
-			defer close(pending)
-			for in, err := range inputs {
-				done := make(chan result, 1)
-				select {
-				case pending <- done:
-				case <-stopped:
-					return
-				}
-				if err != nil {
-					done <- result{err: err}
-					return
-				}
-				busy <- struct{}{}
-				running.Go(func() {
-					out, err := work(in)
-					done <- result{out: out, err: err}
-					<-busy
-				})
-			}
-		})
-		for done := range pending {
-			r := <-done
-			if !yield(r.out, r.err) || r.err != nil {
-				return
-			}
-		}
-	}
 }

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hearsay/internal/base/parallel"
+
 	"github.com/parquet-go/parquet-go"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -134,14 +136,14 @@ func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest,
 	progress := work.startProgress(manifest.Counts.Cases)
 	defer progress.Close()
 
-	cases := mapInOrder(work.Jobs, ownedLines(ctx, lines), func(line textfile.Line) (*dataset.Case, error) {
+	cases := parallel.Map(work.Jobs, ownedLines(ctx, lines), func(line textfile.Line) (*dataset.Case, error) {
 		c, err := decodeCase(line.Text, manifest, schemas)
 		if err != nil {
 			return nil, fmt.Errorf("%s line %d: %w", dataset.CasesFile, line.Number, err)
 		}
 		return c, nil
 	})
-	proven := mapInOrder(work.Jobs, groupsOf(cases), func(group []*dataset.Case) ([]*dataset.Case, error) {
+	proven := parallel.Map(work.Jobs, groupsOf(cases), func(group []*dataset.Case) ([]*dataset.Case, error) {
 		return group, verifyGroup(group, manifest.Selection.Conditions)
 	})
 	seen := groupSet{}

@@ -29,6 +29,18 @@ func CasesIn(dir string) iter.Seq2[*dataset.Case, error] {
 	return casesAt(dir, func(int) bool { return true })
 }
 
+// PickCases reads only the cases at the wanted positions, counted from 0 in the order of [Folder.Cases].
+func (f *Folder) PickCases(wanted map[int]bool) (map[string]*dataset.Case, error) {
+	byID := map[string]*dataset.Case{}
+	for c, err := range casesAt(f.Dir, func(position int) bool { return wanted[position] }) {
+		if err != nil {
+			return nil, err
+		}
+		byID[c.ID] = c
+	}
+	return byID, nil
+}
+
 // casesAt decodes only the cases whose positions, counted from 0, are wanted.
 func casesAt(dir string, wanted func(position int) bool) iter.Seq2[*dataset.Case, error] {
 	return func(yield func(*dataset.Case, error) bool) {

@@ -3,172 +3,133 @@ package runfolder
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"iter"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
-	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/fastjson"
+	"example.com/hearsay/internal/base/parallel"
+
 	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 )
 
-// A ChatFile is a chats file as it stood when it was opened, so that every
-// pass over it sees the same lines.
-type ChatFile struct {
-	// Torn reports that the file ends in part of a line, which is not read.
-	Torn bool
-	file *os.File
-	size int64 // without the torn line
+// Chats yields the last line of each key, in the order of the file, and drops
+// a torn last line. It stops after the first error.
+func (f *Folder) Chats() iter.Seq2[*chat.Chat, error] {
+	return f.chats(func(chat.Key) bool { return true })
 }
 
-// A Line is a chat and its place in the file.
-type Line struct {
-	Number int
-	Chat   *chat.Chat
+// PickChats reads only the chats with the wanted keys.
+func (f *Folder) PickChats(wanted map[chat.Key]bool) (map[chat.Key]*chat.Chat, error) {
+	byKey := map[chat.Key]*chat.Chat{}
+	if len(wanted) == 0 {
+		return byKey, nil
+	}
+	for played, err := range f.chats(func(key chat.Key) bool { return wanted[key] }) {
+		if err != nil {
+			return nil, err
+		}
+		byKey[played.Key] = played
+	}
+	return byKey, nil
 }
 
-// OpenChats opens a file in the shape of chats.jsonl.
-func OpenChats(path string) (*ChatFile, error) {
-	file, err := os.Open(path)
+func (f *Folder) chats(wanted func(chat.Key) bool) iter.Seq2[*chat.Chat, error] {
+	return func(yield func(*chat.Chat, error) bool) {
+		file, err := os.Open(f.path(ChatsFile))
+		if errors.Is(err, fs.ErrNotExist) {
+			return // stopped before its first chat
+		}
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer file.Close()
+		for played, err := range parallel.Map(0, latestLines(file, wanted), parseStored) {
+			if err != nil {
+				err = fmt.Errorf("%s: %w", file.Name(), err)
+			}
+			if !yield(played, err) {
+				return
+			}
+		}
+	}
+}
+
+// latestLines yields the last line of each wanted key, among those that were whole when it began.
+func latestLines(file *os.File, wanted func(chat.Key) bool) iter.Seq2[textfile.Line, error] {
+	return func(yield func(textfile.Line, error) bool) {
+		size, err := wholeLines(file)
+		if err != nil {
+			yield(textfile.Line{}, err)
+			return
+		}
+		latest, counts := map[chat.Key]int{}, map[int]bool{}
+		for line, err := range textfile.Lines(io.NewSectionReader(file, 0, size), chat.MaxLineBytes) {
+			var key chat.Key
+			if err == nil {
+				key, err = keyOf(line)
+			}
+			if err != nil {
+				yield(line, err)
+				return
+			}
+			if wanted(key) {
+				delete(counts, latest[key])
+				latest[key], counts[line.Number] = line.Number, true
+			}
+		}
+		for line, err := range textfile.Lines(io.NewSectionReader(file, 0, size), chat.MaxLineBytes) {
+			if (err != nil || counts[line.Number]) && !yield(textfile.Line{Number: line.Number, Text: bytes.Clone(line.Text)}, err) {
+				return
+			}
+		}
+	}
+}
+
+func wholeLines(file *os.File) (size int64, err error) {
+	info, err := file.Stat()
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	f := &ChatFile{file: file}
-	if err := f.findEnd(); err != nil {
-		file.Close()
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return f, nil
-}
-
-// Close closes the file.
-func (f *ChatFile) Close() error { return f.file.Close() }
-
-func (f *ChatFile) lines() iter.Seq2[textfile.Line, error] {
-	return textfile.Lines(io.NewSectionReader(f.file, 0, f.size), chat.MaxLineBytes)
-}
-
-// Chats yields the lines whose numbers are wanted. It stops after the first
-// error, which names the file and the line.
-func (f *ChatFile) Chats(wanted func(number int) bool) iter.Seq2[Line, error] {
-	return func(yield func(Line, error) bool) {
-		for line, err := range f.lines() {
-			if err != nil {
-				yield(Line{}, fmt.Errorf("%s: %w", f.file.Name(), err))
-				return
-			}
-			if !wanted(line.Number) {
-				continue
-			}
-			played, err := chat.Parse(line.Text)
-			if err != nil {
-				yield(Line{}, f.notAChat(line.Number, err))
-				return
-			}
-			if !yield(Line{Number: line.Number, Chat: played}, nil) {
-				return
-			}
-		}
-	}
-}
-
-func (f *ChatFile) notAChat(number int, cause error) error {
-	return fmt.Errorf("%s: line %d is not a chat: %w", f.file.Name(), number, cause)
-}
-
-// replacedLines returns the numbers of the lines whose key comes again later.
-func (f *ChatFile) replacedLines() (map[int]bool, error) {
-	latest, replaced := map[chat.Key]int{}, map[int]bool{}
-	for line, err := range f.lines() {
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.file.Name(), err)
-		}
-		key, err := keyOf(line.Text)
-		if err != nil {
-			return nil, f.notAChat(line.Number, err)
-		}
-		if earlier, ok := latest[key]; ok {
-			replaced[earlier] = true
-		}
-		latest[key] = line.Number
-	}
-	return replaced, nil
+	return chat.WholeLines(file, info.Size())
 }
 
 // keyOf reads only the start of a line that begins with its key, as ours do.
-func keyOf(line []byte) (chat.Key, error) {
-	if head, _, ok := bytes.Cut(line, []byte(`,"messages":`)); ok {
+func keyOf(line textfile.Line) (chat.Key, error) {
+	if head, _, ok := bytes.Cut(line.Text, []byte(`,"messages":`)); ok {
 		key := chat.Key{Repeat: -1}
-		err := json.Unmarshal(append(bytes.Clone(head), '}'), &key)
+		err := fastjson.Unmarshal(append(bytes.Clone(head), '}'), &key)
 		if err == nil && key.ID != "" && key.Agent != "" && key.Arm != "" && key.Repeat >= 0 {
 			return key, nil
 		}
 	}
-	played, err := chat.Parse(line)
+	played, err := parseStored(line)
 	if err != nil {
 		return chat.Key{}, err
 	}
 	return played.Key, nil
 }
 
-// findEnd finds where the whole lines end.
-func (f *ChatFile) findEnd() error {
-	info, err := f.file.Stat()
+func parseStored(line textfile.Line) (*chat.Chat, error) {
+	played, err := chat.Parse(line.Text)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("line %d is not a chat: %w", line.Number, err)
 	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("not a regular file; give a file like a run's %s", ChatsFile)
-	}
-	f.size, err = chat.WholeLines(f.file, info.Size())
-	f.Torn = f.size < info.Size()
-	return err
+	Migrate(played)
+	return played, nil
 }
 
-// PickCases reads only the cases at the wanted positions, counted from 0 in the order of [Folder.Cases].
-func (f *Folder) PickCases(wanted map[int]bool) (map[string]*dataset.Case, error) {
-	byID := map[string]*dataset.Case{}
-	for c, err := range casesAt(f.Dir, func(position int) bool { return wanted[position] }) {
-		if err != nil {
-			return nil, err
-		}
-		byID[c.ID] = c
-	}
-	return byID, nil
-}
-
-// PickChats reads only the chats with the wanted keys. As in [Folder.Chats], a key's last line counts.
-func (f *Folder) PickChats(wanted map[chat.Key]bool) (map[chat.Key]*chat.Chat, error) {
-	byKey := map[chat.Key]*chat.Chat{}
-	if len(wanted) == 0 {
-		return byKey, nil
-	}
-	file, err := OpenChats(f.path(ChatsFile))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	for line, err := range file.lines() {
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.path(ChatsFile), err)
-		}
-		key, err := keyOf(line.Text)
-		if err == nil && wanted[key] {
-			byKey[key], err = chat.Parse(line.Text)
-		}
-		if err != nil {
-			return nil, file.notAChat(line.Number, err)
-		}
-	}
-	return byKey, nil
-}
+// Migrate brings a stored chat up to date. Up to version 2.0.0, a program's log followed the error.
+func Migrate(played *chat.Chat) { played.Error, _, _ = strings.Cut(played.Error, "; its stderr:\n") }
 
 // A chat survives the death of the process as soon as it is appended, and a
 // power cut after this long. Syncing each would cost more than playing it.
@@ -201,25 +162,25 @@ func (w *Writer) OpenLog() (*Log, error) {
 
 // seekNewLine cuts off a torn line, and moves to the start of a new line at the file's end.
 func seekNewLine(file *os.File) error {
-	chats := ChatFile{file: file}
-	if err := chats.findEnd(); err != nil {
-		return err
+	size, err := wholeLines(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file.Name(), err)
 	}
-	var first [1]byte // a BOM of UTF-16 starts with a byte that UTF-8 never has
+	// The BOM of UTF-16 starts with a byte that UTF-8 never has.
+	var first, last [1]byte
 	if _, err := file.ReadAt(first[:], 0); err == nil && first[0] >= 0xFE {
 		return errors.New(file.Name() + " was saved as UTF-16, so nothing can be added to it; save it as UTF-8")
 	}
-	if err := file.Truncate(chats.size); err != nil || chats.size == 0 {
+	if err := file.Truncate(size); err != nil || size == 0 {
 		return err
 	}
-	var last [1]byte
-	if _, err := file.Seek(chats.size-1, io.SeekStart); err != nil {
+	if _, err := file.Seek(size-1, io.SeekStart); err != nil {
 		return err
 	}
 	if _, err := file.Read(last[:]); err != nil || last[0] == '\n' {
 		return err
 	}
-	_, err := file.WriteString("\n")
+	_, err = file.WriteString("\n")
 	return err
 }
 

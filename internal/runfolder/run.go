@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"time"
@@ -218,32 +217,6 @@ func Open(dir string) (*Folder, error) {
 
 func (f *Folder) path(name string) string { return filepath.Join(f.Dir, name) }
 
-// Chats yields the last line of each key, in the order of the file, and drops
-// a torn last line. It stops after the first error.
-func (f *Folder) Chats() iter.Seq2[*chat.Chat, error] {
-	return func(yield func(*chat.Chat, error) bool) {
-		file, err := OpenChats(f.path(ChatsFile))
-		if errors.Is(err, fs.ErrNotExist) {
-			return // stopped before its first chat
-		}
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer file.Close()
-		replaced, err := file.replacedLines()
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		for line, err := range file.Chats(func(number int) bool { return !replaced[number] }) {
-			if !yield(line.Chat, err) {
-				return
-			}
-		}
-	}
-}
-
 // lockFile stays behind: removing it would let two processes lock two files.
 const lockFile = ".lock"
 
@@ -351,7 +324,7 @@ func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
 	return w.write(w.path(CasesFile), func(out io.Writer) error { return cases.copyLines(out, groups) })
 }
 
-// Replace writes one of the run's JSONL files whole, with a line for each value that fill adds.
-func (w *Writer) Replace(name string, fill func(add func(any) error) error) error {
-	return w.write(w.path(name), func(out io.Writer) error { return fill(jsonstring.NewEncoder(out).Encode) })
+// Replace writes one of the run's files whole.
+func (w *Writer) Replace(name string, fill func(io.Writer) error) error {
+	return w.write(w.path(name), fill)
 }
