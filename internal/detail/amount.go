@@ -75,9 +75,21 @@ func (a amount) figure() string {
 }
 
 // A bare figure is an amount only with two decimals: "15" may be anything.
+// anyFigure also matches euros as the continent writes them: "1.250,00" and "40,-".
+func (a amount) anyFigure() string {
+	if a.currencies != "EUR" || len(a.fraction) > 2 {
+		return a.pattern()
+	}
+	cents := "," + a.cents()
+	if a.fraction == "" {
+		cents = "(?:,00|,-)?"
+	}
+	return anyOf(a.thousands("[. ]?")+cents, a.pattern())
+}
+
 func (a amount) required() string {
 	code, c := a.currency()
-	figure := a.pattern()
+	figure := a.anyFigure()
 	start := notAfter(append(strings.Split(c.Others, ""), "9", "9.", "9,", "9:")...)
 	unit := markup + anyOf(c.Names, c.Marks)
 	figures := anyOf(c.Marks) + markup + figure + "(?:" + strings.ToLower(code) + ")?|" + figure + unit
@@ -104,7 +116,7 @@ func (a amount) forbidden() string { return a.required() }
 func (a amount) argument() string {
 	_, c := a.currency()
 	marks := "(?:" + anyOf(c.Marks) + " ?){0,2}"
-	return "(" + marks + anyOf(a.pattern(), a.words()) + " ?" + anyOf(c.Names, c.Marks) + "?)"
+	return "(" + marks + anyOf(a.anyFigure(), a.words()) + " ?" + anyOf(c.Names, c.Marks) + "?)"
 }
 
 func (a amount) spellings(string) (said, missed []string) {
@@ -272,7 +284,7 @@ func init() {
 	register(kind{name: Percent, rank: 50, quantity: true, draw: drawPercent, scan: scanPercent, figure: percentFigure})
 }
 
-const percentSign = markup + "(?:%|per[ -]?cent|pct)"
+const percentSign = markup + "(?:%|per[ -]?cent|pct|prozent|pour ?cent)"
 
 type percent struct{ decimal }
 

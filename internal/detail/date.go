@@ -133,7 +133,11 @@ func (d date) named(ranges bool) string {
 		}
 	}
 	const between = `(?:\.|[ *_/-]*)`
-	return anyOf(day+to+between+"(?:of )?"+month, monthFirst+between+"(?:the )?"+from+day)
+	var local string
+	if code := lang.Of(d.locale); code != "" && code != lang.Default { // "1. März", "1er mars"
+		local = padded(d.day) + `(?:\.|er)?[ *]*` + anyOf(languages.In(code).Months[d.month-1]...)
+	}
+	return anyOf(day+to+between+"(?:of )?"+month, monthFirst+between+"(?:the )?"+from+day, local)
 }
 
 func (d date) namedYear() string {
