@@ -2,6 +2,7 @@ package gen_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"reflect"
@@ -19,14 +20,24 @@ import (
 	"example.com/hearsay/invariants"
 )
 
+// expanded keeps the built-in library's groups by their options, since many tests read the same ones.
+var expanded = map[string][][]*dataset.Case{}
+
 func groups(t *testing.T, opts gen.Options) [][]*dataset.Case {
 	t.Helper()
+	key := fmt.Sprint(opts.Seed, opts.Selection)
+	if all := expanded[key]; all != nil && opts.Source == nil {
+		return slices.Clone(all)
+	}
 	var all [][]*dataset.Case
 	for group, err := range gen.Groups(opts) {
 		if err != nil {
 			t.Fatal(err)
 		}
 		all = append(all, group)
+	}
+	if opts.Source == nil {
+		expanded[key] = slices.Clone(all)
 	}
 	return all
 }
@@ -55,7 +66,9 @@ func TestInvariantsHoldOnManySeeds(t *testing.T) {
 	templates := namesIn(t, hearsay.Sources(), "templates")
 	for i, company := range namesIn(t, hearsay.Sources(), "companies") {
 		selection := dataset.Selection{Companies: []string{company}, Templates: []string{templates[i%len(templates)]}}
-		prove(t, groups(t, gen.Options{Seed: r.Int64N(1 << 53), Selection: selection}))
+		all := groups(t, gen.Options{Seed: r.Int64N(1 << 53), Selection: selection})
+		// The other suite plays its default template, which has turns of its own.
+		prove(t, slices.DeleteFunc(all, func(g []*dataset.Case) bool { return g[0].Template != selection.Templates[0] }))
 	}
 }
 

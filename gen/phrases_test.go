@@ -14,14 +14,7 @@ const phraseWords = 8
 
 func drawnGroups(t *testing.T, seed int64, selection dataset.Selection) [][]*dataset.Case {
 	t.Helper()
-	var groups [][]*dataset.Case
-	for group, err := range gen.Groups(gen.Options{Seed: seed, Selection: selection}) {
-		if err != nil {
-			t.Fatal(err)
-		}
-		groups = append(groups, group)
-	}
-	return groups
+	return groups(t, gen.Options{Seed: seed, Selection: selection})
 }
 
 // maskedWords puts one "#" for each run of values and names: words with a digit,

@@ -174,6 +174,7 @@ func (p *proof) compare(c *dataset.Case, at location, a, b reflect.Value) {
 	switch {
 	case a.Kind() == reflect.Slice && a.Len() != b.Len():
 		p.fail(c, "identity", at, "%s has %d entries where %s has %d", c.Condition, b.Len(), p.cases[0].Condition, a.Len())
+	case a.Kind() == reflect.Slice && a.Pointer() == b.Pointer():
 	case a.Kind() == reflect.Slice:
 		for i := range a.Len() {
 			p.compare(c, entry(at.name, i, ""), a.Index(i), b.Index(i))

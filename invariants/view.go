@@ -1,12 +1,12 @@
 package invariants
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/fastjson"
 )
 
 // An origin is the part of a chat from which a segment comes.
@@ -139,7 +139,7 @@ func (a *answerProof) leavesOf(text string) []leaf {
 		return leaves
 	}
 	leaves := []leaf{{text: text}}
-	if json.Valid([]byte(text)) {
+	if fastjson.Valid([]byte(text)) {
 		leaves = nil
 		scanJSON(text, func(t token) bool {
 			l := leaf{text: t.text()}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -32,8 +33,13 @@ var twoGroups = dataset.Selection{
 }
 
 func planOf(seed int64, selection dataset.Selection, folders ...source.Folder) *expand.Plan {
+	if len(folders) == 0 {
+		return must(expand.NewPlan(must(builtIn()), seed, selection))
+	}
 	return must(expand.NewPlan(must(story.Load(folders...)), seed, selection))
 }
+
+var builtIn = sync.OnceValues(func() (*source.Library, error) { return story.Load() })
 
 func built(t *testing.T) string {
 	dir := filepath.Join(t.TempDir(), "release")

@@ -48,6 +48,8 @@ type loader struct {
 	files    map[string]*File
 	bytes    int
 	problems tomlfile.Problems
+	// names caches [loader.Names], which every family asks for.
+	names map[string][]string
 	// onBuiltInBase names the built-in templates that cannot extend the user's version of their base.
 	onBuiltInBase []string
 }
@@ -89,7 +91,7 @@ func localeOf(folders []Folder) string {
 func load(stories map[suite.Story]Story, locale string, folders []Folder, onBuiltInBase []string) *loader {
 	language := cmp.Or(lang.Of(locale), lang.Default)
 	library := &Library{Locale: locale, Locales: lang.LocalesOf(language), Grammar: wording.GrammarOf(language)}
-	l := &loader{stories: stories, Library: library, files: map[string]*File{}, onBuiltInBase: onBuiltInBase}
+	l := &loader{stories: stories, Library: library, files: map[string]*File{}, names: map[string][]string{}, onBuiltInBase: onBuiltInBase}
 	l.add(Folder{Path: "built-in", FS: hearsay.SourcesIn(language)}, false)
 	builtInFamilies := l.in(Families)
 	for _, folder := range folders {
@@ -234,11 +236,12 @@ func (l *loader) in(kind string) []*File {
 
 // Names lists the items of one kind, sound or not.
 func (l *loader) Names(kind string) []string {
-	var names []string
-	for _, file := range l.in(kind) {
-		names = append(names, file.Name)
+	if l.names[kind] == nil {
+		for _, file := range l.in(kind) {
+			l.names[kind] = append(l.names[kind], file.Name)
+		}
 	}
-	return names
+	return slices.Clone(l.names[kind])
 }
 
 func (l *loader) fail(path, message string) {

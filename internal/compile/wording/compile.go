@@ -87,6 +87,9 @@ func findAlternatives(source string) map[int][]int {
 
 func (c compiler) compile(start, end, nesting int) (Text, error) {
 	var text Text
+	if nesting == 0 {
+		text.parts = make([]part, 0, 1+strings.Count(c.source, "{"))
+	}
 	literalStart := start
 	for at := start; at < end; {
 		if c.source[at] != '{' {
@@ -117,15 +120,19 @@ func (c compiler) braced(start, end, nesting int) (part, int, error) {
 	if strings.HasPrefix(rest, brace) {
 		return part{literal: "{"}, start + len(brace), nil
 	}
-	if match := agreement.FindStringSubmatch(rest); match != nil {
-		ref := Ref{Name: match[1], Agreement: strings.Split(match[2], "|"), Source: match[0]}
-		return part{ref: &ref}, start + len(ref.Source), nil
+	// Matching costs by the length of the text, and a placeholder ends at the next brace.
+	head := rest[:strings.IndexAny(rest[1:], "{}")+2]
+	if strings.Contains(head, "~") {
+		if match := agreement.FindStringSubmatch(head); match != nil {
+			ref := Ref{Name: match[1], Agreement: strings.Split(match[2], "|"), Source: match[0]}
+			return part{ref: &ref}, start + len(ref.Source), nil
+		}
 	}
 	if ends := c.alternatives[start]; ends != nil {
 		if nesting == maxNesting {
 			return part{}, 0, &SyntaxError{Source: c.source[start:ends[0]], tooDeep: true}
 		}
-		var options []Text
+		options := make([]Text, 0, len(ends))
 		for _, optionEnd := range ends {
 			option, err := c.compile(start+1, optionEnd, nesting+1)
 			if err != nil {
@@ -136,7 +143,7 @@ func (c compiler) braced(start, end, nesting int) (part, int, error) {
 		}
 		return part{options: options}, start + 1, nil
 	}
-	if match := placeholder.FindStringSubmatch(rest); match != nil {
+	if match := placeholder.FindStringSubmatch(head); match != nil {
 		ref := Ref{
 			Name:    strings.ToLower(match[2]),
 			Form:    Form(match[3]),
