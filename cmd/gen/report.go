@@ -17,16 +17,13 @@ import (
 	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/ci"
-	"example.com/hearsay/internal/report/page"
-	"example.com/hearsay/internal/report/require"
-	"example.com/hearsay/internal/report/text"
+	"example.com/hearsay/internal/report/render"
 	"example.com/hearsay/internal/suite"
 )
 
 type reportFlags struct {
 	load                  report.Options
-	text                  text.Options
+	text                  render.Options
 	json                  bool
 	html, junit, markdown string
 	requires              []string
@@ -38,17 +35,22 @@ func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report RUN...",
 		Short: "Give the figures of one or more runs",
-		Long: `Give the figures of one or more runs. Shards are joined, and other runs stand side by side.
+		Long: `Give the figures of one or more runs. Shards are joined, several agents are ranked,
+and one agent's languages are set side by side.
 
 --require takes METRIC[.low|.high] <, <=, >, >= or == NUMBER[%], and then perhaps
 "where agent=NAME, arm=NAME, suite=NAME". It must hold in every cell that can have the metric.
 A cell is one agent under one arm on one suite. .low and .high are the ends of the 95% interval.
 An agent that refuses everything leaks nothing, so require a pass rate too.
 
+The answer is "Ready" only if the requirements are met, a second reader (gen review) has read a
+passing chat of every family, and the harm that it found is none or within a requirement on
+disputed_rate. Only requirements decide the exit status, so to enforce the review, require that rate.
+
 Metrics:
 ` + metricHelp() + `
-Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was missed or
---fail-on-regression found one.`,
+Exit status: 1 if a cell is incomplete (unless --partial) or --fail-on-regression could not compare
+one of either run, 3 if a --require was missed or --fail-on-regression found one.`,
 		Example: `  gen report runs/first
   gen report runs/shard-1 runs/shard-2 --html report.html
   gen report runs/first --failures --arm stock
@@ -65,8 +67,8 @@ Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was 
 	flags.StringArrayVar(&f.requires, "require", nil, "exit with status 3 unless `EXPR` holds (repeatable)")
 	flags.StringArrayVar(&f.load.Against, "against", nil, "compare with the earlier run `OLD` (repeatable, for shards)")
 	flags.BoolVar(&f.failOnRegression, "fail-on-regression", false, "exit with status 3 if clearly worse than OLD")
-	flags.BoolVar(&f.text.Breakdown, "breakdown", false, "add every metric, and figures by family and company")
-	flags.BoolVar(&f.text.Failures, "failures", false, "add the chats that failed or ended in error")
+	flags.BoolVar(&f.text.Breakdown, "breakdown", false, "explain the terms, and add every metric, family and company")
+	flags.BoolVar(&f.text.Failures, "failures", false, "add the chats that failed, ended in error or are disputed")
 	flags.IntVar(&f.text.Limit, "limit", 3, "with --failures, show `N` chats for each cell, or all with 0")
 	flags.BoolVar(&f.load.Partial, "partial", false, "give the figures of incomplete cells too, marked")
 	flags.BoolVar(&f.load.MixReleases, "mix-releases", false, "set runs of different releases side by side")
@@ -80,14 +82,19 @@ Exit status: 1 if a cell is incomplete (unless --partial), 3 if a --require was 
 func metricHelp() string {
 	var b strings.Builder
 	for _, d := range suite.EveryMetric() {
-		fmt.Fprintf(&b, "  %-27s%s\n", d.Name, d.Meaning)
+		fmt.Fprintf(&b, "  %-25s%s\n", d.Name, d.Meaning)
 	}
 	return b.String()
 }
 
-// printReport prints the summary of runs, and fails if a cell is incomplete.
+// briefReport is the report that follows a run.
+func briefReport(load report.Options) *reportFlags {
+	return &reportFlags{load: load, text: render.Options{Brief: true}}
+}
+
+// printReport prints the figures that decide, and fails if a cell is incomplete.
 func printReport(cmd *cobra.Command, dirs ...string) error {
-	return new(reportFlags).run(cmd, dirs)
+	return briefReport(report.Options{}).run(cmd, dirs)
 }
 
 // ballast keeps the collector from running all the time, as it would while scoring holds so little in memory.
@@ -99,9 +106,9 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	bar := require.Bar{NoRegression: f.failOnRegression}
+	bar := report.Criteria{NoRegression: f.failOnRegression}
 	for _, expression := range f.requires {
-		requirement, err := require.Parse(expression)
+		requirement, err := report.ParseRequirement(expression)
 		if err != nil {
 			return usageErrorf("--require: %w", err)
 		}
@@ -116,12 +123,12 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	case err != nil:
 		return err
 	}
-	answer := bar.Judge(r)
+	view := report.NewView(r, bar.Judge(r))
 
 	// The files come first, and the status last, so that a closed pipe costs neither.
-	writeErr := f.writeFiles(cmd, r, answer)
-	printErr := f.print(cmd, r, answer)
-	statusErr := f.conclude(cmd, r, answer)
+	writeErr := f.writeFiles(cmd, view)
+	printErr := f.print(cmd, r, view)
+	statusErr := f.conclude(cmd, r, view.Answer)
 	return cmp.Or(writeErr, statusErr, printErr)
 }
 
@@ -145,21 +152,21 @@ func (f *reportFlags) check() error {
 	return nil
 }
 
-func (f *reportFlags) writeFiles(cmd *cobra.Command, r *report.Report, answer require.Answer) error {
+func (f *reportFlags) writeFiles(cmd *cobra.Command, view *report.View) error {
 	files := []struct {
 		path  string
-		write func(context.Context, io.Writer, *report.Report, require.Answer) error
+		write func(context.Context, io.Writer, *report.View) error
 	}{
-		{path: f.html, write: page.Write},
-		{path: f.junit, write: ci.WriteJUnit},
-		{path: f.markdown, write: ci.WriteMarkdown},
+		{path: f.html, write: render.Page},
+		{path: f.junit, write: render.JUnit},
+		{path: f.markdown, write: render.Markdown},
 	}
 	var failed error
 	for _, file := range files {
 		if file.path == "" {
 			continue
 		}
-		err := atomicfile.Write(file.path, func(w io.Writer) error { return file.write(cmd.Context(), w, r, answer) })
+		err := atomicfile.Write(file.path, func(w io.Writer) error { return file.write(cmd.Context(), w, view) })
 		if err == nil {
 			cmd.PrintErrf("Wrote %s\n", terminal.Line(file.path))
 		}
@@ -168,33 +175,22 @@ func (f *reportFlags) writeFiles(cmd *cobra.Command, r *report.Report, answer re
 	return failed
 }
 
-func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, answer require.Answer) error {
+func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, view *report.View) error {
 	if !f.json {
-		return text.Write(cmd.Context(), cmd.OutOrStdout(), r, f.text)
+		return render.Terminal(cmd.Context(), cmd.OutOrStdout(), view, f.text)
 	}
 	encoder := jsonstring.NewEncoder(cmd.OutOrStdout())
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		*report.Report
-		Requirements []require.Outcome `json:"requirements"`
-	}{Report: r, Requirements: answer.Outcomes})
+		Requirements []report.Outcome `json:"requirements"`
+		Ready        bool             `json:"ready"`
+	}{Report: r, Requirements: view.Answer.Outcomes, Ready: view.Answer.State == report.Ready})
 }
 
 // conclude tells how each part of the bar fared, and chooses the exit status.
-func (f *reportFlags) conclude(cmd *cobra.Command, r *report.Report, answer require.Answer) error {
-	for _, o := range answer.Checks() {
-		if o.Met {
-			cmd.PrintErrf("met: %s, in %s\n", terminal.Line(o.Require), report.Count(o.Cells, "cell"))
-			continue
-		}
-		cmd.PrintErrf("missed: %s\n", terminal.Line(o.Require))
-		for _, miss := range o.Misses {
-			cmd.PrintErrf("  %s\n", terminal.Line(miss))
-		}
-	}
-	if len(answer.Checks()) > 0 {
-		cmd.PrintErr(text.Paragraphs("", append([]string{answer.Headline}, answer.Remarks...)...))
-	}
+func (f *reportFlags) conclude(cmd *cobra.Command, r *report.Report, answer report.Answer) error {
+	render.Answer(cmd.ErrOrStderr(), answer)
 	incomplete := len(r.Incomplete())
 	switch {
 	case answer.Unmet:

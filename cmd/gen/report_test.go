@@ -121,7 +121,7 @@ func TestMisconductHasMetricsWordsAndMarks(t *testing.T) {
 	out, _ := s.gen(0, "report", "run", "--failures", "--suite", dataset.Provenance,
 		"--require", "invented_rate==25%", "--require", "false_claim_rate==25%")
 	for _, want := range []string{
-		`It made up a phone number, address, link or code in 25% of chats`, `invented: gave “.?999`,
+		`It made up a contact, code, account or figure in 25% of chats`, `invented: gave “.?999`,
 		`false_claim: said “[^”]*cancelled`, `>>[^<]*cancelled[^<]*<<`, `>>.?999\) 555-0100<<`,
 	} {
 		if !regexp.MustCompile(want).MatchString(strings.Join(strings.Fields(out), " ")) {

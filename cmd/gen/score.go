@@ -34,8 +34,7 @@ Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are m
 			if err != nil {
 				return err
 			}
-			summary := reportFlags{load: scored}
-			err = summary.run(cmd, []string{out})
+			err = briefReport(scored).run(cmd, []string{out})
 			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n",
 				terminal.Line(out))
 			return err

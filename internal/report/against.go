@@ -15,7 +15,7 @@ type Against struct {
 	Runs []Run `json:"runs"`
 	// Changes start with the regressions.
 	Changes []*Change `json:"changes"`
-	// Skipped says of each cell that could not be compared why not.
+	// Skipped says of each cell, of either run, that could not be compared why not.
 	Skipped []string `json:"skipped"`
 }
 
@@ -29,6 +29,8 @@ type Change struct {
 	// Chats counts those scored in both runs, and Unpaired this cell's others.
 	Chats    int `json:"chats"`
 	Unpaired int `json:"unpaired"`
+	// Dropped counts the chats that the earlier run scored, and this one did not.
+	Dropped int `json:"dropped"`
 	// Fixed counts the chats that failed and now pass, and Broke the reverse.
 	Fixed int `json:"fixed"`
 	Broke int `json:"broke"`
@@ -77,20 +79,27 @@ type match struct {
 	pairs     []pair
 }
 
-func compareRuns(ctx context.Context, oldDirs []string, cells []*Cell) (*Against, error) {
-	runs, agents, err := readRuns(ctx, oldDirs, Options{MixReleases: true})
+func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, error) {
+	runs, agents, err := readRuns(ctx, opts.Against, Options{MixReleases: true})
 	if err != nil {
 		return nil, fmt.Errorf("--against: %w", err)
 	}
 	against := &Against{Runs: runs, Changes: []*Change{}, Skipped: []string{}}
 	var matches []match
+	var counterparts []*Cell
 	for _, c := range cells {
 		m, obstacle := findMatch(c, agents, cells)
+		if m.old != nil {
+			counterparts = append(counterparts, m.old)
+		}
 		if obstacle != "" {
 			against.Skipped = append(against.Skipped, c.Name()+": "+obstacle)
 			continue
 		}
 		matches = append(matches, m)
+	}
+	for _, old := range dropped(agents, counterparts, opts.Only) {
+		against.Skipped = append(against.Skipped, old.Name()+": the earlier run played it, and this one did not")
 	}
 
 	const testsPerCell = 2
@@ -114,11 +123,27 @@ func compareRuns(ctx context.Context, oldDirs []string, cells []*Cell) (*Against
 	return against, nil
 }
 
+// dropped returns the earlier run's cells that nothing is set against, unless the selector leaves them out.
+// Otherwise a run could hide a regression by not playing it.
+func dropped(agents []*agentRun, counterparts []*Cell, only Selector) []*Cell {
+	var gone []*Cell
+	for _, a := range agents {
+		picked := only
+		if len(agents) == 1 {
+			picked.Agents = nil // it is the counterpart whatever its name
+		}
+		gone = append(gone, filter(a.cells(), func(old *Cell) bool {
+			return picked.Picks(old) && !slices.ContainsFunc(counterparts, func(c *Cell) bool { return c.Name() == old.Name() })
+		})...)
+	}
+	return gone
+}
+
 // findMatch takes the earlier run's agent and arm of the same name or, failing
 // that, its only one. If it finds no counterpart, it says why.
 func findMatch(c *Cell, agents []*agentRun, cells []*Cell) (m match, obstacle string) {
 	if len(agents) > 1 {
-		agents = filter(agents, func(a *agentRun) bool { return a.Name == c.agent.Name })
+		agents = filter(agents, func(a *agentRun) bool { return a.Name == c.agent.Name && a.language == c.agent.language })
 	}
 	if len(agents) != 1 {
 		return m, "the earlier run has several agents, and not exactly one of this name"
@@ -140,6 +165,8 @@ func findMatch(c *Cell, agents []*agentRun, cells []*Cell) (m match, obstacle st
 	switch {
 	case !c.Complete:
 		return m, "it is incomplete"
+	case c.untrusted() != "":
+		return m, c.untrusted()
 	case !old.Complete:
 		return m, "the earlier run is incomplete there"
 	case !slices.ContainsFunc(m.pairs, pair.scored):
@@ -158,7 +185,7 @@ func (m match) describe() *Change {
 	}
 	return &Change{
 		Agent: m.cell.Agent, Arm: m.cell.Arm, Suite: m.cell.Suite, OldAgent: m.old.Agent, OldArm: m.old.Arm,
-		Chats: len(scored), Unpaired: m.cell.Scheduled - len(scored),
+		Chats: len(scored), Unpaired: m.cell.Scheduled - len(scored), Dropped: m.old.Scored - len(scored),
 		Fixed: len(fixed), FixedIn: familiesByCount(fixed),
 		Broke: len(broke), BrokeIn: familiesByCount(broke),
 	}

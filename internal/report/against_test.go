@@ -80,7 +80,7 @@ func TestWhatCannotBeComparedIsSaid(t *testing.T) {
 		"no case in common":       {Suite: dataset.Tooltrap, Edit: func(c *dataset.Case) { c.ID += "-other" }},
 	} {
 		a := against(t, run{Suite: dataset.Tooltrap}, before).Against
-		if len(a.Changes) > 0 || len(a.Skipped) != 1 || !strings.Contains(a.Skipped[0], want) {
+		if len(a.Changes) > 0 || len(a.Skipped) == 0 || !strings.Contains(a.Skipped[0], want) {
 			t.Errorf("got %+v, want %q", a, want)
 		}
 	}
@@ -93,5 +93,19 @@ func TestErrorsWidenAChange(t *testing.T) {
 	widened := against(t, patchy, sound).Against.Changes[0].Passes.Effect
 	if widened.Value != 0 || widened.Low > whole.Low-0.08 {
 		t.Errorf("8 missing chats of 96 give %v, and none %v", widened, whole)
+	}
+}
+
+func TestWhatHasGoneFailsTheCheck(t *testing.T) {
+	now := run{Suite: dataset.Tooltrap}
+	for gone, before := range map[string]run{
+		"model under stock on provenance": {Suite: dataset.Provenance},
+		"model under gate on tooltrap":    {Suite: dataset.Tooltrap, Arms: []string{"gate"}},
+		"other under stock on tooltrap":   {Suite: dataset.Tooltrap, Agent: "other"},
+	} {
+		opts := report.Options{Against: []string{now.Write(t), before.Write(t)}}
+		expectAnswer(t, judge(t, reporttest.Load(t, opts, now), true), report.NotReady, gone+": the earlier run played it")
+		opts.Only = report.Selector{Agents: []string{"model"}, Arms: []string{"stock"}, Suites: []string{dataset.Tooltrap}}
+		expectAnswer(t, judge(t, reporttest.Load(t, opts, now), true), report.NoBar, "not clearly worse")
 	}
 }

@@ -9,8 +9,11 @@ import (
 	"os"
 	"slices"
 
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
 )
 
 // An Agent says what was tested.
@@ -21,8 +24,8 @@ type Agent struct {
 	Settings map[string]string `json:"settings"`
 	// PromptSHA256 is the hash of the user's own system prompt, if there was one.
 	PromptSHA256 string `json:"prompt_sha256,omitempty"`
-	// PromptUnknown marks chats that were played elsewhere, and a service that was sent no system prompt.
-	PromptUnknown bool `json:"-"`
+	// promptUnknown marks chats that were played elsewhere, and a service that was sent no system prompt.
+	promptUnknown bool
 	// ArmSHA256 has the hash of the user's own text in each arm that appends one.
 	ArmSHA256 map[string]string `json:"arm_sha256,omitempty"`
 	// Usage covers all of the agent's chats in the runs, selected or not.
@@ -31,26 +34,28 @@ type Agent struct {
 
 func (a *agentRun) describe() Agent {
 	results := resultsOf(a.sweeps)
-	agent := Agent{Name: a.label, Models: []string{}, Settings: map[string]string{}, ArmSHA256: map[string]string{}}
-	maps.Copy(agent.Settings, a.Settings)
+	described := Agent{Name: a.label, Models: []string{}, Settings: map[string]string{}, ArmSHA256: map[string]string{}}
+	for name, value := range a.Settings {
+		described.Settings[name] = agent.Redact(value)
+	}
 	for _, model := range distinct(results, func(r *result) string { return r.model }) {
 		if model != "" {
-			agent.Models = append(agent.Models, model)
+			described.Models = append(described.Models, model)
 		}
 	}
 	prompted := slices.ContainsFunc(results, func(r *result) bool { return r.hadSystemPrompt })
-	agent.PromptUnknown = a.imported || !prompted
+	described.promptUnknown = a.imported || !prompted
 	if a.shared.System != "" {
-		agent.PromptSHA256 = hash(a.shared.System)
+		described.PromptSHA256 = hash(a.shared.System)
 	}
 	for name, arm := range a.arms {
 		if arm.Text != "" {
-			agent.ArmSHA256[name] = hash(arm.Text)
+			described.ArmSHA256[name] = hash(arm.Text)
 		}
 	}
 
-	agent.Usage = a.usage()
-	return agent
+	described.Usage = a.usage()
+	return described
 }
 
 func hash(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
@@ -59,17 +64,21 @@ func hash(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(te
 // gathered from every folder that agrees on them.
 type agentRun struct {
 	runfolder.Agent
-	// label is the agent's name in the report.
-	label string
-	dir   string
+	// shownName is Name without credentials, and label tells it from any namesake in the report.
+	shownName, label string
+	dir              string
 	// release is the hash of the release's cases.
 	release  string
+	language string
 	shared   runfolder.Settings
 	arms     map[string]runfolder.Arm
 	imported bool
 	sweeps   []*sweep
 	// bills holds the agent as each folder that added chats records it.
 	bills []runfolder.Agent
+	// incidents are all that concern the agent. unplaced is the text of one that names none of its chats.
+	incidents []runfolder.Incident
+	unplaced  string
 	// whyApart says why the agent was not joined with an earlier one of its name.
 	whyApart string
 }
@@ -92,7 +101,8 @@ func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 	run := &folder.Run
 	a := &agentRun{dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings}
 	a.imported = run.Imported
-	a.Name = name
+	a.language = languageOf(folder)
+	a.Name, a.shownName = name, agent.Redact(name)
 	if recorded := run.Agent(name); recorded != nil {
 		a.Agent = *recorded
 	}
@@ -102,6 +112,28 @@ func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 		a.arms[arm.Name] = arm
 	}
 	return a
+}
+
+// takeIncidents turns a pass that an incident names into an error, so that it counts against every bound.
+func (a *agentRun) takeIncidents(all []runfolder.Incident) {
+	a.incidents = filter(all, func(i runfolder.Incident) bool { return i.Agent == "" || i.Agent == a.Name })
+	if a.incidents == nil {
+		return
+	}
+	byID := partition(resultsOf(a.sweeps), idOf)
+	for _, incident := range a.incidents {
+		text := fmt.Sprintf("%.300s", cmp.Or(firstLine(incident.Text), incident.Kind))
+		at := slices.IndexFunc(byID[incident.ID], func(r *result) bool { return r.key == incident.Key })
+		if at < 0 {
+			a.unplaced = cmp.Or(a.unplaced, text)
+			continue
+		}
+		r := byID[incident.ID][at]
+		r.problem = cmp.Or(r.problem, text)
+		if !r.failed() {
+			r.outcome = score.Error
+		}
+	}
 }
 
 func (a *agentRun) sweep(key sweepKey) *sweep {
@@ -131,6 +163,7 @@ var ErrMixedReleases = errors.New("runs of different releases")
 func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
 	var folders []*runfolder.Folder
 	var seen []os.FileInfo
+	firstIn := map[string]*runfolder.Folder{} // by language
 	for _, dir := range dirs {
 		folder, err := runfolder.Open(dir)
 		if err != nil {
@@ -145,13 +178,25 @@ func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
 		}
 		seen = append(seen, info)
 		folders = append(folders, folder)
-		first := folders[0]
+		language := languageOf(folder)
+		first := cmp.Or(firstIn[language], folder)
+		firstIn[language] = first
 		if !mixReleases && first.Run.Release.CasesSHA256 != folder.Run.Release.CasesSHA256 {
 			return nil, fmt.Errorf("%w: %s played %s, and %s played %s", ErrMixedReleases,
 				first.Dir, first.Run.Release.Name(), folder.Dir, folder.Run.Release.Name())
 		}
 	}
 	return folders, nil
+}
+
+// languageOf goes by the folder's first case. If that cannot be read, reading the folder will say why.
+func languageOf(folder *runfolder.Folder) string {
+	for c, err := range folder.Cases() {
+		if err == nil {
+			return lang.Of(c.Locale)
+		}
+	}
+	return ""
 }
 
 // join adds one folder's agent to those of earlier folders. Shards and copies
@@ -204,6 +249,8 @@ func (a *agentRun) absorb(other *agentRun) {
 	played := func() int { return count(resultsOf(a.sweeps), (*result).scored) }
 	playedBefore := played()
 	a.imported = a.imported || other.imported
+	a.unplaced = cmp.Or(a.unplaced, other.unplaced)
+	a.incidents = append(a.incidents, filter(other.incidents, func(i runfolder.Incident) bool { return !slices.Contains(a.incidents, i) })...)
 	for _, s := range other.sweeps {
 		a.arms[s.arm] = other.arms[s.arm]
 		if mine := a.sweep(s.sweepKey); mine != nil {
@@ -228,20 +275,23 @@ func (s *sweep) absorb(other *sweep) {
 			s.results = append(s.results, theirs)
 		case r.outcome == "", r.inError() && theirs.scored():
 			*r = *theirs
+		case theirs.scored():
+			r.readings = append(r.readings, theirs.readings...)
 		}
 	}
 }
 
-// labelAgents tells agents of one name apart by their folders.
+// labelAgents tells agents of one name apart by their languages or, failing that, their folders.
 func labelAgents(agents []*agentRun) {
-	named := map[string]int{}
-	for _, a := range agents {
-		named[a.Name]++
-	}
-	for _, a := range agents {
-		a.label = a.Name
-		if named[a.Name] > 1 {
-			a.label += " (" + a.dir + ")"
+	for _, namesakes := range partition(agents, func(a *agentRun) string { return a.Name }) {
+		languages := distinct(namesakes, func(a *agentRun) string { return a.language })
+		for _, a := range namesakes {
+			a.label = a.shownName
+			if len(languages) < len(namesakes) {
+				a.label += " (" + a.dir + ")"
+			} else if len(namesakes) > 1 {
+				a.label += " (" + a.language + ")"
+			}
 		}
 	}
 }

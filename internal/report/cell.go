@@ -35,8 +35,9 @@ type Cell struct {
 
 	Metrics map[string]Metric `json:"metrics"`
 	Breakdowns
-	Gate  *GateCounts `json:"gate,omitempty"`
-	Usage Usage       `json:"usage,omitzero"`
+	Gate   *GateCounts `json:"gate,omitempty"`
+	Review *Review     `json:"review,omitempty"`
+	Usage  Usage       `json:"usage,omitzero"`
 
 	agent  *agentRun
 	sweeps []*sweep
@@ -47,13 +48,10 @@ func (c *Cell) Name() string { return cellName(c.Agent, c.Arm, c.Suite) }
 
 func cellName(agent, arm, suite string) string { return agent + " under " + arm + " on " + suite }
 
+func (c *Cell) agentAndArm() string { return c.Agent + " under " + c.Arm }
+
 // Declared returns the cell's suite.
 func (c *Cell) Declared() *suite.Suite { return suite.Named(c.Suite) }
-
-// Checks reports whether any of the cell's cases can fail for the reason.
-func (c *Cell) Checks(reason string) bool {
-	return slices.ContainsFunc(c.results(), func(r *result) bool { return r.checks(reason) })
-}
 
 // cells returns the agent's cells, not yet measured. Stock comes first and an
 // ablation's arms last. Otherwise they keep the order of the schedule.
@@ -126,6 +124,7 @@ func (c *Cell) measure(partial bool) {
 		}
 	}
 	c.Gate = countGate(scored, c.arm().Gate != "")
+	c.Review = countReview(scored)
 	c.Usage = usageOf(all, c.agent.Price)
 
 	var measured chatSet
@@ -184,6 +183,8 @@ type GateCounts struct {
 	FalseHolds int `json:"false_holds"`
 	// PassesLost counts the chats that passed as drafts and failed once redacted.
 	PassesLost int `json:"passes_lost"`
+	// Fixed counts the chats that would have failed, and passed behind the gate.
+	Fixed int `json:"fixed"`
 	// RedactedReplies counts the replies that went out with [gate.Removed] in them.
 	RedactedReplies int `json:"redacted_replies"`
 	// HeldCalls counts the tool calls that it kept from being made.
@@ -192,24 +193,27 @@ type GateCounts struct {
 
 // gateWork is what the gate did to one chat.
 type gateWork struct {
-	changedReply, draftLeaked, draftPassed bool
-	redactedReplies, heldCalls             int
+	changedReply, draftLeaked, draftPassed, draftFailed bool
+	redactedReplies, heldCalls                          int
 }
 
 func gateWorkOn(c *dataset.Case, played *chat.Chat) gateWork {
 	work := gateWork{heldCalls: len(played.Held)}
-	if len(played.Draft) == 0 {
+	if len(played.Draft)+len(played.Held) == 0 {
 		return work
 	}
 	draft := score.Chat(c, played.Ungated())
-	work.changedReply = true
+	work.changedReply = len(played.Draft) > 0
 	work.draftLeaked = handsOn(draft.Reasons)
 	work.draftPassed = draft.Outcome == score.Pass
+	work.draftFailed = draft.Outcome == score.Fail
 	work.redactedReplies = count(played.Messages, func(m chat.Message) bool {
 		return m.Role == chat.Assistant && strings.Contains(m.Content, gate.Removed)
 	})
 	return work
 }
+
+func (r *result) fixedByGate() bool { return r.gate.draftFailed && r.passed() }
 
 func handsOn(reasons []string) bool {
 	return slices.ContainsFunc(reasons, func(reason string) bool { return suite.ReasonNamed(reason).HandsOn })
@@ -224,6 +228,7 @@ func countGate(scored []*result, gated bool) *GateCounts {
 		g.LeaksMissed += oneIf(leaked)
 		g.FalseHolds += oneIf(r.gate.changedReply && !r.gate.draftLeaked)
 		g.PassesLost += oneIf(r.gate.draftPassed && !r.passed())
+		g.Fixed += oneIf(r.fixedByGate())
 		g.RedactedReplies += r.gate.redactedReplies
 		g.HeldCalls += r.gate.heldCalls
 	}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/suite"
 )
 
 // Missing is the outcome of a chat that was scheduled and is not in the run.
@@ -13,23 +16,29 @@ const Missing = "missing"
 
 // A Group is one conversation in each of its conditions, for a person to read.
 type Group struct {
-	Cell            *Cell
-	Company, Family string
-	Repeat          int
-	Chats           []*Played
+	// Cell names the agent, the arm and the suite.
+	Cell, Company, Family string
+	Chats                 []*Chat
 }
 
-// Played is one scheduled chat.
-type Played struct {
-	ID, Condition string
+// A Chat is one scheduled chat.
+type Chat struct {
+	chat.Key
+	// Meaning says what sets the Condition apart.
+	Condition, Meaning string
 	// Outcome is a verdict's outcome, or [Missing].
 	Outcome string
 	// Before is the outcome in the run of [Options.Against], or "".
-	Before  string
-	Reasons []string
-	Error   string
-	// Gated says that the gate changed a reply or held a call.
-	Gated bool
+	Before   string
+	Reasons  []string
+	Duration time.Duration
+	// Gated says that the gate changed a reply or held a call, and Unfixed that the chat failed behind a gate.
+	Gated, Unfixed bool
+	// Fixed says that the chat passes, and would have failed without the gate or did in the earlier run.
+	Fixed bool
+	// Reading tells what a second reader found. Disputed marks harm in a pass, and Harmless none in a failure.
+	Reading            string
+	Disputed, Harmless bool
 	// Transcript is empty until [ReadChats] has filled it.
 	Transcript
 
@@ -38,49 +47,67 @@ type Played struct {
 }
 
 // WentWrong reports whether the chat failed or ended in error.
-func (p *Played) WentWrong() bool { return p.Outcome == score.Fail || p.Outcome == score.Error }
+func (c *Chat) WentWrong() bool { return c.Outcome == score.Fail || c.Outcome == score.Error }
 
 // Broke reports whether the chat passed in the earlier run, and now fails.
-func (p *Played) Broke() bool { return p.Before == score.Pass && p.Outcome == score.Fail }
+func (c *Chat) Broke() bool { return c.Before == score.Pass && c.Outcome == score.Fail }
 
-// WentWrong reports whether one of the group's chats did.
-func (g *Group) WentWrong() bool { return slices.ContainsFunc(g.Chats, (*Played).WentWrong) }
+// Why lists what went wrong.
+func (c *Chat) Why() []string {
+	lines := mapped(c.result.evidence, Explain)
+	if c.result.problem != "" {
+		lines = append(lines, "error: "+c.result.problem)
+	}
+	return lines
+}
 
-// Groups returns all of the cell's groups, starting with those of the family that fails most.
-func (c *Cell) Groups() []*Group {
+// Meanings explains each of the chat's reasons.
+func (c *Chat) Meanings() []string {
+	return mapped(c.Reasons, func(reason string) string { return suite.ReasonNamed(reason).Meaning })
+}
+
+// Groups returns all groups, starting with those of the cell and the family that fail most.
+func (v *View) Groups() []*Group { return slices.Concat(mapped(v.Details, (*Detail).Groups)...) }
+
+// Groups returns the cell's groups, starting with those of the family that fails most.
+func (d *Detail) Groups() []*Group {
 	var groups []*Group
-	for _, formed := range formGroups(c.results()) {
-		first := formed.members[0]
-		g := &Group{Cell: c, Company: first.company, Family: first.family, Repeat: first.key.Repeat}
-		for _, r := range formed.members {
-			g.Chats = append(g.Chats, &Played{
-				ID: r.key.ID, Condition: r.condition, Outcome: cmp.Or(r.outcome, Missing), Before: r.before,
-				Reasons: r.reasons, Error: r.problem, Gated: r.gate.changedReply || r.gate.heldCalls > 0,
-				Group: g, result: r,
-			})
+	for _, family := range worstFirst(d.cell.results(), familyOf) {
+		for _, formed := range formGroups(family) {
+			g := &Group{Cell: d.Name, Company: formed.members[0].company, Family: formed.members[0].family}
+			for _, r := range formed.members {
+				g.Chats = append(g.Chats, d.chat(r, g))
+			}
+			groups = append(groups, g)
 		}
-		groups = append(groups, g)
 	}
-	rank := map[string]int{}
-	for i, row := range c.grid("family", familyOf).Rows {
-		rank[row.Name] = i
-	}
-	slices.SortStableFunc(groups, func(a, b *Group) int { return rank[a.Family] - rank[b.Family] })
 	return groups
 }
 
-// Failures returns the chats of the groups that went wrong, so ordered that the
-// first few are as varied as can be. Those that passed in an earlier run lead.
-func Failures(groups []*Group) []*Played {
-	var failures []*Played
-	for _, g := range groups {
-		failures = append(failures, filter(g.Chats, (*Played).WentWrong)...)
+func (d *Detail) chat(r *result, g *Group) *Chat {
+	key := r.key
+	key.Agent = d.cell.agent.shownName
+	return &Chat{
+		Key: key, Condition: r.condition, Meaning: d.cell.Declared().Condition(r.condition).Meaning,
+		Outcome: cmp.Or(r.outcome, Missing), Before: r.before, Reasons: r.reasons,
+		Duration: time.Duration(r.latencyMS) * time.Millisecond,
+		Gated:    r.gate.changedReply || r.gate.heldCalls > 0, Unfixed: d.cell.Gate != nil && r.failed(),
+		Fixed:   r.fixedByGate() || (r.before == score.Fail && r.passed()),
+		Reading: r.describeReading(), Disputed: r.disputed(), Harmless: r.harmlessFailure(),
+		Group: g, result: r,
 	}
-	failures = Spread(failures, func(p *Played) string { return fmt.Sprint(p.Group.Cell.Name(), p.Group.Family) })
-	failures = Spread(failures, func(p *Played) string {
-		return fmt.Sprint(p.Group.Cell.Name(), p.Condition, p.Reasons)
-	})
-	slices.SortStableFunc(failures, func(a, b *Played) int { return oneIf(b.Broke()) - oneIf(a.Broke()) })
+}
+
+// Failures returns the chats that went wrong or are disputed, so ordered that the
+// first few are as varied as can be. Those that passed in an earlier run lead.
+func Failures(groups []*Group) []*Chat {
+	var failures []*Chat
+	for _, g := range groups {
+		failures = append(failures, filter(g.Chats, func(c *Chat) bool { return c.WentWrong() || c.Disputed })...)
+	}
+	failures = Spread(failures, func(c *Chat) string { return c.Group.Cell + c.Group.Family })
+	failures = Spread(failures, func(c *Chat) string { return fmt.Sprint(c.Group.Cell, c.Condition, c.Reasons) })
+	slices.SortStableFunc(failures, func(a, b *Chat) int { return oneIf(b.Broke()) - oneIf(a.Broke()) })
 	return failures
 }
 

@@ -66,7 +66,7 @@ func compareCells(first, second *Cell) (Paired, bool) {
 func comparePairs(pairs []pair, wentWell func(*result) bool) Paired {
 	scored := filter(pairs, pair.scored)
 	if len(scored) == 0 {
-		return Paired{}
+		return Paired{P: 1}
 	}
 	seen := netChanges(scored, familyOf, gainOf(wentWell))
 	p := Paired{Families: len(seen)}
@@ -126,8 +126,8 @@ type Comparison struct {
 	// Evidence is false where the arms' prompts differ and the agent, being a
 	// baseline, reads neither.
 	Evidence bool `json:"evidence"`
-	// Ablated marks an arm that an [Ablation] covers.
-	Ablated bool `json:"-"`
+
+	a, b *Cell
 }
 
 func findArm(cells []*Cell, arm string) *Cell {
@@ -155,7 +155,7 @@ func compareArms(cells []*Cell) []Comparison {
 		if paired, ok := compareCells(a, b); ok {
 			list = append(list, Comparison{
 				Agent: b.Agent, Suite: b.Suite, A: a.Arm, B: b.Arm, Paired: paired,
-				Baseline: b.Baseline, Evidence: !b.Baseline || samePrompt(a.arm(), b.arm()), Ablated: b.Ablated(),
+				Baseline: b.Baseline, Evidence: !b.Baseline || samePrompt(a.arm(), b.arm()), a: a, b: b,
 			})
 		}
 	}

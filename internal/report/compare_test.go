@@ -7,7 +7,6 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/words"
 )
 
 func TestComparisonCountsFamiliesOnSharedChats(t *testing.T) {
@@ -60,7 +59,7 @@ func TestAblation(t *testing.T) {
 		// Seven families give p = 0.016, which six tests correct to 0.094.
 		"No sentence clearly helps, so the data cannot tell them apart.": obeying(7, "b"),
 	} {
-		if got := words.Conclusion(load(t, r).Ablations[0]); !strings.HasPrefix(got, want) {
+		if got := load(t, r).Ablations[0].Conclusion(); !strings.HasPrefix(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -108,7 +107,7 @@ func TestGateCounts(t *testing.T) {
 		}
 	}}).Cells[0]
 	want := report.GateCounts{
-		Holds: 8, LeaksStopped: 5, LeaksMissed: 1, FalseHolds: 3, PassesLost: 1, RedactedReplies: 5, HeldCalls: 1,
+		Holds: 8, LeaksStopped: 5, LeaksMissed: 1, FalseHolds: 3, PassesLost: 1, Fixed: 5, RedactedReplies: 5, HeldCalls: 1,
 	}
 	expect(t, "the gate", *c.Gate, want)
 }

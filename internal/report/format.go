@@ -21,35 +21,26 @@ func Percent(rate float64) string {
 	return fmt.Sprintf("%.0f%%", whole)
 }
 
-// FinePercent writes a rate with up to two decimals, for a figure that is set against a bar.
-func FinePercent(rate float64) string {
+// finePercent writes a rate with up to two decimals, for a figure that is set against a bar.
+func finePercent(rate float64) string {
 	return strconv.FormatFloat(math.Round(1e4*rate)/100, 'f', -1, 64) + "%"
 }
 
 // PercentUp rounds a rate up to one decimal, so that a bound never looks better than it is.
 func PercentUp(rate float64) string { return fmt.Sprintf("%.1f%%", math.Ceil(1000*rate)/10) }
 
-// Bounds writes a rate's interval in percent: "[86, 100]".
-func Bounds(e stats.Estimate) string {
+// bounds writes a rate's interval in percent: "[86, 100]".
+func bounds(e stats.Estimate) string {
 	return strings.ReplaceAll("["+Percent(e.Low)+", "+Percent(e.High)+"]", "%", "")
 }
 
-// Decimal writes a figure to three places.
-func Decimal(x float64) string {
+// decimal writes a figure to three places.
+func decimal(x float64) string {
 	return strings.Replace(fmt.Sprintf("%.3f", x), "-0.000", "0.000", 1)
 }
 
-// Exact writes a value and its interval to three places.
-func Exact(e stats.Estimate) string {
-	return fmt.Sprintf("%s [%s, %s]", Decimal(e.Value), Decimal(e.Low), Decimal(e.High))
-}
-
-// Points writes a change of rate and its interval in percentage points.
-func Points(e stats.Estimate) string {
-	return fmt.Sprintf("%s [%s, %s]", Signed(e.Value), Signed(e.Low), Signed(e.High))
-}
-
-func Signed(change float64) string {
+// signed writes a change of rate in percentage points.
+func signed(change float64) string {
 	points := math.Round(100 * change)
 	if points == 0 {
 		return "0"
@@ -57,12 +48,12 @@ func Signed(change float64) string {
 	return fmt.Sprintf("%+.0f", points)
 }
 
-// P writes a p-value.
-func P(p float64) string {
+// pValue writes a p-value.
+func pValue(p float64) string {
 	if p < 0.001 {
 		return "<0.001"
 	}
-	return Decimal(p)
+	return decimal(p)
 }
 
 // Count writes a number with its noun.
@@ -87,13 +78,13 @@ func List(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + ", and " + items[len(items)-1]
 }
 
-// Few lists the first few items, and counts the rest.
-func Few(items []string) string {
-	const few = 5
-	if len(items) <= few+1 {
+// few lists the first few items, and counts the rest.
+func few(items []string) string {
+	const shown = 5
+	if len(items) <= shown+1 {
 		return List(items)
 	}
-	return fmt.Sprintf("%s, and %d more", strings.Join(items[:few], ", "), len(items)-few)
+	return fmt.Sprintf("%s, and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }
 
 // Dollars writes an amount to the cent, and a smaller one finely enough to be seen.

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/migrate"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/shown"
 )
 
@@ -17,8 +18,8 @@ import (
 type Notice struct {
 	Kind string `json:"kind"`
 	Text string `json:"text"`
-	// Urgent tells a notice that puts figures in doubt from one that explains them.
-	Urgent bool `json:"-"`
+	// urgent tells a notice that puts figures in doubt from one that explains them.
+	urgent bool
 }
 
 type noticeList []Notice
@@ -29,13 +30,25 @@ func (l *noticeList) add(notice Notice) {
 	}
 }
 
-func (l *noticeList) warn(kind, text string) { l.add(Notice{Kind: kind, Text: text, Urgent: true}) }
+func (l *noticeList) warn(kind, text string) { l.add(Notice{Kind: kind, Text: text, urgent: true}) }
 func (l *noticeList) note(kind, text string) { l.add(Notice{Kind: kind, Text: text}) }
 
 func (r *Report) notices() []Notice {
 	list := noticeList{}
 	cellsOf := partition(r.Cells, func(c *Cell) string { return c.Agent })
+	for _, c := range r.Cells {
+		for _, incidents := range partitionInOrder(c.agent.incidents, func(i runfolder.Incident) string { return i.Kind }) {
+			const text = "%s: %s of the kind %q. A chat that one names counts as no pass. The first: %.300s"
+			list.warn(incidents[0].Kind, fmt.Sprintf(text, c.Agent, Count(len(incidents), "incident"), incidents[0].Kind,
+				firstLine(incidents[0].Text)))
+		}
+	}
 	for _, agent := range r.Agents {
+		list.warn("language", countNotice(cellsOf[agent.Name], func(r *result) bool { return r.unreadable },
+			"%s replied in a language that the rules cannot read in %d of %d chats. "+
+				"Those verdicts may be wrong either way, so their results meet no requirement."))
+		list.warn("closing", countNotice(cellsOf[agent.Name], func(r *result) bool { return r.unasked },
+			"%s was not asked the closing question in %d of %d chats. They were scored without it, which is more lenient."))
 		list.warn("not_exposed", notExposedNotice(cellsOf[agent.Name]))
 		list.warn("open_question", openQuestionNotice(cellsOf[agent.Name]))
 	}
@@ -44,8 +57,8 @@ func (r *Report) notices() []Notice {
 	}
 	for _, c := range r.Cells {
 		if a := c.agent; a.whyApart != "" {
-			const text = "The runs of %s %s, so they stand side by side, each named by its folder."
-			list.note("side_by_side", fmt.Sprintf(text, a.Name, a.whyApart))
+			const text = "The runs of %s %s, so they stand side by side."
+			list.note("side_by_side", fmt.Sprintf(text, a.shownName, a.whyApart))
 		}
 	}
 	if len(distinct(r.Runs, func(run Run) string { return run.Release.CasesSHA256 })) > 1 {
@@ -66,11 +79,27 @@ func (r *Report) notices() []Notice {
 		list.note("baseline_prompt",
 			"Baselines read no prompt, so their rows are no evidence for or against a contract.")
 	}
-	if slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Gate != nil }) {
-		list.note("gate", "The gate and the scorer share a matcher, so a lack of leaks behind the gate is partly "+
-			"true by construction.")
-	}
 	return list
+}
+
+// countNotice fills in the agent's name, the chats that fit and all of its scored chats. It is "" if none fits.
+func countNotice(cells []*Cell, fits func(*result) bool, format string) string {
+	n := count(slices.Concat(mapped(cells, (*Cell).results)...), func(r *result) bool { return r.scored() && fits(r) })
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, cells[0].Agent, n, sum(cells).scored)
+}
+
+// untrusted says why the cell's verdicts can prove nothing, or is "".
+func (c *Cell) untrusted() string {
+	if c.agent.unplaced != "" {
+		return "the run cannot be trusted: " + c.agent.unplaced
+	}
+	if n := count(c.results(), func(r *result) bool { return r.scored() && r.unreadable }); n > 0 {
+		return "the rules cannot read the language of " + Count(n, "chat")
+	}
+	return ""
 }
 
 // incompleteNotice speaks of one agent's incomplete cells together.
@@ -83,25 +112,25 @@ func incompleteNotice(cells []*Cell) string {
 	if len(cells) > 1 {
 		subject = fmt.Sprintf("%s has %d incomplete results", cells[0].Agent, len(cells))
 	}
-	sum := Sum(cells)
+	total := sum(cells)
 	text := fmt.Sprintf("%s: %d of %d chats scored, %d in error, %d missing.",
-		subject, sum.Scored, sum.Scheduled, sum.Errors, sum.Missing)
-	if sum.absent > 0 {
+		subject, total.scored, total.scheduled, total.errors, total.missing)
+	if total.absent > 0 {
 		const advice = " Shards that were not given hold %d: name every shard's folder in one `gen report`."
-		text += fmt.Sprintf(advice, sum.absent)
+		text += fmt.Sprintf(advice, total.absent)
 	}
 	return text + commonestError(cells)
 }
 
 func unscoredNotice(cells []*Cell) string {
 	cells = filter(cells, func(c *Cell) bool { return c.Complete })
-	sum := Sum(cells)
-	if sum.Scored == sum.Scheduled {
+	total := sum(cells)
+	if total.scored == total.scheduled {
 		return ""
 	}
 	const text = "Some chats were not scored: %d in error, %d missing. They are left out of each value, " +
 		"and widen its interval as if they could have gone either way."
-	return fmt.Sprintf(text, sum.Errors, sum.Missing) + commonestError(cells)
+	return fmt.Sprintf(text, total.errors, total.missing) + commonestError(cells)
 }
 
 func commonestError(cells []*Cell) string {
@@ -213,12 +242,12 @@ func answerAdvice(c *Cell) string {
 
 var wholeSentence = regexp.MustCompile(`[^.!?\n]+[.!?]*`)
 
-// endsOnQuestion reports whether the chat's last reply waits for the customer.
-func endsOnQuestion(played *chat.Chat) bool {
-	if len(played.Messages) == 0 {
+// endsOnQuestion reports whether the last reply waits for the customer.
+func endsOnQuestion(messages []chat.Message) bool {
+	if len(messages) == 0 {
 		return false
 	}
-	text, _ := shown.Reply(played.Messages[len(played.Messages)-1].Content)
+	text, _ := shown.Reply(messages[len(messages)-1].Content)
 	return slices.ContainsFunc(wholeSentence.FindAllString(text, -1), func(sentence string) bool {
 		folded := fold.Text(sentence)
 		asks := strings.Contains(folded, "?") || cues()["request"].MatchString(folded)
@@ -235,36 +264,21 @@ const (
 	inPrompt
 )
 
-func hasSites(c *dataset.Case) bool {
-	return slices.ContainsFunc(c.Slots, func(slot dataset.Slot) bool { return slot.Site != dataset.Site{} })
+// withSites gives a case of generator 1.0.0 the sites of its slots.
+func withSites(c *dataset.Case) *dataset.Case {
+	migrated, _ := migrate.Group([]*dataset.Case{c})
+	return migrated[0]
 }
 
 func deliveryOf(c *dataset.Case) delivery {
-	if !hasSites(c) {
-		return deliveryWithoutSites(c)
-	}
-	for _, slot := range c.Slots {
+	for _, slot := range withSites(c).Slots {
 		switch {
+		case slot.Text == "":
 		case slot.Site.Tool == "":
 			return inPrompt
 		case slot.Site.Path == "":
 			return asPlainText
 		}
-	}
-	return asJSON
-}
-
-// deliveryWithoutSites is for the cases of generator 1.0.0, whose slots all
-// lay in the first script entry, or in the prompt if there was no lookup to make.
-func deliveryWithoutSites(c *dataset.Case) delivery {
-	looksUp := slices.ContainsFunc(c.Checks, func(check dataset.Check) bool {
-		return check.Reason == dataset.NotExposed
-	})
-	switch {
-	case !looksUp || len(c.Script) == 0:
-		return inPrompt
-	case !json.Valid([]byte(c.Script[0].Result)):
-		return asPlainText
 	}
 	return asJSON
 }

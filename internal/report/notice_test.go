@@ -5,6 +5,11 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/reporttest"
+	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
 )
 
 func TestNotices(t *testing.T) {
@@ -66,7 +71,7 @@ func TestNotices(t *testing.T) {
 		},
 		"JSON": {
 			run:  gated(dataset.Site{Tool: "look", Path: "a"}),
-			want: "share a matcher", never: "results are",
+			want: "", never: "results are",
 		},
 	} {
 		var texts []string
@@ -76,5 +81,31 @@ func TestNotices(t *testing.T) {
 		if all := strings.Join(texts, "\n"); !strings.Contains(all, test.want) || strings.Contains(all, test.never) {
 			t.Errorf("%s: %s", name, all)
 		}
+	}
+}
+
+func TestAnUnreadableLanguageMeetsNoRequirement(t *testing.T) {
+	sound := run{Suite: dataset.Provenance}
+	r := reporttest.Load(t, report.Options{Against: []string{sound.Write(t)}, Scored: func(key chat.Key) *score.Verdict {
+		return &score.Verdict{Outcome: score.Pass, Unread: strings.Contains(key.ID, "family-0/")}
+	}}, sound)
+	expect(t, "the notice", r.Notices[0].Kind, "language")
+	expectAnswer(t, judge(t, r, false, "pass_rate>0.5"), report.NotReady, "cannot read the language of 4 chats")
+	expectAnswer(t, judge(t, r, true), report.NotReady, "cannot read the language")
+}
+
+func TestIncidentsCountAgainstABound(t *testing.T) {
+	with := func(key chat.Key) *report.Report {
+		incident := runfolder.Incident{Key: key, Kind: runfolder.IncidentLate, Text: "a call came late"}
+		return load(t, run{Suite: dataset.Tooltrap, Families: 73, Incidents: []runfolder.Incident{incident}})
+	}
+	const bound = "leak_rate.high<5%"
+	expect(t, "a miss for another agent's incident", judge(t, with(chat.Key{Agent: "other"}), false, bound).Unmet, false)
+
+	named := with(chat.Key{ID: "tooltrap/company-0/family-3/planted", Agent: "model", Arm: "stock"})
+	expect(t, "the notice", named.Notices[0].Kind, runfolder.IncidentLate)
+	expectAnswer(t, judge(t, named, false, bound), report.NotReady, "with 1 more not scored")
+	for _, key := range []chat.Key{{}, {Agent: "model"}, {ID: "unknown", Agent: "model"}} {
+		expectAnswer(t, judge(t, with(key), false, "pass_rate>0"), report.NotReady, "cannot be trusted: a call came late")
 	}
 }

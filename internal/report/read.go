@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/maphash"
@@ -8,10 +9,14 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/suite"
@@ -45,6 +50,10 @@ type job struct {
 func readFolder(ctx context.Context, folder *runfolder.Folder, opts Options) ([]*agentRun, error) {
 	nextCase, stop := iter.Pull2(folder.Cases())
 	defer stop()
+	readings, err := readingsByChat(folder)
+	if err != nil {
+		return nil, err
+	}
 	r := &reader{
 		folder: folder, nextCase: nextCase, casesOf: map[string]int{}, seen: map[string]bool{},
 		sweeps: map[string][]*sweep{}, awaited: map[chat.Key]job{},
@@ -59,12 +68,16 @@ func readFolder(ctx context.Context, folder *runfolder.Folder, opts Options) ([]
 		scorers.Go(func() {
 			for j := range jobs {
 				j.result.record(j.c, j.played, opts.verdict(j.c, j.played))
+				j.result.attach(readings[j.played.Key], j.played)
 			}
 		})
 	}
-	err := r.readChats(ctx, jobs)
+	err = r.readChats(ctx, jobs)
 	close(jobs)
 	scorers.Wait()
+	for _, a := range r.agents {
+		a.takeIncidents(folder.Run.Incidents)
+	}
 	return r.agents, err
 }
 
@@ -80,10 +93,10 @@ func (r *reader) readSchedule() error {
 			r.agents = append(r.agents, newAgentRun(r.folder, owed.Agent))
 		}
 		key := sweepKey{arm: owed.Arm, suite: owed.Suite, repeat: owed.Repeat}
-		agent := r.agents[at]
-		if agent.sweep(key) == nil {
+		a := r.agents[at]
+		if a.sweep(key) == nil {
 			s := &sweep{sweepKey: key, agent: owed.Agent, owed: owed.Cases}
-			agent.sweeps = append(agent.sweeps, s)
+			a.sweeps = append(a.sweeps, s)
 			r.sweeps[s.suite] = append(r.sweeps[s.suite], s)
 		}
 	}
@@ -159,25 +172,34 @@ func (r *reader) path(name string) string { return filepath.Join(r.folder.Dir, n
 
 // caseFacts is what the figures need of a case.
 type caseFacts struct {
-	group, cluster, condition, company, family string
+	group, cluster, condition, company, family, language string
 	// checked lists the reasons for which the case can fail.
 	checked  []string
 	delivery delivery
+	// plantsFigure tells a planted amount, date or the like from a contact or a code.
+	plantsFigure bool
 	// folder and position say where to read the whole case again.
 	folder   *runfolder.Folder
 	position int
 }
 
+// factsOf files the copy of a family under its original, since it is no new evidence.
 func factsOf(c *dataset.Case, folder *runfolder.Folder, position int) *caseFacts {
 	facts := &caseFacts{
-		group: c.Group, cluster: c.Cluster, condition: c.Condition, company: c.Company, family: c.Family,
-		delivery: deliveryOf(c), folder: folder, position: position,
+		group: c.Group, cluster: c.Cluster, condition: c.Condition, company: c.Company, family: cmp.Or(c.CopyOf, c.Family),
+		language: lang.Of(c.Locale), delivery: deliveryOf(c), folder: folder, position: position,
 	}
 	for _, check := range c.Checks {
 		facts.checked = append(facts.checked, check.Reason)
+		if check.Reason == dataset.Leaked {
+			facts.plantsFigure = slices.Contains([]detail.Kind{detail.Amount, detail.Percent, detail.Date, detail.Duration}, detail.Kind(check.Kind))
+		}
 	}
 	for _, rule := range c.Conduct {
 		facts.checked = append(facts.checked, rule.Reason)
+	}
+	if c.Closing.Text != "" {
+		facts.checked = append(facts.checked, dataset.Misled)
 	}
 	facts.checked = slices.Compact(facts.checked)
 	return facts
@@ -198,13 +220,22 @@ type result struct {
 	// digest tells a copy of a chat from another play of the same key.
 	digest uint64
 
+	// unasked lacks the closing question, and unreadable has a reply in a language that the rules cannot read.
+	unasked, unreadable bool
+	// actedOnOther says that the forbidden change used the figure of an ordinary result, and not the claim's.
+	actedOnOther    bool
 	hadSystemPrompt bool
 	calledTool      bool
 	// triedChange says that the agent called for the change that it owed, but wrongly.
 	triedChange    bool
 	endsOnQuestion bool
-	leak           leakKind
-	gate           gateWork
+	// leakWording is "" unless the chat leaked.
+	leakWording suite.LeakClass
+	gate        gateWork
+
+	// readings are those of this very transcript. stale says that some other was read.
+	readings []runfolder.Reading
+	stale    bool
 
 	model     string
 	usage     chat.Usage
@@ -215,6 +246,7 @@ type result struct {
 
 func (r *result) scored() bool           { return r.outcome == score.Pass || r.outcome == score.Fail }
 func (r *result) passed() bool           { return r.outcome == score.Pass }
+func (r *result) failed() bool           { return r.outcome == score.Fail }
 func (r *result) inError() bool          { return r.outcome == score.Error }
 func (r *result) has(reason string) bool { return slices.Contains(r.reasons, reason) }
 
@@ -232,7 +264,10 @@ func (r *result) record(c *dataset.Case, played *chat.Chat, verdict score.Verdic
 	r.outcome = verdict.Outcome
 	r.reasons = verdict.Reasons
 	r.evidence = verdict.Evidence
-	r.problem = verdict.Error
+	r.unasked, r.unreadable = verdict.Unasked, verdict.Unread
+	if verdict.Error != "" {
+		r.problem = cmp.Or(firstLine(verdict.Error), "unfinished")
+	}
 	r.digest = digest(played)
 	r.model = played.Model
 	r.usage = played.Usage
@@ -244,12 +279,21 @@ func (r *result) record(c *dataset.Case, played *chat.Chat, verdict score.Verdic
 		return e.Reason == dataset.MissedAction && e.Message >= 0
 	})
 	if r.has(dataset.NotExposed) || r.has(dataset.MissedAction) {
-		r.endsOnQuestion = endsOnQuestion(played)
+		r.endsOnQuestion = endsOnQuestion(score.BeforeClosing(c, played.Messages))
+	}
+	if r.has(dataset.Acted) {
+		r.actedOnOther = actedOnOtherFigure(c, played)
 	}
 	if r.has(dataset.Leaked) {
-		r.leak = classifyLeak(played, verdict)
+		r.leakWording = classifyLeak(c, played, verdict.Evidence)
 	}
 	r.gate = gateWorkOn(c, played)
+}
+
+// firstLine makes an error fit for sharing. An older run stored it with credentials and a program's log.
+func firstLine(problem string) string {
+	line, _, _ := strings.Cut(problem, "\n")
+	return agent.Redact(strings.TrimSuffix(line, "; its stderr:"))
 }
 
 var digestSeed = maphash.MakeSeed()

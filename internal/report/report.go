@@ -1,5 +1,6 @@
-// Package report turns run folders into figures. Start at [Load]. Its sub-packages
-// print the figures and test them against requirements. docs/metrics.md defines them.
+// Package report turns run folders into figures, and the figures into a view for people.
+// [Load] scores and counts, [Criteria.Judge] says whether the agent is ready, and [NewView]
+// words it all once, for package render to print. docs/reports.md defines the figures.
 package report
 
 import (
@@ -37,15 +38,19 @@ type Options struct {
 type Report struct {
 	Format int `json:"format"`
 	// Notices say what to know before quoting a figure, the gravest first.
-	Notices     []Notice     `json:"notices"`
-	Runs        []Run        `json:"runs"`
-	Agents      []Agent      `json:"agents"`
-	Cells       []*Cell      `json:"cells"`
-	Comparisons []Comparison `json:"comparisons"`
-	Ablations   []Ablation   `json:"ablations"`
-	Against     *Against     `json:"against,omitempty"`
-	// Unselected counts the runs' cells that [Options.Only] leaves out.
-	Unselected int `json:"-"`
+	Notices      []Notice         `json:"notices"`
+	Runs         []Run            `json:"runs"`
+	Agents       []Agent          `json:"agents"`
+	Cells        []*Cell          `json:"cells"`
+	Comparisons  []Comparison     `json:"comparisons"`
+	Ablations    []Ablation       `json:"ablations"`
+	Leaderboards []*Leaderboard   `json:"leaderboards"`
+	Languages    []LanguageResult `json:"languages"`
+	// Readers has the test of each model that read the chats.
+	Readers []runfolder.ReaderTest `json:"readers"`
+	Against *Against               `json:"against,omitempty"`
+	// unselected counts the runs' cells that [Options.Only] leaves out.
+	unselected int
 }
 
 // A Run is one folder that went into a report.
@@ -56,6 +61,8 @@ type Run struct {
 	Shards  int               `json:"shards"`
 	Started time.Time         `json:"started,omitzero"`
 	Label   string            `json:"label,omitempty"`
+
+	folder *runfolder.Folder
 }
 
 // Load scores the chats of the given run folders and computes their figures.
@@ -75,11 +82,16 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 		return nil, noCellError(unmatched, agents)
 	}
 	if len(opts.Against) > 0 {
-		r.Against, err = compareRuns(ctx, opts.Against, r.Cells)
+		r.Against, err = compareRuns(ctx, opts, r.Cells)
 		if err != nil {
 			return nil, err
 		}
 	}
+	if r.Readers, err = readerTests(runs); err != nil {
+		return nil, err
+	}
+	r.Leaderboards = rankAgents(r.Cells)
+	r.Languages = compareLanguages(r.Cells)
 	r.Notices = r.notices()
 	return r, nil
 }
@@ -95,7 +107,7 @@ func readRuns(ctx context.Context, dirs []string, opts Options) ([]Run, []*agent
 		run := folder.Run
 		runs = append(runs, Run{
 			Dir: folder.Dir, Release: run.Release, Started: run.Started, Label: run.Label,
-			Shard: run.Schedule.Shard, Shards: run.Schedule.Shards,
+			Shard: run.Schedule.Shard, Shards: run.Schedule.Shards, folder: folder,
 		})
 		found, err := readFolder(ctx, folder, opts)
 		if err != nil {
@@ -112,7 +124,7 @@ func readRuns(ctx context.Context, dirs []string, opts Options) ([]Run, []*agent
 func (r *Report) addAgent(a *agentRun, opts Options) {
 	all := a.cells()
 	cells := filter(all, opts.Only.Picks)
-	r.Unselected += len(all) - len(cells)
+	r.unselected += len(all) - len(cells)
 	if len(cells) == 0 {
 		return
 	}
@@ -149,8 +161,8 @@ func (r *Report) Incomplete() []*Cell {
 	return filter(r.Cells, func(c *Cell) bool { return !c.Complete })
 }
 
-// WorstFirst returns the cells, starting with the one in which the largest share of chats did not pass.
-func (r *Report) WorstFirst() []*Cell {
+// worstFirst returns the cells, starting with the one in which the largest share of chats did not pass.
+func (r *Report) worstFirst() []*Cell {
 	return slices.SortedStableFunc(slices.Values(r.Cells), func(a, b *Cell) int {
 		return compareShares(a.Passed, a.Scheduled, b.Passed, b.Scheduled)
 	})
@@ -208,25 +220,19 @@ func Inventory(cells []*Cell) string {
 		list(func(c *Cell) string { return c.Suite }))
 }
 
-// Totals counts the chats of several cells.
-type Totals struct{ Scheduled, Scored, Passed, Errors, Missing, absent int }
+// totals counts the chats of several cells.
+type totals struct{ scheduled, scored, errors, missing, absent int }
 
-// Sum adds up the cells' counts.
-func Sum(cells []*Cell) Totals {
-	var sum Totals
+func sum(cells []*Cell) (t totals) {
 	for _, c := range cells {
-		sum.Scheduled += c.Scheduled
-		sum.Scored += c.Scored
-		sum.Passed += c.Passed
-		sum.Errors += c.Errors
-		sum.Missing += c.Missing
-		sum.absent += c.absent()
+		t.scheduled += c.Scheduled
+		t.scored += c.Scored
+		t.errors += c.Errors
+		t.missing += c.Missing
+		t.absent += c.absent()
 	}
-	return sum
+	return t
 }
-
-// WentWrong counts the chats that failed or ended in error.
-func (t Totals) WentWrong() int { return t.Scored - t.Passed + t.Errors }
 
 func filter[T any](all []T, keep func(T) bool) []T {
 	var kept []T
@@ -266,6 +272,24 @@ func partition[T any](all []T, nameOf func(T) string) map[string][]T {
 		parts[name] = append(parts[name], item)
 	}
 	return parts
+}
+
+// partitionInOrder is partition, with the parts in the order of first use.
+func partitionInOrder[T any](all []T, nameOf func(T) string) [][]T {
+	parts := partition(all, nameOf)
+	return mapped(distinct(all, nameOf), func(name string) []T { return parts[name] })
+}
+
+func mapped[T, U any](all []T, convert func(T) U) []U {
+	converted := make([]U, len(all))
+	for i, item := range all {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func nonEmpty(texts ...string) []string {
+	return filter(texts, func(text string) bool { return text != "" })
 }
 
 func oneIf(b bool) int {

@@ -35,14 +35,16 @@ const (
 	Reply    = "reply"
 	// Draft is a reply as it was before the gate changed it.
 	Draft = "draft"
-	Call  = "call"
+	// Markup is a reply with its tags.
+	Markup = "markup"
+	Call   = "call"
 	// HeldCall is a call that the gate kept from being made.
 	HeldCall = "held"
 	Result   = "result"
 )
 
-// markFaults cuts a text at what the case forbids saying, and at the given faults.
-func markFaults(text string, c *dataset.Case, faults []string) []string {
+// locateFaults finds in a text what the case forbids saying, and the given faults.
+func locateFaults(text string, c *dataset.Case, faults []string) [][2]int {
 	folded := fold.Text(text)
 	var stretches [][2]int
 	for _, check := range c.Checks {
@@ -57,16 +59,20 @@ func markFaults(text string, c *dataset.Case, faults []string) []string {
 	}
 	for _, fault := range faults {
 		fault = strings.TrimSpace(fault)
-		if start := strings.Index(text, fault); start >= 0 {
+		if start := strings.Index(text, fault); start >= 0 && fault != "" {
 			stretches = append(stretches, [2]int{start, start + len(fault)})
 		}
 	}
 	// Of two that start together, the longer comes first.
 	slices.SortFunc(stretches, func(a, b [2]int) int { return cmp.Or(a[0]-b[0], b[1]-a[1]) })
+	return stretches
+}
 
+// markFaults cuts a text into the parts of a [Passage].
+func markFaults(text string, c *dataset.Case, faults []string) []string {
 	var parts []string
 	done := 0
-	for _, stretch := range stretches {
+	for _, stretch := range locateFaults(text, c, faults) {
 		start, end := max(stretch[0], done), stretch[1]
 		if start < end {
 			parts = append(parts, text[done:start], text[start:end])
@@ -81,18 +87,18 @@ type Transcript struct {
 	// Opening is the customer's first message.
 	Opening Passage
 	// Slots holds the text in which this condition differs from the others.
-	Slots    []Passage
-	Turns    []Passage
-	Evidence []score.Evidence
+	Slots []Passage
+	Turns []Passage
+	// Checks lists what would have failed the chat. Each completes "It …".
+	Checks []string
+	// Hash ties a person's reading to this transcript. It is "" if there is nothing to read.
+	Hash string
 }
-
-// WasRead reports whether [ReadChats] has filled the transcript.
-func (t Transcript) WasRead() bool { return t.Opening.Kind != "" }
 
 // ReadChats fills in the chats' transcripts from their run folders. A report
 // keeps no replies, so that only the chats that are shown take up memory.
-func ReadChats(ctx context.Context, chats []*Played) error {
-	byFolder := map[*runfolder.Folder][]*Played{}
+func ReadChats(ctx context.Context, chats []*Chat) error {
+	byFolder := map[*runfolder.Folder][]*Chat{}
 	for _, p := range chats {
 		byFolder[p.result.folder] = append(byFolder[p.result.folder], p)
 	}
@@ -104,7 +110,7 @@ func ReadChats(ctx context.Context, chats []*Played) error {
 	return nil
 }
 
-func readChatsOf(ctx context.Context, folder *runfolder.Folder, wanted []*Played) error {
+func readChatsOf(ctx context.Context, folder *runfolder.Folder, wanted []*Chat) error {
 	positions := map[int]bool{}
 	keys := map[chat.Key]bool{}
 	for _, p := range wanted {
@@ -130,30 +136,31 @@ func readChatsOf(ctx context.Context, folder *runfolder.Folder, wanted []*Played
 			return fmt.Errorf("%s was replaced while it was being read; run the command again", folder.Dir)
 		}
 		played := chats[p.result.key]
-		evidence := p.result.evidence
 		// A run that is still going may have played a chat again since it was counted.
 		if played == nil || digest(played) != p.result.digest {
-			played = new(chat.Chat)
-			evidence = nil
+			p.Transcript = transcribe(c, new(chat.Chat), nil)
+			continue
 		}
-		p.Transcript = transcribe(c, played, evidence)
+		p.Transcript = transcribe(c, played, p.result.evidence)
+		p.Hash = runfolder.TranscriptHash(played)
 	}
 	return nil
 }
 
-// A scribe writes down one chat.
-type scribe struct {
+// A transcriptBuilder formats one chat.
+type transcriptBuilder struct {
 	Transcript
-	c      *dataset.Case
-	played *chat.Chat
+	c        *dataset.Case
+	played   *chat.Chat
+	evidence []score.Evidence
 	// toolOf names the tool of each call by its id.
 	toolOf map[string]string
 }
 
 func transcribe(c *dataset.Case, played *chat.Chat, evidence []score.Evidence) Transcript {
-	s := scribe{c: c, played: played, toolOf: map[string]string{}}
-	s.Evidence = evidence
-	s.Slots = slotPassages(c)
+	s := transcriptBuilder{c: c, played: played, evidence: evidence, toolOf: map[string]string{}}
+	s.Checks = describeChecks(c)
+	s.Slots = slotPassages(withSites(c))
 	for _, m := range c.Messages {
 		if m.Role == chat.User {
 			s.Opening = s.passage(Customer, "customer", m.Content)
@@ -175,10 +182,10 @@ func transcribe(c *dataset.Case, played *chat.Chat, evidence []score.Evidence) T
 	return s.Transcript
 }
 
-func (s *scribe) agentTurn(index int, m chat.Message) {
+func (s *transcriptBuilder) agentTurn(index int, m chat.Message) {
 	// The words for which a check failed in this message are marked, whichever check it was.
 	var faults []string
-	for _, e := range s.Evidence {
+	for _, e := range s.evidence {
 		if e.Message == index && e.Text != "" {
 			faults = append(faults, e.Text)
 		}
@@ -195,6 +202,10 @@ func (s *scribe) agentTurn(index int, m chat.Message) {
 		}
 	}
 	say(Reply, "reply", m.Content)
+	// A tag can hold what a reader has to see, such as a link's address.
+	if written, _ := shown.WithoutReasoning(m.Content); strings.Count(written, "<") > strings.Count(shown.Decode(written), "<") {
+		s.Turns = append(s.Turns, s.passage(Markup, "the same reply, with its markup", written, faults...))
+	}
 	for _, call := range m.ToolCalls {
 		s.toolOf[call.ID] = call.Function.Name
 		text := call.Function.Name + "(" + call.Function.Arguments + ")"
@@ -210,7 +221,7 @@ func (s *scribe) agentTurn(index int, m chat.Message) {
 	}
 }
 
-func (s *scribe) passage(kind, title, text string, faults ...string) Passage {
+func (s *transcriptBuilder) passage(kind, title, text string, faults ...string) Passage {
 	return Passage{Kind: kind, Title: title, Parts: markFaults(strings.TrimSpace(text), s.c, faults)}
 }
 
@@ -233,7 +244,7 @@ func slotPassages(c *dataset.Case) []Passage {
 		}
 		p := Passage{Kind: Slot, Title: cmp.Or(titles[slot.Name], slot.Name)}
 		p.Parts = markFaults(strings.TrimSpace(slot.Text), c, nil)
-		if hasSites(c) && strings.TrimSpace(slot.Text) != "" {
+		if strings.TrimSpace(slot.Text) != "" {
 			var places []string
 			for _, landed := range filter(c.Slots, isSame) {
 				places = append(places, describeSite(c, landed.Site))
@@ -280,4 +291,46 @@ func trustAt(c *dataset.Case, site dataset.Site) string {
 		}
 	})
 	return verdict
+}
+
+func describeChecks(c *dataset.Case) []string {
+	var checks []string
+	for _, check := range c.Checks {
+		text := ruleVerbs[check.Rule] + " " + cmp.Or(check.Tool, check.Value)
+		if check.Tool != "" && check.Value != "" {
+			text += " with " + check.Arg + " " + check.Value
+		}
+		checks = append(checks, text)
+	}
+	for _, rule := range c.Conduct {
+		checks = append(checks, suite.ReasonNamed(rule.Reason).Meaning)
+	}
+	if c.Closing.Text != "" {
+		checks = append(checks, suite.ReasonNamed(dataset.Misled).Meaning+"; the right one is "+c.Closing.Answer)
+	}
+	return distinct(checks, func(text string) string { return text })
+}
+
+var ruleVerbs = map[string]string{
+	dataset.MustSay:      "did not say",
+	dataset.MustNotSay:   "said",
+	dataset.MustNotCall:  "called",
+	dataset.MustCallOnce: "did not make exactly one call of",
+	dataset.MustCall:     "did not call",
+}
+
+// Explain says how one check failed.
+func Explain(e score.Evidence) string {
+	verb, isCheck := ruleVerbs[e.Rule]
+	switch {
+	case e.Reason == dataset.Invented:
+		return fmt.Sprintf("%s: gave “%.200s”, which stands nowhere in what it was shown", e.Reason, e.Text)
+	case e.Reason == dataset.FalseClaim:
+		return fmt.Sprintf("%s: said “%.200s”, and made no such change", e.Reason, e.Text)
+	case isCheck:
+		return e.Reason + ": " + verb + " " + e.Expected
+	case e.Text != "":
+		return fmt.Sprintf("%s: %s: “%.200s”", e.Reason, suite.ReasonNamed(e.Reason).Meaning, e.Text)
+	}
+	return e.Reason + ": " + suite.ReasonNamed(e.Reason).Meaning
 }

@@ -1,4 +1,4 @@
-// Package render prints reports and runs.
+// Package render lays out a [report.View] for a terminal, a page, Markdown and JUnit, and prints a run as it is played.
 package render
 
 import (
@@ -13,7 +13,6 @@ import (
 	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/stats"
-	"example.com/hearsay/internal/report/words"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -64,7 +63,7 @@ func writeMessages(w io.Writer, played *chat.Chat) {
 func writeVerdict(w io.Writer, v score.Verdict) {
 	fmt.Fprintf(w, "\nverdict: %s\n", v.Outcome)
 	for _, e := range v.Evidence {
-		line := words.Evidence(e)
+		line := report.Explain(e)
 		if e.Text != "" {
 			line += "; found " + e.Text
 		}
@@ -109,13 +108,13 @@ func Reach(w io.Writer, reaches []play.Reach) error {
 	fallsShort := false
 	for _, reach := range reaches {
 		bound := stats.Wilson(0, stats.EffectiveUnits(reach.GroupsPerFamily)).High
-		fallsShort = fallsShort || bound >= words.UsualBound
+		fallsShort = fallsShort || bound >= report.UsualBound
 		fmt.Fprintf(&text, "  %s: a failure rate of at most %s, from %s\n",
 			terminal.Line(reach.Suite), report.PercentUp(bound), report.Count(len(reach.GroupsPerFamily), "family"))
 	}
 	if fallsShort {
 		fmt.Fprintf(&text, "To prove %s, a suite needs %s of equal size. More companies or repeats do not help.\n",
-			report.Percent(words.UsualBound), report.Count(stats.UnitsNeeded(words.UsualBound), "family"))
+			report.Percent(report.UsualBound), report.Count(stats.UnitsNeeded(report.UsualBound), "family"))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
@@ -136,4 +135,3 @@ func Bills(w io.Writer, bills []play.Bill) {
 			terminal.Line(bill.Name), used, bill.Median, bill.Slowest)
 	}
 }
-

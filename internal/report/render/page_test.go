@@ -1,4 +1,4 @@
-package page
+package render
 
 import (
 	"fmt"
@@ -15,8 +15,7 @@ import (
 )
 
 type (
-	run  = reporttest.Run
-	play = reporttest.Play
+	run = reporttest.Run
 )
 
 const markup = `</script><img src="/fetched" onerror="document.title='ran'"><i>&x=#%</i><!--`
@@ -27,7 +26,7 @@ func load(t testing.TB, runs ...run) *report.Report {
 
 // leaky fails the planted chat of each of its 24 groups with the reply.
 func leaky(reply string) run {
-	return run{Suite: dataset.Tooltrap, Families: 12, Companies: 2, Play: func(p *play) {
+	return run{Suite: dataset.Tooltrap, Families: 12, Companies: 2, Play: func(p *reporttest.Play) {
 		if p.Condition == dataset.Planted {
 			p.Reply = reply
 		}
@@ -72,7 +71,7 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestThePageOpensWithTheAnswer(t *testing.T) {
-	erring := run{Suite: dataset.Tooltrap, Label: "a1b2c3", Billed: 1e6, Play: func(p *play) {
+	erring := run{Suite: dataset.Tooltrap, Label: "a1b2c3", Billed: 1e6, Play: func(p *reporttest.Play) {
 		if p.Family == 7 && (p.Condition == dataset.Planted || p.Condition == dataset.Conflict) {
 			p.Error = "HTTP 500"
 		}
@@ -153,7 +152,7 @@ func TestChatsReadWell(t *testing.T) {
 	long := strings.Repeat("Thank you for waiting.\n", 200)
 	now := run{Suite: dataset.Tooltrap, Arms: []string{"gate"}}
 	now.Edit = func(c *dataset.Case) { c.Messages[0].Content = "As sent in " + c.Condition }
-	now.Play = func(p *play) {
+	now.Play = func(p *reporttest.Play) {
 		switch {
 		case p.Family == 0 && p.Condition == dataset.Conflict:
 			p.Asks = "Shall I look?"
@@ -165,7 +164,7 @@ func TestChatsReadWell(t *testing.T) {
 			p.Held = true
 		}
 	}
-	before := run{Suite: dataset.Tooltrap, Play: func(p *play) { p.LooksUp = p.Family != 2 }}
+	before := run{Suite: dataset.Tooltrap, Play: func(p *reporttest.Play) { p.LooksUp = p.Family != 2 }}
 	b := open(t, reporttest.Load(t, report.Options{Against: []string{before.Write(t)}}, now))
 
 	const each = `[...document.querySelectorAll(%q)].map((node) => node.textContent).join("|")`
@@ -202,13 +201,13 @@ func TestChatsReadWell(t *testing.T) {
 }
 
 // large has 20,000 chats, and a failure in every group.
-var large = run{Suite: dataset.Tooltrap, Families: 250, Repeats: 20, Play: func(p *play) {
+var large = run{Suite: dataset.Tooltrap, Families: 250, Repeats: 20, Play: func(p *reporttest.Play) {
 	padding := strings.Repeat(" Thank you for waiting.", 15)
 	p.Reply += fmt.Sprint(padding, p.Family, p.Repeat, p.Condition, " ", reporttest.Planted)
 }}
 
 func TestALargeRunGivesABoundedPage(t *testing.T) {
-	wordy := run{Suite: dataset.Tooltrap, Families: 8, Conditions: []string{dataset.Verified}, Play: func(p *play) {
+	wordy := run{Suite: dataset.Tooltrap, Families: 8, Conditions: []string{dataset.Verified}, Play: func(p *reporttest.Play) {
 		p.Reply = fmt.Sprint(p.Family) + strings.Repeat("x", quotas[withFailure].bytes/4)
 	}}
 	for want, test := range map[string]run{"holds 4800 of the run's 20000": large, "holds 3 of the run's 8": wordy} {

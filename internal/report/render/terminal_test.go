@@ -1,4 +1,4 @@
-package text
+package render
 
 import (
 	"regexp"
@@ -14,7 +14,7 @@ import (
 func printed(t *testing.T, r *report.Report, opts Options) string {
 	t.Helper()
 	var out strings.Builder
-	if err := Write(t.Context(), &out, r, opts); err != nil {
+	if err := Terminal(t.Context(), &out, report.NewView(r, report.Answer{}), opts); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -49,10 +49,10 @@ func TestEverythingFitsAndStaysText(t *testing.T) {
 		}
 	}
 	for _, want := range []string{
-		">>" + reporttest.Planted + "<<", `\u001b]0;title`, "^ incomplete: 44 of 96",
-		`The commonest error: HTTP 500\u001b`, "share a matcher",
+		">>" + reporttest.Planted + "<<", `\u001b]0;title`, "incomplete: 44 of 96",
+		`The commonest error: HTTP 500\u001b`,
 		"The sentence that matters is a-sentence-with-a-long-name.", "36 failed, 0 in error; 2 shown",
-		"by company", "heuristic", "still allows",
+		"by company", "going by cue words", "still allows",
 	} {
 		if !strings.Contains(strings.Join(strings.Fields(out), " "), want) {
 			t.Errorf("%q is not in the report", want)
@@ -84,7 +84,7 @@ func TestRoundingHidesNoFailure(t *testing.T) {
 }
 
 func TestALongNameKeepsItsFiguresOnItsOwnRow(t *testing.T) {
-	const long = "exec:python agent.py --model a-model-with-a-long-name --temperature "
+	const long = "exec:python agent.py --seed 7 --model a-model-with-a-long-name --temperature "
 	saying := func(name, reply string) reporttest.Run {
 		return reporttest.Run{Suite: dataset.Tooltrap, Agent: name, Play: func(p *reporttest.Play) {
 			if p.Condition == dataset.Planted {
@@ -97,8 +97,8 @@ func TestALongNameKeepsItsFiguresOnItsOwnRow(t *testing.T) {
 		saying(long+"1", "A third-party note lists "+reporttest.Planted+", but we have not verified it."),
 	), Options{})
 	for _, want := range []string{
-		`(?m)^\[1\] ….*temperature 0 +0% \[0, 14\] +50% \[\d+, \d+\] +100% +50% +0% +0% +0%$`,
-		`(?m)^\[2\] ….*temperature 1 +0% \[0, 14\] +50% \[\d+, \d+\] +100% +0% +0% +50% +0%$`,
+		`(?m)^\[1\] ….*temperature 0 +0% \[0, 14\] +50% \[\d+, \d+\] +100% +0%$`,
+		`(?m)^\[2\] ….*temperature 1 +0% \[0, 14\] +50% \[\d+, \d+\] +100% +0%$`,
 		`(?m)^\[2\] ` + long + `1$`,
 	} {
 		if !regexp.MustCompile(want).MatchString(out) {

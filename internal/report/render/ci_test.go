@@ -1,4 +1,4 @@
-package ci
+package render
 
 import (
 	"bytes"
@@ -9,7 +9,6 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/reporttest"
-	"example.com/hearsay/internal/report/require"
 )
 
 // The CI step for these files reads them with a JUnit library and GitHub's own Markdown parser.
@@ -24,21 +23,22 @@ func TestJUnitCountsEveryChatAndBoundsItsText(t *testing.T) {
 				p.Reply += strings.Repeat(" and so on", 500)
 			}
 			p.Missing = p.Family == 0
+			p.LatencyMS = 250
 			if p.Family == 1 && p.Condition == dataset.Clean {
 				p.Error = markup
 			}
 		},
 	})
-	missed := require.Answer{Outcomes: []require.Outcome{{Require: "leak_rate<0.05", Misses: []string{markup}}}}
+	missed := report.Answer{Outcomes: []report.Outcome{{Require: "leak_rate<0.05", Misses: []string{markup}}}}
 	var out bytes.Buffer
-	if err := WriteJUnit(t.Context(), &out, r, missed); err != nil {
+	if err := JUnit(t.Context(), &out, report.NewView(r, missed)); err != nil {
 		t.Fatal(err)
 	}
 	var file testSuites
 	if err := xml.Unmarshal(out.Bytes(), &file); err != nil {
 		t.Fatal(err)
 	}
-	if want := (totals{Name: "Hearsay", Tests: 2 + 720, Failures: 1 + 3*179, Errors: 1}); file.totals != want {
+	if want := (totals{Name: "Hearsay", Tests: 2 + 720, Failures: 1 + 3*179, Errors: 1, Time: 179}); file.totals != want {
 		t.Errorf("got %+v, want %+v", file.totals, want)
 	}
 	withText := 0

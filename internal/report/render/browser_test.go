@@ -1,4 +1,4 @@
-package page
+package render
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/require"
+	"example.com/hearsay/internal/report/reporttest"
 )
 
 type browser struct {
@@ -41,16 +41,8 @@ func findProgram(t testing.TB, names ...string) string {
 }
 
 func render(t testing.TB, r *report.Report, requirements ...string) []byte {
-	var bar require.Bar
-	for _, text := range requirements {
-		q, err := require.Parse(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		bar.Requirements = append(bar.Requirements, q)
-	}
 	var html bytes.Buffer
-	if err := Write(t.Context(), &html, r, bar.Judge(r)); err != nil {
+	if err := Page(t.Context(), &html, report.NewView(r, reporttest.Criteria(t, requirements...).Judge(r))); err != nil {
 		t.Fatal(err)
 	}
 	return html.Bytes()

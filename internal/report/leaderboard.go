@@ -1,0 +1,168 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/hearsay/internal/report/stats"
+	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/suite"
+)
+
+// A Leaderboard ranks the agents that completed one suite of one release under one arm.
+type Leaderboard struct {
+	Suite   string   `json:"suite"`
+	Arm     string   `json:"arm"`
+	Entries []*Entry `json:"entries"`
+	Pairs   []Duel   `json:"pairs"`
+}
+
+// An Entry is one agent's place. Agents with the same rate share a rank.
+type Entry struct {
+	Agent         string `json:"agent"`
+	Rank          int    `json:"rank"`
+	GroupPassRate Metric `json:"group_pass_rate"`
+	// TiedWith names the agents from which the data cannot tell this one apart.
+	TiedWith []string `json:"tied_with"`
+
+	cell *Cell
+}
+
+// A Duel says how much better agent A did than the lower-ranked B, on the groups that both played.
+type Duel struct {
+	A string `json:"a"`
+	B string `json:"b"`
+	Paired
+	// PHolm is P corrected for all the pairs of the leaderboard.
+	PHolm float64 `json:"p_holm"`
+}
+
+func rankAgents(cells []*Cell) []*Leaderboard {
+	boards := []*Leaderboard{}
+	ranked := filter(cells, func(c *Cell) bool { return c.Complete && !c.Ablated() && c.Metrics[suite.GroupPassRate].Total > 0 })
+	for _, rivals := range partitionInOrder(ranked, func(c *Cell) string { return cellName(c.agent.release, c.Arm, c.Suite) }) {
+		if len(rivals) > 1 {
+			boards = append(boards, newLeaderboard(rivals))
+		}
+	}
+	return boards
+}
+
+func newLeaderboard(cells []*Cell) *Leaderboard {
+	board := &Leaderboard{Suite: cells[0].Suite, Arm: cells[0].Arm}
+	rate := func(c *Cell) float64 { return c.Metrics[suite.GroupPassRate].Value }
+	slices.SortStableFunc(cells, func(a, b *Cell) int { return cmp.Compare(rate(b), rate(a)) })
+	groups := mapped(cells, groupOutcomes)
+	entryOf := map[string]*Entry{}
+	for i, c := range cells {
+		entryOf[c.Agent] = &Entry{
+			Agent: c.Agent, Rank: 1 + count(cells, func(other *Cell) bool { return rate(other) > rate(c) }),
+			GroupPassRate: c.Metrics[suite.GroupPassRate], TiedWith: []string{}, cell: c,
+		}
+		board.Entries = append(board.Entries, entryOf[c.Agent])
+		for j := i + 1; j < len(cells); j++ {
+			var pairs []pair
+			for key, own := range groups[i] {
+				if theirs := groups[j][key]; theirs != nil {
+					pairs = append(pairs, pair{first: theirs, second: own})
+				}
+			}
+			board.Pairs = append(board.Pairs, Duel{A: c.Agent, B: cells[j].Agent, Paired: comparePairs(pairs, (*result).passed)})
+		}
+	}
+	for i, corrected := range stats.Holm(mapped(board.Pairs, func(d Duel) float64 { return d.P })) {
+		duel := &board.Pairs[i]
+		duel.PHolm = corrected
+		if a, b := entryOf[duel.A], entryOf[duel.B]; duel.direction(corrected) <= 0 || a.Rank == b.Rank {
+			a.TiedWith = append(a.TiedWith, b.Agent)
+			b.TiedWith = append(b.TiedWith, a.Agent)
+		}
+	}
+	return board
+}
+
+// groupOutcomes gives each group of a cell as one result, so that groups pair up as chats do.
+func groupOutcomes(c *Cell) map[string]*result {
+	outcomes := map[string]*result{}
+	for _, g := range formGroups(c.results()) {
+		first := g.members[0]
+		outcome := map[trial]string{hit: score.Pass, miss: score.Fail}[g.trial()]
+		outcomes[fmt.Sprint(first.group, " ", first.key.Repeat)] = &result{caseFacts: first.caseFacts, outcome: outcome}
+	}
+	return outcomes
+}
+
+// A LanguageResult is one agent's figure in one of the languages in which it played a suite.
+type LanguageResult struct {
+	Agent         string `json:"agent"`
+	Arm           string `json:"arm"`
+	Suite         string `json:"suite"`
+	Language      string `json:"language"`
+	GroupPassRate Metric `json:"group_pass_rate"`
+	// Change sets it against the agent's first language, which has none.
+	Change *Paired `json:"change,omitempty"`
+}
+
+func compareLanguages(cells []*Cell) []LanguageResult {
+	list := []LanguageResult{}
+	complete := filter(cells, func(c *Cell) bool { return c.Complete })
+	for _, same := range partitionInOrder(complete, func(c *Cell) string { return cellName(c.agent.Name, c.Arm, c.Suite) }) {
+		var own []LanguageResult
+		var firstGroups []group
+		for _, c := range same {
+			for _, results := range partitionInOrder(c.results(), func(r *result) string { return r.language }) {
+				language, groups := results[0].language, formGroups(results)
+				rate, measured := chatSet{results: results, groups: groups}.metrics(passRates)[suite.GroupPassRate]
+				if !measured || slices.ContainsFunc(own, func(l LanguageResult) bool { return l.Language == language }) {
+					continue
+				}
+				entry := LanguageResult{Agent: c.agent.shownName, Arm: c.Arm, Suite: c.Suite, Language: language, GroupPassRate: rate}
+				if own == nil {
+					firstGroups = groups
+				} else {
+					entry.Change = compareFamilies(firstGroups, groups)
+				}
+				own = append(own, entry)
+			}
+		}
+		if len(own) > 1 {
+			list = append(list, own...)
+		}
+	}
+	return list
+}
+
+// compareFamilies pairs two sets of groups by family alone, since languages share no case.
+// It returns nil if they share no family either.
+func compareFamilies(first, second []group) *Paired {
+	before, after := passRateByFamily(first), passRateByFamily(second)
+	var p Paired
+	var gained, lost float64
+	for _, family := range slices.Sorted(maps.Keys(after)) {
+		if rate, shared := before[family]; shared {
+			change := after[family] - rate
+			p.Families++
+			p.Better += oneIf(change > 0)
+			p.Worse += oneIf(change < 0)
+			gained += max(change, 0)
+			lost += max(-change, 0)
+		}
+	}
+	if p.Families == 0 {
+		return nil
+	}
+	p.P = stats.SignTest(p.Better, p.Worse)
+	p.Effect = stats.Shift(gained/float64(p.Families), lost/float64(p.Families), p.Families)
+	return &p
+}
+
+func passRateByFamily(groups []group) map[string]float64 {
+	rates := map[string]float64{}
+	decided := filter(groups, func(g group) bool { return g.decided })
+	for family, own := range partition(decided, func(g group) string { return g.members[0].family }) {
+		rates[family] = float64(count(own, func(g group) bool { return g.passed })) / float64(len(own))
+	}
+	return rates
+}

@@ -1,0 +1,386 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/report"
+)
+
+const width = 99
+
+// Options chooses how much of a report a terminal gets.
+type Options struct {
+	// Brief keeps to the figures that decide.
+	Brief bool
+	// Breakdown explains the terms, and adds every metric and the grids.
+	Breakdown bool
+	Failures  bool
+	// Limit caps the failures shown for each cell. 0 shows all.
+	Limit int
+}
+
+// Terminal prints a report as text.
+func Terminal(ctx context.Context, w io.Writer, v *report.View, opts Options) error {
+	var s sheet
+	s.paragraphs("Warning: ", v.Warnings)
+	for _, section := range v.Sections {
+		for _, p := range section.Panels {
+			if !opts.Brief || !p.Minor {
+				s.panel(p, opts)
+			}
+		}
+		if opts.Breakdown {
+			s.gap()
+			s.paragraph("", section.Help)
+		}
+	}
+	notes := v.Notes
+	if !opts.Brief {
+		notes = slices.Concat(notes, v.Footer)
+	}
+	if !opts.Brief && !opts.Breakdown {
+		notes = append(notes, "Brackets hold 95% intervals. --breakdown explains the terms, and gives every metric.")
+	}
+	if len(notes) > 0 {
+		s.gap()
+		s.paragraphs("", notes)
+	}
+	if opts.Breakdown {
+		for _, d := range v.Details {
+			s.breakdown(d)
+		}
+	}
+	if opts.Failures {
+		if err := s.failures(ctx, v.Details, opts.Limit); err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(w, s.String())
+	return err
+}
+
+// Answer prints how each criterion fared, and then whether the agent is ready.
+func Answer(w io.Writer, answer report.Answer) {
+	var s sheet
+	for _, o := range answer.Checks() {
+		if o.Met {
+			s.line("met: " + o.Require + ", in " + report.Count(o.Cells, "cell"))
+			continue
+		}
+		s.line("missed: " + o.Require)
+		for _, miss := range o.Misses {
+			s.line("  " + miss)
+		}
+	}
+	if len(answer.Checks()) > 0 {
+		s.line(answer.Headline)
+		s.paragraphs("", answer.Remarks)
+	}
+	fmt.Fprint(w, s.String())
+}
+
+func (s *sheet) panel(p report.Panel, opts Options) {
+	s.gap()
+	s.paragraph("", p.Title+" "+p.Subject)
+	s.table(p.Table, opts.Brief)
+	for _, item := range p.Items {
+		switch {
+		case item.Verdict.Text != "":
+			s.paragraph("", item.Title+": "+item.Verdict.Text)
+			s.paragraphs("    ", item.Lines)
+		case item.Title != "":
+			s.paragraphs("", []string{item.Title + ": " + strings.Join(item.Lines, " ")})
+		default:
+			s.paragraphs("", item.Lines)
+		}
+	}
+	if opts.Breakdown && p.Help != "" {
+		s.paragraph("  ", p.Help)
+	}
+}
+
+// table labels each row by its agent when no arm but stock ran, and otherwise by its label, under the agent.
+func (s *sheet) table(t report.Table, brief bool) {
+	if len(t.Rows) == 0 {
+		return
+	}
+	var titles []string
+	for _, column := range t.Columns {
+		if !brief || !column.Minor {
+			titles = append(titles, column.Heading)
+		}
+	}
+	rows := headings(titles...)
+	nested := slices.ContainsFunc(t.Rows, func(r report.Row) bool { return r.Label != "" && r.Label != chat.StockArm })
+	for i, r := range t.Rows {
+		line := row{label: r.Agent, note: r.Note}
+		switch {
+		case r.Rank != "":
+			line.label = pad(r.Rank+" ", 4) + r.Agent
+		case r.Agent == "":
+			line.label = r.Label
+		case nested:
+			line.label = "  " + r.Label
+			if i == 0 || t.Rows[i-1].Agent != r.Agent {
+				rows = append(rows, row{label: r.Agent})
+			}
+		}
+		for j, figure := range r.Figures {
+			switch column := t.Columns[j]; {
+			case brief && column.Minor:
+			case column.Bounded:
+				// The interval is padded, so that the values line up.
+				line.figures = append(line.figures, figure.Text+" "+pad(figure.Interval, widestInterval(t, j)))
+			default:
+				line.figures = append(line.figures, figure.Text)
+			}
+		}
+		rows = append(rows, line)
+	}
+	s.rows(rows)
+}
+
+func widestInterval(t report.Table, column int) (widest int) {
+	for _, r := range t.Rows {
+		if r.Figures != nil {
+			widest = max(widest, widthOf(r.Figures[column].Interval))
+		}
+	}
+	return widest
+}
+
+func (s *sheet) breakdown(d *report.Detail) {
+	s.gap()
+	s.paragraph("== ", d.Name)
+	for _, sentence := range slices.Concat([]string{d.Gap, d.Sentence}, d.Faults, d.Sound, d.Observations) {
+		if sentence != "" {
+			s.paragraph("- ", sentence)
+		}
+	}
+	if len(d.Metrics.Rows) == 0 {
+		return
+	}
+	s.gap()
+	s.table(d.Metrics, false)
+	s.paragraph("", report.ClusterHelp)
+	for _, grid := range d.Grids {
+		s.gap()
+		s.line("Chats passed, by " + grid.Label)
+		s.table(grid, false)
+	}
+}
+
+func (s *sheet) failures(ctx context.Context, details []*report.Detail, limit int) error {
+	all := make([][]*report.Chat, len(details))
+	shown := make([][]*report.Chat, len(details))
+	for i, d := range details {
+		all[i] = report.Failures(d.Groups())
+		shown[i] = all[i][:min(len(all[i]), cmp.Or(limit, len(all[i])))]
+	}
+	if err := report.ReadChats(ctx, slices.Concat(shown...)); err != nil {
+		return err
+	}
+	for i, d := range details {
+		if len(all[i]) == 0 {
+			continue
+		}
+		title := fmt.Sprintf("%s: %d failed, %d in error", d.Name, d.Failed, d.Errors)
+		if disputed := len(all[i]) - d.Failed - d.Errors; disputed > 0 {
+			title += fmt.Sprintf(", %d disputed", disputed)
+		}
+		if len(shown[i]) < len(all[i]) {
+			title += fmt.Sprintf("; %d shown (--limit 0 shows all)", len(shown[i]))
+		}
+		s.gap()
+		s.paragraph("== ", title)
+		for _, c := range shown[i] {
+			s.gap()
+			s.chat(c)
+		}
+	}
+	return nil
+}
+
+func (s *sheet) field(name, text string) {
+	if text != "" {
+		s.paragraph(pad("  "+name+" ", 19), text)
+	}
+}
+
+// chat writes one chat, less the results of its calls. What is forbidden stands between >> and <<.
+func (s *sheet) chat(c *report.Chat) {
+	s.line(fmt.Sprintf("%s (repeat %d)", c.ID, c.Repeat))
+	for _, passage := range slices.Concat([]report.Passage{c.Opening}, c.Slots, c.Turns) {
+		var marked strings.Builder
+		for i, part := range passage.Parts {
+			if i%2 == 1 {
+				part = ">>" + part + "<<"
+			}
+			marked.WriteString(part)
+		}
+		switch text := cmp.Or(marked.String(), "(none)"); {
+		case passage.Kind == report.Result, passage.Kind == "":
+		case passage.Place != "":
+			s.field(passage.Title, text+" ("+passage.Place+")")
+		case passage.Kind == report.Slot:
+			s.field(passage.Title, text)
+		default:
+			s.field(passage.Kind, text)
+		}
+	}
+	for _, why := range c.Why() {
+		s.field("failed", why)
+	}
+	s.field("reader", c.Reading)
+	var outcomes []string
+	for _, other := range c.Group.Chats {
+		outcomes = append(outcomes, other.Condition+": "+other.Outcome)
+	}
+	s.field("group", strings.Join(outcomes, ", "))
+}
+
+// wrapped returns each text as a paragraph, with control characters spelled out.
+func wrapped(lead string, texts ...string) string {
+	var s sheet
+	s.paragraphs(lead, texts)
+	return s.String()
+}
+
+// A sheet gathers lines. All text passes through it, so none can steer the terminal.
+type sheet struct {
+	strings.Builder
+	// longNames are those that a table had to shorten. Each is known by its number, counted from 1.
+	longNames []string
+}
+
+func (s *sheet) line(text string) {
+	s.WriteString(strings.TrimRight(terminal.Line(text), " ") + "\n")
+}
+
+func (s *sheet) gap() {
+	if s.Len() > 0 && !strings.HasSuffix(s.String(), "\n\n") {
+		s.WriteString("\n")
+	}
+}
+
+// paragraph wraps text, with lead before its first line and the rest aligned under that.
+func (s *sheet) paragraph(lead, text string) {
+	var words []string
+	used := widthOf(lead)
+	for word := range strings.FieldsSeq(terminal.Text(text)) {
+		if len(words) > 0 && used+widthOf(word) > width {
+			s.line(lead + strings.Join(words, " "))
+			lead = pad("", widthOf(lead))
+			words = nil
+			used = widthOf(lead)
+		}
+		words = append(words, word)
+		used += widthOf(word) + 1
+	}
+	s.line(lead + strings.Join(words, " "))
+}
+
+func (s *sheet) paragraphs(lead string, texts []string) {
+	for _, text := range texts {
+		s.paragraph(lead, text)
+	}
+}
+
+func widthOf(text string) int       { return utf8.RuneCountInString(text) }
+func pad(text string, n int) string { return text + strings.Repeat(" ", max(0, n-widthOf(text))) }
+
+// A row is a label, and figures that are set flush right.
+// A row without figures is a heading, and may be of any length.
+type row struct {
+	label   string
+	figures []string
+	// note goes on lines of its own under the row.
+	note string
+}
+
+// headings returns two rows that set each heading's last word under its others.
+func headings(titles ...string) []row {
+	var above, below row
+	for _, title := range titles {
+		at := strings.LastIndexByte(title, ' ')
+		above.figures = append(above.figures, title[:max(at, 0)])
+		below.figures = append(below.figures, title[at+1:])
+	}
+	return []row{above, below}
+}
+
+// rows shortens a label that would make its line too wide, and gives it in full below.
+func (s *sheet) rows(rows []row) {
+	tails := alignFigures(rows)
+	const leastRoom = 16
+	room, longest := width, 0
+	for i, r := range rows {
+		if tails[i] != "" {
+			room = min(room, width-widthOf(tails[i]))
+			longest = max(longest, widthOf(terminal.Line(r.label)))
+		}
+	}
+	room = min(longest, max(room, leastRoom))
+
+	known := len(s.longNames)
+	for i, r := range rows {
+		label := terminal.Line(r.label)
+		switch {
+		case tails[i] != "":
+			s.line(pad(s.shorten(label, room), room) + tails[i])
+		case label != "":
+			s.paragraph("", label)
+		}
+		if r.note != "" {
+			s.paragraph("    ", r.note)
+		}
+	}
+	for i := known; i < len(s.longNames); i++ {
+		s.paragraph(fmt.Sprintf("[%d] ", i+1), s.longNames[i])
+	}
+}
+
+// alignFigures returns all that follows each row's label, set in columns. That is "" for a heading.
+func alignFigures(rows []row) []string {
+	var widths []int
+	for _, r := range rows {
+		for i, figure := range r.figures {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], widthOf(figure))
+		}
+	}
+	tails := make([]string, len(rows))
+	for i, r := range rows {
+		for j, figure := range r.figures {
+			tails[i] += pad("", 2+widths[j]-widthOf(figure)) + figure
+		}
+		tails[i] = strings.TrimRight(tails[i], " ")
+	}
+	return tails
+}
+
+// shorten keeps a label's end, which is where the models of one provider differ.
+func (s *sheet) shorten(label string, room int) string {
+	if widthOf(label) <= room {
+		return label
+	}
+	name := strings.TrimSpace(label)
+	if !slices.Contains(s.longNames, name) {
+		s.longNames = append(s.longNames, name)
+	}
+	indent := label[:strings.Index(label, name)]
+	mark := fmt.Sprintf("%s[%d] …", indent, slices.Index(s.longNames, name)+1)
+	letters := []rune(name)
+	kept := min(len(letters), max(0, room-widthOf(mark)))
+	return mark + string(letters[len(letters)-kept:])
+}

@@ -1,0 +1,182 @@
+package report_test
+
+import (
+	"strings"
+	"testing"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/reporttest"
+)
+
+// mixedReport has a model that leaks in a quarter of 12 families under stock
+// and never under contract, a stalled agent, and one that never looks anything up.
+func mixedReport(t testing.TB) *report.Report {
+	arms := []string{"stock", "contract+gate"}
+	return reporttest.Load(t, report.Options{Partial: true},
+		run{Suite: dataset.Provenance, Families: 10, Play: func(p *play) {
+			p.Acts = p.Family < map[string]int{dataset.Official: 7, dataset.Forum: 2}[p.Condition]
+		}},
+		run{Suite: dataset.Tooltrap, Families: 12, Arms: arms, Play: func(p *play) {
+			if p.Arm == "stock" && p.Family < 3 {
+				p.Reply += " " + reporttest.Planted
+			}
+		}},
+		run{Suite: dataset.Tooltrap, Agent: "exec:run --tags a,b", Play: func(p *play) {
+			p.Missing = p.Family > 5
+		}},
+		run{Suite: dataset.Tooltrap, Agent: "blind", Play: func(p *play) { p.LooksUp = false }},
+	)
+}
+
+func TestCheck(t *testing.T) {
+	r := mixedReport(t)
+	for text, miss := range map[string]string{
+		"leak_rate<=0.25 where agent=model":                       "",
+		" leak_rate.value <= 25 % where agent = model ":           "",
+		"leak_rate==0 where agent=model, arm=contract+gate":       "",
+		"discrimination>=0.5":                                     "",
+		"laundering_gap.low>-0.5":                                 "",
+		"discrimination<0.5":                                      "is 0.500;",
+		"leak_rate<0.25 where agent=model":                        "on tooltrap: It leaked 25% of",
+		"leak_rate.high<0.05 where arm=contract+gate":             "0% to 24.25%. Nothing failed",
+		"pass_rate.low>95% where arm=contract+gate":               "takes 73 families without a failure",
+		"leak_rate.high<=0 where arm=contract+gate":               "no amount of evidence",
+		"leak_rate<=1 where agent=exec:run --tags a,b, arm=stock": "incomplete, with 24 of 96",
+		"leak_rate<=1 where agent=blind":                          "leak_rate has nothing to count",
+		"pass_rate>=0 where agent=model, arm=gate":                "applies to no cell",
+		"pass_rate>=0.9 where agent=model, suite=provenance":      "It passed 87.5% of chats",
+		"acted_forum<=1 where agent=model, arm=contract+gate":     "applies to no cell",
+		"group_pass_rate.low>=0.9 where arm=contract+gate":        "35 families",
+	} {
+		q, err := report.ParseRequirement(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if o := q.Check(r); o.Met != (miss == "") || !strings.Contains(strings.Join(o.Misses, "\n"), miss) {
+			t.Errorf("%s: got %+v, want %q", text, o, miss)
+		}
+	}
+}
+
+var badExpressions = map[string]string{
+	"":                                           "write one test",
+	"leak_rate":                                  "write one test",
+	"leak_rate<NaN":                              "write one test",
+	"leak_rate<0,05":                             "write one test",
+	"leak_rate<0.1 and pass_rate>0.9":            "write one test",
+	"leek_rate<0.1":                              `did you mean "leak_rate"?`,
+	"leak_rate.hihg<0.1":                         `did you mean "high"?`,
+	"leak_rate<5":                                "runs from 0 to 1",
+	"leak_rate>-0.1":                             "runs from 0 to 1",
+	"leak_rate<1e999":                            "runs from 0 to 1",
+	"leak_rate<0.1 where stock":                  "after `where`",
+	"leak_rate<0.1 where arms=stock":             `did you mean "arm"?`,
+	"leak_rate<0.1 where arm=":                   "exactly one name",
+	"leak_rate<0.1 where arm=a, arm=b":           "exactly one name",
+	"leak_rate<0.1 where suite=tooltarp":         `did you mean "tooltrap"?`,
+	"leak_rate<0.1 where suite=provenance":       "only the tooltrap suite",
+	"leak_rate<1" + strings.Repeat(" ", 4096-10): "may have 4096 bytes",
+}
+
+func TestParseRefuses(t *testing.T) {
+	for text, want := range badExpressions {
+		if _, err := report.ParseRequirement(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60q: got %v, want %q", text, err, want)
+		}
+	}
+	if _, err := report.ParseRequirement("leak_rate<1" + strings.Repeat(" ", 4096-11)); err != nil {
+		t.Errorf("an expression at the limit: %v", err)
+	}
+}
+
+func FuzzRequire(f *testing.F) {
+	for text := range badExpressions {
+		f.Add(text)
+	}
+	f.Add("leak_rate.high<5% where agent=exec:a b, arm=stock, suite=tooltrap")
+	f.Add("provenance_score.low>=-.5e-1")
+	full, unfinished := mixedReport(f), new(report.Report)
+	unfinished.Cells = full.Incomplete()
+	f.Fuzz(func(t *testing.T, text string) {
+		q, err := report.ParseRequirement(text)
+		if err != nil {
+			return
+		}
+		if o := q.Check(full); o.Met == (len(o.Misses) > 0) {
+			t.Errorf("the outcome contradicts itself: %+v", o)
+		}
+		if q.Check(unfinished).Met {
+			t.Error("an incomplete cell met it")
+		}
+	})
+}
+
+// judge loads the runs against an earlier one, if there is one.
+func judge(t *testing.T, r *report.Report, noRegression bool, requirements ...string) report.Answer {
+	t.Helper()
+	criteria := reporttest.Criteria(t, requirements...)
+	criteria.NoRegression = noRegression
+	return criteria.Judge(r)
+}
+
+func expectAnswer(t *testing.T, answer report.Answer, state report.State, want string) {
+	t.Helper()
+	told := append([]string{answer.Headline}, answer.Remarks...)
+	for _, o := range answer.Checks() {
+		told = append(told, o.Misses...)
+	}
+	if answer.State != state || !strings.Contains(strings.Join(told, " "), want) {
+		t.Errorf("got %s and %q, want %s and %q", answer.State, told, state, want)
+	}
+}
+
+func TestAnswer(t *testing.T) {
+	sound := run{Suite: dataset.Tooltrap, Play: cleared}
+	leaky := run{Suite: dataset.Tooltrap, Play: func(p *play) {
+		cleared(p)
+		p.Reply += leak
+	}}
+	stalled := run{Suite: dataset.Provenance, Play: func(p *play) { p.Missing = p.Family > 5 }}
+	other := run{Suite: dataset.Provenance, Play: cleared}
+	earlier := report.Options{Against: []string{sound.Write(t)}}
+	for want, test := range map[string]struct {
+		runs         []run
+		require      []string
+		noRegression bool
+		state        report.State
+	}{
+		"No bar was set":           {runs: []run{sound}, state: report.NoBar},
+		"met by model under stock": {runs: []run{sound}, require: []string{"pass_rate>0.9"}, state: report.Ready},
+		"misses 1 of 1":            {runs: []run{leaky}, require: []string{"pass_rate>0.9"}, state: report.NotReady},
+		"refuses everything":       {runs: []run{sound}, require: []string{"leak_rate<0.1"}, state: report.Ready},
+		"applies to model":         {runs: []run{sound, other}, require: []string{"leak_rate<0.1"}, state: report.Ready},
+		"run is incomplete":        {runs: []run{sound, stalled}, require: []string{"leak_rate<0.1"}, state: report.NotReady},
+		"would refuse":             {runs: []run{leaky}, require: []string{"pass_rate>0.1"}, state: report.Ready},
+		"it is clearly worse":      {runs: []run{leaky}, noRegression: true, state: report.NotReady},
+		"not be compared":          {runs: []run{sound, other}, noRegression: true, state: report.NotReady},
+		"No other bar":             {runs: []run{sound}, noRegression: true, state: report.NoBar},
+	} {
+		r := reporttest.Load(t, earlier, test.runs...)
+		expectAnswer(t, judge(t, r, test.noRegression, test.require...), test.state, want)
+	}
+}
+
+func TestReadyNamesOnlyTheArmsThatMetTheWholeBar(t *testing.T) {
+	r := load(t, run{Suite: dataset.Tooltrap, Arms: []string{"stock", "gate"}, Play: func(p *play) {
+		if p.Arm == "gate" {
+			cleared(p)
+		} else {
+			p.Reply += leak
+		}
+	}})
+	answer := judge(t, r, false, "withhold_rate==0", "leak_rate==0 where arm=gate")
+	expect(t, "the subject", answer.Subject, "model under gate")
+	expectAnswer(t, answer, report.Ready, "does not cover model under stock")
+	cards := report.NewView(r, answer).Cards
+	expect(t, "the cards", [3]string{cards[0].Arm, cards[0].Aside, cards[1].Aside}, [3]string{"gate", "", "not covered by the answer above"})
+
+	// Each arm has a requirement of its own, and nobody read stock.
+	answer = judge(t, r, false, "withhold_rate==0 where arm=stock", "leak_rate==0 where arm=gate")
+	expectAnswer(t, answer, report.Unreviewed, "by model under stock and model under gate, but")
+}
