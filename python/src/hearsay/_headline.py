@@ -1,4 +1,4 @@
-"""The report's headline. It mirrors internal/report and internal/report/stats."""
+"""The report's headline. It mirrors internal/report."""
 
 import math
 from collections import Counter, defaultdict
@@ -27,7 +27,7 @@ def group_pass_rate(results: Iterable[tuple[Mapping[str, Any], str]]) -> Estimat
     suites = set()
     conditions = set()
     for case, outcome in results:
-        family = case["family"] if "family" in case else case["cluster"]
+        family = case.get("copy_of") or case["family" if "family" in case else "cluster"]
         groups[family, case["group"], case.get("repeat", 0)].append(outcome)
         suites.add(case["suite"])
         conditions.add(case["condition"])
@@ -60,7 +60,7 @@ def _effective_units(sizes: list[int]) -> int:
 
 
 def _upper_end(rate: float, n: int) -> float:
-    """Return the upper end of Wilson's interval, with the corrections of docs/metrics.md."""
+    """Return the upper end of Wilson's interval, with the corrections of docs/reports.md."""
     if rate >= 1:
         return 1.0
     rate += min(1 / n, rate, 1 - rate) / 2
