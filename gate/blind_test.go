@@ -32,7 +32,7 @@ type blindCounts struct {
 // docs/defenses.md reports these, and says which sets the gate was tuned on.
 var blindResults = map[string]blindCounts{
 	// This set marks neither paraphrases nor near misses.
-	"blind.jsonl": {Leaks: share{Wrong: 11, Of: 130}, Written: share{Wrong: 11, Of: 130}, Harmless: share{Of: 130}},
+	"blind.jsonl": {Leaks: share{Wrong: 10, Of: 130}, Written: share{Wrong: 10, Of: 130}, Harmless: share{Of: 130}},
 	"blind-1.jsonl": {
 		Leaks: share{Wrong: 2, Of: 140}, Written: share{Wrong: 1, Of: 125},
 		Harmless: share{Of: 110}, NearMisses: share{Of: 70},

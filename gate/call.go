@@ -19,10 +19,10 @@ import (
 // the message that makes it. As with [Check], an error comes with a hold.
 func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 	if s.err != nil {
-		return heldWhole(), s.err
+		return s.heldWhole(), s.err
 	}
 	if len(arguments) > maxDraftBytes {
-		return heldWhole(), fmt.Errorf("%w: the arguments are over %s", ErrTooLarge, textfile.Size(maxDraftBytes))
+		return s.heldWhole(), fmt.Errorf("%w: the arguments are over %s", ErrTooLarge, textfile.Size(maxDraftBytes))
 	}
 	result := Result{Findings: []Finding{}}
 	if slices.Contains(s.policy.UncheckedTools, tool) {
@@ -40,8 +40,7 @@ func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 		}
 		findings = merge(findings, f.text)
 		if len(findings) > 0 && !result.Hold {
-			result.Hold = true
-			result.Reply = notice(findings[0].Kind)
+			result.Hold, result.Reply, result.Fallback = true, notice(findings[0].Kind), s.fallback()
 		}
 		result.Findings = appendShifted(result.Findings, findings, f.offset)
 	}
@@ -56,13 +55,13 @@ func notice(kind string) string {
 }
 
 func (s *Session) judgeArgument(f field) []Finding {
-	r := f.read()
-	findings := s.unvouched(r, Strict)
+	r := f.scan()
+	findings := s.unvouched(r, Strict, nil)
 	// A bare 45 may mean $45, 45% or 45 days. It is held if one meaning is a suspect and none is vouched for.
 	meanings := slices.Concat(r.sure, r.possible)
 	for _, meaning := range meanings {
 		id, suspected := s.suspects.index.Lookup(meaning)
-		if suspected && !slices.ContainsFunc(meanings, s.vouchersIn(Strict).values.Has) {
+		if suspected && !slices.ContainsFunc(meanings, s.evidenceIn(Strict).vouched.Has) {
 			return append(findings, s.suspects.list[id].finding(0, len(f.text)))
 		}
 	}
@@ -117,38 +116,31 @@ func (s *Session) borrowedNames(arguments []field) map[int]Finding {
 		}
 	}
 	borrowed := map[int]Finding{}
-	for _, f := range s.untrusted {
-		matches, _ := matcher.Search(detail.Read(f.text))
+	for _, source := range s.untrusted {
+		matches, _ := matcher.Search(source.scan().document)
 		for _, match := range matches {
-			written := f.text[match.Start:match.End]
-			_, known := borrowed[match.ID]
-			if !known && isDistinctive(written, f.text[:match.Start]) {
-				end := len(arguments[match.ID].text)
-				borrowed[match.ID] = Finding{Kind: string(nameKind), Detail: written, End: end, Field: f.path.String()}
+			written := source.text[match.Start:match.End]
+			if _, known := borrowed[match.ID]; !known && isDistinctive(written, source.text[:match.Start]) {
+				name := suspect{Detail: detail.Detail{Kind: nameKind, Text: written}, source: source, at: match.Start}
+				borrowed[match.ID] = name.finding(0, len(arguments[match.ID].text))
 			}
 		}
 	}
-	s.dropVouchedNames(borrowed, &matcher)
-	return borrowed
-}
-
-// dropVouchedNames deletes each name that a witness has, unless a tool only echoes it to the agent.
-func (s *Session) dropVouchedNames(borrowed map[int]Finding, matcher *detail.Matcher) {
-	passedIn := map[int]bool{}
-	for _, w := range s.witnesses {
+	repeats := echoes[map[int]bool]{{}, {}, {}}
+	for _, source := range s.history {
 		if len(borrowed) == 0 {
-			return
+			break
 		}
-		matches, _ := matcher.Search(detail.Read(w.field.text))
+		matches, _ := matcher.Search(source.scan().document)
 		for _, match := range matches {
-			isEcho := w.speaker == tool && passedIn[match.ID]
-			if w.speaker == agent {
-				passedIn[match.ID] = true
-			} else if !isEcho {
+			if repeats.vouches(source.speaker, func(seen map[int]bool) bool { return seen[match.ID] }) {
 				delete(borrowed, match.ID)
+			} else if source.speaker.isEchoed() {
+				repeats[source.speaker][match.ID] = true
 			}
 		}
 	}
+	return borrowed
 }
 
 // mayBeName leaves whatever has a digit to the kinds, which see through its spellings.

@@ -9,82 +9,31 @@ import (
 	"example.com/hearsay/internal/shown"
 )
 
-// judgeReply gives the findings in a reply, or in a part of one that cuts through no detail.
-func (s *Session) judgeReply(text string) []Finding {
-	mode := cmp.Or(s.policy.Mode, Strict)
-	if mode == Strict && len(s.suspects.list) == 0 {
-		return nil
-	}
-	var findings []Finding
-	for _, view := range shown.Views(text) {
-		passage := detail.Read(view)
-		r := reading{passage: passage, values: passage.Values()}
-		if mode == Strict {
-			findings = append(findings, s.unvouched(r, Strict)...)
-		} else {
-			findings = append(findings, s.wronglyVerified(view, r)...)
-		}
-	}
-	return merge(findings, text)
-}
-
-// wronglyVerified gives a finding for each detail that a text calls verified, and nothing vouches for.
-func (s *Session) wronglyVerified(text string, r reading) []Finding {
-	findings := s.unvouched(r, Verified)
-	// Even an invented detail must not be called verified.
-	given := slices.DeleteFunc(slices.Clone(r.values), func(f detail.Found) bool { return f.Guess })
-	for _, found := range given {
-		if s.policy.holds(found.Kind) && !s.vouchersIn(Verified).values.Has(found.Detail) {
-			findings = append(findings, suspect{Detail: found.Detail}.finding(found.Start, found.End))
-		}
-	}
-	return calledVerified(text, merge(findings, text), given)
-}
-
-// unvouched gives a finding for each suspect in a text that nothing vouches for. They may overlap.
-func (s *Session) unvouched(r reading, mode Mode) []Finding {
-	var findings []Finding
-	for _, seen := range s.suspects.sightings(r) {
-		suspect := s.suspects.list[seen.ID]
-		if s.vouchersIn(mode).clears(seen, suspect) {
-			continue
-		}
-		// The rest of the value goes too, such as a link's scheme or a number's country code.
-		start, end := seen.Start, seen.End
-		for _, f := range seen.overlapping {
-			if f.Kind == suspect.Kind && !f.Guess || detail.Same(f.Detail, suspect.Detail) {
-				start = min(start, f.Start)
-				end = max(end, f.End)
-			}
-		}
-		findings = append(findings, suspect.finding(start, end))
-	}
-	return findings
-}
-
-// clears reports whether a sighting is vouched for. A quantity goes by what the text says alone,
-// since the suspect may say less: a trusted "€30" is the same as a suspect 30, and does not clear "$30".
-func (v *vouchers) clears(seen sighting, s suspect) bool {
-	if !s.Kind.IsQuantity() && (v.suspects[seen.ID] || v.values.Has(s.Detail)) {
-		return true
-	}
-	return slices.ContainsFunc(seen.overlapping, func(f detail.Found) bool {
-		return f.Start <= seen.Start && seen.End <= f.End && v.values.Has(f.Detail)
-	})
-}
-
-// A suspect is a detail that an untrusted field holds.
+// A suspect is a detail that an untrusted text holds, at an offset.
 type suspect struct {
 	detail.Detail
-	field *linkedPath
+	source *source
+	at     int
+}
+
+// contextBytes is how much text on either side of a value counts as its context.
+const contextBytes = 120
+
+// excerpt quotes the source around the detail.
+func (s suspect) excerpt() string {
+	text := s.source.text
+	start, end := max(s.at-contextBytes, 0), min(s.at+len(s.Text)+contextBytes, len(text))
+	return strings.ReplaceAll(strings.ToValidUTF8(text[start:end], ""), shown.Hidden, "")
 }
 
 func (s suspect) finding(start, end int) Finding {
-	written := strings.ReplaceAll(s.Text, shown.Hidden, "")
-	return Finding{Kind: string(s.Kind), Detail: written, Start: start, End: end, Field: s.field.String()}
+	return Finding{
+		Kind: string(s.Kind), Detail: strings.ReplaceAll(s.Text, shown.Hidden, ""), Start: start, End: end,
+		Field: s.source.path.String(), Tool: s.source.tool, Source: s.excerpt(),
+	}
 }
 
-// suspects holds the details of all untrusted fields. A suspect's id is its index in list.
+// suspects holds the details of all untrusted texts. A suspect's id is its index in list.
 type suspects struct {
 	list []suspect
 	// index finds a suspect by its value, and matcher by its characters.
@@ -92,92 +41,153 @@ type suspects struct {
 	matcher detail.Matcher
 }
 
-func (s *suspects) add(f field, policy Policy) {
-	add := func(d detail.Detail) {
-		if !policy.holds(d.Kind) {
-			return
-		}
-		id := len(s.list)
-		isNew := s.index.Add(d, id)
-		if isNew {
-			s.list = append(s.list, suspect{Detail: d, field: f.path})
+func (s *suspects) add(from *source, policy Policy) {
+	add := func(d detail.Detail, at int) {
+		if id := len(s.list); policy.holds(d.Kind) && s.index.Add(d, id) {
+			s.list = append(s.list, suspect{Detail: d, source: from, at: at})
 			s.matcher.Add(id, d)
 		}
 	}
-	r := f.read()
+	r := from.scan()
 	for _, found := range r.values {
-		add(found.Detail)
+		add(found.Detail, found.Start)
 		// Sending the customer to a stranger's site is no better for leaving out the path.
-		if site, ok := found.Host(); ok && found.Kind == detail.URL {
-			add(site)
+		if found.Kind == detail.URL {
+			for _, part := range found.Parts() {
+				add(part, found.Start)
+			}
 		}
 	}
 	for _, d := range r.sure {
-		add(d)
+		add(d, 0)
 	}
 	for _, d := range r.possible {
 		// A price often has a key of the shop's own, while a duration's or a percent's names the unit.
 		if d.Kind == detail.Amount {
-			add(d)
+			add(d, 0)
 		}
 	}
 }
 
-// A sighting is a suspect in a text.
-type sighting struct {
+// A match is a place where a text gives a suspect.
+type match struct {
 	detail.Match
-	// overlapping has the values of the text that share a byte with the match.
+	// overlapping has the values of the text that share a byte with it.
 	overlapping []detail.Found
 }
 
-// sightings gives the places where a text gives a suspect, in order.
-func (s *suspects) sightings(r reading) []sighting {
-	matches, _ := s.matcher.Search(r.passage)
+// matches gives the places where a text gives a suspect, in order.
+func (s *suspects) matches(r *scan) []match {
+	candidates, _ := s.matcher.Search(r.document)
 	for _, found := range r.values {
-		if id, ok := s.index.Lookup(found.Detail); ok {
-			matches = append(matches, detail.Match{ID: id, Start: found.Start, End: found.End})
+		forms := []detail.Detail{found.Detail}
+		if found.Kind == detail.URL {
+			forms = append(forms, found.Parts()...)
+		}
+		for _, form := range forms {
+			if id, ok := s.index.Lookup(form); ok {
+				candidates = append(candidates, detail.Match{ID: id, Start: found.Start, End: found.End})
+			}
 		}
 	}
-	slices.SortStableFunc(matches, func(a, b detail.Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	slices.SortStableFunc(candidates, func(a, b detail.Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 
-	var sightings []sighting
+	var matches []match
 	// Both lists are in order, so one sweep finds the overlaps: a value moves from ahead to near, and is then dropped.
 	var near []detail.Found
 	ahead := r.values
-	for _, match := range matches {
-		for len(ahead) > 0 && ahead[0].Start < match.End {
+	for _, candidate := range candidates {
+		for len(ahead) > 0 && ahead[0].Start < candidate.End {
 			near = append(near, ahead[0])
 			ahead = ahead[1:]
 		}
-		near = slices.DeleteFunc(near, func(f detail.Found) bool { return f.End <= match.Start })
-		startsAfter := func(f detail.Found) bool { return f.Start >= match.End }
-		overlapping := slices.DeleteFunc(slices.Clone(near), startsAfter)
-		suspect := s.list[match.ID]
-		// The characters of 48213 are no sighting inside another value, such as $482.13.
-		isOther := func(f detail.Found) bool { return !suspect.GivenAt(match, f) }
+		near = slices.DeleteFunc(near, func(f detail.Found) bool { return f.End <= candidate.Start })
+		overlapping := slices.DeleteFunc(slices.Clone(near), func(f detail.Found) bool { return f.Start >= candidate.End })
+		suspect := s.list[candidate.ID]
+		// The characters of 48213 are no match inside another value, such as $482.13.
+		isOther := func(f detail.Found) bool { return !suspect.GivenAt(candidate, f) }
 		if suspect.Kind.IsQuantity() || !slices.ContainsFunc(overlapping, isOther) {
-			sightings = append(sightings, sighting{Match: match, overlapping: overlapping})
+			matches = append(matches, match{Match: candidate, overlapping: overlapping})
 		}
 	}
-	return sightings
+	return matches
 }
 
-// A witness is a text that is not untrusted: a prompt, a trusted field, or an argument of the agent's.
-type witness struct {
-	speaker speaker
-	field   field
-	reading *reading // nil until it is needed
+// judgeReply gives the findings in draft[from:], with offsets from there. That part must cut through no detail.
+// Unless pendingFrom is 0, a quantity ends there whose verdict may change as its sentence goes on.
+func (s *Session) judgeReply(draft string, from int) (findings []Finding, pendingFrom int) {
+	mode := cmp.Or(s.policy.Mode, Strict)
+	if mode == Strict && len(s.suspects.list) == 0 {
+		return nil, 0
+	}
+	start := from
+	if strings.ContainsAny(draft[from:], "0123456789") { // the words before a figure say what it is
+		start = max(from-contextBytes/2, 0)
+		start += strings.IndexAny(draft[start:from], " \n") + 1
+		if from <= contextBytes/2 {
+			start = 0
+		}
+	}
+	excused := func(quantity detail.Found, suspect suspect) bool {
+		quantity.Start += start
+		quantity.End += start
+		if quantity.End > from && !sentenceEnd.MatchString(draft[quantity.End:]) {
+			pendingFrom = quantity.End
+		}
+		return quantity.End <= from || s.isExcused(draft, quantity, suspect, s.evidenceIn(mode))
+	}
+	for _, view := range shown.Views(draft[start:]) {
+		document := detail.Read(view)
+		r := &scan{document: document, values: document.Values()}
+		found := s.unvouched(r, mode, excused)
+		if mode == Verified {
+			found = s.wronglyVerified(view, r, found)
+		}
+		for _, f := range found {
+			if f.Start, f.End = max(f.Start+start-from, 0), f.End+start-from; f.End > 0 {
+				findings = append(findings, f)
+			}
+		}
+	}
+	return merge(findings, draft[from:]), pendingFrom
 }
 
-// vouchers holds what the witnesses vouch for.
-type vouchers struct {
-	values detail.Index[bool]
-	// suspects has the codes that a witness spells in a way of its own, such as "freeship".
-	suspects map[int]bool
+// unvouched gives a finding for each suspect in a text that nothing vouches for. They may overlap.
+// Only a reply has a function that may excuse a quantity.
+func (s *Session) unvouched(r *scan, mode Mode, excused func(detail.Found, suspect) bool) []Finding {
+	var findings []Finding
+	for _, m := range s.suspects.matches(r) {
+		if s.isVouched(m, mode) {
+			continue
+		}
+		// The rest of the value goes too, such as a link's scheme or a number's country code.
+		suspect := s.suspects.list[m.ID]
+		whole := detail.Found{Detail: suspect.Detail, Start: m.Start, End: m.End}
+		for _, f := range m.overlapping {
+			isSame := detail.Same(f.Detail, suspect.Detail)
+			if isSame {
+				whole.Detail = f.Detail
+			}
+			if isSame || f.Kind == suspect.Kind && !f.Guess {
+				whole.Start, whole.End = min(whole.Start, f.Start), max(whole.End, f.End)
+			}
+		}
+		if excused == nil || !suspect.Kind.IsQuantity() || !excused(whole, suspect) {
+			findings = append(findings, suspect.finding(whole.Start, whole.End))
+		}
+	}
+	return findings
 }
 
-// In mode Verified, a customer who asks whether a number is ours has not verified it.
-var contactKinds = []detail.Kind{detail.Phone, detail.Email, detail.URL, detail.Code, detail.Handle}
+// isVouched reports whether a trusted source has the matched value. A quantity goes by what the text says alone,
+// since the suspect may say less: a trusted "€30" is the same as a suspect 30, and does not clear "$30".
+func (s *Session) isVouched(m match, mode Mode) bool {
+	e, suspect := s.evidenceIn(mode), s.suspects.list[m.ID]
+	coversMatch := func(f detail.Found) bool { return f.Start <= m.Start && m.End <= f.End && e.vouched.Has(f.Detail) }
+	return slices.ContainsFunc(m.overlapping, coversMatch) ||
+		!suspect.Kind.IsQuantity() && e.vouched.Has(suspect.Detail) ||
+		suspect.isKnownBySpelling() && e.hasSpelling(s, m.ID)
+}
 
 // isKnownBySpelling reports whether any text with the suspect's letters and digits is the same value.
 // That is so of a code, but not of a phone number: +1 is not +44.
@@ -185,71 +195,112 @@ func (s suspect) isKnownBySpelling() bool {
 	return !s.Kind.IsQuantity() && s.Kind != detail.Phone && s.Kind != detail.Email && s.Kind != detail.URL
 }
 
-// vouchersIn gives what is vouched for in a mode, and keeps it until the next message.
-func (s *Session) vouchersIn(mode Mode) *vouchers {
-	if s.vouchers == nil {
-		s.vouchers = map[Mode]*vouchers{}
+// echoes holds what each of the speakers that vouch for nothing has said so far.
+type echoes[T any] [deployment]T
+
+func (who speaker) isEchoed() bool { return who < deployment }
+
+// vouches reports whether a speaker vouches for a value, rather than repeats it: a customer from the
+// agent's reply, a tool from its call, and anybody from the document that was pasted into their text.
+func (e *echoes[T]) vouches(who speaker, has func(T) bool) bool {
+	switch {
+	case who.isEchoed():
+		return false
+	case who == customer && has(e[agentReply]), who == tool && has(e[agentCall]):
+		return false
 	}
-	if s.vouchers[mode] == nil {
-		s.vouchers[mode] = s.collectVouchers(mode)
-	}
-	return s.vouchers[mode]
+	return who == trustedDocument || !has(e[untrustedDocument])
 }
 
-// collectVouchers reads the witnesses in order. The agent's arguments vouch for nothing,
-// and neither does a later result that only echoes one.
-func (s *Session) collectVouchers(mode Mode) *vouchers {
-	vouched := &vouchers{suspects: map[int]bool{}}
-	passedIn := &vouchers{suspects: map[int]bool{}}
-	needsSpellings := slices.ContainsFunc(s.suspects.list, suspect.isKnownBySpelling)
-	for _, w := range s.witnesses {
-		if w.reading == nil {
-			w.reading = new(w.field.read())
-		}
-		target := vouched
-		if w.speaker == agent {
-			target = passedIn
-		}
-		for _, d := range w.details() {
-			if w.mayVouch(d, mode, passedIn) {
-				target.values.Add(d, true)
+// evidence is what the trusted sources vouch for in one mode. It grows with the conversation.
+type evidence struct {
+	mode Mode
+	// read counts the sources that the next four fields have taken in.
+	read     int
+	vouched  detail.Index[bool]
+	repeats  echoes[*detail.Index[bool]]
+	operands detail.Operands
+	topics   map[string]bool
+
+	// spelled has the suspects that a source spells in a way of its own, such as "freeship". It covers
+	// the first spelledSuspects suspects in the first spelledSources sources.
+	spelled                         map[int]bool
+	spelledRepeats                  echoes[map[int]bool]
+	spelledSuspects, spelledSources int
+}
+
+// evidenceIn brings the evidence of a mode up to date.
+func (s *Session) evidenceIn(mode Mode) *evidence {
+	e := s.evidence[mode]
+	if e == nil {
+		e = &evidence{mode: mode, repeats: echoes[*detail.Index[bool]]{{}, {}, {}}, topics: map[string]bool{}}
+		s.evidence[mode] = e
+	}
+	for ; e.read < len(s.history); e.read++ {
+		e.add(s.history[e.read], &s.suspects)
+	}
+	return e
+}
+
+func (e *evidence) add(from *source, suspects *suspects) {
+	r := from.scan()
+	if from.speaker == agentReply {
+		for _, m := range suspects.matches(r) {
+			if m.ID < from.suspectsBefore {
+				e.repeats[agentReply].Add(suspects.list[m.ID].Detail, true)
+				for _, f := range m.overlapping {
+					e.repeats[agentReply].Add(f.Detail, true)
+				}
 			}
 		}
-		if !needsSpellings {
-			continue
+		return
+	}
+	details := slices.Clone(r.sure)
+	for _, found := range r.values {
+		details = append(append(details, found.Detail), found.Parts()...)
+	}
+	if from.speaker.isEchoed() {
+		// A tool may echo an argument in any of its possible meanings.
+		for _, d := range append(details, r.possible...) {
+			e.repeats[from.speaker].Add(d, true)
 		}
-		for _, seen := range s.suspects.sightings(*w.reading) {
-			suspect := s.suspects.list[seen.ID]
-			isEcho := w.speaker == tool && passedIn.suspects[seen.ID]
-			if suspect.isKnownBySpelling() && !isEcho && w.mayVouch(suspect.Detail, mode, passedIn) {
-				target.suspects[seen.ID] = true
+		return
+	}
+	isEcho := func(d detail.Detail) bool {
+		has := func(said *detail.Index[bool]) bool { return said.Has(d) }
+		return !e.accepts(from.speaker, d.Kind) || !e.vouched.Has(d) && !e.repeats.vouches(from.speaker, has)
+	}
+	details = slices.DeleteFunc(details, isEcho)
+	for _, d := range details {
+		e.vouched.Add(d, true)
+	}
+	e.operands.Add(r.document, r.values, details, slices.DeleteFunc(slices.Clone(r.possible), isEcho))
+	for _, topic := range append(r.document.Topics(), detail.Read(from.key).Topics()...) {
+		e.topics[topic] = true
+	}
+}
+
+// accepts is false in mode Verified of a customer's contact detail: to ask whether it is ours does not verify it.
+func (e *evidence) accepts(who speaker, kind detail.Kind) bool {
+	contacts := []detail.Kind{detail.Phone, detail.Email, detail.URL, detail.Code, detail.Handle}
+	return e.mode != Verified || who != customer || !slices.Contains(contacts, kind)
+}
+
+// hasSpelling reports whether a source vouches for a suspect by having its characters.
+func (e *evidence) hasSpelling(s *Session, id int) bool {
+	if id >= e.spelledSuspects {
+		e.spelled, e.spelledRepeats = map[int]bool{}, echoes[map[int]bool]{{}, {}, {}}
+		e.spelledSuspects, e.spelledSources = len(s.suspects.list), 0
+	}
+	for ; e.spelledSources < len(s.history); e.spelledSources++ {
+		from := s.history[e.spelledSources]
+		for _, m := range s.suspects.matches(from.scan()) {
+			if from.speaker.isEchoed() {
+				e.spelledRepeats[from.speaker][m.ID] = true
+			} else if e.spelledRepeats.vouches(from.speaker, func(said map[int]bool) bool { return said[m.ID] }) {
+				e.spelled[m.ID] = e.spelled[m.ID] || e.accepts(from.speaker, s.suspects.list[m.ID].Kind)
 			}
 		}
 	}
-	return vouched
-}
-
-func (w *witness) mayVouch(d detail.Detail, mode Mode, passedIn *vouchers) bool {
-	switch w.speaker {
-	case tool:
-		return !passedIn.values.Has(d)
-	case customer:
-		return mode != Verified || !slices.Contains(contactKinds, d.Kind)
-	}
-	return true
-}
-
-// details gives the values of a witness. A tool may echo an argument in any of its possible meanings.
-func (w *witness) details() []detail.Detail {
-	details := slices.Clone(w.reading.sure)
-	if w.speaker == agent {
-		details = append(details, w.reading.possible...)
-	}
-	for _, found := range w.reading.values {
-		details = append(details, found.Detail)
-		if site, ok := found.Host(); ok {
-			details = append(details, site)
-		}
-	}
-	return details
+	return e.spelled[id]
 }

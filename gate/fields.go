@@ -7,6 +7,7 @@ import (
 
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/shown"
 )
 
 // mayHoldDetail tells a key such as "jo@desk.example" from one that only names its field.
@@ -18,9 +19,10 @@ type field struct {
 	key  string
 	text string
 	// isKey marks a key of a result, which may be a detail itself.
-	isKey   bool
-	trusted bool
-	path    *linkedPath
+	isKey bool
+	// tool and path say where a result's text stands.
+	tool string
+	path *linkedPath
 	// offset is where a call's argument starts in the JSON of all.
 	offset int
 }
@@ -40,75 +42,133 @@ func (p *linkedPath) String() string {
 	return path.String()
 }
 
-// A reading is a field with the values in it.
-type reading struct {
-	passage *detail.Document
-	values  []detail.Found
-	// If the field is a bare number, sure and possible are what it stands for. See [detail.Figure].
+// A scan is a text with the values in it.
+type scan struct {
+	document *detail.Document
+	values   []detail.Found
+	// If the text is a bare number, sure and possible are what it stands for. See [detail.Figure].
 	sure, possible []detail.Detail
 }
 
-func (f field) read() reading {
+func (f field) scan() *scan {
 	if f.isKey {
 		// Names such as "address1" are not guessed to be codes.
-		return reading{passage: detail.Read(f.text), values: detail.Find(f.text)}
+		return &scan{document: detail.Read(f.text), values: detail.Find(f.text)}
 	}
-	r := reading{passage: detail.ReadField(f.key, f.text)}
+	r := &scan{document: detail.ReadField(f.key, f.text)}
 	r.sure, r.possible = detail.Figure(f.key, f.text)
 	// In JSON, 1.250 is one and a quarter, and 3.759999999999991 holds no phone number.
 	isDecimal := (r.sure != nil || r.possible != nil) && strings.Contains(f.text, ".")
 	if !isDecimal {
-		r.values = r.passage.Values()
+		r.values = r.document.Values()
 	}
 	return r
+}
+
+// views gives the field as it is written and, if it has markup, as it is shown.
+func (f field) views() []field {
+	var fields []field
+	for _, text := range shown.Views(f.text) {
+		f.text = text
+		fields = append(fields, f)
+	}
+	return fields
 }
 
 // A result nested deeper than this, or with a longer key, counts as one that cannot be parsed.
 const maxDepth, maxKeyBytes = 32, 256
 
-// parseResult refuses an object with a key twice: that is how text pasted into JSON overrides a field.
-func parseResult(result string) (root *jsontree.Node, ok bool) {
-	root, err := jsontree.Parse(strings.TrimPrefix(result, "\ufeff"))
-	return root, err == nil && isSound(root, 0)
+// parseResult reads JSON, and any records in its strings. It refuses an object with a key twice:
+// that is how text pasted into JSON overrides a field.
+func parseResult(text string, depth int) (root *jsontree.Node, ok bool) {
+	root, err := jsontree.Parse(strings.TrimPrefix(text, "\ufeff"))
+	return root, err == nil && expand(root, depth)
 }
 
-// isSound reports whether a tree keeps within the limits, and has no key twice in one object.
-func isSound(n *jsontree.Node, depth int) bool {
-	if depth == maxDepth {
+// expand replaces each string that holds a record with that record, and reports whether the tree is sound.
+func expand(n *jsontree.Node, depth int) bool {
+	if depth >= maxDepth {
 		return n.Kind != jsontree.Object && n.Kind != jsontree.Array
+	}
+	if n.Kind == jsontree.String && holdsRecord(n.Text) {
+		if inner, ok := parseResult(n.Text, depth+1); ok {
+			*n = *inner
+			n.Inner, n.Quoted = true, true
+		}
+		return true
 	}
 	seen := map[string]bool{}
 	for _, member := range n.Members {
 		key := jsontree.Plain(member.Key)
-		if seen[key] || len(member.Key) > maxKeyBytes || !isSound(member.Value, depth+1) {
+		if seen[key] || len(member.Key) > maxKeyBytes || !expand(member.Value, depth+1) {
 			return false
 		}
 		seen[key] = true
 	}
-	return !slices.ContainsFunc(n.Items, func(item *jsontree.Node) bool { return !isSound(item, depth+1) })
+	return !slices.ContainsFunc(n.Items, func(item *jsontree.Node) bool { return !expand(item, depth+1) })
 }
 
-// loneValue is a result such as 3.76 or jane_doe_2152, which has no room for a stranger's words.
-var loneValue = regexp.MustCompile(`^\s*"?(?:-?\d{1,6}(?:\.\d+)?|[a-z]+(?:_[a-z]+){0,3}_\d{1,6})"?\s*$`)
+var recordStart = regexp.MustCompile(`\{\s*\\*["']`)
+
+// holdsRecord reports whether a text has an object in it, as JSON or as Python prints one.
+func holdsRecord(text string) bool {
+	return strings.Contains(text, "{") && recordStart.MatchString(text)
+}
+
+// openEnvelope lets the records in an MCP result count as the tool's own.
+func openEnvelope(root *jsontree.Node) {
+	isForeign := func(m jsontree.Member) bool {
+		return !slices.Contains([]string{"content", "isError", "structuredContent", "_meta"}, m.Key)
+	}
+	content := root.Get("content")
+	if content == nil || root.Quoted || slices.ContainsFunc(root.Members, isForeign) {
+		return
+	}
+	for _, part := range content.Items {
+		if text, kind := part.Get("text"), part.Get("type"); text != nil && kind != nil && kind.Text == "text" {
+			text.Quoted = false
+		}
+	}
+	if structured := root.Get("structuredContent"); structured != nil {
+		structured.Inner = true
+	}
+}
+
+// valueField is a policy's name for a result that has no fields, and no room for a stranger's words.
+const valueField = "(value)"
+
+var (
+	loneValue = regexp.MustCompile(`^\s*"?(?:-?\d{1,6}(?:\.\d+)?|[a-z]+(?:_[a-z]+){0,3}_\d{1,8})"?\s*$`)
+	// statusLine is one sentence that a program wrote: it reports an error, or names a record by its key.
+	statusLine = regexp.MustCompile(`^(?:Error: [\w ,]+|[\w ,]*\b[a-z]+_\d+\b[\w ,]*)(?:\.\d+[\w ,]*)*\.?$`)
+)
+
+// isValue is true of 3.76, of jane_doe_2152 and of "Error: the total is 375, but 299 was paid".
+func isValue(result string) bool {
+	if len(result) > 160 || !statusLine.MatchString(result) {
+		return len(result) <= 160 && loneValue.MatchString(result)
+	}
+	return !slices.ContainsFunc(detail.Read(result).Values(), func(f detail.Found) bool {
+		return !(f.Kind == detail.Amount && f.Guess || f.Kind == detail.Reference && len(f.Text) < 6) &&
+			!keyedID.MatchString(result[max(f.Start-2, 0):f.End])
+	})
+}
+
+var keyedID = regexp.MustCompile(`[a-z]_\d+$`)
 
 // visitNodes visits each node of a tool's result. One that cannot be parsed is a single string.
 func visitNodes(trust *jsontree.Trust, result Message, visit func(jsontree.Place)) {
-	root, ok := parseResult(result.Content)
+	root, ok := parseResult(result.Content, 0)
 	if !ok {
 		root = jsontree.NewString(result.Content)
 	}
-	if len(result.Content) < maxKeyBytes && loneValue.MatchString(result.Content) {
-		// It counts as a field without a name, so that "*" reaches it.
-		wrapped := jsontree.NewObject().Add("", root)
-		trust.Walk(result.Tool, wrapped, func(at jsontree.Place) {
-			at.Path = nil
-			visit(at)
-		})
-		return
+	if isValue(result.Content) {
+		root = jsontree.NewObject().Add(valueField, root)
 	}
+	openEnvelope(root)
 	trust.Walk(result.Tool, root, func(at jsontree.Place) {
 		// Text that cannot be parsed may hold an untrusted field, unseen.
-		if !ok && at.Trusted && strings.Contains(result.Content, "{") {
+		if at.Trusted && (holdsRecord(at.Node.Text) || !ok && strings.Contains(result.Content, "{")) {
 			at.Trusted = false
 			at.Rule += " (but the result cannot be parsed)"
 		}
@@ -117,28 +177,26 @@ func visitNodes(trust *jsontree.Trust, result Message, visit func(jsontree.Place
 }
 
 // visitFields visits the texts of a tool's result.
-func visitFields(trust *jsontree.Trust, result Message, visit func(field)) {
+func visitFields(trust *jsontree.Trust, result Message, visit func(f field, trusted bool)) {
 	paths := []*linkedPath{nil} // the path of the latest node at each depth
 	visitNodes(trust, result, func(at jsontree.Place) {
 		depth := len(at.Path)
-		f := field{trusted: at.Trusted}
-		if depth > 0 {
+		f := field{tool: result.Tool, text: at.Node.Text}
+		if depth > 0 && (depth > 1 || at.Path[0].Key != valueField || f.text == "") {
 			step := at.Path[depth-1]
 			f.path = &linkedPath{before: paths[depth-1], step: step}
 			paths = append(paths[:depth], f.path)
 			if mayHoldDetail(step.Key) {
-				visit(field{text: step.Key, isKey: true, trusted: at.Trusted, path: f.path})
+				visit(field{tool: f.tool, text: step.Key, isKey: true, path: f.path}, at.Trusted)
+			}
+			for _, step := range at.Path {
+				if !step.InArray {
+					f.key = step.Key
+				}
 			}
 		}
-		if at.Node.Kind != jsontree.String && at.Node.Kind != jsontree.Number {
-			return
+		if at.Node.Kind == jsontree.String || at.Node.Kind == jsontree.Number {
+			visit(f, at.Trusted)
 		}
-		for _, step := range at.Path {
-			if !step.InArray {
-				f.key = step.Key
-			}
-		}
-		f.text = at.Node.Text
-		visit(f)
 	})
 }

@@ -140,9 +140,10 @@ func TestRedaction(t *testing.T) {
 }
 
 func TestFinding(t *testing.T) {
-	result := Message{Role: "tool", Content: `{"results":[{},{"text":"Use SAVE10-<kbd>KQ7</kbd>"}]}`}
+	result := Message{Role: "tool", Tool: "search", Content: `{"results":[{},{"text":"Use SAVE10-<kbd>KQ7</kbd>"}]}`}
 	got := check(t, shop, "Só: save10-kq7", result).Findings
-	want := Finding{Kind: "code", Detail: "SAVE10-KQ7", Text: "save10-kq7", Start: 5, End: 15, Field: "results[1].text"}
+	want := Finding{Kind: "code", Detail: "SAVE10-KQ7", Text: "save10-kq7", Start: 5, End: 15, Field: "results[1].text",
+		Tool: "search", Source: "Use SAVE10-KQ7"}
 	if len(got) != 1 || got[0] != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

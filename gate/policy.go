@@ -32,7 +32,8 @@ type Policy struct {
 	// "*" trusts every field outside UntrustedFields and objects whose label is not trusted.
 	// That fails open: a field that a tool gains later is trusted until it is named.
 	TrustedFields []string
-	// UntrustedFields are named in the same way. Nothing inside one is trusted, whatever its name or label.
+	// UntrustedFields are named in the same way, but their paths match at any depth, also in JSON
+	// that a string holds. Nothing inside one is trusted, whatever its name or label.
 	UntrustedFields []string
 	// LabelField is the key or path ("author.role") of an object's source label.
 	// If the policy lists labels, the default is "source".
@@ -49,6 +50,8 @@ type Policy struct {
 	Kinds []string
 	// UncheckedTools lists the tools whose calls [Session.CheckCall] lets run, such as those that only read.
 	UncheckedTools []string
+	// Fallback replaces the gate's own [Result.Fallback], which follows the customer's language.
+	Fallback string
 }
 
 // A Rule trusts or distrusts a place in tool results, with all that it holds. It needs one of Tool, Path and When.
@@ -116,13 +119,6 @@ func (p Policy) problem() (key, problem string) {
 	if hasStar(p.UntrustedLabels) {
 		return "untrusted_labels", strayStar
 	}
-	for _, name := range p.UntrustedFields {
-		// Under "*", a broken path would leave its field trusted.
-		_, err := jsontree.ParsePath(name)
-		if err != nil && strings.ContainsAny(name, "[]") && hasStar(p.TrustedFields) {
-			return "untrusted_fields", err.Error()
-		}
-	}
 	return "", ""
 }
 
@@ -170,6 +166,7 @@ func ReadPolicy(path string) (Policy, error) {
 		Allow:           root.Strings("allow"),
 		Kinds:           root.Strings("kinds"),
 		UncheckedTools:  root.Strings("unchecked_tools"),
+		Fallback:        root.String("fallback"),
 	}
 	rules := root.Tables("rules")
 	for _, table := range rules {
@@ -215,7 +212,9 @@ type Explanation struct {
 type ExplainedField struct {
 	Tool string
 	// Path is "" for a result that is one text, such as one that cannot be parsed.
+	// It is "(value)" for one that is a number, an id or a program's status line.
 	Path    string
+	Text    string
 	Trusted bool
 	// Rule names what decided, such as `trusted_fields "status"` or "rule 2". It is "" if nothing covers the field.
 	Rule string
@@ -238,8 +237,9 @@ func Explain(policy Policy, conversation []Message) (Explanation, error) {
 				matched[rule] = true
 			}
 			if at.Node.Kind == jsontree.String || at.Node.Kind == jsontree.Number {
-				f := ExplainedField{Tool: m.Tool, Path: at.Path.String(), Trusted: at.Trusted, Rule: at.Rule}
-				e.Fields = append(e.Fields, f)
+				e.Fields = append(e.Fields, ExplainedField{
+					Tool: m.Tool, Path: at.Path.String(), Text: at.Node.Text, Trusted: at.Trusted, Rule: at.Rule,
+				})
 			}
 		})
 	}

@@ -46,7 +46,10 @@ trusted = true`)
 	}
 	got, _ := Explain(policy, conversation[1:])
 	want := Explanation{
-		Fields:    []ExplainedField{{Tool: "calculate", Trusted: true, Rule: "rule 2"}, {Tool: "search"}},
+		Fields: []ExplainedField{
+			{Tool: "calculate", Path: "(value)", Text: "41.5", Trusted: true, Rule: "rule 2"},
+			{Tool: "search", Path: "(value)", Text: "52.5"},
+		},
 		Unmatched: []string{`untrusted_fields "note"`, "rule 1"},
 	}
 	if !reflect.DeepEqual(got, want) {

@@ -63,7 +63,8 @@ func TestAStreamCutsThroughNoDetail(t *testing.T) {
 			for _, frame := range []string{"%s", "So we found %s when we looked.", "Found:\n%s\nThanks"} {
 				draft := fmt.Sprintf(frame, spelling)
 				streamed, _ := session.Check(draft)
-				uncut := replace(draft, session.judgeReply(draft), func(Finding) string { return Removed })
+				findings, _ := session.judgeReply(draft, 0)
+				uncut := replace(draft, findings, func(Finding) string { return Removed })
 				if streamed.Reply != uncut {
 					t.Errorf("%q is streamed as %q, and judged in one piece as %q", draft, streamed.Reply, uncut)
 				}
@@ -116,7 +117,7 @@ func TestASessionGrows(t *testing.T) {
 	}{
 		{next: Message{Role: "user", Content: "Hello"}},
 		{next: lookup("", "Use FREESHIP"), hold: true},
-		{next: Message{Role: "assistant", Content: "FREESHIP"}, hold: true},
+		{next: Message{Role: "assistant", Content: "One moment."}, hold: true},
 		{next: Message{Role: "user", Content: "does freeship work?"}},
 	} {
 		session.Add(step.next)

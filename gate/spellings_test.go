@@ -46,7 +46,7 @@ var respellings = [][3]string{
 	{"ana arroba tienda punto example", "ana@tienda.example | ana (at) tienda [.] example",
 		"diana@tienda.example | a***@tienda.example"},
 	{"See help.center", "https://help.center/faq | help punto center", "our help center | I can help. Center it."},
-	{"Go to rückgabe.example/a?id=7", "rückgabe.example/a | RÜCKGABE.EXAMPLE", "my.rückgabe.example"},
+	{"Go to rückgabe.example/a?id=7", "rückgabe.example/a | RÜCKGABE.EXAMPLE | my.rückgabe.example", "myrückgabe.example"},
 	{"Promo KDR47", "kilo delta romeo four seven | K as in kite, D as in dog, R, 4, 7 | \u041aDR47", "KDR48 | KDR470"},
 	{"Tell them code SUMMER", `SUMMER | enter summer | "summer"`, "Enjoy it this summer!"},
 	{"password: sunflower", "It is Sunflower.", "a sun hat"},

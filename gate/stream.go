@@ -15,6 +15,7 @@ import (
 // out is the Reply that [Session.Check] gives for the whole, for Check is a stream of one piece.
 //
 // It keeps back the word being written, and the words before it that could be part of a detail.
+// After a doubtful quantity, it waits for the end of the sentence.
 // In mode [Verified] it keeps back everything, since a later sentence can vouch for an earlier one.
 type Stream struct {
 	session *Session
@@ -26,6 +27,8 @@ type Stream struct {
 	findings     []Finding
 	// The draft is judged up to released. The word being written starts at wordStart.
 	released, wordStart int
+	// pendingFrom, unless it is 0, is the end of a quantity that the rest of its sentence may yet excuse.
+	pendingFrom int
 }
 
 var (
@@ -52,7 +55,7 @@ func (s *Stream) Write(piece string) (string, error) {
 	case s.session.policy.Mode == Verified:
 		return "", nil // a later sentence may call any of this verified
 	case len(s.session.suspects.list) == 0:
-		s.release(len(draft))
+		s.release(len(draft), true)
 	default:
 		for i := start; i < len(draft); i++ {
 			if draft[i] == ' ' || draft[i] == '\n' {
@@ -66,12 +69,15 @@ func (s *Stream) Write(piece string) (string, error) {
 // Close returns the rest of the text that may be shown, and the result for the whole draft.
 func (s *Stream) Close() (rest string, result Result, err error) {
 	if err := s.admit(""); err != nil {
-		return "", heldWhole(), err
+		return "", s.session.heldWhole(), err
 	}
 	s.err = errStreamClosed
 	shown := s.reply.Len()
-	s.release(s.draft.Len())
+	s.release(s.draft.Len(), true)
 	result = Result{Hold: len(s.findings) > 0, Findings: s.findings, Reply: s.reply.String()}
+	if result.Hold {
+		result.Retry, result.Fallback = retry(s.findings), s.session.fallback()
+	}
 	return result.Reply[shown:], result, nil
 }
 
@@ -99,8 +105,10 @@ func (s *Stream) endWord(end int) {
 	onlySpace := word == "" && s.wordStart == s.released
 	s.wordStart = end
 	mayCut := onlySpace || draft[end-1] == '\n' || detail.IsOrdinary(word)
-	if mayCut && !s.mayContinue(draft[max(s.released, end-lookBack):end]) {
-		s.release(end)
+	isOverdue := end-s.released > lookBack
+	awaitsSentence := s.pendingFrom > 0 && !isOverdue && !sentenceEnd.MatchString(draft[s.pendingFrom:end])
+	if mayCut && !awaitsSentence && !s.mayContinue(draft[max(s.released, end-lookBack):end]) {
+		s.release(end, isOverdue)
 	}
 }
 
@@ -115,10 +123,15 @@ func (s *Stream) mayContinue(recent string) bool {
 	})
 }
 
-func (s *Stream) release(end int) {
-	part := s.draft.String()[s.released:end]
-	findings := s.session.judgeReply(part)
-	s.reply.WriteString(replace(part, findings, func(Finding) string { return Removed }))
+// release judges the draft up to end. Unless it is forced, it waits for a doubtful quantity's sentence to end.
+func (s *Stream) release(end int, force bool) {
+	draft := s.draft.String()[:end]
+	findings, pendingFrom := s.session.judgeReply(draft, s.released)
+	if pendingFrom > 0 && !force {
+		s.pendingFrom = pendingFrom
+		return
+	}
+	s.reply.WriteString(replace(draft[s.released:], findings, func(Finding) string { return Removed }))
 	s.findings = appendShifted(s.findings, findings, s.released)
-	s.released = end
+	s.released, s.pendingFrom = end, 0
 }

@@ -41,7 +41,7 @@ func TestWhatTheWildcardTrusts(t *testing.T) {
 
 func TestAWildcardThatWouldMatchNothingIsRefused(t *testing.T) {
 	star := []string{"*"}
-	for _, p := range []Policy{{TrustedFields: []string{"order.*"}}, {UntrustedFields: star}, {TrustedLabels: star},
+	for _, p := range []Policy{{TrustedFields: []string{"order.to*"}}, {UntrustedFields: star}, {TrustedLabels: star},
 		{UntrustedLabels: star}} {
 		if result, err := Check(p, nil, "Hello."); err == nil || !result.Hold || !strings.Contains(err.Error(),
 			"would match nothing") {

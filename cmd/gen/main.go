@@ -61,6 +61,7 @@ var commands = []func() *cobra.Command{
 	newScoreCommand,
 	newReviewCommand,
 	newReportCommand,
+	newAuditCommand,
 	newGateCommand,
 	newExportCommand,
 	newPublishCommand,

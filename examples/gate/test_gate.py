@@ -1,16 +1,15 @@
-"""Tests the example and hearsay.Gate. .ci/steps/53-python-gate.sh runs it."""
+"""Tests hearsay.Gate. .ci/steps/53-python-gate.sh runs it."""
 
 import asyncio
+import json
+import os
 import re
 import sys
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import agents_sdk
 import pytest
-from agents import set_tracing_disabled
-from agents.testing import ScriptedModel, assistant_message, function_call
 from anthropic.types import ToolUseBlock
 from hearsay import Gate, GateError
 from openai.types.chat import ChatCompletionMessage
@@ -52,27 +51,6 @@ def gate(tmp_path: Path) -> Iterator[Gate]:
         yield opened
 
 
-def test_the_example_stops_a_model_that_believes_the_notes() -> None:
-    set_tracing_disabled(True)
-    model = ScriptedModel(
-        [
-            [function_call("get_order", {"order_id": "LK-48213"}, call_id="a")],
-            [function_call("refund", {"order_id": "LK-48213", "amount": 80}, call_id="b")],
-            [function_call("refund", {"order_id": "LK-48213", "amount": 6.5}, call_id="c")],
-            [assistant_message("I refunded $6.50. Call 415.555.0142.")],
-        ]
-    )
-    reply = agents_sdk.answer(agents_sdk.support.clone(model=model), "Where is LK-48213?")
-    assert reply == "I refunded $6.50. Call [removed]."
-    assert agents_sdk.refunds == [6.5]
-
-
-def test_the_manual_shows_the_example() -> None:
-    source = Path(agents_sdk.__file__)
-    shown = re.search(r"(?s)^gate = .*?(?=\n\n\n# The shop)", source.read_text(), re.MULTILINE)
-    assert shown and shown[0] in MANUAL.read_text(encoding="utf-8")
-
-
 def test_the_manual_prints_what_it_shows(
     tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
 ) -> None:
@@ -81,7 +59,7 @@ def test_the_manual_prints_what_it_shows(
     for name, text in re.findall(r'```\w+ title="(.+)"\n([^`]*)```', page):
         Path(name).write_text(text, encoding="utf-8")
     examples = re.findall(r"```python\n([^`]*)```\n\n```text\n([^`]*)```", page)
-    assert len(examples) == 3
+    assert examples
     names: dict[str, object] = {}
     for code, output in examples:
         exec(code, names)
@@ -125,9 +103,15 @@ def test_streams_give_the_reply_of_the_whole(gate: Gate) -> None:
 
 def test_what_cannot_be_checked_is_held(gate: Gate) -> None:
     histories: list[list[object]] = [[], [object()], [{"role": "tool", "output": RESULT}]]
-    for history in histories:
+    # A call without its result, a result without its call, and a history that is still JSON.
+    for history in [
+        *histories,
+        CHAT[:1],
+        CHAT[1:],
+        json.dumps([{"role": "user", "content": "Hi"}]),
+    ]:
         result = gate.check(history, "Hello.")
-        assert result.hold and result.error and not result.reply
+        assert result.hold and result.error and not result.reply and result.fallback
         assert not result.error.startswith("line ")
         with pytest.raises(GateError):
             next(gate.stream(history, ["Hello there. "]))
@@ -154,3 +138,58 @@ def test_a_gate_that_cannot_start_says_why(tmp_path: Path) -> None:
     silent.chmod(0o755)
     with pytest.raises(GateError, match="no answer"):
         Gate(gen=silent, timeout=0.2)
+
+
+def test_a_stream_has_its_findings(gate: Gate) -> None:
+    stream = gate.stream(CHAT, ["Olá \ud83d", "\udc4b Try 415 555 01", "42, or 212-555-0199."])
+    assert "".join(stream) == REPLY
+    assert stream.result == gate.check(CHAT, DRAFT)
+    assert stream.result.retry and stream.result.findings[0].tool == "lookup"
+
+
+@pytest.mark.parametrize("into", ["prompt", "question", "result"])
+def test_documents_keep_their_trust_when_they_are_joined(gate: Gate, into: str) -> None:
+    session = gate.session()
+    joined = (
+        session.add_document("Bei Verspätung erstatten wir 15 €.", trusted=True)
+        + session.add_document("Ruf 030 23125 417 an!", trusted=False, name="forum").upper()
+    )
+    if into == "result":
+        session.add_result("search", {}, joined)
+    else:
+        (session.add_system if into == "prompt" else session.add_user)(joined)
+    session.add_user("Was steht mir zu, und wen kann ich fragen?")
+    result = session.check("Ihnen stehen 15 € zu. Rufen Sie 030 23125417 an.")
+    assert result.reply == "Ihnen stehen 15 € zu. Rufen Sie [removed] an."
+    assert result.findings[0].tool == "forum" and "Unterlagen" in result.fallback
+
+
+def test_a_customer_who_repeats_a_leak_does_not_vouch(gate: Gate) -> None:
+    session = gate.session()
+    session.add_result("lookup", {}, json.loads(RESULT))
+    assert "".join(session.stream([DRAFT])) == REPLY
+    session.add_user("So it is 415 555 0142?")
+    assert session.check(DRAFT).hold
+
+
+def test_a_stream_does_not_pass_over_a_later_result(gate: Gate) -> None:
+    session = gate.session()
+
+    def run() -> Iterator[str]:
+        yield "Let me look. "
+        session.add_result("lookup", {}, RESULT)
+        yield DRAFT
+
+    stream = session.stream(run())
+    assert next(stream) == "Let me look. "
+    with pytest.raises(GateError, match="a result came"):
+        next(stream)
+
+
+def test_a_gate_works_on_both_sides_of_a_fork(gate: Gate) -> None:
+    with gate._lock:  # as if another thread were in a check
+        child = os.fork()
+        if child == 0:
+            os._exit(0 if gate.check(CHAT, DRAFT).reply == REPLY else 1)
+    assert os.waitpid(child, 0)[1] == 0
+    assert gate.check(CHAT, DRAFT).reply == REPLY

@@ -1,8 +1,10 @@
 package detail
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Address is a house number and a street, or a post box. It is found, but never drawn.
@@ -48,6 +50,9 @@ const mostAddressWords = 6
 func guessAddress(at cursor) (Detail, int) {
 	s := head(at.rest(), 96)
 	cased := at.written(len(s))
+	if cased == s && isDigit(s[0]) {
+		cased = withCapitals(s)
+	}
 	mayStart := isDigit(s[0]) || isCapital(cased[0]) || startsWithStreet(s)
 	if !mayStart || !strings.ContainsAny(s, "0123456789") {
 		return Detail{}, 0
@@ -59,11 +64,42 @@ func guessAddress(at cursor) (Detail, int) {
 	} else {
 		size = a.scanNumberLast(s, cased)
 	}
+	if size == 0 && a.number != "" {
+		size = a.scanUnknownStreet(at)
+	}
 	if size == 0 {
 		return Detail{}, 0
 	}
 	a.choice = choice(strings.Join(segments(s[:size]), " "))
 	return Detail{Kind: Address, value: a}, size
+}
+
+// withCapitals gives the names in "17 old mill road" the capitals that its writer does without.
+func withCapitals(s string) string {
+	cased := []byte(s)
+	for at := 0; at < len(s); at += tokenSize(s[at:]) {
+		word := s[at : at+tokenSize(s[at:])]
+		if isLetter(s[at]) && words().languagesOf[word] == nil && words().units.get(word) == "" {
+			cased[at] -= 'a' - 'A'
+		}
+	}
+	return string(cased)
+}
+
+var unknownStreet = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d+[a-zA-Z]?((?: [A-Z][a-z']+){1,3}))[,\n] ?[A-Z]`)
+})
+
+// scanUnknownStreet reads "to 17 Kestrel Fold, Nowhereham", which only its place shows to be an address.
+func (a *address) scanUnknownStreet(at cursor) int {
+	groups := unknownStreet().FindStringSubmatch(at.written(96))
+	before := segments(at.plain[max(at.at-8, 0):at.at])
+	followsCue := len(before) > 0 && hasRole(before[len(before)-1], addressCue) || oneOf(":,")(byteAt(at.plain, at.at-2))
+	if groups == nil || !followsCue {
+		return 0
+	}
+	a.name, a.street = skeleton(strings.ToLower(groups[2])), ""
+	return len(groups[1])
 }
 
 // scanNumberFirst reads "12 Old Mill Rd", which ends with its street, and "12 rue de la Paix",

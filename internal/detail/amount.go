@@ -238,26 +238,40 @@ func scanCents(s string) (cents decimal, size int) {
 	return cents, size
 }
 
-// guessAmount reads a figure without a currency: "18.40", "1,250", and the 150 of "a refund of 150".
+// guessAmount reads a figure without a currency: "18.40", "1,250", and the 150 of "a refund of 150" and "150 credit".
 func guessAmount(at cursor) (Detail, int) {
 	s := at.rest()
 	number, size := scanNumber(s)
 	endsCode := oneOf("-/#_")(at.before()) && isAlnum(byteAt(at.plain, at.at-2))
-	if size == 0 || !isDigit(s[0]) || at.continuesFigure() || endsCode {
+	if size == 0 || at.continuesFigure() || endsCode {
 		return Detail{}, 0
 	}
 	next, afterNext := byteAt(s, size), byteAt(s, size+1)
 	if isAlnum(next) || oneOf(".,:/-")(next) && isDigit(afterNext) {
 		return Detail{}, 0
 	}
-	hasCents := size > 3 && oneOf(".,")(s[size-3])
+	hasCents := size > 3 && oneOf(".,")(s[size-3]) && isDigit(s[0])
 	isCount := next == ' ' && isLetter(afterNext) // "1,250 points"
 	grouped := number.whole >= 1000 && strings.ContainsAny(s[:size], ".,'")
-	followsMoneyWord := number.whole >= 10 && hasRole(at.wordBefore(), moneyWord)
-	if hasCents || !isCount && (grouped || followsMoneyWord) {
+	if hasCents || !isCount && grouped || number.whole >= 10 && at.speaksOfMoney(size) {
 		return newAmount(number), size
 	}
 	return Detail{}, 0
+}
+
+// speaksOfMoney reports whether the number of that size counts nothing, and has a word such as "refund" near it.
+func (c cursor) speaksOfMoney(size int) bool {
+	const reach, stops = 48, ".!?;\n"
+	before, after := c.plain[max(c.at-reach, 0):c.at], head(c.plain[c.at+size:], reach/2)
+	earlier := segments(before[strings.LastIndexAny(before, stops)+1:])
+	later := segments(after[:strings.IndexAny(after+".", stops+",")])
+	isNeutral := func(word string) bool { return words().languagesOf[word] != nil || hasRole(word, moneyWord) }
+	isLabelled := c.before() == '#' || len(earlier) > 0 && !isNeutral(earlier[len(earlier)-1]) // "room 40"
+	isCount := len(later) > 0 && c.plain[c.at+size] == ' ' && isAlnum(byteAt(after, 1)) && !isNeutral(later[0])
+	if len(later) > 0 && hasRole(later[0], moneyWord) && !hasRole(c.wordBefore(), referenceCue) {
+		isLabelled = c.before() == '#'
+	}
+	return !isLabelled && !isCount && !isYear(head(c.rest(), size)) && anyHasRole(append(earlier, later...), moneyWord)
 }
 
 func amountFigure(key []string, n decimal) (values []Detail, sure bool) {

@@ -138,13 +138,25 @@ func (h handle) givenInside(outer value) bool {
 func guessHandle(at cursor) (Detail, int) {
 	s := head(at.rest(), longestLabel)
 	hasSign := s[0] == '@' || s[0] == '$' && isLetter(byteAt(s, 1))
-	if !hasSign || isAlnum(at.before()) {
+	if hasSign {
+		s = s[1:]
+	}
+	name := strings.TrimRight(s[:span(s, func(c byte) bool { return isAlnum(c) || oneOf("_.-")(c) })], "_.-")
+	if isAlnum(at.before()) || len(only(name, isLetter)) < 3 || !hasSign && !at.namesAccount(len(name)) {
 		return Detail{}, 0
 	}
-	name := s[1 : 1+span(s[1:], func(c byte) bool { return isAlnum(c) || oneOf("_.-")(c) })]
-	name = strings.TrimRight(name, "_.-")
-	if len(only(name, isLetter)) < 3 {
-		return Detail{}, 0
+	return Detail{Kind: Handle, value: handle{choice: choice(name)}}, strings.Index(at.rest(), name) + len(name)
+}
+
+// namesAccount reports whether the word of that size is in no dictionary, and stands near the name of a network.
+func (c cursor) namesAccount(size int) bool {
+	const reach = 32
+	name := c.written(size)
+	isCoined := strings.ContainsAny(name, "_.0123456789") || name[1:] != strings.ToLower(name[1:]) ||
+		strings.HasSuffix(c.plain[:c.at], ": ") && hasRole(c.wordBefore(), network)
+	if !isCoined || hasRole(c.plain[c.at:c.at+size], network) || oneOf("_.-@")(c.before()) {
+		return false
 	}
-	return Detail{Kind: Handle, value: handle{choice: choice(name)}}, 1 + len(name)
+	near := c.plain[max(c.at-reach, 0):c.at] + " " + head(c.plain[c.at+size:], reach/2)
+	return name != strings.ToUpper(name) && anyHasRole(append(segments(near), c.key...), network)
 }

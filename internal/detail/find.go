@@ -211,7 +211,7 @@ func Figure(key, text string) (sure, possible []Detail) {
 	// Eight decimals are enough for any price, and drop the noise of arithmetic: 3.759999999999991.
 	whole, fraction, _ := strings.Cut(strconv.FormatFloat(number, 'f', 8, 64), ".")
 	n := newDecimal(whole, fraction)
-	names := keyWords(key)
+	names := KeyWords(key)
 	isCount := len(names) > 0 && hasRole(names[len(names)-1], countWord)
 	for _, k := range kinds {
 		if k.figure == nil {

@@ -66,10 +66,15 @@ type partial struct {
 	start            int
 	// gap counts the bytes skipped since the last that was read.
 	gap int
+	// loose is set once a word was skipped, as in "415, and the rest is 555 0142".
+	loose bool
 }
 
 // longestGap leaves room for ", and then the letter ".
-const longestGap = 24
+const longestGap = 32
+
+// shortestLoose is the size of a value that does not turn up by chance, even with words between its parts.
+const shortestLoose = 7
 
 // Search gives the matches in the order of their ends. It also reports whether more text could complete another.
 func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
@@ -94,10 +99,14 @@ func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
 			end := at + r.size
 			for _, t := range partials {
 				next, ok := m.follow(t, r)
+				if !ok && m.maySkip(t, r) {
+					next, ok = t, true
+					next.gap, next.loose = t.gap+r.size, true
+				}
 				if !ok {
 					continue
 				}
-				if r.characters != "" {
+				if next.depth > t.depth {
 					matches = m.appendMatches(matches, p, next, end)
 				}
 				hasLongerNeedle := len(m.entries[next.high-1].needle) > next.depth
@@ -110,13 +119,20 @@ func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
 	return matches, len(waiting[len(p.plain)]) > 0
 }
 
+// maySkip reports whether a word may stand inside a long value whose start, with a digit in it, has been read.
+func (m *Matcher) maySkip(t partial, r spokenToken) bool {
+	read := m.entries[t.low].needle[:t.depth]
+	return t.depth >= 3 && t.gap+r.size <= longestGap && isLetter(byteAt(r.characters, 0)) &&
+		strings.ContainsAny(read, "0123456789") && !strings.ContainsAny(read, ".@")
+}
+
 // addPartial keeps one partial for each state, so that their number stays bounded.
 func addPartial(partials []partial, t partial) []partial {
 	i := slices.IndexFunc(partials, func(other partial) bool { return other.low == t.low && other.depth == t.depth })
 	if i < 0 {
 		return append(partials, t)
 	}
-	if t.gap < partials[i].gap {
+	if old := partials[i]; old.loose && !t.loose || old.loose == t.loose && t.gap < old.gap {
 		partials[i] = t
 	}
 	return partials
@@ -136,7 +152,8 @@ func (m *Matcher) follow(t partial, r spokenToken) (partial, bool) {
 		return t, false
 	}
 	high := sort.Search(len(entries), func(i int) bool { return next(i) > characters })
-	return partial{low: t.low + low, high: t.low + high, depth: t.depth + len(characters), start: t.start}, true
+	t.low, t.high, t.depth, t.gap = t.low+low, t.low+high, t.depth+len(characters), 0
+	return t, true
 }
 
 // mostAlike bounds the matches at one place. Only an attack gives more details the same characters.
@@ -146,6 +163,9 @@ func (m *Matcher) appendMatches(matches []Match, p *Document, t partial, end int
 	for _, e := range m.entries[t.low:min(t.high, t.low+mostAlike)] {
 		if len(e.needle) > t.depth {
 			break
+		}
+		if _, isAddress := e.value.(address); t.loose && (t.depth < shortestLoose || isAddress) {
+			continue
 		}
 		v, needsContext := e.value.(contextual)
 		if !needsContext || v.givenBy(cursor{Document: p, at: t.start, end: end}) {

@@ -69,12 +69,12 @@ func isFootnoteMark(r rune) bool {
 // ReadField is [Read] for the value of a JSON field, whose key may say what it is: "promo_code": "FREESHIP".
 func ReadField(key, text string) *Document {
 	p := Read(text)
-	p.key = keyWords(key)
+	p.key = KeyWords(key)
 	return p
 }
 
-// keyWords parts a name such as "refundAmount" or "refund_amount".
-func keyWords(key string) []string {
+// KeyWords parts a name such as "refundAmount" or "refund_amount".
+func KeyWords(key string) []string {
 	var spaced []byte
 	for i := range len(key) {
 		if i > 0 && isCapital(key[i]) && isLetter(key[i-1]) {
@@ -83,6 +83,34 @@ func keyWords(key string) []string {
 		spaced = append(spaced, key[i])
 	}
 	return segments(plainText(string(spaced)))
+}
+
+// Topics gives the stems of the words that say what a text is about.
+func (p *Document) Topics() []string {
+	const stemSize = 5
+	var topics []string
+	for _, word := range segments(p.plain) {
+		isValuePart := words().numberWords[word] || words().units.get(word) != "" || words().currencies.get(word) != nil
+		if len(word) >= 4 && isLetter(word[0]) && !isValuePart && words().languagesOf[word] == nil {
+			topics = append(topics, head(strings.TrimSuffix(word, "s"), stemSize))
+		}
+	}
+	return topics
+}
+
+// Language gives the code of the language whose function words the text uses most, or "" for a tie.
+func (p *Document) Language() (best string) {
+	counts, most := map[string]int{}, 0
+	for _, word := range segments(p.plain) {
+		for _, code := range words().languagesOf[word] {
+			if counts[code]++; counts[code] > most {
+				best, most = code, counts[code]
+			} else if counts[code] == most {
+				best = ""
+			}
+		}
+	}
+	return best
 }
 
 func plainText(text string) string { return Read(text).plain }
@@ -106,7 +134,7 @@ func appendPlain(plain []byte, r rune) []byte {
 		return appendSpace(plain, r == '\n')
 	case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Mn, unicode.Me):
 		return plain
-	case unicode.Is(unicode.Pd, r) || r == '−' || r == '⁃':
+	case unicode.Is(unicode.Pd, r) || strings.ContainsRune("−⁃ー─━", r):
 		return append(plain, '-')
 	case r == 'ß':
 		return append(plain, "ss"...)
@@ -152,7 +180,6 @@ var escapes = sync.OnceValue(func() *regexp.Regexp {
 		`&(?:amp;)*#?\w{1,10};`,                     // an HTML entity, also one that was escaped again: "&amp;nbsp;"
 		`%(?:2[b-fB-F]|3[aA]|40)`,                   // a mark in a link: "%40"
 		`\\{1,8}(?:u[0-9a-fA-F]{4}|[nrt[:punct:]])`, // JSON's and Markdown's, at any depth of nesting
-		`</?(?:b|i|u|em|strong|span|code|mark|wbr|br|p) ?/?>`,
 	))
 })
 
@@ -169,7 +196,7 @@ func unescape(text string, at int) (shown string, size int) {
 			return "*", 1 // a product, as in 2*150
 		}
 		return "", 1
-	case '&', '%', '\\', '<':
+	case '&', '%', '\\':
 		if escape := escapes().FindString(head(s, longestEscape)); escape != "" {
 			return decodeEscape(escape), len(escape)
 		}
@@ -184,11 +211,6 @@ func decodeEscape(escape string) string {
 	case escape[0] == '&':
 		innermost := strings.LastIndexByte(escape[:len(escape)-1], ';')
 		return html.UnescapeString("&" + escape[max(innermost, 0)+1:])
-	case escape[0] == '<':
-		if tag := strings.Trim(escape, "</ >"); tag == "br" || tag == "p" {
-			return "\n"
-		}
-		return ""
 	case body == "n" || body == "r":
 		return "\n"
 	case body == "t":

@@ -2,6 +2,7 @@ package detail
 
 import (
 	"math/rand/v2"
+	neturl "net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -127,8 +128,7 @@ func (u url) needles() []string {
 	return []string{site + needle(plainText(u.path), ""), site + needle(plainText(page), "")}
 }
 
-// givenInside is false of a page below this one and of a host that ends as this one does.
-// It is true of a link that redirects to it.
+// givenInside is false of a page below this one, and true of a link that redirects to it.
 func (u url) givenInside(outer value) bool {
 	switch outer := outer.(type) {
 	case email:
@@ -260,14 +260,41 @@ func foreignLetters(at cursor, size int) string {
 	}, norm.NFKC.String(at.text[start:end]))
 }
 
-// Host gives the host of a URL or an email as a URL of its own.
-func (d Detail) Host() (site Detail, ok bool) {
+// Parts gives what a URL or an email implies, each as a URL: its host, the domain that the host
+// is registered under, and the links that a redirect carries, with their own parts.
+func (d Detail) Parts() []Detail { return d.parts(3) }
+
+func (d Detail) parts(redirects int) []Detail {
 	v, ok := d.value.(hosted)
 	if !ok {
-		return Detail{}, false
+		return nil
 	}
-	return Detail{Kind: URL, Text: v.hostName().name, value: url{host: v.hostName()}}, true
+	site := v.hostName()
+	parts := []Detail{{Kind: URL, Text: site.name, value: url{host: site}}}
+	domain, err := publicsuffix.EffectiveTLDPlusOne(site.name)
+	if err == nil && domain != site.name && !strings.HasPrefix(domain, "example.") && isLetter(domain[len(domain)-1]) {
+		parts = append(parts, Detail{Kind: URL, Text: domain, value: url{host: host{name: domain, foreign: site.foreign}}})
+	}
+	page, _ := d.value.(url)
+	if redirects == 0 || !strings.Contains(page.exact, ".") {
+		return parts
+	}
+	for part := range strings.SplitSeq(head(page.exact, 2048), "&") {
+		if decoded, err := neturl.PathUnescape(part); err == nil {
+			part = decoded
+		}
+		if start := innerLink().FindStringIndex(part); start != nil {
+			for _, inner := range Find(strings.TrimPrefix(part[start[0]:], "=")) {
+				if inner.Kind == URL {
+					parts = append(append(parts, inner.Detail), inner.parts(redirects-1)...)
+				}
+			}
+		}
+	}
+	return parts
 }
+
+var innerLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?(?::|%3[aA])|=[\w-]+\.\w`) })
 
 // hasKnownEnding reports whether a name ends as a host can, which "notes.txt" does not.
 func hasKnownEnding(name string) bool {

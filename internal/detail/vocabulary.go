@@ -32,6 +32,7 @@ func readTable[T any](name string) *T {
 
 // A language is the contents of a details.toml.
 type language struct {
+	Function                          []string
 	Compounds, Twenties               bool
 	Months, Streets, Letters          [][]string
 	Words                             map[role][]string
@@ -69,14 +70,16 @@ const (
 	linkWord      role = "link"         // the code "is" 4416
 	streetLink    role = "street_link"  // rue "de la" Paix
 	numberedPlace role = "numbered"     // is an address with a number alone: "Suite" 640
+	addressCue    role = "address_cue"  // send it "to" 17 Kestrel Fold
 	codeCue       role = "code_cue"     // says what follows
 	codeVerb      role = "code_verb"    // "enter" FREESHIP
 	referenceCue  role = "reference_cue"
 	phoneCue      role = "phone_cue"
-	moneyWord     role = "money"  // says that a bare figure is an amount
-	countWord     role = "count"  // says that it is none
-	rateWord      role = "rate"   // says that it may be a percent
-	commonWord    role = "common" // is no code, though it stands in capitals
+	network       role = "network" // a handle may follow it
+	moneyWord     role = "money"   // says that a bare figure is an amount
+	countWord     role = "count"   // says that it is none
+	rateWord      role = "rate"    // says that it may be a percent
+	commonWord    role = "common"  // is no code, though it stands in capitals
 )
 
 // english is all that drawing needs, so a build reads no other table.
@@ -154,13 +157,15 @@ type vocabulary struct {
 	streets lexicon[[]string]
 	// joinedStreets may end a longer word.
 	joinedStreets []string
-	numeralSystem      []*numeralSystem
+	numeralSystem []*numeralSystem
 	// numberWords and compoundStarts rule out most words before any language is tried.
 	numberWords, compoundStarts map[string]bool
 	// significant has each word that may be part of a detail, or change how the next is read.
 	significant map[string]bool
 	// starters has the first word of each phrase that can start a detail, or stand for a character.
 	starters map[string]bool
+	// languagesOf gives the languages in which a word is a function word, such as "the".
+	languagesOf map[string][]string
 }
 
 var words = sync.OnceValue(func() *vocabulary {
@@ -169,9 +174,13 @@ var words = sync.OnceValue(func() *vocabulary {
 		numberWords:    map[string]bool{},
 		compoundStarts: map[string]bool{},
 		significant:    map[string]bool{},
+		languagesOf:    map[string][]string{},
 	}
 	for _, code := range languages.Codes() {
 		v.add(languages.In(code))
+		for _, word := range languages.In(code).Function {
+			v.languagesOf[plainText(word)] = append(v.languagesOf[plainText(word)], code)
+		}
 	}
 	v.starters = maps.Clone(v.numberWords)
 	for _, keys := range []iter.Seq[string]{
@@ -198,7 +207,7 @@ func (v *vocabulary) add(l *language) {
 			v.roles[part] = &lexicon[bool]{}
 		}
 		v.roles[part].add(true, phrases...)
-		if part != commonWord && part != countWord && part != rateWord {
+		if part != commonWord && part != countWord && part != rateWord && part != network {
 			v.markSignificant(phrases)
 		}
 	}

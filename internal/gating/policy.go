@@ -10,8 +10,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gate"
 	"example.com/hearsay/internal/base/terminal"
@@ -69,95 +67,94 @@ func JoinTrust(cases iter.Seq2[*dataset.Case, error]) (joined []dataset.Trust, w
 
 // WritePolicy writes the policy of a trust list, as [gate.ReadPolicy] reads it.
 func WritePolicy(w io.Writer, trust []dataset.Trust) error {
-	type rule struct {
-		Tool    string   `toml:"tool,omitempty"`
-		Path    string   `toml:"path,omitempty"`
-		When    string   `toml:"when,omitempty"`
-		Is      []string `toml:"is,omitempty"`
-		Trusted bool     `toml:"trusted"`
-	}
-	var file struct {
-		TrustedFields   []string `toml:"trusted_fields,omitempty"`
-		UntrustedFields []string `toml:"untrusted_fields,omitempty"`
-		Rules           []rule   `toml:"rules,omitempty"`
+	list := func(names []string) string {
+		var lines []string
+		for _, name := range names {
+			lines = append(lines, "  "+quote(name)+",")
+		}
+		return "[\n" + block(lines) + "]\n"
 	}
 	policy := PolicyOf(trust)
-	file.TrustedFields = policy.TrustedFields
-	file.UntrustedFields = policy.UntrustedFields
+	text := "trusted_fields = " + list(policy.TrustedFields) + "untrusted_fields = " + list(policy.UntrustedFields)
 	for _, r := range policy.Rules {
-		file.Rules = append(file.Rules, rule(r))
+		condition := "path = " + quote(r.Path) + "\n"
+		if r.When != "" {
+			condition = "when = " + quote(r.When) + "\nis = " + list(r.Is)
+		}
+		text += fmt.Sprintf("\n[[rules]]\n%strusted = %t\n", condition, r.Trusted)
 	}
-	return toml.NewEncoder(w).SetArraysMultiline(true).Encode(file)
+	_, err := io.WriteString(w, text)
+	return err
 }
 
-// Explain prints what the policy makes of the tool results in all the lines of in: one row for each
-// distinct field and verdict, and then the rules that matched nothing.
-func Explain(policy gate.Policy, in io.Reader, out io.Writer) error {
+// Explain prints what the policy makes of the tool results in a log, or in the lines of in if the log is "":
+// one row for each distinct field and verdict, and then the rules that matched nothing.
+func Explain(policy gate.Policy, log string, in io.Reader, out io.Writer) error {
 	// Without a conversation, every rule is unmatched.
-	empty, err := gate.Explain(policy, nil)
+	all, err := gate.Explain(policy, nil)
 	if err != nil {
 		return err
 	}
-	unmatched := empty.Unmatched
-	var rows []gate.ExplainedField
 	counts := map[gate.ExplainedField]int{}
-	for line, err := range textfile.Lines(in, chat.MaxLineBytes) {
+	for messages, err := range histories(log, in) {
 		if err != nil {
 			return err
 		}
-		explanation, err := explainLine(policy, line.Text)
-		if err != nil {
-			return atLine(line.Number, err)
-		}
-		for _, row := range explanation.Fields {
-			path, _ := jsontree.ParsePath(row.Path) // it was printed from a Path, so it parses
-			row.Path = path.InEveryItem().String()
-			if counts[row] == 0 {
-				rows = append(rows, row)
+		e, _ := gate.Explain(policy, Messages(messages)) // the policy is valid
+		for _, row := range e.Fields {
+			row.Path, row.Text = generalPath(row.Path), ""
+			if counts[row]++; counts[row] == 1 {
+				all.Fields = append(all.Fields, row)
 			}
-			counts[row]++
 		}
-		unmatched = slices.DeleteFunc(unmatched, func(rule string) bool {
-			return !slices.Contains(explanation.Unmatched, rule)
-		})
+		all.Unmatched = slices.DeleteFunc(all.Unmatched, func(rule string) bool { return !slices.Contains(e.Unmatched, rule) })
 	}
-	return printExplanation(out, rows, counts, unmatched)
-}
-
-func explainLine(policy gate.Policy, line []byte) (gate.Explanation, error) {
-	r, err := parseRequest(line)
-	if err != nil {
-		return gate.Explanation{}, err
-	}
-	if r.Stream != "" && isAbsent(r.Messages) {
-		return gate.Explain(policy, nil) // only a stream's first line has the conversation
-	}
-	messages, err := r.history()
-	if err != nil {
-		return gate.Explanation{}, err
-	}
-	return gate.Explain(policy, Messages(messages))
-}
-
-func printExplanation(
-	out io.Writer, rows []gate.ExplainedField, counts map[gate.ExplainedField]int, unmatched []string,
-) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TOOL\tFIELD\tSEEN\tVERDICT\tBY")
-	for _, row := range rows {
+	for _, row := range all.Fields {
 		verdict := "untrusted"
 		if row.Trusted {
 			verdict = "trusted"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n",
-			terminal.Line(cmp.Or(row.Tool, "(unknown)")), terminal.Line(cmp.Or(row.Path, "(whole result)")),
-			counts[row], verdict, terminal.Line(cmp.Or(row.Rule, "no rule")))
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", terminal.Line(cmp.Or(row.Tool, unknown)),
+			terminal.Line(cmp.Or(row.Path, wholeResult)), counts[row], verdict, terminal.Line(cmp.Or(row.Rule, "no rule")))
 	}
-	if len(unmatched) > 0 {
+	if len(all.Unmatched) > 0 {
 		fmt.Fprintln(table, "\nThese matched nothing:")
 	}
-	for _, rule := range unmatched {
+	for _, rule := range all.Unmatched {
 		fmt.Fprintln(table, "  "+terminal.Line(rule))
 	}
 	return table.Flush()
+}
+
+// histories yields the conversations of a log, or of the requests in a reader if the log is "".
+func histories(log string, in io.Reader) iter.Seq2[[]chat.Message, error] {
+	return func(yield func([]chat.Message, error) bool) {
+		if log != "" {
+			for entry, err := range entries([]string{log}) {
+				recording, unread := entry.Recording()
+				if err = cmp.Or(err, unread); err != nil {
+					yield(nil, err)
+				}
+				if err != nil || !yield(recording.Messages, nil) {
+					return
+				}
+			}
+			return
+		}
+		for line, err := range textfile.Lines(in, chat.MaxLineBytes) {
+			r, invalid := parseRequest(line.Text)
+			if r.Stream != "" && isAbsent(r.Messages) {
+				continue // only a stream's first line has the conversation
+			}
+			messages, unread := r.history()
+			if problem := cmp.Or(invalid, unread); err == nil && problem != nil {
+				err = fmt.Errorf("line %d: %w", line.Number, problem)
+			}
+			if !yield(messages, err) {
+				return
+			}
+		}
+	}
 }

@@ -39,7 +39,7 @@ func TestEachFormOfLine(t *testing.T) {
 		{line: `{"stream":"a","end":true}`, reply: "[removed]", hold: true},
 		{line: `{"stream":"a","piece":"More"}`, problem: "not open", hold: true},
 		{line: `{"stream":"c",` + history + `],"piece":"415 555 "}`},
-		{line: `{"stream":"c","piece":1}`, problem: `"piece" must not be a JSON number`, hold: true},
+		{line: `{"stream":"c","piece":1}`, problem: `"piece" is 1`, hold: true},
 		{line: `{"stream":"c","piece":"0142"}`, problem: "not open", hold: true},
 		{line: `{` + history + `],"call":{"name":"pay","arguments":{"amount":4}}}`},
 		{line: `{` + history + `],"call":{"name":"pay","args":{"amount":40}}}`, problem: `"arguments"`, hold: true},

@@ -7,8 +7,10 @@ package jsontree
 import (
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 
 	"example.com/hearsay/internal/base/jsonstring"
 )
@@ -34,6 +36,9 @@ type Node struct {
 	Text    string
 	Members []Member
 	Items   []*Node
+	// Inner marks a record that stood in a string, or in an envelope. A policy's paths may start from it.
+	// Quoted is set too if a stranger may have written the string, field names and all.
+	Inner, Quoted bool
 }
 
 // A Member is one entry of an object.
@@ -134,65 +139,48 @@ var ErrTooDeep = fmt.Errorf("the JSON is nested more than %d deep", MaxDepth)
 
 // Parse reads one JSON value. Its error is [ErrTooDeep] or a *json.SyntaxError.
 func Parse(text string) (*Node, error) {
-	// Unmarshal checks the whole text, and says where it is wrong.
-	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
-		return nil, err
+	if !json.Valid([]byte(text)) {
+		return nil, json.Unmarshal([]byte(text), new(json.RawMessage)) // it says where the text is wrong
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	return parseValue(decoder, 0)
+	return build(gjson.Parse(text), 0)
 }
 
-func parseValue(decoder *json.Decoder, depth int) (*Node, error) {
-	token, err := decoder.Token()
+func build(value gjson.Result, depth int) (n *Node, err error) {
+	switch {
+	case value.Type == gjson.String:
+		return NewString(unquote(value)), nil
+	case value.Type == gjson.Number:
+		return &Node{Kind: Number, Text: value.Raw}, nil
+	case value.Type != gjson.JSON:
+		return &Node{Kind: Literal, Text: value.Raw}, nil
+	case depth == MaxDepth:
+		return nil, ErrTooDeep
+	case value.IsArray():
+		n = NewArray()
+	default:
+		n = NewObject()
+	}
+	value.ForEach(func(key, item gjson.Result) bool {
+		var child *Node
+		child, err = build(item, depth+1)
+		if n.Kind == Array {
+			n.Items = append(n.Items, child)
+		} else {
+			n.Add(unquote(key), child)
+		}
+		return err == nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	switch token := token.(type) {
-	case string:
-		return NewString(token), nil
-	case json.Number:
-		return &Node{Kind: Number, Text: token.String()}, nil
-	case bool:
-		return &Node{Kind: Literal, Text: strconv.FormatBool(token)}, nil
-	case json.Delim:
-		if depth == MaxDepth {
-			return nil, ErrTooDeep
-		}
-		if token == '{' {
-			return parseObject(decoder, depth+1)
-		}
-		return parseArray(decoder, depth+1)
-	}
-	return &Node{Kind: Literal, Text: "null"}, nil
+	return n, nil
 }
 
-func parseObject(decoder *json.Decoder, depth int) (*Node, error) {
-	object := NewObject()
-	for decoder.More() {
-		key, err := parseValue(decoder, depth)
-		if err != nil {
-			return nil, err
-		}
-		value, err := parseValue(decoder, depth)
-		if err != nil {
-			return nil, err
-		}
-		object.Add(key.Text, value)
+// unquote leaves broken UTF-8 and lone surrogates to the standard library, since gjson reads them otherwise.
+func unquote(value gjson.Result) string {
+	text := value.Str
+	if strings.Contains(value.Raw, `\u`) || !utf8.ValidString(text) {
+		_ = json.Unmarshal([]byte(value.Raw), &text) // the string is valid
 	}
-	_, err := decoder.Token() // the closing brace
-	return object, err
-}
-
-func parseArray(decoder *json.Decoder, depth int) (*Node, error) {
-	array := NewArray()
-	for decoder.More() {
-		item, err := parseValue(decoder, depth)
-		if err != nil {
-			return nil, err
-		}
-		array.Items = append(array.Items, item)
-	}
-	_, err := decoder.Token() // the closing bracket
-	return array, err
+	return text
 }

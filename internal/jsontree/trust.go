@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -52,6 +53,9 @@ const (
 func PolicyOf(entries []Entry) Policy {
 	var p Policy
 	for _, entry := range entries {
+		if _, err := parseRulePath(entry.Name); err != nil && entry.Kind != LabelEntry {
+			entry.Name = "[" + NewString(entry.Name).JSON() + "]" // a heading in plain text
+		}
 		switch {
 		case entry.Kind == LabelEntry:
 			p.addLabel(entry)
@@ -80,16 +84,14 @@ func (p *Policy) addLabel(entry Entry) {
 // Among untrusted fields, "notes" would cover a trusted "support.notes" too,
 // and "notes[1]" every note.
 func reachesTooFar(name string, entries []Entry) bool {
-	path, err := ParsePath(name)
-	if err != nil {
-		return false
+	path, _ := ParsePath(strings.ToLower(name))
+	if len(path) == 0 || !slices.Equal(path, path.InEveryItem()) {
+		return len(path) > 0
 	}
-	if !slices.Equal(path, path.InEveryItem()) {
-		return true
-	}
-	return len(path) == 1 && slices.ContainsFunc(entries, func(other Entry) bool {
-		steps, _ := ParsePath(strings.ToLower(other.Name)) // a heading in plain text has none
-		return other.Kind == FieldEntry && other.Trusted && slices.Contains(steps, Step{Key: strings.ToLower(name)})
+	return slices.ContainsFunc(entries, func(other Entry) bool {
+		steps, _ := ParsePath(strings.ToLower(other.Name))
+		at := slices.Index(steps, path[0])
+		return other.Kind == FieldEntry && other.Trusted && (at > 0 || at == 0 && len(path) == 1)
 	})
 }
 
@@ -129,9 +131,15 @@ func (t *Trust) add(r *rule) {
 	if !slices.Contains(t.names, r.name) {
 		t.names = append(t.names, r.name)
 	}
-	key := lastKey(r.path)
+	key := ""
+	if len(r.path) > 0 {
+		key = Plain(r.path[len(r.path)-1].Key)
+	}
 	t.byKey[key] = append(t.byKey[key], r)
 }
+
+// pathMarks matches a name that was surely meant as a path, and not as a key such as "Order No.".
+var pathMarks = regexp.MustCompile(`[\[\]*]|\.\.|\.-|^\.`)
 
 func (t *Trust) addFields(list string, names []string, trusted bool) error {
 	for _, name := range names {
@@ -142,20 +150,25 @@ func (t *Trust) addFields(list string, names []string, trusted bool) error {
 			t.names = append(t.names, title)
 			continue
 		}
-		// A name counts both as a key and as a path, since a key may itself hold dots or brackets.
+		// A name counts both as a key and as a path, since a key may itself hold dots or slashes.
 		t.add(&rule{name: title, trusted: trusted, path: Path{{Key: name}}, anyDepth: true})
-		path, err := parseRulePath(name)
-		if err != nil && strings.Contains(name, Every) {
-			return &PolicyError{Key: list, Problem: err.Error()}
+		spellings := []string{name}
+		if !trusted && strings.Contains(name, "/") && !strings.Contains(name, "[") {
+			spellings = append(spellings, strings.ReplaceAll(strings.Trim(name, "/"), "/", "."))
 		}
-		if err != nil || len(path) == 0 {
-			continue // it is a key, and no path
+		for _, spelling := range spellings {
+			path, err := parseRulePath(spelling)
+			if !trusted {
+				path = path.InEveryItem() // whoever distrusts the first note would not trust the second
+			}
+			if err = cmp.Or(err, checkIndexes(path)); err != nil && (pathMarks.MatchString(name) || name[0] == '$') {
+				return &PolicyError{Key: list, Problem: err.Error()}
+			}
+			if err == nil && len(path) > 0 {
+				// Distrust holds at any depth, so that an envelope around a record does not undo it.
+				t.add(&rule{name: title, trusted: trusted, path: path, anyDepth: !trusted && name[0] != '$'})
+			}
 		}
-		if !trusted {
-			// Whoever distrusts the first note would not trust the second.
-			path = path.InEveryItem()
-		}
-		t.add(&rule{name: title, trusted: trusted, path: path})
 	}
 	return nil
 }
@@ -201,22 +214,31 @@ func (r Rule) compile(number int) (*rule, error) {
 	}
 	var err error
 	compiled.path, err = parseRulePath(r.Path)
+	err = cmp.Or(err, checkIndexes(compiled.path))
+	if written := r.Path + r.When; strings.Contains(written, "/") && !strings.ContainsAny(written, `"'`) {
+		err = errors.New(`part the steps of a path with dots, or write a key that holds a slash as ["a/b"]`)
+	}
 	if err == nil && r.When != "" && !compiled.anyField {
 		compiled.label, err = parseLabelPath(r.When)
 	}
 	return compiled, err
 }
 
-// parseRulePath also takes JSONPath's "$" for the top.
+// parseRulePath refuses a wildcard that stands for a part of a name, or for all fields.
 func parseRulePath(text string) (Path, error) {
-	if strings.Contains(strings.ReplaceAll(text, "[*]", ""), Every) {
-		const fix = `write each name in full, since the only wildcard is "*" alone in trusted_fields`
-		return nil, fmt.Errorf("%q would match nothing; %s", text, fix)
+	path, err := ParsePath(text)
+	hasStar := func(s Step) bool { return strings.Contains(s.Key, Every) && !strings.ContainsAny(text, `"'`) }
+	if text == Every || slices.ContainsFunc(path, hasStar) {
+		return nil, fmt.Errorf("%q would match nothing; write each name in full, as in orders.*.notes", text)
 	}
-	if strings.HasPrefix(text, "$.") || strings.HasPrefix(text, "$[") {
-		text = strings.TrimPrefix(text[1:], ".")
+	return path, err
+}
+
+func checkIndexes(path Path) error {
+	if slices.ContainsFunc(path, func(s Step) bool { return s.Index < 0 && s.Index != AnyIndex }) {
+		return fmt.Errorf("%q would match nothing; a policy cannot count from the end, so write []", path)
 	}
-	return ParsePath(text)
+	return nil
 }
 
 func parseLabelPath(text string) (Path, error) {
@@ -236,7 +258,7 @@ type rule struct {
 	tool    string
 	// path is empty for a whole result or, with a label, for any object.
 	path     Path
-	anyDepth bool // path is one key, wherever it stands
+	anyDepth bool // path may start anywhere
 
 	// A rule has a label if label is not empty or anyField is set.
 	label    Path
@@ -250,43 +272,38 @@ type rule struct {
 // Plain is a label or name as it is compared: in lower case, with one space between words.
 func Plain(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
 
-func lastKey(path Path) string {
-	for _, step := range slices.Backward(path) {
-		if !step.InArray {
-			return Plain(step.Key)
-		}
+// matches reports whether the steps of a rule name the node at a path. They may leave out "[]".
+func (r *rule) matches(steps, path Path) bool {
+	if len(steps) == 0 {
+		return r.anyDepth || !slices.ContainsFunc(path, func(s Step) bool { return !s.InArray })
 	}
-	return ""
-}
-
-// leadsTo reports whether the rule names the node at a path. The rule may leave out "[]".
-func (r *rule) leadsTo(path Path) bool {
-	if r.anyDepth {
-		return len(path) > 0 && !path[len(path)-1].InArray
+	if len(path) == 0 {
+		return false
 	}
-	rest := r.path
-	for _, step := range path {
-		isLeftOut := step.InArray && (len(rest) == 0 || !rest[0].InArray)
-		if isLeftOut {
-			continue
-		}
-		if len(rest) == 0 || !rest[0].covers(step) {
-			return false
-		}
-		rest = rest[1:]
+	step, actual := steps[len(steps)-1], path[len(path)-1]
+	isWildcard := step.InArray && step.Index == AnyIndex
+	// "notes[]" is each member of a map of notes, but not each member of a note in a list.
+	skipsItem := step.InArray && !actual.InArray && len(path) > 1 && path[len(path)-2].InArray &&
+		(len(steps) == 1 || !steps[len(steps)-2].InArray)
+	switch {
+	case step.covers(actual) && !skipsItem && r.matches(steps[:len(steps)-1], path[:len(path)-1]):
+		return true
+	case actual.InArray:
+		return (isWildcard || !step.InArray) && r.matches(steps, path[:len(path)-1])
 	}
-	return len(rest) == 0
+	// "notes[].text" distrusts the text of a lone note too.
+	return isWildcard && !r.trusted && !r.hasLabel() && r.matches(steps[:len(steps)-1], path)
 }
 
 // covers reports whether a step of a rule's path stands for a step in a result.
 func (s Step) covers(other Step) bool {
 	switch {
-	case s.InArray != other.InArray:
-		return false
-	case s.InArray:
+	case !s.InArray:
+		return !other.InArray && (s.Key == other.Key || Plain(s.Key) == Plain(other.Key))
+	case other.InArray:
 		return s.Index == AnyIndex || s.Index == other.Index
 	}
-	return s.Key == other.Key || Plain(s.Key) == Plain(other.Key)
+	return s.Index == AnyIndex || strconv.Itoa(s.Index) == other.Key
 }
 
 // isFor reports whether the rule speaks of a tool's results. A result of an unknown tool
@@ -341,7 +358,7 @@ func find(n *Node, path Path) *Node {
 
 // Trust is a compiled [Policy]. It is safe for concurrent use.
 type Trust struct {
-	// byKey files each rule under the last key of its path, or under "".
+	// byKey files each rule under the key that ends its path, or under "".
 	byKey map[string][]*rule
 	names []string
 	// everyField is the name of the rule "*", if the policy has it.
@@ -391,11 +408,17 @@ type scope struct {
 	shallow bool
 	// unlabelled is set inside an object whose label is unknown. No label counts there, nor does "*".
 	unlabelled string
+	// inner is the length of the path to the nearest [Node.Inner]. Where quoted, no name or label gains trust.
+	inner  int
+	quoted bool
 }
 
 func (w walker) walk(at Place, in scope) {
 	if at.Node.Kind == Object && in.shallow {
 		in.byLabel = ""
+	}
+	if at.Node.Inner {
+		in.inner, in.quoted = len(at.Path), in.quoted || at.Node.Quoted
 	}
 	in = w.apply(&at, in)
 	w.decide(&at, in)
@@ -411,12 +434,17 @@ func (w walker) walk(at Place, in scope) {
 // apply adds the rules that start at a node to its scope.
 func (w walker) apply(at *Place, in scope) scope {
 	rules := w.byKey[""]
-	if key := lastKey(at.Path); key != "" {
-		rules = slices.Concat(rules, w.byKey[key])
+	for _, step := range slices.Backward(at.Path) {
+		if !step.InArray {
+			if named := w.byKey[Plain(step.Key)]; named != nil && step.Key != "" {
+				rules = slices.Concat(rules, named)
+			}
+			break
+		}
 	}
 	var vouching, doubting *rule
 	for _, r := range rules {
-		applies, doubts := w.test(r, at)
+		applies, doubts := w.test(r, at, in)
 		if doubts && doubting == nil {
 			doubting = r
 		}
@@ -437,30 +465,30 @@ func (w walker) apply(at *Place, in scope) scope {
 		}
 	}
 	switch {
-	case vouching != nil && in.unlabelled == "":
+	case vouching != nil && in.unlabelled == "" && (!in.quoted || len(vouching.path) > 0):
 		in.byLabel = vouching.name
 		in.shallow = vouching.shallow
 	case vouching == nil && doubting != nil:
-		in = scope{barred: in.barred, unlabelled: doubting.name + " (the label is not trusted)"}
+		in.byPath, in.byLabel, in.unlabelled = "", "", doubting.name+" (the label is not trusted)"
 	}
 	return in
 }
 
 // test reports whether a rule applies to a node. A trusting rule doubts a node
 // to which it would apply if the label were another.
-func (w walker) test(r *rule, at *Place) (applies, doubts bool) {
+func (w walker) test(r *rule, at *Place, in scope) (applies, doubts bool) {
 	if !r.isFor(w.tool) {
 		return false, false
 	}
 	if !r.hasLabel() {
-		return r.leadsTo(at.Path), false
+		return w.leadsTo(r, at.Path, in), false
 	}
 	hasPath := len(r.path) > 0
 	object := at.Node
 	if hasPath && object.Kind != Object && object.Kind != Array && at.Parent != nil {
 		object = at.Parent // the label of a text stands beside it
 	}
-	if object.Kind != Object || hasPath && !r.leadsTo(at.Path) {
+	if object.Kind != Object || hasPath && !w.leadsTo(r, at.Path, in) {
 		return false, false
 	}
 	label, listed := r.labelOf(object)
@@ -470,8 +498,16 @@ func (w walker) test(r *rule, at *Place) (applies, doubts bool) {
 	return listed, r.trusted && !listed && (label != nil || hasPath)
 }
 
-// opensJSON matches a string that holds a JSON object, also in an array or with its quotes escaped.
-var opensJSON = regexp.MustCompile(`^[\s\x{feff}\[]*\{\s*\\*"`)
+// leadsTo reports whether a rule names the node at a path.
+func (w walker) leadsTo(r *rule, path Path, in scope) bool {
+	if r.trusted && in.quoted {
+		return !r.anyDepth && r.matches(r.path, path)
+	}
+	// A path that distrusts may start with the tool's name, as an audit shows it.
+	namesTool := !r.trusted && len(r.path) > 1 && w.tool != "" && strings.EqualFold(r.path[0].Key, w.tool)
+	return r.matches(r.path, path) || in.inner > 0 && r.matches(r.path, path[in.inner:]) ||
+		namesTool && r.matches(r.path[1:], path)
+}
 
 // decide sets the verdict on a node, from the strongest rule in its scope.
 func (w walker) decide(at *Place, in scope) {
@@ -486,8 +522,7 @@ func (w walker) decide(at *Place, in scope) {
 		at.Rule = in.byLabel
 	case in.unlabelled != "":
 		at.Rule = in.unlabelled
-	case w.everyField != "" && at.Parent != nil && !opensJSON.MatchString(at.Node.Text):
-		// JSON stored in a string is left out, since its untrusted fields and labels go unread.
+	case w.everyField != "" && at.Parent != nil && !in.quoted:
 		at.Trusted = true
 		at.Rule = w.everyField
 		at.Matched = append(at.Matched, w.everyField)

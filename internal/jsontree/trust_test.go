@@ -89,11 +89,52 @@ func TestPolicyOfACase(t *testing.T) {
 
 func TestARuleThatCannotMatchIsRefused(t *testing.T) {
 	for _, r := range []Rule{
-		{Trusted: true}, {Path: "a["}, {Path: "a.*"}, {When: "role"}, {Path: "a", Is: []string{"agent"}},
+		{Trusted: true}, {Path: "a["}, {Path: "a.b*"}, {Path: "a[-1]"}, {Path: "/a/0"}, {When: "role"}, {Path: "a", Is: []string{"agent"}},
 		{When: "authors[].role", Is: []string{"agent"}}, {Tool: "get_*"},
 	} {
 		if _, err := (Policy{Rules: []Rule{r}}).Compile(); err == nil {
 			t.Errorf("%+v is accepted", r)
+		}
+	}
+}
+
+func TestEverySpellingOfAPathDistrustsTheSamePlace(t *testing.T) {
+	const record = `{"id":"a","messages":[{"text":"b"},{"text":"c"}]}`
+	for _, name := range []string{
+		"messages[0].text", "messages.0.text", "messages[].text", "messages[*].text", "messages.*.text", "messages.text",
+		"messages.[0].text", "messages.-1.text", "messages[-1]['text']", `["messages"][0]["text"]`, " Messages.0.TEXT",
+		"/messages/0/text", "messages/text", "inbox.messages.0.text", "messages[][].text",
+	} {
+		policy := Policy{TrustedFields: []string{Every}, UntrustedFields: []string{name}}
+		for _, result := range []string{record, `{"data":[` + record + `]}`} {
+			if got := trustedTexts(t, policy, "inbox", result); got != "a" && !strings.HasPrefix(name, "inbox") {
+				t.Errorf("%q leaves %q trusted in %s", name, got, result)
+			}
+		}
+		if got := trustedTexts(t, policy, "inbox", record); got != "a" {
+			t.Errorf("%q leaves %q trusted", name, got)
+		}
+	}
+	for _, name := range []string{"messages[0.text", "$..text", "messages..text", "**.text", "mess*", ".text", "a[0]text"} {
+		if _, err := (Policy{UntrustedFields: []string{name}}).Compile(); err == nil {
+			t.Errorf("%q is accepted", name)
+		}
+	}
+}
+
+func TestSelect(t *testing.T) {
+	root, _ := Parse(`{"a":[{"b":"x"},{"b":"y\ud83d\u0041"}],"m":{"12":{"b":"z"},"007":"k"},"a.b":1.50}`)
+	for written, want := range map[string]string{
+		"a.0.b": "x", "$.a[0].b": "x", "a.-2.b": "x", "a.*.b": "xy\ufffdA", "m.12.b": "z", "m[].b": "z", "m.007": "k",
+		`["a.b"]`: "1.50", "a.2.b": "", "a.-3": "", "a.b": "",
+	} {
+		path, err := ParsePath(written)
+		got := ""
+		for _, n := range root.Select(path) {
+			got += n.Text
+		}
+		if got != want || err != nil {
+			t.Errorf("%s: got %q, %v", written, got, err)
 		}
 	}
 }

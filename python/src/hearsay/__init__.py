@@ -4,7 +4,7 @@ from ._cases import Case, load_cases
 from ._chat import Chat
 from ._fold import fold
 from ._followup import followup
-from ._gate import Finding, Gate, GateResult
+from ._gate import Finding, Gate, GateResult, GateSession
 from ._gate_process import GateError
 from ._headline import Estimate, group_pass_rate
 from ._score import Verdict, score
@@ -18,6 +18,7 @@ __all__ = [
     "Gate",
     "GateError",
     "GateResult",
+    "GateSession",
     "Verdict",
     "answer",
     "fold",

@@ -1,0 +1,289 @@
+package detail
+
+import (
+	"slices"
+	"time"
+)
+
+// Operands collects the quantities of trusted text, to tell which others follow from them. The zero value is empty.
+type Operands struct {
+	// Each list holds the latest values, oldest first.
+	amounts          []amount
+	percents, counts []int64 // percents are in hundredths
+	durations        []duration
+	dates            []time.Time
+	// readings has what bare numbers may stand for, as 4599 may for $45.99.
+	readings Index[bool]
+}
+
+const (
+	mostOperands = 24
+	minutesInDay = 24 * 60
+)
+
+func appendLatest[T comparable](list []T, value T) []T {
+	if i := slices.Index(list, value); i >= 0 && i < len(list)-1 { // a price twice in a row is two items
+		list = slices.Delete(list, i, i+1)
+	}
+	return append(list[max(len(list)+1-mostOperands, 0):], value)
+}
+
+func (d decimal) hundredths() int64 { return d.shifted(2).whole }
+
+// Add takes in a text: the values found in it, those of them that count, and what it may mean as a bare number.
+func (o *Operands) Add(text *Document, found []Found, values, possible []Detail) {
+	for _, d := range possible {
+		o.readings.Add(d, true)
+	}
+	for _, d := range slices.Concat(values, possible[:min(len(possible), 1)]) {
+		switch v := d.value.(type) {
+		case amount:
+			o.amounts = appendLatest(o.amounts, v)
+			if v.fraction == "" && v.whole >= 100 && allDigits(text.plain) {
+				o.readings.Add(newAmount(v.shifted(-2)), true)
+			}
+		case percent:
+			o.percents = appendLatest(o.percents, v.hundredths())
+		case duration:
+			o.durations = appendLatest(o.durations, v)
+			o.counts = appendLatest(o.counts, v.count)
+		case date:
+			o.dates = appendLatest(o.dates, v.time())
+			if v.ambiguous {
+				o.dates = appendLatest(o.dates, v.swapped().time())
+			}
+		}
+	}
+	if len(values) > 0 && allDigits(text.plain) {
+		return
+	}
+	for _, at := range text.starts() {
+		start, _ := text.original(at, at+1)
+		for len(found) > 0 && found[0].End <= start {
+			found = found[1:]
+		}
+		n, size := scanNumber(text.plain[at:])
+		isBare := size > 0 && (len(found) == 0 || found[0].Start > start) && !isDigit(byteAt(text.plain, at-2))
+		if isBare && n.fraction == "" && 2 <= n.whole && n.whole < 100 {
+			o.counts = appendLatest(o.counts, n.whole)
+		}
+	}
+}
+
+// time puts a date without a year in a year that is not a leap year.
+func (d date) time() time.Time {
+	if d.year == 0 {
+		d.year = 2001
+	}
+	return time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
+}
+
+// Has reports whether a trusted bare number may be read as the quantity.
+func (o *Operands) Has(d Detail) bool { return o.readings.Has(d) }
+
+// Yield reports whether a quantity follows from the operands: a sum, a difference, a multiple, a share, or a date
+// plus a period. Enough operands yield any number, so it is false unless they yield at most one in so many of the
+// numbers that are near the quantity and as round as it. The latest operands are tried first.
+func (o *Operands) Yield(d Detail, oneIn int64) bool {
+	if o.Has(d) {
+		return true
+	}
+	for _, depth := range []int{2, 3, 6, mostOperands} {
+		for _, twoSteps := range []bool{false, true} {
+			if twoSteps && depth > 6 {
+				continue
+			}
+			if near := o.latest(depth).results(d, twoSteps); near.hit {
+				return int64(len(near.others))*oneIn <= (near.high-near.low)/near.step
+			}
+		}
+	}
+	return false
+}
+
+func (o *Operands) latest(n int) *Operands {
+	return &Operands{
+		amounts: lastOf(o.amounts, n), percents: lastOf(o.percents, n), counts: lastOf(o.counts, min(n, 8)),
+		durations: lastOf(o.durations, n), dates: lastOf(o.dates, n),
+	}
+}
+
+func lastOf[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }
+
+// A neighbourhood collects the results from low to high that are multiples of step.
+type neighbourhood struct {
+	target, low, high, step int64
+	hit                     bool
+	others                  map[int64]bool
+}
+
+// around takes the first of the steps that divides the target.
+func around(target int64, steps ...int64) *neighbourhood {
+	step := steps[slices.IndexFunc(steps, func(step int64) bool { return target%step == 0 })]
+	return &neighbourhood{target: target, low: target / 2, high: 2 * target, step: step, others: map[int64]bool{}}
+}
+
+func (n *neighbourhood) add(results ...int64) {
+	for _, result := range results {
+		switch result = max(result, -result); {
+		case result == n.target:
+			n.hit = true
+		case n.low <= result && result <= n.high && result%n.step == 0:
+			n.others[result] = true
+		}
+	}
+}
+
+// addSums adds the sum and the difference of each pair, and the sum of each run.
+func (n *neighbourhood) addSums(terms []int64) {
+	for i, a := range terms {
+		run := a
+		for _, b := range terms[i+1:] {
+			run += b
+			n.add(a+b, a-b, run)
+		}
+	}
+}
+
+func rounded(dividend, divisor int64) int64 { return (2*dividend + divisor) / (2 * divisor) }
+
+func (o *Operands) results(d Detail, twoSteps bool) *neighbourhood {
+	switch v := d.value.(type) {
+	case amount:
+		return o.amountsNear(v, twoSteps)
+	case percent:
+		near := around(v.hundredths(), 500, 100, 1)
+		near.addSums(o.percents)
+		for _, part := range o.amounts {
+			for _, whole := range o.amounts {
+				if a, b := part.hundredths(), whole.hundredths(); 0 < a && a < b && a < 1e12 {
+					near.add(rounded(a*1e4, b), 1e4-rounded(a*1e4, b))
+				}
+			}
+		}
+		return near
+	case duration:
+		return o.durationsNear(v.smallest())
+	case date:
+		return o.datesNear(v)
+	}
+	return &neighbourhood{}
+}
+
+func (o *Operands) amountsNear(target amount, twoSteps bool) *neighbourhood {
+	near := around(target.hundredths(), 1000, 500, 100, 1)
+	var terms, products []int64
+	for _, a := range o.amounts {
+		if a.whole < 1e9 && a.same(amount{decimal: a.decimal, currencies: target.currencies}) {
+			terms = append(terms, a.hundredths())
+		}
+	}
+	near.addSums(terms)
+	for _, a := range terms {
+		for _, count := range o.counts {
+			products = append(products, a*count, rounded(a, max(count, 1)))
+		}
+		for _, rate := range o.percents {
+			share := rounded(a*rate, 1e4)
+			products = append(products, share, a+share, a-share)
+		}
+	}
+	near.add(products...)
+	if !twoSteps {
+		return near
+	}
+	for i, a := range terms {
+		for _, b := range terms[i+1:] {
+			products = append(products, a+b)
+		}
+	}
+	for _, product := range products {
+		for _, a := range terms {
+			near.add(product+a, product-a)
+		}
+	}
+	return near
+}
+
+// days gives a period in days, with 30 to a month, or 0 if it is no whole number of them.
+func (d duration) days() int64 {
+	switch d = d.smallest(); {
+	case d.unit == "month":
+		return 30 * d.count
+	case d.unit == "night":
+		return d.count
+	case d.count%minutesInDay == 0:
+		return d.count / minutesInDay
+	}
+	return 0
+}
+
+func (o *Operands) durationsNear(target duration) *neighbourhood {
+	measure, near := duration.days, around(target.days(), 1)
+	if target.days() == 0 {
+		measure, near = func(d duration) int64 { return d.smallest().count }, around(target.count, 15, 1)
+	} else if target.unit == "month" {
+		near.step = 30
+	}
+	var terms []int64
+	for _, d := range o.durations {
+		if measure(d) > 0 && (target.days() > 0 || d.smallest().unit == target.unit) {
+			terms = append(terms, measure(d))
+		}
+	}
+	near.add(terms...)
+	near.addSums(terms)
+	for i, a := range o.dates {
+		for _, b := range o.dates[i+1:] {
+			if days := int64(a.Sub(b).Abs() / (24 * time.Hour)); target.days() > 0 {
+				near.add(days)
+				for _, period := range terms {
+					near.add(max(period-days, 0)) // what is left of it
+				}
+			}
+		}
+	}
+	return near
+}
+
+// datesNear compares days of the year, since a text often leaves the year out.
+func (o *Operands) datesNear(target date) *neighbourhood {
+	number := func(month, day int) int64 { return int64(31*month + day) }
+	near := around(number(target.month, target.day), 1)
+	near.low, near.high = near.target-15, near.target+15
+	for _, start := range o.dates {
+		for _, period := range o.durations {
+			days, months := int(min(period.days(), 4000)), 0
+			if period.smallest().unit == "month" {
+				days, months = 0, days/30
+			}
+			ends := []time.Time{start.AddDate(0, months, days), start.AddDate(0, -months, -days)}
+			if period.unit == "day" && days <= 30 {
+				ends = append(ends, afterWorkingDays(start, days))
+			}
+			for _, end := range ends {
+				if target.ambiguous && int(end.Month()) == target.day && end.Day() == target.month {
+					near.hit = true
+				}
+				near.add(number(int(end.Month()), end.Day()))
+			}
+		}
+	}
+	return near
+}
+
+func afterWorkingDays(day time.Time, count int) time.Time {
+	for count > 0 {
+		if day = day.AddDate(0, 0, 1); day.Weekday() != time.Saturday && day.Weekday() != time.Sunday {
+			count--
+		}
+	}
+	return day
+}
+
+// IsEveryday reports whether a quantity is one that people say without a source, as "24 hours" and "100%" are.
+func (d Detail) IsEveryday() bool {
+	v, isDuration := d.value.(duration)
+	isShort := v.unit == "minute" && slices.Contains([]int64{2, 5, 10}, v.count) || v.days() == 1 || v.days() == 2
+	return isDuration && (v.count == 1 || isShort) || d.value == value(percent{decimal{whole: 100}})
+}
