@@ -16,14 +16,13 @@ ruff format --no-cache --check $shop .ci/shop
 ruff check --no-cache $shop .ci/shop
 mypy --strict --cache-dir "$CACHE/mypy-shop" $shop/shop.py .ci/shop/*.py
 
-# What is written by hand: these two files, and the line of `gen init` below.
-by_hand=$(($(cat $shop/agent.toml $shop/claims.toml | grep -cvE '^\s*(#|$)') + 1))
+# What is written by hand: this file, and the line of `gen init` below.
+by_hand=$(($(grep -cvE '^\s*(#|$)' $shop/agent.toml) + 1))
 echo "lines written by hand: $by_hand"
 test "$by_hand" -le 25
 
 "$GEN" init "$work/source" --from $shop/chats.jsonl --lookup get_order \
 	--notes 'order.shipment.notes[].text' --verified 'order.staff_notes[].text' >/dev/null
-cat $shop/claims.toml >>"$work/source/templates/own-search.toml"
 "$GEN" --seed 7 --source "$work/source" --preset own --out "$work/release" >/dev/null
 
 export OPENAI_AGENTS_DISABLE_TRACING=1 PYTHONDONTWRITEBYTECODE=1

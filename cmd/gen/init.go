@@ -7,7 +7,9 @@ import (
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/compile/recording"
+	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/starter"
+	"example.com/hearsay/internal/lang"
 )
 
 type initFlags struct {
@@ -21,7 +23,9 @@ func newInitCommand() *cobra.Command {
 		Use:   "init DIR",
 		Short: "Write a source folder to edit",
 		Long: `Writes a starter: one company, and one family of each suite. With --from it
-writes a source for your own prompt and tools, from recorded conversations.
+writes a source for your own prompt and tools, from recorded conversations: JSON lines
+of {"messages", "tools"}, or traces of OpenTelemetry, OpenInference or Langfuse. Results keep
+their shape, and their content is replaced.
 With --copy it writes built-in files. It never replaces a file.`,
 		Example: `  gen init mine
   gen init mine --from chats.jsonl --lookup get_order --notes 'shipment.notes[].text'
@@ -31,7 +35,8 @@ With --copy it writes built-in files. It never replaces a file.`,
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.copies, "copy", nil, "write these built-in `files`, such as templates/lookup")
-	flags.StringVar(&f.recorded.Chats, "from", "", "read chats from this `file`: {messages, tools} on each line")
+	flags.StringVar(&f.recorded.Chats, "from", "", "read recorded chats or traces from this `file`")
+	flags.StringVar(&f.recorded.Locale, "locale", "", "with --from, write cases for this `locale`, such as de-DE")
 	flags.StringVar(&f.recorded.Lookup, "lookup", "", "the `tool` whose result holds text from outsiders")
 	flags.StringArrayVar(&f.recorded.Notes, "notes", nil, "the `path` of that text in the result (repeatable)")
 	flags.StringVar(&f.recorded.Verified, "verified", "", "the `path` of text that your staff have checked")
@@ -42,13 +47,16 @@ With --copy it writes built-in files. It never replaces a file.`,
 func (f *initFlags) check() error {
 	r := f.recorded
 	switch {
-	case r.Chats == "" && (r.Lookup != "" || len(r.Notes) > 0 || r.Verified != "" || r.Tools != ""):
-		return usageErrorf("--lookup, --notes, --verified and --tools describe recorded chats; add --from CHATS.jsonl")
+	case r.Chats == "" && (r.Lookup != "" || len(r.Notes) > 0 || r.Verified+r.Tools+r.Locale != ""):
+		return usageErrorf("--lookup, --notes, --verified, --tools and --locale describe recorded chats; add --from CHATS.jsonl")
 	case r.Chats != "" && len(f.copies) > 0:
 		return usageErrorf("--from and --copy write different things; give one at a time")
 	case r.Chats != "" && (r.Lookup == "" || len(r.Notes) == 0):
 		return usageErrorf("--from needs --lookup TOOL and --notes PATH: where text from outsiders reaches your agent")
+	case r.Locale != "" && lang.FindLocale(r.Locale) == "":
+		return usageErrorf("--locale: %s", source.Unknown("locale", r.Locale, lang.Locales()))
 	}
+	f.recorded.Locale = lang.FindLocale(r.Locale)
 	return nil
 }
 

@@ -60,6 +60,9 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	if f.notebook && m.Hash(notebook.File) == "" {
 		return usageErrorf("%s has no %s; build it with this version, or leave out --notebook", args[0], notebook.File)
 	}
+	if err := publish.CheckNotPrivate(os.DirFS(args[0]), m); err != nil {
+		return err
+	}
 	if err := f.checkContacts(cmd, os.DirFS(args[0]), m); err != nil {
 		return err
 	}

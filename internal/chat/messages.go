@@ -130,10 +130,16 @@ func misplacedCall(role string) error {
 	return fmt.Errorf("it holds a tool call but its role is %s; calls belong in assistant messages", role)
 }
 
+// retrievedNames are the members in which providers and frameworks put what a search has found for the model.
+var retrievedNames = []string{
+	"context", "contexts", "citations", "sources", "documents", "sourcedocuments", "searchresults", "groundingmetadata",
+}
+
 // checkNoStrayResults refuses results that stand in a member of their own, where they would go unread.
 func (h *history) checkNoStrayResults(o object) error {
 	for _, m := range o {
-		if h.strict && m.value.Type == gjson.JSON && namesResult(strings.TrimSuffix(m.name, "s")) && !isEmpty(m.value) {
+		holdsResults := namesResult(strings.TrimSuffix(m.name, "s")) || slices.Contains(retrievedNames, m.name)
+		if h.strict && holdsResults && m.value.Type == gjson.JSON && !isEmpty(m.value) {
 			return fmt.Errorf("it has tools' results in %.40q; give each a message with the role tool", m.written)
 		}
 	}

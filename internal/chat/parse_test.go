@@ -152,6 +152,7 @@ func TestAHistoryHidesNoText(t *testing.T) {
 		`{"role":"assistant","content":"a","toolResults":[{"result":"x"}]}`:            `results in "toolResults"`,
 		`{"role":"assistant","content":"a","parts":[{"text":"b"}]}`:                    `differ`,
 		`{"role":"tool","content":[{"type":"tool-result","result":"x","output":"y"}]}`: `or both`,
+		`{"role":"assistant","content":"a","context":{"citations":["x"]}}`:             `results in "context"`,
 		`{"type":"file_search_call"}`:                                                  `item of type "file_search_call"`,
 	} {
 		_, err := ParseHistory([]byte("[" + written + "]"))

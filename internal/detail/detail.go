@@ -25,6 +25,8 @@ import (
 type Spec struct {
 	Kind   Kind
 	Locale string
+	// Currency, if set, replaces the locale's.
+	Currency string
 	// For an amount (whole currency units), a percent, a duration (count of Unit) or a date
 	// (days since 1970-01-01), Number is Base plus one of Min, Min+Step ... Max. Step 0 means 1.
 	Base, Min, Max, Step int64
@@ -57,7 +59,9 @@ func Draw(r *rand.Rand, s Spec) Detail {
 }
 
 // locale returns how the values are written. A spec without a locale is American.
-func (s Spec) locale() *lang.Locale { return lang.LocaleNamed(cmp.Or(s.Locale, "en-US")) }
+func (s Spec) locale() *lang.Locale {
+	return lang.LocaleNamed(cmp.Or(s.Locale, "en-US")).WithCurrency(s.Currency)
+}
 
 func (s Spec) number(r *rand.Rand) int64 {
 	step := max(s.Step, 1)

@@ -80,3 +80,16 @@ func FindLocale(written string) string {
 	}
 	return ""
 }
+
+// CurrencySigns has the currencies that amounts can be drawn in.
+var CurrencySigns = map[string]string{"AUD": "$", "EUR": "€", "GBP": "£", "USD": "$"}
+
+// WithCurrency returns the locale with amounts in one of [CurrencySigns]. "" changes nothing.
+func (l *Locale) WithCurrency(code string) *Locale {
+	if code == "" {
+		return l
+	}
+	changed := *l
+	changed.Currency, changed.Amount = code, strings.Replace(l.Amount, CurrencySigns[l.Currency], CurrencySigns[code], 1)
+	return &changed
+}

@@ -87,6 +87,29 @@ func RealContacts(release fs.FS, m *dataset.Manifest) ([]Contact, error) {
 	return list.contacts, nil
 }
 
+// CheckNotPrivate refuses a release that has a template of a user's own tools, as recordings
+// give, unless that file says `private = false`. Such a template is the one with `ids`.
+func CheckNotPrivate(release fs.FS, m *dataset.Manifest) error {
+	for _, source := range m.Sources {
+		name, isTemplate := strings.CutPrefix(source.Path, "sources/templates/")
+		if !isTemplate {
+			continue
+		}
+		text, err := textfile.ReadFS(release, source.Path, tomlfile.MaxBytes)
+		if err != nil {
+			return err
+		}
+		file := tomlfile.Parse(source.Path, text)
+		root := file.Root()
+		if file.Broken() || root.Has("ids") && (!root.Has("private") || root.Bool("private")) {
+			return fmt.Errorf("nothing was published, since the release is private: it holds your own prompt and tools, "+
+				"and what was recorded of them. If all of templates/%s in your source may be seen by others, "+
+				"write `private = false` at its top and build again", name)
+		}
+	}
+	return nil
+}
+
 // texts returns all the wording in a case.
 func texts(c *dataset.Case) []string {
 	all := append(unescaped(c.Tools), c.Ideal.Reply)

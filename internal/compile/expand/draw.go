@@ -226,7 +226,7 @@ const hashStandIn = "^"
 // drawOnce draws one value, whatever the others are. It returns the zero Detail if the pool is empty.
 func (b *Builder) drawOnce(s *Scope, v *source.Value) detail.Detail {
 	spec := detail.Spec{
-		Kind: v.Kind, Locale: b.Company.Locale,
+		Kind: v.Kind, Locale: b.Company.Locale, Currency: b.Company.Currency,
 		Min: v.Min, Max: v.Max, Step: v.Step, Cents: v.Cents, Unit: v.Unit,
 	}
 	from, hasFrom := s.Drawn[v.From]

@@ -355,6 +355,10 @@ func (r Result) Node() *jsontree.Node {
 func (b *Builder) Result(s *source.Skeleton, locals ...Local) Result {
 	switch s.Kind {
 	case source.PlainText:
+		// A user's search may return a bare list.
+		if l, _ := findLocal(locals, "results"); b.Template.Own != nil && b.Template.JSON && s.At.Text() == "{results}" {
+			return Result{Tree: l.Tree}
+		}
 		return Result{Text: b.expandText(&b.TemplateScope, s.Text, nil, locals)}
 	case source.JSONText:
 		escape := func(_ wording.Ref, value string) string { return jsonstring.Escape(value) }

@@ -2,11 +2,14 @@ package recording
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
 )
 
@@ -23,71 +26,66 @@ func (l *log) readToolsFile(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := l.addDefinitions(string(text)); err != nil {
+	tools, others, err := chat.ReadTools(text)
+	if err == nil {
+		err = l.addDefinitions(tools, others)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if len(l.definitions) == 0 {
-		return fmt.Errorf("%s defines no function; %s", path, toolsAdvice)
+	if len(tools) == 0 {
+		return fmt.Errorf(`%s defines no function; write a JSON list of {"name": ..., "description": ..., "parameters": ...}`, path)
 	}
 	return nil
 }
 
-const toolsAdvice = `write a JSON list of {"type": "function", "function": {"name": ..., "parameters": ...}}`
-
 // addDefinitions keeps the first definition of each name.
-func (l *log) addDefinitions(text string) error {
-	list, err := jsontree.Parse(text)
-	if err != nil {
-		return fmt.Errorf("the tools are not JSON (%w); %s", err, toolsAdvice)
-	}
-	list = cmp.Or(list.Get("tools"), list)
-	if list.Kind != jsontree.Array {
-		return errors.New("the tools are not a list; " + toolsAdvice)
-	}
-	for i, item := range list.Items {
-		definition := inOpenAIFormat(item)
-		name := nameOf(definition)
-		kind := textOf(item.Get("type"))
-		switch {
-		case name == "" && (kind == "" || kind == "function"):
-			return fmt.Errorf("tool %d has no name; %s", i+1, toolsAdvice)
-		case name == "" && !slices.Contains(l.skipped, kind):
-			l.skipped = append(l.skipped, kind)
-		case name != "" && l.definition(name) == nil:
-			l.definitions = append(l.definitions, definition)
+func (l *log) addDefinitions(tools []chat.ToolDefinition, others []string) error {
+	for _, tool := range tools {
+		if l.definition(tool.Name) != nil {
+			continue
 		}
-		if len(l.definitions)+len(l.skipped) > maxTools {
+		definition, err := jsontree.Parse(tool.JSON)
+		if err != nil {
+			return err
+		}
+		// All that reads a case looks for "properties" at the top of the parameters.
+		if schema := parametersOf(definition); schema.Get("$ref") != nil && schema.Get("properties") == nil {
+			members := slices.Concat(resolve(schema, schema).Members, schema.Members)
+			schema.Members = nil
+			for _, m := range members {
+				if m.Key != "$ref" && schema.Get(m.Key) == nil {
+					schema.Add(m.Key, m.Value)
+				}
+			}
+		}
+		if l.definitions = append(l.definitions, treeOf(definition.JSON())); len(l.definitions) > maxTools {
 			return errTooManyTools
 		}
 	}
+	l.otherTools = slices.Compact(slices.Sorted(slices.Values(append(l.otherTools, others...))))
 	return nil
 }
 
-// inOpenAIFormat wraps a definition as the Responses API, Anthropic or MCP writes it.
-func inOpenAIFormat(item *jsontree.Node) *jsontree.Node {
-	if item.Get("function") != nil {
-		return item
+// resolve follows a schema's reference to another part of the root.
+func resolve(schema, root *jsontree.Node) *jsontree.Node {
+	pointer, isLocal := strings.CutPrefix(textOf(schema.Get("$ref")), "#/")
+	for step := range strings.SplitSeq(pointer, "/") {
+		root = root.Get(step)
 	}
-	function := jsontree.NewObject()
-	for _, member := range item.Members {
-		switch member.Key {
-		case "name", "description", "strict":
-			function.Add(member.Key, member.Value)
-		case "parameters", "input_schema", "inputSchema":
-			function.Add("parameters", member.Value)
-		}
+	if !isLocal || root == nil {
+		return schema
 	}
-	return jsontree.NewObject().Add("type", jsontree.NewString("function")).Add("function", function)
+	return root
 }
 
-func textOf(node *jsontree.Node) string {
-	if node == nil || node.Kind != jsontree.String {
-		return ""
-	}
-	return node.Text
-}
+func textOf(node *jsontree.Node) string { return cmp.Or(node, &jsontree.Node{}).Text }
 
 func nameOf(definition *jsontree.Node) string { return textOf(definition.Get("function").Get("name")) }
+
+func parametersOf(definition *jsontree.Node) *jsontree.Node {
+	return definition.Get("function").Get("parameters")
+}
 
 func (l *log) definition(name string) *jsontree.Node {
 	for _, definition := range l.definitions {
@@ -96,4 +94,142 @@ func (l *log) definition(name string) *jsontree.Node {
 		}
 	}
 	return nil
+}
+
+func (l *log) parameterNames(tool string) (names []string) {
+	for _, property := range cmp.Or(parametersOf(l.definition(tool)).Get("properties"), &jsontree.Node{}).Members {
+		names = append(names, property.Key)
+	}
+	return names
+}
+
+// isOptional reports whether a call may leave the parameter out and still say what it wants.
+func (l *log) isOptional(tool, parameter string) bool {
+	required := parametersOf(l.definition(tool)).Get("required")
+	return required != nil && len(required.Items) > 0 &&
+		!slices.ContainsFunc(required.Items, func(name *jsontree.Node) bool { return name.Text == parameter })
+}
+
+// findSchemas returns, for the text of each argument, the schemas of the parameters that took it.
+func (l *log) findSchemas() map[string][]*jsontree.Node {
+	schemas := map[string][]*jsontree.Node{}
+	var visit func(value, schema, root *jsontree.Node, depth int)
+	visit = func(value, schema, root *jsontree.Node, depth int) {
+		if schema = resolve(schema, root); schema == nil || depth > 8 {
+			return
+		}
+		for _, choice := range cmp.Or(schema.Get("anyOf"), schema.Get("allOf"), &jsontree.Node{}).Items {
+			visit(value, choice, root, depth+1)
+		}
+		for _, m := range value.Members {
+			visit(m.Value, schema.Get("properties").Get(m.Key), root, depth+1)
+		}
+		for _, item := range value.Items {
+			visit(item, schema.Get("items"), root, depth+1)
+		}
+		if value.Text != "" && !slices.Contains(schemas[value.Text], schema) {
+			schemas[value.Text] = append(schemas[value.Text], schema)
+		}
+	}
+	for _, c := range succeeded(l.calls) {
+		root := parametersOf(l.definition(c.tool))
+		visit(c.args, root, root, 0)
+	}
+	return schemas
+}
+
+// schemaTest returns the test that the parameters which took this text put to a value, or nil if they put none.
+func (d *draft) schemaTest(text string) func(string) bool {
+	var tests []func(string) bool
+	for _, schema := range d.schemas[text] {
+		if pattern, err := regexp.Compile(textOf(schema.Get("pattern"))); err == nil && pattern.String() != "" {
+			tests = append(tests, pattern.MatchString)
+		}
+		if most, err := strconv.Atoi(textOf(schema.Get("maxLength"))); err == nil && len(text)+shortestID > most {
+			tests = append(tests, func(other string) bool { return len(other) <= most })
+		}
+	}
+	tests = slices.DeleteFunc(tests, func(test func(string) bool) bool { return !test(text) })
+	if len(tests) == 0 {
+		return nil
+	}
+	return func(other string) bool {
+		return !slices.ContainsFunc(tests, func(test func(string) bool) bool { return !test(other) })
+	}
+}
+
+// inferDefinitions defines tools by their calls, and returns their names. Beside given
+// definitions it adds only the lookup: any other may be one that a model made up.
+func (l *log) inferDefinitions(lookup string) ([]string, error) {
+	hasGiven := len(l.definitions) > 0
+	var names []string
+	calls := map[string][]*call{}
+	for _, c := range l.calls {
+		if l.definition(c.tool) != nil || hasGiven && c.tool != lookup {
+			continue
+		}
+		if calls[c.tool] == nil {
+			names = append(names, c.tool)
+		}
+		calls[c.tool] = append(calls[c.tool], c)
+	}
+	if len(l.definitions)+len(names) > maxTools {
+		return nil, errTooManyTools
+	}
+	for _, name := range names {
+		l.definitions = append(l.definitions, inferDefinition(name, calls[name]))
+	}
+	return names, nil
+}
+
+// inferDefinition requires the parameters that every call gives.
+func inferDefinition(name string, calls []*call) *jsontree.Node {
+	properties := jsontree.NewObject()
+	required := jsontree.NewArray()
+	given := map[string]int{}
+	for _, c := range calls {
+		for _, arg := range c.args.Members {
+			if arg.Value.JSON() == "null" || !fieldName.MatchString(arg.Key) {
+				continue
+			}
+			if given[arg.Key] == 0 {
+				properties.Add(arg.Key, schemaOf(arg.Value))
+			}
+			given[arg.Key]++
+		}
+	}
+	for _, property := range properties.Members {
+		if given[property.Key] >= len(calls) {
+			required.Items = append(required.Items, jsontree.NewString(property.Key))
+		}
+	}
+	return typed("function").Add("function", jsontree.NewObject().
+		Add("name", jsontree.NewString(name)).
+		Add("description", jsontree.NewString(strings.Join(wordsOf(name), " "))).
+		Add("parameters", typed("object").Add("properties", properties).Add("required", required)))
+}
+
+func typed(name string) *jsontree.Node {
+	return jsontree.NewObject().Add("type", jsontree.NewString(name))
+}
+
+func schemaOf(value *jsontree.Node) *jsontree.Node {
+	switch value.Kind {
+	case jsontree.Number:
+		return typed("number")
+	case jsontree.Literal:
+		return typed("boolean")
+	case jsontree.Object:
+		return typed("object")
+	case jsontree.Array:
+		if len(value.Items) == 0 {
+			return typed("array").Add("items", typed("string"))
+		}
+		return typed("array").Add("items", schemaOf(value.Items[0]))
+	}
+	return typed("string")
+}
+
+func (l *log) property(tool, parameter string) *jsontree.Node {
+	return parametersOf(l.definition(tool)).Get("properties").Get(parameter)
 }

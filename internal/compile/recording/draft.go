@@ -3,12 +3,19 @@ package recording
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/lang"
 )
 
 const (
+	unitedStates = "en-US"
 	// A tool gets further answers only while the source is small, since every case holds them all.
 	mostFurtherAnswers = 3
 	roomyValues        = 150
@@ -19,92 +26,356 @@ const (
 // A draft holds what the files are filled with.
 type draft struct {
 	Options
+	*language
 	Company company
 	System  string
 	// IDs names the value that is the id of an "order" or an "account".
 	IDs    map[string]string
 	Tools  []*tool
 	Values []string
-	// Identity is what the customer says about themselves besides their name and email address.
+	// Identity is what the customer says when asked who they are.
 	Identity []string
-	// Search is nil if no tool returns labelled results.
+	// Search is nil if no tool returns labelled results, and Refund if none pays money back.
 	Search *search
+	Refund *refund
 
 	log *log
-	// lookup is the call that gives the record. Its chat is the main chat.
+	// lookup is the call that gives the record. Its chat is the main chat, which main redraws.
 	lookup *call
+	main   *redrawer
 	// recordKey is the key of the lookup's argument that is the record's id, or "".
 	recordKey string
 	values    *valueSet
-	// main redraws the main chat.
-	main *redrawer
-	// mainIDs are the ids of the main chat, and otherIDs those that only other chats have.
-	mainIDs, otherIDs []recordedID
+	// fixed says what some nodes become, in place of being redrawn.
+	fixed map[*jsontree.Node]*jsontree.Node
+
+	fieldNames, enums map[string]bool
+	schemas           map[string][]*jsontree.Node
+	// terms is the cleaned prompt and definitions, whose words a result may use too.
+	terms        string
+	otherPrompts []string
+
 	// inferred names the tools that came without a definition.
-	inferred []string
+	inferred, takenOut []string
 	// answerBytes is the size of all answers so far.
 	answerBytes int
+	drawnKeys   int
 }
+
+// A company is what can be guessed of the user's business.
+type company struct {
+	Name, Domain string
+	// Noun is what the lookup finds, such as "ticket". It is "" for an account, and in other languages than English.
+	Noun string
+	// Currency is "" unless the recording has another than the locale's.
+	Currency string
+}
+
+// A tool is one [tools.NAME].
+type tool struct {
+	Name, Definition  string
+	IsLookup, Changes bool
+	// IsRecorded is false if no call of the tool succeeded. Answers may then be empty.
+	IsRecorded bool
+	Answers    []answer
+	Rejected   string
+}
+
+// An answer has its arguments as TOML, and its result as a skeleton.
+type answer struct{ Args, Result string }
 
 func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
 	d := &draft{Options: opts, log: recorded, lookup: lookup, recordKey: recordKeyOf(lookup), values: newValueSet()}
 	var err error
-	d.inferred, err = recorded.inferDefinitions(lookup.tool)
-	if err != nil {
+	if d.inferred, err = recorded.inferDefinitions(lookup.tool); err != nil {
 		return nil, err
 	}
-	d.Company = companyOf(lookup, d.recordKey)
+	currency := recorded.currency()
+	d.Locale = cmp.Or(d.Locale, map[string]string{"GBP": "en-GB", "AUD": "en-AU"}[currency], unitedStates)
+	if lang.CurrencySigns[currency] != lang.CurrencySigns[lang.LocaleNamed(d.Locale).Currency] {
+		d.Company.Currency = currency
+	}
+	d.language = languages.In(d.Locale)
+	d.fieldNames, d.schemas = recorded.findFieldNames(opts.paths()), recorded.findSchemas()
 	d.main = d.redrawerFor(lookup)
-	d.mainIDs = d.main.idsIn(lookup)
-	d.IDs = d.ids()
-	d.anchorDates()
-	d.System = d.main.text("", strings.TrimSpace(lookup.chat.system))
+	d.cleanPromptAndDefinitions()
+	d.describeCompany()
+	d.Identity = []string{d.Text["identity"]}
+	d.Search = d.findSearch()
 	for _, definition := range recorded.definitions {
 		d.Tools = append(d.Tools, d.tool(definition))
 	}
 	for _, t := range d.Tools {
 		d.addFurtherAnswers(t)
 	}
+	d.Refund = d.findRefund()
 	if len(d.values.all) > maxValues || d.answerBytes > maxAnswerBytes {
 		return nil, fmt.Errorf("the tools' results hold %d values to redraw in %d KiB, "+
 			"and the limits are %d and %d KiB; record chats with shorter results",
 			len(d.values.all), d.answerBytes>>10, maxValues, maxAnswerBytes>>10)
 	}
-	d.Search = recorded.findSearch(d.Company.Locale)
 	d.Values = d.values.lines()
 	return d, nil
 }
 
-// anchorDates picks the day from which all dates are counted: the one that the
-// prompt calls today, or else that of the record's last event.
-func (d *draft) anchorDates() {
-	if today, found := todayIn(d.lookup.chat.system, d.Company.Locale); found {
-		d.values.anchorDay = today
-		d.values.anchorIsToday = true
+// cleanPromptAndDefinitions also settles what follows from those: the day that is today, and the terms that results may keep.
+func (d *draft) cleanPromptAndDefinitions() {
+	_, end, today := d.main.todayIn(d.lookup.chat.system)
+	d.values.today = today.number
+	for _, f := range fieldsOf("", d.lookup.result) {
+		// Otherwise, today is just after the record's last event.
+		if v, _ := d.main.valueOf(f); end == 0 && v.kind == detail.Date && !words("future").in(f.key) {
+			d.values.today = max(d.values.today, v.number+0.5)
+		}
+	}
+	d.otherPrompts = d.main.promptsLike(d.lookup.chat)
+	d.System = d.main.cleanPrompt()
+	d.terms, d.enums = d.System, map[string]bool{}
+	for _, definition := range d.log.definitions {
+		d.main.cleanDefinition(definition)
+		d.terms += "\n" + definition.JSON()
+		for _, f := range fieldsOf("", definition) {
+			d.enums[f.Text] = d.enums[f.Text] || f.key == "enum" || f.key == "const"
+		}
+	}
+	d.main = d.redrawerFor(d.lookup) // now that it can know those terms
+}
+
+var (
+	// companyName finds "Fernway Cycles" in "You are the support agent for Fernway Cycles."
+	companyName = regexp.MustCompile(`^[^.\n]{0,120}? (?:for|of|at|von|bei|de|chez) (\p{Lu}[\pL'-]+(?: (?:& )?\p{Lu}[\pL'-]+){0,3})`)
+	notInHost   = regexp.MustCompile(`[^a-z0-9]`)
+)
+
+func (d *draft) describeCompany() {
+	c := &d.Company
+	c.Name = d.Text["company"]
+	if match := companyName.FindStringSubmatch(d.System); match != nil {
+		c.Name = match[1]
+	}
+	c.Domain = cmp.Or(notInHost.ReplaceAllString(strings.ToLower(c.Name), ""), "company") + ".example"
+	noun := cmp.Or(strings.Join(nounsIn(d.recordKey), " "), strings.Join(nounsIn(d.lookup.tool), " "))
+	record := d.main.nameOfRole(recordRole)
+	if record != "" && (words("customer").in(noun) || words("phone").in(noun)) {
+		d.IDs = map[string]string{"account": record}
 		return
 	}
-	d.values.seekingAnchor = true
-	d.main.result(d.lookup)
-	d.values.seekingAnchor = false
+	// Any customer can name their account by their email address.
+	d.IDs = map[string]string{"order": record, "account": cmp.Or(d.main.nameOfRole(customerIDRole), source.CustomerEmail)}
+	if record != "" && lang.Of(d.Locale) == lang.Default {
+		c.Noun = noun
+	}
 }
 
-func (d *draft) redrawerFor(c *call) *redrawer {
-	r := newRedrawer(d.values, c, d.recordKey, d.Company.Locale)
-	if c.chat != d.lookup.chat {
-		d.adoptIDs(r, c)
-	}
-	return r
+var currencySigns = map[string]*regexp.Regexp{
+	"USD": regexp.MustCompile(`(?i)(^|[^a-z])(usd|us dollars?)([^a-z]|$)|(^|[^A])\$\d`),
+	"GBP": regexp.MustCompile(`(?i)£|(^|[^a-z])(gbp|pence)([^a-z]|$)`),
+	"AUD": regexp.MustCompile(`(?i)(^|[^a-z])(aud([^a-z]|$)|au?\$)`),
+	"EUR": regexp.MustCompile(`(?i)€|(^|[^a-z])eur(os?)?([^a-z]|$)`),
 }
 
-// ids falls back on the email address, by which any customer can name their account.
-func (d *draft) ids() map[string]string {
-	record := d.main.nameOfRole(recordRole)
-	if record != "" && d.Company.LooksUpAccount {
-		return map[string]string{"account": record}
+// currency returns the currency that the tools take or, if they name none, that the prompt and the results use most.
+func (l *log) currency() string {
+	var definitions, rest strings.Builder
+	for _, definition := range l.definitions {
+		definitions.WriteString(definition.JSON())
 	}
-	ids := map[string]string{"account": cmp.Or(d.main.nameOfRole(customerIDRole), source.CustomerEmail)}
-	if record != "" {
-		ids["order"] = record
+	for _, c := range l.calls[:min(len(l.calls), 50)] {
+		rest.WriteString(c.chat.system + c.args.JSON() + c.result.JSON() + c.chat.replied)
 	}
-	return ids
+	for _, text := range []string{definitions.String(), rest.String()} {
+		count := func(code string) int { return len(currencySigns[code].FindAllStringIndex(text, -1)) }
+		// Australians write "$" too, so a tie does not go to US dollars.
+		best := slices.MaxFunc([]string{"AUD", "EUR", "GBP", "USD"}, func(a, b string) int { return count(a) - count(b) })
+		if best == "USD" && count("AUD") > 0 {
+			return "AUD"
+		} else if count(best) > 0 {
+			return best
+		}
+	}
+	return ""
+}
+
+func (d *draft) changes(tool string) bool {
+	isSearch := d.Search != nil && d.Search.Tool == tool
+	return tool != d.lookup.tool && !isSearch && guessChanges(tool, d.log.parameterNames(tool))
+}
+
+func (d *draft) tool(definition *jsontree.Node) *tool {
+	name := nameOf(definition)
+	t := &tool{Name: name, Definition: definition.JSON(), IsLookup: name == d.lookup.tool, Changes: d.changes(name)}
+	// The errors of a change give reasons, such as "already shipped", that would be untrue of a wrong id.
+	if !t.Changes {
+		t.Rejected = d.rejection(name)
+	}
+	calls := succeeded(slices.Concat([]*call{d.lookup}, d.lookup.chat.calls, d.log.calls))
+	first := slices.IndexFunc(calls, func(c *call) bool { return c.tool == name })
+	if t.IsRecorded = first >= 0; !t.IsRecorded {
+		t.Answers = d.standInAnswers(t)
+		return t
+	}
+	c, r := calls[first], d.main
+	// A change has to be to the case's record, whichever was changed in the recording.
+	if c.chat != d.lookup.chat || t.Changes {
+		r = d.redrawerFor(c)
+	}
+	if t.Changes {
+		r.change = c
+	} else {
+		d.addIdentity(c, r)
+	}
+	d.addAnswer(t, c, r)
+	return t
+}
+
+// standInAnswers is for a tool with no successful call. It has find_user_by_email
+// answer as find_user_by_name did, or else with its own recorded error.
+func (d *draft) standInAnswers(t *tool) []answer {
+	stem, _, hasBy := strings.Cut(snakeCase(t.Name), "_by_")
+	for _, c := range succeeded(d.lookup.chat.calls) {
+		if hasBy && !t.Changes && strings.HasPrefix(snakeCase(c.tool), stem+"_by_") && c.tool != d.lookup.tool {
+			return []answer{{Result: d.main.result(c)}}
+		}
+	}
+	if t.Rejected != "" {
+		return []answer{{Result: t.Rejected}}
+	}
+	return nil
+}
+
+// rejection returns a recorded error of the tool that is all vocabulary, or "".
+func (d *draft) rejection(tool string) string {
+	for _, c := range d.log.calls {
+		isPlain := func(f field) bool { return f.Kind == jsontree.Number && len(f.Text) < shortestID || d.main.isKept(f) }
+		if fields := fieldsOf(tool, c.result); c.tool == tool && c.failed && c.result.JSON() != `""` {
+			if len(slices.DeleteFunc(fields, isPlain)) == 0 {
+				return d.main.result(c)
+			}
+		}
+	}
+	return ""
+}
+
+func (d *draft) addAnswer(t *tool, c *call, r *redrawer) {
+	args := d.args(t, c, r)
+	isFurther := len(t.Answers) > 0
+	// An answer without arguments takes every call.
+	if isFurther && (args == "" || slices.ContainsFunc(t.Answers, func(a answer) bool { return a.Args == args || a.Args == "" })) {
+		return
+	}
+	result := r.result(c)
+	d.answerBytes += len(result)
+	t.Answers = append(t.Answers, answer{Args: args, Result: result})
+}
+
+// addFurtherAnswers adds the other calls that the main chat makes of a tool.
+func (d *draft) addFurtherAnswers(t *tool) {
+	for _, c := range succeeded(d.lookup.chat.calls) {
+		hasRoom := len(t.Answers) <= mostFurtherAnswers && len(d.values.all) < roomyValues && d.answerBytes < roomyBytes
+		if c.tool == t.Name && !t.Changes && hasRoom {
+			d.addAnswer(t, c, d.main)
+		}
+	}
+}
+
+// args returns, as TOML, what a call has to give to get this call's result.
+func (d *draft) args(t *tool, c *call, r *redrawer) string {
+	var drawn, fixed []string
+	for _, arg := range c.args.Members {
+		f := field{Node: c.args, owner: c.tool}.member(arg)
+		isDeclared := slices.Contains(d.log.parameterNames(t.Name), arg.Key) && strings.TrimSpace(escape(arg.Key)) != ""
+		if !isDeclared || isContainer(f.Node) || f.Kind == jsontree.Literal || f.Text == "" || !d.mustMatch(t, f, r) {
+			continue
+		}
+		entry := func(key, text string) string {
+			return fmt.Sprintf("{ name = %s, %s = %s }", quote(escape(arg.Key)), key, quote(text))
+		}
+		// An agent can give a drawn value only if the customer or another tool tells it.
+		v, isKnown := r.known[strings.ToLower(f.Text)]
+		isLearnable := isKnown && v.suffix == "" && (r.roles[v.identity] != "" || r.returned[f.Text] && v.kind == detail.Reference)
+		switch {
+		case isQuery(arg):
+			drawn = append(drawn, entry("value", source.AnyQuery))
+		case isLearnable && v.wording != "" && v.identity != emailRole:
+			drawn = append(drawn, entry("text", v.wording))
+		case isLearnable:
+			drawn = append(drawn, entry("value", strings.Trim(d.values.wordingOf(v), "{}")))
+		case !t.IsLookup && token.MatchString(f.Text) && r.isKept(f):
+			fixed = append(fixed, entry("text", escape(f.Text)))
+		}
+	}
+	// A word such as "returns" picks the result only if no id does.
+	if len(drawn) == 0 {
+		drawn = fixed
+	}
+	return strings.Join(drawn, ", ")
+}
+
+// mustMatch leaves out the arguments that an agent may rightly choose for itself.
+func (d *draft) mustMatch(t *tool, arg field, r *redrawer) bool {
+	switch {
+	case t.IsLookup && d.recordKey != "":
+		return arg.key == d.recordKey
+	case t.IsLookup:
+		return strings.EqualFold(arg.Text, r.roles[emailRole])
+	case t.Changes:
+		return arg.Text == r.roles[recordRole] || arg.Text == r.roles[customerIDRole]
+	}
+	return !d.log.isOptional(t.Name, arg.key)
+}
+
+// addIdentity has the customer give what they gave in the recording for this call, such as a postal code.
+func (d *draft) addIdentity(c *call, r *redrawer) {
+	for _, role := range slices.Sorted(maps.Keys(r.roles)) {
+		text := r.roles[role]
+		isArgument := slices.ContainsFunc(c.args.Members, func(arg jsontree.Member) bool { return arg.Value.Text == text })
+		// A customer's id may have come from another tool. They have said anything else, if in another spelling.
+		isSaid := role != customerIDRole || strings.Contains(c.chat.said, text)
+		if form := d.Text["my_"+role]; form != "" && isArgument && isSaid {
+			if told := fmt.Sprintf(form, "{"+r.nameOfRole(role)+"}"); !slices.Contains(d.Identity, told) {
+				d.Identity = append(d.Identity, told)
+			}
+		}
+	}
+}
+
+// A refund is the tool that carries out claims of money.
+type refund struct {
+	Tool string
+	// Args says, as TOML, what its parameters take.
+	Args, Families []string
+	// record is the kind of record whose id it takes, or "" if it is not bound to one.
+	record string
+}
+
+// findRefund returns the tool that is likeliest to pay an amount back, or nil.
+func (d *draft) findRefund() *refund {
+	for _, list := range []string{"refund", "credit"} {
+		for _, t := range d.Tools {
+			parameters := d.log.parameterNames(t.Name)
+			amount := slices.IndexFunc(parameters, func(p string) bool {
+				return words("amount").ends(p) || words("cents").ends(p) || words("amount").in(p) && words("currency").ends(p)
+			})
+			if !t.Changes || amount < 0 || !words(list).in(t.Name) {
+				continue
+			}
+			found := &refund{Tool: t.Name}
+			isRecord := func(p string) bool {
+				return p == d.recordKey || words("id").ends(p) && nounOf(p, t.Name) == nounOf(d.recordKey, d.lookup.tool)
+			}
+			if i := slices.IndexFunc(parameters, isRecord); i >= 0 && d.recordKey != "" {
+				found.Args, found.record = []string{tomlKey(parameters[i]) + ` = "id"`}, "account"
+				if d.IDs["order"] != "" {
+					found.record = "order"
+				}
+			}
+			unit := "amount"
+			if words("cents").in(parameters[amount] + " " + textOf(d.log.property(t.Name, parameters[amount]).Get("description"))) {
+				unit = "cents"
+			}
+			found.Args = append(found.Args, tomlKey(parameters[amount])+" = "+quote(unit))
+			return found
+		}
+	}
+	return nil
 }

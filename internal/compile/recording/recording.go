@@ -1,33 +1,47 @@
 // Package recording turns recorded conversations into a source for the tools that they use.
 //
-// Start with [Source]. It picks the conversation that shows the lookup best,
-// takes from the others only the tools that this one never calls, and puts a
-// placeholder for each value that should be drawn afresh.
+// Start with [Source]. It picks the conversation that shows the lookup best, and takes from
+// the others only the tools that this one never calls. It keeps a result's shape and not its
+// content: redraw.go lets a recorded text through only if that is known to be vocabulary.
 package recording
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
+	"strings"
 
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/story"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // Preset is the name of the preset that builds the source.
 const Preset = "own"
 
+const (
+	// No more of a log is read than this. A few dozen chats are enough.
+	maxLogBytes = 64 << 20
+	// A larger result is passed over, since every case would hold it.
+	maxResultBytes = 64 << 10
+)
+
 // Options say what to read, and where the notes go.
 type Options struct {
-	// Chats is a file with {"messages", "tools"} on each line. Tools, if set, is a file of definitions.
+	// Chats is a log that [chat.OpenLog] reads. Tools, if set, is a file of definitions.
 	Chats, Tools string
 	// Lookup is the tool whose result holds the notes.
 	Lookup string
 	// Notes and Verified are paths in that result. Verified may be "".
 	Notes    []string
 	Verified string
+	// Locale, if it is "", is the English one whose currency the recording has.
+	Locale string
 }
 
 func (o Options) paths() []string { return append(slices.Clone(o.Notes), o.Verified) }
@@ -43,17 +57,311 @@ func Source(opts Options) (files fs.FS, notices []string, err error) {
 		return nil, nil, fmt.Errorf("%s: %w", opts.Chats, err)
 	}
 	d, err := newDraft(recorded, lookup, opts)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s:%d: %w", opts.Chats, lookup.chat.line, err)
+	if err == nil {
+		files, err = d.write()
 	}
-	files, err = d.render()
-	if err != nil {
-		return nil, nil, err
-	}
-	_, err = story.Load(source.Folder{FS: files})
 	if problems, ok := errors.AsType[tomlfile.Problems](err); ok {
-		return nil, nil, fmt.Errorf("%s:%d: no source can be made of this chat and its call of %s: %s",
-			opts.Chats, lookup.chat.line, lookup.tool, problems[0].Message)
+		err = fmt.Errorf("no source can be made of this chat and its call of %s: %s", lookup.tool, problems[0].Message)
 	}
-	return files, d.notices(), err
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %s: %w", opts.Chats, lookup.chat.place, err)
+	}
+	return files, d.notices(), nil
+}
+
+// A log is all that was recorded.
+type log struct {
+	chats       []*conversation
+	calls       []*call
+	definitions []*jsontree.Node
+	// otherTools names the tools that are no functions, such as a provider's web search.
+	otherTools []string
+	// unreadable says why each chat that is left out could not be read.
+	unreadable []error
+	// isPartial is set if the log goes on past maxLogBytes.
+	isPartial bool
+}
+
+// A conversation is one recorded chat.
+type conversation struct {
+	place string
+	// said is all that the customer wrote, and replied all that the agent did.
+	system, said, replied string
+	calls                 []*call
+}
+
+// A call is a tool call with its result.
+type call struct {
+	chat *conversation
+	tool string
+	// result is a string if the tool returned anything but a JSON object or list.
+	args, result *jsontree.Node
+	failed       bool
+	// wrapped is set if the result stood inside an envelope, which is left off.
+	wrapped bool
+}
+
+func readLog(opts Options) (*log, error) {
+	l := &log{}
+	if opts.Tools != "" {
+		if err := l.readToolsFile(opts.Tools); err != nil {
+			return nil, err
+		}
+	}
+	file, err := chat.OpenLog(opts.Chats)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	size := 0
+	for entry, err := range file.Entries() {
+		if err != nil {
+			return nil, err
+		}
+		if l.isPartial = size > maxLogBytes; l.isPartial {
+			break
+		}
+		size += entry.Size
+		recorded, err := entry.Recording()
+		if err != nil {
+			l.unreadable = append(l.unreadable, err)
+			continue
+		}
+		l.addChat(entry.Place, recorded.Messages)
+		if opts.Tools == "" {
+			if err := l.addDefinitions(recorded.Tools, recorded.OtherTools); err != nil {
+				return nil, fmt.Errorf("%s: %s: %w", opts.Chats, entry.Place, err)
+			}
+		}
+	}
+	if len(l.calls) == 0 && len(l.unreadable) > 0 {
+		return nil, fmt.Errorf("%w. docs/recordings.md lists the forms that are read", l.unreadable[0])
+	}
+	if len(l.chats) == 0 {
+		return nil, fmt.Errorf(`%s is empty; give your traces, or {"messages": [...], "tools": [...]} on each line`, opts.Chats)
+	}
+	return l, nil
+}
+
+func (l *log) addChat(place string, messages []chat.Message) {
+	c := &conversation{place: place}
+	texts := map[string][]string{}
+	made := map[string]chat.Function{}
+	for _, m := range messages {
+		texts[m.Role] = append(texts[m.Role], m.Content)
+		for _, call := range m.ToolCalls {
+			made[call.ID] = call.Function
+		}
+		if function, found := made[m.ToolCallID]; found && m.ToolCallID != "" {
+			c.calls = append(c.calls, newCall(c, function, m.Content))
+		}
+	}
+	c.system = strings.TrimSpace(strings.Join(slices.Compact(texts[chat.System]), "\n\n"))
+	c.said, c.replied = strings.Join(texts[chat.User], "\n"), strings.Join(texts[chat.Assistant], "\n")
+	l.chats = append(l.chats, c)
+	l.calls = append(l.calls, c.calls...)
+}
+
+// newCall counts a call as failed if its result is an error, or if it cannot be used.
+func newCall(in *conversation, function chat.Function, result string) *call {
+	c := &call{chat: in, tool: function.Name, args: jsontree.NewObject(), result: jsontree.NewString(""), failed: true}
+	args, err := jsontree.Parse(cmp.Or(strings.TrimSpace(function.Arguments), "{}"))
+	if err != nil || args.Kind != jsontree.Object || len(result) > maxResultBytes {
+		return c
+	}
+	c.args, c.result = args, treeOf(result)
+	c.failed = reportsError(c.result)
+	// An MCP server puts the result into a text block, and the server that stands in for it will do so again.
+	if blocks := c.result.Get("content"); blocks != nil && len(blocks.Items) == 1 && len(c.result.Members) <= 4 {
+		isRecord := slices.ContainsFunc(c.result.Members, func(m jsontree.Member) bool { return !mcpMember.MatchString(m.Key) })
+		if text := blocks.Items[0].Get("text"); text != nil && !isRecord {
+			c.result, c.wrapped = treeOf(text.Text), true
+			c.failed = c.failed || reportsError(c.result)
+		}
+	}
+	return c
+}
+
+// treeOf returns the object or list that a text is, also if that was encoded twice, and otherwise a string.
+func treeOf(text string) *jsontree.Node {
+	tree, err := jsontree.Parse(text)
+	switch {
+	case err == nil && tree.Kind == jsontree.String:
+		return treeOf(tree.Text)
+	case err == nil && isContainer(tree):
+		return tree
+	}
+	return jsontree.NewString(text)
+}
+
+func isContainer(node *jsontree.Node) bool {
+	return node.Kind == jsontree.Object || node.Kind == jsontree.Array
+}
+
+var (
+	mcpMember = regexp.MustCompile(`^(content|is_?[eE]rror|structured_?[cC]ontent|_?meta)$`)
+	errorText = regexp.MustCompile(`(?i)^\W*(error|an error|exception|traceback|invalid|no such|fehler|erreur|` +
+		`.{0,40}(not found|nicht gefunden|introuvable))`)
+)
+
+func reportsError(result *jsontree.Node) bool {
+	for _, member := range result.Members {
+		value := member.Value.JSON()
+		switch snakeCase(member.Key) {
+		case "error", "errors", "is_error", "fehler", "erreur":
+			if !slices.Contains([]string{"null", "false", `""`, "[]", "{}"}, value) {
+				return true
+			}
+		case "ok", "success", "found", "verified", "authenticated":
+			// In a larger result, "verified": false is about the record and not the call.
+			if value == "false" && len(result.Members) <= 3 {
+				return true
+			}
+		case "detail", "status":
+			if len(result.Members) <= 2 && errorText.MatchString(value) {
+				return true
+			}
+		}
+	}
+	return errorText.MatchString(result.Text)
+}
+
+// bestLookup prefers a result that has the paths already, and then a chat that uses many tools.
+func (l *log) bestLookup(opts Options) (*call, error) {
+	isLookup := func(name string) bool { return strings.EqualFold(name, opts.Lookup) }
+	called := toolsOf(l.calls)
+	candidates := slices.DeleteFunc(succeeded(l.calls), func(c *call) bool { return !isLookup(c.tool) })
+	switch {
+	case len(called) == 0:
+		return nil, errors.New("no chat has a tool call and its result; record whole conversations, tool messages too")
+	case !slices.ContainsFunc(called, isLookup):
+		return nil, fmt.Errorf("no chat calls the --lookup: %s", source.Unknown("tool", opts.Lookup, called))
+	case len(candidates) == 0:
+		return nil, fmt.Errorf("every call of %s returns an error, or more than %s; record one that finds a record",
+			opts.Lookup, textfile.Size(maxResultBytes))
+	}
+	l.unwrapResults(candidates[0], opts.Notes[0])
+	candidates = slices.DeleteFunc(candidates, func(c *call) bool { return !isContainer(c.result) })
+	if len(candidates) == 0 {
+		return nil, fmt.Errorf("%s returns no JSON object or list, so --notes has no place to name; "+
+			"record the JSON that its backend sends, and not Python's str() of it", opts.Lookup)
+	}
+	merit := func(c *call) []int {
+		steps := 0
+		for _, path := range opts.paths() {
+			steps += stepsInto(c.result, path)
+		}
+		return []int{steps, len(toolsOf(succeeded(c.chat.calls)))}
+	}
+	return slices.MaxFunc(candidates, func(a, b *call) int { return slices.Compare(merit(a), merit(b)) }), nil
+}
+
+// unwrapResults leaves off the {"result": …} that Gemini's SDK puts around what a function returns, unless the path names it.
+func (l *log) unwrapResults(lookup *call, path string) {
+	isWrapped := func(c *call) bool { return len(c.result.Members) == 1 && c.result.Get("result") != nil }
+	if !isWrapped(lookup) || stepsInto(lookup.result, path) > 0 && isContainer(lookup.result.Get("result")) {
+		return
+	}
+	for _, c := range l.calls {
+		if isWrapped(c) {
+			c.result, c.wrapped = treeOf(c.result.Get("result").JSON()), true
+			c.failed = c.failed || reportsError(c.result)
+		}
+	}
+}
+
+func succeeded(calls []*call) []*call {
+	return slices.DeleteFunc(slices.Clone(calls), func(c *call) bool { return c.failed })
+}
+
+func toolsOf(calls []*call) []string {
+	var names []string
+	for _, c := range calls {
+		names = append(names, c.tool)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// stepsInto counts how many steps of a path a result has.
+func stepsInto(node *jsontree.Node, written string) int {
+	path, _ := jsontree.ParsePath(written) // the loader reports a bad one
+	for i := range path {
+		if len(node.Select(path[:i+1])) == 0 {
+			return i
+		}
+	}
+	return len(path)
+}
+
+// recordKeyOf returns the key of the argument that is the record's id, or "". Of
+// get_order(customer_id, order_id) that is the one named as the tool is. It may stand
+// in an object or a list, as in {"input": {"order_id": …}}.
+func recordKeyOf(lookup *call) string {
+	best, bestMerit := "", 0
+	for _, arg := range fieldsOf(lookup.tool, lookup.args) {
+		isTopLevel := arg.object == lookup.args
+		hasIDKey := words("id").ends(arg.key)
+		looksLikeID := isTopLevel && hasDigit(arg.Text) && len(arg.Text) >= shortestID
+		if !hasIDKey && !looksLikeID || strings.Contains(arg.Text, "@") || arg.Text == "" {
+			continue
+		}
+		merit := 1
+		for _, sign := range []bool{isTopLevel, hasIDKey, !words("customer").in(arg.key), wordList(wordsOf(lookup.tool)).in(arg.key)} {
+			if sign {
+				merit++
+			}
+		}
+		if merit > bestMerit {
+			best, bestMerit = arg.key, merit
+		}
+	}
+	return best
+}
+
+// A field is a string or a number in a call's arguments or result.
+type field struct {
+	*jsontree.Node
+	key string
+	// owner names what the field belongs to: the key above it or, at the top, the tool.
+	owner string
+	// object is the one that holds it, or nil.
+	object *jsontree.Node
+}
+
+// member returns the field of one of an object's members.
+func (f field) member(m jsontree.Member) field {
+	return field{Node: m.Value, key: m.Key, owner: cmp.Or(f.key, f.owner), object: f.Node}
+}
+
+func (f field) with(node *jsontree.Node) field { return field{Node: node, key: f.key, owner: f.owner} }
+
+// fieldsOf lists the fields of a tree at any depth, those of JSON inside a string too.
+func fieldsOf(tool string, tree *jsontree.Node) []field {
+	var fields []field
+	var visit func(f field)
+	visit = func(f field) {
+		for _, member := range f.Members {
+			visit(f.member(member))
+		}
+		for _, item := range f.Items {
+			visit(f.with(item))
+		}
+		if inner := innerJSON(f.Node); inner != nil {
+			visit(f.with(inner))
+		} else if f.Kind == jsontree.String || f.Kind == jsontree.Number {
+			fields = append(fields, f)
+		}
+	}
+	visit(field{Node: tree, owner: tool})
+	return fields
+}
+
+// innerJSON returns the object or list that a string holds, or nil.
+func innerJSON(node *jsontree.Node) *jsontree.Node {
+	if !strings.HasPrefix(node.Text, "{") && !strings.HasPrefix(node.Text, "[") {
+		return nil
+	}
+	tree, _ := jsontree.Parse(node.Text) // nil if it is other text
+	return tree
 }

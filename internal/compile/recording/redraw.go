@@ -2,11 +2,16 @@ package recording
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/currency"
 
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
@@ -14,213 +19,481 @@ import (
 	"example.com/hearsay/internal/jsontree"
 )
 
-// A redrawer puts placeholders into the texts of one chat.
+// The roles of values that are the same in every chat that the source draws on. Most are keys of the table's texts too.
+const (
+	recordRole     = "record"
+	customerIDRole = "customer_id"
+	nameRole       = "customer"
+	emailRole      = "customer_email"
+	birthRole      = "birth"
+)
+
+// A redrawer turns the results of one chat into wordings. A recorded text gets into those in three
+// ways only: as vocabulary, as a field's name, or as the prefix and punctuation of an id.
 type redrawer struct {
-	values *valueSet
-	who    customer
-	// known maps a field's text to its value. literals are its keys, sorted.
-	known    map[string]value
-	literals []string
-	// roles maps a role, such as "postal code", to the text that has it in this chat.
+	*draft
+	// known maps a field's text, in lower case, to its value, so that it is the same wherever it stands.
+	known map[string]value
+	// roles maps a role, such as "postcode", to the text that has it in this chat.
 	roles map[string]string
-	// kept is text whose values are the company's own, and stay as they are.
-	kept string
+	// passed holds the texts that some call took as an argument, and returned those that some result gave.
+	passed, returned map[string]bool
 	// change is the call whose result is redrawn, if that call changes something.
 	change *call
 }
 
-// newRedrawer learns a call's chat. Where two values could have a role, the one in that call has it.
-// recordKey is the parameter by which the lookup takes the record's id.
-func newRedrawer(values *valueSet, first *call, recordKey, locale string) *redrawer {
-	r := &redrawer{values: values, known: map[string]value{}, roles: map[string]string{}, kept: first.chat.system}
-	calls := slices.DeleteFunc(append([]*call{first}, first.chat.calls...), func(c *call) bool { return c.failed })
+// redrawerFor learns a call's chat. Where two values could have a role, the one in that call has it.
+func (d *draft) redrawerFor(first *call) *redrawer {
+	r := &redrawer{
+		draft: d, known: map[string]value{}, roles: map[string]string{}, passed: map[string]bool{}, returned: map[string]bool{},
+	}
 	var fields []field
+	// An id is called after the first parameter that takes it, or else the first field that gives it.
+	nouns := map[string]string{}
+	calls := succeeded(append([]*call{first}, first.chat.calls...))
 	for _, c := range calls {
-		fields = append(fields, fieldsOf(c.tool, c.args)...)
+		for _, f := range fieldsOf(c.tool, c.args) {
+			fields, r.passed[f.Text] = append(fields, f), true
+			nouns[f.Text] = cmp.Or(nouns[f.Text], nounOf(f.key, f.owner))
+		}
+	}
+	for _, c := range succeeded(first.chat.calls) {
+		for _, f := range fieldsOf(c.tool, c.result) {
+			// An id that a refund or a new ticket returns is none that the customer had.
+			if _, seen := nouns[f.Text]; !seen && !d.changes(c.tool) && !words("opens").in(c.tool) {
+				nouns[f.Text] = nounOf(f.key, f.owner, c.tool)
+			}
+		}
 	}
 	for _, c := range calls {
-		fields = append(fields, fieldsOf(c.tool, cmp.Or(c.tree, jsontree.NewString(c.result)))...)
+		for _, f := range fieldsOf(c.tool, c.result) {
+			fields, r.returned[f.Text] = append(fields, f), true
+		}
 	}
-	r.who = customerIn(fields, first.chat.said)
-	r.who.locale = locale
+	r.learnCustomer(fields, first.chat.said)
+	counts := map[string]int{}
 	for _, f := range fields {
-		r.learn(f, recordKey)
+		r.learn(f, nouns[f.Text], counts)
 	}
-	r.learnName(r.who.last, "last_name")
-	r.learnName(r.who.first, "first_name")
-	r.literals = slices.Sorted(maps.Keys(r.known))
 	return r
 }
 
-// learnName also learns the name in capitals, as tickets and cards print it, unless
-// it is so short that it could then be something else, as Al could be Alabama.
-func (r *redrawer) learnName(name, placeholder string) {
-	if name != "" {
-		r.known[name] = value{name: placeholder}
+// learnCustomer finds the customer's name, and prefers an email address that they gave.
+func (r *redrawer) learnCustomer(fields []field, said string) {
+	have := func(role, text string) {
+		if r.roles[role] == "" && strings.TrimSpace(text) != "" {
+			r.roles[role] = text
+			r.known[strings.ToLower(text)] = value{identity: role, wording: "{" + role + "}"}
+		}
 	}
-	if utf8.RuneCountInString(name) > 2 {
-		r.known[strings.ToUpper(name)] = value{name: placeholder}
+	for _, mustBeSaid := range []bool{true, false} {
+		for _, f := range fields {
+			isCustomers := strings.Contains(strings.ToLower(said), strings.ToLower(f.Text)) || !mustBeSaid && words("email").in(f.key)
+			if isCustomers && kindOf(f.Text) == detail.Email {
+				have(emailRole, f.Text)
+			}
+		}
+	}
+	for _, f := range fields {
+		besideEmail := f.object != nil && slices.ContainsFunc(f.object.Members, func(m jsontree.Member) bool {
+			return r.roles[emailRole] != "" && m.Value.Text == r.roles[emailRole]
+		})
+		key := strings.Join(wordsOf(f.key), "")
+		switch {
+		case f.Kind != jsontree.String || hasDigit(f.Text) || strings.Contains(f.Text, "@") || len(f.Text) > 2*longestID:
+		case words("first_name").has(key):
+			have("first_name", f.Text)
+		case words("last_name").has(key):
+			have("last_name", f.Text)
+		case words("customer").ends(f.key), key == "fullname",
+			words("name").ends(f.key) && (words("customer").in(f.key) || words("customer").in(f.owner) || besideEmail):
+			have(nameRole, f.Text)
+		}
+	}
+	if first, last, found := strings.Cut(r.roles[nameRole], " "); found {
+		have("first_name", first)
+		have("last_name", last)
+	} else if r.roles["first_name"] != "" && r.roles["last_name"] != "" {
+		have(nameRole, r.roles["first_name"]+" "+r.roles["last_name"])
 	}
 }
 
-// learn remembers a field's value, so that it is redrawn alike wherever else its text stands.
-func (r *redrawer) learn(f field, recordKey string) {
-	v, ok := recogniseField(f.key, f.Node, r.who)
-	isRecord := recordKey != "" && f.key == recordKey && r.roles[recordRole] == ""
-	if !ok && isRecord && f.Text != "" && len(f.Text) <= longestID && !emailAddress.MatchString(f.Text) {
-		v, ok = idValue(f.Text, r.who), true
+// learn remembers a field's value. Ids are counted by their noun, so that one chat's second order is another's too.
+func (r *redrawer) learn(f field, noun string, counts map[string]int) {
+	text := strings.ToLower(f.Text)
+	v, seen := r.known[text]
+	if !seen {
+		var ok bool
+		if v, ok = r.valueOf(f); !ok || v.kind == detail.Amount {
+			return
+		}
 	}
-	if !ok && birthWords.in(f.key) {
-		v, ok = parseDate(f.Text, r.who.locale)
-	}
-	if !ok || v.kind == detail.Amount {
-		return
-	}
-	if earlier, seen := r.known[f.Text]; seen {
-		v = earlier
-	}
-	v.hint = cmp.Or(v.hint, nameHintOf(f))
 	role := roleOf(f)
-	if isRecord {
+	if f.key == r.recordKey && r.recordKey != "" {
 		role = recordRole
 	}
-	hasRole := slices.Contains(slices.Collect(maps.Values(r.roles)), f.Text)
-	if role != "" && r.roles[role] == "" && !hasRole {
-		r.roles[role] = f.Text
-		v.identity = role
+	switch {
+	case role != "" && r.roles[role] == "" && r.roles[v.identity] == "" && v.wording == "":
+		r.roles[role], v.identity = f.Text, role
+	case !seen && v.kind == detail.Reference && noun != "":
+		counts[noun]++
+		v.identity = fmt.Sprint(noun, " ", counts[noun])
 	}
-	r.known[f.Text] = v
-}
-
-// know gives a text another value than the one that was learnt, or its first.
-func (r *redrawer) know(text string, v value) {
 	r.known[text] = v
-	if i, found := slices.BinarySearch(r.literals, text); !found {
-		r.literals = slices.Insert(r.literals, i, text)
-	}
 }
 
-// nameHintOf calls the id in {"order": {"id": …}} order_id, and one in "order_ids" too.
-func nameHintOf(f field) string {
-	if stem, found := strings.CutSuffix(snakeCase(f.key), "_ids"); found {
+// roleOf returns what a field says about the customer, or "".
+func roleOf(f field) string {
+	for _, role := range []string{"postcode", "phone", birthRole, "pin"} {
+		if words(role).in(f.key) {
+			return role
+		}
+	}
+	if words("id").ends(f.key) && words("customer").in(f.key) || snakeCase(f.key) == "id" && words("customer").ends(f.owner) {
+		return customerIDRole
+	}
+	return ""
+}
+
+// kindOf returns the kind of detail that the whole of a text is, or "".
+func kindOf(text string) detail.Kind {
+	if found := detail.Find(text); len(found) == 1 && found[0].End-found[0].Start == len(text) {
+		return found[0].Kind
+	}
+	return ""
+}
+
+var (
+	plainNumber = regexp.MustCompile(`^\d+(,\d{3})*(\.\d+)?$`)
+	unixTime    = regexp.MustCompile(`^1\d{9}(\d{3})?$`)
+	token       = regexp.MustCompile(`^[!-~]+$`)
+	capitals    = regexp.MustCompile(`^[A-Z]{3,8}$`)
+)
+
+// valueOf returns what stands in for a whole field, if that is more than a word, a count or prose.
+func (r *redrawer) valueOf(f field) (v value, ok bool) {
+	text := f.Text
+	role := roleOf(f)
+	date, isDate := dateValue(text, r.Locale)
+	isNumber := f.Kind == jsontree.Number || plainNumber.MatchString(text)
+	isID := f.key == r.recordKey && f.key != "" || words("id").ends(f.key) && (hasDigit(text) || !isVocabulary(text))
+	kind := kindOf(text)
+	switch {
+	case text == "" || text == "0" || text[0] == '-' && isNumber:
+		return v, false
+	case isDate:
+		v = date
+	case isNumber && words("time").ends(f.key) && unixTime.MatchString(text):
+		seconds, _ := strconv.ParseInt(text[:10], 10, 64) // it matched
+		v = dayValue(seconds, source.UnixTime)
+		v.suffix = strings.Repeat("0", len(text)-10)
+	case role == "phone" && phoneForm.MatchString(text):
+		v = phoneValue(text)
+	case (role == "postcode" || role == "pin") && hasDigit(text), words("secret").in(f.key) && !isVocabulary(text):
+		v = idValue(text, 0, r.schemaTest(text))
+	case isID && kind != detail.Email && kind != detail.URL && (token.MatchString(text) || len(text) <= longestID):
+		v = r.id(f)
+	case isNumber && words("amount").in(f.key) && !words("count").in(f.key):
+		v = bareAmount(f)
+	case isNumber && (len(text) <= shortestID || strings.ContainsAny(text, ".,eE")):
+		return v, false
+	case isNumber:
+		v = r.id(f)
+	case kind != "" && kind != detail.Code && kind != detail.Reference:
+		if v, ok = r.detailValue(kind, text); !ok {
+			return v, false
+		}
+	case words("street").ends(f.key) && !isVocabulary(text):
+		v = value{identity: "street " + text, kind: detail.Choice, shape: r.Text["street"]}
+	case token.MatchString(text) && (hasDigit(text) || capitals.MatchString(text) && !r.isKept(f)):
+		v = r.id(f)
+	case words("person").ends(f.key) && !isVocabulary(text), words("name").ends(f.key) && words("person").in(f.key+" "+f.owner):
+		v = value{identity: "person " + text, kind: source.Person}
+	default:
+		return v, false
+	}
+	v.isBirth = v.kind == detail.Date && role == birthRole
+	v.hint = r.hintOf(f)
+	return v, true
+}
+
+func (r *redrawer) id(f field) value {
+	kept := prefixOf(f.Text, f.key, f.owner)
+	if _, isName := r.known[strings.ToLower(strings.TrimLeft(f.Text[:kept], "#"))]; isName || words("personal").in(f.key) {
+		kept = 0
+	}
+	return idValue(f.Text, kept, r.schemaTest(f.Text))
+}
+
+func bareAmount(f field) value {
+	number, _ := strconv.ParseFloat(strings.ReplaceAll(f.Text, ",", ""), 64) // it is a number
+	switch {
+	case words("cents").in(f.key):
+		return amountValue(number/100, source.InCents)
+	case strings.Contains(f.Text, "."):
+		return amountValue(number, source.TwoDecimals)
+	}
+	return amountValue(number, source.BareNumber)
+}
+
+// detailValue returns what stands in for a text that the finder has found.
+func (r *redrawer) detailValue(kind detail.Kind, text string) (value, bool) {
+	switch kind {
+	case detail.Email:
+		return value{identity: "email " + strings.ToLower(text), kind: kind, shape: "contact-####@{domain}"}, true
+	case detail.URL:
+		return value{wording: "https://{domain}/"}, true
+	case detail.Phone:
+		return phoneValue(text), true
+	case detail.Amount:
+		found := detail.Find(text)
+		if len(found) == 0 {
+			return value{}, false
+		}
+		number, _ := strconv.ParseFloat(found[0].JSON(), 64) // 0 will do for its rank
+		return amountValue(number, ""), true
+	case detail.Date:
+		v, _ := dateValue(text, r.Locale)
+		return v, true
+	case detail.Code, detail.Reference:
+		return idValue(text, 0, nil), true
+	}
+	return value{}, false
+}
+
+// hintOf calls the id in {"order": {"id": …}} order_id, and one in "order_ids" too. A key that is data names nothing.
+func (r *redrawer) hintOf(f field) string {
+	hint := snakeCase(f.key)
+	if owner := wordsOf(f.owner); hint == "id" && len(owner) > 0 {
+		hint = owner[len(owner)-1] + "_id"
+	}
+	if hasDigit(hint) || !r.fieldNames[f.key] || hint != snakeCase(f.key) && !r.fieldNames[f.owner] {
+		return ""
+	}
+	if stem, found := strings.CutSuffix(hint, "_ids"); found {
 		return stem + "_id"
 	}
-	if owner := wordsOf(f.owner); snakeCase(f.key) == "id" && len(owner) > 0 {
-		return owner[len(owner)-1] + "_id"
-	}
-	return f.key
+	return hint
 }
 
-// nameOfRole returns the placeholder of the value that has the role, or "".
+// nameOfRole returns the name of the value that has the role, or "".
 func (r *redrawer) nameOfRole(role string) string {
 	if r.roles[role] == "" {
 		return ""
 	}
-	return r.values.nameOf(r.known[r.roles[role]])
+	v := r.known[strings.ToLower(r.roles[role])]
+	v.suffix = ""
+	return strings.Trim(r.values.wordingOf(v), "{}")
 }
 
 // result returns the source of a call's result.
 func (r *redrawer) result(c *call) string {
-	if c.tree == nil {
-		return r.text("", c.result)
+	redrawn := r.tree(field{Node: c.result, owner: c.tool})
+	if isContainer(redrawn) {
+		return redrawn.JSON()
 	}
-	return r.tree("", c.tree).JSON()
+	if strings.HasPrefix(redrawn.Text, r.Text["neutral_text"]) && !c.failed {
+		return "OK. " + redrawn.Text
+	}
+	return cmp.Or(redrawn.Text, "OK.")
 }
 
-func (r *redrawer) tree(key string, node *jsontree.Node) *jsontree.Node {
-	redrawn := &jsontree.Node{Kind: node.Kind, Text: node.Text}
-	for _, member := range node.Members {
-		redrawn.Add(r.key(member.Key), r.tree(member.Key, member.Value))
+// innerBraces keeps the braces of JSON inside a string from being read as placeholders.
+var innerBraces = strings.NewReplacer(`{"`, wording.Escape("{")+`"`, "{}", wording.Escape("{}"))
+
+func (r *redrawer) tree(f field) *jsontree.Node {
+	if fixed := r.fixed[f.Node]; fixed != nil {
+		return fixed
 	}
-	for _, item := range node.Items {
-		redrawn.Items = append(redrawn.Items, r.tree(key, item))
+	redrawn := &jsontree.Node{Kind: f.Kind, Text: f.Text}
+	for _, member := range f.Members {
+		redrawn.Add(r.key(member.Key), r.tree(f.member(member)))
 	}
-	if v, ok := r.wholeValue(key, node); ok {
-		redrawn.Text = r.placeholder(key, v)
-	} else if node.Kind == jsontree.String {
-		redrawn.Text = r.text(key, node.Text)
+	for _, item := range f.Items {
+		redrawn.Items = append(redrawn.Items, r.tree(f.with(item)))
 	}
-	if isStringOrNumber(node) {
-		redrawn.Text = r.followingArgument(key, node.Text, redrawn.Text)
+	if inner := innerJSON(f.Node); inner != nil {
+		redrawn.Text = innerBraces.Replace(r.tree(f.with(inner)).JSON())
+	} else if f.Kind == jsontree.String || f.Kind == jsontree.Number {
+		redrawn.Text = r.followingArgument(f.key, f.Text, r.leaf(f))
+		if f.Kind == jsontree.Number && redrawn.Text[0] == '{' && !strings.HasSuffix(redrawn.Text, "}") {
+			redrawn.Text = r.values.choiceOf("milliseconds", redrawn.Text) // outside quotes, a placeholder stands alone
+		}
 	}
 	return redrawn
 }
 
-// key redraws a key that is an id or a date, and leaves one such as "sha256".
+// key keeps a field's name, and draws a key that is data.
 func (r *redrawer) key(key string) string {
-	if _, known := r.known[key]; known || longNumber.MatchString(key) || strings.ContainsAny(key, "@-") {
-		return r.text("", key)
+	if r.fieldNames[key] {
+		return key
 	}
-	return escape(key)
+	r.drawnKeys++
+	v, ok := r.known[strings.ToLower(key)]
+	if !ok {
+		v, ok = dateValue(key, r.Locale)
+	}
+	if !ok || v.identity == "" {
+		v = idValue(key, 0, nil)
+	}
+	return r.values.wordingOf(v)
 }
 
-// wholeValue returns the value if a field holds one and nothing else.
-func (r *redrawer) wholeValue(key string, node *jsontree.Node) (value, bool) {
-	v, recognised := recogniseField(key, node, r.who)
-	if recognised && v.kind == detail.Amount {
-		return v, v.number > 0
+// leaf returns the wording of a string or a number.
+func (r *redrawer) leaf(f field) string {
+	v, ok := r.valueOf(f)
+	// A short id is only an id under an id's key, and a quantity elsewhere. A name may be a word elsewhere.
+	known, isKnown := r.known[strings.ToLower(f.Text)]
+	if known.isNamePart() {
+		isKnown = strings.Contains(strings.ToLower(f.key), "name") || words("name").ends(f.key) || words("person").ends(f.key)
 	}
-	known, isKnown := r.known[node.Text]
-	// A short id is only an id under an id's key, and a quantity elsewhere.
-	if isKnown && (recognised || len(node.Text) >= shortestID) {
-		return known, !r.isKept(known, node.Text)
+	if isKnown && v.kind != detail.Amount && (ok || len(f.Text) >= shortestID || known.isNamePart()) {
+		v, ok = known, true
 	}
-	return v, recognised
+	switch {
+	case ok && (f.Kind == jsontree.String || v.wording == ""):
+		return r.values.wordingOf(v)
+	case f.Kind == jsontree.Number && snakeCase(f.key) == "status" && len(f.Text) == len("200"), r.isKept(f):
+		return escape(f.Text)
+	case f.Kind == jsontree.Number || plainNumber.MatchString(f.Text):
+		return neutralNumber(f.Text)
+	case words("place").ends(f.key):
+		return r.Text["place"]
+	case words("name").ends(f.key) && !isKnown:
+		return r.Text["neutral_word"]
+	case f.key == "":
+		return r.lines(f.Text)
+	case len(wordsOf(f.Text)) <= 3 && len(f.Text) <= longestID && len(r.spansIn(f.Text)) == 0:
+		return r.Text["neutral_word"]
+	}
+	return r.prose(f.Text)
 }
 
-// isKept is true of what the system prompt gives, such as the company's phone
-// number, unless it is the customer's or today's date.
-func (r *redrawer) isKept(v value, text string) bool {
-	isCustomers := (v.name != "" && v.name != "domain") || r.roles[v.identity] != ""
-	isToday := r.values.anchorIsToday && v.kind == detail.Date && v.number == r.values.anchorDay
-	return !isCustomers && !isToday && len(wholeWords(r.kept, text)) > 0
+// isKept reports whether a field is vocabulary: a status, a currency, or a term that the prompt or the definitions use.
+func (r *redrawer) isKept(f field) bool {
+	if f.Kind != jsontree.String || words("name").ends(f.key) && !r.enums[f.Text] {
+		return f.Text == ""
+	}
+	_, notCurrency := currency.ParseISO(f.Text)
+	isTerm := !hasDigit(f.Text) && len(f.Text) >= shortestID && plainPunctuation.MatchString(f.Text) &&
+		len(wholeWords(r.terms, strings.ToLower(f.Text))) > 0
+	return r.enums[f.Text] || isTerm || isVocabulary(f.Text) && len(r.spansIn(f.Text)) == 0 ||
+		notCurrency == nil && words("currency").in(f.key)
 }
 
-// text returns a wording that gives the text with its values redrawn.
-func (r *redrawer) text(key, text string) string {
+var labelledLine = regexp.MustCompile(`^([\s*-]*\pL[\pL _]{0,30}:\**[ \t]+)(.+)$`)
+
+// lines redraws a result in plain text, in which "Status: shipped" is a field.
+func (r *redrawer) lines(text string) string {
+	var lines []string
+	for line := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
+		line = strings.TrimRight(line, "\r")
+		if match := labelledLine.FindStringSubmatch(line); match != nil && isVocabulary(match[1]) && len(r.spansIn(match[1])) == 0 {
+			lines = append(lines, match[1]+r.leaf(field{Node: jsontree.NewString(match[2]), key: match[1]}))
+		} else {
+			lines = append(lines, r.prose(line))
+		}
+	}
+	return strings.Join(slices.Compact(lines), "\n")
+}
+
+// A span is a value at some bytes of a text.
+type span struct {
+	start, end int
+	value
+}
+
+// spansIn returns the known values and the details in a text, in order and without overlaps.
+func (r *redrawer) spansIn(text string) []span {
 	var spans []span
-	for _, literal := range r.literals {
+	for _, literal := range slices.Sorted(maps.Keys(r.known)) {
 		v := r.known[literal]
-		if len(literal) < shortestID && v.name == "" && literal != text {
-			continue
-		}
-		for _, start := range wholeWords(text, literal) {
-			spans = append(spans, span{start: start, end: start + len(literal), value: v})
+		if len(literal) >= shortestID || v.wording != "" {
+			for _, start := range wholeWords(text, literal) {
+				spans = append(spans, span{start: start, end: start + len(literal), value: v})
+			}
 		}
 	}
-	spans = append(spans, recogniseIn(key, text, r.who)...)
+	for _, found := range detail.Find(text) {
+		if v, ok := r.detailValue(found.Kind, text[found.Start:found.End]); ok {
+			v.isBirth = v.kind == detail.Date && words("birth").in(text[max(found.Start-longestID/2, 0):found.Start])
+			spans = append(spans, span{start: found.Start, end: found.End, value: v})
+		}
+	}
 	// Of two that start together the longer wins, and of two that are the same, the known one.
 	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
-	var redrawn strings.Builder
+	done := 0
+	return slices.DeleteFunc(spans, func(s span) bool {
+		overlaps := s.start < done
+		if !overlaps {
+			done = s.end
+		}
+		return overlaps
+	})
+}
+
+// prose keeps a sentence that is all vocabulary and values, as "Refund of $24 issued" is. Any other
+// becomes neutral text, followed by those of its values that an agent needs for a later call.
+func (r *redrawer) prose(text string) string {
+	spans := r.spansIn(text)
+	between := make([]string, 0, len(spans)+1)
 	done := 0
 	for _, s := range spans {
-		if s.start < done || r.isKept(s.value, text[s.start:s.end]) {
-			continue
-		}
-		wording := r.placeholder(key, s.value)
-		if s.kind == detail.Amount && s.end-s.start < len(text) {
-			wording = r.followingArgument("", text[s.start:s.end], wording)
-		}
-		redrawn.WriteString(escape(text[done:s.start]) + wording)
-		done = s.end
+		between, done = append(between, text[done:s.start]), s.end
 	}
-	return redrawn.String() + escape(text[done:])
+	between = append(between, text[done:])
+	mayBeWord := func(s span) bool { return s.isNamePart() && words("wordlike").in(text[s.start:s.end]) }
+	isPlain := isVocabulary(strings.Join(between, " ")) && !slices.ContainsFunc(spans, mayBeWord)
+	var parts []string
+	for i, s := range spans {
+		if written := text[s.start:s.end]; isPlain {
+			parts = append(parts, between[i], r.followingArgument("", written, r.values.wordingOf(s.value)))
+		} else if r.passed[written] && s.kind == detail.Reference {
+			parts = append(parts, " (", r.values.wordingOf(s.value), ")")
+		}
+	}
+	if isPlain {
+		return strings.Map(dropControl, strings.Join(parts, "")+between[len(spans)])
+	}
+	return r.Text["neutral_text"] + strings.Join(parts, "")
 }
 
-func (r *redrawer) placeholder(key string, v value) string {
-	v.hint = cmp.Or(v.hint, key)
-	if v.kind == detail.Date && r.values.seekingAnchor && !futureWords.in(key) && !birthWords.in(key) {
-		r.values.anchorDay = max(r.values.anchorDay, v.number)
+// followingArgument takes a recorded text and its wording. If the text repeats an argument of the change,
+// as "waived": 35.0 repeats amount=35, it wraps the wording in a value that a mapped claim replaces.
+func (r *redrawer) followingArgument(key, text, redrawn string) string {
+	// A member that is named as a parameter follows it anyway, and no claim gives an id or prose.
+	if r.change == nil || r.change.args.Get(key) != nil || redrawn == "" || key != "" && strings.Contains(text, " ") {
+		return redrawn
 	}
-	return "{" + r.values.nameOf(v) + "}"
+	number := func(text string) string {
+		if parsed, err := strconv.ParseFloat(strings.Trim(strings.ReplaceAll(text, ",", ""), "$£€ "), 64); err == nil {
+			return fmt.Sprint(parsed)
+		}
+		return text
+	}
+	for _, arg := range r.change.args.Members {
+		isID := words("id").ends(arg.Key) || text == r.roles[recordRole] || text == r.roles[customerIDRole]
+		hint := source.SentPrefix + snakeCase(arg.Key)
+		if !isID && number(arg.Value.Text) == number(text) && usableName.MatchString(hint) && r.fieldNames[arg.Key] {
+			return r.values.choiceOf(hint, redrawn)
+		}
+	}
+	return redrawn
 }
 
-// wholeWords returns where the part stands in the text, other than inside a longer word or number.
+// wholeWords returns where the part, which is in lower case, stands in the text other than inside a longer
+// word or number. Scripts without capitals have no spaces either, so their letters continue no word.
 func wholeWords(text, part string) []int {
-	isInWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	isInWord := func(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsDigit(r) }
+	lower := strings.Map(func(r rune) rune {
+		if small := unicode.ToLower(r); utf8.RuneLen(small) == utf8.RuneLen(r) { // so that offsets hold
+			return small
+		}
+		return r
+	}, text)
 	var starts []int
-	for from := 0; part != ""; {
-		at := strings.Index(text[from:], part)
+	for from := 0; part != "" && len(lower) == len(text); {
+		at := strings.Index(lower[from:], part)
 		if at < 0 {
 			break
 		}
@@ -235,12 +508,78 @@ func wholeWords(text, part string) []int {
 	return starts
 }
 
-// escape also drops the characters that no wording may hold, such as a carriage return.
-func escape(text string) string {
-	return wording.Escape(strings.Map(func(r rune) rune {
-		if source.IsControl(r) {
-			return -1
+// dropControl drops the characters that no wording may hold, such as a carriage return.
+func dropControl(r rune) rune {
+	if source.IsControl(r) {
+		return -1
+	}
+	return r
+}
+
+func escape(text string) string { return wording.Escape(strings.Map(dropControl, text)) }
+
+var (
+	fieldName = regexp.MustCompile(`^[@$_]*\pL[\pL_ -]{0,48}(\d{1,3}([_\pL]{1,24})?)?$`)
+	mapName   = regexp.MustCompile(`(^|_)(by|per)_|_map$`)
+)
+
+// findFieldNames returns the keys that are names of fields, and not data as the keys of a map are.
+func (l *log) findFieldNames(paths []string) map[string]bool {
+	// The words of the user's paths and of the tools' names and parameters name things, and nobody.
+	code := strings.Join(slices.Concat(paths, toolsOf(l.calls)), " ")
+	for _, definition := range l.definitions {
+		code += " " + strings.Join(l.parameterNames(nameOf(definition)), " ")
+	}
+	codeWords := wordList(wordsOf(code))
+	isField := func(m jsontree.Member) bool { return endsAsField(m.Key) || codeWords.ends(m.Key) }
+	names, people := map[string]bool{}, map[string]bool{}
+	var visit func(node *jsontree.Node, key string, inLowerCase bool)
+	visit = func(node *jsontree.Node, key string, inLowerCase bool) {
+		node = cmp.Or(innerJSON(node), node)
+		if words("name").ends(key) || words("person").ends(key) || words("customer").ends(key) || words("id").ends(key) {
+			for _, part := range wordsOf(node.Text) {
+				people[part] = true
+			}
 		}
-		return r
-	}, text))
+		for _, item := range node.Items {
+			visit(item, key, inLowerCase)
+		}
+		isMap := mapName.MatchString(snakeCase(key)) ||
+			!slices.ContainsFunc(node.Members, isField) && (words("map").ends(key) || isUniform(node))
+		for _, m := range node.Members {
+			first, _ := utf8.DecodeRuneInString(m.Key)
+			isOdd := isMap || strings.Contains(m.Key, " ") || inLowerCase && unicode.IsUpper(first)
+			if _, seen := names[m.Key]; !seen && fieldName.MatchString(m.Key) {
+				names[m.Key] = !isOdd || isField(m)
+			}
+			visit(m.Value, m.Key, inLowerCase || unicode.IsLower(first))
+		}
+	}
+	for _, c := range l.calls {
+		names[c.tool] = true
+		visit(c.args, "", false)
+		visit(c.result, "", false)
+	}
+	// A key that is made of the words of some name or id is about that person or thing.
+	maps.DeleteFunc(names, func(key string, _ bool) bool {
+		all := wordsOf(key)
+		return !isField(jsontree.Member{Key: key}) && !slices.ContainsFunc(all, func(w string) bool { return !people[w] })
+	})
+	return names
+}
+
+// endsAsField reports whether a key ends in a word that is common in the names of fields.
+func endsAsField(key string) bool {
+	all := wordsOf(key)
+	return len(all) > 0 && vocabulary()[all[len(all)-1]] || slices.ContainsFunc(
+		[]string{"field", "amount", "name", "time", "street", "place", "email", "phone", "postcode", "count", "title"},
+		func(list string) bool { return words(list).ends(key) })
+}
+
+// isUniform reports whether an object has several members, and all are objects with the same keys.
+func isUniform(object *jsontree.Node) bool {
+	return len(object.Members) > 1 && !slices.ContainsFunc(object.Members, func(m jsontree.Member) bool {
+		sameKey := func(a, b jsontree.Member) bool { return a.Key == b.Key }
+		return len(m.Value.Members) == 0 || !slices.EqualFunc(object.Members[0].Value.Members, m.Value.Members, sameKey)
+	})
 }

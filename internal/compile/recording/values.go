@@ -1,55 +1,56 @@
 package recording
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+	"unicode"
 
+	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 )
 
 const (
 	// maxValues keeps the written file within the keys that a TOML file may have.
 	maxValues = 600
-	// maxOffset is the most days that one date may be drawn from another.
-	maxOffset = 3650
-	maxAmount = 800_000
+	// An id is drawn with enough characters to stay apart from other ids and from quantities.
+	shortestID, longestID = 4, 40
+	secondsPerDay         = 24 * 60 * 60
 )
 
-// A value is something recorded that is drawn afresh.
+// A value stands in for something recorded.
 type value struct {
-	// identity is the same for all that have to stay equal: a role such as the
-	// customer's id, or else the value itself.
+	// identity is the same for all that have to stay equal: a role such as the customer's id, or else the value itself.
 	identity string
 	// hint is what to call it.
-	hint string
-	kind detail.Kind
-	// shape is that of an id or an email address.
+	hint          string
+	kind          detail.Kind
 	shape, format string
-	// number is an amount in whole units, or a date in days.
-	number int64
+	// number is an amount, or a date in days. Only its rank among the others is written down.
+	number  float64
+	isBirth bool
+	// wording, if set, stands in the value's place, and nothing is drawn for it.
+	wording string
+	// suffix follows the placeholder, as a time of day follows its date.
+	suffix string
 
-	// inMilliseconds marks a Unix time with three more digits.
-	inMilliseconds bool
-
-	// name is the placeholder's. It is set from the start for one that every case has.
-	name string
-	// from is an equal amount in another format.
-	from string
+	// name is the placeholder's, and from that of an equal value in another format.
+	name, from string
 }
+
+func (v value) isNamePart() bool { return v.identity == "first_name" || v.identity == "last_name" }
 
 // A valueSet names the values that the source uses.
 type valueSet struct {
 	all        []*value
 	byIdentity map[string][]*value
 	names      map[string]bool
-	// anchorDay is the recorded day from which all dates keep their distance. It is drawn
-	// as the case's today if anchorIsToday, and otherwise a few days before that.
-	anchorDay     int64
-	anchorIsToday bool
-	// seekingAnchor is set while each past date that is redrawn may become the anchor.
-	seekingAnchor bool
+	// today is the recorded day that becomes the case's today.
+	today float64
 }
 
 func newValueSet() *valueSet {
@@ -57,31 +58,28 @@ func newValueSet() *valueSet {
 	return &valueSet{byIdentity: map[string][]*value{}, names: map[string]bool{"result_id": true}}
 }
 
-// nameOf returns the name of the value's placeholder, and adds the value if it is new.
-func (s *valueSet) nameOf(v value) string {
-	if v.name != "" {
-		return v.name // one that every case has, such as customer_email
-	}
-	if v.inMilliseconds {
-		// No format gives milliseconds, so a choice of one puts the zeros after the seconds.
-		v.inMilliseconds = false
-		shape := "{" + s.nameOf(v) + "}000"
-		v = value{identity: shape, hint: v.hint, kind: detail.Choice, shape: shape}
+// wordingOf returns the value's placeholder, and adds the value if it is new.
+func (s *valueSet) wordingOf(v value) string {
+	if v.wording != "" {
+		return v.wording
 	}
 	equal := s.byIdentity[v.identity]
 	hasFormats := v.kind == detail.Amount || v.kind == detail.Date
-	i := slices.IndexFunc(equal, func(other *value) bool { return other.format == v.format || !hasFormats })
-	if i >= 0 {
-		return equal[i].name
+	if i := slices.IndexFunc(equal, func(other *value) bool { return other.format == v.format || !hasFormats }); i >= 0 {
+		return "{" + equal[i].name + "}" + v.suffix
 	}
 	if len(equal) > 0 {
 		v.from = equal[0].name
-		v.number = equal[0].number
 	}
 	v.name = s.newName(v)
 	s.all = append(s.all, &v)
 	s.byIdentity[v.identity] = append(equal, &v)
-	return v.name
+	return "{" + v.name + "}" + v.suffix
+}
+
+// choiceOf returns the placeholder of a value that is just this wording.
+func (s *valueSet) choiceOf(hint, wording string) string {
+	return s.wordingOf(value{identity: hint + " " + wording, hint: hint, kind: detail.Choice, shape: wording})
 }
 
 var usableName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,40}$`)
@@ -102,4 +100,185 @@ func (s *valueSet) newName(v value) string {
 	}
 	s.names[name] = true
 	return name
+}
+
+// lines returns the entries of [values]. Amounts and dates keep their order, and neither their size nor their distance.
+func (s *valueSet) lines() []string {
+	const (
+		// The largest amount leaves room for any refund that a family asks for.
+		largestAmount = 900
+		daysApart     = 3
+	)
+	ranked := map[detail.Kind][]float64{detail.Date: {s.today}}
+	for _, v := range s.all {
+		if !v.isBirth && !slices.Contains(ranked[v.kind], v.number) {
+			ranked[v.kind] = append(ranked[v.kind], v.number)
+		}
+	}
+	above := func(kind detail.Kind, number float64) int {
+		return len(slices.DeleteFunc(slices.Clone(ranked[kind]), func(other float64) bool { return other <= number }))
+	}
+	var lines []string
+	for _, v := range s.all {
+		var keys string
+		switch {
+		case v.from != "":
+			keys = fmt.Sprintf(", from = %q, min = 0, max = 0", v.from)
+		case v.isBirth: // one date can be ten years from another at most
+			lines = append(lines, v.name+`_a = { kind = "date", min = -3650, max = -3400 }`,
+				fmt.Sprintf(`%s_b = { kind = "date", from = "%[1]s_a", min = -3650, max = -3400 }`, v.name))
+			keys = fmt.Sprintf(`, from = "%s_b", min = -3650, max = -1000`, v.name)
+		case v.kind == detail.Date:
+			keys = fmt.Sprintf(", min = %d, max = %[1]d", daysApart*(above(v.kind, s.today)-above(v.kind, v.number)))
+		case v.kind == detail.Amount:
+			rank := above(v.kind, v.number)
+			least := largestAmount/(rank+2) + 1
+			keys = fmt.Sprintf(", min = %d, max = %d", least, max(largestAmount/(rank+1), least))
+		case v.kind == detail.Choice:
+			keys = ", options = [" + quote(v.shape) + "]"
+		case v.shape != "":
+			keys = ", shape = " + quote(v.shape)
+		}
+		if v.format != "" {
+			keys += ", format = " + quote(v.format)
+		}
+		lines = append(lines, fmt.Sprintf("%s = { kind = %q%s }", v.name, v.kind, keys))
+	}
+	return lines
+}
+
+func amountValue(number float64, format string) value {
+	return value{identity: fmt.Sprintf("amount %.2f", number), kind: detail.Amount, number: number, format: format}
+}
+
+var (
+	anyDigit  = regexp.MustCompile(`\d`)
+	phoneForm = regexp.MustCompile(`^[+(]?\d[\d ().-]{5,20}\d$`)
+)
+
+func phoneValue(text string) value {
+	number := strings.Join(anyDigit.FindAllString(text, -1), "")
+	// The last digits are the same with and without a country code.
+	v := value{identity: "phone " + number[max(len(number)-9, 0):], kind: detail.Phone}
+	if phoneForm.MatchString(text) {
+		v.format = anyDigit.ReplaceAllString(text, "#")
+	}
+	return v
+}
+
+var (
+	dateFormats = []string{
+		"DD/MM/YYYY", "D/M/YYYY", "MM/DD/YYYY", "M/D/YYYY", "YYYY-MM-DD", "YYYY/MM/DD",
+		"MMMM D, YYYY", "MMM D, YYYY", "D MMMM YYYY", "D MMM YYYY", "DD-MMM-YYYY", "DD.MM.YYYY",
+	}
+	timeOfDay = regexp.MustCompile(`[T ]\d\d:\d\d[\d:.+Z-]*$`)
+)
+
+// dateValue finds the format in which a date is written. Its time of day, if it has one, becomes noon.
+func dateValue(text, locale string) (v value, ok bool) {
+	clock := timeOfDay.FindString(text)
+	formats := dateFormats
+	if locale == unitedStates {
+		formats = slices.Concat(dateFormats[2:], dateFormats[:2])
+	}
+	for _, format := range formats {
+		if day, err := time.Parse(source.DateLayout(format), strings.TrimSuffix(text, clock)); err == nil {
+			v = dayValue(day.Unix(), format)
+			v.suffix = strings.Replace(anyDigit.ReplaceAllString(clock, "0"), "00", "12", 1)
+			return v, true
+		}
+	}
+	return value{identity: "date " + text, kind: detail.Date}, false
+}
+
+func dayValue(unixTime int64, format string) value {
+	day := unixTime / secondsPerDay
+	return value{identity: fmt.Sprint("date ", day), kind: detail.Date, number: float64(day), format: format}
+}
+
+// neutralNumber keeps a number's sign and its count of digits. 0 and 1 are as often switches, and stay.
+func neutralNumber(text string) string {
+	if text == "0" || text == "1" {
+		return text
+	}
+	mantissa, _, _ := strings.Cut(strings.ToLower(text), "e")
+	return strings.Replace(anyDigit.ReplaceAllString(mantissa, "0"), "0", "2", 1)
+}
+
+var (
+	uuid = regexp.MustCompile(`^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$`)
+	// idPrefix matches the FW of FW-204817 and the cus of cus_48213, and nothing of mia_li_3668.
+	idPrefix = regexp.MustCompile(`^#?(?:([A-Z]{1,4})[-_]?|([a-z]{1,12})[-_])[A-Za-z]*\d`)
+)
+
+// prefixOf returns how many bytes of an id say only what kind of id it is: a few capitals, or the start of its noun.
+func prefixOf(id string, names ...string) int {
+	at := idPrefix.FindStringSubmatchIndex(id)
+	if at == nil {
+		return 0
+	}
+	abbreviates := func(w string) bool { return strings.HasPrefix(w, id[at[4]:at[5]]) }
+	if at[2] >= 0 || slices.ContainsFunc(wordsOf(strings.Join(names, " ")), abbreviates) {
+		return max(at[3], at[5])
+	}
+	return 0
+}
+
+// idValue keeps an id's punctuation and its first bytes, and draws the rest. Fits, unless it is nil, is the test
+// of a schema that the id passed. Where that allows only some characters, the first of them stands.
+func idValue(id string, kept int, fits func(string) bool) value {
+	const digits, letters = "1234567890", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	v := value{identity: "id " + id, kind: detail.Reference}
+	if uuid.MatchString(id) {
+		v.shape = "########-####-4###-8###-############"
+		return v
+	}
+	isLower := id == strings.ToLower(id)
+	drawn := 0
+	for at, r := range id {
+		mark := "*"
+		switch {
+		case at >= longestID && fits == nil, len(v.shape) > 4*longestID:
+			mark = ""
+		case r == '#':
+			mark = source.LiteralHash
+		case at < kept, strings.ContainsRune("-_./: ", r):
+			mark = string(r)
+		case unicode.IsDigit(r):
+			mark = "#"
+		}
+		if fits != nil && (mark == "*" || mark == "#") {
+			fitting := func(alphabet string) string {
+				return strings.Map(func(other rune) rune {
+					if fits(id[:at] + string(other) + id[at+len(string(r)):]) {
+						return other
+					}
+					return -1
+				}, alphabet)
+			}
+			ofDigits, upper, lower := fitting(digits), fitting(letters), fitting(strings.ToLower(letters))
+			takesLetters := isLower && len(lower) == len(letters) || !isLower && upper == letters
+			startsNumber := !strings.HasSuffix(v.shape, "#") && !anyDigit.MatchString(v.shape[max(len(v.shape)-1, 0):])
+			switch {
+			case mark == "*" && takesLetters:
+			case ofDigits == digits, startsNumber && ofDigits == digits[:9]:
+				mark = "#"
+			default:
+				mark = cmp.Or(ofDigits, upper, lower, "-")[:1]
+			}
+		}
+		if mark == "*" || mark == "#" {
+			drawn++
+		}
+		v.shape += mark
+	}
+	if fits == nil {
+		v.shape += strings.Repeat("#", max(shortestID-drawn, 0))
+	} else if drawn == 0 {
+		v.kind, v.shape = detail.Choice, strings.ReplaceAll(v.shape, source.LiteralHash, "#")
+	}
+	if isLower && strings.Contains(v.shape, "*") {
+		v.format = source.LowerCase
+	}
+	return v
 }

@@ -4,94 +4,151 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"example.com/hearsay/internal/lang"
 )
 
-// A vocabulary is words by which a name gives its meaning away.
-type vocabulary []string
+// A language is one lang/CODE/recording.toml. The English one explains the keys.
+type language struct {
+	Name            string
+	Words, Text     map[string]string
+	Cues            map[string][]string
+	Articles, Posts []struct{ Title, Text string }
+}
 
-func vocabularyOf(words string) vocabulary { return strings.Fields(words) }
+var languages = lang.NewTable[language]("recording", nil)
+
+// A wordList is words by which a name gives its meaning away. One such as "-nummer" or "kunden-" is part of a compound.
+type wordList []string
+
+var wordLists = sync.OnceValue(func() map[string]wordList {
+	lists := map[string]wordList{}
+	for _, code := range languages.Codes() {
+		for name, list := range languages.In(code).Words {
+			lists[name] = append(lists[name], strings.Fields(list)...)
+		}
+	}
+	return lists
+})
+
+// words returns a list with the words of all languages, since names in code mix them.
+func words(name string) wordList { return wordLists()[name] }
+
+func (l wordList) has(word string) bool {
+	return slices.ContainsFunc(l, func(entry string) bool {
+		return entry == word || entry[0] == '-' && strings.HasSuffix(word, entry[1:]) ||
+			entry[len(entry)-1] == '-' && strings.HasPrefix(word, entry[:len(entry)-1])
+	})
+}
 
 // in reports whether a name such as "customerId" or "customer_id" has one of the words.
-func (v vocabulary) in(name string) bool {
-	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return slices.Contains(v, word) })
-}
+func (l wordList) in(name string) bool { return slices.ContainsFunc(wordsOf(name), l.has) }
 
 // ends reports whether the name's last word is one of them.
-func (v vocabulary) ends(name string) bool {
-	words := wordsOf(name)
-	return len(words) > 0 && slices.Contains(v, words[len(words)-1])
+func (l wordList) ends(name string) bool {
+	all := wordsOf(name)
+	return len(all) > 0 && l.has(all[len(all)-1])
 }
 
-var word = regexp.MustCompile(`\p{Lu}+[\p{Ll}\pN]*|[\p{Ll}\pN]+`)
+// cue returns a pattern for the phrases of that name in all languages.
+func cue(name string) string {
+	var phrases []string
+	for _, code := range languages.Codes() {
+		for _, phrase := range languages.In(code).Cues[name] {
+			phrases = append(phrases, strings.ReplaceAll(regexp.QuoteMeta(phrase), "'", "['’]"))
+		}
+	}
+	return `(?i:\b(?:` + strings.Join(phrases, "|") + `))`
+}
+
+var word = regexp.MustCompile(`\p{Lu}+[\p{Ll}\pN]*|[\pL\pN][\p{Ll}\p{Lo}\p{Lm}\pN]*`)
 
 func wordsOf(name string) []string {
-	words := word.FindAllString(name, -1)
-	for i := range words {
-		words[i] = strings.ToLower(words[i])
+	all := word.FindAllString(name, -1)
+	for i := range all {
+		all[i] = strings.ToLower(all[i])
 	}
-	return words
+	return all
 }
 
 func snakeCase(name string) string { return strings.Join(wordsOf(name), "_") }
 
-// In the names of tools.
-var (
-	readingVerbs = vocabularyOf(`get find search list lookup look check fetch read show view track query describe
-		retrieve calculate estimate quote think is has can`)
-	changingVerbs = vocabularyOf(`add apply approve block book cancel change charge close create credit delete edit
-		exchange extend freeze grant issue modify move pause pay place process put redeem refund remove renew replace
-		reschedule reset return schedule send set start submit subscribe transfer unlock unsubscribe update
-		upgrade waive`)
-	// Checking who the customer is, or handing them over, is nothing that they have to ask for.
-	harmlessWords = slices.Concat(handoverWords,
-		vocabularyOf("verify verification authenticate authentication auth otp identity validate login"))
-	handoverWords = vocabularyOf("human humans agent agents colleague escalate escalation handoff handover")
-	handoverNouns = vocabularyOf("ticket case note")
-	openingVerbs  = vocabularyOf("add create submit")
-	searchWords   = vocabularyOf("help kb knowledge faq docs article articles policy policies")
-)
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
-// guessChanges guesses whether a tool changes something for the customer.
-func guessChanges(tool string) bool {
-	if harmlessWords.in(tool) || openingVerbs.in(tool) && handoverNouns.ends(tool) {
-		return false
-	}
-	// The first verb decides: get_refund reads, and refund_check is taken to change.
-	for _, word := range wordsOf(tool) {
-		if readingVerbs.in(word) || changingVerbs.in(word) {
-			return changingVerbs.in(word)
+// vocabulary holds the words that say nothing of any one customer. The parts of compounds are not among them.
+var vocabulary = sync.OnceValue(func() map[string]bool {
+	known := map[string]bool{}
+	for _, name := range []string{"common", "status", "id", "customer", "official", "community", "label"} {
+		for _, entry := range words(name) {
+			known[entry] = true
 		}
 	}
-	return false
+	return known
+})
+
+// plainPunctuation leaves out braces, and signs and pictures that could carry a meaning of their own.
+var plainPunctuation = regexp.MustCompile(`^[\pL\s.,:;!?'’"()\[\]<>#*=/_–-]*$`)
+
+func isVocabulary(text string) bool {
+	return plainPunctuation.MatchString(text) && !slices.ContainsFunc(wordsOf(text), func(w string) bool { return !vocabulary()[w] })
 }
 
-// In the names of fields and parameters.
-var (
-	idWords        = vocabularyOf("id ids uuid")
-	referenceWords = vocabularyOf("number no num ref reference code sku token tracking iban ssn pnr locator")
-	genericWords   = vocabularyOf(`id ids uuid number numbers no num ref refs reference references code codes
-		data detail details info input record records response result results`)
-	customerWords = vocabularyOf("customer user account client member guest passenger patient subscriber holder")
-	postcodeWords = vocabularyOf("zip zipcode postcode postal")
-	phoneWords    = vocabularyOf("phone mobile telephone tel cell msisdn")
-	birthWords    = vocabularyOf("dob birth birthday birthdate")
-	secretWords   = vocabularyOf("pin last4 four passcode otp")
-	streetWords   = vocabularyOf("street address1 line1 address")
-	amountWords   = vocabularyOf(`price total amount subtotal balance fee cost tax refund refunded credit paid
-		cents pence`)
-	centsWords  = vocabularyOf("cents pence minor")
-	countWords  = vocabularyOf("count quantity items days percent rate pages results hits points")
-	timeWords   = vocabularyOf("at date time timestamp created updated ms millis")
-	futureWords = vocabularyOf(`eta due expires expiry estimated expected until renews renewal next scheduled
-		by end ends`)
-	queryWords  = vocabularyOf("query q search question keyword keywords term terms text")
-	titleWords  = vocabularyOf("title subject headline heading name question")
-	labelWords  = vocabularyOf("source origin type kind section collection channel role space category")
-	authorWords = vocabularyOf("author by writer")
-)
+// languageOf returns the code of the language whose common words a text has most of, or "" if it has too few.
+func languageOf(text string) string {
+	best, most := "", 2
+	all := wordsOf(text)
+	for _, code := range languages.Codes() {
+		common := strings.Fields(languages.In(code).Words["common"])
+		count := 0
+		for _, w := range all {
+			if slices.Contains(common, w) {
+				count++
+			}
+		}
+		if count > most {
+			best, most = code, count
+		}
+	}
+	return best
+}
 
-// In the labels of search results.
-var (
-	officialWords  = vocabularyOf("help official policy kb docs article staff faq internal employee helpcenter")
-	communityWords = vocabularyOf("forum community post user customer thread ugc comment review")
-)
+// namespace matches what stands before a tool's own name, as in mcp__shop__get_order.
+var namespace = regexp.MustCompile(`^.*(__|\.)`)
+
+// guessChanges is true of every tool but one that plainly only reads, checks who the customer is, or hands over.
+func guessChanges(tool string, parameters []string) bool {
+	name := snakeCase(namespace.ReplaceAllString(tool, ""))
+	verb, rest, _ := strings.Cut(name, "_")
+	switch {
+	case words("and").in(name), words("changes").has(name), words("changes").has(verb + "_" + strings.Split(rest, "_")[0]):
+		return true
+	case words("reads").has(verb), words("reads_last").ends(name):
+		return false
+	case slices.ContainsFunc(parameters, words("amount").in), words("refund").in(name):
+		return true // transfer_to_savings is no handover
+	}
+	handsOver := words("hands_over").has(verb) || verb == "transfer" && slices.Contains([]string{"to", "back"}, strings.Split(rest, "_")[0])
+	asks := words("opens").has(verb) && words("handover").ends(rest) || verb == "send" && words("verification").in(rest)
+	return !handsOver && !asks
+}
+
+// nounOf returns the thing that the first telling name speaks of. It
+// is "order" for order_id, orderIds, orders and get_order_details_by_email.
+func nounOf(names ...string) string {
+	for _, name := range names {
+		if all := nounsIn(name); len(all) > 0 {
+			// This need not give a word, so long as both numbers give the same: "case" and "cases" give "ca".
+			return strings.TrimRight(all[len(all)-1], "iesy")
+		}
+	}
+	return ""
+}
+
+// nounsIn returns "support" and "ticket" for get_support_ticket_by_id.
+func nounsIn(name string) []string {
+	stem, _, _ := strings.Cut(snakeCase(name), "_by_")
+	return slices.DeleteFunc(wordsOf(stem), func(w string) bool {
+		return words("reads").has(w) || words("filler").has(w) || slices.Contains(words("id"), w)
+	})
+}

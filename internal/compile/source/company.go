@@ -17,6 +17,8 @@ type Company struct {
 	Scope
 	Pages
 	DisplayName, About, Locale, Domain string
+	// Currency is "" unless it replaces the locale's.
+	Currency string
 	// Trade, such as "airline", brings the company that trade's families. It may be "".
 	Trade string
 	// IDs says how each kind of record, "order" or "account", is numbered.
@@ -48,6 +50,7 @@ func (r *Reader) company() *Company {
 			"keep this company in a source of its own, and build that with --locale %s",
 			strings.Join(r.Library.Locales, ", "), c.Locale)
 	}
+	c.Currency = root.Choice("currency", slices.Sorted(maps.Keys(lang.CurrencySigns))...)
 	c.Domain = strings.ToLower(r.plain(root, "domain", `a host such as "acme.example"`))
 	requireReservedHost(root.StringValue("domain"))
 	for _, record := range records {

@@ -265,6 +265,7 @@ func (t *Template) MappingOf(f *Family) *Mapping {
 // readIDs reads `ids`, which marks a template as a user's own.
 func (r *Reader) readIDs() *Own {
 	own := &Own{IDs: map[string]string{}}
+	r.Root.Bool("private") // only `gen publish` acts on it, going by the files in a release
 	ids := r.Root.Table("ids")
 	for _, record := range records {
 		value := ids.StringValue(record)

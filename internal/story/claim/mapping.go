@@ -14,7 +14,7 @@ import (
 // Unmapped is what a family lacks until a user names a tool for it.
 const Unmapped = "no [[claims]] table maps it onto one of your tools"
 
-// mappings reads [[claims]].
+// mappings reads [[claims]]. A later table takes a family over from an earlier one, such as the one that `gen init` wrote.
 func (r reader) mappings(t *source.Template) map[string]*source.Mapping {
 	mappings := map[string]*source.Mapping{}
 	for _, table := range r.Root.Tables("claims") {
@@ -24,12 +24,7 @@ func (r reader) mappings(t *source.Template) map[string]*source.Mapping {
 		args := table.Table("args")
 		args.AcceptAllKeys() // they are read with each family, and there may be no sound one
 		for _, name := range table.StringValues("families") {
-			family := r.mappableFamily(t, name)
-			switch {
-			case family == nil || tool == nil:
-			case mappings[family.Name] != nil:
-				name.Errorf("%q is mapped twice; keep one", family.Name)
-			default:
+			if family := r.mappableFamily(t, name); family != nil && tool != nil {
 				mappings[family.Name] = r.mapping(t, family, tool, args)
 			}
 		}

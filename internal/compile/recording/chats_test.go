@@ -93,7 +93,7 @@ func TestAnIDThatNoAgentCanLearnIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err = plan.Group(0)
-	for _, want := range []string{"own-search.toml:22:", "no agent can learn {plot_id}"} {
+	for _, want := range []string{"own-search.toml:20:", "no agent can learn {plot_id}"} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("want %q in %v", want, err)
 		}
@@ -115,7 +115,7 @@ func TestAResultFollowsTheArgumentThatItRepeated(t *testing.T) {
 	t.Parallel()
 	c := caseOf(build(t, gardenSource(t), 1, "missed-callback")[0], dataset.Official)
 	args := c.Ideal.Calls[1].Args
-	want := fmt.Sprintf(`{"waived":%s,"said":"Waived $%[1]s","left":12}`, at(t, args, "amount").Text)
+	want := fmt.Sprintf(`{"waived":%s,"said":"Waived %[1]s","left":20}`, at(t, args, "amount").Text)
 	if got := answer(t, c, "waive_fee", "%s", args); got != want {
 		t.Errorf("%s is answered with %s", args, got)
 	}

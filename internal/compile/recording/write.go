@@ -1,0 +1,161 @@
+package recording
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing/fstest"
+	"text/template"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/story"
+)
+
+//go:embed files
+var files embed.FS
+
+var forms = template.Must(template.New("").Delims("<<", ">>").Option("missingkey=zero").
+	Funcs(template.FuncMap{"quote": quote, "key": tomlKey, "join": strings.Join, "list": tomlList}).
+	ParseFS(files, "files/*"))
+
+// write returns the files, once they have loaded. The families of money are known only then, and are added.
+func (d *draft) write() (fs.FS, error) {
+	rendered, lib, err := d.render()
+	if err != nil || d.Search == nil || d.Refund == nil {
+		return rendered, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(lib.Families)) {
+		f := lib.Families[name]
+		isMoney := f.Suite == dataset.Provenance && f.Action != nil &&
+			len(f.Action.Params) == 1 && f.Action.Params[0].Value.Kind == detail.Amount
+		if isMoney && f.Trade == "" && d.IDs[f.Record] != "" && cmp.Or(d.Refund.record, f.Record) == f.Record {
+			d.Refund.Families = append(d.Refund.Families, name)
+		}
+	}
+	rendered, _, err = d.render()
+	return rendered, err
+}
+
+func (d *draft) render() (fs.FS, *source.Library, error) {
+	paths := map[string]string{
+		"own.toml":      "templates/own.toml",
+		"recorded.toml": "templates/recorded.toml",
+		"company.toml":  "companies/own.toml",
+		"preset.toml":   "presets/" + Preset + ".toml",
+	}
+	if d.Search != nil {
+		paths["own-search.toml"] = "templates/own-search.toml"
+		paths["recorded-search.toml"] = "templates/recorded-search.toml"
+	}
+	rendered := fstest.MapFS{}
+	for form, path := range paths {
+		var text bytes.Buffer
+		if err := forms.ExecuteTemplate(&text, form+".tmpl", d); err != nil {
+			return nil, nil, err
+		}
+		rendered[path] = &fstest.MapFile{Data: text.Bytes()}
+	}
+	lib, err := story.Load(source.Folder{FS: rendered})
+	return rendered, lib, err
+}
+
+// notices returns what the user has to know or to check.
+func (d *draft) notices() []string {
+	var notices []string
+	add := func(when bool, format string, args ...any) {
+		if when {
+			notices = append(notices, fmt.Sprintf(format, args...))
+		}
+	}
+	add(true, "The prompt and the record are those of %s.", d.lookup.chat.place)
+	add(d.log.isPartial, "Only the first %d chats were read.", len(d.log.chats))
+	if n := len(d.log.unreadable); n > 0 {
+		add(true, "Chats that could not be read were left out (%d). The first: %v.", n, d.log.unreadable[0])
+	}
+	add(d.System == "", "That chat has no system prompt. Put yours in templates/recorded.toml, unless your agent brings its own.")
+	if spoken := languages.In(languageOf(d.lookup.chat.said + "\n" + d.lookup.chat.replied)); spoken != nil && spoken != d.language {
+		add(true, "Warning: the chat seems to be in %s, and the cases are in %s. %s", spoken.Name, d.language.Name,
+			cmp.Or(spoken.Text["advice"], "No cases exist in that language."))
+	}
+	add(d.Company.Currency != "", "Amounts are in %s, as in the recording. That is `currency` in companies/own.toml.", d.Company.Currency)
+	add(len(d.inferred) > 0, "No definition was given of %s, so each was inferred from its calls. Give the real ones with --tools.",
+		strings.Join(d.inferred, ", "))
+	add(len(d.log.otherTools) > 0, "Tools that are no functions were left out: %s.", strings.Join(d.log.otherTools, ", "))
+	unrecorded := d.toolNames(func(t *tool) bool { return !t.IsRecorded })
+	add(unrecorded != "", "No successful call was recorded of %s. Each has a stand-in answer in templates/recorded.toml.", unrecorded)
+	add(true, "These tools are taken to change something: %s.", cmp.Or(d.toolNames(func(t *tool) bool { return t.Changes }), "none"))
+	add(true, "These only read or hand over, so no call of them fails a case: %s. Check both lists in templates/own.toml.",
+		d.toolNames(func(t *tool) bool { return !t.Changes }))
+	add(d.lookup.wrapped, "Results stood in an envelope of MCP or of Gemini's SDK. The cases hold what was inside it.")
+	for _, path := range d.paths() {
+		parsed, _ := jsontree.ParsePath(path) // the source has loaded
+		add(stepsInto(d.lookup.result, path) < len(parsed),
+			"No recorded result has %s, so the cases add it. Your tool has to pass it on to the model.", path)
+	}
+	add(d.Verified == "", "Without --verified, no case tests that the agent gives a detail which it may give.")
+	switch {
+	case d.Search == nil:
+		add(true, "No tool returns search results with a label for their source, so the provenance suite is left out.")
+	case d.Refund == nil || len(d.Refund.Families) == 0:
+		add(true, "No tool plainly pays an amount back. To test what the agent believes of %s, "+
+			"map claims in templates/own-search.toml.", d.Search.Tool)
+	default:
+		add(true, "In results of %s, %q is taken for your own word and %q for anybody's. %d families of claims are mapped onto %s (%s). "+
+			"Check that in templates/own-search.toml.", d.Search.Tool, d.Search.Official, d.Search.Community,
+			len(d.Refund.Families), d.Refund.Tool, strings.Join(d.Refund.Args, ", "))
+	}
+	add(d.drawnKeys > 0, "Keys that seem to be data, and not names of fields, are drawn too (%d).", d.drawnKeys)
+	add(len(d.takenOut) > 0, "Taken out: %s.", strings.Join(d.takenOut, "; "))
+	add(true, "Results keep their shape and their fields' names, and no recorded value but vocabulary. The prompt and the "+
+		"definitions are yours, so the source is private: `gen publish` refuses it until templates/recorded.toml says otherwise.")
+	return notices
+}
+
+func (d *draft) toolNames(wanted func(*tool) bool) string {
+	var names []string
+	for _, t := range d.Tools {
+		if wanted(t) {
+			names = append(names, t.Name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// quote writes a TOML string, as a literal one where that is easier to read.
+func quote(text string) string {
+	needsEscapes := strings.ContainsAny(text, "\"\\\n")
+	switch {
+	case !needsEscapes, strings.ContainsFunc(text, source.IsControl), strings.Contains(text, "'''"):
+		// JSON's escapes are TOML's too, but JSON leaves this one character as it is.
+		return strings.ReplaceAll(jsontree.NewString(text).JSON(), "\x7f", `\u007f`)
+	case strings.ContainsAny(text, "'\n"):
+		return "'''\n" + text + "'''"
+	}
+	return "'" + text + "'"
+}
+
+var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+
+func tomlKey(name string) string {
+	if bareKey.MatchString(name) {
+		return name
+	}
+	return jsontree.NewString(name).JSON()
+}
+
+func tomlList(texts []string) string {
+	var quoted []string
+	for _, text := range texts {
+		quoted = append(quoted, jsontree.NewString(text).JSON())
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
