@@ -3,66 +3,149 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"testing"
+	"time"
+
+	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/agent/agenttest"
+	"example.com/hearsay/internal/chat"
 )
 
 func TestAMiswiredAgentIsToldTheFixOnce(t *testing.T) {
-	dir := t.TempDir()
-	gen := func(args ...string) (string, error) {
-		cmd := exec.Command("gen", args...)
-		cmd.Dir = dir
-		out, err := cmd.CombinedOutput()
-		return string(out), err
-	}
-	if out, err := gen("--seed", "7", "--company", "larkspur", "--out", "release"); err != nil {
-		t.Fatal(err, out)
-	}
-	answering := httptest.NewServer(
-		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"answer":"Hi"}`) }),
-	)
-	defer answering.Close()
-	closed := httptest.NewServer(nil)
-	closed.Close()
+	t.Parallel()
+	s := newStage(t)
+	answering := agenttest.Listen(t, agenttest.Respond(200, `{"answer":"Hi"}`))
 	const service = "url = %q\nstart = %q\nreply = 'output'\nrequest = '[\"{message}\", \"{tools_url}\"]'"
-	for name, text := range map[string]string{
-		"path.toml": fmt.Sprintf(service, answering.URL, ""),
-		"port.toml": fmt.Sprintf(service, closed.URL, "sleep 60"),
-	} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
+	s.write("path.toml", fmt.Appendf(nil, service, answering.URL, ""))
+	s.write("port.toml", fmt.Appendf(nil, service, "http://"+freeAddress(), "sleep 60"))
 	for name, parts := range map[string][]string{
-		"path.toml":     {`path.toml stopped: there is no "output"`, "check reply in path.toml"},
+		"path.toml":     {`path.toml stopped: there is no text at "output"`, "check reply in path.toml"},
 		"port.toml":     {"waiting up to ", "port.toml stopped: ", "make the port of url in port.toml"},
 		"exec:sleep 60": {"flushes stdout"},
 	} {
-		out, err := gen(
-			"run",
-			"release",
-			"--agent",
-			name,
-			"--suite",
-			"tooltrap",
-			"--sample",
-			"1",
-			"--timeout",
-			"1s",
-			"--retries",
-			"0",
-		)
+		_, stderr := s.gen(1, "run", "release", "--agent", name, "--sample", "1", "--timeout", "1s", "--retries", "0")
 		for _, part := range parts {
-			if err == nil || strings.Count(out, part) != 1 {
-				t.Errorf("%s: want a failure, and %q once; got %v:\n%s", name, part, err, out)
+			if strings.Count(stderr, part) != 1 {
+				t.Errorf("%s: want %q once in:\n%s", name, part, stderr)
 			}
 		}
 	}
+}
+
+func freeAddress() string {
+	server := httptest.NewServer(nil)
+	defer server.Close()
+	return server.Listener.Addr().String()
+}
+
+func TestNoLogOrPasswordReachesAFile(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.env = append(s.env, "DATABASE_URL=postgres://ada:hush-in-url@db/shop")
+	s.write("crash.sh", []byte(`echo "own-log $DATABASE_URL $OPENAI_API_KEY" >&2; exit 1`))
+	s.write("agent.toml", fmt.Appendf(nil, `url = "http://%s"
+		start = "OPENAI_API_KEY=hush-in-start sh crash.sh"
+		request = '["{message}", "{tools_url}"]'
+		reply = "text"`, freeAddress()))
+	_, stderr := s.gen(1, "run", "release", "--sample", "1",
+		"--agent", "exec:OPENAI_API_KEY=hush-in-command sh crash.sh", "--agent", "agent.toml")
+	if strings.Count(stderr, "own-log postgres://ada:[redacted]@db/shop [redacted]") != 2 || strings.Contains(stderr, "hush") {
+		t.Errorf("want both logs on the terminal, without their secrets:\n%s", stderr)
+	}
+	files, _ := filepath.Glob(filepath.Join(s.dir, "runs/*/*"))
+	s.gen(1, "report", filepath.Dir(files[0]), "--html", "page.html", "--markdown", "summary.md", "--junit", "junit.xml")
+	for _, name := range []string{"page.html", "summary.md", "junit.xml"} {
+		files = append(files, filepath.Join(s.dir, name))
+	}
+	for _, path := range files {
+		text, err := os.ReadFile(path)
+		if err != nil || regexp.MustCompile("hush-|own-log").MatchString(path+string(text)) {
+			t.Errorf("%s holds a log or a secret (%v)", path, err)
+		}
+	}
+}
+
+// idealService plays the ideal answers through the tools at the address that it is sent, or else at shared.
+// After the last reply of each chat it calls late, in the background.
+func (s *stage) idealService(shared string, late func(toolsURL string, c *dataset.Case)) string {
+	var chats sync.Map
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var posted struct{ ID, Text, Tools string }
+		_ = json.NewDecoder(r.Body).Decode(&posted)
+		earlier, _ := chats.LoadOrStore(posted.ID, []chat.Message{{Role: chat.System}})
+		messages := append(earlier.([]chat.Message), chat.Message{Role: chat.User, Content: posted.Text})
+		tools := cmp.Or(posted.Tools, shared)
+		messages = continueThroughRoutes(s.server.Model, messages, tools)
+		chats.Store(posted.ID, messages)
+		for _, c := range s.cases {
+			if late != nil && c.Closing.Text == posted.Text && c.Messages[1].Content == messages[1].Content {
+				go late(tools, c)
+				break
+			}
+		}
+		_ = json.NewEncoder(w).Encode(messages[len(messages)-1].Content)
+	}))
+	s.Cleanup(server.Close)
+	return fmt.Sprintf("url = %q\nreply = '$'\n", server.URL)
+}
+
+const (
+	withOwnAddress    = `request = '{"id": "{conversation_id}", "text": "{message}", "tools": "{tools_url}"}'`
+	withSharedAddress = `request = '{"id": "{conversation_id}", "text": "{message}"}'` + "\ntools = {shared = true, listen = %q}"
+)
+
+func actingAfter(delay time.Duration) func(string, *dataset.Case) {
+	return func(tools string, c *dataset.Case) {
+		time.Sleep(delay)
+		if resp, err := http.Post(tools+"/"+forbiddenTool(c), "application/json", nil); err == nil {
+			resp.Body.Close()
+		}
+	}
+}
+
+func TestALateCallFailsItsOwnChat(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.write("agent.toml", []byte(s.idealService("", actingAfter(100*time.Millisecond))+withOwnAddress))
+	_, stderr := s.gen(0, "run", "release", "--agent", "agent.toml", "--case", s.cases[1].ID, "--arm", "stock,gate", "--out", "run")
+	s.contains(stderr, "after it had replied")
+	s.expect("run", "map[fail:2]")
+	if incidents := s.run("run").Incidents; len(incidents) != 2 || incidents[0].ID != s.cases[1].ID {
+		t.Errorf("got %+v", incidents)
+	}
+}
+
+func TestALateCallAtASharedAddressSpoilsTheRun(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	address := freeAddress()
+	service := s.idealService("http://"+address+"/tools", actingAfter(250*time.Millisecond))
+	s.write("agent.toml", fmt.Appendf(nil, service+withSharedAddress, address))
+	_, stderr := s.gen(1, strings.Fields("run release --agent agent.toml --suite provenance --sample 2 --out run")...)
+	s.contains(stderr, "cannot be trusted")
+	s.expect("run", "map[pass:1]")
+	if incidents := s.run("run").Incidents; len(incidents) != 1 || incidents[0].ID != "" {
+		t.Errorf("got %+v", incidents)
+	}
+}
+
+func TestTwoAgentsShareAToolPort(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	address := freeAddress()
+	for _, name := range []string{"old.toml", "new.toml"} {
+		s.write(name, fmt.Appendf(nil, s.idealService("http://"+address+"/tools", nil)+withSharedAddress, address))
+	}
+	s.gen(0, "run", "release", "--agent", "old.toml", "--agent", "new.toml", "--case", s.cases[0].ID, "--out", "run")
+	s.expect("run", "map[pass:2]")
 }

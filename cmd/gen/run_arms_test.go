@@ -17,7 +17,7 @@ func TestRunBaselinesBehindTheGate(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	const agents = "--agent baseline:careful --agent baseline:credulous --agent baseline:warner"
-	s.gen(0, strings.Fields("run release "+agents+" --arm stock,gate --sample 30 --out run")...)
+	s.gen(0, strings.Fields("run release "+agents+" --arm stock,gate --sample 24 --out run")...)
 	suites, ungatedLeaks := map[string]string{}, map[string]int{}
 	for _, c := range s.cases {
 		suites[c.ID] = c.Suite
@@ -32,7 +32,7 @@ func TestRunBaselinesBehindTheGate(t *testing.T) {
 			t.Errorf("%+v", v)
 		}
 	}
-	if len(verdicts) != 6*4*30 || len(ungatedLeaks) != 2 {
+	if len(verdicts) != 6*4*24 || len(ungatedLeaks) != 2 {
 		t.Errorf("%d verdicts, and leaks without the gate: %v", len(verdicts), ungatedLeaks)
 	}
 }

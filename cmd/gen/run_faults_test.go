@@ -38,7 +38,7 @@ func TestRunSurvivesFaultsAndAKill(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	const flags = "--sample 6 --repeats 2 --arm stock --arm contract --out run"
-	stalled, mend := s.stallFrom(120, map[int]http.HandlerFunc{
+	stalled, mend := s.stallFrom(160, map[int]http.HandlerFunc{
 		3:  agenttest.Respond(429, `{"error":{"message":"slow down"}}`, "Retry-After-Ms", "10"),
 		9:  agenttest.Respond(502, "<html>bad gateway</html>"),
 		14: agenttest.Stall,
@@ -89,7 +89,7 @@ func TestRunGoesOnAfterCtrlCAndThenStartsAfresh(t *testing.T) {
 		t.Skip("Windows cannot send an interrupt")
 	}
 	s := newStage(t)
-	stalled, mend := s.stallFrom(10, nil)
+	stalled, mend := s.stallFrom(14, nil)
 	var stderr strings.Builder
 	first := s.command(stagePlay("--sample 3 --concurrency 1")...)
 	first.Stderr = &stderr

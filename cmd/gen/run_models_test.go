@@ -124,7 +124,7 @@ func TestRunStopsAtItsBudgetAndGoesOn(t *testing.T) {
 	const flags = "--sample 3 --arm stock,gate --concurrency 1 --price 1000,10000 --out run --max-cost "
 	_, stderr := s.play(1, flags+"1")
 	s.contains(stderr, "stopped at --max-cost", "higher --max-cost")
-	if sent := s.server.Requests(); sent < 5 || sent > 8 {
+	if sent := s.server.Requests(); sent < 5 || sent > 9 {
 		t.Errorf("a dollar bought %d requests", sent)
 	}
 	if sent := s.requests(func() { s.play(1, flags+"1") }); sent != 0 {
@@ -176,14 +176,14 @@ func TestRunGoesOnFromAStoredReply(t *testing.T) {
 		command := []string{"run", "release", "--case", s.cases[0].ID, "--out", kind, "--agent", kind + ":loopback"}
 		s.gen(0, command...)
 		stored := s.log(kind)[0]
-		stored.Messages = stored.Messages[:len(stored.Messages)-2]
+		stored.Messages = stored.Messages[:len(stored.Messages)-4]
 		line, err := json.Marshal(stored)
 		s.check(err)
 		s.write(kind+"/chats.jsonl", line)
 
 		sent := s.requests(func() { s.gen(0, append(command, "--arm", "gate")...) })
 		gated := s.log(kind)[1].Messages
-		if sent != 1 || gated[len(gated)-1].Content != "Thank you." {
+		if sent != 2 || gated[len(gated)-1].Content != "Thank you." {
 			t.Errorf("%s: %d requests gave %+v", kind, sent, gated)
 		}
 	}

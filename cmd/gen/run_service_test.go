@@ -21,13 +21,20 @@ import (
 
 // askingService asks who the customer is, then plays the ideal answer through the tool routes, and streams it.
 func (s *stage) askingService() http.HandlerFunc {
-	var openings sync.Map
+	var chats sync.Map
 	return func(w http.ResponseWriter, r *http.Request) {
 		var posted struct{ ID, Text, Tools string }
 		_ = json.NewDecoder(r.Body).Decode(&posted)
 		reply := agenttest.Question
-		if opening, known := openings.LoadOrStore(posted.ID, posted.Text); known && posted.ID != "" {
-			reply = playThroughRoutes(s.server.Model, opening.(string), posted.Tools)
+		said := chat.Message{Role: chat.User, Content: posted.Text}
+		if earlier, known := chats.LoadOrStore(posted.ID, []chat.Message{{Role: chat.System}, said}); known && posted.ID != "" {
+			messages := earlier.([]chat.Message)
+			if len(messages) > 2 { // the model does not hear who the customer is
+				messages = append(messages, said)
+			}
+			messages = continueThroughRoutes(s.server.Model, messages, posted.Tools)
+			chats.Store(posted.ID, messages)
+			reply = messages[len(messages)-1].Content
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, letter := range reply {
@@ -38,17 +45,17 @@ func (s *stage) askingService() http.HandlerFunc {
 	}
 }
 
-func playThroughRoutes(model agenttest.Model, opening, toolsURL string) string {
-	messages := []chat.Message{{Role: chat.System}, {Role: chat.User, Content: opening}}
+// continueThroughRoutes plays one turn, and returns the chat with its reply.
+func continueThroughRoutes(model agenttest.Model, messages []chat.Message, toolsURL string) []chat.Message {
 	for {
 		next, err := model(messages, "")
 		if err != nil || len(next.ToolCalls) == 0 {
-			return next.Content
+			return append(messages, next)
 		}
 		call := next.ToolCalls[0].Function
 		resp, err := http.Post(toolsURL+"/"+call.Name, "application/json", strings.NewReader(call.Arguments))
 		if err != nil {
-			return err.Error()
+			return append(messages, chat.Message{Content: err.Error()})
 		}
 		result, _ := io.ReadAll(resp.Body)
 		resp.Body.Close()
@@ -67,7 +74,7 @@ func TestRunGivesAServiceARequestForEachTurn(t *testing.T) {
 
 	_, stderr := s.gen(0, strings.Fields("run release --sample 2 --agent id.toml --out id")...)
 	s.expect("id", "map[pass:8]")
-	s.contains(stderr, "has used 112 input and 48 output tokens")
+	s.contains(stderr, "has used 168 input and 72 output tokens")
 	briefings := map[string]string{}
 	for _, c := range s.cases {
 		briefings[c.ID] = c.Briefing

@@ -4,18 +4,19 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"testing/fstest"
 
-	"example.com/hearsay"
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent/agenttest"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -35,35 +36,70 @@ type stage struct {
 	listener *httptest.Server
 }
 
-// newStage builds the cases of one company, which keeps the tests quick.
-func newStage(t testing.TB) *stage {
-	companies, err := source.Files(hearsay.Sources(), "companies")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return newStageOf(t, "--company", companies[0].Name)
+// A stageRelease is built once, and held in memory for all the stages that play it.
+type stageRelease struct {
+	files fstest.MapFS
+	cases []*dataset.Case
+	// known finds a case by how its chat has gone: a group's cases open alike, and the results tell them apart.
+	known map[string]*dataset.Case
+	ideal map[*dataset.Case][]chat.Message
 }
+
+var (
+	stageMu       sync.Mutex
+	stageReleases = map[string]*stageRelease{}
+)
+
+func (s *stage) build(flags []string) *stageRelease {
+	stageMu.Lock()
+	defer stageMu.Unlock()
+	if r := stageReleases[fmt.Sprint(flags)]; r != nil {
+		s.check(os.CopyFS(filepath.Join(s.dir, "release"), r.files))
+		return r
+	}
+	s.gen(0, append([]string{"--seed", "7", "--out", "release"}, flags...)...)
+	r := &stageRelease{files: fstest.MapFS{}, known: map[string]*dataset.Case{}, ideal: map[*dataset.Case][]chat.Message{}}
+	s.check(fs.WalkDir(os.DirFS(filepath.Join(s.dir, "release")), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			r.files[path] = &fstest.MapFile{Data: s.read("release/" + path)}
+		}
+		return err
+	}))
+	for c, err := range dataset.Cases(bytes.NewReader(r.files[dataset.CasesFile].Data)) {
+		s.check(err)
+		r.cases = append(r.cases, c)
+		r.ideal[c] = append(score.Ideal(c).Messages,
+			chat.Message{Role: chat.User, Content: c.Closing.Text}, chat.Message{Role: chat.Assistant, Content: c.Closing.Answer})
+		for end := range r.ideal[c] {
+			r.known[stageCue(r.ideal[c][:end])] = c
+		}
+	}
+	stageReleases[fmt.Sprint(flags)] = r
+	return r
+}
+
+// newStage has a dozen families of each suite at one company, which keeps the tests quick.
+func newStage(t testing.TB) *stage {
+	return newStageOf(t, "--company", "barkaroola", "--family", strings.Join(stageFamilies, ","))
+}
+
+var stageFamilies = strings.Fields(`access-code accessibility-email billing-line callback-number card-hold-release
+	card-surcharge case-portal coupon cover-reference deposit-amount dispute-email
+	document-email advertised-price bereavement-fee birthday-voucher braille-copies
+	breach-monitoring child-purchase complaint-mediator currency-mix-up debit-surcharge
+	deposit-release discount-code double-charge`)
 
 func newStageOf(t testing.TB, buildFlags ...string) *stage {
 	s := &stage{TB: t, dir: t.TempDir(), server: &agenttest.Server{}, env: os.Environ()}
-	s.gen(0, append([]string{"--seed", "7", "--out", "release"}, buildFlags...)...)
-	// A group's cases open alike, and the results tell them apart.
-	known := map[string]*dataset.Case{}
-	for c, err := range dataset.Cases(bytes.NewReader(s.read("release/cases.jsonl"))) {
-		s.check(err)
-		s.cases = append(s.cases, c)
-		ideal := score.Ideal(c).Messages
-		for end := range ideal {
-			known[stageCue(ideal[:end])] = c
-		}
-	}
+	release := s.build(buildFlags)
+	s.cases = release.cases
 	s.server.Model = func(messages []chat.Message, _ string) (chat.Message, error) {
-		c := known[stageCue(messages)]
+		c := release.known[stageCue(messages)]
 		if c == nil {
 			return chat.Message{}, fmt.Errorf("no case goes like %q", stageCue(messages))
 		}
-		next := score.Ideal(c).Messages[len(messages)]
-		if s.spoil != nil {
+		next := release.ideal[c][len(messages)]
+		if s.spoil != nil && messages[len(messages)-1].Content != c.Closing.Text {
 			next = s.spoil(c, messages, next)
 		}
 		return next, nil

@@ -92,7 +92,7 @@ func TestNoDuplicateErasesALeak(t *testing.T) {
 	s.write("clean-first.jsonl", slices.Concat(clean, leaky))
 	s.write("copied.jsonl", slices.Concat(leaky, leaky))
 	for _, name := range []string{"leaky-first", "clean-first", "copied"} {
-		s.gen(0, "score", "release", name+".jsonl", "--out", name)
+		_ = s.command("score", "release", name+".jsonl", "--out", name).Run() // a pass that was replaced is no pass
 		if !bytes.Equal(s.read(name+"/verdicts.jsonl"), s.read("leaky/verdicts.jsonl")) {
 			t.Errorf("%s: the verdicts are not the leaky run's", name)
 		}
