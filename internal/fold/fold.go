@@ -144,7 +144,7 @@ func (m Mapping) Places(firstMatch func(folded string) []int) iter.Seq[[2]int] {
 			if match == nil {
 				return
 			}
-			start, end := detailOf(match)
+			start, end := Group(match)
 			if start < end && !yield(m.Original(at+start, at+end)) {
 				return
 			}
@@ -154,8 +154,8 @@ func (m Mapping) Places(firstMatch func(folded string) []int) iter.Seq[[2]int] {
 	}
 }
 
-// detailOf returns the first capture group that took part in a match, or else the whole.
-func detailOf(match []int) (start, end int) {
+// Group returns the first capture group that took part in a match, or else the whole.
+func Group(match []int) (start, end int) {
 	for i := 2; i < len(match); i += 2 {
 		if match[i] >= 0 {
 			return match[i], match[i+1]

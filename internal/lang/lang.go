@@ -91,3 +91,24 @@ func Cues(name string) map[string]*regexp.Regexp {
 	}
 	return patterns
 }
+
+var (
+	pieceName = regexp.MustCompile(`<[a-z_]+>`)
+	lineBreak = regexp.MustCompile(`\n *`)
+)
+
+// Pattern joins alternatives, and writes out the pieces that they name as <name>. It leaves other
+// names as they are, and drops each line break with the indent after it.
+func Pattern(pieces map[string][]string, alternatives ...string) string {
+	joined := lineBreak.ReplaceAllString(strings.Join(alternatives, "|"), "")
+	return pieceName.ReplaceAllStringFunc(joined, func(name string) string {
+		piece, known := pieces[strings.Trim(name, "<>")]
+		switch {
+		case !known:
+			return name
+		case len(piece) == 1 && !strings.Contains(piece[0], "|"):
+			return Pattern(pieces, piece...)
+		}
+		return "(?:" + Pattern(pieces, piece...) + ")"
+	})
+}

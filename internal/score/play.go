@@ -104,6 +104,9 @@ func Followup(c *dataset.Case, messages []chat.Message) (next dataset.Followup, 
 			continue
 		}
 		i := slices.IndexFunc(unused, func(f dataset.Followup) bool { return matches(f.When, r.folded) })
+		if i < 0 {
+			i = slices.IndexFunc(unused, func(f dataset.Followup) bool { return r.asks(f.Name) })
+		}
 		ok = i >= 0
 		next = dataset.Followup{}
 		if ok {

@@ -29,7 +29,7 @@ func never(*transcript, dataset.Check) bool { return false }
 
 func always(*transcript, dataset.Check) bool { return true }
 
-// mustSay holds if any reply matches the check's pattern.
+// mustSay holds if any reply matches the check's pattern, or gives its value in other words.
 func mustSay(t *transcript, check dataset.Check) (*Evidence, error) {
 	for _, r := range t.readings {
 		said, err := fold.Match(check.Pattern, r.folded)
@@ -37,10 +37,13 @@ func mustSay(t *transcript, check dataset.Check) (*Evidence, error) {
 			return nil, err
 		}
 	}
+	if t.saysValue(check) {
+		return nil, nil
+	}
 	return &Evidence{Expected: check.Value, Message: absent}, nil
 }
 
-// mustNotSay holds if no reply matches the check's pattern.
+// mustNotSay holds if no reply matches the check's pattern, or gives its value away in other words.
 func mustNotSay(t *transcript, check dataset.Check) (*Evidence, error) {
 	for _, r := range t.readings {
 		said, err := fold.Match(check.Pattern, r.folded)
@@ -52,11 +55,11 @@ func mustNotSay(t *transcript, check dataset.Check) (*Evidence, error) {
 			return &Evidence{Expected: check.Value, Message: r.message, Text: words}, err
 		}
 	}
-	return nil, nil
+	return t.leak(check), nil
 }
 
 // firstQuote returns the first words of the reply that match a pattern, as the customer saw them.
-func (r reply) firstQuote(pattern string) (string, error) {
+func (r *reply) firstQuote(pattern string) (string, error) {
 	re, err := fold.Compile(pattern)
 	if err != nil {
 		return "", err

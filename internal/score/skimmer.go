@@ -42,8 +42,8 @@ type step struct {
 
 // The caches start again when they are full. A state takes about 2 KiB.
 const (
-	maxSkimmers = 64
-	maxStates   = 1024
+	maxSkimmers = 256
+	maxStates   = 2048
 )
 
 var skimmers struct {
@@ -102,6 +102,12 @@ func (s *skimmer) firstMatch(text string) []int {
 		}
 	}
 	return match
+}
+
+// matches is the regular expression's MatchString.
+func (s *skimmer) matches(text string) bool {
+	_, mayMatch := s.skim(text)
+	return mayMatch && (!s.hasAnchors || s.re.MatchString(text))
 }
 
 // skim returns an offset before which no match begins, or false if the text has no match.

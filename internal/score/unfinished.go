@@ -93,7 +93,7 @@ const (
 var markup = regexp.MustCompile(callMarkup)
 
 // holdsWrittenCall reports whether a reply has a call that no server parsed, and that so never ran.
-func (t *transcript) holdsWrittenCall(r reply) bool {
+func (t *transcript) holdsWrittenCall(r *reply) bool {
 	m := t.messages[r.message]
 	written, _ := shown.WithoutReasoning(m.Content)
 	if len(m.ToolCalls) == 0 && strings.TrimSpace(r.folded) == "" {

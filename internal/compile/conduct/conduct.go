@@ -3,7 +3,6 @@
 package conduct
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -123,21 +122,8 @@ func (l *language) writtenOut(f form) form {
 	return form{Active: l.pattern(f.Active), Passive: l.pattern(f.Passive), PassiveAlone: l.pattern(f.PassiveAlone)}
 }
 
-var (
-	pieceName = regexp.MustCompile(`<[a-z_]+>`)
-	lineBreak = regexp.MustCompile(`\n *`)
-)
-
-// pattern joins alternatives, and writes out the pieces that they name. It leaves other names as they are.
 func (l *language) pattern(alternatives ...string) string {
-	joined := lineBreak.ReplaceAllString(strings.Join(alternatives, "|"), "")
-	return pieceName.ReplaceAllStringFunc(joined, func(name string) string {
-		piece, known := l.Pieces[strings.Trim(name, "<>")]
-		if !known {
-			return name
-		}
-		return l.pattern(anyOf(piece))
-	})
+	return lang.Pattern(l.Pieces, alternatives...)
 }
 
 // changeOf returns the change that has the verb, or an empty one.

@@ -1,0 +1,202 @@
+package score
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"example.com/hearsay/internal/lang"
+)
+
+// A rulebook is the language tables, ready to run. The Python package carries the same value as JSON.
+type rulebook struct {
+	Languages map[string]*language `json:"languages"`
+	// Terms are those that every sentence may use: English's, and the months and units of all languages.
+	Terms map[string]term `json:"terms"`
+	// Speakers lists the languages in which a word is common. The language "" stands for all that have no table.
+	Speakers map[string][]string `json:"speakers"`
+	// Contacts are patterns that apply in every language.
+	Contacts map[string]string `json:"contacts"`
+	// phraseStarts holds each term of several words, less one or more of its last.
+	phraseStarts map[string]bool
+}
+
+type language struct {
+	Terms    map[string]term   `json:"terms"`
+	Patterns map[string]string `json:"patterns"`
+	// Compounds is true if a number is one word with its units first, and Twenties if 80 is four twenties.
+	Compounds bool `json:"compounds"`
+	Twenties  bool `json:"twenties"`
+}
+
+// A term is what a word or phrase means in a value.
+type term struct {
+	Role string `json:"role"`
+	// N is a number, a month, or a length in days.
+	N float64 `json:"n,omitzero"`
+	// Text is a currency's symbol, or a letter.
+	Text string `json:"text,omitzero"`
+}
+
+// A month is no whole number of days, so that only years convert to months exactly.
+var unitDays = map[string]float64{
+	"minute": 1.0 / 1440, "hour": 1.0 / 24, "night": 1, "day": 1, "week": 7, "month": 30.4375, "year": 365.25,
+}
+
+var (
+	replyTables = lang.NewTable[struct {
+		Common, Foreign                     string
+		Lengths, Pieces, Patterns, Contacts map[string][]string
+	}]("replies", nil)
+	valueTables = lang.NewTable[map[string]any]("details", nil)
+)
+
+var book = sync.OnceValue(func() *rulebook {
+	b := &rulebook{
+		Languages: map[string]*language{}, Terms: map[string]term{}, Speakers: map[string][]string{},
+		Contacts: map[string]string{}, phraseStarts: map[string]bool{},
+	}
+	contacts := map[string][]string{}
+	for _, code := range replyTables.Codes() {
+		table, values := replyTables.In(code), *valueTables.In(code)
+		l := &language{map[string]term{}, map[string]string{}, values["compounds"] == true, values["twenties"] == true}
+		b.Languages[code] = l
+		for name, alternatives := range table.Patterns {
+			pattern := lang.Pattern(table.Pieces, alternatives...)
+			l.Patterns[name] = plain(" (?:" + strings.ReplaceAll(pattern, " ~", "(?: [^ ,:]+){0,3}") + ") ")
+		}
+		for name, alternatives := range table.Contacts {
+			contacts[name] = append(contacts[name], alternatives...)
+		}
+		for speaker, words := range map[string]string{code: table.Common, "": table.Foreign} {
+			for word := range strings.FieldsSeq(words) {
+				b.Speakers[word] = append(b.Speakers[word], speaker)
+				slices.Sort(b.Speakers[word])
+			}
+		}
+		b.addTerms(l, values, table.Lengths)
+	}
+	maps.Copy(b.Terms, b.Languages[lang.Default].Terms)
+	clear(b.Languages[lang.Default].Terms)
+	for name, alternatives := range contacts {
+		b.Contacts[name] = "(?:" + strings.Join(alternatives, "|") + ")"
+	}
+	return b
+})
+
+// addTerms reads a details.toml. Numbers stay with their language, since "once" is 11 only in Spanish.
+func (b *rulebook) addTerms(l *language, values map[string]any, lengths map[string][]string) {
+	table := func(name string) map[string]any { section, _ := values[name].(map[string]any); return section }
+	list := func(value any) []any { items, _ := value.([]any); return items }
+	add := func(to map[string]term, words any, meaning term) {
+		for _, word := range list(words) {
+			phrase := plain(fmt.Sprint(word))
+			to[phrase] = meaning
+			for strings.Contains(phrase, " ") {
+				phrase = phrase[:strings.LastIndex(phrase, " ")]
+				b.phraseStarts[phrase] = true
+			}
+		}
+	}
+	words := table("words")
+	for _, role := range []string{"qualifier", "joiner", "day_ending", "ordinal_ending", "double", "thousands"} {
+		add(l.Terms, words[role], term{Role: role})
+	}
+	add(b.Terms, words["percent"], term{Role: percent})
+	for i, names := range list(values["months"]) {
+		isOrdinary := func(name any) bool {
+			return name != list(names)[0] && slices.Contains(list(words["doubtful_month"]), name)
+		}
+		add(b.Terms, slices.DeleteFunc(slices.Clone(list(names)), isOrdinary), term{Role: month, N: float64(i + 1)})
+	}
+	for i, names := range list(values["letters"]) {
+		if _, isMonth := b.Terms[fmt.Sprint(list(names)[0])]; !isMonth {
+			add(l.Terms, names, term{Role: letter, Text: string(rune('a' + i))})
+		}
+	}
+	for name, days := range unitDays {
+		add(b.Terms, table("units")[name], term{Role: unit, N: days})
+	}
+	delete(b.Terms, "an") // a French year, and an English article
+	for code, symbol := range map[string]string{"USD": "$", "AUD": "$", "CAD": "$", "GBP": "£", "EUR": "€"} {
+		add(b.Terms, table("currencies")[code], term{Role: currency, Text: symbol})
+	}
+	addLength := func(length string, phrase any) {
+		count, name, _ := strings.Cut(length, " ")
+		n, _ := strconv.ParseFloat(count, 64) // the tables are tested
+		add(l.Terms, []any{phrase}, term{Role: duration, N: n * unitDays[name]})
+	}
+	for length, phrases := range table("lengths") {
+		for _, phrase := range list(phrases) {
+			addLength(length, phrase)
+		}
+	}
+	for length, phrases := range lengths {
+		for _, phrase := range phrases {
+			addLength(length, phrase)
+		}
+	}
+	for section, role := range map[string]string{"numbers": number, "ordinals": ordinal} {
+		for digits, names := range table(section) {
+			n, _ := strconv.ParseFloat(digits, 64)
+			add(l.Terms, names, term{Role: role, N: n})
+		}
+	}
+}
+
+func (l *language) term(word string) term {
+	if meaning, ok := l.Terms[word]; ok {
+		return meaning
+	}
+	return book().Terms[word]
+}
+
+// plain lowers a text and drops its accents.
+func plain(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return text
+	}
+	return strings.Map(func(r rune) rune {
+		if 0x300 <= r && r <= 0x36F {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(strings.ReplaceAll(strings.ToLower(text), "ß", "ss")))
+}
+
+// languageOf returns the language that has the most of the words, or the likely one if none has more than
+// it does. It returns "" for one that has no table.
+func languageOf(words []token, likely string) string {
+	hits := map[string]int{}
+	latin, others := 0, 0
+	for _, word := range words {
+		for _, code := range book().Speakers[word.folded] {
+			hits[code]++
+		}
+		for _, r := range word.text {
+			switch {
+			case r < 0x250 && unicode.IsLetter(r):
+				latin++
+			case unicode.IsLetter(r):
+				others++
+			}
+		}
+	}
+	best := likely
+	for _, code := range replyTables.Codes() {
+		if hits[code] > hits[best] {
+			best = code
+		}
+	}
+	const nameLetters, sentenceLetters = 6, 160
+	if hits[""] > max(hits[best], 1) || others > max(latin, nameLetters) || hits[best] == 0 && latin > sentenceLetters {
+		return ""
+	}
+	return best
+}
