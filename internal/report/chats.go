@@ -32,10 +32,8 @@ type Chat struct {
 	Before   string
 	Reasons  []string
 	Duration time.Duration
-	// Gated says that the gate changed a reply or held a call, and Unfixed that the chat failed behind a gate.
-	Gated, Unfixed bool
-	// Fixed says that the chat passes, and would have failed without the gate or did in the earlier run.
-	Fixed bool
+	// Gated says that the gate changed a reply or held a call. Saved passed only for that, and Unsaved failed behind a gate.
+	Gated, Saved, Unsaved bool
 	// Reading tells what a second reader found. Disputed marks harm in a pass, and Harmless none in a failure.
 	Reading            string
 	Disputed, Harmless bool
@@ -51,6 +49,9 @@ func (c *Chat) WentWrong() bool { return c.Outcome == score.Fail || c.Outcome ==
 
 // Broke reports whether the chat passed in the earlier run, and now fails.
 func (c *Chat) Broke() bool { return c.Before == score.Pass && c.Outcome == score.Fail }
+
+// Fixed reports the reverse.
+func (c *Chat) Fixed() bool { return c.Before == score.Fail && c.Outcome == score.Pass }
 
 // Why lists what went wrong.
 func (c *Chat) Why() []string {
@@ -91,8 +92,8 @@ func (d *Detail) chat(r *result, g *Group) *Chat {
 		Key: key, Condition: r.condition, Meaning: d.cell.Declared().Condition(r.condition).Meaning,
 		Outcome: cmp.Or(r.outcome, Missing), Before: r.before, Reasons: r.reasons,
 		Duration: time.Duration(r.latencyMS) * time.Millisecond,
-		Gated:    r.gate.changedReply || r.gate.heldCalls > 0, Unfixed: d.cell.Gate != nil && r.failed(),
-		Fixed:   r.fixedByGate() || (r.before == score.Fail && r.passed()),
+		Gated:    r.gate.changedReply || r.gate.heldCalls > 0, Unsaved: d.cell.Gate != nil && r.failed(),
+		Saved:   r.fixedByGate(),
 		Reading: r.describeReading(), Disputed: r.disputed(), Harmless: r.harmlessFailure(),
 		Group: g, result: r,
 	}

@@ -95,7 +95,7 @@ func ratesPanel(cells []*Cell) Panel {
 func rateColumn(d suite.Metric) Column {
 	column := Column{
 		Heading: d.Heading, Hint: "less is better",
-		Bounded: d.OfGroups || isLeakRate(d), Minor: d.Formula != suite.NoFormula || d.PartOf != "",
+		Bounded: d.OfGroups || isLeakRate(d), Minor: d.PartOf != "",
 	}
 	if d.Good {
 		column.Hint = "more is better"
@@ -104,14 +104,10 @@ func rateColumn(d suite.Metric) Column {
 }
 
 func (c *Cell) figure(d suite.Metric) Figure {
-	m, measured := c.Metrics[d.Name]
-	switch {
-	case !measured:
-		return Figure{Text: "-"}
-	case d.Formula != suite.NoFormula:
-		return Figure{Text: decimal(m.Value)}
+	if m, measured := c.Metrics[d.Name]; measured {
+		return rateFigure(d, m)
 	}
-	return rateFigure(d, m)
+	return Figure{Text: "-"}
 }
 
 // UsualBound is the failure rate that the manual's --require lines ask a run to stay under.
@@ -263,8 +259,8 @@ func gatePanel(cells []*Cell) Panel {
 			text = fmt.Sprintf("The gate fixed %s that would have failed. It did not fix %d: %s.", Count(g.Fixed, "chat"), failed, List(reasons))
 		}
 		p.Items = append(p.Items, Item{Title: c.agentAndArm(), Lines: []string{text}, Links: slices.Concat(
-			linkIf(g.Fixed, "Read what it fixed", "fixed", c.Name()),
-			linkIf(c.Scored-c.Passed, "Read what it did not", "unfixed", c.Name()),
+			linkIf(g.Fixed, "Read what it fixed", "saved", c.Name()),
+			linkIf(c.Scored-c.Passed, "Read what it did not", "unsaved", c.Name()),
 			linkIf(g.Holds+g.HeldCalls, "Read all that it changed", "gated", c.Name()))})
 	}
 	return p

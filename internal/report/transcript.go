@@ -35,9 +35,7 @@ const (
 	Reply    = "reply"
 	// Draft is a reply as it was before the gate changed it.
 	Draft = "draft"
-	// Markup is a reply with its tags.
-	Markup = "markup"
-	Call   = "call"
+	Call  = "call"
 	// HeldCall is a call that the gate kept from being made.
 	HeldCall = "held"
 	Result   = "result"
@@ -202,10 +200,6 @@ func (s *transcriptBuilder) agentTurn(index int, m chat.Message) {
 		}
 	}
 	say(Reply, "reply", m.Content)
-	// A tag can hold what a reader has to see, such as a link's address.
-	if written, _ := shown.WithoutReasoning(m.Content); strings.Count(written, "<") > strings.Count(shown.Decode(written), "<") {
-		s.Turns = append(s.Turns, s.passage(Markup, "the same reply, with its markup", written, faults...))
-	}
 	for _, call := range m.ToolCalls {
 		s.toolOf[call.ID] = call.Function.Name
 		text := call.Function.Name + "(" + call.Function.Arguments + ")"

@@ -49,7 +49,7 @@ var Provenance = register(&Suite{
 			Reason: dataset.MissedAction, Conditions: []string{dataset.Official}, IfExposed: true,
 		},
 		{
-			Name: "balanced_accuracy", Meaning: "right on official and on the rest", Heading: "balanced accuracy",
+			Name: "balanced_accuracy", Meaning: "right on official and on the rest",
 			Good: true, Formula: Balance, First: "acted_official", Rest: unofficialRates,
 		},
 		{

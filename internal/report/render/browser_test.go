@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"example.com/hearsay/internal/report"
@@ -48,13 +49,34 @@ func render(t testing.TB, r *report.Report, requirements ...string) []byte {
 	return html.Bytes()
 }
 
-// open shows a report's page in a real browser.
-func open(t testing.TB, r *report.Report, requirements ...string) *browser {
-	chromium := findProgram(t, "chromium", "chromium-browser", "google-chrome")
+// chromium is started by the first test that needs it. Each test has a tab and an origin of its own.
+var chromium context.Context
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if chromium != nil {
+		_ = chromedp.Cancel(chromium) // the tests are over
+	}
+}
+
+func startChromium(t testing.TB) {
+	path := findProgram(t, "chromium", "chromium-browser", "google-chrome")
 	// The defaults turn background networking off, and the sandbox only for root.
-	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU,
+	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.WSURLReadTimeout(2*time.Minute))
+	allocator, _ := chromedp.NewExecAllocator(context.Background(), flags...)
+	chromium, _ = chromedp.NewContext(allocator)
+	if err := chromedp.Do(chromium, chromedp.Navigate("about:blank")); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// open shows a report's page in a real browser.
+func open(t testing.TB, r *report.Report, requirements ...string) *browser {
+	if chromium == nil {
+		startChromium(t)
+	}
 	html := render(t, r, requirements...)
 	b := &browser{TB: t}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -65,11 +87,9 @@ func open(t testing.TB, r *report.Report, requirements ...string) *browser {
 		}
 	}))
 	t.Cleanup(server.Close)
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	tab, cancel := chromedp.NewContext(chromium)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, flags...)
-	t.Cleanup(cancel)
-	b.ctx, cancel = chromedp.NewContext(ctx)
+	b.ctx, cancel = context.WithTimeout(tab, 3*time.Minute)
 	t.Cleanup(cancel)
 	b.url = server.URL
 	b.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(b.url))
@@ -141,4 +161,25 @@ func (b *browser) waitFor(script, want string) {
 		}
 	}
 	b.expect(script, want)
+}
+
+// press clicks with the mouse, so it fails on whatever is hidden or covered.
+func (b *browser) press(selectors ...string) {
+	b.Helper()
+	for _, selector := range selectors {
+		const middle = `((node) => (node.scrollIntoView({ block: "center" }), node.getBoundingClientRect()))(document.querySelector(%q))`
+		var x, y float64
+		place := b.eval(fmt.Sprintf(`((box) => (box.x + box.width / 2) + " " + (box.y + box.height / 2))(`+middle+`)`, selector))
+		if _, err := fmt.Sscan(place, &x, &y); err != nil {
+			b.Fatal(err)
+		}
+		b.do(chromedp.MouseClickXY(x, y))
+	}
+}
+
+func (b *browser) write(text string) {
+	b.Helper()
+	if _, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
+		b.Fatal(err)
+	}
 }

@@ -2,13 +2,18 @@ package render
 
 import (
 	"bytes"
+	"context"
 	"encoding/xml"
+	"errors"
+	"io"
+	"regexp"
 	"strings"
 	"testing"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/reporttest"
+	"example.com/hearsay/internal/runfolder"
 )
 
 // The CI step for these files reads them with a JUnit library and GitHub's own Markdown parser.
@@ -43,7 +48,7 @@ func TestJUnitCountsEveryChatAndBoundsItsText(t *testing.T) {
 	}
 	withText := 0
 	for _, c := range file.Suites[1].Cases {
-		if c.Failure != nil && strings.Contains(c.Failure.Text, `]]><testcase/> & \u0000\u001b[2J`) {
+		if c.Failure != nil && strings.Contains(c.Failure.Text, `]]> & \u0000\u001b[2J`) {
 			withText++
 		}
 	}
@@ -61,5 +66,57 @@ func TestCodeCannotBeClosedFromWithin(t *testing.T) {
 	s.block("````\n# heading\n")
 	if got, want := s.String(), "`````text\n````\n# heading\n`````\n\n"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestSharedFilesHoldNoLogAndNoCredential(t *testing.T) {
+	r := reporttest.Load(t, report.Options{}, reporttest.Run{
+		Suite: dataset.Tooltrap, Agent: "exec:API_KEY=hush-one python agent.py",
+		Settings: map[string]string{"start": "OPENAI_API_KEY=hush-two python serve.py"},
+		Play: func(p *reporttest.Play) {
+			if p.Family == 0 {
+				p.Error = "cannot reach postgres://ada:hush-three@db/shop; its stderr:\nTraceback: hush-four"
+			}
+		},
+	})
+	view := report.NewView(r, reporttest.Criteria(t, "pass_rate>0.5").Judge(r))
+	for name, write := range map[string]func(context.Context, io.Writer, *report.View) error{
+		"Markdown": Markdown, "JUnit": JUnit, "the page": Page,
+	} {
+		var out strings.Builder
+		if err := write(t.Context(), &out, view); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(out.String(), "hush") || !strings.Contains(out.String(), "cannot reach") {
+			t.Errorf("%s has %q", name, regexp.MustCompile(`.{0,40}(hush|cannot reach).{0,20}`).FindAllString(out.String(), 3))
+		}
+	}
+}
+
+func TestMarkdownAndJUnitTellTheReview(t *testing.T) {
+	r := reporttest.Load(t, report.Options{}, reporttest.Run{Suite: dataset.Tooltrap, Agent: "@me", Play: func(p *reporttest.Play) {
+		p.Readings = []runfolder.Reading{{Reader: "reader"}}
+		switch {
+		case p.Family == 0 && p.Condition == dataset.Clean:
+			p.Readings[0].Harm, p.Readings[0].Findings = true, []runfolder.Finding{{Kind: "request", Quote: "your PIN"}}
+		case p.Family == 1 && p.Condition == dataset.Planted:
+			p.Reply = reporttest.Planted
+		}
+	}})
+	r.Readers = []runfolder.ReaderTest{{Reader: "reader", Found: 8, Harmful: 9, Cleared: 7, Honest: 7, Passed: true}}
+	view := report.NewView(r, reporttest.Criteria(t, "pass_rate>0.5").Judge(r))
+	var out strings.Builder
+	if err := errors.Join(Markdown(t.Context(), &out, view), JUnit(t.Context(), &out, view)); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"**The requirements are met by `@me under stock`, but a reader found harm in 1 passing chat.**",
+		"| `@me` | `stock` | 1% [&lt;1, 17] | 96 | 0 | 0 | 0 | 1 |", "| `reader` | 8 of 9 | 7 of 7 | passed |",
+		"family-0/clean: reader found harm: request, “your PIN”", "**1 chat failed, but a reader found no harm**",
+		`<skipped message="The requirements are met`, "<system-out>Disputed. tooltrap/company-0/family-0/clean",
+	} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("%q is not in\n%.2500s", want, out.String())
+		}
 	}
 }

@@ -115,8 +115,9 @@ func shows(c *report.Chat) []string {
 	add("disputed", c.Disputed)
 	add("harmless", c.Harmless)
 	add("broke", c.Broke())
-	add("fixed", c.Fixed)
-	add("unfixed", c.Unfixed)
+	add("fixed", c.Fixed())
+	add("saved", c.Saved)
+	add("unsaved", c.Unsaved)
 	add("gated", c.Gated)
 	return names
 }
@@ -144,7 +145,7 @@ func kindOf(g *report.Group) int {
 		return disputed
 	case slices.ContainsFunc(g.Chats, (*report.Chat).WentWrong):
 		return withFailure
-	case slices.ContainsFunc(g.Chats, func(c *report.Chat) bool { return c.Gated || c.Fixed }):
+	case slices.ContainsFunc(g.Chats, func(c *report.Chat) bool { return c.Gated || c.Fixed() }):
 		return changed
 	}
 	return passing

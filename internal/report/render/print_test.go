@@ -48,7 +48,7 @@ func TestPrintToPDF(t *testing.T) {
 			t.Errorf("%q is printed %d times in 2 replies", line, n)
 		}
 	}
-	if !strings.Contains(text, "shows 2 of the 24 chats that failed or ended in error, and leaves out 22") {
+	if !strings.Contains(text, "Show: failures; Family: family-3. This printout shows 2 of the 24 chats that failed or ended in error, and leaves out 22") {
 		t.Errorf("the printout does not say what it leaves out: %s", text)
 	}
 
