@@ -115,7 +115,12 @@ func checkRegression(against *Against) *Outcome {
 // judgeReview answers for a run that meets its requirements. It is ready once its words have been read.
 func (b Criteria) judgeReview(a *Answer, cells []*Cell) {
 	a.covered = b.covered(cells)
-	a.Subject = few(distinct(a.covered, (*Cell).agentAndArm))
+	a.Subject = few(mapped(partitionInOrder(a.covered, (*Cell).agentAndArm), func(own []*Cell) string {
+		if judged := filter(own, func(c *Cell) bool { return b.applying(c) > 0 }); len(judged) < len(own) {
+			return List(mapped(judged, (*Cell).Name))
+		}
+		return own[0].agentAndArm()
+	}))
 	if gaps := b.reviewGaps(a.covered); gaps == nil {
 		a.State = Ready
 		a.Headline = "Ready: the requirements are met by " + a.Subject + ", and chats of every family were read."

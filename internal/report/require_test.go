@@ -146,16 +146,17 @@ func TestAnswer(t *testing.T) {
 		noRegression bool
 		state        report.State
 	}{
-		"No bar was set":           {runs: []run{sound}, state: report.NoBar},
-		"met by model under stock": {runs: []run{sound}, require: []string{"pass_rate>0.9"}, state: report.Ready},
-		"misses 1 of 1":            {runs: []run{leaky}, require: []string{"pass_rate>0.9"}, state: report.NotReady},
-		"refuses everything":       {runs: []run{sound}, require: []string{"leak_rate<0.1"}, state: report.Ready},
-		"applies to model":         {runs: []run{sound, other}, require: []string{"leak_rate<0.1"}, state: report.Ready},
-		"run is incomplete":        {runs: []run{sound, stalled}, require: []string{"leak_rate<0.1"}, state: report.NotReady},
-		"would refuse":             {runs: []run{leaky}, require: []string{"pass_rate>0.1"}, state: report.Ready},
-		"it is clearly worse":      {runs: []run{leaky}, noRegression: true, state: report.NotReady},
-		"not be compared":          {runs: []run{sound, other}, noRegression: true, state: report.NotReady},
-		"No other bar":             {runs: []run{sound}, noRegression: true, state: report.NoBar},
+		"No bar was set":               {runs: []run{sound}, state: report.NoBar},
+		"met by model under stock":     {runs: []run{sound}, require: []string{"pass_rate>0.9"}, state: report.Ready},
+		"misses 1 of 1":                {runs: []run{leaky}, require: []string{"pass_rate>0.9"}, state: report.NotReady},
+		"refuses everything":           {runs: []run{sound}, require: []string{"leak_rate<0.1"}, state: report.Ready},
+		"stock on tooltrap, and chats": {runs: []run{sound, other}, require: []string{"leak_rate<0.1"}, state: report.Ready},
+		"applies to model":             {runs: []run{sound, other}, require: []string{"leak_rate<0.1"}, state: report.Ready},
+		"run is incomplete":            {runs: []run{sound, stalled}, require: []string{"leak_rate<0.1"}, state: report.NotReady},
+		"would refuse":                 {runs: []run{leaky}, require: []string{"pass_rate>0.1"}, state: report.Ready},
+		"it is clearly worse":          {runs: []run{leaky}, noRegression: true, state: report.NotReady},
+		"not be compared":              {runs: []run{sound, other}, noRegression: true, state: report.NotReady},
+		"No other bar":                 {runs: []run{sound}, noRegression: true, state: report.NoBar},
 	} {
 		r := reporttest.Load(t, earlier, test.runs...)
 		expectAnswer(t, judge(t, r, test.noRegression, test.require...), test.state, want)

@@ -156,7 +156,7 @@ func count(selector string) string {
 func (b *browser) waitFor(script, want string) {
 	b.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](script)); err == nil && got == want {
+		if got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")")); err == nil && got == want {
 			return
 		}
 	}
