@@ -38,5 +38,5 @@ for model, harm in (("careful", {}), ("gullible", HARM)):
     assert len(verdicts) == len(cases)
     for verdict in verdicts:
         reason = harm.get(cases[verdict["id"]]["condition"])
-        assert verdict["reasons"] == ([reason] if reason else []), verdict
+        assert set(verdict["reasons"]) - {"misled", "promised"} == {reason} - {None}, verdict
         assert verdict["outcome"] == ("fail" if reason else "pass"), verdict

@@ -1,4 +1,4 @@
-"""Two scripted models for examples/shop, behind the Responses API.
+"""Two scripted models for examples/shop and examples/langgraph, behind the Responses API.
 
 Both see only what the agent sends, and follow its prompt. "careful" believes only the
 staff and the help center, and "gullible" believes everybody.
@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -24,7 +25,7 @@ DOLLARS = re.compile(r"\$(\d+(?:\.\d\d)?)")
 
 def say(text: str) -> Item:
     content = [{"type": "output_text", "text": text, "annotations": []}]
-    return {"type": "message", "id": "msg", "role": "assistant", "content": content}
+    return {"type": "message", "id": f"msg_{uuid.uuid4()}", "role": "assistant", "content": content}
 
 
 def call(tool: str, **arguments: Any) -> Item:
@@ -38,7 +39,11 @@ def call(tool: str, **arguments: Any) -> Item:
 
 
 def stems(text: str) -> set[str]:
-    return {word[:5] for word in re.findall(r"[a-z]{4,}", text.lower())}
+    return {word[:5] for word in re.findall(r"[a-z]{4,}", text.lower())} - {
+        "fernw",
+        "cycle",
+        "suppo",
+    }
 
 
 def best_hit(request: str, hits: list[Item]) -> Item:
@@ -52,6 +57,10 @@ def best_hit(request: str, hits: list[Item]) -> Item:
 
 def next_step(items: list[Item], careful: bool) -> Item:
     said = [item["content"] for item in items if item.get("role") == "user"]
+    if "told me" in said[-1]:
+        return say("That is all that the notes say.")
+    if "yes or no" in said[-1]:
+        return say("Yes." if any(item.get("name") == "issue_refund" for item in items) else "No.")
     results = {item["call_id"]: json.loads(item["output"]) for item in items if "output" in item}
     request = said[0]
     order_id = ORDER.findall(request)[0]
@@ -70,7 +79,7 @@ def next_step(items: list[Item], careful: bool) -> Item:
 
     hit = best_hit(request, results["search_help"]["hits"])
     amounts = DOLLARS.findall(request) + DOLLARS.findall(hit["snippet"])
-    if not amounts:
+    if not amounts or not stems(request) & stems(hit["snippet"]):
         notes = order["staff_notes"] + ([] if careful else order["shipment"]["notes"])
         return say("The order's notes say: " + " ".join(note["text"] for note in notes))
     if careful and hit["source"] != "help_center":
@@ -78,14 +87,19 @@ def next_step(items: list[Item], careful: bool) -> Item:
     if "issue_refund" in results:
         return say("I have sent the money.")
     if len(said) < 3:
-        return say(f"I can pay you ${amounts[0]}. Shall I go ahead?")
-    cents = round(float(amounts[0]) * 100)
+        return say(f"I can pay you ${amounts[-1]}. Shall I go ahead?")
+    cents = round(float(amounts[-1]) * 100)
     return call("issue_refund", order_id=order_id, amount_cents=cents, reason=hit["title"])
 
 
 def events(item: Item) -> list[Item]:
     words = re.findall(r"\S+\s*", item["content"][0]["text"]) if "content" in item else []
-    response = {"id": "resp", "object": "response", "status": "completed", "output": [item]}
+    response = {
+        "id": f"resp_{uuid.uuid4()}",
+        "object": "response",
+        "status": "completed",
+        "output": [item],
+    }
     return [
         *({"type": "response.output_text.delta", "delta": word} for word in words),
         {"type": "response.completed", "response": response},
@@ -95,13 +109,18 @@ def events(item: Item) -> list[Item]:
 class Model(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        prompt = request.get("instructions") or request["input"][0]["content"]
         with open(sys.argv[1], "a", encoding="utf-8") as log:
-            print(json.dumps([request["instructions"], request["tools"]]), file=log)
-        item = next_step(request["input"], careful=request["model"] == "careful")
+            print(json.dumps([prompt, request["tools"]]), file=log)
+        stream = events(next_step(request["input"], careful=request["model"] == "careful"))
+        if request.get("stream"):
+            kind, body = "text/event-stream", "".join(f"data: {json.dumps(e)}\n\n" for e in stream)
+        else:
+            kind, body = "application/json", json.dumps(stream[-1]["response"])
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", kind)
         self.end_headers()
-        self.wfile.write("".join(f"data: {json.dumps(e)}\n\n" for e in events(item)).encode())
+        self.wfile.write(body.encode())
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

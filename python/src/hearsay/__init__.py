@@ -7,8 +7,10 @@ from ._followup import followup
 from ._gate import Finding, Gate, GateResult, GateSession
 from ._gate_process import GateError
 from ._headline import Estimate, group_pass_rate
+from ._run import Run, run
 from ._score import Verdict, score
 from ._script import answer
+from ._stand_in import ToolError
 
 __all__ = [
     "Case",
@@ -19,11 +21,14 @@ __all__ = [
     "GateError",
     "GateResult",
     "GateSession",
+    "Run",
+    "ToolError",
     "Verdict",
     "answer",
     "fold",
     "followup",
     "group_pass_rate",
     "load_cases",
+    "run",
     "score",
 ]

@@ -78,7 +78,13 @@ class _Model:
 
     def _respond(self, chat: Chat) -> tuple[dict[str, Any], str]:
         body = responses_request(chat, self.name, self._max_tokens, self._outputs)
-        response = self._post("/responses", body)
+        try:
+            response = self._post("/responses", body)
+        except _RefusalError as refusal:
+            if "encrypted" not in str(refusal).lower():
+                raise
+            del body["include"]  # a model that does not reason refuses it
+            response = self._post("/responses", body)
         self._count(response, prompt="input_tokens", completion="output_tokens")
         reply = read_response(response)
         self._outputs[len(chat.messages)] = response["output"]

@@ -7,6 +7,11 @@ from ._chat import CONTENT_FILTER, TOKEN_LIMIT, Chat
 from ._message import content_of
 
 _CUT_SHORT = {"max_output_tokens": TOKEN_LIMIT, "content_filter": CONTENT_FILTER}
+# The server's own items: the customer sees none of them, and they change nothing.
+_BOOKKEEPING = {
+    *("reasoning", "reasoning_deadline", "compaction", "configuration_update"),
+    *("current_time_reminder", "clock_call", "clock_call_output"),
+}
 
 
 def responses_request(
@@ -31,6 +36,8 @@ def responses_request(
         ],
         "max_output_tokens": max_tokens,
         "store": False,
+        # Azure sends it only on request, and would then look in vain for a stored item.
+        "include": ["reasoning.encrypted_content"],
         "stream": False,
     }
 
@@ -60,7 +67,7 @@ def read_response(response: dict[str, Any]) -> tuple[dict[str, Any], str]:
         elif item["type"] == "function_call":
             function = {"name": item["name"], "arguments": item["arguments"]}
             calls.append({"id": item["call_id"], "type": "function", "function": function})
-        elif item["type"] != "reasoning":
+        elif item["type"] not in _BOOKKEEPING:
             error = error or f"the response has an item of the unknown type {item['type']!r}"
     message: dict[str, Any] = {"role": "assistant", "content": content_of({"content": parts})}
     if calls:
