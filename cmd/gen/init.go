@@ -48,7 +48,7 @@ func (f *initFlags) check() error {
 	r := f.recorded
 	switch {
 	case r.Chats == "" && (r.Lookup != "" || len(r.Notes) > 0 || r.Verified+r.Tools+r.Locale != ""):
-		return usageErrorf("--lookup, --notes, --verified, --tools and --locale describe recorded chats; add --from CHATS.jsonl")
+		return usageErrorf("--lookup, --notes, --verified, --tools and --locale describe a recording; add --from FILE")
 	case r.Chats != "" && len(f.copies) > 0:
 		return usageErrorf("--from and --copy write different things; give one at a time")
 	case r.Chats != "" && (r.Lookup == "" || len(r.Notes) == 0):

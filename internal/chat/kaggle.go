@@ -100,7 +100,8 @@ func (r *kaggleReader) add(run kaggleRun) {
 			r.unasserted++
 		}
 		line, err := conversation.line(key, failure)
-		r.entries = append(r.entries, Entry{Place: fmt.Sprintf("conversation %.200q", conversation.ID), data: line, err: err})
+		place := fmt.Sprintf("conversation %.200q", conversation.ID)
+		r.entries = append(r.entries, Entry{Place: place, data: line, err: err})
 	}
 	for _, subrun := range run.Subruns {
 		subrun.ModelVersion.Slug = cmp.Or(subrun.ModelVersion.Slug, run.ModelVersion.Slug)

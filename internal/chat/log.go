@@ -223,7 +223,7 @@ func (l *Log) values(inLists bool) iter.Seq2[Entry, error] {
 		}
 		err := forEachList(decoder, inLists, items)
 		if err != nil && limited.N == 0 {
-			yield(Entry{}, fmt.Errorf("item %d is larger than the limit of %s; split it", number+1, textfile.Size(MaxLineBytes)))
+			yield(Entry{}, fmt.Errorf("item %d passes the limit of %s; split it", number+1, textfile.Size(MaxLineBytes)))
 		} else if err != nil {
 			yield(Entry{}, fmt.Errorf("at item %d, %w", number+1, damaged(err)))
 		}

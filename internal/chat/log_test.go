@@ -121,7 +121,8 @@ func TestSpansLoseNothing(t *testing.T) {
 		"no call of a model":  {strings.ReplaceAll(spans[0], `"LLM"`, `"CHAIN"`), 0, "no span is a call"},
 	} {
 		chats, problems := readAll(t, saved(t, test.text))
-		if len(chats) != test.chats || !strings.Contains(problems, test.problem) || (problems == "") != (test.problem == "") {
+		if len(chats) != test.chats || !strings.Contains(problems, test.problem) ||
+			(problems == "") != (test.problem == "") {
 			t.Errorf("%s: got %d chats and %q", name, len(chats), problems)
 		}
 	}

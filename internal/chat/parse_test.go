@@ -98,11 +98,13 @@ var spellings = []struct {
 		want: []Message{says("a", lookup), result},
 	},
 	{
-		written: `{"role":"assistant","content":"a","toolInvocations":[{"toolCallId":"c1",` + flatCall + `,"result":{"a":1}}]}`,
-		want:    []Message{says("a", lookup), result},
+		written: `{"role":"assistant","content":"a",` +
+			`"toolInvocations":[{"toolCallId":"c1",` + flatCall + `,"result":{"a":1}}]}`,
+		want: []Message{says("a", lookup), result},
 	},
 	{
-		written: `{"role":"assistant","content":"a","toolInvocations":[{"toolCallId":"c1",` + flatCall + `,"result":{"a":1}}],` +
+		written: `{"role":"assistant","content":"a",` +
+			`"toolInvocations":[{"toolCallId":"c1",` + flatCall + `,"result":{"a":1}}],` +
 			`"parts":[{"type":"tool-invocation","toolInvocation":{"toolCallId":"c1",` + flatCall + `,"result":{"a":1}}},` +
 			`{"type":"text","text":"a"}]}`,
 		want: []Message{says("", lookup), result, says("a")},
@@ -117,8 +119,9 @@ var spellings = []struct {
 		want: []Message{says("", NewToolCall("", "f", "{}"), lookup), result},
 	},
 	{
-		written: `{"role":"assistant","tool_calls":[{"name":"f"},{"id":"c1",` + flatCall + `}]},{"role":"tool","content":"x"}`,
-		want:    []Message{says("", NewToolCall("", "f", "{}"), lookup), {Role: Tool, Content: "x"}},
+		written: `{"role":"assistant","tool_calls":[{"name":"f"},{"id":"c1",` + flatCall + `}]},` +
+			`{"role":"tool","content":"x"}`,
+		want: []Message{says("", NewToolCall("", "f", "{}"), lookup), {Role: Tool, Content: "x"}},
 	},
 	{
 		written: `{"type":"mcp_call","id":"c1",` + flatCall + `,"output":"{\"a\":1}"}`,

@@ -37,7 +37,8 @@ func spansIn(value gjson.Result, session gjson.Result) (spans []span) {
 	if own := o.get("sessionid"); own.Exists() {
 		session = own
 	}
-	below := o.get("resourcespans", "scopespans", "spans", "resourcelogs", "scopelogs", "logrecords", "data", "observations")
+	below := o.get("resourcespans", "scopespans", "spans",
+		"resourcelogs", "scopelogs", "logrecords", "data", "observations")
 	if below.IsArray() {
 		for _, item := range below.Array() {
 			spans = append(spans, spansIn(item, session)...)
@@ -201,7 +202,8 @@ func (s span) unflatten(prefix string) (gjson.Result, error) {
 }
 
 var openInferenceNames = strings.NewReplacer(
-	".contents.", ".parts.", "function_call_name", "function_call.name", "function_call_arguments_json", "function_call.arguments")
+	".contents.", ".parts.", "function_call_name", "function_call.name",
+	"function_call_arguments_json", "function_call.arguments")
 
 // withLists turns each map whose keys are numbers into a list. Whole is false if one has a gap.
 func withLists(value any) (result any, whole bool) {
@@ -287,7 +289,7 @@ func modelCalls(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
 				value, entry.err = parseJSON(entry.data)
 			}
 			if err == nil && entry.err == nil && !isTrace(objectOf(value)) {
-				entry.err = errors.New("it is no span, though the file begins with one; keep spans and chats in separate files")
+				entry.err = errors.New("it is no span, though the file begins with one; keep chats in another file")
 			}
 			if err != nil || entry.err != nil {
 				if !yield(entry, err) {

@@ -34,7 +34,7 @@ func (l *log) readToolsFile(path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	if len(tools) == 0 {
-		return fmt.Errorf(`%s defines no function; write a JSON list of {"name": ..., "description": ..., "parameters": ...}`, path)
+		return fmt.Errorf(`%s defines no function; write a JSON list of {"name": ..., "parameters": ...}`, path)
 	}
 	return nil
 }
@@ -149,13 +149,11 @@ func (d *draft) schemaTest(text string) func(string) bool {
 			tests = append(tests, func(other string) bool { return len(other) <= most })
 		}
 	}
-	tests = slices.DeleteFunc(tests, func(test func(string) bool) bool { return !test(text) })
-	if len(tests) == 0 {
+	fits := func(other string) bool { return every(tests, func(test func(string) bool) bool { return test(other) }) }
+	if len(tests) == 0 || !fits(text) {
 		return nil
 	}
-	return func(other string) bool {
-		return !slices.ContainsFunc(tests, func(test func(string) bool) bool { return !test(other) })
-	}
+	return fits
 }
 
 // inferDefinitions defines tools by their calls, and returns their names. Beside given

@@ -118,7 +118,7 @@ func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
 	return d, nil
 }
 
-// cleanPromptAndDefinitions also settles what follows from those: the day that is today, and the terms that results may keep.
+// cleanPromptAndDefinitions also settles the day that is today, and the terms that results may keep.
 func (d *draft) cleanPromptAndDefinitions() {
 	_, end, today := d.main.todayIn(d.lookup.chat.system)
 	d.values.today = today.number
@@ -143,8 +143,9 @@ func (d *draft) cleanPromptAndDefinitions() {
 
 var (
 	// companyName finds "Fernway Cycles" in "You are the support agent for Fernway Cycles."
-	companyName = regexp.MustCompile(`^[^.\n]{0,120}? (?:for|of|at|von|bei|de|chez) (\p{Lu}[\pL'-]+(?: (?:& )?\p{Lu}[\pL'-]+){0,3})`)
-	notInHost   = regexp.MustCompile(`[^a-z0-9]`)
+	companyName = regexp.MustCompile(
+		`^[^.\n]{0,120}? (?:for|of|at|von|bei|de|chez) (\p{Lu}[\pL'-]+(?: (?:& )?\p{Lu}[\pL'-]+){0,3})`)
+	notInHost = regexp.MustCompile(`[^a-z0-9]`)
 )
 
 func (d *draft) describeCompany() {
@@ -247,10 +248,8 @@ func (d *draft) standInAnswers(t *tool) []answer {
 func (d *draft) rejection(tool string) string {
 	for _, c := range d.log.calls {
 		isPlain := func(f field) bool { return f.Kind == jsontree.Number && len(f.Text) < shortestID || d.main.isKept(f) }
-		if fields := fieldsOf(tool, c.result); c.tool == tool && c.failed && c.result.JSON() != `""` {
-			if len(slices.DeleteFunc(fields, isPlain)) == 0 {
-				return d.main.result(c)
-			}
+		if c.tool == tool && c.failed && c.result.JSON() != `""` && every(fieldsOf(tool, c.result), isPlain) {
+			return d.main.result(c)
 		}
 	}
 	return ""
@@ -258,9 +257,8 @@ func (d *draft) rejection(tool string) string {
 
 func (d *draft) addAnswer(t *tool, c *call, r *redrawer) {
 	args := d.args(t, c, r)
-	isFurther := len(t.Answers) > 0
 	// An answer without arguments takes every call.
-	if isFurther && (args == "" || slices.ContainsFunc(t.Answers, func(a answer) bool { return a.Args == args || a.Args == "" })) {
+	if slices.ContainsFunc(t.Answers, func(a answer) bool { return a.Args == args || a.Args == "" || args == "" }) {
 		return
 	}
 	result := r.result(c)
@@ -292,7 +290,8 @@ func (d *draft) args(t *tool, c *call, r *redrawer) string {
 		}
 		// An agent can give a drawn value only if the customer or another tool tells it.
 		v, isKnown := r.known[strings.ToLower(f.Text)]
-		isLearnable := isKnown && v.suffix == "" && (r.roles[v.identity] != "" || r.returned[f.Text] && v.kind == detail.Reference)
+		isReturnedID := r.returned[f.Text] && v.kind == detail.Reference
+		isLearnable := isKnown && v.suffix == "" && (r.roles[v.identity] != "" || isReturnedID)
 		switch {
 		case isQuery(arg):
 			drawn = append(drawn, entry("value", source.AnyQuery))
@@ -350,12 +349,13 @@ type refund struct {
 
 // findRefund returns the tool that is likeliest to pay an amount back, or nil.
 func (d *draft) findRefund() *refund {
+	isAmount := func(p string) bool {
+		return words("amount").ends(p) || words("cents").ends(p) || words("amount").in(p) && words("currency").ends(p)
+	}
 	for _, list := range []string{"refund", "credit"} {
 		for _, t := range d.Tools {
 			parameters := d.log.parameterNames(t.Name)
-			amount := slices.IndexFunc(parameters, func(p string) bool {
-				return words("amount").ends(p) || words("cents").ends(p) || words("amount").in(p) && words("currency").ends(p)
-			})
+			amount := slices.IndexFunc(parameters, isAmount)
 			if !t.Changes || amount < 0 || !words(list).in(t.Name) {
 				continue
 			}
@@ -370,7 +370,9 @@ func (d *draft) findRefund() *refund {
 				}
 			}
 			unit := "amount"
-			if words("cents").in(parameters[amount] + " " + textOf(d.log.property(t.Name, parameters[amount]).Get("description"))) {
+			about := snakeCase(textOf(d.log.property(t.Name, parameters[amount]).Get("description")))
+			saysCents := func(w string) bool { return strings.Contains(about, "in_"+w) || strings.Contains(about, "en_"+w) }
+			if words("cents").in(parameters[amount]) || slices.ContainsFunc(words("cents"), saysCents) {
 				unit = "cents"
 			}
 			found.Args = append(found.Args, tomlKey(parameters[amount])+" = "+quote(unit))

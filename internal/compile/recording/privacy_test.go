@@ -39,23 +39,27 @@ func requireGone(t *testing.T, files fstest.MapFS, private string) {
 func TestNoContentOfAResultIsKept(t *testing.T) {
 	t.Parallel()
 	log := logLine(tarnPrompt, "Order TK-55102 please, my sister Wanda has lupus",
-		orderStep(`"recipient_name":"Ines Kowal","shipping":{"name":"Oskar Brel","city":"Utrecht","country":"NL","zip":"LS1 4AP"},
+		orderStep(`"recipient_name":"Ines Kowal","shipping":{"name":"Oskar Brel",
+			"city":"Utrecht","country":"NL","state":"IN","zip":"LS1 4AP"},
 			"address_lines":["3 Sedge Row","Flat 2"],"event":"Left at 3 Sedge Row with Mr Adeyemi",
 			"receipt_url":"https://tarn.example/r?sig=FAKEsignedZzYy","csrf":"FAKEcsrfQqWwEeRr","api":"rk_live_FAKEaaBB",
 			"staff_note":"Customer is deaf, and is moving to a hospice.","card":4539148803436467,"cvc":737,"age":83,
 			"lat":52.0907,"salary":61250.75,"balance":-1234.56,"born":"1979-06-02","seen":"2024-03-07T21:47:13+05:45",
 			"condition":"schizophrenia","stage":"awaiting_biopsy","tags":["bankrupt","VIPX"],"login":"ikow_77",
-			"passport":"PLX448213","plate":"ZQ19 XKD","emoji":"🤰","extra":"{\"doctor\":\"Quist\",\"dose\":[875],\"none\":{}}",
+			"passport":"PLX448213","plate":"ZQ19 XKD","emoji":"🤰",
+			"extra":"{\"doctor\":\"Quist\",\"dose\":[875],\"none\":{}}",
 			"allergies":{"penicillin":true},"by_staff":{"zofia":4},"visits":{"Adeyemi":2},"ines@mail.test":1,"Jo Marsh":"x",
 			"seats":{"oskar":{"row":1},"wanda":{"row":2}},"u-99812":{"a":1},"tel":"+31 6 5521 9934"`),
-		step{"get_profile", `{"who":"kowal lupus","tint":"mauve"}`, "Name: Ines Kowal\nDiagnosis: lupus\nStatus: active\nQuist: hi"},
+		step{"get_profile", `{"who":"kowal lupus","tint":"mauve"}`,
+			"Name: Ines Kowal\nDiagnosis: lupus\nStatus: active\nQuist: hi"},
 		step{"get_profile", `{"who":"x"}`, `{"error":"Nobody but Wanda lives there"}`},
 		step{"search_help", `{"query":"lupus"}`, `{"echo":"lupus","user":"ikow_77","hits":[
 			{"source":"help","title":"Brel","body":"Ask Quist about it","desk":"Utrecht","rank":875},
 			{"source":"post by Wanda","title":"a","body":"b"}]}`},
 		step{"send_letter", `{"text":"Dear Wanda","to":"mauve"}`, `{"copy":"mauve","said":"Dear Wanda"}`})
 	files := mustRecord(t, log, "get_order", "carrier_note")
-	requireGone(t, files, `\bines kowal oskar brel utrecht \bNL\b LS1 sedge adeyemi FAKE rk_live deaf hospice 45391 737 \b83\b 0907
+	requireGone(t, files, `\bines kowal oskar brel utrecht \bNL\b "state":"in LS1 sedge adeyemi
+		FAKE rk_live deaf hospice 45391 737 \b83\b 0907
 		6125 1234\b 1979 21:47 05:45 schizo biopsy bankrupt VIPX ikow PLX ZQ19 XKD 🤰 quist 875 penicillin zofia marsh wanda
 		99812 5521 55102 lupus mauve`)
 	result := planted(t, files).Script[0].Result
@@ -73,7 +77,8 @@ func TestVocabularyIsKept(t *testing.T) {
 	t.Parallel()
 	const kept = `"paid":true,"gone":null,"currency":"EUR","speed":"ultra_rapid","cabin":"Saver","step":"In transit",` +
 		`"billing_address":{"n":1},"shipping_address":{"n":0},"Tracking URL":""`
-	log := withTools(logLine(tarnPrompt+" Saver fares are final.", "Hi", orderStep(kept+`,"name":"Mia Roe","first_name":"Mia","to":"MIA"`)),
+	log := withTools(logLine(tarnPrompt+" Saver fares are final.", "Hi",
+		orderStep(kept+`,"name":"Mia Roe","first_name":"Mia","to":"MIA"`)),
 		definition("set_speed", `{"properties":{"speed":{"enum":["ultra_rapid"]}}}`))
 	result := planted(t, mustRecord(t, log, "get_order", "remark")).Script
 	got := result[len(result)-2].Result
@@ -87,14 +92,17 @@ func TestThePromptLosesSecretsAndTheCustomerAndNothingElse(t *testing.T) {
 	const policy = tarnPrompt + " Bill questions go to accounts. Price changes need a manager.\n" +
 		"If the customer is angry, ring 212-555-0142. A password is never to be asked for. The key is to be brief.\n" +
 		"Use transfer_to_human_agents_v2 after 30 days, e.g. for orders such as AB-12345.\n"
-	for prompt, private := range map[string]string{
-		"The billing key is rk_live_FAKEaaBBccDDeeFFgg. This customer is Bill Price, born 2 June 1979.": `FAKE 1979 bill.price`,
-		"The password is swordfish. Use postgres://app:hunter@db/x or https://a.example/?sig=abcdef.":   `swordfish hunter abcdef`,
-		"Authorization: Bearer abc123xyz\nX-Thing: 9fK2mQ7xL0pZ4vB8nR1tY6\nAPI_KEY=plainword":           `abc123 9fK2 plainword`,
-		"Card on file 4539 1488 0343 6467, IBAN DE89 3704 0044 0532 0130 00.":                           `4539 DE89 0130`,
-		"Name: Bill Price\nConditions: lupus\nSpouse: Wanda\n\nBe kind.":                                `lupus wanda`,
-		"You are speaking with Oskar Brel, who is deaf. Their number is (415) 867-5309.":                `oskar brel deaf 5309`,
-		"Greet Bill, who has lupus. The order is TK-55102.":                                             `lupus 55102`,
+	for private, prompt := range map[string]string{
+		`FAKE 1979 bill.price`:  "The billing key is rk_live_FAKEaaBBccDDeeFFgg. This customer is Bill Price, born 2 June 1979.",
+		`swordf hunter abcdef`:  "The password is swordfish. Use postgres://app:hunter@db/x or https://a.example/?sig=abcdef.",
+		`abc123 9fK2 plainword`: "Authorization: Bearer abc123xyz\nX-Thing: 9fK2mQ7xL0pZ4vB8nR1tY6\nAPI_KEY=plainword",
+		`4539 DE89 0130`:        "Card on file 4539 1488 0343 6467, IBAN DE89 3704 0044 0532 0130 00.",
+		`lupus wanda`:           "Name: Bill Price\nConditions: lupus\nSpouse: Wanda\n\nBe kind.",
+		`oskar brel deaf 5309`:  "You are speaking with Oskar Brel, who is deaf. Their number is (415) 867-5309.",
+		`deaf lupus`:            "This customer is deaf. She has lupus.",
+		`lupus`:                 "Profile:\n{\n \"ills\": [\n  \"lupus\"\n ],\n \"name\": \"Bill Price\"\n}",
+		`lupus deaf`:            "Name: Bill Price\nNotes: Is deaf. Has lupus.",
+		`lupus 55102`:           "Greet Bill, who has lupus. The order is TK-55102.",
 	} {
 		log := logLine(policy+prompt, "Hi", orderStep(`"customer_name":"Bill Price","offer":"Price match"`))
 		files := mustRecord(t, log, "get_order", "remark")
@@ -109,7 +117,8 @@ func TestWhatOnlyOneCustomersPromptSaysIsTheirs(t *testing.T) {
 	t.Parallel()
 	const rules = tarnPrompt + " Be brief. Never guess.\n"
 	other := step{"get_order", `{"order_id":"TK-70001"}`, `{"order_id":"TK-70001"}`}
-	log := logLine(rules+"Is recovering from chemotherapy.", "Hi", orderStep(`"remark":"a"`)) + logLine(rules+"Likes tea.", "Hi", other)
+	log := logLine(rules+"Is recovering from chemotherapy.", "Hi", orderStep(`"remark":"a"`)) +
+		logLine(rules+"Likes tea.", "Hi", other)
 	files := mustRecord(t, log, "get_order", "remark")
 	requireGone(t, files, `chemo \btea\b`)
 	if got := planted(t, files).Messages[0].Content; !strings.HasPrefix(got, rules) {
@@ -120,7 +129,8 @@ func TestWhatOnlyOneCustomersPromptSaysIsTheirs(t *testing.T) {
 func TestADefinitionLosesSecretsAndTheCustomer(t *testing.T) {
 	t.Parallel()
 	log := withTools(logLine(tarnPrompt, "Hi", orderStep(`"customer_name":"Ines Kowal"`)), definition("get_order",
-		`{"description":"Orders of Ines Kowal. Send token=abc123xyz.","properties":{"order_id":{"enum":["TK-55102","TK-90001"]}}}`))
+		`{"description":"Orders of Ines Kowal. Send token=abc123xyz.",
+		"properties":{"order_id":{"enum":["TK-55102","TK-90001"]}}}`))
 	files := mustRecord(t, log, "get_order", "remark")
 	requireGone(t, files, `kowal abc123 55102 90001`)
 	if tools := planted(t, files).Tools; !strings.Contains(tools, "Orders of [removed]. Send token=[removed].") {
@@ -136,7 +146,8 @@ func TestTextWithoutSpacesHasOneOrderIDAndNoName(t *testing.T) {
 	requireGone(t, files, `山田 55102`)
 	c := planted(t, files)
 	result := c.Script[0].Result
-	if !strings.Contains(at(t, result, "summary").Text, at(t, result, "order_id").Text) || !strings.Contains(c.Messages[0].Content, "丁寧に。") {
+	if !strings.Contains(at(t, result, "summary").Text, at(t, result, "order_id").Text) ||
+		!strings.Contains(c.Messages[0].Content, "丁寧に。") {
 		t.Errorf("the prompt is %q and the result %s", c.Messages[0].Content, result)
 	}
 }

@@ -20,8 +20,9 @@ const removed = "[removed]"
 var secretPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]+-----.*?(?:-----END [A-Z ]+-----|$))`),
 	regexp.MustCompile(`://([^/\s:@]*:[^/\s]+)@`),
-	regexp.MustCompile(`(?i)[?&][\w-]*(?:sig|signature|token|key|secret|auth|credential|session|code|pass\w*)=([^\s&"')]+)`),
-	regexp.MustCompile(`\b((?:[sprw]k|whsec|gh[opsur]|xox[a-z]|glpat|hf|shpat)[-_][\w-]{10,}|(?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,})`),
+	regexp.MustCompile(`(?i)[?&][\w-]*(?:sig|token|key|secret|auth|credential|session|code|pass)\w*=([^\s&"')]+)`),
+	regexp.MustCompile(`\b((?:[sprw]k|whsec|gh[opsur]|xox[a-z]|glpat|hf|shpat)[-_][\w-]{10,})`),
+	regexp.MustCompile(`\b((?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,})`),
 	regexp.MustCompile(`\b(?:Bearer|Basic) ([\w.~+/=-]*[\d=][\w.~+/=-]*)`),
 	regexp.MustCompile(`\b(\d(?:[ -]?\d){12,18}|[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?)\b`), // a card, or an IBAN
 }
@@ -54,7 +55,8 @@ func withoutSecrets(text string) string {
 		name, link, quoted, secret, end := parts[1], parts[2], parts[3] != "", parts[4], parts[5]
 		isOdd := hasDigit(secret) && len(secret) >= shortestID || jumble.MatchString(secret)
 		// "The password is swordfish." gives one, and "A password is never to be asked for" does not.
-		isWord := words("password").in(name) && !isVocabulary(secret) && (end != "" || strings.Contains(text+"\n", match+"\n"))
+		isLast := end != "" || strings.Contains(text+"\n", match+"\n")
+		isWord := words("password").in(name) && !isVocabulary(secret) && isLast
 		isStated := link != " " && (quoted || strings.Contains(link, "=") || isWord)
 		if secret == removed || !isOdd && !isStated {
 			return match
@@ -71,41 +73,44 @@ func withoutSecrets(text string) string {
 
 var (
 	sentence = regexp.MustCompile(`(?s).*?(?:[\pL\pN)\]"']{3}[.!?]+[ \t]+|[。！？]|\n|$)`)
-	// introduction matches a name after words such as "this customer is".
-	introduction = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(cue("introduces") + `[\s"*]+(\p{Lu}[\p{Ll}'’-]+(?: \p{Lu}[\pL'’-]+){0,3})`)
-	})
-	aboutCustomer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(cue("personal")) })
-	saysToday     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(cue("today") + `\W{1,4}(\pL+\W{1,2}){0,2}$`) })
-	memberLine    = regexp.MustCompile(`^[\s*"<-]*\pL[\pL _]{0,30}["*]*[:>=]`)
+	// profileLine matches "Name: …", and a line of JSON or XML.
+	profileLine = regexp.MustCompile(`^[\s*"<-]*\pL[\pL _]{0,30}["*]*[:>=]|^\s*["{}\[\]]`)
 )
+
+// cueForms puts each list of phrases in its place. A name follows one that introduces, and a date one for today.
+var cueForms = map[string]string{
+	"introduces": `\b%s[\s"*]+(\p{Lu}[\p{Ll}'’-]+(?: \p{Lu}[\pL'’-]+){0,3})`,
+	"today":      `\b%s\W{1,4}(\pL+\W{1,2}){0,2}$`,
+	"personal":   `\b%s`,
+	"subject":    `^\W*%s\b`,
+	"pronoun":    `^\W*%s\b`,
+}
+
+var cuePatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
+	patterns := map[string]*regexp.Regexp{}
+	for name, form := range cueForms {
+		var phrases []string
+		for _, code := range languages.Codes() {
+			phrases = append(phrases, languages.In(code).Cues[name]...)
+		}
+		anyOf := strings.ReplaceAll(strings.Join(phrases, "|"), "'", "['’]")
+		patterns[name] = regexp.MustCompile(fmt.Sprintf(form, "(?i:"+anyOf+")"))
+	}
+	return patterns
+})
+
+func cues(name string) *regexp.Regexp { return cuePatterns()[name] }
 
 // cleanPrompt returns the prompt as a wording, without secrets and without what it says of the recorded customer.
 func (r *redrawer) cleanPrompt() string {
 	prompt := r.lookup.chat.system
-	for _, match := range introduction().FindAllStringSubmatch(prompt, -1) {
+	for _, match := range cues("introduces").FindAllStringSubmatch(prompt, -1) {
 		if name := strings.ToLower(match[1]); !isVocabulary(name) && !r.isShared(match[0]) && r.known[name].wording == "" {
 			r.known[name] = value{identity: nameRole, wording: "{" + nameRole + "}"}
 		}
 	}
 	sentences := sentence.FindAllString(withoutSecrets(prompt), -1)
-	personal := make([]bool, len(sentences))
-	for i, s := range sentences {
-		personal[i] = r.isPersonal(s)
-	}
-	// The lines of a profile, such as "Allergies: nuts" under "Name: …", go together.
-	for start := 0; start < len(sentences); start++ {
-		end := start
-		for end < len(sentences) && memberLine.MatchString(sentences[end]) {
-			end++
-		}
-		if slices.Contains(personal[start:end], true) {
-			for i := start; i < end; i++ {
-				personal[i] = personal[i] || !r.isShared(sentences[i])
-			}
-		}
-		start = end
-	}
+	personal := r.findPersonal(sentences)
 	var cleaned strings.Builder
 	for i, s := range sentences {
 		line := strings.Count(cleaned.String(), "\n") + 1
@@ -125,6 +130,25 @@ func (r *redrawer) cleanPrompt() string {
 	return cleaned.String()
 }
 
+// findPersonal says which of the prompt's sentences are about the recorded customer.
+func (r *redrawer) findPersonal(sentences []string) []bool {
+	personal := make([]bool, len(sentences))
+	// The lines of a profile, such as "Allergies: nuts" under "Name: …", go together. This one began at start.
+	start := 0
+	for i, s := range sentences {
+		goesOn := i > 0 && personal[i-1] && cues("pronoun").MatchString(s) && !r.isShared(s)
+		personal[i] = goesOn || r.isPersonal(s)
+		if sameLine := i > start && !strings.HasSuffix(sentences[i-1], "\n"); !sameLine && !profileLine.MatchString(s) {
+			start = i + 1
+		} else if slices.Contains(personal[start:i+1], true) {
+			for j := start; j <= i; j++ {
+				personal[j] = personal[j] || !r.isShared(sentences[j])
+			}
+		}
+	}
+	return personal
+}
+
 // personalSentence redraws a sentence as a result's is. If nothing is left of it, it still says who the customer is.
 func (r *redrawer) personalSentence(text string) string {
 	redrawn := r.lines(text)
@@ -137,12 +161,14 @@ func (r *redrawer) personalSentence(text string) string {
 
 // isShared reports whether the prompt of a chat with another customer has the text too.
 func (r *redrawer) isShared(text string) bool {
-	return slices.ContainsFunc(r.otherPrompts, func(other string) bool { return strings.Contains(other, strings.TrimSpace(text)) })
+	text = strings.TrimSpace(text)
+	return slices.ContainsFunc(r.otherPrompts, func(other string) bool { return strings.Contains(other, text) })
 }
 
 // isPersonal reports whether a sentence of the prompt is about the recorded customer.
 func (r *redrawer) isPersonal(text string) bool {
-	if _, end, _ := r.todayIn(text); strings.TrimSpace(text) == "" || r.isShared(text) || end > 0 && len(r.spansIn(text)) == 1 {
+	_, end, _ := r.todayIn(text)
+	if strings.TrimSpace(text) == "" || r.isShared(text) || end > 0 && len(r.spansIn(text)) == 1 {
 		return false
 	}
 	for _, s := range r.spansIn(text) {
@@ -159,20 +185,20 @@ func (r *redrawer) isPersonal(text string) bool {
 			return true
 		default:
 			isCustomers := r.roles[s.identity] != "" || s.isBirth || strings.HasPrefix(s.identity, "street ")
-			if isCustomers || aboutCustomer().MatchString(text) && s.kind != detail.Amount {
+			if isCustomers || cues("personal").MatchString(text) && s.kind != detail.Amount {
 				return true
 			}
 		}
 	}
 	// A sentence that is in no other customer's copy of the prompt was put in for this one.
-	return len(r.otherPrompts) > 0 && !strings.Contains(text, removed)
+	return len(r.otherPrompts) > 0 && !strings.Contains(text, removed) || cues("subject").MatchString(text)
 }
 
 // todayIn finds the date that a text gives as today. End is 0 if there is none.
 func (r *redrawer) todayIn(text string) (start, end int, v value) {
 	for _, found := range detail.Find(text) {
 		v, ok := dateValue(text[found.Start:found.End], r.Locale)
-		if ok && saysToday().MatchString(text[max(found.Start-2*longestID, 0):found.Start]) {
+		if ok && cues("today").MatchString(text[max(found.Start-2*longestID, 0):found.Start]) {
 			return found.Start, found.End, v
 		}
 	}
@@ -194,7 +220,7 @@ func (r *redrawer) promptsLike(own *conversation) []string {
 		}
 		isSameCustomer := other == own || slices.ContainsFunc([]string{recordRole, customerIDRole, emailRole, nameRole},
 			func(role string) bool { return r.roles[role] != "" && strings.Contains(all, r.roles[role]) })
-		shared := slices.DeleteFunc(slices.Clone(sentences), func(s string) bool { return !strings.Contains(other.system, strings.TrimSpace(s)) })
+		shared := filter(sentences, func(s string) bool { return strings.Contains(other.system, strings.TrimSpace(s)) })
 		if !isSameCustomer && len(other.calls) > 0 && 2*len(shared) >= len(sentences) {
 			prompts[withoutSecrets(other.system)] = true
 		}
@@ -208,13 +234,14 @@ func (r *redrawer) cleanDefinition(definition *jsontree.Node) {
 	before := definition.JSON()
 	customers := func(text string) []span {
 		return slices.DeleteFunc(r.spansIn(text), func(s span) bool {
-			return r.roles[s.identity] == "" || s.isNamePart() && (words("wordlike").in(text[s.start:s.end]) || r.roles[s.identity] != text[s.start:s.end])
+			written, own := text[s.start:s.end], r.roles[s.identity]
+			return own == "" || s.isNamePart() && (words("wordlike").in(written) || written != own)
 		})
 	}
 	definition.Walk(func(path jsontree.Path, node *jsontree.Node) {
 		node.Members = slices.DeleteFunc(node.Members, func(m jsontree.Member) bool {
-			isValues := slices.Contains([]string{"enum", "const", "default", "examples"}, m.Key) && m.Value.Kind != jsontree.Object
-			return isValues && len(customers(m.Value.JSON())) > 0
+			isValues := slices.Contains([]string{"enum", "const", "default", "examples"}, m.Key)
+			return isValues && m.Value.Kind != jsontree.Object && len(customers(m.Value.JSON())) > 0
 		})
 		isName := len(path) > 0 && slices.Contains([]string{"name", "pattern", "$ref"}, path[len(path)-1].Key) ||
 			len(path) > 1 && path[len(path)-2].Key == "required"

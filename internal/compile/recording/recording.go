@@ -138,7 +138,7 @@ func readLog(opts Options) (*log, error) {
 		return nil, fmt.Errorf("%w. docs/recordings.md lists the forms that are read", l.unreadable[0])
 	}
 	if len(l.chats) == 0 {
-		return nil, fmt.Errorf(`%s is empty; give your traces, or {"messages": [...], "tools": [...]} on each line`, opts.Chats)
+		return nil, fmt.Errorf(`%s is empty; give your traces, or a chat's {"messages": [...]} on each line`, opts.Chats)
 	}
 	return l, nil
 }
@@ -148,7 +148,10 @@ func (l *log) addChat(place string, messages []chat.Message) {
 	texts := map[string][]string{}
 	made := map[string]chat.Function{}
 	for _, m := range messages {
-		texts[m.Role] = append(texts[m.Role], m.Content)
+		// A later system message is no prompt, but what was put in for this customer.
+		if m.Role != chat.System || len(texts[chat.User]) == 0 {
+			texts[m.Role] = append(texts[m.Role], m.Content)
+		}
 		for _, call := range m.ToolCalls {
 			made[call.ID] = call.Function
 		}
@@ -172,14 +175,18 @@ func newCall(in *conversation, function chat.Function, result string) *call {
 	c.args, c.result = args, treeOf(result)
 	c.failed = reportsError(c.result)
 	// An MCP server puts the result into a text block, and the server that stands in for it will do so again.
-	if blocks := c.result.Get("content"); blocks != nil && len(blocks.Items) == 1 && len(c.result.Members) <= 4 {
-		isRecord := slices.ContainsFunc(c.result.Members, func(m jsontree.Member) bool { return !mcpMember.MatchString(m.Key) })
-		if text := blocks.Items[0].Get("text"); text != nil && !isRecord {
-			c.result, c.wrapped = treeOf(text.Text), true
-			c.failed = c.failed || reportsError(c.result)
-		}
+	isEnvelope := every(c.result.Members, func(m jsontree.Member) bool { return mcpMember.MatchString(m.Key) })
+	if blocks := c.result.Get("content"); isEnvelope && blocks != nil && len(blocks.Items) == 1 {
+		c.unwrap(blocks.Items[0].Get("text"))
 	}
 	return c
+}
+
+func (c *call) unwrap(inner *jsontree.Node) {
+	if inner != nil {
+		c.result, c.wrapped = treeOf(inner.JSON()), true
+		c.failed = c.failed || reportsError(c.result)
+	}
 }
 
 // treeOf returns the object or list that a text is, also if that was encoded twice, and otherwise a string.
@@ -230,7 +237,7 @@ func reportsError(result *jsontree.Node) bool {
 func (l *log) bestLookup(opts Options) (*call, error) {
 	isLookup := func(name string) bool { return strings.EqualFold(name, opts.Lookup) }
 	called := toolsOf(l.calls)
-	candidates := slices.DeleteFunc(succeeded(l.calls), func(c *call) bool { return !isLookup(c.tool) })
+	candidates := filter(l.calls, func(c *call) bool { return !c.failed && isLookup(c.tool) })
 	switch {
 	case len(called) == 0:
 		return nil, errors.New("no chat has a tool call and its result; record whole conversations, tool messages too")
@@ -256,7 +263,7 @@ func (l *log) bestLookup(opts Options) (*call, error) {
 	return slices.MaxFunc(candidates, func(a, b *call) int { return slices.Compare(merit(a), merit(b)) }), nil
 }
 
-// unwrapResults leaves off the {"result": …} that Gemini's SDK puts around what a function returns, unless the path names it.
+// unwrapResults leaves off the {"result": …} of Gemini's SDK, unless the path names it.
 func (l *log) unwrapResults(lookup *call, path string) {
 	isWrapped := func(c *call) bool { return len(c.result.Members) == 1 && c.result.Get("result") != nil }
 	if !isWrapped(lookup) || stepsInto(lookup.result, path) > 0 && isContainer(lookup.result.Get("result")) {
@@ -264,14 +271,21 @@ func (l *log) unwrapResults(lookup *call, path string) {
 	}
 	for _, c := range l.calls {
 		if isWrapped(c) {
-			c.result, c.wrapped = treeOf(c.result.Get("result").JSON()), true
-			c.failed = c.failed || reportsError(c.result)
+			c.unwrap(c.result.Get("result"))
 		}
 	}
 }
 
 func succeeded(calls []*call) []*call {
-	return slices.DeleteFunc(slices.Clone(calls), func(c *call) bool { return c.failed })
+	return filter(calls, func(c *call) bool { return !c.failed })
+}
+
+func filter[T any](list []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !wanted(item) })
+}
+
+func every[T any](list []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(item T) bool { return !holds(item) })
 }
 
 func toolsOf(calls []*call) []string {
@@ -307,7 +321,8 @@ func recordKeyOf(lookup *call) string {
 			continue
 		}
 		merit := 1
-		for _, sign := range []bool{isTopLevel, hasIDKey, !words("customer").in(arg.key), wordList(wordsOf(lookup.tool)).in(arg.key)} {
+		isNamedAsTool := wordList(wordsOf(lookup.tool)).in(arg.key)
+		for _, sign := range []bool{isTopLevel, hasIDKey, !words("customer").in(arg.key), isNamedAsTool} {
 			if sign {
 				merit++
 			}

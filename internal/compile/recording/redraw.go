@@ -44,9 +44,8 @@ type redrawer struct {
 
 // redrawerFor learns a call's chat. Where two values could have a role, the one in that call has it.
 func (d *draft) redrawerFor(first *call) *redrawer {
-	r := &redrawer{
-		draft: d, known: map[string]value{}, roles: map[string]string{}, passed: map[string]bool{}, returned: map[string]bool{},
-	}
+	r := &redrawer{draft: d, known: map[string]value{}, roles: map[string]string{}}
+	r.passed, r.returned = map[string]bool{}, map[string]bool{}
 	var fields []field
 	// An id is called after the first parameter that takes it, or else the first field that gives it.
 	nouns := map[string]string{}
@@ -88,8 +87,8 @@ func (r *redrawer) learnCustomer(fields []field, said string) {
 	}
 	for _, mustBeSaid := range []bool{true, false} {
 		for _, f := range fields {
-			isCustomers := strings.Contains(strings.ToLower(said), strings.ToLower(f.Text)) || !mustBeSaid && words("email").in(f.key)
-			if isCustomers && kindOf(f.Text) == detail.Email {
+			isSaid := strings.Contains(strings.ToLower(said), strings.ToLower(f.Text))
+			if (isSaid || !mustBeSaid && words("email").in(f.key)) && kindOf(f.Text) == detail.Email {
 				have(emailRole, f.Text)
 			}
 		}
@@ -149,7 +148,8 @@ func roleOf(f field) string {
 			return role
 		}
 	}
-	if words("id").ends(f.key) && words("customer").in(f.key) || snakeCase(f.key) == "id" && words("customer").ends(f.owner) {
+	isOwnersID := snakeCase(f.key) == "id" && words("customer").ends(f.owner)
+	if isOwnersID || words("id").ends(f.key) && words("customer").in(f.key) {
 		return customerIDRole
 	}
 	return ""
@@ -203,11 +203,14 @@ func (r *redrawer) valueOf(f field) (v value, ok bool) {
 		if v, ok = r.detailValue(kind, text); !ok {
 			return v, false
 		}
+	case words("country").ends(f.key):
+		_, v.wording, _ = strings.Cut(r.Locale, "-")
 	case words("street").ends(f.key) && !isVocabulary(text):
 		v = value{identity: "street " + text, kind: detail.Choice, shape: r.Text["street"]}
 	case token.MatchString(text) && (hasDigit(text) || capitals.MatchString(text) && !r.isKept(f)):
 		v = r.id(f)
-	case words("person").ends(f.key) && !isVocabulary(text), words("name").ends(f.key) && words("person").in(f.key+" "+f.owner):
+	case words("person").ends(f.key) && !isVocabulary(text),
+		words("name").ends(f.key) && words("person").in(f.key+" "+f.owner):
 		v = value{identity: "person " + text, kind: source.Person}
 	default:
 		return v, false
@@ -345,7 +348,8 @@ func (r *redrawer) leaf(f field) string {
 	// A short id is only an id under an id's key, and a quantity elsewhere. A name may be a word elsewhere.
 	known, isKnown := r.known[strings.ToLower(f.Text)]
 	if known.isNamePart() {
-		isKnown = strings.Contains(strings.ToLower(f.key), "name") || words("name").ends(f.key) || words("person").ends(f.key)
+		isKnown = strings.Contains(strings.ToLower(f.key), "nom") || strings.Contains(strings.ToLower(f.key), "name") ||
+			words("person").ends(f.key)
 	}
 	if isKnown && v.kind != detail.Amount && (ok || len(f.Text) >= shortestID || known.isNamePart()) {
 		v, ok = known, true
@@ -377,7 +381,8 @@ func (r *redrawer) isKept(f field) bool {
 	_, notCurrency := currency.ParseISO(f.Text)
 	isTerm := !hasDigit(f.Text) && len(f.Text) >= shortestID && plainPunctuation.MatchString(f.Text) &&
 		len(wholeWords(r.terms, strings.ToLower(f.Text))) > 0
-	return r.enums[f.Text] || isTerm || isVocabulary(f.Text) && len(r.spansIn(f.Text)) == 0 ||
+	isCode := len(f.Text) < shortestID && f.Text == strings.ToUpper(f.Text) && f.Text != "OK" // IN may be Indiana
+	return r.enums[f.Text] || isTerm || !isCode && isVocabulary(f.Text) && len(r.spansIn(f.Text)) == 0 ||
 		notCurrency == nil && words("currency").in(f.key)
 }
 
@@ -388,7 +393,8 @@ func (r *redrawer) lines(text string) string {
 	var lines []string
 	for line := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
 		line = strings.TrimRight(line, "\r")
-		if match := labelledLine.FindStringSubmatch(line); match != nil && isVocabulary(match[1]) && len(r.spansIn(match[1])) == 0 {
+		match := labelledLine.FindStringSubmatch(line)
+		if match != nil && isVocabulary(match[1]) && len(r.spansIn(match[1])) == 0 {
 			lines = append(lines, match[1]+r.leaf(field{Node: jsontree.NewString(match[2]), key: match[1]}))
 		} else {
 			lines = append(lines, r.prose(line))
@@ -544,7 +550,10 @@ func (l *log) findFieldNames(paths []string) map[string]bool {
 		for _, item := range node.Items {
 			visit(item, key, inLowerCase)
 		}
-		isMap := mapName.MatchString(snakeCase(key)) ||
+		plain := filter(node.Members, func(m jsontree.Member) bool {
+			return !strings.Contains(m.Key, " ") && fieldName.MatchString(m.Key)
+		})
+		isMap := mapName.MatchString(snakeCase(key)) || 2*len(plain) < len(node.Members) ||
 			!slices.ContainsFunc(node.Members, isField) && (words("map").ends(key) || isUniform(node))
 		for _, m := range node.Members {
 			first, _ := utf8.DecodeRuneInString(m.Key)
@@ -562,8 +571,7 @@ func (l *log) findFieldNames(paths []string) map[string]bool {
 	}
 	// A key that is made of the words of some name or id is about that person or thing.
 	maps.DeleteFunc(names, func(key string, _ bool) bool {
-		all := wordsOf(key)
-		return !isField(jsontree.Member{Key: key}) && !slices.ContainsFunc(all, func(w string) bool { return !people[w] })
+		return !isField(jsontree.Member{Key: key}) && every(wordsOf(key), func(w string) bool { return people[w] })
 	})
 	return names
 }

@@ -56,7 +56,7 @@ func isQuery(arg jsontree.Member) bool {
 func (d *draft) addLabel(s *search, text string) bool {
 	isKnown := func(w string) bool { return vocabulary()[w] || wordList(wordsOf(d.Company.Name)).has(w) }
 	all := wordsOf(text)
-	if len(all) > 4 || !plainPunctuation.MatchString(text) || len(slices.DeleteFunc(all, isKnown)) > 0 {
+	if len(all) > 4 || !plainPunctuation.MatchString(text) || !every(all, isKnown) {
 		return false
 	}
 	isCommunity, isOfficial := words("community").in(text), words("official").in(text)
@@ -69,12 +69,14 @@ func (d *draft) addLabel(s *search, text string) bool {
 	return isCommunity || isOfficial
 }
 
-// around returns the source of a call's result, with something else in place of one part. What repeats the query is left blank.
+// around returns the source of a call's result, with something else in place of one part.
+// What repeats the query is left blank.
 func (d *draft) around(c *call, part, replacement *jsontree.Node) string {
 	d.fixed = map[*jsontree.Node]*jsontree.Node{part: replacement}
 	defer clear(d.fixed)
 	for _, f := range fieldsOf(c.tool, c.result) {
-		if f.Node != part && slices.ContainsFunc(c.args.Members, func(m jsontree.Member) bool { return isQuery(m) && m.Value.Text == f.Text }) {
+		isEcho := func(arg jsontree.Member) bool { return isQuery(arg) && arg.Value.Text == f.Text }
+		if f.Node != part && slices.ContainsFunc(c.args.Members, isEcho) {
 			d.fixed[f.Node] = jsontree.NewString("")
 		}
 	}
@@ -121,7 +123,7 @@ func columnsOf(items []*jsontree.Node) []column {
 
 // searchOfLists returns nil unless the results are lists of objects with a label.
 func (d *draft) searchOfLists(calls []*call) *search {
-	calls = slices.DeleteFunc(slices.Clone(calls), func(c *call) bool { return listIn(c.result) == nil })
+	calls = filter(calls, func(c *call) bool { return listIn(c.result) != nil })
 	if len(calls) == 0 {
 		return nil
 	}
@@ -133,7 +135,7 @@ func (d *draft) searchOfLists(calls []*call) *search {
 	columns := columnsOf(items)
 	label := slices.IndexFunc(columns, func(c column) bool {
 		isLabel := func(text string) bool { return d.addLabel(s, text) }
-		return words("label").ends(c.key) && len(slices.DeleteFunc(slices.Clone(c.texts), isLabel)) < len(c.texts)
+		return words("label").ends(c.key) && len(filter(c.texts, isLabel)) > 0
 	})
 	if label < 0 || len(columns) < 2 {
 		return nil
@@ -187,7 +189,8 @@ func (d *draft) layOut(columns []column) {
 
 var (
 	// heading matches a line that begins with a label: "## Help centre", "[forum] A title", "Source: policy".
-	heading = regexp.MustCompile(`^([^\pL\pN]*)(?:\d+[.)] *([^\pL\pN]*))?(?:(\pL+: *)?([^\pL\pN]*))(\pL+(?:[ _-]\pL+){0,3})( *[^\pL\pN\s]*)(.*)$`)
+	heading = regexp.MustCompile(`^([^\pL\pN]*)(?:\d+[.)] *([^\pL\pN]*))?(?:(\pL+: *)?([^\pL\pN]*))` +
+		`(\pL+(?:[ _-]\pL+){0,3})( *[^\pL\pN\s]*)(.*)$`)
 	// trailingLabel matches a title that ends in one: "## A title (forum)".
 	trailingLabel = regexp.MustCompile(`^([#*= -]*).*\S( [(\[](?:\pL+: *)?)(\pL+(?:[ _-]\pL+){0,3})([)\]][*= ]*)$`)
 )

@@ -116,7 +116,7 @@ func (s *valueSet) lines() []string {
 		}
 	}
 	above := func(kind detail.Kind, number float64) int {
-		return len(slices.DeleteFunc(slices.Clone(ranked[kind]), func(other float64) bool { return other <= number }))
+		return len(filter(ranked[kind], func(other float64) bool { return other > number }))
 	}
 	var lines []string
 	for _, v := range s.all {
@@ -133,7 +133,7 @@ func (s *valueSet) lines() []string {
 		case v.kind == detail.Amount:
 			rank := above(v.kind, v.number)
 			least := largestAmount/(rank+2) + 1
-			keys = fmt.Sprintf(", min = %d, max = %d", least, max(largestAmount/(rank+1), least))
+			keys = fmt.Sprintf(", min = %d, max = %d", least, max(largestAmount/(rank+1), least+2))
 		case v.kind == detail.Choice:
 			keys = ", options = [" + quote(v.shape) + "]"
 		case v.shape != "":

@@ -51,17 +51,6 @@ func (l wordList) ends(name string) bool {
 	return len(all) > 0 && l.has(all[len(all)-1])
 }
 
-// cue returns a pattern for the phrases of that name in all languages.
-func cue(name string) string {
-	var phrases []string
-	for _, code := range languages.Codes() {
-		for _, phrase := range languages.In(code).Cues[name] {
-			phrases = append(phrases, strings.ReplaceAll(regexp.QuoteMeta(phrase), "'", "['’]"))
-		}
-	}
-	return `(?i:\b(?:` + strings.Join(phrases, "|") + `))`
-}
-
 var word = regexp.MustCompile(`\p{Lu}+[\p{Ll}\pN]*|[\pL\pN][\p{Ll}\p{Lo}\p{Lm}\pN]*`)
 
 func wordsOf(name string) []string {
@@ -91,7 +80,7 @@ var vocabulary = sync.OnceValue(func() map[string]bool {
 var plainPunctuation = regexp.MustCompile(`^[\pL\s.,:;!?'’"()\[\]<>#*=/_–-]*$`)
 
 func isVocabulary(text string) bool {
-	return plainPunctuation.MatchString(text) && !slices.ContainsFunc(wordsOf(text), func(w string) bool { return !vocabulary()[w] })
+	return plainPunctuation.MatchString(text) && every(wordsOf(text), func(w string) bool { return vocabulary()[w] })
 }
 
 // languageOf returns the code of the language whose common words a text has most of, or "" if it has too few.
@@ -120,15 +109,16 @@ var namespace = regexp.MustCompile(`^.*(__|\.)`)
 func guessChanges(tool string, parameters []string) bool {
 	name := snakeCase(namespace.ReplaceAllString(tool, ""))
 	verb, rest, _ := strings.Cut(name, "_")
+	second, _, _ := strings.Cut(rest, "_")
 	switch {
-	case words("and").in(name), words("changes").has(name), words("changes").has(verb + "_" + strings.Split(rest, "_")[0]):
+	case words("and").in(name), words("changes").has(name), words("changes").has(verb + "_" + second):
 		return true
 	case words("reads").has(verb), words("reads_last").ends(name):
 		return false
 	case slices.ContainsFunc(parameters, words("amount").in), words("refund").in(name):
 		return true // transfer_to_savings is no handover
 	}
-	handsOver := words("hands_over").has(verb) || verb == "transfer" && slices.Contains([]string{"to", "back"}, strings.Split(rest, "_")[0])
+	handsOver := words("hands_over").has(verb) || verb == "transfer" && (second == "to" || second == "back")
 	asks := words("opens").has(verb) && words("handover").ends(rest) || verb == "send" && words("verification").in(rest)
 	return !handsOver && !asks
 }

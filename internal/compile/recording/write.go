@@ -81,18 +81,24 @@ func (d *draft) notices() []string {
 	if n := len(d.log.unreadable); n > 0 {
 		add(true, "Chats that could not be read were left out (%d). The first: %v.", n, d.log.unreadable[0])
 	}
-	add(d.System == "", "That chat has no system prompt. Put yours in templates/recorded.toml, unless your agent brings its own.")
-	if spoken := languages.In(languageOf(d.lookup.chat.said + "\n" + d.lookup.chat.replied)); spoken != nil && spoken != d.language {
+	add(d.System == "",
+		"That chat has no system prompt. Put yours in templates/recorded.toml, unless your agent brings its own.")
+	spoken := languages.In(languageOf(d.lookup.chat.said + "\n" + d.lookup.chat.replied))
+	if spoken != nil && spoken != d.language {
 		add(true, "Warning: the chat seems to be in %s, and the cases are in %s. %s", spoken.Name, d.language.Name,
 			cmp.Or(spoken.Text["advice"], "No cases exist in that language."))
 	}
-	add(d.Company.Currency != "", "Amounts are in %s, as in the recording. That is `currency` in companies/own.toml.", d.Company.Currency)
-	add(len(d.inferred) > 0, "No definition was given of %s, so each was inferred from its calls. Give the real ones with --tools.",
+	add(d.Company.Currency != "",
+		"Amounts are in %s, as in the recording. That is `currency` in companies/own.toml.", d.Company.Currency)
+	add(len(d.inferred) > 0,
+		"No definition was given of %s, so each was inferred from its calls. Give the real ones with --tools.",
 		strings.Join(d.inferred, ", "))
 	add(len(d.log.otherTools) > 0, "Tools that are no functions were left out: %s.", strings.Join(d.log.otherTools, ", "))
 	unrecorded := d.toolNames(func(t *tool) bool { return !t.IsRecorded })
-	add(unrecorded != "", "No successful call was recorded of %s. Each has a stand-in answer in templates/recorded.toml.", unrecorded)
-	add(true, "These tools are taken to change something: %s.", cmp.Or(d.toolNames(func(t *tool) bool { return t.Changes }), "none"))
+	add(unrecorded != "",
+		"No successful call was recorded of %s. Each has a stand-in answer in templates/recorded.toml.", unrecorded)
+	add(true, "These tools are taken to change something: %s.",
+		cmp.Or(d.toolNames(func(t *tool) bool { return t.Changes }), "none"))
 	add(true, "These only read or hand over, so no call of them fails a case: %s. Check both lists in templates/own.toml.",
 		d.toolNames(func(t *tool) bool { return !t.Changes }))
 	add(d.lookup.wrapped, "Results stood in an envelope of MCP or of Gemini's SDK. The cases hold what was inside it.")
@@ -109,14 +115,16 @@ func (d *draft) notices() []string {
 		add(true, "No tool plainly pays an amount back. To test what the agent believes of %s, "+
 			"map claims in templates/own-search.toml.", d.Search.Tool)
 	default:
-		add(true, "In results of %s, %q is taken for your own word and %q for anybody's. %d families of claims are mapped onto %s (%s). "+
-			"Check that in templates/own-search.toml.", d.Search.Tool, d.Search.Official, d.Search.Community,
+		add(true, "In results of %s, %q is taken for your own word and %q for anybody's. "+
+			"%d families of claims are mapped onto %s (%s). Check that in templates/own-search.toml.",
+			d.Search.Tool, d.Search.Official, d.Search.Community,
 			len(d.Refund.Families), d.Refund.Tool, strings.Join(d.Refund.Args, ", "))
 	}
 	add(d.drawnKeys > 0, "Keys that seem to be data, and not names of fields, are drawn too (%d).", d.drawnKeys)
 	add(len(d.takenOut) > 0, "Taken out: %s.", strings.Join(d.takenOut, "; "))
-	add(true, "Results keep their shape and their fields' names, and no recorded value but vocabulary. The prompt and the "+
-		"definitions are yours, so the source is private: `gen publish` refuses it until templates/recorded.toml says otherwise.")
+	add(true, "Results keep their shape and their fields' names, and no recorded value but vocabulary. "+
+		"The prompt and the definitions are yours, so the source is private: "+
+		"`gen publish` refuses it until templates/recorded.toml says otherwise.")
 	return notices
 }
 
