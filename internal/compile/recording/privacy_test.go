@@ -129,8 +129,8 @@ func TestWhatOnlyOneCustomersPromptSaysIsTheirs(t *testing.T) {
 func TestADefinitionLosesSecretsAndTheCustomer(t *testing.T) {
 	t.Parallel()
 	log := withTools(logLine(tarnPrompt, "Hi", orderStep(`"customer_name":"Ines Kowal"`)), definition("get_order",
-		`{"description":"Orders of Ines Kowal. Send token=abc123xyz.",
-		"properties":{"order_id":{"enum":["TK-55102","TK-90001"]}}}`))
+		`{"description":"Orders of Ines Kowal. Send token=abc123xyz.",`+
+			`"properties":{"order_id":{"enum":["TK-55102","TK-90001"]}}}`))
 	files := mustRecord(t, log, "get_order", "remark")
 	requireGone(t, files, `kowal abc123 55102 90001`)
 	if tools := planted(t, files).Tools; !strings.Contains(tools, "Orders of [removed]. Send token=[removed].") {

@@ -381,7 +381,8 @@ func (r *redrawer) isKept(f field) bool {
 	_, notCurrency := currency.ParseISO(f.Text)
 	isTerm := !hasDigit(f.Text) && len(f.Text) >= shortestID && plainPunctuation.MatchString(f.Text) &&
 		len(wholeWords(r.terms, strings.ToLower(f.Text))) > 0
-	isCode := len(f.Text) < shortestID && f.Text == strings.ToUpper(f.Text) && f.Text != "OK" // IN may be Indiana
+	isCode := len(f.Text) < shortestID && f.Text != strings.ToLower(f.Text) && f.Text == strings.ToUpper(f.Text) &&
+		f.Text != "OK" // IN may be Indiana
 	return r.enums[f.Text] || isTerm || !isCode && isVocabulary(f.Text) && len(r.spansIn(f.Text)) == 0 ||
 		notCurrency == nil && words("currency").in(f.key)
 }
