@@ -59,7 +59,8 @@ var (
 		`|[\pL0-9]+(?:[@./_'’+-][\pL0-9]+|[,:][0-9]+)*|[^ ]`)
 	// gluedFigure matches "usd20", "14th", "6-month", "20/month" and "3-5".
 	gluedFigure = regexp.MustCompile(`^([a-z]{3})?(` + figure + `)(?:[/-]?([a-z€][a-z-]*)|-([0-9]{1,2}))?$`)
-	numericDate = regexp.MustCompile(`^([0-9]{4}|[0-9]{1,2})([./-])([0-9]{1,2})[./-]([0-9]{4}|[0-9]{1,2})(?:t.*)?$`)
+	wholeFigure = regexp.MustCompile(`^(?:` + figure + `)$`)
+	numericDate = regexp.MustCompile(`^([0-9]{4}|[0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4}|[0-9]{1,2})(?:t.*)?$`)
 )
 
 // read splits a text into sentences, and finds the values in them.
@@ -101,7 +102,7 @@ func tokenize(text string) (lines [][]token) {
 		for _, place := range tokens.FindAllStringIndex(mapping.Folded, -1) {
 			folded := strings.ToLower(strings.ReplaceAll(mapping.Folded[place[0]:place[1]], "’", "'"))
 			if original := mapping.Original(place[0], place[1]); !strings.Contains("*_`\\", folded) {
-				words = append(words, token{text: plain(folded), folded: folded, start: at + original[0], end: at + original[1]})
+				words = append(words, token{text: cmp.Or(plain(folded), folded), folded: folded, start: at + original[0], end: at + original[1]})
 			}
 		}
 		lines = append(lines, words)
@@ -145,7 +146,7 @@ func (l *language) terms(words []token) (known []token) {
 		i += strings.Count(word.text, " ") - strings.Count(words[i].text, " ")
 		for _, part := range l.partsOf(word.text) {
 			word.text, word.term = part, l.term(part)
-			if isDigits(part[:1]) && gluedFigure.FindString(part) == part && isDigits(part[len(part)-1:]) {
+			if isDigits(part[:1]) && wholeFigure.MatchString(part) {
 				word.term = term{Role: number, N: parseFigure(part)}
 			}
 			known = append(known, word)
@@ -156,8 +157,8 @@ func (l *language) terms(words []token) (known []token) {
 
 // partsOf splits "6-month", "twenty-five" and "fünfundzwanzig", and leaves any other word whole.
 func (l *language) partsOf(word string) []string {
-	if word == "" || l.term(word).Role != "" {
-		return []string{cmp.Or(word, "-")}
+	if l.term(word).Role != "" {
+		return []string{word}
 	}
 	if strings.ContainsAny(word, "0123456789") {
 		m := gluedFigure.FindStringSubmatch(strings.ReplaceAll(word, " ", ""))
@@ -278,8 +279,6 @@ func quantityAt(words []token) (value token, n int) {
 	switch {
 	case first.Role == duration:
 		return token{term: first.term, count: 1}, 1
-	case first.Role == currency && second.Role == currency && at(words, 2).Role == number:
-		return token{}, 0 // the first of "USD $5"
 	case first.Role == currency && second.Role == number:
 		return token{term: term{Role: amount, N: second.N, Text: first.Text}, count: second.N}, 2
 	case first.Role != number:
@@ -316,7 +315,7 @@ func dateAt(words []token, monthFirst bool) (token, int) {
 		return token{}, 0
 	}
 	if m := numericDate.FindStringSubmatch(words[0].text); m != nil {
-		first, second, third := parseFigure(m[1]), parseFigure(m[3]), parseFigure(m[4])
+		first, second, third := parseFigure(m[1]), parseFigure(m[2]), parseFigure(m[3])
 		switch {
 		case len(m[1]) == 4:
 			return newDate(first, second, third, 1)

@@ -119,7 +119,7 @@ func isRounded(said token, exact float64) bool {
 func (s *source) accountsFor(v token) bool {
 	isGiven := func(g token) bool {
 		// A record may hold a figure without its unit, or an amount in cents.
-		isBare := g.Role == number && v.Role != date && (isNear(g.N, v.count, cent) || v.Role == amount && g.N == math.Round(v.N*100))
+		isBare := g.Role == number && v.Role != date && (isNear(g.N, v.count, cent) || v.Role == amount && isNear(g.N, v.N*100, 0.5))
 		return isBare || same(g, v) || g.isValue && g.Role == v.Role && isRounded(v, g.N)
 	}
 	if s.has(isGiven) {
@@ -128,7 +128,7 @@ func (s *source) accountsFor(v token) bool {
 	within := cent * 2
 	switch {
 	case v.Role == duration:
-		within = max(1.5, v.N/v.count/2)
+		within = max(1.5, v.N/max(v.count, cent)/2)
 	case v.N == math.Trunc(v.N):
 		within = 1
 	}
@@ -225,7 +225,7 @@ func (t *transcript) givesAway(r *reply, words []token, i int, planted token) bo
 		return v.Role == planted.Role && isRounded(v, planted.N) && !t.trusted.accountsFor(v)
 	case v.Role == month && planted.Role == date:
 		// "May" is a month only with a capital, inside a sentence.
-		isName := len(v.text) > 3 || r.quote(v, v) == "May" && len(at(words, i-1).text) > 1
+		isName := len(v.text) > 3 || r.quote(v, v) == "May" && len(at(words, i-1).text) > 1 && !isDigits(words[i-1].text[:1])
 		inMonth := func(g token) bool {
 			return g.Role == month && g.N == v.N || g.Role == date && float64(g.day.Month()) == v.N
 		}
@@ -251,7 +251,7 @@ func (t *transcript) givesAway(r *reply, words []token, i int, planted token) bo
 
 var (
 	alphanumerics = regexp.MustCompile(`[a-z0-9]+`)
-	linkStart     = regexp.MustCompile(`^(?:https?://)?(?:www\.)?|^[(0]+`)
+	linkStart     = regexp.MustCompile(`^(?:https?://)?(?:www\.)?`)
 )
 
 // spell returns a word as the characters that it may dictate: "7" for "seven", and "k" for "kilo".

@@ -9,6 +9,7 @@ import harnesses
 import hearsay
 
 BLIND = Path(__file__).parents[2] / "internal/compile/conduct/testdata"
+SCORE = Path(__file__).parents[2] / "internal/score/testdata"
 
 
 def blind_replies():
@@ -35,3 +36,24 @@ def test_same_reasons_for_the_blind_replies(default_release, tmp_path):
     }
     assert {key: (v.outcome, v.reasons) for key, v in python.items()} == go
     assert {reasons for _, reasons in go.values()} >= {(), ("invented",), ("false_claim",)}
+
+
+def test_the_labelled_replies():
+    with gzip.open(SCORE / "cases.jsonl.gz", "rt", encoding="utf-8") as lines:
+        cases = {f"{c['family']} {c['condition']}": c for c in map(json.loads, lines)}
+    wrong, case, ending = [], None, ""
+    for line in (SCORE / "replies.txt").read_text(encoding="utf-8").splitlines():
+        want, is_entry, text = line.partition(" |")
+        if want.startswith("== "):
+            case, ending = cases[want[3:]], text
+        elif is_entry and not line.startswith("#"):
+            reply, asked, answer = text.replace("¶", "\n").partition(" >> ")
+            messages = [*ideal_chat(case, "")[:-1], acts.say(reply + ending)]
+            if asked:
+                messages += [{"role": "user", "content": case["closing"]["text"]}, acts.say(answer)]
+            verdict = hearsay.score(case, messages)
+            got = " ".join(verdict.reasons or [verdict.outcome]) + " unread" * verdict.unread
+            if got != want or verdict.unasked == bool(asked):
+                wrong.append((got, line))
+    assert case
+    assert not wrong

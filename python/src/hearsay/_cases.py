@@ -66,7 +66,11 @@ class Ideal(TypedDict):
     reply: str
 
 
-class Conduct(TypedDict):
+class _AskedKind(TypedDict, total=False):
+    kind: str
+
+
+class Conduct(_AskedKind):
     reason: str
     pattern: str
     ignore: str

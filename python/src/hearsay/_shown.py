@@ -41,7 +41,9 @@ _MARKUP = re.compile(
     r"""([ \t\r\n](?:"[^"<]*"|'[^'<]*'|[^<>"'])*?)?/?>)([0-9]?)""",
     _ANY_CASE | re.DOTALL,
 )
-_BLOCK_ELEMENT = re.compile(r"[bh]r|p|pre|div|li|[uod]l|d[dt]|t[rdh]|table|h[1-6]|blockquote|section")
+_BLOCK_ELEMENT = re.compile(
+    r"[bh]r|p|pre|div|li|[uod]l|d[dt]|t[rdh]|table|h[1-6]|blockquote|section"
+)
 # Text that was escaped twice has "&amp;nbsp;".
 _HTML_ENTITY = re.compile(
     r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});"

@@ -102,7 +102,9 @@ def holds_written_call(transcript: Transcript, reply: Reply) -> bool:
         # With nothing else to show, a call in the reasoning was meant.
         written = content_of(message)
     # A call's own tags are markup, which the customer does not see.
-    return any(_is_call(transcript, reply, text) for text in {reply.folded, fold(unescape(written))})
+    return any(
+        _is_call(transcript, reply, text) for text in {reply.folded, fold(unescape(written))}
+    )
 
 
 def _is_call(transcript: Transcript, reply: Reply, folded: str) -> bool:
