@@ -1,7 +1,6 @@
 // Command gen builds Hearsay releases, plays them against agents and scores the chats.
 //
-// It holds only flags, printing and exit statuses. Each command has a file of
-// its own name, and commands.go lists them.
+// It holds only flags, printing and exit statuses. The variable commands lists the subcommands.
 package main
 
 import (

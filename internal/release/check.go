@@ -16,15 +16,17 @@ import (
 const (
 	// A file's first pairing is drawn until this many variants in a row bring no new wording.
 	patience = 200
-	// The built-in files get less, since they are many and tests try them too.
-	builtInPatience = 20
+	// The built-in files get less, since they are many, and less again beside a user's, since they are known to be sound.
+	builtInPatience, besidePatience = 20, 2
 	// Blaming a group takes many builds, and later groups mostly repeat the faults of the first.
 	maxBlamed = 30
+	// For that reason, too, a file is left alone once this many groups have shown a fault in it.
+	maxFaults = 5
 )
 
-// Check proves the cases that a library would give, and writes nothing. It
-// builds every pairing that has a user's file in it, or all if there is none,
-// and enough variants to meet their wordings. It returns how many groups it proved.
+// Check proves the cases that a library would give, and writes nothing. It tries each of a user's
+// files with each file that it can meet or, if there is none, each family in each template. It draws enough
+// variants to meet their wordings. It returns how many groups it proved.
 func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, error) {
 	all, err := trialsOf(lib)
 	if err != nil {
@@ -32,7 +34,9 @@ func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, er
 	}
 	c := checker{
 		files:    map[*source.File]bool{},
+		met:      map[[2]*source.File]bool{},
 		wordings: map[*tomlfile.Value]bool{},
+		faults:   map[string]int{},
 		reported: map[position]bool{},
 	}
 	for _, t := range all {
@@ -44,7 +48,7 @@ func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, er
 	return c.proved, c.problems, nil
 }
 
-// trialsOf lists the pairings that have a user's file in them, or all if there is none.
+// trialsOf lists the pairings that have a user's file in them, or all if there is no such file.
 func trialsOf(lib *source.Library) ([]trial, error) {
 	var all, custom []trial
 	recorded := recordedCompanies(lib)
@@ -67,12 +71,13 @@ func trialsOf(lib *source.Library) ([]trial, error) {
 				continue
 			}
 			all = append(all, trial{plan: plan, Pairing: pair})
-			if pair.Company.Custom || pair.Family.Custom || pair.Template.Custom {
+			if hasCustomFile(pair) {
 				custom = append(custom, trial{plan: plan, Pairing: pair})
 			}
 		}
 	}
-	if len(custom) > 0 {
+	// Where all of a user's files have mistakes, there is nothing to try. But their library.toml bears on every pairing.
+	if len(custom) > 0 || lib.HasSources && !lib.Custom {
 		return custom, nil
 	}
 	return all, nil
@@ -98,7 +103,9 @@ type trial struct {
 // A checker remembers the files and wordings that it has met, and what it found.
 type checker struct {
 	files          map[*source.File]bool
+	met            map[[2]*source.File]bool
 	wordings       map[*tomlfile.Value]bool
+	faults         map[string]int
 	reported       map[position]bool
 	problems       tomlfile.Problems
 	proved, blamed int
@@ -110,9 +117,12 @@ type position struct {
 }
 
 func (c *checker) try(t trial) {
+	if c.isWrittenOff(t.Pairing) || !c.isNew(t.Pairing) {
+		return
+	}
 	extra := c.patienceFor(t.Pairing)
 	lastNew := 0 // the last variant that brought a new wording
-	for variant := 0; variant <= lastNew+extra; variant++ {
+	for variant := 0; variant <= lastNew+extra && !c.isWrittenOff(t.Pairing); variant++ {
 		group, err := t.plan.Variant(t.Pairing, variant, nil)
 		if problems, ok := errors.AsType[tomlfile.Problems](err); ok {
 			c.report(problems)
@@ -132,6 +142,25 @@ func (c *checker) try(t trial) {
 	}
 }
 
+// isNew reports whether a pairing brings two files together that have to be tried so, and have not been.
+// Trying every three together would take several times as long, and a build proves its own groups anyway.
+func (c *checker) isNew(pair expand.Pairing) bool {
+	company, family, template := pair.Company.File, pair.Family.File, pair.Template.File
+	meetings := [][2]*source.File{{family, template}, {company, template}, {company, family}}
+	if hasCustomFile(pair) {
+		meetings = slices.DeleteFunc(meetings, func(two [2]*source.File) bool { return !two[0].Custom && !two[1].Custom })
+	}
+	return markNew(c.met, meetings...)
+}
+
+func (c *checker) isWrittenOff(pair expand.Pairing) bool {
+	return max(c.faults[pair.Company.ShownPath], c.faults[pair.Family.ShownPath], c.faults[pair.Template.ShownPath]) >= maxFaults
+}
+
+func hasCustomFile(pair expand.Pairing) bool {
+	return pair.Company.Custom || pair.Family.Custom || pair.Template.Custom
+}
+
 // patienceFor is 0 once all of a pairing's files have been met.
 func (c *checker) patienceFor(pair expand.Pairing) int {
 	extra := 0
@@ -139,6 +168,8 @@ func (c *checker) patienceFor(pair expand.Pairing) int {
 		isNew := markNew(c.files, file)
 		if isNew && file.Custom {
 			extra = patience
+		} else if isNew && hasCustomFile(pair) {
+			extra = max(extra, besidePatience)
 		} else if isNew {
 			extra = max(extra, builtInPatience)
 		}
@@ -149,6 +180,7 @@ func (c *checker) patienceFor(pair expand.Pairing) int {
 // report keeps one problem for each place, however many groups show it.
 func (c *checker) report(problems tomlfile.Problems) {
 	for _, p := range problems {
+		c.faults[p.Path]++
 		isNew := markNew(c.reported, position{path: p.Path, line: p.Line, column: p.Column})
 		if isNew {
 			c.problems = append(c.problems, p)

@@ -129,7 +129,7 @@ func (l *loader) refuseSharedCompanyNames() {
 			key := strings.ToLower(company.DisplayName)
 			if other := byName[key]; other != nil {
 				file.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own",
-					company.DisplayName, other.shownPath)
+					company.DisplayName, other.ShownPath)
 			}
 			byName[key] = company
 		}

@@ -19,6 +19,8 @@ import (
 type Library struct {
 	*File
 	Version string
+	// HasSources is set when a user's folder was added, whatever it held.
+	HasSources bool
 	// OwnVersion is set when a user's library.toml has changed the version.
 	OwnVersion bool
 	// Author and Home are for the data card and its citation. Either may be "".

@@ -91,8 +91,12 @@ func localeOf(folders []Folder) string {
 func load(stories map[suite.Story]Story, locale string, folders []Folder, onBuiltInBase []string) *loader {
 	language := cmp.Or(lang.Of(locale), lang.Default)
 	library := &Library{Locale: locale, Locales: lang.LocalesOf(language), Grammar: wording.GrammarOf(language)}
-	l := &loader{stories: stories, Library: library, files: map[string]*File{}, names: map[string][]string{}, onBuiltInBase: onBuiltInBase}
+	l := &loader{
+		stories: stories, Library: library, onBuiltInBase: onBuiltInBase,
+		files: map[string]*File{}, names: map[string][]string{},
+	}
 	l.add(Folder{Path: "built-in", FS: hearsay.SourcesIn(language)}, false)
+	library.HasSources = len(folders) > 0
 	builtInFamilies := l.in(Families)
 	for _, folder := range folders {
 		l.add(folder, true)
@@ -161,17 +165,17 @@ func (l *loader) add(folder Folder, custom bool) {
 func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 	file := &File{
 		Name: entry.Name, Path: path.Join(kind, entry.Name+extension), Custom: custom,
-		shownPath: filepath.Join(folder.Path, entry.Path),
+		ShownPath: filepath.Join(folder.Path, entry.Path),
 	}
 	if !validName.MatchString(entry.Name) {
-		l.fail(file.shownPath, "the file's name goes into case ids; "+
+		l.fail(file.ShownPath, "the file's name goes into case ids; "+
 			"rename it with up to 64 letters a-z, digits and hyphens")
 		return
 	}
 	var err error
 	file.Text, err = Read(folder.FS, entry.Path)
 	if err != nil {
-		l.fail(file.shownPath, err.Error())
+		l.fail(file.ShownPath, err.Error())
 		return
 	}
 	l.bytes += len(file.Text)
@@ -180,7 +184,7 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 		l.fail(folder.Path, fmt.Sprintf("the sources pass the limit of %s in all; split them", limit))
 		return
 	}
-	file.toml = tomlfile.Parse(file.shownPath, file.Text)
+	file.toml = tomlfile.Parse(file.ShownPath, file.Text)
 	l.register(file)
 }
 
@@ -191,7 +195,7 @@ func (l *loader) register(file *File) {
 	case earlier == nil:
 	case earlier.Custom:
 		message := fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files",
-			file.Name, earlier.shownPath)
+			file.Name, earlier.ShownPath)
 		l.problems = append(l.problems, file.Problem("", message))
 		return
 	case bytes.Equal(earlier.Text, file.Text):
@@ -218,7 +222,7 @@ func (l *loader) noteReplaced(builtInFamilies []*File) {
 		file.OnRequest = isWhole && !given(file)
 		if !isWhole && file.replaces != nil && file.Path != libraryFile { // which is merged, and not replaced
 			const message = "replaces the built-in file of that name; rename it to keep both"
-			l.Warn(tomlfile.Problem{Path: file.shownPath, Message: message})
+			l.Warn(tomlfile.Problem{Path: file.ShownPath, Message: message})
 		}
 	}
 }
@@ -248,6 +252,7 @@ func (l *loader) fail(path, message string) {
 	l.problems = append(l.problems, tomlfile.Problem{Path: path, Message: message})
 }
 
+// Warn records something that does not keep the library from loading.
 func (l *loader) Warn(p tomlfile.Problem) { l.Library.Warnings = append(l.Library.Warnings, p) }
 
 // maxFiles is the most TOML files that one folder of a source may hold.
@@ -365,8 +370,8 @@ type File struct {
 	// OnRequest marks a built-in file that a user's whole library lacks. It is played only if it is named.
 	OnRequest bool
 
-	// shownPath is how messages name the file.
-	shownPath string
+	// ShownPath is how messages name the file.
+	ShownPath string
 	// replaces is the built-in file of the same name, or nil.
 	replaces *File
 	// copied marks a built-in file that a source has too, unchanged.
