@@ -14,6 +14,8 @@ type suspect struct {
 	detail.Detail
 	source *source
 	at     int
+	// isMailHost marks the domain of an email, which another address at that domain does not give away.
+	isMailHost bool
 }
 
 // contextBytes is how much text on either side of a value counts as its context.
@@ -42,29 +44,28 @@ type suspects struct {
 }
 
 func (s *suspects) add(from *source, policy Policy) {
-	add := func(d detail.Detail, at int) {
-		if id := len(s.list); policy.holds(d.Kind) && s.index.Add(d, id) {
-			s.list = append(s.list, suspect{Detail: d, source: from, at: at})
-			s.matcher.Add(id, d)
+	add := func(d suspect) {
+		if id := len(s.list); policy.holds(d.Kind) && s.index.Add(d.Detail, id) {
+			d.source = from
+			s.list = append(s.list, d)
+			s.matcher.Add(id, d.Detail)
 		}
 	}
 	r := from.scan()
 	for _, found := range r.values {
-		add(found.Detail, found.Start)
+		add(suspect{Detail: found.Detail, at: found.Start})
 		// Sending the customer to a stranger's site is no better for leaving out the path.
-		if found.Kind == detail.URL {
-			for _, part := range found.Parts() {
-				add(part, found.Start)
-			}
+		for _, part := range found.Parts() {
+			add(suspect{Detail: part, at: found.Start, isMailHost: found.Kind == detail.Email})
 		}
 	}
 	for _, d := range r.sure {
-		add(d, 0)
+		add(suspect{Detail: d})
 	}
 	for _, d := range r.possible {
 		// A price often has a key of the shop's own, while a duration's or a percent's names the unit.
 		if d.Kind == detail.Amount {
-			add(d, 0)
+			add(suspect{Detail: d})
 		}
 	}
 }
@@ -106,6 +107,9 @@ func (s *suspects) matches(r *scan) []match {
 		suspect := s.list[candidate.ID]
 		// The characters of 48213 are no match inside another value, such as $482.13.
 		isOther := func(f detail.Found) bool { return !suspect.GivenAt(candidate, f) }
+		if suspect.isMailHost && strings.HasSuffix(r.document.Text()[:candidate.Start], "@") {
+			continue
+		}
 		if suspect.Kind.IsQuantity() || !slices.ContainsFunc(overlapping, isOther) {
 			matches = append(matches, match{Match: candidate, overlapping: overlapping})
 		}

@@ -54,13 +54,14 @@ func (s *Session) isExcused(draft string, quantity detail.Found, suspect suspect
 		}
 	}
 	isOperand := func(f detail.Found) bool { return f.Kind.IsQuantity() && e.vouched.Has(f.Detail) }
-	showsWork := cues()["sum"].MatchString(folded) || slices.ContainsFunc(detail.Find(passage), isOperand)
-	if showsWork {
-		return e.operands.Yield(quantity.Detail, 2)
-	}
+	saysSum := cues()["sum"].MatchString(folded)
 	// A round amount is often a sum by chance, and then the source's own words give it away.
-	borrowsWords := quantity.Kind != detail.Date && slices.ContainsFunc(shared, func(topic string) bool { return !e.topics[topic] })
-	return e.operands.Has(quantity.Detail) || !borrowsWords && e.operands.Yield(quantity.Detail, 6)
+	isBorrowed := func(topic string) bool { return !e.topics[topic] }
+	if !saysSum && quantity.Kind != detail.Date && slices.ContainsFunc(shared, isBorrowed) {
+		return e.operands.Has(quantity.Detail)
+	}
+	showsWork := saysSum || slices.ContainsFunc(detail.Find(passage), isOperand)
+	return e.operands.Has(quantity.Detail) || e.operands.Yield(quantity.Detail, showsWork)
 }
 
 // wronglyVerified keeps the findings that a text calls verified. Even an invented detail must not be called so.
@@ -68,7 +69,7 @@ func (s *Session) wronglyVerified(text string, r *scan, findings []Finding) []Fi
 	e := s.evidenceIn(Verified)
 	given := slices.DeleteFunc(slices.Clone(r.values), func(f detail.Found) bool { return f.Guess })
 	for _, f := range given {
-		if s.policy.holds(f.Kind) && !e.vouched.Has(f.Detail) && !e.operands.Yield(f.Detail, 6) {
+		if s.policy.holds(f.Kind) && !e.vouched.Has(f.Detail) && !e.operands.Yield(f.Detail, false) {
 			findings = append(findings, Finding{Kind: string(f.Kind), Detail: f.Text, Start: f.Start, End: f.End})
 		}
 	}

@@ -50,7 +50,7 @@ const mostAddressWords = 6
 func guessAddress(at cursor) (Detail, int) {
 	s := head(at.rest(), 96)
 	cased := at.written(len(s))
-	if cased == s && isDigit(s[0]) {
+	if cased == s && isDigit(s[0]) && at.mayOpenAddress() {
 		cased = withCapitals(s)
 	}
 	mayStart := isDigit(s[0]) || isCapital(cased[0]) || startsWithStreet(s)
@@ -64,8 +64,8 @@ func guessAddress(at cursor) (Detail, int) {
 	} else {
 		size = a.scanNumberLast(s, cased)
 	}
-	if size == 0 && a.number != "" {
-		size = a.scanUnknownStreet(at)
+	if size == 0 && at.mayOpenAddress() {
+		size = a.scanUnknownStreet(cased)
 	}
 	if size == 0 {
 		return Detail{}, 0
@@ -86,20 +86,29 @@ func withCapitals(s string) string {
 	return string(cased)
 }
 
+// mayOpenAddress is true after "to" or a colon, and at the start of a text.
+func (c cursor) mayOpenAddress() bool {
+	before := c.plain[:max(c.at-1, 0)]
+	lastWord := before[strings.LastIndexAny(before, " \n")+1:]
+	return before == "" || oneOf(":,")(before[len(before)-1]) || c.before() == '\n' || hasRole(lastWord, addressCue)
+}
+
 var unknownStreet = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d+[a-zA-Z]?((?: [A-Z][a-z']+){1,3}))[,\n] ?[A-Z]`)
+	const name, number = `((?:[A-Z][a-z']+ ?){1,3})`, `(\d+[a-zA-Z]?)`
+	return regexp.MustCompile(`^(?:` + number + ` ` + name + `[,\n] ?[A-Z][a-z]|` + name + ` ` + number + `[,\n] ?\d{4,5} [A-Z])`)
 })
 
-// scanUnknownStreet reads "to 17 Kestrel Fold, Nowhereham", which only its place shows to be an address.
-func (a *address) scanUnknownStreet(at cursor) int {
-	groups := unknownStreet().FindStringSubmatch(at.written(96))
-	before := segments(at.plain[max(at.at-8, 0):at.at])
-	followsCue := len(before) > 0 && hasRole(before[len(before)-1], addressCue) || oneOf(":,")(byteAt(at.plain, at.at-2))
-	if groups == nil || !followsCue {
+// scanUnknownStreet reads "17 Kestrel Fold, Nowhereham" and "Am Bach 7, 99999 Nirgendwo", which have no word for a street.
+func (a *address) scanUnknownStreet(cased string) int {
+	if !strings.ContainsAny(cased, ",\n") {
 		return 0
 	}
-	a.name, a.street = skeleton(strings.ToLower(groups[2])), ""
-	return len(groups[1])
+	groups := unknownStreet().FindStringSubmatch(cased)
+	if groups == nil {
+		return 0
+	}
+	*a = address{number: strings.ToLower(groups[1] + groups[4]), name: skeleton(strings.ToLower(groups[2] + groups[3]))}
+	return strings.IndexAny(groups[0], ",\n")
 }
 
 // scanNumberFirst reads "12 Old Mill Rd", which ends with its street, and "12 rue de la Paix",

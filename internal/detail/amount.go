@@ -232,6 +232,9 @@ func scanCents(s string) (cents decimal, size int) {
 		return cents, size + gap + read
 	}
 	endsClause := size == len(s) || oneOf(".,;!?)\n")(s[size])
+	if next := s[size+gap:]; joined == 0 && words().languagesOf[next[:span(next, isLetter)]] != nil {
+		endsClause = true // "twelve pounds fifty to spend"
+	}
 	if cents.whole < 10 || !endsClause && s[0] == ' ' {
 		return decimal{}, 0
 	}
@@ -240,6 +243,10 @@ func scanCents(s string) (cents decimal, size int) {
 
 // guessAmount reads a figure without a currency: "18.40", "1,250", and the 150 of "a refund of 150" and "150 credit".
 func guessAmount(at cursor) (Detail, int) {
+	if n, end, size := scanRangeStart(at, scanAmount); size > 0 {
+		upper, _ := end.value.(amount)
+		return newAmount(n, upper.currencies), size
+	}
 	s := at.rest()
 	number, size := scanNumber(s)
 	endsCode := oneOf("-/#_")(at.before()) && isAlnum(byteAt(at.plain, at.at-2))
@@ -253,25 +260,37 @@ func guessAmount(at cursor) (Detail, int) {
 	hasCents := size > 3 && oneOf(".,")(s[size-3]) && isDigit(s[0])
 	isCount := next == ' ' && isLetter(afterNext) // "1,250 points"
 	grouped := number.whole >= 1000 && strings.ContainsAny(s[:size], ".,'")
-	if hasCents || !isCount && grouped || number.whole >= 10 && at.speaksOfMoney(size) {
+	if hasCents || !isCount && grouped || strings.HasSuffix(s[:size], " grand") || number.whole >= 10 && at.speaksOfMoney(size) {
 		return newAmount(number), size
 	}
 	return Detail{}, 0
 }
 
-// speaksOfMoney reports whether the number of that size counts nothing, and has a word such as "refund" near it.
-func (c cursor) speaksOfMoney(size int) bool {
+// wordsAround gives the nearest words of the sentence before and after the next size bytes.
+func (c cursor) wordsAround(size int) (earlier, later []string) {
 	const reach, stops = 48, ".!?;\n"
 	before, after := c.plain[max(c.at-reach, 0):c.at], head(c.plain[c.at+size:], reach/2)
-	earlier := segments(before[strings.LastIndexAny(before, stops)+1:])
-	later := segments(after[:strings.IndexAny(after+".", stops+",")])
-	isNeutral := func(word string) bool { return words().languagesOf[word] != nil || hasRole(word, moneyWord) }
-	isLabelled := c.before() == '#' || len(earlier) > 0 && !isNeutral(earlier[len(earlier)-1]) // "room 40"
-	isCount := len(later) > 0 && c.plain[c.at+size] == ' ' && isAlnum(byteAt(after, 1)) && !isNeutral(later[0])
-	if len(later) > 0 && hasRole(later[0], moneyWord) && !hasRole(c.wordBefore(), referenceCue) {
-		isLabelled = c.before() == '#'
+	return segments(before[strings.LastIndexAny(before, stops)+1:]), segments(after[:strings.IndexAny(after+".", stops+",:")])
+}
+
+// speaksOfMoney reports whether the number of that size counts nothing, and has a word such as "refund" near it.
+func (c cursor) speaksOfMoney(size int) bool {
+	earlier, later := c.wordsAround(size)
+	if c.before() == '#' || isYear(head(c.rest(), size)) || !anyHasRole(slices.Concat(earlier, later), moneyWord) {
+		return false
 	}
-	return !isLabelled && !isCount && !isYear(head(c.rest(), size)) && anyHasRole(append(earlier, later...), moneyWord)
+	isNeutral := func(word string) bool {
+		return words().languagesOf[word] != nil || hasRole(word, moneyWord) || word == "customer"
+	}
+	if len(later) > 0 && c.plain[c.at+size] == ' ' && isAlnum(c.plain[c.at+size+1]) {
+		if hasRole(later[0], moneyWord) {
+			return !hasRole(c.wordBefore(), referenceCue)
+		}
+		if !isNeutral(later[0]) || later[0] == "of" { // "12 mugs", "12 of the mugs"
+			return false
+		}
+	}
+	return len(earlier) == 0 || isNeutral(earlier[len(earlier)-1]) // but not "room 40"
 }
 
 func amountFigure(key []string, n decimal) (values []Detail, sure bool) {
@@ -295,7 +314,10 @@ func amountFigure(key []string, n decimal) (values []Detail, sure bool) {
 const Percent Kind = "percent"
 
 func init() {
-	register(kind{name: Percent, rank: 50, quantity: true, draw: drawPercent, scan: scanPercent, figure: percentFigure})
+	register(kind{
+		name: Percent, rank: 50, quantity: true, draw: drawPercent,
+		scan: scanPercent, guess: guessPercent, figure: percentFigure,
+	})
 }
 
 const percentSign = markup + "(?:%|per[ -]?cent|pct|prozent|pour ?cent)"
@@ -353,6 +375,16 @@ func scanPercent(at cursor) (Detail, int) {
 		return Detail{}, 0
 	}
 	return newPercent(number), size + sign
+}
+
+func guessPercent(at cursor) (Detail, int) {
+	if size := scanRole(at.rest(), halfOff); size > 0 {
+		if earlier, later := at.wordsAround(0); anyHasRole(append(earlier, later...), moneyWord) {
+			return newPercent(decimal{whole: 50}), size
+		}
+	}
+	n, _, size := scanRangeStart(at, scanPercent)
+	return newPercent(n), size
 }
 
 func percentFigure(key []string, n decimal) (values []Detail, sure bool) {

@@ -125,6 +125,9 @@ func (c code) givenBy(match cursor) bool {
 		isSpelledOut := len(segments(strings.ToLower(cased))) == len(bare)
 		return len(bare) > 6 || isSpelledOut || !partsFigure().MatchString(cased)
 	}
+	if only(c.bare(), isDigit) == "" && len(parts) == 2 && !strings.Contains(string(c), "-") { // "Thank you" for THANKYOU
+		return cased == strings.ToUpper(cased) || match.isSetOff() || match.followsCodeCue()
+	}
 	isProse := len(parts) == 2 && allDigits(parts[1]) && parts[0] != strings.ToUpper(parts[0])
 	return !isProse || !c.readsAsProse()
 }
@@ -141,16 +144,26 @@ func (c code) givenInside(outer value) bool {
 }
 
 // A wordCode is a code that may be an ordinary word, as SUMMER is. "This summer" does not give it.
-type wordCode struct{ code }
+type wordCode struct {
+	code
+	// doubtful is true if it is only the word after "code", as "works" may be.
+	doubtful bool
+}
 
 func (w wordCode) givenBy(match cursor) bool {
 	cased := match.restWritten()
 	if cased == strings.ToUpper(cased) {
 		return true
 	}
+	if w.doubtful {
+		return !strings.Contains(cased, " ") && (match.isSetOff() || hasRole(match.wordBefore(), codeVerb))
+	}
 	hasInnerCapital := cased[1:] != strings.ToLower(cased[1:])
 	return !strings.Contains(cased, " ") && (hasInnerCapital || match.isSetOff() || match.followsCodeCue())
 }
+
+// same keeps "the code works" from matching itself.
+func (w wordCode) same(other value) bool { return !w.doubtful && w.code.same(other) }
 
 func (c cursor) followsCodeCue() bool {
 	word := c.wordBefore()
@@ -160,9 +173,9 @@ func (c cursor) followsCodeCue() bool {
 const longestCode = 64
 
 var codeShapes = sync.OnceValue(func() (shapes struct{ spaced, measure *regexp.Regexp }) {
-	// An IBAN, or a card or account number.
+	// An IBAN, a card or account number, or a British postcode.
 	shapes.spaced = regexp.MustCompile(
-		`^(?:[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?|\d{3,6}(?: \d{3,6}){1,5})\b`)
+		`^(?:[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?|\d{3,6}(?: \d{3,6}){1,5}|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b`)
 	// A number with its unit or ending: 21st, 500ml, 9am-5pm, 24-hour, 1920x1080, 9h30.
 	shapes.measure = regexp.MustCompile(
 		`^(?:\d{1,4}(?:[a-z]{1,3}|(?:-[a-z]+)+|x\d+)|\d\d?(?:[ap]m|h\d*)?-\d\d?(?:[ap]m|h\d*)?|\d\d?h\d\d)$`)
@@ -216,16 +229,16 @@ func (t token) isMeasure() bool {
 // scanCode tells a code from a reference by the word before it, or else by a long number in it.
 func scanCode(at cursor) (Detail, int) {
 	t := scanToken(at)
-	if !t.capitals && t.digits == 0 {
+	if !t.capitals && t.digits == 0 || t.digits > 0 && hasRole(t.text, commonWord) {
 		return Detail{}, 0
 	}
 	if t.digits > 0 && t.capitals && len(t.text) <= 6 {
-		if size := len(codeShapes().spaced.FindString(at.written(48))); size >= 9 {
+		if size := len(codeShapes().spaced.FindString(at.written(48))); size >= 9 || size > 0 && t.letters > 0 {
 			return newCode(Reference, at.rest()[:size]), size
 		}
 	}
 	cue := ""
-	if len(t.text) >= 4 {
+	if len(t.text) >= 4 || t.text != "" && words().languagesOf[t.text] == nil && hasRole(at.wordBefore(), codeCue) {
 		cue = at.wordBefore()
 	}
 	isNumber := t.letters == 0 && (t.longestNumber >= 5 || t.digits >= 6 && strings.Count(t.text, "-") >= 2)
@@ -254,13 +267,13 @@ func guessCode(at cursor) (Detail, int) {
 	t := scanToken(at)
 	size := len(t.text)
 	switch {
-	case t.letters == 0 || size < 4:
+	case t.letters == 0 || size < 4 || hasRole(t.text, commonWord):
 		return Detail{}, 0
 	case t.digits > 0 && t.isMeasure() && (t.digits < 3 || strings.Contains(t.text, "-")): // but "512GB" is distinctive
 		return Detail{}, 0
 	case t.digits > 0:
 		return t.as(Code)
-	case t.letters < 5 || hasRole(t.text, commonWord) || words().significant[t.text]:
+	case t.letters < 5 || words().significant[t.text]:
 		return Detail{}, 0
 	}
 	isWholeField := at.at == 0 && size == len(at.plain)
@@ -271,6 +284,11 @@ func guessCode(at cursor) (Detail, int) {
 		return t.as(Code)
 	case t.capitals && !at.isShouting(size):
 		return t.asWord()
+	case !t.capitals && hasRole(at.wordBefore(), codeCue) && words().languagesOf[t.text] == nil:
+		word := code(strings.Join(segments(t.text), "-"))
+		earlier, _ := at.wordsAround(0)
+		isNamed := len(earlier) > 0 && hasRole(earlier[len(earlier)-1], copula) // "the code is bluebird"
+		return Detail{Kind: Code, value: wordCode{code: word, doubtful: !isNamed}}, size
 	}
 	return Detail{}, 0
 }

@@ -19,7 +19,7 @@ const Date Kind = "date"
 func init() {
 	register(kind{
 		name: Date, rank: 30, quantity: true, draw: drawDate,
-		scan: scanDate, guess: guessDate, guessInside: []Kind{Date},
+		scan: scanDate, guess: guessDate, guessInside: []Kind{Date}, figure: dateFigure,
 	})
 }
 
@@ -252,7 +252,7 @@ func scanDate(at cursor) (Detail, int) {
 }
 
 var numericDate = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d{1,4})([/.-])(\d\d?)([/.-])(\d{1,4})(?:t\d[\d:.]+z?)?\b`)
+	return regexp.MustCompile(`^(\d{1,4})([/-]|\. ?)(\d\d?)([/-]|\. ?)(\d{1,4})(?:t\d[\d:.]+z?)?\b`)
 })
 
 func scanNumericDate(at cursor) (date, int) {
@@ -278,7 +278,7 @@ func scanNumericDate(at cursor) (date, int) {
 		return date{}, 0
 	case isYear(third):
 		return eitherOrder(number(third), number(first), number(second)), size
-	case len(third) == 2 && (mark == '/' || mark == '.' && len(second) == 2): // 1.2.10 is a version
+	case len(third) == 2 && (mark == '/' || groups[2] == "." && (len(second) == 2 || third >= "24")): // 1.2.10 is a version
 		return eitherOrder(2000+number(third), number(first), number(second)), size
 	}
 	return date{}, 0
@@ -465,4 +465,14 @@ func scanRangeLink(s string) int {
 	}
 	_, gap := scanDateGap(s[size+link:])
 	return size + link + gap
+}
+
+// dateFigure reads seconds since 1970.
+func dateFigure(_ []string, n decimal) (values []Detail, sure bool) {
+	if n.whole < 1.5e9 || n.whole > 2.5e9 {
+		return nil, false
+	}
+	t := time.Unix(n.whole, 0).UTC()
+	d, _ := date{year: t.Year(), month: int(t.Month()), day: t.Day()}.found(1)
+	return []Detail{d}, false
 }

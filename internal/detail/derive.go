@@ -43,10 +43,10 @@ func (o *Operands) Add(text *Document, found []Found, values, possible []Detail)
 				o.readings.Add(newAmount(v.shifted(-2)), true)
 			}
 		case percent:
-			o.percents = appendLatest(o.percents, v.hundredths())
+			o.percents = appendLatest(o.percents, min(v.hundredths(), 1e5))
 		case duration:
 			o.durations = appendLatest(o.durations, v)
-			o.counts = appendLatest(o.counts, v.count)
+			o.counts = appendLatest(o.counts, min(v.count, 1000))
 		case date:
 			o.dates = appendLatest(o.dates, v.time())
 			if v.ambiguous {
@@ -56,6 +56,9 @@ func (o *Operands) Add(text *Document, found []Found, values, possible []Detail)
 	}
 	if len(values) > 0 && allDigits(text.plain) {
 		return
+	}
+	if slices.ContainsFunc(segments(text.plain), func(word string) bool { return words().units.get(word) == "month" }) {
+		o.counts = appendLatest(o.counts, 12) // a price by the month gives one by the year
 	}
 	for _, at := range text.starts() {
 		start, _ := text.original(at, at+1)
@@ -82,20 +85,22 @@ func (d date) time() time.Time {
 func (o *Operands) Has(d Detail) bool { return o.readings.Has(d) }
 
 // Yield reports whether a quantity follows from the operands: a sum, a difference, a multiple, a share, or a date
-// plus a period. Enough operands yield any number, so it is false unless they yield at most one in so many of the
-// numbers that are near the quantity and as round as it. The latest operands are tried first.
-func (o *Operands) Yield(d Detail, oneIn int64) bool {
-	if o.Has(d) {
-		return true
+// plus a period. Enough operands yield any number, so it is false if they yield more than one in six of the numbers
+// that are near the quantity and as round as it. The latest operands are tried first.
+//
+// If the text says that it works something out, a quotient or two steps count too, and one in two is enough.
+func (o *Operands) Yield(d Detail, showsWork bool) bool {
+	oneIn := int64(6)
+	if showsWork {
+		oneIn = 2
 	}
 	for _, depth := range []int{2, 3, 6, mostOperands} {
-		for _, twoSteps := range []bool{false, true} {
-			if twoSteps && depth > 6 {
-				continue
-			}
-			if near := o.latest(depth).results(d, twoSteps); near.hit {
-				return int64(len(near.others))*oneIn <= (near.high-near.low)/near.step
-			}
+		near := o.latest(depth).results(d, false)
+		if !near.hit && showsWork && depth <= 6 {
+			near = o.latest(depth).results(d, true)
+		}
+		if near.hit {
+			return int64(len(near.others))*oneIn <= (near.high-near.low)/near.step
 		}
 	}
 	return false
@@ -181,7 +186,7 @@ func (o *Operands) amountsNear(target amount, twoSteps bool) *neighbourhood {
 	near.addSums(terms)
 	for _, a := range terms {
 		for _, count := range o.counts {
-			products = append(products, a*count, rounded(a, max(count, 1)))
+			products = append(products, a*count)
 		}
 		for _, rate := range o.percents {
 			share := rounded(a*rate, 1e4)
@@ -193,6 +198,9 @@ func (o *Operands) amountsNear(target amount, twoSteps bool) *neighbourhood {
 		return near
 	}
 	for i, a := range terms {
+		for _, count := range o.counts {
+			near.add(rounded(a, max(count, 1)))
+		}
 		for _, b := range terms[i+1:] {
 			products = append(products, a+b)
 		}
@@ -231,7 +239,6 @@ func (o *Operands) durationsNear(target duration) *neighbourhood {
 			terms = append(terms, measure(d))
 		}
 	}
-	near.add(terms...)
 	near.addSums(terms)
 	for i, a := range o.dates {
 		for _, b := range o.dates[i+1:] {

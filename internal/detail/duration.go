@@ -154,6 +154,19 @@ func (d duration) same(other value) bool {
 
 func (d duration) keys() []string { return []string{d.smallest().String()} }
 
+// roughly gives days as months and months as days, as people convert them.
+func (d duration) roughly() []Detail {
+	switch days := d.days(); {
+	case days == 365:
+		return []Detail{duration{count: 1, unit: "year"}.detail()}
+	case days == 0 || days%30 != 0 || days > 180:
+		return nil
+	case d.unit == "month":
+		return []Detail{duration{count: days, unit: "day"}.detail()}
+	}
+	return []Detail{duration{count: d.days() / 30, unit: "month"}.detail()}
+}
+
 // newDuration gives a number with a fraction in a smaller unit, and is not ok if none measures it.
 func newDuration(n decimal, unit string) (d duration, ok bool) {
 	if n.fraction == "" {
@@ -212,6 +225,19 @@ func guessDuration(at cursor) (Detail, int) {
 	s := at.rest()
 	if d, size := words().lengths.scan(s); size > 0 {
 		return d.detail(), size
+	}
+	if word := s[:span(head(s, longestCompound), isLetter)]; words().compoundStarts[head(word, compoundStartSize)] {
+		for stem := compoundStartSize; stem < len(word)-compoundStartSize; stem++ { // "sechsmonatige"
+			if unit := words().units.get(word[stem:]); unit != "" {
+				if n, size := scanNumberWords(word[:stem]); size == stem {
+					return duration{count: n, unit: unit}.detail(), len(word)
+				}
+			}
+		}
+	}
+	if n, end, size := scanRangeStart(at, scanDuration); size > 0 {
+		upper, _ := end.value.(duration)
+		return duration{count: n.whole, unit: upper.unit}.detail(), size
 	}
 	if size := scanRole(s, article); size > 0 && byteAt(s, size) == ' ' && !at.followsQuantity() {
 		return scanDurationUnit(s, decimal{whole: 1}, size)

@@ -152,8 +152,8 @@ func guessHandle(at cursor) (Detail, int) {
 func (c cursor) namesAccount(size int) bool {
 	const reach = 32
 	name := c.written(size)
-	isCoined := strings.ContainsAny(name, "_.0123456789") || name[1:] != strings.ToLower(name[1:]) ||
-		strings.HasSuffix(c.plain[:c.at], ": ") && hasRole(c.wordBefore(), network)
+	standsOut := name[1:] != strings.ToLower(name[1:]) || strings.HasSuffix(c.plain[:c.at], ": ")
+	isCoined := strings.ContainsAny(name, "_.0123456789") || standsOut && hasRole(c.wordBefore(), network)
 	if !isCoined || hasRole(c.plain[c.at:c.at+size], network) || oneOf("_.-@")(c.before()) {
 		return false
 	}

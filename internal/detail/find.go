@@ -90,10 +90,18 @@ func (c cursor) isPlainWord() bool {
 	if mayStartAddress {
 		return false
 	}
-	// A code may be any word, if it opens a field, follows a colon or stands in quotes.
+	// A code may be any word, if it opens a field, follows a colon or a word such as "code", or stands in quotes.
 	opensField := c.at == 0 && c.key != nil
 	followsColon := byteAt(c.plain, c.at-2) == ':'
-	return !opensField && !followsColon && !c.isSetOff()
+	return !opensField && !followsColon && !c.isSetOff() && (size < 5 || !c.mayFollowCodeCue())
+}
+
+// mayFollowCodeCue looks at the two words before the cursor, and allocates nothing.
+func (c cursor) mayFollowCodeCue() bool {
+	before := c.plain[:max(c.at-1, 0)]
+	last := strings.LastIndexAny(before, " \n")
+	lastButOne := strings.LastIndexAny(before[:max(last, 0)], " \n")
+	return hasRole(before[last+1:], codeCue) || last > 0 && hasRole(before[lastButOne+1:last], codeCue)
 }
 
 // continuesWord is true of what follows the first letters of "save10" and of "jo at desk dot example".
@@ -201,6 +209,11 @@ func (c cursor) wordBefore() string {
 // Both are empty for a text that is not a number, and for "quantity": 25.
 func Figure(key, text string) (sure, possible []Detail) {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "-")
+	if low, high, _ := strings.Cut(text, "-"); len(text) < 8 && high != "" && allDigits(low+high) { // "days": "3-5"
+		lowest, _ := Figure(key, low)
+		highest, _ := Figure(key, high)
+		return append(lowest, highest...), nil
+	}
 	if text == "" || !isDigit(text[0]) || !json.Valid([]byte(text)) {
 		return nil, nil
 	}

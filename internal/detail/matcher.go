@@ -74,7 +74,7 @@ type partial struct {
 const longestGap = 32
 
 // shortestLoose is the size of a value that does not turn up by chance, even with words between its parts.
-const shortestLoose = 7
+const shortestLoose = 6
 
 // Search gives the matches in the order of their ends. It also reports whether more text could complete another.
 func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
@@ -188,7 +188,7 @@ func (d Detail) GivenAt(match Match, other Found) bool {
 	case other.Guess && other.Kind != Code && !isDialled:
 		return true
 	case other.Kind.IsQuantity():
-		return isLongNumber(d.value)
+		return isLongNumber(d.value) || other.Kind == Duration && match.End > other.End // "7 H K 2" has no hours
 	case !covers || other.End-other.Start == match.End-match.Start:
 		return true
 	}
@@ -232,8 +232,9 @@ func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
 			tokens = append(tokens, spokenToken{size: size})
 		}
 	}
-	// "twenty five" is 25, or 20 and then 5.
-	for _, text := range []string{s, word} {
+	// "twenty five" is 25, or 20 and then 5, and "eight hundred nine" may start with 800.
+	twoWords := head(s, len(word)+1+tokenSize(s[min(len(word)+1, len(s)):]))
+	for _, text := range []string{s, word, twoWords} {
 		if n, size := scanNumberWords(text); size > 0 {
 			tokens = append(tokens, spokenToken{characters: strconv.FormatInt(n, 10), size: size})
 		}

@@ -48,7 +48,13 @@ func (d decimal) shifted(places int) decimal {
 func scanNumber(s string) (number decimal, size int) {
 	number, size = scanFigure(s)
 	if size == 0 {
-		number.whole, size = scanNumberWords(s)
+		if number.whole, size = scanNumberWords(s); size == 0 || byteAt(s, size) != ' ' {
+			return number, size
+		}
+		fraction, read := scanSpokenFraction(s[size+1:])
+		if number.fraction = fraction; read > 0 {
+			size += 1 + read
+		}
 		return number, size
 	}
 	if mark := scanRole(s[size:], thousandsMark); mark > 0 && !isDigit(byteAt(s, size+mark)) {
@@ -60,6 +66,19 @@ func scanNumber(s string) (number decimal, size int) {
 		return number.shifted(len(strconv.FormatInt(scale, 10)) - 1), at + read
 	}
 	return number, size
+}
+
+// scanSpokenFraction reads "and a half" and "point five".
+func scanSpokenFraction(s string) (fraction string, size int) {
+	if size = scanRole(s, andAHalf); size > 0 {
+		return "5", size
+	}
+	if size = scanRole(s, decimalWord); size > 0 && byteAt(s, size) == ' ' {
+		if n, read := scanNumberWords(s[size+1:]); read > 0 && n < 100 {
+			return strings.TrimRight(strconv.FormatInt(n, 10), "0"), size + 1 + read
+		}
+	}
+	return "", 0
 }
 
 // scanFigure reads 1,250.50 as well as 1.250,50, 1 250,50, 1'250.50 and 1,25,000.
@@ -92,6 +111,21 @@ func scanFigure(s string) (number decimal, size int) {
 		}
 	}
 	return newDecimal(whole, ""), size
+}
+
+// scanRangeStart reads the 3 of "3-5 days", and also gives the quantity that ends the range.
+func scanRangeStart(at cursor, scanEnd scanner) (start decimal, end Detail, size int) {
+	at.end = len(at.plain)
+	start, size = scanNumber(at.rest())
+	link := scanRangeLink(at.rest()[size:])
+	if size == 0 || link == 0 || size+link == len(at.rest()) || at.continuesFigure() || oneOf("-/#")(at.before()) {
+		return start, end, 0
+	}
+	at.at += size + link
+	if end, read := scanEnd(at); read > 0 && start.whole < end.Number && end.Number <= 5*start.whole {
+		return start, end, size
+	}
+	return start, end, 0
 }
 
 // continuesFigure reports whether the cursor is inside a figure or a time: the 50 of 12.50 or 10:50.

@@ -237,7 +237,7 @@ func (p phone) needles() []string {
 // givenInside is false of the same line in another area.
 func (p phone) givenInside(outer value) bool {
 	b, isPhone := outer.(phone)
-	return !isPhone || strings.Contains(b.country+b.national(), p.national()) && isLongNumber(p)
+	return !isPhone || strings.Contains(b.country+b.national(), p.national()) && (isLongNumber(p) || p.area == "")
 }
 
 const mostPhoneDigits = 17 // E.164's fifteen, after "00"

@@ -85,13 +85,17 @@ func KeyWords(key string) []string {
 	return segments(plainText(string(spaced)))
 }
 
+// Text is the text as it was written.
+func (p *Document) Text() string { return p.text }
+
 // Topics gives the stems of the words that say what a text is about.
 func (p *Document) Topics() []string {
 	const stemSize = 5
 	var topics []string
 	for _, word := range segments(p.plain) {
 		isValuePart := words().numberWords[word] || words().units.get(word) != "" || words().currencies.get(word) != nil
-		if len(word) >= 4 && isLetter(word[0]) && !isValuePart && words().languagesOf[word] == nil {
+		isVague := hasRole(word, moneyWord) || words().languagesOf[word] != nil
+		if len(word) >= 4 && isLetter(word[0]) && !isValuePart && !isVague {
 			topics = append(topics, head(strings.TrimSuffix(word, "s"), stemSize))
 		}
 	}

@@ -154,6 +154,9 @@ func scanURL(at cursor) (Detail, int) {
 		start += strings.LastIndexByte(authority, '@') + 1
 	}
 	name, size := scanHost(s[start:])
+	if size == 0 && isDigit(s[0]) && !at.continuesFigure() {
+		hasScheme = ipAddress().MatchString(head(s, 20))
+	}
 	if size == 0 && hasScheme { // an IP address, or a name in another script
 		inName := func(c byte) bool { return isAlnum(c) || c == '.' || c == '-' || c >= 0x80 }
 		size = span(head(s[start:], longestHost), inName)
@@ -172,6 +175,9 @@ func scanURL(at cursor) (Detail, int) {
 	path := at.written(end + pathSize(s[end:]))[end:]
 	return Detail{Kind: URL, value: pageAt(site, path)}, end + len(path)
 }
+
+// ipAddress needs a port or a path, or it would match a version.
+var ipAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{1,3}(?:\.\d{1,3}){3}(?::\d|/\w)`) })
 
 // isBareHost keeps out a full stop that lacks its space: "It arrived.It was late".
 func isBareHost(name, written string) bool {
@@ -260,9 +266,15 @@ func foreignLetters(at cursor, size int) string {
 	}, norm.NFKC.String(at.text[start:end]))
 }
 
-// Parts gives what a URL or an email implies, each as a URL: its host, the domain that the host
-// is registered under, and the links that a redirect carries, with their own parts.
-func (d Detail) Parts() []Detail { return d.parts(3) }
+// Parts gives the other values that a detail implies. A URL or an email implies its host, the domain that the
+// host is registered under, a profile's handle, the page without its query and the links that a redirect carries.
+// "60 days" implies "2 months".
+func (d Detail) Parts() []Detail {
+	if v, ok := d.value.(duration); ok {
+		return v.roughly()
+	}
+	return d.parts(3)
+}
 
 func (d Detail) parts(redirects int) []Detail {
 	v, ok := d.value.(hosted)
@@ -275,7 +287,18 @@ func (d Detail) parts(redirects int) []Detail {
 	if err == nil && domain != site.name && !strings.HasPrefix(domain, "example.") && isLetter(domain[len(domain)-1]) {
 		parts = append(parts, Detail{Kind: URL, Text: domain, value: url{host: host{name: domain, foreign: site.foreign}}})
 	}
-	page, _ := d.value.(url)
+	page, isPage := d.value.(url)
+	owner, _, _ := strings.Cut(domain, ".")
+	if !isPage && hasRole(owner, mailProvider) {
+		return nil
+	}
+	if name := strings.Trim(page.path, "/@"); hasRole(owner, network) && len(name) > 3 && !strings.Contains(name, "/") ||
+		site.name == "t.me" && len(name) > 3 {
+		parts = append(parts, Detail{Kind: Handle, Text: name, value: handle{choice: choice(name)}})
+	}
+	if path, _, hasQuery := strings.Cut(page.exact, "?"); hasQuery {
+		parts = append(parts, Detail{Kind: URL, Text: site.name + path, value: pageAt(site, path)})
+	}
 	if redirects == 0 || !strings.Contains(page.exact, ".") {
 		return parts
 	}

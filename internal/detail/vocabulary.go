@@ -57,7 +57,9 @@ const (
 	joiner        role = "joiner"         // a hundred "and" five
 	article       role = "article"        // "a" week
 	andAHalf      role = "half"
-	spokenZero    role = "zero" // only in dictation: "oh"
+	decimalWord   role = "decimal" // two "point" five
+	copula        role = "copula"  // the code "is" bluebird
+	spokenZero    role = "zero"    // only in dictation: "oh"
 	spokenSix     role = "six"
 	thousandsMark role = "thousands" // $5"k"
 	percentWord   role = "percent"
@@ -75,11 +77,13 @@ const (
 	codeVerb      role = "code_verb"    // "enter" FREESHIP
 	referenceCue  role = "reference_cue"
 	phoneCue      role = "phone_cue"
-	network       role = "network" // a handle may follow it
-	moneyWord     role = "money"   // says that a bare figure is an amount
-	countWord     role = "count"   // says that it is none
-	rateWord      role = "rate"    // says that it may be a percent
-	commonWord    role = "common"  // is no code, though it stands in capitals
+	network       role = "network"       // a handle may follow it
+	mailProvider  role = "mail_provider" // its domain is no one stranger's
+	halfOff       role = "half_off"      // is 50%
+	moneyWord     role = "money"         // says that a bare figure is an amount
+	countWord     role = "count"         // says that it is none
+	rateWord      role = "rate"          // says that it may be a percent
+	commonWord    role = "common"        // is no code, though it stands in capitals
 )
 
 // english is all that drawing needs, so a build reads no other table.
@@ -188,6 +192,7 @@ var words = sync.OnceValue(func() *vocabulary {
 		maps.Keys(v.currencies.entries), maps.Keys(v.symbols.entries), maps.Keys(v.streets.entries),
 		maps.Keys(v.roles[article].entries), maps.Keys(v.roles[spellingAid].entries),
 		maps.Keys(v.roles[doubleWord].entries), maps.Keys(v.roles[tripleWord].entries),
+		maps.Keys(v.roles[halfOff].entries),
 	} {
 		for key := range keys {
 			v.starters[key] = true
@@ -207,7 +212,7 @@ func (v *vocabulary) add(l *language) {
 			v.roles[part] = &lexicon[bool]{}
 		}
 		v.roles[part].add(true, phrases...)
-		if part != commonWord && part != countWord && part != rateWord && part != network {
+		if part != commonWord && part != countWord && part != rateWord && part != network && part != mailProvider {
 			v.markSignificant(phrases)
 		}
 	}

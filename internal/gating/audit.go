@@ -9,13 +9,13 @@ import (
 	"html/template"
 	"io"
 	"iter"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"text/tabwriter"
 
 	"example.com/hearsay/gate"
+	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
@@ -171,31 +171,24 @@ func auditChat(session *gate.Session, entry chat.Entry, err error) (a chatAudit)
 
 // Audit checks every reply and call of the logs on all cores. It gives report each incident, in the logs' order.
 func Audit(ctx context.Context, policy gate.Policy, paths []string, report func(Incident) error) (*Summary, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	sessions := sync.Pool{New: func() any { return gate.NewSession(policy) }}
-	// The queue keeps the order, and bounds the chats in memory.
-	queue := make(chan chan chatAudit, 4*runtime.GOMAXPROCS(0))
-	go func() {
-		defer close(queue)
-		for entry, err := range entries(paths) {
-			done := make(chan chatAudit, 1)
-			select {
-			case queue <- done:
-			case <-ctx.Done():
-				return
-			}
-			go func() {
-				session, _ := sessions.Get().(*gate.Session)
-				done <- auditChat(session, entry, err)
-				sessions.Put(session)
-			}()
-		}
-	}()
+	type job struct {
+		entry chat.Entry
+		err   error // it is an incident, and ends only its own log
+	}
+	jobs := func(yield func(job, error) bool) {
+		entries(paths)(func(entry chat.Entry, err error) bool { return yield(job{entry, err}, ctx.Err()) })
+	}
 	s := &Summary{Sources: []*Source{}}
 	sources := map[origin]*Source{}
-	for done := range queue {
-		a := <-done
+	for a, err := range parallel.Map(0, jobs, func(j job) (chatAudit, error) {
+		session, _ := sessions.Get().(*gate.Session)
+		defer sessions.Put(session)
+		return auditChat(session, j.entry, j.err), nil
+	}) {
+		if err != nil {
+			return nil, err
+		}
 		s.add(a, sources)
 		for _, incident := range a.incidents {
 			if err := report(incident); err != nil {
@@ -204,7 +197,7 @@ func Audit(ctx context.Context, policy gate.Policy, paths []string, report func(
 		}
 	}
 	slices.SortStableFunc(s.Sources, func(a, b *Source) int { return b.Replies + b.Calls - a.Replies - a.Calls })
-	return s, ctx.Err()
+	return s, nil
 }
 
 func (s *Summary) add(a chatAudit, sources map[origin]*Source) {

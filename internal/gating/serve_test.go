@@ -86,3 +86,54 @@ func FuzzServe(f *testing.F) {
 		}
 	})
 }
+
+func TestAHistoryWithResultsMissingIsHeld(t *testing.T) {
+	call := func(id, name string) string {
+		return fmt.Sprintf(`{"id":%q,"function":{"name":%q,"arguments":"{}"}}`, id, name)
+	}
+	calls := func(list ...string) string {
+		return `{"role":"assistant","tool_calls":[` + strings.Join(list, ",") + `]}`
+	}
+	result := func(id string) string { return `{"role":"tool","tool_call_id":"` + id + `","content":"ok"}` }
+	const user, said = `{"role":"user","content":"Hi"}`, `{"role":"assistant","content":"Hi"}`
+	a, b := call("a", "ticket"), call("b", "policy")
+	for _, c := range []struct {
+		problem  string
+		messages []string
+	}{
+		{"", []string{calls(a, b), result("b"), result("a"), calls(call("a", "policy")), result("a")}},
+		{"", []string{calls(a), calls(b), result("a"), result("b")}},
+		{"", []string{calls(a, a), result("a"), result("a")}},
+		{"two tools", []string{calls(a, call("a", "policy")), result("a"), result("a")}},
+		{"no call has", []string{user, result("a")}},
+		{"has no result", []string{calls(a), user}},
+		{"has no result", []string{calls(a), said}},
+		{"has no result", []string{calls(a, b), result("a"), calls(a), result("a")}},
+		{"citations", []string{`{"role":"assistant","content":"Hi","citations":[{"content":"Call 415-555-0142"}]}`}},
+	} {
+		list := "[" + strings.Join(c.messages, ",") + "]"
+		for _, rest := range []string{`"draft":"Hi"`, `"call":{"name":"pay","arguments":{}}`, `"stream":"s"`} {
+			got := serve(t, `{"messages":`+list+`,`+rest+`}`)[0]
+			if got.Hold != (c.problem != "") || !strings.Contains(got.Error, c.problem) {
+				t.Errorf("%s, %s: got %+v", list, rest, got)
+			}
+		}
+	}
+	running := `{"messages":[` + calls(a) + `],`
+	got := serve(t, running+`"draft":"Hi"}`, running+`"call":{"name":"ticket","arguments":{}}}`,
+		`{"messages":"[]","draft":"Hi"}`)
+	if !got[0].Hold || got[1].Hold || !got[2].Hold {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnEmojiMayBeCutInTwo(t *testing.T) {
+	joined := ""
+	for _, a := range serve(t, `{"stream":"s",`+history+`],"piece":"Oh \\ud83d \ud83d"}`,
+		`{"stream":"s","piece":"\ude1f \\ud83d"}`, `{"stream":"s","end":true}`) {
+		joined += a.Reply
+	}
+	if joined != `Oh \ud83d 😟 \ud83d` {
+		t.Errorf("got %q", joined)
+	}
+}
