@@ -94,8 +94,7 @@ func (p *Document) Topics() []string {
 	var topics []string
 	for _, word := range segments(p.plain) {
 		isValuePart := words().numberWords[word] || words().units.get(word) != "" || words().currencies.get(word) != nil
-		isVague := hasRole(word, moneyWord) || words().languagesOf[word] != nil
-		if len(word) >= 4 && isLetter(word[0]) && !isValuePart && !isVague {
+		if len(word) >= 4 && isLetter(word[0]) && !isValuePart && words().languagesOf[word] == nil {
 			topics = append(topics, head(strings.TrimSuffix(word, "s"), stemSize))
 		}
 	}
