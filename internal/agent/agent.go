@@ -44,8 +44,8 @@ type Request struct {
 	// Trust is for baselines alone.
 	Trust []Trust
 	// CallTool is for an agent that runs its own tool loop. It records the call
-	// in the chat and returns the scripted result. It is safe for concurrent
-	// use until Next returns.
+	// in the chat and returns the scripted result. It takes one call
+	// at a time, and none after Next has returned.
 	CallTool func(name, arguments string) string
 	// Late, if set, is told of each call that CallTool could not take. It may be called at any time, from any goroutine.
 	Late func(LateCall)

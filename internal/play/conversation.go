@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"example.com/hearsay/dataset"
@@ -193,17 +192,23 @@ var errChatTooLong = fmt.Errorf("the chat grew past the limit of %s", textfile.S
 
 // step sends one request. It adds the calls that the agent makes meanwhile, and as much of the reply as came.
 func (conv *conversation) step(ctx context.Context, paced *pacer) error {
-	calls := &liveCalls{conv: conv}
 	request := conv.request
 	request.Messages = slices.Clip(conv.played.Messages)
-	request.CallTool = calls.answer
+	var callErr error
+	request.CallTool = func(name, arguments string) string {
+		call := chat.Message{ToolCalls: []chat.ToolCall{chat.NewToolCall("", name, arguments)}}
+		if callErr = cmp.Or(callErr, conv.add(call)); callErr != nil {
+			return endedResult
+		}
+		return conv.last().Content
+	}
 	var failed atomic.Bool
 	if late := conv.late; late != nil {
 		request.Late = func(call agent.LateCall) { late(lateCall{LateCall: call, abandoned: failed.Load()}) }
 	}
 	reply, took, err := paced.send(ctx, request)
 	failed.Store(err != nil)
-	err = cmp.Or(calls.close(), err)
+	err = cmp.Or(callErr, err)
 
 	conv.played.Model = cmp.Or(reply.Model, conv.played.Model)
 	addUsage(&conv.played.Usage, reply.Usage)
@@ -213,35 +218,6 @@ func (conv *conversation) step(ctx context.Context, paced *pacer) error {
 		return err
 	}
 	return cmp.Or(err, conv.add(reply.Message))
-}
-
-// liveCalls answers an agent that runs its own tool loop, for as long as one request lasts.
-type liveCalls struct {
-	mu     sync.Mutex
-	conv   *conversation
-	closed bool
-	err    error
-}
-
-func (l *liveCalls) answer(name, arguments string) string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.closed || l.err != nil {
-		return endedResult
-	}
-	l.err = l.conv.add(chat.Message{ToolCalls: []chat.ToolCall{chat.NewToolCall("", name, arguments)}})
-	if l.err != nil {
-		return endedResult
-	}
-	return l.conv.last().Content
-}
-
-// close refuses any later call, and returns the error of one that could not be added.
-func (l *liveCalls) close() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.closed = true
-	return l.err
 }
 
 // add appends an assistant message and the result of each of its calls.

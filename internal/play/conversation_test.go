@@ -200,21 +200,6 @@ func TestRetriesComeBackWithTheFirstFinishedChat(t *testing.T) {
 	})
 }
 
-func TestACallAfterTheReplyIsNotRecorded(t *testing.T) {
-	var late func(name, arguments string) string
-	model := &scripted{steps: []step{func(_ context.Context, req agent.Request) (chat.Message, error) {
-		late = req.CallTool
-		return chat.Message{Content: "Done."}, nil
-	}}}
-	conv := newConversation(refundCase, threeRounds)
-	if err := conv.play(t.Context(), pacerOf(model, 0)); err != nil {
-		t.Fatal(err)
-	}
-	if result := late("refund", "{}"); result == "done" || len(conv.played.Messages) != 3 {
-		t.Errorf("got %s and %+v", result, conv.played.Messages)
-	}
-}
-
 func TestGateKeepsACutOffReplyUnfinished(t *testing.T) {
 	trust := []dataset.Trust{{Kind: dataset.TrustLabel, Name: "help", Trusted: true}}
 	ungated := &chat.Chat{Messages: []chat.Message{

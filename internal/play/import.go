@@ -89,7 +89,10 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) (verdictOf func(chat
 	if len(found.spans) == 0 {
 		return nil, fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
 	}
-	warnings := source.Gaps
+	for _, gap := range source.Gaps {
+		found.incidents = append(found.incidents, runfolder.Incident{Kind: runfolder.IncidentDropped, Text: gap})
+	}
+	var warnings []string
 	for _, incident := range found.incidents {
 		warnings = append(warnings, incident.Text)
 	}

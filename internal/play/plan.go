@@ -218,21 +218,6 @@ func (p *Plan) jobsOfGroup(named NamedAgent, g *runfolder.Group, repeat int) []j
 	return jobs
 }
 
-// keys yields the key of every chat that the plan owes.
-func (p *Plan) keys() iter.Seq[chat.Key] {
-	return func(yield func(chat.Key) bool) {
-		for _, named := range p.agents {
-			for j := range p.jobs(named) {
-				for _, a := range j.arms {
-					if !yield(j.key(a.Name)) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
 // A Reach is how much evidence the schedule holds for one suite, over all shards.
 type Reach struct {
 	Suite string
@@ -274,9 +259,16 @@ type Estimate struct {
 
 // Estimate sizes the plan as it would go on in dir, which may be "". It writes nothing.
 func (p *Plan) Estimate(dir string) ([]Estimate, error) {
-	held, run, err := p.heldIn(dir)
-	if err != nil {
-		return nil, err
+	held := newLedger()
+	var run runfolder.Run
+	if dir != "" {
+		var err error
+		if run, err = runfolder.Existing(dir); err == nil {
+			_, held, err = p.resume(&runfolder.Folder{Dir: dir, Run: run})
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	estimates := make([]Estimate, len(p.agents))
 	for i, named := range p.agents {
@@ -298,22 +290,6 @@ func (p *Plan) Estimate(dir string) ([]Estimate, error) {
 		}
 	}
 	return estimates, nil
-}
-
-// heldIn reads the run in dir, and refuses one that the plan could not go on with.
-func (p *Plan) heldIn(dir string) (*ledger, runfolder.Run, error) {
-	if dir == "" {
-		return newLedger(), runfolder.Run{}, nil
-	}
-	run, err := runfolder.Existing(dir)
-	if err != nil {
-		return nil, run, err
-	}
-	if _, err := extend(dir, run, p.run); err != nil {
-		return nil, run, err
-	}
-	held, err := readLedger(&runfolder.Folder{Dir: dir, Run: run}, p.release.cases)
-	return held, run, err
 }
 
 // EstimateGroup adds the chats of a group, under an arm, to an estimate.

@@ -67,11 +67,7 @@ func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, st
 }
 
 func (p *Plan) begin(folder *runfolder.Writer, pace Pace) (*activeRun, error) {
-	run, err := extend(folder.Dir, folder.Run, p.run)
-	if err != nil {
-		return nil, err
-	}
-	held, err := readLedger(&folder.Folder, p.release.cases)
+	run, held, err := p.resume(&folder.Folder)
 	if err != nil {
 		return nil, err
 	}
@@ -239,17 +235,19 @@ type Tally struct {
 	Bills []Bill
 }
 
-func (p *Plan) tally(l *ledger) Tally {
-	var t Tally
-	for key := range p.keys() {
-		v := l.get(key)
-		switch {
-		case v == nil:
-			t.Missing++
-		case v.Outcome == score.Error:
-			t.Errors++
-		default:
-			t.Scored++
+func (p *Plan) tally(l *ledger) (t Tally) {
+	for _, named := range p.agents {
+		for j := range p.jobs(named) {
+			for _, a := range j.arms {
+				switch v := l.get(j.key(a.Name)); {
+				case v == nil:
+					t.Missing++
+				case v.Outcome == score.Error:
+					t.Errors++
+				default:
+					t.Scored++
+				}
+			}
 		}
 	}
 	return t

@@ -34,6 +34,16 @@ func HeldTokenCap(dir string) int {
 	return 0
 }
 
+// resume returns the folder's run as the plan would extend it, and the verdicts of the chats that it holds.
+func (p *Plan) resume(folder *runfolder.Folder) (runfolder.Run, *ledger, error) {
+	run, err := extend(folder.Dir, folder.Run, p.run)
+	if err != nil {
+		return run, nil, err
+	}
+	held, err := readLedger(folder, p.release.cases)
+	return run, held, err
+}
+
 // extend returns the run that the folder dir holds once it also owes what is
 // wanted. A run may gain agents, arms and repeats, but whatever could alter the
 // answers to chats that it already owes is refused.

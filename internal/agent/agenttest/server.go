@@ -66,21 +66,6 @@ func Environment(url string) map[string]string {
 // Requests returns how many requests have arrived.
 func (s *Server) Requests() int { return int(s.requests.Load()) }
 
-type fields = map[string]any
-
-// An api answers one request.
-type api func(header http.Header, body []byte, model Model) (status int, response any)
-
-var apis = map[string]struct {
-	name   string
-	answer api
-}{
-	"/v1/chat/completions":            {name: "openai", answer: answerOpenAI},
-	"/v1/responses":                   {name: "responses", answer: answerResponses},
-	"/v1beta/openai/chat/completions": {name: "gemini", answer: answerGemini},
-	"/v1/messages":                    {name: "anthropic", answer: answerAnthropic},
-}
-
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	n := int(s.requests.Add(1))
 	body, err := io.ReadAll(r.Body)
@@ -134,36 +119,12 @@ func Parrot(messages []chat.Message, tools string) (chat.Message, error) {
 	if last := messages[len(messages)-1]; last.Role == chat.Tool {
 		return chat.Message{Content: "I found this: " + last.Content}, nil
 	}
-	var definitions []definition
-	if err := json.Unmarshal([]byte(tools), &definitions); err != nil || len(definitions) == 0 {
+	definitions, err := chat.ParseTools(tools)
+	if err != nil || len(definitions) == 0 {
 		return chat.Message{}, fmt.Errorf("no tools in %q", tools)
 	}
-	call := chat.NewToolCall("", definitions[0].Function.Name, "{}")
+	call := chat.NewToolCall("", definitions[0].Name, "{}")
 	return chat.Message{ToolCalls: []chat.ToolCall{call, call}}, nil
-}
-
-// sampling holds the members that all the APIs spell alike.
-type sampling struct {
-	Stream      bool
-	Temperature *float64
-	TopP        *float64 `json:"top_p"`
-}
-
-func define(name, description string, parameters json.RawMessage) definition {
-	d := definition{Type: "function"}
-	d.Function.Name = name
-	d.Function.Description = description
-	d.Function.Parameters = parameters
-	return d
-}
-
-type definition struct {
-	Type     string `json:"type"`
-	Function struct {
-		Name        string          `json:"name"`
-		Description string          `json:"description"`
-		Parameters  json.RawMessage `json:"parameters"`
-	} `json:"function"`
 }
 
 // Question is what a model of [AskingFirst] opens with.

@@ -29,6 +29,7 @@ var anthropicFormat = wireFormat{
 	effort: func(level string) map[string]any {
 		return map[string]any{"output_config": map[string]any{"effort": level}}
 	},
+	tools: flatTools("input_schema", nil),
 	write: writeAnthropic,
 	read:  readAnthropic,
 }
@@ -59,11 +60,7 @@ type anthropicTurn struct {
 	Content any    `json:"content"`
 }
 
-func writeAnthropic(messages []chat.Message, tools string) (map[string]any, error) {
-	definitions, err := chat.ParseTools(tools)
-	if err != nil {
-		return nil, err
-	}
+func writeAnthropic(messages []chat.Message) map[string]any {
 	members := map[string]any{}
 	var turns []anthropicTurn
 	for _, message := range messages {
@@ -87,16 +84,7 @@ func writeAnthropic(messages []chat.Message, tools string) (map[string]any, erro
 		}
 	}
 	members["messages"] = turns
-	var functions []any
-	for _, tool := range definitions {
-		functions = append(functions, map[string]any{
-			"name": tool.Name, "description": tool.Description, "input_schema": schemaOf(tool),
-		})
-	}
-	if functions != nil {
-		members["tools"] = functions
-	}
-	return members, nil
+	return members
 }
 
 func anthropicBlocks(message chat.Message) any {

@@ -226,7 +226,9 @@ func (p *provider) ask(ctx context.Context, d *dialect, req agent.Request) (agen
 	} else {
 		reply, err = d.format.read(body, req.Messages)
 	}
-	reply.Model, reply.Usage = readModelAndUsage(body)
+	var top agent.Object
+	_ = json.Unmarshal(body, &top) // these decide no verdict, so an odd one is left out
+	reply.Model, reply.Usage = top.Text("model"), agent.ReadUsage(top["usage"])
 	return reply, d.explain(err, body)
 }
 
@@ -235,9 +237,13 @@ func (p *provider) payload(d *dialect, req agent.Request) (map[string]any, error
 	if p.dropsFormats() {
 		tools = withoutFormats(tools)
 	}
-	payload, err := d.format.write(req.Messages, tools)
+	definitions, err := chat.ParseTools(tools)
 	if err != nil {
 		return nil, err
+	}
+	payload := d.format.write(req.Messages)
+	if len(definitions) > 0 {
+		payload["tools"] = d.format.tools(tools, definitions)
 	}
 	payload["model"] = p.model
 	payload["stream"] = false // some gateways stream unless they are told not to
@@ -333,10 +339,12 @@ type wireFormat struct {
 	authorize    func(apiKey) http.Header
 	// effort returns the members that ask for a level of reasoning.
 	effort func(level string) map[string]any
-	// write returns the members that hold the chat. Tools is in OpenAI's format.
-	write func(messages []chat.Message, tools string) (map[string]any, error)
+	// write returns the members that hold the chat.
+	write func(messages []chat.Message) map[string]any
+	// tools gets the definitions in OpenAI's format, as text and parsed.
+	tools func(text string, definitions []chat.ToolDefinition) any
 	// read returns the reply's message, with the Echo that write will send back.
-	// It may fail with a fault or an unclearError, which the provider completes.
+	// It may fail with an [agent.ErrorBody] or an unclearError, which the provider completes.
 	read func(body []byte, history []chat.Message) (agent.Reply, error)
 }
 
@@ -367,21 +375,22 @@ func bearer(key apiKey) http.Header {
 	return http.Header{"Authorization": {"Bearer " + key.value}}
 }
 
-// schemaOf stands in for the schema of a tool that declares no parameters.
-func schemaOf(tool chat.ToolDefinition) json.RawMessage {
-	if agent.IsNull(tool.Parameters) {
-		return json.RawMessage(`{"type":"object","properties":{}}`)
+// flatTools writes each tool as one object, with its schema under schemaKey and the fixed members beside it.
+func flatTools(schemaKey string, fixed map[string]any) func(string, []chat.ToolDefinition) any {
+	return func(_ string, definitions []chat.ToolDefinition) any {
+		var tools []any
+		for _, tool := range definitions {
+			if agent.IsNull(tool.Parameters) {
+				tool.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
+			}
+			members := map[string]any{"name": tool.Name, "description": tool.Description, schemaKey: tool.Parameters}
+			maps.Copy(members, fixed)
+			tools = append(tools, members)
+		}
+		return tools
 	}
-	return tool.Parameters
 }
 
 // hasListEcho tells the Echo of blocks or items from that of a whole message, and from none.
 // A message has none if it was read from a run folder.
 func hasListEcho(m chat.Message) bool { return len(m.Echo) > 0 && m.Echo[0] == '[' }
-
-// readModelAndUsage reads the two members that every API puts at the top of a reply.
-func readModelAndUsage(body []byte) (string, chat.Usage) {
-	var reply agent.Object
-	_ = json.Unmarshal(body, &reply) // they decide no verdict, so an odd one is left out
-	return reply.Text("model"), agent.ReadUsage(reply["usage"])
-}

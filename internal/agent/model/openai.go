@@ -84,24 +84,15 @@ var completionsFormat = wireFormat{
 	capField:  "max_tokens",
 	authorize: bearer,
 	effort:    func(level string) map[string]any { return map[string]any{"reasoning_effort": level} },
-	write:     writeCompletions,
-	read:      readCompletions,
+	write: func(messages []chat.Message) map[string]any {
+		return map[string]any{"messages": agent.WireMessages(messages)}
+	},
+	tools: func(text string, _ []chat.ToolDefinition) any { return json.RawMessage(text) },
+	read:  readCompletions,
 }
 
 // errMalformedCall is Gemini's own failure to parse what its model wrote, which seldom happens twice.
 var errMalformedCall = &agent.Transient{Err: errors.New("the model wrote a tool call that its server could not read")}
-
-func writeCompletions(messages []chat.Message, tools string) (map[string]any, error) {
-	definitions, err := chat.ParseTools(tools)
-	if err != nil {
-		return nil, err
-	}
-	members := map[string]any{"messages": agent.WireMessages(messages)}
-	if len(definitions) > 0 {
-		members["tools"] = json.RawMessage(tools)
-	}
-	return members, nil
-}
 
 func readCompletions(body []byte, history []chat.Message) (agent.Reply, error) {
 	var completion struct{ Choices []json.RawMessage }

@@ -24,31 +24,18 @@ var responsesFormat = wireFormat{
 	effort: func(level string) map[string]any {
 		return map[string]any{"reasoning": map[string]any{"effort": level}}
 	},
+	// A strict schema would make every parameter required.
+	tools: flatTools("parameters", map[string]any{"type": "function", "strict": false}),
 	write: writeResponses,
 	read:  readResponses,
 }
 
-func writeResponses(messages []chat.Message, tools string) (map[string]any, error) {
-	definitions, err := chat.ParseTools(tools)
-	if err != nil {
-		return nil, err
-	}
-	var input, functions []any
+func writeResponses(messages []chat.Message) map[string]any {
+	var input []any
 	for _, message := range messages {
 		input = append(input, responseItems(message)...)
 	}
-	for _, tool := range definitions {
-		functions = append(functions, map[string]any{
-			"type": "function", "name": tool.Name, "description": tool.Description,
-			"parameters": schemaOf(tool),
-			"strict":     false, // a strict schema would make every parameter required
-		})
-	}
-	members := map[string]any{"input": input, "store": false}
-	if functions != nil {
-		members["tools"] = functions
-	}
-	return members, nil
+	return map[string]any{"input": input, "store": false}
 }
 
 func responseItems(message chat.Message) []any {
