@@ -33,7 +33,10 @@ Arms: stock, the other built-in ones such as contract and gate, and those in the
 
 Each chat is saved as it ends. With the same --out, a run plays only what is missing or in
 error. Without --out, the same command goes on with a run that was interrupted, and otherwise
-starts a new one under runs/.`,
+starts a new one under runs/.
+
+Exit status: 0 for a complete run, whatever its score (see gen report --require). 1 if it was
+interrupted, an agent stopped, --max-cost was reached, or over 10% of the chats are missing or in error.`,
 		Example: `  gen run
   gen run --agent openai:MODEL --sample 10 --dry-run
   gen run dist/seed-7 --agent openai:MODEL --arm stock --arm contract --out runs/first
