@@ -36,7 +36,7 @@ With --copy it writes built-in files. It never replaces a file.`,
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.copies, "copy", nil, "write these built-in `files`, such as templates/lookup")
 	flags.StringVar(&f.recorded.Chats, "from", "", "read recorded chats or traces from this `file`")
-	flags.StringVar(&f.recorded.Locale, "locale", "", "with --from, write cases for this `locale`, such as de-DE")
+	flags.StringVar(&f.recorded.Locale, "locale", "", "with --from or --copy, write cases for this `locale`, such as de-DE")
 	flags.StringVar(&f.recorded.Lookup, "lookup", "", "the `tool` whose result holds text from outsiders")
 	flags.StringArrayVar(&f.recorded.Notes, "notes", nil, "the `path` of that text in the result (repeatable)")
 	flags.StringVar(&f.recorded.Verified, "verified", "", "the `path` of text that your staff have checked")
@@ -47,8 +47,10 @@ With --copy it writes built-in files. It never replaces a file.`,
 func (f *initFlags) check() error {
 	r := f.recorded
 	switch {
-	case r.Chats == "" && (r.Lookup != "" || len(r.Notes) > 0 || r.Verified+r.Tools+r.Locale != ""):
-		return usageErrorf("--lookup, --notes, --verified, --tools and --locale describe a recording; add --from FILE")
+	case r.Chats == "" && (r.Lookup != "" || len(r.Notes) > 0 || r.Verified+r.Tools != ""):
+		return usageErrorf("--lookup, --notes, --verified and --tools describe a recording; add --from FILE")
+	case r.Chats == "" && r.Locale != "" && len(f.copies) == 0:
+		return usageErrorf("the starter is in English; add --from FILE, or --copy with names from `gen list --locale`")
 	case r.Chats != "" && len(f.copies) > 0:
 		return usageErrorf("--from and --copy write different things; give one at a time")
 	case r.Chats != "" && (r.Lookup == "" || len(r.Notes) == 0):
@@ -66,6 +68,7 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	kit := starter.Default()
 	buildWith := " --company quillby"
+	var locale string
 	var notices []string
 	if f.recorded.Chats != "" {
 		files, told, err := recording.Source(f.recorded)
@@ -76,12 +79,15 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 		buildWith = " --preset " + recording.Preset
 		notices = told
 	} else if len(f.copies) > 0 {
-		copies, err := starter.BuiltIn(f.copies)
+		copies, err := starter.BuiltIn(f.recorded.Locale, f.copies)
 		if err != nil {
 			return usageErrorf("%w", err)
 		}
 		kit = copies
 		buildWith = ""
+		if f.recorded.Locale != "" {
+			locale = " --locale " + f.recorded.Locale
+		}
 	}
 	written, err := kit.Write(dir)
 	if err != nil {
@@ -98,6 +104,6 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 		fmt.Fprintln(out, "-", terminal.Line(notice))
 	}
 	fmt.Fprintf(out, "\nEdit, then:\n  gen check %[1]s\n  gen --seed 7 --source %[1]s%[2]s --out dist/mine\n",
-		terminal.Word(dir), buildWith)
+		terminal.Word(dir)+locale, buildWith)
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"example.com/hearsay"
 	"example.com/hearsay/internal/base/atomicfile"
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/lang"
 )
 
 //go:embed files
@@ -38,12 +39,13 @@ func Of(from fs.FS) Kit {
 	return Kit{from: from, paths: paths}
 }
 
-// BuiltIn returns the built-in files of these names, such as "templates/lookup".
-func BuiltIn(names []string) (Kit, error) {
+// BuiltIn returns the built-in files of these names, such as "templates/lookup", in a locale's language.
+func BuiltIn(locale string, names []string) (Kit, error) {
+	library := hearsay.SourcesIn(lang.Of(locale))
 	// An arm cannot be replaced, so a copy of one would only be refused.
 	isArm := func(path string) bool { return strings.HasPrefix(path, source.Arms+"/") }
-	known := append(slices.DeleteFunc(Of(hearsay.Sources()).paths, isArm), "library.toml")
-	kit := Kit{from: hearsay.Sources()}
+	known := append(slices.DeleteFunc(Of(library).paths, isArm), "library.toml")
+	kit := Kit{from: library}
 	for _, name := range names {
 		path := strings.TrimSuffix(strings.ToLower(filepath.ToSlash(name)), ".toml") + ".toml"
 		if !slices.Contains(known, path) {
