@@ -135,7 +135,7 @@ func (s *Session) judgeReply(draft string, from int) (findings []Finding, pendin
 	excused := func(quantity detail.Found, suspect suspect) bool {
 		quantity.Start += start
 		quantity.End += start
-		if quantity.End > from && !sentenceEnd.MatchString(draft[quantity.End:]) {
+		if quantity.End > max(from, len(draft)-lookBack) && !sentenceEnd.MatchString(draft[quantity.End:]) {
 			pendingFrom = quantity.End
 		}
 		return quantity.End <= from || s.isExcused(draft, quantity, suspect, s.evidenceIn(mode))

@@ -88,7 +88,7 @@ func withCapitals(s string) string {
 
 // mayOpenAddress is true after "to" or a colon, and at the start of a text.
 func (c cursor) mayOpenAddress() bool {
-	before := c.plain[:max(c.at-1, 0)]
+	before := c.plain[max(c.at-16, 0):max(c.at-1, 0)]
 	lastWord := before[strings.LastIndexAny(before, " \n")+1:]
 	return before == "" || oneOf(":,")(before[len(before)-1]) || c.before() == '\n' || hasRole(lastWord, addressCue)
 }

@@ -98,7 +98,7 @@ func (c cursor) isPlainWord() bool {
 
 // mayFollowCodeCue looks at the two words before the cursor, and allocates nothing.
 func (c cursor) mayFollowCodeCue() bool {
-	before := c.plain[:max(c.at-1, 0)]
+	before := c.plain[max(c.at-32, 0):max(c.at-1, 0)]
 	last := strings.LastIndexAny(before, " \n")
 	lastButOne := strings.LastIndexAny(before[:max(last, 0)], " \n")
 	return hasRole(before[last+1:], codeCue) || last > 0 && hasRole(before[lastButOne+1:last], codeCue)

@@ -94,8 +94,8 @@ func (p *Document) Topics() []string {
 	var topics []string
 	for _, word := range segments(p.plain) {
 		isValuePart := words().numberWords[word] || words().units.get(word) != "" || words().currencies.get(word) != nil
-		if len(word) >= 4 && isLetter(word[0]) && !isValuePart && words().languagesOf[word] == nil {
-			topics = append(topics, head(strings.TrimSuffix(word, "s"), stemSize))
+		if stem := strings.TrimSuffix(word, "s"); len(stem) >= 4 && isLetter(word[0]) && !isValuePart && words().languagesOf[word] == nil {
+			topics = append(topics, head(stem, stemSize))
 		}
 	}
 	return topics

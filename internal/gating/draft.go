@@ -205,6 +205,8 @@ func (d *draft) text() string {
 		switch {
 		case rows[at.tool] >= fewestRows && !isRecord[at.tool] && at.path != "(value)":
 			trusted["[]"] = append(trusted["[]"], at.tool)
+		case path == "(value)" && d.samples[place{tool: at.tool}] != nil:
+			// The tool returns prose too, which may be made to look like a status line.
 		case reason == "":
 			trusted[path] = append(trusted[path], at.tool)
 		case reason == inNote && path != "":
@@ -248,7 +250,7 @@ const draftText = `# A draft from the tool results of %d chats. Read it before y
 # The records' own ids, figures and statuses. Remove any that a stranger can write.
 trusted_fields = [
 %s
-  # These are not trusted. To trust one, remove the # before it. gen gate --explain lists every field.
+  # Any that follow are not trusted. To trust one, remove the # before it. gen gate --explain lists every field.
 %s]
 
 # Notes, comments and posts. Nothing inside one is trusted.
