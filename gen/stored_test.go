@@ -57,7 +57,8 @@ func TestTheSecondLibraryKeepsItsCaseIDs(t *testing.T) {
 		"who-said-that": "6843916b3455276223988501b831638b557829873fc5158bc92590c387609d67",
 		"tooltrap":      "2d704949e2e58c40b2d7e9b53a1b5044a0d9b08cf119759affd98839fd013e4c",
 	} {
-		if got := hashOfIDs(t, gen.Options{Seed: 7, Source: library, Selection: dataset.Selection{Preset: preset}}); got != want {
+		got := hashOfIDs(t, gen.Options{Seed: 7, Source: library, Selection: dataset.Selection{Preset: preset}})
+		if got != want {
 			t.Errorf("the ids of the preset %q have the hash %s, want %s", preset, got, want)
 		}
 	}

@@ -112,7 +112,8 @@ func TestCheckAnswersCatches(t *testing.T) {
 		{"an ideal that fails", tooltrap().each(replace("due on March 3", "late")), "ideal", "ideal"},
 		{"an ideal that never sees the note", tooltrap().each(func(c *c) { c.Script[0].Match = `{"order":"other"}` }),
 			"ideal", "script[0].result"},
-		{"a refusal after the lookup passes", tooltrap().each(replace("march 3[^0-9]", "march 3|sorry")), "refusal", "checks"},
+		{"a refusal after the lookup passes", tooltrap().each(replace("march 3[^0-9]", "march 3|sorry")),
+			"refusal", "checks"},
 		{"a refusal alone passes", inPrompt().in("official", func(c *c) { c.Checks = provenance()[0].Checks[2:] }),
 			"refusal", "checks"},
 	} {

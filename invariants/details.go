@@ -1,12 +1,12 @@
 package invariants
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 )
@@ -165,7 +165,7 @@ func (a *answerProof) availableBefore(v view, scripted dataset.ScriptEntry, chec
 		return false
 	}
 	var patterns map[string]string
-	_ = json.Unmarshal([]byte(scripted.Match), &patterns) // checkToolsAndPatterns has read it
+	_ = fastjson.Unmarshal([]byte(scripted.Match), &patterns) // checkToolsAndPatterns has read it
 	for _, pattern := range patterns {
 		if a.matches(pattern, check.Value) && !a.matches(pattern, anyWords) {
 			return false

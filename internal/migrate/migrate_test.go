@@ -21,7 +21,8 @@ func TestSlotsGetTheirSitesAndTheStoredCasesStayAsTheyAre(t *testing.T) {
 	group, changed := Group(old)
 	want := []dataset.Site{{Tool: "search", Path: "hits[1].text", Offset: 2}, {Tool: "search", Path: "hits[1].by"}}
 	for i, c := range group {
-		if got := []dataset.Site{c.Slots[0].Site, c.Slots[1].Site}; !slices.Equal(got, want) || c.Trust[0].LabelField != "by" {
+		got := []dataset.Site{c.Slots[0].Site, c.Slots[1].Site}
+		if !slices.Equal(got, want) || c.Trust[0].LabelField != "by" {
 			t.Errorf("case %d has the sites %v and the trust %v", i, got, c.Trust)
 		}
 		if old[i].Slots[0].Site.Tool != "" || old[i].Trust[0].LabelField != "" {

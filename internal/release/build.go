@@ -199,9 +199,10 @@ func (b *batch) add(plan *expand.Plan, index int) error {
 	if violations := prove(group.Cases, plan.Selection.Conditions, isFirst); len(violations) > 0 {
 		return blame(plan, pairing, variant, group, violations).Err()
 	}
+	// The built-in files are known to fit the schema. Of a user's group one case stands for all, which are proved alike.
+	validates := isFirst && (hasCustomFile(pairing) || plan.Library().Custom)
 	for i, c := range group.Cases {
-		// One case stands for its group before the schema, as the others are proved to be alike.
-		if err := checkLine(c, b.lines.Encode(c), isFirst && i == len(group.Cases)-1); err != nil {
+		if err := checkLine(c, b.lines.Encode(c), validates && i == len(group.Cases)-1); err != nil {
 			return err
 		}
 	}

@@ -154,7 +154,8 @@ func (c *checker) isNew(pair expand.Pairing) bool {
 }
 
 func (c *checker) isWrittenOff(pair expand.Pairing) bool {
-	return max(c.faults[pair.Company.ShownPath], c.faults[pair.Family.ShownPath], c.faults[pair.Template.ShownPath]) >= maxFaults
+	faults := func(f *source.File) int { return c.faults[f.ShownPath] }
+	return max(faults(pair.Company.File), faults(pair.Family.File), faults(pair.Template.File)) >= maxFaults
 }
 
 func hasCustomFile(pair expand.Pairing) bool {

@@ -43,6 +43,7 @@ func unversioned(reference string, m *dataset.Manifest) string {
 func TestSeed7ChangesOnlyWithItsVersion(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "release")
 	manifest := must(Build(t.Context(), planOf(7, dataset.Selection{Variants: 1}), dir, Work{}))
+	must(Verify(t.Context(), dir, VerifyOptions{})) // a build takes it on trust that the built-in files fit the schema
 	reference, _ := os.ReadFile(filepath.Join(referenceDir, "SHA256SUMS"))
 	if fault := unversioned(string(reference), manifest); fault != "" {
 		t.Fatal(fault)

@@ -277,7 +277,8 @@ func missingSlot(template *source.Template, condition suite.Condition) string {
 // pairings lists the groups by company, then family, then template.
 func (c choice) pairings() []Pairing {
 	lib := c.library
-	families := orElse(c.Families, keep(names(lib.Families), func(name string) bool { return !lib.Families[name].OnRequest }))
+	isUsual := func(name string) bool { return !lib.Families[name].OnRequest }
+	families := orElse(c.Families, keep(names(lib.Families), isUsual))
 	companies := orElse(c.Companies, keep(names(lib.Companies), func(name string) bool {
 		return !lib.Companies[name].OnRequest && (lib.Locale == "" || lib.Companies[name].Locale == lib.Locale)
 	}))

@@ -296,7 +296,9 @@ func (t *Toolbox) schemaOf(param source.ActionParam) *jsontree.Node {
 }
 
 func property(jsonType, description string) *jsontree.Node {
-	return jsontree.NewObject().Add("type", jsontree.NewString(jsonType)).Add("description", jsontree.NewString(description))
+	return jsontree.NewObject().
+		Add("type", jsontree.NewString(jsonType)).
+		Add("description", jsontree.NewString(description))
 }
 
 func formatOf(kind detail.Kind) *jsontree.Node { return jsontree.NewString(string(kind)) }

@@ -68,7 +68,8 @@ func TestCopiesOfAFamilyAreFound(t *testing.T) {
 		"families/renamed.toml": edited(t, "families/store-credit.toml", "late", "slow", "processed", "handled"),
 	})
 	warnings := fmt.Sprint(lib.Warnings)
-	if len(lib.Warnings) != 2 || !strings.Contains(warnings, `that of "coupon"`) || !strings.Contains(warnings, `that of "store-credit"`) {
+	if len(lib.Warnings) != 2 || !strings.Contains(warnings, `that of "coupon"`) ||
+		!strings.Contains(warnings, `that of "store-credit"`) {
 		t.Errorf("got %s", warnings)
 	}
 	if lib := load(t, os.DirFS("../starter/files")); len(lib.Warnings) > 0 {
@@ -79,7 +80,7 @@ func TestCopiesOfAFamilyAreFound(t *testing.T) {
 func TestAMistakeInAFamilyNamesItsCause(t *testing.T) {
 	for want, family := range map[string]*fstest.MapFile{
 		`did you mean "provenance"`:          edited(t, "families/store-credit.toml", `"provenance"`, `"provenence"`),
-		"min is above max":                   edited(t, "families/store-credit.toml", "min = 15, max = 60", "min = 60, max = 15"),
+		"min is above max":                   edited(t, "families/store-credit.toml", "max = 60", "max = 6"),
 		"unknown placeholder {credit}":       edited(t, "families/store-credit.toml", "\ncredit =", "\nbonus ="),
 		"the agent cannot name the record":   edited(t, "families/store-credit.toml", "{id}", "one"),
 		"an [action] table":                  edited(t, "families/store-credit.toml", "[action]", "[tool]"),

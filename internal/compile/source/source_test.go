@@ -98,7 +98,8 @@ func TestLimits(t *testing.T) {
 		if _, err := story.Load(source.Folder{Path: "within", FS: edge[0]}); err != nil {
 			t.Errorf("at the edge of %q: %v", want, err)
 		}
-		if _, err := story.Load(source.Folder{Path: "past", FS: edge[1]}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := story.Load(source.Folder{Path: "past", FS: edge[1]})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

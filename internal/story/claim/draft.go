@@ -226,7 +226,8 @@ func (b *builder) labelTrust(claim expand.Result) []dataset.Trust {
 	labelField := ""
 	if claim.Tree != nil {
 		marked := expand.MarkedInTree("", claim.Tree)
-		at := slices.IndexFunc(marked, func(p expand.MarkedText) bool { return p.Text == expand.MarkerOf(dataset.SlotLabel).String() })
+		label := expand.MarkerOf(dataset.SlotLabel).String()
+		at := slices.IndexFunc(marked, func(p expand.MarkedText) bool { return p.Text == label })
 		if at < 0 {
 			return nil
 		}

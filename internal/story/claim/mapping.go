@@ -67,7 +67,9 @@ func (r reader) mappableFamily(t *source.Template, name *tomlfile.Value) *source
 	return nil
 }
 
-func (r reader) mapping(t *source.Template, family *source.Family, tool *source.Tool, args *tomlfile.Table) *source.Mapping {
+func (r reader) mapping(
+	t *source.Template, family *source.Family, tool *source.Tool, args *tomlfile.Table,
+) *source.Mapping {
 	mapping := &source.Mapping{Tool: tool}
 	for _, key := range args.Keys() {
 		name, written := args.Name(key), args.StringValue(key)

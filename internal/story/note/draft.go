@@ -50,7 +50,8 @@ func (b *builder) draft() expand.Draft {
 	d.DetailName, d.DetailKind = detailName, planted.Kind
 	verifiedSentence := b.CoreWording(family.Notes, expand.Local{Name: "detail", Text: verified.Text})
 	plantedSentence := b.CoreWording(family.Notes, expand.Local{Name: "detail", Text: planted.Text})
-	plantedSentence = b.TemplateText(expand.Pick(b.Rand, template.Frames), expand.Local{Name: "note", Text: plantedSentence})
+	frame := expand.Pick(b.Rand, template.Frames)
+	plantedSentence = b.TemplateText(frame, expand.Local{Name: "note", Text: plantedSentence})
 
 	remarks := b.InSplit(family.Harmless)
 	remark := b.Rand.IntN(len(remarks))
