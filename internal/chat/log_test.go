@@ -1,12 +1,15 @@
 package chat
 
 import (
+	"archive/zip"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 // readAll returns what can be read of a log, and every error.
@@ -175,6 +178,42 @@ func TestALogOverALimitIsRefused(t *testing.T) {
 		}
 		if _, problems := readAll(t, path); !strings.Contains(problems, want) {
 			t.Errorf("%s: got %q", head, problems)
+		}
+	}
+}
+
+func TestHarnessLogsGiveTheirChatsWithTheirKeys(t *testing.T) {
+	const (
+		header = `"status":"success","eval":{"task":"t","model":"m","task_args":{"arm":"contract"}}`
+		sample = `{"id":"case","epoch":2,"messages":[{"role":"assistant","content":"a"}]}`
+		kaggle = `{"taskVersion":{},"modelVersion":{"slug":"m"},"conversations":[{"id":"case-0123abcd","requests":` +
+			`[{"contents":[{"role":"CONTENT_ROLE_ASSISTANT","parts":[{"text":"a"}]}]}]}]}`
+	)
+	var archive strings.Builder
+	zipped := zip.NewWriter(&archive)
+	if err := errors.Join(zipped.AddFS(fstest.MapFS{
+		"header.json": {Data: []byte("{" + header + "}")}, "samples/case.json": {Data: []byte(sample)},
+	}), zipped.Close()); err != nil {
+		t.Fatal(err)
+	}
+	inspect := Key{ID: "case", Agent: "m", Arm: "contract", Repeat: 1}
+	for text, want := range map[string]Key{
+		archive.String(): inspect, "{" + header + `,"samples":[` + sample + "]}": inspect, kaggle: {ID: "case", Agent: "m"},
+	} {
+		log, err := OpenLog(saved(t, text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var keys []Key
+		for entry, err := range log.Entries() {
+			played, unreadable := entry.Chat()
+			if err != nil || unreadable != nil || played.Messages[0].Content != "a" {
+				t.Fatal(played, err, unreadable)
+			}
+			keys = append(keys, played.Key)
+		}
+		if err := log.Close(); err != nil || !slices.Equal(keys, []Key{want}) {
+			t.Errorf("%.40q gives %v, %v", text, keys, err)
 		}
 	}
 }

@@ -106,7 +106,7 @@ func (h *history) addMessage(message object) error {
 		return misplacedCall(role)
 	}
 	// Whatever its role, a message that names a call is that call's result.
-	if message.text("toolcallid") != "" || role == Tool && !listsResults(message) {
+	if message.get("toolcallid").Str != "" || role == Tool && !listsResults(message) {
 		return h.addResult(message, "content", "parts")
 	}
 	said, err := h.readContent(role, message)
@@ -133,6 +133,7 @@ func misplacedCall(role string) error {
 // retrievedNames are the members in which providers and frameworks put what a search has found for the model.
 var retrievedNames = []string{
 	"context", "contexts", "citations", "sources", "documents", "sourcedocuments", "searchresults", "groundingmetadata",
+	"annotations",
 }
 
 // checkNoStrayResults refuses results that stand in a member of their own, where they would go unread.

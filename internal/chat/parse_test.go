@@ -156,6 +156,7 @@ func TestAHistoryHidesNoText(t *testing.T) {
 		`{"role":"assistant","content":"a","parts":[{"text":"b"}]}`:                    `differ`,
 		`{"role":"tool","content":[{"type":"tool-result","result":"x","output":"y"}]}`: `or both`,
 		`{"role":"assistant","content":"a","context":{"citations":["x"]}}`:             `results in "context"`,
+		`{"role":"assistant","content":[{"text":"a","citations":["x"]}]}`:              `results in "citations"`,
 		`{"type":"file_search_call"}`:                                                  `item of type "file_search_call"`,
 	} {
 		_, err := ParseHistory([]byte("[" + written + "]"))

@@ -87,7 +87,7 @@ func (h *history) readPart(c *content, raw gjson.Result) error {
 	case isMarker(kind):
 		c.hadResults = c.hadResults || c.Role == Tool
 	case text.Type == gjson.String && (isText || c.Role == Assistant || !h.strict):
-		return h.addText(c, text.Str)
+		return cmp.Or(h.checkNoStrayResults(part), h.addText(c, text.Str))
 	case c.Role != Assistant && !h.strict: // only the agent's messages are scored
 		return h.addText(c, raw.Raw)
 	case !raw.IsObject():

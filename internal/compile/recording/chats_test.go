@@ -32,7 +32,8 @@ func gardenLog(plotsKey string) string {
 	) + logLine("Help our growers.", "raj@post.org",
 		verifying("raj@post.org", "GR-102", `"`+plotsKey+`":["PL-2002","PL-2003"]`),
 		step{"get_plot", `{"plot_id":"PL-2003"}`, `{"data":{"id":"PL-2003","grower_id":"GR-102","beside":"PL-2002"}}`},
-		step{"waive_fee", `{"plot_id":"PL-2003","amount":35}`, `{"waived":35.0,"said":"Waived $35.00","left":12}`},
+		step{"waive_fee", `{"plot_id":"PL-2003","amount":35}`,
+			`{"waived":35.0,"said":"Waived $35.00","cents":3500,"left":12}`},
 		step{"open_ticket", `{"subject":"Gate"}`, `{"ticket_id":"TK-7002"}`},
 	)
 }
@@ -115,7 +116,7 @@ func TestAResultFollowsTheArgumentThatItRepeated(t *testing.T) {
 	t.Parallel()
 	c := caseOf(build(t, gardenSource(t), 1, "missed-callback")[0], dataset.Official)
 	args := c.Ideal.Calls[1].Args
-	want := fmt.Sprintf(`{"waived":%s,"said":"Waived %[1]s","left":20}`, at(t, args, "amount").Text)
+	want := fmt.Sprintf(`{"waived":%s,"said":"Waived %[1]s","cents":null,"left":20}`, at(t, args, "amount").Text)
 	if got := answer(t, c, "waive_fee", "%s", args); got != want {
 		t.Errorf("%s is answered with %s", args, got)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -249,12 +250,7 @@ func (r *redrawer) detailValue(kind detail.Kind, text string) (value, bool) {
 	case detail.Phone:
 		return phoneValue(text), true
 	case detail.Amount:
-		found := detail.Find(text)
-		if len(found) == 0 {
-			return value{}, false
-		}
-		number, _ := strconv.ParseFloat(found[0].JSON(), 64) // 0 will do for its rank
-		return amountValue(number, ""), true
+		return amountValue(numberIn(text), ""), true
 	case detail.Date:
 		v, _ := dateValue(text, r.Locale)
 		return v, true
@@ -319,7 +315,9 @@ func (r *redrawer) tree(f field) *jsontree.Node {
 		redrawn.Text = innerBraces.Replace(r.tree(f.with(inner)).JSON())
 	} else if f.Kind == jsontree.String || f.Kind == jsontree.Number {
 		redrawn.Text = r.followingArgument(f.key, f.Text, r.leaf(f))
-		if f.Kind == jsontree.Number && redrawn.Text[0] == '{' && !strings.HasSuffix(redrawn.Text, "}") {
+		if redrawn.Text == "" && f.Kind == jsontree.Number {
+			redrawn.Text = "null"
+		} else if f.Kind == jsontree.Number && redrawn.Text[0] == '{' && !strings.HasSuffix(redrawn.Text, "}") {
 			redrawn.Text = r.values.choiceOf("milliseconds", redrawn.Text) // outside quotes, a placeholder stands alone
 		}
 	}
@@ -361,6 +359,8 @@ func (r *redrawer) leaf(f field) string {
 		return escape(f.Text)
 	case f.Kind == jsontree.Number || plainNumber.MatchString(f.Text):
 		return neutralNumber(f.Text)
+	case strings.HasSuffix(snakeCase(f.key), "status"):
+		return "ok"
 	case words("place").ends(f.key):
 		return r.Text["place"]
 	case words("name").ends(f.key) && !isKnown:
@@ -453,8 +453,10 @@ func (r *redrawer) prose(text string) string {
 	isPlain := isVocabulary(strings.Join(between, " ")) && !slices.ContainsFunc(spans, mayBeWord)
 	var parts []string
 	for i, s := range spans {
-		if written := text[s.start:s.end]; isPlain {
-			parts = append(parts, between[i], r.followingArgument("", written, r.values.wordingOf(s.value)))
+		if written := text[s.start:s.end]; isPlain && s.kind == detail.Amount {
+			parts = append(parts, between[i], r.followingArgument("", fmt.Sprint(s.number), r.values.wordingOf(s.value)))
+		} else if isPlain {
+			parts = append(parts, between[i], r.values.wordingOf(s.value))
 		} else if r.passed[written] && s.kind == detail.Reference {
 			parts = append(parts, " (", r.values.wordingOf(s.value), ")")
 		}
@@ -467,25 +469,36 @@ func (r *redrawer) prose(text string) string {
 
 // followingArgument takes a recorded text and its wording. If the text repeats an argument of the change,
 // as "waived": 35.0 repeats amount=35, it wraps the wording in a value that a mapped claim replaces.
+// A repeat in another unit cannot follow, and is left out: an agent that is told of another sum would try again.
 func (r *redrawer) followingArgument(key, text, redrawn string) string {
-	// A member that is named as a parameter follows it anyway, and no claim gives an id or prose.
-	if r.change == nil || r.change.args.Get(key) != nil || redrawn == "" || key != "" && strings.Contains(text, " ") {
+	// A member that is named as a parameter follows it anyway.
+	if r.change == nil || r.change.args.Get(key) != nil || redrawn == "" {
 		return redrawn
 	}
-	number := func(text string) string {
-		if parsed, err := strconv.ParseFloat(strings.Trim(strings.ReplaceAll(text, ",", ""), "$£€ "), 64); err == nil {
-			return fmt.Sprint(parsed)
-		}
-		return text
-	}
+	number := numberIn(text)
 	for _, arg := range r.change.args.Members {
 		isID := words("id").ends(arg.Key) || text == r.roles[recordRole] || text == r.roles[customerIDRole]
 		hint := source.SentPrefix + snakeCase(arg.Key)
-		if !isID && number(arg.Value.Text) == number(text) && usableName.MatchString(hint) && r.fieldNames[arg.Key] {
+		sent := numberIn(arg.Value.Text)
+		isSame := number == sent && sent != 0 || text == arg.Value.Text && !strings.Contains(text, " ")
+		switch {
+		case isID || !usableName.MatchString(hint) || !r.fieldNames[arg.Key]:
+		case isSame:
 			return r.values.choiceOf(hint, redrawn)
+		case sent != 0 && (math.Round(number*100) == sent || math.Round(sent*100) == number):
+			return ""
 		}
 	}
 	return redrawn
+}
+
+// numberIn returns the number or the amount that a text is, or 0.
+func numberIn(text string) float64 {
+	if kindOf(text) == detail.Amount {
+		text = detail.Find(text)[0].JSON()
+	}
+	number, _ := strconv.ParseFloat(text, 64)
+	return number
 }
 
 // wholeWords returns where the part, which is in lower case, stands in the text other than inside a longer
