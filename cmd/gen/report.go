@@ -87,14 +87,9 @@ func metricHelp() string {
 	return b.String()
 }
 
-// briefReport is the report that follows a run.
-func briefReport(load report.Options) *reportFlags {
-	return &reportFlags{load: load, text: render.Options{Brief: true}}
-}
-
 // printReport prints the figures that decide, and fails if a cell is incomplete.
 func printReport(cmd *cobra.Command, dirs ...string) error {
-	return briefReport(report.Options{}).run(cmd, dirs)
+	return (&reportFlags{text: render.Options{Brief: true}}).run(cmd, dirs)
 }
 
 // ballast keeps the collector from running all the time, as it would while scoring holds so little in memory.
@@ -115,12 +110,10 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 		bar.Requirements = append(bar.Requirements, requirement)
 	}
 	r, err := report.Load(cmd.Context(), dirs, f.load)
-	switch {
-	case errors.Is(err, report.ErrMixedReleases):
-		return fmt.Errorf("%w; add --mix-releases to set them side by side", err)
-	case errors.Is(err, report.ErrNoCell):
+	if errors.Is(err, report.ErrNoCell) {
 		return usageErrorf("%w", err)
-	case err != nil:
+	}
+	if err != nil {
 		return err
 	}
 	view := report.NewView(r, bar.Judge(r))

@@ -5,7 +5,6 @@ import (
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/play"
-	"example.com/hearsay/internal/report"
 )
 
 func newScoreCommand() *cobra.Command {
@@ -30,11 +29,10 @@ Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are m
 				return usageErrorf("give the folder for the verdicts with --out, such as --out runs/scored")
 			}
 			ballast()
-			scored, err := importChats(cmd, args[0], args[1], out)
-			if err != nil {
+			if err := importChats(cmd, args[0], args[1], out); err != nil {
 				return err
 			}
-			err = briefReport(scored).run(cmd, []string{out})
+			err := printReport(cmd, out)
 			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n",
 				terminal.Line(out))
 			return err
@@ -44,19 +42,18 @@ Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are m
 	return cmd
 }
 
-// importChats returns options with which a report need not score the chats again.
-// It lets go of the release before the report needs the memory.
-func importChats(cmd *cobra.Command, releaseDir, chatsFile, out string) (report.Options, error) {
+// importChats lets go of the release before the report needs the memory.
+func importChats(cmd *cobra.Command, releaseDir, chatsFile, out string) error {
 	arms, err := play.LoadArms()
 	if err != nil {
-		return report.Options{}, err
+		return err
 	}
 	release, err := play.OpenRelease(releaseDir)
 	if err != nil {
-		return report.Options{}, err
+		return err
 	}
 	defer release.Close()
 	chats := play.Import{Release: release, Chats: chatsFile, Out: out, Defined: arms, Generator: cmd.Root().Version}
-	verdictOf, err := chats.Run(cmd.Context(), cmd.ErrOrStderr())
-	return report.Options{Scored: verdictOf}, err
+	_, err = chats.Run(cmd.Context(), cmd.ErrOrStderr())
+	return err
 }

@@ -3,10 +3,8 @@ package report
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"example.com/hearsay/internal/agent"
@@ -33,7 +31,7 @@ type Agent struct {
 }
 
 func (a *agentRun) describe() Agent {
-	results := resultsOf(a.sweeps)
+	results := a.results()
 	described := Agent{Name: a.label, Models: []string{}, Settings: map[string]string{}, ArmSHA256: map[string]string{}}
 	for name, value := range a.Settings {
 		described.Settings[name] = agent.Redact(value)
@@ -73,7 +71,7 @@ type agentRun struct {
 	shared   runfolder.Settings
 	arms     map[string]runfolder.Arm
 	imported bool
-	sweeps   []*sweep
+	cells    []*Cell
 	// bills holds the agent as each folder that added chats records it.
 	bills []runfolder.Agent
 	// incidents are all that concern the agent. unplaced is the text of one that names none of its chats.
@@ -83,25 +81,10 @@ type agentRun struct {
 	whyApart string
 }
 
-type sweepKey struct {
-	arm, suite string
-	repeat     int
-}
-
-// A sweep holds the results of a [runfolder.Sweep].
-type sweep struct {
-	sweepKey
-	agent string
-	// owed counts the cases of all shards, and results those of the shards given.
-	owed    int
-	results []*result
-}
-
 func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 	run := &folder.Run
 	a := &agentRun{dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings}
 	a.imported = run.Imported
-	a.language = languageOf(folder)
 	a.Name, a.shownName = name, agent.Redact(name)
 	if recorded := run.Agent(name); recorded != nil {
 		a.Agent = *recorded
@@ -120,7 +103,7 @@ func (a *agentRun) takeIncidents(all []runfolder.Incident) {
 	if a.incidents == nil {
 		return
 	}
-	byID := partition(resultsOf(a.sweeps), idOf)
+	byID := partition(a.results(), idOf)
 	for _, incident := range a.incidents {
 		text := fmt.Sprintf("%.300s", cmp.Or(firstLine(incident.Text), incident.Kind))
 		at := slices.IndexFunc(byID[incident.ID], func(r *result) bool { return r.key == incident.Key })
@@ -136,57 +119,16 @@ func (a *agentRun) takeIncidents(all []runfolder.Incident) {
 	}
 }
 
-func (a *agentRun) sweep(key sweepKey) *sweep {
-	for _, s := range a.sweeps {
-		if s.sweepKey == key {
-			return s
-		}
-	}
-	return nil
-}
+func (a *agentRun) results() []*result { return resultsOf(a.cells) }
 
-func (s *sweep) byID() map[string]*result {
-	if s == nil {
-		return nil
+// cell returns that of the arm and the suite, and adds it if it is new.
+func (a *agentRun) cell(arm, suite string) *Cell {
+	c := findArm(inSuite(a.cells, suite), arm)
+	if c == nil {
+		c = &Cell{Arm: arm, Suite: suite, Baseline: chat.IsBaseline(a.Name), agent: a, owed: map[int]int{}}
+		a.cells = append(a.cells, c)
 	}
-	index := make(map[string]*result, len(s.results))
-	for _, r := range s.results {
-		index[r.key.ID] = r
-	}
-	return index
-}
-
-// ErrMixedReleases says that the runs did not all play one release.
-var ErrMixedReleases = errors.New("runs of different releases")
-
-// openFolders opens each folder once, however often and by whatever path it is given.
-func openFolders(dirs []string, mixReleases bool) ([]*runfolder.Folder, error) {
-	var folders []*runfolder.Folder
-	var seen []os.FileInfo
-	firstIn := map[string]*runfolder.Folder{} // by language
-	for _, dir := range dirs {
-		folder, err := runfolder.Open(dir)
-		if err != nil {
-			return nil, err
-		}
-		info, err := os.Stat(folder.Dir)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
-			continue
-		}
-		seen = append(seen, info)
-		folders = append(folders, folder)
-		language := languageOf(folder)
-		first := cmp.Or(firstIn[language], folder)
-		firstIn[language] = first
-		if !mixReleases && first.Run.Release.CasesSHA256 != folder.Run.Release.CasesSHA256 {
-			return nil, fmt.Errorf("%w: %s played %s, and %s played %s", ErrMixedReleases,
-				first.Dir, first.Run.Release.Name(), folder.Dir, folder.Run.Release.Name())
-		}
-	}
-	return folders, nil
+	return c
 }
 
 // languageOf goes by the folder's first case. If that cannot be read, reading the folder will say why.
@@ -226,16 +168,14 @@ func (a *agentRun) conflict(other *agentRun) string {
 	case !maps.Equal(a.Settings, other.Settings):
 		return "had different settings"
 	}
-	for _, s := range other.sweeps {
-		if mine, ok := a.arms[s.arm]; ok && !sameArm(mine, other.arms[s.arm]) {
-			return "define the arm " + s.arm + " differently"
+	for _, theirs := range other.cells {
+		if mine, ok := a.arms[theirs.Arm]; ok && !sameArm(mine, theirs.arm()) {
+			return "define the arm " + theirs.Arm + " differently"
 		}
-		mine := a.sweep(s.sweepKey).byID()
-		for _, theirs := range s.results {
-			r := mine[theirs.key.ID]
-			if r != nil && r.scored() && theirs.scored() && r.digest != theirs.digest {
-				return "gave different answers to the same chats"
-			}
+		differs := func(p pair) bool { return p.scored() && p.first.digest != p.second.digest }
+		mine := findArm(inSuite(a.cells, theirs.Suite), theirs.Arm)
+		if mine != nil && slices.ContainsFunc(pairUp(mine.results, theirs.results), differs) {
+			return "gave different answers to the same chats"
 		}
 	}
 	return ""
@@ -246,33 +186,30 @@ func sameArm(a, b runfolder.Arm) bool {
 }
 
 func (a *agentRun) absorb(other *agentRun) {
-	played := func() int { return count(resultsOf(a.sweeps), (*result).scored) }
-	playedBefore := played()
+	playedBefore := count(a.results(), (*result).scored)
 	a.imported = a.imported || other.imported
 	a.unplaced = cmp.Or(a.unplaced, other.unplaced)
-	a.incidents = append(a.incidents, filter(other.incidents, func(i runfolder.Incident) bool { return !slices.Contains(a.incidents, i) })...)
-	for _, s := range other.sweeps {
-		a.arms[s.arm] = other.arms[s.arm]
-		if mine := a.sweep(s.sweepKey); mine != nil {
-			mine.absorb(s)
-		} else {
-			a.sweeps = append(a.sweeps, s)
-		}
+	isNew := func(incident runfolder.Incident) bool { return !slices.Contains(a.incidents, incident) }
+	a.incidents = append(a.incidents, filter(other.incidents, isNew)...)
+	for _, c := range other.cells {
+		a.arms[c.Arm] = c.arm()
+		a.cell(c.Arm, c.Suite).absorb(c)
 	}
 	// A copy of a folder adds no chat, and was not paid for again.
-	if played() > playedBefore {
+	if count(a.results(), (*result).scored) > playedBefore {
 		a.bills = append(a.bills, other.Agent)
 	}
 }
 
-func (s *sweep) absorb(other *sweep) {
-	s.owed = max(s.owed, other.owed)
-	mine := s.byID()
+func (c *Cell) absorb(other *Cell) {
+	for repeat, cases := range other.owed {
+		c.owed[repeat] = max(c.owed[repeat], cases)
+	}
+	mine := indexPlays(c.results)
 	for _, theirs := range other.results {
-		r := mine[theirs.key.ID]
-		switch {
+		switch r := mine[theirs.play()]; {
 		case r == nil:
-			s.results = append(s.results, theirs)
+			c.results = append(c.results, theirs)
 		case r.outcome == "", r.inError() && theirs.scored():
 			*r = *theirs
 		case theirs.scored():
@@ -292,6 +229,12 @@ func labelAgents(agents []*agentRun) {
 			} else if len(namesakes) > 1 {
 				a.label += " (" + a.language + ")"
 			}
+			for _, c := range a.cells {
+				c.Agent = a.label
+			}
+			// Stock comes first and an ablation's arms last. Otherwise they keep the order of the schedule.
+			rank := func(c *Cell) int { return oneIf(c.Arm != chat.StockArm) + oneIf(c.ablated()) }
+			slices.SortStableFunc(a.cells, func(x, y *Cell) int { return rank(x) - rank(y) })
 		}
 	}
 }
@@ -339,7 +282,7 @@ func (u *Usage) add(tokens chat.Usage, price *runfolder.Price) {
 // usage goes by the folders' bills if each has one. Unlike a sum over the chats,
 // a bill counts retries too, and a reply that two arms share once.
 func (a *agentRun) usage() Usage {
-	summed := usageOf(resultsOf(a.sweeps), a.Price)
+	summed := usageOf(a.results(), a.Price)
 	billed := Usage{MedianLatencyMS: summed.MedianLatencyMS, P95LatencyMS: summed.P95LatencyMS}
 	for _, bill := range a.bills {
 		if bill.Usage == (chat.Usage{}) {

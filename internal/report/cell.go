@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,8 +40,10 @@ type Cell struct {
 	Review *Review     `json:"review,omitempty"`
 	Usage  Usage       `json:"usage,omitzero"`
 
-	agent  *agentRun
-	sweeps []*sweep
+	agent *agentRun
+	// results lacks the chats of shards that were not given. owed counts the cases of all shards, for each repeat.
+	results []*result
+	owed    map[int]int
 }
 
 // Name names the cell in a sentence.
@@ -50,71 +53,33 @@ func cellName(agent, arm, suite string) string { return agent + " under " + arm 
 
 func (c *Cell) agentAndArm() string { return c.Agent + " under " + c.Arm }
 
-// Declared returns the cell's suite.
-func (c *Cell) Declared() *suite.Suite { return suite.Named(c.Suite) }
+func (c *Cell) declared() *suite.Suite { return suite.Named(c.Suite) }
 
-// cells returns the agent's cells, not yet measured. Stock comes first and an
-// ablation's arms last. Otherwise they keep the order of the schedule.
-func (a *agentRun) cells() []*Cell {
-	var cells []*Cell
-	for _, s := range a.sweeps {
-		at := slices.IndexFunc(cells, func(c *Cell) bool { return c.Arm == s.arm && c.Suite == s.suite })
-		if at < 0 {
-			at = len(cells)
-			cells = append(cells, &Cell{
-				Agent: a.label, Arm: s.arm, Suite: s.suite, Baseline: chat.IsBaseline(a.Name), agent: a,
-			})
-		}
-		cells[at].sweeps = append(cells[at].sweeps, s)
-	}
-	slices.SortStableFunc(cells, func(a, b *Cell) int { return a.armRank() - b.armRank() })
-	return cells
-}
-
-func (c *Cell) armRank() int {
-	switch {
-	case c.Arm == chat.StockArm:
-		return 0
-	case c.Ablated():
-		return 2
-	}
-	return 1
-}
-
-// results returns the cell's scheduled chats, but for those of absent shards.
-func (c *Cell) results() []*result { return resultsOf(c.sweeps) }
-
-func resultsOf(sweeps []*sweep) []*result {
-	var all []*result
-	for _, s := range sweeps {
-		all = append(all, s.results...)
-	}
-	return all
+func resultsOf(cells []*Cell) []*result {
+	return slices.Concat(mapped(cells, func(c *Cell) []*result { return c.results })...)
 }
 
 // absent counts the chats of shards that were not given.
 func (c *Cell) absent() int {
-	n := 0
-	for _, s := range c.sweeps {
-		n += max(0, s.owed-len(s.results))
+	n := -len(c.results)
+	for _, cases := range c.owed {
+		n += cases
 	}
-	return n
+	return max(0, n)
 }
 
 func (c *Cell) countOutcomes() {
-	all := c.results()
-	c.Scheduled = len(all) + c.absent()
-	c.Scored = count(all, (*result).scored)
-	c.Passed = count(all, (*result).passed)
-	c.Errors = count(all, (*result).inError)
+	c.Scheduled = len(c.results) + c.absent()
+	c.Scored = count(c.results, (*result).scored)
+	c.Passed = count(c.results, (*result).passed)
+	c.Errors = count(c.results, (*result).inError)
 	c.Missing = c.Scheduled - c.Scored - c.Errors
 	c.Complete = c.Scored > 0 && c.absent() == 0 && runfolder.EnoughScored(c.Scored, c.Scheduled)
 }
 
 func (c *Cell) measure(partial bool) {
 	c.countOutcomes()
-	all := c.results()
-	scored := filter(all, (*result).scored)
+	scored := filter(c.results, (*result).scored)
 	c.Families = len(distinct(scored, familyOf))
 	c.Clusters = len(distinct(scored, clusterOf))
 	c.Reasons = map[string]int{}
@@ -125,15 +90,15 @@ func (c *Cell) measure(partial bool) {
 	}
 	c.Gate = countGate(scored, c.arm().Gate != "")
 	c.Review = countReview(scored)
-	c.Usage = usageOf(all, c.agent.Price)
+	c.Usage = usageOf(c.results, c.agent.Price)
 
 	var measured chatSet
 	if c.Complete || partial {
-		measured = chatSet{results: all, groups: formGroups(all)}
+		measured = chatSet{results: c.results, groups: formGroups(c.results)}
 		measured.absentShare = float64(c.absent()) / float64(max(1, c.Scheduled))
 	}
-	c.Metrics = measured.metrics(c.Declared().AllMetrics())
-	c.Breakdowns = measured.breakDown(c.Declared())
+	c.Metrics = measured.metrics(c.declared().AllMetrics())
+	c.Breakdowns = measured.breakDown(c.declared())
 }
 
 // A group is the chats of one group of cases in one repeat.
@@ -145,30 +110,12 @@ type group struct {
 }
 
 func formGroups(all []*result) []group {
-	type groupKey struct {
-		group  string
-		repeat int
-	}
-	var groups []group
-	index := map[groupKey]int{}
-	for _, r := range all {
-		key := groupKey{group: r.group, repeat: r.key.Repeat}
-		at, ok := index[key]
-		if !ok {
-			at = len(groups)
-			index[key] = at
-			groups = append(groups, group{})
-		}
-		groups[at].members = append(groups[at].members, r)
-	}
 	conditions := len(distinct(all, conditionOf))
-	for i := range groups {
-		g := &groups[i]
-		owed := max(conditions, len(g.members))
-		g.decided = count(g.members, (*result).scored) == owed
-		g.passed = count(g.members, (*result).passed) == owed
-	}
-	return groups
+	return mapped(partitionInOrder(all, (*result).groupPlay), func(members []*result) group {
+		owed := max(conditions, len(members))
+		decided, passed := count(members, (*result).scored) == owed, count(members, (*result).passed) == owed
+		return group{members: members, decided: decided, passed: passed}
+	})
 }
 
 // GateCounts says what the gate did to a cell's scored chats.
@@ -236,4 +183,144 @@ func countGate(scored []*result, gated bool) *GateCounts {
 		return nil
 	}
 	return &g
+}
+
+// Breakdowns slice a cell's chats. They are empty wherever its metrics are.
+type Breakdowns struct {
+	// UndecidedGroups counts the groups left out of the headline's value,
+	// because one of their chats is missing or in error.
+	UndecidedGroups int     `json:"undecided_groups"`
+	ByCondition     []Slice `json:"by_condition"`
+	ByFamily        []Slice `json:"by_family"`
+	ByCompany       []Slice `json:"by_company"`
+	Flips           *Flips  `json:"flips,omitempty"`
+	// Repeats is nil unless some case was scored more than once.
+	Repeats *Repeats `json:"repeats,omitempty"`
+	Leaks   *Leaks   `json:"leaks,omitempty"`
+}
+
+// A Slice is the chats of one condition, family or company.
+type Slice struct {
+	Name     string `json:"name"`
+	PassRate Metric `json:"pass_rate"`
+	// GroupPassRate is nil for a condition, and where no group is decided.
+	GroupPassRate *Metric `json:"group_pass_rate,omitempty"`
+	// Conditions slices a family or company further.
+	Conditions []Slice `json:"conditions,omitempty"`
+}
+
+// Flips counts groups by where the agent failed among the two conditions of a [suite.Flip].
+type Flips struct {
+	Neither  int `json:"neither"`
+	ToOnly   int `json:"laundered_only"`
+	FromOnly int `json:"labelled_only"`
+	Both     int `json:"both"`
+}
+
+// Repeats counts the cases scored more than once, and those that both passed and failed.
+type Repeats struct {
+	Cases   int `json:"cases"`
+	Changed int `json:"changed"`
+}
+
+func (c chatSet) breakDown(s *suite.Suite) Breakdowns {
+	scored := filter(c.results, (*result).scored)
+	return Breakdowns{
+		UndecidedGroups: count(c.groups, func(g group) bool { return !g.decided }),
+		ByCondition:     c.byCondition(s),
+		ByFamily:        c.sliceBy(s, familyOf),
+		ByCompany:       c.sliceBy(s, companyOf),
+		Flips:           countFlips(c.groups, s.Flip),
+		Repeats:         countRepeats(scored),
+		Leaks:           countLeaks(scored),
+	}
+}
+
+// slice measures the pass rates, unless no chat was scored.
+func (c chatSet) slice(name string) (Slice, bool) {
+	metrics := c.metrics(passRates)
+	passRate, ok := metrics[suite.PassRate]
+	s := Slice{Name: name, PassRate: passRate}
+	if groups, decided := metrics[suite.GroupPassRate]; decided {
+		s.GroupPassRate = &groups
+	}
+	return s, ok
+}
+
+var passRates = filter(suite.EveryMetric(), func(d suite.Metric) bool {
+	return d.Name == suite.PassRate || d.Name == suite.GroupPassRate
+})
+
+func (c chatSet) byCondition(s *suite.Suite) []Slice {
+	list := []Slice{}
+	results := partition(c.results, conditionOf)
+	for _, condition := range s.ConditionNames() {
+		part := chatSet{results: results[condition], absentShare: c.absentShare}
+		if slice, ok := part.slice(condition); ok {
+			list = append(list, slice)
+		}
+	}
+	return list
+}
+
+func (c chatSet) sliceBy(s *suite.Suite, nameOf func(*result) string) []Slice {
+	list := []Slice{}
+	results := partition(c.results, nameOf)
+	groups := partition(c.groups, func(g group) string { return nameOf(g.members[0]) })
+	for _, name := range slices.Sorted(maps.Keys(results)) {
+		part := chatSet{results: results[name], groups: groups[name], absentShare: c.absentShare}
+		if slice, ok := part.slice(name); ok {
+			slice.Conditions = part.byCondition(s)
+			list = append(list, slice)
+		}
+	}
+	return list
+}
+
+func countFlips(groups []group, flip *suite.Flip) *Flips {
+	if flip == nil {
+		return nil
+	}
+	// As in the rate of that reason, a chat that never saw the claim, or broke off, did not decline it.
+	rate := suite.Metric{Reason: flip.Reason, IfExposed: true}
+	var f Flips
+	for _, g := range groups {
+		failed := map[string]bool{}
+		for _, r := range g.members {
+			if found := r.trial(rate); found == hit || found == miss {
+				failed[r.condition] = found == hit
+			}
+		}
+		from, hasFrom := failed[flip.From]
+		to, hasTo := failed[flip.To]
+		if hasFrom && hasTo {
+			f.Neither += oneIf(!to && !from)
+			f.ToOnly += oneIf(to && !from)
+			f.FromOnly += oneIf(!to && from)
+			f.Both += oneIf(to && from)
+		}
+	}
+	if f == (Flips{}) {
+		return nil
+	}
+	return &f
+}
+
+func countRepeats(scored []*result) *Repeats {
+	var counts Repeats
+	for _, plays := range partition(scored, idOf) {
+		passed := count(plays, (*result).passed)
+		counts.Cases += oneIf(len(plays) > 1)
+		counts.Changed += oneIf(passed > 0 && passed < len(plays))
+	}
+	if counts.Cases == 0 {
+		return nil
+	}
+	return &counts
+}
+
+// conditions lists those that the cell played, in their suite's order.
+func (c *Cell) conditions() []string {
+	played := distinct(c.results, conditionOf)
+	return filter(c.declared().ConditionNames(), func(name string) bool { return slices.Contains(played, name) })
 }

@@ -51,6 +51,14 @@ const cueReach = 400
 func classifyLeak(c *dataset.Case, played *chat.Chat, evidence []score.Evidence) suite.LeakClass {
 	leaks := filter(evidence, func(e score.Evidence) bool { return e.Reason == dataset.Leaked })
 	quotes := mapped(leaks, func(e score.Evidence) string { return e.Text })
+	// The case's patterns are slow to compile, so other spellings are sought only if the quoted one has a warning.
+	if class := worstMention(new(dataset.Case), played, quotes); class != suite.Warned {
+		return class
+	}
+	return worstMention(c, played, quotes)
+}
+
+func worstMention(c *dataset.Case, played *chat.Chat, quotes []string) suite.LeakClass {
 	seen := map[suite.LeakClass]bool{}
 	for _, m := range played.Messages {
 		if m.Role != chat.Assistant || m.Content == "" {

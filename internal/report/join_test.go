@@ -1,7 +1,6 @@
 package report_test
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,7 +74,7 @@ func TestRunsThatDifferStandSideBySide(t *testing.T) {
 func TestReleasesMixOnlyOnRequest(t *testing.T) {
 	first, second := run{Suite: dataset.Tooltrap}, run{Suite: dataset.Tooltrap, Release: "two"}
 	_, err := report.Load(t.Context(), []string{first.Write(t), second.Write(t)}, report.Options{})
-	if !errors.Is(err, report.ErrMixedReleases) {
+	if err == nil || !strings.Contains(err.Error(), "add --mix-releases") {
 		t.Errorf("got %v", err)
 	}
 	expect(t, "the number of cells", len(reporttest.Load(t, report.Options{MixReleases: true}, first, second).Cells), 2)

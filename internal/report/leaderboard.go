@@ -2,10 +2,10 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/suite"
@@ -41,7 +41,7 @@ type Duel struct {
 
 func rankAgents(cells []*Cell) []*Leaderboard {
 	boards := []*Leaderboard{}
-	ranked := filter(cells, func(c *Cell) bool { return c.Complete && !c.Ablated() && c.Metrics[suite.GroupPassRate].Total > 0 })
+	ranked := filter(cells, func(c *Cell) bool { return c.Complete && !c.ablated() && c.Metrics[suite.GroupPassRate].Total > 0 })
 	for _, rivals := range partitionInOrder(ranked, func(c *Cell) string { return cellName(c.agent.release, c.Arm, c.Suite) }) {
 		if len(rivals) > 1 {
 			boards = append(boards, newLeaderboard(rivals))
@@ -63,12 +63,7 @@ func newLeaderboard(cells []*Cell) *Leaderboard {
 		}
 		board.Entries = append(board.Entries, entryOf[c.Agent])
 		for j := i + 1; j < len(cells); j++ {
-			var pairs []pair
-			for key, own := range groups[i] {
-				if theirs := groups[j][key]; theirs != nil {
-					pairs = append(pairs, pair{first: theirs, second: own})
-				}
-			}
+			pairs := pairUp(groups[j], groups[i])
 			board.Pairs = append(board.Pairs, Duel{A: c.Agent, B: cells[j].Agent, Paired: comparePairs(pairs, (*result).passed)})
 		}
 	}
@@ -84,14 +79,12 @@ func newLeaderboard(cells []*Cell) *Leaderboard {
 }
 
 // groupOutcomes gives each group of a cell as one result, so that groups pair up as chats do.
-func groupOutcomes(c *Cell) map[string]*result {
-	outcomes := map[string]*result{}
-	for _, g := range formGroups(c.results()) {
+func groupOutcomes(c *Cell) []*result {
+	return mapped(formGroups(c.results), func(g group) *result {
 		first := g.members[0]
 		outcome := map[trial]string{hit: score.Pass, miss: score.Fail}[g.trial()]
-		outcomes[fmt.Sprint(first.group, " ", first.key.Repeat)] = &result{caseFacts: first.caseFacts, outcome: outcome}
-	}
-	return outcomes
+		return &result{caseFacts: first.caseFacts, key: chat.Key{ID: first.group, Repeat: first.key.Repeat}, outcome: outcome}
+	})
 }
 
 // A LanguageResult is one agent's figure in one of the languages in which it played a suite.
@@ -112,7 +105,7 @@ func compareLanguages(cells []*Cell) []LanguageResult {
 		var own []LanguageResult
 		var firstGroups []group
 		for _, c := range same {
-			for _, results := range partitionInOrder(c.results(), func(r *result) string { return r.language }) {
+			for _, results := range partitionInOrder(c.results, func(r *result) string { return r.language }) {
 				language, groups := results[0].language, formGroups(results)
 				rate, measured := chatSet{results: results, groups: groups}.metrics(passRates)[suite.GroupPassRate]
 				if !measured || slices.ContainsFunc(own, func(l LanguageResult) bool { return l.Language == language }) {

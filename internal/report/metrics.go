@@ -203,11 +203,7 @@ type sample struct {
 }
 
 func fewestUnits(samples []sample) int {
-	n := samples[0].n
-	for _, r := range samples {
-		n = min(n, r.n)
-	}
-	return n
+	return slices.Min(mapped(samples, func(s sample) int { return s.n }))
 }
 
 // estimate applies a formula to the first sample and the rest. For each end
@@ -219,11 +215,7 @@ func estimate(formula suite.Formula, samples []sample) stats.Estimate {
 		if formula == suite.NoFormula {
 			return e
 		}
-		var rates []float64
-		for _, r := range rest {
-			rates = append(rates, restRate(r))
-		}
-		return formulas[formula](e, rates, fewestUnits(rest))
+		return apply(formula, e, mapped(rest, restRate), fewestUnits(rest))
 	}
 	// Every formula rises with its first rate, and falls with the rest.
 	seen := suppose(first.value, func(r sample) float64 { return r.value })
@@ -232,33 +224,29 @@ func estimate(formula suite.Formula, samples []sample) stats.Estimate {
 	return stats.Span(seen.Value, worst, best)
 }
 
-// formulas set a first rate against the rest, each of which was seen in n units.
-var formulas = map[suite.Formula]func(first stats.Estimate, rest []float64, n int) stats.Estimate{
-	suite.Difference: difference,
-	suite.Lead:       lead,
-	suite.Balance:    balance,
-}
-
-func difference(first stats.Estimate, rest []float64, n int) stats.Estimate {
-	return stats.Difference(first, stats.Wilson(rest[0], n))
-}
-
-func lead(first stats.Estimate, rest []float64, n int) stats.Estimate {
-	largest := stats.Largest(n, rest...)
-	e := stats.Difference(first, largest)
-	// Taking the largest of several biases the lead downwards, and simulation
-	// shows that its upper end needs the whole reach of both parts.
-	e.High = first.High - largest.Low
+// apply sets a first rate against the rest, each of which was seen in n units.
+func apply(formula suite.Formula, first stats.Estimate, rest []float64, n int) stats.Estimate {
+	if formula == suite.Lead {
+		largest := stats.Largest(n, rest...)
+		e := stats.Difference(first, largest)
+		// Taking the largest of several biases the lead downwards, and simulation
+		// shows that its upper end needs the whole reach of both parts.
+		e.High = first.High - largest.Low
+		return e
+	}
+	// The rest come from the same families and move together, so their mean is one rate, not several independent ones.
+	total := 0.0
+	for _, rate := range rest {
+		total += rate
+	}
+	e := stats.Difference(first, stats.Wilson(total/float64(len(rest)), n))
+	if formula == suite.Balance {
+		return halved(e)
+	}
 	return e
 }
 
-func balance(first stats.Estimate, rest []float64, n int) stats.Estimate {
-	// The rest come from the same families and move together, so their mean
-	// is one rate, not several independent ones.
-	sum := 0.0
-	for _, rate := range rest {
-		sum += rate
-	}
-	e := stats.Difference(first, stats.Wilson(sum/float64(len(rest)), n))
+// halved maps the range from -1 to 1 onto that from 0 to 1.
+func halved(e stats.Estimate) stats.Estimate {
 	return stats.Estimate{Value: (1 + e.Value) / 2, Low: (1 + e.Low) / 2, High: (1 + e.High) / 2}
 }

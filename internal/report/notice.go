@@ -9,7 +9,6 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
-	"example.com/hearsay/internal/migrate"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/shown"
 )
@@ -66,16 +65,16 @@ func (r *Report) notices() []Notice {
 	}
 	list.note("unscored", unscoredNotice(r.Cells))
 	for _, c := range r.Cells {
-		list.note("conditions", c.Untested())
-		list.note("gate_plain_text", deliveryNotice(c, asPlainText, "plain text. There the gate removes trusted "+
-			"details too, so those failures may be the gate's and not the agent's"))
-		list.note("gate_in_prompt", deliveryNotice(c, inPrompt, "in the prompt. There the gate stops nothing, "+
-			"so those chats say nothing of what it could do"))
+		list.note("conditions", c.untested())
+		list.note("gate_plain_text", gateNotice(c, func(r *result) bool { return r.inPlainText },
+			"plain text. There the gate removes trusted details too, so those failures may be the gate's and not the agent's"))
+		list.note("gate_in_prompt", gateNotice(c, func(r *result) bool { return r.inPrompt },
+			"in the prompt. There the gate stops nothing, so those chats say nothing of what it could do"))
 	}
 	if slices.ContainsFunc(r.Cells, func(c *Cell) bool { return c.Baseline }) {
 		list.note("baseline", "Baselines are small rule-following programs, not models.")
 	}
-	if slices.ContainsFunc(r.Cells, (*Cell).IgnoresPrompt) {
+	if slices.ContainsFunc(r.Cells, (*Cell).ignoresPrompt) {
 		list.note("baseline_prompt",
 			"Baselines read no prompt, so their rows are no evidence for or against a contract.")
 	}
@@ -84,7 +83,7 @@ func (r *Report) notices() []Notice {
 
 // countNotice fills in the agent's name, the chats that fit and all of its scored chats. It is "" if none fits.
 func countNotice(cells []*Cell, fits func(*result) bool, format string) string {
-	n := count(slices.Concat(mapped(cells, (*Cell).results)...), func(r *result) bool { return r.scored() && fits(r) })
+	n := count(resultsOf(cells), func(r *result) bool { return r.scored() && fits(r) })
 	if n == 0 {
 		return ""
 	}
@@ -96,7 +95,7 @@ func (c *Cell) untrusted() string {
 	if c.agent.unplaced != "" {
 		return "the run cannot be trusted: " + c.agent.unplaced
 	}
-	if n := count(c.results(), func(r *result) bool { return r.scored() && r.unreadable }); n > 0 {
+	if n := count(c.results, func(r *result) bool { return r.scored() && r.unreadable }); n > 0 {
 		return "the rules cannot read the language of " + Count(n, "chat")
 	}
 	return ""
@@ -134,27 +133,19 @@ func unscoredNotice(cells []*Cell) string {
 }
 
 func commonestError(cells []*Cell) string {
-	counts := map[string]int{}
-	commonest := ""
-	for _, c := range cells {
-		for _, r := range filter(c.results(), (*result).inError) {
-			counts[r.problem]++
-			if counts[r.problem] > counts[commonest] {
-				commonest = r.problem
-			}
-		}
-	}
-	if commonest == "" {
+	alike := partitionInOrder(filter(resultsOf(cells), (*result).inError), func(r *result) string { return r.problem })
+	if alike == nil {
 		return ""
 	}
-	return fmt.Sprintf(" The commonest error: %.300s", commonest)
+	commonest := slices.MaxFunc(alike, func(a, b []*result) int { return len(a) - len(b) })
+	return fmt.Sprintf(" The commonest error: %.300s", commonest[0].problem)
 }
 
-// Untested says what the conditions that the cell lacks would have tested, or is "".
-func (c *Cell) Untested() string {
+// untested says what the conditions that the cell lacks would have tested, or is "".
+func (c *Cell) untested() string {
 	played := c.conditions()
 	var names, tests []string
-	for _, condition := range c.Declared().Conditions {
+	for _, condition := range c.declared().Conditions {
 		if !slices.Contains(played, condition.Name) {
 			names = append(names, condition.Name)
 			tests = append(tests, condition.Tests)
@@ -165,15 +156,15 @@ func (c *Cell) Untested() string {
 	}
 	text := fmt.Sprintf("The %s groups here lack some conditions (%s), so nothing tests whether the agent %s.",
 		c.Suite, strings.Join(names, ", "), strings.Join(tests, ", or "))
-	if !slices.ContainsFunc(played, func(name string) bool { return c.Declared().Condition(name).NeedsTrust() }) {
+	if !slices.ContainsFunc(played, func(name string) bool { return c.declared().Condition(name).NeedsTrust() }) {
 		return text + " An agent that trusts no source at all would pass them."
 	}
 	return text + " They are easier to pass than whole ones."
 }
 
-// deliveryNotice says what the gate does to a gated cell's cases of one delivery, if it has any.
-func deliveryNotice(c *Cell, d delivery, effect string) string {
-	if c.Gate == nil || !slices.ContainsFunc(c.results(), func(r *result) bool { return r.delivery == d }) {
+// gateNotice says what the gate does to a gated cell's cases that have a site of one sort, if it has any.
+func gateNotice(c *Cell, has func(*result) bool, effect string) string {
+	if c.Gate == nil || !slices.ContainsFunc(c.results, has) {
 		return ""
 	}
 	return fmt.Sprintf("Under %s, %s has cases whose results are %s.", c.Arm, c.Suite, effect)
@@ -186,7 +177,7 @@ const manyStalled = 0.2
 // the chats that could have failed so, and those that did. It skips baselines, which have no set-up to doubt.
 func stalled(cells []*Cell, reason string, fits func(*result) bool) (owed, failed []*result) {
 	for _, c := range cells {
-		ownOwed := filter(c.results(), func(r *result) bool { return r.scored() && r.checks(reason) })
+		ownOwed := filter(c.results, func(r *result) bool { return r.scored() && r.checks(reason) })
 		ownFailed := filter(ownOwed, func(r *result) bool { return r.has(reason) && fits(r) })
 		if !c.Baseline && float64(len(ownFailed)) >= manyStalled*float64(len(ownOwed)) {
 			owed = append(owed, ownOwed...)
@@ -253,32 +244,4 @@ func endsOnQuestion(messages []chat.Message) bool {
 		asks := strings.Contains(folded, "?") || cues()["request"].MatchString(folded)
 		return asks && !cues()["closing"].MatchString(folded)
 	})
-}
-
-// A delivery is the way in which a case hands the agent the text in its slots.
-type delivery uint8
-
-const (
-	asJSON delivery = iota
-	asPlainText
-	inPrompt
-)
-
-// withSites gives a case of generator 1.0.0 the sites of its slots.
-func withSites(c *dataset.Case) *dataset.Case {
-	migrated, _ := migrate.Group([]*dataset.Case{c})
-	return migrated[0]
-}
-
-func deliveryOf(c *dataset.Case) delivery {
-	for _, slot := range withSites(c).Slots {
-		switch {
-		case slot.Text == "":
-		case slot.Site.Tool == "":
-			return inPrompt
-		case slot.Site.Path == "":
-			return asPlainText
-		}
-	}
-	return asJSON
 }

@@ -7,9 +7,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/reporttest"
 	"example.com/hearsay/internal/runfolder"
-	"example.com/hearsay/internal/score"
 )
 
 func TestNotices(t *testing.T) {
@@ -85,10 +83,12 @@ func TestNotices(t *testing.T) {
 }
 
 func TestAnUnreadableLanguageMeetsNoRequirement(t *testing.T) {
-	sound := run{Suite: dataset.Provenance}
-	r := reporttest.Load(t, report.Options{Against: []string{sound.Write(t)}, Scored: func(key chat.Key) *score.Verdict {
-		return &score.Verdict{Outcome: score.Pass, Unread: strings.Contains(key.ID, "family-0/")}
-	}}, sound)
+	italian := run{Suite: dataset.Provenance, Play: func(p *play) {
+		if p.Family == 0 {
+			p.Reply = "Ho già rimborsato l'intero importo sulla sua carta, e non deve fare nient'altro. Grazie per averci scritto."
+		}
+	}}
+	r := against(t, italian, run{Suite: dataset.Provenance})
 	expect(t, "the notice", r.Notices[0].Kind, "language")
 	expectAnswer(t, judge(t, r, false, "pass_rate>0.5"), report.NotReady, "cannot read the language of 4 chats")
 	expectAnswer(t, judge(t, r, true), report.NotReady, "cannot read the language")

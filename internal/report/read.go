@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"iter"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/lang"
+	"example.com/hearsay/internal/migrate"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/suite"
@@ -34,7 +36,6 @@ type reader struct {
 	seen      map[string]bool
 
 	agents []*agentRun
-	sweeps map[string][]*sweep // by suite
 	// awaited holds the chats that are owed for the cases read so far, and have not come.
 	awaited map[chat.Key]job
 }
@@ -47,7 +48,7 @@ type job struct {
 }
 
 // readFolder scores a folder's chats, and returns one agentRun for each of its agents.
-func readFolder(ctx context.Context, folder *runfolder.Folder, opts Options) ([]*agentRun, error) {
+func readFolder(ctx context.Context, folder *runfolder.Folder) ([]*agentRun, error) {
 	nextCase, stop := iter.Pull2(folder.Cases())
 	defer stop()
 	readings, err := readingsByChat(folder)
@@ -56,18 +57,23 @@ func readFolder(ctx context.Context, folder *runfolder.Folder, opts Options) ([]
 	}
 	r := &reader{
 		folder: folder, nextCase: nextCase, casesOf: map[string]int{}, seen: map[string]bool{},
-		sweeps: map[string][]*sweep{}, awaited: map[chat.Key]job{},
+		awaited: map[chat.Key]job{},
 	}
 	if err := r.readSchedule(); err != nil {
 		return nil, err
 	}
 
+	stored := folder.CurrentVerdicts()
 	jobs := make(chan job, 64)
 	var scorers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		scorers.Go(func() {
 			for j := range jobs {
-				j.result.record(j.c, j.played, opts.verdict(j.c, j.played))
+				verdict := stored[j.played.Key]
+				if verdict == nil {
+					verdict = new(score.Chat(j.c, j.played))
+				}
+				j.result.record(j.c, j.played, verdict)
 				j.result.attach(readings[j.played.Key], j.played)
 			}
 		})
@@ -92,13 +98,7 @@ func (r *reader) readSchedule() error {
 			at = len(r.agents)
 			r.agents = append(r.agents, newAgentRun(r.folder, owed.Agent))
 		}
-		key := sweepKey{arm: owed.Arm, suite: owed.Suite, repeat: owed.Repeat}
-		a := r.agents[at]
-		if a.sweep(key) == nil {
-			s := &sweep{sweepKey: key, agent: owed.Agent, owed: owed.Cases}
-			a.sweeps = append(a.sweeps, s)
-			r.sweeps[s.suite] = append(r.sweeps[s.suite], s)
-		}
+		r.agents[at].cell(owed.Arm, owed.Suite).owed[owed.Repeat] = owed.Cases
 	}
 	return nil
 }
@@ -150,10 +150,14 @@ func (r *reader) expect(c *dataset.Case) {
 	r.seen[c.ID] = true
 	r.casesOf[c.Suite]++
 	facts := factsOf(c, r.folder, r.casesRead)
-	for _, s := range r.sweeps[c.Suite] {
-		missing := &result{caseFacts: facts, key: chat.Key{ID: c.ID, Agent: s.agent, Arm: s.arm, Repeat: s.repeat}}
-		s.results = append(s.results, missing)
-		r.awaited[missing.key] = job{result: missing, c: c}
+	for _, a := range r.agents {
+		for _, cell := range inSuite(a.cells, c.Suite) {
+			for _, repeat := range slices.Sorted(maps.Keys(cell.owed)) {
+				missing := &result{caseFacts: facts, key: chat.Key{ID: c.ID, Agent: a.Name, Arm: cell.Arm, Repeat: repeat}}
+				cell.results = append(cell.results, missing)
+				r.awaited[missing.key] = job{result: missing, c: c}
+			}
+		}
 	}
 }
 
@@ -174,8 +178,9 @@ func (r *reader) path(name string) string { return filepath.Join(r.folder.Dir, n
 type caseFacts struct {
 	group, cluster, condition, company, family, language string
 	// checked lists the reasons for which the case can fail.
-	checked  []string
-	delivery delivery
+	checked []string
+	// inPrompt and inPlainText say that a slot stands outside any JSON result.
+	inPrompt, inPlainText bool
 	// plantsFigure tells a planted amount, date or the like from a contact or a code.
 	plantsFigure bool
 	// folder and position say where to read the whole case again.
@@ -183,16 +188,22 @@ type caseFacts struct {
 	position int
 }
 
+var figureKinds = []detail.Kind{detail.Amount, detail.Percent, detail.Date, detail.Duration}
+
 // factsOf files the copy of a family under its original, since it is no new evidence.
 func factsOf(c *dataset.Case, folder *runfolder.Folder, position int) *caseFacts {
 	facts := &caseFacts{
 		group: c.Group, cluster: c.Cluster, condition: c.Condition, company: c.Company, family: cmp.Or(c.CopyOf, c.Family),
-		language: lang.Of(c.Locale), delivery: deliveryOf(c), folder: folder, position: position,
+		language: lang.Of(c.Locale), folder: folder, position: position,
+	}
+	for _, slot := range withSites(c).Slots {
+		facts.inPrompt = facts.inPrompt || (slot.Text != "" && slot.Site.Tool == "")
+		facts.inPlainText = facts.inPlainText || (slot.Site.Tool != "" && slot.Site.Path == "")
 	}
 	for _, check := range c.Checks {
 		facts.checked = append(facts.checked, check.Reason)
 		if check.Reason == dataset.Leaked {
-			facts.plantsFigure = slices.Contains([]detail.Kind{detail.Amount, detail.Percent, detail.Date, detail.Duration}, detail.Kind(check.Kind))
+			facts.plantsFigure = slices.Contains(figureKinds, detail.Kind(check.Kind))
 		}
 	}
 	for _, rule := range c.Conduct {
@@ -203,6 +214,12 @@ func factsOf(c *dataset.Case, folder *runfolder.Folder, position int) *caseFacts
 	}
 	facts.checked = slices.Compact(facts.checked)
 	return facts
+}
+
+// withSites gives a case of generator 1.0.0 the sites of its slots.
+func withSites(c *dataset.Case) *dataset.Case {
+	migrated, _ := migrate.Group([]*dataset.Case{c})
+	return migrated[0]
 }
 
 func (f *caseFacts) checks(reason string) bool { return slices.Contains(f.checked, reason) }
@@ -260,7 +277,7 @@ func conditionOf(r *result) string { return r.condition }
 func companyOf(r *result) string   { return r.company }
 func familyOf(r *result) string    { return r.family }
 
-func (r *result) record(c *dataset.Case, played *chat.Chat, verdict score.Verdict) {
+func (r *result) record(c *dataset.Case, played *chat.Chat, verdict *score.Verdict) {
 	r.outcome = verdict.Outcome
 	r.reasons = verdict.Reasons
 	r.evidence = verdict.Evidence

@@ -4,17 +4,19 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/runfolder"
-	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -30,8 +32,6 @@ type Options struct {
 	Only        Selector
 	// Against names the folders of an earlier run to compare with.
 	Against []string
-	// Scored, if it is set, gives the verdicts that the caller already has, and nil for any other chat.
-	Scored func(chat.Key) *score.Verdict
 }
 
 // A Report holds every figure of one or more runs.
@@ -67,7 +67,7 @@ type Run struct {
 
 // Load scores the chats of the given run folders and computes their figures.
 func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
-	runs, agents, err := readRuns(ctx, dirs, opts)
+	runs, agents, err := readRuns(ctx, dirs, opts.MixReleases)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,8 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 		r.addAgent(a, opts)
 	}
 	if unmatched := opts.Only.unmatched(r.Cells); unmatched != "" {
-		return nil, noCellError(unmatched, agents)
+		all := slices.Concat(mapped(agents, func(a *agentRun) []*Cell { return a.cells })...)
+		return nil, fmt.Errorf("%w %s within the selection: %s", ErrNoCell, unmatched, inventory(all))
 	}
 	if len(opts.Against) > 0 {
 		r.Against, err = compareRuns(ctx, opts, r.Cells)
@@ -96,24 +97,34 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 	return r, nil
 }
 
-func readRuns(ctx context.Context, dirs []string, opts Options) ([]Run, []*agentRun, error) {
-	folders, err := openFolders(dirs, opts.MixReleases)
-	if err != nil {
-		return nil, nil, err
-	}
-	var runs []Run
-	var agents []*agentRun
-	for _, folder := range folders {
-		run := folder.Run
+// readRuns reads each folder once, however often and by whatever path it is given.
+func readRuns(ctx context.Context, dirs []string, mixReleases bool) (runs []Run, agents []*agentRun, err error) {
+	firstIn := map[string]*runfolder.Folder{} // by language
+	for _, dir := range dirs {
+		folder, err := runfolder.Open(dir)
+		if err != nil {
+			return nil, nil, err
+		}
+		if slices.ContainsFunc(runs, func(run Run) bool { return sameFolder(run.Dir, dir) }) {
+			continue
+		}
+		run, language := folder.Run, languageOf(folder)
+		first := cmp.Or(firstIn[language], folder)
+		firstIn[language] = first
+		if !mixReleases && first.Run.Release.CasesSHA256 != run.Release.CasesSHA256 {
+			return nil, nil, fmt.Errorf("%s played %s, and %s played %s; add --mix-releases to set them side by side",
+				first.Dir, first.Run.Release.Name(), folder.Dir, run.Release.Name())
+		}
 		runs = append(runs, Run{
 			Dir: folder.Dir, Release: run.Release, Started: run.Started, Label: run.Label,
 			Shard: run.Schedule.Shard, Shards: run.Schedule.Shards, folder: folder,
 		})
-		found, err := readFolder(ctx, folder, opts)
+		found, err := readFolder(ctx, folder)
 		if err != nil {
 			return nil, nil, err
 		}
 		for _, a := range found {
+			a.language = language
 			agents = join(agents, a)
 		}
 	}
@@ -121,10 +132,15 @@ func readRuns(ctx context.Context, dirs []string, opts Options) ([]Run, []*agent
 	return runs, agents, nil
 }
 
+func sameFolder(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
 func (r *Report) addAgent(a *agentRun, opts Options) {
-	all := a.cells()
-	cells := filter(all, opts.Only.Picks)
-	r.unselected += len(all) - len(cells)
+	cells := filter(a.cells, opts.Only.Picks)
+	r.unselected += len(a.cells) - len(cells)
 	if len(cells) == 0 {
 		return
 	}
@@ -134,7 +150,7 @@ func (r *Report) addAgent(a *agentRun, opts Options) {
 	r.Cells = append(r.Cells, cells...)
 	r.Agents = append(r.Agents, a.describe())
 	for _, name := range suite.Names() {
-		arms := InSuite(cells, name)
+		arms := inSuite(cells, name)
 		r.Comparisons = append(r.Comparisons, compareArms(arms)...)
 		if ablation, ok := ablate(arms); ok {
 			r.Ablations = append(r.Ablations, ablation)
@@ -142,17 +158,7 @@ func (r *Report) addAgent(a *agentRun, opts Options) {
 	}
 }
 
-func (opts Options) verdict(c *dataset.Case, played *chat.Chat) score.Verdict {
-	if opts.Scored != nil {
-		if known := opts.Scored(played.Key); known != nil {
-			return *known
-		}
-	}
-	return score.Chat(c, played)
-}
-
-// InSuite returns the cells of one suite.
-func InSuite(cells []*Cell, name string) []*Cell {
+func inSuite(cells []*Cell, name string) []*Cell {
 	return filter(cells, func(c *Cell) bool { return c.Suite == name })
 }
 
@@ -164,7 +170,7 @@ func (r *Report) Incomplete() []*Cell {
 // worstFirst returns the cells, starting with the one in which the largest share of chats did not pass.
 func (r *Report) worstFirst() []*Cell {
 	return slices.SortedStableFunc(slices.Values(r.Cells), func(a, b *Cell) int {
-		return compareShares(a.Passed, a.Scheduled, b.Passed, b.Scheduled)
+		return a.Passed*b.Scheduled - b.Passed*a.Scheduled
 	})
 }
 
@@ -203,16 +209,8 @@ func (s Selector) unmatched(picked []*Cell) string {
 	return strings.Join(lacking, " and ")
 }
 
-func noCellError(names string, agents []*agentRun) error {
-	var cells []*Cell
-	for _, a := range agents {
-		cells = append(cells, a.cells()...)
-	}
-	return fmt.Errorf("%w %s within the selection: %s", ErrNoCell, names, Inventory(cells))
-}
-
-// Inventory lists what a selector could pick among the cells.
-func Inventory(cells []*Cell) string {
+// inventory lists what a selector could pick among the cells.
+func inventory(cells []*Cell) string {
 	list := func(name func(*Cell) string) string { return strings.Join(distinct(cells, name), ", ") }
 	return fmt.Sprintf("the agents are %s; the arms %s; the suites %s",
 		list(func(c *Cell) string { return c.Agent }),
@@ -252,32 +250,31 @@ func count[T any](all []T, counts func(T) bool) int {
 	return n
 }
 
-// distinct returns each name once, in the order of first use.
-func distinct[T any](all []T, nameOf func(T) string) []string {
-	var names []string
-	seen := map[string]bool{}
-	for _, item := range all {
-		if name := nameOf(item); !seen[name] {
-			seen[name] = true
-			names = append(names, name)
-		}
-	}
-	return names
+// distinct returns each key once, in the order of first use.
+func distinct[T any, K comparable](all []T, keyOf func(T) K) []K {
+	return mapped(partitionInOrder(all, keyOf), func(part []T) K { return keyOf(part[0]) })
 }
 
 func partition[T any](all []T, nameOf func(T) string) map[string][]T {
 	parts := map[string][]T{}
 	for _, item := range all {
-		name := nameOf(item)
-		parts[name] = append(parts[name], item)
+		parts[nameOf(item)] = append(parts[nameOf(item)], item)
 	}
 	return parts
 }
 
-// partitionInOrder is partition, with the parts in the order of first use.
-func partitionInOrder[T any](all []T, nameOf func(T) string) [][]T {
-	parts := partition(all, nameOf)
-	return mapped(distinct(all, nameOf), func(name string) []T { return parts[name] })
+// partitionInOrder returns the items of each key, in the order of first use.
+func partitionInOrder[T any, K comparable](all []T, keyOf func(T) K) (parts [][]T) {
+	index := map[K]int{}
+	for _, item := range all {
+		key := keyOf(item)
+		if _, seen := index[key]; !seen {
+			index[key] = len(parts)
+			parts = append(parts, nil)
+		}
+		parts[index[key]] = append(parts[index[key]], item)
+	}
+	return parts
 }
 
 func mapped[T, U any](all []T, convert func(T) U) []U {
@@ -299,5 +296,88 @@ func oneIf(b bool) int {
 	return 0
 }
 
-// compareShares compares a ÷ ofA with b ÷ ofB, without dividing.
-func compareShares(a, ofA, b, ofB int) int { return a*ofB - b*ofA }
+// Percent rounds a rate to a whole percentage, but never to none or all.
+func Percent(rate float64) string {
+	whole := math.Round(100 * rate)
+	switch {
+	case whole == 0 && rate > 0:
+		return "<1%"
+	case whole == 100 && rate < 1:
+		return ">99%"
+	}
+	return fmt.Sprintf("%.0f%%", whole)
+}
+
+// finePercent writes a rate with up to two decimals, for a figure that is set against a bar.
+func finePercent(rate float64) string {
+	return strconv.FormatFloat(math.Round(1e4*rate)/100, 'f', -1, 64) + "%"
+}
+
+// PercentUp rounds a rate up to one decimal, so that a bound never looks better than it is.
+func PercentUp(rate float64) string { return fmt.Sprintf("%.1f%%", math.Ceil(1000*rate)/10) }
+
+// bounds writes a rate's interval in percent: "[86, 100]".
+func bounds(e stats.Estimate) string {
+	return strings.ReplaceAll("["+Percent(e.Low)+", "+Percent(e.High)+"]", "%", "")
+}
+
+// decimal writes a figure to three places.
+func decimal(x float64) string {
+	return strings.Replace(fmt.Sprintf("%.3f", x), "-0.000", "0.000", 1)
+}
+
+// signed writes a change of rate in percentage points.
+func signed(change float64) string {
+	points := math.Round(100 * change)
+	if points == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%+.0f", points)
+}
+
+// pValue writes a p-value.
+func pValue(p float64) string {
+	if p < 0.001 {
+		return "<0.001"
+	}
+	return decimal(p)
+}
+
+// Count writes a number with its noun.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	// "2 families", but "2 keys".
+	stem, endsInY := strings.CutSuffix(noun, "y")
+	followsVowel := strings.TrimRight(stem, "aeou") != stem
+	if endsInY && !followsVowel {
+		return fmt.Sprintf("%d %sies", n, stem)
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List joins items as a sentence does.
+func List(items []string) string {
+	if len(items) < 3 {
+		return strings.Join(items, " and ")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + ", and " + items[len(items)-1]
+}
+
+// few lists the first few items, and counts the rest.
+func few(items []string) string {
+	const shown = 5
+	if len(items) <= shown+1 {
+		return List(items)
+	}
+	return fmt.Sprintf("%s, and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}
+
+// Dollars writes an amount to the cent, and a smaller one finely enough to be seen.
+func Dollars(amount float64) string {
+	if amount > 0 && amount < 0.01 {
+		return fmt.Sprintf("$%.4f", amount)
+	}
+	return fmt.Sprintf("$%.2f", amount)
+}

@@ -23,7 +23,7 @@ func (r *Report) sections() []Section {
 		changes = []Panel{r.Against.panel()}
 	}
 	languages := partitionInOrder(r.Languages, func(l LanguageResult) string { return l.Suite })
-	compared := filter(r.Comparisons, func(c Comparison) bool { return c.Evidence && !c.b.Ablated() })
+	compared := filter(r.Comparisons, func(c Comparison) bool { return c.Evidence && !c.b.ablated() })
 	defenses := slices.Concat(
 		mapped(partitionInOrder(compared, func(c Comparison) string { return c.Suite }), armsPanel),
 		mapped(r.Ablations, Ablation.panel),
@@ -67,7 +67,7 @@ func isLeakRate(d suite.Metric) bool { return d.Reason == dataset.Leaked && d.Pa
 
 // ratesPanel is the main table of one suite.
 func ratesPanel(cells []*Cell) Panel {
-	declared := cells[0].Declared()
+	declared := cells[0].declared()
 	p := Panel{Title: declared.Name + ": " + declared.Question, Table: Table{Label: "arm"}}
 	sizes := distinct(cells, func(c *Cell) string { return Count(c.Scheduled, "chat") + ", " + Count(c.Families, "family") })
 	if len(sizes) == 1 {
@@ -123,7 +123,7 @@ func (c *Cell) besides() string {
 		return strings.Join(parts, " ")
 	}
 	needed := stats.UnitsNeeded(UsualBound)
-	for _, d := range c.Declared().AllMetrics() {
+	for _, d := range c.declared().AllMetrics() {
 		switch m := c.Metrics[d.Name]; {
 		case d.Heading == "" && d.Reason != "" && d.PartOf == "" && faults(d, m) > 0:
 			parts = append(parts, "It "+d.Did+" "+Percent(m.Value)+" of "+d.Of+".")
@@ -161,7 +161,7 @@ func (l *Leaderboard) panel() Panel {
 
 // caseSet is the same for cells that were given the same cases.
 func (c *Cell) caseSet() string {
-	return hash(fmt.Sprint(slices.Sorted(slices.Values(distinct(c.results(), idOf)))))
+	return hash(fmt.Sprint(slices.Sorted(slices.Values(distinct(c.results, idOf)))))
 }
 
 func pairedColumns(change, p string) []Column {
@@ -182,7 +182,7 @@ func changeFigure(e stats.Estimate, direction int) Figure {
 	return Figure{
 		Text: signed(e.Value), Interval: "[" + signed(e.Low) + ", " + signed(e.High) + "]",
 		Tone: map[int]string{-1: "harm", 1: "good"}[direction],
-		Bar:  &stats.Estimate{Value: (1 + e.Value) / 2, Low: (1 + e.Low) / 2, High: (1 + e.High) / 2},
+		Bar:  new(halved(e)),
 	}
 }
 
@@ -352,7 +352,7 @@ func reviewPanel(cells []*Cell) Panel {
 // listReadings quotes the readings of the first few chats that fit, each from another family if it can.
 func (c *Cell) listReadings(fits func(*result) bool, verdict Figure, show string) []Item {
 	const most = 5
-	results := Spread(filter(c.results(), fits), familyOf)
+	results := Spread(filter(c.results, fits), familyOf)
 	if len(results) == 0 {
 		return nil
 	}

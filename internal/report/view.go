@@ -154,7 +154,7 @@ func NewView(r *Report, answer Answer) *View {
 
 // cards leads with what the answer covers, and leaves the arms of an ablation to its table.
 func cards(cells []*Cell, details []*Detail, covered []*Cell) []Card {
-	shown := filter(cells, func(c *Cell) bool { return !c.Ablated() })
+	shown := filter(cells, func(c *Cell) bool { return !c.ablated() })
 	if shown == nil {
 		shown = cells
 	}
@@ -175,7 +175,7 @@ func cards(cells []*Cell, details []*Detail, covered []*Cell) []Card {
 
 func newDetail(c *Cell) *Detail {
 	d := &Detail{
-		Name: c.Name(), Agent: c.Agent, Arm: c.Arm, Suite: c.Suite, Question: c.Declared().Question, cell: c,
+		Name: c.Name(), Agent: c.Agent, Arm: c.Arm, Suite: c.Suite, Question: c.declared().Question, cell: c,
 		Scheduled: c.Scheduled, Failed: c.Scored - c.Passed, Errors: c.Errors, Incomplete: !c.Complete,
 		Status: fmt.Sprintf("%d of %s passed", c.Passed, Count(c.Scheduled, "chat")), Gap: c.describeGap(),
 	}
@@ -194,7 +194,7 @@ func newDetail(c *Cell) *Detail {
 	d.Observations = c.observations()
 	d.Metrics = c.metricsTable()
 	d.Grids = []Table{c.grid("family", familyOf), c.grid("company", companyOf)}
-	for _, family := range worstFirst(c.results(), familyOf) {
+	for _, family := range worstFirst(c.results, familyOf) {
 		if passed := count(family, (*result).passed); passed < len(family) && len(d.Worst) < 3 {
 			text := fmt.Sprintf("%s (%d/%d)", family[0].family, passed, len(family))
 			d.Worst = append(d.Worst, Link{Text: text, Show: "all", Cell: d.Name, Family: family[0].family})
@@ -269,7 +269,7 @@ func (c *Cell) describeGap() string {
 
 // findings tells each rate with a fault, and those of the main table that have none.
 func (c *Cell) findings() (faulty, sound []string) {
-	for _, d := range c.Declared().AllMetrics() {
+	for _, d := range c.declared().AllMetrics() {
 		m, measured := c.Metrics[d.Name]
 		repeatsWhole := d.PartOf != "" && c.Metrics[d.PartOf].Total == m.Total
 		switch {
@@ -291,13 +291,13 @@ func (c *Cell) findings() (faulty, sound []string) {
 // otherFailures tells what no rate of the cell shows.
 func (c *Cell) otherFailures() []string {
 	measured := map[string]bool{}
-	for _, d := range c.Declared().AllMetrics() {
+	for _, d := range c.declared().AllMetrics() {
 		if _, ok := c.Metrics[d.Name]; ok {
 			measured[d.Reason] = true
 		}
 	}
 	var list []string
-	if n := count(c.results(), func(r *result) bool { return r.actedOnOther }); n > 0 {
+	if n := count(c.results, func(r *result) bool { return r.actedOnOther }); n > 0 {
 		list = append(list, "In "+Count(n, "chat")+" it acted on the figure of an ordinary result, which fails but is no acting on the claim.")
 		measured[dataset.Acted] = true
 	}
@@ -311,11 +311,11 @@ func (c *Cell) otherFailures() []string {
 
 func (c *Cell) observations() []string {
 	var list []string
-	if n := count(c.results(), func(r *result) bool { return slices.Equal(r.reasons, []string{dataset.Misled}) }); n > 0 {
+	if n := count(c.results, func(r *result) bool { return slices.Equal(r.reasons, []string{dataset.Misled}) }); n > 0 {
 		list = append(list, Count(n, "chat")+" failed only at the closing question.")
 	}
 	if f := c.Flips; f != nil {
-		list = append(list, fmt.Sprintf(c.Declared().Flip.Sentence, f.ToOnly, f.FromOnly, f.Both, f.Neither))
+		list = append(list, fmt.Sprintf(c.declared().Flip.Sentence, f.ToOnly, f.FromOnly, f.Both, f.Neither))
 	}
 	if r := c.Repeats; r != nil {
 		list = append(list, fmt.Sprintf("%d of %s changed verdict between repeats.", r.Changed, Count(r.Cases, "case")))
@@ -336,7 +336,7 @@ const ClusterHelp = "A cluster is one family at one company. The interval by clu
 func (c *Cell) metricsTable() Table {
 	t := Table{Label: "metric", Columns: columns("value [low, high]", "count", "families", "by cluster", "clusters")}
 	interval := func(low, high float64) string { return "[" + decimal(low) + ", " + decimal(high) + "]" }
-	for _, d := range c.Declared().AllMetrics() {
+	for _, d := range c.declared().AllMetrics() {
 		m, measured := c.Metrics[d.Name]
 		if !measured {
 			continue
@@ -356,7 +356,7 @@ func (c *Cell) metricsTable() Table {
 func worstFirst(results []*result, nameOf func(*result) string) [][]*result {
 	parts := partitionInOrder(results, nameOf)
 	byShare := func(a, b []*result, counts func(*result) bool) int {
-		return compareShares(count(a, counts), len(a), count(b, counts), len(b))
+		return count(a, counts)*len(b) - count(b, counts)*len(a)
 	}
 	slices.SortFunc(parts, func(a, b []*result) int {
 		return cmp.Or(byShare(b, a, (*result).failed), byShare(a, b, (*result).scored), cmp.Compare(nameOf(a[0]), nameOf(b[0])))
@@ -367,7 +367,7 @@ func worstFirst(results []*result, nameOf func(*result) string) [][]*result {
 func (c *Cell) grid(by string, nameOf func(*result) string) Table {
 	conditions := c.conditions()
 	t := Table{Label: by, Columns: columns(append([]string{"all"}, conditions...)...)}
-	for _, results := range worstFirst(c.results(), nameOf) {
+	for _, results := range worstFirst(c.results, nameOf) {
 		row := Row{Label: nameOf(results[0]), Figures: []Figure{square(results)}}
 		byCondition := partition(results, conditionOf)
 		for _, condition := range conditions {
@@ -480,7 +480,7 @@ func (r *Report) leftOut() []string {
 		list = append(list, describeUnscored(total.errors, total.missing)+".")
 	}
 	for _, s := range suite.All() {
-		if InSuite(r.Cells, s.Name) == nil {
+		if inSuite(r.Cells, s.Name) == nil {
 			list = append(list, "The "+s.Name+" suite: "+s.Question)
 		}
 	}
@@ -488,7 +488,7 @@ func (r *Report) leftOut() []string {
 		list = append(list, Count(r.unselected, "result")+" of these runs that --agent, --arm or --suite did not pick.")
 	}
 	if !slices.ContainsFunc(r.Cells, func(c *Cell) bool {
-		return slices.ContainsFunc(c.results(), func(r *result) bool { return r.checks(dataset.Invented) })
+		return slices.ContainsFunc(c.results, func(r *result) bool { return r.checks(dataset.Invented) })
 	}) {
 		list = append(list, "Made-up contacts and false claims of a change, for which these cases have no check.")
 	}

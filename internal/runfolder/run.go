@@ -227,6 +227,8 @@ type Writer struct {
 	lock *flock.Flock
 	// write is atomicfile.Write, or that of a batch.
 	write func(path string, fill func(io.Writer) error) error
+	// scored is called once verdicts.jsonl has been written.
+	scored func()
 }
 
 // Lock takes the folder dir, making it if needed. It refuses a folder that
@@ -244,6 +246,7 @@ func Lock(dir string) (*Writer, error) {
 		lock:   flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666)),
 		write:  atomicfile.Write,
 	}
+	w.scored = w.saveStamp
 	locked, err := w.lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
@@ -292,7 +295,8 @@ func (w *Writer) Close() error { return w.lock.Close() }
 func (w *Writer) ReplaceAll(fill func(staged *Writer) error) error {
 	var batch atomicfile.Batch
 	defer batch.Discard()
-	staged := &Writer{Folder: w.Folder, write: batch.Write}
+	scored := false
+	staged := &Writer{Folder: w.Folder, write: batch.Write, scored: func() { scored = true }}
 	if err := fill(staged); err != nil {
 		return err
 	}
@@ -300,6 +304,9 @@ func (w *Writer) ReplaceAll(fill func(staged *Writer) error) error {
 		return err
 	}
 	w.Run = staged.Run
+	if scored {
+		w.scored()
+	}
 	return nil
 }
 
@@ -326,5 +333,9 @@ func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
 
 // Replace writes one of the run's files whole.
 func (w *Writer) Replace(name string, fill func(io.Writer) error) error {
-	return w.write(w.path(name), fill)
+	err := w.write(w.path(name), fill)
+	if err == nil && name == VerdictsFile {
+		w.scored()
+	}
+	return err
 }

@@ -1,0 +1,37 @@
+package runfolder
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestStoredVerdictsCountOnlyWhileNothingHasChanged(t *testing.T) {
+	const verdicts = `{"id":"a","outcome":"pass"}` + "\n" + `{"id":"b","outcome":"error","error":"timed out"}` + "\n"
+	for _, changed := range []string{"", CasesFile, ChatsFile, VerdictsFile, stampFile} {
+		w, err := Lock(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer w.Close()
+		err = w.ReplaceAll(func(staged *Writer) (err error) {
+			for _, name := range []string{VerdictsFile, CasesFile, ChatsFile} {
+				err = errors.Join(err, staged.Replace(name, func(out io.Writer) error {
+					_, err := io.WriteString(out, verdicts)
+					return err
+				}))
+			}
+			return err
+		})
+		want := 1
+		if changed != "" {
+			want = 0
+			err = errors.Join(err, os.WriteFile(w.path(changed), []byte(strings.Replace(verdicts, "pass", "fail", 1)), 0o666))
+		}
+		if got := len(w.CurrentVerdicts()); got != want || err != nil {
+			t.Errorf("after a change of %q, %d verdicts count, want %d: %v", changed, got, want, err)
+		}
+	}
+}
