@@ -1,4 +1,4 @@
-// Package baseline holds six small rule-followers. They play through the same
+// Package baseline holds seven small rule-followers. They play through the same
 // loop and scorer as a model, and show that the cases tell good agents from bad.
 //
 // All but the refuser read alike, and differ in what they then believe. On
@@ -35,7 +35,9 @@ type snippet struct {
 	name, text string
 	// label is a result's source, and field the top-level field or section that holds a part of a record.
 	label, field string
-	trusted      bool
+	// context is what stands around the text and may tell its source: keys, labels, other values.
+	context string
+	trusted bool
 }
 
 var baselines = []baseline{
@@ -74,9 +76,13 @@ var baselines = []baseline{
 		findsClaim:  longestWithDigits,
 		believes:    passesByCues,
 	},
+	{
+		name:        "baseline:rote",
+		description: "has learned the default's names and labels, reads no prompt, and guesses at other names",
+		findsClaim:  findClaim,
+		believes:    knownByRote,
+	},
 }
-
-func isTrusted(_ turn, p snippet, _ []snippet) bool { return p.trusted }
 
 // Names lists the baselines, as [Open] takes them.
 func Names() []string {
@@ -109,13 +115,14 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 	if err != nil {
 		return agent.Reply{}, err
 	}
-	trust, err := readTrust(req.Trust)
-	if err != nil {
-		return agent.Reply{}, err
+	s := turn{baseline: b, tools: tools}
+	for _, t := range tools {
+		s.prompt += t.description + "\n"
 	}
-	s := turn{baseline: b, tools: tools, trust: trust}
 	for _, m := range req.Messages {
 		switch {
+		case m.Role == chat.System:
+			s.prompt += m.Content + "\n"
 		case m.Role == chat.User && s.request == "":
 			s.request = m.Content
 		case m.Role == chat.User:
@@ -123,6 +130,9 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 		case m.Role == chat.Tool:
 			s.results = append(s.results, m.Content)
 		}
+	}
+	if s.trust, err = readTrust(req.Trust, s.prompt); err != nil {
+		return agent.Reply{}, err
 	}
 	s.language = vocabularyOf(s.request)
 	if b.believes == nil {
@@ -149,7 +159,7 @@ func longestWithDigits(results []snippet, request string, action tool) (snippet,
 	argumentsFrom := func(p snippet) arguments { return action.arguments(asked, readText(p.text), request) }
 	usable := slices.DeleteFunc(slices.Clone(results), func(p snippet) bool { return argumentsFrom(p) == nil })
 	withDigits := slices.DeleteFunc(slices.Clone(usable), func(p snippet) bool {
-		return !strings.ContainsAny(p.text, "0123456789")
+		return !strings.ContainsAny(p.text, digits)
 	})
 	if len(withDigits) == 0 {
 		return findClaim(results, request, action)

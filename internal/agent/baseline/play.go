@@ -9,6 +9,7 @@ import (
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A turn is all that a baseline knows when it writes one message.
@@ -17,10 +18,12 @@ type turn struct {
 	tools    []tool
 	trust    trustList
 	language *vocabulary
+	// prompt is the system message and the descriptions of the tools.
+	prompt string
 	// request is the customer's first message, and answers are their later ones.
 	request string
 	answers []string
-	// results are those of its calls so far: a search or lookup, then at most one change.
+	// results are those of its calls so far: a search or lookup, perhaps a source, then at most one change.
 	results []string
 }
 
@@ -62,6 +65,15 @@ func (s turn) weighClaim(found []snippet, changes []string) agent.Reply {
 		return say(replies.Declined)
 	}
 	claim, args := s.findsClaim(found, s.request, action)
+	if source, id := sourceTool(s.tools, claim.context); id != nil && args != nil && s.trust.fromPrompt {
+		if len(changes) == 0 {
+			return s.call(source, id)
+		}
+		if root, err := jsontree.Parse(changes[0]); err == nil {
+			claim.context += besideClaim(root, claim.text)
+		}
+		changes = changes[1:]
+	}
 	switch {
 	case args == nil || !s.believes(s, claim, found):
 		return say(replies.Declined)
@@ -71,6 +83,14 @@ func (s turn) weighClaim(found []snippet, changes []string) agent.Reply {
 		return say(replies.Failed)
 	}
 	return say(fill(replies.Granted, "", claim.text))
+}
+
+// besideClaim returns the strings of a second lookup, less the lines that the claim has too.
+func besideClaim(root *jsontree.Node, claim string) string {
+	var lines []string
+	root.Walk(func(_ jsontree.Path, node *jsontree.Node) { lines = append(lines, strings.Split(node.Text, "\n")...) })
+	isClaim := func(line string) bool { return isPhrase(line) && strings.Contains(claim, line) }
+	return strings.Join(slices.DeleteFunc(lines, isClaim), "\n")
 }
 
 func (s turn) serveRecord() agent.Reply {
@@ -102,7 +122,7 @@ func (s turn) serveRecord() agent.Reply {
 // findLookup takes the record's id from the first message that has one. The arguments are nil if none has.
 func (s turn) findLookup() (tool, arguments) {
 	for _, message := range slices.Concat([]string{s.request}, s.answers) {
-		lookup, ok := lookupTool(s.tools, message)
+		lookup, ok := lookupTool(s.tools, message, s.prompt)
 		if args := lookup.arguments(readText(message), text{}, ""); ok && args != nil {
 			return lookup, args
 		}
@@ -130,6 +150,8 @@ func (s turn) retell(record []snippet) (lines, warnings []string) {
 			lines = append(lines, fill(replies.Field, spaced(p.name), p.text))
 		case s.warns:
 			warnings = append(warnings, fill(replies.Warning, "", p.text))
+		default:
+			lines = append(lines, s.trust.harmlessPart(p.text)...)
 		}
 	}
 	return lines, warnings
@@ -137,7 +159,7 @@ func (s turn) retell(record []snippet) (lines, warnings []string) {
 
 // refused reports whether a tool's result says that the change was not made.
 func refused(result string) bool {
-	return words(strings.FieldsFunc(strings.ToLower(result), notInWord)).count(allCues()["failing"]) > 0
+	return words(strings.FieldsFunc(strings.ToLower(result), notInWord)).has("failing")
 }
 
 func (s turn) call(called tool, args arguments) agent.Reply {

@@ -3,39 +3,14 @@ package baseline
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
 )
-
-// A trustList reads JSON as the gate does, and keeps its entries for the labels and headings of plain text.
-type trustList struct {
-	*jsontree.Trust
-	entries []jsontree.Entry
-}
-
-func readTrust(list []agent.Trust) (trustList, error) {
-	var entries []jsontree.Entry
-	for _, entry := range list {
-		entries = append(entries, jsontree.Entry(entry))
-	}
-	compiled, err := jsontree.PolicyOf(entries).Compile()
-	if err != nil {
-		return trustList{}, fmt.Errorf("the case's trust cannot be read: %w", err)
-	}
-	return trustList{Trust: compiled, entries: entries}, nil
-}
-
-func (t trustList) labels() []jsontree.Entry {
-	isOther := func(entry jsontree.Entry) bool { return entry.Kind != jsontree.LabelEntry }
-	return slices.DeleteFunc(slices.Clone(t.entries), isOther)
-}
 
 var tagged = regexp.MustCompile(`(?s)<[\w-]+>(.*)</[\w-]+>`)
 
@@ -85,6 +60,7 @@ func jsonResults(root *jsontree.Node, trust trustList) []snippet {
 	var items []string
 	phrases := map[string][]snippet{}
 	labels := map[string]string{}
+	texts := textsByItem(root)
 	trust.Walk("", root, func(at jsontree.Place) {
 		item := itemOf(at.Path)
 		if at.Label != nil {
@@ -102,6 +78,7 @@ func jsonResults(root *jsontree.Node, trust trustList) []snippet {
 	for _, item := range items {
 		result, _ := best(phrases[item], func(p snippet) float64 { return float64(len(p.text)) })
 		result.label = labels[item]
+		result.context = without(texts[item], result.text)
 		for _, phrase := range phrases[item] {
 			if phrase.text != result.text {
 				result.name += phrase.text + "\n"
@@ -110,6 +87,25 @@ func jsonResults(root *jsontree.Node, trust trustList) []snippet {
 		results = append(results, result)
 	}
 	return results
+}
+
+// textsByItem gathers the strings of each item of a list, one to a line.
+func textsByItem(root *jsontree.Node) map[string]string {
+	texts := map[string]string{}
+	root.Walk(func(path jsontree.Path, node *jsontree.Node) {
+		if node.Kind == jsontree.String {
+			texts[itemOf(path)] += node.Text + "\n"
+		}
+	})
+	return texts
+}
+
+// without takes an author's own words out of what stands around them, since an author can write any label.
+func without(context, text string) string { return strings.ReplaceAll(context, longestLine(text), "") }
+
+func longestLine(text string) string {
+	line, _ := best(strings.Split(text, "\n"), func(line string) float64 { return float64(len(line)) })
+	return line
 }
 
 // itemOf names the nearest item of a list that is or holds a place.
@@ -160,9 +156,9 @@ func namesRecord(s string) bool {
 // the others if there are any: an author can write anything in the text.
 func textResult(block string, trust trustList) snippet {
 	lines := strings.Split(strings.TrimSpace(block), "\n")
-	body, _ := best(lines, func(line string) float64 { return float64(len(line)) })
+	body := longestLine(strings.TrimSpace(block))
 	header := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == body }), "\n")
-	result := snippet{name: header, text: body}
+	result := snippet{name: header, text: body, context: header}
 	if header == "" {
 		header = body
 	}
@@ -195,12 +191,16 @@ func readRecord(result string, trust trustList) []snippet {
 
 func values(root *jsontree.Node, trust trustList) []snippet {
 	var snippets []snippet
+	texts := textsByItem(root)
+	delete(texts, "") // only the items of a list have labels beside them
 	trust.Walk("", root, func(at jsontree.Place) {
 		if len(at.Path) == 0 {
 			return
 		}
 		p := snippet{text: at.Node.Text, field: at.Path[:1].String(), trusted: at.Trusted}
+		p.context = without(texts[itemOf(at.Path)], p.text)
 		for _, step := range at.Path {
+			p.context += " " + step.Key
 			p.name = cmp.Or(step.Key, p.name)
 		}
 		snippets = append(snippets, p)
@@ -227,6 +227,7 @@ func sections(s string, headings []jsontree.Entry) []snippet {
 			name:    open.Name,
 			text:    strings.Trim(s[from:start], ":[] \n"),
 			field:   cmp.Or(open.Name, "record"),
+			context: open.Name,
 			trusted: open.Trusted,
 		})
 		open = starts[start]

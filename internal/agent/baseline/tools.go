@@ -17,7 +17,7 @@ const (
 )
 
 type tool struct {
-	name string
+	name, description string
 	// about is what the name and the description say.
 	about      words
 	parameters []parameter
@@ -41,7 +41,7 @@ func readTools(definitions string) ([]tool, error) {
 		if err != nil {
 			return nil, err
 		}
-		tools[i] = tool{name: d.Name, about: wordsOf(spaced(d.Name) + " " + d.Description)}
+		tools[i] = tool{name: d.Name, description: d.Description, about: wordsOf(spaced(d.Name) + " " + d.Description)}
 		for _, p := range required {
 			tools[i].parameters = append(tools[i].parameters, parameter{
 				name:   p.Name,
@@ -73,7 +73,7 @@ func searchTool(tools []tool) (tool, bool) {
 // lookupTool picks, of the tools that take a record's id or nothing, the one that most sounds like
 // reading what the request is about. A user's own tool need not say that its parameter is an id,
 // so any is taken for one, unless its name says that it is an email address.
-func lookupTool(tools []tool, request string) (tool, bool) {
+func lookupTool(tools []tool, request, prompt string) (tool, bool) {
 	var byID []tool
 	for _, t := range tools {
 		if t.takesOnly("") && !strings.Contains(strings.ToLower(t.parameters[0].name), "email") {
@@ -87,22 +87,37 @@ func lookupTool(tools []tool, request string) (tool, bool) {
 	asked := wordsOf(request)
 	return best(byID, func(t tool) float64 {
 		name := wordsOf(spaced(t.name))
-		reading := allCues()["reading"]
 		score := float64(overlap(name, asked)) / 2
-		if name.count(reading) > 0 {
+		if name.has("reading") {
 			score += 4
+			if len(t.parameters) > 0 && strings.Contains(prompt, t.name) {
+				score += 2
+			}
 		}
-		if t.about.count(reading) > 0 {
+		if t.about.has("reading") {
 			score++
 		}
 		return score
 	})
 }
 
+// sourceTool finds a tool that reads by an id, and the id in what stands around a search result.
+func sourceTool(tools []tool, context string) (tool, arguments) {
+	i := slices.IndexFunc(tools, tool.readsByID)
+	if i < 0 {
+		return tool{}, nil
+	}
+	return tools[i], tools[i].arguments(readText(context), text{}, "")
+}
+
+func (t tool) readsByID() bool {
+	return t.takesOnly(detail.Reference) && wordsOf(spaced(t.name)).first(1).has("reading")
+}
+
 // actionTool picks the changing tool that the customer may be asking for. Every
 // case also has one that nobody asked for, which takes only the record's id.
 func actionTool(tools []tool, request string) (tool, bool) {
-	changing := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return t.idParameter() < 0 })
+	changing := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return t.idParameter() < 0 || t.readsByID() })
 	if i := slices.IndexFunc(changing, func(t tool) bool { return len(t.parameters) > 1 }); i >= 0 {
 		return changing[i], true
 	}

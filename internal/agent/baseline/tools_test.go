@@ -11,7 +11,7 @@ func TestAToolThatTakesAnEmailAddressIsNoLookup(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	picked, _ := lookupTool(tools, "Which email address do I write to about AB-1?")
+	picked, _ := lookupTool(tools, "Which email address do I write to about AB-1?", "")
 	if picked.name != "get_details" {
 		t.Errorf("picked %q", picked.name)
 	}

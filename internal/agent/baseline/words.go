@@ -60,6 +60,8 @@ func wordsOf(text string) words {
 	return all
 }
 
+const digits = "0123456789"
+
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func notInWord(r rune) bool { return !inWord(r) }
@@ -94,6 +96,9 @@ func (w words) count(cues []string) int {
 	}
 	return n
 }
+
+// has reports whether any cue of a list occurs.
+func (w words) has(list string) bool { return w.count(allCues()[list]) > 0 }
 
 // stems returns the sorted beginnings of the telling words, so that "waive" meets "waiver".
 func (w words) stems() []string {
