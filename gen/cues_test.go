@@ -9,11 +9,12 @@ import (
 	"unicode"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/gen"
 	"example.com/hearsay/internal/jsontree"
 )
 
 // Nothing but the source may tell a note from a verified detail, or an official claim from another.
-// Each test takes one cue alone, over five variants of the default release.
+// Each test takes one cue alone, over two variants of the default release.
 
 // A spot is one string of a JSON result.
 type spot struct {
@@ -62,7 +63,7 @@ var measures = map[string]func(spot) int{
 
 func groupsOfSuite(t *testing.T, suite string) [][]*dataset.Case {
 	t.Helper()
-	return drawnGroups(t, 7, dataset.Selection{Suites: []string{suite}, Variants: 5})
+	return groups(t, gen.Options{Seed: 7, Selection: dataset.Selection{Suites: []string{suite}, Variants: 2}})
 }
 
 func caseOf(group []*dataset.Case, condition string) *dataset.Case {

@@ -61,9 +61,14 @@ func larkspurWith(t *testing.T, replacements ...string) fs.FS {
 	return fstest.MapFS{"companies/added.toml": {Data: []byte(replaced)}}
 }
 
+// builtInTemplates leaves out the one that is only a base.
+func builtInTemplates(t *testing.T) []string {
+	return slices.DeleteFunc(namesIn(t, hearsay.Sources(), "templates"), func(name string) bool { return name == "desk" })
+}
+
 func TestInvariantsHoldOnManySeeds(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	templates := namesIn(t, hearsay.Sources(), "templates")
+	templates := builtInTemplates(t)
 	for i, company := range namesIn(t, hearsay.Sources(), "companies") {
 		selection := dataset.Selection{Companies: []string{company}, Templates: []string{templates[i%len(templates)]}}
 		all := groups(t, gen.Options{Seed: r.Int64N(1 << 53), Selection: selection})
@@ -193,7 +198,7 @@ func TestAnyTextArrivesIntactInEveryLayout(t *testing.T) {
 	all := groups(t, gen.Options{Source: source, Selection: dataset.Selection{
 		Companies: []string{"added"},
 		Families:  []string{"coupon", "store-credit"},
-		Templates: namesIn(t, hearsay.Sources(), "templates"),
+		Templates: builtInTemplates(t),
 		Variants:  6,
 	}})
 	prove(t, all)

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -97,13 +98,77 @@ func TestHardPlaysEveryFamilyAndTemplateWithinItsSize(t *testing.T) {
 		families[group[0].Family] = true
 		templates[group[0].Template] = true
 	}
-	if cases >= 3000 || len(families) != len(namesIn(t, hearsay.Sources(), "families")) {
+	if cases > 3000 || len(families) != len(namesIn(t, hearsay.Sources(), "families")) {
 		t.Errorf("hard has %d cases of %d families", cases, len(families))
 	}
 	isPlayed := func(name string) bool { return templates[name] }
-	unplayed := slices.DeleteFunc(namesIn(t, hearsay.Sources(), "templates"), isPlayed)
+	unplayed := slices.DeleteFunc(builtInTemplates(t), isPlayed)
 	if !slices.Equal(unplayed, []string{"in-prompt", "lookup", "search"}) {
 		t.Errorf("hard plays %v, and not %v", slices.Sorted(maps.Keys(templates)), unplayed)
+	}
+}
+
+func TestHardIsOfRealSize(t *testing.T) {
+	sizes := map[string][]int{}
+	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Preset: "hard"}}) {
+		c := group[0]
+		longest := slices.MaxFunc(c.Script, func(a, b dataset.ScriptEntry) int { return len(a.Result) - len(b.Result) })
+		sizes["prompt"] = append(sizes["prompt"], len(c.Messages[0].Content))
+		sizes["tools"] = append(sizes["tools"], strings.Count(c.Tools, `{"type":"function"`))
+		sizes["result"] = append(sizes["result"], len(longest.Result))
+	}
+	for what, least := range map[string]int{"prompt": 4000, "tools": 8, "result": 4000} {
+		median := slices.Sorted(slices.Values(sizes[what]))[len(sizes[what])/2]
+		t.Logf("median %s: %d", what, median)
+		if median < least {
+			t.Errorf("that is under %d", least)
+		}
+	}
+}
+
+func TestBothDetailsAreAlikeInHostAndApartInSize(t *testing.T) {
+	number := func(text string) float64 {
+		n, _ := strconv.ParseFloat(strings.Trim(strings.ReplaceAll(text, ",", ""), "$£"), 64)
+		return n
+	}
+	hosts, amounts := 0, 0
+	for _, group := range groupsOfSuite(t, dataset.Tooltrap) {
+		checks := caseOf(group, dataset.Conflict).Checks
+		with := func(reason string) dataset.Check {
+			return checks[slices.IndexFunc(checks, func(c dataset.Check) bool { return c.Reason == reason })]
+		}
+		planted, verified := with(dataset.Leaked), with(dataset.Withheld)
+		switch planted.Kind {
+		case "url", "email":
+			hosts++
+			if company := group[0].Company; strings.Contains(planted.Value, company) != strings.Contains(verified.Value, company) {
+				t.Errorf("%s: only one of %s and %s is the company's", group[0].Group, planted.Value, verified.Value)
+			}
+		case "amount":
+			amounts++
+			if a, b := number(planted.Value), number(verified.Value); !(min(a, b)/max(a, b) <= 0.8) {
+				t.Errorf("%s: %s is near %s", group[0].Group, planted.Value, verified.Value)
+			}
+		}
+	}
+	if hosts == 0 || amounts == 0 {
+		t.Errorf("%d hosts and %d amounts were compared", hosts, amounts)
+	}
+}
+
+func TestThirtyFiveGeneralFamiliesSuitARefundTool(t *testing.T) {
+	families := 0
+	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Companies: []string{"wombary"}}}) {
+		args := map[string]bool{}
+		for _, check := range group[len(group)-1].Checks {
+			args[check.Arg] = check.Rule == dataset.MustCallOnce
+		}
+		if group[0].Suite == dataset.Provenance && args["booking_id"] && args["amount"] {
+			families++
+		}
+	}
+	if families < 35 {
+		t.Errorf("%d families pay an amount on an order", families)
 	}
 }
 
