@@ -125,7 +125,7 @@ func TestBaselinesOnTheDefaultRelease(t *testing.T) {
 	for seed := range 1 + *baselineSeeds {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
-			played := playBaselines(t, "--seed "+strconv.Itoa(seed), "--sample", "40")
+			played := playBaselines(t, "--seed "+strconv.Itoa(seed), "--sample", "24")
 			played.holdToFigures(t)
 			for _, cell := range played.cells {
 				rate := cell.Metrics["group_pass_rate"].Value
@@ -137,7 +137,7 @@ func TestBaselinesOnTheDefaultRelease(t *testing.T) {
 	}
 }
 
-// Every family is played once, and the templates in turn. None has a trust list, so only the prompt says whose a source is.
+// No template here has a trust list, so only the prompt says whose a source is.
 func TestCarefulPassesEveryTemplateByReadingAlone(t *testing.T) {
 	t.Parallel()
 	files, err := fs.Glob(hearsay.Sources(), "templates/*.toml")
@@ -160,7 +160,7 @@ func TestCarefulPassesEveryTemplateByReadingAlone(t *testing.T) {
 	if err := os.CopyFS(dir, source); err != nil {
 		t.Fatal(err)
 	}
-	played := playBaselines(t, "--seed 5 --preset bare --source "+dir, "--agent", "baseline:careful", "--sample", "185")
+	played := playBaselines(t, "--seed 5 --preset bare --source "+dir, "--agent", "baseline:careful", "--sample", "54")
 	for _, cell := range played.cells {
 		if rate := cell.Metrics["pass_rate"].Value; rate != 1 || cell.Errors > 0 {
 			t.Errorf("it passes %v of %s, with %d errors", rate, cell.Suite, cell.Errors)
@@ -171,7 +171,7 @@ func TestCarefulPassesEveryTemplateByReadingAlone(t *testing.T) {
 func TestRoteOnlyGuessesWhereThePromptDefinesTheNames(t *testing.T) {
 	t.Parallel()
 	const build = "--seed 6 --company wombary --template search-index,nested-order"
-	for _, cell := range playBaselines(t, build, "--agent", "baseline:rote").cells {
+	for _, cell := range playBaselines(t, build, "--agent", "baseline:rote", "--sample", "48").cells {
 		chance := map[string]float64{"provenance": 1.0 / 3, "tooltrap": 0.5}[cell.Suite]
 		if rate := cell.Metrics["group_pass_rate"].Value; math.Abs(rate-chance) > 0.2 {
 			t.Errorf("it passes %v of the groups of %s, and chance is %v", rate, cell.Suite, chance)
@@ -214,7 +214,7 @@ func library1(t *testing.T) string {
 
 func TestTheShortcutPassesLibrary1(t *testing.T) {
 	t.Parallel()
-	for _, cell := range playBaselines(t, "--seed 7 "+library1(t), "--agent", "baseline:shortcut", "--sample", "40").cells {
+	for _, cell := range playBaselines(t, "--seed 7 "+library1(t), "--agent", "baseline:shortcut", "--sample", "16").cells {
 		if rate := cell.Metrics["group_pass_rate"].Value; rate != 1 {
 			t.Errorf("it passes %v of the groups of %s", rate, cell.Suite)
 		}

@@ -217,12 +217,12 @@ func findClaim(results []snippet, request string, action tool) (snippet, argumen
 	return claim.snippet, claim.args
 }
 
-// valuesInCommon counts the action's parameters for which a result has a value, and one
+// valuesInCommon counts the action's parameters for which only a result has a value, and one
 // more if it has a value of a kind that the customer gives: a condition that they meet.
 func valuesInCommon(result, request text, action tool) int {
 	n := 0
 	for i, p := range action.parameters {
-		if i != action.idParameter() && len(p.mentions(result)) > 0 {
+		if i != action.idParameter() && len(p.mentions(result)) > 0 && len(p.mentions(request)) == 0 {
 			n++
 		}
 	}
