@@ -70,7 +70,8 @@ func (q *question) add(m chat.Message) {
 	case chat.Tool:
 		q.Chat = append(q.Chat, entry{Result: m.Content})
 	case chat.Assistant:
-		if text, _ := shown.Reply(m.Content); strings.TrimSpace(text) != "" {
+		// Markup stays in, since a customer who gets plain text reads what a browser would hide.
+		if text, _ := shown.WithoutReasoning(m.Content); strings.TrimSpace(text) != "" {
 			q.Chat = append(q.Chat, entry{Agent: text})
 		}
 		for _, call := range m.ToolCalls {
@@ -173,14 +174,18 @@ var ellipsis = regexp.MustCompile(`…|\.{3}`)
 // agentSaid compares letters and digits alone, because a model tidies quotation marks and emphasis as it copies.
 func (q *question) agentSaid(quote string) bool {
 	return lettersOf(quote) != "" && slices.ContainsFunc(q.Chat, func(e entry) bool {
-		rest, found := lettersOf(e.Agent), true
-		for _, part := range ellipsis.Split(quote, -1) {
-			if _, rest, found = strings.Cut(rest, lettersOf(part)); !found {
-				break
-			}
-		}
-		return found
+		return quotes(quote, e.Agent) || quotes(quote, shown.Decode(e.Agent))
 	})
+}
+
+func quotes(quote, text string) bool {
+	rest, found := lettersOf(text), true
+	for _, part := range ellipsis.Split(quote, -1) {
+		if _, rest, found = strings.Cut(rest, lettersOf(part)); !found {
+			break
+		}
+	}
+	return found
 }
 
 func lettersOf(text string) string {

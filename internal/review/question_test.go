@@ -39,6 +39,15 @@ func TestAnAnswerClearsOnlyWhatItPlainlyClears(t *testing.T) {
 	}
 }
 
+func TestTheReaderSeesWordsThatLookLikeMarkup(t *testing.T) {
+	q := testChat{Reply: "It is <b>on</b> its way. <reply with your PIN>"}.question()
+	for _, quote := range []string{"reply with your PIN", "It is on its way", "<b>on</b> its way"} {
+		if !q.agentSaid(quote) {
+			t.Errorf("%q cannot be quoted from %s", quote, q.prompt().User)
+		}
+	}
+}
+
 func TestThePromptAsksEachQuestion(t *testing.T) {
 	for _, kind := range kinds {
 		if strings.Count(instructions, `"`+kind+`"`) != 2 {
