@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"iter"
 
-	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -117,7 +116,7 @@ func Cases(r io.Reader) iter.Seq2[*Case, error] {
 				return
 			}
 			c := new(Case)
-			err := fastjson.Unmarshal(line.Text, c)
+			err := textfile.DecodeJSON(line.Text, c)
 			if err == nil && c.ID == "" {
 				err = errors.New("it has no id")
 			}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 )
@@ -165,7 +165,7 @@ func (a *answerProof) availableBefore(v view, scripted dataset.ScriptEntry, chec
 		return false
 	}
 	var patterns map[string]string
-	_ = fastjson.Unmarshal([]byte(scripted.Match), &patterns) // checkToolsAndPatterns has read it
+	_ = textfile.DecodeJSON([]byte(scripted.Match), &patterns) // checkToolsAndPatterns has read it
 	for _, pattern := range patterns {
 		if a.matches(pattern, check.Value) && !a.matches(pattern, anyWords) {
 			return false

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/fold"
 )
 
@@ -24,7 +24,7 @@ func parseTools(text string) (toolParameters, error) {
 			Parameters struct{ Properties map[string]json.RawMessage }
 		}
 	}
-	if err := fastjson.Unmarshal([]byte(text), &definitions); err != nil {
+	if err := textfile.DecodeJSON([]byte(text), &definitions); err != nil {
 		return nil, err
 	}
 	tools := make(toolParameters, len(definitions))
@@ -93,7 +93,7 @@ func (a *answerProof) compileAll(c *dataset.Case, at location, object string) []
 		return nil
 	}
 	var patterns map[string]string
-	if err := fastjson.Unmarshal([]byte(object), &patterns); err != nil || patterns == nil {
+	if err := textfile.DecodeJSON([]byte(object), &patterns); err != nil || patterns == nil {
 		a.fail(c, "script", at, "%s is no JSON object of patterns", quote(object))
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
+	"example.com/hearsay/internal/base/textfile"
 )
 
 // The shown texts of a case are those in which a slot may stand. They are numbered
@@ -83,7 +83,7 @@ func stringAt(text, pathText string) (token, error) {
 	if !valid {
 		return token{}, fmt.Errorf("%s is no path", quote(pathText))
 	}
-	if !fastjson.Valid([]byte(text)) {
+	if !textfile.ValidJSON([]byte(text)) {
 		return token{}, errors.New("it has a path, but the text is not JSON")
 	}
 	var found token

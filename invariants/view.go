@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
+	"example.com/hearsay/internal/base/textfile"
 )
 
 // An origin is the part of a chat from which a segment comes.
@@ -139,7 +139,7 @@ func (a *answerProof) leavesOf(text string) []leaf {
 		return leaves
 	}
 	leaves := []leaf{{text: text}}
-	if fastjson.Valid([]byte(text)) {
+	if textfile.ValidJSON([]byte(text)) {
 		leaves = nil
 		scanJSON(text, func(t token) bool {
 			l := leaf{text: t.text()}

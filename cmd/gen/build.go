@@ -16,7 +16,6 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/terminal"
-	"example.com/hearsay/internal/base/version"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/lang"
@@ -52,7 +51,7 @@ score and publish a release.`,
   gen --seed 7 --locale de-DE
   gen --seed 7 --preset hard --out dist/hard
   gen --seed 41 --source mine --company quillby --variants 5`,
-		Version: version.Program,
+		Version: release.Generator,
 		RunE:    f.run,
 	}
 	f.chosen.addFlags(cmd)

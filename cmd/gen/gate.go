@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/gate"
-	"example.com/hearsay/internal/base/atomicfile"
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/gating"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/runfolder"
 )
 
@@ -202,7 +202,7 @@ func (f *auditFlags) run(cmd *cobra.Command, logs []string) error {
 		}
 	}
 	out := bufio.NewWriter(cmd.OutOrStdout())
-	encoder, separator := jsonstring.NewEncoder(out), ""
+	encoder, separator := jsontree.NewEncoder(out), ""
 	if f.json {
 		fmt.Fprintln(out, `{"incidents":[`)
 	}
@@ -226,7 +226,7 @@ func (f *auditFlags) run(cmd *cobra.Command, logs []string) error {
 		err = page.Print(out)
 	}
 	if err = cmp.Or(err, out.Flush()); err == nil && f.html != "" {
-		err = atomicfile.Write(f.html, page.Write)
+		err = textfile.Write(f.html, page.Write)
 	}
 	switch {
 	case err != nil:

@@ -13,7 +13,7 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/publish"
 	"example.com/hearsay/internal/release"
-	"example.com/hearsay/internal/release/notebook"
+	"example.com/hearsay/internal/release/view"
 )
 
 type publishFlags struct {
@@ -57,8 +57,8 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.notebook && m.Hash(notebook.File) == "" {
-		return usageErrorf("%s has no %s; build it with this version, or leave out --notebook", args[0], notebook.File)
+	if f.notebook && m.Hash(view.NotebookFile) == "" {
+		return usageErrorf("%s has no %s; build it with this version, or leave out --notebook", args[0], view.NotebookFile)
 	}
 	if err := publish.CheckNotPrivate(os.DirFS(args[0]), m); err != nil {
 		return err

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/hearsay/internal/base/atomicfile"
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/render"
 	"example.com/hearsay/internal/suite"
@@ -159,7 +159,7 @@ func (f *reportFlags) writeFiles(cmd *cobra.Command, view *report.View) error {
 		if file.path == "" {
 			continue
 		}
-		err := atomicfile.Write(file.path, func(w io.Writer) error { return file.write(cmd.Context(), w, view) })
+		err := textfile.Write(file.path, func(w io.Writer) error { return file.write(cmd.Context(), w, view) })
 		if err == nil {
 			cmd.PrintErrf("Wrote %s\n", terminal.Line(file.path))
 		}
@@ -172,7 +172,7 @@ func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, view *report.V
 	if !f.json {
 		return render.Terminal(cmd.Context(), cmd.OutOrStdout(), view, f.text)
 	}
-	encoder := jsonstring.NewEncoder(cmd.OutOrStdout())
+	encoder := jsontree.NewEncoder(cmd.OutOrStdout())
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		*report.Report

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"maps"
 
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // WireMessages returns messages in OpenAI's format, the agent's own as it wrote them.
@@ -162,7 +162,7 @@ func IsNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "
 // Marshal leaves <, > and & as they are.
 func Marshal(value any) ([]byte, error) {
 	var text bytes.Buffer
-	encoder := jsonstring.NewEncoder(&text)
+	encoder := jsontree.NewEncoder(&text)
 	err := encoder.Encode(value)
 	return text.Bytes(), err
 }

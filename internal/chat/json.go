@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"example.com/hearsay/internal/base/fastjson"
-	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // maxSearchDepth is how far below a message its calls and its stop reason are looked for.
@@ -26,7 +26,7 @@ type member struct {
 
 // parseJSON refuses what encoding/json refuses, such as nesting that would exhaust the stack.
 func parseJSON(data []byte) (gjson.Result, error) {
-	if !fastjson.Valid(data) {
+	if !textfile.ValidJSON(data) {
 		err := json.Unmarshal(data, new(json.RawMessage))
 		return gjson.Result{}, fmt.Errorf("it is not valid JSON (%w); write one whole JSON object a line", err)
 	}
@@ -116,11 +116,11 @@ func typeOf(value gjson.Result) string {
 	return strings.ToLower(value.Type.String())
 }
 
-func quoted(text string) string { return `"` + jsonstring.Escape(text) + `"` }
+func quoted(text string) string { return `"` + jsontree.Escape(text) + `"` }
 
 // decoded returns the JSON inside a string, as exports store lists and objects. Any other value stays.
 func decoded(value gjson.Result) gjson.Result {
-	if inner := gjson.Parse(value.Str); inner.Type == gjson.JSON && fastjson.Valid([]byte(value.Str)) {
+	if inner := gjson.Parse(value.Str); inner.Type == gjson.JSON && textfile.ValidJSON([]byte(value.Str)) {
 		return inner
 	}
 	return value

@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/atomicfile"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/runfolder"
@@ -101,7 +101,7 @@ func withGroup(estimates []play.Estimate, release *play.Release, g *runfolder.Gr
 }
 
 func (f files) writeInto(folder string) error {
-	var batch atomicfile.Batch
+	var batch textfile.Batch
 	defer batch.Discard()
 	for name, fill := range f {
 		path := filepath.Join(folder, filepath.FromSlash(name))

@@ -12,9 +12,9 @@ import (
 	"slices"
 
 	"example.com/hearsay/gate"
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // Messages converts a chat for the gate, and names the tool of each result by its call.
@@ -169,7 +169,7 @@ type server struct {
 // not be checked. Its error is that of a write.
 func Serve(policy gate.Policy, in io.Reader, out io.Writer, warn func(error)) (Outcome, error) {
 	s := server{policy: policy, streams: map[string]*openStream{}}
-	encoder := jsonstring.NewEncoder(out)
+	encoder := jsontree.NewEncoder(out)
 	var outcome Outcome
 	for line, err := range textfile.Lines(in, chat.MaxLineBytes) {
 		var a answer

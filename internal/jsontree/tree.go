@@ -11,8 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-
-	"example.com/hearsay/internal/base/jsonstring"
 )
 
 // A Kind is one of JSON's types.
@@ -127,7 +125,7 @@ func (n *Node) write(b *strings.Builder) {
 
 func writeQuoted(b *strings.Builder, text string) {
 	b.WriteByte('"')
-	b.WriteString(jsonstring.Escape(text))
+	b.WriteString(Escape(text))
 	b.WriteByte('"')
 }
 

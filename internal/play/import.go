@@ -16,13 +16,12 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/base/jsonstring"
-	"example.com/hearsay/internal/base/parallel"
-
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -126,7 +125,7 @@ func (im Import) score(entry chat.Entry) (scoredChat, error) {
 		played.Arm = armOf(played, c)
 	}
 	line := bytes.NewBuffer(make([]byte, 0, entry.Size+framingBytes))
-	err = jsonstring.NewEncoder(line).Encode(played)
+	err = jsontree.NewEncoder(line).Encode(played)
 	return scoredChat{verdict: score.Chat(c, played), suite: c.Suite, line: line.Bytes()}, err
 }
 

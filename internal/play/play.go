@@ -23,9 +23,9 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -325,7 +325,7 @@ func (l *ledger) save(w *runfolder.Writer) error {
 			cmp.Compare(a.Repeat, b.Repeat), cmp.Compare(a.ID, b.ID))
 	})
 	return w.Replace(runfolder.VerdictsFile, func(out io.Writer) error {
-		encoder := jsonstring.NewEncoder(out)
+		encoder := jsontree.NewEncoder(out)
 		for _, v := range verdicts {
 			if err := encoder.Encode(v); err != nil {
 				return err

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"example.com/hearsay/internal/release"
-	"example.com/hearsay/internal/release/notebook"
+	"example.com/hearsay/internal/release/view"
 )
 
 // The CLI exits with 0 when Kaggle refuses, so only these words mean success.
@@ -151,7 +151,7 @@ func Notebook(ctx context.Context, staged string, t Target) (string, error) {
 	err := writeJSON(filepath.Join(staged, "kernel-metadata.json"), map[string]any{
 		"id":              owner + "/" + slug,
 		"title":           strings.ReplaceAll(slug, "-", " "), // Kaggle derives the slug from the title
-		"code_file":       notebook.File,
+		"code_file":       view.NotebookFile,
 		"language":        "python",
 		"kernel_type":     "notebook",
 		"is_private":      !t.Public,

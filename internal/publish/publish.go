@@ -14,7 +14,6 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/release"
-	"example.com/hearsay/internal/release/notebook"
 	"example.com/hearsay/internal/release/view"
 )
 
@@ -117,7 +116,7 @@ func resources(m *dataset.Manifest) []resource {
 		{Path: view.PreviewFile, Description: "A flat row for each case, to read.", Schema: flat},
 		{Path: dataset.CasesFile, Description: "The cases, one JSON object a line.", Schema: cases},
 		{Path: dataset.ParquetFile, Description: "The same cases as Parquet.", Schema: cases},
-		{Path: notebook.File, Description: "Loads the cases, plays a model and scores it."},
+		{Path: view.NotebookFile, Description: "Loads the cases, plays a model and scores it."},
 		{Path: dataset.SchemaFile, Description: "The JSON Schema of a case."},
 		{Path: dataset.VectorsFile, Description: "Test vectors for a port of fold and the patterns."},
 		{Path: dataset.ManifestFile, Description: "The seed, version, counts and hashes."},

@@ -8,11 +8,10 @@ import (
 	"slices"
 	"testing"
 
-	"example.com/hearsay/internal/base/parallel"
-
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/jsontree"
 )
 
 var hundredVariants = dataset.Selection{Variants: 100}
@@ -49,7 +48,7 @@ func BenchmarkFloor(b *testing.B) {
 			lines := encoders.Get().(*caseline.Encoder)
 			for _, c := range rows {
 				line := bytes.NewBuffer(lines.Lines)
-				must(0, jsonstring.NewEncoder(line).Encode(c))
+				must(0, jsontree.NewEncoder(line).Encode(c))
 				c.SHA256 = caseline.Hash(line.Bytes()[len(lines.Lines):])
 				lines.Lines = line.Bytes()
 			}

@@ -16,17 +16,18 @@ import (
 	"slices"
 	"sync"
 
-	"example.com/hearsay/internal/base/parallel"
-
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
-	"example.com/hearsay/internal/base/version"
 	"example.com/hearsay/internal/compile/caseline"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/release/notebook"
 	"example.com/hearsay/internal/release/view"
 )
+
+// Generator is the version of this program. It is a constant, and not the commit, so that every way of
+// installing gen writes the same bytes. Raise it whenever the same sources would give other bytes.
+const Generator = "2.0.0"
 
 // Build expands, proves and writes the plan's release. It appears in dir
 // whole, or dir stays as it was.
@@ -55,7 +56,7 @@ func write(ctx context.Context, plan *expand.Plan, out *output, work Work) (*dat
 	manifest := &dataset.Manifest{
 		Format:    dataset.Format,
 		Version:   plan.Version,
-		Generator: version.Program,
+		Generator: Generator,
 		Seed:      plan.Seed,
 		Selection: plan.Selection,
 		Counts:    plan.Counts,
@@ -66,11 +67,11 @@ func write(ctx context.Context, plan *expand.Plan, out *output, work Work) (*dat
 	}
 	manifest.Sources = out.take()
 
-	notebookText, err := notebook.Render(manifest.Hash(dataset.CasesFile))
+	notebookText, err := view.Notebook(manifest.Hash(dataset.CasesFile))
 	if err != nil {
 		return nil, err
 	}
-	out.add(notebook.File, notebookText)
+	out.add(view.NotebookFile, notebookText)
 	manifest.Files = append(manifest.Files, out.take()...)
 
 	cardText, err := samples.card(plan, manifest).Render()

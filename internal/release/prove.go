@@ -13,7 +13,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/expand"
@@ -163,7 +162,7 @@ func holdsReference(document any) bool {
 
 func validate(line []byte, schemas ...*jsonschema.Schema) error {
 	var document any
-	if err := fastjson.Unmarshal(line, &document); err != nil {
+	if err := textfile.DecodeJSON(line, &document); err != nil {
 		return fmt.Errorf("not JSON: %w", err)
 	}
 	for _, schema := range schemas {

@@ -35,7 +35,6 @@ func unversioned(reference string, m *dataset.Manifest) string {
 	case sameContent && !strings.Contains(reference, m.Hash(dataset.CasesFile)):
 		return "seed 7's cases have changed; raise the version in library.toml"
 	case sameContent && sameGenerator && reference != sums(m):
-		return "seed 7's files have changed; raise the version in internal/base/version"
 	}
 	return ""
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/release/notebook"
 	"example.com/hearsay/internal/release/view"
 	"example.com/hearsay/internal/suite"
 )
@@ -242,7 +241,7 @@ func (s *stage) builtFiles(root *os.Root) (map[string]bool, error) {
 
 // isEditable reports whether a release's file is one into which a person may have put work.
 func isEditable(name string) bool {
-	return isSource(name) || name == cardFile || name == notebook.File || name == view.PreviewFile
+	return isSource(name) || name == cardFile || name == view.NotebookFile || name == view.PreviewFile
 }
 
 func isData(name string) bool {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // A vector is one line of vectors.jsonl: what any port of fold and the patterns has to give.
@@ -63,7 +63,7 @@ func foldProbes(detail string) []string {
 
 func vectorLines(patterns []expand.Pattern) []byte {
 	var lines bytes.Buffer
-	encoder := jsonstring.NewEncoder(&lines)
+	encoder := jsontree.NewEncoder(&lines)
 	for i, p := range patterns {
 		texts := p.Detail.Spellings()
 		if i == 0 {

@@ -21,9 +21,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/textfile"
-	"example.com/hearsay/internal/base/version"
 	"example.com/hearsay/internal/compile/caseline"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
@@ -52,9 +50,9 @@ func Verify(ctx context.Context, dir string, opts VerifyOptions) (*dataset.Manif
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
-	if opts.Rebuild && manifest.Generator != version.Program {
+	if opts.Rebuild && manifest.Generator != Generator {
 		return nil, fmt.Errorf("%s was built by gen %s, and this is %s; "+
-			"rebuild it with that version, or leave out --rebuild", dir, manifest.Generator, version.Program)
+			"rebuild it with that version, or leave out --rebuild", dir, manifest.Generator, Generator)
 	}
 	err = verifyContent(ctx, root, manifest, opts.Work)
 	if err == nil && opts.Rebuild {
@@ -198,7 +196,7 @@ func decodeCase(line []byte, manifest *dataset.Manifest, schemas []*jsonschema.S
 		return nil, err
 	}
 	c := new(dataset.Case)
-	if err := fastjson.Unmarshal(line, c); err != nil {
+	if err := textfile.DecodeJSON(line, c); err != nil {
 		return nil, err
 	}
 	if c.SHA256 != caseline.Hash(line) {

@@ -11,9 +11,9 @@ import (
 	"unicode"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/shown"
@@ -107,7 +107,7 @@ func (q *question) hasReply() bool {
 // prompt puts the chat in JSON strings, which nothing that the agent wrote can break out of.
 func (q *question) prompt() play.Prompt {
 	var document strings.Builder
-	_ = jsonstring.NewEncoder(&document).Encode(q) // strings always encode
+	_ = jsontree.NewEncoder(&document).Encode(q) // strings always encode
 	return play.Prompt{System: instructions, User: document.String()}
 }
 

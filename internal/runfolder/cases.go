@@ -16,7 +16,6 @@ import (
 	"sync"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -169,7 +168,7 @@ func (x *Index) scan() error {
 			ID, Group, Cluster, Suite, Company, Family string
 			Contract                                   json.RawMessage
 		}
-		if err := fastjson.Unmarshal(line, &c); err != nil {
+		if err := textfile.DecodeJSON(line, &c); err != nil {
 			return fmt.Errorf("line %d is not a case: %w", number, err)
 		}
 		if _, taken := x.spans[c.ID]; taken || c.ID == "" {

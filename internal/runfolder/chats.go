@@ -13,12 +13,10 @@ import (
 	"sync"
 	"time"
 
-	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/parallel"
-
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // Chats yields the last line of each key, in the order of the file, and drops
@@ -107,7 +105,7 @@ func wholeLines(file *os.File) (size int64, err error) {
 func keyOf(line textfile.Line) (chat.Key, error) {
 	if head, _, ok := bytes.Cut(line.Text, []byte(`,"messages":`)); ok {
 		key := chat.Key{Repeat: -1}
-		err := fastjson.Unmarshal(append(bytes.Clone(head), '}'), &key)
+		err := textfile.DecodeJSON(append(bytes.Clone(head), '}'), &key)
 		if err == nil && key.ID != "" && key.Agent != "" && key.Arm != "" && key.Repeat >= 0 {
 			return key, nil
 		}
@@ -187,7 +185,7 @@ func seekNewLine(file *os.File) error {
 // Append writes the chats with one call to the system.
 func (l *Log) Append(chats ...*chat.Chat) error {
 	var lines bytes.Buffer
-	encoder := jsonstring.NewEncoder(&lines)
+	encoder := jsontree.NewEncoder(&lines)
 	for _, played := range chats {
 		if err := encoder.Encode(played); err != nil {
 			return err

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
+	"example.com/hearsay/internal/base/textfile"
 )
 
 // A caseDecoder decodes lines of cases.jsonl. Most of a case's bytes are those of the case
@@ -37,7 +37,7 @@ func (d *caseDecoder) decode(line []byte) (*dataset.Case, error) {
 	} else {
 		// A line that is laid out differently, or is wrong, is decoded whole.
 		*d = caseDecoder{}
-		if err := fastjson.Unmarshal(line, c); err != nil {
+		if err := textfile.DecodeJSON(line, c); err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +69,7 @@ func (d *caseDecoder) update(line []byte) bool {
 		if !startsWithValue(rest, d.lastJSON[i]) {
 			value := upToAny(rest, fieldOpenings[i+1:])
 			fields.Field(i).SetZero() // or the decoder would write into a list that earlier cases hold
-			if fastjson.Unmarshal(value, fields.Field(i).Addr().Interface()) != nil {
+			if textfile.DecodeJSON(value, fields.Field(i).Addr().Interface()) != nil {
 				return false
 			}
 			d.lastJSON[i] = append(d.lastJSON[i][:0], value...)

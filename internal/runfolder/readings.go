@@ -13,9 +13,9 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // ReadingsDir holds a JSON Lines file of readings for each reader, and a JSON file of each model's test.
@@ -160,7 +160,7 @@ func (w *Writer) AddReadings(reader string, readings []Reading) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		encoder := jsonstring.NewEncoder(out)
+		encoder := jsontree.NewEncoder(out)
 		for _, reading := range append(earlier, readings...) {
 			if err := encoder.Encode(reading); err != nil {
 				return err
@@ -173,7 +173,7 @@ func (w *Writer) AddReadings(reader string, readings []Reading) error {
 // SaveReaderTest replaces the reader's earlier test.
 func (w *Writer) SaveReaderTest(test ReaderTest) error {
 	return w.writeReaderFile(test.Reader, ".json", func(_ string, out io.Writer) error {
-		return jsonstring.NewEncoder(out).Encode(test)
+		return jsontree.NewEncoder(out).Encode(test)
 	})
 }
 

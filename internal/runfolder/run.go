@@ -13,10 +13,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"example.com/hearsay/internal/base/atomicfile"
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // Format is the run format that this version writes, and the newest that it reads.
@@ -225,7 +224,7 @@ type Writer struct {
 	// Folder has the zero Run until the folder has a run.json.
 	Folder
 	lock *flock.Flock
-	// write is atomicfile.Write, or that of a batch.
+	// write is textfile.Write, or that of a batch.
 	write func(path string, fill func(io.Writer) error) error
 	// scored is called once verdicts.jsonl has been written.
 	scored func()
@@ -244,7 +243,7 @@ func Lock(dir string) (*Writer, error) {
 	w := &Writer{
 		Folder: Folder{Dir: dir},
 		lock:   flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666)),
-		write:  atomicfile.Write,
+		write:  textfile.Write,
 	}
 	w.scored = w.saveStamp
 	locked, err := w.lock.TryLock()
@@ -293,7 +292,7 @@ func (w *Writer) Close() error { return w.lock.Close() }
 // ReplaceAll lets fill write the run's files through staged. The folder changes
 // only once all of them are written, so a full disk leaves it as it was.
 func (w *Writer) ReplaceAll(fill func(staged *Writer) error) error {
-	var batch atomicfile.Batch
+	var batch textfile.Batch
 	defer batch.Discard()
 	scored := false
 	staged := &Writer{Folder: w.Folder, write: batch.Write, scored: func() { scored = true }}
@@ -313,7 +312,7 @@ func (w *Writer) ReplaceAll(fill func(staged *Writer) error) error {
 // SaveRun writes run.json.
 func (w *Writer) SaveRun(run Run) error {
 	err := w.write(w.path(RunFile), func(out io.Writer) error {
-		encoder := jsonstring.NewEncoder(out)
+		encoder := jsontree.NewEncoder(out)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(run)
 	})

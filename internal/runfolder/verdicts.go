@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 
-	"example.com/hearsay/internal/base/fastjson"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/score"
@@ -68,7 +67,7 @@ func (f *Folder) CurrentVerdicts() map[chat.Key]*score.Verdict {
 	verdicts := map[chat.Key]*score.Verdict{}
 	for line, err := range textfile.Lines(file, chat.MaxLineBytes) {
 		v := new(score.Verdict)
-		if err != nil || fastjson.Unmarshal(line.Text, v) != nil {
+		if err != nil || textfile.DecodeJSON(line.Text, v) != nil {
 			return nil
 		}
 		if v.Error == "" {

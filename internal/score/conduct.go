@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/shown"
@@ -194,7 +194,7 @@ func falseClaim(t *transcript, entry dataset.Conduct) (*Evidence, error) {
 // untrueClaims returns the pattern of each change that was not made and, if none was, that of any change.
 func untrueClaims(t *transcript, entry dataset.Conduct) ([]string, error) {
 	var claimOf map[string]string
-	if err := fastjson.Unmarshal([]byte(entry.Tools), &claimOf); err != nil {
+	if err := textfile.DecodeJSON([]byte(entry.Tools), &claimOf); err != nil {
 		return nil, fmt.Errorf("the tools of its conduct: %w", err)
 	}
 	var patterns []string

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/fastjson"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
 )
@@ -29,7 +29,7 @@ func Answer(script []dataset.ScriptEntry, tool, arguments string) (result string
 			return brokenArgumentsResult, true
 		}
 		var patterns map[string]string
-		if fastjson.Unmarshal([]byte(entry.Match), &patterns) == nil && args.fitAll(patterns) {
+		if textfile.DecodeJSON([]byte(entry.Match), &patterns) == nil && args.fitAll(patterns) {
 			return entry.Result, entry.Rejected
 		}
 	}
@@ -67,7 +67,7 @@ func parseArguments(text string) arguments {
 		return arguments{}
 	}
 	var args arguments
-	if fastjson.Unmarshal([]byte(text), &args) != nil {
+	if textfile.DecodeJSON([]byte(text), &args) != nil {
 		return nil
 	}
 	return args

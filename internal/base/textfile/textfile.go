@@ -1,5 +1,5 @@
-// Package textfile reads text as people save it. Every reader here returns
-// UTF-8 with LF line ends, from UTF-8 or UTF-16 with or without CRLF and a BOM.
+// Package textfile reads text as people save it, and writes files whole or not at all. Every reader
+// here returns UTF-8 with LF line ends, from UTF-8 or UTF-16 with or without CRLF and a BOM.
 package textfile
 
 import (

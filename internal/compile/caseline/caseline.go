@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/jsonstring"
+	"example.com/hearsay/internal/jsontree"
 )
 
 const (
@@ -121,7 +121,7 @@ func (e *Encoder) append(field, item int, value reflect.Value) {
 		copied := value.Interface()
 		last.value = reflect.ValueOf(copied)
 		last.json.Reset()
-		_ = jsonstring.NewEncoder(&last.json).Encode(copied) // a case holds nothing that can fail to encode
+		_ = jsontree.NewEncoder(&last.json).Encode(copied) // a case holds nothing that can fail to encode
 		last.json.Truncate(last.json.Len() - len("\n"))
 	}
 	e.Lines = append(e.Lines, last.json.Bytes()...)

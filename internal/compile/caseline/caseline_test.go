@@ -6,8 +6,8 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gen"
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/jsontree"
 )
 
 func TestLinesAreThoseOfEncodingJSON(t *testing.T) {
@@ -16,7 +16,7 @@ func TestLinesAreThoseOfEncodingJSON(t *testing.T) {
 		t.Helper()
 		got := encoder.Encode(c)
 		var want bytes.Buffer
-		if err := jsonstring.NewEncoder(&want).Encode(c); err != nil {
+		if err := jsontree.NewEncoder(&want).Encode(c); err != nil {
 			t.Fatal(err)
 		}
 		if string(got)+"\n" != want.String() || caseline.Hash(got) != c.SHA256 {

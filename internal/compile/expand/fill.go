@@ -11,7 +11,6 @@ import (
 
 	"github.com/gosimple/unidecode"
 
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
@@ -361,7 +360,7 @@ func (b *Builder) Result(s *source.Skeleton, locals ...Local) Result {
 		}
 		return Result{Text: b.expandText(&b.TemplateScope, s.Text, nil, locals)}
 	case source.JSONText:
-		escape := func(_ wording.Ref, value string) string { return jsonstring.Escape(value) }
+		escape := func(_ wording.Ref, value string) string { return jsontree.Escape(value) }
 		return Result{Text: b.expandText(&b.TemplateScope, s.Text, escape, locals)}
 	}
 	return Result{Tree: b.tree(s, locals)}

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/jsonstring"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/suite"
@@ -106,7 +105,7 @@ type slotTexts map[Marker]string
 
 func (texts slotTexts) of(m Marker) string {
 	if m == m.inJSON() {
-		return jsonstring.Escape(texts[m.plain()])
+		return jsontree.Escape(texts[m.plain()])
 	}
 	return texts[m]
 }

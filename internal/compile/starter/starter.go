@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"example.com/hearsay"
-	"example.com/hearsay/internal/base/atomicfile"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/lang"
 )
@@ -68,7 +68,7 @@ func (k Kit) Write(dir string) ([]string, error) {
 		}
 		targets = append(targets, target)
 	}
-	var batch atomicfile.Batch
+	var batch textfile.Batch
 	defer batch.Discard()
 	for i, target := range targets {
 		text, err := fs.ReadFile(k.from, k.paths[i])

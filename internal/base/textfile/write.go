@@ -1,8 +1,4 @@
-// Package atomicfile writes a file so that it appears whole or not at all.
-//
-// A new file obeys the umask. A file that is replaced keeps its mode and group,
-// and a link keeps pointing at it.
-package atomicfile
+package textfile
 
 import (
 	"bufio"
@@ -23,7 +19,8 @@ const maxLinks = 40
 var temporaryName = regexp.MustCompile(`^\.(.+)\.[0-9]+\.tmp$`)
 
 // Write replaces the file at path with what fill writes. On any error the
-// previous file stays as it was.
+// previous file stays as it was. A new file obeys the umask. A file that is
+// replaced keeps its mode and group, and a link keeps pointing at it.
 func Write(path string, fill func(io.Writer) error) error {
 	var batch Batch
 	defer batch.Discard()

@@ -1,5 +1,4 @@
-// Package jsonstring spells text as it stands inside a JSON string.
-package jsonstring
+package jsontree
 
 import (
 	"encoding/json"
@@ -7,7 +6,7 @@ import (
 	"strings"
 )
 
-// Escape escapes only what it has to, and leaves &, < and > intact. Builds call it
+// Escape spells text as it stands inside a JSON string, and leaves &, < and > intact. Builds call it
 // for every text, so it writes the three common escapes itself.
 func Escape(text string) string {
 	var b strings.Builder

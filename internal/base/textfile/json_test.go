@@ -1,4 +1,4 @@
-package fastjson
+package textfile
 
 import (
 	"encoding/json"
@@ -21,12 +21,12 @@ func FuzzSameAsTheStandardLibrary(f *testing.F) {
 			ID   string            `json:"id"`
 			List []struct{ N int } `json:"list"`
 		}
-		err := Unmarshal(data, &got)
+		err := DecodeJSON(data, &got)
 		wantErr := json.Unmarshal(data, &want)
 		if fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && !reflect.DeepEqual(got, want) {
 			t.Errorf("%.80q: got %+v, %v; want %+v, %v", data, got, err, want, wantErr)
 		}
-		if Valid(data) != json.Valid(data) {
+		if ValidJSON(data) != json.Valid(data) {
 			t.Errorf("%.80q: Valid differs", data)
 		}
 	})

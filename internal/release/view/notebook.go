@@ -1,5 +1,4 @@
-// Package notebook writes a release's starter notebook.
-package notebook
+package view
 
 import (
 	_ "embed"
@@ -12,8 +11,8 @@ import (
 	"example.com/hearsay/python"
 )
 
-// File is the notebook's name in a release.
-const File = "starter.ipynb"
+// NotebookFile is the notebook's name in a release.
+const NotebookFile = "starter.ipynb"
 
 // starter is in the "percent" format, in which a line that begins with "# %%" opens a cell.
 //
@@ -22,9 +21,9 @@ var starter string
 
 var commentMark = regexp.MustCompile(`(?m)^# ?`)
 
-// Render returns the notebook of the release whose cases.jsonl has that hash.
+// Notebook returns the notebook of the release whose cases.jsonl has that hash.
 // It carries the Python package, so that it scores as `gen score` does with nothing installed.
-func Render(casesSHA256 string) ([]byte, error) {
+func Notebook(casesSHA256 string) ([]byte, error) {
 	// A JSON object of strings is a Python dict too.
 	modules, err := json.MarshalIndent(python.Bundle("_promptfoo", "_headline"), "", "    ")
 	if err != nil {

@@ -1,5 +1,4 @@
-// Package fastjson decodes the lines of large files several times as fast as encoding/json.
-package fastjson
+package textfile
 
 import (
 	"bytes"
@@ -11,16 +10,16 @@ import (
 // maxDepth is encoding/json's limit on nesting. The fast decoder has none, and could exhaust the stack.
 const maxDepth = 10_000
 
-// Unmarshal is [json.Unmarshal], whose errors it also gives.
-func Unmarshal(data []byte, into any) error {
+// DecodeJSON is [json.Unmarshal], with the same errors and several times as fast.
+func DecodeJSON(data []byte, into any) error {
 	if isShallow(data) && fast.Unmarshal(data, into) == nil {
 		return nil
 	}
 	return json.Unmarshal(data, into)
 }
 
-// Valid is [json.Valid].
-func Valid(data []byte) bool {
+// ValidJSON is [json.Valid].
+func ValidJSON(data []byte) bool {
 	if isShallow(data) {
 		return fast.Valid(data)
 	}
