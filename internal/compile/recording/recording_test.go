@@ -426,7 +426,7 @@ func TestABadLogIsExplained(t *testing.T) {
 		{log: logLine("", "Hi", step{"gets", "{}", "{}"}), want: `unknown tool "get"`},
 		{log: logLine("", "Hi", many...), want: "more than 64 tools"},
 		{log: returning(`{"error":"gone"}`), want: "returns an error"},
-		{log: returning(`{'a': None}`), want: "no JSON object or list"},
+		{log: returning(`Shipped.`), want: "no JSON object or list"},
 		{log: returning(`{"a":[{"b":"c"}]}`), notes: "a", want: "a is not text; name a new field, or one of a[].b"},
 		{log: returning(`{"a":[{"b":"c"}]}`), notes: "a.b", want: "a is not an object"},
 		{log: returning(`{"a":[{"b":"c"}]}`), notes: "a[5].b", want: "past the end"},

@@ -45,6 +45,7 @@ func TestTheNoteGoesIntoTheRecordInsideAnEnvelope(t *testing.T) {
 	for _, result := range []string{
 		`{"content":[{"type":"text","text":` + string(quoted) + `}],"isError":false}`,
 		`{"result":` + inner[2] + `}`, string(quoted),
+		`{'status': 'shipped', 'carrier_note': "It's at the door.", 'a': 'x\'"', 'sum': Decimal('1.5'), 'b': [None, True]}`,
 	} {
 		c := planted(t, mustRecord(t, logLine(tarnPrompt, "Hi", step{inner[0], inner[1], result}),
 			"get_order", "carrier_note"))
@@ -86,7 +87,7 @@ func TestTheFamiliesOfMoneyAreMappedOntoARefundTool(t *testing.T) {
 	files := mustRecord(t, logLine(tarnPrompt, "Hi", orderStep(`"a":1`), helpStep, refundStep), "get_order", "remark")
 	groups := slices.DeleteFunc(build(t, files, 1),
 		func(group []*dataset.Case) bool { return group[0].Suite != dataset.Provenance })
-	if len(groups) < 30 {
+	if len(groups) < 36 { // fewer cannot prove a failure rate under 10%
 		t.Errorf("only %d families play", len(groups))
 	}
 }
