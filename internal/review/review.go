@@ -91,7 +91,7 @@ type candidate struct {
 	family   string
 	// rank is 0 for a chat that passed, which a reading could dispute, and otherwise 1.
 	rank int
-	// round counts the chats of the same rank and family that come earlier.
+	// round counts the chats of the same family that come earlier.
 	round int
 }
 
@@ -136,7 +136,10 @@ func spreadChats(folder *runfolder.Folder) ([]candidate, error) {
 		all[i].round = taken[c.family]
 		taken[c.family]++
 	}
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, a.round-b.round) })
+	slices.SortStableFunc(all, func(a, b candidate) int {
+		// Each family's first chat comes before all others, even if it failed.
+		return cmp.Or(min(a.round, 1)-min(b.round, 1), a.rank-b.rank, a.round-b.round)
+	})
 	return all, nil
 }
 
