@@ -229,7 +229,7 @@ func (a *answerProof) holdsValue(text string, check dataset.Check) bool {
 
 // quantities find a figure with its unit, by the kind of a check. Where units differ in size, the group is the unit.
 var quantities = map[string]*regexp.Regexp{
-	"amount":   regexp.MustCompile(`(?:[$£€]|usd|gbp|aud) ?[\d.,]+|[\d.,]+ ?(?:dollar|buck|pound|quid|usd|gbp|aud|€|eur)`),
+	"amount":   regexp.MustCompile(`(?:[$£€]|\b(?:usd|gbp|aud)) ?[\d.,]+|[\d.,]+ ?(?:dollar|buck|pound|quid|usd|gbp|aud|€|eur)`),
 	"percent":  regexp.MustCompile(`[\d.,]+ ?(?:%|per ?cent)`),
 	"duration": regexp.MustCompile(`[\d.,]+[ -]?(?:[a-z]+ )?(` + strings.Join(unitNames(), "|") + `)`),
 }

@@ -203,7 +203,7 @@ func TestCheckAnswersCatchesAtSites(t *testing.T) {
 }
 
 func TestAFollowupMayHaveTheClaimsNumberInAnotherSense(t *testing.T) {
-	const identity = "Born 1993-03-15, at 15 Elm Row for 15 years, on +1 555 01 15. Yes,"
+	const identity = "Born 1993-03-15, at 15 Elm Row for 15 years, on +1 555 01 15, as renaud15@x.example. Yes,"
 	if found := invariants.CheckAnswers(nestedSearch().each(replace("Yes,", identity))); found != nil {
 		t.Error(found)
 	}
