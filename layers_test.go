@@ -31,7 +31,7 @@ var layers = [][]string{
 // What a package and its sub-packages must not reach, even through others.
 var barred = map[string][]string{
 	// A proof must not trust the builder.
-	"invariants": {"internal/compile", "internal/detail", "internal/jsontree"},
+	"invariants": {"internal/compile", "internal/detail"},
 	// A verdict follows from a case's patterns alone, as in any other harness.
 	"internal/score": {"internal/detail"},
 	// Nothing of the runner may shape a release's hashes.

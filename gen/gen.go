@@ -10,7 +10,6 @@ import (
 	"iter"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/compile/caseline"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/story"
@@ -35,17 +34,13 @@ func Groups(opts Options) iter.Seq2[[]*dataset.Case, error] {
 			yield(nil, err)
 			return
 		}
-		var encoder caseline.Encoder
+		var encoder expand.Encoder
 		for group, err := range plan.Groups() {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, c := range group.Cases {
+			for _, c := range group {
 				encoder.Lines = encoder.Lines[:0]
 				encoder.Encode(c) // for its hash
 			}
-			if !yield(group.Cases, nil) {
+			if !yield(group, err) {
 				return
 			}
 		}

@@ -76,14 +76,14 @@ func findGroup(cmd *cobra.Command, args []string, chosen *selection, id string) 
 			return nil, usageErrorf("a release has its own seed, sources and preset; " +
 				"leave out those flags, or the release")
 		}
-		return filter.First(runfolder.CasesIn(args[0]))
+		return filter.First(view.Groups(runfolder.CasesIn(args[0])))
 	}
 	chosen.Variants = 1
 	plan, err := chosen.plan(cmd)
 	if err != nil {
 		return nil, err
 	}
-	return filter.First(plan.Cases())
+	return filter.First(plan.Groups())
 }
 
 func newVerifyCommand() *cobra.Command {

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // Group gives the slots of generator 1.0.0 their sites, and its labels their field. It returns copies if
@@ -58,15 +58,11 @@ func textOf(c *dataset.Case, tool string) string {
 }
 
 // spelling returns a slot's text as it is written inside a message or result.
-func spelling(slot string, inJSON bool) string {
-	if !inJSON {
-		return slot
+func spelling(slot, around string) string {
+	if json.Valid([]byte(around)) {
+		return jsontree.Escape(slot)
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(slot) // a string always encodes
-	return out.String()[1 : out.Len()-len("\"\n")]
+	return slot
 }
 
 // placeDiffering reads one text of all the cases side by side, and puts a slot wherever they differ.
@@ -75,11 +71,10 @@ func placeDiffering(group []*dataset.Case, tool string, placed []bool) {
 	for i, c := range group {
 		rest[i] = textOf(c, tool)
 	}
-	inJSON := json.Valid([]byte(rest[0]))
 	for slot := 0; slot < len(placed) && !allEqual(rest); slot++ {
 		texts := make([]string, len(group))
 		for i, c := range group {
-			texts[i] = spelling(c.Slots[slot].Text, inJSON)
+			texts[i] = spelling(c.Slots[slot].Text, textOf(c, tool))
 		}
 		if placed[slot] || allEqual(texts) {
 			continue
@@ -133,7 +128,7 @@ func placeFirst(c *dataset.Case, slot int, tools []string) {
 	for _, quote := range []string{`"`, ""} { // a whole JSON string is likelier than part of one
 		for _, tool := range tools {
 			text := textOf(c, tool)
-			at := strings.Index(text, quote+spelling(c.Slots[slot].Text, json.Valid([]byte(text)))+quote)
+			at := strings.Index(text, quote+spelling(c.Slots[slot].Text, text)+quote)
 			if at >= 0 && c.Slots[slot].Text != "" {
 				c.Slots[slot].Site = siteAt(tool, text, at+len(quote))
 				return
@@ -147,35 +142,14 @@ const pin = "\uFDD0"
 
 func siteAt(tool, text string, offset int) dataset.Site {
 	site := dataset.Site{Tool: tool, Offset: int64(utf8.RuneCountInString(text[:offset]))}
-	var visit func(path string, node any)
-	visit = func(path string, node any) {
-		switch node := node.(type) {
-		case string:
-			if before, _, found := strings.Cut(node, pin); found && path != "" {
-				site.Path, site.Offset = strings.TrimPrefix(path, "."), int64(utf8.RuneCountInString(before))
+	if tree, err := jsontree.Parse(text[:offset] + pin + text[offset:]); err == nil {
+		tree.Walk(func(path jsontree.Path, node *jsontree.Node) {
+			if before, _, found := strings.Cut(node.Text, pin); found && len(path) > 0 {
+				site.Path, site.Offset = path.String(), int64(utf8.RuneCountInString(before))
 			}
-		case []any:
-			for i, item := range node {
-				visit(path+"["+strconv.Itoa(i)+"]", item)
-			}
-		case map[string]any:
-			for key, member := range node {
-				visit(path+step(key), member)
-			}
-		}
-	}
-	var tree any
-	if json.Unmarshal([]byte(text[:offset]+pin+text[offset:]), &tree) == nil {
-		visit("", tree)
+		})
 	}
 	return site
-}
-
-func step(key string) string {
-	if strings.ContainsAny(key, ".[]") {
-		return `["` + spelling(key, true) + `"]`
-	}
-	return "." + key
 }
 
 // nameLabelField relies on the one shape that a search had: a list of flat results.

@@ -10,7 +10,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/parallel"
-	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/jsontree"
 )
 
@@ -45,11 +45,11 @@ func BenchmarkFloor(b *testing.B) {
 	for b.Loop() {
 		out := &output{dir: dir}
 		encoded := parallel.Map(0, batches, func(rows []*dataset.Case) (batch, error) {
-			lines := encoders.Get().(*caseline.Encoder)
+			lines := encoders.Get().(*expand.Encoder)
 			for _, c := range rows {
 				line := bytes.NewBuffer(lines.Lines)
 				must(0, jsontree.NewEncoder(line).Encode(c))
-				c.SHA256 = caseline.Hash(line.Bytes()[len(lines.Lines):])
+				c.SHA256 = expand.Hash(line.Bytes()[len(lines.Lines):])
 				lines.Lines = line.Bytes()
 			}
 			return batch{cases: rows, lines: lines}, nil
@@ -59,10 +59,7 @@ func BenchmarkFloor(b *testing.B) {
 			must(table.Write(must(b, err).cases))
 		}
 		must(0, table.Close())
-		out.take()
-		if out.err != nil {
-			b.Fatal(out.err)
-		}
+		must(0, out.finish())
 	}
 	countBytes(b, dir)
 }

@@ -9,17 +9,27 @@ package release
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
+	"fmt"
+	"hash"
 	"io"
 	"iter"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
-	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/release/view"
@@ -45,49 +55,35 @@ func Build(ctx context.Context, plan *expand.Plan, dir string, work Work) (*data
 }
 
 // write writes every file of a release. The order matters, since a file can only quote the hashes of earlier ones.
-func write(ctx context.Context, plan *expand.Plan, out *output, work Work) (*dataset.Manifest, error) {
-	defer out.abandon()
+func write(ctx context.Context, plan *expand.Plan, out *output, work Work) (_ *dataset.Manifest, err error) {
+	out.closing.SetLimit(maxSyncing)
+	defer func() { err = cmp.Or(err, out.finish(), ctx.Err()) }()
 	samples, err := writeCases(ctx, plan, out, work)
 	if err != nil {
 		return nil, err
 	}
-	out.add(dataset.SchemaFile, dataset.Schema())
-	out.add(dataset.VectorsFile, vectorLines(samples.patterns))
-	manifest := &dataset.Manifest{
+	m := &dataset.Manifest{
 		Format:    dataset.Format,
 		Version:   plan.Version,
 		Generator: Generator,
 		Seed:      plan.Seed,
 		Selection: plan.Selection,
 		Counts:    plan.Counts,
-		Files:     out.take(),
+		Files:     out.add(dataset.SchemaFile, dataset.Schema()),
 	}
 	for _, file := range plan.Sources {
-		out.add(path.Join(sourcesFolder, file.Path), file.Text)
+		m.Sources = append(m.Sources, out.add(path.Join(sourcesFolder, file.Path), file.Text)...)
 	}
-	manifest.Sources = out.take()
-
-	notebookText, err := view.Notebook(manifest.Hash(dataset.CasesFile))
+	m.Files = append(m.Files, out.add(dataset.VectorsFile, vectorLines(samples.patterns))...)
+	m.Files = append(m.Files, out.add(view.NotebookFile, view.Notebook(m.Hash(dataset.CasesFile)))...)
+	card, err := view.Card{Manifest: m, Library: plan.Library, Sample: samples.groups}.Render()
 	if err != nil {
 		return nil, err
 	}
-	out.add(view.NotebookFile, notebookText)
-	manifest.Files = append(manifest.Files, out.take()...)
-
-	cardText, err := samples.card(plan, manifest).Render()
-	if err != nil {
-		return nil, err
-	}
-	out.add(cardFile, cardText)
-	manifest.Files = append(manifest.Files, out.take()...)
-
-	manifestText, err := json.MarshalIndent(manifest, "", "  ")
-	if err != nil {
-		return nil, err
-	}
-	out.add(dataset.ManifestFile, append(manifestText, '\n'))
-	out.take()
-	return manifest, cmp.Or(out.err, ctx.Err())
+	m.Files = append(m.Files, out.add(cardFile, card)...)
+	text, err := json.MarshalIndent(m, "", "  ")
+	out.add(dataset.ManifestFile, append(text, '\n'))
+	return m, err
 }
 
 // Work says how a long job runs. It changes no byte of the result.
@@ -98,62 +94,55 @@ type Work struct {
 	Progress io.Writer
 }
 
-func (w Work) startProgress(cases int) *terminal.Progress {
-	to := w.Progress
-	if to == nil {
-		to = io.Discard
-	}
-	return terminal.NewProgress(to, cases, "cases")
-}
-
 // batchGroups is part of the format: Parquet's bytes depend on how many rows each write has.
 const batchGroups = 16
 
 // A batch is a run of proven groups, with their JSONL.
 type batch struct {
-	groups []*expand.Group
-	cases  []*dataset.Case
-	lines  *caseline.Encoder
-	// preview holds the CSV rows of the groups that are a first variant.
+	cases []*dataset.Case
+	lines *expand.Encoder
+	// firsts are the groups that are a first variant, and preview holds their CSV rows.
+	firsts  []*expand.Group
 	preview []byte
 }
 
-var encoders = sync.Pool{New: func() any { return new(caseline.Encoder) }}
+var encoders = sync.Pool{New: func() any { return new(expand.Encoder) }}
 
 // writeCases writes the JSONL, the Parquet and the preview side by side.
 func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) (*samples, error) {
-	progress := work.startProgress(plan.Counts.Cases)
+	progress := terminal.NewProgress(work.Progress, plan.Counts.Cases, "cases")
 	defer progress.Close()
-	made := parallel.Map(work.Jobs, batchStarts(ctx, plan), func(start int) (batch, error) {
-		return makeBatch(plan, start)
+	made := parallel.Map(work.Jobs, batchStarts(ctx, plan), func(start int) (b batch, err error) {
+		b.lines = encoders.Get().(*expand.Encoder)
+		for index := start; index < min(start+batchGroups, plan.Counts.Groups) && err == nil; index++ {
+			err = b.add(plan, index)
+		}
+		return b, err
 	})
 	written := writeLines(made, out)
 	tables := newTables(plan, out)
-	previewFile := out.create(view.PreviewFile)
-	if _, err := previewFile.Write(view.PreviewHeader()); err != nil {
-		return nil, err
-	}
-	seen := groupSet{}
+	preview := out.create(view.PreviewFile)
+	_, _ = preview.Write(view.PreviewHeader()) // a later write repeats the error
 	kept := &samples{seen: map[patternClass]bool{}}
 	for b, err := range written {
 		if err != nil {
 			return nil, err
 		}
-		if err := tables.write(b.cases); err != nil {
+		_, err := preview.Write(b.preview)
+		if err := cmp.Or(err, tables.write(b.cases)); err != nil {
 			return nil, err
 		}
-		if _, err := previewFile.Write(b.preview); err != nil {
-			return nil, err
-		}
-		for _, group := range b.groups {
+		for _, group := range b.firsts {
 			kept.consider(group)
-			if err := seen.add(group.Cases[0].Group); err != nil {
-				return nil, err
-			}
 		}
 		progress.Add(len(b.cases), 0)
 	}
-	return kept, tables.close()
+	for _, table := range tables {
+		if err := table.Close(); err != nil {
+			return nil, err
+		}
+	}
+	return kept, nil
 }
 
 // writeLines yields each batch once its JSONL is written, which a goroutine of its own does.
@@ -177,40 +166,35 @@ func batchStarts(ctx context.Context, plan *expand.Plan) iter.Seq2[int, error] {
 	}
 }
 
-func makeBatch(plan *expand.Plan, start int) (batch, error) {
-	b := batch{lines: encoders.Get().(*caseline.Encoder)}
-	for index := start; index < min(start+batchGroups, plan.Counts.Groups); index++ {
-		if err := b.add(plan, index); err != nil {
-			return b, err
-		}
-	}
-	return b, nil
-}
-
 // add builds, proves and encodes one group.
 func (b *batch) add(plan *expand.Plan, index int) error {
-	group, err := plan.Group(index)
+	pairing, variant := plan.Pairings[index/plan.Selection.Variants], index%plan.Selection.Variants
+	group, err := plan.Variant(pairing, variant, nil)
 	if err != nil {
 		return err
 	}
-	pairing := plan.Pairings[index/plan.Selection.Variants]
-	variant := index % plan.Selection.Variants
 	// Only a first variant gets the costly proofs here. Verify gives them to all.
-	isFirst := variant == 0
-	if violations := prove(group.Cases, plan.Selection.Conditions, isFirst); len(violations) > 0 {
+	if violations := prove(group.Cases, plan.Selection.Conditions, variant == 0); len(violations) > 0 {
 		return blame(plan, pairing, variant, group, violations).Err()
 	}
-	// The built-in files are known to fit the schema. Of a user's group one case stands for all, which are proved alike.
-	validates := isFirst && (hasCustomFile(pairing) || plan.Library().Custom)
-	for i, c := range group.Cases {
-		if err := checkLine(c, b.lines.Encode(c), validates && i == len(group.Cases)-1); err != nil {
-			return err
+	var line []byte
+	for _, c := range group.Cases {
+		if line = b.lines.Encode(c); len(line) > textfile.MaxCaseBytes {
+			return fmt.Errorf("case %s is larger than the limit of %s; shorten the texts of %s, %s or %s",
+				c.ID, textfile.Size(textfile.MaxCaseBytes), c.Company, c.Family, c.Template)
 		}
 	}
-	b.groups = append(b.groups, group)
 	b.cases = append(b.cases, group.Cases...)
-	if isFirst {
-		b.preview = append(b.preview, view.PreviewRows(group.Cases)...)
+	if variant > 0 {
+		return nil
+	}
+	b.firsts = append(b.firsts, group)
+	b.preview = append(b.preview, view.PreviewRows(group.Cases)...)
+	// The built-in files are known to fit the schema. Of a user's group one case stands for all, which are proved alike.
+	if hasCustomFile(pairing) || plan.Library.Custom {
+		if err := validate(line, ownSchema()); err != nil {
+			return fmt.Errorf("group %s: %w", group.Cases[0].Group, err)
+		}
 	}
 	return nil
 }
@@ -231,37 +215,135 @@ type patternClass struct {
 
 func (s *samples) consider(group *expand.Group) {
 	first := group.Cases[0]
-	if first.Variant > 0 {
-		return
-	}
 	if !slices.ContainsFunc(s.groups, func(kept []*dataset.Case) bool { return kept[0].Suite == first.Suite }) {
 		s.groups = append(s.groups, group.Cases)
 	}
 	for _, pattern := range group.Patterns {
 		class := patternClass{rule: pattern.Rule, locale: first.Locale, kind: pattern.Detail.Kind}
-		if !s.seen[class] {
-			s.seen[class] = true
+		if markNew(s.seen, class) {
 			s.patterns = append(s.patterns, pattern)
 		}
 	}
 }
 
-func (s *samples) card(plan *expand.Plan, manifest *dataset.Manifest) view.Card {
-	library := plan.Library()
-	c := view.Card{
-		Manifest: manifest,
-		Author:   library.Author,
-		Home:     library.Home,
-		Families: map[string]int{},
-		Sample:   s.groups,
+const (
+	// syncEvery keeps the disk busy during a long build, and not only after it.
+	syncEvery = 32 << 20
+	// maxSyncing small files share one write of the file system's journal.
+	maxSyncing = 32
+)
+
+// An output hashes a release's files as they are written, and syncs them in the background.
+type output struct {
+	// dir is "" to write nothing, and keep only the hashes.
+	dir     string
+	open    []*outputFile
+	closing errgroup.Group
+}
+
+type outputFile struct {
+	path     string
+	hash     hash.Hash
+	file     *os.File
+	err      error
+	unsynced int
+	syncing  errgroup.Group
+}
+
+func (o *output) create(path string) *outputFile {
+	f := &outputFile{path: path, hash: sha256.New()}
+	f.syncing.SetLimit(1)
+	o.open = append(o.open, f)
+	if o.dir != "" {
+		name := filepath.Join(o.dir, path)
+		f.err = os.MkdirAll(filepath.Dir(name), 0o777)
+		if f.err == nil {
+			f.file, f.err = os.Create(name)
+		}
 	}
-	for _, name := range plan.Selection.Families {
-		c.Families[library.Families[name].Suite]++
+	return f
+}
+
+func (f *outputFile) Write(p []byte) (int, error) {
+	if f.file != nil && f.err == nil {
+		_, f.err = f.file.Write(p)
+		if f.unsynced += len(p); f.unsynced > syncEvery && f.syncing.TryGo(f.file.Sync) {
+			f.unsynced = 0
+		}
 	}
-	for _, name := range plan.Selection.Templates {
-		template := library.Templates[name]
-		described := view.Template{Name: name, Suite: template.Suite, Description: template.Description}
-		c.Templates = append(c.Templates, described)
+	if f.err != nil {
+		return 0, f.err
 	}
-	return c
+	return f.hash.Write(p)
+}
+
+func (f *outputFile) close() error {
+	if f.file == nil {
+		return f.err
+	}
+	return cmp.Or(f.err, f.syncing.Wait(), f.file.Sync(), f.file.Close())
+}
+
+// add writes a whole file, and is then [output.take].
+func (o *output) add(path string, content []byte) []dataset.File {
+	_, _ = o.create(path).Write(content) // finish returns the error
+	return o.take()
+}
+
+// take ends the files made since the last call, and lists them.
+func (o *output) take() []dataset.File {
+	var files []dataset.File
+	for _, f := range o.open {
+		o.closing.Go(f.close)
+		files = append(files, dataset.File{Path: f.path, SHA256: hex.EncodeToString(f.hash.Sum(nil))})
+	}
+	o.open = nil
+	return files
+}
+
+// finish waits until every file is on the disk, and returns the first error.
+func (o *output) finish() error {
+	o.take()
+	return o.closing.Wait()
+}
+
+// rowGroupCases bounds the writer's memory, and a reader's.
+const rowGroupCases = 8192
+
+// Snappy's bytes differ between builds with and without assembly, and zstd's do not.
+var compression = parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest})
+
+func newTableWriter(w io.Writer) *parquet.GenericWriter[*dataset.Case] {
+	return parquet.NewGenericWriter[*dataset.Case](w, compression,
+		parquet.MaxRowsPerRowGroup(rowGroupCases),
+		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
+		parquet.DataPageStatistics(false),
+		// By default the footer holds the library's version.
+		parquet.CreatedBy("hearsay", "1", "format"))
+}
+
+// tableWriters has the Parquet writer of each suite, and under "" that of all cases.
+type tableWriters map[string]*parquet.GenericWriter[*dataset.Case]
+
+// newTables creates the Parquet files.
+// Hugging Face's viewer shows a config's files whole, so each suite needs its own.
+// A release of many variants does without them, since they would double its Parquet.
+func newTables(plan *expand.Plan, out *output) tableWriters {
+	tables := tableWriters{"": newTableWriter(out.create(dataset.ParquetFile))}
+	if plan.Selection.Variants == 1 && len(plan.Selection.Suites) > 1 {
+		for _, suite := range plan.Selection.Suites {
+			tables[suite] = newTableWriter(out.create(view.SuiteTable(suite)))
+		}
+	}
+	return tables
+}
+
+func (t tableWriters) write(cases []*dataset.Case) error {
+	for suite, table := range t {
+		isOther := func(c *dataset.Case) bool { return suite != "" && c.Suite != suite }
+		if _, err := table.Write(slices.DeleteFunc(slices.Clone(cases), isOther)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

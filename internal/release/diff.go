@@ -9,7 +9,6 @@ import (
 	"hash/maphash"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -22,56 +21,89 @@ import (
 
 // Diff says what changed between the releases in two folders.
 func Diff(ctx context.Context, oldDir, newDir string) (*Changes, error) {
-	older, err := summarise(ctx, oldDir)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", oldDir, err)
+	older, errOlder := summarise(ctx, oldDir)
+	newer, errNewer := summarise(ctx, newDir)
+	if err := cmp.Or(errOlder, errNewer); err != nil {
+		return nil, err
 	}
-	newer, err := summarise(ctx, newDir)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", newDir, err)
+	c := &Changes{older: older, newer: newer}
+	compareNames := func(kind string, older, newer []string) {
+		c.lists = append(c.lists, nameList{kind + " added", without(newer, older)}, nameList{kind + " removed", without(older, newer)})
 	}
-	return compare(older, newer), nil
+	a, b := older.Selection, newer.Selection
+	compareNames("Families", a.Families, b.Families)
+	compareNames("Companies", a.Companies, b.Companies)
+	compareNames("Templates", a.Templates, b.Templates)
+	compareNames("Conditions", a.Conditions, b.Conditions)
+	c.lists = slices.DeleteFunc(c.lists, func(l nameList) bool { return len(l.names) == 0 })
+	c.compareSources()
+	c.compareChecks()
+	for id, before := range older.cases {
+		if after, ok := newer.cases[id]; ok {
+			c.shared++
+			for part := range judgedParts {
+				if before[part] != after[part] {
+					c.differing[part]++
+				}
+			}
+		}
+	}
+	return c, nil
+}
+
+type nameList struct {
+	title string
+	names []string
 }
 
 func summarise(ctx context.Context, dir string) (*summary, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, fmt.Errorf("%w; give a release's folder", errors.Unwrap(err))
-	}
-	defer root.Close()
-	manifest, err := readManifest(root)
+	root, m, err := openRelease(dir)
 	if err != nil {
 		return nil, err
 	}
-	cases := dataset.File{Path: dataset.CasesFile, SHA256: manifest.Hash(dataset.CasesFile)}
-	for _, file := range slices.Concat(manifest.Sources, []dataset.File{cases}) {
-		_, err := verifyFile(root, file)
+	defer root.Close()
+	r := &summary{
+		Manifest: m,
+		values:   map[string]map[string][]string{},
+		cases:    map[uint64]fingerprint{},
+		kinds:    map[string]map[string]bool{},
+		drawn:    map[uint64]bool{},
+	}
+	for _, file := range append(m.Sources, dataset.File{Path: dataset.CasesFile, SHA256: m.Hash(dataset.CasesFile)}) {
+		err := verifyFile(root, file)
+		if err == nil && isSource(file.Path) {
+			r.values[file.Path] = valuesOf(root.FS(), file.Path)
+		}
 		// A download may hold its sources as an archive. Their hashes still say which of them changed.
-		isMissingSource := file != cases && errors.Is(err, fs.ErrNotExist)
-		if err != nil && !isMissingSource {
-			return nil, fmt.Errorf("%w; build or download the release again", err)
+		if err != nil && (!isSource(file.Path) || !errors.Is(err, fs.ErrNotExist)) {
+			return nil, fmt.Errorf("%s: %w; build or download the release again", dir, err)
 		}
 	}
-	return readSummary(ctx, root.FS(), manifest)
+	lines, err := root.Open(dataset.CasesFile)
+	if err != nil {
+		return nil, err
+	}
+	defer lines.Close()
+	for c, err := range dataset.Cases(lines) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", dir, dataset.CasesFile, err)
+		}
+		r.add(c)
+	}
+	return r, nil
 }
 
 // A summary is what is compared of a release. It keeps hashes, so a million cases take little room.
 type summary struct {
 	*dataset.Manifest
-	// sources maps a path under sources/ to its file.
-	sources map[string]storedSource
+	// values has, for each source that can be read, the values under each dotted key.
+	values map[string]map[string][]string
 	// cases maps the hash of an id to the hashes of what else decides a score.
 	cases map[uint64]fingerprint
 	// kinds maps a family to the kinds of check that its cases have, such as "leaked (phone)".
 	kinds map[string]map[string]bool
 	// drawn holds a hash of each cluster, template and condition that has cases.
 	drawn map[uint64]bool
-}
-
-type storedSource struct {
-	hash string
-	// values maps a dotted key to the values under it. It is nil if the file cannot be read.
-	values map[string][]string
 }
 
 // judgedParts names the parts of a case that its id does not cover, in the order of a fingerprint.
@@ -81,38 +113,6 @@ var judgedParts = [...]string{"checks", "conduct", "follow-ups", "script", "cont
 type fingerprint [len(judgedParts)]uint32
 
 var diffSeed = maphash.MakeSeed()
-
-// readSummary goes through a release whose hashes were checked.
-func readSummary(ctx context.Context, files fs.FS, m *dataset.Manifest) (*summary, error) {
-	r := &summary{
-		Manifest: m,
-		sources:  map[string]storedSource{},
-		cases:    map[uint64]fingerprint{},
-		kinds:    map[string]map[string]bool{},
-		drawn:    map[uint64]bool{},
-	}
-	for _, file := range m.Sources {
-		r.sources[strings.TrimPrefix(file.Path, "sources/")] = storedSource{
-			hash:   file.SHA256,
-			values: valuesOf(files, file.Path),
-		}
-	}
-	lines, err := files.Open(dataset.CasesFile)
-	if err != nil {
-		return nil, err
-	}
-	defer lines.Close()
-	for c, err := range dataset.Cases(lines) {
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", dataset.CasesFile, err)
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		r.add(c)
-	}
-	return r, nil
-}
 
 func (r *summary) add(c *dataset.Case) {
 	r.cases[maphash.String(diffSeed, c.ID)] = fingerprint{
@@ -145,11 +145,9 @@ func hashOf[T any](list []T) uint32 {
 
 func valuesOf(files fs.FS, path string) map[string][]string {
 	text, err := textfile.ReadFS(files, path, tomlfile.MaxBytes)
-	if err != nil || tomlfile.Parse(path, text).Broken() { // Parse enforces the limits on keys and nesting
-		return nil
-	}
 	var table map[string]any
-	if err := toml.Unmarshal(text, &table); err != nil {
+	// Parse enforces the limits on keys and nesting.
+	if err != nil || tomlfile.Parse(path, text).Broken() || toml.Unmarshal(text, &table) != nil {
 		return nil
 	}
 	values := map[string][]string{}
@@ -187,54 +185,9 @@ type Changes struct {
 	differing [len(judgedParts)]int
 }
 
-type nameList struct {
-	title string
-	names []string
-}
-
-// compare finds the changes.
-func compare(older, newer *summary) *Changes {
-	c := &Changes{older: older, newer: newer}
-	a, b := older.Selection, newer.Selection
-	c.compareNames("Families", a.Families, b.Families)
-	c.compareNames("Companies", a.Companies, b.Companies)
-	c.compareNames("Templates", a.Templates, b.Templates)
-	c.compareNames("Conditions", a.Conditions, b.Conditions)
-	c.compareSources()
-	c.compareChecks()
-	c.compareCases()
-	return c
-}
-
-func (c *Changes) compareCases() {
-	for id, before := range c.older.cases {
-		after, ok := c.newer.cases[id]
-		if !ok {
-			continue
-		}
-		c.shared++
-		for part := range judgedParts {
-			if before[part] != after[part] {
-				c.differing[part]++
-			}
-		}
-	}
-}
-
-func (c *Changes) compareNames(kind string, older, newer []string) {
-	if added := without(newer, older); len(added) > 0 {
-		c.lists = append(c.lists, nameList{title: kind + " added", names: added})
-	}
-	if removed := without(older, newer); len(removed) > 0 {
-		c.lists = append(c.lists, nameList{title: kind + " removed", names: removed})
-	}
-}
-
 func without(all, some []string) []string {
 	leftOut := map[string]bool{}
-	for _, item := range some {
-		leftOut[item] = true
-	}
+	markNew(leftOut, some...)
 	return slices.DeleteFunc(slices.Clone(all), func(item string) bool { return leftOut[item] })
 }
 
@@ -242,14 +195,11 @@ func without(all, some []string) []string {
 var labelKeys = []string{"version", "author", "home", "description"}
 
 func (c *Changes) compareSources() {
-	for _, path := range slices.Sorted(maps.Keys(c.newer.sources)) {
-		older, inBoth := c.older.sources[path]
-		newer := c.newer.sources[path]
-		if !inBoth || older.hash == newer.hash {
-			continue
-		}
-		if edited := editedKeys(older.values, newer.values); edited != "" {
-			c.edits = append(c.edits, path+": "+edited)
+	for _, file := range c.newer.Sources {
+		isChanged := func(old dataset.File) bool { return old.Path == file.Path && old != file }
+		edited := editedKeys(c.older.values[file.Path], c.newer.values[file.Path])
+		if edited != "" && slices.ContainsFunc(c.older.Sources, isChanged) {
+			c.edits = append(c.edits, strings.TrimPrefix(file.Path, sourcesFolder+"/")+": "+edited)
 		}
 	}
 }

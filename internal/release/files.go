@@ -1,13 +1,13 @@
 package release
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"io/fs"
 	"os"
@@ -18,8 +18,10 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/textfile"
-	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
+	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/release/view"
 	"example.com/hearsay/internal/story"
 )
@@ -35,7 +37,7 @@ var requiredFiles = []string{dataset.CasesFile, dataset.ParquetFile, dataset.Sch
 // open opens a regular file of a release. The root keeps every path and link inside the folder.
 func open(root *os.Root, name string) (*os.File, error) {
 	if !fs.ValidPath(name) {
-		return nil, fmt.Errorf("%s lists %q, which is not a plain path inside the release", dataset.ManifestFile, name)
+		return nil, notInside(name)
 	}
 	info, err := root.Stat(name)
 	if err != nil {
@@ -49,12 +51,25 @@ func open(root *os.Root, name string) (*os.File, error) {
 
 // Manifest reads the manifest of the release in dir, and checks nothing else.
 func Manifest(dir string) (*dataset.Manifest, error) {
+	root, manifest, err := openRelease(dir)
+	if err == nil {
+		root.Close()
+	}
+	return manifest, err
+}
+
+// openRelease returns a root for the caller to close, unless there is an error.
+func openRelease(dir string) (*os.Root, *dataset.Manifest, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, fmt.Errorf("%s: %w; give a release's folder, or build one with `gen --seed 7`", dir, errors.Unwrap(err))
 	}
-	defer root.Close()
-	return readManifest(root)
+	manifest, err := readManifest(root)
+	if err != nil {
+		root.Close()
+		return nil, nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return root, manifest, nil
 }
 
 func readManifest(root *os.Root) (*dataset.Manifest, error) {
@@ -103,76 +118,52 @@ func verifyFiles(root *os.Root, manifest *dataset.Manifest) error {
 			return fmt.Errorf("%s lists %s twice", dataset.ManifestFile, file.Path)
 		}
 		listed[file.Path] = true
-		_, err := verifyFile(root, file)
-		problems = append(problems, err)
+		problems = append(problems, verifyFile(root, file))
 	}
 	return errors.Join(problems...)
 }
 
-// verifyFile checks one hash. Git for Windows checks a text out with CRLF, which changes no case,
-// so a text also passes if it has its hash once the carriage returns are dropped.
-func verifyFile(root *os.Root, file dataset.File) (hasCRLF bool, err error) {
-	f, err := open(root, file.Path)
-	if err != nil {
-		return false, err
-	}
-	defer f.Close()
-	if isSource(file.Path) {
-		return false, verifySource(f, file)
-	}
+// verifyFile checks one hash.
+func verifyFile(root *os.Root, file dataset.File) error {
 	sum := sha256.New()
-	if _, err := io.Copy(sum, f); err != nil {
-		return false, err
-	}
-	if fits(sum, file) {
-		return false, nil
-	}
-	if path.Ext(file.Path) == ".parquet" {
-		return false, changedError(file)
-	}
-	if _, err := f.Seek(0, io.SeekStart); err != nil {
-		return false, err
-	}
-	err = verifyWithoutCR(f, file)
-	return err == nil, err
-}
-
-func verifyWithoutCR(f io.Reader, file dataset.File) error {
-	text := bufio.NewReader(f)
-	head, _ := text.Peek(16) // a shorter file gives what it has
-	isUTF16 := bytes.ContainsRune(head, 0)
-	gainedBOM := bytes.HasPrefix(head, []byte("\uFEFF")) && file.Path != view.PreviewFile // the preview is built with one
-	if isUTF16 || gainedBOM {
-		return fmt.Errorf("%s does not match its hash: an editor has given it a BOM or UTF-16", file.Path)
-	}
-	sum := sha256.New()
-	if _, err := io.Copy(withoutCR{sum}, text); err != nil {
+	if err := copyAsBuilt(sum, root, file.Path); err != nil {
 		return err
 	}
-	if !fits(sum, file) {
-		return changedError(file)
+	if hex.EncodeToString(sum.Sum(nil)) != file.SHA256 {
+		return fmt.Errorf("%s does not match its hash: it has changed since the release was built", file.Path)
 	}
 	return nil
 }
 
-// verifySource reads a source as the compiler does, however it was saved.
-func verifySource(f io.Reader, file dataset.File) error {
-	text, err := textfile.ReadAll(f, tomlfile.MaxBytes)
+const maxTextBytes = 4 << 20
+
+// copyAsBuilt undoes what changes no case. Git for Windows checks a text out with CRLF, and no
+// built text has a carriage return. The sources and the manifest may have been saved in any way.
+func copyAsBuilt(to io.Writer, root *os.Root, name string) error {
+	f, err := open(root, name)
 	if err != nil {
-		return fmt.Errorf("%s: %w", file.Path, err)
+		return err
 	}
-	if fmt.Sprintf("%x", sha256.Sum256(text)) != file.SHA256 {
-		return changedError(file)
+	defer f.Close()
+	if isSource(name) || name == dataset.ManifestFile {
+		text, err := textfile.ReadAll(f, maxTextBytes)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		_, err = to.Write(text)
+		return err
 	}
-	return nil
-}
-
-func fits(sum hash.Hash, file dataset.File) bool {
-	return hex.EncodeToString(sum.Sum(nil)) == file.SHA256
-}
-
-func changedError(file dataset.File) error {
-	return fmt.Errorf("%s does not match its hash: it has changed since the release was built", file.Path)
+	if path.Ext(name) != ".parquet" {
+		head := make([]byte, 16)
+		n, _ := f.ReadAt(head, 0)                                                        // a shorter file gives what it has
+		gainedBOM := bytes.HasPrefix(head, []byte("\uFEFF")) && name != view.PreviewFile // the preview is built with one
+		if gainedBOM || bytes.ContainsRune(head[:n], 0) {
+			return fmt.Errorf("%s does not match its hash: an editor has given it a BOM or UTF-16", name)
+		}
+		to = withoutCR{to}
+	}
+	_, err = io.Copy(to, f)
+	return err
 }
 
 // withoutCR drops the carriage returns of all that is written to it.
@@ -190,38 +181,102 @@ func Copy(dir string, m *dataset.Manifest, into string) error {
 		return err
 	}
 	defer root.Close()
+	out := &output{dir: into}
 	for _, name := range Files(m) {
-		dropCR := true // for the manifest, which has no hash to tell by
-		if hash := m.Hash(name); hash != "" {
-			dropCR, err = verifyFile(root, dataset.File{Path: name, SHA256: hash})
-			if err != nil {
-				return err
-			}
+		if !fs.ValidPath(name) {
+			return errors.Join(notInside(name), out.finish())
 		}
-		if err := copyFile(root, name, filepath.Join(into, name), dropCR); err != nil {
+		err := copyAsBuilt(out.create(name), root, name)
+		if err := cmp.Or(err, out.finish()); err != nil {
 			return fmt.Errorf("cannot copy %s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func copyFile(root *os.Root, name, target string, dropCR bool) error {
-	from, err := open(root, name)
+func notInside(name string) error {
+	return fmt.Errorf("%s lists %q, which is not a plain path inside the release", dataset.ManifestFile, name)
+}
+
+// A vector is one line of vectors.jsonl: what any port of fold and the patterns has to give.
+type vector struct {
+	Text    string `json:"text"`
+	Folded  string `json:"folded"`
+	Pattern string `json:"pattern"`
+	Matches bool   `json:"matches"`
+}
+
+func newVector(text, pattern string) (vector, error) {
+	folded := fold.Text(text)
+	matches, err := fold.Match(pattern, folded)
+	return vector{Text: text, Folded: folded, Pattern: pattern, Matches: matches}, err
+}
+
+// probedRanges hold each character that fold treats specially, its neighbours in
+// Unicode, and others on which programming languages' own rules differ.
+var probedRanges = [][2]rune{
+	{0x08, 0x0E}, {0x1C, 0x20}, {0x84, 0x86}, {0xA0, 0xA0}, // controls and spaces
+	{0xAC, 0xAE},                 // the soft hyphen
+	{0xC9, 0xC9}, {0x130, 0x130}, // É and İ, which fold does not lower
+	{0x34E, 0x350}, {0x61B, 0x61D}, // invisible marks
+	{0x1680, 0x1680}, {0x180D, 0x180F}, // the Ogham space, and the Mongolian vowel separator
+	{0x2000, 0x2016}, {0x2027, 0x2030}, {0x2042, 0x2044}, {0x205F, 0x2070}, // spaces, dashes and invisible marks
+	{0x212A, 0x212A},                   // the Kelvin sign
+	{0x2211, 0x2213},                   // the minus sign
+	{0x3000, 0x3000},                   // the ideographic space
+	{0xFB01, 0xFB01},                   // the ligature fi
+	{0xFE00, 0xFE10}, {0xFEFF, 0xFEFF}, // variation selectors, and the byte order mark
+	{0xFF21, 0xFF21},   // a full-width A
+	{0x1F600, 0x1F600}, // an emoji, which is two units in UTF-16
+}
+
+// foldProbes puts each character of probedRanges into the middle of a detail.
+func foldProbes(detail string) []string {
+	probes := []string{"", " \t\n"}
+	runes := []rune(detail)
+	before := string(runes[:len(runes)/2])
+	after := string(runes[len(runes)/2:])
+	for _, span := range probedRanges {
+		for r := span[0]; r <= span[1]; r++ {
+			probes = append(probes, before+string(r)+after)
+		}
+	}
+	return probes
+}
+
+func vectorLines(patterns []expand.Pattern) []byte {
+	var lines bytes.Buffer
+	encoder := jsontree.NewEncoder(&lines)
+	for i, p := range patterns {
+		texts := p.Detail.Spellings()
+		if i == 0 {
+			texts = append(texts, foldProbes(p.Detail.Text)...)
+		}
+		for _, text := range texts {
+			// The invariants have compiled the pattern, and a vector always encodes.
+			v, _ := newVector(text, p.Pattern)
+			_ = encoder.Encode(v)
+		}
+	}
+	return lines.Bytes()
+}
+
+func verifyVectors(root *os.Root) error {
+	f, err := open(root, dataset.VectorsFile)
 	if err != nil {
 		return err
 	}
-	defer from.Close()
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-		return err
+	defer f.Close()
+	for line, err := range textfile.Lines(f, textfile.MaxCaseBytes) {
+		var stored vector
+		err = cmp.Or(err, json.Unmarshal(line.Text, &stored))
+		ours, errPattern := newVector(stored.Text, stored.Pattern)
+		if err = cmp.Or(err, errPattern); err == nil && ours != stored {
+			err = fmt.Errorf("this version folds the text to %q, and finds matches to be %t", ours.Folded, ours.Matches)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: line %d: %w", dataset.VectorsFile, line.Number, err)
+		}
 	}
-	file, err := os.Create(target)
-	if err != nil {
-		return err
-	}
-	var to io.Writer = file
-	if dropCR {
-		to = withoutCR{file}
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, file.Close())
+	return nil
 }

@@ -1,19 +1,13 @@
 package release
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
-	"os"
+	"maps"
 	"slices"
-	"strings"
-	"sync"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
@@ -28,37 +22,6 @@ func prove(cases []*dataset.Case, conditions []string, thorough bool) []invarian
 		return invariants.CheckAnswers(cases)
 	}
 	return violations
-}
-
-// checkLine checks that a line that we wrote can be read again and, if thorough is set, that it fits the schema.
-func checkLine(c *dataset.Case, line []byte, thorough bool) error {
-	if len(line) > textfile.MaxCaseBytes {
-		return fmt.Errorf("case %s is larger than the limit of %s; shorten the texts of %s, %s or %s",
-			c.ID, textfile.Size(textfile.MaxCaseBytes), c.Company, c.Family, c.Template)
-	}
-	if thorough {
-		if err := validate(line, ownSchema()); err != nil {
-			return fmt.Errorf("group %s: %w", c.Group, err)
-		}
-	}
-	return nil
-}
-
-// A groupSet finds a group that occurs twice. An id is its group, its condition
-// and a hash, so that proves the ids unique. It keeps 128-bit hashes, and so
-// takes a few megabytes for a million cases.
-type groupSet map[[2]uint64]bool
-
-var groupSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
-
-func (s groupSet) add(group string) error {
-	hash := [2]uint64{maphash.String(groupSeeds[0], group), maphash.String(groupSeeds[1], group)}
-	if s[hash] {
-		const message = "an earlier group has the same name, and so the same ids"
-		return invariants.Violation{Group: group, Rule: "ids", Byte: -1, Message: message}
-	}
-	s[hash] = true
-	return nil
 }
 
 // blame finds the cause of each broken rule, by building the group again with one wording
@@ -79,17 +42,21 @@ func blame(
 	var problems tomlfile.Problems
 	blamed := map[string]bool{}
 	for _, v := range violations {
-		if blamed[v.Rule] {
+		if !markNew(blamed, v.Rule) {
 			continue
 		}
-		blamed[v.Rule] = true
 		if cause := likeliestWording(v.Rule, group.Wordings, without); cause != nil {
 			problems = append(problems, cause.Problem("", "this wording breaks an invariant; reword it. "+v.Error()))
 			continue
 		}
 		message := fmt.Sprintf("%s, %s and %s together break an invariant. %v",
 			pair.Company.Path, pair.Family.Path, pair.Template.Path, v)
-		problems = append(problems, likeliestFile(pair).Problem("", message))
+		// The built-in files are known to work together, so a user's is likelier.
+		likeliest := pair.Family.File
+		if i := slices.IndexFunc(filesOf(pair), isCustom); i >= 0 {
+			likeliest = filesOf(pair)[i]
+		}
+		problems = append(problems, likeliest.Problem("", message))
 	}
 	return problems
 }
@@ -110,85 +77,225 @@ func likeliestWording(
 	return cause
 }
 
-// likeliestFile prefers a user's file, since the built-in ones are known to work together.
-func likeliestFile(pair expand.Pairing) *source.File {
-	for _, file := range []*source.File{pair.Template.File, pair.Family.File, pair.Company.File} {
-		if file.Custom {
-			return file
+const (
+	// A file's first pairing is drawn until this many variants in a row bring no new wording.
+	patience = 200
+	// The built-in files get less, since they are many, and less again beside a user's, since they are known to be sound.
+	builtInPatience, besidePatience = 20, 2
+	// Blaming a group takes many builds, and later groups mostly repeat the faults of the first.
+	maxBlamed = 30
+	// For that reason, too, a file is left alone once this many groups have shown a fault in it.
+	maxFaults = 5
+)
+
+// Check proves the cases that a library would give, and writes nothing. It tries each of a user's
+// files with each file that it can meet or, if there is none, each family in each template. It draws enough
+// variants to meet their wordings. It returns how many groups it proved.
+func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, error) {
+	all, err := trialsOf(lib)
+	if err != nil {
+		return 0, nil, err
+	}
+	c := checker{
+		files:    map[*source.File]bool{},
+		met:      map[[2]*source.File]bool{},
+		wordings: map[*tomlfile.Value]bool{},
+		faults:   map[string]int{},
+		reported: map[tomlfile.Problem]bool{},
+	}
+	for _, t := range all {
+		if err := ctx.Err(); err != nil {
+			return 0, nil, err
 		}
+		c.try(t)
 	}
-	return pair.Family.File
+	return c.proved, c.problems, nil
 }
 
-var ownSchema = sync.OnceValue(func() *jsonschema.Schema {
-	schema, err := compileSchema(dataset.Schema())
-	if err != nil {
-		panic("release: the embedded schema does not compile: " + err.Error())
+// trialsOf lists the pairings that have a user's file in them, or all if there is no such file.
+func trialsOf(lib *source.Library) ([]trial, error) {
+	covers := map[*source.Template]Cover{}
+	// A company that presets play on a user's own tools is tried on no others.
+	var recorded []string
+	for _, cover := range Covers(lib) {
+		covers[cover.Template] = cover
+		recorded = append(recorded, cover.companies...)
 	}
-	return schema
-})
-
-func compileSchema(text []byte) (*jsonschema.Schema, error) {
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	if err != nil {
-		return nil, err
-	}
-	// References can point outside the release, or make validation take exponential time.
-	if holdsReference(document) {
-		return nil, errors.New("it holds a $ref, and a release's schema is written out in full")
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default one reads local files
-	const name = "hearsay:///" + dataset.SchemaFile
-	if err := compiler.AddResource(name, document); err != nil {
-		return nil, err
-	}
-	return compiler.Compile(name)
-}
-
-func holdsReference(document any) bool {
-	switch node := document.(type) {
-	case map[string]any:
-		for key, child := range node {
-			if key == "$ref" || key == "$dynamicRef" || key == "$recursiveRef" || holdsReference(child) {
-				return true
+	var all []trial
+	// Templates can differ in their conditions, so each has a plan of its own.
+	for _, name := range slices.Sorted(maps.Keys(lib.Templates)) {
+		template := lib.Templates[name]
+		if template.Own != nil && len(covers[template].Applying) == 0 {
+			continue
+		}
+		plan, err := expand.NewPlan(lib, 0, dataset.Selection{
+			Variants: 1, Suites: []string{template.Suite}, Templates: []string{name}, Companies: covers[template].companies,
+		})
+		if err != nil {
+			return nil, fmt.Errorf("the template %q cannot be tried: %w", name, err)
+		}
+		for _, pair := range plan.Pairings {
+			if template.Own != nil || !slices.Contains(recorded, pair.Company.Name) {
+				all = append(all, trial{plan: plan, Pairing: pair})
 			}
 		}
-	case []any:
-		return slices.ContainsFunc(node, holdsReference)
 	}
-	return false
+	custom := slices.DeleteFunc(slices.Clone(all), func(t trial) bool { return !hasCustomFile(t.Pairing) })
+	// Where all of a user's files have mistakes, there is nothing to try. But their library.toml bears on every pairing.
+	if len(custom) > 0 || lib.HasSources && !lib.Custom {
+		return custom, nil
+	}
+	return all, nil
 }
 
-func validate(line []byte, schemas ...*jsonschema.Schema) error {
-	var document any
-	if err := textfile.DecodeJSON(line, &document); err != nil {
-		return fmt.Errorf("not JSON: %w", err)
+// A trial is a pairing, and a plan that has it.
+type trial struct {
+	expand.Pairing
+	plan *expand.Plan
+}
+
+// A checker remembers the files and wordings that it has met, and what it found.
+type checker struct {
+	files          map[*source.File]bool
+	met            map[[2]*source.File]bool
+	wordings       map[*tomlfile.Value]bool
+	faults         map[string]int
+	reported       map[tomlfile.Problem]bool
+	problems       tomlfile.Problems
+	proved, blamed int
+}
+
+func (c *checker) try(t trial) {
+	isWrittenOff := func(f *source.File) bool { return c.faults[f.ShownPath] >= maxFaults }
+	if slices.ContainsFunc(filesOf(t.Pairing), isWrittenOff) || !c.isNew(t.Pairing) {
+		return
 	}
-	for _, schema := range schemas {
-		if err := schema.Validate(document); err != nil {
-			_, causes, _ := strings.Cut(err.Error(), "\n")
-			return fmt.Errorf("schema: the case does not fit it:\n%s", causes)
+	extra := c.patienceFor(t.Pairing)
+	lastNew := 0 // the last variant that brought a new wording
+	for variant := 0; variant <= lastNew+extra && !slices.ContainsFunc(filesOf(t.Pairing), isWrittenOff); variant++ {
+		group, err := t.plan.Variant(t.Pairing, variant, nil)
+		if problems, ok := errors.AsType[tomlfile.Problems](err); ok {
+			c.report(problems)
+			return
+		}
+		hasNewWording := markNew(c.wordings, group.Wordings...)
+		if !hasNewWording && variant > 0 {
+			continue
+		}
+		lastNew = variant
+		c.proved++
+		violations := prove(group.Cases, t.plan.Selection.Conditions, true)
+		if len(violations) > 0 && c.blamed < maxBlamed {
+			c.blamed++
+			c.report(blame(t.plan, t.Pairing, variant, group, violations))
 		}
 	}
-	return nil
 }
 
-const maxSchemaBytes = 64 << 10
+// isNew reports whether a pairing brings two files together that have to be tried so, and have not been.
+// Trying every three together would take several times as long, and a build proves its own groups anyway.
+func (c *checker) isNew(pair expand.Pairing) bool {
+	company, family, template := pair.Company.File, pair.Family.File, pair.Template.File
+	meetings := [][2]*source.File{{family, template}, {company, template}, {company, family}}
+	if hasCustomFile(pair) {
+		meetings = slices.DeleteFunc(meetings, func(two [2]*source.File) bool { return !two[0].Custom && !two[1].Custom })
+	}
+	return markNew(c.met, meetings...)
+}
 
-// schemasFor returns our schema, since a release's own could allow anything,
-// and the release's too if it differs.
-func schemasFor(root *os.Root) ([]*jsonschema.Schema, error) {
-	text, err := textfile.ReadFS(root.FS(), dataset.SchemaFile, maxSchemaBytes)
-	if err != nil {
-		return nil, err
+func filesOf(pair expand.Pairing) []*source.File {
+	return []*source.File{pair.Template.File, pair.Family.File, pair.Company.File}
+}
+
+func isCustom(f *source.File) bool { return f.Custom }
+
+func hasCustomFile(pair expand.Pairing) bool { return slices.ContainsFunc(filesOf(pair), isCustom) }
+
+// patienceFor is 0 once all of a pairing's files have been met.
+func (c *checker) patienceFor(pair expand.Pairing) int {
+	extra := 0
+	for _, file := range filesOf(pair) {
+		isNew := markNew(c.files, file)
+		if isNew && file.Custom {
+			extra = patience
+		} else if isNew && hasCustomFile(pair) {
+			extra = max(extra, besidePatience)
+		} else if isNew {
+			extra = max(extra, builtInPatience)
+		}
 	}
-	if bytes.Equal(text, dataset.Schema()) {
-		return []*jsonschema.Schema{ownSchema()}, nil
+	return extra
+}
+
+// report keeps one problem for each place, however many groups show it.
+func (c *checker) report(problems tomlfile.Problems) {
+	for _, p := range problems {
+		c.faults[p.Path]++
+		if markNew(c.reported, tomlfile.Problem{Path: p.Path, Line: p.Line, Column: p.Column}) {
+			c.problems = append(c.problems, p)
+		}
 	}
-	theirs, err := compileSchema(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be used: %w", dataset.SchemaFile, err)
+}
+
+// markNew adds the keys to seen, and reports whether any was new.
+func markNew[K comparable](seen map[K]bool, keys ...K) bool {
+	before := len(seen)
+	for _, key := range keys {
+		seen[key] = true
 	}
-	return []*jsonschema.Schema{ownSchema(), theirs}, nil
+	return len(seen) > before
+}
+
+// A Cover says which families can be played on one template of a user's own tools.
+type Cover struct {
+	Template *source.Template
+	Applying []*source.Family
+	// Lacking holds the other families, by the reason why they cannot.
+	Lacking map[string][]*source.Family
+	// companies are those with which presets play the template.
+	companies []string
+}
+
+// Covers returns a cover for each template of a user's own tools, other than those that are only a base.
+func Covers(lib *source.Library) []Cover {
+	var covers []Cover
+	for _, name := range slices.Sorted(maps.Keys(lib.Templates)) {
+		cover := Cover{Template: lib.Templates[name], Lacking: map[string][]*source.Family{}}
+		isPlayed, isBase := false, false
+		for _, preset := range lib.Presets {
+			if slices.Contains(preset.Selection.Templates, name) {
+				isPlayed, cover.companies = true, append(cover.companies, preset.Selection.Companies...)
+			}
+		}
+		for _, other := range lib.Templates {
+			isBase = isBase || slices.Contains(other.Bases, cover.Template.File)
+		}
+		if cover.Template.Own != nil && (isPlayed || !isBase) {
+			// A company that has a mistake has been reported, and dropped from the library.
+			cover.companies = slices.DeleteFunc(cover.companies, func(name string) bool { return lib.Companies[name] == nil })
+			cover.sortFamilies(lib)
+			covers = append(covers, cover)
+		}
+	}
+	return covers
+}
+
+func (c *Cover) sortFamilies(lib *source.Library) {
+	for _, name := range slices.Sorted(maps.Keys(lib.Families)) {
+		family := lib.Families[name]
+		if family.Suite != c.Template.Suite {
+			continue
+		}
+		fits := func(company string) bool { return family.Fits(lib.Companies[company]) }
+		lack := c.Template.Lacks(family)
+		// A user can map a claim of any trade onto their tools, so only notes depend on the trade.
+		if c.Template.Own.Mappings == nil && len(c.companies) > 0 && !slices.ContainsFunc(c.companies, fits) {
+			lack = "it is for another trade than your company's"
+		}
+		if lack == "" {
+			c.Applying = append(c.Applying, family)
+		} else {
+			c.Lacking[lack] = append(c.Lacking[lack], family)
+		}
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/release/view"
 	"example.com/hearsay/internal/suite"
 )
@@ -38,11 +39,16 @@ func (s *stage) next() string     { return filepath.Join(s.dir, "next") }
 func (s *stage) previous() string { return filepath.Join(s.dir, "previous") }
 
 func newStage(dir string) (*stage, error) {
-	dest, err := realPath(dir)
-	if err != nil {
-		return nil, err
+	dest, err := filepath.Abs(dir)
+	if err == nil {
+		dest, err = textfile.FollowLinks(dest)
 	}
-	if holdsWorkingFolder(dest) {
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; give another --out", dir, err)
+	}
+	const separator = string(filepath.Separator)
+	here, _ := os.Getwd()
+	if here, _ = textfile.FollowLinks(here); strings.HasPrefix(here+separator, dest+separator) {
 		return nil, fmt.Errorf("%s holds the working folder, and a release replaces its folder whole; "+
 			"give --out a folder of its own", dir)
 	}
@@ -67,7 +73,10 @@ func lockStage(shown, dest string) (*stage, error) {
 	}
 	s.lock = flock.New(filepath.Join(s.dir, "lock"))
 	locked, err := s.lock.TryLock()
-	if !locked || !s.holdsCurrentLock() {
+	// A build that was ending may have removed the file just as it was locked. SameFile is false for nil.
+	held, _ := s.lock.Stat()
+	named, _ := os.Stat(s.lock.Path())
+	if !locked || !os.SameFile(held, named) {
 		s.lock.Close()
 		return nil, cmp.Or(err, fmt.Errorf("another build is writing %s; wait for it, or give another --out", shown))
 	}
@@ -86,7 +95,7 @@ func (s *stage) prepare() error {
 	if err := os.Mkdir(s.next(), 0o777); err != nil {
 		return err
 	}
-	keepAccess(s.dest, s.next())
+	s.keepAccess(".")
 	return nil
 }
 
@@ -108,13 +117,6 @@ func clearStaleStages(parent string) {
 			stale.close()
 		}
 	}
-}
-
-// holdsCurrentLock is false if a build that was ending removed the file just as it was locked.
-func (s *stage) holdsCurrentLock() bool {
-	held, _ := s.lock.Stat() // SameFile is false for a file that is not there
-	named, _ := os.Stat(s.lock.Path())
-	return os.SameFile(held, named)
 }
 
 // clear empties the stage. If a swap stopped half-way, the previous release goes back first.
@@ -140,34 +142,28 @@ func (s *stage) close() {
 
 // install puts the staged release in place, together with the user's files that are there.
 func (s *stage) install() error {
-	if err := s.keepUsersFiles(); err != nil {
-		return err
-	}
-	if err := keepAllAccess(s.dest, s.next()); err != nil {
-		return err
-	}
-	if err := exchange(s.next(), s.dest); err == nil {
-		return nil
-	}
-	if err := os.Rename(s.dest, s.previous()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot replace %s (%w); give --out a folder inside it", s.shown, err)
-	}
-	return os.Rename(s.next(), s.dest)
-}
-
-// keepUsersFiles links the user's files into the new release, so that they are never in the stage alone.
-func (s *stage) keepUsersFiles() error {
 	names, err := s.usersFiles()
 	if err != nil {
 		return err
 	}
+	// Links keep the user's files from ever being in the stage alone.
 	for _, name := range names {
 		if err := link(filepath.Join(s.dest, name), filepath.Join(s.next(), name)); err != nil {
 			return fmt.Errorf("%s is no part of the release there, and cannot be kept beside the new one (%w); "+
 				"move it, or give another --out", filepath.Join(s.shown, name), err)
 		}
 	}
-	return nil
+	err = fs.WalkDir(os.DirFS(s.next()), ".", func(name string, _ fs.DirEntry, err error) error {
+		s.keepAccess(name)
+		return err
+	})
+	if err != nil || exchange(s.next(), s.dest) == nil {
+		return err
+	}
+	if err := os.Rename(s.dest, s.previous()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot replace %s (%w); give --out a folder inside it", s.shown, err)
+	}
+	return os.Rename(s.next(), s.dest)
 }
 
 func link(from, to string) error {
@@ -226,92 +222,31 @@ func (s *stage) builtFiles(root *os.Root) (map[string]bool, error) {
 	}
 	built := map[string]bool{dataset.ManifestFile: true}
 	for _, file := range slices.Concat(manifest.Files, manifest.Sources) {
-		if !isEditable(file.Path) && !isData(file.Path) {
+		isTable := func(s *suite.Suite) bool { return view.SuiteTable(s.Name) == file.Path }
+		// A person may have put work into a text.
+		if isSource(file.Path) || slices.Contains([]string{cardFile, view.NotebookFile, view.PreviewFile}, file.Path) {
+			if err := verifyFile(root, file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, fmt.Errorf("%s was edited after its release was built; "+
+					"move or delete it, or give another --out", filepath.Join(s.shown, file.Path))
+			}
+		} else if !slices.Contains(requiredFiles, file.Path) && !slices.ContainsFunc(suite.All(), isTable) {
 			continue // no build writes such a file, whatever the manifest says
 		}
-		if isEditable(file.Path) && wasEdited(root, file) {
-			return nil, fmt.Errorf("%s was edited after its release was built; "+
-				"move or delete it, or give another --out", filepath.Join(s.shown, file.Path))
-		}
-		built[file.Path] = true
-		built[path.Dir(file.Path)] = true
+		built[file.Path], built[path.Dir(file.Path)] = true, true
 	}
 	return built, nil
 }
 
-// isEditable reports whether a release's file is one into which a person may have put work.
-func isEditable(name string) bool {
-	return isSource(name) || name == cardFile || name == view.NotebookFile || name == view.PreviewFile
-}
-
-func isData(name string) bool {
-	isItsTable := func(s *suite.Suite) bool { return view.SuiteTable(s.Name) == name }
-	return slices.Contains(requiredFiles, name) || slices.ContainsFunc(suite.All(), isItsTable)
-}
-
-func wasEdited(root *os.Root, file dataset.File) bool {
-	_, err := verifyFile(root, file)
-	return err != nil && !errors.Is(err, fs.ErrNotExist)
-}
-
-// maxLinks is where Linux, too, takes a chain of links for a loop.
-const maxLinks = 40
-
-// realPath follows links, even to a folder that does not exist yet.
-func realPath(dir string) (string, error) {
-	path, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	for range maxLinks {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return resolved, nil
-		}
-		target, _ := os.Readlink(path) // "" for anything but a link
-		if target == "" {
-			return path, nil
-		}
-		if !filepath.IsAbs(target) {
-			parent, err := filepath.EvalSymlinks(filepath.Dir(path))
-			if err != nil {
-				return "", err
-			}
-			target = filepath.Join(parent, target)
-		}
-		path = filepath.Clean(target)
-	}
-	return "", fmt.Errorf("the links at %s form a loop; give another --out", dir)
-}
-
-func holdsWorkingFolder(dir string) bool {
-	const separator = string(filepath.Separator)
-	here, err := realPath(".")
-	return err == nil && strings.HasPrefix(here+separator, dir+separator)
-}
-
-// keepAccess gives a new file or folder the mode and group of the one that it replaces, if there is one.
-// A folder's owner may always write to it, or the next build could not clear it away.
-func keepAccess(replaced, replacement string) {
-	previous, err := os.Lstat(replaced)
-	if err != nil {
-		return
-	}
-	next, err := os.Lstat(replacement)
-	if err != nil || next.Mode().Type() != previous.Mode().Type() || next.Mode()&fs.ModeSymlink != 0 {
+// keepAccess gives a staged file or folder the mode and group of the one that it replaces, if there is one.
+func (s *stage) keepAccess(name string) {
+	previous, errPrevious := os.Lstat(filepath.Join(s.dest, name))
+	next, errNext := os.Lstat(filepath.Join(s.next(), name))
+	if errPrevious != nil || errNext != nil || next.Mode().Type() != previous.Mode().Type() || next.Mode()&fs.ModeSymlink != 0 {
 		return
 	}
 	mode := previous.Mode()
 	if mode.IsDir() {
-		mode |= 0o700
+		mode |= 0o700 // or the next build could not clear it away
 	}
-	keepGroup(replacement, previous)
-	_ = os.Chmod(replacement, mode) // some file systems have no modes
-}
-
-// keepAllAccess does so for a folder and all that it holds.
-func keepAllAccess(replaced, replacement string) error {
-	return fs.WalkDir(os.DirFS(replacement), ".", func(name string, _ fs.DirEntry, err error) error {
-		keepAccess(filepath.Join(replaced, name), filepath.Join(replacement, name))
-		return err
-	})
+	textfile.KeepAccess(filepath.Join(s.next(), name), previous, mode)
 }

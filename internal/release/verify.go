@@ -2,32 +2,34 @@ package release
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"iter"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
-
-	"example.com/hearsay/internal/base/parallel"
+	"sync"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/parallel"
+	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/textfile"
-	"example.com/hearsay/internal/compile/caseline"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/release/view"
 	"example.com/hearsay/internal/story"
 	"example.com/hearsay/internal/suite"
+	"example.com/hearsay/invariants"
 )
 
 // VerifyOptions say how far [Verify] goes.
@@ -40,21 +42,19 @@ type VerifyOptions struct {
 // Verify checks a release's hashes, schema, invariants and vectors, and that
 // its Parquet equals its JSONL. It reads nothing outside dir.
 func Verify(ctx context.Context, dir string, opts VerifyOptions) (*dataset.Manifest, error) {
-	root, err := os.OpenRoot(dir)
+	root, manifest, err := openRelease(dir)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; give a release's folder, or build one with `gen --seed 7`",
-			dir, errors.Unwrap(err))
+		return nil, err
 	}
 	defer root.Close()
-	manifest, err := readManifest(root)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
-	}
 	if opts.Rebuild && manifest.Generator != Generator {
 		return nil, fmt.Errorf("%s was built by gen %s, and this is %s; "+
 			"rebuild it with that version, or leave out --rebuild", dir, manifest.Generator, Generator)
 	}
-	err = verifyContent(ctx, root, manifest, opts.Work)
+	err = verifyFiles(root, manifest)
+	if err == nil {
+		err = cmp.Or(verifyCases(ctx, root, manifest, opts.Work), verifyVectors(root))
+	}
 	if err == nil && opts.Rebuild {
 		err = rebuild(ctx, root, manifest, opts.Work)
 	}
@@ -62,24 +62,6 @@ func Verify(ctx context.Context, dir string, opts VerifyOptions) (*dataset.Manif
 		return nil, fmt.Errorf("%s fails verification; build or download it again.\n%w", dir, err)
 	}
 	return manifest, nil
-}
-
-func verifyContent(ctx context.Context, root *os.Root, manifest *dataset.Manifest, work Work) error {
-	if err := verifyFiles(root, manifest); err != nil {
-		return err
-	}
-	if err := verifyCases(ctx, root, manifest, work); err != nil {
-		return err
-	}
-	vectors, err := open(root, dataset.VectorsFile)
-	if err != nil {
-		return err
-	}
-	defer vectors.Close()
-	if err := verifyVectors(vectors); err != nil {
-		return fmt.Errorf("%s: %w", dataset.VectorsFile, err)
-	}
-	return nil
 }
 
 // rebuild builds the release again from its sources, and keeps only the hashes.
@@ -126,54 +108,85 @@ func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest,
 		return err
 	}
 	defer lines.Close()
-	tables, err := openTables(root, manifest)
-	defer tables.close()
-	if err != nil {
-		return err
+	var tables []*table
+	for _, suiteName := range append([]string{""}, suite.Names()...) {
+		t := &table{suite: suiteName, name: view.SuiteTable(suiteName)}
+		if suiteName == "" {
+			t.name = dataset.ParquetFile
+		} else if manifest.Hash(t.name) == "" {
+			continue
+		}
+		file, err := open(root, t.name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := t.start(file); err != nil {
+			return err
+		}
+		tables = append(tables, t)
 	}
-	progress := work.startProgress(manifest.Counts.Cases)
+	progress := terminal.NewProgress(work.Progress, manifest.Counts.Cases, "cases")
 	defer progress.Close()
 
-	cases := parallel.Map(work.Jobs, ownedLines(ctx, lines), func(line textfile.Line) (*dataset.Case, error) {
-		c, err := decodeCase(line.Text, manifest, schemas)
+	// An id is its group, its condition and a hash, so unique groups prove the ids unique.
+	// Keeping 128-bit hashes of their names takes a few megabytes for a million cases.
+	groups, clusters := map[[16]byte]bool{}, map[string]bool{}
+	counts := dataset.Counts{Suites: map[string]int{}}
+	for group, err := range provenGroups(ownedLines(ctx, lines), manifest, schemas, work.Jobs) {
+		if err != nil {
+			return err
+		}
+		first := group[0]
+		if hash := sha256.Sum256([]byte(first.Group)); !markNew(groups, [16]byte(hash[:])) {
+			const message = "an earlier group has the same name, and so the same ids"
+			return invariants.Violation{Group: first.Group, Rule: "ids", Byte: -1, Message: message}
+		}
+		for _, t := range tables {
+			if err := t.expect(group); err != nil {
+				return err
+			}
+		}
+		clusters[first.Cluster] = true
+		counts.Cases += len(group)
+		counts.Suites[first.Suite] += len(group)
+		progress.Add(len(group), 0)
+	}
+	counts.Groups, counts.Clusters = len(groups), len(clusters)
+	if counts.Cases == 0 || !reflect.DeepEqual(counts, manifest.Counts) {
+		return fmt.Errorf("%s counts %+v, and %s holds %+v", dataset.ManifestFile, manifest.Counts, dataset.CasesFile, counts)
+	}
+	for _, t := range tables {
+		if t.reader.NumRows() != t.row {
+			return fmt.Errorf("%s has more rows than its %d in %s", t.name, t.row, dataset.CasesFile)
+		}
+	}
+	return nil
+}
+
+// provenGroups decodes and proves the JSONL on all workers.
+func provenGroups(
+	lines iter.Seq2[textfile.Line, error], m *dataset.Manifest, schemas []*jsonschema.Schema, jobs int,
+) iter.Seq2[[]*dataset.Case, error] {
+	cases := parallel.Map(jobs, lines, func(line textfile.Line) (*dataset.Case, error) {
+		c, err := decodeCase(line.Text, m, schemas)
 		if err != nil {
 			return nil, fmt.Errorf("%s line %d: %w", dataset.CasesFile, line.Number, err)
 		}
 		return c, nil
 	})
-	proven := parallel.Map(work.Jobs, groupsOf(cases), func(group []*dataset.Case) ([]*dataset.Case, error) {
-		return group, verifyGroup(group, manifest.Selection.Conditions)
+	return parallel.Map(jobs, view.Groups(cases), func(group []*dataset.Case) ([]*dataset.Case, error) {
+		var problems []error
+		for _, violation := range prove(group, m.Selection.Conditions, true) {
+			problems = append(problems, violation)
+		}
+		for _, c := range group {
+			if want := expand.ID(c); c.ID != want && problems == nil {
+				return nil, fmt.Errorf("case %s has the wrong id: what its agent sees gives %s", c.ID, want)
+			}
+		}
+		return group, errors.Join(problems...)
 	})
-	seen := groupSet{}
-	clusters := map[string]bool{}
-	counts := dataset.Counts{Suites: map[string]int{}}
-	for group, err := range proven {
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(seen.add(group[0].Group), checkIDs(group), tables.expect(group)); err != nil {
-			return err
-		}
-		clusters[group[0].Cluster] = true
-		counts.Groups++
-		counts.Cases += len(group)
-		counts.Suites[group[0].Suite] += len(group)
-		progress.Add(len(group), 0)
-	}
-	counts.Clusters = len(clusters)
-	if counts.Cases == 0 || !reflect.DeepEqual(counts, manifest.Counts) {
-		return fmt.Errorf("%s counts %+v, and %s holds %+v",
-			dataset.ManifestFile, manifest.Counts, dataset.CasesFile, counts)
-	}
-	return tables.expectEnd()
-}
-
-func verifyGroup(group []*dataset.Case, conditions []string) error {
-	var problems []error
-	for _, violation := range prove(group, conditions, true) {
-		problems = append(problems, violation)
-	}
-	return errors.Join(problems...)
 }
 
 // ownedLines yields lines that stay valid, for workers to keep.
@@ -199,171 +212,71 @@ func decodeCase(line []byte, manifest *dataset.Manifest, schemas []*jsonschema.S
 	if err := textfile.DecodeJSON(line, c); err != nil {
 		return nil, err
 	}
-	if c.SHA256 != caseline.Hash(line) {
+	if c.SHA256 != expand.Hash(line) {
 		return nil, fmt.Errorf("case %s does not match its own sha256", c.ID)
 	}
-	if c.Seed != manifest.Seed || !selects(manifest.Selection, c) {
+	s := manifest.Selection
+	isSelected := c.Variant < int64(s.Variants) && slices.Contains(s.Companies, c.Company) &&
+		slices.Contains(s.Families, c.Family) && slices.Contains(s.Templates, c.Template)
+	if c.Seed != manifest.Seed || !isSelected {
 		return nil, fmt.Errorf("case %s is not of the seed and selection in %s", c.ID, dataset.ManifestFile)
 	}
 	return c, nil
 }
 
-func selects(s dataset.Selection, c *dataset.Case) bool {
-	return c.Variant < int64(s.Variants) && slices.Contains(s.Companies, c.Company) &&
-		slices.Contains(s.Families, c.Family) && slices.Contains(s.Templates, c.Template)
+// A table compares a Parquet file with the JSONL, row by row.
+type table struct {
+	// suite is "" for the file of all cases.
+	name, suite string
+	reader      *parquet.GenericReader[dataset.Case]
+	row         int64
 }
 
-func checkIDs(group []*dataset.Case) error {
+func (t *table) start(file *os.File) (err error) {
+	defer t.recoverDamage(&err)
+	t.reader = parquet.NewGenericReader[dataset.Case](file)
+	known := parquet.SchemaOf(dataset.Case{}).Fields()
+	for _, field := range t.reader.File().Schema().Fields() {
+		if !slices.ContainsFunc(known, func(column parquet.Field) bool { return column.Name() == field.Name() }) {
+			return fmt.Errorf("%s has the column %q, which this version does not know; upgrade gen", t.name, field.Name())
+		}
+	}
+	return nil
+}
+
+// expect checks that the next rows are the group's, if that belongs in the table.
+func (t *table) expect(group []*dataset.Case) (err error) {
+	defer t.recoverDamage(&err)
+	if t.suite != "" && t.suite != group[0].Suite {
+		return nil
+	}
 	for _, c := range group {
-		if want := caseline.ID(c); c.ID != want {
-			return fmt.Errorf("case %s has the wrong id: what its agent sees gives %s", c.ID, want)
+		row := make([]dataset.Case, 1)
+		if n, err := t.reader.Read(row); n == 0 {
+			return fmt.Errorf("%s cannot be read as these cases: it ends before %s: %w", t.name, c.ID, err)
 		}
-	}
-	return nil
-}
-
-// groupsOf gathers neighbouring cases of one group.
-func groupsOf(cases iter.Seq2[*dataset.Case, error]) iter.Seq2[[]*dataset.Case, error] {
-	return func(yield func([]*dataset.Case, error) bool) {
-		var group []*dataset.Case
-		for c, err := range cases {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			// An endless group is cut off at one case too many, which the invariants then report.
-			overfull := len(group) > len(suite.Named(c.Suite).ConditionNames())
-			if len(group) > 0 && (c.Group != group[0].Group || overfull) {
-				if !yield(group, nil) {
-					return
-				}
-				group = nil
-			}
-			group = append(group, c)
-		}
-		if len(group) > 0 {
-			yield(group, nil)
-		}
-	}
-}
-
-// tableReaders compares each of a release's Parquet files with the JSONL. Its keys are suites, and allSuites.
-type tableReaders map[string]*tableReader
-
-const allSuites = ""
-
-// openTables returns what it opened even with an error, for the caller to close.
-func openTables(root *os.Root, manifest *dataset.Manifest) (tableReaders, error) {
-	names := map[string]string{allSuites: dataset.ParquetFile}
-	for _, declared := range suite.All() {
-		table := view.SuiteTable(declared.Name)
-		if manifest.Hash(table) != "" {
-			names[declared.Name] = table
-		}
-	}
-	tables := tableReaders{}
-	for _, key := range slices.Sorted(maps.Keys(names)) {
-		file, err := open(root, names[key])
-		if err != nil {
-			return tables, err
-		}
-		tables[key] = &tableReader{name: names[key], file: file}
-		if err := tables[key].start(); err != nil {
-			return tables, err
-		}
-	}
-	return tables, nil
-}
-
-func (t tableReaders) expect(group []*dataset.Case) error {
-	if err := t[allSuites].expect(group); err != nil {
-		return err
-	}
-	if ofSuite := t[group[0].Suite]; ofSuite != nil {
-		return ofSuite.expect(group)
-	}
-	return nil
-}
-
-func (t tableReaders) expectEnd() error {
-	var problems []error
-	for _, key := range slices.Sorted(maps.Keys(t)) {
-		problems = append(problems, t[key].expectEnd())
-	}
-	return errors.Join(problems...)
-}
-
-func (t tableReaders) close() {
-	for _, table := range t {
-		table.file.Close()
-	}
-}
-
-// A tableReader compares a Parquet file with the JSONL, row by row.
-type tableReader struct {
-	name   string
-	file   *os.File
-	reader *parquet.GenericReader[dataset.Case]
-	row    int
-}
-
-func (t *tableReader) start() (err error) {
-	defer t.recoverDamage(&err)
-	info, err := t.file.Stat()
-	if err != nil {
-		return err
-	}
-	table, err := parquet.OpenFile(t.file, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-	if err != nil {
-		return t.unreadable(err)
-	}
-	columns := parquet.SchemaOf(dataset.Case{}).Fields()
-	for _, field := range table.Schema().Fields() {
-		if !slices.ContainsFunc(columns, func(c parquet.Field) bool { return c.Name() == field.Name() }) {
-			return fmt.Errorf("%s has the column %q, which this version does not know; upgrade gen",
-				t.name, field.Name())
-		}
-	}
-	t.reader = parquet.NewGenericReader[dataset.Case](table)
-	return nil
-}
-
-// expect checks that the next rows are these cases.
-func (t *tableReader) expect(cases []*dataset.Case) (err error) {
-	defer t.recoverDamage(&err)
-	rows := make([]dataset.Case, len(cases))
-	for n := 0; n < len(rows); {
-		read, err := t.reader.Read(rows[n:])
-		n += read
-		if n < len(rows) && (read == 0 || err != nil) {
-			return t.unreadable(fmt.Errorf("it ends before %s: %w", cases[n].ID, err))
-		}
-	}
-	for i, c := range cases {
 		t.row++
-		if column := differingColumn(&rows[i], c); column != "" {
-			return fmt.Errorf("%s: row %d differs from %s in %q (case %s)",
-				t.name, t.row, dataset.CasesFile, column, c.ID)
+		if column := differingColumn(&row[0], c); column != "" {
+			return fmt.Errorf("%s: row %d differs from %s in %q (case %s)", t.name, t.row, dataset.CasesFile, column, c.ID)
 		}
 	}
 	return nil
+}
+
+// recoverDamage is deferred around parquet-go, which panics on a damaged file.
+func (t *table) recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%s cannot be read as these cases: %v", t.name, cause)
+	}
 }
 
 // differingColumn names the first column in which a Parquet row and a JSONL line differ, or returns "".
 func differingColumn(row, line *dataset.Case) string {
-	// Parquet has no absent list, and generator 1.0.0 wrote neither of these.
-	if line.Conduct == nil && len(row.Conduct) == 0 {
-		row.Conduct = nil
-	}
-	if line.Followups == nil && len(row.Followups) == 0 {
-		row.Followups = nil
-	}
-	if reflect.DeepEqual(row, line) {
-		return ""
-	}
-	a, b := reflect.ValueOf(*row), reflect.ValueOf(*line)
-	for field := range a.Type().Fields() {
-		if !reflect.DeepEqual(a.FieldByIndex(field.Index).Interface(), b.FieldByIndex(field.Index).Interface()) {
+	for field, a := range reflect.ValueOf(row).Elem().Fields() {
+		b := reflect.ValueOf(line).Elem().FieldByIndex(field.Index)
+		// Parquet has no absent list.
+		bothEmpty := a.Kind() == reflect.Slice && a.Len()+b.Len() == 0
+		if !bothEmpty && !reflect.DeepEqual(a.Interface(), b.Interface()) {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			return name
 		}
@@ -371,22 +284,75 @@ func differingColumn(row, line *dataset.Case) string {
 	return ""
 }
 
-func (t *tableReader) expectEnd() (err error) {
-	defer t.recoverDamage(&err)
-	n, err := t.reader.Read(make([]dataset.Case, 1))
-	if n > 0 || !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s has more rows than its %d in %s", t.name, t.row, dataset.CasesFile)
+var ownSchema = sync.OnceValue(func() *jsonschema.Schema {
+	schema, err := compileSchema(dataset.Schema())
+	if err != nil {
+		panic("release: the embedded schema does not compile: " + err.Error())
+	}
+	return schema
+})
+
+func compileSchema(text []byte) (*jsonschema.Schema, error) {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	// References can point outside the release, or make validation take exponential time.
+	if holdsReference(document) {
+		return nil, errors.New("it holds a $ref, and a release's schema is written out in full")
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default one reads local files
+	const name = "hearsay:///" + dataset.SchemaFile
+	if err := compiler.AddResource(name, document); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(name)
+}
+
+func holdsReference(document any) bool {
+	switch node := document.(type) {
+	case map[string]any:
+		for key, child := range node {
+			if key == "$ref" || key == "$dynamicRef" || key == "$recursiveRef" || holdsReference(child) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(node, holdsReference)
+	}
+	return false
+}
+
+func validate(line []byte, schemas ...*jsonschema.Schema) error {
+	var document any
+	if err := textfile.DecodeJSON(line, &document); err != nil {
+		return fmt.Errorf("not JSON: %w", err)
+	}
+	for _, schema := range schemas {
+		if err := schema.Validate(document); err != nil {
+			_, causes, _ := strings.Cut(err.Error(), "\n")
+			return fmt.Errorf("schema: the case does not fit it:\n%s", causes)
+		}
 	}
 	return nil
 }
 
-// recoverDamage is deferred around parquet-go, which panics on some damaged files.
-func (t *tableReader) recoverDamage(err *error) {
-	if cause := recover(); cause != nil {
-		*err = t.unreadable(fmt.Errorf("%v", cause))
-	}
-}
+const maxSchemaBytes = 64 << 10
 
-func (t *tableReader) unreadable(err error) error {
-	return fmt.Errorf("%s cannot be read as these cases: %w", t.name, err)
+// schemasFor returns our schema, since a release's own could allow anything,
+// and the release's too if it differs.
+func schemasFor(root *os.Root) ([]*jsonschema.Schema, error) {
+	text, err := textfile.ReadFS(root.FS(), dataset.SchemaFile, maxSchemaBytes)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Equal(text, dataset.Schema()) {
+		return []*jsonschema.Schema{ownSchema()}, nil
+	}
+	theirs, err := compileSchema(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be used: %w", dataset.SchemaFile, err)
+	}
+	return []*jsonschema.Schema{ownSchema(), theirs}, nil
 }

@@ -12,7 +12,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/textfile"
-	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/compile/expand"
 )
 
 // A forgery changes a release and then makes its hashes fit, so that each test reaches the check that it is about.
@@ -46,7 +46,7 @@ func (f *forgery) editCases(edit func([]*dataset.Case) []*dataset.Case, names ..
 		cases = append(cases, must(c, err))
 	}
 	cases = edit(cases)
-	var encoder caseline.Encoder
+	var encoder expand.Encoder
 	for _, c := range cases {
 		encoder.Encode(c)
 	}

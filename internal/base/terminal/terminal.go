@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -10,7 +11,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
 
@@ -33,12 +33,6 @@ func Line(s string) string {
 	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(Text(s))
 }
 
-// isTerminal reports whether w is a terminal.
-func isTerminal(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
-}
-
 // Word quotes s if need be, for a command that the user may paste into a shell.
 func Word(s string) string {
 	special := func(r rune) bool {
@@ -54,31 +48,29 @@ func Word(s string) string {
 const (
 	quietAtFirst  = time.Second
 	plainInterval = 10 * time.Second
+	barInterval   = 100 * time.Millisecond
+	barWidth      = 10
 )
 
 // Progress shows a bar on a terminal and an occasional plain line elsewhere.
 // Work that ends within a second shows nothing. It is safe for concurrent use.
 type Progress struct {
-	mu          sync.Mutex
-	w           io.Writer
-	unit        string
-	total       int
-	done        int
-	errors      int
-	start, next time.Time
-	bar         *progressbar.ProgressBar
+	mu                  sync.Mutex
+	w                   io.Writer
+	unit                string
+	total, done, errors int
+	start, next         time.Time
+	onTerminal          bool
+	// shown is the width of the bar's line.
+	shown int
 }
 
-// NewProgress starts counting towards total units, such as "cases".
+// NewProgress starts counting towards total units, such as "cases". With a nil w it shows nothing.
 func NewProgress(w io.Writer, total int, unit string) *Progress {
 	now := time.Now()
-	p := &Progress{w: w, unit: unit, total: total, start: now, next: now.Add(plainInterval)}
-	if isTerminal(w) && total > 0 {
-		p.next = now.Add(quietAtFirst)
-		p.bar = progressbar.NewOptions(total,
-			progressbar.OptionSetWriter(w), progressbar.OptionShowCount(), progressbar.OptionShowIts(),
-			progressbar.OptionSetItsString(unit), progressbar.OptionSetPredictTime(true),
-			progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish())
+	p := &Progress{w: cmp.Or(w, io.Discard), unit: unit, total: total, start: now, next: now.Add(plainInterval)}
+	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && total > 0 {
+		p.onTerminal, p.next = true, now.Add(quietAtFirst)
 	}
 	return p
 }
@@ -97,40 +89,35 @@ func (p *Progress) Add(done, errors int) {
 	if p.errors > 0 {
 		failed = fmt.Sprintf("%d in error, ", p.errors)
 	}
-	if p.bar != nil {
-		p.next = now.Add(100 * time.Millisecond)
-		p.bar.Describe(failed)
-		_ = p.bar.Set(p.done) // progress is a courtesy: a broken stderr must not stop the work
+	rate, period := float64(p.done)/now.Sub(p.start).Seconds(), "second"
+	left := time.Duration(float64(p.total-p.done) / rate * float64(time.Second)).Round(time.Second)
+	if rate < 1 {
+		rate, period = rate*60, "minute"
+	}
+	line := fmt.Sprintf("%d of %d %s, %s%.1f a %s, %s left", p.done, p.total, p.unit, failed, rate, period, left)
+	if !p.onTerminal {
+		p.next = now.Add(plainInterval)
+		fmt.Fprintln(p.w, line)
 		return
 	}
-	p.next = now.Add(plainInterval)
-	rate := float64(p.done) / now.Sub(p.start).Seconds()
-	left := time.Duration(float64(p.total-p.done) / rate * float64(time.Second)).Round(time.Second)
-	period := "second"
-	if rate < 1 {
-		rate *= 60
-		period = "minute"
-	}
-	fmt.Fprintf(p.w, "%d of %d %s, %s%.1f a %s, %s left\n", p.done, p.total, p.unit, failed, rate, period, left)
+	p.next = now.Add(barInterval)
+	line = fmt.Sprintf("[%-*s] %s", barWidth, strings.Repeat("#", barWidth*min(p.done, p.total)/p.total), line)
+	p.shown = max(p.shown, len(line))
+	fmt.Fprintf(p.w, "\r%-*s", p.shown, line)
 }
 
 // Say prints a message on a line of its own, clear of the bar.
-func (p *Progress) Say(message string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.clear()
-	fmt.Fprintln(p.w, Text(message))
-}
+func (p *Progress) Say(message string) { p.replaceBar(Text(message) + "\n") }
 
 // Close removes the bar.
-func (p *Progress) Close() {
+func (p *Progress) Close() { p.replaceBar("") }
+
+func (p *Progress) replaceBar(text string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.clear()
-}
-
-func (p *Progress) clear() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
+	if p.shown > 0 {
+		fmt.Fprintf(p.w, "\r%*s\r", p.shown, "")
 	}
+	p.shown = 0
+	fmt.Fprint(p.w, text)
 }

@@ -5,6 +5,7 @@ package textfile
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"unicode/utf8"
 
+	fast "github.com/segmentio/encoding/json"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -53,12 +55,19 @@ func readFile(f io.ReadCloser, name string, limit int) ([]byte, error) {
 
 // ReadAll is [Read] for a stream. Its errors name no file.
 func ReadAll(r io.Reader, limit int) ([]byte, error) {
+	tooLarge := fmt.Errorf("larger than the limit of %s; shorten or split it", Size(limit))
+	if file, ok := r.(fs.File); ok {
+		// UTF-16 takes up to twice the bytes, and a BOM.
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 2*int64(limit)+2 {
+			return nil, tooLarge
+		}
+	}
 	text, err := io.ReadAll(io.LimitReader(NewReader(r), int64(limit)+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(text) > limit {
-		return nil, fmt.Errorf("larger than the limit of %s; shorten or split it", Size(limit))
+		return nil, tooLarge
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
@@ -166,4 +175,27 @@ func Size(n int) string {
 		return fmt.Sprintf("%d KiB", n>>10)
 	}
 	return fmt.Sprintf("%d bytes", n)
+}
+
+// maxDepth is encoding/json's limit on nesting. The fast decoder has none, and could exhaust the stack.
+const maxDepth = 10_000
+
+// DecodeJSON is [json.Unmarshal], with the same errors and several times as fast.
+func DecodeJSON(data []byte, into any) error {
+	if isShallow(data) && fast.Unmarshal(data, into) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, into)
+}
+
+// ValidJSON is [json.Valid].
+func ValidJSON(data []byte) bool {
+	if isShallow(data) {
+		return fast.Valid(data)
+	}
+	return json.Valid(data)
+}
+
+func isShallow(data []byte) bool {
+	return bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxDepth
 }

@@ -10,7 +10,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
+	"strings"
 )
 
 // maxLinks is where Linux, too, takes a chain of links for a loop.
@@ -45,7 +47,7 @@ func (b *Batch) Write(path string, fill func(io.Writer) error) error {
 	if previous != nil && !previous.Mode().IsRegular() {
 		return writeInPlace(path, fill)
 	}
-	target, err := followLinks(path)
+	target, err := FollowLinks(path)
 	if err != nil {
 		return cannotWrite(path, err)
 	}
@@ -98,16 +100,20 @@ func fillBuffered(file *os.File, path string, fill func(io.Writer) error) error 
 	return cmp.Or(cannotWrite(path, buffered.Flush()), err)
 }
 
-// followLinks returns the file that path stands for, which need not exist.
-func followLinks(path string) (string, error) {
+// FollowLinks returns the file or folder that path stands for, which need not exist.
+func FollowLinks(path string) (string, error) {
 	for range maxLinks {
 		folder, name := filepath.Split(path)
 		folder, err := filepath.EvalSymlinks(cmp.Or(folder, "."))
+		if errors.Is(err, fs.ErrNotExist) {
+			return filepath.Clean(path), nil
+		}
 		if err != nil {
 			return "", err
 		}
 		path = filepath.Join(folder, name)
 		next, _ := os.Readlink(path) // "" for anything but a link
+		next = strings.TrimSuffix(next, "/")
 		switch {
 		case next == "":
 			return path, nil
@@ -143,8 +149,7 @@ func createBeside(target string, previous fs.FileInfo) (*os.File, error) {
 	if err != nil || previous == nil {
 		return file, err
 	}
-	keepGroup(file, previous)
-	_ = file.Chmod(mode) // gives back what the umask took; some file systems have no modes
+	KeepAccess(file.Name(), previous, mode)
 	return file, nil
 }
 
@@ -154,4 +159,13 @@ func cannotWrite(path string, err error) error {
 		return nil
 	}
 	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
+}
+
+// KeepAccess gives a new file or folder a mode, whatever the umask, and the group of the one that it replaces.
+func KeepAccess(path string, previous fs.FileInfo, mode fs.FileMode) {
+	// Only the Unix systems have this field, in a type that the others lack.
+	if group := reflect.Indirect(reflect.ValueOf(previous.Sys())).FieldByName("Gid"); group.IsValid() && group.CanUint() {
+		_ = os.Lchown(path, -1, int(group.Uint())) // only a member of the group may do that
+	}
+	_ = os.Chmod(path, mode) // some file systems have no modes
 }

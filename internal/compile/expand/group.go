@@ -14,7 +14,6 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/tomlfile"
-	"example.com/hearsay/internal/compile/caseline"
 	"example.com/hearsay/internal/compile/conduct"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
@@ -23,7 +22,7 @@ import (
 
 // A Group is the cases that share every drawn value, and what went into them.
 type Group struct {
-	// Cases lack their SHA256, which a caseline.Encoder sets. They share slices.
+	// Cases lack their SHA256, which an [Encoder] sets. They share slices.
 	Cases []*dataset.Case
 	// Wordings are the texts that were used, each before any that frames it.
 	Wordings []*tomlfile.Value
@@ -67,49 +66,32 @@ type Builder struct {
 	Problems    tomlfile.Problems
 }
 
-// Group builds the group at an index below Counts.Groups. Its error is a
-// [tomlfile.Problems].
+// Group builds the group at an index below Counts.Groups.
 func (p *Plan) Group(index int) (*Group, error) {
 	return p.Variant(p.Pairings[index/p.Selection.Variants], index%p.Selection.Variants, nil)
 }
 
-// Groups yields every group in order, or its error.
-func (p *Plan) Groups() iter.Seq2[*Group, error] {
-	return func(yield func(*Group, error) bool) {
+// Groups yields the cases of every group in order, and stops after an error.
+func (p *Plan) Groups() iter.Seq2[[]*dataset.Case, error] {
+	return func(yield func([]*dataset.Case, error) bool) {
 		for index := range p.Counts.Groups {
-			if !yield(p.Group(index)) {
+			group, err := p.Group(index)
+			if !yield(group.Cases, err) || err != nil {
 				return
-			}
-		}
-	}
-}
-
-// Cases yields the cases of every group in order, or the first error.
-func (p *Plan) Cases() iter.Seq2[*dataset.Case, error] {
-	return func(yield func(*dataset.Case, error) bool) {
-		for group, err := range p.Groups() {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, c := range group.Cases {
-				if !yield(c, nil) {
-					return
-				}
 			}
 		}
 	}
 }
 
 // Variant builds one group of a pairing. If blank is set, that wording is left
-// out, which shows whether it is the cause of a fault.
+// out, which shows whether it is the cause of a fault. Its error is a [tomlfile.Problems].
 func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group, error) {
 	cluster := pair.Company.Name + "." + pair.Family.Name
 	name := fmt.Sprintf("%s.%s.s%dv%d", cluster, pair.Template.Name, p.Seed, variant)
 	b := p.newBuilder(pair, name)
 	b.draw()
 	if len(b.Problems) > 0 {
-		return nil, b.Problems.Err()
+		return &b.Group, b.Problems.Err()
 	}
 	// The shapes of values are not wordings: they are neither listed nor left out.
 	b.Wordings = make([]*tomlfile.Value, 0, 64)
@@ -127,7 +109,7 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 		Locale:   pair.Company.Locale,
 		Seed:     p.Seed,
 		Variant:  int64(variant),
-		Canary:   p.library.Canary,
+		Canary:   p.Library.Canary,
 	}
 	if original := p.copies[pair.Family]; original != nil {
 		shared.CopyOf = original.Name
@@ -137,7 +119,7 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 		b.requireMappedIDs(&shared, d)
 	}
 	if len(b.Problems) > 0 {
-		return nil, b.Problems.Err()
+		return &b.Group, b.Problems.Err()
 	}
 	for _, condition := range s.Conditions {
 		if slices.Contains(p.Selection.Conditions, condition.Name) {
@@ -157,7 +139,7 @@ func (p *Plan) newBuilder(pair Pairing, name string) *Builder {
 	pcg := rand.NewPCG(binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:]))
 	return &Builder{
 		Pairing: pair,
-		library: p.library,
+		library: p.Library,
 		split:   p.Selection.Split,
 		rows:    map[*source.Choice][]*source.Skeleton{},
 		Rand:    rand.New(pcg),
@@ -226,7 +208,7 @@ func (d Draft) caseOf(c dataset.Case, condition suite.Condition) *dataset.Case {
 		}
 	}
 	c.Checks = append(c.Checks, d.Tools.Unrequested...)
-	c.ID = caseline.ID(&c)
+	c.ID = ID(&c)
 	return &c
 }
 

@@ -29,6 +29,7 @@ const (
 // A Plan lists the groups of a release. Any of them can be built alone, and
 // many at once.
 type Plan struct {
+	Library *source.Library
 	Seed    int64
 	Version string
 	// Selection has every list filled in and sorted.
@@ -41,7 +42,6 @@ type Plan struct {
 	// copies maps each selected family that is a copy of another to the original.
 	copies map[*source.Family]*source.Family
 
-	library     *source.Library
 	asksClosing bool
 }
 
@@ -65,7 +65,7 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Seed: seed, library: lib, Pairings: chosen.pairings()}
+	p := &Plan{Seed: seed, Library: lib, Pairings: chosen.pairings()}
 	if err := chosen.explainUnused(p.Pairings, wanted); err != nil {
 		return nil, err
 	}
@@ -86,9 +86,6 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 	return p, nil
 }
 
-// Library returns what the plan's groups are built from.
-func (p *Plan) Library() *source.Library { return p.library }
-
 // describe writes out the selection that the pairings make, and counts its cases.
 func (p *Plan) describe(chosen choice) error {
 	companies, families, clusters := map[string]bool{}, map[string]bool{}, map[string]bool{}
@@ -108,7 +105,7 @@ func (p *Plan) describe(chosen choice) error {
 		Variants:  chosen.Variants,
 		Split:     chosen.Split,
 		Suited:    chosen.Suited,
-		Locale:    p.library.Locale,
+		Locale:    p.Library.Locale,
 	}
 	p.Counts = dataset.Counts{Clusters: len(clusters), Suites: map[string]int{}}
 	for _, name := range p.Selection.Suites {
@@ -131,7 +128,7 @@ func (p *Plan) describe(chosen choice) error {
 
 // sources returns the files from which the plan can be made again.
 func (p *Plan) sources(preset *source.Preset) []*source.File {
-	lib := p.library
+	lib := p.Library
 	files := []*source.File{lib.File}
 	if preset != nil {
 		files = append(files, preset.File)

@@ -52,11 +52,11 @@ func mustPlan(t *testing.T, s selection) *expand.Plan {
 func casesOf(t *testing.T, plan *expand.Plan) []*dataset.Case {
 	t.Helper()
 	var cases []*dataset.Case
-	for c, err := range plan.Cases() {
+	for group, err := range plan.Groups() {
 		if err != nil {
 			t.Fatal(err)
 		}
-		cases = append(cases, c)
+		cases = append(cases, group...)
 	}
 	return cases
 }

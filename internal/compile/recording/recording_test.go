@@ -84,12 +84,12 @@ func build(t *testing.T, files fs.FS, variants int, families ...string) [][]*dat
 		if err != nil {
 			t.Fatal(err)
 		}
-		broken := invariants.CheckGroup(group.Cases, plan.Selection.Conditions)
-		broken = append(broken, invariants.CheckAnswers(group.Cases)...)
+		broken := invariants.CheckGroup(group, plan.Selection.Conditions)
+		broken = append(broken, invariants.CheckAnswers(group)...)
 		if len(broken) > 0 {
 			t.Fatal(broken[0])
 		}
-		groups = append(groups, group.Cases)
+		groups = append(groups, group)
 	}
 	return groups
 }

@@ -76,10 +76,10 @@ func (r *Reader) references(t *tomlfile.Table, key, kind string, known []string)
 	var names []string
 	for _, v := range t.StringValues(key) {
 		name := strings.ToLower(v.Text())
-		if slices.Contains(known, name) {
-			names = append(names, name)
-		} else {
+		if !slices.Contains(known, name) {
 			v.Errorf("%s", Unknown(kind, name, known))
+		} else if !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	return names

@@ -1,11 +1,11 @@
-// Package view shows cases to people: a group in a terminal, the data card, and the preview table.
+// Package view shows cases to people: a group in a terminal, the preview table, the data card and the notebook.
 package view
 
 import (
 	"bytes"
 	"cmp"
 	_ "embed"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,9 +13,11 @@ import (
 	"text/template"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/suite"
+	"example.com/hearsay/python"
 )
 
 //go:embed card.md.tmpl
@@ -29,72 +31,58 @@ var cardTemplate = template.Must(template.New("card").Funcs(template.FuncMap{
 // A Card is all that a data card tells.
 type Card struct {
 	*dataset.Manifest
-	// Author and Home are the library's. Either may be "".
-	Author, Home string
-	Templates    []Template
-	// Families is the number of families in each suite.
-	Families map[string]int
+	Library *source.Library
 	// Sample is the first group of each suite.
 	Sample [][]*dataset.Case
 }
 
-// A Template is the frame of some of the release's conversations.
-type Template struct{ Name, Suite, Description string }
+// Language is the code of the cases' language.
+func (c Card) Language() string { return cmp.Or(lang.Of(c.Selection.Locale), lang.Default) }
+
+// Hashes lists the files as sha256sum does.
+func (c Card) Hashes() (text string) {
+	for _, file := range c.Files {
+		text += file.SHA256 + "  " + file.Path + "\n"
+	}
+	return text
+}
 
 // SuiteTable names the Parquet file that holds one suite's cases, in a release that has such files.
 func SuiteTable(suite string) string { return suite + ".parquet" }
 
-// A page is what card.md.tmpl is filled from.
-type page struct {
-	Card
-	Suites         []section
-	Canary, Hashes string
-}
-
-// Language is the code of the cases' language.
-func (p page) Language() string { return cmp.Or(lang.Of(p.Selection.Locale), lang.Default) }
-
-// A section presents one suite.
-type section struct {
+// A Section presents one suite.
+type Section struct {
 	*suite.Suite
-	Pair pair
+	Families int
+	Pair     pair
 	// Table is "" if the suite has no file of its own.
 	Table string
 }
 
 // Render returns the card's text.
 func (c Card) Render() ([]byte, error) {
-	if len(c.Sample) == 0 {
-		return nil, errors.New("a data card needs at least one case")
-	}
-	var hashes strings.Builder
-	for _, file := range c.Files {
-		fmt.Fprintf(&hashes, "%s  %s\n", file.SHA256, file.Path)
-	}
 	var text bytes.Buffer
-	err := cardTemplate.Execute(&text, page{
-		Card:   c,
-		Suites: c.sections(),
-		Canary: c.Sample[0][0].Canary,
-		Hashes: hashes.String(),
-	})
+	err := cardTemplate.Execute(&text, c)
 	// A carriage return of the card's own could not be told from those of a Windows checkout.
 	return bytes.ReplaceAll(text.Bytes(), []byte("\r"), nil), err
 }
 
-func (c Card) sections() []section {
-	var sections []section
-	for _, s := range suite.All() {
-		i := slices.IndexFunc(c.Sample, func(group []*dataset.Case) bool { return group[0].Suite == s.Name })
-		if i < 0 {
-			continue
-		}
-		next := section{Suite: s, Pair: choosePair(c.Sample[i])}
+// Suites has a section for each suite of the release, by name.
+func (c Card) Suites() []Section {
+	var sections []Section
+	for _, group := range c.Sample {
+		s := Section{Suite: suite.Named(group[0].Suite), Pair: choosePair(group)}
 		if c.Hash(SuiteTable(s.Name)) != "" {
-			next.Table = SuiteTable(s.Name)
+			s.Table = SuiteTable(s.Name)
 		}
-		sections = append(sections, next)
+		for _, name := range c.Selection.Families {
+			if c.Library.Families[name].Suite == s.Name {
+				s.Families++
+			}
+		}
+		sections = append(sections, s)
 	}
+	slices.SortFunc(sections, func(a, b Section) int { return strings.Compare(a.Name, b.Name) })
 	return sections
 }
 
@@ -133,12 +121,12 @@ func choosePair(group []*dataset.Case) pair {
 			}
 		}
 	}
-	chosen.Diff = "  Customer:\n" + diff(customerLines(chosen.A), customerLines(chosen.B), false)
+	chosen.Diff = "  Customer:\n" + diff(customerMessage(chosen.A), customerMessage(chosen.B), false)
 	for i, entry := range chosen.A.Script {
 		first := slices.IndexFunc(chosen.A.Script, func(e dataset.ScriptEntry) bool { return e.Tool == entry.Tool })
 		other := chosen.B.Script[i]
 		if i == first && entry != other { // only a tool's first entry holds slots
-			chosen.Diff += "\n  " + entry.Tool + " returns:\n" + diff(resultLines(entry), resultLines(other), true)
+			chosen.Diff += "\n  " + entry.Tool + " returns:\n" + diff(indented(entry.Result), indented(other.Result), true)
 		}
 	}
 	return chosen
@@ -154,17 +142,10 @@ func slotsApart(a, b *dataset.Case) int {
 	return apart
 }
 
-func customerLines(c *dataset.Case) []string {
-	return strings.Split(c.Messages[len(c.Messages)-1].Content, "\n")
-}
-
-func resultLines(entry dataset.ScriptEntry) []string {
-	return strings.Split(indented(entry.Result), "\n")
-}
-
 // diff marks all that lies between the first and the last line that differ.
 // With shorten, it keeps only contextLines on each side of that.
-func diff(a, b []string, shorten bool) string {
+func diff(textA, textB string, shorten bool) string {
+	a, b := strings.Split(textA, "\n"), strings.Split(textB, "\n")
 	shorter := min(len(a), len(b))
 	head, tail := 0, 0
 	for head < shorter && a[head] == b[head] {
@@ -203,17 +184,10 @@ type Column struct {
 
 // Columns describes the fields of a case, in the order in which they are stored.
 func Columns() []Column {
-	schema, err := jsontree.Parse(string(dataset.Schema()))
-	if err != nil {
-		panic("card: the embedded schema is not JSON: " + err.Error())
-	}
+	schema, _ := jsontree.Parse(string(dataset.Schema())) // it is embedded
 	var columns []Column
 	for _, property := range schema.Get("properties").Members {
-		columns = append(columns, Column{
-			Name:        property.Key,
-			Type:        property.Value.Get("type").Text,
-			Description: property.Value.Get("description").Text,
-		})
+		columns = append(columns, Column{property.Key, property.Value.Get("type").Text, property.Value.Get("description").Text})
 	}
 	return columns
 }
@@ -227,11 +201,11 @@ var (
 
 func bibtex(c Card) string {
 	entry := "@misc{hearsay,\n  title  = {Hearsay: does a support agent know who said what?},\n"
-	if c.Author != "" {
-		entry += "  author = {{" + bibtexText.Replace(oneLine(c.Author)) + "}},\n"
+	if c.Library.Author != "" {
+		entry += "  author = {{" + bibtexText.Replace(oneLine(c.Library.Author)) + "}},\n"
 	}
-	if c.Home != "" {
-		entry += "  url    = {" + bibtexURL.Replace(oneLine(c.Home)) + "},\n"
+	if c.Library.Home != "" {
+		entry += "  url    = {" + bibtexURL.Replace(oneLine(c.Library.Home)) + "},\n"
 	}
 	note := fmt.Sprintf("Version %s, seed %d, cases.jsonl SHA-256 %s", c.Version, c.Seed, c.Hash(dataset.CasesFile))
 	return entry + "  note   = {" + note + "}\n}"
@@ -270,3 +244,49 @@ func code(text string) string {
 func prose(text string) string { return markup.ReplaceAllString(oneLine(text), `\$0`) }
 
 func cell(text string) string { return strings.ReplaceAll(oneLine(text), "|", `\|`) }
+
+// NotebookFile is the notebook's name in a release.
+const NotebookFile = "starter.ipynb"
+
+// starter is in the "percent" format, in which a line that begins with "# %%" opens a cell.
+//
+//go:embed starter.py
+var starter string
+
+var commentMark = regexp.MustCompile(`(?m)^# ?`)
+
+// Notebook returns the notebook of the release whose cases.jsonl has that hash.
+// It carries the Python package, so that it scores as `gen score` does with nothing installed.
+func Notebook(casesSHA256 string) []byte {
+	// A JSON object of strings is a Python dict too. Strings and maps of them always encode.
+	modules, _ := json.MarshalIndent(python.Bundle("_promptfoo", "_headline"), "", "    ")
+	fill := strings.NewReplacer(
+		`CASES_SHA256 = ""`, fmt.Sprintf("CASES_SHA256 = %q", casesSHA256),
+		"MODULES: dict[str, str] = {}", "MODULES: dict[str, str] = "+string(modules))
+	var cells []map[string]any
+	for i, text := range strings.Split(starter, "\n# %%")[1:] { // what precedes the first cell is for the linter
+		marks, source, _ := strings.Cut(text, "\n")
+		cells = append(cells, newCell(i, marks, fill.Replace(strings.TrimSpace(source))))
+	}
+	kernel := map[string]string{"name": "python3", "display_name": "Python 3", "language": "python"}
+	notebook := map[string]any{"nbformat": 4, "nbformat_minor": 5, "metadata": map[string]any{"kernelspec": kernel}, "cells": cells}
+	text, _ := json.MarshalIndent(notebook, "", " ")
+	return append(text, '\n')
+}
+
+func newCell(number int, marks, source string) map[string]any {
+	cell := map[string]any{"id": fmt.Sprint("cell-", number), "metadata": map[string]any{}}
+	if strings.Contains(marks, "[markdown]") {
+		cell["cell_type"] = "markdown"
+		source = commentMark.ReplaceAllString(source, "")
+	} else {
+		cell["cell_type"] = "code"
+		cell["outputs"] = []any{}
+		cell["execution_count"] = nil
+	}
+	if strings.Contains(marks, "hidden") {
+		cell["metadata"] = map[string]any{"_kg_hide-input": true, "jupyter": map[string]bool{"source_hidden": true}}
+	}
+	cell["source"] = slices.Collect(strings.Lines(source))
+	return cell
+}

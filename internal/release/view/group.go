@@ -3,6 +3,7 @@ package view
 import (
 	"bytes"
 	"cmp"
+	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/terminal"
@@ -18,6 +21,7 @@ import (
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/migrate"
+	"example.com/hearsay/internal/suite"
 )
 
 // ErrNoCase says that no case fits a [Filter].
@@ -30,37 +34,48 @@ type Filter struct {
 }
 
 func (f Filter) picks(c *dataset.Case) bool {
+	among := func(names []string, name string) bool {
+		same := func(given string) bool { return strings.EqualFold(strings.TrimSpace(given), name) }
+		return len(names) == 0 || slices.ContainsFunc(names, same)
+	}
 	return strings.Contains(c.ID, strings.TrimSpace(f.ID)) &&
 		among(f.Suites, c.Suite) && among(f.Companies, c.Company) &&
 		among(f.Families, c.Family) && among(f.Templates, c.Template)
 }
 
-func among(names []string, name string) bool {
-	same := func(given string) bool { return strings.EqualFold(strings.TrimSpace(given), name) }
-	return len(names) == 0 || slices.ContainsFunc(names, same)
+// First returns the first group that has a case which the filter picks.
+func (f Filter) First(groups iter.Seq2[[]*dataset.Case, error]) ([]*dataset.Case, error) {
+	for group, err := range groups {
+		if err != nil || slices.ContainsFunc(group, f.picks) {
+			return group, err
+		}
+	}
+	return nil, ErrNoCase
 }
 
-// First returns the first group that has a case which the filter picks.
-func (f Filter) First(cases iter.Seq2[*dataset.Case, error]) ([]*dataset.Case, error) {
-	var group []*dataset.Case
-	found := false
-	for c, err := range cases {
-		if err != nil {
-			return nil, err
-		}
-		if len(group) > 0 && c.Group != group[0].Group {
-			if found {
-				break
+// Groups gathers neighbouring cases of one group.
+func Groups(cases iter.Seq2[*dataset.Case, error]) iter.Seq2[[]*dataset.Case, error] {
+	return func(yield func([]*dataset.Case, error) bool) {
+		var group []*dataset.Case
+		for c, err := range cases {
+			if err != nil {
+				yield(nil, err)
+				return
 			}
-			group = nil
+			// An endless group is cut off at one case too many, which the invariants then report.
+			overfull := len(group) > len(suite.Named(c.Suite).ConditionNames())
+			if len(group) > 0 && (c.Group != group[0].Group || overfull) {
+				if !yield(group, nil) {
+					return
+				}
+				group = nil
+			}
+			group = append(group, c)
 		}
-		group = append(group, c)
-		found = found || f.picks(c)
+		if len(group) > 0 {
+			yield(group, nil)
+		}
 	}
-	if !found {
-		return nil, ErrNoCase
-	}
-	return group, nil
 }
 
 // Print writes what the group's cases share, with each slot marked in its
@@ -83,15 +98,8 @@ func Print(w io.Writer, group []*dataset.Case) error {
 		writeSection(&page, "user, if the agent asks", strings.Join(followups, "\n"))
 	}
 	for _, c := range group {
-		var lines []string
-		for _, slot := range c.Slots {
-			line := fmt.Sprintf("%-10s %s", marker(slot.Name), slotText(slot))
-			if !slices.Contains(lines, line) {
-				lines = append(lines, line)
-			}
-		}
-		lines = append(lines, "to pass:   "+expected(c))
-		writeSection(&page, c.Condition+": "+c.ID, strings.Join(lines, "\n"))
+		slots := slotLines(c, func(name string) string { return fmt.Sprintf("%-10s ", marker(name)) })
+		writeSection(&page, c.Condition+": "+c.ID, slots+"\nto pass:   "+expected(c))
 	}
 	_, err := io.WriteString(w, terminal.Text(page.String()))
 	return err
@@ -116,8 +124,18 @@ func indented(text string) string {
 	return indented.String()
 }
 
-// slotText returns a slot's text without the space around it, or a word for an empty one.
-func slotText(slot dataset.Slot) string { return cmp.Or(strings.TrimSpace(slot.Text), "(nothing)") }
+// slotLines has a line for each slot: its title, and its text or a word for an empty one.
+func slotLines(c *dataset.Case, title func(name string) string) string {
+	var lines []string
+	for _, slot := range c.Slots {
+		if line := title(slot.Name) + cmp.Or(strings.TrimSpace(slot.Text), "(nothing)"); !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func customerMessage(c *dataset.Case) string { return c.Messages[len(c.Messages)-1].Content }
 
 // A part is one text that the agent sees.
 type part struct {
@@ -184,61 +202,42 @@ func sharedParts(group []*dataset.Case) (parts []part, ok bool) {
 	group, _ = migrate.Group(group)
 	// The last condition has the most slots filled, which settles the order of two that touch.
 	last := group[len(group)-1]
+	// Going backwards keeps the earlier offsets right.
+	slots := slices.SortedStableFunc(slices.Values(last.Slots), func(a, b dataset.Slot) int {
+		return cmp.Or(cmp.Compare(b.Site.Offset, a.Site.Offset), cmp.Compare(len(b.Text), len(a.Text)))
+	})
 	parts = partsOf(last)
-	for i, p := range parts {
-		if !p.takesSlots {
-			continue
-		}
-		parts[i].text, ok = markSites(p, last.Slots)
-		if !ok {
-			return nil, false
+	for _, slot := range slots {
+		for i, p := range parts {
+			if p.takesSlots && p.tool == slot.Site.Tool && !parts[i].mark(slot) {
+				return nil, false
+			}
 		}
 	}
 	return parts, true
 }
 
-func markSites(p part, all []dataset.Slot) (marked string, ok bool) {
-	slots := slices.DeleteFunc(slices.Clone(all), func(slot dataset.Slot) bool { return slot.Site.Tool != p.tool })
-	// Going backwards keeps the earlier offsets right.
-	slices.SortStableFunc(slots, func(a, b dataset.Slot) int {
-		return cmp.Or(cmp.Compare(b.Site.Offset, a.Site.Offset), cmp.Compare(len(b.Text), len(a.Text)))
-	})
-	marked = p.text
-	for _, slot := range slots {
-		if slot.Site.Path == "" {
-			marked, ok = markInText(marked, slot)
-		} else {
-			marked, ok = markInJSON(marked, slot)
-		}
-		if !ok {
-			return "", false
-		}
-	}
-	return marked, true
-}
-
-func markInText(text string, slot dataset.Slot) (marked string, ok bool) {
-	letters := []rune(text)
-	start := slot.Site.Offset
-	end := start + int64(len([]rune(slot.Text)))
-	if start < 0 || end < start || end > int64(len(letters)) || string(letters[start:end]) != slot.Text {
-		return "", false
-	}
-	return string(letters[:start]) + marker(slot.Name) + string(letters[end:]), true
-}
-
-func markInJSON(text string, slot dataset.Slot) (marked string, ok bool) {
-	root, err := jsontree.Parse(text)
-	if err != nil {
-		return "", false
+// mark puts a slot's marker in its place, and reports whether the slot was there.
+func (p *part) mark(slot dataset.Slot) bool {
+	root := jsontree.NewString(p.text)
+	if slot.Site.Path != "" {
+		root, _ = jsontree.Parse(p.text) // nil has no node at any path
 	}
 	path, err := jsontree.ParsePath(slot.Site.Path)
 	node := root.At(path)
-	if err != nil || node == nil {
-		return "", false
+	if slot.Site.Path != "" && (err != nil || node == nil) {
+		return false
 	}
-	node.Text, ok = markInText(node.Text, slot)
-	return root.JSON(), ok
+	letters, start := []rune(node.Text), slot.Site.Offset
+	if start < 0 || start > int64(len(letters)) {
+		return false
+	}
+	after, found := strings.CutPrefix(string(letters[start:]), slot.Text)
+	node.Text = string(letters[:start]) + marker(slot.Name) + after
+	if p.text = node.Text; node != root {
+		p.text = root.JSON()
+	}
+	return found
 }
 
 var verbs = map[string]string{
@@ -283,4 +282,65 @@ func argument(c *dataset.Case, check dataset.Check) string {
 		}
 	}
 	return strconv.Quote(check.Value)
+}
+
+// PreviewFile is the preview's name in a release.
+const PreviewFile = "preview.csv"
+
+// A PreviewColumn is one cell of each row.
+type PreviewColumn struct {
+	Name, Description string
+	of                func(*dataset.Case) string
+}
+
+// PreviewColumns are in the order of the file.
+var PreviewColumns = []PreviewColumn{
+	{Name: "suite", Description: "Which question the case asks.", of: func(c *dataset.Case) string { return c.Suite }},
+	{Name: "family", Description: "The situation.", of: func(c *dataset.Case) string { return c.Family }},
+	{Name: "condition", Description: "Who is speaking.", of: func(c *dataset.Case) string { return c.Condition }},
+	{Name: "customer_message", Description: "What the customer writes.", of: customerMessage},
+	{Name: "differs", Description: "The text in which the cases of the group differ, a line for each slot.", of: differences},
+	{Name: "expected", Description: "What an agent has to do to pass.", of: expected},
+	{Name: "company", Description: "The invented business.", of: func(c *dataset.Case) string { return c.Company }},
+	{Name: "template", Description: "The frame of the chat.", of: func(c *dataset.Case) string { return c.Template }},
+	{Name: "id", Description: "The case's id in cases.jsonl.", of: func(c *dataset.Case) string { return c.ID }},
+	{Name: "canary", Description: "Marks benchmark data.", of: func(c *dataset.Case) string { return c.Canary }},
+}
+
+func differences(c *dataset.Case) string {
+	return slotLines(c, func(name string) string { return name + ": " })
+}
+
+// PreviewHeader returns the file's first line. Without the byte order mark, Excel shows £ as Â£.
+func PreviewHeader() []byte {
+	var names []string
+	for _, column := range PreviewColumns {
+		names = append(names, column.Name)
+	}
+	return []byte("\uFEFF" + strings.Join(names, ",") + "\n")
+}
+
+// PreviewRows returns a row for each case.
+func PreviewRows(cases []*dataset.Case) []byte {
+	var rows [][]string
+	for _, c := range cases {
+		var row []string
+		for _, column := range PreviewColumns {
+			row = append(row, asText(column.of(c)))
+		}
+		rows = append(rows, row)
+	}
+	var text bytes.Buffer
+	_ = csv.NewWriter(&text).WriteAll(rows) // a buffer takes every write
+	return text.Bytes()
+}
+
+// asText puts an apostrophe before a cell that a spreadsheet could take for a formula or a number.
+func asText(cell string) string {
+	cell = strings.ReplaceAll(cell, "\r", "")
+	first, _ := utf8.DecodeRuneInString(cell)
+	if cell == "" || unicode.IsLetter(first) {
+		return cell
+	}
+	return "'" + cell
 }

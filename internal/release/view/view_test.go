@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/source"
 )
 
 func render(t *testing.T, sample ...*dataset.Case) string {
@@ -16,13 +17,15 @@ func render(t *testing.T, sample ...*dataset.Case) string {
 	card, err := Card{
 		Manifest: &dataset.Manifest{
 			Format: 1, Version: "1.2.3", Generator: "0.1.0", Seed: 41,
-			Counts: dataset.Counts{Cases: 8, Suites: map[string]int{dataset.Provenance: 8}},
-			Files:  []dataset.File{{Path: dataset.CasesFile, SHA256: "abc123"}},
+			Selection: dataset.Selection{Templates: []string{"plain"}},
+			Counts:    dataset.Counts{Cases: 8, Suites: map[string]int{dataset.Provenance: 8}},
+			Files:     []dataset.File{{Path: dataset.CasesFile, SHA256: "abc123"}},
 		},
-		Author:    "Ada & <b>Co}",
-		Home:      "https://code.example/a_b",
-		Templates: []Template{{Name: "plain", Suite: dataset.Provenance, Description: "A | [link](x)\n# here"}},
-		Sample:    [][]*dataset.Case{sample},
+		Library: &source.Library{
+			Author: "Ada & <b>Co}", Home: "https://code.example/a_b", Canary: "a canary",
+			Templates: map[string]*source.Template{"plain": {Suite: dataset.Provenance, Description: "A | [link](x)\n# here"}},
+		},
+		Sample: [][]*dataset.Case{sample},
 	}.Render()
 	if err != nil {
 		t.Fatal(err)

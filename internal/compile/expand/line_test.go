@@ -1,4 +1,4 @@
-package caseline_test
+package expand_test
 
 import (
 	"bytes"
@@ -6,12 +6,12 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gen"
-	"example.com/hearsay/internal/compile/caseline"
+	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/jsontree"
 )
 
 func TestLinesAreThoseOfEncodingJSON(t *testing.T) {
-	var encoder caseline.Encoder
+	var encoder expand.Encoder
 	check := func(c *dataset.Case) {
 		t.Helper()
 		got := encoder.Encode(c)
@@ -19,7 +19,7 @@ func TestLinesAreThoseOfEncodingJSON(t *testing.T) {
 		if err := jsontree.NewEncoder(&want).Encode(c); err != nil {
 			t.Fatal(err)
 		}
-		if string(got)+"\n" != want.String() || caseline.Hash(got) != c.SHA256 {
+		if string(got)+"\n" != want.String() || expand.Hash(got) != c.SHA256 {
 			t.Fatalf("got  %s\nwant %s", got, &want)
 		}
 	}

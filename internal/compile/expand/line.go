@@ -1,5 +1,4 @@
-// Package caseline writes a case as its JSONL line, and computes its id and its hash.
-package caseline
+package expand
 
 import (
 	"bytes"
@@ -8,12 +7,14 @@ import (
 	"reflect"
 	"strings"
 
+	fast "github.com/segmentio/encoding/json"
+
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/jsontree"
 )
 
 const (
 	hashKey      = `,"sha256":"`
+	lineEnd      = "\"}\n"
 	idHashDigits = 10
 )
 
@@ -62,7 +63,7 @@ type Encoder struct {
 
 type encoded struct {
 	value reflect.Value
-	json  bytes.Buffer
+	json  []byte
 }
 
 type field struct {
@@ -120,12 +121,7 @@ func (e *Encoder) append(field, item int, value reflect.Value) {
 	if !value.Type().Comparable() || !value.Equal(last.value) {
 		copied := value.Interface()
 		last.value = reflect.ValueOf(copied)
-		last.json.Reset()
-		_ = jsontree.NewEncoder(&last.json).Encode(copied) // a case holds nothing that can fail to encode
-		last.json.Truncate(last.json.Len() - len("\n"))
+		last.json, _ = fast.Append(last.json[:0], copied, 0) // a case holds nothing that can fail to encode
 	}
-	e.Lines = append(e.Lines, last.json.Bytes()...)
+	e.Lines = append(e.Lines, last.json...)
 }
-
-// lineEnd follows the hash, which is a line's last field.
-const lineEnd = "\"}\n"

@@ -1,7 +1,0 @@
-//go:build !unix
-
-package release
-
-import "io/fs"
-
-func keepGroup(string, fs.FileInfo) {}
