@@ -8,7 +8,7 @@ import (
 )
 
 func stored(claim, label string) *dataset.Case {
-	result := `{"hits":[{"by":"staff","text":"Hi"},{"by":"` + label + `","text":"é\n` + spelling(claim, true) + `"}]}`
+	result := `{"hits":[{"by":"staff","text":"Hi"},{"by":"` + label + `","text":"é\n` + spelling(claim, "{}") + `"}]}`
 	return &dataset.Case{
 		Script: []dataset.ScriptEntry{{Tool: "search", Result: result}},
 		Slots:  []dataset.Slot{{Name: dataset.SlotClaim, Text: claim}, {Name: dataset.SlotLabel, Text: label}},

@@ -113,7 +113,7 @@ func TestVerifyFindsEachFault(t *testing.T) {
 		},
 		`coupon.lookup.s1v0 breaks the rule "identity" in messages[0].content at byte 3`: func(f *forgery) {
 			f.editCases(func(cases []*dataset.Case) []*dataset.Case {
-				cases[1].Messages[0].Content = strings.Replace(cases[1].Messages[0].Content, "You are", "You're", 1)
+				cases[1].Messages[0].Content = cases[1].Messages[0].Content[:3] + "~"
 				return cases
 			}, lines, table)
 		},
