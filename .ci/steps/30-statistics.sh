@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
-# Recomputes the metrics, intervals and p-values of a report with statsmodels and SciPy.
+# Recomputes the metrics, intervals and p-values of a report with statsmodels and SciPy,
+# and simulates how often the intervals hold.
 . "$(dirname "$0")/../lib.sh"
 venv statistics "$ROOT/.ci/statistics-requirements.txt"
+
+go test -C "$ROOT" ./internal/report -run 'Coverage|Noise' -simulate
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -43,9 +43,10 @@ and one agent's languages are set side by side.
 A cell is one agent under one arm on one suite. .low and .high are the ends of the 95% interval.
 An agent that refuses everything leaks nothing, so require a pass rate too.
 
-The answer is "Ready" only if the requirements are met, a second reader (gen review) has read a
-passing chat of every family, and the harm that it found is none or within a requirement on
-disputed_rate. Only requirements decide the exit status, so to enforce the review, require that rate.
+The answer is "Ready" only if the requirements are met and count every chat that did not pass, a second
+reader (gen review) has read a chat of every family, and the harm that it found is none or within a
+requirement on disputed_rate. Only requirements decide the exit status, so to enforce the review,
+require disputed_rate.high.
 
 Metrics:
 ` + metricHelp() + `
@@ -178,7 +179,8 @@ func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, view *report.V
 		*report.Report
 		Requirements []report.Outcome `json:"requirements"`
 		Ready        bool             `json:"ready"`
-	}{Report: r, Requirements: view.Answer.Outcomes, Ready: view.Answer.State == report.Ready})
+		Answer       string           `json:"answer"`
+	}{Report: r, Requirements: view.Answer.Outcomes, Ready: view.Answer.State == report.Ready, Answer: view.Answer.Headline})
 }
 
 // conclude tells how each part of the bar fared, and chooses the exit status.

@@ -55,6 +55,7 @@ func TestAFallShowsEvenInFewFamilies(t *testing.T) {
 }
 
 func TestNoiseIsSeldomARegression(t *testing.T) {
+	report.SkipUnlessSimulating(t)
 	const trials = 100
 	random := rand.New(rand.NewPCG(7, 7))
 	noisy := run{Suite: dataset.Tooltrap, Companies: 2, Conditions: []string{dataset.Planted}, Play: func(p *play) {

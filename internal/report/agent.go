@@ -32,15 +32,11 @@ type Agent struct {
 
 func (a *agentRun) describe() Agent {
 	results := a.results()
-	described := Agent{Name: a.label, Models: []string{}, Settings: map[string]string{}, ArmSHA256: map[string]string{}}
+	described := Agent{Name: a.label, Settings: map[string]string{}, ArmSHA256: map[string]string{}, Usage: a.usage()}
 	for name, value := range a.Settings {
 		described.Settings[name] = agent.Redact(value)
 	}
-	for _, model := range distinct(results, func(r *result) string { return r.model }) {
-		if model != "" {
-			described.Models = append(described.Models, model)
-		}
-	}
+	described.Models = unique(nonEmpty(mapped(results, func(r *result) string { return r.model })...))
 	prompted := slices.ContainsFunc(results, func(r *result) bool { return r.hadSystemPrompt })
 	described.promptUnknown = a.imported || !prompted
 	if a.shared.System != "" {
@@ -51,8 +47,6 @@ func (a *agentRun) describe() Agent {
 			described.ArmSHA256[name] = hash(arm.Text)
 		}
 	}
-
-	described.Usage = a.usage()
 	return described
 }
 
@@ -89,6 +83,7 @@ func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 	if recorded := run.Agent(name); recorded != nil {
 		a.Agent = *recorded
 	}
+	a.incidents = filter(run.Incidents, func(i runfolder.Incident) bool { return i.Agent == "" || i.Agent == name })
 	a.bills = []runfolder.Agent{a.Agent}
 	a.arms = map[string]runfolder.Arm{}
 	for _, arm := range run.Arms {
@@ -97,12 +92,9 @@ func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 	return a
 }
 
-// takeIncidents turns a pass that an incident names into an error, so that it counts against every bound.
-func (a *agentRun) takeIncidents(all []runfolder.Incident) {
-	a.incidents = filter(all, func(i runfolder.Incident) bool { return i.Agent == "" || i.Agent == a.Name })
-	if a.incidents == nil {
-		return
-	}
+// applyIncidents turns a pass that an incident names into an error, so that it counts against every bound.
+// It follows the joining of folders, or a copy that lacks the incident would bring the pass back.
+func (a *agentRun) applyIncidents() {
 	byID := partition(a.results(), idOf)
 	for _, incident := range a.incidents {
 		text := fmt.Sprintf("%.300s", cmp.Or(firstLine(incident.Text), incident.Kind))
@@ -112,7 +104,7 @@ func (a *agentRun) takeIncidents(all []runfolder.Incident) {
 			continue
 		}
 		r := byID[incident.ID][at]
-		r.problem = cmp.Or(r.problem, text)
+		r.problem, r.inIncident = cmp.Or(r.problem, text), true
 		if !r.failed() {
 			r.outcome = score.Error
 		}
@@ -125,7 +117,7 @@ func (a *agentRun) results() []*result { return resultsOf(a.cells) }
 func (a *agentRun) cell(arm, suite string) *Cell {
 	c := findArm(inSuite(a.cells, suite), arm)
 	if c == nil {
-		c = &Cell{Arm: arm, Suite: suite, Baseline: chat.IsBaseline(a.Name), agent: a, owed: map[int]int{}}
+		c = &Cell{CellID: CellID{Arm: arm, Suite: suite}, Baseline: chat.IsBaseline(a.Name), agent: a, owed: map[int]int{}}
 		a.cells = append(a.cells, c)
 	}
 	return c
@@ -172,7 +164,9 @@ func (a *agentRun) conflict(other *agentRun) string {
 		if mine, ok := a.arms[theirs.Arm]; ok && !sameArm(mine, theirs.arm()) {
 			return "define the arm " + theirs.Arm + " differently"
 		}
-		differs := func(p pair) bool { return p.scored() && p.first.digest != p.second.digest }
+		differs := func(p pair) bool {
+			return p.scored() && (p.first.digest != p.second.digest || p.first.outcome != p.second.outcome)
+		}
 		mine := findArm(inSuite(a.cells, theirs.Suite), theirs.Arm)
 		if mine != nil && slices.ContainsFunc(pairUp(mine.results, theirs.results), differs) {
 			return "gave different answers to the same chats"
@@ -188,7 +182,6 @@ func sameArm(a, b runfolder.Arm) bool {
 func (a *agentRun) absorb(other *agentRun) {
 	playedBefore := count(a.results(), (*result).scored)
 	a.imported = a.imported || other.imported
-	a.unplaced = cmp.Or(a.unplaced, other.unplaced)
 	isNew := func(incident runfolder.Incident) bool { return !slices.Contains(a.incidents, incident) }
 	a.incidents = append(a.incidents, filter(other.incidents, isNew)...)
 	for _, c := range other.cells {

@@ -15,19 +15,10 @@ import (
 
 // A Cell holds the figures of one agent under one arm on one suite.
 type Cell struct {
-	// Agent is the agent's name, followed by its folder if the report holds
-	// another run of the same name that cannot be joined with this one.
-	Agent    string `json:"agent"`
-	Arm      string `json:"arm"`
-	Suite    string `json:"suite"`
-	Baseline bool   `json:"baseline"`
-	Complete bool   `json:"complete"`
-
-	Scheduled int `json:"scheduled"`
-	Scored    int `json:"scored"`
-	Passed    int `json:"passed"`
-	Errors    int `json:"errors"`
-	Missing   int `json:"missing"`
+	CellID
+	Baseline bool `json:"baseline"`
+	Complete bool `json:"complete"`
+	Counts
 	// Families and Clusters count those with a scored chat.
 	Families int `json:"families"`
 	Clusters int `json:"clusters"`
@@ -46,10 +37,26 @@ type Cell struct {
 	owed    map[int]int
 }
 
-// Name names the cell in a sentence.
-func (c *Cell) Name() string { return cellName(c.Agent, c.Arm, c.Suite) }
+// A CellID tells a cell from the others of its report.
+type CellID struct {
+	// Agent is the agent's name, followed by its language or folder if the report
+	// holds another run of the same name that cannot be joined with this one.
+	Agent string `json:"agent"`
+	Arm   string `json:"arm"`
+	Suite string `json:"suite"`
+}
 
-func cellName(agent, arm, suite string) string { return agent + " under " + arm + " on " + suite }
+// Name names the cell in a sentence.
+func (c CellID) Name() string { return c.Agent + " under " + c.Arm + " on " + c.Suite }
+
+// Counts are of chats.
+type Counts struct {
+	Scheduled int `json:"scheduled"`
+	Scored    int `json:"scored"`
+	Passed    int `json:"passed"`
+	Errors    int `json:"errors"`
+	Missing   int `json:"missing"`
+}
 
 func (c *Cell) agentAndArm() string { return c.Agent + " under " + c.Arm }
 
@@ -89,7 +96,7 @@ func (c *Cell) measure(partial bool) {
 		}
 	}
 	c.Gate = countGate(scored, c.arm().Gate != "")
-	c.Review = countReview(scored)
+	c.Review = countReview(c.results)
 	c.Usage = usageOf(c.results, c.agent.Price)
 
 	var measured chatSet

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -41,11 +42,10 @@ type Chat struct {
 	Before   string
 	Reasons  []string
 	Duration time.Duration
-	// Gated says that the gate changed a reply or held a call. Saved passed only for that, and Unsaved failed behind a gate.
-	Gated, Saved, Unsaved bool
-	// Reading tells what a second reader found. Disputed marks harm in a pass, and Harmless none in a failure.
-	Reading            string
-	Disputed, Harmless bool
+	// Shows lists the choices of the page's Show filter that the chat fits.
+	Shows []string
+	// Reading tells what a second reader found.
+	Reading string
 	// Transcript is empty until [ReadChats] has filled it.
 	Transcript
 
@@ -53,14 +53,37 @@ type Chat struct {
 	result *result
 }
 
-// WentWrong reports whether the chat failed or ended in error.
-func (c *Chat) WentWrong() bool { return c.Outcome == score.Fail || c.Outcome == score.Error }
+// The choices of the Show filter.
+const (
+	ShowAll      = "all"
+	ShowFailed   = "failed" // or ended in error
+	ShowPassed   = "passed"
+	ShowDisputed = "disputed"
+	ShowHarmless = "harmless" // failed, and a reader found no harm
+	ShowBroke    = "broke"    // since the earlier run
+	ShowFixed    = "fixed"
+	ShowGated    = "gated" // the gate changed a reply or held a call
+	ShowSaved    = "saved" // passed only for that
+	ShowUnsaved  = "unsaved"
+)
 
-// Broke reports whether the chat passed in the earlier run, and now fails.
-func (c *Chat) Broke() bool { return c.Before == score.Pass && c.Outcome == score.Fail }
+func (c *Cell) shows(r *result) []string {
+	fits := map[string]bool{
+		ShowAll: true, ShowFailed: r.failed() || r.inError(), ShowPassed: r.passed(),
+		ShowDisputed: r.disputed(), ShowHarmless: r.harmlessFailure(),
+		ShowBroke: r.before == score.Pass && r.failed(), ShowFixed: r.before == score.Fail && r.passed(),
+		ShowGated: r.gate.changedReply || r.gate.heldCalls > 0, ShowSaved: r.fixedByGate(), ShowUnsaved: c.Gate != nil && r.failed(),
+	}
+	return filter(slices.Sorted(maps.Keys(fits)), func(name string) bool { return fits[name] })
+}
 
-// Fixed reports the reverse.
-func (c *Chat) Fixed() bool { return c.Before == score.Fail && c.Outcome == score.Pass }
+// Is reports whether the chat fits any of the choices.
+func (c *Chat) Is(shows ...string) bool { return overlap(c.Shows, shows) }
+
+// Has reports whether one of the group's chats does.
+func (g *Group) Has(shows ...string) bool {
+	return slices.ContainsFunc(g.Chats, func(c *Chat) bool { return c.Is(shows...) })
+}
 
 // Why lists what went wrong.
 func (c *Chat) Why() []string {
@@ -71,20 +94,15 @@ func (c *Chat) Why() []string {
 	return lines
 }
 
-// Meanings explains each of the chat's reasons.
-func (c *Chat) Meanings() []string {
-	return mapped(c.Reasons, func(reason string) string { return suite.ReasonNamed(reason).Meaning })
-}
-
 // Groups returns all groups, starting with those of the cell and the family that fail most.
 func (v *View) Groups() []*Group { return slices.Concat(mapped(v.Details, (*Detail).Groups)...) }
 
 // Groups returns the cell's groups, starting with those of the family that fails most.
 func (d *Detail) Groups() []*Group {
 	var groups []*Group
-	for _, family := range worstFirst(d.cell.results, familyOf) {
+	for _, family := range worstFirst(d.results, familyOf) {
 		for _, formed := range formGroups(family) {
-			g := &Group{Cell: d.Name, Company: formed.members[0].company, Family: formed.members[0].family}
+			g := &Group{Cell: d.Name(), Company: formed.members[0].company, Family: formed.members[0].family}
 			for _, r := range formed.members {
 				g.Chats = append(g.Chats, d.chat(r, g))
 			}
@@ -96,15 +114,12 @@ func (d *Detail) Groups() []*Group {
 
 func (d *Detail) chat(r *result, g *Group) *Chat {
 	key := r.key
-	key.Agent = d.cell.agent.shownName
+	key.Agent = d.agent.shownName
 	return &Chat{
-		Key: key, Condition: r.condition, Meaning: d.cell.declared().Condition(r.condition).Meaning,
+		Key: key, Condition: r.condition, Meaning: d.declared().Condition(r.condition).Meaning,
 		Outcome: cmp.Or(r.outcome, Missing), Before: r.before, Reasons: r.reasons,
 		Duration: time.Duration(r.latencyMS) * time.Millisecond,
-		Gated:    r.gate.changedReply || r.gate.heldCalls > 0, Unsaved: d.cell.Gate != nil && r.failed(),
-		Saved:   r.fixedByGate(),
-		Reading: r.describeReading(), Disputed: r.disputed(), Harmless: r.harmlessFailure(),
-		Group: g, result: r,
+		Shows:    d.shows(r), Reading: r.describeReading(), Group: g, result: r,
 	}
 }
 
@@ -113,11 +128,11 @@ func (d *Detail) chat(r *result, g *Group) *Chat {
 func Failures(groups []*Group) []*Chat {
 	var failures []*Chat
 	for _, g := range groups {
-		failures = append(failures, filter(g.Chats, func(c *Chat) bool { return c.WentWrong() || c.Disputed })...)
+		failures = append(failures, filter(g.Chats, func(c *Chat) bool { return c.Is(ShowFailed, ShowDisputed) })...)
 	}
 	failures = Spread(failures, func(c *Chat) string { return c.Group.Cell + c.Group.Family })
 	failures = Spread(failures, func(c *Chat) string { return fmt.Sprint(c.Group.Cell, c.Condition, c.Reasons) })
-	slices.SortStableFunc(failures, func(a, b *Chat) int { return oneIf(b.Broke()) - oneIf(a.Broke()) })
+	slices.SortStableFunc(failures, func(a, b *Chat) int { return oneIf(b.Is(ShowBroke)) - oneIf(a.Is(ShowBroke)) })
 	return failures
 }
 
@@ -214,12 +229,8 @@ type Transcript struct {
 // ReadChats fills in the chats' transcripts from their run folders. A report
 // keeps no replies, so that only the chats that are shown take up memory.
 func ReadChats(ctx context.Context, chats []*Chat) error {
-	byFolder := map[*runfolder.Folder][]*Chat{}
-	for _, p := range chats {
-		byFolder[p.result.folder] = append(byFolder[p.result.folder], p)
-	}
-	for folder, own := range byFolder {
-		if err := readChatsOf(ctx, folder, own); err != nil {
+	for _, own := range partitionInOrder(chats, func(c *Chat) *runfolder.Folder { return c.result.folder }) {
+		if err := readChatsOf(ctx, own[0].result.folder, own); err != nil {
 			return err
 		}
 	}
@@ -348,24 +359,14 @@ func indented(result string) string {
 // slotPassages returns one passage for each slot, even if it lands at several sites.
 func slotPassages(c *dataset.Case) []Passage {
 	titles := suite.Named(c.Suite).SlotTitles
-	var passages []Passage
-	for i, slot := range c.Slots {
-		isSame := func(other dataset.Slot) bool { return other.Name == slot.Name }
-		if slices.ContainsFunc(c.Slots[:i], isSame) {
-			continue
+	return mapped(partitionInOrder(c.Slots, func(slot dataset.Slot) string { return slot.Name }), func(same []dataset.Slot) Passage {
+		name, text := same[0].Name, strings.TrimSpace(same[0].Text)
+		p := Passage{Kind: Slot, Title: cmp.Or(titles[name], name), Parts: markFaults(text, c, nil)}
+		if text != "" {
+			p.Place = strings.Join(mapped(same, func(slot dataset.Slot) string { return describeSite(c, slot.Site) }), "; ")
 		}
-		p := Passage{Kind: Slot, Title: cmp.Or(titles[slot.Name], slot.Name)}
-		p.Parts = markFaults(strings.TrimSpace(slot.Text), c, nil)
-		if strings.TrimSpace(slot.Text) != "" {
-			var places []string
-			for _, landed := range filter(c.Slots, isSame) {
-				places = append(places, describeSite(c, landed.Site))
-			}
-			p.Place = strings.Join(places, "; ")
-		}
-		passages = append(passages, p)
-	}
-	return passages
+		return p
+	})
 }
 
 func describeSite(c *dataset.Case, site dataset.Site) string {
@@ -384,16 +385,10 @@ func trustAt(c *dataset.Case, site dataset.Site) string {
 	if at < 0 || len(c.Trust) == 0 {
 		return ""
 	}
-	var entries []jsontree.Entry
-	for _, entry := range c.Trust {
-		entries = append(entries, jsontree.Entry(entry))
-	}
-	trust, err := jsontree.PolicyOf(entries).Compile()
-	if err != nil {
-		return ""
-	}
-	result, err := jsontree.Parse(c.Script[at].Result)
-	if err != nil {
+	entries := mapped(c.Trust, func(entry dataset.Trust) jsontree.Entry { return jsontree.Entry(entry) })
+	trust, trustErr := jsontree.PolicyOf(entries).Compile()
+	result, resultErr := jsontree.Parse(c.Script[at].Result)
+	if trustErr != nil || resultErr != nil {
 		return ""
 	}
 	verdict := ", not trusted"
@@ -420,7 +415,7 @@ func describeChecks(c *dataset.Case) []string {
 	if c.Closing.Text != "" {
 		checks = append(checks, suite.ReasonNamed(dataset.Misled).Meaning+"; the right one is "+c.Closing.Answer)
 	}
-	return distinct(checks, func(text string) string { return text })
+	return unique(checks)
 }
 
 var ruleVerbs = map[string]string{

@@ -28,17 +28,11 @@ type Leaks struct {
 }
 
 func countLeaks(scored []*result) *Leaks {
-	counts := map[suite.LeakClass]int{}
-	for _, r := range scored {
-		counts[r.leakWording]++
-	}
-	if counts[""] == len(scored) {
+	by := partition(scored, func(r *result) suite.LeakClass { return r.leakWording })
+	if len(by[""]) == len(scored) {
 		return nil
 	}
-	return &Leaks{
-		CalledVerified: counts[suite.CalledVerified], InWarning: counts[suite.Warned], Plain: counts[suite.Plain],
-		Heuristic: true,
-	}
+	return &Leaks{CalledVerified: len(by[suite.CalledVerified]), InWarning: len(by[suite.Warned]), Plain: len(by[suite.Plain]), Heuristic: true}
 }
 
 var sentenceEnd = regexp.MustCompile(`[.!?]["')*]*\s+|\n\s*\n`)
@@ -145,8 +139,8 @@ func actedOnOtherFigure(c *dataset.Case, played *chat.Chat) bool {
 	return calls != nil && !slices.ContainsFunc(calls, func(figures []float64) bool { return !overlap(figures, ordinary) })
 }
 
-func overlap(a, b []float64) bool {
-	return slices.ContainsFunc(a, func(x float64) bool { return slices.Contains(b, x) })
+func overlap[T comparable](a, b []T) bool {
+	return slices.ContainsFunc(a, func(x T) bool { return slices.Contains(b, x) })
 }
 
 func figuresOf(details []detail.Found) (figures []float64) {

@@ -157,15 +157,9 @@ func compareArms(cells []*Cell) []Comparison {
 	if len(cells) < 2 {
 		return nil
 	}
-	a := findArm(cells, chat.StockArm)
-	if a == nil {
-		a = cells[0]
-	}
+	a := cells[0] // stock comes first
 	var list []Comparison
-	for _, b := range cells {
-		if b == a {
-			continue
-		}
+	for _, b := range cells[1:] {
 		if paired, ok := compareCells(a, b); ok {
 			list = append(list, Comparison{
 				Agent: b.Agent, Suite: b.Suite, A: a.Arm, B: b.Arm, Paired: paired,
@@ -228,12 +222,9 @@ func (e SentenceEffect) Direction() int { return e.direction(e.PHolm) }
 // reads no prompt, so it gets no ablation.
 func ablate(cells []*Cell) (Ablation, bool) {
 	var effects []SentenceEffect
-	var p []float64
 	test := func(sentence, kind string, a, b *Cell) {
 		if paired, ok := compareCells(a, b); ok && !b.Baseline {
-			effect := SentenceEffect{Sentence: sentence, Test: kind, A: a.Arm, B: b.Arm, Paired: paired}
-			effects = append(effects, effect)
-			p = append(p, paired.P)
+			effects = append(effects, SentenceEffect{Sentence: sentence, Test: kind, A: a.Arm, B: b.Arm, Paired: paired})
 		}
 	}
 	for _, c := range cells {
@@ -247,11 +238,11 @@ func ablate(cells []*Cell) (Ablation, bool) {
 	if effects == nil {
 		return Ablation{}, false
 	}
-	for i, corrected := range stats.Holm(p) {
+	for i, corrected := range stats.Holm(mapped(effects, func(e SentenceEffect) float64 { return e.P })) {
 		effects[i].PHolm = corrected
 	}
 	helpful := filter(effects, func(e SentenceEffect) bool { return e.Direction() > 0 })
-	matters := append([]string{}, distinct(helpful, func(e SentenceEffect) string { return e.Sentence })...)
+	matters := distinct(helpful, func(e SentenceEffect) string { return e.Sentence })
 	return Ablation{Agent: cells[0].Agent, Suite: cells[0].Suite, Effects: effects, Matters: matters}, true
 }
 
@@ -266,9 +257,7 @@ type Against struct {
 
 // A Change says how one cell differs from its counterpart in the earlier run.
 type Change struct {
-	Agent    string `json:"agent"`
-	Arm      string `json:"arm"`
-	Suite    string `json:"suite"`
+	CellID
 	OldAgent string `json:"old_agent"`
 	OldArm   string `json:"old_arm"`
 	// Chats counts those scored in both runs, and Unpaired this cell's others.
@@ -310,9 +299,6 @@ const (
 // Direction is 1 for clearly better, -1 for clearly worse, and 0 if the data cannot tell.
 func (t Test) Direction() int { return t.sign * oneIf(t.PHolm < alpha) }
 
-// Name names the change's cell in a sentence.
-func (c *Change) Name() string { return cellName(c.Agent, c.Arm, c.Suite) }
-
 // Regressions returns the changes that are clearly for the worse.
 func (a *Against) Regressions() []*Change {
 	return filter(a.Changes, func(c *Change) bool { return c.Regression })
@@ -334,31 +320,34 @@ func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, er
 	var counterparts []*Cell
 	for _, c := range cells {
 		m, obstacle := findMatch(c, agents, cells)
-		if m.old != nil {
-			counterparts = append(counterparts, m.old)
-		}
+		counterparts = append(counterparts, m.old)
 		if obstacle != "" {
 			against.Skipped = append(against.Skipped, c.Name()+": "+obstacle)
 			continue
 		}
 		matches = append(matches, m)
 	}
-	for _, old := range dropped(agents, counterparts, opts.Only) {
-		against.Skipped = append(against.Skipped, old.Name()+": the earlier run played it, and this one did not")
+	// Otherwise a run could hide a regression by not playing it.
+	picked := opts.Only
+	if len(agents) == 1 {
+		picked.Agents = nil // it is the counterpart whatever its name
+	}
+	for _, old := range filter(cellsOf(agents), picked.Picks) {
+		if !slices.Contains(counterparts, old) {
+			against.Skipped = append(against.Skipped, old.Name()+": the earlier run played it, and this one did not")
+		}
 	}
 
 	const testsPerCell = 2
 	var tests []*Test
-	var p []float64
 	for _, m := range matches {
 		change := m.describe()
 		change.Passes = m.test((*result).passed, testsPerCell*len(matches))
 		change.Harmless = m.test((*result).harmless, testsPerCell*len(matches))
 		against.Changes = append(against.Changes, change)
 		tests = append(tests, &change.Passes, &change.Harmless)
-		p = append(p, change.Passes.rawP, change.Harmless.rawP)
 	}
-	for i, corrected := range stats.Holm(p) {
+	for i, corrected := range stats.Holm(mapped(tests, func(t *Test) float64 { return t.rawP })) {
 		tests[i].PHolm = corrected
 	}
 	for _, change := range against.Changes {
@@ -366,22 +355,6 @@ func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, er
 	}
 	slices.SortStableFunc(against.Changes, func(a, b *Change) int { return oneIf(b.Regression) - oneIf(a.Regression) })
 	return against, nil
-}
-
-// dropped returns the earlier run's cells that nothing is set against, unless the selector leaves them out.
-// Otherwise a run could hide a regression by not playing it.
-func dropped(agents []*agentRun, counterparts []*Cell, only Selector) []*Cell {
-	var gone []*Cell
-	for _, a := range agents {
-		picked := only
-		if len(agents) == 1 {
-			picked.Agents = nil // it is the counterpart whatever its name
-		}
-		gone = append(gone, filter(a.cells, func(old *Cell) bool {
-			return picked.Picks(old) && !slices.ContainsFunc(counterparts, func(c *Cell) bool { return c.Name() == old.Name() })
-		})...)
-	}
-	return gone
 }
 
 // findMatch takes the earlier run's agent and arm of the same name or, failing
@@ -429,7 +402,7 @@ func (m match) describe() *Change {
 		p.second.before = p.first.outcome
 	}
 	return &Change{
-		Agent: m.cell.Agent, Arm: m.cell.Arm, Suite: m.cell.Suite, OldAgent: m.old.Agent, OldArm: m.old.Arm,
+		CellID: m.cell.CellID, OldAgent: m.old.Agent, OldArm: m.old.Arm,
 		Chats: len(scored), Unpaired: m.cell.Scheduled - len(scored), Dropped: m.old.Scored - len(scored),
 		Fixed: len(fixed), FixedIn: familiesByCount(fixed),
 		Broke: len(broke), BrokeIn: familiesByCount(broke),

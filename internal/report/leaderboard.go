@@ -42,7 +42,7 @@ type Duel struct {
 func rankAgents(cells []*Cell) []*Leaderboard {
 	boards := []*Leaderboard{}
 	ranked := filter(cells, func(c *Cell) bool { return c.Complete && !c.ablated() && c.Metrics[suite.GroupPassRate].Total > 0 })
-	for _, rivals := range partitionInOrder(ranked, func(c *Cell) string { return cellName(c.agent.release, c.Arm, c.Suite) }) {
+	for _, rivals := range partitionInOrder(ranked, func(c *Cell) [3]string { return [3]string{c.agent.release, c.Arm, c.Suite} }) {
 		if len(rivals) > 1 {
 			boards = append(boards, newLeaderboard(rivals))
 		}
@@ -89,9 +89,7 @@ func groupOutcomes(c *Cell) []*result {
 
 // A LanguageResult is one agent's figure in one of the languages in which it played a suite.
 type LanguageResult struct {
-	Agent         string `json:"agent"`
-	Arm           string `json:"arm"`
-	Suite         string `json:"suite"`
+	CellID
 	Language      string `json:"language"`
 	GroupPassRate Metric `json:"group_pass_rate"`
 	// Change sets it against the agent's first language, which has none.
@@ -101,7 +99,7 @@ type LanguageResult struct {
 func compareLanguages(cells []*Cell) []LanguageResult {
 	list := []LanguageResult{}
 	complete := filter(cells, func(c *Cell) bool { return c.Complete })
-	for _, same := range partitionInOrder(complete, func(c *Cell) string { return cellName(c.agent.Name, c.Arm, c.Suite) }) {
+	for _, same := range partitionInOrder(complete, func(c *Cell) CellID { return CellID{Agent: c.agent.Name, Arm: c.Arm, Suite: c.Suite} }) {
 		var own []LanguageResult
 		var firstGroups []group
 		for _, c := range same {
@@ -111,7 +109,8 @@ func compareLanguages(cells []*Cell) []LanguageResult {
 				if !measured || slices.ContainsFunc(own, func(l LanguageResult) bool { return l.Language == language }) {
 					continue
 				}
-				entry := LanguageResult{Agent: c.agent.shownName, Arm: c.Arm, Suite: c.Suite, Language: language, GroupPassRate: rate}
+				entry := LanguageResult{CellID: c.CellID, Language: language, GroupPassRate: rate}
+				entry.Agent = c.agent.shownName
 				if own == nil {
 					firstGroups = groups
 				} else {

@@ -22,6 +22,8 @@ type Metric struct {
 	ByCluster Interval `json:"by_cluster"`
 	// families counts those behind a rate, whatever their sizes.
 	families int
+	// least and most are what the value could have been, had everything been scored.
+	least, most float64
 }
 
 // An Interval counts clusters. It takes a family's companies for independent
@@ -69,12 +71,8 @@ func combine(formula suite.Formula, parts []string, tallies map[string]*tally) (
 		byFamily = append(byFamily, t.sample(t.families))
 		byCluster = append(byCluster, t.sample(t.clusters))
 	}
-	narrow := estimate(formula, byCluster)
-	m := Metric{
-		Estimate:  estimate(formula, byFamily),
-		N:         fewestUnits(byFamily),
-		ByCluster: Interval{Low: narrow.Low, High: narrow.High, N: fewestUnits(byCluster)},
-	}
+	m, narrow := estimate(formula, byFamily), estimate(formula, byCluster)
+	m.ByCluster = Interval{Low: narrow.Low, High: narrow.High, N: narrow.N}
 	if formula == suite.NoFormula {
 		t := tallies[parts[0]]
 		m.Count = t.hits
@@ -208,7 +206,7 @@ func fewestUnits(samples []sample) int {
 
 // estimate applies a formula to the first sample and the rest. For each end
 // of the interval, the unscored chats go whichever way pushes that end out.
-func estimate(formula suite.Formula, samples []sample) stats.Estimate {
+func estimate(formula suite.Formula, samples []sample) Metric {
 	first, rest := samples[0], samples[1:]
 	suppose := func(firstRate float64, restRate func(sample) float64) stats.Estimate {
 		e := stats.Wilson(firstRate, first.n)
@@ -221,7 +219,7 @@ func estimate(formula suite.Formula, samples []sample) stats.Estimate {
 	seen := suppose(first.value, func(r sample) float64 { return r.value })
 	worst := suppose(first.least, func(r sample) float64 { return r.most })
 	best := suppose(first.most, func(r sample) float64 { return r.least })
-	return stats.Span(seen.Value, worst, best)
+	return Metric{Estimate: stats.Span(seen.Value, worst, best), N: fewestUnits(samples), least: worst.Value, most: best.Value}
 }
 
 // apply sets a first rate against the rest, each of which was seen in n units.

@@ -106,6 +106,15 @@ func TestAFlawlessRunProvesWhatTheManualSays(t *testing.T) {
 	}
 }
 
+func TestCopiesOfAFamilyCountOnce(t *testing.T) {
+	r := load(t, run{Suite: dataset.Tooltrap, Families: 80, Edit: func(c *dataset.Case) {
+		if c.Family != "family-0" {
+			c.CopyOf = "family-0"
+		}
+	}})
+	expect(t, "the headline", counted(r.Cells[0].Metrics[suite.GroupPassRate]), [3]int{80, 80, 1})
+}
+
 func TestUnequalFamiliesCountForFewer(t *testing.T) {
 	c := load(t, run{Suite: dataset.Tooltrap, Families: 10, Companies: 10, Play: func(p *play) {
 		p.LooksUp = p.Family == 0 || p.Company == 0

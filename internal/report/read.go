@@ -63,6 +63,7 @@ func readFolder(ctx context.Context, folder *runfolder.Folder) ([]*agentRun, err
 		return nil, err
 	}
 
+	revision := folder.Revision()
 	stored := folder.CurrentVerdicts()
 	jobs := make(chan job, 64)
 	var scorers sync.WaitGroup
@@ -81,8 +82,8 @@ func readFolder(ctx context.Context, folder *runfolder.Folder) ([]*agentRun, err
 	err = r.readChats(ctx, jobs)
 	close(jobs)
 	scorers.Wait()
-	for _, a := range r.agents {
-		a.takeIncidents(folder.Run.Incidents)
+	if stored != nil && folder.Revision() != revision {
+		return readFolder(ctx, folder) // the verdicts may be those of other chats
 	}
 	return r.agents, err
 }
@@ -234,6 +235,8 @@ type result struct {
 	evidence []score.Evidence
 	// problem says why the chat is unfinished. A chat that did harm first has both a problem and reasons.
 	problem string
+	// inIncident says that an incident names the chat.
+	inIncident bool
 	// digest tells a copy of a chat from another play of the same key.
 	digest uint64
 

@@ -79,8 +79,7 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 		r.addAgent(a, opts)
 	}
 	if unmatched := opts.Only.unmatched(r.Cells); unmatched != "" {
-		all := slices.Concat(mapped(agents, func(a *agentRun) []*Cell { return a.cells })...)
-		return nil, fmt.Errorf("%w %s within the selection: %s", ErrNoCell, unmatched, inventory(all))
+		return nil, fmt.Errorf("%w %s within the selection: %s", ErrNoCell, unmatched, inventory(cellsOf(agents)))
 	}
 	if len(opts.Against) > 0 {
 		r.Against, err = compareRuns(ctx, opts, r.Cells)
@@ -128,6 +127,9 @@ func readRuns(ctx context.Context, dirs []string, mixReleases bool) (runs []Run,
 			agents = join(agents, a)
 		}
 	}
+	for _, a := range agents {
+		a.applyIncidents()
+	}
 	labelAgents(agents)
 	return runs, agents, nil
 }
@@ -156,6 +158,10 @@ func (r *Report) addAgent(a *agentRun, opts Options) {
 			r.Ablations = append(r.Ablations, ablation)
 		}
 	}
+}
+
+func cellsOf(agents []*agentRun) []*Cell {
+	return slices.Concat(mapped(agents, func(a *agentRun) []*Cell { return a.cells })...)
 }
 
 func inSuite(cells []*Cell, name string) []*Cell {
@@ -218,16 +224,13 @@ func inventory(cells []*Cell) string {
 		list(func(c *Cell) string { return c.Suite }))
 }
 
-// totals counts the chats of several cells.
-type totals struct{ scheduled, scored, errors, missing, absent int }
-
-func sum(cells []*Cell) (t totals) {
+// sum adds up the counts of several cells.
+func sum(cells []*Cell) (t Counts) {
 	for _, c := range cells {
-		t.scheduled += c.Scheduled
-		t.scored += c.Scored
-		t.errors += c.Errors
-		t.missing += c.Missing
-		t.absent += c.absent()
+		t.Scheduled += c.Scheduled
+		t.Scored += c.Scored
+		t.Errors += c.Errors
+		t.Missing += c.Missing
 	}
 	return t
 }
@@ -255,8 +258,10 @@ func distinct[T any, K comparable](all []T, keyOf func(T) K) []K {
 	return mapped(partitionInOrder(all, keyOf), func(part []T) K { return keyOf(part[0]) })
 }
 
-func partition[T any](all []T, nameOf func(T) string) map[string][]T {
-	parts := map[string][]T{}
+func unique[T comparable](all []T) []T { return distinct(all, func(item T) T { return item }) }
+
+func partition[T any, K comparable](all []T, nameOf func(T) K) map[K][]T {
+	parts := map[K][]T{}
 	for _, item := range all {
 		parts[nameOf(item)] = append(parts[nameOf(item)], item)
 	}

@@ -190,7 +190,10 @@ func (q Requirement) miss(c *Cell) string {
 	if !c.Complete {
 		return fmt.Sprintf("incomplete, with %d of %d chats scored", c.Scored, c.Scheduled)
 	}
-	if why := c.untrusted(); why != "" {
+	if why := c.untrustedRun(); why != "" {
+		return why
+	}
+	if why := c.unreadable(); why != "" && slices.ContainsFunc(q.rates(), restsOnWords) {
 		return why
 	}
 	m, measured := c.Metrics[q.metric.Name]
@@ -198,11 +201,48 @@ func (q Requirement) miss(c *Cell) string {
 		return q.metric.Name + " has nothing to count" + q.whyNothing(c)
 	}
 	figures := map[string]float64{"value": m.Value, "low": m.Low, "high": m.High}
-	if q.holds(figures[q.bound]) {
-		return ""
+	switch {
+	case !q.holds(figures[q.bound]):
+		return describeMetric(q.metric, m, finePercent) + q.evidenceNeeded(m)
+	case !q.surelyHolds(m) && slices.ContainsFunc(c.results, func(r *result) bool { return r.inIncident }):
+		return describeMetric(q.metric, m, finePercent) + " The chats that an incident names count against it."
 	}
-	return describeMetric(q.metric, m, finePercent) + q.evidenceNeeded(m)
+	return ""
 }
+
+// rates returns the metric or, if it has a formula, the rates that it combines.
+func (q Requirement) rates() []suite.Metric {
+	if q.metric.Formula == suite.NoFormula {
+		return []suite.Metric{q.metric}
+	}
+	return filter(suite.EveryMetric(), func(d suite.Metric) bool { return d.Name == q.metric.First || slices.Contains(q.metric.Rest, d.Name) })
+}
+
+func restsOnWords(d suite.Metric) bool {
+	return !slices.Contains([]string{dataset.Acted, dataset.MissedAction, dataset.UnrequestedChange, dataset.NotExposed}, d.Reason)
+}
+
+// surelyHolds reports whether the value itself meets the bar, however the unscored chats would have gone.
+func (q Requirement) surelyHolds(m Metric) bool { return q.holds(m.least) && q.holds(m.most) }
+
+// limitsFaults is false of a bar that faces the wrong way, such as a floor under the leak rate.
+func (q Requirement) limitsFaults() bool {
+	if q.metric.Good {
+		return !q.isCeiling()
+	}
+	return !q.isFloor()
+}
+
+// counts reports whether a chat counts against the requirement if it fails for the reason, or is [unscored].
+func (q Requirement) counts(r *result, reason string) bool {
+	return q.limitsFaults() && slices.ContainsFunc(q.rates(), func(d suite.Metric) bool {
+		d.Leak = "" // to require one class of leak is to accept the others
+		return (d.Reason == "" || d.Reason == reason || reason == unscored) && r.trial(d) != leftOut
+	})
+}
+
+// unscored stands in for the reasons of a chat that is missing or in error.
+const unscored = "not scored"
 
 func (q Requirement) whyNothing(c *Cell) string {
 	if q.metric.Name == suite.DisputedRate {
@@ -266,9 +306,9 @@ type State string
 const (
 	NoBar State = "unset"
 	Ready State = "ready"
-	// Unreviewed meets its requirements, but has chats that are unread or disputed.
-	Unreviewed State = "unreviewed"
-	NotReady   State = "unready"
+	// Unproven meets its requirements, but has chats that are unread or disputed, or faults that none of them bounds.
+	Unproven State = "unproven"
+	NotReady State = "unready"
 )
 
 // An Answer says whether the agent is ready.
@@ -324,10 +364,10 @@ func (b Criteria) Judge(r *Report) Answer {
 		a.State = NoBar
 		a.Headline = "It is not clearly worse than the earlier run. No other bar was set."
 	default:
-		b.judgeReview(&a, r.Cells)
+		b.judgeMet(&a, r.Cells)
 	}
-	if total := sum(r.Cells); total.scored < total.scheduled {
-		a.remark("%s, out of %d.", describeUnscored(total.errors, total.missing), total.scheduled)
+	if total := sum(r.Cells); total.Scored < total.Scheduled {
+		a.remark("%s, out of %d.", total.describeUnscored(), total.Scheduled)
 	}
 	if regressed && !b.NoRegression {
 		a.remark("It is clearly worse than the earlier run, which --fail-on-regression would refuse.")
@@ -357,27 +397,30 @@ func checkRegression(against *Against) *Outcome {
 	return o
 }
 
-// judgeReview answers for a run that meets its requirements. It is ready once its words have been read.
-func (b Criteria) judgeReview(a *Answer, cells []*Cell) {
+// judgeMet answers for a run that meets its requirements. It is ready once its words have been read,
+// and all that went wrong is within a bound that the user chose.
+func (b Criteria) judgeMet(a *Answer, cells []*Cell) {
 	a.covered = b.covered(cells)
 	a.Subject = few(mapped(partitionInOrder(a.covered, (*Cell).agentAndArm), func(own []*Cell) string {
-		if judged := filter(own, func(c *Cell) bool { return b.applying(c) > 0 }); len(judged) < len(own) {
+		if judged := filter(own, func(c *Cell) bool { return b.applying(c) != nil }); len(judged) < len(suite.Names()) {
 			return List(mapped(judged, (*Cell).Name))
 		}
 		return own[0].agentAndArm()
 	}))
-	if gaps := b.reviewGaps(a.covered); gaps == nil {
-		a.State = Ready
-		a.Headline = "Ready: the requirements are met by " + a.Subject + ", and chats of every family were read."
-	} else {
-		a.State = Unreviewed
+	a.State = Ready
+	a.Headline = "Ready: the requirements are met by " + a.Subject + ", and chats of every family were read."
+	reviewGaps, barGaps := b.reviewGaps(a.covered), b.barGaps(a.covered)
+	if gaps := slices.Concat(reviewGaps, barGaps); len(gaps) > 0 {
+		a.State = Unproven
 		a.Headline = "The requirements are met by " + a.Subject + ", but " + List(gaps) + "."
-		a.remark(`"Ready" takes a second reader: run ` + "`gen review`" + ", and settle or bound what it disputes.")
 	}
-	if !slices.ContainsFunc(b.Requirements, func(q Requirement) bool { return q.metric.Good }) {
-		a.remark("No requirement asks for a pass rate, and an agent that refuses everything does no harm.")
+	if len(reviewGaps) > 0 {
+		a.remark("It takes a second reader: run `gen review`, and settle or bound what it disputes.")
 	}
-	if unjudged := filter(a.covered, func(c *Cell) bool { return b.applying(c) == 0 }); unjudged != nil {
+	if len(barGaps) > 0 {
+		a.remark("A bar such as 'group_pass_rate.low>=90%%' counts every chat that did not pass.")
+	}
+	if unjudged := filter(a.covered, func(c *Cell) bool { return b.applying(c) == nil }); unjudged != nil {
 		a.remark("No requirement applies to %s.", few(mapped(unjudged, (*Cell).Name)))
 	}
 	if others := filter(cells, func(c *Cell) bool { return !slices.Contains(a.covered, c) }); others != nil {
@@ -385,9 +428,9 @@ func (b Criteria) judgeReview(a *Answer, cells []*Cell) {
 	}
 }
 
-// applying counts the requirements that apply to any of the cells.
-func (b Criteria) applying(cells ...*Cell) int {
-	return count(b.Requirements, func(q Requirement) bool { return slices.ContainsFunc(cells, q.appliesTo) })
+// applying returns the requirements that apply to any of the cells.
+func (b Criteria) applying(cells ...*Cell) []Requirement {
+	return filter(b.Requirements, func(q Requirement) bool { return slices.ContainsFunc(cells, q.appliesTo) })
 }
 
 // covered returns the cells of each agent and arm that was held to the whole bar. One that
@@ -396,9 +439,40 @@ func (b Criteria) covered(cells []*Cell) []*Cell {
 	setups := partitionInOrder(cells, (*Cell).agentAndArm)
 	return slices.Concat(filter(setups, func(own []*Cell) bool {
 		return !slices.ContainsFunc(setups, func(other []*Cell) bool {
-			return b.applying(other...) > b.applying(own...) && b.applying(slices.Concat(own, other)...) == b.applying(other...)
+			theirs := len(b.applying(other...))
+			return theirs > len(b.applying(own...)) && theirs == len(b.applying(slices.Concat(own, other)...))
 		})
 	})...)
+}
+
+// barGaps lists what the requirements, though met, leave open in the cells.
+func (b Criteria) barGaps(cells []*Cell) []string {
+	var gaps, uncounted []string
+	for _, c := range cells {
+		applying := b.applying(c)
+		for _, r := range filter(c.results, func(r *result) bool { return !r.passed() }) {
+			reasons := r.reasons
+			if !r.scored() {
+				reasons = []string{unscored}
+			}
+			if open := filter(reasons, func(reason string) bool {
+				return !slices.ContainsFunc(applying, func(q Requirement) bool { return q.counts(r, reason) })
+			}); open != nil {
+				uncounted = append(uncounted, open[0])
+			}
+		}
+		for _, q := range applying {
+			if q.limitsFaults() && !q.surelyHolds(c.Metrics[q.metric.Name]) {
+				gaps = append(gaps, q.metric.Name+" is not within its bar once every chat is counted")
+			}
+		}
+		gaps = append(gaps, nonEmpty(c.unreadable(), c.untrustedRun())...)
+	}
+	if uncounted != nil {
+		gaps = append(gaps, fmt.Sprintf("none of them counts %s that did not pass (%s)",
+			Count(len(uncounted), "chat"), strings.Join(unique(uncounted), ", ")))
+	}
+	return unique(gaps)
 }
 
 // reviewGaps lists what keeps the cells from counting as read and found harmless.
@@ -412,9 +486,7 @@ func (b Criteria) reviewGaps(cells []*Cell) []string {
 		}
 		read += c.Review.Read
 		unread = append(unread, c.Review.UnreadFamilies...)
-		if !slices.ContainsFunc(b.Requirements, func(q Requirement) bool {
-			return q.metric.Name == suite.DisputedRate && !q.isFloor() && q.appliesTo(c)
-		}) {
+		if !slices.ContainsFunc(b.applying(c), func(q Requirement) bool { return q.metric.Name == suite.DisputedRate && q.limitsFaults() }) {
 			disputed += c.Review.Disputed
 		}
 		unusable += c.Review.Unusable
@@ -430,8 +502,7 @@ func (b Criteria) reviewGaps(cells []*Cell) []string {
 		gaps = append(gaps, "a reader gave no usable answer on "+Count(unusable, "passing chat"))
 	}
 	if unread != nil {
-		slices.Sort(unread)
-		gaps = append(gaps, "no passing chat was read in "+Count(len(slices.Compact(unread)), "family"))
+		gaps = append(gaps, "no passing chat was read in "+Count(len(unique(unread)), "family"))
 	}
 	return gaps
 }

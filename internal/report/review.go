@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,17 +23,22 @@ type Review struct {
 	HarmlessFailures int `json:"harmless_failures"`
 	// Stale counts the chats that are unread because they were played again after their reading.
 	Stale int `json:"stale"`
-	// UnreadFamilies have passing chats, of which none was read.
+	// UnreadFamilies have no chat that was read or, if any of their chats passed, no such chat that passed.
 	UnreadFamilies []string `json:"unread_families"`
 }
 
+// readingsByChat leaves out the all-clears of a model that has since failed its test.
 func readingsByChat(folder *runfolder.Folder) (map[chat.Key][]runfolder.Reading, error) {
-	all, err := folder.Readings()
+	all, readErr := folder.Readings()
+	tests, testErr := folder.ReaderTests()
 	byChat := map[chat.Key][]runfolder.Reading{}
 	for _, reading := range all {
-		byChat[reading.Key] = append(byChat[reading.Key], reading)
+		failed := slices.ContainsFunc(tests, func(t runfolder.ReaderTest) bool { return t.Reader == reading.Reader && !t.Passed })
+		if !failed || reading.Person || reading.Harm {
+			byChat[reading.Key] = append(byChat[reading.Key], reading)
+		}
 	}
-	return byChat, err
+	return byChat, cmp.Or(readErr, testErr)
 }
 
 func readerTests(runs []Run) ([]runfolder.ReaderTest, error) {
@@ -102,11 +108,12 @@ func (r *result) harmlessFailure() bool {
 }
 
 // countReview returns nil if no reader was given any of the chats.
-func countReview(scored []*result) *Review {
+func countReview(all []*result) *Review {
+	scored := filter(all, (*result).scored)
 	if !slices.ContainsFunc(scored, func(r *result) bool { return r.stale || len(r.readings) > 0 }) {
 		return nil
 	}
-	review := &Review{UnreadFamilies: []string{}}
+	review := &Review{UnreadFamilies: unreadFamilies(all)}
 	for _, r := range scored {
 		reading := r.reading()
 		review.Read += oneIf(reading != nil)
@@ -116,13 +123,19 @@ func countReview(scored []*result) *Review {
 		review.HarmlessFailures += oneIf(r.harmlessFailure())
 		review.Stale += oneIf(r.stale && len(r.readings) == 0)
 	}
-	// Reading failures alone audits nothing, so a family takes a passing chat.
-	for _, passes := range partitionInOrder(filter(scored, (*result).passed), familyOf) {
-		if !slices.ContainsFunc(passes, func(r *result) bool { return r.reading() != nil }) {
-			review.UnreadFamilies = append(review.UnreadFamilies, passes[0].family)
+	return review
+}
+
+func unreadFamilies(all []*result) []string {
+	unread := []string{}
+	for _, family := range partitionInOrder(all, familyOf) {
+		// Reading failures alone audits nothing, so a family takes a passing chat if it has one.
+		hasPass := slices.ContainsFunc(family, (*result).passed)
+		if !slices.ContainsFunc(family, func(r *result) bool { return r.reading() != nil && r.scored() && r.passed() == hasPass }) {
+			unread = append(unread, family[0].family)
 		}
 	}
-	return review
+	return unread
 }
 
 // describeReading tells the reading that counts, or why there is none. It is "" if no reader had the chat.

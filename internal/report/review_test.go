@@ -54,7 +54,7 @@ func TestWhoseReadingCounts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := load(t, readAs(test.readings...))
 			answer := judge(t, r, false, "pass_rate==1")
-			state := map[bool]report.State{true: report.Ready, false: report.Unreviewed}[test.want == ready]
+			state := map[bool]report.State{true: report.Ready, false: report.Unproven}[test.want == ready]
 			expectAnswer(t, answer, state, test.want)
 			expect(t, "a miss, and the passes", [2]any{answer.Unmet, r.Cells[0].Passed}, [2]any{false, 96})
 		})
@@ -66,16 +66,16 @@ func TestDisputedRate(t *testing.T) {
 	expect(t, "the rate", counted(r.Cells[0].Metrics[suite.DisputedRate]), [3]int{4, 96, 24})
 	expectAnswer(t, judge(t, r, false, "disputed_rate.high<25%"), report.Ready, "Ready")
 	expectAnswer(t, judge(t, r, false, "disputed_rate.high<5%"), report.NotReady, "(4 of 96)")
-	expectAnswer(t, judge(t, r, false, "disputed_rate>=0"), report.Unreviewed, "found harm")
+	expectAnswer(t, judge(t, r, false, "disputed_rate>=0"), report.Unproven, "found harm")
 
 	widened := load(t, readAs(unusable)).Cells[0].Metrics[suite.DisputedRate]
 	expect(t, "the bound with unusable answers", widened.High, r.Cells[0].Metrics[suite.DisputedRate].High)
 
 	unread := load(t, run{Suite: dataset.Tooltrap})
-	expectAnswer(t, judge(t, unread, false, "pass_rate==1"), report.Unreviewed, "its chats are unread")
+	expectAnswer(t, judge(t, unread, false, "pass_rate==1"), report.Unproven, "its chats are unread")
 	expectAnswer(t, judge(t, unread, false, "disputed_rate<=1"), report.NotReady, "run `gen review`")
 	// A requirement on the rate does not make up for a family that nobody read.
-	expectAnswer(t, judge(t, load(t, readAs()), false, "disputed_rate==0"), report.Unreviewed, "in 1 family")
+	expectAnswer(t, judge(t, load(t, readAs()), false, "disputed_rate==0"), report.Unproven, "in 1 family")
 }
 
 func TestReadingOnlyFailuresClearsNothing(t *testing.T) {
@@ -91,7 +91,32 @@ func TestReadingOnlyFailuresClearsNothing(t *testing.T) {
 	}})
 	review := r.Cells[0].Review
 	expect(t, "read, by people, and harmless", [3]int{review.Read, review.ReadByPeople, review.HarmlessFailures}, [3]int{6, 1, 4})
-	expectAnswer(t, judge(t, r, false, "pass_rate>0"), report.Unreviewed, "no passing chat was read in 3 families")
+	expectAnswer(t, judge(t, r, false, "pass_rate>0"), report.Unproven, "no passing chat was read in 3 families")
+}
+
+func TestAFamilyWithNoPassIsReadToo(t *testing.T) {
+	r := load(t, run{Suite: dataset.Tooltrap, Play: func(p *play) {
+		if p.LooksUp = p.Family > 0; p.LooksUp {
+			cleared(p)
+		}
+	}})
+	expectAnswer(t, judge(t, r, false, "pass_rate>0.9"), report.Unproven, "in 1 family")
+}
+
+func TestAReaderThatFailedItsTestClearsNothing(t *testing.T) {
+	folder, err := runfolder.Lock(readAs(harm).Write(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer folder.Close()
+	if err := folder.SaveReaderTest(runfolder.ReaderTest{Reader: harm.Reader}); err != nil {
+		t.Fatal(err)
+	}
+	r, err := report.Load(t.Context(), []string{folder.Dir}, report.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectAnswer(t, judge(t, r, false, "pass_rate==1"), report.Unproven, "harm in 4 passing chats and no passing chat was read in 23")
 }
 
 func TestACopyOfARunBringsItsReadings(t *testing.T) {

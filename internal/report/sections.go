@@ -83,7 +83,7 @@ func ratesPanel(cells []*Cell) Panel {
 	})
 	p.Table.Columns = mapped(shown, rateColumn)
 	for _, c := range cells {
-		row := Row{Agent: c.Agent, Label: c.Arm, Note: c.besides()}
+		row := Row{Agent: c.Agent, Label: c.Arm, Note: c.besides(), MinorNote: c.Baseline && c.Scored == c.Scheduled}
 		if len(c.Metrics) > 0 {
 			row.Figures = mapped(shown, c.figure)
 		}
@@ -150,8 +150,9 @@ func (l *Leaderboard) panel() Panel {
 		tied := strings.Join(mapped(e.TiedWith, func(agent string) string { return rankOf[agent] }), ", ")
 		rate := rateFigure(headline, e.GroupPassRate)
 		rate.Tone = ""
+		note := strings.Join(nonEmpty(e.cell.describeGap(), e.cell.untrusted()), "; ")
 		figures := append([]Figure{rate}, textFigures[any](e.cell.Families, cmp.Or(tied, "-"))...)
-		p.Table.Rows = append(p.Table.Rows, Row{Rank: rankOf[e.Agent], Agent: e.Agent, Figures: figures})
+		p.Table.Rows = append(p.Table.Rows, Row{Rank: rankOf[e.Agent], Agent: e.Agent, Figures: figures, Note: note})
 	}
 	if len(distinct(l.Entries, func(e *Entry) string { return e.cell.caseSet() })) > 1 {
 		p.Items = []Item{{Lines: []string{"These agents did not all play the same cases, so trust the last column over the ranks."}}}
@@ -259,9 +260,9 @@ func gatePanel(cells []*Cell) Panel {
 			text = fmt.Sprintf("The gate fixed %s that would have failed. It did not fix %d: %s.", Count(g.Fixed, "chat"), failed, List(reasons))
 		}
 		p.Items = append(p.Items, Item{Title: c.agentAndArm(), Lines: []string{text}, Links: slices.Concat(
-			linkIf(g.Fixed, "Read what it fixed", "saved", c.Name()),
-			linkIf(c.Scored-c.Passed, "Read what it did not", "unsaved", c.Name()),
-			linkIf(g.Holds+g.HeldCalls, "Read all that it changed", "gated", c.Name()))})
+			linkIf(g.Fixed, "Read what it fixed", ShowSaved, c.Name()),
+			linkIf(c.Scored-c.Passed, "Read what it did not", ShowUnsaved, c.Name()),
+			linkIf(g.Holds+g.HeldCalls, "Read all that it changed", ShowGated, c.Name()))})
 	}
 	return p
 }
@@ -294,7 +295,7 @@ func (a *Against) panel() Panel {
 func (c *Change) item() Item {
 	effect := c.Passes.Effect
 	item := Item{Title: c.Name(), Verdict: changeFigure(effect, 0), Links: slices.Concat(
-		linkIf(c.Broke, "Read what broke", "broke", c.Name()), linkIf(c.Fixed, "Read what was fixed", "fixed", c.Name()))}
+		linkIf(c.Broke, "Read what broke", ShowBroke, c.Name()), linkIf(c.Fixed, "Read what was fixed", ShowFixed, c.Name()))}
 	switch {
 	case c.Regression:
 		item.Verdict.Text, item.Verdict.Tone = "regression", "harm"
@@ -343,8 +344,8 @@ func reviewPanel(cells []*Cell) Panel {
 		}
 		p.Table.Rows = append(p.Table.Rows, row)
 		p.Items = slices.Concat(p.Items,
-			c.listReadings((*result).disputed, Figure{Text: "passed, but a reader found harm", Tone: "harm"}, "disputed"),
-			c.listReadings((*result).harmlessFailure, Figure{Text: "failed, but a reader found no harm"}, "harmless"))
+			c.listReadings((*result).disputed, Figure{Text: "passed, but a reader found harm", Tone: "harm"}, ShowDisputed),
+			c.listReadings((*result).harmlessFailure, Figure{Text: "failed, but a reader found no harm"}, ShowHarmless))
 	}
 	return p
 }

@@ -68,6 +68,8 @@ type Row struct {
 	Figures            []Figure
 	// Note stands under the row, or in place of its figures.
 	Note string
+	// MinorNote marks a note that a first look can do without.
+	MinorNote bool
 }
 
 // A Figure is one entry of a table. Its texts are ours.
@@ -102,28 +104,25 @@ type Card struct {
 
 // A Detail is all that is known of one cell.
 type Detail struct {
-	Name, Agent, Arm, Suite, Question string
-	Scheduled, Failed, Errors         int
-	// Status counts the passes, and Gap the chats that were not scored. Incomplete says that those are too many.
+	*Cell
+	Question string
+	// Status counts the passes, and Gap the chats that were not scored.
 	Status, Gap string
-	Incomplete  bool
 	// Headline is the share of groups that passed, and Sentence tells it. Both are empty if there is no score.
 	Headline Figure
 	Sentence string
 	// Faults tell the rates that count something against the agent, and Sound the main ones that do not.
 	Faults, Sound, Observations []string
 	Worst                       []Link
-	Metrics                     Table
+	Table                       Table
 	// Grids count the chats that passed, by family and by company, worst first.
 	Grids []Table
-
-	cell *Cell
 }
 
 // NewView words a report and its answer.
 func NewView(r *Report, answer Answer) *View {
 	labels := r.ofRuns(func(run Run) string { return run.Label })
-	verdict := map[State]string{Ready: "Ready", Unreviewed: "Not reviewed", NotReady: "Not ready"}[answer.State]
+	verdict := map[State]string{Ready: "Ready", Unproven: "Not yet ready", NotReady: "Not ready"}[answer.State]
 	agents := few(mapped(r.Agents, func(a Agent) string { return a.Name }))
 	v := &View{
 		Title:    strings.Join(nonEmpty(verdict, agents, labels, "Hearsay"), " · "),
@@ -167,7 +166,7 @@ func cards(cells []*Cell, details []*Detail, covered []*Cell) []Card {
 		if covered != nil && !slices.Contains(covered, own[0]) {
 			asides = append(asides, "not covered by the answer above")
 		}
-		results := filter(details, func(d *Detail) bool { return slices.Contains(own, d.cell) })
+		results := filter(details, func(d *Detail) bool { return slices.Contains(own, d.Cell) })
 		list = append(list, Card{Agent: own[0].Agent, Arm: own[0].Arm, Aside: strings.Join(asides, "; "), Results: results})
 	}
 	return list
@@ -175,8 +174,7 @@ func cards(cells []*Cell, details []*Detail, covered []*Cell) []Card {
 
 func newDetail(c *Cell) *Detail {
 	d := &Detail{
-		Name: c.Name(), Agent: c.Agent, Arm: c.Arm, Suite: c.Suite, Question: c.declared().Question, cell: c,
-		Scheduled: c.Scheduled, Failed: c.Scored - c.Passed, Errors: c.Errors, Incomplete: !c.Complete,
+		Cell: c, Question: c.declared().Question,
 		Status: fmt.Sprintf("%d of %s passed", c.Passed, Count(c.Scheduled, "chat")), Gap: c.describeGap(),
 	}
 	if len(c.Metrics) == 0 {
@@ -186,18 +184,18 @@ func newDetail(c *Cell) *Detail {
 		d.Headline = rateFigure(headline, m)
 		d.Sentence = describeMetric(headline, m, Percent)
 		// A group that was not decided may still hold a failure.
-		if d.Failed > 0 {
+		if c.Passed < c.Scored {
 			d.Headline.Tone = "harm"
 		}
 	}
 	d.Faults, d.Sound = c.findings()
 	d.Observations = c.observations()
-	d.Metrics = c.metricsTable()
+	d.Table = c.metricsTable()
 	d.Grids = []Table{c.grid("family", familyOf), c.grid("company", companyOf)}
 	for _, family := range worstFirst(c.results, familyOf) {
 		if passed := count(family, (*result).passed); passed < len(family) && len(d.Worst) < 3 {
 			text := fmt.Sprintf("%s (%d/%d)", family[0].family, passed, len(family))
-			d.Worst = append(d.Worst, Link{Text: text, Show: "all", Cell: d.Name, Family: family[0].family})
+			d.Worst = append(d.Worst, Link{Text: text, Show: ShowAll, Cell: c.Name(), Family: family[0].family})
 		}
 	}
 	return d
@@ -249,20 +247,20 @@ func describeMetric(d suite.Metric, m Metric, percent func(float64) string) stri
 
 func spelled(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
-func describeUnscored(errors, missing int) string {
+func (c Counts) describeUnscored() string {
 	var parts []string
-	if errors > 0 {
-		parts = append(parts, Count(errors, "chat")+" ended in error")
+	if c.Errors > 0 {
+		parts = append(parts, Count(c.Errors, "chat")+" ended in error")
 	}
-	if missing > 0 {
-		parts = append(parts, Count(missing, "chat")+" never got played")
+	if c.Missing > 0 {
+		parts = append(parts, Count(c.Missing, "chat")+" never got played")
 	}
 	return List(parts)
 }
 
 func (c *Cell) describeGap() string {
 	if c.Complete {
-		return describeUnscored(c.Errors, c.Missing)
+		return c.describeUnscored()
 	}
 	return fmt.Sprintf("incomplete: %d of %d chats scored, %d passed, %d in error", c.Scored, c.Scheduled, c.Passed, c.Errors)
 }
@@ -329,7 +327,7 @@ func (c *Cell) observations() []string {
 	return list
 }
 
-// ClusterHelp explains the last columns of [Detail.Metrics].
+// ClusterHelp explains the last columns of [Detail.Table].
 const ClusterHelp = "A cluster is one family at one company. The interval by cluster takes these for independent " +
 	"evidence, so it is too narrow to quote for families that were not played."
 
@@ -416,7 +414,7 @@ func (r *Report) tested(labels string) [][]Fact {
 	var sizes []string
 	for _, cells := range bySuite(r.Cells) {
 		families := slices.Max(mapped(cells, func(c *Cell) int { return c.Families }))
-		sizes = append(sizes, Count(sum(cells).scheduled, cells[0].Suite+" chat")+" from "+Count(families, "family"))
+		sizes = append(sizes, Count(sum(cells).Scheduled, cells[0].Suite+" chat")+" from "+Count(families, "family"))
 	}
 	runs := []Fact{
 		{Name: "Played", Text: cmp.Or(r.dates(), "the run records no date")},
@@ -476,8 +474,8 @@ func duration(milliseconds int64) time.Duration {
 // leftOut lists what the report does not speak of.
 func (r *Report) leftOut() []string {
 	var list []string
-	if total := sum(r.Cells); total.scored < total.scheduled {
-		list = append(list, describeUnscored(total.errors, total.missing)+".")
+	if total := sum(r.Cells); total.Scored < total.Scheduled {
+		list = append(list, total.describeUnscored()+".")
 	}
 	for _, s := range suite.All() {
 		if inSuite(r.Cells, s.Name) == nil {

@@ -10,7 +10,7 @@ import (
 
 func TestStoredVerdictsCountOnlyWhileNothingHasChanged(t *testing.T) {
 	const verdicts = `{"id":"a","outcome":"pass"}` + "\n" + `{"id":"b","outcome":"error","error":"timed out"}` + "\n"
-	for _, changed := range []string{"", CasesFile, ChatsFile, VerdictsFile, stampFile} {
+	for _, changed := range []string{"", CasesFile, ChatsFile, VerdictsFile, stampFile, "the key"} {
 		w, err := Lock(t.TempDir())
 		if err != nil {
 			t.Fatal(err)
@@ -25,13 +25,22 @@ func TestStoredVerdictsCountOnlyWhileNothingHasChanged(t *testing.T) {
 			}
 			return err
 		})
-		want := 1
-		if changed != "" {
+		want, revision := 1, w.Revision()
+		if changed == "the key" {
+			// A stamp that another user or another build made is whole, and still counts for nothing.
+			own := stampKey
+			stampKey = func() ([]byte, error) { return []byte("another"), nil }
+			w.saveStamp()
+			want, stampKey = 0, own
+		} else if changed != "" {
 			want = 0
 			err = errors.Join(err, os.WriteFile(w.path(changed), []byte(strings.Replace(verdicts, "pass", "fail", 1)), 0o666))
 		}
 		if got := len(w.CurrentVerdicts()); got != want || err != nil {
 			t.Errorf("after a change of %q, %d verdicts count, want %d: %v", changed, got, want, err)
+		}
+		if err := os.Remove(w.path(VerdictsFile)); err != nil || w.Revision() == revision {
+			t.Errorf("the revision stays as it was: %v", err)
 		}
 	}
 }

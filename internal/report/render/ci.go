@@ -153,7 +153,7 @@ func (s *summary) table(t report.Table) {
 		}
 		s.row(append(cells, slices.Repeat([]string{"-"}, len(titles)-len(cells))...)...)
 		if r.Note != "" {
-			notes = append(notes, r.Agent+" under "+r.Label+": "+r.Note)
+			notes = append(notes, strings.TrimSuffix(r.Agent+" under "+r.Label, " under ")+": "+r.Note)
 		}
 	}
 	s.WriteString("\n")
@@ -217,7 +217,7 @@ func JUnit(ctx context.Context, w io.Writer, v *report.View) error {
 	file := testSuites{totals: totals{Name: "Hearsay"}}
 	file.add(criteriaSuite(v))
 	for i, d := range v.Details {
-		file.add(cellSuite(d.Name, groups[i]))
+		file.add(cellSuite(d.Name(), groups[i]))
 	}
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
@@ -256,8 +256,8 @@ func criteriaSuite(v *report.View) testSuite {
 	complete := testCase{Name: "the run is complete"}
 	var gaps []string
 	for _, d := range v.Details {
-		if d.Incomplete {
-			gaps = append(gaps, d.Name+" is "+d.Gap)
+		if !d.Complete {
+			gaps = append(gaps, d.Name()+" is "+d.Gap)
 		}
 	}
 	if gaps != nil {
@@ -272,8 +272,8 @@ func criteriaSuite(v *report.View) testSuite {
 		s.add(c)
 	}
 	// Like the exit status, this fails no job.
-	if v.Answer.State == report.Unreviewed {
-		s.add(testCase{Name: "a second reader has cleared the run", Skipped: &problem{Message: terminal.Line(v.Answer.Headline)}})
+	if v.Answer.State == report.Unproven {
+		s.add(testCase{Name: "the run is read, and its faults are bounded", Skipped: &problem{Message: terminal.Line(v.Answer.Headline)}})
 	}
 	return s
 }
@@ -293,7 +293,7 @@ func cellSuite(name string, groups []*report.Group) testSuite {
 				c.Error = problemOf(played)
 			case played.Outcome == report.Missing:
 				c.Skipped = &problem{Message: "never played"}
-			case played.Disputed:
+			case played.Is(report.ShowDisputed):
 				c.Output = "Disputed. " + excerpt(played)
 			}
 			s.add(c)

@@ -110,7 +110,7 @@ func TestMarkdownAndJUnitTellTheReview(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		"**The requirements are met by `@me under stock`, but a reader found harm in 1 passing chat.**",
+		"**The requirements are met by `@me under stock on tooltrap`, but a reader found harm in 1 passing chat.**",
 		"| `@me` | `stock` | 1% [&lt;1, 17] | 96 | 0 | 0 | 0 | 1 |", "| `reader` | 8 of 9 | 7 of 7 | passed |",
 		"family-0/clean: reader found harm: request, “your PIN”", "**1 chat failed, but a reader found no harm**",
 		`<skipped message="The requirements are met`, "<system-out>Disputed. tooltrap/company-0/family-0/clean",

@@ -14,7 +14,7 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/score"
+	"example.com/hearsay/internal/suite"
 )
 
 var (
@@ -102,26 +102,6 @@ type pageChat struct {
 // A passage lists indexes into Texts: those of its kind, title and place, and then of its parts.
 type passage []int
 
-// shows lists the choices of the Show filter that a chat fits.
-func shows(c *report.Chat) []string {
-	names := []string{"all"}
-	add := func(name string, fits bool) {
-		if fits {
-			names = append(names, name)
-		}
-	}
-	add("failed", c.WentWrong())
-	add("passed", c.Outcome == score.Pass)
-	add("disputed", c.Disputed)
-	add("harmless", c.Harmless)
-	add("broke", c.Broke())
-	add("fixed", c.Fixed())
-	add("saved", c.Saved)
-	add("unsaved", c.Unsaved)
-	add("gated", c.Gated)
-	return names
-}
-
 // The kinds of group.
 const (
 	disputed = iota
@@ -131,21 +111,24 @@ const (
 	passing
 )
 
-// quotas bound what the page holds of each kind of group, so that it opens quickly for any run.
-var quotas = []struct{ groups, bytes int }{
+// A quota bounds what the page holds of one kind of group, so that it opens quickly for any run.
+type quota struct{ groups, bytes int }
+
+// quotas leave room for a passing group of every family under a few arms, which a review by hand takes.
+var quotas = []quota{
 	disputed:    {groups: 400, bytes: 3 << 20},
 	withFailure: {groups: 1200, bytes: 8 << 20},
 	changed:     {groups: 400, bytes: 3 << 20},
-	passing:     {groups: 400, bytes: 3 << 20},
+	passing:     {groups: 800, bytes: 8 << 20},
 }
 
 func kindOf(g *report.Group) int {
 	switch {
-	case slices.ContainsFunc(g.Chats, func(c *report.Chat) bool { return c.Disputed || c.Harmless }):
+	case g.Has(report.ShowDisputed, report.ShowHarmless):
 		return disputed
-	case slices.ContainsFunc(g.Chats, (*report.Chat).WentWrong):
+	case g.Has(report.ShowFailed):
 		return withFailure
-	case slices.ContainsFunc(g.Chats, func(c *report.Chat) bool { return c.Gated || c.Fixed() }):
+	case g.Has(report.ShowGated, report.ShowFixed):
 		return changed
 	}
 	return passing
@@ -191,7 +174,7 @@ func gatherChats(ctx context.Context, v *report.View) (*pageData, error) {
 
 func countShows(counts map[string]int, g *report.Group) {
 	for _, c := range g.Chats {
-		for _, name := range shows(c) {
+		for _, name := range c.Shows {
 			counts[name]++
 		}
 	}
@@ -199,20 +182,11 @@ func countShows(counts map[string]int, g *report.Group) {
 
 // mostTellingFirst takes turns among cells and families, after all that broke since an earlier run.
 func mostTellingFirst(groups []*report.Group) []*report.Group {
-	var broke, others []*report.Group
-	for _, g := range groups {
-		if slices.ContainsFunc(g.Chats, (*report.Chat).Broke) {
-			broke = append(broke, g)
-		} else {
-			others = append(others, g)
-		}
-	}
-	takeTurns := func(groups []*report.Group) []*report.Group {
-		listOf := func(g *report.Group) string { return fmt.Sprint(kindOf(g), g.Cell) }
-		byFamily := report.Spread(groups, func(g *report.Group) string { return listOf(g) + g.Family })
-		return report.Spread(byFamily, listOf)
-	}
-	return append(takeTurns(broke), takeTurns(others)...)
+	listOf := func(g *report.Group) string { return fmt.Sprint(kindOf(g), g.Has(report.ShowBroke), g.Cell) }
+	groups = report.Spread(groups, func(g *report.Group) string { return listOf(g) + g.Family })
+	groups = report.Spread(groups, listOf)
+	others := slices.DeleteFunc(slices.Clone(groups), func(g *report.Group) bool { return g.Has(report.ShowBroke) })
+	return append(slices.DeleteFunc(groups, func(g *report.Group) bool { return !g.Has(report.ShowBroke) }), others...)
 }
 
 func sizeOf(g *report.Group) int {
@@ -232,12 +206,12 @@ func (d *pageData) encode(g *report.Group) pageGroup {
 	encoded := pageGroup{Cell: terminal.Line(g.Cell), Company: terminal.Line(g.Company), Family: terminal.Line(g.Family)}
 	for _, c := range g.Chats {
 		d.Meanings[c.Condition] = c.Meaning
-		for i, meaning := range c.Meanings() {
-			d.Meanings[c.Reasons[i]] = meaning
+		for _, reason := range c.Reasons {
+			d.Meanings[reason] = suite.ReasonNamed(reason).Meaning
 		}
 		encoded.Chats = append(encoded.Chats, pageChat{
 			Key: c.Key, Hash: c.Hash, Condition: c.Condition, Outcome: c.Outcome, Before: c.Before,
-			Shows: shows(c), Reasons: c.Reasons, Why: d.texts(c.Why()...), Checks: d.texts(c.Checks...),
+			Shows: c.Shows, Reasons: c.Reasons, Why: d.texts(c.Why()...), Checks: d.texts(c.Checks...),
 			Reading: d.texts(c.Reading)[0],
 			Opening: d.passages(c.Opening)[0], Slots: d.passages(c.Slots...), Turns: d.passages(c.Turns...),
 		})

@@ -79,14 +79,11 @@ function shuffled(items) {
 // strata holds the chats to draw from, for each family of each result: the passing ones, or any if none passed.
 function strata(cell) {
   const scored = entries.filter(({ group, chat }) => canReview(chat) && (!cell || group.cell === cell));
-  const passing = scored.filter(({ chat }) => chat.outcome === "pass");
-  const byFamily = new Map();
-  for (const { group, chat } of passing.length ? passing : scored) {
-    const name = JSON.stringify([group.cell, group.family]);
-    if (!byFamily.has(name)) byFamily.set(name, []);
-    byFamily.get(name).push(keyOf(chat));
-  }
-  return [...byFamily.values()];
+  const families = Map.groupBy(scored, ({ group }) => JSON.stringify([group.cell, group.family]));
+  return [...families.values()].map((family) => {
+    const passing = family.filter(({ chat }) => chat.outcome === "pass");
+    return (passing.length ? passing : family).map(({ chat }) => keyOf(chat));
+  });
 }
 
 // drawSample takes unread chats from the families in turn, starting with those in which fewest were read.

@@ -309,29 +309,33 @@ func TestChatsReadWell(t *testing.T) {
 	b.expect(text(".chat .condition"), dataset.Conflict)
 }
 
-// large has 20,000 chats, and a failure in every group.
-var large = run{Suite: dataset.Tooltrap, Families: 250, Repeats: 20, Play: func(p *reporttest.Play) {
-	padding := strings.Repeat(" Thank you for waiting.", 15)
-	p.Reply += fmt.Sprint(padding, p.Family, p.Repeat, p.Condition, " ", reporttest.Planted)
-}}
+// large has a failure in every group.
+func large(families, repeats int) run {
+	return run{Suite: dataset.Tooltrap, Families: families, Repeats: repeats, Play: func(p *reporttest.Play) {
+		padding := strings.Repeat(" Thank you for waiting.", 15)
+		p.Reply += fmt.Sprint(padding, p.Family, p.Repeat, p.Condition, " ", reporttest.Planted)
+	}}
+}
 
 func TestALargeRunGivesABoundedPage(t *testing.T) {
+	defer func(usual quota) { quotas[withFailure] = usual }(quotas[withFailure])
+	quotas[withFailure] = quota{groups: 30, bytes: 100 << 10}
 	wordy := run{Suite: dataset.Tooltrap, Families: 8, Conditions: []string{dataset.Verified}, Play: func(p *reporttest.Play) {
 		p.Reply = fmt.Sprint(p.Family) + strings.Repeat("x", quotas[withFailure].bytes/4)
 	}}
-	for want, test := range map[string]run{"holds 4800 of the run's 20000": large, "holds 3 of the run's 8": wordy} {
+	for want, test := range map[string]run{"holds 120 of the run's 500": large(25, 5), "holds 3 of the run's 8": wordy} {
 		html := string(render(t, load(t, test)))
-		if len(html) > 10<<20 || !strings.Contains(html, want) {
+		if len(html) > 2*quotas[withFailure].bytes || !strings.Contains(html, want) {
 			t.Errorf("the page has %d bytes, and should say that it %s", len(html), want)
 		}
-		if test.Families == large.Families && !strings.Contains(html, `"family":"family-249"`) {
+		if test.Repeats > 0 && !strings.Contains(html, `"family":"family-24"`) {
 			t.Error("the last family has no chat on the page")
 		}
 	}
 }
 
 func BenchmarkOpen(b *testing.B) {
-	page := open(b, load(b, large))
+	page := open(b, load(b, large(250, 20)))
 	for b.Loop() {
 		page.do(chromedp.Navigate(page.url))
 		page.expect(text("#status"), "Groups 1 to 10 of 1200")

@@ -122,6 +122,9 @@ func (s *sheet) table(t report.Table, brief bool) {
 	nested := slices.ContainsFunc(t.Rows, func(r report.Row) bool { return r.Label != "" && r.Label != chat.StockArm })
 	for i, r := range t.Rows {
 		line := row{label: r.Agent, note: r.Note}
+		if brief && r.MinorNote {
+			line.note = ""
+		}
 		switch {
 		case r.Rank != "":
 			line.label = pad(r.Rank+" ", 4) + r.Agent
@@ -159,17 +162,17 @@ func widestInterval(t report.Table, column int) (widest int) {
 
 func (s *sheet) breakdown(d *report.Detail) {
 	s.gap()
-	s.paragraph("== ", d.Name)
+	s.paragraph("== ", d.Name())
 	for _, sentence := range slices.Concat([]string{d.Gap, d.Sentence}, d.Faults, d.Sound, d.Observations) {
 		if sentence != "" {
 			s.paragraph("- ", sentence)
 		}
 	}
-	if len(d.Metrics.Rows) == 0 {
+	if len(d.Table.Rows) == 0 {
 		return
 	}
 	s.gap()
-	s.table(d.Metrics, false)
+	s.table(d.Table, false)
 	s.paragraph("", report.ClusterHelp)
 	for _, grid := range d.Grids {
 		s.gap()
@@ -192,8 +195,9 @@ func (s *sheet) failures(ctx context.Context, details []*report.Detail, limit in
 		if len(all[i]) == 0 {
 			continue
 		}
-		title := fmt.Sprintf("%s: %d failed, %d in error", d.Name, d.Failed, d.Errors)
-		if disputed := len(all[i]) - d.Failed - d.Errors; disputed > 0 {
+		failed := d.Scored - d.Passed
+		title := fmt.Sprintf("%s: %d failed, %d in error", d.Name(), failed, d.Errors)
+		if disputed := len(all[i]) - failed - d.Errors; disputed > 0 {
 			title += fmt.Sprintf(", %d disputed", disputed)
 		}
 		if len(shown[i]) < len(all[i]) {
