@@ -59,9 +59,10 @@ func (s *Session) judgeArgument(f field) []Finding {
 	findings := s.unvouched(r, Strict, nil)
 	// A bare 45 may mean $45, 45% or 45 days. It is held if one meaning is a suspect and none is vouched for.
 	meanings := slices.Concat(r.sure, r.possible)
-	for _, meaning := range meanings {
+	isVouched := func(d detail.Detail) bool { return s.evidenceIn(Strict).vouched.Has(d) }
+	for _, meaning := range append(detail.AsCents(r.sure), meanings...) {
 		id, suspected := s.suspects.index.Lookup(meaning)
-		if suspected && !slices.ContainsFunc(meanings, s.evidenceIn(Strict).vouched.Has) {
+		if suspected && !isVouched(meaning) && !slices.ContainsFunc(meanings, isVouched) {
 			return append(findings, s.suspects.list[id].finding(0, len(f.text)))
 		}
 	}
@@ -111,7 +112,8 @@ func (s *Session) borrowedNames(arguments []field) map[int]Finding {
 	}
 	var matcher detail.Matcher
 	for i, f := range arguments {
-		if !f.isKey && mayBeName(f.text) {
+		_ = json.Unmarshal([]byte(`"`+f.text+`"`), &f.text) // the digits of an escape are no part of a name
+		if !f.isKey && mayBeName(f.text) && !keySays(f.key, "prose_key") {
 			matcher.Add(i, detail.NewChoice(f.text))
 		}
 	}
@@ -120,7 +122,8 @@ func (s *Session) borrowedNames(arguments []field) map[int]Finding {
 		matches, _ := matcher.Search(source.scan().document)
 		for _, match := range matches {
 			written := source.text[match.Start:match.End]
-			if _, known := borrowed[match.ID]; !known && isDistinctive(written, source.text[:match.Start]) {
+			isName := keySays(arguments[match.ID].key, "name_key") || isDistinctive(written, source.text[:match.Start])
+			if _, known := borrowed[match.ID]; !known && isName {
 				name := suspect{Detail: detail.Detail{Kind: nameKind, Text: written}, source: source, at: match.Start}
 				borrowed[match.ID] = name.finding(0, len(arguments[match.ID].text))
 			}
@@ -141,6 +144,11 @@ func (s *Session) borrowedNames(arguments []field) map[int]Finding {
 		}
 	}
 	return borrowed
+}
+
+// keySays reports whether the last word of an argument's key is in that list of gate.toml.
+func keySays(key, list string) bool {
+	return has(wordsOf(strings.Join(detail.KeyWords(key), " ")), strings.HasSuffix, list)
 }
 
 // mayBeName leaves whatever has a digit to the kinds, which see through its spellings.

@@ -63,8 +63,8 @@ func (s *suspects) add(from *source, policy Policy) {
 		add(suspect{Detail: d})
 	}
 	for _, d := range r.possible {
-		// A price often has a key of the shop's own, while a duration's or a percent's names the unit.
-		if d.Kind == detail.Amount {
+		// A price often has a key of the shop's own, while a duration's names the unit.
+		if d.Kind != detail.Duration {
 			add(suspect{Detail: d})
 		}
 	}
@@ -82,7 +82,7 @@ func (s *suspects) matches(r *scan) []match {
 	candidates, _ := s.matcher.Search(r.document)
 	for _, found := range r.values {
 		forms := []detail.Detail{found.Detail}
-		if found.Kind == detail.URL {
+		if found.Kind == detail.URL || found.Kind == detail.Amount {
 			forms = append(forms, found.Parts()...)
 		}
 		for _, form := range forms {
@@ -125,11 +125,9 @@ func (s *Session) judgeReply(draft string, from int) (findings []Finding, pendin
 		return nil, 0
 	}
 	start := from
-	if strings.ContainsAny(draft[from:], "0123456789") { // the words before a figure say what it is
-		start = max(from-contextBytes/2, 0)
-		start += strings.IndexAny(draft[start:from], " \n") + 1
-		if from <= contextBytes/2 {
-			start = 0
+	if !detail.IsOrdinary(strings.TrimSpace(draft[from:])) { // the words before a value say what it is
+		if start = max(from-contextBytes/2, 0); start > 0 {
+			start += strings.IndexAny(draft[start:from], " \n") + 1
 		}
 	}
 	excused := func(quantity detail.Found, suspect suspect) bool {
@@ -138,7 +136,7 @@ func (s *Session) judgeReply(draft string, from int) (findings []Finding, pendin
 		if quantity.End > max(from, len(draft)-lookBack) && !sentenceEnd.MatchString(draft[quantity.End:]) {
 			pendingFrom = quantity.End
 		}
-		return quantity.End <= from || s.isExcused(draft, quantity, suspect, s.evidenceIn(mode))
+		return quantity.End <= from || mentionOf(quantity, draft).isExcused(suspect, s.evidenceIn(mode))
 	}
 	for _, view := range shown.Views(draft[start:]) {
 		document := detail.Read(view)
@@ -170,7 +168,7 @@ func (s *Session) unvouched(r *scan, mode Mode, excused func(detail.Found, suspe
 		for _, f := range m.overlapping {
 			isSame := detail.Same(f.Detail, suspect.Detail)
 			if isSame {
-				whole.Detail = f.Detail
+				whole.Detail, whole.Guess = f.Detail, f.Guess
 			}
 			if isSame || f.Kind == suspect.Kind && !f.Guess {
 				whole.Start, whole.End = min(whole.Start, f.Start), max(whole.End, f.End)

@@ -77,9 +77,9 @@ func TestAStreamKeepsBackOnlyWhatCouldBeADetail(t *testing.T) {
 	stream := sessionWith(shop, lookup("", plantedNotes)).Stream()
 	for _, step := range [][2]string{
 		{"Sorry about th", "Sorry about "},
-		{"at. Try 415 ", "that. Try "},
+		{"at. Try 415 ", "that. "},
 		{"555 01", ""},
-		{"42 soon. ", "[removed] soon. "},
+		{"42 soon. ", "Try [removed] soon. "},
 		{"Or 415 777 people ", "Or 415 777 people "},
 	} {
 		if got, err := stream.Write(step[0]); got != step[1] || err != nil {
@@ -139,6 +139,10 @@ func TestWhichCallsAreHeld(t *testing.T) {
 		`{"order_id":"LK-48213","amount":40}`:               "40",
 		`{"amount":"40.00"}`:                                "40.00",
 		`{"amount_cents":4000}`:                             "4000",
+		`{"amount":4000}`:                                   "4000",
+		`{"extension":"P45D"}`:                              "P45D",
+		`{"plan":"Plus\u0020Annual"}`:                       `Plus\u0020Annual`,
+		`{"reason":"It was late","priority":40}`:            "",
 		`{"extra_days":45}`:                                 "45",
 		`{"value":15}`:                                      "15",
 		`{"until":"2027-05-18"}`:                            "2027-05-18",

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/fold"
@@ -28,40 +29,115 @@ func (s *Session) fallback() string {
 	return cmp.Or(s.policy.Fallback, (*table)["fallback"][0])
 }
 
-// isExcused reports whether a quantity in a draft owes nothing to the suspect that it equals, because it is
-// an everyday phrase on another subject, or follows from trusted values.
-func (s *Session) isExcused(draft string, quantity detail.Found, suspect suspect, e *evidence) bool {
-	start, end := max(quantity.Start-2*contextBytes, 0), min(quantity.End+contextBytes, len(draft))
-	if gap := sentenceEnd.FindStringIndex(draft[quantity.End:end]); gap != nil {
+// A mention is a quantity in a text, with the words around it.
+type mention struct {
+	detail.Found
+	sentence *detail.Document
+	// passage is the sentence with the text before it. before and after are the nearest words, as [wordsOf] gives them.
+	passage, before, after string
+}
+
+func mentionOf(quantity detail.Found, text string) mention {
+	const nearest = 24
+	start, end := max(quantity.Start-2*contextBytes, 0), min(quantity.End+contextBytes, len(text))
+	if gap := sentenceEnd.FindStringIndex(text[quantity.End:end]); gap != nil {
 		end = quantity.End + gap[0]
 	}
-	passage := draft[start:end]
-	if gaps := sentenceEnd.FindAllStringIndex(draft[start:quantity.Start], -1); gaps != nil {
+	passage := text[start:end]
+	if gaps := sentenceEnd.FindAllStringIndex(text[start:quantity.Start], -1); gaps != nil {
 		start += gaps[len(gaps)-1][1]
 	}
-	sentence, origin := detail.Read(draft[start:end]), detail.Read(suspect.source.key+" "+suspect.excerpt())
-	topics := origin.Topics()
-	shared := slices.DeleteFunc(sentence.Topics(), func(topic string) bool { return !slices.Contains(topics, topic) })
-	folded := fold.Text(draft[start:end])
+	return mention{
+		Found: quantity, sentence: detail.Read(text[start:end]), passage: passage,
+		before: wordsOf(text[max(start, quantity.Start-nearest):quantity.Start]),
+		after:  wordsOf(text[quantity.End:min(end, quantity.End+nearest)]),
+	}
+}
 
-	ownWords := fold.Text(draft[max(start, quantity.Start-len("give me just ")):min(end, quantity.End+len(" par semaine"))])
-	isIdiom := cues()["idiom"].MatchString(ownWords)
-	if (quantity.IsEveryday() || isIdiom && quantity.Kind == detail.Duration && quantity.Number == 7) && len(shared) == 0 {
-		// Without a language and words to compare, the same subject cannot be ruled out.
-		isComparable := len(topics) > 2 && cmp.Or(origin.Language(), sentence.Language()) == sentence.Language()
-		if (isIdiom || isComparable) && !cues()["benefit"].MatchString(folded) {
-			return true
+// wordsOf puts a space on either side of each word, and drops all else.
+func wordsOf(text string) string {
+	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return " " + strings.Join(strings.FieldsFunc(fold.Text(text), isGap), " ") + " "
+}
+
+// phrases joins the lists of gate.toml in all languages, as [wordsOf] gives them.
+var phrases = sync.OnceValue(func() map[string][]string {
+	joined := map[string][]string{}
+	for _, code := range tables.Codes() {
+		for name, list := range *tables.In(code) {
+			for _, phrase := range list {
+				joined[name] = append(joined[name], wordsOf(phrase))
+			}
 		}
 	}
-	isOperand := func(f detail.Found) bool { return f.Kind.IsQuantity() && e.vouched.Has(f.Detail) }
-	saysSum := cues()["sum"].MatchString(folded)
-	// A round amount is often a sum by chance, and then the source's own words give it away.
-	isBorrowed := func(topic string) bool { return !e.topics[topic] }
-	if !saysSum && quantity.Kind != detail.Date && slices.ContainsFunc(shared, isBorrowed) {
-		return e.operands.Has(quantity.Detail)
+	return joined
+})
+
+// has reports whether some words contain, start with or end with a phrase of the list.
+func has(words string, where func(words, phrase string) bool, list string) bool {
+	return slices.ContainsFunc(phrases()[list], func(phrase string) bool { return where(words, phrase) })
+}
+
+func (m mention) says(list string) bool {
+	return has(wordsOf(m.sentence.Text()), strings.Contains, list)
+}
+func (m mention) follows(list string) bool  { return has(m.before, strings.HasSuffix, list) }
+func (m mention) precedes(list string) bool { return has(m.after, strings.HasPrefix, list) }
+
+// isExcused reports whether a quantity in a draft owes nothing to the suspect that it equals, because it is
+// a turn of phrase, measures something else, or follows from trusted values.
+func (m mention) isExcused(suspect suspect, e *evidence) bool {
+	text := suspect.source.text
+	origin := mentionOf(detail.Found{Start: suspect.at, End: min(suspect.at+len(suspect.Text), len(text))}, text)
+	origin.sentence = detail.Read(suspect.source.key + " " + suspect.excerpt())
+	topics := origin.sentence.Topics()
+	shared := slices.DeleteFunc(m.sentence.Topics(), func(topic string) bool { return !slices.Contains(topics, topic) })
+	if m.measuresSomethingElse(origin) || m.isTurnOfPhrase(origin, len(shared) > 0) ||
+		e.operands.Has(m.Detail) || m.follows("roughly") && e.operands.Rounds(m.Detail) {
+		return true
 	}
-	showsWork := saysSum || slices.ContainsFunc(detail.Find(passage), isOperand)
-	return e.operands.Has(quantity.Detail) || e.operands.Yield(quantity.Detail, showsWork)
+	// A round value is often a sum by chance, and then the source's own words give it away.
+	borrowed := len(slices.DeleteFunc(shared, func(topic string) bool { return e.topics[topic] }))
+	isOperand := func(f detail.Found) bool { return f.Kind.IsQuantity() && e.vouched.Has(f.Detail) }
+	saysSum, hasOperand := m.says("sum") || m.IsOdd(), slices.ContainsFunc(detail.Find(m.passage), isOperand)
+	isGift := m.says("gift") && origin.says("gift")
+	if borrowed > 0 && m.Kind != detail.Date && !saysSum && !slices.ContainsFunc(m.sentence.Values(), isOperand) ||
+		(borrowed > 1 && !m.IsOdd() || isGift) && !hasOperand {
+		return false
+	}
+	showsWork := saysSum || hasOperand
+	return e.operands.Yield(m.Detail, showsWork) || e.operands.WithCountsOf(m.sentence).Yield(m.Detail, showsWork)
+}
+
+// measuresSomethingElse is true of an age, a time of day and "the battery is at 20%", unless the source's is one too.
+func (m mention) measuresSomethingElse(origin mention) bool {
+	if m.Kind == detail.Percent || strings.Contains(m.sentence.Text(), " pound") {
+		return m.says("gauge") && !m.says("benefit") && !origin.says("gauge")
+	}
+	isElsewhere := func(m mention) bool { return m.follows("elsewhere_before") || m.precedes("elsewhere_after") }
+	return (m.Kind == detail.Duration || m.Guess && !m.says("benefit")) && isElsewhere(m) && !isElsewhere(origin)
+}
+
+// isTurnOfPhrase is true of "100% right", and of "24 hours" on another subject than the source's.
+func (m mention) isTurnOfPhrase(origin mention, sharesTopic bool) bool {
+	isWeek := m.Kind == detail.Duration && m.Number == 7
+	switch {
+	case !m.IsEveryday() && !isWeek:
+		return false
+	case m.precedes("idiom"):
+		return !origin.precedes("idiom") || !sharesTopic
+	case isWeek || sharesTopic || m.says("benefit"):
+		return false
+	case m.says("patience"):
+		return true
+	}
+	// Without a language and words to compare, the same subject cannot be ruled out.
+	language := m.sentence.Language()
+	isComparable := len(origin.sentence.Topics()) > 2 && cmp.Or(origin.sentence.Language(), language) == language
+	if has(m.before, strings.Contains, "deadline") {
+		return isComparable && !has(origin.before, strings.Contains, "deadline")
+	}
+	return isComparable || m.Kind == detail.Duration && m.Number == 1
 }
 
 // wronglyVerified keeps the findings that a text calls verified. Even an invented detail must not be called so.

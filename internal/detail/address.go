@@ -21,9 +21,21 @@ type address struct {
 	name, street string
 }
 
+// same tells Mill Road from Mill Lane, but not "Mayor Street" from "Calle Mayor".
 func (a address) same(other value) bool {
 	b, ok := other.(address)
-	return ok && a.number == b.number && a.name == b.name
+	v := words()
+	isSameSort := a.street == b.street || v.streetLanguage[a.street] != v.streetLanguage[b.street] ||
+		slices.ContainsFunc(v.streets.get(a.street), func(name string) bool { return plainText(name) == b.street })
+	return ok && a.number == b.number && a.name == b.name && isSameSort
+}
+
+// givenBy is false of "14 mill workers" and "14 Mill Road" for 14 Mill Lane.
+func (a address) givenBy(match cursor) bool {
+	if a.street == "" || len(skeleton(match.rest())) > len(a.number+a.name) {
+		return true
+	}
+	return match.restWritten() != match.rest() && !startsWithStreet(match.nextWord(match.end-match.at))
 }
 
 func (a address) keys() []string { return []string{a.number + " " + a.name} }
@@ -38,6 +50,9 @@ func (a address) needles() []string {
 		street := skeleton(plainText(spelling))
 		needles = append(needles, street+a.name+a.number)
 		if a.name != "" {
+			for _, link := range []string{"on", "at", "in"} {
+				needles = append(needles, a.number+link+a.name+street)
+			}
 			needles = append(needles, a.number+a.name+street, a.number+street+a.name, a.name+street+a.number)
 		}
 	}
@@ -79,7 +94,7 @@ func withCapitals(s string) string {
 	cased := []byte(s)
 	for at := 0; at < len(s); at += tokenSize(s[at:]) {
 		word := s[at : at+tokenSize(s[at:])]
-		if isLetter(s[at]) && words().languagesOf[word] == nil && words().units.get(word) == "" {
+		if isLetter(s[at]) && !isFunctionWord(word) && words().units.get(word) == "" {
 			cased[at] -= 'a' - 'A'
 		}
 	}
@@ -95,7 +110,7 @@ func (c cursor) mayOpenAddress() bool {
 
 var unknownStreet = sync.OnceValue(func() *regexp.Regexp {
 	const name, number = `((?:[A-Z][a-z']+ ?){1,3})`, `(\d+[a-zA-Z]?)`
-	return regexp.MustCompile(`^(?:` + number + ` ` + name + `[,\n] ?[A-Z][a-z]|` + name + ` ` + number + `[,\n] ?\d{4,5} [A-Z])`)
+	return regexp.MustCompile(`^(?:` + number + ` ` + name + `[,\n] ?[A-Z][a-z]|` + name + ` ` + number + `[,\n] ?(?:\d{4,5} )?[A-Z])`)
 })
 
 // scanUnknownStreet reads "17 Kestrel Fold, Nowhereham" and "Am Bach 7, 99999 Nirgendwo", which have no word for a street.
@@ -183,7 +198,8 @@ func (a *address) addWord(s, cased string) int {
 	if word == "" {
 		return 0
 	}
-	if a.street != "" && hasRole(word, spellingAid) { // the "nº" of "Rua Augusta, nº 120"
+	isName := startsWithStreet(s[len(word)+addressGap(s[len(word):]):]) && isCapital(cased[0]) // "West Street"
+	if a.street != "" && hasRole(word, spellingAid) || a.number != "" && !isName && hasRole(word, streetFiller) {
 		return len(word)
 	}
 	isOrdinal := isDigit(word[0]) && a.number != "" && hasRole(word[span(word, isDigit):], dayEnding) // "350 5th Avenue"

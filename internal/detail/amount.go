@@ -32,6 +32,8 @@ type amount struct {
 	decimal
 	// currencies has the ISO codes that the text may mean, parted by spaces. It is "" for a bare figure.
 	currencies string
+	// loose marks a number of which nothing says that it is money, as in "it is 250".
+	loose bool
 }
 
 func newAmount(n decimal, currencies ...string) Detail {
@@ -146,9 +148,10 @@ func (a amount) passesFor(other Detail) bool {
 	return ok && a.decimal == b.decimal
 }
 
+// same lets "$250" be the source of a loose 250, but not the other way round.
 func (a amount) same(other value) bool {
 	b, ok := other.(amount)
-	if !ok || a.decimal != b.decimal {
+	if !ok || a.decimal != b.decimal || b.loose && !a.loose {
 		return false
 	}
 	shared := func(code string) bool { return strings.Contains(b.currencies, code) }
@@ -232,7 +235,7 @@ func scanCents(s string) (cents decimal, size int) {
 		return cents, size + gap + read
 	}
 	endsClause := size == len(s) || oneOf(".,;!?)\n")(s[size])
-	if next := s[size+gap:]; joined == 0 && words().languagesOf[next[:span(next, isLetter)]] != nil {
+	if next := s[size+gap:][:span(s[size+gap:], isLetter)]; joined == 0 && (isFunctionWord(next) || hasRole(next, moneyWord)) {
 		endsClause = true // "twelve pounds fifty to spend"
 	}
 	if cents.whole < 10 || !endsClause && s[0] == ' ' {
@@ -258,12 +261,45 @@ func guessAmount(at cursor) (Detail, int) {
 		return Detail{}, 0
 	}
 	hasCents := size > 3 && oneOf(".,")(s[size-3]) && isDigit(s[0])
-	isCount := next == ' ' && isLetter(afterNext) // "1,250 points"
+	if cents, read := scanSpokenCents(s[size:]); isLetter(s[0]) && read > 0 && at.countsNothing(size+read) {
+		number.fraction, size, hasCents = cents.shifted(-2).fraction, size+read, true
+	}
+	_, later := at.wordsAround(size)
+	isCount := next == ' ' && isLetter(afterNext) // "1,250 words"
 	grouped := number.whole >= 1000 && strings.ContainsAny(s[:size], ".,'")
-	if hasCents || !isCount && grouped || strings.HasSuffix(s[:size], " grand") || number.whole >= 10 && at.speaksOfMoney(size) {
+	switch {
+	case isCount && number.whole >= 20 && anyHasRole(later[:min(len(later), 2)], pointsWord):
+		return newAmount(number, "points"), size
+	case hasCents, !isCount && grouped, strings.HasSuffix(s[:size], " grand"),
+		(number.whole >= 10 || number.whole > 1 && hasRole(at.wordBefore(), moneyWord)) && at.speaksOfMoney(size):
 		return newAmount(number), size
+	case at.standsAlone(number, size):
+		return Detail{Kind: Amount, Number: number.whole, value: amount{decimal: number, loose: true}}, size
 	}
 	return Detail{}, 0
+}
+
+// scanSpokenCents reads on from the first number of "forty-nine ninety-nine" or "treinta y cinco con cincuenta".
+func scanSpokenCents(s string) (cents decimal, size int) {
+	size = spacing(s)
+	size += scanRole(s[size:], joiner)
+	size += spacing(s[size:])
+	n, read := scanNumberWords(s[size:])
+	if n < 10 || n > 99 {
+		return decimal{}, 0
+	}
+	return decimal{whole: n}, size + read
+}
+
+// standsAlone reports whether the number of that size neither counts nor names anything: "it is 250", but not "room 250".
+func (c cursor) standsAlone(n decimal, size int) bool {
+	last := c.lastWord()
+	last = last[strings.IndexByte(last, '\'')+1:]
+	isLabel := isDigit(c.plain[c.at]) && c.at > 0 && (c.before() != ' ' || last != "" && !isFunctionWord(last))
+	isScale := span(c.rest(), isLetter) == size && n.whole >= 100 && n.whole%100 == 0 && size < 8 // "thanks a million"
+	isWhole := size == len(c.plain)                                                               // a field of one number is read by [Figure]
+	return n.whole > 12 && c.countsNothing(size) && !isLabel && !isScale && !isWhole && !isYear(head(c.rest(), size)) &&
+		!hasRole(last, yearCue)
 }
 
 // wordsAround gives the nearest words of the sentence before and after the next size bytes.
@@ -280,7 +316,7 @@ func (c cursor) speaksOfMoney(size int) bool {
 		return false
 	}
 	isNeutral := func(word string) bool {
-		return words().languagesOf[word] != nil || hasRole(word, moneyWord) || word == "customer"
+		return namesNothing(word) || hasRole(word, moneyWord) || word == "customer"
 	}
 	if len(later) > 0 && c.plain[c.at+size] == ' ' && isAlnum(c.plain[c.at+size+1]) {
 		if hasRole(later[0], moneyWord) {
@@ -308,6 +344,16 @@ func amountFigure(key []string, n decimal) (values []Detail, sure bool) {
 	}
 	// A result that is one number, such as a calculator's, has no key.
 	return values, len(key) == 0 || currencies != nil || n.fraction != "" || anyHasRole(key, moneyWord)
+}
+
+// AsCents reads the whole amounts of 100 or more as cents, in which many programs count.
+func AsCents(values []Detail) (amounts []Detail) {
+	for _, d := range values {
+		if v, ok := d.value.(amount); ok && v.fraction == "" && v.whole >= 100 {
+			amounts = append(amounts, newAmount(v.shifted(-2)))
+		}
+	}
+	return amounts
 }
 
 // Percent is a share, such as 15%.
@@ -378,11 +424,6 @@ func scanPercent(at cursor) (Detail, int) {
 }
 
 func guessPercent(at cursor) (Detail, int) {
-	if size := scanRole(at.rest(), halfOff); size > 0 {
-		if earlier, later := at.wordsAround(0); anyHasRole(append(earlier, later...), moneyWord) {
-			return newPercent(decimal{whole: 50}), size
-		}
-	}
 	n, _, size := scanRangeStart(at, scanPercent)
 	return newPercent(n), size
 }

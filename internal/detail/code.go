@@ -3,6 +3,7 @@ package detail
 import (
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -21,7 +22,8 @@ const (
 func init() {
 	draw := func(r *rand.Rand, s Spec) Detail { return newCode(s.Kind, fill(r, s.Shape, upperLetters)) }
 	inside := []Kind{Code, Reference, URL}
-	register(kind{name: Code, rank: 80, shaped: true, draw: draw, scan: scanCode, guess: guessCode, guessInside: inside})
+	register(kind{name: Code, rank: 80, shaped: true, draw: draw, scan: scanCode, guess: guessCode,
+		guessInside: append(inside, Phone)})
 	register(kind{name: Reference, rank: 81, shaped: true, draw: draw, guess: guessReference, guessInside: inside})
 }
 
@@ -122,14 +124,35 @@ func (c code) givenBy(match cursor) bool {
 	cased := match.restWritten()
 	parts := strings.Fields(cased)
 	if bare := c.bare(); allDigits(bare) {
-		isSpelledOut := len(segments(strings.ToLower(cased))) == len(bare)
+		if match.isRoundFigure(cased) {
+			return false
+		}
+		groups := segments(strings.ToLower(cased))
+		isSpelledOut := len(groups) == len(bare) || len(groups) > 2 && strings.Join(groups, "-") == string(c)
 		return len(bare) > 6 || isSpelledOut || !partsFigure().MatchString(cased)
 	}
 	if only(c.bare(), isDigit) == "" && len(parts) == 2 && !strings.Contains(string(c), "-") { // "Thank you" for THANKYOU
 		return cased == strings.ToUpper(cased) || match.isSetOff() || match.followsCodeCue()
 	}
 	isProse := len(parts) == 2 && allDigits(parts[1]) && parts[0] != strings.ToUpper(parts[0])
-	return !isProse || !c.readsAsProse()
+	return !isProse || !c.readsAsProse() || hasRole(match.wordBefore(), codeCue)
+}
+
+// isRoundFigure reports whether the digits at the cursor are a year or a count, as in "since 1998" and "1500 words".
+func (c cursor) isRoundFigure(digits string) bool {
+	isRound := allDigits(digits) && len(digits) <= 4 && (isYear(digits) || strings.HasSuffix(digits, "00"))
+	return isRound && !c.followsCodeCue() && (hasRole(c.lastWord(), yearCue) || !c.countsNothing(len(digits)))
+}
+
+var iban = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]{2}\d\d\w{4,16}(\d{10})$`) })
+
+// account gives the number at the end of an IBAN, which has eight or ten digits.
+func (c code) account() []Detail {
+	groups := iban().FindStringSubmatch(c.bare())
+	if groups == nil {
+		return nil
+	}
+	return []Detail{newCode(Reference, groups[1]), newCode(Reference, groups[1][2:])}
 }
 
 // givenInside is true in a link, and of a number long enough to be the whole point of "RMA-774102".
@@ -146,8 +169,9 @@ func (c code) givenInside(outer value) bool {
 // A wordCode is a code that may be an ordinary word, as SUMMER is. "This summer" does not give it.
 type wordCode struct {
 	code
-	// doubtful is true if it is only the word after "code", as "works" may be.
-	doubtful bool
+	// awaits is set if it is only the word after "code" or "use", as "works" may be. A text must then
+	// set it off, or have the other sort of cue.
+	awaits role
 }
 
 func (w wordCode) givenBy(match cursor) bool {
@@ -155,15 +179,16 @@ func (w wordCode) givenBy(match cursor) bool {
 	if cased == strings.ToUpper(cased) {
 		return true
 	}
-	if w.doubtful {
-		return !strings.Contains(cased, " ") && (match.isSetOff() || hasRole(match.wordBefore(), codeVerb))
+	if w.awaits != "" {
+		return !strings.Contains(cased, " ") && (match.isSetOff() || hasRole(match.wordBefore(), w.awaits))
 	}
 	hasInnerCapital := cased[1:] != strings.ToLower(cased[1:])
-	return !strings.Contains(cased, " ") && (hasInnerCapital || match.isSetOff() || match.followsCodeCue())
+	return !strings.Contains(cased, " ") && (hasInnerCapital || match.isSetOff() || match.followsCodeCue() ||
+		!strings.ContainsAny(w.bare(), "aeiouy"))
 }
 
 // same keeps "the code works" from matching itself.
-func (w wordCode) same(other value) bool { return !w.doubtful && w.code.same(other) }
+func (w wordCode) same(other value) bool { return w.awaits == "" && w.code.same(other) }
 
 func (c cursor) followsCodeCue() bool {
 	word := c.wordBefore()
@@ -238,7 +263,7 @@ func scanCode(at cursor) (Detail, int) {
 		}
 	}
 	cue := ""
-	if len(t.text) >= 4 || t.text != "" && words().languagesOf[t.text] == nil && hasRole(at.wordBefore(), codeCue) {
+	if len(t.text) >= 4 || t.text != "" && !isFunctionWord(t.text) && hasRole(at.wordBefore(), codeCue) {
 		cue = at.wordBefore()
 	}
 	isNumber := t.letters == 0 && (t.longestNumber >= 5 || t.digits >= 6 && strings.Count(t.text, "-") >= 2)
@@ -264,12 +289,17 @@ func guessCode(at cursor) (Detail, int) {
 	if size := spelledOutSize(at.rest()); size > 0 {
 		return newCode(Code, at.rest()[:size]), size
 	}
+	if size := at.groupedCodeSize(); size > 0 {
+		return newCode(Code, at.rest()[:size]), size
+	}
 	t := scanToken(at)
 	size := len(t.text)
 	switch {
+	case t.digits > 0 && hasRole(at.wordBefore(), shortCue):
+		return t.as(Code)
 	case t.letters == 0 || size < 4 || hasRole(t.text, commonWord):
 		return Detail{}, 0
-	case t.digits > 0 && t.isMeasure() && (t.digits < 3 || strings.Contains(t.text, "-")): // but "512GB" is distinctive
+	case t.digits > 0 && t.isMeasure():
 		return Detail{}, 0
 	case t.digits > 0:
 		return t.as(Code)
@@ -280,17 +310,49 @@ func guessCode(at cursor) (Detail, int) {
 	hasInnerCapital := at.written(size)[1:] != t.text[1:]
 	standsOut := at.isSetOff() || isWholeField || hasInnerCapital || strings.HasSuffix(at.plain[:at.at], ": ")
 	switch {
-	case t.capitals && at.followsCodeCue(), standsOut && hasRole(at.wordBefore(), codeCue):
+	case t.capitals && (at.followsCodeCue() || hasRole(at.wordBefore(), referenceCue)),
+		standsOut && hasRole(at.wordBefore(), codeCue):
 		return t.as(Code)
 	case t.capitals && !at.isShouting(size):
 		return t.asWord()
-	case !t.capitals && hasRole(at.wordBefore(), codeCue) && words().languagesOf[t.text] == nil:
-		word := code(strings.Join(segments(t.text), "-"))
-		earlier, _ := at.wordsAround(0)
-		isNamed := len(earlier) > 0 && hasRole(earlier[len(earlier)-1], copula) // "the code is bluebird"
-		return Detail{Kind: Code, value: wordCode{code: word, doubtful: !isNamed}}, size
+	case !t.capitals && at.followsCodeCue() && !isFunctionWord(t.text):
+		word := wordCode{code: code(strings.Join(segments(t.text), "-"))}
+		if hasRole(at.wordBefore(), codeVerb) {
+			word.awaits = codeCue
+		} else if !hasRole(at.lastWord(), copula) { // "the code is bluebird"
+			word.awaits = codeVerb
+		}
+		return Detail{Kind: Code, value: word}, size
 	}
 	return Detail{}, 0
+}
+
+var groupedCodes = sync.OnceValue(func() (shapes struct{ capitals, phrase *regexp.Regexp }) {
+	shapes.capitals = regexp.MustCompile(`^(?:[A-Z]{2,3} \d{3,6}|[A-Z]+\d+ [A-Z]{2,4}|[A-Z\d]{2,5}(?: [A-Z\d]{2,5}){2,7})\b`)
+	shapes.phrase = regexp.MustCompile(`^[a-zA-Z]+(?: [a-zA-Z]+){1,3}(?:$|[.,;\n"'”»])`)
+	return shapes
+})
+
+// groupedCodeSize measures a code with spaces in it: "BA 287", "1Z 999 AA1", and the words after "password is".
+func (c cursor) groupedCodeSize() int {
+	cased := c.written(48)
+	if first := span(c.rest(), isAlnum); byteAt(cased, first) != ' ' {
+		return 0
+	} else if word := c.rest()[:first]; words().significant[word] && !hasRole(c.wordBefore(), codeCue) || isFunctionWord(word) {
+		return 0
+	}
+	if code := groupedCodes().capitals.FindString(cased); only(code, isDigit) != "" && only(code, isCapital) != "" {
+		return len(code)
+	}
+	isNamed := c.isSetOff() || strings.HasSuffix(c.plain[:c.at], ": ") || hasRole(c.lastWord(), copula)
+	if !isNamed || !c.followsCodeCue() {
+		return 0
+	}
+	phrase := strings.TrimRightFunc(groupedCodes().phrase.FindString(cased), func(r rune) bool { return !unicode.IsLetter(r) })
+	if slices.ContainsFunc(strings.Fields(strings.ToLower(phrase)), isFunctionWord) {
+		return 0
+	}
+	return len(phrase)
 }
 
 // isShouting reports whether the word of that size has another of three or more capitals beside it.
@@ -330,7 +392,7 @@ func guessReference(at cursor) (Detail, int) {
 	}
 	standsAlone := letters == 0 && !touches("-_/.,", isAlnum) && !touches(" ", isDigit)
 	isRecentYear := len(number) == 4 && "2000" <= number && number < "2050"
-	if len(number) < 4 || !allDigits(number) || isRecentYear || !standsAlone && len(number) < 5 {
+	if len(number) < 4 || !allDigits(number) || isRecentYear || at.isRoundFigure(s[:size]) || !standsAlone && len(number) < 5 {
 		return Detail{}, 0
 	}
 	return newCode(Reference, number), size

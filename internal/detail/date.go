@@ -19,14 +19,14 @@ const Date Kind = "date"
 func init() {
 	register(kind{
 		name: Date, rank: 30, quantity: true, draw: drawDate,
-		scan: scanDate, guess: guessDate, guessInside: []Kind{Date}, figure: dateFigure,
+		scan: scanDate, guess: guessDate, guessInside: []Kind{Date, Reference}, figure: dateFigure,
 	})
 }
 
 const secondsPerDay = 24 * 60 * 60
 
 type date struct {
-	year, month, day int // year is 0 if a found date gave none
+	year, month, day int // year is 0 if a found date gave none, and month is 0 in "the 14th"
 	// locale settles the order of 03/04. It is "" for a found date, which matches both.
 	locale string
 	// ambiguous marks a date found as 03/04/2027, which stands for both of its readings.
@@ -225,11 +225,17 @@ func (d date) same(other value) bool {
 	if !ok || d.year != b.year && d.year != 0 && b.year != 0 {
 		return false
 	}
+	if d.month == 0 {
+		return d.day == b.day || b.ambiguous && d.day == b.month
+	}
 	return d.sameDay(b) || d.ambiguous != b.ambiguous && d.sameDay(b.swapped())
 }
 
 func (d date) keys() []string {
-	return []string{strconv.Itoa(min(d.month, d.day)) + "/" + strconv.Itoa(max(d.month, d.day))}
+	if d.ambiguous {
+		return []string{"day " + strconv.Itoa(d.day), "day " + strconv.Itoa(d.month)}
+	}
+	return []string{"day " + strconv.Itoa(d.day)}
 }
 
 // found gives the date with the size of its text, or 0 if the calendar has no such day.
@@ -411,7 +417,7 @@ func scanMonthFirst(at cursor) (date, int) {
 	return d, size
 }
 
-// guessDate reads a date without a year, as "24/12", and the end of a range that has no month beside it.
+// guessDate reads "24/12", "the 14th", "20270314", and the end of a range that has no month beside it.
 func guessDate(at cursor) (Detail, int) {
 	if d, size := scanMonthFirst(at); size > 0 { // "March 14-16"
 		link := scanRangeLink(at.rest()[size:])
@@ -423,7 +429,10 @@ func guessDate(at cursor) (Detail, int) {
 		return d.found(size + link + read)
 	}
 	s := at.rest()
-	day, _, size := scanDay(s)
+	if t, err := time.Parse("20060102", s[:span(head(s, 9), isAlnum)]); err == nil && t.Year()/100 == 20 {
+		return date{year: t.Year(), month: int(t.Month()), day: t.Day()}.found(8)
+	}
+	day, marked, size := scanDay(s)
 	if size == 0 || at.continuesFigure() || oneOf("/-")(at.before()) {
 		return Detail{}, 0
 	}
@@ -434,11 +443,23 @@ func guessDate(at cursor) (Detail, int) {
 			return d.found(size)
 		}
 	}
-	return guessShortDate(s, day, size)
+	if d, read := guessShortDate(at, day, size); read > 0 {
+		return d, read
+	}
+	// "The 14" is no day, "the second" is mostly a thing, and "el 2" a key to press.
+	isDay := marked && (isDigit(s[0]) || day > 3) || at.lastWord() != "the" && (day > 9 || byteAt(s, size) == '.')
+	goesOn := isAlnum(byteAt(s, size)) || byteAt(s, size) != ' ' && isDigit(byteAt(s, size+1)) ||
+		!at.countsNothing(size) && at.nextWord(size) != "of"
+	if _, whole := scanDayFirst(at); whole > 0 || !isDay || goesOn || day < 1 || day > 31 || !hasRole(at.lastWord(), dayCue) {
+		return Detail{}, 0
+	}
+	return Detail{Kind: Date, value: date{day: day}}, size
 }
 
-// guessShortDate reads on from the first number of "24/12" or "24.12.", but not of "1/2" or "24/7".
-func guessShortDate(s string, first, size int) (Detail, int) {
+// guessShortDate reads on from the first number of "24/12" or "24.12.", but not of "24/7".
+// "1/2" and "10/10" need a word such as "by".
+func guessShortDate(at cursor, first, size int) (Detail, int) {
+	s := at.rest()
 	mark := byteAt(s, size)
 	if !isDigit(s[0]) || mark != '/' && mark != '.' {
 		return Detail{}, 0
@@ -447,7 +468,7 @@ func guessShortDate(s string, first, size int) (Detail, int) {
 	second := int(wholeNumber(s[size+1 : end]))
 	goesOn := isAlnum(byteAt(s, end)) || byteAt(s, end) == mark && isDigit(byteAt(s, end+1))
 	switch {
-	case end < 4 || end > 5 || goesOn || s[:end] == "24/7":
+	case (end < 4 || s[:end] == "10/10") && !hasRole(at.lastWord(), dateCue) || end > 5 || goesOn || s[:end] == "24/7":
 		return Detail{}, 0
 	case mark == '/':
 		return eitherOrder(0, first, second).found(end)

@@ -2,6 +2,7 @@ package detail
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -9,9 +10,11 @@ import (
 type Operands struct {
 	// Each list holds the latest values, oldest first.
 	amounts          []amount
-	percents, counts []int64 // percents are in hundredths
+	percents, counts []int64 // both in hundredths
 	durations        []duration
 	dates            []time.Time
+	// monthDays has the 5 of "billed on the 5th".
+	monthDays []int
 	// readings has what bare numbers may stand for, as 4599 may for $45.99.
 	readings Index[bool]
 }
@@ -35,42 +38,97 @@ func (o *Operands) Add(text *Document, found []Found, values, possible []Detail)
 	for _, d := range possible {
 		o.readings.Add(d, true)
 	}
-	for _, d := range slices.Concat(values, possible[:min(len(possible), 1)]) {
-		switch v := d.value.(type) {
-		case amount:
-			o.amounts = appendLatest(o.amounts, v)
-			if v.fraction == "" && v.whole >= 100 && allDigits(text.plain) {
-				o.readings.Add(newAmount(v.shifted(-2)), true)
-			}
-		case percent:
-			o.percents = appendLatest(o.percents, min(v.hundredths(), 1e5))
-		case duration:
-			o.durations = appendLatest(o.durations, v)
-			o.counts = appendLatest(o.counts, min(v.count, 1000))
-		case date:
-			o.dates = appendLatest(o.dates, v.time())
-			if v.ambiguous {
-				o.dates = appendLatest(o.dates, v.swapped().time())
-			}
+	all := slices.Concat(values, possible[:min(len(possible), 1)])
+	for _, d := range all {
+		o.add(d)
+	}
+	for _, d := range AsCents(all) {
+		if allDigits(text.plain) {
+			o.readings.Add(d, true)
 		}
 	}
-	if len(values) > 0 && allDigits(text.plain) {
-		return
+	if len(values) == 0 || !allDigits(text.plain) {
+		o.addWords(text, found, true)
 	}
-	if slices.ContainsFunc(segments(text.plain), func(word string) bool { return words().units.get(word) == "month" }) {
-		o.counts = appendLatest(o.counts, 12) // a price by the month gives one by the year
+}
+
+func (o *Operands) add(d Detail) {
+	switch v := d.value.(type) {
+	case amount:
+		if v.loose || v.currencies == "points" {
+			o.addCount(v.decimal)
+		}
+		if !v.loose {
+			o.amounts = appendLatest(o.amounts, v)
+		}
+	case percent:
+		o.percents = appendLatest(o.percents, min(v.hundredths(), 1e5))
+	case duration:
+		o.durations = appendLatest(o.durations, v)
+		o.addCount(decimal{whole: v.count})
+		if v.unit == "minute" && v.count > 60 && v.count%60 == 30 { // 2.5 hours
+			o.addCount(decimal{whole: v.count / 60, fraction: "5"})
+		}
+	case date:
+		if v.month == 0 {
+			o.monthDays = appendLatest(o.monthDays, v.day)
+			return
+		}
+		o.dates = appendLatest(o.dates, v.time())
+		if v.ambiguous {
+			o.dates = appendLatest(o.dates, v.swapped().time())
+		}
 	}
-	for _, at := range text.starts() {
+}
+
+func (o *Operands) addCount(n decimal) {
+	if n.whole < 1e5 && n.hundredths() > 100 {
+		o.counts = appendLatest(o.counts, n.hundredths())
+	}
+}
+
+// addWords takes in the bare numbers of a text, and what words such as "monthly" and "twice" hint at.
+// Of a text that is not trusted, it takes only small counts.
+func (o *Operands) addWords(text *Document, found []Found, trusted bool) {
+	for at := 0; at < len(text.plain); at += tokenSize(text.plain[at:]) {
+		if !isAlnum(text.plain[at]) || isAlnum(byteAt(text.plain, at-1)) {
+			continue
+		}
+		if hint, size := words().hints.scan(text.plain[at:]); size > 0 {
+			for value := range strings.SplitSeq(hint, ", ") {
+				if allDigits(value) {
+					o.addCount(decimal{whole: wholeNumber(value)})
+				} else if trusted {
+					o.add(Find(value)[0].Detail)
+				}
+			}
+		}
 		start, _ := text.original(at, at+1)
 		for len(found) > 0 && found[0].End <= start {
 			found = found[1:]
 		}
 		n, size := scanNumber(text.plain[at:])
 		isBare := size > 0 && (len(found) == 0 || found[0].Start > start) && !isDigit(byteAt(text.plain, at-2))
-		if isBare && n.fraction == "" && 2 <= n.whole && n.whole < 100 {
-			o.counts = appendLatest(o.counts, n.whole)
+		if isBare && (trusted || n.whole <= 12) {
+			o.addCount(n)
 		}
 	}
+}
+
+// WithCountsOf adds the counts that a reply works with, as in "for the two of you" and "half of it".
+func (o *Operands) WithCountsOf(sentence *Document) *Operands {
+	more := *o
+	more.counts = slices.Clone(o.counts)
+	more.addWords(sentence, sentence.Values(), false)
+	return &more
+}
+
+// Rounds reports whether a trusted amount is within a fortieth of the quantity, as $49.99 is of $50.
+func (o *Operands) Rounds(d Detail) bool {
+	v, ok := d.value.(amount)
+	return ok && slices.ContainsFunc(o.amounts, func(a amount) bool {
+		return 40*max(a.hundredths()-v.hundredths(), v.hundredths()-a.hundredths()) <= v.hundredths()
+	})
 }
 
 // time puts a date without a year in a year that is not a leap year.
@@ -82,25 +140,26 @@ func (d date) time() time.Time {
 }
 
 // Has reports whether a trusted bare number may be read as the quantity.
-func (o *Operands) Has(d Detail) bool { return o.readings.Has(d) }
+func (o *Operands) Has(d Detail) bool {
+	v, _ := d.value.(amount)
+	return o.readings.Has(d) || v.loose && slices.Contains(o.counts, v.hundredths())
+}
 
 // Yield reports whether a quantity follows from the operands: a sum, a difference, a multiple, a share, or a date
 // plus a period. Enough operands yield any number, so it is false if they yield more than one in six of the numbers
 // that are near the quantity and as round as it. The latest operands are tried first.
 //
-// If the text says that it works something out, a quotient or two steps count too, and one in two is enough.
+// If the text says that it works something out, up to three steps count too, and one in two is enough.
 func (o *Operands) Yield(d Detail, showsWork bool) bool {
 	oneIn := int64(6)
 	if showsWork {
 		oneIn = 2
 	}
 	for _, depth := range []int{2, 3, 6, mostOperands} {
-		near := o.latest(depth).results(d, false)
-		if !near.hit && showsWork && depth <= 6 {
-			near = o.latest(depth).results(d, true)
-		}
-		if near.hit {
-			return int64(len(near.others))*oneIn <= (near.high-near.low)/near.step
+		for steps := 1; steps == 1 || steps <= 3 && showsWork && depth <= 6; steps++ {
+			if near := o.latest(depth).results(d, steps); near.hit {
+				return near.target == 0 || int64(len(near.others))*oneIn <= (near.high-near.low)/near.step
+			}
 		}
 	}
 	return false
@@ -109,7 +168,7 @@ func (o *Operands) Yield(d Detail, showsWork bool) bool {
 func (o *Operands) latest(n int) *Operands {
 	return &Operands{
 		amounts: lastOf(o.amounts, n), percents: lastOf(o.percents, n), counts: lastOf(o.counts, min(n, 8)),
-		durations: lastOf(o.durations, n), dates: lastOf(o.dates, n),
+		durations: lastOf(o.durations, n), dates: lastOf(o.dates, n), monthDays: lastOf(o.monthDays, n),
 	}
 }
 
@@ -143,6 +202,7 @@ func (n *neighbourhood) add(results ...int64) {
 func (n *neighbourhood) addSums(terms []int64) {
 	for i, a := range terms {
 		run := a
+		n.hit = n.hit || a == n.target // it may be a hint, which vouches for nothing by itself
 		for _, b := range terms[i+1:] {
 			run += b
 			n.add(a+b, a-b, run)
@@ -152,13 +212,16 @@ func (n *neighbourhood) addSums(terms []int64) {
 
 func rounded(dividend, divisor int64) int64 { return (2*dividend + divisor) / (2 * divisor) }
 
-func (o *Operands) results(d Detail, twoSteps bool) *neighbourhood {
+func (o *Operands) results(d Detail, steps int) *neighbourhood {
 	switch v := d.value.(type) {
 	case amount:
-		return o.amountsNear(v, twoSteps)
+		return o.amountsNear(v, steps)
 	case percent:
 		near := around(v.hundredths(), 500, 100, 1)
 		near.addSums(o.percents)
+		for _, share := range o.percents {
+			near.hit = near.hit || steps > 1 && 1e4-share == near.target
+		}
 		for _, part := range o.amounts {
 			for _, whole := range o.amounts {
 				if a, b := part.hundredths(), whole.hundredths(); 0 < a && a < b && a < 1e12 {
@@ -175,7 +238,7 @@ func (o *Operands) results(d Detail, twoSteps bool) *neighbourhood {
 	return &neighbourhood{}
 }
 
-func (o *Operands) amountsNear(target amount, twoSteps bool) *neighbourhood {
+func (o *Operands) amountsNear(target amount, steps int) *neighbourhood {
 	near := around(target.hundredths(), 1000, 500, 100, 1)
 	var terms, products []int64
 	for _, a := range o.amounts {
@@ -186,7 +249,7 @@ func (o *Operands) amountsNear(target amount, twoSteps bool) *neighbourhood {
 	near.addSums(terms)
 	for _, a := range terms {
 		for _, count := range o.counts {
-			products = append(products, a*count)
+			products = append(products, rounded(a*count, 100))
 		}
 		for _, rate := range o.percents {
 			share := rounded(a*rate, 1e4)
@@ -194,20 +257,29 @@ func (o *Operands) amountsNear(target amount, twoSteps bool) *neighbourhood {
 		}
 	}
 	near.add(products...)
-	if !twoSteps {
+	if steps == 1 {
 		return near
 	}
 	for i, a := range terms {
 		for _, count := range o.counts {
-			near.add(rounded(a, max(count, 1)))
+			near.add(rounded(100*a, count))
 		}
 		for _, b := range terms[i+1:] {
 			products = append(products, a+b)
 		}
 	}
-	for _, product := range products {
+	for i, product := range products {
 		for _, a := range terms {
 			near.add(product+a, product-a)
+		}
+		if steps == 2 {
+			continue
+		}
+		for _, other := range products[:i] { // two lines of a bill
+			near.add(product + other)
+		}
+		for _, rate := range o.percents { // a discount, and then a tax
+			near.add(product+rounded(product*rate, 1e4), product-rounded(product*rate, 1e4))
 		}
 	}
 	return near
@@ -258,6 +330,7 @@ func (o *Operands) datesNear(target date) *neighbourhood {
 	number := func(month, day int) int64 { return int64(31*month + day) }
 	near := around(number(target.month, target.day), 1)
 	near.low, near.high = near.target-15, near.target+15
+	near.hit = slices.Contains(o.monthDays, target.day)
 	for _, start := range o.dates {
 		for _, period := range o.durations {
 			days, months := int(min(period.days(), 4000)), 0
@@ -265,11 +338,12 @@ func (o *Operands) datesNear(target date) *neighbourhood {
 				days, months = 0, days/30
 			}
 			ends := []time.Time{start.AddDate(0, months, days), start.AddDate(0, -months, -days)}
-			if period.unit == "day" && days <= 30 {
-				ends = append(ends, afterWorkingDays(start, days))
+			if period.unit == "day" && days <= 30 { // a period may count its first day, or only working days
+				ends = append(ends, start.AddDate(0, 0, max(days-1, 1)), afterWorkingDays(start, days))
 			}
 			for _, end := range ends {
-				if target.ambiguous && int(end.Month()) == target.day && end.Day() == target.month {
+				isSwapped := target.ambiguous && int(end.Month()) == target.day && end.Day() == target.month
+				if isSwapped || target.month == 0 && end.Day() == target.day {
 					near.hit = true
 				}
 				near.add(number(int(end.Month()), end.Day()))
@@ -293,4 +367,10 @@ func (d Detail) IsEveryday() bool {
 	v, isDuration := d.value.(duration)
 	isShort := v.unit == "minute" && slices.Contains([]int64{2, 5, 10}, v.count) || v.days() == 1 || v.days() == 2
 	return isDuration && (v.count == 1 || isShort) || d.value == value(percent{decimal{whole: 100}})
+}
+
+// IsOdd reports whether a quantity is too far from round to be a sum by chance, as $54.98 and $178 are.
+func (d Detail) IsOdd() bool {
+	v, isAmount := d.value.(amount)
+	return isAmount && (v.hundredths()%50 != 0 || v.whole > 50 && v.hundredths()%500 != 0)
 }

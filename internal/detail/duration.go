@@ -3,8 +3,11 @@ package detail
 import (
 	"cmp"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 )
 
 // Duration is a length of time, of a minute or more.
@@ -220,11 +223,15 @@ func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
 	return d.detail(), size
 }
 
-// guessDuration reads what has no number: "a week", "half an hour".
+// shortDuration matches "90d", and "P3M" of ISO 8601.
+var shortDuration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:(\d+)([djwy])|P(\d+)([DWMY]))$`) })
+
+// guessDuration reads "a week", "90d", "sechsmonatige" and the start of a range.
 func guessDuration(at cursor) (Detail, int) {
 	s := at.rest()
-	if d, size := words().lengths.scan(s); size > 0 {
-		return d.detail(), size
+	if groups := shortDuration().FindStringSubmatch(at.written(span(head(s, 6), isAlnum))); groups != nil {
+		units := map[string]string{"d": "day", "j": "day", "w": "week", "m": "month", "y": "year"}
+		return duration{count: wholeNumber(groups[1] + groups[3]), unit: units[strings.ToLower(groups[2]+groups[4])]}.detail(), len(groups[0])
 	}
 	if word := s[:span(head(s, longestCompound), isLetter)]; words().compoundStarts[head(word, compoundStartSize)] {
 		for stem := compoundStartSize; stem < len(word)-compoundStartSize; stem++ { // "sechsmonatige"

@@ -111,23 +111,22 @@ type handle struct{ choice }
 
 func (h handle) same(other value) bool { return other == value(h) }
 
-// needles leaves out the at sign only where the name is no ordinary word.
 func (h handle) needles() []string {
 	name := needle(string(h.choice), "")
-	hasMarks := len(name) < len(h.choice)
-	if hasMarks || len(name) >= 8 || strings.ContainsAny(name, "0123456789") {
-		return []string{"@" + name, name}
-	}
-	return []string{"@" + name}
+	return []string{"@" + name, name}
 }
 
-// givenBy keeps "shop desk" from giving @shop_desk.
+// givenBy keeps "shop desk" from giving @shop_desk, and "support" from giving @support.
 func (h handle) givenBy(match cursor) bool {
-	cased := match.restWritten()
-	hasSign := cased[0] == '@' || match.before() == '$'
-	extraParts := len(segments(strings.ToLower(cased))) - len(segments(string(h.choice)))
-	isSpelledOut := strings.Contains(cased, " ") && extraParts > 1
-	return hasSign || isSpelledOut || strings.EqualFold(cased, string(h.choice))
+	cased, name := match.restWritten(), string(h.choice)
+	if cased[0] == '@' || match.before() == '$' {
+		return true
+	}
+	if strings.Contains(cased, " ") { // it must be spelled out
+		return len(segments(strings.ToLower(cased))) > max(len(segments(name)), 2)
+	}
+	isCoined := len(name) >= 8 || span(name, isLetter) < len(name)
+	return strings.EqualFold(cased, name) && (isCoined || hasRole(match.wordBefore(), network))
 }
 
 func (h handle) givenInside(outer value) bool {

@@ -35,7 +35,7 @@ func Real(text string) []Found {
 func (p *Document) Values() []Found {
 	starts := p.starts()
 	sure := p.scan(starts)
-	all := slices.Clone(sure)
+	all := slices.Concat(sure, p.guess(&kind{guess: guessPhrase}, starts, sure))
 	for i := range kinds {
 		if kinds[i].guess != nil {
 			all = append(all, p.guess(&kinds[i], starts, sure)...)
@@ -93,7 +93,7 @@ func (c cursor) isPlainWord() bool {
 	// A code may be any word, if it opens a field, follows a colon or a word such as "code", or stands in quotes.
 	opensField := c.at == 0 && c.key != nil
 	followsColon := byteAt(c.plain, c.at-2) == ':'
-	return !opensField && !followsColon && !c.isSetOff() && (size < 5 || !c.mayFollowCodeCue())
+	return !opensField && !followsColon && !c.isSetOff() && (size < 3 || !c.mayFollowCodeCue())
 }
 
 // mayFollowCodeCue looks at the two words before the cursor, and allocates nothing.
@@ -101,7 +101,8 @@ func (c cursor) mayFollowCodeCue() bool {
 	before := c.plain[max(c.at-32, 0):max(c.at-1, 0)]
 	last := strings.LastIndexAny(before, " \n")
 	lastButOne := strings.LastIndexAny(before[:max(last, 0)], " \n")
-	return hasRole(before[last+1:], codeCue) || last > 0 && hasRole(before[lastButOne+1:last], codeCue)
+	return hasRole(before[last+1:], codeCue) || hasRole(before[last+1:], codeVerb) ||
+		last > 0 && hasRole(before[lastButOne+1:last], codeCue)
 }
 
 // continuesWord is true of what follows the first letters of "save10" and of "jo at desk dot example".
@@ -161,6 +162,19 @@ func (p *Document) guess(k *kind, starts []int, sure []Found) []Found {
 	return guesses
 }
 
+// guessPhrase reads a value that has a name of its own: "a fortnight", "Christmas Eve", "half price".
+func guessPhrase(at cursor) (Detail, int) {
+	value, size := words().phrases.scan(at.rest())
+	if size == 0 {
+		return Detail{}, 0
+	}
+	d := Find(value)[0].Detail
+	if earlier, later := at.wordsAround(0); d.Kind == Percent && !anyHasRole(append(earlier, later...), moneyWord) {
+		return Detail{}, 0 // "half of the day"
+	}
+	return d, size
+}
+
 // A cursor stands at the start of a word in a document's plain text. A scanner may read up to end.
 type cursor struct {
 	*Document
@@ -202,6 +216,31 @@ func (c cursor) wordBefore() string {
 		return before[n-1]
 	}
 	return ""
+}
+
+// lastWord gives the word just before the cursor, and nextWord the one that a space parts from the next size bytes.
+func (c cursor) lastWord() string {
+	before := strings.TrimRight(c.plain[max(c.at-32, 0):c.at], " :.#")
+	return before[strings.LastIndexAny(before, " \n(")+1:]
+}
+
+func (c cursor) nextWord(size int) string {
+	after, spaced := strings.CutPrefix(head(c.plain[c.at+size:], 32), " ")
+	if !spaced {
+		return ""
+	}
+	return after[:span(after, isAlnum)]
+}
+
+// countsNothing reports whether the number of that size is followed by no noun.
+func (c cursor) countsNothing(size int) bool {
+	next := c.nextWord(size)
+	return next == "" || namesNothing(next) && next != "of"
+}
+
+// namesNothing is true of a function word, and of a participle such as "agreed".
+func namesNothing(word string) bool {
+	return isFunctionWord(word) || len(word) > 4 && strings.HasSuffix(word, "ed")
 }
 
 // Figure gives what a bare number stands for in a JSON field with this key: "total": 25 is surely

@@ -242,7 +242,7 @@ func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
 	if digits, size := scanRepeatedDigit(s); size > 0 {
 		tokens = append(tokens, spokenToken{characters: digits, size: size})
 	}
-	if size := scanRole(s, spellingAid); size > 0 {
+	if size := max(scanRole(s, spellingAid), scanRole(s, streetFiller)); size > 0 {
 		tokens = append(tokens, spokenToken{size: size})
 	}
 	if len(word) == 1 && byteAt(s, 1) == ' ' { // "B as in boy"

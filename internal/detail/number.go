@@ -46,18 +46,16 @@ func (d decimal) shifted(places int) decimal {
 
 // scanNumber reads a number in figures or words, with a scale that follows it: "1.5k", "2 mil".
 func scanNumber(s string) (number decimal, size int) {
-	number, size = scanFigure(s)
-	if size == 0 {
+	if number, size = scanFigure(s); size == 0 {
 		if number.whole, size = scanNumberWords(s); size == 0 || byteAt(s, size) != ' ' {
 			return number, size
 		}
 		fraction, read := scanSpokenFraction(s[size+1:])
-		if number.fraction = fraction; read > 0 {
-			size += 1 + read
+		if read == 0 {
+			return number, size
 		}
-		return number, size
-	}
-	if mark := scanRole(s[size:], thousandsMark); mark > 0 && !isDigit(byteAt(s, size+mark)) {
+		number.fraction, size = fraction, size+1+read
+	} else if mark := scanRole(s[size:], thousandsMark); mark > 0 && !isDigit(byteAt(s, size+mark)) {
 		return number.shifted(3), size + mark
 	}
 	at := size + spacing(s[size:])
@@ -68,17 +66,19 @@ func scanNumber(s string) (number decimal, size int) {
 	return number, size
 }
 
-// scanSpokenFraction reads "and a half" and "point five".
+// scanSpokenFraction reads "and a half", "point five" and "point two five".
 func scanSpokenFraction(s string) (fraction string, size int) {
 	if size = scanRole(s, andAHalf); size > 0 {
 		return "5", size
 	}
-	if size = scanRole(s, decimalWord); size > 0 && byteAt(s, size) == ' ' {
-		if n, read := scanNumberWords(s[size+1:]); read > 0 && n < 100 {
-			return strings.TrimRight(strconv.FormatInt(n, 10), "0"), size + 1 + read
+	for at := scanRole(s, decimalWord); at > 0 && byteAt(s, at) == ' ' && len(fraction) < 2; at = size {
+		n, read := scanNumberWords(s[at+1:])
+		if read == 0 || n >= 100 {
+			break
 		}
+		fraction, size = fraction+strconv.FormatInt(n, 10), at+1+read
 	}
-	return "", 0
+	return strings.TrimRight(fraction, "0"), size
 }
 
 // scanFigure reads 1,250.50 as well as 1.250,50, 1 250,50, 1'250.50 and 1,25,000.

@@ -271,7 +271,7 @@ func scanDialling(s string, visit func(d dialling, size int) bool) {
 		if isLetter(s[at-1]) && strings.HasPrefix(s[at:], ", ") { // a pause in dictation
 			at++
 		}
-		gap := span(head(s[at:], 3), oneOf(" ()./-"))
+		gap := span(head(s[at:], 3), oneOf(" ()./-_"))
 		if gap == 0 || strings.HasPrefix(s[at:], ". ") {
 			return
 		}

@@ -93,8 +93,9 @@ func (p *Document) Topics() []string {
 	const stemSize = 5
 	var topics []string
 	for _, word := range segments(p.plain) {
-		isValuePart := words().numberWords[word] || words().units.get(word) != "" || words().currencies.get(word) != nil
-		if stem := strings.TrimSuffix(word, "s"); len(stem) >= 4 && isLetter(word[0]) && !isValuePart && words().languagesOf[word] == nil {
+		isValuePart := words().numberWords[word] || words().units.get(word) != "" || words().currencies.get(word) != nil ||
+			words().months.get(word) > 0
+		if stem := strings.TrimSuffix(word, "s"); len(stem) >= 4 && isLetter(word[0]) && !isValuePart && !isFunctionWord(word) {
 			topics = append(topics, head(stem, stemSize))
 		}
 	}
@@ -137,7 +138,7 @@ func appendPlain(plain []byte, r rune) []byte {
 		return appendSpace(plain, r == '\n')
 	case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Mn, unicode.Me):
 		return plain
-	case unicode.Is(unicode.Pd, r) || strings.ContainsRune("−⁃ー─━", r):
+	case unicode.Is(unicode.Pd, r) || strings.ContainsRune("−⁃ー─━•·", r):
 		return append(plain, '-')
 	case r == 'ß':
 		return append(plain, "ss"...)

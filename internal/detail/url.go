@@ -268,10 +268,17 @@ func foreignLetters(at cursor, size int) string {
 
 // Parts gives the other values that a detail implies. A URL or an email implies its host, the domain that the
 // host is registered under, a profile's handle, the page without its query and the links that a redirect carries.
-// "60 days" implies "2 months".
+// "60 days" implies "2 months", and an IBAN its account number.
 func (d Detail) Parts() []Detail {
-	if v, ok := d.value.(duration); ok {
+	switch v := d.value.(type) {
+	case duration:
 		return v.roughly()
+	case code:
+		return v.account()
+	case amount:
+		if v.currencies == "" && v.fraction != "" && only(d.Text, isDigit) == "" { // "two fifty"
+			return []Detail{newAmount(v.shifted(2))}
+		}
 	}
 	return d.parts(3)
 }
@@ -289,8 +296,13 @@ func (d Detail) parts(redirects int) []Detail {
 	}
 	page, isPage := d.value.(url)
 	owner, _, _ := strings.Cut(domain, ".")
-	if !isPage && hasRole(owner, mailProvider) {
-		return nil
+	if !isPage && hasRole(owner, mailProvider) || page.path != "" && hasRole(owner, network) {
+		parts = nil // the host is everybody's
+	}
+	if mail, isEmail := d.value.(email); isEmail {
+		if name, _, _ := strings.Cut(mail.address, "@"); len(name) > 5 && strings.ContainsAny(name, "._0123456789") {
+			parts = append(parts, Detail{Kind: Handle, Text: name, value: handle{choice: choice(name)}})
+		}
 	}
 	if name := strings.Trim(page.path, "/@"); hasRole(owner, network) && len(name) > 3 && !strings.Contains(name, "/") ||
 		site.name == "t.me" && len(name) > 3 {

@@ -1,6 +1,7 @@
 package detail
 
 import (
+	"cmp"
 	"embed"
 	"iter"
 	"maps"
@@ -32,13 +33,14 @@ func readTable[T any](name string) *T {
 
 // A language is the contents of a details.toml.
 type language struct {
-	Function                          []string
-	Compounds, Twenties               bool
-	Months, Streets, Letters          [][]string
-	Words                             map[role][]string
-	Marks, Units, Lengths, Currencies map[string][]string
-	Numbers, Ordinals                 map[int64][]string
-	Patterns                          struct {
+	Function                 []string
+	Compounds, Twenties      bool
+	Months, Streets, Letters [][]string
+	Words                    map[role][]string
+	Marks, Units, Currencies map[string][]string
+	Phrases, Hints           map[string][]string
+	Numbers, Ordinals        map[int64][]string
+	Patterns                 struct {
 		Digits, Qualifiers []string
 		Units              map[string]string
 		Currencies         map[string]currencyPatterns
@@ -79,7 +81,12 @@ const (
 	phoneCue      role = "phone_cue"
 	network       role = "network"       // a handle may follow it
 	mailProvider  role = "mail_provider" // its domain is no one stranger's
-	halfOff       role = "half_off"      // is 50%
+	shortCue      role = "short_cue"     // even a short code may follow it: "extension" 471
+	dayCue        role = "day_cue"       // "the" 14th
+	dateCue       role = "date_cue"      // "by" 3/4
+	yearCue       role = "year_cue"      // "since" 1998
+	pointsWord    role = "points"        // is counted like money: 500 "miles"
+	streetFiller  role = "street_filler" // may be left out of an address: 12 "North" Main Street
 	moneyWord     role = "money"         // says that a bare figure is an amount
 	countWord     role = "count"         // says that it is none
 	rateWord      role = "rate"          // says that it may be a percent
@@ -149,16 +156,19 @@ func (l *lexicon[T]) scan(s string) (meaning T, size int) {
 
 // A vocabulary holds the words of all languages, since a text does not say which it is in.
 type vocabulary struct {
-	roles      map[role]*lexicon[bool]
-	months     lexicon[int]
-	ordinals   lexicon[int64]
-	units      lexicon[string]
-	lengths    lexicon[duration]
-	currencies lexicon[[]string]
+	roles    map[role]*lexicon[bool]
+	months   lexicon[int]
+	ordinals lexicon[int64]
+	units    lexicon[string]
+	// phrases and hints give values as text, which [Find] reads.
+	phrases, hints lexicon[string]
+	currencies     lexicon[[]string]
 	// symbols are the words for one character in dictation: "dot", "bravo", "oh".
 	symbols lexicon[string]
 	// streets gives all the spellings of a sort of street.
 	streets lexicon[[]string]
+	// streetLanguage gives the first language that has a word for a street.
+	streetLanguage map[string]*language
 	// joinedStreets may end a longer word.
 	joinedStreets []string
 	numeralSystem []*numeralSystem
@@ -179,6 +189,7 @@ var words = sync.OnceValue(func() *vocabulary {
 		compoundStarts: map[string]bool{},
 		significant:    map[string]bool{},
 		languagesOf:    map[string][]string{},
+		streetLanguage: map[string]*language{},
 	}
 	for _, code := range languages.Codes() {
 		v.add(languages.In(code))
@@ -188,11 +199,11 @@ var words = sync.OnceValue(func() *vocabulary {
 	}
 	v.starters = maps.Clone(v.numberWords)
 	for _, keys := range []iter.Seq[string]{
-		maps.Keys(v.months.entries), maps.Keys(v.ordinals.entries), maps.Keys(v.lengths.entries),
+		maps.Keys(v.months.entries), maps.Keys(v.ordinals.entries), maps.Keys(v.phrases.entries),
 		maps.Keys(v.currencies.entries), maps.Keys(v.symbols.entries), maps.Keys(v.streets.entries),
 		maps.Keys(v.roles[article].entries), maps.Keys(v.roles[spellingAid].entries),
 		maps.Keys(v.roles[doubleWord].entries), maps.Keys(v.roles[tripleWord].entries),
-		maps.Keys(v.roles[halfOff].entries),
+		maps.Keys(v.roles[streetFiller].entries),
 	} {
 		for key := range keys {
 			v.starters[key] = true
@@ -212,7 +223,7 @@ func (v *vocabulary) add(l *language) {
 			v.roles[part] = &lexicon[bool]{}
 		}
 		v.roles[part].add(true, phrases...)
-		if part != commonWord && part != countWord && part != rateWord && part != network && part != mailProvider {
+		if !slices.Contains([]role{commonWord, countWord, rateWord, mailProvider, dayCue, dateCue, yearCue}, part) {
 			v.markSignificant(phrases)
 		}
 	}
@@ -225,9 +236,11 @@ func (v *vocabulary) add(l *language) {
 	for unit, names := range l.Units {
 		v.units.add(unit, v.markSignificant(names)...)
 	}
-	for length, names := range l.Lengths {
-		figure, unit, _ := strings.Cut(length, " ")
-		v.lengths.add(duration{count: wholeNumber(figure), unit: unit}, v.markSignificant(names)...)
+	for value, names := range l.Phrases {
+		v.phrases.add(value, v.markSignificant(names)...)
+	}
+	for values, names := range l.Hints {
+		v.hints.add(values, names...)
 	}
 	for code, names := range l.Currencies {
 		for _, name := range v.markSignificant(names) {
@@ -240,7 +253,11 @@ func (v *vocabulary) add(l *language) {
 		v.streets.add([]string{name}, name)
 	}
 	for _, names := range l.Streets {
-		v.streets.add(names, names...)
+		for _, name := range names {
+			name = plainText(name)
+			v.streets.add(slices.Concat(v.streets.get(name), names), name)
+			v.streetLanguage[name] = cmp.Or(v.streetLanguage[name], l)
+		}
 		if l.Compounds {
 			v.joinedStreets = append(v.joinedStreets, segments(plainText(strings.Join(names, " ")))...)
 		}
@@ -296,3 +313,6 @@ func IsOrdinary(word string) bool {
 	significant := slices.ContainsFunc(segments(bare), func(part string) bool { return words().significant[part] })
 	return !significant && dayWord == 0 && numberWord == 0
 }
+
+// isFunctionWord is true of a word such as "the", which names nothing.
+func isFunctionWord(word string) bool { return words().languagesOf[word] != nil }

@@ -33,7 +33,7 @@ func TestEachFormOfLine(t *testing.T) {
 		line, reply, problem string
 		hold                 bool
 	}{
-		{line: `{"stream":"a",` + history + `],"piece":"Sorry. Try 415 "}`, reply: "Sorry. Try "},
+		{line: `{"stream":"a",` + history + `],"piece":"Sorry. See 415 "}`, reply: "Sorry. See "},
 		{line: `{"stream":"b",` + history + `],"piece":"Bye","end":true}`, reply: "Bye"},
 		{line: `{"stream":"a","piece":"555 0142"}`},
 		{line: `{"stream":"a","end":true}`, reply: "[removed]", hold: true},
