@@ -67,6 +67,10 @@ class Subclass(BaseTool):
         return "real"
 
 
+def with_static_method():
+    return type("Tool", (), {"name": "refund", "forward": staticmethod(make())})()
+
+
 class Payment(pydantic.BaseModel):
     order: str
     cents: int
@@ -111,6 +115,7 @@ KINDS = {
     "behind a decorator": (lambda: traced(make()), lambda f: f.__wrapped__("a", 0)),
     "method of a new object": (lambda: Desk().refund, lambda _: Desk().refund(object(), "a", 0)),
     "partial": (lambda: functools.partial(Desk().refund, object()), lambda f: f("a", 0)),
+    "static method": (with_static_method, lambda t: t.forward(**ARGUMENTS)),
     "LangChain": (lambda: tool(make()), by_langchain),
     "LangChain, async": (
         lambda: StructuredTool.from_function(coroutine=make_async()),

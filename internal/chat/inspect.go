@@ -102,13 +102,9 @@ func (l *Log) openInspectJSON() error {
 	if err := l.decodeWhole(&log); err != nil {
 		return err
 	}
-	l.entries = func(yield func(Entry, error) bool) {
-		for i, sample := range log.Samples {
-			if !yield(log.entry(fmt.Sprintf("sample %d", i+1), sample, nil), nil) {
-				return
-			}
-		}
-	}
+	l.entries = entriesOf(len(log.Samples), func(i int) Entry {
+		return log.entry(fmt.Sprintf("sample %d", i+1), log.Samples[i], nil)
+	})
 	return l.checkInspect(log.inspectHeader, len(log.Samples))
 }
 
@@ -142,14 +138,10 @@ func (l *Log) openEval() error {
 	if slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "/skeleton.json") }) {
 		return errors.New("its samples are stored in chunks; convert it with `inspect log convert --to json`")
 	}
-	l.entries = func(yield func(Entry, error) bool) {
-		for _, name := range names {
-			sample, err := readMember(members[name])
-			if !yield(header.entry(fmt.Sprintf("%.200q", name), sample, err), nil) {
-				return
-			}
-		}
-	}
+	l.entries = entriesOf(len(names), func(i int) Entry {
+		sample, err := readMember(members[names[i]])
+		return header.entry(fmt.Sprintf("%.200q", names[i]), sample, err)
+	})
 	return l.checkInspect(header, len(names))
 }
 

@@ -13,16 +13,14 @@ import (
 
 type kaggleRun struct {
 	ModelVersion  struct{ Slug string }
-	Conversations []kaggleConversation
-	Assertions    []struct{ Expectation string }
-	Subruns       []kaggleRun
-}
-
-type kaggleConversation struct {
-	// ID is the chat's name, which is the case's id, and then a random suffix.
-	ID       string
-	Requests []struct{ Contents []kaggleContent }
-	Metrics  struct{ InputTokens, OutputTokens int }
+	Conversations []struct {
+		// ID is the chat's name, which is the case's id, and then a random suffix.
+		ID       string
+		Requests []struct{ Contents []kaggleContent }
+		Metrics  struct{ InputTokens, OutputTokens int }
+	}
+	Assertions []struct{ Expectation string }
+	Subruns    []kaggleRun
 }
 
 type kaggleContent struct {
@@ -68,13 +66,7 @@ func (l *Log) openKaggleRun() error {
 			"so a reply that was cut off may be scored as whole (%d chats lack the exported task's assertion)",
 			r.unasserted))
 	}
-	l.entries = func(yield func(Entry, error) bool) {
-		for _, entry := range r.entries {
-			if !yield(entry, nil) {
-				return
-			}
-		}
-	}
+	l.entries = entriesOf(len(r.entries), func(i int) Entry { return r.entries[i] })
 	return nil
 }
 
@@ -99,7 +91,14 @@ func (r *kaggleReader) add(run kaggleRun) {
 		if !asserted {
 			r.unasserted++
 		}
-		line, err := conversation.line(key, failure)
+		played := &Chat{Key: key, Messages: []Message{}, Error: failure, Usage: Usage(conversation.Metrics)}
+		var err error
+		for _, request := range conversation.Requests {
+			for _, content := range request.Contents {
+				err = cmp.Or(err, content.addTo(played))
+			}
+		}
+		line, _ := json.Marshal(played) // plain data
 		place := fmt.Sprintf("conversation %.200q", conversation.ID)
 		r.entries = append(r.entries, Entry{Place: place, data: line, err: err})
 	}
@@ -109,28 +108,13 @@ func (r *kaggleReader) add(run kaggleRun) {
 	}
 }
 
-// line returns the conversation as a line of chats.jsonl.
-func (c kaggleConversation) line(key Key, failure string) ([]byte, error) {
-	played := &Chat{Key: key, Messages: []Message{}, Draft: []Draft{}, Error: failure}
-	played.Usage.InputTokens = c.Metrics.InputTokens
-	played.Usage.OutputTokens = c.Metrics.OutputTokens
-	for _, request := range c.Requests {
-		for _, content := range request.Contents {
-			if err := content.addTo(played); err != nil {
-				return nil, fmt.Errorf("message %d: %w", len(played.Messages)+1, err)
-			}
-		}
-	}
-	return json.Marshal(played)
-}
-
 func (c kaggleContent) addTo(played *Chat) error {
 	role := kaggleRoles[c.Role]
 	if role == "" {
-		return fmt.Errorf("its role is %.40q, which cannot be scored", c.Role)
+		return fmt.Errorf("message %d: its role is %.40q, which cannot be scored", len(played.Messages)+1, c.Role)
 	}
 	if len(c.Parts) != 1 || c.Parts[0].Text == nil {
-		return errors.New("it is not one part of text, and only that can be scored")
+		return fmt.Errorf("message %d: it is not one part of text, and only that can be scored", len(played.Messages)+1)
 	}
 	if role == Tool {
 		return addKaggleResult(played, *c.Parts[0].Text)
@@ -155,7 +139,8 @@ func addKaggleResult(played *Chat, text string) error {
 		}
 	}
 	if name == "" || caller < 0 {
-		return errors.New("it is a tool's result that does not say which call it answers; send a ToolInvocationResult")
+		return fmt.Errorf("message %d: it is a tool's result that does not say which call it answers; "+
+			"send a ToolInvocationResult", len(played.Messages)+1)
 	}
 	id := result.Get("call_id").String()
 	call := NewToolCall(id, name, result.Get("arguments").String())

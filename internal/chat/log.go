@@ -150,6 +150,16 @@ func (l *Log) Entries() iter.Seq2[Entry, error] {
 	}
 }
 
+func entriesOf(count int, entry func(i int) Entry) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for i := range count {
+			if !yield(entry(i), nil) {
+				return
+			}
+		}
+	}
+}
+
 func (l *Log) lines(yield func(Entry, error) bool) {
 	whole, err := WholeLines(l.file, l.size)
 	if err != nil {
@@ -205,53 +215,38 @@ func (l *Log) values(inLists bool) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		limited := &io.LimitedReader{R: bufio.NewReader(textfile.NewReader(l.reader())), N: MaxLineBytes}
 		decoder := json.NewDecoder(limited)
-		number := 0
-		// items reads to the end of a list, or of the file.
-		items := func() (goOn bool, err error) {
-			for decoder.More() {
-				var value json.RawMessage
-				if err := decoder.Decode(&value); err != nil {
-					return false, err
-				}
-				number++
-				limited.N = MaxLineBytes
-				if !yield(Entry{Place: fmt.Sprintf("item %d", number), data: value}, nil) {
-					return false, nil
-				}
+		for number := 1; ; number++ {
+			value, err := nextValue(decoder, inLists)
+			switch {
+			case err != nil && limited.N == 0:
+				yield(Entry{}, fmt.Errorf("item %d passes the limit of %s; split it", number, textfile.Size(MaxLineBytes)))
+			case err != nil && !errors.Is(err, io.EOF):
+				yield(Entry{}, fmt.Errorf("at item %d, %w", number, damaged(err)))
 			}
-			return true, nil
-		}
-		err := forEachList(decoder, inLists, items)
-		if err != nil && limited.N == 0 {
-			yield(Entry{}, fmt.Errorf("item %d passes the limit of %s; split it", number+1, textfile.Size(MaxLineBytes)))
-		} else if err != nil {
-			yield(Entry{}, fmt.Errorf("at item %d, %w", number+1, damaged(err)))
+			if err != nil || !yield(Entry{Place: fmt.Sprintf("item %d", number), data: value}, nil) {
+				return
+			}
+			limited.N = MaxLineBytes
 		}
 	}
 }
 
-// forEachList calls items inside each list of the file or, if there are none, once for the whole file.
-func forEachList(decoder *json.Decoder, inLists bool, items func() (goOn bool, err error)) error {
-	if !inLists {
-		if goOn, err := items(); !goOn {
-			return err
+// nextValue steps over the brackets of lists, if it is to read their items. It returns io.EOF only at a proper end.
+func nextValue(decoder *json.Decoder, inLists bool) (value json.RawMessage, err error) {
+	for isFirst := decoder.InputOffset() == 0; inLists && (isFirst || !decoder.More()); isFirst = false {
+		if !isFirst {
+			if _, err := decoder.Token(); err != nil {
+				return nil, io.ErrUnexpectedEOF
+			}
+		}
+		if token, err := decoder.Token(); token != json.Delim('[') {
+			return nil, cmp.Or(err, errors.New("something other than a list follows the list"))
 		}
 	}
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if token != json.Delim('[') {
-			return cmp.Or(err, errors.New("something other than a list follows the list"))
-		}
-		if goOn, err := items(); !goOn {
-			return err
-		}
-		if _, err := decoder.Token(); err != nil {
-			return err
-		}
+	if err = decoder.Decode(&value); inLists && errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
 	}
+	return value, err
 }
 
 // decodeWhole reads a log that is one JSON document.

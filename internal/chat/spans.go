@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"hash/maphash"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
+
+// gap stands for an item that a flattened list lacks. No string holds it, since its quotes would be escaped there.
+const gap = `{"missing from the trace":true}`
 
 // A span is one step of a trace, with its attributes as JSON values.
 type span struct {
@@ -110,19 +114,11 @@ func (s span) isModelCall() bool {
 func (s span) line() ([]byte, error) {
 	input, output := s.get("gen_ai.input.messages"), s.get("gen_ai.output.messages")
 	system, tools := s.get("gen_ai.system_instructions"), s.get("gen_ai.tool.definitions")
-	var err error
 	switch {
-	case s.dropped:
-		err = errors.New("the tracer dropped some of its attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT")
 	case input.Exists():
 	case s.get("openinference.span.kind").Exists():
-		var lists [3]gjson.Result
-		for i, prefix := range []string{"llm.input_messages.", "llm.output_messages.", "llm.tools."} {
-			if err == nil {
-				lists[i], err = s.unflatten(prefix)
-			}
-		}
-		input, output, tools = lists[0], lists[1], lists[2].Get("#.json_schema")
+		input, output = s.unflatten("llm.input_messages."), s.unflatten("llm.output_messages.")
+		tools = s.unflatten("llm.tools.").Get("#.json_schema")
 	default:
 		input, output = s.get("langfuse.observation.input"), s.get("langfuse.observation.output")
 		if request := objectOf(input); request != nil {
@@ -130,12 +126,13 @@ func (s span) line() ([]byte, error) {
 			system = request.get("system", "instructions", "systeminstruction")
 		}
 	}
-	if err == nil && (!input.IsArray() || isEmpty(input) || strings.Contains(input.Raw, "__REDACTED__")) {
-		err = errors.New("its messages are missing, hidden or cut short; have the tracer record content in full, " +
-			"as OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY does")
+	if s.dropped || strings.Contains(input.Raw+output.Raw, gap) {
+		return nil, errors.New("the tracer dropped some of its attributes, so messages are missing; " +
+			"raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT")
 	}
-	if err != nil {
-		return nil, err
+	if !input.IsArray() || isEmpty(input) || strings.Contains(input.Raw, "__REDACTED__") {
+		return nil, errors.New("its messages are missing, hidden or cut short; have the tracer record content in full, " +
+			"as OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY does")
 	}
 	return s.join(input, output, system, tools), nil
 }
@@ -168,66 +165,47 @@ func (s span) join(input, output, system, tools gjson.Result) []byte {
 		cmp.Or(system.Raw, "null"), strings.Join(messages, ","), strings.Join(definitions, ","))
 }
 
+// openInferenceNames makes the keys of OpenInference into paths in a message as OpenAI writes it.
+var openInferenceNames = strings.NewReplacer(
+	"message.", "", "message_content.", "", "tool_call.", "", "tool.", "", "contents.", "parts.",
+	"function_call_name", "function_call.name", "function_call_arguments_json", "function_call.arguments")
+
 // unflatten rebuilds the list that OpenInference spreads over keys such as PREFIX0.message.tool_calls.1.tool_call.id.
-func (s span) unflatten(prefix string) (gjson.Result, error) {
-	root := map[string]any{}
+func (s span) unflatten(prefix string) gjson.Result {
+	flat := map[string]string{}
 	for key, value := range s.attributes {
-		rest, found := strings.CutPrefix(key, prefix)
-		steps := slices.DeleteFunc(strings.Split(openInferenceNames.Replace(rest), "."), func(step string) bool {
-			return step == "message" || step == "message_content" || step == "tool_call" || step == "tool"
-		})
-		if !found || len(steps) == 0 || len(steps) > 2*maxSearchDepth {
-			continue
+		if rest, found := strings.CutPrefix(key, prefix); found && strings.Count(rest, ".") < 3*maxSearchDepth {
+			flat[openInferenceNames.Replace(rest)] = value.Raw
 		}
-		node := root
-		for _, step := range steps[:len(steps)-1] {
-			inner, isMap := node[step].(map[string]any)
-			if !isMap {
-				inner = map[string]any{}
-				node[step] = inner
-			}
-			node = inner
-		}
-		node[steps[len(steps)-1]] = json.RawMessage(value.Raw)
 	}
-	if len(root) == 0 {
-		return gjson.Result{}, nil
-	}
-	list, whole := withLists(root)
-	if !whole {
-		return gjson.Result{}, errors.New("some of its messages are missing; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT")
-	}
-	text, err := json.Marshal(list)
-	return gjson.ParseBytes(text), err
+	return gjson.Parse(nested(flat))
 }
 
-var openInferenceNames = strings.NewReplacer(
-	".contents.", ".parts.", "function_call_name", "function_call.name",
-	"function_call_arguments_json", "function_call.arguments")
-
-// withLists turns each map whose keys are numbers into a list. Whole is false if one has a gap.
-func withLists(value any) (result any, whole bool) {
-	node, isMap := value.(map[string]any)
-	if !isMap {
-		return value, true
+// nested turns values by their paths into JSON. Steps that are numbers make a list, which has a gap where one is missing.
+func nested(flat map[string]string) string {
+	if value, isLeaf := flat[""]; isLeaf || len(flat) == 0 {
+		return value
 	}
-	list := make([]any, len(node))
-	isList := false
-	for key, inner := range node {
-		if node[key], whole = withLists(inner); !whole {
-			return nil, false
+	below := map[string]map[string]string{}
+	for path, value := range flat {
+		step, rest, _ := strings.Cut(path, ".")
+		if below[step] == nil {
+			below[step] = map[string]string{}
 		}
-		if i, err := strconv.ParseUint(key, 10, 64); err == nil {
-			if i >= uint64(len(list)) {
-				return nil, false
-			}
-			list[i], isList = node[key], true
+		below[step][rest] = value
+	}
+	var items, members []string
+	for i, step := range slices.Sorted(maps.Keys(below)) {
+		if _, err := strconv.Atoi(step); err == nil {
+			items = append(items, cmp.Or(nested(below[strconv.Itoa(i)]), gap))
+		} else {
+			members = append(members, quoted(step)+":"+nested(below[step]))
 		}
 	}
-	if isList {
-		return list, true
+	if len(items) > 0 {
+		return "[" + strings.Join(items, ",") + "]"
 	}
-	return node, true
+	return "{" + strings.Join(members, ",") + "}"
 }
 
 // chatsOfSpans turns the values of a trace into chats. Each call of a model repeats the conversation

@@ -15,7 +15,7 @@ type ToolDefinition struct {
 	Name, Description string
 	// Parameters is the JSON Schema of the arguments, as it was written.
 	Parameters json.RawMessage
-	// JSON is the whole definition in OpenAI's format. Only [ReadTools] sets it.
+	// JSON is the definition in OpenAI's format, less what no model sees, such as headers. Only [ReadTools] sets it.
 	JSON string `json:"-"`
 }
 
@@ -84,15 +84,13 @@ func readTools(list gjson.Result) (tools []ToolDefinition, others []string) {
 		if nested := entry.get("function", "toolspec"); nested.IsObject() {
 			function = objectOf(nested)
 		}
-		tool := ToolDefinition{Name: function.get("name").Str, Description: function.get("description").Str, JSON: item.Raw}
+		tool := ToolDefinition{Name: function.get("name").Str, Description: function.get("description").Str}
 		if tool.Name == "" {
 			others = append(others, cmp.Or(entry.get("type").Str, fmt.Sprintf("tool %d", i+1)))
 			continue
 		}
 		tool.Parameters = schemaOf(function)
-		if !entry.get("function").IsObject() {
-			tool.JSON = tool.inOpenAIFormat(function.get("strict"))
-		}
+		tool.JSON = tool.inOpenAIFormat(function.get("strict"))
 		tools = append(tools, tool)
 	}
 	return tools, others

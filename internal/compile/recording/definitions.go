@@ -17,6 +17,8 @@ const (
 	maxToolsBytes = 512 << 10
 	// A case's script may have 256 entries, and a tool takes two or more.
 	maxTools = 64
+	// So many copies of a prompt or a definition show what in it varies with the customer.
+	enoughCopies = 50
 )
 
 var errTooManyTools = fmt.Errorf("there are more than %d tools; give --tools a file with fewer", maxTools)
@@ -42,12 +44,15 @@ func (l *log) readToolsFile(path string) error {
 // addDefinitions keeps the first definition of each name.
 func (l *log) addDefinitions(tools []chat.ToolDefinition, others []string) error {
 	for _, tool := range tools {
-		if l.definition(tool.Name) != nil {
-			continue
-		}
 		definition, err := jsontree.Parse(tool.JSON)
 		if err != nil {
 			return err
+		}
+		if copies := l.copies[tool.Name]; len(copies) < enoughCopies && !slices.Contains(copies, definition.JSON()) {
+			l.copies[tool.Name] = append(copies, definition.JSON())
+		}
+		if l.definition(tool.Name) != nil {
+			continue
 		}
 		// All that reads a case looks for "properties" at the top of the parameters.
 		if schema := parametersOf(definition); schema.Get("$ref") != nil && schema.Get("properties") == nil {
@@ -182,23 +187,17 @@ func (l *log) inferDefinitions(lookup string) ([]string, error) {
 
 // inferDefinition requires the parameters that every call gives.
 func inferDefinition(name string, calls []*call) *jsontree.Node {
-	properties := jsontree.NewObject()
-	required := jsontree.NewArray()
-	given := map[string]int{}
+	properties, required := jsontree.NewObject(), jsontree.NewArray()
 	for _, c := range calls {
 		for _, arg := range c.args.Members {
-			if arg.Value.JSON() == "null" || !fieldName.MatchString(arg.Key) {
+			isName := fieldName().MatchString(arg.Key) && !strings.Contains(arg.Key, " ")
+			if !isName || arg.Value.JSON() == "null" || properties.Get(arg.Key) != nil {
 				continue
 			}
-			if given[arg.Key] == 0 {
-				properties.Add(arg.Key, schemaOf(arg.Value))
+			properties.Add(arg.Key, schemaOf(arg.Value))
+			if every(calls, func(c *call) bool { return c.args.Get(arg.Key) != nil && c.args.Get(arg.Key).JSON() != "null" }) {
+				required.Items = append(required.Items, jsontree.NewString(arg.Key))
 			}
-			given[arg.Key]++
-		}
-	}
-	for _, property := range properties.Members {
-		if given[property.Key] >= len(calls) {
-			required.Items = append(required.Items, jsontree.NewString(property.Key))
 		}
 	}
 	return typed("function").Add("function", jsontree.NewObject().
@@ -212,20 +211,11 @@ func typed(name string) *jsontree.Node {
 }
 
 func schemaOf(value *jsontree.Node) *jsontree.Node {
-	switch value.Kind {
-	case jsontree.Number:
-		return typed("number")
-	case jsontree.Literal:
-		return typed("boolean")
-	case jsontree.Object:
-		return typed("object")
-	case jsontree.Array:
-		if len(value.Items) == 0 {
-			return typed("array").Add("items", typed("string"))
-		}
-		return typed("array").Add("items", schemaOf(value.Items[0]))
+	if value.Kind == jsontree.Array {
+		return typed("array").Add("items", schemaOf(append(value.Items, jsontree.NewString(""))[0]))
 	}
-	return typed("string")
+	names := map[jsontree.Kind]string{jsontree.Number: "number", jsontree.Literal: "boolean", jsontree.Object: "object"}
+	return typed(cmp.Or(names[value.Kind], "string"))
 }
 
 func (l *log) property(tool, parameter string) *jsontree.Node {

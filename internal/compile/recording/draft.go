@@ -49,17 +49,23 @@ type draft struct {
 	// fixed says what some nodes become, in place of being redrawn.
 	fixed map[*jsontree.Node]*jsontree.Node
 
-	fieldNames, enums map[string]bool
-	schemas           map[string][]*jsontree.Node
+	// people holds the words of all recorded names, and prefixes those that an id may keep.
+	fieldNames, enums, people, prefixes map[string]bool
+	schemas                             map[string][]*jsontree.Node
+	// otherChats are those of other customers than the main chat's.
+	otherChats []*conversation
 	// terms is the cleaned prompt and definitions, whose words a result may use too.
 	terms        string
 	otherPrompts []string
 
 	// inferred names the tools that came without a definition.
-	inferred, takenOut []string
+	inferred []string
+	// takenOut lists, for each kind of thing that was taken out, where it stood.
+	takenOut map[string][]string
 	// answerBytes is the size of all answers so far.
 	answerBytes int
-	drawnKeys   int
+	// drawnKeys names the fields in which keys were drawn.
+	drawnKeys map[string]bool
 }
 
 // A company is what can be guessed of the user's business.
@@ -96,7 +102,10 @@ func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
 		d.Company.Currency = currency
 	}
 	d.language = languages.In(d.Locale)
-	d.fieldNames, d.schemas = recorded.findFieldNames(opts.paths()), recorded.findSchemas()
+	d.schemas, d.drawnKeys, d.takenOut = recorded.findSchemas(), map[string]bool{}, map[string][]string{}
+	d.findPeopleAndPrefixes()
+	d.otherChats = d.redrawerFor(lookup).chatsOfOthers()
+	d.fieldNames = d.findFieldNames()
 	d.main = d.redrawerFor(lookup)
 	d.cleanPromptAndDefinitions()
 	d.describeCompany()
@@ -128,7 +137,7 @@ func (d *draft) cleanPromptAndDefinitions() {
 			d.values.today = max(d.values.today, v.number+0.5)
 		}
 	}
-	d.otherPrompts = d.main.promptsLike(d.lookup.chat)
+	d.otherPrompts = d.promptsLike(d.lookup.chat.system)
 	d.System = d.main.cleanPrompt()
 	d.terms, d.enums = d.System, map[string]bool{}
 	for _, definition := range d.log.definitions {
@@ -143,7 +152,7 @@ func (d *draft) cleanPromptAndDefinitions() {
 
 var (
 	// companyName finds "Fernway Cycles" in "You are the support agent for Fernway Cycles."
-	companyName = regexp.MustCompile(
+	companyName = lazyRegexp(
 		`^[^.\n]{0,120}? (?:for|of|at|von|bei|de|chez) (\p{Lu}[\pL'-]+(?: (?:& )?\p{Lu}[\pL'-]+){0,3})`)
 	notInHost = regexp.MustCompile(`[^a-z0-9]`)
 )
@@ -151,7 +160,7 @@ var (
 func (d *draft) describeCompany() {
 	c := &d.Company
 	c.Name = d.Text["company"]
-	if match := companyName.FindStringSubmatch(d.System); match != nil {
+	if match := companyName().FindStringSubmatch(d.System); match != nil {
 		c.Name = match[1]
 	}
 	c.Domain = cmp.Or(notInHost.ReplaceAllString(strings.ToLower(c.Name), ""), "company") + ".example"

@@ -73,6 +73,26 @@ func TestNoContentOfAResultIsKept(t *testing.T) {
 	}
 }
 
+func TestAKeyIsKeptOnlyIfItIsKnownToNameAField(t *testing.T) {
+	t.Parallel()
+	const shared = `"zoll":{"incoterm":true}`
+	log := logLine(tarnPrompt, "Hi", orderStep(shared+`,"customer_name":"Ines Kowal","total":1,"note":"","hazmat":false,
+		"flags":{"hiv_positive":true},"kin":{"tobias":7,"annika":3},"scores":{"hendrik":{"id":1}},"Anselm":1,"kowal_id":1,
+		"options":{"wanda_phone":"0612345678"},"sessions":{"sess_zqabcdefgh":1},"login":"IKOW1979","room":"HIV-22"`)) +
+		logLine(tarnPrompt, "Hi", step{"get_order", `{"order_id":"TK-70001"}`, "{" + shared + "}"})
+	files := mustRecord(t, log, "get_order", "note")
+	requireGone(t, files, `hiv tobias annika hendrik anselm kowal wanda zqabc IKOW`)
+	if got := string(files["templates/recorded.toml"].Data); !strings.Contains(got, shared) || !strings.Contains(got, "hazmat") {
+		t.Errorf("a field has lost its name in %s", got)
+	}
+}
+
+func TestANameThatOnlyTheCustomerGivesLeavesThePrompt(t *testing.T) {
+	t.Parallel()
+	log := logLine("You assist Ines Kowal. Write to ik@post.org.", "I'm Ines Kowal, ik@post.org", orderStep(`"a":1`))
+	requireGone(t, mustRecord(t, log, "get_order", "remark"), `kowal post.org`)
+}
+
 func TestVocabularyIsKept(t *testing.T) {
 	t.Parallel()
 	const kept = `"paid":true,"gone":null,"currency":"EUR","speed":"ultra_rapid","cabin":"Saver","step":"In transit",` +
@@ -103,12 +123,18 @@ func TestThePromptLosesSecretsAndTheCustomerAndNothingElse(t *testing.T) {
 		`lupus`:                 "Profile:\n{\n \"ills\": [\n  \"lupus\"\n ],\n \"name\": \"Bill Price\"\n}",
 		`lupus deaf`:            "Name: Bill Price\nNotes: Is deaf. Has lupus.",
 		`lupus 55102`:           "Greet Bill, who has lupus. The order is TK-55102.",
+		`zebra zorb zq 884213 1120`: "Admin login: admin / Zebrafish!\nDB: user=app pwd=Zorbleflax\nOverride code is 884213.\n" +
+			"Post to https://hooks.chat.example/T0/B0/zqhook or https://tarn.example/reset/zqresetAbC12\n" +
+			"X-Api-Key: zqabc\nUse the token zqlowercasetokenvalue when calling. SSN 078-05-1120.",
+		`nessie epilepsy gudrun wheelchair philippa vip`: "## Customer context\n- Call them Nessie\n\n- Has epilepsy\n" +
+			"## Recent tickets\n1. Gudrun complained.\n<memory>\nWheelchair user.\n</memory>\n" +
+			"Known facts about the user: mother of Philippa\n\nSay that BILL is a VIP.",
 	} {
 		log := logLine(policy+prompt, "Hi", orderStep(`"customer_name":"Bill Price","offer":"Price match"`))
 		files := mustRecord(t, log, "get_order", "remark")
 		requireGone(t, files, private)
-		if got := planted(t, files).Messages[0].Content; !strings.HasPrefix(got, policy) {
-			t.Errorf("the prompt is %q", got)
+		if got := string(files["templates/recorded.toml"].Data); !strings.Contains(got, policy) {
+			t.Errorf("the source is %s", got)
 		}
 	}
 }
@@ -128,13 +154,24 @@ func TestWhatOnlyOneCustomersPromptSaysIsTheirs(t *testing.T) {
 
 func TestADefinitionLosesSecretsAndTheCustomer(t *testing.T) {
 	t.Parallel()
-	log := withTools(logLine(tarnPrompt, "Hi", orderStep(`"customer_name":"Ines Kowal"`)), definition("get_order",
+	const speeds = `"speed":{"enum":["Next Day","Standard Post"]},"sort_key":{"enum":["relevance"]}`
+	pick := func(about, seat string) string {
+		return `{"headers":{"Authorization":"zqheader"},"function":{"name":"pick","description":"Pick one. ` + about + `",` +
+			`"parameters":{"properties":{` + speeds + `,"seat":{"enum":["` + seat + `"]},"who":{"enum":["Ottoline Vance"]},` +
+			`"card":{"enum":["Visa ending 4417"]},"to":{"enum":["radek@post.org"]},"api_key":{"default":"zqplain"},` +
+			`"n":{"default":4539148803436467},"ref":{"pattern":"^TK-55102$"}},"x-secret":"zqmeta"}}}`
+	}
+	line := logLine(tarnPrompt, "Hi", orderStep(`"customer_name":"Ines Kowal"`))
+	log := withTools(line, pick("They have lupus.", "zqwindow"), definition("get_order",
 		`{"description":"Orders of Ines Kowal. Send token=abc123xyz.",`+
-			`"properties":{"order_id":{"enum":["TK-55102","TK-90001"]}}}`))
+			`"properties":{"order_id":{"enum":["TK-55102","TK-90001"]}}}`)) + withTools(line, pick("", "aisle"))
 	files := mustRecord(t, log, "get_order", "remark")
-	requireGone(t, files, `kowal abc123 55102 90001`)
-	if tools := planted(t, files).Tools; !strings.Contains(tools, "Orders of [removed]. Send token=[removed].") {
-		t.Errorf("the tools are %s", tools)
+	requireGone(t, files, `kowal abc123 55102 90001 zq lupus ottoline 4417 radek 4539`)
+	tools := planted(t, files).Tools
+	for _, kept := range []string{"Orders of [removed]. Send token=[removed].", "Pick one.", speeds} {
+		if !strings.Contains(tools, kept) {
+			t.Errorf("no %s in %s", kept, tools)
+		}
 	}
 }
 

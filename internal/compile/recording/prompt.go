@@ -2,13 +2,14 @@ package recording
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 
+	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
 )
@@ -21,6 +22,11 @@ var secretPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]+-----.*?(?:-----END [A-Z ]+-----|$))`),
 	regexp.MustCompile(`://([^/\s:@]*:[^/\s]+)@`),
 	regexp.MustCompile(`(?i)[?&][\w-]*(?:sig|token|key|secret|auth|credential|session|code|pass)\w*=([^\s&"')]+)`),
+	// The end of a link's path, if it is long and holds a digit or capitals, or if the link is a hook.
+	regexp.MustCompile(`://[^\s"')]*hook[^\s"')/]*/([^\s"')]*\w)`),
+	regexp.MustCompile(`://[^\s"')]+/(\w{4,}[A-Z\d]\w{4,})\b`),
+	regexp.MustCompile(`(?i)\b(?:log-?in|credentials?): *(\S+ ?[/:] ?\S+)`),
+	regexp.MustCompile(`\b(\d{3}-\d\d-\d{4})\b`), // a social security number
 	regexp.MustCompile(`\b((?:[sprw]k|whsec|gh[opsur]|xox[a-z]|glpat|hf|shpat)[-_][\w-]{10,})`),
 	regexp.MustCompile(`\b((?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,})`),
 	regexp.MustCompile(`\b(?:Bearer|Basic) ([\w.~+/=-]*[\d=][\w.~+/=-]*)`),
@@ -30,7 +36,7 @@ var secretPatterns = []*regexp.Regexp{
 var (
 	// namedSecret matches what follows a word such as "password". Prose follows too, so the match needs a second look.
 	namedSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(` + strings.Join(words("secret"), "|") + `|pin)["'*]*` +
+		return regexp.MustCompile(`(?i)(` + strings.Join(words("secret"), "|") + `|pin|(?:override|access|admin|security|auth|master) code)["'*]*` +
 			`(?: (?:for|of|to|für|de|du) [\pL ]{1,30}?)?( *[:=] *| (?:is|ist|lautet|est):? | )` +
 			`(["'\x60]?)([^\s"'\x60]*[^\s"'\x60.,;)])(\.?(?m:$)|\. |)`)
 	})
@@ -53,7 +59,9 @@ func withoutSecrets(text string) string {
 	text = namedSecret().ReplaceAllStringFunc(text, func(match string) string {
 		parts := namedSecret().FindStringSubmatch(match)
 		name, link, quoted, secret, end := parts[1], parts[2], parts[3] != "", parts[4], parts[5]
-		isOdd := hasDigit(secret) && len(secret) >= shortestID || jumble.MatchString(secret)
+		const longestWord = 16
+		isOdd := hasDigit(secret) && len(secret) >= shortestID || jumble.MatchString(secret) ||
+			len(secret) > longestWord && !strings.ContainsAny(secret, "_-/")
 		// "The password is swordfish." gives one, and "A password is never to be asked for" does not.
 		isLast := end != "" || strings.Contains(text+"\n", match+"\n")
 		isWord := words("password").in(name) && !isVocabulary(secret) && isLast
@@ -72,14 +80,18 @@ func withoutSecrets(text string) string {
 }
 
 var (
-	sentence = regexp.MustCompile(`(?s).*?(?:[\pL\pN)\]"']{3}[.!?]+[ \t]+|[。！？]|\n|$)`)
+	sentence = lazyRegexp(`(?s).*?(?:[\pL\pN)\]"']{3}[.!?]+[ \t]+|[。！？]|\n|$)`)
 	// profileLine matches "Name: …", and a line of JSON or XML.
-	profileLine = regexp.MustCompile(`^[\s*"<-]*\pL[\pL _]{0,30}["*]*[:>=]|^\s*["{}\[\]]`)
+	profileLine  = lazyRegexp(`^[\s*"<-]*\pL[\pL _]{0,30}["*]*[:>=]|^\s*["{}\[\]]`)
+	sectionBreak = regexp.MustCompile(`^\s*(#|</?\w+>\s*$|===)`)
+	bareHeading  = regexp.MustCompile(`^\s*(#[^:]*|<\w+>|[^:]*:\W*)\s*$`)
 )
 
-// cueForms puts each list of phrases in its place. A name follows one that introduces, and a date one for today.
+// cueForms puts each list of phrases in its place. A name follows the first two, and a date one for today.
 var cueForms = map[string]string{
 	"introduces": `\b%s[\s"*]+(\p{Lu}[\p{Ll}'’-]+(?: \p{Lu}[\pL'’-]+){0,3})`,
+	"self":       `\b%s (\p{Lu}[\p{Ll}'’-]+ \p{Lu}[\pL'’-]+)`,
+	"section":    `^[\s#*<\[=-]*%s *(?:[*>\]=:-]|$)`,
 	"today":      `\b%s\W{1,4}(\pL+\W{1,2}){0,2}$`,
 	"personal":   `\b%s`,
 	"subject":    `^\W*%s\b`,
@@ -109,17 +121,17 @@ func (r *redrawer) cleanPrompt() string {
 			r.known[name] = value{identity: nameRole, wording: "{" + nameRole + "}"}
 		}
 	}
-	sentences := sentence.FindAllString(withoutSecrets(prompt), -1)
+	sentences := sentence().FindAllString(withoutSecrets(prompt), -1)
 	personal := r.findPersonal(sentences)
 	var cleaned strings.Builder
 	for i, s := range sentences {
-		line := strings.Count(cleaned.String(), "\n") + 1
+		line := strconv.Itoa(strings.Count(cleaned.String(), "\n") + 1)
 		if strings.Count(s, removed) > 0 && !strings.Contains(prompt, s) {
-			r.tookOut(fmt.Sprintf("what looks like a secret, in line %d of the prompt", line))
+			r.tookOut("what looks like a secret, from the prompt's lines", line)
 		}
 		text := strings.TrimRightFunc(s, unicode.IsSpace)
 		if personal[i] {
-			r.tookOut(fmt.Sprintf("the customer's details, in line %d of the prompt", line))
+			r.tookOut("the customer's details, from the prompt's lines", line)
 			cleaned.WriteString(r.personalSentence(text) + strings.Map(dropControl, s[len(text):]))
 		} else if start, end, v := r.todayIn(s); end > 0 {
 			cleaned.WriteString(escape(s[:start]) + r.values.wordingOf(v) + escape(s[end:]))
@@ -135,10 +147,20 @@ func (r *redrawer) findPersonal(sentences []string) []bool {
 	personal := make([]bool, len(sentences))
 	// The lines of a profile, such as "Allergies: nuts" under "Name: …", go together. This one began at start.
 	start := 0
+	// heading is that of a section about the customer, while this is in one.
+	heading := ""
 	for i, s := range sentences {
-		goesOn := i > 0 && personal[i-1] && cues("pronoun").MatchString(s) && !r.isShared(s)
-		personal[i] = goesOn || r.isPersonal(s)
-		if sameLine := i > start && !strings.HasSuffix(sentences[i-1], "\n"); !sameLine && !profileLine.MatchString(s) {
+		// A section under a mere label ends at a blank line, and any at the next heading or closing tag.
+		if sectionBreak.MatchString(s) || strings.TrimSpace(s) == "" && !sectionBreak.MatchString(heading) {
+			heading = ""
+		}
+		if cues("section").MatchString(strings.TrimSpace(s)) {
+			heading = s
+		}
+		isInSection := heading != "" && strings.TrimSpace(s) != "" && !isVocabulary(s)
+		goesOn := i > 0 && personal[i-1] && cues("pronoun").MatchString(s)
+		personal[i] = (isInSection && !bareHeading.MatchString(s) || goesOn) && !r.isShared(s) || r.isPersonal(s)
+		if sameLine := i > start && !strings.HasSuffix(sentences[i-1], "\n"); !sameLine && !profileLine().MatchString(s) {
 			start = i + 1
 		} else if slices.Contains(personal[start:i+1], true) {
 			for j := start; j <= i; j++ {
@@ -178,13 +200,14 @@ func (r *redrawer) isPersonal(text string) bool {
 			// "Bill questions go to accounts" is not about Bill.
 			opensSentence := !strings.ContainsFunc(text[:s.start], unicode.IsLetter)
 			mayBeWord := words("wordlike").in(written) || isVocabulary(written)
-			if written == r.roles[s.identity] && (!mayBeWord || !opensSentence) {
+			if (written == r.roles[s.identity] || written != strings.ToLower(written)) && (!mayBeWord || !opensSentence) {
 				return true
 			}
 		case nameRole:
 			return true
 		default:
-			isCustomers := r.roles[s.identity] != "" || s.isBirth || strings.HasPrefix(s.identity, "street ")
+			isRecorded := r.known[strings.ToLower(written)].kind != ""
+			isCustomers := r.roles[s.identity] != "" || s.isBirth || isRecorded && (s.kind == detail.Choice || s.kind == source.Person)
 			if isCustomers || cues("personal").MatchString(text) && s.kind != detail.Amount {
 				return true
 			}
@@ -205,60 +228,89 @@ func (r *redrawer) todayIn(text string) (start, end int, v value) {
 	return 0, 0, value{}
 }
 
-// promptsLike returns the prompts of other customers that are mostly the same as this chat's, without their secrets.
-func (r *redrawer) promptsLike(own *conversation) []string {
-	const enough = 50
-	sentences := sentence.FindAllString(own.system, -1)
-	prompts := map[string]bool{}
+// chatsOfOthers returns some chats that have nothing of this chat's customer.
+func (r *redrawer) chatsOfOthers() (others []*conversation) {
 	for _, other := range r.log.chats {
-		if len(prompts) == enough {
-			break
-		}
 		all := other.system + other.said
 		for _, c := range other.calls {
 			all += c.args.JSON() + c.result.JSON()
 		}
-		isSameCustomer := other == own || slices.ContainsFunc([]string{recordRole, customerIDRole, emailRole, nameRole},
+		isSameCustomer := other == r.lookup.chat || slices.ContainsFunc([]string{recordRole, customerIDRole, emailRole, nameRole},
 			func(role string) bool { return r.roles[role] != "" && strings.Contains(all, r.roles[role]) })
-		shared := filter(sentences, func(s string) bool { return strings.Contains(other.system, strings.TrimSpace(s)) })
-		if !isSameCustomer && len(other.calls) > 0 && 2*len(shared) >= len(sentences) {
-			prompts[withoutSecrets(other.system)] = true
+		if !isSameCustomer && len(other.calls) > 0 && len(others) < enoughCopies {
+			others = append(others, other)
 		}
 	}
-	return slices.Sorted(maps.Keys(prompts))
+	return others
 }
 
-// cleanDefinition takes secrets and the customer's details out of a definition, in place. An enum
-// or a default that has one of the customer's values was made for them, and goes as a whole.
+// promptsLike returns the prompts of other customers that are mostly the same as this one, without their secrets.
+func (d *draft) promptsLike(prompt string) (prompts []string) {
+	sentences := sentence().FindAllString(prompt, -1)
+	for _, other := range d.otherChats {
+		shared := filter(sentences, func(s string) bool { return strings.Contains(other.system, strings.TrimSpace(s)) })
+		if 2*len(shared) >= len(sentences) {
+			prompts = append(prompts, withoutSecrets(other.system))
+		}
+	}
+	return prompts
+}
+
+// cleanDefinition takes secrets and people's details out of a definition, in place. What only some of its
+// recorded copies have was put in for one customer. A list of values goes as a whole, which only loosens the schema.
 func (r *redrawer) cleanDefinition(definition *jsontree.Node) {
 	before := definition.JSON()
-	customers := func(text string) []span {
-		return slices.DeleteFunc(r.spansIn(text), func(s span) bool {
-			written, own := text[s.start:s.end], r.roles[s.identity]
-			return own == "" || s.isNamePart() && (words("wordlike").in(written) || written != own)
-		})
+	varies := func(text string) bool {
+		return !every(r.log.copies[nameOf(definition)], func(other string) bool { return strings.Contains(other, text) })
 	}
 	definition.Walk(func(path jsontree.Path, node *jsontree.Node) {
+		key := lastKey(path)
 		node.Members = slices.DeleteFunc(node.Members, func(m jsontree.Member) bool {
-			isValues := slices.Contains([]string{"enum", "const", "default", "examples"}, m.Key)
-			return isValues && m.Value.Kind != jsontree.Object && len(customers(m.Value.JSON())) > 0
+			isValues := slices.Contains([]string{"enum", "const", "default", "example", "examples", "pattern"}, m.Key)
+			isPrivate := func(f field) bool { return r.isPrivateValue(f.Text, key, m.Key) }
+			return isValues && key != "properties" && (varies(m.Value.JSON()) || slices.ContainsFunc(fieldsOf("", m.Value), isPrivate)) ||
+				m.Value.Kind == jsontree.String && words("secret").ends(m.Key)
 		})
-		isName := len(path) > 0 && slices.Contains([]string{"name", "pattern", "$ref"}, path[len(path)-1].Key) ||
-			len(path) > 1 && path[len(path)-2].Key == "required"
-		if node.Kind == jsontree.String && !isName {
-			for _, s := range slices.Backward(customers(node.Text)) {
-				node.Text = node.Text[:s.start] + removed + node.Text[s.end:]
-			}
-			node.Text = withoutSecrets(node.Text)
+		if node.Kind != jsontree.String || key == "" || slices.Contains([]string{"name", "pattern", "$ref"}, key) {
+			return
 		}
+		if key == "description" {
+			node.Text = strings.Join(slices.DeleteFunc(sentence().FindAllString(node.Text, -1), func(s string) bool {
+				return varies(strings.Trim(jsontree.NewString(strings.TrimSpace(s)).JSON(), `"`))
+			}), "")
+		}
+		for _, s := range slices.Backward(r.peopleIn(node.Text)) {
+			node.Text = node.Text[:s.start] + removed + node.Text[s.end:]
+		}
+		node.Text = withoutSecrets(node.Text)
 	})
 	if definition.JSON() != before {
-		r.tookOut("a secret or the customer's details, in the definition of " + nameOf(definition))
+		r.tookOut("secrets or people's details, from the definitions of", nameOf(definition))
 	}
 }
 
-func (d *draft) tookOut(what string) {
-	if !slices.Contains(d.takenOut, what) {
-		d.takenOut = append(d.takenOut, what)
+// peopleIn returns where a text has the customer's values, or the name of somebody in their record.
+func (r *redrawer) peopleIn(text string) []span {
+	return slices.DeleteFunc(r.spansIn(text), func(s span) bool {
+		written, own := text[s.start:s.end], r.roles[s.identity]
+		return own == "" && s.kind != source.Person || s.isNamePart() && (words("wordlike").in(written) || written != own)
+	})
+}
+
+// isPrivateValue reports whether a value that a schema gives a parameter, under a keyword such as "enum", is not vocabulary.
+func (r *redrawer) isPrivateValue(text, parameter, keyword string) bool {
+	if len(r.peopleIn(text)) > 0 || keyword == "pattern" || isVocabulary(text) {
+		return len(r.peopleIn(text)) > 0
 	}
+	isContact := func(f detail.Found) bool {
+		return f.Kind == detail.Email || f.Kind == detail.Phone || f.Kind == detail.Address
+	}
+	// A sort_key lists its choices, and an api_key has only a default.
+	isSecret := words("secret").ends(parameter) && keyword != "enum" || withoutSecrets(text) != text
+	isOfPerson := namesPerson(field{key: parameter}) || words("private").ends(parameter)
+	return isSecret || isOfPerson && text != snakeCase(text) || slices.ContainsFunc(detail.Find(text), isContact)
+}
+
+func (d *draft) tookOut(what, where string) {
+	d.takenOut[what] = slices.Compact(append(d.takenOut[what], where))
 }

@@ -74,6 +74,8 @@ type log struct {
 	chats       []*conversation
 	calls       []*call
 	definitions []*jsontree.Node
+	// copies holds the different definitions that each tool was given.
+	copies map[string][]string
 	// otherTools names the tools that are no functions, such as a provider's web search.
 	otherTools []string
 	// unreadable says why each chat that is left out could not be read.
@@ -102,7 +104,7 @@ type call struct {
 }
 
 func readLog(opts Options) (*log, error) {
-	l := &log{}
+	l := &log{copies: map[string][]string{}}
 	if opts.Tools != "" {
 		if err := l.readToolsFile(opts.Tools); err != nil {
 			return nil, err

@@ -110,11 +110,21 @@ func (r *redrawer) learnCustomer(fields []field, said string) {
 			have(nameRole, f.Text)
 		}
 	}
+	if r.roles["first_name"] != "" && r.roles["last_name"] != "" {
+		have(nameRole, r.roles["first_name"]+" "+r.roles["last_name"])
+	}
+	// The customer may have given what no tool repeats.
+	if match := cues("self").FindStringSubmatch(said); match != nil && !isVocabulary(match[1]) {
+		have(nameRole, match[1])
+	}
+	for _, found := range detail.Find(said) {
+		if found.Kind == detail.Email {
+			have(emailRole, said[found.Start:found.End])
+		}
+	}
 	if first, last, found := strings.Cut(r.roles[nameRole], " "); found {
 		have("first_name", first)
 		have("last_name", last)
-	} else if r.roles["first_name"] != "" && r.roles["last_name"] != "" {
-		have(nameRole, r.roles["first_name"]+" "+r.roles["last_name"])
 	}
 }
 
@@ -207,11 +217,10 @@ func (r *redrawer) valueOf(f field) (v value, ok bool) {
 	case words("country").ends(f.key):
 		_, v.wording, _ = strings.Cut(r.Locale, "-")
 	case words("street").ends(f.key) && !isVocabulary(text):
-		v = value{identity: "street " + text, kind: detail.Choice, shape: r.Text["street"]}
+		v, _ = r.detailValue(detail.Address, text)
 	case token.MatchString(text) && (hasDigit(text) || capitals.MatchString(text) && !r.isKept(f)):
 		v = r.id(f)
-	case words("person").ends(f.key) && !isVocabulary(text),
-		words("name").ends(f.key) && words("person").in(f.key+" "+f.owner):
+	case namesPerson(f) && !isVocabulary(text):
 		v = value{identity: "person " + text, kind: source.Person}
 	default:
 		return v, false
@@ -221,12 +230,13 @@ func (r *redrawer) valueOf(f field) (v value, ok bool) {
 	return v, true
 }
 
+// id keeps a prefix only if some field that is named for an id has it: the IKOW of a login says who it is.
 func (r *redrawer) id(f field) value {
-	kept := prefixOf(f.Text, f.key, f.owner)
-	if _, isName := r.known[strings.ToLower(strings.TrimLeft(f.Text[:kept], "#"))]; isName || words("personal").in(f.key) {
-		kept = 0
+	prefix := prefixOf(f.Text, f.key, f.owner)
+	if !r.prefixes[prefix] || r.people[snakeCase(prefix)] {
+		prefix = ""
 	}
-	return idValue(f.Text, kept, r.schemaTest(f.Text))
+	return idValue(f.Text, len(prefix), r.schemaTest(f.Text))
 }
 
 func bareAmount(f field) value {
@@ -254,6 +264,8 @@ func (r *redrawer) detailValue(kind detail.Kind, text string) (value, bool) {
 	case detail.Date:
 		v, _ := dateValue(text, r.Locale)
 		return v, true
+	case detail.Address:
+		return value{identity: "street " + text, kind: detail.Choice, shape: r.Text["street"]}, true
 	case detail.Code, detail.Reference:
 		return idValue(text, 0, nil), true
 	}
@@ -306,7 +318,7 @@ func (r *redrawer) tree(f field) *jsontree.Node {
 	}
 	redrawn := &jsontree.Node{Kind: f.Kind, Text: f.Text}
 	for _, member := range f.Members {
-		redrawn.Add(r.key(member.Key), r.tree(f.member(member)))
+		redrawn.Add(r.key(member.Key, cmp.Or(f.key, f.owner)), r.tree(f.member(member)))
 	}
 	for _, item := range f.Items {
 		redrawn.Items = append(redrawn.Items, r.tree(f.with(item)))
@@ -325,11 +337,13 @@ func (r *redrawer) tree(f field) *jsontree.Node {
 }
 
 // key keeps a field's name, and draws a key that is data.
-func (r *redrawer) key(key string) string {
+func (r *redrawer) key(key, parent string) string {
 	if r.fieldNames[key] {
 		return key
 	}
-	r.drawnKeys++
+	if r.fieldNames[parent] {
+		r.drawnKeys[parent] = true
+	}
 	v, ok := r.known[strings.ToLower(key)]
 	if !ok {
 		v, ok = dateValue(key, r.Locale)
@@ -383,18 +397,18 @@ func (r *redrawer) isKept(f field) bool {
 		len(wholeWords(r.terms, strings.ToLower(f.Text))) > 0
 	isCode := len(f.Text) < shortestID && f.Text != strings.ToLower(f.Text) && f.Text == strings.ToUpper(f.Text) &&
 		f.Text != "OK" // IN may be Indiana
-	return r.enums[f.Text] || isTerm || !isCode && isVocabulary(f.Text) && len(r.spansIn(f.Text)) == 0 ||
-		notCurrency == nil && words("currency").in(f.key)
+	isWord := (isTerm || !isCode && isVocabulary(f.Text)) && len(r.spansIn(f.Text)) == 0
+	return r.enums[f.Text] || isWord || notCurrency == nil && words("currency").in(f.key)
 }
 
-var labelledLine = regexp.MustCompile(`^([\s*-]*\pL[\pL _]{0,30}:\**[ \t]+)(.+)$`)
+var labelledLine = lazyRegexp(`^([\s*-]*\pL[\pL _]{0,30}:\**[ \t]+)(.+)$`)
 
 // lines redraws a result in plain text, in which "Status: shipped" is a field.
 func (r *redrawer) lines(text string) string {
 	var lines []string
 	for line := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
 		line = strings.TrimRight(line, "\r")
-		match := labelledLine.FindStringSubmatch(line)
+		match := labelledLine().FindStringSubmatch(line)
 		if match != nil && isVocabulary(match[1]) && len(r.spansIn(match[1])) == 0 {
 			lines = append(lines, match[1]+r.leaf(field{Node: jsontree.NewString(match[2]), key: match[1]}))
 		} else {
@@ -537,71 +551,3 @@ func dropControl(r rune) rune {
 }
 
 func escape(text string) string { return wording.Escape(strings.Map(dropControl, text)) }
-
-var (
-	fieldName = regexp.MustCompile(`^[@$_]*\pL[\pL_ -]{0,48}(\d{1,3}([_\pL]{1,24})?)?$`)
-	mapName   = regexp.MustCompile(`(^|_)(by|per)_|_map$`)
-)
-
-// findFieldNames returns the keys that are names of fields, and not data as the keys of a map are.
-func (l *log) findFieldNames(paths []string) map[string]bool {
-	// The words of the user's paths and of the tools' names and parameters name things, and nobody.
-	code := strings.Join(slices.Concat(paths, toolsOf(l.calls)), " ")
-	for _, definition := range l.definitions {
-		code += " " + strings.Join(l.parameterNames(nameOf(definition)), " ")
-	}
-	codeWords := wordList(wordsOf(code))
-	isField := func(m jsontree.Member) bool { return endsAsField(m.Key) || codeWords.ends(m.Key) }
-	names, people := map[string]bool{}, map[string]bool{}
-	var visit func(node *jsontree.Node, key string, inLowerCase bool)
-	visit = func(node *jsontree.Node, key string, inLowerCase bool) {
-		node = cmp.Or(innerJSON(node), node)
-		if words("name").ends(key) || words("person").ends(key) || words("customer").ends(key) || words("id").ends(key) {
-			for _, part := range wordsOf(node.Text) {
-				people[part] = true
-			}
-		}
-		for _, item := range node.Items {
-			visit(item, key, inLowerCase)
-		}
-		plain := filter(node.Members, func(m jsontree.Member) bool {
-			return !strings.Contains(m.Key, " ") && fieldName.MatchString(m.Key)
-		})
-		isMap := mapName.MatchString(snakeCase(key)) || 2*len(plain) < len(node.Members) ||
-			!slices.ContainsFunc(node.Members, isField) && (words("map").ends(key) || isUniform(node))
-		for _, m := range node.Members {
-			first, _ := utf8.DecodeRuneInString(m.Key)
-			isOdd := isMap || strings.Contains(m.Key, " ") || inLowerCase && unicode.IsUpper(first)
-			if _, seen := names[m.Key]; !seen && fieldName.MatchString(m.Key) {
-				names[m.Key] = !isOdd || isField(m)
-			}
-			visit(m.Value, m.Key, inLowerCase || unicode.IsLower(first))
-		}
-	}
-	for _, c := range l.calls {
-		names[c.tool] = true
-		visit(c.args, "", false)
-		visit(c.result, "", false)
-	}
-	// A key that is made of the words of some name or id is about that person or thing.
-	maps.DeleteFunc(names, func(key string, _ bool) bool {
-		return !isField(jsontree.Member{Key: key}) && every(wordsOf(key), func(w string) bool { return people[w] })
-	})
-	return names
-}
-
-// endsAsField reports whether a key ends in a word that is common in the names of fields.
-func endsAsField(key string) bool {
-	all := wordsOf(key)
-	return len(all) > 0 && vocabulary()[all[len(all)-1]] || slices.ContainsFunc(
-		[]string{"field", "amount", "name", "time", "street", "place", "email", "phone", "postcode", "count", "title"},
-		func(list string) bool { return words(list).ends(key) })
-}
-
-// isUniform reports whether an object has several members, and all are objects with the same keys.
-func isUniform(object *jsontree.Node) bool {
-	return len(object.Members) > 1 && !slices.ContainsFunc(object.Members, func(m jsontree.Member) bool {
-		sameKey := func(a, b jsontree.Member) bool { return a.Key == b.Key }
-		return len(m.Value.Members) == 0 || !slices.EqualFunc(object.Members[0].Value.Members, m.Value.Members, sameKey)
-	})
-}

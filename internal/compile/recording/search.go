@@ -2,7 +2,6 @@ package recording
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -189,10 +188,10 @@ func (d *draft) layOut(columns []column) {
 
 var (
 	// heading matches a line that begins with a label: "## Help centre", "[forum] A title", "Source: policy".
-	heading = regexp.MustCompile(`^([^\pL\pN]*)(?:\d+[.)] *([^\pL\pN]*))?(?:(\pL+: *)?([^\pL\pN]*))` +
+	heading = lazyRegexp(`^([^\pL\pN]*)(?:\d+[.)] *([^\pL\pN]*))?(?:(\pL+: *)?([^\pL\pN]*))` +
 		`(\pL+(?:[ _-]\pL+){0,3})( *[^\pL\pN\s]*)(.*)$`)
 	// trailingLabel matches a title that ends in one: "## A title (forum)".
-	trailingLabel = regexp.MustCompile(`^([#*= -]*).*\S( [(\[](?:\pL+: *)?)(\pL+(?:[ _-]\pL+){0,3})([)\]][*= ]*)$`)
+	trailingLabel = lazyRegexp(`^([#*= -]*).*\S( [(\[](?:\pL+: *)?)(\pL+(?:[ _-]\pL+){0,3})([)\]][*= ]*)$`)
 )
 
 // searchOfTexts returns nil unless a result is one text in which headings say where each part is from.
@@ -217,10 +216,10 @@ func (d *draft) searchOfTexts(calls []*call) *search {
 
 // layoutOfHeading returns the layout of a result under such a heading, or "" if the line is none.
 func (d *draft) layoutOfHeading(s *search, line string) string {
-	if m := trailingLabel.FindStringSubmatch(line); m != nil && isVocabulary(m[2]) && d.addLabel(s, m[3]) {
+	if m := trailingLabel().FindStringSubmatch(line); m != nil && isVocabulary(m[2]) && d.addLabel(s, m[3]) {
 		return m[1] + "{title}" + m[2] + "{label}" + m[4] + "\n{text}"
 	}
-	m := heading.FindStringSubmatch(line)
+	m := heading().FindStringSubmatch(line)
 	if m == nil {
 		return ""
 	}

@@ -1,6 +1,7 @@
 package recording_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -15,15 +16,14 @@ import (
 func TestAToolChangesSomethingUnlessItPlainlyDoesNot(t *testing.T) {
 	t.Parallel()
 	changing := strings.Fields(`suspend_line reship_order erstatten compensate verify_and_refund check_in get_or_create_cart
-		update_agent reset_login transfer_to_savings transfer_ownership mark_read escalate_refund order_status_bump`)
+		update_agent reset_login transfer_to_savings transfer_ownership mark_read escalate_refund order_status_bump
+		delete_saved_search hand_out_voucher add_person transfer_to_wallet`)
 	harmless := strings.Fields(`transfer_to_billing transfer_back_to_triage get_refund_status mcp__shop__list_items
-		verifyGuest send_verification_code open_ticket escalate order_lookup kunde_suchen request_human_agent`)
+		verifyGuest send_verification_code open_ticket escalate order_lookup kunde_suchen request_human_agent hand_off`)
 	var definitions []string
 	for _, name := range slices.Concat(changing, harmless) {
-		parameters := `{}`
-		if name == "transfer_to_savings" {
-			parameters = `{"properties":{"amount":{}}}`
-		}
+		parameter := map[string]string{"transfer_to_savings": "amount", "transfer_to_wallet": "order_id"}[name]
+		parameters := `{"properties":{"` + cmp.Or(parameter, "reason") + `":{}}}`
 		definitions = append(definitions, definition(name, parameters))
 	}
 	log := withTools(logLine(tarnPrompt, "Hi", orderStep(`"a":1`)), definitions...)

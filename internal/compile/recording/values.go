@@ -211,17 +211,14 @@ var (
 	idPrefix = regexp.MustCompile(`^#?(?:([A-Z]{1,4})[-_]?|([a-z]{1,12})[-_])[A-Za-z]*\d`)
 )
 
-// prefixOf returns how many bytes of an id say only what kind of id it is: a few capitals, or the start of its noun.
-func prefixOf(id string, names ...string) int {
+// prefixOf returns the start of an id that may say what kind of id it is: a few capitals, or the start of its noun.
+func prefixOf(id string, names ...string) string {
 	at := idPrefix.FindStringSubmatchIndex(id)
-	if at == nil {
-		return 0
-	}
 	abbreviates := func(w string) bool { return strings.HasPrefix(w, id[at[4]:at[5]]) }
-	if at[2] >= 0 || slices.ContainsFunc(wordsOf(strings.Join(names, " ")), abbreviates) {
-		return max(at[3], at[5])
+	if at != nil && (at[2] >= 0 || slices.ContainsFunc(wordsOf(strings.Join(names, " ")), abbreviates)) {
+		return id[:max(at[3], at[5])]
 	}
-	return 0
+	return ""
 }
 
 // idValue keeps an id's punctuation and its first bytes, and draws the rest. Fits, unless it is nil, is the test

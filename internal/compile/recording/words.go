@@ -51,6 +51,11 @@ func (l wordList) ends(name string) bool {
 	return len(all) > 0 && l.has(all[len(all)-1])
 }
 
+// lazyRegexp spares every other command the patterns that count letters, which are large.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 var word = regexp.MustCompile(`\p{Lu}+[\p{Ll}\pN]*|[\pL\pN][\p{Ll}\p{Lo}\p{Lm}\pN]*`)
 
 func wordsOf(name string) []string {
@@ -83,25 +88,6 @@ func isVocabulary(text string) bool {
 	return plainPunctuation.MatchString(text) && every(wordsOf(text), func(w string) bool { return vocabulary()[w] })
 }
 
-// languageOf returns the code of the language whose common words a text has most of, or "" if it has too few.
-func languageOf(text string) string {
-	best, most := "", 2
-	all := wordsOf(text)
-	for _, code := range languages.Codes() {
-		common := strings.Fields(languages.In(code).Words["common"])
-		count := 0
-		for _, w := range all {
-			if slices.Contains(common, w) {
-				count++
-			}
-		}
-		if count > most {
-			best, most = code, count
-		}
-	}
-	return best
-}
-
 // namespace matches what stands before a tool's own name, as in mcp__shop__get_order.
 var namespace = regexp.MustCompile(`^.*(__|\.)`)
 
@@ -113,12 +99,14 @@ func guessChanges(tool string, parameters []string) bool {
 	switch {
 	case words("and").in(name), words("changes").has(name), words("changes").has(verb + "_" + second):
 		return true
-	case words("reads").has(verb), words("reads_last").ends(name):
+	case words("reads").has(verb), words("reads_last").ends(name) && !words("writes").has(verb):
 		return false
 	case slices.ContainsFunc(parameters, words("amount").in), words("refund").in(name):
 		return true // transfer_to_savings is no handover
 	}
-	handsOver := words("hands_over").has(verb) || verb == "transfer" && (second == "to" || second == "back")
+	// A handover to another agent names no record, as transfer_to_wallet(order_id) does.
+	isTransfer := verb == "transfer" && (second == "to" || second == "back") && !slices.ContainsFunc(parameters, words("id").ends)
+	handsOver := words("hands_over").has(verb) || words("hands_over").has(verb+second) || isTransfer
 	asks := words("opens").has(verb) && words("handover").ends(rest) || verb == "send" && words("verification").in(rest)
 	return !handsOver && !asks
 }

@@ -83,7 +83,7 @@ func (d *draft) notices() []string {
 	}
 	add(d.System == "",
 		"That chat has no system prompt. Put yours in templates/recorded.toml, unless your agent brings its own.")
-	spoken := languages.In(languageOf(d.lookup.chat.said + "\n" + d.lookup.chat.replied))
+	spoken := languages.In(detail.Read(d.lookup.chat.said + "\n" + d.lookup.chat.replied).Language())
 	if spoken != nil && spoken != d.language {
 		add(true, "Warning: the chat seems to be in %s, and the cases are in %s. %s", spoken.Name, d.language.Name,
 			cmp.Or(spoken.Text["advice"], "No cases exist in that language."))
@@ -120,8 +120,14 @@ func (d *draft) notices() []string {
 			d.Search.Tool, d.Search.Official, d.Search.Community,
 			len(d.Refund.Families), d.Refund.Tool, strings.Join(d.Refund.Args, ", "))
 	}
-	add(d.drawnKeys > 0, "Keys that seem to be data, and not names of fields, are drawn too (%d).", d.drawnKeys)
-	add(len(d.takenOut) > 0, "Taken out: %s.", strings.Join(d.takenOut, "; "))
+	add(len(d.drawnKeys) > 0, "Keys that may be data were replaced, in %s. If they name fields, "+
+		"put them back in templates/recorded.toml, or record a second customer who has them too.",
+		strings.Join(slices.Sorted(maps.Keys(d.drawnKeys)), ", "))
+	for _, what := range slices.Sorted(maps.Keys(d.takenOut)) {
+		add(true, "Taken out: %s %s.", what, strings.Join(d.takenOut[what], ", "))
+	}
+	add(d.System != "" && len(d.otherPrompts) == 0, "No second customer was recorded with this prompt. "+
+		"If it differs by customer, read it in templates/recorded.toml before you commit that, or record more.")
 	add(true, "Results keep their shape and their fields' names, and no recorded value but vocabulary. "+
 		"The prompt and the definitions are yours, so the source is private: "+
 		"`gen publish` refuses it until templates/recorded.toml says otherwise.")

@@ -187,6 +187,7 @@ def _functions_in(tool: Any) -> Iterator[types.FunctionType]:
     for cls in type(tool).__mro__:
         for name in _METHODS:
             method = vars(cls).get(name)
+            method = getattr(method, "__func__", method)  # a static one
             if isinstance(method, types.FunctionType) and (
                 not _is_installed(method) or (cls is type(tool) and not held)
             ):
