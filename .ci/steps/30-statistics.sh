@@ -4,7 +4,8 @@
 . "$(dirname "$0")/../lib.sh"
 venv statistics "$ROOT/.ci/statistics-requirements.txt"
 
-go test -C "$ROOT" ./internal/report -run 'Coverage|Noise' -simulate
+go test -C "$ROOT" ./internal/report/stats -v -run Coverage
+go test -C "$ROOT" ./internal/report -v -run 'Coverage|Noise' -simulate
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -469,7 +469,7 @@ func (b Criteria) barGaps(cells []*Cell) []string {
 		gaps = append(gaps, nonEmpty(c.unreadable(), c.untrustedRun())...)
 	}
 	if uncounted != nil {
-		gaps = append(gaps, fmt.Sprintf("none of them counts %s that did not pass (%s)",
+		gaps = append(gaps, fmt.Sprintf("no requirement counts %s that did not pass (%s)",
 			Count(len(uncounted), "chat"), strings.Join(unique(uncounted), ", ")))
 	}
 	return unique(gaps)
