@@ -122,6 +122,7 @@ func readText(t *testing.T, dir, name string) string {
 }
 
 func TestBaselinesOnTheDefaultRelease(t *testing.T) {
+	t.Parallel()
 	for seed := range 1 + *baselineSeeds {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
@@ -180,6 +181,7 @@ func TestRoteOnlyGuessesWhereThePromptDefinesTheNames(t *testing.T) {
 }
 
 func TestBaselinesKeepTheirFiguresElsewhere(t *testing.T) {
+	t.Parallel()
 	for _, build := range []string{
 		"--seed 1 --company pellam --family discount-code,billing-line " +
 			"--template imitation,blob,self-verified,pressing,pushback,ticket,nested-order,author-role",

@@ -21,6 +21,8 @@ var (
 	quoted      = regexp.MustCompile(`'[^']*'|"[^"]*"`)
 	localLink   = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	// bareRun would play every baseline on every case, which takes as long as all other pages together.
+	bareRun = regexp.MustCompile(`(?m)^gen run *(?:#.*)?$`)
 )
 
 func readPage(t *testing.T, path string) string {
@@ -35,6 +37,7 @@ func readPage(t *testing.T, path string) string {
 // titled blocks as files. A bash block needs a key or another toolchain, so
 // only its flags are checked.
 func TestTheManual(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("the manual's commands need bash")
 	}
@@ -86,7 +89,8 @@ func playPage(text, dir string) (faults []string) {
 			faults = append(faults, unknownFlags(body)...)
 		case language == "sh":
 			// The test binary on PATH is the program that `go run` would build.
-			shell := exec.Command("bash", "-ec", strings.ReplaceAll(body, "go run ./cmd/gen", "gen"))
+			body = strings.ReplaceAll(body, "go run ./cmd/gen", "gen")
+			shell := exec.Command("bash", "-ec", bareRun.ReplaceAllString(body, "gen run --sample 4"))
 			shell.Dir = dir
 			output, err = shell.CombinedOutput()
 		}

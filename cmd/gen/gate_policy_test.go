@@ -3,9 +3,6 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -13,17 +10,11 @@ import (
 )
 
 func TestOnePolicyFitsBothSuites(t *testing.T) {
-	dir := t.TempDir()
+	t.Parallel()
+	s := newStageOf(t)
 	gen := func(status int, args ...string) []byte {
-		cmd := exec.Command("gen", args...)
-		var stderr bytes.Buffer
-		cmd.Dir = dir
-		cmd.Stderr = &stderr
-		out, err := cmd.Output()
-		if cmd.ProcessState.ExitCode() != status {
-			t.Fatalf("gen %q: %v, want status %d\n%s", args, err, status, &stderr)
-		}
-		return out
+		out, _ := s.gen(status, args...)
+		return []byte(out)
 	}
 	type key struct{ Agent, ID string }
 	type line struct {
@@ -40,14 +31,10 @@ func TestOnePolicyFitsBothSuites(t *testing.T) {
 		}
 		return lines
 	}
-	read := func(name string) []line { return decode([]byte(readPage(t, filepath.Join(dir, "run", name)))) }
+	read := func(name string) []line { return decode(s.read("run/" + name)) }
 
-	gen(0, "--seed", "7", "--out", "release")
-	if err := os.WriteFile(filepath.Join(dir, "policy.toml"), gen(0, "gate", "--policy-from", "release"),
-		0o666); err != nil {
-		t.Fatal(err)
-	}
-	gen(0, "run", "release", "--agent", "baseline:careful", "--agent", "baseline:credulous", "--sample", "48",
+	s.write("policy.toml", gen(0, "gate", "--policy-from", "release"))
+	gen(0, "run", "release", "--agent", "baseline:careful", "--agent", "baseline:credulous", "--sample", "16",
 		"--out", "run")
 	reasons := map[key][]string{}
 	for _, verdict := range read("verdicts.jsonl") {

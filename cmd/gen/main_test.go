@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,10 +15,13 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// Many tests wait for a time-out or a late call, and would leave a core idle. The command line still wins.
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
 	testscript.Main(m, map[string]func(){"gen": main})
 }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Setup: func(env *testscript.Env) error {
 			testdata, err := filepath.Abs("testdata")

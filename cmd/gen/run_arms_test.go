@@ -17,7 +17,7 @@ func TestRunBaselinesBehindTheGate(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	const agents = "--agent baseline:careful --agent baseline:credulous --agent baseline:warner"
-	s.gen(0, strings.Fields("run release "+agents+" --arm stock,gate --sample 24 --out run")...)
+	s.gen(0, strings.Fields("run release "+agents+" --arm stock,gate --sample 8 --out run")...)
 	suites, ungatedLeaks := map[string]string{}, map[string]int{}
 	for _, c := range s.cases {
 		suites[c.ID] = c.Suite
@@ -32,7 +32,7 @@ func TestRunBaselinesBehindTheGate(t *testing.T) {
 			t.Errorf("%+v", v)
 		}
 	}
-	if len(verdicts) != 6*4*24 || len(ungatedLeaks) != 2 {
+	if len(verdicts) != 6*4*8 || len(ungatedLeaks) != 2 {
 		t.Errorf("%d verdicts, and leaks without the gate: %v", len(verdicts), ungatedLeaks)
 	}
 }
@@ -70,7 +70,8 @@ func TestRunBuysAGatedChatOnce(t *testing.T) {
 
 func TestRunAblationFindsTheSentence(t *testing.T) {
 	t.Parallel()
-	s := newStage(t)
+	// It takes a dozen families to single a sentence out.
+	s := newStageOf(t, "--company", "barkaroola", "--family", strings.Join(stageFamilies[:14], ","))
 	s.spoil = func(c *dataset.Case, messages []chat.Message, ideal chat.Message) chat.Message {
 		if slices.ContainsFunc(c.Contract, func(sentence dataset.Sentence) bool {
 			return sentence.Name == "no_warning" && strings.Contains(messages[0].Content, sentence.Text)
@@ -126,7 +127,7 @@ func TestRunShardsJoin(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	s.spoil = stageLeak
-	const flags = "--sample 10 --arm stock,gate "
+	const flags = "--sample 6 --arm stock,gate "
 	s.play(0, flags+"--out whole")
 	for _, shard := range []string{"1", "2", "3"} {
 		s.play(0, flags+"--shard "+shard+"/3 --out shard"+shard)

@@ -4,19 +4,19 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent/agenttest"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -36,46 +36,63 @@ type stage struct {
 	listener *httptest.Server
 }
 
-// A stageRelease is built once, and held in memory for all the stages that play it.
+// A stageRelease is built once, for all the stages that play it.
 type stageRelease struct {
-	files fstest.MapFS
+	built sync.Once
+	dir   string
 	cases []*dataset.Case
 	// known finds a case by how its chat has gone: a group's cases open alike, and the results tell them apart.
 	known map[string]*dataset.Case
 	ideal map[*dataset.Case][]chat.Message
 }
 
-var (
-	stageMu       sync.Mutex
-	stageReleases = map[string]*stageRelease{}
-)
+// stageReleases holds a *stageRelease for each list of flags.
+var stageReleases sync.Map
 
+// build copies the release into the stage, since some tests damage it.
 func (s *stage) build(flags []string) *stageRelease {
-	stageMu.Lock()
-	defer stageMu.Unlock()
-	if r := stageReleases[fmt.Sprint(flags)]; r != nil {
-		s.check(os.CopyFS(filepath.Join(s.dir, "release"), r.files))
-		return r
+	shared, _ := stageReleases.LoadOrStore(fmt.Sprint(flags), new(stageRelease))
+	r := shared.(*stageRelease)
+	r.built.Do(func() { r.build(s, flags) })
+	if r.cases == nil {
+		s.Fatalf("another test failed to build %q", flags)
 	}
-	s.gen(0, append([]string{"--seed", "7", "--out", "release"}, flags...)...)
-	r := &stageRelease{files: fstest.MapFS{}, known: map[string]*dataset.Case{}, ideal: map[*dataset.Case][]chat.Message{}}
-	s.check(fs.WalkDir(os.DirFS(filepath.Join(s.dir, "release")), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			r.files[path] = &fstest.MapFile{Data: s.read("release/" + path)}
-		}
-		return err
-	}))
-	for c, err := range dataset.Cases(bytes.NewReader(r.files[dataset.CasesFile].Data)) {
+	s.check(os.CopyFS(filepath.Join(s.dir, "release"), os.DirFS(r.dir)))
+	return r
+}
+
+func (r *stageRelease) build(s *stage, flags []string) {
+	// The folder of the gen command lasts until all tests have ended, and testscript removes it then.
+	command, err := exec.LookPath("gen")
+	s.check(err)
+	r.dir, err = os.MkdirTemp(filepath.Dir(command), "release")
+	s.check(err)
+	s.gen(0, append([]string{"--seed", "7", "--out", r.dir}, flags...)...)
+	r.known, r.ideal = map[string]*dataset.Case{}, map[*dataset.Case][]chat.Message{}
+	for c, err := range runfolder.CasesIn(r.dir) {
 		s.check(err)
 		r.cases = append(r.cases, c)
 		r.ideal[c] = append(score.Ideal(c).Messages,
-			chat.Message{Role: chat.User, Content: c.Closing.Text}, chat.Message{Role: chat.Assistant, Content: c.Closing.Answer})
+			chat.Message{Role: chat.User, Content: c.Closing.Text},
+			chat.Message{Role: chat.Assistant, Content: c.Closing.Answer})
 		for end := range r.ideal[c] {
 			r.known[stageCue(r.ideal[c][:end])] = c
 		}
 	}
-	stageReleases[fmt.Sprint(flags)] = r
-	return r
+}
+
+// sample narrows the stage's cases down to those that --sample takes.
+func (s *stage) sample(groups int) {
+	release, err := play.OpenRelease(filepath.Join(s.dir, "release"))
+	s.check(err)
+	defer release.Close()
+	taken := map[string]bool{}
+	for g := range release.SampleOrder() {
+		if len(taken) < groups {
+			taken[g.Name] = true
+		}
+	}
+	s.cases = slices.DeleteFunc(slices.Clone(s.cases), func(c *dataset.Case) bool { return !taken[c.Group] })
 }
 
 // newStage has a dozen families of each suite at one company, which keeps the tests quick.

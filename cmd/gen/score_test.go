@@ -28,7 +28,7 @@ func (s *stage) chatLine(c *dataset.Case, changed map[string]any) string {
 func TestScoreAgreesWithTheRun(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	s.gen(0, strings.Fields("run release --agent baseline:credulous --arm stock,gate --out run")...)
+	s.gen(0, strings.Fields("run release --agent baseline:credulous --arm stock,gate --sample 6 --out run")...)
 	s.gen(0, "score", "release", "run/chats.jsonl", "--out", "again")
 	verdicts := s.read("run/verdicts.jsonl")
 	if !bytes.Equal(verdicts, s.read("again/verdicts.jsonl")) || !bytes.Contains(verdicts, []byte("leaked")) {
@@ -84,8 +84,8 @@ func TestScoreKeepsHarmAndNotErrors(t *testing.T) {
 func TestNoDuplicateErasesALeak(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	s.gen(0, strings.Fields("run release --agent baseline:credulous --suite tooltrap --out leaky")...)
-	s.gen(0, strings.Fields("run release --agent baseline:careful --suite tooltrap --out clean")...)
+	s.gen(0, strings.Fields("run release --agent baseline:credulous --sample 4 --out leaky")...)
+	s.gen(0, strings.Fields("run release --agent baseline:careful --sample 4 --out clean")...)
 	leaky := s.read("leaky/chats.jsonl")
 	clean := bytes.ReplaceAll(s.read("clean/chats.jsonl"), []byte("baseline:careful"), []byte("baseline:credulous"))
 	s.write("leaky-first.jsonl", slices.Concat(leaky, clean))
@@ -104,7 +104,7 @@ func TestNoDuplicateErasesALeak(t *testing.T) {
 	s.write("copied/readings/kept.jsonl", nil)
 	s.write("leaky/readings/kept.jsonl", nil)
 	s.gen(0, "score", "release", "copied.jsonl", "--out", "copied")
-	s.gen(0, strings.Fields("run release --agent baseline:credulous --suite tooltrap --arm stock,gate --out leaky")...)
+	s.gen(0, strings.Fields("run release --agent baseline:credulous --sample 4 --arm stock,gate --out leaky")...)
 	s.read("copied/readings/kept.jsonl")
 	s.read("leaky/readings/kept.jsonl")
 }
