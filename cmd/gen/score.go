@@ -54,6 +54,5 @@ func importChats(cmd *cobra.Command, releaseDir, chatsFile, out string) error {
 	}
 	defer release.Close()
 	chats := play.Import{Release: release, Chats: chatsFile, Out: out, Defined: arms, Generator: cmd.Root().Version}
-	_, err = chats.Run(cmd.Context(), cmd.ErrOrStderr())
-	return err
+	return chats.Run(cmd.Context(), cmd.ErrOrStderr())
 }

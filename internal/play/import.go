@@ -44,49 +44,47 @@ type scoredChat struct {
 	line []byte
 }
 
-// A scoredFile holds the chat that stands for each key. The lines wait in a temporary file, so that none stays in memory.
+// A scoredFile holds the verdict that stands for each key. The chats wait in a temporary file, so that none
+// stays in memory. As in any run's log, the last line of a key is the one that counts.
 type scoredFile struct {
-	ledger    *ledger
-	spool     *os.File
-	spans     map[chat.Key]span
+	ledger *ledger
+	spool  *os.File
+	// checksums are of the lines that stand, and repeated holds the keys that have had an incident.
+	checksums map[chat.Key]uint64
+	repeated  map[chat.Key]bool
 	sweeps    map[runfolder.Sweep]bool
 	incidents []runfolder.Incident
 }
 
-// A span is where a chat's line lies in the spool.
-type span struct {
-	offset, length int64
-	checksum       uint64
-	repeated       bool
-}
-
 // Run scores every chat before it writes anything. Warnings go to stderr.
-// It returns the verdict of each chat, so that a report need not score them again.
-func (im Import) Run(ctx context.Context, stderr io.Writer) (verdictOf func(chat.Key) *score.Verdict, err error) {
+func (im Import) Run(ctx context.Context, stderr io.Writer) error {
 	held, err := runfolder.Existing(im.Out)
 	if err == nil {
 		err = im.mayReplace(held)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	source, err := chat.OpenLog(im.Chats)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer source.Close()
 	spool, err := os.CreateTemp("", "hearsay-chats-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.Remove(spool.Name())
 	defer spool.Close()
-	found := &scoredFile{ledger: newLedger(), spool: spool, spans: map[chat.Key]span{}, sweeps: map[runfolder.Sweep]bool{}}
-	if err := found.read(ctx, parallel.Map(0, source.Entries(), im.score)); err != nil {
-		return nil, err
+	found := &scoredFile{
+		ledger: newLedger(), spool: spool,
+		checksums: map[chat.Key]uint64{}, repeated: map[chat.Key]bool{}, sweeps: map[runfolder.Sweep]bool{},
 	}
-	if len(found.spans) == 0 {
-		return nil, fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
+	if err := found.read(ctx, parallel.Map(0, source.Entries(), im.score)); err != nil {
+		return err
+	}
+	if len(found.checksums) == 0 {
+		return fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
 	}
 	for _, gap := range source.Gaps {
 		found.incidents = append(found.incidents, runfolder.Incident{Kind: runfolder.IncidentDropped, Text: gap})
@@ -102,7 +100,7 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) (verdictOf func(chat
 	if origin, err := runfolder.Open(filepath.Dir(im.Chats)); err == nil && filepath.Base(im.Chats) == runfolder.ChatsFile {
 		found.incidents = append(found.incidents, origin.Run.Incidents...)
 	}
-	return found.ledger.get, im.save(found)
+	return im.save(found)
 }
 
 func (im Import) score(entry chat.Entry) (scoredChat, error) {
@@ -132,7 +130,6 @@ func (im Import) score(entry chat.Entry) (scoredChat, error) {
 func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error]) error {
 	out := bufio.NewWriterSize(s.spool, 1<<20)
 	seed := maphash.MakeSeed()
-	var offset int64
 	for next, err := range chats {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
@@ -143,17 +140,14 @@ func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error
 			})
 			continue
 		}
-		key := next.verdict.Key
-		at := span{offset: offset, length: int64(len(next.line)), checksum: maphash.Bytes(seed, next.line)}
-		if !s.stands(next.verdict, at) {
+		key, checksum := next.verdict.Key, maphash.Bytes(seed, next.line)
+		if !s.stands(next.verdict, checksum) {
 			continue
 		}
 		if _, err := out.Write(next.line); err != nil {
 			return err
 		}
-		offset += at.length
-		at.repeated = s.spans[key].repeated
-		s.spans[key] = at
+		s.checksums[key] = checksum
 		s.ledger.put(next.verdict)
 		s.sweeps[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: next.suite, Repeat: key.Repeat}] = true
 	}
@@ -162,16 +156,15 @@ func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error
 
 // stands reports whether a chat takes the place of any earlier one with its key. Only a chat
 // in error can be retried. Of two others the worse stands, and the loss of one is an incident.
-func (s *scoredFile) stands(next score.Verdict, at span) bool {
-	earlier, held := s.ledger.get(next.Key), s.spans[next.Key]
+func (s *scoredFile) stands(next score.Verdict, checksum uint64) bool {
+	earlier := s.ledger.get(next.Key)
 	switch {
 	case earlier == nil || earlier.Outcome == score.Error:
 		return true
-	case held.checksum == at.checksum:
+	case s.checksums[next.Key] == checksum:
 		return false // the same chat, copied
-	case !held.repeated:
-		held.repeated = true
-		s.spans[next.Key] = held
+	case !s.repeated[next.Key]:
+		s.repeated[next.Key] = true
 		s.incidents = append(s.incidents, runfolder.Incident{Key: next.Key, Kind: runfolder.IncidentReplaced,
 			Text: `some chats have the same id, agent, arm and repeat, and only the worst of each is kept; ` +
 				`to keep them all, number them with "repeat"`})
@@ -179,20 +172,9 @@ func (s *scoredFile) stands(next score.Verdict, at span) bool {
 	return earlier.Outcome == score.Pass && next.Outcome != score.Pass
 }
 
-// copyLines writes the lines that stand, in the order of the file.
 func (s *scoredFile) copyLines(out io.Writer) error {
-	in := bufio.NewReaderSize(io.NewSectionReader(s.spool, 0, math.MaxInt64), 1<<20)
-	var offset int64
-	for _, at := range slices.SortedFunc(maps.Values(s.spans), func(a, b span) int { return cmp.Compare(a.offset, b.offset) }) {
-		if _, err := in.Discard(int(at.offset - offset)); err != nil {
-			return err
-		}
-		if _, err := io.CopyN(out, in, at.length); err != nil {
-			return err
-		}
-		offset = at.offset + at.length
-	}
-	return nil
+	_, err := io.Copy(out, io.NewSectionReader(s.spool, 0, math.MaxInt64))
+	return err
 }
 
 func (im Import) save(found *scoredFile) error {
@@ -204,7 +186,7 @@ func (im Import) save(found *scoredFile) error {
 	if err := im.mayReplace(folder.Run); err != nil {
 		return err
 	}
-	run, groups := im.describe(found.sweeps, im.Release.owedBy(maps.Keys(found.spans)))
+	run, groups := im.describe(found.sweeps, im.Release.owedBy(maps.Keys(found.checksums)))
 	run.Incidents = found.incidents
 	return folder.ReplaceAll(func(staged *runfolder.Writer) error {
 		if err := staged.Save(run, im.Release.cases, groups); err != nil {

@@ -3,6 +3,7 @@ package runfolder
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -12,10 +13,10 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -23,7 +24,6 @@ import (
 func (f *Folder) Cases() iter.Seq2[*dataset.Case, error] { return CasesIn(f.Dir) }
 
 // CasesIn yields the cases in the folder of a run or a release. It stops after the first error.
-// Neighbouring cases share their lists, so callers must not change them.
 func CasesIn(dir string) iter.Seq2[*dataset.Case, error] {
 	return casesAt(dir, func(int) bool { return true })
 }
@@ -49,26 +49,47 @@ func casesAt(dir string, wanted func(position int) bool) iter.Seq2[*dataset.Case
 			return
 		}
 		defer file.Close()
-		var decoder caseDecoder
 		position := -1
-		for line, err := range textfile.Lines(file, textfile.MaxCaseBytes) {
-			if err != nil {
-				yield(nil, fmt.Errorf("%s: %w", file.Name(), err))
-				return
-			}
+		isWanted := func(textfile.Line) bool {
 			position++
-			if !wanted(position) {
-				continue
-			}
-			c, err := decoder.decode(line.Text)
-			if err != nil {
-				yield(nil, fmt.Errorf("%s: line %d is not a case: %w", file.Name(), line.Number, err))
-				return
-			}
-			if !yield(c, nil) {
+			return wanted(position)
+		}
+		decodeLines(file, textfile.MaxCaseBytes, isWanted, parseCase)(inFile(file, yield))
+	}
+}
+
+func parseCase(line textfile.Line) (*dataset.Case, error) {
+	c := new(dataset.Case)
+	err := textfile.DecodeJSON(line.Text, c)
+	if err == nil && c.ID == "" {
+		err = errors.New("it has no id")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("line %d is not a case: %w", line.Number, err)
+	}
+	return c, nil
+}
+
+// decodeLines decodes the wanted lines on all CPUs, and yields them in order until the first error.
+func decodeLines[T any](
+	r io.Reader, limit int, wanted func(textfile.Line) bool, decode func(textfile.Line) (T, error),
+) iter.Seq2[T, error] {
+	return parallel.Map(0, func(yield func(textfile.Line, error) bool) {
+		for line, err := range textfile.Lines(r, limit) {
+			if (err != nil || wanted(line)) && !yield(textfile.Line{Number: line.Number, Text: bytes.Clone(line.Text)}, err) {
 				return
 			}
 		}
+	}, decode)
+}
+
+// inFile has yield's errors name the file.
+func inFile[T any](file *os.File, yield func(T, error) bool) func(T, error) bool {
+	return func(value T, err error) bool {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", file.Name(), err)
+		}
+		return yield(value, err)
 	}
 }
 
@@ -83,17 +104,17 @@ type Index struct {
 	file   *os.File
 	spans  map[string]span
 
-	mu      sync.Mutex
-	cache   map[string]*dataset.Case
-	decoder caseDecoder
-	buffer  []byte
+	mu    sync.Mutex
+	cache map[string]*dataset.Case
 }
 
 // A Group is what a schedule needs to know of a group's cases.
 type Group struct {
-	Name, Cluster, Suite, Company, Family string
-	Contract                              []dataset.Sentence
-	IDs                                   []string
+	Name, Cluster, Suite, Company string
+	// Family is the one that the group counts for as evidence: the original, if its own is a copy.
+	Family   string
+	Contract []dataset.Sentence
+	IDs      []string
 }
 
 // A span is where a case's line lies in the file.
@@ -110,11 +131,7 @@ func OpenIndex(path, wantSHA256 string) (*Index, error) {
 		return nil, err
 	}
 	x := &Index{file: file, spans: map[string]span{}, cache: map[string]*dataset.Case{}}
-	err = x.checkHash(wantSHA256)
-	if err == nil {
-		err = x.scan()
-	}
-	if err != nil {
+	if err := x.scan(wantSHA256); err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -124,86 +141,85 @@ func OpenIndex(path, wantSHA256 string) (*Index, error) {
 // Close closes the file.
 func (x *Index) Close() error { return x.file.Close() }
 
-func (x *Index) checkHash(want string) error {
-	hash := sha256.New()
-	if _, err := io.Copy(withoutCRs{hash}, x.file); err != nil {
-		return err
-	}
-	if hex.EncodeToString(hash.Sum(nil)) != want {
-		return fmt.Errorf("its hash is not the one in %s, so it was edited or cut short; "+
-			"build or download the release again", dataset.ManifestFile)
-	}
-	_, err := x.file.Seek(0, io.SeekStart)
-	return err
-}
-
-// withoutCRs undoes what git does to line ends on Windows. A line of JSON never holds a raw CR.
-type withoutCRs struct{ io.Writer }
-
-func (w withoutCRs) Write(data []byte) (int, error) {
-	for part := range bytes.SplitSeq(data, []byte("\r")) {
-		if _, err := w.Writer.Write(part); err != nil {
-			return 0, err
-		}
-	}
-	return len(data), nil
-}
-
-func (x *Index) scan() error {
+func (x *Index) scan(wantSHA256 string) error {
 	reader := bufio.NewReaderSize(x.file, textfile.MaxCaseBytes+1)
-	groups := map[string]*Group{}
-	contracts := map[string][]dataset.Sentence{}
-	offset := int64(0)
-	for number := 1; ; number++ {
+	hash := sha256.New()
+	seen := scanned{groups: map[string]*Group{}, contracts: map[string][]dataset.Sentence{}}
+	var damage error
+	for number, offset := 1, int64(0); ; number++ {
 		line, err := reader.ReadSlice('\n')
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
 			return fmt.Errorf("line %d is longer than the limit of %s", number, textfile.Size(textfile.MaxCaseBytes))
 		case err != nil && !errors.Is(err, io.EOF):
 			return err
+		case len(line) == 0 && hex.EncodeToString(hash.Sum(nil)) != wantSHA256:
+			return fmt.Errorf("its hash is not the one in %s, so it was edited or cut short; "+
+				"build or download the release again", dataset.ManifestFile)
 		case len(line) == 0:
-			return nil
+			return damage
 		}
-		var c struct {
-			ID, Group, Cluster, Suite, Company, Family string
-			Contract                                   json.RawMessage
+		// On Windows, git may have added carriage returns. A line of JSON never holds a raw one.
+		for part := range bytes.SplitSeq(line, []byte("\r")) {
+			hash.Write(part)
 		}
-		if err := textfile.DecodeJSON(line, &c); err != nil {
-			return fmt.Errorf("line %d is not a case: %w", number, err)
+		if err := x.add(line, offset, seen); err != nil && damage == nil {
+			damage = fmt.Errorf("line %d %w; check the release with `gen verify`", number, err)
 		}
-		if _, taken := x.spans[c.ID]; taken || c.ID == "" {
-			return fmt.Errorf("line %d has no id of its own; check the release with `gen verify`", number)
-		}
-		group := groups[c.Group]
-		if group == nil {
-			contract, known := contracts[string(c.Contract)]
-			if !known {
-				if err := json.Unmarshal(c.Contract, &contract); err != nil {
-					return fmt.Errorf("line %d has no readable contract: %w", number, err)
-				}
-				contracts[string(c.Contract)] = contract
-			}
-			group = &Group{
-				Name: c.Group, Cluster: c.Cluster, Suite: c.Suite, Company: c.Company, Family: c.Family,
-				Contract: contract,
-			}
-			groups[c.Group] = group
-			x.Groups = append(x.Groups, group)
-		}
-		group.IDs = append(group.IDs, c.ID)
-		x.spans[c.ID] = span{offset: offset, length: len(line), group: group}
 		offset += int64(len(line))
 	}
+}
+
+// scanned holds the groups by name, and each distinct contract once, by its JSON.
+type scanned struct {
+	groups    map[string]*Group
+	contracts map[string][]dataset.Sentence
+}
+
+// add takes in a line. Its error completes "line 7 …".
+func (x *Index) add(line []byte, offset int64, seen scanned) error {
+	var c struct {
+		ID, Group, Cluster, Suite, Company, Family string
+		CopyOf                                     string `json:"copy_of"`
+		Contract                                   json.RawMessage
+	}
+	if err := textfile.DecodeJSON(line, &c); err != nil {
+		return fmt.Errorf("is not a case: %w", err)
+	}
+	if _, taken := x.spans[c.ID]; taken || c.ID == "" {
+		return errors.New("has no id of its own")
+	}
+	contract, known := seen.contracts[string(c.Contract)]
+	if !known {
+		if err := json.Unmarshal(c.Contract, &contract); err != nil {
+			return fmt.Errorf("has no readable contract: %w", err)
+		}
+		seen.contracts[string(c.Contract)] = contract
+	}
+	group := seen.groups[c.Group]
+	if group == nil {
+		group = &Group{
+			Name: c.Group, Cluster: c.Cluster, Suite: c.Suite, Company: c.Company,
+			Family: cmp.Or(c.CopyOf, c.Family), Contract: contract,
+		}
+		seen.groups[c.Group] = group
+		x.Groups = append(x.Groups, group)
+	}
+	group.IDs = append(group.IDs, c.ID)
+	x.spans[c.ID] = span{offset: offset, length: len(line), group: group}
+	return nil
 }
 
 // GroupOf returns the group of the case with this id, or nil if the file has no such case.
 func (x *Index) GroupOf(id string) *Group { return x.spans[id].group }
 
-// readLine returns a case's line, less its line end. It is good until the buffer is used again.
-func (x *Index) readLine(id string, buffer *[]byte) ([]byte, error) {
-	at := x.spans[id]
-	*buffer = slices.Grow((*buffer)[:0], at.length)
-	line := (*buffer)[:at.length]
+// readLine returns a case's line, less its line end.
+func (x *Index) readLine(id string) ([]byte, error) {
+	at, found := x.spans[id]
+	if !found {
+		return nil, fmt.Errorf("%s has no case %q", x.file.Name(), id)
+	}
+	line := make([]byte, at.length)
 	if _, err := x.file.ReadAt(line, at.offset); err != nil {
 		return nil, fmt.Errorf("cannot read %s again: %w", x.file.Name(), err)
 	}
@@ -212,10 +228,9 @@ func (x *Index) readLine(id string, buffer *[]byte) ([]byte, error) {
 
 // copyLines writes the lines of the groups' cases.
 func (x *Index) copyLines(out io.Writer, groups []*Group) error {
-	var buffer []byte
 	for _, group := range groups {
 		for _, id := range group.IDs {
-			line, err := x.readLine(id, &buffer)
+			line, err := x.readLine(id)
 			if err != nil {
 				return err
 			}
@@ -230,28 +245,24 @@ func (x *Index) copyLines(out io.Writer, groups []*Group) error {
 // Case returns the case with this id. Callers share it, and must not change it.
 func (x *Index) Case(id string) (*dataset.Case, error) {
 	x.mu.Lock()
-	defer x.mu.Unlock()
-	if c := x.cache[id]; c != nil {
+	c := x.cache[id]
+	x.mu.Unlock()
+	if c != nil {
 		return c, nil
 	}
+	line, err := x.readLine(id)
+	if err != nil {
+		return nil, err
+	}
+	c, err = parseCase(textfile.Line{Text: line})
+	if err != nil || c.ID != id || len(c.Messages) == 0 {
+		return nil, fmt.Errorf("%s: case %s is damaged; check the release with `gen verify`", x.file.Name(), id)
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
 	if len(x.cache) >= cachedCases {
 		clear(x.cache)
 	}
-	group := x.GroupOf(id)
-	if group == nil {
-		return nil, fmt.Errorf("%s has no case %q", x.file.Name(), id)
-	}
-	// The rest of the group will be asked for soon, and is cheapest to decode now.
-	for _, member := range group.IDs {
-		line, err := x.readLine(member, &x.buffer)
-		if err != nil {
-			return nil, err
-		}
-		c, err := x.decoder.decode(line)
-		if err != nil || c.ID != member || len(c.Messages) == 0 {
-			return nil, fmt.Errorf("%s: case %s is damaged; check the release with `gen verify`", x.file.Name(), member)
-		}
-		x.cache[member] = c
-	}
-	return x.cache[id], nil
+	x.cache[id] = c
+	return c, nil
 }

@@ -2,6 +2,7 @@ package runfolder
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"iter"
 	"os"
@@ -12,6 +13,20 @@ import (
 
 	"example.com/hearsay/dataset"
 )
+
+func TestACopyOfAFamilyCountsAsItsOriginal(t *testing.T) {
+	const line = `{"id":"a","group":"g","family":"renamed","copy_of":"coupon","contract":[]}` + "\n"
+	path := filepath.Join(t.TempDir(), CasesFile)
+	write(t, path, line)
+	index, err := OpenIndex(path, fmt.Sprintf("%x", sha256.Sum256([]byte(line))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer index.Close()
+	if family := index.GroupOf("a").Family; family != "coupon" {
+		t.Errorf("got %q", family)
+	}
+}
 
 func TestCasesInAgreesWithTheStandardDecoder(t *testing.T) {
 	stored, err := os.ReadFile("../../cmd/gen/testdata/stored/format-1/run/cases.jsonl")

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
@@ -51,46 +50,38 @@ func (f *Folder) chats(wanted func(chat.Key) bool) iter.Seq2[*chat.Chat, error] 
 			return
 		}
 		defer file.Close()
-		for played, err := range parallel.Map(0, latestLines(file, wanted), parseStored) {
-			if err != nil {
-				err = fmt.Errorf("%s: %w", file.Name(), err)
-			}
-			if !yield(played, err) {
-				return
-			}
+		yield = inFile(file, yield)
+		size, err := wholeLines(file)
+		var latest map[int]bool
+		if err == nil {
+			latest, err = latestLines(io.NewSectionReader(file, 0, size), wanted)
 		}
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		isLatest := func(line textfile.Line) bool { return latest[line.Number] }
+		decodeLines(io.NewSectionReader(file, 0, size), chat.MaxLineBytes, isLatest, parseStored)(yield)
 	}
 }
 
-// latestLines yields the last line of each wanted key, among those that were whole when it began.
-func latestLines(file *os.File, wanted func(chat.Key) bool) iter.Seq2[textfile.Line, error] {
-	return func(yield func(textfile.Line, error) bool) {
-		size, err := wholeLines(file)
+// latestLines returns the number of the last line of each wanted key.
+func latestLines(r io.Reader, wanted func(chat.Key) bool) (map[int]bool, error) {
+	byKey, latest := map[chat.Key]int{}, map[int]bool{}
+	for line, err := range textfile.Lines(r, chat.MaxLineBytes) {
 		if err != nil {
-			yield(textfile.Line{}, err)
-			return
+			return nil, err
 		}
-		latest, counts := map[chat.Key]int{}, map[int]bool{}
-		for line, err := range textfile.Lines(io.NewSectionReader(file, 0, size), chat.MaxLineBytes) {
-			var key chat.Key
-			if err == nil {
-				key, err = keyOf(line)
-			}
-			if err != nil {
-				yield(line, err)
-				return
-			}
-			if wanted(key) {
-				delete(counts, latest[key])
-				latest[key], counts[line.Number] = line.Number, true
-			}
+		key, err := keyOf(line)
+		if err != nil {
+			return nil, err
 		}
-		for line, err := range textfile.Lines(io.NewSectionReader(file, 0, size), chat.MaxLineBytes) {
-			if (err != nil || counts[line.Number]) && !yield(textfile.Line{Number: line.Number, Text: bytes.Clone(line.Text)}, err) {
-				return
-			}
+		if wanted(key) {
+			delete(latest, byKey[key])
+			byKey[key], latest[line.Number] = line.Number, true
 		}
 	}
+	return latest, nil
 }
 
 func wholeLines(file *os.File) (size int64, err error) {
@@ -182,19 +173,16 @@ func seekNewLine(file *os.File) error {
 	return err
 }
 
-// Append writes the chats with one call to the system.
-func (l *Log) Append(chats ...*chat.Chat) error {
-	var lines bytes.Buffer
-	encoder := jsontree.NewEncoder(&lines)
-	for _, played := range chats {
-		if err := encoder.Encode(played); err != nil {
-			return err
-		}
+// Append writes a chat with one call to the system.
+func (l *Log) Append(played *chat.Chat) error {
+	var line bytes.Buffer
+	if err := jsontree.NewEncoder(&line).Encode(played); err != nil {
+		return err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err == nil {
-		_, l.err = l.file.Write(lines.Bytes())
+		_, l.err = l.file.Write(line.Bytes())
 	}
 	if l.pending == nil {
 		l.pending = time.AfterFunc(syncDelay, l.sync)
