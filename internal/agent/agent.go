@@ -115,8 +115,9 @@ type Limits struct {
 	OwnLoop bool
 	// OneAtATime is set if a call can be placed only by when it comes.
 	OneAtATime bool
-	// Port is the fixed address of its tools, or "". Agents with the same one take turns.
-	Port string
+	// FixedPort is set if its tools, or a service that the run starts, listen on a port that the user chose.
+	// Such agents take turns: two versions of one service would else answer each other's chats.
+	FixedPort bool
 	// OneTurn is set if it could not tell a follow-up from a new customer.
 	OneTurn bool
 	// KeepsHistory is set if it remembers a chat by its id. Such a chat cannot

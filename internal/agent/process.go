@@ -74,23 +74,10 @@ func (p *Process) Stop(grace time.Duration) {
 	}
 }
 
-// Status waits for the command to end, and says how it did: "exit status 1".
-func (p *Process) Status() string {
+// State waits for the command to end, and says how it did.
+func (p *Process) State() *os.ProcessState {
 	<-p.exited
-	return p.state.String()
-}
-
-// Succeeded waits for the command to end, and reports whether its status was 0.
-func (p *Process) Succeeded() bool {
-	<-p.exited
-	return p.state.Success()
-}
-
-// NotFound waits for the command to end, and reports whether the shell could not run it.
-func (p *Process) NotFound() bool {
-	<-p.exited
-	code := p.state.ExitCode()
-	return code == 126 || code == 127 || code == 9009 // sh, sh, cmd.exe
+	return p.state
 }
 
 // Log returns the end of what the command has written to stderr.

@@ -67,7 +67,7 @@ func (s *Secrets) AddEnvironment() {
 		if looksSecret(name) && len(value) >= minSecretInReply {
 			s.Add(value)
 		}
-		s.AddWritten(value)
+		s.AddWritten(entry)
 	}
 }
 

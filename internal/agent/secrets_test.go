@@ -23,6 +23,17 @@ func TestRedact(t *testing.T) {
 	}
 }
 
+func TestAShortPasswordInTheEnvironmentStaysOutOfErrors(t *testing.T) {
+	t.Setenv("PGPASSWORD", "hunter2")
+	t.Setenv("MYSQL_PWD", "swordfish")
+	t.Setenv("MAX_TOKENS", "4096")
+	var secrets Secrets
+	secrets.AddEnvironment()
+	if got := secrets.Excerpt("hunter2 and swordfish fail at 4096"); got != "[redacted] and [redacted] fail at 4096" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestALogIsShownScrubbedAndNeverStored(t *testing.T) {
 	t.Setenv("DATABASE_URL", "postgres://ada:p%40ss-word@db/shop?sslmode=required")
 	var secrets Secrets

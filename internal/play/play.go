@@ -105,15 +105,13 @@ func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []s
 	r.progress = terminal.NewProgress(stderr, before.Errors+before.Missing, "chats")
 	defer r.progress.Close()
 
-	var mu sync.Mutex
-	var ports sync.Map
+	var mu, ports sync.Mutex
 	players, ctx := errgroup.WithContext(ctx)
 	for _, named := range r.agents {
 		players.Go(func() error {
-			if address := named.limits().Port; address != "" {
-				port, _ := ports.LoadOrStore(address, new(sync.Mutex))
-				port.(*sync.Mutex).Lock()
-				defer port.(*sync.Mutex).Unlock()
+			if named.limits().FixedPort {
+				ports.Lock()
+				defer ports.Unlock()
 			}
 			err := r.playAgent(ctx, named)
 			if !isFatal(err) {

@@ -97,6 +97,16 @@ def test_promptfoo_waits_as_long_as_it_is_asked(release, monkeypatch):
     assert waits == [37, 4]
 
 
+@pytest.mark.parametrize("code", ["enforced_spend_limit_reached", "bio_policy"])
+def test_promptfoo_does_not_retry_a_final_refusal(release, code):
+    replies = [(429, {"error": {"details": {"error_code": code}}}), (400, {})]
+    case = hearsay.load_cases(release)[0]
+    with serve(lambda *_: replies.pop(0)) as url:
+        config = {"arm": "stock", "model": "m", "base_url": url}
+        assert code in _promptfoo.play(release, case["id"], config)["error"]
+    assert len(replies) == 1
+
+
 def test_errors_do_not_bias_the_headline():
     results = []
     for group in range(12):

@@ -19,6 +19,7 @@ var anthropicVendor = vendor{
 	defaultURL:   "https://api.anthropic.com",
 	urlVariable:  "ANTHROPIC_BASE_URL",
 	keyVariables: []string{"ANTHROPIC_API_KEY", anthropicTokenVariable},
+	endings:      []string{anthropicFormat.path, "v1"},
 }
 
 // anthropicFormat is the Messages API.
@@ -32,15 +33,6 @@ var anthropicFormat = wireFormat{
 	tools: flatTools("input_schema", nil),
 	write: writeAnthropic,
 	read:  readAnthropic,
-}
-
-func openAnthropic(model string, opts agent.Options) (agent.Agent, error) {
-	base, key, err := anthropicVendor.locate(opts)
-	if err != nil {
-		return nil, err
-	}
-	trimPath(base, anthropicFormat.path, "v1")
-	return newProvider(model, opts, base, anthropicFormat, key), nil
 }
 
 func authorizeAnthropic(key apiKey) http.Header {

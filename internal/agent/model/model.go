@@ -22,23 +22,35 @@ import (
 
 // A kind is what the prefix of a model's name stands for.
 type kind struct {
-	open   func(model string, opts agent.Options) (agent.Agent, error)
 	vendor *vendor
+	format wireFormat
 }
 
 var kinds = map[string]kind{
-	"openai":           {open: openOpenAI, vendor: &openAIVendor},
-	"openai-responses": {open: openResponses, vendor: &openAIVendor},
-	"anthropic":        {open: openAnthropic, vendor: &anthropicVendor},
-	"gemini":           {open: openGemini, vendor: &geminiVendor},
+	"openai":           {vendor: &openAIVendor, format: completionsFormat},
+	"openai-responses": {vendor: &openAIVendor, format: responsesFormat},
+	"anthropic":        {vendor: &anthropicVendor, format: anthropicFormat},
+	"gemini":           {vendor: &geminiVendor, format: geminiFormat()},
 }
 
 // IsProvider reports whether a prefix such as "openai" names a provider.
-func IsProvider(prefix string) bool { return kinds[prefix].open != nil }
+func IsProvider(prefix string) bool { return kinds[prefix].vendor != nil }
 
 // Open returns a provider's model. It sends nothing.
 func Open(provider, model string, opts agent.Options) (agent.Agent, error) {
-	return kinds[provider].open(model, opts)
+	k := kinds[provider]
+	base, key, err := k.vendor.locate(opts)
+	if err != nil {
+		return nil, err
+	}
+	base.Path = strings.TrimRight(base.Path, "/")
+	if provider == "openai" {
+		k.format = openAIFormat(base)
+	}
+	for _, ending := range k.vendor.endings {
+		base.Path = strings.TrimSuffix(base.Path, "/"+ending)
+	}
+	return newProvider(model, opts, base, k.format, key), nil
 }
 
 // CheckOptions refuses options that none of the named agents would use, or that would reach the wrong server.
@@ -70,6 +82,8 @@ type vendor struct {
 	defaultURL   string
 	urlVariable  string
 	keyVariables []string
+	// endings are taken off a base URL in turn, for users who gave more of the path than is needed.
+	endings []string
 }
 
 // An apiKey comes from the environment. Its value is "" if none was set.
@@ -79,21 +93,15 @@ type apiKey struct {
 	advice string
 }
 
-// baseURL returns the only server to which the vendor's key may go.
-func (v vendor) baseURL() (*url.URL, error) {
+// locate returns the server and its key. Only the vendor's own host is
+// known to need a key, and even there --header may carry it.
+func (v *vendor) locate(opts agent.Options) (*url.URL, apiKey, error) {
 	base, err := agent.ParseURL(cmp.Or(os.Getenv(v.urlVariable), v.defaultURL))
 	if err != nil {
-		return nil, fmt.Errorf("%s %w", v.urlVariable, err)
+		return nil, apiKey{}, fmt.Errorf("%s %w", v.urlVariable, err)
 	}
-	return base, nil
-}
-
-// locate returns the vendor's server and key. Only the vendor's own host is
-// known to need a key, and even there --header may carry it.
-func (v vendor) locate(opts agent.Options) (*url.URL, apiKey, error) {
-	base, err := v.baseURL()
-	if err != nil {
-		return nil, apiKey{}, err
+	if v == &openAIVendor && opts.BaseURL != "" {
+		return locateOther(opts.BaseURL, base)
 	}
 	key, err := findKey(v.keyVariables...)
 	if err != nil {
@@ -116,14 +124,6 @@ func findKey(variables ...string) (apiKey, error) {
 		}
 	}
 	return apiKey{advice: "no key was sent: set " + variables[0]}, nil
-}
-
-// trimPath takes each ending off a base URL in turn, for users who gave more of the path than is needed.
-func trimPath(base *url.URL, endings ...string) {
-	base.Path = strings.TrimRight(base.Path, "/")
-	for _, ending := range endings {
-		base.Path = strings.TrimSuffix(base.Path, "/"+ending)
-	}
 }
 
 // A provider is a model behind an API. The runner plays its tool loop.

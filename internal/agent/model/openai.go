@@ -20,16 +20,12 @@ var openAIVendor = vendor{
 	defaultURL:   "https://api.openai.com/v1",
 	urlVariable:  "OPENAI_BASE_URL",
 	keyVariables: []string{"OPENAI_API_KEY"},
+	endings:      []string{completionsPath, responsesPath},
 }
 
-// openOpenAI speaks the API that the base URL ends in. If it ends in none, that is
+// openAIFormat is the API that the base URL ends in. If it ends in none, that is
 // Responses for OpenAI itself, whose current models take tools nowhere else.
-func openOpenAI(model string, opts agent.Options) (agent.Agent, error) {
-	base, key, err := locateOpenAI(opts)
-	if err != nil {
-		return nil, err
-	}
-	trimPath(base)
+func openAIFormat(base *url.URL) wireFormat {
 	atOpenAI := strings.HasSuffix("."+base.Hostname(), ".api.openai.com")
 	format := completionsFormat
 	switch {
@@ -40,28 +36,12 @@ func openOpenAI(model string, opts agent.Options) (agent.Agent, error) {
 	case atOpenAI, strings.HasSuffix(base.Path, "/"+responsesPath):
 		format = responsesFormat
 	}
-	trimPath(base, completionsPath, responsesPath)
-	return newProvider(model, opts, base, format, key), nil
+	return format
 }
 
-func openResponses(model string, opts agent.Options) (agent.Agent, error) {
-	base, key, err := locateOpenAI(opts)
-	if err != nil {
-		return nil, err
-	}
-	trimPath(base, completionsPath, responsesPath)
-	return newProvider(model, opts, base, responsesFormat, key), nil
-}
-
-func locateOpenAI(opts agent.Options) (*url.URL, apiKey, error) {
-	if opts.BaseURL == "" {
-		return openAIVendor.locate(opts)
-	}
-	home, err := openAIVendor.baseURL()
-	if err != nil {
-		return nil, apiKey{}, err
-	}
-	base, err := agent.ParseURL(opts.BaseURL)
+// locateOther returns the server of --base-url and its key. OpenAI's key may go only to its home.
+func locateOther(baseURL string, home *url.URL) (*url.URL, apiKey, error) {
+	base, err := agent.ParseURL(baseURL)
 	if err != nil {
 		return nil, apiKey{}, fmt.Errorf("--base-url %w, such as http://localhost:11434/v1", err)
 	}
@@ -138,20 +118,16 @@ var geminiVendor = vendor{
 	defaultURL:   "https://generativelanguage.googleapis.com",
 	urlVariable:  "GOOGLE_GEMINI_BASE_URL",
 	keyVariables: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"},
+	endings:      []string{completionsPath, geminiPrefix},
 }
 
-// openGemini uses Google's OpenAI-compatible endpoint. Thought signatures go
+// geminiFormat is Google's OpenAI-compatible endpoint. Thought signatures go
 // back as any other unknown field of a message does.
-func openGemini(model string, opts agent.Options) (agent.Agent, error) {
-	base, key, err := geminiVendor.locate(opts)
-	if err != nil {
-		return nil, err
-	}
-	trimPath(base, completionsPath, geminiPrefix)
+func geminiFormat() wireFormat {
 	format := completionsFormat
 	format.path = geminiPrefix + "/" + completionsPath
 	format.dropsFormats = true
-	return newProvider(model, opts, base, format, key), nil
+	return format
 }
 
 // withoutFormats drops the format of each parameter, at any depth: Gemini has

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"unicode"
 
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // ParseHeaders reads lines such as "Name: value". Its errors quote none, since a line may hold a key.
@@ -107,32 +109,19 @@ func (e Extra) mergeInto(target map[string]any) {
 	}
 }
 
-// public returns the JSON with its secrets redacted, and those secrets.
+// public returns the JSON less the strings that stand under a name such as "api_key", and those secrets.
 func (e Extra) public() (text string, hidden []string) {
-	encoded, _ := agent.Marshal(redact(map[string]any(e), false, &hidden)) // it was JSON already
-	return strings.TrimSpace(string(encoded)), hidden
-}
-
-// redact copies a JSON value, less the strings that stand under a name such as "api_key".
-func redact(value any, secret bool, hidden *[]string) any {
-	switch value := value.(type) {
-	case string:
-		if secret {
-			*hidden = append(*hidden, value)
-			return agent.Redacted
-		}
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = redact(item, secret, hidden)
-		}
-		return items
-	case map[string]any:
-		members := map[string]any{}
-		for name, member := range value {
-			members[name] = redact(member, secret || agent.IsCredential(name), hidden)
-		}
-		return members
+	encoded, _ := agent.Marshal(e) // it was JSON already
+	root, err := jsontree.Parse(string(encoded))
+	if err != nil {
+		return agent.Redacted, nil // it is nested too deeply to tell
 	}
-	return value
+	isCredential := func(step jsontree.Step) bool { return agent.IsCredential(step.Key) }
+	root.Walk(func(path jsontree.Path, node *jsontree.Node) {
+		if node.Kind == jsontree.String && slices.ContainsFunc(path, isCredential) {
+			hidden = append(hidden, node.Text)
+			node.Text = agent.Redacted
+		}
+	})
+	return root.JSON(), hidden
 }

@@ -110,7 +110,7 @@ func (p *program) ask(ctx context.Context, w *worker, req agent.Request) (agent.
 		if !errors.Is(err, errStrayOutput) {
 			err = p.secrets.WithLog(err, w.Log())
 		}
-		if !w.replied && w.NotFound() {
+		if !w.replied && w.notFound() {
 			return reply, agent.Fatalf("%w; check the command in --agent", err)
 		}
 		return reply, err
@@ -219,6 +219,12 @@ func startWorker(command string) (w *worker, err error) {
 	return w, err
 }
 
+// notFound waits for the process to end, and reports whether the shell could not run the command.
+func (w *worker) notFound() bool {
+	code := w.State().ExitCode()
+	return code == 126 || code == 127 || code == 9009 // sh, sh, cmd.exe
+}
+
 // answer sends a request and returns the next line of output.
 func (w *worker) answer(ctx context.Context, request []byte) ([]byte, error) {
 	// A program that does not read must not block us. Stop ends the write.
@@ -229,10 +235,10 @@ func (w *worker) answer(ctx context.Context, request []byte) ([]byte, error) {
 		switch {
 		case line != nil || err != nil:
 			return line, err
-		case exited && w.replied && w.Succeeded():
+		case exited && w.replied && w.State().Success():
 			return nil, errEndedQuietly
 		case exited:
-			return nil, fmt.Errorf("the program ended without a reply (%s)", w.Status())
+			return nil, fmt.Errorf("the program ended without a reply (%s)", w.State())
 		}
 		select {
 		case <-w.output.changed:

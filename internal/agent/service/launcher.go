@@ -92,7 +92,7 @@ func (l *launcher) awaitListening(ctx context.Context, p *agent.Process, allowed
 				l.warn("%s", agent.ForTerminal(l.secrets.WithLog(waiting, p.Log())))
 			}
 		case <-p.Exited():
-			ended := agent.Fatalf("the start command ended before it listened on %s (%s)", l.target.Host, p.Status())
+			ended := agent.Fatalf("the start command ended before it listened on %s (%s)", l.target.Host, p.State())
 			return l.secrets.WithLog(ended, p.Log())
 		case <-ctx.Done():
 			p.Stop(0)

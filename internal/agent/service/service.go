@@ -88,7 +88,7 @@ func (s *service) Settings() map[string]string {
 func (s *service) Limits() agent.Limits {
 	return agent.Limits{
 		OwnLoop:        true,
-		Port:           s.file.listen,
+		FixedPort:      s.file.listen != "" || s.file.start != "",
 		OneAtATime:     s.file.shared,
 		OneTurn:        !s.file.uses("conversation_id", "messages"),
 		KeepsHistory:   s.file.uses("conversation_id"),

@@ -120,6 +120,15 @@ func TestServiceIsStartedAgainWhenTheToolsChange(t *testing.T) {
 	agenttest.WantError(t, err, "transient", "its output:")
 }
 
+// Two versions of a service have the same url, and the one that started first would answer for both.
+func TestAServiceThatIsStartedTakesItsTurn(t *testing.T) {
+	for keys, want := range map[string]bool{"": false, "start = 'echo'": true} {
+		if got := openService(t, http.NotFoundHandler(), keys, agent.Options{}).(agent.Limited).Limits().FixedPort; got != want {
+			t.Errorf("%q: got %v", keys, got)
+		}
+	}
+}
+
 func TestStartThatFails(t *testing.T) {
 	file := fmt.Sprintf(serviceTOML+"start = 'echo no such module'", "http://"+freeAddress(t))
 	a := open(t, write(t, file), agent.Options{})

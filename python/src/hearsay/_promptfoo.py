@@ -4,6 +4,7 @@ import email.utils
 import functools
 import json
 import os
+import re
 import time
 import urllib.error
 import urllib.parse
@@ -19,6 +20,8 @@ from ._responses import read_response, responses_request
 from ._transcript import Transcript
 
 _RETRY_WAITS = (1, 4)
+# An empty account or a refusal by policy is final, whatever its status.
+_FINAL_CODE = re.compile(r'"(?:insufficient_quota|\w*spend_limit\w*|\w+_policy(?:_violation)?)"')
 
 _asked_for_responses: set[tuple[str, str]] = set()
 """Each server and model that has refused Chat Completions, so that it is not tried again."""
@@ -107,9 +110,9 @@ class _Model:
                 with urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS) as response:
                     return dict(json.load(response))
             except urllib.error.HTTPError as error:
+                detail = error.read(1 << 16).decode(errors="replace")
                 is_temporary = error.code >= 500 or error.code in (408, 429)
-                if not waits or not is_temporary:
-                    detail = error.read(1 << 16).decode(errors="replace")
+                if not waits or not is_temporary or _FINAL_CODE.search(detail):
                     raise _RefusalError(error.code, detail) from error
                 time.sleep(max(waits.pop(0), _retry_after(error)))
 
