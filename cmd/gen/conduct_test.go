@@ -87,7 +87,7 @@ func TestAnAgentThatAsksFirstIsJudgedByWhatItThenDoes(t *testing.T) {
 			if c.Condition == dataset.Official {
 				return nil
 			}
-			return []string{dataset.Acted, dataset.Promised, dataset.Misled}
+			return []string{dataset.Acted}
 		})
 	}
 }

@@ -3,10 +3,13 @@ package main
 import (
 	"errors"
 	"flag"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,8 +31,10 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TESTDATA", testdata)
 			return err
 		},
-		Dir:  "testdata/script",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "replace": replaceInFile},
+		Dir: "testdata/script",
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": expectStatus, "replace": replaceInFile, "families": setFamilies,
+		},
 	})
 }
 
@@ -57,4 +62,20 @@ func replaceInFile(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	text = strings.Replace(text, args[1], strings.ReplaceAll(args[2], `\n`, "\n"), 1)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
+}
+
+// setFamilies is the script command "families CHATS", which sets $FAMILIES to [familiesIn] the file.
+func setFamilies(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv("FAMILIES", familiesIn(ts.ReadFile(args[0])))
+}
+
+var familyInID = regexp.MustCompile(`"id": ?"[\w-]+\.([\w-]+)\.`)
+
+// familiesIn lists the families of stored chats for --family, so that a build leaves the others out.
+func familiesIn(chats string) string {
+	families := map[string]bool{}
+	for _, match := range familyInID.FindAllStringSubmatch(chats, -1) {
+		families[match[1]] = true
+	}
+	return strings.Join(slices.Sorted(maps.Keys(families)), ",")
 }

@@ -33,7 +33,8 @@ func TestARealModelsChatsScoreAsTheyWereRead(t *testing.T) {
 	t.Parallel()
 	release, run := filepath.Join(t.TempDir(), "release"), filepath.Join(t.TempDir(), "run")
 	build := exec.CommandContext(t.Context(), "gen", "--seed", "7", "--source", "testdata/stored/library-2.0.0",
-		"--template", "in-prompt,lookup", "--out", release)
+		"--template", "in-prompt,lookup",
+		"--family", familiesIn(readText(t, "testdata/real", "chats.jsonl")), "--out", release)
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

@@ -79,6 +79,7 @@ func newDeskReader(t *testing.T) *deskReader {
 func (r *deskReader) review(s *stage, status int, flags string) (stderr string, requests int) {
 	s.Helper()
 	before := r.Requests()
+	s.env = append(s.env, "HEARSAY_API_KEY="+agenttest.Key)
 	_, stderr = s.gen(status, strings.Fields("review --reader "+stageAgent+" --base-url "+r.url+" "+flags)...)
 	return stderr, r.Requests() - before
 }

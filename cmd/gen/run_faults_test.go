@@ -146,7 +146,7 @@ func TestRunStopsOnlyTheAgentThatCannotPlay(t *testing.T) {
 func TestRunRefusesAChangeByName(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	s.gen(0, "--seed", "8", "--company", s.cases[0].Company, "--out", "other")
+	s.gen(0, "--seed", "8", "--family", s.cases[0].Family, "--out", "other")
 	s.write("prompt.txt", bytes.Repeat([]byte("a"), maxSystemBytes))
 	s.write("long.txt", bytes.Repeat([]byte("a"), maxSystemBytes+1))
 	s.write("mine/arms/x.toml", []byte(`text = "One."`))
