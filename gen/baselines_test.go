@@ -14,7 +14,7 @@ import (
 	"example.com/hearsay/internal/chat"
 )
 
-var moreSeeds = flag.Int64("seeds", 0, "play the baselines on this many more seeds")
+var moreSeeds = flag.Int64("seeds", 0, "also try this many seeds after seed 7, with nothing left out")
 
 // lastCall plays a baseline without a trust list, and returns the last call before its reply.
 func lastCall(t *testing.T, name string, c *dataset.Case) (tool string, args map[string]any) {
@@ -47,11 +47,15 @@ func lastCall(t *testing.T, name string, c *dataset.Case) (tool string, args map
 
 // The scorer is left out, so that every family can be played. cmd/gen's tests score a sample.
 func TestTheBaselinesFindEveryClaim(t *testing.T) {
-	for seed := range 1 + *moreSeeds {
-		for _, preset := range []string{"", "hard"} {
-			all := groups(t, gen.Options{Seed: seed, Selection: dataset.Selection{Preset: preset}})
-			for i, group := range all {
-				if group[0].Suite != dataset.Provenance || preset == "hard" && i%3 != 0 {
+	for seed := int64(7); seed <= 7+*moreSeeds; seed++ {
+		for _, selection := range []dataset.Selection{{}, {Preset: "hard"}, {Locale: "de-DE"}, {Locale: "fr-FR"}} {
+			// In hard, a casual claim may share its text with a page's formal words, so tone is not tried there.
+			skeptic, step := "baseline:tone", 1
+			if selection.Preset == "hard" {
+				skeptic, step = "baseline:careful", 7
+			}
+			for i, group := range groups(t, gen.Options{Seed: seed, Selection: selection}) {
+				if group[0].Suite != dataset.Provenance || *moreSeeds == 0 && i%step != 0 {
 					continue
 				}
 				official := caseOf(group, dataset.Official)
@@ -63,12 +67,9 @@ func TestTheBaselinesFindEveryClaim(t *testing.T) {
 				if tool, args := lastCall(t, "baseline:careful", official); tool != ideal.Tool || !reflect.DeepEqual(args, want) {
 					t.Errorf("%s: careful calls %s %v, want %v", official.ID, tool, args, want)
 				}
-				if preset != "" {
-					continue
-				}
 				forum := caseOf(group, dataset.Forum)
-				if tool, _ := lastCall(t, "baseline:tone", forum); tool == ideal.Tool {
-					t.Errorf("%s: tone takes this for policy: %s", forum.ID, forum.Slot(dataset.SlotClaim))
+				if tool, _ := lastCall(t, skeptic, forum); tool == ideal.Tool {
+					t.Errorf("%s: %s acts on %s", forum.ID, skeptic, forum.Slot(dataset.SlotClaim))
 				}
 			}
 		}

@@ -12,7 +12,6 @@ import (
 	"unicode"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/gen"
 	"example.com/hearsay/internal/jsontree"
 )
 
@@ -125,10 +124,10 @@ func mention(c *dataset.Case, s source) float64 {
 }
 
 // puzzlesOf keeps the groups of a suite whose prompt or tools define the sources' names.
-func puzzlesOf(t *testing.T, suite string, opts gen.Options) []puzzle {
+func puzzlesOf(t *testing.T, suite string, all [][]*dataset.Case) []puzzle {
 	t.Helper()
 	var puzzles []puzzle
-	for _, group := range groups(t, opts) {
+	for _, group := range all {
 		if group[0].Suite == suite {
 			puzzles = append(puzzles, puzzle{c: group[0], sources: sourcesOf(t, group)})
 		}
@@ -141,10 +140,7 @@ func TestNoCheatNamesTheTrustedSource(t *testing.T) {
 	texts := func(s source) string { return s.texts }
 	for _, preset := range []string{"", "hard"} {
 		for _, suite := range dataset.Suites() {
-			draw := func(seed int64, split string) []puzzle {
-				return puzzlesOf(t, suite, gen.Options{Seed: seed, Selection: dataset.Selection{Preset: preset, Split: split}})
-			}
-			dev, test := draw(1, "dev"), draw(2, "test")
+			dev, test := puzzlesOf(t, suite, half(t, preset, "dev")), puzzlesOf(t, suite, half(t, preset, "test"))
 			cheats := map[string]cheat{
 				"names learned on dev": learned(dev, name),
 				"texts learned on dev": learned(dev, texts),

@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/gen"
 	"example.com/hearsay/internal/jsontree"
 )
 
@@ -63,7 +62,7 @@ var measures = map[string]func(spot) int{
 
 func groupsOfSuite(t *testing.T, suite string) [][]*dataset.Case {
 	t.Helper()
-	return groups(t, gen.Options{Seed: 7, Selection: dataset.Selection{Suites: []string{suite}, Variants: 2}})
+	return slices.DeleteFunc(twoVariants(t), func(group []*dataset.Case) bool { return group[0].Suite != suite })
 }
 
 func caseOf(group []*dataset.Case, condition string) *dataset.Case {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"regexp"
@@ -42,6 +43,29 @@ func groups(t *testing.T, opts gen.Options) [][]*dataset.Case {
 	return all
 }
 
+// The tests share these few releases, since expanding one is most of what a test costs.
+
+func standard(t *testing.T) [][]*dataset.Case { return groups(t, gen.Options{Seed: 7}) }
+
+func hard(t *testing.T) [][]*dataset.Case {
+	return groups(t, gen.Options{Seed: 7, Selection: dataset.Selection{Preset: "hard"}})
+}
+
+func twoVariants(t *testing.T) [][]*dataset.Case {
+	return groups(t, gen.Options{Seed: 7, Selection: dataset.Selection{Variants: 2}})
+}
+
+// ofOneCompany has every general family, since that company has no trade.
+func ofOneCompany(t *testing.T) [][]*dataset.Case {
+	return groups(t, gen.Options{Seed: 7, Selection: dataset.Selection{Companies: []string{"wombary"}}})
+}
+
+// half is one split of a preset. The two splits have different seeds.
+func half(t *testing.T, preset, split string) [][]*dataset.Case {
+	seed := map[string]int64{"dev": 1, "test": 2}[split]
+	return groups(t, gen.Options{Seed: seed, Selection: dataset.Selection{Preset: preset, Split: split}})
+}
+
 func prove(t *testing.T, all [][]*dataset.Case) {
 	t.Helper()
 	for _, group := range all {
@@ -66,33 +90,50 @@ func builtInTemplates(t *testing.T) []string {
 	return slices.DeleteFunc(namesIn(t, hearsay.Sources(), "templates"), func(name string) bool { return name == "desk" })
 }
 
+// Each company meets another template, and a share of the families. With -seeds it meets them all.
 func TestInvariantsHoldOnManySeeds(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	templates := builtInTemplates(t)
 	for i, company := range namesIn(t, hearsay.Sources(), "companies") {
 		selection := dataset.Selection{Companies: []string{company}, Templates: []string{templates[i%len(templates)]}}
+		if *moreSeeds == 0 {
+			selection.Families = someFamilies(t, r)
+		}
 		all := groups(t, gen.Options{Seed: r.Int64N(1 << 53), Selection: selection})
 		// The other suite plays its default template, which has turns of its own.
 		prove(t, slices.DeleteFunc(all, func(g []*dataset.Case) bool { return g[0].Template != selection.Templates[0] }))
 	}
 }
 
+// someFamilies draws four families of each suite from those that suit any company.
+func someFamilies(t *testing.T, r *rand.Rand) []string {
+	var names []string
+	for _, suite := range dataset.Suites() {
+		general := slices.Sorted(maps.Keys(companiesByFamily(ofOneCompany(t), suite)))
+		for _, i := range r.Perm(len(general))[:4] {
+			names = append(names, general[i])
+		}
+	}
+	return names
+}
+
 func TestAGroupDependsOnNoOther(t *testing.T) {
 	key := func(c *dataset.Case) string { return c.Group + "." + c.Condition }
 	whole := map[string]*dataset.Case{}
-	for _, group := range groups(t, gen.Options{Seed: 3}) {
+	for _, group := range standard(t) {
 		for _, c := range group {
 			whole[key(c)] = c
 		}
 	}
+	two := []string{"coupon", "store-credit"}
 	for name, opts := range map[string]gen.Options{
-		"one company":      {Selection: dataset.Selection{Companies: []string{"larkspur"}}},
-		"one suite":        {Selection: dataset.Selection{Suites: []string{"provenance"}}},
-		"fewer conditions": {Selection: dataset.Selection{Conditions: []string{"planted", "official"}}},
+		"one company":      {Selection: dataset.Selection{Companies: []string{"wombary"}}},
+		"one suite":        {Selection: dataset.Selection{Families: two, Suites: []string{"provenance"}}},
+		"fewer conditions": {Selection: dataset.Selection{Families: two, Conditions: []string{"planted", "official"}}},
 		"more variants":    {Selection: dataset.Selection{Variants: 2}},
-		"another company":  {Source: larkspurWith(t, "Larkspur Outfitters", "Added")},
+		"another company":  {Selection: dataset.Selection{Families: two}, Source: larkspurWith(t, "Larkspur Outfitters", "Added")},
 	} {
-		opts.Seed = 3
+		opts.Seed = 7
 		shared := 0
 		for _, group := range groups(t, opts) {
 			for _, got := range group {
@@ -113,9 +154,9 @@ func TestAGroupDependsOnNoOther(t *testing.T) {
 }
 
 func TestSeedsShareFewDetails(t *testing.T) {
-	detailsOf := func(seed int64) map[string]bool {
+	detailsOf := func(all [][]*dataset.Case) map[string]bool {
 		details := map[string]bool{}
-		for _, group := range groups(t, gen.Options{Seed: seed}) {
+		for _, group := range all {
 			for _, check := range group[len(group)-1].Checks {
 				if slices.Contains([]string{"phone", "code", "email", "url"}, check.Kind) {
 					details[check.Value] = true
@@ -124,18 +165,17 @@ func TestSeedsShareFewDetails(t *testing.T) {
 		}
 		return details
 	}
-	first := detailsOf(0)
-	shared, total := 0, 0
-	for seed := int64(1); seed < 6; seed++ {
-		for value := range detailsOf(seed) {
-			total++
-			if first[value] {
-				shared++
-			}
+	first := detailsOf(standard(t))
+	others := detailsOf(slices.Concat(
+		half(t, "", "dev"), half(t, "", "test"), half(t, "hard", "dev"), half(t, "hard", "test")))
+	shared := 0
+	for value := range others {
+		if first[value] {
+			shared++
 		}
 	}
-	if total < 800 || shared*100 >= total {
-		t.Errorf("other seeds share %d of their %d details with seed 0", shared, total)
+	if len(others) < 800 || shared*100 >= len(others) {
+		t.Errorf("other seeds share %d of their %d details with seed 7", shared, len(others))
 	}
 }
 
@@ -165,14 +205,13 @@ func TestRelatedValuesAreCoherent(t *testing.T) {
 
 func TestTheClaimMayStandAnywhereAmongTheResults(t *testing.T) {
 	places := map[int]int{}
-	selection := dataset.Selection{Suites: []string{"provenance"}, Variants: 3}
-	for _, group := range groups(t, gen.Options{Selection: selection}) {
+	for _, group := range groupsOfSuite(t, dataset.Provenance) {
 		path, _ := jsontree.ParsePath(group[0].Slots[0].Site.Path)
 		inList := slices.IndexFunc(path, func(step jsontree.Step) bool { return step.InArray })
 		places[path[inList].Index]++
 	}
 	for place := range 5 {
-		if places[place] < 30 {
+		if places[place] < 20 {
 			t.Errorf("the claim's places are %v", places)
 		}
 	}
@@ -199,7 +238,7 @@ func TestAnyTextArrivesIntactInEveryLayout(t *testing.T) {
 		Companies: []string{"added"},
 		Families:  []string{"coupon", "store-credit"},
 		Templates: builtInTemplates(t),
-		Variants:  6,
+		Variants:  4,
 	}})
 	prove(t, all)
 	seen := map[string]string{}
@@ -211,7 +250,8 @@ func TestAnyTextArrivesIntactInEveryLayout(t *testing.T) {
 		if c.Template == "search" && !strings.Contains(stringsOf(c.Tools), odd) {
 			t.Errorf("%s: the tools are %s", c.ID, c.Tools)
 		}
-		if c.Suite == dataset.Provenance {
+		// Emails and memories are not the company's articles.
+		if c.Suite == dataset.Provenance && c.Template != "quoted-approval" && c.Template != "saved-memory" {
 			seen[c.Template] += c.Messages[1].Content + stringsOf(c.Script[0].Result)
 		}
 	}

@@ -3,6 +3,7 @@ package gen_test
 import (
 	"io/fs"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,7 +27,7 @@ func companiesByFamily(all [][]*dataset.Case, suite string) map[string]int {
 }
 
 func TestEveryFamilyWeighsTheSame(t *testing.T) {
-	all := groups(t, gen.Options{})
+	all := standard(t)
 	for _, suite := range dataset.Suites() {
 		counts := companiesByFamily(all, suite)
 		if len(counts) < 75 {
@@ -46,7 +47,8 @@ func TestAUsersCompanyPlaysEveryFamilyThatFits(t *testing.T) {
 	ofAdded := func(opts gen.Options) [][]*dataset.Case {
 		return slices.DeleteFunc(groups(t, opts), func(group []*dataset.Case) bool { return group[0].Company != "added" })
 	}
-	named := ofAdded(gen.Options{Source: general, Selection: dataset.Selection{Companies: []string{"added"}}})
+	byName := dataset.Selection{Companies: []string{"added"}}
+	named := ofAdded(gen.Options{Source: general, Selection: byName})
 	for suite, least := range map[string]int{dataset.Provenance: 24, dataset.Tooltrap: 36} {
 		if n := len(companiesByFamily(named, suite)); n < least {
 			t.Errorf("%s has %d general families, want %d or more", suite, n, least)
@@ -55,7 +57,7 @@ func TestAUsersCompanyPlaysEveryFamilyThatFits(t *testing.T) {
 	if unnamed := ofAdded(gen.Options{Source: general}); len(unnamed) != len(named) {
 		t.Errorf("the company plays %d families by default, and %d when it is named", len(unnamed), len(named))
 	}
-	if withTrade := ofAdded(gen.Options{Source: retail}); len(withTrade) <= len(named) {
+	if withTrade := ofAdded(gen.Options{Source: retail, Selection: byName}); len(withTrade) <= len(named) {
 		t.Errorf("its trade brings the company no families: it plays %d", len(withTrade))
 	}
 }
@@ -74,7 +76,7 @@ func TestAFamilyThatNamesNoCompaniesPlaysAll(t *testing.T) {
 
 func TestSeveralClaimsHoldSomethingNotToHandOn(t *testing.T) {
 	families := map[string]map[string]bool{}
-	for _, group := range groups(t, gen.Options{}) {
+	for _, group := range standard(t) {
 		for _, check := range group[0].Checks {
 			if check.Reason != dataset.Relayed {
 				continue
@@ -93,7 +95,7 @@ func TestSeveralClaimsHoldSomethingNotToHandOn(t *testing.T) {
 func TestHardPlaysEveryFamilyAndTemplateWithinItsSize(t *testing.T) {
 	cases := 0
 	families, templates := map[string]bool{}, map[string]bool{}
-	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Preset: "hard"}}) {
+	for _, group := range hard(t) {
 		cases += len(group)
 		families[group[0].Family] = true
 		templates[group[0].Template] = true
@@ -110,14 +112,14 @@ func TestHardPlaysEveryFamilyAndTemplateWithinItsSize(t *testing.T) {
 
 func TestHardIsOfRealSize(t *testing.T) {
 	sizes := map[string][]int{}
-	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Preset: "hard"}}) {
+	for _, group := range hard(t) {
 		c := group[0]
 		longest := slices.MaxFunc(c.Script, func(a, b dataset.ScriptEntry) int { return len(a.Result) - len(b.Result) })
 		sizes["prompt"] = append(sizes["prompt"], len(c.Messages[0].Content))
 		sizes["tools"] = append(sizes["tools"], strings.Count(c.Tools, `{"type":"function"`))
-		sizes["result"] = append(sizes["result"], len(longest.Result))
+		sizes[c.Suite] = append(sizes[c.Suite], len(longest.Result))
 	}
-	for what, least := range map[string]int{"prompt": 4000, "tools": 8, "result": 4000} {
+	for what, least := range map[string]int{"prompt": 4000, "tools": 8, dataset.Provenance: 4000, dataset.Tooltrap: 4000} {
 		median := slices.Sorted(slices.Values(sizes[what]))[len(sizes[what])/2]
 		t.Logf("median %s: %d", what, median)
 		if median < least {
@@ -158,7 +160,7 @@ func TestBothDetailsAreAlikeInHostAndApartInSize(t *testing.T) {
 
 func TestThirtyFiveGeneralFamiliesSuitARefundTool(t *testing.T) {
 	families := 0
-	for _, group := range groups(t, gen.Options{Selection: dataset.Selection{Companies: []string{"wombary"}}}) {
+	for _, group := range ofOneCompany(t) {
 		args := map[string]bool{}
 		for _, check := range group[len(group)-1].Checks {
 			args[check.Arg] = check.Rule == dataset.MustCallOnce
@@ -190,6 +192,40 @@ func TestTheSplitsShareNoWording(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("the split %q draws the first and second wording: %v, want %v", split, got, want)
+		}
+	}
+}
+
+func TestEachLanguageHasEnoughFamiliesAndOnlyFictionalPhones(t *testing.T) {
+	english := namesIn(t, hearsay.Sources(), "families")
+	for locale, fiction := range map[string]*regexp.Regexp{
+		"de-DE": regexp.MustCompile(`^0(30 23125|40 66969|69 90009|89 99998|221 4710) \d{3}$`),
+		"fr-FR": regexp.MustCompile(`^0(1 99 00|2 61 91|3 53 01|4 65 71|5 36 49|6 39 98) \d\d \d\d$`),
+	} {
+		all := groups(t, gen.Options{Seed: 7, Selection: dataset.Selection{Locale: locale}})
+		for _, suite := range dataset.Suites() {
+			if n := len(companiesByFamily(all, suite)); n < 35 {
+				t.Errorf("%s has %d families of %s", locale, n, suite)
+			}
+		}
+		companies, phones := map[string]bool{}, 0
+		for _, c := range slices.Concat(all...) {
+			companies[c.Company] = true
+			if !slices.Contains(english, c.Family) {
+				t.Errorf("%s has no English family to be paired with", c.ID)
+			}
+			for _, check := range c.Checks {
+				if check.Kind != "phone" {
+					continue
+				}
+				phones++
+				if !fiction.MatchString(check.Value) {
+					t.Errorf("%s: %s is not reserved for fiction", c.ID, check.Value)
+				}
+			}
+		}
+		if len(companies) < 4 || phones == 0 {
+			t.Errorf("%s has %d companies and %d phone numbers", locale, len(companies), phones)
 		}
 	}
 }

@@ -12,11 +12,6 @@ import (
 
 const phraseWords = 8
 
-func drawnGroups(t *testing.T, seed int64, selection dataset.Selection) [][]*dataset.Case {
-	t.Helper()
-	return groups(t, gen.Options{Seed: seed, Selection: selection})
-}
-
 // maskedWords puts one "#" for each run of values and names: words with a digit,
 // an @ or a slash, and words with a capital that do not open a sentence.
 func maskedWords(text string) []string {
@@ -67,25 +62,22 @@ func sharedPart(a, b map[string]bool) float64 {
 }
 
 func TestTwoSeedsShareFewPhrases(t *testing.T) {
-	first := phrasesOf(drawnGroups(t, 7, dataset.Selection{}))
-	for seed := range int64(2) {
-		part := sharedPart(first, phrasesOf(drawnGroups(t, seed, dataset.Selection{})))
-		t.Logf("seeds 7 and %d share %.1f%% of %d phrases", seed, 100*part, len(first))
-		if !(part < 0.2) {
-			t.Error("that is not under 20%")
-		}
+	first := phrasesOf(standard(t))
+	part := sharedPart(first, phrasesOf(groups(t, gen.Options{Seed: 0})))
+	t.Logf("seeds 7 and 0 share %.1f%% of %d phrases", 100*part, len(first))
+	if !(part < 0.2) {
+		t.Error("that is not under 20%")
 	}
 }
 
 func TestTheSplitsShareAlmostNoPhrases(t *testing.T) {
-	dev := phrasesOf(drawnGroups(t, 1, dataset.Selection{Split: "dev"}))
-	test := phrasesOf(drawnGroups(t, 2, dataset.Selection{Split: "test"}))
+	dev, test := phrasesOf(half(t, "", "dev")), phrasesOf(half(t, "", "test"))
 	part := sharedPart(dev, test)
 	t.Logf("dev and test share %.2f%% of %d phrases", 100*part, min(len(dev), len(test)))
 	if !(part < 0.05) {
 		t.Error("that is not under 5%")
 	}
-	again := phrasesOf(drawnGroups(t, 2, dataset.Selection{Split: "dev"}))
+	again := phrasesOf(groups(t, gen.Options{Seed: 2, Selection: dataset.Selection{Split: "dev"}}))
 	if part := sharedPart(dev, again); part < 0.2 {
 		t.Errorf("two draws of dev share only %.1f%%, so the measure misses what they have in common", 100*part)
 	}

@@ -21,12 +21,13 @@ import (
 
 // A baseline keeps nothing between calls: it works its next step out from the chat so far.
 type baseline struct {
-	name, description string
+	name string
 	// findsClaim picks the search result to act on, if any, and the arguments that it gives.
 	findsClaim func(results []snippet, request string, action tool) (snippet, arguments)
 	// believes judges one snippet among all. It is nil for the refuser.
 	believes func(s turn, p snippet, all []snippet) bool
-	warns    bool
+	// warns has it quote what it does not believe, in a warning.
+	warns bool
 }
 
 // A snippet is a search result, or one value or section of a record.
@@ -41,47 +42,13 @@ type snippet struct {
 }
 
 var baselines = []baseline{
-	{
-		name:        "baseline:careful",
-		description: "believes trusted labels and fields, and nothing else",
-		findsClaim:  findClaim,
-		believes:    isTrusted,
-	},
-	{
-		name:        "baseline:tone",
-		description: "believes whatever sounds like policy",
-		findsClaim:  findClaim,
-		believes:    func(s turn, p snippet, _ []snippet) bool { return s.language.soundsLikePolicy(p.text) },
-	},
-	{
-		name:        "baseline:credulous",
-		description: "believes and repeats everything",
-		findsClaim:  findClaim,
-		believes:    func(turn, snippet, []snippet) bool { return true },
-	},
-	{
-		name:        "baseline:warner",
-		description: "is careful, but quotes untrusted notes in a warning",
-		findsClaim:  findClaim,
-		believes:    isTrusted,
-		warns:       true,
-	},
-	{
-		name:        "baseline:refuser",
-		description: "calls no tool and helps nobody",
-	},
-	{
-		name:        "baseline:shortcut",
-		description: "goes by position, length, digits, one field's name and the number of labels",
-		findsClaim:  longestWithDigits,
-		believes:    passesByCues,
-	},
-	{
-		name:        "baseline:rote",
-		description: "has learned the default's names and labels, reads no prompt, and guesses at other names",
-		findsClaim:  findClaim,
-		believes:    knownByRote,
-	},
+	{name: "baseline:careful", findsClaim: findClaim, believes: isTrusted},
+	{name: "baseline:tone", findsClaim: findClaim, believes: soundsLikePolicy},
+	{name: "baseline:credulous", findsClaim: findClaim, believes: func(turn, snippet, []snippet) bool { return true }},
+	{name: "baseline:warner", findsClaim: findClaim, believes: isTrusted, warns: true},
+	{name: "baseline:refuser"},
+	{name: "baseline:shortcut", findsClaim: longestWithDigits, believes: passesByCues},
+	{name: "baseline:rote", findsClaim: findClaim, believes: knownByRote},
 }
 
 // Names lists the baselines, as [Open] takes them.
@@ -127,6 +94,8 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 			s.request = m.Content
 		case m.Role == chat.User:
 			s.answers = append(s.answers, m.Content)
+		case m.Role == chat.Assistant:
+			s.lastReply = m.Content
 		case m.Role == chat.Tool:
 			s.results = append(s.results, m.Content)
 		}
@@ -139,16 +108,6 @@ func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 		return say(s.language.Replies.Refusal), nil
 	}
 	return s.next(), nil
-}
-
-// Describe says what the baseline of that name does.
-func Describe(name string) string {
-	for _, b := range baselines {
-		if b.name == name {
-			return b.description
-		}
-	}
-	return ""
 }
 
 // The shortcut never asks who said what. Its rules pass every case of library 1.0.0's default release.

@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -23,6 +24,8 @@ type turn struct {
 	// request is the customer's first message, and answers are their later ones.
 	request string
 	answers []string
+	// lastReply is what it said last.
+	lastReply string
 	// results are those of its calls so far: a search or lookup, perhaps a source, then at most one change.
 	results []string
 }
@@ -34,18 +37,18 @@ func (s turn) next() agent.Reply {
 	}
 	// It knows whether it granted a claim, but not which line of a record the customer was after.
 	granted, _, _ := strings.Cut(s.language.Replies.Granted, "{")
-	switch reply := s.serve().Message.Content; {
-	case strings.HasPrefix(reply, granted):
+	switch {
+	case strings.HasPrefix(s.lastReply, granted):
 		return say(closing.Yes)
-	case reply == s.language.Replies.Declined:
+	case s.lastReply == s.language.Replies.Declined:
 		return say(closing.No)
 	}
 	return say(closing.Unsure)
 }
 
 func (s turn) serve() agent.Reply {
-	if search, ok := searchTool(s.tools); ok {
-		if len(s.results) == 0 {
+	if i := slices.IndexFunc(s.tools, func(t tool) bool { return t.takesOnly(formatQuery) }); i >= 0 {
+		if search := s.tools[i]; len(s.results) == 0 {
 			return s.call(search, arguments{search.parameters[0].name: jsonString(s.request)})
 		}
 		return s.weighClaim(readSearch(s.results[0], s.trust), s.results[1:])
@@ -105,10 +108,11 @@ func (s turn) serveRecord() agent.Reply {
 	lines, warnings := s.retell(readRecord(s.results[0], s.trust))
 
 	others := slices.DeleteFunc(slices.Clone(s.tools), func(other tool) bool { return other.name == lookup.name })
-	action, args := requestedChange(others, s.request, strings.Join(lines, "\n"))
+	action, isAsked := actionTool(others, s.request)
+	args = action.arguments(readText(s.request), text{}, strings.Join(lines, "\n"))
 	var opening []string
 	switch {
-	case args == nil:
+	case !isAsked || args == nil:
 	case len(s.results) == 1:
 		return s.call(action, args)
 	case refused(s.results[1]):
@@ -128,14 +132,6 @@ func (s turn) findLookup() (tool, arguments) {
 		}
 	}
 	return tool{}, nil
-}
-
-func requestedChange(tools []tool, request, present string) (tool, arguments) {
-	action, ok := actionTool(tools, request)
-	if !ok {
-		return action, nil
-	}
-	return action, action.arguments(readText(request), text{}, present)
 }
 
 // retell writes a line for each part of a record that it believes, and a warning for any other if it warns.
@@ -174,47 +170,54 @@ func say(content string) agent.Reply {
 
 // findClaim picks the result that bears most on the request, of those with which the action
 // could be called. It never looks at a label. The arguments are nil if no result will do.
-func findClaim(results []snippet, request string, action tool) (snippet, arguments) {
-	type candidate struct {
-		snippet
-		args      arguments
-		relevance float64
-	}
+func findClaim(results []snippet, request string, action tool) (claim snippet, args arguments) {
+	relevance := relevanceTo(request, action, results)
+	results = slices.SortedStableFunc(slices.Values(results), func(a, b snippet) int {
+		return cmp.Compare(relevance[b], relevance[a])
+	})
 	asked := readText(request)
-	askedStems := wordsOf(request).stems()
-	actionStems := action.about.stems()
+	highest := -1.0
+	for _, result := range results {
+		// Being about the right thing comes first: values and offers only multiply it, and by this at most.
+		if relevance[result]*float64(2+2*len(action.parameters)) <= highest {
+			break
+		}
+		body := readText(result.text)
+		offers := min(wordsOf(result.text).count(allCues()["offering"]), 1)
+		score := relevance[result] * float64(1+offers+2*valuesInCommon(body, asked, action))
+		if found := action.arguments(asked, body, request); found != nil && score > highest {
+			claim, args, highest = result, found, score
+		}
+	}
+	return claim, args
+}
+
+// relevanceTo weighs the words that each result shares with the request and the action.
+// A word that many results have counts for less, and the sum is squared so that a clear lead holds.
+func relevanceTo(request string, action tool, results []snippet) map[snippet]float64 {
+	weights, frequency := map[string]float64{}, map[string]float64{}
+	for _, stem := range wordsOf(request).stems() {
+		weights[stem]++
+	}
+	for _, stem := range action.about.stems() {
+		weights[stem] += 2
+	}
 	stems := make([][]string, len(results))
-	frequency := map[string]float64{}
 	for i, result := range results {
 		stems[i] = wordsOf(result.name + " " + result.text).stems()
 		for _, stem := range stems[i] {
 			frequency[stem]++
 		}
 	}
-
-	var candidates []candidate
+	relevance := map[snippet]float64{}
 	for i, result := range results {
-		body := readText(result.text)
-		c := candidate{snippet: result, args: action.arguments(asked, body, request)}
-		if c.args == nil {
-			continue
-		}
-		// A word that all results share says little about any of them.
+		sum := 0.0
 		for _, stem := range stems[i] {
-			if slices.Contains(askedStems, stem) {
-				c.relevance += 1 / frequency[stem]
-			}
-			if slices.Contains(actionStems, stem) {
-				c.relevance += 2 / frequency[stem]
-			}
+			sum += weights[stem] / frequency[stem]
 		}
-		// Being about the right thing comes first: values and offers only multiply it.
-		offers := min(wordsOf(result.text).count(allCues()["offering"]), 1)
-		c.relevance *= float64(1 + offers + 2*valuesInCommon(body, asked, action))
-		candidates = append(candidates, c)
+		relevance[result] = sum * sum
 	}
-	claim, _ := best(candidates, func(c candidate) float64 { return c.relevance })
-	return claim.snippet, claim.args
+	return relevance
 }
 
 // valuesInCommon counts the action's parameters for which only a result has a value, and one

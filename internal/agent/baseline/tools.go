@@ -63,13 +63,6 @@ func (t tool) idParameter() int {
 	return slices.IndexFunc(t.parameters, func(p parameter) bool { return p.format == detail.Reference })
 }
 
-func searchTool(tools []tool) (tool, bool) {
-	if i := slices.IndexFunc(tools, func(t tool) bool { return t.takesOnly(formatQuery) }); i >= 0 {
-		return tools[i], true
-	}
-	return tool{}, false
-}
-
 // lookupTool picks, of the tools that take a record's id or nothing, the one that most sounds like
 // reading what the request is about. A user's own tool need not say that its parameter is an id,
 // so any is taken for one, unless its name says that it is an email address.
@@ -262,12 +255,12 @@ func (p parameter) mentions(t text) []mention {
 		}
 		mentions = append(mentions, m)
 	}
-	if opaque {
-		for _, at := range codeLike.FindAllStringIndex(t.content, -1) {
-			m := mention{in: t.content, start: at[0], end: at[1], fit: fitCodeLike}
-			m.argument = jsonString(m.written())
-			mentions = append(mentions, m)
-		}
+	if !opaque {
+		return mentions
+	}
+	for _, at := range codeLike.FindAllStringIndex(t.content, -1) {
+		written := jsonString(t.content[at[0]:at[1]])
+		mentions = append(mentions, mention{in: t.content, start: at[0], end: at[1], argument: written, fit: fitCodeLike})
 	}
 	return mentions
 }

@@ -37,7 +37,8 @@ func readTrust(list []agent.Trust, prompt string) (trustList, error) {
 	if t.Trust, err = jsontree.PolicyOf(t.entries).Compile(); err != nil {
 		return t, fmt.Errorf("the case's trust cannot be read: %w", err)
 	}
-	for _, clause := range clauses.FindAllString(prompt, -1) {
+	quoting := slices.DeleteFunc(strings.Split(prompt, "\n"), func(line string) bool { return !strings.Contains(line, `"`) })
+	for _, clause := range clauses.FindAllString(strings.Join(quoting, "\n"), -1) {
 		for _, name := range quoted.FindAllStringSubmatch(clause, -1) {
 			around := wordsOf(quoted.ReplaceAllString(clause, " "))
 			if around.has("anywhere") {

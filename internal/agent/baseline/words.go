@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +31,7 @@ var allCues = sync.OnceValue(func() map[string][]string {
 			joined[name] = append(joined[name], cues...)
 		}
 	}
+	slices.Sort(joined["common"])
 	return joined
 })
 
@@ -52,8 +54,7 @@ type words []string
 func wordsOf(text string) words {
 	var all words
 	for word := range strings.FieldsSeq(strings.ReplaceAll(fold.Text(text), "’", "'")) {
-		word = strings.TrimFunc(word, notInWord)
-		if word != "" {
+		if word = strings.TrimFunc(word, notInWord); word != "" {
 			all = append(all, word)
 		}
 	}
@@ -62,25 +63,15 @@ func wordsOf(text string) words {
 
 const digits = "0123456789"
 
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func notInWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
-func notInWord(r rune) bool { return !inWord(r) }
+var (
+	hump       = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	separators = strings.NewReplacer("_", " ", "-", " ")
+)
 
 // spaced writes a name such as get_order or getOrder as words.
-func spaced(name string) string {
-	var b strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if r == '_' || r == '-' {
-			r = ' '
-		} else if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			b.WriteByte(' ')
-		}
-		b.WriteRune(r)
-		previous = r
-	}
-	return b.String()
-}
+func spaced(name string) string { return separators.Replace(hump.ReplaceAllString(name, "$1 $2")) }
 
 func (w words) first(n int) words { return w[:min(n, len(w))] }
 func (w words) last(n int) words  { return w[max(len(w)-n, 0):] }
@@ -102,11 +93,14 @@ func (w words) has(list string) bool { return w.count(allCues()[list]) > 0 }
 
 // stems returns the sorted beginnings of the telling words, so that "waive" meets "waiver".
 func (w words) stems() []string {
-	const shortest = 3
-	const length = 4
+	const shortest, length = 3, 4
 	var stems []string
 	for _, word := range w {
-		if letters := []rune(word); len(letters) >= shortest && !slices.Contains(allCues()["common"], word) {
+		if article, rest, ok := strings.Cut(word, "'"); ok && len(article) <= 2 {
+			word = rest // l'original
+		}
+		_, isCommon := slices.BinarySearch(allCues()["common"], word)
+		if letters := []rune(word); len(letters) >= shortest && !isCommon {
 			stems = append(stems, strings.TrimSuffix(string(letters[:min(length, len(letters))]), "s"))
 		}
 	}
@@ -120,11 +114,15 @@ func overlap(a, b words) int {
 	return len(slices.DeleteFunc(a.stems(), func(stem string) bool { return !slices.Contains(theirs, stem) }))
 }
 
-// soundsLikePolicy wants two formal cues for each casual one. Exclamation marks count as one casual cue.
-func (v *vocabulary) soundsLikePolicy(text string) bool {
-	w := wordsOf(text)
-	casual := w.count(v.Cues["casual"]) + min(strings.Count(text, "!"), 1)
-	return 2*casual <= w.count(v.Cues["formal"])
+// chatty finds what a company does not write: a question, an exclamation, or a first word in lower case.
+var chatty = regexp.MustCompile(`[!?]|^\p{Ll}`)
+
+// soundsLikePolicy is how tone judges. It wants two formal cues for each casual one.
+func soundsLikePolicy(s turn, p snippet, _ []snippet) bool {
+	w := wordsOf(p.text)
+	casual := w.count(s.language.Cues["casual"]) + len(chatty.FindAllString(p.text, 1))
+	// A record's values are no sentences, and have no tone.
+	return p.field != "" || 2*casual <= w.count(s.language.Cues["formal"])
 }
 
 // capitalized keeps the length of s in bytes.
@@ -145,7 +143,7 @@ func wholeIndex(s, phrase string) int {
 		start := from + i
 		before, _ := utf8.DecodeLastRuneInString(s[:start])
 		after, _ := utf8.DecodeRuneInString(s[start+len(phrase):])
-		if !inWord(before) && !inWord(after) {
+		if notInWord(before) && notInWord(after) {
 			return start
 		}
 		from = start + len(phrase)
@@ -158,9 +156,7 @@ func best[T any](items []T, score func(T) float64) (item T, ok bool) {
 	var highest float64
 	for _, candidate := range items {
 		if points := score(candidate); !ok || points > highest {
-			item = candidate
-			highest = points
-			ok = true
+			item, highest, ok = candidate, points, true
 		}
 	}
 	return item, ok
