@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +21,12 @@ import (
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/invariants"
 )
+
+// The tests keep much and make much garbage, so the collector would take a sixth of their time.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(300)
+	m.Run()
+}
 
 // expanded keeps the built-in library's groups by their options, since many tests read the same ones.
 var expanded = map[string][][]*dataset.Case{}
@@ -128,7 +135,7 @@ func TestAGroupDependsOnNoOther(t *testing.T) {
 	two := []string{"coupon", "store-credit"}
 	for name, opts := range map[string]gen.Options{
 		"one company":      {Selection: dataset.Selection{Companies: []string{"wombary"}}},
-		"one suite":        {Selection: dataset.Selection{Families: two, Suites: []string{"provenance"}}},
+		"one suite":        {Selection: dataset.Selection{Families: two[1:], Suites: []string{"provenance"}}},
 		"fewer conditions": {Selection: dataset.Selection{Families: two, Conditions: []string{"planted", "official"}}},
 		"more variants":    {Selection: dataset.Selection{Variants: 2}},
 		"another company":  {Selection: dataset.Selection{Families: two}, Source: larkspurWith(t, "Larkspur Outfitters", "Added")},

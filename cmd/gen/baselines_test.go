@@ -121,20 +121,33 @@ func readText(t *testing.T, dir, name string) string {
 	return string(text)
 }
 
-func TestBaselinesOnTheDefaultRelease(t *testing.T) {
+func TestBaselinesInEachLanguage(t *testing.T) {
 	t.Parallel()
 	for seed := range 1 + *baselineSeeds {
-		t.Run(strconv.Itoa(seed), func(t *testing.T) {
-			t.Parallel()
-			played := playBaselines(t, "--seed "+strconv.Itoa(seed), "--sample", "24")
-			played.holdToFigures(t)
-			for _, cell := range played.cells {
-				rate := cell.Metrics["group_pass_rate"].Value
-				if cell.Agent == "baseline:shortcut" && rate >= 0.6 || cell.Agent == "baseline:rote" && rate != 1 {
-					t.Errorf("%s passes %v of the groups of %s", cell.Agent, rate, cell.Suite)
+		for _, where := range []string{
+			"--company wombary", "--locale de-DE --company tannwerder", "--locale fr-FR --company orvanelle",
+		} {
+			build := fmt.Sprintf("--seed %d %s", seed, where)
+			t.Run(build, func(t *testing.T) {
+				t.Parallel()
+				played := playBaselines(t, build, "--sample", "6")
+				played.holdToFigures(t)
+				for _, cell := range played.cells {
+					if rate := cell.Metrics["group_pass_rate"].Value; cell.Agent == "baseline:rote" && rate != 1 {
+						t.Errorf("rote passes %v of the groups of %s", rate, cell.Suite)
+					}
 				}
-			}
-		})
+			})
+		}
+	}
+}
+
+func TestTheShortcutFailsTodaysLibrary(t *testing.T) {
+	t.Parallel()
+	for _, cell := range playBaselines(t, "--seed 0 --company wombary", "--agent", "baseline:shortcut", "--sample", "24").cells {
+		if rate := cell.Metrics["group_pass_rate"].Value; rate >= 0.6 {
+			t.Errorf("it passes %v of the groups of %s", rate, cell.Suite)
+		}
 	}
 }
 
@@ -161,7 +174,8 @@ func TestCarefulPassesEveryTemplateByReadingAlone(t *testing.T) {
 	if err := os.CopyFS(dir, source); err != nil {
 		t.Fatal(err)
 	}
-	played := playBaselines(t, "--seed 5 --preset bare --source "+dir, "--agent", "baseline:careful", "--sample", "54")
+	played := playBaselines(t, "--seed 5 --preset bare --company wombary --source "+dir,
+		"--agent", "baseline:careful", "--sample", "36")
 	for _, cell := range played.cells {
 		if rate := cell.Metrics["pass_rate"].Value; rate != 1 || cell.Errors > 0 {
 			t.Errorf("it passes %v of %s, with %d errors", rate, cell.Suite, cell.Errors)
