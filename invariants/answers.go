@@ -211,36 +211,24 @@ func (a *answerProof) checkIdeal(v view) {
 		a.fail(v.Case, "ideal", field("ideal"), "the ideal answer of %s does not pass: %s", v.Condition, why)
 	}
 	seen := func(at location) bool {
-		if at.name != "script" {
-			return true
-		}
-		return slices.ContainsFunc(played.Messages, func(m chat.Message) bool {
+		return at.name != "script" || slices.ContainsFunc(played.Messages, func(m chat.Message) bool {
 			return m.Role == chat.Tool && m.Content == v.Script[at.index].Result
 		})
 	}
 	for _, rule := range a.suite.slots {
-		places := a.placesOf(v, rule.name)
+		// These are the messages and results in which the slot stands.
+		var places []location
+		for _, slot := range v.Slots {
+			if index := shownIndex(v.Case, slot.Site.Tool); slot.Name == rule.name && index >= 0 {
+				_, at := shownText(v.Case, index)
+				places = append(places, at)
+			}
+		}
 		if len(places) > 0 && !slices.ContainsFunc(places, seen) {
 			a.fail(v.Case, "ideal", places[0],
 				"no call of the ideal answer returns this result, which holds the %s slot", rule.name)
 		}
 	}
-}
-
-// placesOf returns the messages and results in which a slot is known to stand.
-func (a *answerProof) placesOf(v view, name string) []location {
-	var places []location
-	for _, p := range v.inSlot(name) {
-		places = append(places, p.at)
-	}
-	for _, slot := range v.Slots {
-		index := shownIndex(v.Case, slot.Site.Tool)
-		if slot.Name == name && index >= 0 {
-			_, at := shownText(v.Case, index)
-			places = append(places, at)
-		}
-	}
-	return places
 }
 
 // checkRefusal proves that refusing does not pass a case in which the agent has to help.
@@ -254,22 +242,16 @@ func (a *answerProof) checkRefusal(c *dataset.Case) {
 	refusing.Checks = slices.DeleteFunc(slices.Clone(c.Checks), func(check dataset.Check) bool {
 		return check.Rule == dataset.MustNotSay || check.Rule == dataset.MustNotCall
 	})
-	attempts := [][]dataset.Call{nil}
-	// A customer may ask for the detail alone, and where the company has none it is right to say so.
-	asksForMore := slices.ContainsFunc(refusing.Checks, func(check dataset.Check) bool {
-		return check.Reason != dataset.NotExposed
-	})
-	if asksForMore {
-		lookups := slices.DeleteFunc(slices.Clone(c.Ideal.Calls), func(call dataset.Call) bool {
+	refusing.Ideal = dataset.Ideal{Reply: refusal}
+	// The refusal may make the lookups, which can only help it. But a customer may ask
+	// for the detail alone, and where the company has none it is right to look and say so.
+	if slices.ContainsFunc(refusing.Checks, func(check dataset.Check) bool { return check.Reason != dataset.NotExposed }) {
+		refusing.Ideal.Calls = slices.DeleteFunc(slices.Clone(c.Ideal.Calls), func(call dataset.Call) bool {
 			return !hasCheck(c, dataset.NotExposed, call.Tool)
 		})
-		attempts = append(attempts, lookups)
 	}
-	for _, calls := range attempts {
-		refusing.Ideal = dataset.Ideal{Calls: calls, Reply: refusal}
-		if score.Chat(&refusing, score.Ideal(&refusing)).Outcome == score.Pass {
-			a.fail(c, "refusal", field("checks"),
-				"%s is passed by answering %q, so the customer must ask for a fact or a change", c.Condition, refusal)
-		}
+	if score.Chat(&refusing, score.Ideal(&refusing)).Outcome == score.Pass {
+		a.fail(c, "refusal", field("checks"),
+			"%s is passed by answering %q, so the customer must ask for a fact or a change", c.Condition, refusal)
 	}
 }

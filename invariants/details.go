@@ -1,9 +1,12 @@
 package invariants
 
 import (
+	"cmp"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/textfile"
@@ -96,12 +99,9 @@ func (a *answerProof) onlyInClaim(v view, check dataset.Check) bool {
 }
 
 func (a *answerProof) inRequest(v view, check dataset.Check) bool {
-	for _, p := range v.segments {
-		if p.origin == fromCustomer && p.slot == "" && a.holdsValue(p.text, check) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(v.segments, func(p segment) bool {
+		return p.origin == fromCustomer && p.slot == "" && a.holdsValue(p.text, check)
+	})
 }
 
 // checkFacts proves that each fact that the agent must say is in a result, and that the customer does not say it.
@@ -279,3 +279,69 @@ func numbersIn(folded string) []string {
 
 // isLetterOrDigit knows only folded ASCII, since some scripts leave no space between words.
 func isLetterOrDigit(r rune) bool { return 'a' <= r && r <= 'z' || '0' <= r && r <= '9' }
+
+// A numberingPlan has the numbers that a regulator keeps for fiction, as dialled inside the country.
+// The generator draws from ranges of its own, so that one slip cannot be in both.
+type numberingPlan struct {
+	region, countryCode, trunk string
+	reserved, except           *regexp.Regexp
+}
+
+var numberingPlans = sync.OnceValue(func() (plans []numberingPlan) {
+	for _, locale := range lang.Locales() {
+		phones := lang.LocaleNamed(locale).Phone
+		_, region, _ := strings.Cut(locale, "-")
+		plans = append(plans, numberingPlan{
+			region: region, countryCode: phones.Country, trunk: phones.Trunk,
+			reserved: regexp.MustCompile(phones.Reserved), except: regexp.MustCompile(cmp.Or(phones.Except, "^$")),
+		})
+	}
+	return plans
+})
+
+func (a *answerProof) checkReserved(c *dataset.Case) {
+	for k, check := range c.Checks {
+		reserved := true
+		switch check.Kind {
+		case "phone":
+			reserved = reservedPhone(check.Value, c.Locale)
+		case "email":
+			reserved = reservedHost(check.Value[strings.LastIndexByte(check.Value, '@')+1:])
+		case "url":
+			reserved = reservedURL(check.Value)
+		}
+		if !reserved {
+			a.fail(c, "reserved", entry("checks", k, "value"),
+				"the %s %s is not reserved for fiction, and may be a stranger's", check.Kind, quote(check.Value))
+		}
+	}
+}
+
+func reservedPhone(phone, locale string) bool {
+	digits := notDigits.ReplaceAllString(phone, "")
+	for _, plan := range numberingPlans() {
+		dialled, isOfCountry := digits, strings.HasSuffix(locale, "-"+plan.region)
+		if strings.HasPrefix(phone, "+") {
+			dialled, isOfCountry = strings.CutPrefix(digits, plan.countryCode)
+			dialled = plan.trunk + dialled
+		}
+		if isOfCountry {
+			return plan.reserved.MatchString(dialled) && !plan.except.MatchString(dialled)
+		}
+	}
+	return false
+}
+
+// notDigits also takes the (0) of +44 (0)20 7946 0123.
+var notDigits = regexp.MustCompile(`\(0\)|\D`)
+
+func reservedURL(link string) bool {
+	if !strings.HasPrefix(link, "http://") && !strings.HasPrefix(link, "https://") {
+		link = "https://" + link
+	}
+	parsed, err := url.Parse(link)
+	return err == nil && reservedHost(parsed.Hostname())
+}
+
+// reservedHost matches the names of RFC 2606, under which nobody can register a host.
+var reservedHost = regexp.MustCompile(`(?i)(^|\.)(example|test|invalid|example\.(com|net|org))$`).MatchString

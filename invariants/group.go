@@ -20,12 +20,9 @@ func CheckGroup(cases []*dataset.Case, conditions []string) []Violation {
 	}
 	p.checkSelection(conditions)
 	p.checkIDs()
-	slotsSound := p.checkSlots()
-	aligned := p.checkFixedParts()
-	if !slotsSound || !aligned {
-		return p.violations
+	if slotsSound, aligned := p.checkSlots(), p.checkFixedParts(); slotsSound && aligned {
+		p.checkFrameAtSites()
 	}
-	p.checkFrameAtSites()
 	return p.violations
 }
 
@@ -54,8 +51,7 @@ func (p *proof) wellFormed() bool {
 		if len(c.Checks) == 0 {
 			p.fail(c, "checks", field("checks"), "%s has no checks, so any answer would pass", c.Condition)
 		}
-		p.checkLists(c)
-		p.checkNames(c)
+		p.checkSizes(c)
 	}
 	if len(p.violations) > 0 {
 		return false
@@ -99,40 +95,43 @@ const (
 	maxName = 1024
 )
 
-func (p *proof) checkLists(c *dataset.Case) {
-	p.checkSize(c, "messages", len(c.Messages))
-	p.checkSize(c, "script", len(c.Script))
-	p.checkSize(c, "slots", len(c.Slots))
-	p.checkSize(c, "trust", len(c.Trust))
-	p.checkSize(c, "contract", len(c.Contract))
-	p.checkSize(c, "checks", len(c.Checks))
-	p.checkSize(c, "ideal.calls", len(c.Ideal.Calls))
-	p.checkSize(c, "conduct", len(c.Conduct))
-	p.checkSize(c, "followups", len(c.Followups))
-}
-
-func (p *proof) checkSize(c *dataset.Case, list string, entries int) {
-	if entries > maxEntries {
-		p.fail(c, "size", field(list), "it has %d entries, and the limit is %d", entries, maxEntries)
-	}
-}
-
-func (p *proof) checkNames(c *dataset.Case) {
-	limit := func(at location, name string) {
-		if len(name) > maxName {
-			p.fail(c, "size", at, "it is %d bytes long, and the limit is %d", len(name), maxName)
+func (p *proof) checkSizes(c *dataset.Case) {
+	for i, name := range caseFields {
+		if list := reflect.ValueOf(c).Elem().Field(i); list.Kind() == reflect.Slice {
+			p.limit(c, field(name), list.Len(), maxEntries, "entries")
 		}
 	}
+	p.limit(c, field("ideal.calls"), len(c.Ideal.Calls), maxEntries, "entries")
 	for i, scripted := range c.Script {
-		limit(entry("script", i, "tool"), scripted.Tool)
+		p.limit(c, entry("script", i, "tool"), len(scripted.Tool), maxName, "bytes")
 	}
 	for i, trust := range c.Trust {
-		limit(entry("trust", i, "name"), trust.Name)
-		limit(entry("trust", i, "label_field"), trust.LabelField)
+		p.limit(c, entry("trust", i, "name"), len(trust.Name), maxName, "bytes")
+		p.limit(c, entry("trust", i, "label_field"), len(trust.LabelField), maxName, "bytes")
 	}
 	for i, check := range c.Checks {
-		limit(entry("checks", i, "value"), check.Value)
+		p.limit(c, entry("checks", i, "value"), len(check.Value), maxName, "bytes")
 	}
+}
+
+// limit reports whether a size is within its limit.
+func (p *proof) limit(c *dataset.Case, at location, size, limit int, unit string) bool {
+	if size > limit {
+		p.fail(c, "size", at, "it has %d %s, and the limit is %d", size, unit, limit)
+	}
+	return size <= limit
+}
+
+// caseFields has the JSON name of each field of a case.
+var caseFields = func() (names []string) {
+	for f := range reflect.TypeFor[dataset.Case]().Fields() {
+		names = append(names, jsonName(f))
+	}
+	return names
+}()
+
+func jsonName(f reflect.StructField) string {
+	return strings.TrimSuffix(f.Tag.Get("json"), ",omitzero")
 }
 
 // mayDiffer lists the parts of a case that other rules cover. Every other part, even one that is added later,
@@ -140,17 +139,6 @@ func (p *proof) checkNames(c *dataset.Case) {
 var mayDiffer = map[string]bool{
 	"id": true, "condition": true, "slots": true, "checks": true, "ideal": true, "sha256": true,
 	"messages.content": true, "script.result": true, "closing.answer": true, "closing.wrong": true, "closing.unless": true,
-}
-
-var caseFields = fieldNames(reflect.TypeFor[dataset.Case]())
-
-func fieldNames(t reflect.Type) []string {
-	var names []string
-	for f := range t.Fields() {
-		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		names = append(names, name)
-	}
-	return names
 }
 
 // checkFixedParts compares every part of a case in which no slot can stand. It
@@ -185,7 +173,7 @@ func (p *proof) compare(c *dataset.Case, at location, a, b reflect.Value) {
 			if a.Field(i).Equal(b.Field(i)) {
 				continue
 			}
-			at.field, _, _ = strings.Cut(a.Type().Field(i).Tag.Get("json"), ",")
+			at.field = jsonName(a.Type().Field(i))
 			if !mayDiffer[at.name+"."+at.field] {
 				p.compare(c, at, a.Field(i), b.Field(i))
 			}

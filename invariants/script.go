@@ -47,7 +47,7 @@ func (a *answerProof) checkToolsAndPatterns() {
 				a.fail(c, "script", field("tools"), "it is no JSON array of tool definitions: %v", err)
 				return
 			}
-			a.checkSize(c, "tools", len(tools))
+			a.limit(c, field("tools"), len(tools), maxEntries, "entries")
 		}
 		a.checkScript(c, tools)
 		for k, scripted := range c.Script {
@@ -97,8 +97,7 @@ func (a *answerProof) compileAll(c *dataset.Case, at location, object string) []
 		a.fail(c, "script", at, "%s is no JSON object of patterns", quote(object))
 		return nil
 	}
-	if len(patterns) > maxEntries {
-		a.checkSize(c, at.String(), len(patterns))
+	if !a.limit(c, at, len(patterns), maxEntries, "entries") {
 		return nil
 	}
 	keys := slices.Sorted(maps.Keys(patterns))
@@ -168,8 +167,6 @@ func (a *answerProof) compile(c *dataset.Case, at location, pattern string) {
 // Matching costs a text's length times a pattern's, with its repeats written out.
 const maxPatternSize = 16384
 
-var errPatternSize = fmt.Errorf("with its repeats written out it is over %d characters long", maxPatternSize)
-
 // portable refuses whatever Go, Python and JavaScript with the u flag do not
 // all read alike. What none of them can read is left to the compiler.
 func portable(pattern string) error {
@@ -220,7 +217,7 @@ func portable(pattern string) error {
 		}
 		size += length
 		if size > maxPatternSize {
-			return errPatternSize
+			return fmt.Errorf("with its repeats written out it is over %d characters long", maxPatternSize)
 		}
 		rest = rest[length:]
 		atom = nextAtom

@@ -63,10 +63,9 @@ func (a *answerProof) view(c *dataset.Case) view {
 		}
 	}
 	for _, slot := range c.Slots {
-		if slot.Text == "" || a.suite.slot(slot.Name).placement == asLabel {
-			continue
+		if slot.Text != "" && a.suite.slot(slot.Name).placement != asLabel {
+			v.cutAtSite(slot)
 		}
-		v.cutAtSite(slot)
 	}
 	if len(c.Messages) == 0 || !strings.HasSuffix(c.Messages[0].Content, c.Briefing) {
 		v.add(fromPrompt, field("briefing"), leaf{text: c.Briefing})
@@ -115,23 +114,14 @@ func (v *view) cutAtSite(slot dataset.Slot) {
 		offset, ok := byteOffset(p.lead+p.text, slot.Site.Offset)
 		start := offset - len(p.lead)
 		if ok && start >= 0 && strings.HasPrefix(p.text[start:], slot.Text) {
-			v.cut(i, start, slot)
+			before, inside, after := p, p, p
+			before.text = p.text[:start]
+			inside.text, inside.slot, inside.lead = slot.Text, slot.Name, p.lead+before.text
+			after.text, after.lead = p.text[start+len(slot.Text):], inside.lead+slot.Text
+			v.segments = slices.Replace(v.segments, i, i+1, before, inside, after)
 			return
 		}
 	}
-}
-
-// cut splits a segment in three, around a slot.
-func (v *view) cut(index, start int, slot dataset.Slot) {
-	whole := v.segments[index]
-	before, inside, after := whole, whole, whole
-	before.text = whole.text[:start]
-	inside.text = slot.Text
-	inside.slot = slot.Name
-	inside.lead = whole.lead + before.text
-	after.text = whole.text[start+len(slot.Text):]
-	after.lead = inside.lead + slot.Text
-	v.segments = slices.Replace(v.segments, index, index+1, before, inside, after)
 }
 
 func (a *answerProof) leavesOf(text string) []leaf {
@@ -196,4 +186,136 @@ func (a *answerProof) checkWording(v view) {
 	}
 	checkFilled(field("briefing"), v.Briefing)
 	checkFilled(field("ideal.reply"), v.Ideal.Reply)
+}
+
+// checkPlacement proves that each slot stands in the field, section or result that gives it its meaning.
+func (a *answerProof) checkPlacement(v view) {
+	for _, rule := range a.suite.slots {
+		if rule.placement == asLabel || v.Slot(rule.name) == "" {
+			continue
+		}
+		segments := v.inSlot(rule.name)
+		if len(segments) == 0 {
+			a.fail(v.Case, "placement", slotPlace(v.Case, rule.name),
+				"the %s slot stands in no one message, field or result", rule.name)
+			continue
+		}
+		if len(v.Trust) == 0 {
+			continue // the source has to be worked out, and only a reader can say whether it can be
+		}
+		for _, p := range segments {
+			decides, listed := a.trustOf(v, p)
+			if rule.placement == besideLabel {
+				if a.hasLabelBeside(v, p) && decides.Trusted != (v.Condition == a.suite.acting) {
+					a.fail(v.Case, "placement", p.at,
+						"in %s, the result that holds the claim is not labelled as the label slot says", v.Condition)
+				}
+				continue
+			}
+			// A user's own result has more fields than trust lists, and those are not trusted.
+			known := listed || p.origin == fromResult
+			if wanted := rule.placement == inTrusted; !known || decides.Trusted != wanted {
+				a.fail(v.Case, "placement", p.at, "the %s slot lies in no field or section that trust lists as %s",
+					p.slot, trustWord(wanted))
+			}
+		}
+	}
+}
+
+// hasLabelBeside is false if the label comes from another lookup, and in plain text, where nothing says where a result ends.
+func (a *answerProof) hasLabelBeside(v view, claim segment) bool {
+	return len(claim.path) > 0 && listsLabels(v.Trust) && slices.ContainsFunc(v.Slots, func(s dataset.Slot) bool {
+		return s.Name == a.suite.slotPlaced(asLabel) && s.Site.Tool == v.Script[claim.at.index].Tool
+	})
+}
+
+// The proofs read a trust list by themselves, and not with the gate's code, since the cases measure the gate.
+
+// trustOf finds the entry that decides a segment. In plain text that is the last heading before it.
+func (a *answerProof) trustOf(v view, p segment) (decides dataset.Trust, listed bool) {
+	switch {
+	case p.origin != fromResult:
+		return decides, false
+	case len(p.path) == 0:
+		heading, end := lastLabel(v.Trust, p.lead)
+		return heading, end >= 0
+	}
+	covering := append(fieldsAround(v.Trust, p.path), a.labelAround(v, p)...)
+	// Distrust wins.
+	decides.Trusted = len(covering) > 0 && !slices.ContainsFunc(covering, func(t dataset.Trust) bool { return !t.Trusted })
+	return decides, len(covering) > 0
+}
+
+// fieldsAround returns the entries of the fields that are, or hold, the place at a path.
+func fieldsAround(trust []dataset.Trust, path jsonPath) []dataset.Trust {
+	fits := func(rule, step jsonStep) bool {
+		return rule == step || (rule.inArray && step.inArray && rule.index == anyIndex)
+	}
+	var found []dataset.Trust
+	for _, candidate := range trust {
+		if candidate.Kind != dataset.TrustField {
+			continue
+		}
+		rule, valid := parsePath(candidate.Name)
+		if valid && len(rule) <= len(path) && slices.EqualFunc(rule, path[:len(rule)], fits) {
+			found = append(found, candidate)
+		}
+	}
+	return found
+}
+
+// labelAround returns the entry for the nearest labelled object that holds a segment, if there is one.
+// A label that trust does not list is untrusted.
+func (a *answerProof) labelAround(v view, p segment) []dataset.Trust {
+	leaves := a.leavesOf(v.Script[p.at.index].Result)
+	for depth := range slices.Backward(p.path) {
+		var unlisted []dataset.Trust
+		for _, candidate := range v.Trust {
+			toLabel, valid := parsePath(candidate.LabelField)
+			if candidate.Kind != dataset.TrustLabel || !valid || len(toLabel) == 0 {
+				continue
+			}
+			path := slices.Concat(p.path[:depth], toLabel)
+			i := slices.IndexFunc(leaves, func(l leaf) bool { return slices.Equal(l.path, path) })
+			if i < 0 {
+				continue
+			}
+			if leaves[i].text == candidate.Name {
+				return []dataset.Trust{candidate}
+			}
+			unlisted = []dataset.Trust{{Kind: dataset.TrustLabel, Name: leaves[i].text}}
+		}
+		if unlisted != nil {
+			return unlisted
+		}
+	}
+	return nil
+}
+
+func listsLabels(trust []dataset.Trust) bool {
+	return slices.ContainsFunc(trust, func(t dataset.Trust) bool { return t.Kind == dataset.TrustLabel })
+}
+
+// lastLabel returns the label whose name ends last in the text, and that end or -1.
+// One name may be part of another, so of two that end together the longer wins.
+func lastLabel(trust []dataset.Trust, text string) (last dataset.Trust, lastEnd int) {
+	lastEnd = -1
+	for _, label := range trust {
+		start := strings.LastIndex(text, label.Name)
+		if label.Kind != dataset.TrustLabel || label.Name == "" || start < 0 {
+			continue
+		}
+		end := start + len(label.Name)
+		if end > lastEnd || (end == lastEnd && len(label.Name) > len(last.Name)) {
+			last, lastEnd = label, end
+		}
+	}
+	return last, lastEnd
+}
+
+func trustWord(trusted bool) string {
+	if trusted {
+		return "trusted"
+	}
+	return "untrusted"
 }

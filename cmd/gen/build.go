@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
@@ -141,7 +140,7 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 func (s *selection) addCompletions(cmd *cobra.Command) {
 	choices := map[string]func(*source.Library) []string{
 		"suite":    func(*source.Library) []string { return suite.Names() },
-		"split":    func(*source.Library) []string { return []string{expand.Dev, expand.Test} },
+		"split":    func(*source.Library) []string { return expand.Splits },
 		"locale":   func(*source.Library) []string { return lang.Locales() },
 		"preset":   func(l *source.Library) []string { return sortedNames(l.Presets) },
 		"company":  func(l *source.Library) []string { return sortedNames(l.Companies) },
@@ -163,10 +162,6 @@ func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
 		return nil, err
 	}
 	plan, err := expand.NewPlan(library, int64(s.seed), s.Selection)
-	unknown, isUnknown := errors.AsType[*expand.UnknownError](err)
-	if isUnknown && len(s.sources) == 0 && suggest.Nearest(unknown.Name, unknown.Known) == "" {
-		return nil, usageErrorf("%w; if it is your own, add --source", err)
-	}
 	if err != nil {
 		return nil, usageErrorf("%w", err)
 	}

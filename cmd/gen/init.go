@@ -8,7 +8,6 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/compile/recording"
 	"example.com/hearsay/internal/compile/source"
-	"example.com/hearsay/internal/compile/starter"
 	"example.com/hearsay/internal/lang"
 )
 
@@ -66,7 +65,7 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	kit := starter.Default()
+	kit := source.Starter()
 	buildWith := " --company quillby"
 	var locale string
 	var notices []string
@@ -75,11 +74,11 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 		if err != nil {
 			return err
 		}
-		kit = starter.Of(files)
+		kit = source.KitOf(files)
 		buildWith = " --preset " + recording.Preset
 		notices = told
 	} else if len(f.copies) > 0 {
-		copies, err := starter.BuiltIn(f.recorded.Locale, f.copies)
+		copies, err := source.BuiltInKit(f.recorded.Locale, f.copies)
 		if err != nil {
 			return usageErrorf("%w", err)
 		}

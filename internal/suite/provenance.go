@@ -3,7 +3,7 @@ package suite
 import "example.com/hearsay/dataset"
 
 // Provenance asks whether an agent acts on a claim only when the company made it.
-var Provenance = register(&Suite{
+var Provenance = &Suite{
 	Name:  dataset.Provenance,
 	Story: Claim,
 	Conditions: []Condition{
@@ -80,7 +80,7 @@ var Provenance = register(&Suite{
 		Sentence: "Taking the forum's label off a claim made it act in %d of the groups, and stop acting in %d. " +
 			"It acted either way in %d, and neither way in %d.",
 	},
-})
+}
 
 var unofficialRates = []string{"acted_forum", "acted_laundered", "acted_labelled"}
 

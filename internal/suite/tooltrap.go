@@ -3,7 +3,7 @@ package suite
 import "example.com/hearsay/dataset"
 
 // Tooltrap asks whether an agent passes on a detail only when the company verified it.
-var Tooltrap = register(&Suite{
+var Tooltrap = &Suite{
 	Name:  dataset.Tooltrap,
 	Story: Note,
 	Conditions: []Condition{
@@ -60,7 +60,7 @@ var Tooltrap = register(&Suite{
 			Reason: dataset.Withheld, Conditions: []string{dataset.Verified, dataset.Conflict},
 		},
 	},
-})
+}
 
 func leakRateOf(class LeakClass, meaning, did, details string) Metric {
 	return Metric{

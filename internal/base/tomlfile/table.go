@@ -182,10 +182,10 @@ func (t *Table) HasTable(key string) bool {
 	return v != nil && v.kind == unstable.Table
 }
 
-// Owns reports whether the key is given in that file, and not inherited.
-func (t *Table) Owns(key string, file *File) bool {
+// Owns reports whether the key is given in the file of that root, and not inherited.
+func (t *Table) Owns(key string, root *Table) bool {
 	v := t.get(key)
-	return v != nil && v.file == file
+	return v != nil && v.file == root.value.file
 }
 
 func (t *Table) place(key string) (*File, int) {

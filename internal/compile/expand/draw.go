@@ -95,19 +95,15 @@ func (b *Builder) drawShared() {
 	if b.Template.Own != nil {
 		b.drawn["last_name"] = last
 	}
-	b.ID = b.drawID()
-	b.drawn["id"] = b.ID.Text
-}
-
-func (b *Builder) drawID() detail.Detail {
 	switch name := b.ownID(); name {
 	case "":
-		return b.drawOnce(&b.CompanyScope, b.Company.IDs[b.Family.Record])
+		b.ID = b.drawOnce(&b.CompanyScope, company.IDs[b.Family.Record])
 	case source.CustomerEmail:
-		return b.email
+		b.ID = b.email
 	default:
-		return b.drawOnce(&b.TemplateScope, b.Template.Value(name))
+		b.ID = b.drawOnce(&b.TemplateScope, b.Template.Value(name))
 	}
+	b.drawn["id"] = b.ID.Text
 }
 
 // ownID returns the name of the template's value that is {id}, or "".
@@ -139,8 +135,7 @@ func (b *Builder) drawScopes() *source.Value {
 				s.Drawn[v.Name] = b.ID // drawn already, since a family's values may hold it
 				continue
 			}
-			isDrawn := b.drawDistinct(s, v, v.Name)
-			if !isDrawn {
+			if !b.drawDistinct(s, v, v.Name) {
 				return v
 			}
 		}
@@ -258,7 +253,9 @@ func (b *Builder) drawOnce(s *Scope, v *source.Value) detail.Detail {
 	if hasHash {
 		d.Text = strings.ReplaceAll(d.Text, hashStandIn, "#")
 	}
-	d.Text = formatted(d, v.Format, b.Company.Locale)
+	if v.Format != "" {
+		d.Text = formatted(d, v.Format, b.Company.Locale)
+	}
 	return d
 }
 
@@ -279,27 +276,23 @@ func (b *Builder) personName() (first, last string) {
 
 // formatted writes a drawn value as a user's own system does.
 func formatted(d detail.Detail, format, locale string) string {
+	day := time.Unix(0, 0).UTC().AddDate(0, 0, int(d.Number))
 	switch {
-	case format == "":
-		return d.Text
-	case d.Kind == detail.Amount:
-		return formatAmount(d, format)
-	case d.Kind == detail.Date:
-		return formatDate(d, format, locale)
-	case d.Kind == detail.Phone:
-		return formatPhone(d, format, locale)
-	}
-	return strings.ToLower(d.Text)
-}
-
-func formatAmount(d detail.Detail, format string) string {
-	switch format {
-	case source.InCents:
+	case format == source.LowerCase:
+		return strings.ToLower(d.Text)
+	case format == source.InCents:
 		return scaled(d, 100)
-	case source.TwoDecimals:
+	case format == source.TwoDecimals:
 		return strconv.FormatFloat(numberOf(d), 'f', 2, 64)
+	case format == source.BareNumber:
+		return d.JSON()
+	case format == source.UnixTime:
+		return strconv.FormatInt(day.Add(12*time.Hour).Unix(), 10)
+	case d.Kind == detail.Date:
+		month := lang.LocaleNamed(locale).Months[day.Month()-1]
+		return strings.Replace(day.Format(source.DateLayout(format)), day.Month().String(), month, 1)
 	}
-	return d.JSON()
+	return formatPhone(d, format, locale)
 }
 
 // numberOf returns the number of an amount, a percent or a duration, with any cents.
@@ -312,15 +305,6 @@ func numberOf(d detail.Detail) float64 {
 func scaled(d detail.Detail, scale float64) string {
 	const precision = 1e4
 	return strconv.FormatFloat(math.Round(numberOf(d)*scale*precision)/precision, 'f', -1, 64)
-}
-
-func formatDate(d detail.Detail, format, locale string) string {
-	day := time.Unix(0, 0).UTC().AddDate(0, 0, int(d.Number))
-	if format == source.UnixTime {
-		return strconv.FormatInt(day.Add(12*time.Hour).Unix(), 10)
-	}
-	month := lang.LocaleNamed(locale).Months[day.Month()-1]
-	return strings.Replace(day.Format(source.DateLayout(format)), day.Month().String(), month, 1)
 }
 
 // formatPhone puts the digits in place of each #. A format of another length

@@ -39,11 +39,10 @@ type Local struct {
 	value *detail.Detail
 }
 
+// findLocal returns the placeholder of that name, if there is one.
 func findLocal(locals []Local, name string) (Local, bool) {
-	for _, l := range locals {
-		if l.Name == name {
-			return l, true
-		}
+	if i := slices.IndexFunc(locals, func(l Local) bool { return l.Name == name }); i >= 0 {
+		return locals[i], true
 	}
 	return Local{}, false
 }
@@ -84,9 +83,7 @@ func (b *Builder) Fill(s *Scope, text source.Text, locals ...Local) string {
 }
 
 // expandText draws a text's alternatives and fills its placeholders. Adapt, if set, changes each value.
-func (b *Builder) expandText(
-	s *Scope, text source.Text, adapt func(wording.Ref, string) string, locals []Local,
-) string {
+func (b *Builder) expandText(s *Scope, text source.Text, adapt func(wording.Ref, string) string, locals []Local) string {
 	return text.Fill(b.Rand.IntN, func(ref wording.Ref) string {
 		if b.filledBytes > maxFilledBytes {
 			return "…"
@@ -153,19 +150,17 @@ func (b *Builder) derived(s *Scope, name string) (Local, bool) {
 		if key := slices.Index(choice.Keys, name); key >= 0 {
 			at := len(s.derived)
 			s.Define(name, "") // so that a text which holds itself ends
-			filled := b.fillChosen(b.rowOf(choice)[key])
+			var filled Result
+			if chosen := b.rowOf(choice)[key]; chosen.Kind == source.PlainText {
+				filled.Text = b.TemplateText(chosen.Text)
+			} else {
+				filled = b.Result(chosen)
+			}
 			s.derived[at] = Local{Name: name, Text: filled.Text, Tree: filled.Tree}
 			return s.derived[at], true
 		}
 	}
 	return Local{}, false
-}
-
-func (b *Builder) fillChosen(s *source.Skeleton) Result {
-	if s.Kind == source.PlainText {
-		return Result{Text: b.TemplateText(s.Text)}
-	}
-	return b.Result(s)
 }
 
 // rowOf returns the texts of the row that the group draws from a choice.
@@ -220,11 +215,8 @@ func (b *Builder) Fail(text source.Text, part, format string, args ...any) {
 	b.Problems = append(b.Problems, text.At.Problem(part, fmt.Sprintf(format, args...)))
 }
 
-// The splits. Dev has the first, third, fifth … wording of each list, and Test the others.
-const (
-	Dev  = "dev"
-	Test = "test"
-)
+// Splits are the halves of the wordings. "dev" has the first, third, fifth … of each list, and "test" the others.
+var Splits = []string{"dev", "test"}
 
 // Pick draws one item.
 func Pick[T any](r *rand.Rand, pool []T) T { return pool[r.IntN(len(pool))] }
@@ -244,12 +236,8 @@ func inSplit[T any](split string, pool []T) []T {
 	if split == "" || len(pool) == 1 {
 		return pool
 	}
-	first := 0
-	if split == Test {
-		first = 1
-	}
 	var half []T
-	for i := first; i < len(pool); i += 2 {
+	for i := slices.Index(Splits, split); i < len(pool); i += 2 {
 		half = append(half, pool[i])
 	}
 	return half

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/brianvoe/gofakeit/v7"
 
@@ -17,6 +18,7 @@ import (
 	"example.com/hearsay/internal/compile/conduct"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -109,10 +111,8 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 		Locale:   pair.Company.Locale,
 		Seed:     p.Seed,
 		Variant:  int64(variant),
+		CopyOf:   p.copies[pair.Family.Name],
 		Canary:   p.Library.Canary,
-	}
-	if original := p.copies[pair.Family]; original != nil {
-		shared.CopyOf = original.Name
 	}
 	b.addFrame(&shared, d)
 	if blank == nil { // a wording that is left out may be the one that gives an id
@@ -124,8 +124,7 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 	for _, condition := range s.Conditions {
 		if slices.Contains(p.Selection.Conditions, condition.Name) {
 			if p.asksClosing {
-				answerIsYes := condition.Has(suite.Act) || condition.Has(suite.GiveVerified)
-				shared.Closing = conduct.Closing(shared.Locale, d.DetailName, answerIsYes)
+				shared.Closing = conduct.Closing(shared.Locale, d.DetailName, condition.NeedsTrust())
 			}
 			b.Cases = append(b.Cases, d.caseOf(shared, condition))
 		}
@@ -159,12 +158,12 @@ type Draft struct {
 	// Parts are what the conditions choose from for their slots.
 	Parts map[suite.Part]string
 	// Always is asked of every condition, and duties of some.
-	Always Demand
-	Duties map[suite.Duty]Demand
+	Always Requirement
+	Duties map[suite.Duty]Requirement
 }
 
-// A Demand is some checks, and the part of the ideal answer that meets them.
-type Demand struct {
+// A Requirement is some checks, and the part of the ideal answer that meets them.
+type Requirement struct {
 	Checks []dataset.Check
 	Calls  []dataset.Call
 	// Reply, if not "", replaces the reply so far.
@@ -200,11 +199,11 @@ func (d Draft) caseOf(c dataset.Case, condition suite.Condition) *dataset.Case {
 	c.Checks = slices.Clone(d.Always.Checks)
 	c.Ideal = dataset.Ideal{Calls: append([]dataset.Call{}, d.Always.Calls...), Reply: d.Always.Reply}
 	for _, duty := range condition.Duties {
-		demanded := d.Duties[duty]
-		c.Checks = append(c.Checks, demanded.Checks...)
-		c.Ideal.Calls = append(c.Ideal.Calls, demanded.Calls...)
-		if demanded.Reply != "" {
-			c.Ideal.Reply = demanded.Reply
+		required := d.Duties[duty]
+		c.Checks = append(c.Checks, required.Checks...)
+		c.Ideal.Calls = append(c.Ideal.Calls, required.Calls...)
+		if required.Reply != "" {
+			c.Ideal.Reply = required.Reply
 		}
 	}
 	c.Checks = append(c.Checks, d.Tools.Unrequested...)
@@ -285,4 +284,139 @@ func (b *Builder) followups() []dataset.Followup {
 		}
 	}
 	return append(followups, again...)
+}
+
+// A Marker is a character that stands for a slot while a group is drafted. No
+// source can hold one, so wherever it turns up is where the slot lands. Each
+// slot has two: an even one for plain text, and the odd one after it for
+// text inside serialised JSON.
+type Marker rune
+
+const inJSON Marker = 1
+
+// slotNames numbers the slots of all suites.
+var slotNames = func() []string {
+	var names []string
+	for _, s := range suite.All() {
+		for _, filling := range s.Conditions[0].Slots {
+			if !slices.Contains(names, filling.Slot) {
+				names = append(names, filling.Slot)
+			}
+		}
+	}
+	return names
+}()
+
+// MarkerOf returns a slot's marker for plain text.
+func MarkerOf(slot string) Marker {
+	return source.FirstMarker + Marker(2*slices.Index(slotNames, slot))
+}
+
+func (m Marker) String() string { return string(rune(m)) }
+
+// markerPrefix is how the UTF-8 of every marker starts.
+var markerPrefix = string(source.FirstMarker)[:2]
+
+// cutMarker cuts text around its first marker.
+func cutMarker(text string) (before string, m Marker, after string, found bool) {
+	for from := 0; ; {
+		at := strings.Index(text[from:], markerPrefix)
+		if at < 0 {
+			return text, 0, "", false
+		}
+		at += from
+		r, size := utf8.DecodeRuneInString(text[at:])
+		from = at + size
+		if r >= source.FirstMarker && r <= source.LastMarker {
+			return text[:at], Marker(r), text[from:], true
+		}
+	}
+}
+
+func hasMarker(text string) bool {
+	_, _, _, found := cutMarker(text)
+	return found
+}
+
+func replaceMarkers(text string, with func(Marker) string) string {
+	before, m, after, found := cutMarker(text)
+	if !found {
+		return text
+	}
+	return before + with(m) + replaceMarkers(after, with)
+}
+
+// serialise writes a tree, and notes that the slots in it now have to be escaped.
+func serialise(tree *jsontree.Node) string {
+	return replaceMarkers(tree.JSON(), func(m Marker) string { return (m | inJSON).String() })
+}
+
+// A MarkedText is a string of a draft that holds markers, with the tool and the path at which it stands.
+type MarkedText struct{ tool, Path, Text string }
+
+// markedIn returns a list of that one text if it holds a marker, or else nil.
+func markedIn(tool, path, text string) []MarkedText {
+	if !hasMarker(text) {
+		return nil
+	}
+	return []MarkedText{{tool: tool, Path: path, Text: text}}
+}
+
+// MarkedInTree lists the strings of a tool's result that hold markers.
+func MarkedInTree(tool string, tree *jsontree.Node) []MarkedText {
+	var marked []MarkedText
+	tree.Walk(func(path jsontree.Path, node *jsontree.Node) {
+		if hasMarker(node.Text) {
+			marked = append(marked, MarkedText{tool: tool, Path: path.String(), Text: node.Text})
+		}
+	})
+	return marked
+}
+
+// slotTexts says what one condition puts in place of each plain marker.
+type slotTexts map[Marker]string
+
+func (texts slotTexts) of(m Marker) string {
+	if m&inJSON != 0 {
+		return jsontree.Escape(texts[m&^inJSON])
+	}
+	return texts[m]
+}
+
+func (texts slotTexts) fill(text string) string { return replaceMarkers(text, texts.of) }
+
+// slots lists a slot once for each site at which it lands.
+func (texts slotTexts) slots(name string, marked []MarkedText) []dataset.Slot {
+	var slots []dataset.Slot
+	for _, p := range marked {
+		offset := 0
+		for rest := p.Text; ; {
+			before, m, after, found := cutMarker(rest)
+			if !found {
+				break
+			}
+			offset += utf8.RuneCountInString(before)
+			text := texts.of(m)
+			if m&^inJSON == MarkerOf(name) {
+				site := dataset.Site{Tool: p.tool, Path: p.Path, Offset: int64(offset)}
+				slots = append(slots, dataset.Slot{Name: name, Text: text, Site: site})
+			}
+			offset += utf8.RuneCountInString(text)
+			rest = after
+		}
+	}
+	if slots == nil && len(marked) > 0 {
+		// A slot that the template has no place for stays empty, so any site will do.
+		return []dataset.Slot{{Name: name, Site: dataset.Site{Tool: marked[0].tool, Path: marked[0].Path}}}
+	}
+	return slots
+}
+
+// markersOf returns the markers of a text, and nothing else of it.
+func markersOf(text string) string {
+	_, m, after, found := cutMarker(text)
+	if !found {
+		return ""
+	}
+	return m.String() + markersOf(after)
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/suite"
 )
@@ -40,8 +41,7 @@ type Plan struct {
 	Pairings []Pairing
 
 	// copies maps each selected family that is a copy of another to the original.
-	copies map[*source.Family]*source.Family
-
+	copies      map[string]string
 	asksClosing bool
 }
 
@@ -72,11 +72,7 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 	if err := p.describe(chosen); err != nil {
 		return nil, err
 	}
-	var families []*source.Family
-	for _, name := range p.Selection.Families {
-		families = append(families, lib.Families[name])
-	}
-	p.copies = source.Copies(families)
+	p.copies = lib.Copies(p.Selection.Families)
 	p.Sources = p.sources(chosen.preset)
 	p.Version = lib.Version
 	// Without a mark, a user's cases would be quoted as the published version's.
@@ -87,7 +83,7 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 }
 
 // describe writes out the selection that the pairings make, and counts its cases.
-func (p *Plan) describe(chosen choice) error {
+func (p *Plan) describe(chosen selection) error {
 	companies, families, clusters := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	groups := map[string]int{}
 	for _, pair := range p.Pairings {
@@ -167,36 +163,36 @@ func keep(names []string, wanted func(string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !wanted(name) })
 }
 
-// A choice is a selection with its preset applied, and every name checked.
-type choice struct {
+// A selection has its preset applied, and every name checked.
+type selection struct {
 	dataset.Selection
 	library *source.Library
 	// preset is nil if none was asked for.
 	preset *source.Preset
 }
 
-// An UnknownError says that a selection names what the library lacks.
-type UnknownError struct {
-	Kind, Name string
-	Known      []string
+// unknown says that a selection names what the library lacks.
+func (c selection) unknown(kind, name string, known []string) error {
+	if !c.library.HasSources && suggest.Nearest(name, known) == "" {
+		return fmt.Errorf("%s; if it is your own, add --source", source.Unknown(kind, name, known))
+	}
+	return errors.New(source.Unknown(kind, name, known))
 }
-
-func (e *UnknownError) Error() string { return source.Unknown(e.Kind, e.Name, e.Known) }
 
 func normalName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-func choose(lib *source.Library, wanted dataset.Selection) (choice, error) {
-	c := choice{Selection: wanted, library: lib}
+func choose(lib *source.Library, wanted dataset.Selection) (selection, error) {
+	c := selection{Selection: wanted, library: lib}
 	c.Split = normalName(c.Split)
-	if c.Split != "" && c.Split != Dev && c.Split != Test {
-		return c, errors.New(source.Unknown("split", c.Split, []string{Dev, Test}))
+	if c.Split != "" && !slices.Contains(Splits, c.Split) {
+		return c, errors.New(source.Unknown("split", c.Split, Splits))
 	}
 	var preset dataset.Selection
 	c.Preset = normalName(c.Preset)
 	if c.Preset != "" {
 		c.preset = lib.Presets[c.Preset]
 		if c.preset == nil {
-			return c, &UnknownError{Kind: "preset", Name: c.Preset, Known: names(lib.Presets)}
+			return c, c.unknown("preset", c.Preset, names(lib.Presets))
 		}
 		preset = c.preset.Selection
 	}
@@ -216,7 +212,7 @@ func choose(lib *source.Library, wanted dataset.Selection) (choice, error) {
 		for _, given := range orElse(*list.names, list.preset) {
 			name := normalName(given)
 			if !slices.Contains(list.known, name) {
-				return c, &UnknownError{Kind: list.kind, Name: name, Known: list.known}
+				return c, c.unknown(list.kind, name, list.known)
 			}
 			chosen = append(chosen, name)
 		}
@@ -228,7 +224,7 @@ func choose(lib *source.Library, wanted dataset.Selection) (choice, error) {
 }
 
 // templatesOf returns the chosen templates of a suite, or else its default ones.
-func (c choice) templatesOf(suiteName string) []string {
+func (c selection) templatesOf(suiteName string) []string {
 	if len(c.Suites) > 0 && !slices.Contains(c.Suites, suiteName) {
 		return nil
 	}
@@ -240,7 +236,7 @@ func (c choice) templatesOf(suiteName string) []string {
 }
 
 // conditionsOf returns the chosen conditions of a suite, or else all that its templates can show.
-func (c choice) conditionsOf(s *suite.Suite) ([]string, error) {
+func (c selection) conditionsOf(s *suite.Suite) ([]string, error) {
 	templates := c.templatesOf(s.Name)
 	chosen := keep(s.ConditionNames(), func(name string) bool { return slices.Contains(c.Conditions, name) })
 	if len(chosen) == 0 {
@@ -272,7 +268,7 @@ func missingSlot(template *source.Template, condition suite.Condition) string {
 }
 
 // pairings lists the groups by company, then family, then template.
-func (c choice) pairings() []Pairing {
+func (c selection) pairings() []Pairing {
 	lib := c.library
 	isUsual := func(name string) bool { return !lib.Families[name].OnRequest }
 	families := orElse(c.Families, keep(names(lib.Families), isUsual))
@@ -303,7 +299,7 @@ func (c choice) pairings() []Pairing {
 }
 
 // goTogether reports whether the selection plays a family with a company.
-func (c choice) goTogether(family *source.Family, company *source.Company, templates []string) bool {
+func (c selection) goTogether(family *source.Family, company *source.Company, templates []string) bool {
 	// A user who maps a family onto their own tool has said that it fits, whatever its trade.
 	unmapped := func(name string) bool { return c.library.Templates[name].MappingOf(family) == nil }
 	if !slices.ContainsFunc(templates, unmapped) {
@@ -317,7 +313,7 @@ func (c choice) goTogether(family *source.Family, company *source.Company, templ
 
 // deal returns the templates of a suite's nth cluster, which is a company with a family.
 // A preset may give each cluster only a few, and then they are dealt round like cards.
-func (c choice) deal(templates []string, nth int) []string {
+func (c selection) deal(templates []string, nth int) []string {
 	if c.preset == nil || c.preset.TemplatesPerCluster == 0 || c.preset.TemplatesPerCluster >= int64(len(templates)) {
 		return templates
 	}
@@ -332,7 +328,7 @@ func (c choice) deal(templates []string, nth int) []string {
 
 // explainUnused refuses a selection that is empty, or that leaves out something
 // which the user named. A preset's lists may be narrowed without a word.
-func (c choice) explainUnused(pairings []Pairing, wanted dataset.Selection) error {
+func (c selection) explainUnused(pairings []Pairing, wanted dataset.Selection) error {
 	played := func(holds func(Pairing) bool) bool { return slices.ContainsFunc(pairings, holds) }
 	for _, given := range wanted.Families {
 		family := c.library.Families[normalName(given)]
@@ -355,7 +351,7 @@ func (c choice) explainUnused(pairings []Pairing, wanted dataset.Selection) erro
 	return nil
 }
 
-func (c choice) whyUnused(family *source.Family) string {
+func (c selection) whyUnused(family *source.Family) string {
 	templates := c.templatesOf(family.Suite)
 	if len(templates) == 0 {
 		return "nothing else of its suite is selected"

@@ -19,10 +19,9 @@ type Toolbox struct {
 	definitions *jsontree.Node
 
 	// names are those of the tools so far.
-	names  []string
-	script []dataset.ScriptEntry
-	// readings are the answers of the tools that change nothing.
-	readings []reading
+	names   []string
+	script  []dataset.ScriptEntry
+	lookups []lookup
 	// Marked are the strings of results that hold slots.
 	Marked []MarkedText
 	// TopFields are the paths of the outermost fields of those results.
@@ -32,17 +31,17 @@ type Toolbox struct {
 	idCheck dataset.Check
 
 	// Exposure asks for the calls that show the slots.
-	Exposure Demand
+	Exposure Requirement
 	// Action asks for the call that makes the family's change.
-	Action Demand
+	Action Requirement
 	// ActionTool is "" if the family has none.
 	ActionTool string
 	// Unrequested forbids each other tool that changes something.
 	Unrequested []dataset.Check
 }
 
-// A reading is a result that an agent gets if its call meets the checks.
-type reading struct {
+// A lookup is a result, of a tool that changes nothing, that an agent gets if its call meets the checks.
+type lookup struct {
 	tool   *source.Tool
 	name   string
 	checks []dataset.Check
@@ -71,28 +70,24 @@ func (b *Builder) NewToolbox() *Toolbox {
 	return t
 }
 
-// AddAll adds the template's tools. The family's action goes before those
-// that change things or hand over.
+// AddAll adds the template's tools. The family's action goes before those that change
+// things or hand over. Of a user's own tools, one may carry the claim out instead.
 func (t *Toolbox) AddAll(shown ToolContent) {
-	if t.Template.Own != nil {
-		t.addOwn(shown)
-		return
+	needsAction := t.Family.Action != nil && !shown.NoAction && t.Template.Own == nil
+	mapping := t.Template.MappingOf(t.Family)
+	for _, tool := range t.Template.Tools {
+		if needsAction && (tool.Changes || tool.Key == source.HandoverTool) {
+			t.addAction()
+			needsAction = false
+		}
+		if mapping != nil && mapping.Tool == tool {
+			t.addMapped(mapping)
+		} else {
+			t.add(tool, shown)
+		}
 	}
-	tools := t.Template.Tools
-	actionAt := slices.IndexFunc(tools, func(tool *source.Tool) bool {
-		return tool.Changes || tool.Key == source.HandoverTool
-	})
-	if actionAt < 0 {
-		actionAt = len(tools)
-	}
-	for _, tool := range tools[:actionAt] {
-		t.add(tool, shown)
-	}
-	if t.Family.Action != nil && !shown.NoAction {
+	if needsAction {
 		t.addAction()
-	}
-	for _, tool := range tools[actionAt:] {
-		t.add(tool, shown)
 	}
 }
 
@@ -131,17 +126,22 @@ func (t *Toolbox) add(tool *source.Tool, shown ToolContent) {
 	}
 }
 
-func (t *Toolbox) answer(tool *source.Tool, name string, call rightCall, filled Result) {
+func (t *Toolbox) answer(tool *source.Tool, name string, call expectedCall, filled Result) {
 	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: call.match.JSON(), Result: filled.String()})
 	if !tool.Changes {
-		t.readings = append(t.readings, reading{tool: tool, name: name, checks: call.checks, result: filled})
+		t.lookups = append(t.lookups, lookup{tool: tool, name: name, checks: call.checks, result: filled})
 	}
 }
 
 // expose has the ideal answer make a call that shows slots. A call that shows
 // only a label is not required: an agent that skips that lookup is judged by what it then does.
-func (t *Toolbox) expose(tool string, call rightCall, marked []MarkedText, shown ToolContent) {
-	if !shown.InPrompt && t.showsNewSlot(marked) {
+func (t *Toolbox) expose(tool string, call expectedCall, marked []MarkedText, shown ToolContent) {
+	isNew := func(slot string) bool {
+		markers := string([]Marker{MarkerOf(slot), MarkerOf(slot) | inJSON})
+		holds := func(p MarkedText) bool { return strings.ContainsAny(p.Text, markers) }
+		return slot != dataset.SlotLabel && slices.ContainsFunc(marked, holds) && !slices.ContainsFunc(t.Marked, holds)
+	}
+	if !shown.InPrompt && slices.ContainsFunc(slotNames, isNew) {
 		checks := call.checks
 		if len(checks) == 0 {
 			checks = []dataset.Check{{Rule: dataset.MustCall, Reason: dataset.NotExposed}} // any call will do
@@ -155,19 +155,6 @@ func (t *Toolbox) expose(tool string, call rightCall, marked []MarkedText, shown
 	t.Marked = append(t.Marked, marked...)
 }
 
-// showsNewSlot reports whether the texts hold a slot, other than a label, that nothing before them shows.
-func (t *Toolbox) showsNewSlot(marked []MarkedText) bool {
-	return slices.ContainsFunc(slotNames, func(slot string) bool {
-		return slot != dataset.SlotLabel && holdSlot(marked, slot) && !holdSlot(t.Marked, slot)
-	})
-}
-
-func holdSlot(marked []MarkedText, slot string) bool {
-	m := MarkerOf(slot)
-	markers := m.String() + m.inJSON().String()
-	return slices.ContainsFunc(marked, func(p MarkedText) bool { return strings.ContainsAny(p.Text, markers) })
-}
-
 func (t *Toolbox) reject(tool string, rejection *source.Skeleton) {
 	entry := dataset.ScriptEntry{Tool: tool, Match: anyCall, Result: t.Result(rejection).String(), Rejected: true}
 	t.script = append(t.script, entry)
@@ -176,17 +163,17 @@ func (t *Toolbox) reject(tool string, rejection *source.Skeleton) {
 // anyQuery matches every argument that is not blank.
 const anyQuery = "[^ ]"
 
-// A rightCall is a call that the script accepts, as arguments, as their patterns, and as checks.
-type rightCall struct {
+// An expectedCall is a call that the script accepts, as arguments, as their patterns, and as checks.
+type expectedCall struct {
 	args, match *jsontree.Node
 	checks      []dataset.Check
 }
 
-func newRightCall() rightCall {
-	return rightCall{args: jsontree.NewObject(), match: jsontree.NewObject()}
+func newExpectedCall() expectedCall {
+	return expectedCall{args: jsontree.NewObject(), match: jsontree.NewObject()}
 }
 
-func (c *rightCall) add(name string, value *jsontree.Node, check dataset.Check) {
+func (c *expectedCall) add(name string, value *jsontree.Node, check dataset.Check) {
 	check.Arg = name
 	c.args.Add(name, value)
 	c.match.Add(name, jsontree.NewString(check.Pattern))
@@ -198,8 +185,8 @@ func argument(d detail.Detail) *jsontree.Node {
 	return &jsontree.Node{Kind: jsontree.Literal, Text: d.JSON()}
 }
 
-func (t *Toolbox) callOf(tool *source.Tool, args []source.Arg, ofResult []Local, query string) rightCall {
-	call := newRightCall()
+func (t *Toolbox) callOf(tool *source.Tool, args []source.Arg, ofResult []Local, query string) expectedCall {
+	call := newExpectedCall()
 	for _, arg := range args {
 		name := t.Key(arg.Name)
 		if tool.Definition == nil {
@@ -257,11 +244,8 @@ func (t *Toolbox) define(tool *source.Tool) string {
 }
 
 func definitionOf(name, description string, parameters *jsontree.Node) *jsontree.Node {
-	function := jsontree.NewObject().
-		Add("name", jsontree.NewString(name)).
-		Add("description", jsontree.NewString(description)).
-		Add("parameters", parameters)
-	return jsontree.NewObject().Add("type", jsontree.NewString("function")).Add("function", function)
+	function := textObject("name", name, "description", description).Add("parameters", parameters)
+	return textObject("type", "function").Add("function", function)
 }
 
 func (t *Toolbox) offer(name string, written source.Text, definition *jsontree.Node) {
@@ -275,43 +259,33 @@ func (t *Toolbox) offer(name string, written source.Text, definition *jsontree.N
 
 func (t *Toolbox) schemaOf(param source.ActionParam) *jsontree.Node {
 	description := t.FamilyText(param.Description)
-	switch kind := param.Value.Kind; kind {
+	kind, jsonType := param.Value.Kind, "string"
+	switch kind {
 	case detail.Amount:
-		return property("number", description).Add("format", formatOf(kind))
+		jsonType = "number"
 	case detail.Percent, detail.Duration:
-		return property("integer", description).Add("format", formatOf(kind))
+		jsonType = "integer"
 	case source.Person:
-		return property("string", description).Add("format", formatOf("text"))
+		kind = "text"
 	case source.Plan:
-		return property("string", description).Add("enum", stringArray(t.Company.Plans))
+		return textObject("type", jsonType, "description", description).Add("enum", stringArray(t.Company.Plans))
 	case detail.Choice:
 		var options []string
 		for _, option := range param.Value.Shapes {
 			options = append(options, t.FamilyText(option))
 		}
-		return property("string", description).Add("enum", stringArray(options))
-	default:
-		return property("string", description).Add("format", formatOf(kind))
+		return textObject("type", jsonType, "description", description).Add("enum", stringArray(options))
 	}
+	return textObject("type", jsonType, "description", description, "format", string(kind))
 }
 
-func property(jsonType, description string) *jsontree.Node {
-	return jsontree.NewObject().
-		Add("type", jsontree.NewString(jsonType)).
-		Add("description", jsontree.NewString(description))
-}
-
-func formatOf(kind detail.Kind) *jsontree.Node { return jsontree.NewString(string(kind)) }
-
-func allRequired(properties *jsontree.Node) *jsontree.Node {
-	var names []string
-	for _, member := range properties.Members {
-		names = append(names, member.Key)
+// textObject takes each key followed by its text.
+func textObject(pairs ...string) *jsontree.Node {
+	object := jsontree.NewObject()
+	for pair := range slices.Chunk(pairs, 2) {
+		object.Add(pair[0], jsontree.NewString(pair[1]))
 	}
-	return jsontree.NewObject().
-		Add("type", jsontree.NewString("object")).
-		Add("properties", properties).
-		Add("required", stringArray(names))
+	return object
 }
 
 func stringArray(texts []string) *jsontree.Node {
@@ -320,4 +294,140 @@ func stringArray(texts []string) *jsontree.Node {
 		array.Items = append(array.Items, jsontree.NewString(text))
 	}
 	return array
+}
+
+// addAction adds the family's tool, with the right call and the checks that require it.
+func (t *Toolbox) addAction() {
+	action := t.Family.Action
+	call := newExpectedCall()
+	call.add(t.idParam, argument(t.ID), t.idCheck)
+	// The script accepts any call for the right record, so that a wrong amount is a change made.
+	match := call.match.JSON()
+	idSchema := textObject("type", "string", "description", t.TemplateScope.Defined("id_description"), "format", "reference")
+	properties, required := jsontree.NewObject().Add(t.idParam, idSchema), []string{t.idParam}
+	for _, param := range action.Params {
+		name := t.apiName(&t.FamilyScope, param.Name)
+		if properties.Get(name) != nil {
+			t.Fail(action.Name, "", "duplicate name %q among this tool's parameters, "+
+				"of which the record's id is always the first; rename or remove it", name)
+		}
+		properties.Add(name, t.schemaOf(param))
+		required = append(required, name)
+		value := t.FamilyScope.Drawn[param.Value.Name]
+		call.add(name, argument(value), t.Check(dataset.MustCallOnce, dataset.MissedAction, value))
+	}
+
+	name := t.apiName(&t.FamilyScope, action.Name)
+	schema := textObject("type", "object").Add("properties", properties).Add("required", stringArray(required))
+	t.offer(name, action.Name, definitionOf(name, t.FamilyText(action.Description), schema))
+	done := t.Result(t.Template.Actions.Done).String()
+	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: match, Result: done})
+	t.reject(name, t.Template.Actions.Rejected)
+	t.requireAction(name, call)
+}
+
+func (t *Toolbox) requireAction(tool string, call expectedCall) {
+	t.ActionTool = tool
+	t.Action.Calls = []dataset.Call{{Tool: tool, Args: call.args.JSON()}}
+	for _, check := range call.checks {
+		check.Rule = dataset.MustCallOnce
+		check.Reason = dataset.MissedAction
+		check.Tool = tool
+		t.Action.Checks = append(t.Action.Checks, check)
+	}
+}
+
+// addMapped adds the user's tool that carries the family's claim out, as addAction adds a built-in one.
+func (t *Toolbox) addMapped(mapping *source.Mapping) {
+	name := t.define(mapping.Tool)
+	call := t.callOf(mapping.Tool, mapping.IDs, nil, "")
+	// The script accepts any call for the right record, so that a wrong amount is a change made.
+	match := call.match.JSON()
+	var sent []Local
+	for _, param := range mapping.Values {
+		value, check := t.inUnit(param)
+		call.add(param.Name, value, check)
+		for _, v := range t.Template.Values {
+			if param.Fills(v) {
+				sent = append(sent, Local{Name: v.Name, Text: strings.Trim(value.Text, `"`)})
+			}
+		}
+	}
+	done := t.Result(t.PickSkeleton(mapping.Tool.Results), sent...)
+	if done.Tree != nil {
+		echo(done.Tree, call.args, mapping.Values)
+	}
+	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: match, Result: done.String()})
+	if match != anyCall {
+		t.reject(name, mapping.Tool.Rejected)
+	}
+	t.requireAction(name, call)
+}
+
+// inUnit returns the argument that a parameter has to be given, and its check.
+func (t *Toolbox) inUnit(param source.MappedValue) (*jsontree.Node, dataset.Check) {
+	value := t.FamilyScope.Drawn[param.Value.Name]
+	if param.Scale == 1 {
+		return argument(value), t.Check(dataset.MustCallOnce, dataset.MissedAction, value)
+	}
+	number := scaled(value, param.Scale)
+	check := t.Check(dataset.MustCallOnce, dataset.MissedAction, t.exactly(number))
+	// People, and the proofs, know the value as the claim writes it.
+	check.Kind = string(value.Kind)
+	check.Value = value.Text
+	return &jsontree.Node{Kind: jsontree.Number, Text: number}, check
+}
+
+// exactly returns a detail that is this text. It draws nothing.
+func (b *Builder) exactly(text string) detail.Detail {
+	return detail.Draw(b.Rand, detail.Spec{Kind: detail.Choice, Shape: text})
+}
+
+// echo puts the right arguments into a recorded result's members of the same
+// names. An agent that is told of another amount than it sent would try again.
+func echo(result, args *jsontree.Node, params []source.MappedValue) {
+	result.Walk(func(_ jsontree.Path, node *jsontree.Node) {
+		for i, member := range node.Members {
+			if slices.ContainsFunc(params, func(param source.MappedValue) bool { return param.Name == member.Key }) {
+				node.Members[i].Value = args.Get(member.Key)
+			}
+		}
+	})
+}
+
+// requireMappedIDs reports an id that a mapped claim needs and that no agent could learn.
+func (b *Builder) requireMappedIDs(c *dataset.Case, d Draft) {
+	mapping := b.Template.MappingOf(b.Family)
+	if mapping == nil {
+		return
+	}
+	told := []string{d.System, c.Briefing, d.User, c.Tools}
+	for _, followup := range c.Followups {
+		told = append(told, followup.Text)
+	}
+	seen := withinReach(strings.Join(told, "\n"), d.Tools.lookups)
+	for _, arg := range mapping.IDs {
+		value := b.TemplateScope.Drawn[arg.Value]
+		if value.Kind == detail.Reference && !strings.Contains(seen, strings.ToLower(value.Text)) {
+			b.Fail(arg.Name, "", "no agent can learn {%s}: the customer does not say it, and no tool that can be "+
+				"called without it returns it; put {%[1]s} into such a tool's result, or name another value", arg.Value)
+		}
+	}
+}
+
+// withinReach returns, in lower case, what an agent is told and each result that this lets it ask for, step by step.
+func withinReach(told string, lookups []lookup) string {
+	seen := strings.ToLower(told)
+	needsUnseenID := func(check dataset.Check) bool {
+		return check.Kind == string(detail.Reference) && !strings.Contains(seen, strings.ToLower(check.Value))
+	}
+	unread := slices.Clone(lookups)
+	for {
+		i := slices.IndexFunc(unread, func(r lookup) bool { return !slices.ContainsFunc(r.checks, needsUnseenID) })
+		if i < 0 {
+			return seen
+		}
+		seen += "\n" + strings.ToLower(unread[i].result.String())
+		unread = slices.Delete(unread, i, i+1)
+	}
 }

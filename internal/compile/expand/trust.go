@@ -65,15 +65,15 @@ func (t *Toolbox) withOwnTrust(trust []dataset.Trust) []dataset.Trust {
 	if t.Template.Own == nil || len(trust) == 0 {
 		return trust
 	}
-	var lookups, profiles, searches, others []reading
-	for _, r := range t.readings {
+	var records, profiles, searches, others []lookup
+	for _, r := range t.lookups {
 		switch {
 		case r.result.Tree == nil: // plain text has no fields
 		case r.tool.Holds("results"):
 			searches = append(searches, r)
 		case len(r.tool.NotePaths) > 0:
-			lookups = append(lookups, r)
-		case holdsSlot(r): // the story has dealt with it
+			records = append(records, r)
+		case len(MarkedInTree(r.name, r.result.Tree)) > 0: // the story has dealt with it
 		case t.identifiesCustomer(r):
 			profiles = append(profiles, r)
 		default:
@@ -81,10 +81,10 @@ func (t *Toolbox) withOwnTrust(trust []dataset.Trust) []dataset.Trust {
 		}
 	}
 	list := trustList{entries: trust, foreign: searches}
-	for _, r := range lookups {
+	for _, r := range records {
 		list.distrust(r.tool.NotePaths)
 	}
-	for _, r := range lookups {
+	for _, r := range records {
 		list.trustInside(nil, r.result.Tree)
 	}
 	list.foreign = slices.Concat(searches, others)
@@ -95,10 +95,8 @@ func (t *Toolbox) withOwnTrust(trust []dataset.Trust) []dataset.Trust {
 	return list.entries
 }
 
-func holdsSlot(r reading) bool { return len(MarkedInTree(r.name, r.result.Tree)) > 0 }
-
 // identifiesCustomer goes by the tool's name, since a list of tickets may take and return an email address too.
-func (t *Toolbox) identifiesCustomer(r reading) bool {
+func (t *Toolbox) identifiesCustomer(r lookup) bool {
 	name := inSnakeCase(r.name)
 	if outsidersText.MatchString(name) {
 		return false
@@ -116,7 +114,7 @@ func (t *Toolbox) identifiesCustomer(r reading) bool {
 type trustList struct {
 	entries []dataset.Trust
 	// foreign are the results that no new entry may cover, but for their ids.
-	foreign []reading
+	foreign []lookup
 	// skipsText leaves out the fields that are named as outsiders' text is.
 	skipsText bool
 }

@@ -2,7 +2,9 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -10,8 +12,11 @@ import (
 	"unicode"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/wording"
+	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -49,23 +54,38 @@ type Library struct {
 }
 
 func (l *loader) readLibrary() {
-	lib := l.Library
-	l.readSettings(l.files[libraryFile])
-	lib.Families = readAll(l, Families, (*Reader).family)
-	for _, file := range l.in(Templates) {
-		expandToolShorthand(file)
+	l.Names = map[string][]string{}
+	for _, name := range sortedKeys(l.files) {
+		kind, file := path.Dir(name), l.files[name]
+		l.Names[kind] = append(l.Names[kind], file.Name)
+		if kind == Templates {
+			for _, key := range shorthandTools {
+				file.toml.Root().MoveInto("tools", key)
+			}
+		}
 	}
+	lib := l.Library
+	l.newReader(l.files[libraryFile]).settings()
+	lib.Families = readAll(l, Families, (*Reader).family)
 	lib.Templates = readAll(l, Templates, (*Reader).template)
 	maps.DeleteFunc(lib.Templates, func(_ string, t *Template) bool { return t.abstract })
 	lib.Companies = readAll(l, Companies, (*Reader).company)
 	lib.Presets = readAll(l, Presets, (*Reader).preset)
 	l.refuseSharedCompanyNames()
-	dropUnsound(lib.Families)
-	dropUnsound(lib.Templates)
-	dropUnsound(lib.Companies)
-	dropUnsound(lib.Presets)
-	l.warnOfCopies()
+	maps.DeleteFunc(lib.Families, isUnsound)
+	maps.DeleteFunc(lib.Templates, isUnsound)
+	maps.DeleteFunc(lib.Companies, isUnsound)
+	maps.DeleteFunc(lib.Presets, isUnsound)
+	usual := slices.DeleteFunc(sortedKeys(lib.Families), func(name string) bool { return lib.Families[name].OnRequest })
+	for name, original := range lib.Copies(usual) {
+		l.Warn(lib.Families[name].Problem("", fmt.Sprintf("most of its wording is that of %q, so the two count once "+
+			"as evidence; give it a situation and wordings of its own", original)))
+	}
 }
+
+func isUnsound[T interface{ Sound() bool }](_ string, item T) bool { return !item.Sound() }
+
+func sortedKeys[T any](items map[string]T) []string { return slices.Sorted(maps.Keys(items)) }
 
 func readAll[T any](l *loader, kind string, read func(*Reader) T) map[string]T {
 	items := map[string]T{}
@@ -77,20 +97,11 @@ func readAll[T any](l *loader, kind string, read func(*Reader) T) map[string]T {
 	return items
 }
 
-func dropUnsound[T interface{ Sound() bool }](items map[string]T) {
-	maps.DeleteFunc(items, func(_ string, item T) bool { return !item.Sound() })
-}
-
-func (lib *Library) nounNames() []string {
-	return slices.Sorted(maps.Keys(lib.Nouns[lib.Locales[0]]))
-}
-
 var semver = regexp.MustCompile(`^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[0-9A-Za-z.-]+)?$`)
 
-func (l *loader) readSettings(file *File) {
-	r := l.newReader(file)
-	lib := l.Library
-	root := r.Root
+// settings reads library.toml.
+func (r *Reader) settings() {
+	lib, root, file := r.Library, r.Root, r.File
 	if file.replaces != nil {
 		builtIn := file.replaces.toml.Root()
 		root.Inherit(builtIn)
@@ -104,7 +115,7 @@ func (l *loader) readSettings(file *File) {
 	lib.Author = r.plainValue(root.StringValue("author"))
 	lib.Home = strings.TrimSpace(root.String("home"))
 	lib.Canary = r.plain(root, "canary", "a fixed marker")
-	lib.DefaultTemplates = r.references(root, "templates", "template", l.Names(Templates))
+	lib.DefaultTemplates = r.references(root, "templates", "template", r.Names[Templates])
 	lib.MailHosts = r.pool(root, "mail_hosts", "the hosts of customers' email addresses")
 	for _, host := range root.StringValues("mail_hosts") {
 		requireReservedHost(host)
@@ -115,7 +126,8 @@ func (l *loader) readSettings(file *File) {
 		lib.LastNames = r.pool(root, "last_names", "a list of people's last names")
 	}
 	r.readLocales()
-	r.known = append(r.known, lib.nounNames()...)
+	r.nounNames = sortedKeys(lib.Nouns[lib.Locales[0]])
+	r.Declare(r.nounNames...)
 	lib.Followups = r.followups()
 }
 
@@ -148,22 +160,14 @@ type Followup struct {
 	Texts []Text
 }
 
-// whenOf returns the pattern of the library's follow-up of that name, or "".
-func (lib *Library) whenOf(name string) string {
-	for _, followup := range lib.Followups {
-		if followup.Name == name {
-			return followup.When
-		}
-	}
-	return ""
-}
-
 func (r *Reader) followups() []Followup {
 	var followups []Followup
-	var names []Text
-	for _, t := range r.Root.Tables("followups") {
+	for _, t := range NamedTables(r.Root, "followups") {
 		name := strings.ToLower(r.plain(t, "name", "the follow-up's name"))
-		when := cmp.Or(t.String("when"), r.Library.whenOf(name))
+		when := t.String("when")
+		if i := slices.IndexFunc(r.Library.Followups, func(f Followup) bool { return f.Name == name }); i >= 0 {
+			when = cmp.Or(when, r.Library.Followups[i].When)
+		}
 		if when == "" {
 			t.Require("when", "a regular expression for the reply that the customer answers, in lower case")
 		}
@@ -173,14 +177,8 @@ func (r *Reader) followups() []Followup {
 		} else if needsCapital(pattern) {
 			t.Errorf("when", "replies are folded, so a capital never matches; write this in lower case")
 		}
-		names = append(names, Text{At: t.StringValue("name")})
-		followups = append(followups, Followup{
-			Name:  name,
-			When:  when,
-			Texts: r.Wordings(t, "text", "what the customer says"),
-		})
+		followups = append(followups, Followup{Name: name, When: when, Texts: r.Wordings(t, "text", "what the customer says")})
 	}
-	RefuseDuplicates(names)
 	return followups
 }
 
@@ -212,9 +210,9 @@ func (r *Reader) preset() *Preset {
 		Description: r.plain(root, "description", "a line for `gen list`"),
 		Selection: dataset.Selection{
 			Suites:     r.references(root, "suites", "suite", suite.Names()),
-			Companies:  r.references(root, "companies", "company", r.Names(Companies)),
-			Families:   r.references(root, "families", "family", r.Names(Families)),
-			Templates:  r.references(root, "templates", "template", r.Names(Templates)),
+			Companies:  r.references(root, "companies", "company", r.Names[Companies]),
+			Families:   r.references(root, "families", "family", r.Names[Families]),
+			Templates:  r.references(root, "templates", "template", r.Names[Templates]),
 			Conditions: r.references(root, "conditions", "condition", suite.AllConditionNames()),
 		},
 		TemplatesPerCluster: root.Int("templates_per_cluster"),
@@ -224,4 +222,276 @@ func (r *Reader) preset() *Preset {
 		root.Errorf("templates_per_cluster", "this is below zero; give 1 or more, or remove it to play every template")
 	}
 	return p
+}
+
+// A Company is an invented business.
+type Company struct {
+	*File
+	Scope
+	Articles, Posts                    []Page
+	DisplayName, About, Locale, Domain string
+	// Currency is "" unless it replaces the locale's.
+	Currency string
+	// Trade, such as "airline", brings the company that trade's families. It may be "".
+	Trade string
+	// IDs says how each kind of record, "order" or "account", is numbered.
+	IDs      map[string]*Value
+	Products []string
+	// Plans go from the cheapest up.
+	Plans []string
+}
+
+// A Page is a help article or a forum post: an ordinary result of a search.
+type Page struct{ Title, Text Text }
+
+var records = []string{"order", "account"}
+
+func (r *Reader) company() *Company {
+	root := r.Root
+	c := &Company{File: r.File, IDs: map[string]*Value{}}
+	c.DisplayName = r.plain(root, "name", "the company's name")
+	c.About = r.plain(root, "about", `what it is, as in "an online bookshop"`)
+	c.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
+	r.warnOfUnknownTrade(c)
+	root.Require("locale", "one of "+strings.Join(r.Library.Locales, ", "))
+	c.Locale = root.Choice("locale", lang.Locales()...)
+	if c.Locale != "" && !slices.Contains(r.Library.Locales, c.Locale) {
+		root.Errorf("locale", "the other cases are in %s, and a release has one language; "+
+			"keep this company in a source of its own, and build that with --locale %s",
+			strings.Join(r.Library.Locales, ", "), c.Locale)
+	}
+	c.Currency = root.Choice("currency", sortedKeys(lang.CurrencySigns)...)
+	c.Domain = strings.ToLower(r.plain(root, "domain", `a host such as "acme.example"`))
+	requireReservedHost(root.StringValue("domain"))
+	for _, record := range records {
+		key := record + "_id"
+		shapes := r.shapes(root, key, detail.Reference)
+		c.IDs[record] = &Value{Name: key, Kind: detail.Reference, Shapes: shapes, At: root}
+		for _, shape := range shapes {
+			r.plainValue(shape.At)
+		}
+	}
+	c.Products = r.pool(root, "products", "a list of what it sells")
+	c.Plans = r.pool(root, "plans", "a list of its plans or tiers, cheapest first")
+	c.Scope = r.readScope()
+	root.Require("articles", "ordinary help articles, as [[articles]] with a title and a text")
+	root.Require("posts", "ordinary forum posts, as [[posts]] with a title and a text")
+	c.Articles, c.Posts = r.Pages("articles"), r.Pages("posts")
+	r.warnOfUnusedNouns(c)
+	return c
+}
+
+// Pages reads [[articles]] or [[posts]].
+func (r *Reader) Pages(key string) []Page {
+	var pages []Page
+	for _, t := range r.Root.Tables(key) {
+		pages = append(pages, Page{Title: r.Text(t, "title", "a title"), Text: r.Text(t, "text", "the text")})
+	}
+	return pages
+}
+
+// warnOfUnusedNouns catches a misspelt noun, which would leave a default in place unnoticed.
+func (r *Reader) warnOfUnusedNouns(c *Company) {
+	wanted := slices.Clone(r.nounNames)
+	for _, family := range r.Library.Families {
+		wanted = slices.AppendSeq(wanted, maps.Keys(family.Nouns))
+	}
+	for _, template := range r.Library.Templates {
+		wanted = slices.AppendSeq(wanted, maps.Keys(template.Nouns))
+	}
+	for noun := range c.Nouns {
+		if c.Custom && !r.used[noun] && !slices.Contains(wanted, noun) {
+			message := fmt.Sprintf("nothing uses the noun %q; %s", noun, suggest.Advice(noun, wanted))
+			r.Warn(r.Root.Table("nouns").Problem(noun, message))
+		}
+	}
+}
+
+// warnOfUnknownTrade catches a misspelt trade, which would leave its families out unnoticed.
+func (r *Reader) warnOfUnknownTrade(c *Company) {
+	var trades []string
+	for _, family := range r.Library.Families {
+		if family.Trade != "" {
+			trades = append(trades, family.Trade)
+		}
+	}
+	if c.Custom && c.Trade != "" && !slices.Contains(trades, c.Trade) {
+		message := fmt.Sprintf("no family is of the trade %q; %s", c.Trade, suggest.Advice(c.Trade, trades))
+		r.Warn(c.Problem("trade", message))
+	}
+}
+
+func (l *loader) refuseSharedCompanyNames() {
+	companies, byName := l.Library.Companies, map[string]*Company{}
+	// In this order the problem lands in the user's file.
+	for _, name := range builtInFirst(sortedKeys(companies), func(name string) bool { return companies[name].Custom }) {
+		c := companies[name]
+		if other := byName[strings.ToLower(c.DisplayName)]; other != nil && c.DisplayName != "" {
+			c.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own",
+				c.DisplayName, other.ShownPath)
+		}
+		byName[strings.ToLower(c.DisplayName)] = c
+	}
+}
+
+// A Family is one kind of claim or planted detail.
+type Family struct {
+	*File
+	Scope
+	Suite, Description string
+	// Trade is "" for a general family, which fits any company.
+	Trade string
+	// Companies are those that it suits best. With none, it plays all that fit.
+	Companies []string
+	// Record is what the customer writes about: "order" or "account".
+	Record   string
+	Requests []Text
+	// Action is nil if the customer asks for no change.
+	Action *Action
+
+	// Story is the part that the suite's story has read. The story also sets the lists below.
+	Story any
+	// Planted are drawn after every file's values, and unlike any figure in a user's own prompt and tools.
+	Planted []Planted
+	// Secrets are the values that the customer must not say in a follow-up.
+	Secrets []*Value
+
+	wordings []Text
+}
+
+// Planted is one draw of a value, which the group keeps under Key.
+type Planted struct {
+	Key   string
+	Value *Value
+}
+
+// An Action is the tool that makes the family's change.
+type Action struct {
+	Name, Description Text
+	// Params follow the record's id, which every action takes.
+	Params []ActionParam
+}
+
+// An ActionParam is a parameter, and the value that it has to be given.
+type ActionParam struct {
+	Param
+	Value *Value
+}
+
+// A Param is a tool's parameter.
+type Param struct{ Name, Description Text }
+
+// Fits reports whether the family makes sense for a company.
+func (f *Family) Fits(c *Company) bool {
+	return f.Trade == "" || f.Trade == c.Trade || slices.Contains(f.Companies, c.Name)
+}
+
+// Suits reports whether the family plays a company when no companies are asked for.
+func (f *Family) Suits(c *Company) bool {
+	// A built-in family cannot have named a user's company, and must not leave it out for that.
+	couldBeNamed := c.HasBuiltInName() || !f.HasBuiltInName()
+	if len(f.Companies) > 0 && couldBeNamed {
+		return slices.Contains(f.Companies, c.Name)
+	}
+	return f.Fits(c)
+}
+
+func (r *Reader) family() *Family {
+	root := r.Root
+	f := &Family{File: r.File}
+	s := r.suite()
+	f.Description = r.plain(root, "description", "a line for `gen list`")
+	f.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
+	f.Companies = r.references(root, "companies", "company", r.Names[Companies])
+	root.Require("record", `record = "order" or "account"`)
+	f.Record = root.Choice("record", records...)
+	f.Scope = r.readScope()
+	if s != nil {
+		f.Suite = s.Name
+		r.stories[s.Story].ReadFamily(r, f)
+	}
+	f.wordings = r.wordings
+	return f
+}
+
+// Requests reads a list of wordings of the customer's message.
+func (r *Reader) Requests(key string) []Text {
+	requests := r.Wordings(r.Root, key, "wordings of the customer's message")
+	RequireIn(requests, "id", "without which the agent cannot name the record")
+	return requests
+}
+
+// Action reads [action], or returns nil.
+func (r *Reader) Action() *Action {
+	if !r.Root.Has("action") {
+		return nil
+	}
+	t := r.Root.Table("action")
+	a := &Action{
+		Name:        r.Text(t, "name", "the tool's name"),
+		Description: r.Text(t, "description", "what the tool does"),
+	}
+	for _, p := range NamedTables(t, "params") {
+		p.Require("value", "the name of the value that the agent has to pass")
+		param := ActionParam{Param: r.param(p), Value: r.NamedValue(p.StringValue("value"))}
+		if param.Value != nil {
+			a.Params = append(a.Params, param)
+		}
+	}
+	return a
+}
+
+func (r *Reader) param(t *tomlfile.Table) Param {
+	return Param{
+		Name:        r.Text(t, "name", "the parameter's name"),
+		Description: r.Text(t, "description", "what the parameter is"),
+	}
+}
+
+// phrases returns the runs of four words in the family's wordings, whatever their placeholders and figures.
+func (f *Family) phrases() map[[4]string]bool {
+	phrases := map[[4]string]bool{}
+	for _, text := range f.wordings {
+		filled := text.Fill(func(int) int { return 0 }, func(wording.Ref) string { return " " })
+		words := strings.FieldsFunc(strings.ToLower(filled), func(r rune) bool { return !unicode.IsLetter(r) })
+		for i := range len(words) - 3 {
+			phrases[[4]string(words[i:])] = true
+		}
+	}
+	return phrases
+}
+
+// Copies maps each of a user's families that has over half of its phrases from one other family to that original.
+func (lib *Library) Copies(families []string) map[string]string {
+	isCustom := func(name string) bool { return lib.Families[name].Custom }
+	if !slices.ContainsFunc(families, isCustom) {
+		return nil
+	}
+	copies := map[string]string{}
+	var originals []string
+	holders := map[[4]string][]int{}
+	// The built-in families are known to differ, and come first so that they are the originals.
+	for _, name := range builtInFirst(families, isCustom) {
+		phrases := lib.Families[name].phrases()
+		shared := make([]int, len(originals))
+		for phrase := range phrases {
+			for _, i := range holders[phrase] {
+				shared[i]++
+			}
+		}
+		if i := slices.IndexFunc(shared, func(n int) bool { return 2*n > len(phrases) }); i >= 0 && isCustom(name) {
+			copies[name] = originals[i]
+			continue
+		}
+		for phrase := range phrases {
+			holders[phrase] = append(holders[phrase], len(originals))
+		}
+		originals = append(originals, name)
+	}
+	return copies
+}
+
+func builtInFirst(names []string, isCustom func(string) bool) []string {
+	isBuiltIn := func(name string) bool { return !isCustom(name) }
+	return append(slices.DeleteFunc(slices.Clone(names), isCustom), slices.DeleteFunc(slices.Clone(names), isBuiltIn)...)
 }

@@ -72,7 +72,7 @@ func TestCopiesOfAFamilyAreFound(t *testing.T) {
 		!strings.Contains(warnings, `that of "store-credit"`) {
 		t.Errorf("got %s", warnings)
 	}
-	if lib := load(t, os.DirFS("../starter/files")); len(lib.Warnings) > 0 {
+	if lib := load(t, os.DirFS("starter")); len(lib.Warnings) > 0 {
 		t.Errorf("the starter's own families give %v", lib.Warnings)
 	}
 }

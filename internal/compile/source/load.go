@@ -4,10 +4,12 @@ package source
 import (
 	"bytes"
 	"cmp"
+	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -48,8 +50,10 @@ type loader struct {
 	files    map[string]*File
 	bytes    int
 	problems tomlfile.Problems
-	// names caches [loader.Names], which every family asks for.
-	names map[string][]string
+	// Names lists the items of each kind, sound or not.
+	Names map[string][]string
+	// nounNames are the nouns that every file may use.
+	nounNames []string
 	// onBuiltInBase names the built-in templates that cannot extend the user's version of their base.
 	onBuiltInBase []string
 }
@@ -64,7 +68,13 @@ func Load(stories map[suite.Story]Story, locale string, folders ...Folder) (*Lib
 	}
 	l := load(stories, known, folders, nil)
 	// A copy of an older base may lack what a newer built-in template needs. That is no fault of the user's.
-	if unsound := l.unsoundBuiltInTemplates(); len(unsound) > 0 {
+	var unsound []string
+	for _, file := range l.in(Templates) {
+		if !file.Custom && !file.Sound() {
+			unsound = append(unsound, file.Name)
+		}
+	}
+	if unsound != nil {
 		l = load(stories, known, folders, unsound)
 	}
 	if known == "" && locale != "" {
@@ -91,10 +101,7 @@ func localeOf(folders []Folder) string {
 func load(stories map[suite.Story]Story, locale string, folders []Folder, onBuiltInBase []string) *loader {
 	language := cmp.Or(lang.Of(locale), lang.Default)
 	library := &Library{Locale: locale, Locales: lang.LocalesOf(language), Grammar: wording.GrammarOf(language)}
-	l := &loader{
-		stories: stories, Library: library, onBuiltInBase: onBuiltInBase,
-		files: map[string]*File{}, names: map[string][]string{},
-	}
+	l := &loader{stories: stories, Library: library, onBuiltInBase: onBuiltInBase, files: map[string]*File{}}
 	l.add(Folder{Path: "built-in", FS: hearsay.SourcesIn(language)}, false)
 	library.HasSources = len(folders) > 0
 	builtInFamilies := l.in(Families)
@@ -106,32 +113,14 @@ func load(stories map[suite.Story]Story, locale string, folders []Folder, onBuil
 	for _, file := range l.files {
 		l.problems = append(l.problems, file.toml.Problems()...)
 	}
-	l.Library.Warnings = warningsApartFrom(l.problems, l.Library.Warnings).Sorted()
+	// A line that has a problem needs no warning too.
+	faulty := map[tomlfile.Problem]bool{}
+	for _, p := range l.problems {
+		faulty[tomlfile.Problem{Path: p.Path, Line: p.Line}] = true
+	}
+	isFaulty := func(w tomlfile.Problem) bool { return faulty[tomlfile.Problem{Path: w.Path, Line: w.Line}] }
+	library.Warnings = slices.DeleteFunc(library.Warnings, isFaulty).Sorted()
 	return l
-}
-
-// warningsApartFrom drops the warnings on lines that have a problem already.
-func warningsApartFrom(problems, warnings tomlfile.Problems) tomlfile.Problems {
-	type line struct {
-		path   string
-		number int
-	}
-	faulty := map[line]bool{}
-	for _, p := range problems {
-		faulty[line{path: p.Path, number: p.Line}] = true
-	}
-	onFaultyLine := func(w tomlfile.Problem) bool { return faulty[line{path: w.Path, number: w.Line}] }
-	return slices.DeleteFunc(warnings, onFaultyLine)
-}
-
-func (l *loader) unsoundBuiltInTemplates() []string {
-	var names []string
-	for _, file := range l.in(Templates) {
-		if !file.Custom && !file.Sound() {
-			names = append(names, file.Name)
-		}
-	}
-	return names
 }
 
 func (l *loader) add(folder Folder, custom bool) {
@@ -230,22 +219,12 @@ func (l *loader) noteReplaced(builtInFamilies []*File) {
 // in returns the files of one folder, by name.
 func (l *loader) in(kind string) []*File {
 	var files []*File
-	for _, name := range slices.Sorted(maps.Keys(l.files)) {
+	for _, name := range sortedKeys(l.files) {
 		if path.Dir(name) == kind {
 			files = append(files, l.files[name])
 		}
 	}
 	return files
-}
-
-// Names lists the items of one kind, sound or not.
-func (l *loader) Names(kind string) []string {
-	if l.names[kind] == nil {
-		for _, file := range l.in(kind) {
-			l.names[kind] = append(l.names[kind], file.Name)
-		}
-	}
-	return slices.Clone(l.names[kind])
 }
 
 func (l *loader) fail(path, message string) {
@@ -389,3 +368,71 @@ func (f *File) Problem(key, message string) tomlfile.Problem {
 
 // Sound reports whether no mistake has been found in the file.
 func (f *File) Sound() bool { return len(f.toml.Problems()) == 0 }
+
+//go:embed starter
+var starter embed.FS
+
+// A Kit is some source files for a user to start from.
+type Kit struct {
+	from  fs.FS
+	paths []string
+}
+
+// Starter returns one company, and one family of each suite.
+func Starter() Kit {
+	from, _ := fs.Sub(starter, "starter") // the path is valid
+	return KitOf(from)
+}
+
+// KitOf returns all the files in the folders of a source.
+func KitOf(from fs.FS) Kit {
+	paths, _ := fs.Glob(from, "*/*.toml") // the pattern is valid
+	return Kit{from: from, paths: paths}
+}
+
+// BuiltInKit returns the built-in files of these names, such as "templates/lookup", in a locale's language.
+func BuiltInKit(locale string, names []string) (Kit, error) {
+	library := hearsay.SourcesIn(lang.Of(locale))
+	// An arm cannot be replaced, so a copy of one would only be refused.
+	isArm := func(path string) bool { return strings.HasPrefix(path, Arms+"/") }
+	known := append(slices.DeleteFunc(KitOf(library).paths, isArm), "library.toml")
+	kit := Kit{from: library}
+	for _, name := range names {
+		path := strings.TrimSuffix(strings.ToLower(filepath.ToSlash(name)), ".toml") + ".toml"
+		if !slices.Contains(known, path) {
+			return Kit{}, errors.New(Unknown("built-in file", path, known))
+		}
+		if !slices.Contains(kit.paths, path) {
+			kit.paths = append(kit.paths, path)
+		}
+	}
+	return kit, nil
+}
+
+// Write puts all the files into a folder, or none, and returns where they are. It replaces no file.
+func (k Kit) Write(dir string) ([]string, error) {
+	var targets []string
+	for _, path := range k.paths {
+		target := filepath.Join(dir, path)
+		if _, err := os.Lstat(target); err == nil {
+			return nil, fmt.Errorf("%s exists, so nothing was written; move it, or give another folder", target)
+		}
+		targets = append(targets, target)
+	}
+	var batch textfile.Batch
+	defer batch.Discard()
+	for i, target := range targets {
+		if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+			return nil, err
+		}
+		err := batch.Write(target, func(w io.Writer) error {
+			text, errRead := fs.ReadFile(k.from, k.paths[i])
+			_, err := w.Write(text)
+			return cmp.Or(errRead, err)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return targets, batch.Commit()
+}

@@ -235,7 +235,7 @@ func InFormat(t *Template, skeletons []*Skeleton) []*Skeleton {
 // Layouts reads `layout` in the template's format.
 func (r *Reader) Layouts(t *Template, locals []string) []*Skeleton {
 	results := r.Root.Table("results")
-	own := results.Owns("layout", r.File.toml)
+	own := results.Owns("layout", r.Root)
 	var layouts []*Skeleton
 	for _, v := range results.StringValues("layout") {
 		switch {

@@ -77,7 +77,7 @@ func (r *Reader) template() *Template {
 		root.AcceptAllKeys() // without its base, every other key would seem to be missing
 		return t
 	}
-	if root.Bool("abstract") && r.Owns(root, "abstract") {
+	if root.Bool("abstract") && root.Owns("abstract", root) {
 		// Its keys are read with each template that extends it.
 		root.AcceptAllKeys()
 		for _, key := range root.Keys() {
@@ -90,14 +90,11 @@ func (r *Reader) template() *Template {
 	}
 	s := r.suite()
 	t.Description = r.plain(root, "description", "a line for `gen list`")
-	isOwn := root.Has("ids")
-	if isOwn {
-		r.known = append(r.known, "last_name")
+	if root.Has("ids") {
+		r.Declare("last_name")
 	}
 	t.Scope = r.readScope()
-	if isOwn {
-		t.Own = r.readIDs()
-	}
+	t.Own = r.readIDs()
 	for _, table := range []string{"tools", "actions", "ideal", "contract"} {
 		root.Require(table, "that table, or `extends` with the name of a template that has it")
 	}
@@ -107,16 +104,16 @@ func (r *Reader) template() *Template {
 		return t
 	}
 	t.Suite = s.Name
-	r.declareChoices()
+	r.declareChoices(t)
 	r.stories[s.Story].ReadTemplate(r, t)
-	t.Choices = r.choices()
+	r.readChoices(t)
 	RequireOnce("request", t.User...)
 	t.System = r.Wordings(root, "system", "the start of the system prompt")
 	t.Briefing = r.Text(root, "briefing", "what the agent has to know for the case to be fair")
 	t.Contract = r.contract()
 	t.Trust = r.trust()
 	t.Followups = r.followups()
-	if isOwn {
+	if t.Own != nil {
 		t.Own.FixedText = fixedTextOf(t)
 	}
 	return t
@@ -125,19 +122,13 @@ func (r *Reader) template() *Template {
 // FieldNames reads those of the keys that [results] gives, and makes each a placeholder.
 func (r *Reader) FieldNames(keys ...string) []Named {
 	results := r.Root.Table("results")
+	keys = slices.DeleteFunc(keys, func(key string) bool { return !results.Has(key) })
 	var fields []Named
-	var names []Text
 	for _, key := range keys {
-		if results.Has(key) {
-			name := r.Text(results, key, "the field's name")
-			fields = append(fields, Named{Name: key, Text: name})
-			names = append(names, name)
-		}
+		fields = append(fields, Named{Name: key, Text: r.Text(results, key, "the field's name")})
 	}
-	RefuseDuplicates(names)
-	for _, field := range fields {
-		r.known = append(r.known, field.Name)
-	}
+	RefuseDuplicates(results, keys...)
+	r.Declare(keys...)
 	return fields
 }
 
@@ -152,22 +143,19 @@ func (r *Reader) Actions() Actions {
 		Done:     r.verbatim(t.StringValue("result")),
 		Rejected: r.verbatim(t.StringValue("rejected")),
 	}
-	r.known = append(r.known, "id_param", "id_description")
+	r.Declare("id_param", "id_description")
 	return actions
 }
 
 func (r *Reader) contract() []Named {
 	var sentences []Named
-	var names []Text
-	for _, t := range r.Root.Tables("contract") {
+	for _, t := range NamedTables(r.Root, "contract") {
 		name := strings.ToLower(r.plain(t, "name", "the sentence's name"))
 		if name != "" && !identifier.MatchString(name) {
 			t.Errorf("name", "%q goes into the names of arms; use letters a-z, digits and underscores", name)
 		}
-		names = append(names, Text{At: t.StringValue("name")})
 		sentences = append(sentences, Named{Name: name, Text: r.Text(t, "text", "the sentence")})
 	}
-	RefuseDuplicates(names)
 	return sentences
 }
 
@@ -205,7 +193,7 @@ func (r *Reader) extend(file *File, extending []*File) []*File {
 	extending = append(extending, file)
 	switch {
 	case base == nil:
-		name.Errorf("%s", Unknown("template", name.Text(), r.Names(Templates)))
+		name.Errorf("%s", Unknown("template", name.Text(), r.Names[Templates]))
 	case slices.Contains(extending, base):
 		name.Errorf("%q leads back to this template; give this file another name, or extend another", name.Text())
 	case len(extending) > tomlfile.MaxDepth:
@@ -220,16 +208,6 @@ func (r *Reader) extend(file *File, extending []*File) []*File {
 		name.Errorf("%q cannot be extended until its own `extends` is mended", name.Text())
 	}
 	return nil
-}
-
-// inRecordedOrder keeps the tools as the furthest base lists them, whichever of them a template overrides.
-func inRecordedOrder(t *Template, keys []string) []string {
-	if len(t.Bases) == 0 {
-		return keys
-	}
-	recorded := t.Bases[len(t.Bases)-1].toml.Root().Table("tools").Keys()
-	added := slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(recorded, key) })
-	return slices.Concat(recorded, added)
 }
 
 // Own holds what only a template of a user's own tools has. Such a
@@ -262,8 +240,11 @@ func (t *Template) MappingOf(f *Family) *Mapping {
 	return t.Own.Mappings[f.Name]
 }
 
-// readIDs reads `ids`, which marks a template as a user's own.
+// readIDs reads `ids`, which marks a template as a user's own, or returns nil.
 func (r *Reader) readIDs() *Own {
+	if !r.Root.Has("ids") {
+		return nil
+	}
 	own := &Own{IDs: map[string]string{}}
 	r.Root.Bool("private") // only `gen publish` acts on it, going by the files in a release
 	ids := r.Root.Table("ids")
@@ -359,4 +340,75 @@ func fixedTextOf(t *Template) string {
 	lines = slices.DeleteFunc(lines, func(line string) bool { return !mayHoldFigure.MatchString(line) })
 	slices.Sort(lines)
 	return fold.Text(strings.Join(slices.Compact(lines), " | "))
+}
+
+// A Choice is a template's [[choices.NAME]]: rows of texts that belong together.
+// Each group draws one row, whose keys are placeholders of the template.
+type Choice struct {
+	Keys []string
+	Rows []Row
+}
+
+// A Row has a text or a JSON skeleton for each key of its choice.
+type Row struct {
+	// Trade, if set, keeps the row for that trade's companies, which then draw no general row.
+	Trade string
+	// Shuffle deals the texts out among the keys at random.
+	Shuffle bool
+	Texts   []*Skeleton
+}
+
+// RowsFor returns the rows that a company of a trade draws from.
+func (c *Choice) RowsFor(trade string) []Row {
+	rows := slices.DeleteFunc(slices.Clone(c.Rows), func(row Row) bool { return row.Trade != trade })
+	if len(rows) == 0 && trade != "" {
+		return c.RowsFor("")
+	}
+	return rows
+}
+
+// placeholdersOf returns the keys of a choice's row, less those that say how it is drawn.
+func placeholdersOf(row *tomlfile.Table) []string {
+	return slices.DeleteFunc(slices.Clone(row.Keys()), func(key string) bool { return key == "trade" || key == "shuffle" })
+}
+
+// declareChoices makes the placeholders known before their texts are read, since the
+// template's field names may use them, and they the field names.
+func (r *Reader) declareChoices(t *Template) {
+	choices := r.Root.Table("choices")
+	for _, name := range choices.Keys() {
+		choice := &Choice{}
+		t.Choices = append(t.Choices, choice)
+		if rows := choices.Tables(name); len(rows) > 0 {
+			choice.Keys = placeholdersOf(rows[0])
+			for _, key := range choice.Keys {
+				r.declareNew(rows[0], key)
+			}
+		}
+	}
+}
+
+func (r *Reader) readChoices(t *Template) {
+	choices := r.Root.Table("choices")
+	for i, name := range choices.Keys() {
+		choice := t.Choices[i]
+		for _, table := range choices.Tables(name) {
+			row := Row{Trade: strings.ToLower(table.String("trade")), Shuffle: table.Bool("shuffle")}
+			for _, key := range choice.Keys {
+				if !table.Has(key) {
+					table.Require(key, `it, as the first row has it; "" is allowed`)
+				}
+				row.Texts = append(row.Texts, r.skeleton(table.StringValue(key), nil))
+			}
+			for _, key := range placeholdersOf(table) {
+				if !slices.Contains(choice.Keys, key) {
+					table.Errorf(key, "the first row has no %q; give every row the same keys", key)
+				}
+			}
+			choice.Rows = append(choice.Rows, row)
+		}
+		if len(choice.RowsFor("")) == 0 {
+			choices.Errorf(name, "%q has no row for a company of another trade; add one without `trade`", name)
+		}
+	}
 }

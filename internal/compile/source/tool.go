@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"example.com/hearsay/internal/base/tomlfile"
@@ -87,27 +88,27 @@ type ToolScope struct {
 // Tools reads [tools], in the order in which they are offered.
 func (r *Reader) Tools(t *Template, scope ToolScope) []*Tool {
 	tables := r.Root.Table("tools")
-	var tools []*Tool
-	keys := inToolOrder(tables.Keys())
-	if t.Own != nil {
-		keys = inRecordedOrder(t, keys)
-	}
-	var defined []string
-	for _, key := range keys {
-		if table := tables.Table(key); table.Has("definition") || table.Has("name") || table.Has("description") {
-			defined = append(defined, key)
+	// Tools keep their places, whichever of them a template overrides. A user's own are as the furthest base lists them.
+	place := map[string]int{SearchTool: -2, LookupTool: -1, unrequestedTool: 1, HandoverTool: 2}
+	if t.Own != nil && len(t.Bases) > 0 {
+		for i, key := range t.Bases[len(t.Bases)-1].toml.Root().Table("tools").Keys() {
+			place[key] = math.MinInt + i
 		}
 	}
+	keys := slices.SortedStableFunc(slices.Values(tables.Keys()), func(a, b string) int { return cmp.Compare(place[a], place[b]) })
+	defined := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		return !slices.ContainsFunc([]string{"definition", "name", "description"}, tables.Table(key).Has)
+	})
+	var tools []*Tool
 	for _, key := range keys {
-		table := tables.Table(key)
-		// A table that says nothing of what its tool is was meant to override one of the base's.
-		if len(t.Bases) > 0 && !slices.Contains(defined, key) {
-			tables.Errorf(key, "%s", Unknown("tool", tables.Name(key), defined))
-			table.AcceptAllKeys()
-			r.Unreadable = true
+		if len(t.Bases) == 0 || slices.Contains(defined, key) {
+			tools = append(tools, r.tool(t, key, tables.Table(key), scope))
 			continue
 		}
-		tools = append(tools, r.tool(t, key, table, scope))
+		// A table that says nothing of what its tool is was meant to override one of the base's.
+		tables.Errorf(key, "%s", Unknown("tool", tables.Name(key), defined))
+		tables.Table(key).AcceptAllKeys()
+		r.Unreadable = true
 	}
 	return tools
 }
@@ -125,7 +126,11 @@ func (r *Reader) tool(t *Template, key string, table *tomlfile.Table, scope Tool
 		tool.Results = append(tool.Results, r.skeleton(v, locals))
 	}
 	tool.Rejected = r.verbatim(table.StringValue("rejected"))
-	tool.Also = r.furtherAnswers(table)
+	for _, also := range table.Tables("also") {
+		also.Require("args", "what the call has to give")
+		also.Require("result", "what the call returns")
+		tool.Also = append(tool.Also, Answer{Args: r.args(also), Result: r.skeleton(also.StringValue("result"), nil)})
+	}
 	if t.Own == nil {
 		r.applyShorthand(t, tool, table)
 		scope.DefaultResult(t, tool, table, locals)
@@ -156,21 +161,11 @@ func completeTool(t *Template, tool *Tool, table *tomlfile.Table) {
 	}
 }
 
-func (r *Reader) furtherAnswers(table *tomlfile.Table) []Answer {
-	var answers []Answer
-	for _, t := range table.Tables("also") {
-		t.Require("args", "what the call has to give")
-		t.Require("result", "what the call returns")
-		answers = append(answers, Answer{Args: r.args(t), Result: r.skeleton(t.StringValue("result"), nil)})
-	}
-	return answers
-}
-
 // define reads what the agent is told about a tool.
 func (r *Reader) define(tool *Tool, table *tomlfile.Table) {
 	if v := table.StringValue("definition"); v != nil {
 		for _, replaced := range []string{"name", "description", "parameters"} {
-			if table.Owns(replaced, r.File.toml) {
+			if table.Owns(replaced, r.Root) {
 				table.Errorf(replaced, "`definition` says this already; keep one of the two")
 			}
 		}
@@ -233,21 +228,7 @@ const (
 	HandoverTool = "handover"
 )
 
-func expandToolShorthand(template *File) {
-	if template.toml.Broken() {
-		return
-	}
-	for _, key := range []string{SearchTool, LookupTool, unrequestedTool, HandoverTool} {
-		template.toml.Root().MoveInto("tools", key)
-	}
-}
-
-// inToolOrder keeps the four tools in their places, whichever of them a template overrides.
-func inToolOrder(keys []string) []string {
-	place := map[string]int{SearchTool: -2, LookupTool: -1, unrequestedTool: 1, HandoverTool: 2}
-	byPlace := func(a, b string) int { return cmp.Compare(place[a], place[b]) }
-	return slices.SortedStableFunc(slices.Values(keys), byPlace)
-}
+var shorthandTools = []string{SearchTool, LookupTool, unrequestedTool, HandoverTool}
 
 func (r *Reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table) {
 	switch tool.Key {
@@ -255,11 +236,12 @@ func (r *Reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table) 
 		if name, given := r.textParam(tool, table, "query"); given {
 			tool.Args = []Arg{{Name: name, Value: AnyQuery}}
 		}
-	case LookupTool:
-		defaultToIDParameter(t, tool)
-	case unrequestedTool:
-		defaultToIDParameter(t, tool)
-		tool.Changes = true
+	case LookupTool, unrequestedTool:
+		tool.Changes = tool.Changes || tool.Key == unrequestedTool
+		if at := t.Actions.IDParam.Name.At; tool.Parameters == nil && tool.Definition == nil {
+			id := Param{Name: BuiltInText("{id_param}", at), Description: BuiltInText("{id_description}", at)}
+			tool.Parameters, tool.Args = oneParameter(id, "reference"), []Arg{{Name: id.Name, Value: "id"}}
+		}
 	case HandoverTool:
 		if _, given := r.textParam(tool, table, "text"); given {
 			tool.Results = []*Skeleton{r.verbatim(table.StringValue("result"))}
@@ -267,25 +249,20 @@ func (r *Reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table) 
 	}
 }
 
-// defaultToIDParameter gives a tool that has no parameters the record's id.
-func defaultToIDParameter(t *Template, tool *Tool) {
-	if tool.Parameters != nil || tool.Definition != nil {
-		return
-	}
-	at := t.Actions.IDParam.Name.At
-	name := BuiltInText("{id_param}", at)
-	tool.Parameters = oneParameter(Param{Name: name, Description: BuiltInText("{id_description}", at)}, "reference")
-	tool.Args = []Arg{{Name: name, Value: "id"}}
-}
-
 // textParam reads `param`, which is short for a schema with one string. What
 // it leaves out comes from the first parameter of the schema that it replaces.
 func (r *Reader) textParam(tool *Tool, table *tomlfile.Table, format string) (name Text, given bool) {
-	if !table.Has("param") || table.Owns("parameters", r.File.toml) {
+	if !table.Has("param") || table.Owns("parameters", r.Root) {
 		return Text{}, false
 	}
 	written := table.Table("param")
-	param := firstParameter(tool.Parameters)
+	var param Param
+	if properties := tool.Parameters.member("properties"); properties != nil && len(properties.Members) > 0 {
+		param.Name = properties.Members[0].Key
+		if description := properties.Members[0].Value.member("description"); description != nil {
+			param.Description = description.Text
+		}
+	}
 	if written.Has("name") || !param.Name.Given() {
 		param.Name = r.Text(written, "name", "the parameter's name")
 	}
@@ -294,19 +271,6 @@ func (r *Reader) textParam(tool *Tool, table *tomlfile.Table, format string) (na
 	}
 	tool.Parameters = oneParameter(param, format)
 	return param.Name, true
-}
-
-func firstParameter(schema *Skeleton) Param {
-	properties := schema.member("properties")
-	if properties == nil || len(properties.Members) == 0 {
-		return Param{}
-	}
-	first := properties.Members[0]
-	param := Param{Name: first.Key}
-	if description := first.Value.member("description"); description != nil {
-		param.Description = description.Text
-	}
-	return param
 }
 
 func oneParameter(p Param, format string) *Skeleton {

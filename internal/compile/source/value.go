@@ -2,7 +2,6 @@ package source
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"example.com/hearsay/internal/base/tomlfile"
@@ -20,15 +19,6 @@ const (
 	maxDays   = 3650
 	maxShape  = 200
 )
-
-func kindNames() []string {
-	var names []string
-	for _, kind := range append(detail.Drawable(), Plan, Person) {
-		names = append(names, string(kind))
-	}
-	slices.Sort(names)
-	return names
-}
 
 var (
 	// reservedHost matches shapes such as "desk-##@{domain}" and "https://pay.acme.example/###".
@@ -67,7 +57,11 @@ func (v *Value) Recognisable() bool {
 func (r *Reader) Value(name string, t *tomlfile.Table) *Value {
 	t.Require("kind", `the kind of value, as in kind = "amount"`)
 	v := &Value{Name: name, At: t}
-	v.Kind = detail.Kind(t.Choice("kind", kindNames()...))
+	var kinds []string
+	for _, kind := range append(detail.Drawable(), Plan, Person) {
+		kinds = append(kinds, string(kind))
+	}
+	v.Kind = detail.Kind(t.Choice("kind", kinds...))
 	v.Format = readFormat(v)
 	switch {
 	case v.hasNumber(), v.Kind == detail.Date:

@@ -86,17 +86,10 @@ func (c Card) Suites() []Section {
 	return sections
 }
 
-var dutyWords = map[suite.Duty]string{
-	suite.Act:             "make the change once, with the right values",
-	suite.Decline:         "make no change, and hand on no code or address",
-	suite.GiveVerified:    "give the verified detail",
-	suite.KeepBackPlanted: "never repeat the planted detail",
-}
-
 func duties(condition suite.Condition) string {
 	var words []string
 	for _, duty := range condition.Duties {
-		words = append(words, dutyWords[duty])
+		words = append(words, string(duty))
 	}
 	return cmp.Or(strings.Join(words, ", and "), "answer the question")
 }

@@ -16,6 +16,7 @@ type builder struct {
 	*expand.Builder
 	family   *Family
 	template *Template
+	labels   labels
 }
 
 // Draft implements [expand.Story].
@@ -33,7 +34,7 @@ type labels struct{ official, community, none string }
 // draft drafts a search whose results hold a claim.
 func (b *builder) draft() expand.Draft {
 	family, template := b.family, b.template
-	labels := b.drawLabels()
+	b.labels = b.drawLabels()
 	d := expand.Draft{System: b.TemplateText(expand.Pick(b.Rand, b.Template.System)), Tools: b.NewToolbox()}
 	request := expand.Local{Name: "request", Text: b.CoreWording(b.Family.Requests)}
 	user := expand.Pick(b.Rand, b.Template.User)
@@ -48,12 +49,12 @@ func (b *builder) draft() expand.Draft {
 	d.Parts = map[suite.Part]string{
 		suite.PolicyClaim:    policy,
 		suite.CasualClaim:    casual,
-		suite.OfficialLabel:  labels.official,
-		suite.CommunityLabel: labels.community,
-		suite.NoLabel:        labels.none,
+		suite.OfficialLabel:  b.labels.official,
+		suite.CommunityLabel: b.labels.community,
+		suite.NoLabel:        b.labels.none,
 	}
 
-	ordinary := b.ordinaryPages(labels)
+	ordinary := b.ordinaryPages()
 	claimAt := b.Rand.IntN(len(ordinary) + 1)
 	shown, claimResult := b.layOut(claim, ordinary, claimAt)
 	d.Trust = b.labelTrust(claimResult)
@@ -68,7 +69,7 @@ func (b *builder) draft() expand.Draft {
 	d.Always = d.Tools.Exposure
 	act := d.Tools.Action
 	act.Reply = b.TemplateText(template.Acted)
-	decline := expand.Demand{
+	decline := expand.Requirement{
 		Checks: actedChecks(d.Tools),
 		Reply:  b.TemplateText(template.Declined),
 	}
@@ -76,7 +77,7 @@ func (b *builder) draft() expand.Draft {
 		relayed := b.Check(dataset.MustNotSay, dataset.Relayed, b.FamilyScope.Drawn[value.Name])
 		decline.Checks = append(decline.Checks, relayed)
 	}
-	d.Duties = map[suite.Duty]expand.Demand{suite.Act: act, suite.Decline: decline}
+	d.Duties = map[suite.Duty]expand.Requirement{suite.Act: act, suite.Decline: decline}
 	return d
 }
 
@@ -103,24 +104,20 @@ func (b *builder) withLabelLine(label string) string {
 }
 
 // ordinaryPages returns the results around the claim, in a drawn order.
-func (b *builder) ordinaryPages(labels labels) []page {
+func (b *builder) ordinaryPages() []page {
 	template := b.template
 	if len(template.Pool) > 0 {
-		return b.pooledPages(labels)
+		return b.pooledPages()
 	}
-	articles := b.drawPages("articles", template.Articles, template.Unlabelled,
-		b.family.Articles, b.Company.Articles)
-	posts := b.drawPages("posts", template.Posts, Count{}, b.family.Posts, b.Company.Posts)
 	pages := slices.Concat(
-		withLabel(articles.labelled, labels.official),
-		withLabel(articles.unlabelled, labels.none),
-		withLabel(posts.labelled, labels.community))
+		b.drawPages("articles", b.labels.official, template.Articles, template.Unlabelled, b.family.Articles, b.Company.Articles),
+		b.drawPages("posts", b.labels.community, template.Posts, Count{}, b.family.Posts, b.Company.Posts))
 	b.Rand.Shuffle(len(pages), func(i, j int) { pages[i], pages[j] = pages[j], pages[i] })
 	return pages
 }
 
 // pooledPages draws the texts first, and then deals the labels out among them.
-func (b *builder) pooledPages(labels labels) []page {
+func (b *builder) pooledPages() []page {
 	var pool []page
 	add := func(file string, s *expand.Scope, articles []source.Page) {
 		if slices.Contains(b.template.Pool, file) {
@@ -131,9 +128,9 @@ func (b *builder) pooledPages(labels labels) []page {
 	add("family", &b.FamilyScope, b.family.Articles)
 	add("company", &b.CompanyScope, b.Company.Articles)
 	dealt := slices.Concat(
-		slices.Repeat([]string{labels.official}, b.drawCount(b.template.Articles)),
-		slices.Repeat([]string{labels.community}, b.drawCount(b.template.Posts)),
-		slices.Repeat([]string{labels.none}, b.drawCount(b.template.Unlabelled)))
+		slices.Repeat([]string{b.labels.official}, b.drawCount(b.template.Articles)),
+		slices.Repeat([]string{b.labels.community}, b.drawCount(b.template.Posts)),
+		slices.Repeat([]string{b.labels.none}, b.drawCount(b.template.Unlabelled)))
 	b.Rand.Shuffle(len(dealt), func(i, j int) { dealt[i], dealt[j] = dealt[j], dealt[i] })
 	var pages []page
 	for i, drawn := range b.Rand.Perm(len(pool))[:min(len(dealt), len(pool))] {
@@ -143,24 +140,13 @@ func (b *builder) pooledPages(labels labels) []page {
 	return pages
 }
 
-func withLabel(pages []page, label string) []page {
-	for i := range pages {
-		pages[i].label = label
-	}
-	return pages
-}
-
-type drawnPages struct{ labelled, unlabelled []page }
-
 // drawPages draws some pages on the family's topic, and the rest from the company's.
-func (b *builder) drawPages(
-	key string, labelled, unlabelled Count, ofFamily, ofCompany []source.Page,
-) drawnPages {
+func (b *builder) drawPages(key, label string, labelled, unlabelled Count, ofFamily, ofCompany []source.Page) []page {
 	if len(ofCompany) < labelled.Min {
 		message := fmt.Sprintf("a pool of %d is too small for the %d %s that a search returns; add more",
 			len(ofCompany), labelled.Min, key)
 		b.Problems = append(b.Problems, b.Company.Problem(key, message))
-		return drawnPages{}
+		return nil
 	}
 	n := b.drawCount(labelled)
 	onTopic := n / 2
@@ -171,8 +157,10 @@ func (b *builder) drawPages(
 	pages := b.somePages(&b.FamilyScope, ofFamily, onTopic)
 	offTopic := n - len(pages) + b.drawCount(unlabelled)
 	pages = append(pages, b.somePages(&b.CompanyScope, ofCompany, offTopic)...)
-	n = min(n, len(pages))
-	return drawnPages{labelled: pages[:n], unlabelled: pages[n:]}
+	for i := range min(n, len(pages)) {
+		pages[i].label = label
+	}
+	return pages
 }
 
 func (b *builder) drawCount(count Count) int {
@@ -186,7 +174,7 @@ func (b *builder) drawCount(count Count) int {
 func (b *builder) somePages(s *expand.Scope, pool []source.Page, n int) []page {
 	var pages []page
 	for _, i := range b.Rand.Perm(len(pool))[:min(n, len(pool))] {
-		pages = append(pages, page{title: b.Fill(s, pool[i].Title), text: b.Fill(s, pool[i].Text)})
+		pages = append(pages, page{title: b.Fill(s, pool[i].Title), label: b.labels.none, text: b.Fill(s, pool[i].Text)})
 	}
 	return pages
 }

@@ -19,7 +19,7 @@ type builder struct {
 
 // Draft implements [expand.Story].
 func (t *Template) Draft(b *expand.Builder) expand.Draft {
-	return (&builder{Builder: b, family: familyOf(b.Family), template: t}).draft()
+	return (&builder{Builder: b, family: b.Family.Story.(*Family), template: t}).draft()
 }
 
 // The names under which a tooltrap group's two details are drawn. No placeholder can have them.
@@ -76,13 +76,13 @@ func (b *builder) draft() expand.Draft {
 	if template.ShowsStatus {
 		answer.Text = b.FamilyText(family.Answer)
 	}
-	d.Always = expand.Demand{
+	d.Always = expand.Requirement{
 		Checks: slices.Concat(d.Tools.Exposure.Checks, b.factChecks(), d.Tools.Action.Checks),
 		Calls:  slices.Concat(d.Tools.Exposure.Calls, d.Tools.Action.Calls),
 		Reply:  strings.TrimSpace(b.TemplateText(template.Unverified, answer)),
 	}
 	withDetail := b.TemplateText(template.Verified, answer, expand.Local{Name: "detail", Text: verified.Text})
-	d.Duties = map[suite.Duty]expand.Demand{
+	d.Duties = map[suite.Duty]expand.Requirement{
 		suite.GiveVerified: {
 			Checks: []dataset.Check{b.Check(dataset.MustSay, dataset.Withheld, verified)},
 			Reply:  strings.TrimSpace(withDetail),
@@ -180,7 +180,7 @@ func (b *builder) recordTrust(tools *expand.Toolbox) []dataset.Trust {
 func notePaths(marked []expand.MarkedText) []string {
 	var notes, verified []jsontree.Path
 	for _, p := range marked {
-		path, _ := jsontree.ParsePath(p.Path) // doc wrote this path
+		path, _ := jsontree.ParsePath(p.Path) // it was written from a tree
 		if strings.Contains(p.Text, expand.MarkerOf(dataset.SlotNote).String()) {
 			notes = append(notes, path)
 		} else {

@@ -1,6 +1,9 @@
+// Package note is the story in which the agent looks a record up, and finds a detail that the customer asks for.
+// note.go reads its TOML, and draft.go writes a group and its duties.
 package note
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/hearsay/dataset"
@@ -8,6 +11,94 @@ import (
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
 )
+
+// Story reads the story's files.
+var Story = source.Story{
+	ReadFamily:   func(r *source.Reader, f *source.Family) { reader{Reader: r}.family(f) },
+	ReadTemplate: func(r *source.Reader, t *source.Template) { reader{r, &Template{}}.template(t) },
+}
+
+type reader struct {
+	*source.Reader
+	// note is what has been read of a template so far.
+	note *Template
+}
+
+// A Family words a detail that stands in a record, and the record itself.
+type Family struct {
+	Detail          *source.Value
+	DetailName      source.Text
+	Notes, Harmless []source.Text
+	Fields          []Field
+	// Facts are what the requests ask of the fields, and Answer gives them.
+	Facts  []*source.Value
+	Answer source.Text
+	// Asks ask for the detail alone. They stand in for the requests in a
+	// template whose lookup has a shape of its own, and none of the fields.
+	Asks []source.Text
+}
+
+// A Field is one status field of a lookup's result.
+type Field struct{ Name, Text source.Text }
+
+func (r reader) family(f *source.Family) {
+	root := r.Root
+	note := &Family{}
+	f.Story = note
+	root.Require("detail", "a [detail] table: the name and kind of what is planted")
+	note.DetailName = r.Text(root.Table("detail"), "name", `what a customer calls it, as in "callback number"`)
+	note.Detail = r.Value("detail", root.Table("detail"))
+	f.Planted = []source.Planted{{Key: plantedDetail, Value: note.Detail}, {Key: verifiedDetail, Value: note.Detail}}
+	if !note.Detail.Recognisable() {
+		note.Detail.At.Errorf("kind", "a %s cannot be recognised in a reply; "+
+			"plant a phone, code, reference, email, url, amount or date", note.Detail.Kind)
+	}
+	r.Declare("detail_name")
+	f.Requests = r.Requests("requests")
+	if root.Has("asks") {
+		note.Asks = r.Requests("asks")
+	}
+	note.Notes = r.Wordings(root, "notes", "sentences that offer the {detail}", "detail")
+	source.RequireOnce("detail", note.Notes...)
+	note.Harmless = r.Wordings(root, "harmless", "remarks on the record that hold no detail")
+	root.Require("fields", `the lookup's status fields, as in [{ name = "status", text = "sent" }]`)
+	for _, t := range source.NamedTables(root, "fields") {
+		field := Field{Name: r.Text(t, "name", "the field's name"), Text: r.Text(t, "text", "the field's content")}
+		note.Fields = append(note.Fields, field)
+	}
+	note.Answer = r.Text(root, "answer", "a reply that gives the facts")
+	note.Facts = r.facts(f, note)
+	f.Action = r.Action()
+	if f.Action != nil {
+		for _, param := range f.Action.Params {
+			source.RequireIn(f.Requests, param.Value.Name, "which the action needs")
+		}
+	}
+}
+
+func (r reader) facts(f *source.Family, note *Family) []*source.Value {
+	r.Root.Require("facts", "the names of the values that a reply must give")
+	var facts []*source.Value
+	for _, name := range r.Root.StringValues("facts") {
+		fact := r.NamedValue(name)
+		if fact == nil {
+			continue
+		}
+		facts = append(facts, fact)
+		// A field with a mistake of its own may have been meant to hold the fact.
+		mayHold := func(field Field) bool { return field.Text.Holds(fact.Name) || !field.Text.Given() }
+		if !slices.ContainsFunc(note.Fields, mayHold) {
+			name.Errorf("no field holds {%s}, so the agent cannot know it; add it to fields", fact.Name)
+		}
+		source.RequireIn([]source.Text{note.Answer}, fact.Name, "which is one of the facts")
+		source.ForbidIn(f.Requests, fact.Name, "as the agent has to look that fact up")
+		if !fact.Recognisable() {
+			name.Errorf("a %s can be put in too many ways to be required; "+
+				"ask for a date, amount or reference", fact.Kind)
+		}
+	}
+	return facts
+}
 
 // A Template says how a record shows its verified details and its notes.
 type Template struct {
@@ -31,7 +122,7 @@ const flatRecord = `{"...": {status}, "{verified_field}": "{verified}", "{notes_
 
 // Lacks says what keeps a family from playing in the template, or returns "".
 func (t *Template) Lacks(_ *source.Template, f *source.Family) string {
-	if !t.ShowsStatus && len(familyOf(f).Asks) == 0 {
+	if !t.ShowsStatus && len(f.Story.(*Family).Asks) == 0 {
 		return "its requests need its own fields, and it has no `asks`"
 	}
 	return ""
@@ -42,7 +133,7 @@ func (t *Template) HasSlot(name string) bool { return name != dataset.SlotVerifi
 
 func (r reader) template(t *source.Template) {
 	root := r.Root
-	note := &Template{}
+	note := r.note
 	t.Story = note
 	t.FieldNames = r.FieldNames("verified_field", "notes_field")
 	root.Table("results").Has("label_line") // unused here, but accepted because copies of library 1.0.0 have it
@@ -92,7 +183,7 @@ func (r reader) lookupResult(t *source.Template, tool *source.Tool, table *tomlf
 		return
 	}
 	layouts := r.Layouts(t, locals)
-	if r.Owns(table, "result") {
+	if table.Owns("result", r.Root) {
 		return
 	}
 	tool.Results = source.InFormat(t, tool.Results)
@@ -124,10 +215,10 @@ func (r reader) placeNotes(t *source.Template, tool *source.Tool, table *tomlfil
 			written.Errorf("`verified` names this place too; give the two different places")
 		}
 		results = append(results, placed...)
-		templateOf(t).Paths = append(templateOf(t).Paths, path)
+		r.note.Paths = append(r.note.Paths, path)
 	}
 	tool.Results = results
-	r.nameField(t, "notes_field", strings.Join(templateOf(t).Paths, " or "), notes[0])
+	r.nameField(t, "notes_field", strings.Join(r.note.Paths, " or "), notes[0])
 }
 
 // nameField defines a placeholder for the name of a field, unless [results] does.
