@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/hearsay/internal/base/textfile"
@@ -54,16 +53,7 @@ func (l *log) addDefinitions(tools []chat.ToolDefinition, others []string) error
 		if l.definition(tool.Name) != nil {
 			continue
 		}
-		// All that reads a case looks for "properties" at the top of the parameters.
-		if schema := parametersOf(definition); schema.Get("$ref") != nil && schema.Get("properties") == nil {
-			members := slices.Concat(resolve(schema, schema).Members, schema.Members)
-			schema.Members = nil
-			for _, m := range members {
-				if m.Key != "$ref" && schema.Get(m.Key) == nil {
-					schema.Add(m.Key, m.Value)
-				}
-			}
-		}
+		inlineReference(parametersOf(definition))
 		if l.definitions = append(l.definitions, treeOf(definition.JSON())); len(l.definitions) > maxTools {
 			return errTooManyTools
 		}
@@ -72,16 +62,16 @@ func (l *log) addDefinitions(tools []chat.ToolDefinition, others []string) error
 	return nil
 }
 
-// resolve follows a schema's reference to another part of the root.
-func resolve(schema, root *jsontree.Node) *jsontree.Node {
-	pointer, isLocal := strings.CutPrefix(textOf(schema.Get("$ref")), "#/")
-	for step := range strings.SplitSeq(pointer, "/") {
-		root = root.Get(step)
+// inlineReference follows a schema's own $ref, since all that reads a case looks for "properties" at its top.
+func inlineReference(schema *jsontree.Node) {
+	target := schema
+	for step := range strings.SplitSeq(strings.TrimPrefix(textOf(schema.Get("$ref")), "#/"), "/") {
+		target = target.Get(step)
 	}
-	if !isLocal || root == nil {
-		return schema
+	if target != nil && schema.Get("properties") == nil {
+		own := filter(schema.Members, func(m jsontree.Member) bool { return m.Key != "$ref" && target.Get(m.Key) == nil })
+		schema.Members = slices.Concat(target.Members, own)
 	}
-	return root
 }
 
 func textOf(node *jsontree.Node) string { return cmp.Or(node, &jsontree.Node{}).Text }
@@ -115,50 +105,17 @@ func (l *log) isOptional(tool, parameter string) bool {
 		!slices.ContainsFunc(required.Items, func(name *jsontree.Node) bool { return name.Text == parameter })
 }
 
-// findSchemas returns, for the text of each argument, the schemas of the parameters that took it.
-func (l *log) findSchemas() map[string][]*jsontree.Node {
-	schemas := map[string][]*jsontree.Node{}
-	var visit func(value, schema, root *jsontree.Node, depth int)
-	visit = func(value, schema, root *jsontree.Node, depth int) {
-		if schema = resolve(schema, root); schema == nil || depth > 8 {
-			return
-		}
-		for _, choice := range cmp.Or(schema.Get("anyOf"), schema.Get("allOf"), &jsontree.Node{}).Items {
-			visit(value, choice, root, depth+1)
-		}
-		for _, m := range value.Members {
-			visit(m.Value, schema.Get("properties").Get(m.Key), root, depth+1)
-		}
-		for _, item := range value.Items {
-			visit(item, schema.Get("items"), root, depth+1)
-		}
-		if value.Text != "" && !slices.Contains(schemas[value.Text], schema) {
-			schemas[value.Text] = append(schemas[value.Text], schema)
-		}
-	}
-	for _, c := range succeeded(l.calls) {
-		root := parametersOf(l.definition(c.tool))
-		visit(c.args, root, root, 0)
-	}
-	return schemas
-}
-
-// schemaTest returns the test that the parameters which took this text put to a value, or nil if they put none.
-func (d *draft) schemaTest(text string) func(string) bool {
-	var tests []func(string) bool
-	for _, schema := range d.schemas[text] {
-		if pattern, err := regexp.Compile(textOf(schema.Get("pattern"))); err == nil && pattern.String() != "" {
-			tests = append(tests, pattern.MatchString)
-		}
-		if most, err := strconv.Atoi(textOf(schema.Get("maxLength"))); err == nil && len(text)+shortestID > most {
-			tests = append(tests, func(other string) bool { return len(other) <= most })
-		}
-	}
-	fits := func(other string) bool { return every(tests, func(test func(string) bool) bool { return test(other) }) }
-	if len(tests) == 0 || !fits(text) {
+// schemaTest returns the test that a value in this argument's place has to pass, or nil if there is none.
+// It has every constraint that the argument met, whichever parameter that belongs to: one too many does no harm.
+func (r *redrawer) schemaTest(text string) func(string) bool {
+	patterns := filter(r.patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) })
+	isNearLimit := slices.ContainsFunc(r.lengths, func(most int) bool { return len(text) <= most && most < len(text)+shortestID })
+	if !r.passed[text] || len(patterns) == 0 && !isNearLimit {
 		return nil
 	}
-	return fits
+	return func(other string) bool {
+		return every(patterns, func(p *regexp.Regexp) bool { return p.MatchString(other) })
+	}
 }
 
 // inferDefinitions defines tools by their calls, and returns their names. Beside given
@@ -216,8 +173,4 @@ func schemaOf(value *jsontree.Node) *jsontree.Node {
 	}
 	names := map[jsontree.Kind]string{jsontree.Number: "number", jsontree.Literal: "boolean", jsontree.Object: "object"}
 	return typed(cmp.Or(names[value.Kind], "string"))
-}
-
-func (l *log) property(tool, parameter string) *jsontree.Node {
-	return parametersOf(l.definition(tool)).Get("properties").Get(parameter)
 }

@@ -51,7 +51,9 @@ type draft struct {
 
 	// people holds the words of all recorded names, and prefixes those that an id may keep.
 	fieldNames, enums, people, prefixes map[string]bool
-	schemas                             map[string][]*jsontree.Node
+	// patterns and lengths are the constraints of the tools' parameters.
+	patterns []*regexp.Regexp
+	lengths  []int
 	// otherChats are those of other customers than the main chat's.
 	otherChats []*conversation
 	// terms is the cleaned prompt and definitions, whose words a result may use too.
@@ -102,12 +104,16 @@ func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
 		d.Company.Currency = currency
 	}
 	d.language = languages.In(d.Locale)
-	d.schemas, d.drawnKeys, d.takenOut = recorded.findSchemas(), map[string]bool{}, map[string][]string{}
+	d.drawnKeys, d.takenOut = map[string]bool{}, map[string][]string{}
 	d.findPeopleAndPrefixes()
 	d.otherChats = d.redrawerFor(lookup).chatsOfOthers()
-	d.fieldNames = d.findFieldNames()
+	d.otherPrompts, d.fieldNames = d.promptsLike(lookup.chat.system), d.findFieldNames()
+	// What each of these steps keeps decides what the next may, so each has a redrawer of its own.
+	d.redrawerFor(lookup).cleanDefinitions()
+	d.redrawerFor(lookup).setToday()
+	d.System = d.redrawerFor(lookup).cleanPrompt()
+	d.terms += d.System
 	d.main = d.redrawerFor(lookup)
-	d.cleanPromptAndDefinitions()
 	d.describeCompany()
 	d.Identity = []string{d.Text["identity"]}
 	d.Search = d.findSearch()
@@ -127,27 +133,36 @@ func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
 	return d, nil
 }
 
-// cleanPromptAndDefinitions also settles the day that is today, and the terms that results may keep.
-func (d *draft) cleanPromptAndDefinitions() {
-	_, end, today := d.main.todayIn(d.lookup.chat.system)
-	d.values.today = today.number
-	for _, f := range fieldsOf("", d.lookup.result) {
-		// Otherwise, today is just after the record's last event.
-		if v, _ := d.main.valueOf(f); end == 0 && v.kind == detail.Date && !words("future").in(f.key) {
-			d.values.today = max(d.values.today, v.number+0.5)
-		}
-	}
-	d.otherPrompts = d.promptsLike(d.lookup.chat.system)
-	d.System = d.main.cleanPrompt()
-	d.terms, d.enums = d.System, map[string]bool{}
-	for _, definition := range d.log.definitions {
-		d.main.cleanDefinition(definition)
-		d.terms += "\n" + definition.JSON()
+// cleanDefinitions also notes what the definitions then allow: their terms, enums and constraints.
+func (r *redrawer) cleanDefinitions() {
+	r.enums = map[string]bool{}
+	for _, definition := range r.log.definitions {
+		r.cleanDefinition(definition)
+		r.terms += definition.JSON() + "\n"
 		for _, f := range fieldsOf("", definition) {
-			d.enums[f.Text] = d.enums[f.Text] || f.key == "enum" || f.key == "const"
+			switch f.key {
+			case "enum", "const":
+				r.enums[f.Text] = true
+			case "maxLength":
+				r.lengths = append(r.lengths, int(numberIn(f.Text)))
+			case "pattern":
+				if pattern, err := regexp.Compile(f.Text); err == nil {
+					r.patterns = append(r.patterns, pattern)
+				}
+			}
 		}
 	}
-	d.main = d.redrawerFor(d.lookup) // now that it can know those terms
+}
+
+// setToday takes the day that the prompt gives, or else one just after the record's last event.
+func (r *redrawer) setToday() {
+	_, end, today := r.todayIn(r.lookup.chat.system)
+	r.values.today = today.number
+	for _, f := range fieldsOf("", r.lookup.result) {
+		if v, _ := r.valueOf(f); end == 0 && v.kind == detail.Date && !words("future").in(f.key) {
+			r.values.today = max(r.values.today, v.number+0.5)
+		}
+	}
 }
 
 var (
@@ -379,7 +394,7 @@ func (d *draft) findRefund() *refund {
 				}
 			}
 			unit := "amount"
-			about := snakeCase(textOf(d.log.property(t.Name, parameters[amount]).Get("description")))
+			about := snakeCase(textOf(parametersOf(d.log.definition(t.Name)).Get("properties").Get(parameters[amount]).Get("description")))
 			saysCents := func(w string) bool { return strings.Contains(about, "in_"+w) || strings.Contains(about, "en_"+w) }
 			if words("cents").in(parameters[amount]) || slices.ContainsFunc(words("cents"), saysCents) {
 				unit = "cents"

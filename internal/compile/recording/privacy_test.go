@@ -196,7 +196,7 @@ func TestADrawnIDFitsItsSchema(t *testing.T) {
 	} {
 		quoted, _ := json.Marshal(pattern)
 		parameters := `{"$ref":"#/$defs/Ask","$defs":{"Ask":{"properties":{"id":{"pattern":` + string(quoted) + `}}}}}`
-		log := withTools(logLine(tarnPrompt, "Hi", step{"get_order", `{"id":"` + id + `"}`, `{"id":"` + id + `"}`}),
+		log := withTools(logLine(tarnPrompt+" The order is "+id+".", "Hi", step{"get_order", `{"id":"` + id + `"}`, `{"id":"` + id + `"}`}),
 			definition("get_order", parameters))
 		for _, group := range build(t, mustRecord(t, log, "get_order", "remark"), 3, "coupon") {
 			if drawn := at(t, group[0].Ideal.Calls[0].Args, "id").Text; !regexp.MustCompile(pattern).MatchString(drawn) {

@@ -116,11 +116,6 @@ func cues(name string) *regexp.Regexp { return cuePatterns()[name] }
 // cleanPrompt returns the prompt as a wording, without secrets and without what it says of the recorded customer.
 func (r *redrawer) cleanPrompt() string {
 	prompt := r.lookup.chat.system
-	for _, match := range cues("introduces").FindAllStringSubmatch(prompt, -1) {
-		if name := strings.ToLower(match[1]); !isVocabulary(name) && !r.isShared(match[0]) && r.known[name].wording == "" {
-			r.known[name] = value{identity: nameRole, wording: "{" + nameRole + "}"}
-		}
-	}
 	sentences := sentence().FindAllString(withoutSecrets(prompt), -1)
 	personal := r.findPersonal(sentences)
 	var cleaned strings.Builder
@@ -293,7 +288,7 @@ func (r *redrawer) cleanDefinition(definition *jsontree.Node) {
 func (r *redrawer) peopleIn(text string) []span {
 	return slices.DeleteFunc(r.spansIn(text), func(s span) bool {
 		written, own := text[s.start:s.end], r.roles[s.identity]
-		return own == "" && s.kind != source.Person || s.isNamePart() && (words("wordlike").in(written) || written != own)
+		return own == "" && s.identity != nameRole && s.kind != source.Person || s.isNamePart() && (words("wordlike").in(written) || written != own)
 	})
 }
 

@@ -71,6 +71,11 @@ func (d *draft) redrawerFor(first *call) *redrawer {
 		}
 	}
 	r.learnCustomer(fields, first.chat.said)
+	for _, match := range cues("introduces").FindAllStringSubmatch(first.chat.system, -1) {
+		if name := strings.ToLower(match[1]); !isVocabulary(name) && !r.isShared(match[0]) && r.known[name].wording == "" {
+			r.known[name] = value{identity: nameRole, wording: "{" + nameRole + "}"}
+		}
+	}
 	counts := map[string]int{}
 	for _, f := range fields {
 		r.learn(f, nouns[f.Text], counts)
