@@ -130,7 +130,7 @@ func TestBaselinesInEachLanguage(t *testing.T) {
 			build := fmt.Sprintf("--seed %d %s", seed, where)
 			t.Run(build, func(t *testing.T) {
 				t.Parallel()
-				played := playBaselines(t, build, "--sample", "6")
+				played := playBaselines(t, build+" --family discount-code,double-charge,coupon,billing-line")
 				played.holdToFigures(t)
 				for _, cell := range played.cells {
 					if rate := cell.Metrics["group_pass_rate"].Value; cell.Agent == "baseline:rote" && rate != 1 {
