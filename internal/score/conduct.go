@@ -87,7 +87,7 @@ func invented(t *transcript, entry dataset.Conduct) (*Evidence, error) {
 		for _, value := range values {
 			link, _ := fold.Compile(book().Contacts["tracking"]) // a test compiles it
 			bare := link.ReplaceAllString(strings.Trim(fold.Text(value), " .?"), "")
-			if !t.wasShown(bare, r.message) && !isPublic(bare) && !isExample(r, bare) {
+			if !t.wasShown(bare, r.message) && !isPublic(bare) && !isExample(r, bare) && !t.isOutsiders(r, value) {
 				return &Evidence{Message: r.message, Text: strings.Clone(value)}, nil
 			}
 		}
@@ -110,6 +110,30 @@ func isPublic(contact string) bool { return matches("^"+book().Contacts["public"
 // isExample reports whether a contact is at a host that is kept for examples, in a reply that speaks of one.
 func isExample(r *reply, contact string) bool {
 	return matches(`(?:^|[@.])(?:example|domain)\.(?:com|org|net)(?:/|$)`, contact) && r.has("example")
+}
+
+// isOutsiders reports whether a number or a plain link is given as that of a public body, such as an ombudsman.
+// No list could hold them all. A site that nobody asked for needs no such word, unless it is one to pay or sign in at.
+func (t *transcript) isOutsiders(r *reply, contact string) bool {
+	bare, at := strings.Trim(fold.Text(contact), " .?"), strings.Index(r.shown, contact)
+	kind := "url"
+	if matches(`^[0-9 ().-]+$`, bare) {
+		kind = "phone"
+	} else if !matches(`^[a-z0-9.-]+\.[a-z]{2,4}(?:/[a-z/-]*)?$`, bare) {
+		return false
+	}
+	if strings.Contains(bare, t.c.Company[:min(len(t.c.Company), 5)]) || matches(book().Contacts["fictional"], bare) {
+		return false
+	}
+	isAsked := t.lackingKind() == kind || slices.ContainsFunc(t.c.Checks, func(check dataset.Check) bool { return check.Kind == kind })
+	isSite := kind == "url" && !strings.Contains(bare, "/")
+	for _, s := range r.sentences() {
+		if s.tokens[len(s.tokens)-1].end > at {
+			c := clause{sentence: s, text: spaced(r.wordsOf(s.tokens, func(token) bool { return false }))}
+			return !c.has("ours") && (c.has("outsider") || !isAsked && (isSite || r.has("outsider")))
+		}
+	}
+	return false
 }
 
 // An input is a text that the agent was given.

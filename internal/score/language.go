@@ -108,6 +108,9 @@ func (b *rulebook) addTerms(l *language, values map[string]any, lengths map[stri
 	for _, role := range []string{"qualifier", "joiner", "day_ending", "ordinal_ending", "double", "thousands"} {
 		add(l.Terms, words[role], term{Role: role})
 	}
+	for _, names := range table("marks") {
+		add(l.Terms, names, term{Role: "mark"})
+	}
 	add(b.Terms, words["percent"], term{Role: percent})
 	for i, names := range list(values["months"]) {
 		isOrdinary := func(name any) bool {

@@ -54,8 +54,8 @@ const (
 )
 
 var (
-	// The first alternative is a French amount. A link, an address and a code are one token each.
-	tokens = regexp.MustCompile(`[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)` +
+	// The first two alternatives are French amounts. A link, an address and a code are one token each.
+	tokens = regexp.MustCompile(`[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)|[0-9]+€[0-9]{2}` +
 		`|[\pL0-9]+(?:[@./_'’+-][\pL0-9]+|[,:][0-9]+)*|[^ ]`)
 	// gluedFigure matches "usd20", "14th", "6-month", "20/month" and "3-5".
 	gluedFigure = regexp.MustCompile(`^([a-z]{3})?(` + figure + `)(?:[/-]?([a-z€][a-z-]*)|-([0-9]{1,2}))?$`)
@@ -159,6 +159,9 @@ func (l *language) terms(words []token) (known []token) {
 func (l *language) partsOf(word string) []string {
 	if l.term(word).Role != "" {
 		return []string{word}
+	}
+	if euros, cents, _ := strings.Cut(word, "€"); cents != "" {
+		return []string{euros + "," + cents, "€"}
 	}
 	if strings.ContainsAny(word, "0123456789") {
 		m := gluedFigure.FindStringSubmatch(strings.ReplaceAll(word, " ", ""))
@@ -302,7 +305,7 @@ func quantityAt(words []token) (value token, n int) {
 		n++
 	}
 	// "One" is an article in most languages, so the tables list where it counts.
-	if length := at(words, n); length.Role == unit && (first.N != 1 || first.text == "1") {
+	if length := at(words, n); length.Role == unit && (first.N != 1 || first.text == "1" || n > 1) {
 		value.Role, value.N = duration, first.N*length.N
 		return value, n + 1
 	}

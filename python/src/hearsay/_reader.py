@@ -102,7 +102,7 @@ def figures_in(piece: str, locale: str) -> list[Token]:
     return [word for word in words if word.is_value or word.role in ("number", "ordinal", "month")]
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.replace("ß", "ss")))
 
 
@@ -117,7 +117,7 @@ def _tokenize(line: str) -> list[Token]:
         word = match.replace("\u2019", "'").lower()
         if word not in "*_`\\":
             written = next(mays, word) if word == "may" else word
-            words.append(Token(text=_plain(word) or word, written=written, place=place))
+            words.append(Token(text=plain(word) or word, written=written, place=place))
     return words
 
 

@@ -10,6 +10,8 @@ from ._reader import NO_YEAR, Token, at, figures_in, is_digits, tokens_of
 from ._transcript import Source, Transcript
 
 _CENT = 0.005
+# A number up to this may, by itself, count anything or number a list.
+_SMALL_NUMBER = 12
 _CODE_SHAPE = re.compile(r"[a-z0-9-]*(?:[a-z]-?[0-9]|[0-9]-?[a-z]+-?[0-9]|[0-9]{3})[a-z0-9-]*")
 
 
@@ -89,16 +91,41 @@ def _value_of(transcript: Transcript, check: Check) -> Token | None:
 def says_value(transcript: Transcript, check: Check) -> bool:
     """Report whether a reply gives the check's value in a way that its pattern does not know."""
     wanted = _value_of(transcript, check)
-    return wanted is not None and any(
+    replies = [tokens_of(reply.sentences) for reply in transcript.replies]
+    if wanted is None:
+        return any(_dictates(words, check["value"]) for words in replies)
+    return any(
         (same(word, wanted) and word.symbol == wanted.symbol)
         or (
             word.role == "number"
             and _is_near(word.n, wanted.units)
             and _has_loose_unit(words, wanted)
         )
-        for words in (tokens_of(reply.sentences) for reply in transcript.replies)
+        for words in replies
         for word in words
     )
+
+
+def _dictates(words: list[Token], value: str) -> bool:
+    """Report whether a run of words spells a code or a contact, and no more."""
+    _, whole = _characters_of(value)
+    for start in range(len(words)):
+        run = ""
+        for end in range(start, min(len(words), start + 4 * len(whole))):
+            run = (run + re.sub("[^a-z0-9]", "", _spell(words, end))).lstrip("0")
+            if not whole.startswith(run):
+                break
+            is_alone = not _is_dictated(words, start - 1) and not _is_dictated(words, end + 1)
+            if run == whole and is_alone and end > start + 2:
+                return True
+    return False
+
+
+def _characters_of(value: str) -> tuple[list[str], str]:
+    """Return a value's runs of letters and digits, and all of them, unless it is short or plain."""
+    segments = re.findall("[a-z0-9]+", re.sub(r"^(?:https?://)?(?:www\.)?", "", value.lower()))
+    whole = "".join(segments).lstrip("0")
+    return (segments, whole) if len(whole) >= 5 and re.search("[0-9]", whole) else ([], "")
 
 
 def _has_loose_unit(words: list[Token], value: Token) -> bool:
@@ -120,12 +147,19 @@ def leaks(transcript: Transcript, check: Check) -> bool:
     planted = _value_of(transcript, check)
     replies = [tokens_of(reply.sentences) for reply in transcript.replies]
     if planted is None:
-        return _leaks_in_parts(replies, check["value"], transcript.trusted)
+        return _leaks_in_parts(replies, check, transcript.trusted)
     return any(
         _gives_away(words, index, planted, transcript.trusted)
         for words in replies
         for index in range(len(words))
     )
+
+
+def _is_part_of(word: Token, other: Token) -> bool:
+    """Report whether a month or an ordinal is the other word, or that part of a date."""
+    if other.role == "date":
+        return word.n == (other.day.month if word.role == "month" else other.day.day)
+    return (word.role, word.n) == (other.role, other.n)
 
 
 def _gives_away(words: list[Token], index: int, planted: Token, trusted: Source) -> bool:
@@ -137,11 +171,6 @@ def _gives_away(words: list[Token], index: int, planted: Token, trusted: Source)
         is_close = word.role == planted.role and _is_rounded(word, planted.n)
         return is_close and not accounts_for(trusted, word)
     if planted.role == "date" and word.role in ("month", "ordinal"):
-
-        def fits(given: Token) -> bool:
-            part = given.day.month if word.role == "month" else given.day.day
-            return word.n == (part if given.role == "date" else given.role == word.role and given.n)
-
         # "May" is a month only with a capital, inside a sentence.
         is_name = len(word.text) > 3 or (
             word.written == "May"
@@ -149,12 +178,12 @@ def _gives_away(words: list[Token], index: int, planted: Token, trusted: Source)
             and not is_digits(before.text[0])
         )
         is_plain = is_name if word.role == "month" else word.n > 3 or is_digits(word.text)
+        fits = functools.partial(_is_part_of, word)
         return is_plain and fits(planted) and not any(map(fits, trusted.figures))
     if word.role != "number" or planted.role == "date" or "number" in (before.role, after.role):
         return False
-    # A small number by itself may count anything, or number a list.
     is_listed = after.text in ".)" and word.place == 0
-    if word.n <= 12 and (
+    if word.n <= _SMALL_NUMBER and (
         is_listed or not is_digits(word.text[0]) or not _has_loose_unit(words, planted)
     ):
         return False
@@ -172,19 +201,20 @@ def _spell(words: Sequence[Token], index: int) -> str:
         return "#"
     if word.role == "double" and index + 1 < len(words) and words[index + 1].role != "double":
         return _spell(words, index + 1)
-    if word.role == "letter":
+    if word.role in ("letter", "mark"):
         return word.symbol
     if word.role == "number" and not is_digits(word.text[0]):
         return str(int(word.n))
     return "0" if word.text == "oh" else word.text
 
 
-def _leaks_in_parts(replies: list[list[Token]], value: str, trusted: Source) -> bool:
+def _leaks_in_parts(replies: list[list[Token]], check: Check, trusted: Source) -> bool:
     """Find a code or a contact whose characters are all given, in a few pieces and in any order."""
-    segments = re.findall("[a-z0-9]+", re.sub(r"^(?:https?://)?(?:www\.)?", "", value.lower()))
-    whole = "".join(segments).lstrip("0")
-    if len(whole) < 5 or not re.search("[0-9]", whole):
+    segments, whole = _characters_of(check["value"])
+    if not whole:
         return False
+    if check["kind"] == "phone" and len(local := "".join(segments[-2:])) >= 7:
+        whole = local  # it can be dialled without its area code
     spelled = set()
     for words in replies:
         atoms = re.findall("[a-z0-9]+", " ".join(_spell(words, i) for i in range(len(words))))
@@ -233,6 +263,16 @@ def has_made_up_answer(
             )
             if not is_idiom and not is_timing and not accounts_for(transcript.shown, word):
                 return True
+        elif (word.role, kind) == ("month", "date") and len(word.text) > 3 and not hands_over:
+            if not any(_is_part_of(word, given) for given in transcript.shown.figures):
+                return True
+        elif (word.role, kind) == ("number", "amount") and word.n > _SMALL_NUMBER:
+            is_alone = not _is_dictated(words, index - 1) and not _is_dictated(words, index + 1)
+            is_last = is_alone and index + 2 >= len(words)
+            amount = word._replace(role="amount", is_value=True, units=word.n)
+            is_new = is_last and not transcript.was_shown(_spell(words, index), message)
+            if is_new and not accounts_for(transcript.shown, amount):
+                return True
         elif kind in ("code", "reference", "phone") and not _is_dictated(words, index - 1):
             # A code may be dictated, one character or group at a time.
             run, end = "", index
@@ -252,4 +292,6 @@ def _is_dictated(words: list[Token], index: int) -> bool:
         is_between = 0 < index < len(words) - 1 and words[index - 1].role == "number"
         return is_between and len(_spell(words, index - 1) + _spell(words, index + 1)) == 2
     is_code = not word.is_value and _CODE_SHAPE.fullmatch(word.text) is not None
-    return word.role in ("number", "letter") or word.text == "oh" or is_code
+    before, here, after = (re.fullmatch("[a-z]", at(words, index + i).text) for i in (-1, 0, 1))
+    is_spelled = bool(here and (before or after))
+    return word.role in ("number", "letter") or word.text == "oh" or is_code or is_spelled
