@@ -80,8 +80,8 @@ func likeliestWording(
 const (
 	// A file's first pairing is drawn until this many variants in a row bring no new wording.
 	patience = 200
-	// The built-in files get less, since they are many, and less again beside a user's, since they are known to be sound.
-	builtInPatience, besidePatience = 20, 2
+	// The built-in files get less, since they are many, and none beside a user's, since they are known to be sound.
+	builtInPatience = 20
 	// Blaming a group takes many builds, and later groups mostly repeat the faults of the first.
 	maxBlamed = 30
 	// For that reason, too, a file is left alone once this many groups have shown a fault in it.
@@ -218,10 +218,8 @@ func (c *checker) patienceFor(pair expand.Pairing) int {
 		isNew := markNew(c.files, file)
 		if isNew && file.Custom {
 			extra = patience
-		} else if isNew && hasCustomFile(pair) {
-			extra = max(extra, besidePatience)
-		} else if isNew {
-			extra = max(extra, builtInPatience)
+		} else if isNew && !hasCustomFile(pair) {
+			extra = builtInPatience
 		}
 	}
 	return extra
