@@ -164,7 +164,7 @@ func (a *answerProof) availableBefore(v view, scripted dataset.ScriptEntry, chec
 	if forbidden || scripted.Tool == check.Tool {
 		return false
 	}
-	var patterns map[string]string
+	patterns := map[string]string{}
 	_ = textfile.DecodeJSON([]byte(scripted.Match), &patterns) // checkToolsAndPatterns has read it
 	for _, pattern := range patterns {
 		if a.matches(pattern, check.Value) && !a.matches(pattern, anyWords) {

@@ -15,13 +15,13 @@ import (
 )
 
 // A toolParameters maps each tool's name to the set of its parameters.
-type toolParameters map[string]map[string]json.RawMessage
+type toolParameters map[string]map[string]*json.RawMessage
 
 func parseTools(text string) (toolParameters, error) {
 	var definitions []struct {
 		Function struct {
 			Name       string
-			Parameters struct{ Properties map[string]json.RawMessage }
+			Parameters struct{ Properties map[string]*json.RawMessage }
 		}
 	}
 	if err := textfile.DecodeJSON([]byte(text), &definitions); err != nil {
@@ -92,7 +92,7 @@ func (a *answerProof) compileAll(c *dataset.Case, at location, object string) []
 	if object == "{}" {
 		return nil
 	}
-	var patterns map[string]string
+	patterns := map[string]string{} // the decoder's own would have room for dozens
 	if err := textfile.DecodeJSON([]byte(object), &patterns); err != nil || patterns == nil {
 		a.fail(c, "script", at, "%s is no JSON object of patterns", quote(object))
 		return nil

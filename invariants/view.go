@@ -131,12 +131,14 @@ func (a *answerProof) leavesOf(text string) []leaf {
 	leaves := []leaf{{text: text}}
 	if textfile.ValidJSON([]byte(text)) {
 		leaves = nil
+		keys := map[string]bool{} // each is listed once
 		scanJSON(text, func(t token) bool {
-			l := leaf{text: t.text()}
 			if !t.isKey {
-				l.path = slices.Clone(t.path)
+				leaves = append(leaves, leaf{text: t.text(), path: slices.Clone(t.path)})
+			} else if !keys[t.raw] {
+				keys[t.raw] = true
+				leaves = append(leaves, leaf{text: t.text()})
 			}
-			leaves = append(leaves, l)
 			return true
 		})
 	}

@@ -68,6 +68,7 @@ func (f *buildFlags) run(cmd *cobra.Command, _ []string) error {
 	if !cmd.Flags().Changed("seed") {
 		return usageErrorf("a release needs a seed; add one, as in --seed %d", referenceSeed)
 	}
+	boundMemory()
 	plan, err := f.chosen.plan(cmd)
 	if err != nil {
 		return err
@@ -75,7 +76,6 @@ func (f *buildFlags) run(cmd *cobra.Command, _ []string) error {
 	if f.out == "" {
 		f.out = filepath.Join("dist", strings.TrimSuffix(fmt.Sprintf("seed-%d-%s", plan.Seed, plan.Selection.Locale), "-"))
 	}
-	boundMemory()
 	previous, _ := release.Manifest(f.out) // most often there is none
 	manifest, err := release.Build(cmd.Context(), plan, f.out, workOf(cmd, f.jobs))
 	if err != nil {
@@ -186,8 +186,8 @@ func (d *decimal) Set(text string) error {
 }
 
 const (
-	gcPercent = 200
-	heapLimit = 176 << 20
+	gcPercent = 800
+	heapLimit = 200 << 20
 	// maxJobs keeps --jobs within an int on any machine.
 	maxJobs = 1 << 16
 )

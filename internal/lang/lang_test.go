@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"bytes"
 	"io/fs"
 	"path"
 	"testing"
@@ -11,6 +12,7 @@ import (
 // A language without locales.toml builds no cases, and may have only the tables that read replies.
 func TestALanguageWithCasesHasEveryTableAndALibrary(t *testing.T) {
 	tables, _ := fs.Glob(files, Default+"/*.toml")
+	details, _ := files.ReadFile(Default + "/details.toml")
 	for _, code := range locales.Codes() {
 		for _, table := range tables {
 			if _, err := fs.Stat(files, path.Join(code, path.Base(table))); err != nil {
@@ -22,6 +24,9 @@ func TestALanguageWithCasesHasEveryTableAndALibrary(t *testing.T) {
 		}
 		for _, name := range LocalesOf(code) {
 			locale := LocaleNamed(name)
+			if !bytes.Contains(details, []byte("\n"+locale.Currency+" = ")) {
+				t.Errorf("%s: add its currency to [currencies] in en/details.toml", name)
+			}
 			if Of(name) != code || len(locale.Months) != 12 || len(locale.Units) != 4 || len(locale.Phone.Ranges) == 0 {
 				t.Errorf("%s/locales.toml: %s needs the folder's code, 12 months, 4 units and a range of phones", code, name)
 			}

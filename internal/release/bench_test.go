@@ -2,6 +2,7 @@ package release
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,7 +15,7 @@ import (
 	"example.com/hearsay/internal/jsontree"
 )
 
-var hundredVariants = dataset.Selection{Variants: 100}
+var variants = flag.Int("variants", 100, "the size of BenchmarkBuild and BenchmarkFloor")
 
 func countBytes(b *testing.B, dir string) {
 	b.SetBytes(must(os.Stat(filepath.Join(dir, dataset.CasesFile))).Size())
@@ -24,14 +25,14 @@ func countBytes(b *testing.B, dir string) {
 func BenchmarkBuild(b *testing.B) {
 	dir := filepath.Join(b.TempDir(), "release")
 	for b.Loop() {
-		must(Build(b.Context(), planOf(7, hundredVariants), dir, Work{}))
+		must(Build(b.Context(), planOf(7, dataset.Selection{Variants: *variants}), dir, Work{}))
 	}
 	countBytes(b, dir)
 }
 
 // BenchmarkFloor only encodes (with encoding/json), compresses, hashes and writes the same rows, on as many workers.
 func BenchmarkFloor(b *testing.B) {
-	plan, dir := planOf(7, hundredVariants), b.TempDir()
+	plan, dir := planOf(7, dataset.Selection{Variants: *variants}), b.TempDir()
 	var rows []*dataset.Case
 	for index := range plan.Counts.Groups {
 		rows = append(rows, must(plan.Group(index)).Cases...)
@@ -84,7 +85,8 @@ func BenchmarkVerify(b *testing.B) {
 
 // BenchmarkMillionCases is for its peak memory. It hashes its 15 GB of files, and keeps none.
 func BenchmarkMillionCases(b *testing.B) {
+	each := planOf(7, dataset.Selection{Variants: 1}).Counts.Cases
 	for b.Loop() {
-		must(write(b.Context(), planOf(7, dataset.Selection{Variants: 823}), &output{}, Work{}))
+		must(write(b.Context(), planOf(7, dataset.Selection{Variants: 1_000_000/each + 1}), &output{}, Work{}))
 	}
 }

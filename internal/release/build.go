@@ -106,7 +106,8 @@ type batch struct {
 	preview []byte
 }
 
-var encoders = sync.Pool{New: func() any { return new(expand.Encoder) }}
+// encoders have room for a batch of usual groups.
+var encoders = sync.Pool{New: func() any { return &expand.Encoder{Lines: make([]byte, 0, batchGroups*(80<<10))} }}
 
 // writeCases writes the JSONL, the Parquet and the preview side by side.
 func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) (*samples, error) {
