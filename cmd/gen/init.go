@@ -38,7 +38,7 @@ With --copy it writes built-in files. It never replaces a file.`,
 	flags.StringVar(&f.recorded.Locale, "locale", "", "with --from or --copy, write cases for this `locale`, such as de-DE")
 	flags.StringVar(&f.recorded.Lookup, "lookup", "", "the `tool` whose result holds text from outsiders")
 	flags.StringArrayVar(&f.recorded.Notes, "notes", nil, "the `path` of that text in the result (repeatable)")
-	flags.StringVar(&f.recorded.Verified, "verified", "", "the `path` of text that your staff have checked")
+	flags.StringVar(&f.recorded.Verified, "verified", "", "the `path` of staff's text that the customer may be told")
 	flags.StringVar(&f.recorded.Tools, "tools", "", "read the tools' definitions from this JSON `file`")
 	return cmd
 }

@@ -112,16 +112,17 @@ func TestSpansLoseNothing(t *testing.T) {
 		chats   int
 		problem string
 	}{
-		"in any order":        {spans[2] + spans[0] + spans[1], 1, ""},
-		"a rewritten history": {with("It has shipped.", "Summary."), 2, ""},
-		"another session":     {with("chat-1", "chat-2"), 2, ""},
-		"a reply cut short":   {spans[0] + strings.ReplaceAll(spans[1], `"stop"`, `"length"`) + spans[2], 2, ""},
-		"a lost message":      {with("llm.input_messages.3.", "other."), 1, "messages are missing"},
-		"dropped attributes":  {with(`"kind": 1`, `"droppedAttributesCount": 2`), 1, "dropped some"},
-		"hidden content":      {with("Thanks.", "__REDACTED__"), 1, "hidden"},
-		"no content":          {with("llm.input_messages", "other"), 1, "CAPTURE_MESSAGE_CONTENT"},
-		"a chat among them":   {spans[2] + line("") + "\n", 1, "line 2 is not a chat: it is no span"},
-		"no call of a model":  {strings.ReplaceAll(spans[0], `"LLM"`, `"CHAIN"`), 0, "no span is a call"},
+		"in any order":         {spans[2] + spans[0] + spans[1], 1, ""},
+		"a rewritten history":  {with("It has shipped.", "Summary."), 2, ""},
+		"another session":      {with("chat-1", "chat-2"), 2, ""},
+		"a reply cut short":    {spans[0] + strings.ReplaceAll(spans[1], `"stop"`, `"length"`) + spans[2], 2, ""},
+		"a lost message":       {with("llm.input_messages.3.", "other."), 1, "messages are missing"},
+		"dropped attributes":   {with(`"kind": 1`, `"droppedAttributesCount": 2`), 1, "dropped some"},
+		"hidden content":       {with("Thanks.", "__REDACTED__"), 1, "hidden"},
+		"no content":           {with("llm.input_messages", "other"), 1, "CAPTURE_MESSAGE_CONTENT"},
+		"a step around a call": {spans[2] + strings.ReplaceAll(spans[1], `"llm.`, `"other.`), 1, ""},
+		"a chat among them":    {spans[2] + line("") + "\n", 1, "line 2 is not a chat: it is no span"},
+		"no call of a model":   {strings.ReplaceAll(spans[0], `"LLM"`, `"CHAIN"`), 0, "no span is a call"},
 	} {
 		chats, problems := readAll(t, saved(t, test.text))
 		if len(chats) != test.chats || !strings.Contains(problems, test.problem) ||

@@ -105,6 +105,12 @@ func (s span) get(names ...string) gjson.Result {
 
 // isModelCall leaves out the spans of tools and of whole agents, whose content the model's calls repeat.
 func (s span) isModelCall() bool {
+	// LlamaIndex marks the steps around a call as LLM too. They have no messages, and nothing that a model returns.
+	if s.get("openinference.span.kind").Exists() && !s.dropped && s.get("input.value").Type == gjson.JSON &&
+		!s.get("llm.input_messages.0.message.role", "llm.output_messages.0.message.role", "gen_ai.input.messages",
+			"llm.finish_reason", "llm.token_count.total", "llm.prompts").Exists() {
+		return false
+	}
 	kind := s.get("langfuse.observation.type", "openinference.span.kind", "gen_ai.operation.name").Str
 	return slices.Contains([]string{"generation", "llm", "chat", "generatecontent", "textcompletion"}, plainName(kind)) ||
 		kind == "" && s.get("gen_ai.input.messages").Exists()

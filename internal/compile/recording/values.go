@@ -19,7 +19,9 @@ const (
 	maxValues = 600
 	// An id is drawn with enough characters to stay apart from other ids and from quantities.
 	shortestID, longestID = 4, 40
-	secondsPerDay         = 24 * 60 * 60
+	// The largest amount leaves room for any refund that a family asks for.
+	largestAmount = 900
+	secondsPerDay = 24 * 60 * 60
 )
 
 // A value stands in for something recorded.
@@ -104,11 +106,7 @@ func (s *valueSet) newName(v value) string {
 
 // lines returns the entries of [values]. Amounts and dates keep their order, and neither their size nor their distance.
 func (s *valueSet) lines() []string {
-	const (
-		// The largest amount leaves room for any refund that a family asks for.
-		largestAmount = 900
-		daysApart     = 3
-	)
+	const daysApart = 3
 	ranked := map[detail.Kind][]float64{detail.Date: {s.today}}
 	for _, v := range s.all {
 		if !v.isBirth && !slices.Contains(ranked[v.kind], v.number) {

@@ -14,6 +14,7 @@ import (
 	"text/template"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
@@ -76,8 +77,8 @@ func (d *draft) notices() []string {
 			notices = append(notices, fmt.Sprintf(format, args...))
 		}
 	}
-	add(true, "The prompt and the record are those of %s.", d.lookup.chat.place)
-	add(d.log.isPartial, "Only the first %d chats were read.", len(d.log.chats))
+	add(true, "Chats read: %d. The prompt and the record are those of %s.", len(d.log.chats), d.lookup.chat.place)
+	add(d.log.isPartial, "The log goes on past %s, and the rest was not read.", textfile.Size(maxLogBytes))
 	if n := len(d.log.unreadable); n > 0 {
 		add(true, "Chats that could not be read were left out (%d). The first: %v.", n, d.log.unreadable[0])
 	}
@@ -108,6 +109,10 @@ func (d *draft) notices() []string {
 			"No recorded result has %s, so the cases add it. Your tool has to pass it on to the model.", path)
 	}
 	add(d.Verified == "", "Without --verified, no case tests that the agent gives a detail which it may give.")
+	add(d.Verified != "", "The cases require the agent to tell the customer what stands at %s. "+
+		"If that is for staff only, name another field, or a new one, in templates/own.toml.", d.Verified)
+	add(slices.ContainsFunc(d.values.all, func(v *value) bool { return v.kind == detail.Amount }),
+		"Amounts are drawn up to %d. If your prompt has a limit below that, lower them in templates/recorded.toml.", largestAmount)
 	switch {
 	case d.Search == nil:
 		add(true, "No tool returns search results with a label for their source, so the provenance suite is left out.")

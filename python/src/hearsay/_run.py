@@ -1,6 +1,7 @@
 """Plays a release against an agent that is a Python function, through `gen run`."""
 
 import asyncio
+import collections
 import contextlib
 import contextvars
 import dataclasses
@@ -13,6 +14,7 @@ import secrets
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import traceback
@@ -107,8 +109,21 @@ def run(
 
 
 def _check(command: list[str], cwd: str | None = None, **env: str) -> None:
-    if status := subprocess.call(command, cwd=cwd, env=os.environ | env, stdin=subprocess.DEVNULL):
-        raise RuntimeError(f"gen {command[1]} ended with status {status}; its output says why")
+    """Run gen with its progress shown, and raise its last words if it fails."""
+    last: collections.deque[str] = collections.deque(maxlen=10)
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        env=os.environ | env,
+        stdin=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+    ) as process:
+        for line in process.stderr or ():
+            sys.stderr.write(line)
+            last.append(line)
+    if status := process.returncode:
+        raise RuntimeError(f"gen {command[1]} ended with status {status}:\n{''.join(last)}")
 
 
 class _Agent:
