@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import subprocess
 import sys
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -58,12 +59,16 @@ def test_the_manual_prints_what_it_shows(
     monkeypatch.chdir(tmp_path)
     for name, text in re.findall(r'```\w+ title="(.+)"\n([^`]*)```', page):
         Path(name).write_text(text, encoding="utf-8")
-    examples = re.findall(r"```python\n([^`]*)```\n\n```text\n([^`]*)```", page)
-    assert examples
+    examples = re.findall(r"```(python|sh)\n([^`]*)```\n\n```text\n([^`]*)```", page)
+    assert {language for language, _, _ in examples} == {"python", "sh"}
     names: dict[str, object] = {}
-    for code, output in examples:
-        exec(code, names)
+    for language, code, output in examples:
+        if language == "sh":
+            print(subprocess.check_output(["sh", "-ec", code], text=True), end="")
+        else:
+            exec(code, names)
         assert capsys.readouterr().out == output
+    Gate("by-hand.toml").close()
 
 
 @pytest.mark.parametrize("history", HISTORIES.values(), ids=HISTORIES.keys())
