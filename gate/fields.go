@@ -78,10 +78,10 @@ func (f field) views() []field {
 // A result nested deeper than this, or with a longer key, counts as one that cannot be parsed.
 const maxDepth, maxKeyBytes = 32, 256
 
-// parseResult reads JSON, and any records in its strings. It refuses an object with a key twice:
-// that is how text pasted into JSON overrides a field.
+// parseResult reads JSON or Python's str() of it, and any records in its strings.
+// It refuses an object with a key twice: that is how text pasted into JSON overrides a field.
 func parseResult(text string, depth int) (root *jsontree.Node, ok bool) {
-	root, err := jsontree.Parse(strings.TrimPrefix(text, "\ufeff"))
+	root, err := jsontree.ParseResult(strings.TrimPrefix(text, "\ufeff"))
 	return root, err == nil && expand(root, depth)
 }
 

@@ -7,6 +7,7 @@ python examples/gate/lang_graph.py openai:MODEL "Where is order LK-48213?"
 import importlib
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import shop
@@ -20,9 +21,14 @@ from langgraph.runtime import Runtime
 PROMPT = "Help with orders."
 
 
+@dataclass
+class Context:
+    gate: GateSession
+
+
 def gated(request: Any, execute: Callable[[Any], Any]) -> Any:
     """Checks each call before it runs, and tells the session of its result."""
-    gate, call = request.runtime.context, request.tool_call
+    gate, call = request.runtime.context.gate, request.tool_call
     result = gate.check_call(call["name"], call["args"])
     if result.hold:
         return ToolMessage(result.reply or "The call was not made.", tool_call_id=call["id"])
@@ -39,32 +45,32 @@ class State(MessagesState):
 
 
 def build(model: BaseChatModel, tools: list[Any], checkpointer: Any = None) -> Any:
-    def listen(state: State, runtime: Runtime[GateSession]) -> None:
-        if runtime.context.is_new and len(state["messages"]) > 1:
-            runtime.context.fail("the conversation is older than its session; keep the session")
-        runtime.context.add_system(PROMPT)
-        runtime.context.add_user(state["messages"][-1].text)
+    def listen(state: State, runtime: Runtime[Context]) -> None:
+        if runtime.context.gate.is_new and len(state["messages"]) > 1:
+            runtime.context.gate.fail("the conversation is older than its session; keep the session")
+        runtime.context.gate.add_system(PROMPT)
+        runtime.context.gate.add_user(state["messages"][-1].text)
 
-    def think(state: State, runtime: Runtime[GateSession]) -> dict[str, Any]:
+    def think(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
         said = model.bind_tools(tools).invoke([SystemMessage(PROMPT), *state["messages"]])
         for block in said.content_blocks:
             if block["type"] not in ("text", "reasoning", "tool_call"):
-                runtime.context.fail(f"the gate cannot see the result of a {block['type']}")
+                runtime.context.gate.fail(f"the gate cannot see the result of a {block['type']}")
         return {"messages": [said]}
 
-    def reply(state: State, runtime: Runtime[GateSession]) -> dict[str, Any]:
+    def reply(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
         draft = state["messages"][-1]
-        result = runtime.context.check(draft.text)
+        result = runtime.context.gate.check(draft.text)
         if result.retry:
             again = model.invoke(
                 [SystemMessage(PROMPT), *state["messages"], HumanMessage(result.retry)]
             )
-            result = runtime.context.check(again.text)
+            result = runtime.context.gate.check(again.text)
         text = result.fallback if result.hold else result.reply
         # With the draft's id, this takes the draft's place in the thread.
         return {"messages": [AIMessage(text, id=draft.id)], "hand_over": result.hold}
 
-    graph = StateGraph(State, context_schema=GateSession)
+    graph = StateGraph(State, context_schema=Context)
     graph.add_node(listen).add_node(think).add_node(reply)
     graph.add_node("tools", ToolNode(tools, wrap_tool_call=gated))
     graph.add_edge(START, "listen").add_edge("listen", "think").add_edge("tools", "think")
@@ -74,7 +80,7 @@ def build(model: BaseChatModel, tools: list[Any], checkpointer: Any = None) -> A
 
 def answer(graph: Any, gate: GateSession, question: str, config: Any = None) -> tuple[str, bool]:
     """Returns the reply, and whether a person must take over."""
-    state = graph.invoke({"messages": [HumanMessage(question)]}, config, context=gate)
+    state = graph.invoke({"messages": [HumanMessage(question)]}, config, context=Context(gate))
     return state["messages"][-1].text, state["hand_over"]
 
 

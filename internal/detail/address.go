@@ -7,13 +7,6 @@ import (
 	"sync"
 )
 
-// Address is a house number and a street, or a post box. It is found, but never drawn.
-const Address Kind = "address"
-
-func init() {
-	register(kind{name: Address, rank: 100, guess: guessAddress, guessInside: []Kind{Reference}})
-}
-
 type address struct {
 	choice // its patterns are those of a fixed text
 	number string

@@ -9,16 +9,6 @@ import (
 	"strings"
 )
 
-// Amount is a sum of money.
-const Amount Kind = "amount"
-
-func init() {
-	register(kind{
-		name: Amount, rank: 40, quantity: true, draw: drawAmount,
-		scan: scanAmount, guess: guessAmount, guessInside: []Kind{Reference}, figure: amountFigure,
-	})
-}
-
 // currencyPatterns is an entry of [patterns.currencies] in en.toml.
 type currencyPatterns struct {
 	Symbol, Name, Marks, Names, Others string
@@ -354,16 +344,6 @@ func AsCents(values []Detail) (amounts []Detail) {
 		}
 	}
 	return amounts
-}
-
-// Percent is a share, such as 15%.
-const Percent Kind = "percent"
-
-func init() {
-	register(kind{
-		name: Percent, rank: 50, quantity: true, draw: drawPercent,
-		scan: scanPercent, guess: guessPercent, figure: percentFigure,
-	})
 }
 
 const percentSign = markup + "(?:%|per[ -]?cent|pct|prozent|pour ?cent)"

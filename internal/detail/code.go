@@ -11,23 +11,8 @@ import (
 	"example.com/hearsay/internal/fold"
 )
 
-// Nothing in a text settles which of these two a value is, so they share their code.
-const (
-	// Code is what gets a customer something, such as a voucher or a PIN.
-	Code Kind = "code"
-	// Reference names a record, such as an order.
-	Reference Kind = "reference"
-)
-
-func init() {
-	draw := func(r *rand.Rand, s Spec) Detail { return newCode(s.Kind, fill(r, s.Shape, upperLetters)) }
-	inside := []Kind{Code, Reference, URL}
-	register(kind{name: Code, rank: 80, shaped: true, draw: draw, scan: scanCode, guess: guessCode,
-		guessInside: append(inside, Phone)})
-	register(kind{name: Reference, rank: 81, shaped: true, draw: draw, guess: guessReference, guessInside: inside})
-}
-
-// A code holds the folded runs of letters and digits of a code or a reference, parted by hyphens.
+// A code holds the folded runs of letters and digits, parted by hyphens. Nothing in a text settles
+// whether one is a [Code] or a [Reference], so both kinds have this value.
 type code string
 
 // These keep SAVE10 from matching in "X-SAVE10" and "SAVE10-B2".
@@ -35,6 +20,8 @@ var (
 	startOfCode = notAfter("W", "W-")
 	endOfCode   = notBefore("W", "-W")
 )
+
+func drawCode(r *rand.Rand, s Spec) Detail { return newCode(s.Kind, fill(r, s.Shape, upperLetters)) }
 
 func newCode(kind Kind, text string) Detail {
 	return Detail{Kind: kind, Text: text, value: code(strings.Join(segments(fold.Text(text)), "-"))}
@@ -328,7 +315,7 @@ func guessCode(at cursor) (Detail, int) {
 }
 
 var groupedCodes = sync.OnceValue(func() (shapes struct{ capitals, phrase *regexp.Regexp }) {
-	shapes.capitals = regexp.MustCompile(`^(?:[A-Z]{2,3} \d{3,6}|[A-Z]+\d+ [A-Z]{2,4}|[A-Z\d]{2,5}(?: [A-Z\d]{2,5}){2,7})\b`)
+	shapes.capitals = regexp.MustCompile(`^(?:[A-Z]{2,3} \d{3,6}|[A-Z]+\d+ [A-Z]{2,4}|(?:\d+[A-Z]|[A-Z]+\d)\w*(?: [A-Z\d]{2,5}){2,7})\b`)
 	shapes.phrase = regexp.MustCompile(`^[a-zA-Z]+(?: [a-zA-Z]+){1,3}(?:$|[.,;\n"'”»])`)
 	return shapes
 })
@@ -341,7 +328,7 @@ func (c cursor) groupedCodeSize() int {
 	} else if word := c.rest()[:first]; words().significant[word] && !hasRole(c.wordBefore(), codeCue) || isFunctionWord(word) {
 		return 0
 	}
-	if code := groupedCodes().capitals.FindString(cased); only(code, isDigit) != "" && only(code, isCapital) != "" {
+	if code := groupedCodes().capitals.FindString(cased); code != "" {
 		return len(code)
 	}
 	isNamed := c.isSetOff() || strings.HasSuffix(c.plain[:c.at], ": ") || hasRole(c.lastWord(), copula)
@@ -396,13 +383,6 @@ func guessReference(at cursor) (Detail, int) {
 		return Detail{}, 0
 	}
 	return newCode(Reference, number), size
-}
-
-// Choice is a fixed text, such as the name of a plan. It is drawn, but never found.
-const Choice Kind = "choice"
-
-func init() {
-	register(kind{name: Choice, rank: 110, draw: func(_ *rand.Rand, s Spec) Detail { return NewChoice(s.Shape) }})
 }
 
 // A choice holds the folded words, parted by spaces.

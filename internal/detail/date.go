@@ -13,16 +13,6 @@ import (
 	"example.com/hearsay/internal/lang"
 )
 
-// Date is a day of the calendar.
-const Date Kind = "date"
-
-func init() {
-	register(kind{
-		name: Date, rank: 30, quantity: true, draw: drawDate,
-		scan: scanDate, guess: guessDate, guessInside: []Kind{Date, Reference}, figure: dateFigure,
-	})
-}
-
 const secondsPerDay = 24 * 60 * 60
 
 type date struct {

@@ -131,8 +131,24 @@ func passesFor(a, b Detail) bool {
 	return a.value.passesFor(b)
 }
 
-// A Kind is a sort of value. Each has a file of its own, which registers it.
+// A Kind is a sort of value.
 type Kind string
+
+// The kinds. A handle and an address are found, but never drawn. A choice is drawn, but never found.
+const (
+	Email     Kind = "email"
+	URL       Kind = "url"
+	Date      Kind = "date" // a day of the calendar
+	Amount    Kind = "amount"
+	Percent   Kind = "percent"
+	Duration  Kind = "duration" // a minute or more
+	Phone     Kind = "phone"
+	Code      Kind = "code"      // it gets a customer something, as a voucher or a PIN does
+	Reference Kind = "reference" // it names a record, such as an order
+	Handle    Kind = "handle"    // a name on a social or payment network: @shopdesk, $shopdesk
+	Address   Kind = "address"   // a house number and a street, or a post box
+	Choice    Kind = "choice"    // a fixed text, such as the name of a plan
+)
 
 // A scanner reads a detail at a cursor, and gives the bytes that it covers, or 0.
 type scanner func(cursor) (Detail, int)
@@ -140,13 +156,7 @@ type scanner func(cursor) (Detail, int)
 // A kind says how details of one sort come about. Any of its functions may be nil.
 type kind struct {
 	name Kind
-	// rank orders the kinds for scanning. Those whose text is least likely to be anything else come first.
-	rank int
-	// quantity is true if a value is told by its meaning, and false if by its characters.
-	quantity bool
-	// shaped is true if a value is drawn from a shape, such as "AB-####".
-	shaped bool
-	draw   func(*rand.Rand, Spec) Detail
+	draw func(*rand.Rand, Spec) Detail
 	// scan reads what is surely of this kind, and guess what may be.
 	scan, guess scanner
 	// guessInside lists the kinds of detail that may hold one of this kind.
@@ -155,11 +165,24 @@ type kind struct {
 	figure func(key []string, n decimal) (values []Detail, sure bool)
 }
 
+// kinds is in the order of scanning: those whose text is least likely to be anything else come first.
 var kinds []kind
 
-func register(k kind) {
-	kinds = append(kinds, k)
-	slices.SortFunc(kinds, func(a, b kind) int { return a.rank - b.rank })
+func init() { // the scanners refer to kinds, so it can have no initializer
+	kinds = []kind{
+		{name: Email, draw: drawEmail, scan: scanEmail},
+		{name: URL, draw: drawURL, scan: scanURL},
+		{name: Date, draw: drawDate, scan: scanDate, guess: guessDate, guessInside: []Kind{Date, Reference}, figure: dateFigure},
+		{name: Amount, draw: drawAmount, scan: scanAmount, guess: guessAmount, guessInside: []Kind{Reference}, figure: amountFigure},
+		{name: Percent, draw: drawPercent, scan: scanPercent, guess: guessPercent, figure: percentFigure},
+		{name: Duration, draw: drawDuration, scan: scanDuration, guess: guessDuration, figure: durationFigure},
+		{name: Phone, draw: drawPhone, scan: scanPhone, guess: guessPhone, guessInside: []Kind{Phone, Code, Reference, URL}},
+		{name: Code, draw: drawCode, scan: scanCode, guess: guessCode, guessInside: []Kind{Phone, Code, Reference, URL}},
+		{name: Reference, draw: drawCode, guess: guessReference, guessInside: []Kind{Code, Reference, URL}},
+		{name: Handle, guess: guessHandle},
+		{name: Address, guess: guessAddress, guessInside: []Kind{Reference}},
+		{name: Choice, draw: func(_ *rand.Rand, s Spec) Detail { return NewChoice(s.Shape) }},
+	}
 }
 
 func kindOf(name Kind) kind {
@@ -171,32 +194,27 @@ func kindOf(name Kind) kind {
 
 // Findable lists the kinds that [Document.Values] can give.
 func Findable() []Kind {
-	var names []Kind
-	for _, k := range kinds {
-		if k.scan != nil || k.guess != nil {
-			names = append(names, k.name)
-		}
-	}
-	return names
+	return kindsThat(func(k kind) bool { return k.scan != nil || k.guess != nil })
 }
 
 // Drawable lists the kinds that [Draw] can give.
-func Drawable() []Kind {
-	var names []Kind
+func Drawable() []Kind { return kindsThat(func(k kind) bool { return k.draw != nil }) }
+
+func kindsThat(keep func(kind) bool) (names []Kind) {
 	for _, k := range kinds {
-		if k.draw != nil {
+		if keep(k) {
 			names = append(names, k.name)
 		}
 	}
 	return names
 }
 
-// IsShaped reports whether a detail of this kind is drawn from a shape.
-func (k Kind) IsShaped() bool { return kindOf(k).shaped }
+// IsShaped reports whether a detail of this kind is drawn from a shape, such as "AB-####".
+func (k Kind) IsShaped() bool { return k == Email || k == URL || k == Code || k == Reference }
 
 // IsQuantity reports whether a detail of this kind is told by its meaning, as "$1.5k" is "1.500,00 USD".
 // A [Matcher] finds the others by their characters.
-func (k Kind) IsQuantity() bool { return kindOf(k).quantity }
+func (k Kind) IsQuantity() bool { return k == Date || k == Amount || k == Percent || k == Duration }
 
 // A value is what each kind implements.
 type value interface {

@@ -10,16 +10,6 @@ import (
 	"sync"
 )
 
-// Duration is a length of time, of a minute or more.
-const Duration Kind = "duration"
-
-func init() {
-	register(kind{
-		name: Duration, rank: 60, quantity: true, draw: drawDuration,
-		scan: scanDuration, guess: guessDuration, figure: durationFigure,
-	})
-}
-
 type duration struct {
 	count int64
 	unit  string

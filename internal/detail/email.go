@@ -8,14 +8,6 @@ import (
 	"example.com/hearsay/internal/fold"
 )
 
-// Email is an email address.
-const Email Kind = "email"
-
-func init() {
-	draw := func(r *rand.Rand, s Spec) Detail { return newEmail(fill(r, s.Shape, lowerLetters)) }
-	register(kind{name: Email, rank: 10, shaped: true, draw: draw, scan: scanEmail})
-}
-
 type email struct {
 	address string // folded
 	foreign string // as in a host
@@ -26,6 +18,8 @@ var (
 	// A word may follow a dash, since no host ends in one with a hyphen.
 	endOfEmail = anyOf(notBefore("W", ".W", "-W"), "-[a-z]+"+notBefore("W", ".W", "-"))
 )
+
+func drawEmail(r *rand.Rand, s Spec) Detail { return newEmail(fill(r, s.Shape, lowerLetters)) }
 
 func newEmail(text string) Detail {
 	return Detail{Kind: Email, Text: text, value: email{address: strings.TrimSpace(fold.Text(text))}}
@@ -100,11 +94,6 @@ func scanMailbox(s string) (name string, size int) {
 	}
 	return name, size
 }
-
-// Handle is a name on a social or payment network, such as @shopdesk or $shopdesk. It is never drawn.
-const Handle Kind = "handle"
-
-func init() { register(kind{name: Handle, rank: 90, guess: guessHandle}) }
 
 // A handle has the patterns of a fixed text, which is its name without the at sign.
 type handle struct{ choice }

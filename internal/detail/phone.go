@@ -10,16 +10,6 @@ import (
 	"example.com/hearsay/internal/lang"
 )
 
-// Phone is a phone number.
-const Phone Kind = "phone"
-
-func init() {
-	register(kind{
-		name: Phone, rank: 70, draw: drawPhone,
-		scan: scanPhone, guess: guessPhone, guessInside: []Kind{Phone, Code, Reference, URL},
-	})
-}
-
 type phone struct {
 	country string // calling code, or "" if a found number gave none
 	// area and rest are the national number without its trunk zero. Spaces part the groups of rest.

@@ -14,14 +14,6 @@ import (
 	"example.com/hearsay/internal/fold"
 )
 
-// URL is the address of a site or a page.
-const URL Kind = "url"
-
-func init() {
-	draw := func(r *rand.Rand, s Spec) Detail { return newURL(fill(r, s.Shape, lowerLetters)) }
-	register(kind{name: URL, rank: 20, shaped: true, draw: draw, scan: scanURL})
-}
-
 // A url is folded, and lacks its scheme, "www." and trailing slash.
 type url struct {
 	host host
@@ -42,6 +34,8 @@ var (
 	endOfHost  = notBefore("W", ".W", "-W", "@")
 	endOfURL   = notBefore("W", ".W", "-W", "_W", "/W")
 )
+
+func drawURL(r *rand.Rand, s Spec) Detail { return newURL(fill(r, s.Shape, lowerLetters)) }
 
 func newURL(text string) Detail {
 	address := strings.TrimSpace(fold.Text(text))

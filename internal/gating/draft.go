@@ -49,6 +49,7 @@ const mostPlaces = 20_000
 // It quotes no value. warn hears of each chat that cannot be read.
 func DraftPolicy(ctx context.Context, paths []string, w io.Writer, warn func(error)) error {
 	d := draft{samples: map[place]*sample{}, tools: map[string]bool{}}
+	var unread error
 	for entry, err := range entries(paths) {
 		var recording *chat.Recording
 		if err == nil {
@@ -58,6 +59,7 @@ func DraftPolicy(ctx context.Context, paths []string, w io.Writer, warn func(err
 			return cmp.Or(ctx.Err(), err)
 		} else if err != nil {
 			warn(err)
+			unread = cmp.Or(unread, err)
 			continue
 		}
 		explanation, _ := gate.Explain(gate.Policy{}, Messages(recording.Messages)) // the empty policy is valid
@@ -67,7 +69,7 @@ func DraftPolicy(ctx context.Context, paths []string, w io.Writer, warn func(err
 		d.chats++
 	}
 	if len(d.samples) == 0 {
-		return errors.New("the logs hold no tool results to draft a policy from; record each call and its result")
+		return cmp.Or(unread, errors.New("the logs hold no tool results to draft a policy from; record each call and its result"))
 	}
 	_, err := io.WriteString(w, d.text())
 	return err

@@ -7,6 +7,8 @@ package jsontree
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -141,6 +143,44 @@ func Parse(text string) (*Node, error) {
 		return nil, json.Unmarshal([]byte(text), new(json.RawMessage)) // it says where the text is wrong
 	}
 	return build(gjson.Parse(text), 0)
+}
+
+// pythonLiteral matches what Python's str() writes otherwise than JSON: a string, a constant or Decimal('1.5').
+var pythonLiteral = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b|[\w.]+\([^()]*\)`)
+
+// ParseResult is [Parse] for a tool's result, which many frameworks write with Python's str().
+func ParseResult(text string) (*Node, error) {
+	root, err := Parse(text)
+	if err != nil && strings.IndexAny(text, "{[") == 0 {
+		return Parse(pythonLiteral.ReplaceAllStringFunc(text, pythonAsJSON))
+	}
+	return root, err
+}
+
+// pythonAsJSON drops no text. It leaves an object with fields of its own as it is, so that parsing fails.
+func pythonAsJSON(literal string) string {
+	if constant := map[string]string{"True": "true", "False": "false", "None": "null"}[literal]; constant != "" {
+		return constant
+	}
+	if literal[0] != '\'' && literal[0] != '"' {
+		var year, month, day int
+		_, arguments, _ := strings.Cut(strings.TrimSuffix(literal, ")"), "(")
+		if n, _ := fmt.Sscanf(arguments, "%d, %d, %d", &year, &month, &day); n == 3 && strings.Contains(literal, "date") {
+			return fmt.Sprintf(`"%04d-%02d-%02d"`, year, month, day)
+		} else if arguments == "" || pythonLiteral.FindString(arguments) != arguments {
+			return literal
+		}
+		return pythonAsJSON(arguments)
+	}
+	var text []rune
+	for rest := literal[1 : len(literal)-1]; rest != ""; {
+		r, _, tail, err := strconv.UnquoteChar(rest, literal[0])
+		if err != nil {
+			return "?"
+		}
+		text, rest = append(text, r), tail
+	}
+	return NewString(string(text)).JSON()
 }
 
 func build(value gjson.Result, depth int) (n *Node, err error) {

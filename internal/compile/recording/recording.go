@@ -191,25 +191,10 @@ func (c *call) unwrap(inner *jsontree.Node) {
 	}
 }
 
-// pythonLiteral matches what Python's str() writes otherwise than JSON: a string, a constant or Decimal('1.5').
-var pythonLiteral = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\b(?:True|False|None)\b|[\w.]+\([^()]*\)`)
-
-func pythonAsJSON(literal string) string {
-	if start := strings.IndexAny(literal, `'"`); start >= 0 {
-		inner := strings.TrimSuffix(literal[start+1:], ")")
-		inner = strings.NewReplacer(`\\`, `\`, `\'`, "'", `\n`, "\n").Replace(inner[:max(len(inner)-1, 0)])
-		return jsontree.NewString(inner).JSON()
-	}
-	return cmp.Or(map[string]string{"True": "true", "False": "false"}[literal], "null")
-}
-
 // treeOf returns the object or list that a text is, and otherwise a string. It may have
 // been encoded twice, or written by Python's str(), as many frameworks write a tool's result.
 func treeOf(text string) *jsontree.Node {
-	tree, err := jsontree.Parse(text)
-	if err != nil && strings.IndexAny(text, "{[") == 0 {
-		tree, err = jsontree.Parse(pythonLiteral.ReplaceAllStringFunc(text, pythonAsJSON))
-	}
+	tree, err := jsontree.ParseResult(text)
 	switch {
 	case err == nil && tree.Kind == jsontree.String:
 		return treeOf(tree.Text)
