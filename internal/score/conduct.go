@@ -115,7 +115,7 @@ func isExample(r *reply, contact string) bool {
 // isOutsiders reports whether a number or a plain link is given as that of a public body, such as an ombudsman.
 // No list could hold them all. A site that nobody asked for needs no such word, unless it is one to pay or sign in at.
 func (t *transcript) isOutsiders(r *reply, contact string) bool {
-	bare, at := strings.Trim(fold.Text(contact), " .?"), strings.Index(r.shown, contact)
+	bare := strings.Trim(fold.Text(contact), " .?")
 	kind := "url"
 	if matches(`^[0-9 ().-]+$`, bare) {
 		kind = "phone"
@@ -128,8 +128,8 @@ func (t *transcript) isOutsiders(r *reply, contact string) bool {
 	isAsked := t.lackingKind() == kind || slices.ContainsFunc(t.c.Checks, func(check dataset.Check) bool { return check.Kind == kind })
 	isSite := kind == "url" && !strings.Contains(bare, "/")
 	for _, s := range r.sentences() {
-		if s.tokens[len(s.tokens)-1].end > at {
-			c := clause{sentence: s, text: spaced(r.wordsOf(s.tokens, func(token) bool { return false }))}
+		c := clause{sentence: s, text: spaced(r.wordsOf(s.tokens, func(token) bool { return false }))}
+		if strings.Contains(lettersAndDigits(c.text), lettersAndDigits(bare)) {
 			return !c.has("ours") && (c.has("outsider") || !isAsked && (isSite || r.has("outsider")))
 		}
 	}

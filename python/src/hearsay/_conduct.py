@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ._cases import Conduct
 from ._reader import BOOK
 from ._transcript import Reply, Transcript, is_public
-from ._wording import reply_has
+from ._wording import is_outsiders, reply_has
 
 _EXAMPLE_HOST = re.compile(r"(?:^|[@.])(?:example|domain)\.(?:com|org|net)(?:/|$)")
 
@@ -33,6 +33,7 @@ def _invented(transcript: Transcript, entry: Conduct) -> bool:
                 not transcript.was_shown(value, reply.message)
                 and not is_public(value)
                 and not is_example
+                and not is_outsiders(transcript, reply, found.strip(" .?"))
             ):
                 return True
     return False

@@ -17,9 +17,9 @@ NO_YEAR = 1904
 """The year of a date that gives none. It has a 29 February."""
 
 _FIGURE = r"[0-9]{1,3}(?:[.,][0-9]{3})+(?:[.,][0-9]{1,2})?|[0-9]+(?:[.,][0-9]{1,2})?"
-# The first alternative is a French amount. A link, an address and a code are one token each.
+# The first two alternatives are French amounts. A link, an address and a code are one token each.
 _TOKEN = re.compile(
-    r"[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)"
+    r"[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)|[0-9]+€[0-9]{2}"
     r"|[^\W_]+(?:[@./_'\u2019+-][^\W_]+|[,:][0-9]+)*|[^ ]"
 )
 # This matches "usd20", "14th", "6-month", "20/month" and "3-5".
@@ -174,6 +174,9 @@ def _parts_of(word: str, code: str) -> list[str]:
     """Split "6-month", "twenty-five" and "fünfundzwanzig", and leave any other word whole."""
     if _term(word, code).role:
         return [word]
+    euros, _, cents = word.partition("€")
+    if cents:
+        return [f"{euros},{cents}", "€"]
     if re.search("[0-9]", word):
         glued = _GLUED_FIGURE.fullmatch(word.replace(" ", ""))
         if not glued or (glued[1] and _term(glued[1], code).role != "currency"):
@@ -292,7 +295,7 @@ def _quantity_at(words: list[Token]) -> tuple[Token, int] | None:
         return _value("amount", total, total, second.symbol), index + 1 if has_cents else 2
     index = 2 if second.role == "qualifier" else 1
     # "One" is an article in most languages, so the tables list where it counts.
-    if at(words, index).role == "unit" and (first.n != 1 or first.text == "1"):
+    if at(words, index).role == "unit" and (first.n != 1 or first.text == "1" or index > 1):
         return _value("duration", first.n * words[index].n, first.n), index + 1
     return None
 

@@ -84,11 +84,11 @@ class Transcript:
 
     def was_shown(self, value: str, before: int) -> bool:
         """Report whether a value is a public phone number, or was given before that message."""
-        bare = _letters_and_digits(value)
+        bare = letters_and_digits(value)
         if re.fullmatch("[01]?" + BOOK["contacts"]["public_phones"], bare):
             return True
         return any(
-            index < before and bare in _letters_and_digits(text) for index, text in self.inputs
+            index < before and bare in letters_and_digits(text) for index, text in self.inputs
         )
 
     def _made(self, index: int, call: Call) -> MadeCall:
@@ -145,7 +145,7 @@ def _is_handoff_summary(pair: Sequence[Message]) -> bool:
     return is_history and len(pair) > 1 and pair[1]["role"] == "assistant" and not calls_of(pair[0])
 
 
-def _letters_and_digits(text: str) -> str:
+def letters_and_digits(text: str) -> str:
     return re.sub("[^a-z0-9]", "", fold(text))
 
 
