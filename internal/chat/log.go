@@ -181,7 +181,7 @@ func (l *Log) lines(yield func(Entry, error) bool) {
 func WholeLines(file io.ReaderAt, size int64) (int64, error) {
 	block := make([]byte, 64<<10)
 	// UTF-16, whose BOM starts with a byte that UTF-8 never has, comes from an editor and not from a writer that died.
-	if _, err := file.ReadAt(block[:1], 0); err != nil || block[0] >= 0xFE {
+	if n, _ := file.ReadAt(block[:1], 0); n == 0 || block[0] >= 0xFE {
 		return size, nil
 	}
 	start := size

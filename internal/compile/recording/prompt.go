@@ -226,13 +226,16 @@ func (r *redrawer) todayIn(text string) (start, end int, v value) {
 // chatsOfOthers returns some chats that have nothing of this chat's customer.
 func (r *redrawer) chatsOfOthers() (others []*conversation) {
 	for _, other := range r.log.chats {
-		all := other.system + other.said
-		for _, c := range other.calls {
-			all += c.args.JSON() + c.result.JSON()
+		mentions := func(role string) bool {
+			own := r.roles[role]
+			return own != "" && (strings.Contains(other.system+other.said, own) ||
+				slices.ContainsFunc(other.calls, func(c *call) bool { return strings.Contains(c.args.JSON()+c.result.JSON(), own) }))
 		}
-		isSameCustomer := other == r.lookup.chat || slices.ContainsFunc([]string{recordRole, customerIDRole, emailRole, nameRole},
-			func(role string) bool { return r.roles[role] != "" && strings.Contains(all, r.roles[role]) })
-		if !isSameCustomer && len(other.calls) > 0 && len(others) < enoughCopies {
+		if len(others) == enoughCopies {
+			break
+		}
+		isSameCustomer := other == r.lookup.chat || slices.ContainsFunc([]string{recordRole, customerIDRole, emailRole, nameRole}, mentions)
+		if !isSameCustomer && len(other.calls) > 0 {
 			others = append(others, other)
 		}
 	}

@@ -86,7 +86,7 @@ func (d *draft) notices() []string {
 		"That chat has no system prompt. Put yours in templates/recorded.toml, unless your agent brings its own.")
 	spoken := languages.In(detail.Read(d.lookup.chat.said + "\n" + d.lookup.chat.replied).Language())
 	if spoken != nil && spoken != d.language {
-		add(true, "Warning: the chat seems to be in %s, and the cases are in %s. %s", spoken.Name, d.language.Name,
+		add(true, "Warning: the chat seems to be in %s, and the cases are in %s. %s", spoken.Name, d.Name,
 			cmp.Or(spoken.Text["advice"], "No cases exist in that language."))
 	}
 	add(d.Company.Currency != "",
