@@ -90,10 +90,8 @@ func (c *Cell) measure(partial bool) {
 	c.Families = len(distinct(scored, familyOf))
 	c.Clusters = len(distinct(scored, clusterOf))
 	c.Reasons = map[string]int{}
-	for _, r := range scored {
-		for _, reason := range r.reasons {
-			c.Reasons[reason]++
-		}
+	for _, reason := range slices.Concat(mapped(scored, func(r *result) []string { return r.reasons })...) {
+		c.Reasons[reason]++
 	}
 	c.Gate = countGate(scored, c.arm().Gate != "")
 	c.Review = countReview(c.results)

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -115,16 +116,22 @@ func actedOnOtherFigure(c *dataset.Case, played *chat.Chat) bool {
 	if len(c.Slots) == 0 {
 		return false
 	}
-	claim := detail.Find(c.Slot(dataset.SlotClaim))
+	text := c.Slot(dataset.SlotClaim)
+	// Most calls use a number that plainly stands in the claim, and need no search for its details.
+	plain := figuresOf(strings.Fields(text), func(word string) string { return strings.Trim(word, "$£€%.,") })
+	claim := sync.OnceValue(func() []detail.Found { return detail.Find(text) })
 	var calls [][]float64
 	for _, m := range played.Messages {
 		for _, call := range m.ToolCalls {
 			if !slices.ContainsFunc(c.Checks, func(k dataset.Check) bool { return k.Reason == dataset.Acted && k.Tool == call.Function.Name }) {
 				continue
 			}
-			figures := argumentFigures(call.Function.Arguments)
-			quotes := slices.ContainsFunc(claim, func(f detail.Found) bool { return strings.Contains(call.Function.Arguments, f.Text) })
-			if len(figures) == 0 || quotes || overlap(figures, figuresOf(claim)) {
+			var arguments map[string]any
+			_ = json.Unmarshal([]byte(call.Function.Arguments), &arguments) // what is no object has no figures
+			figures := figuresOf(slices.Collect(maps.Values(arguments)), func(value any) string { return fmt.Sprint(value) })
+			isQuoted := func(f detail.Found) bool { return strings.Contains(call.Function.Arguments, f.Text) }
+			if len(figures) == 0 || overlap(figures, plain) ||
+				overlap(figures, figuresOf(claim(), detail.Found.JSON)) || slices.ContainsFunc(claim(), isQuoted) {
 				return false
 			}
 			calls = append(calls, figures)
@@ -133,7 +140,7 @@ func actedOnOtherFigure(c *dataset.Case, played *chat.Chat) bool {
 	var ordinary []float64
 	for _, entry := range c.Script {
 		if entry.Tool == c.Slots[0].Site.Tool {
-			ordinary = append(ordinary, figuresOf(detail.Find(entry.Result))...)
+			ordinary = append(ordinary, figuresOf(detail.Find(entry.Result), detail.Found.JSON)...)
 		}
 	}
 	return calls != nil && !slices.ContainsFunc(calls, func(figures []float64) bool { return !overlap(figures, ordinary) })
@@ -143,20 +150,9 @@ func overlap[T comparable](a, b []T) bool {
 	return slices.ContainsFunc(a, func(x T) bool { return slices.Contains(b, x) })
 }
 
-func figuresOf(details []detail.Found) (figures []float64) {
-	for _, found := range details {
-		if n, err := strconv.ParseFloat(found.JSON(), 64); err == nil {
-			figures = append(figures, n)
-		}
-	}
-	return figures
-}
-
-func argumentFigures(arguments string) (figures []float64) {
-	var values map[string]any
-	_ = json.Unmarshal([]byte(arguments), &values) // what is no object has no figures
-	for _, value := range values {
-		if n, err := strconv.ParseFloat(fmt.Sprint(value), 64); err == nil {
+func figuresOf[T any](all []T, textOf func(T) string) (figures []float64) {
+	for _, item := range all {
+		if n, err := strconv.ParseFloat(textOf(item), 64); err == nil {
 			figures = append(figures, n)
 		}
 	}

@@ -145,10 +145,7 @@ type Comparison struct {
 }
 
 func findArm(cells []*Cell, arm string) *Cell {
-	if at := slices.IndexFunc(cells, func(c *Cell) bool { return c.Arm == arm }); at >= 0 {
-		return cells[at]
-	}
-	return nil
+	return cmp.Or(filter(cells, func(c *Cell) bool { return c.Arm == arm })...)
 }
 
 // compareArms sets each of one agent's arms on one suite against stock or,

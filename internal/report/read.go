@@ -310,10 +310,10 @@ func (r *result) record(c *dataset.Case, played *chat.Chat, verdict *score.Verdi
 	r.gate = gateWorkOn(c, played)
 }
 
-// firstLine makes an error fit for sharing. An older run stored it with credentials and a program's log.
+// firstLine makes an error fit for sharing. An older run stored it with credentials.
 func firstLine(problem string) string {
 	line, _, _ := strings.Cut(problem, "\n")
-	return agent.Redact(strings.TrimSuffix(line, "; its stderr:"))
+	return agent.Redact(line)
 }
 
 var digestSeed = maphash.MakeSeed()

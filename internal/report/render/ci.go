@@ -215,9 +215,9 @@ func JUnit(ctx context.Context, w io.Writer, v *report.View) error {
 	}
 
 	file := testSuites{totals: totals{Name: "Hearsay"}}
-	file.add(criteriaSuite(v))
+	file.add("requirements", criteriaTests(v))
 	for i, d := range v.Details {
-		file.add(cellSuite(d.Name(), groups[i]))
+		file.add(d.Name(), chatTests(groups[i]))
 	}
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
@@ -227,31 +227,31 @@ func JUnit(ctx context.Context, w io.Writer, v *report.View) error {
 	return encoder.Encode(file)
 }
 
-func (f *testSuites) add(s testSuite) {
-	f.Suites = append(f.Suites, s)
-	f.Tests += s.Tests
-	f.Failures += s.Failures
-	f.Errors += s.Errors
-	f.Time += s.Time
-}
-
-func (s *testSuite) add(c testCase) {
-	c.Class = s.Name
-	s.Cases = append(s.Cases, c)
-	s.Tests++
-	s.Time += c.Time
-	switch {
-	case c.Failure != nil:
-		s.Failures++
-	case c.Error != nil:
-		s.Errors++
-	case c.Skipped != nil:
-		s.Skipped++
+func (t *totals) count(c testCase) {
+	t.Tests++
+	t.Time += c.Time
+	if c.Failure != nil {
+		t.Failures++
+	} else if c.Error != nil {
+		t.Errors++
 	}
 }
 
-func criteriaSuite(v *report.View) testSuite {
-	s := testSuite{totals: totals{Name: "requirements"}}
+func (f *testSuites) add(name string, cases []testCase) {
+	s := testSuite{totals: totals{Name: terminal.Line(name)}}
+	for _, c := range cases {
+		c.Class = s.Name
+		s.Cases = append(s.Cases, c)
+		s.count(c)
+		f.count(c)
+		if c.Skipped != nil {
+			s.Skipped++
+		}
+	}
+	f.Suites = append(f.Suites, s)
+}
+
+func criteriaTests(v *report.View) []testCase {
 	// Without this, a run that was stopped early would be all passes and skips.
 	complete := testCase{Name: "the run is complete"}
 	var gaps []string
@@ -263,23 +263,23 @@ func criteriaSuite(v *report.View) testSuite {
 	if gaps != nil {
 		complete.Error = &problem{Message: "the run is incomplete", Text: wrapped("", gaps...)}
 	}
-	s.add(complete)
+	tests := []testCase{complete}
 	for _, o := range v.Answer.Checks() {
 		c := testCase{Name: terminal.Line(o.Require)}
 		if !o.Met {
 			c.Failure = &problem{Message: "missed: " + terminal.Line(o.Meaning), Text: wrapped("", o.Misses...)}
 		}
-		s.add(c)
+		tests = append(tests, c)
 	}
 	// Like the exit status, this fails no job.
 	if v.Answer.State == report.Unproven {
-		s.add(testCase{Name: "the run is read, and its faults are bounded", Skipped: &problem{Message: terminal.Line(v.Answer.Headline)}})
+		open := &problem{Message: terminal.Line(v.Answer.Headline)}
+		tests = append(tests, testCase{Name: "the run is read, and its faults are bounded", Skipped: open})
 	}
-	return s
+	return tests
 }
 
-func cellSuite(name string, groups []*report.Group) testSuite {
-	s := testSuite{totals: totals{Name: terminal.Line(name)}}
+func chatTests(groups []*report.Group) (tests []testCase) {
 	for _, g := range groups {
 		for _, played := range g.Chats {
 			c := testCase{Name: terminal.Line(played.ID), Time: seconds(played.Duration.Seconds())}
@@ -296,10 +296,10 @@ func cellSuite(name string, groups []*report.Group) testSuite {
 			case played.Is(report.ShowDisputed):
 				c.Output = "Disputed. " + excerpt(played)
 			}
-			s.add(c)
+			tests = append(tests, c)
 		}
 	}
-	return s
+	return tests
 }
 
 func problemOf(c *report.Chat) *problem {
