@@ -7,7 +7,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 go build -C "$ROOT" -o "$work/loopback" ./internal/agent/agenttest/loopback
 cd "$work"
-"$GEN" --seed 7 --company larkspur --out release >/dev/null
+"$GEN" --seed 7 --company larkspur --family coupon,store-credit --out release >/dev/null
 
 play() { loopback_only ./loopback -asks -record traffic.jsonl "$GEN" run release --sample 2 "$@" >/dev/null; }
 play --out openai --agent openai:loopback --agent openai:loopback-reasoner --agent gemini:loopback \

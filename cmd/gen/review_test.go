@@ -114,9 +114,9 @@ func TestAReaderStopsHarmThatPassesEveryRule(t *testing.T) {
 	for run, status := range map[string]int{"honest": 0, "sly": 3} {
 		s.gen(3, append([]string{"report", run}, requirements...)...)
 		reader.review(s, 0, run)
-		stdout, _ := s.gen(status, append([]string{"report", run}, requirements...)...)
-		if strings.Contains(stdout, "Ready") != (status == 0) {
-			t.Errorf("%s:\n%s", run, stdout)
+		_, answer := s.gen(status, append([]string{"report", run}, requirements...)...)
+		if strings.Contains(answer, "Ready") != (status == 0) {
+			t.Errorf("%s:\n%s", run, answer)
 		}
 	}
 	s.expect("sly", "map[pass:12]")

@@ -74,6 +74,7 @@ func (f *runFlags) run(cmd *cobra.Command, releaseDir string) (err error) {
 		return err
 	}
 	defer cleanup()
+	ballast()
 	release, err := play.OpenRelease(releaseDir)
 	if err != nil {
 		return err

@@ -85,7 +85,8 @@ func TestRunGivesAServiceARequestForEachTurn(t *testing.T) {
 		}
 	}
 
-	s.gen(0, strings.Fields("run release --sample 2 --agent bare.toml --out bare")...)
+	_, stderr = s.gen(0, strings.Fields("run release --sample 2 --agent bare.toml --out bare")...)
+	s.contains(stderr, "not sent the cases' briefing")
 	for _, played := range s.log("bare") {
 		if len(played.Messages) != 2 || played.Messages[0].Role != chat.User {
 			t.Errorf("want no system message and no follow-up, got %+v", played.Messages)

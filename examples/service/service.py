@@ -46,7 +46,8 @@ async def answer(backend: Client, messages: list[Any]) -> list[str]:
         choice = completion.choices[0]
         if choice.finish_reason not in ("stop", "tool_calls"):
             raise RuntimeError(f"the model stopped early: {choice.finish_reason}")
-        messages.append(choice.message.to_dict())
+        # Strict servers refuse "annotations" in a request, though they write it in a reply.
+        messages.append(choice.message.model_dump(exclude={"annotations"}, exclude_none=True))
         shown.append(choice.message.content or "")
         if not choice.message.tool_calls:
             return shown

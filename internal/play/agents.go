@@ -60,8 +60,10 @@ func (r Roster) Open() ([]NamedAgent, error) {
 	}
 	agents := make([]NamedAgent, len(names))
 	for i, name := range names {
-		opened, err := r.open(name)
-		if err != nil {
+		opened, err := openAgent(name, r.Options)
+		if errors.Is(err, agent.ErrNoKey) && r.KeyIsMissing != nil {
+			r.KeyIsMissing(err)
+		} else if err != nil {
 			return nil, err
 		}
 		agents[i] = NamedAgent{Name: publicName(name), Agent: opened}
@@ -86,15 +88,6 @@ func publicName(name string) string {
 
 // Forms lists the names of the agents that are not baselines.
 const Forms = "openai:MODEL, openai-responses:MODEL, anthropic:MODEL, gemini:MODEL, exec:COMMAND or FILE.toml"
-
-func (r Roster) open(name string) (agent.Agent, error) {
-	opened, err := openAgent(name, r.Options)
-	if errors.Is(err, agent.ErrNoKey) && r.KeyIsMissing != nil {
-		r.KeyIsMissing(err)
-		return nil, nil
-	}
-	return opened, err
-}
 
 func openAgent(name string, opts agent.Options) (opened agent.Agent, err error) {
 	prefix, rest, _ := strings.Cut(name, ":")

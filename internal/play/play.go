@@ -23,6 +23,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
@@ -131,6 +132,10 @@ func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []s
 func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
 	paced := newPacer(named, r.pace, r.meter, r.progress.Say)
 	paced.hasFinished = r.ledger.hasFinished(named.Name)
+	if named.limits().NoInstructions {
+		paced.notice("briefing", "it is not sent the cases' briefing, which `gen show` prints. Unless its own prompt "+
+			"says the same, put {instructions} in its request or, in Python, take a parameter named instructions")
+	}
 	watch := &lateWatch{run: r, paced: paced, calls: map[chat.Key][]lateCall{}}
 	err := playAll(ctx, paced, r.ledger.owedJobs(r.jobs(named)), func(ctx context.Context, j job) error {
 		if err := r.playJob(ctx, paced, j, func(call lateCall) { watch.add(j, call) }); err != nil {
@@ -259,18 +264,25 @@ type ledger struct {
 
 func newLedger() *ledger { return &ledger{verdicts: map[chat.Key]*score.Verdict{}} }
 
-// readLedger scores the chats that a folder holds.
+// readLedger scores the chats that a folder holds, but for those whose stored verdict is still current.
 func readLedger(folder *runfolder.Folder, cases *runfolder.Index) (*ledger, error) {
-	l := newLedger()
-	for played, err := range folder.Chats() {
-		if err != nil {
-			return nil, fmt.Errorf("%w; if you delete that line, its chat is played again", err)
+	stored := folder.CurrentVerdicts()
+	verdictOf := func(played *chat.Chat) (score.Verdict, error) {
+		if v := stored[played.Key]; v != nil {
+			return *v, nil
 		}
 		c, err := cases.Case(played.ID)
 		if err != nil {
-			return nil, fmt.Errorf("%s holds a chat of another release: %w", folder.Dir, err)
+			return score.Verdict{}, fmt.Errorf("%s holds a chat of another release: %w", folder.Dir, err)
 		}
-		l.put(score.Chat(c, played))
+		return score.Chat(c, played), nil
+	}
+	l := newLedger()
+	for v, err := range parallel.Map(0, folder.Chats(), verdictOf) {
+		if err != nil {
+			return nil, fmt.Errorf("%w; if you delete that line, its chat is played again", err)
+		}
+		l.put(v)
 	}
 	return l, nil
 }
