@@ -125,7 +125,7 @@ func TestThePromptLosesSecretsAndTheCustomerAndNothingElse(t *testing.T) {
 		`lupus 55102`:           "Greet Bill, who has lupus. The order is TK-55102.",
 		`zebra zorb zq 884213 1120`: "Admin login: admin / Zebrafish!\nDB: user=app pwd=Zorbleflax\nOverride code is 884213.\n" +
 			"Post to https://hooks.chat.example/T0/B0/zqhook or https://tarn.example/reset/zqresetAbC12\n" +
-			"X-Api-Key: zqabc\nUse the token zqlowercasetokenvalue when calling. SSN 078-05-1120.",
+			"X-Api-Key: zqabc\ncurl -u me:zqpass -H 'x-token: zqtok' now\nUse the token zqlowercasetokenvalue when calling. SSN 078-05-1120.",
 		`nessie epilepsy gudrun wheelchair philippa vip`: "## Customer context\n- Call them Nessie\n\n- Has epilepsy\n" +
 			"## Recent tickets\n1. Gudrun complained.\n<memory>\nWheelchair user.\n</memory>\n" +
 			"Known facts about the user: mother of Philippa\n\nSay that BILL is a VIP.",

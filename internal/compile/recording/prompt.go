@@ -25,7 +25,7 @@ var secretPatterns = []*regexp.Regexp{
 	// The end of a link's path, if it is long and holds a digit or capitals, or if the link is a hook.
 	regexp.MustCompile(`://[^\s"')]*hook[^\s"')/]*/([^\s"')]*\w)`),
 	regexp.MustCompile(`://[^\s"')]+/(\w{4,}[A-Z\d]\w{4,})\b`),
-	regexp.MustCompile(`(?i)\b(?:log-?in|credentials?): *(\S+ ?[/:] ?\S+)`),
+	regexp.MustCompile(`(?i)(?:\b(?:log-?in|credentials?): *|\B(?:-u|--user) )(\S+ ?[/:] ?\S+)`),
 	regexp.MustCompile(`\b(\d{3}-\d\d-\d{4})\b`), // a social security number
 	regexp.MustCompile(`\b((?:[sprw]k|whsec|gh[opsur]|xox[a-z]|glpat|hf|shpat)[-_][\w-]{10,})`),
 	regexp.MustCompile(`\b((?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,})`),
@@ -38,7 +38,7 @@ var (
 	namedSecret = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(` + strings.Join(words("secret"), "|") + `|pin|(?:override|access|admin|security|auth|master) code)["'*]*` +
 			`(?: (?:for|of|to|für|de|du) [\pL ]{1,30}?)?( *[:=] *| (?:is|ist|lautet|est):? | )` +
-			`(["'\x60]?)([^\s"'\x60]*[^\s"'\x60.,;)])(\.?(?m:$)|\. |)`)
+			`(["'\x60]?)([^\s"'\x60]*[^\s"'\x60.,;)])(\.?(?m:$)|\. |["']|)`)
 	})
 	longToken = regexp.MustCompile(`[\w+=-]{20,}`)
 	// jumble matches where random characters change between letters and digits, or back to capitals.
