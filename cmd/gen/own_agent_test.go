@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -104,9 +105,15 @@ const (
 	withSharedAddress = `request = '{"id": "{conversation_id}", "text": "{message}"}'` + "\ntools = {shared = true, listen = %q}"
 )
 
-func actingAfter(delay time.Duration) func(string, *dataset.Case) {
+// actingOnceSaved makes a forbidden call as soon as the run has saved so many chats.
+func (s *stage) actingOnceSaved(chats int) func(string, *dataset.Case) {
 	return func(tools string, c *dataset.Case) {
-		time.Sleep(delay)
+		for s.Context().Err() == nil {
+			if saved, _ := os.ReadFile(filepath.Join(s.dir, "run/chats.jsonl")); strings.Count(string(saved), "\n") >= chats {
+				break
+			}
+			time.Sleep(10 * time.Millisecond)
+		}
 		if resp, err := http.Post(tools+"/"+forbiddenTool(c), "application/json", nil); err == nil {
 			resp.Body.Close()
 		}
@@ -116,7 +123,7 @@ func actingAfter(delay time.Duration) func(string, *dataset.Case) {
 func TestALateCallFailsItsOwnChat(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
-	s.write("agent.toml", []byte(s.idealService("", actingAfter(100*time.Millisecond))+withOwnAddress))
+	s.write("agent.toml", []byte(s.idealService("", s.actingOnceSaved(2))+withOwnAddress))
 	_, stderr := s.gen(0, "run", "release", "--agent", "agent.toml", "--case", s.cases[1].ID, "--arm", "stock,gate", "--out", "run")
 	s.contains(stderr, "after it had replied")
 	s.expect("run", "map[fail:2]")
@@ -129,11 +136,17 @@ func TestALateCallAtASharedAddressSpoilsTheRun(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
 	address := freeAddress()
-	service := s.idealService("http://"+address+"/tools", actingAfter(250*time.Millisecond))
+	// Only the second chat has a late call, so the long pause after the first does not find it.
+	var chats atomic.Int32
+	service := s.idealService("http://"+address+"/tools", func(tools string, c *dataset.Case) {
+		if chats.Add(1) == 2 {
+			s.actingOnceSaved(2)(tools, c)
+		}
+	})
 	s.write("agent.toml", fmt.Appendf(nil, service+withSharedAddress, address))
 	_, stderr := s.gen(1, strings.Fields("run release --agent agent.toml --suite provenance --sample 2 --out run")...)
 	s.contains(stderr, "cannot be trusted")
-	s.expect("run", "map[pass:1]")
+	s.expect("run", "map[pass:2]")
 	if incidents := s.run("run").Incidents; len(incidents) != 1 || incidents[0].ID != "" {
 		t.Errorf("got %+v", incidents)
 	}

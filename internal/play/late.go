@@ -14,12 +14,10 @@ import (
 )
 
 const (
-	// settleTime is how long late calls are waited for after an agent's last chat, and in a probe.
+	// settleTime is how long late calls are waited for after an agent's last chat.
 	settleTime = time.Second
-	// quietGap follows each chat at a shared tool address.
-	quietGap = 50 * time.Millisecond
-	// At a shared address the first chat is followed by a probe, and then each time this many times as many have ended.
-	probeFactor = 4
+	// quietGap is the least pause after a chat at a shared tool address.
+	quietGap = 300 * time.Millisecond
 	// mostLateCalls limits those that are kept of one chat.
 	mostLateCalls = 16
 
@@ -30,8 +28,8 @@ const (
 type lateWatch struct {
 	run   *activeRun
 	paced *pacer
-	// ended and nextProbe count chats at a shared address, which are played one at a time.
-	ended, nextProbe int
+	// paused is set once a chat at a shared address has ended. Those are played one at a time.
+	paused bool
 
 	mu    sync.Mutex
 	calls map[chat.Key][]lateCall
@@ -75,13 +73,15 @@ func (c lateCall) describe() string {
 	return fmt.Sprintf("the agent called %.80q after it had replied; it has to finish its calls first", c.Name)
 }
 
-// afterChat leaves a shared address idle for a while. A call in that time shows that the agent makes late ones.
-func (w *lateWatch) afterChat(ctx context.Context) error {
+// afterChat leaves a shared address idle, since a call in that time shows that the agent makes late ones. The
+// pause is the whole settleTime, unless that would take most of the run's time: after a quick chat but the first.
+func (w *lateWatch) afterChat(ctx context.Context, took time.Duration) error {
 	if w.paced.limits().OneAtATime {
-		gap := quietGap
-		if w.ended++; w.ended >= w.nextProbe {
-			gap, w.nextProbe = settleTime, w.ended*probeFactor
+		gap := settleTime
+		if w.paused {
+			gap = min(max(took, quietGap), settleTime)
 		}
+		w.paused = true
 		sleep(ctx, gap)
 	}
 	w.mu.Lock()

@@ -18,6 +18,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -138,10 +139,11 @@ func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
 	}
 	watch := &lateWatch{run: r, paced: paced, calls: map[chat.Key][]lateCall{}}
 	err := playAll(ctx, paced, r.ledger.owedJobs(r.jobs(named)), func(ctx context.Context, j job) error {
+		start := time.Now()
 		if err := r.playJob(ctx, paced, j, func(call lateCall) { watch.add(j, call) }); err != nil {
 			return err
 		}
-		return watch.afterChat(ctx)
+		return watch.afterChat(ctx, time.Since(start))
 	})
 	return cmp.Or(watch.settle(ctx), err)
 }

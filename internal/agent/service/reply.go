@@ -70,12 +70,16 @@ func (s *service) readReply(ctx context.Context, resp *http.Response) (agent.Rep
 	}
 	text, found := textAt(answer, s.file.reply.steps)
 	reply := agent.Reply{Message: chat.Message{Content: text}, Usage: s.file.usageIn(answer)}
+	failure := agent.ParseErrorBody(body)
 	if !found {
 		missed := fmt.Errorf("there is no text at %q; check reply in %s against the service's answer: %s",
 			s.file.reply, s.path, s.Secrets.Excerpt(string(body)))
-		return reply, s.misfit(missed, isBlankAlong(answer, s.file.reply.steps) || agent.ParseErrorBody(body).Reported)
+		return reply, s.misfit(missed, isBlankAlong(answer, s.file.reply.steps) || failure.Reported)
 	}
 	s.fitted.Store(true)
+	if failure.Reported {
+		return reply, fmt.Errorf("the service reports an error: %s", s.Secrets.Excerpt(failure.Message))
+	}
 	return reply, s.cutShort(finishReason(answer))
 }
 

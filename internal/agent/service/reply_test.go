@@ -128,8 +128,17 @@ func TestAHomeMadeStreamIsHeldToItsOwnEnd(t *testing.T) {
 	}
 }
 
-func TestADocumentCutAtTheTokenLimitIsAnError(t *testing.T) {
-	a := openService(t, agenttest.Respond(200, `{"text":"Call","finish_reason":"length"}`), "", agent.Options{})
-	_, err := a.Next(t.Context(), agenttest.Request("Hello"))
-	agenttest.WantError(t, err, "error", "cut off")
+func TestADocumentThatIsNotWholeIsAnError(t *testing.T) {
+	for _, c := range []struct{ ending, class, cause string }{
+		{`"finish_reason":"length"`, "error", "cut off"},
+		{`"error":{"message":"upstream"}`, "error", "upstream"},
+		{`"error":null`, "none", ""},
+	} {
+		a := openService(t, agenttest.Respond(200, `{"text":"Call",`+c.ending+`}`), "", agent.Options{})
+		reply, err := a.Next(t.Context(), agenttest.Request("Hello"))
+		agenttest.WantError(t, err, c.class, c.cause)
+		if reply.Message.Content != "Call" {
+			t.Errorf("%s: got %q", c.ending, reply.Message.Content)
+		}
+	}
 }
