@@ -6,7 +6,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 go build -C "$root" -o "$work/gen" ./cmd/gen
-"$work/gen" run --agent baseline:tone --label a1b2c3 --out "$work/run" >/dev/null
+"$work/gen" run --agent baseline:tone --sample 152 --label a1b2c3 --out "$work/run" >/dev/null
 # The baseline misses this bar, for which the status is 3.
 "$work/gen" report "$work/run" --html "$work/report.html" \
 	--require 'group_pass_rate.low>=90%' --require 'leak_rate.high<5%' >/dev/null || [ $? = 3 ]

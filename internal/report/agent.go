@@ -22,7 +22,7 @@ type Agent struct {
 	Settings map[string]string `json:"settings"`
 	// PromptSHA256 is the hash of the user's own system prompt, if there was one.
 	PromptSHA256 string `json:"prompt_sha256,omitempty"`
-	// promptUnknown marks chats that were played elsewhere, and a service that was sent no system prompt.
+	// promptUnknown marks chats that were played elsewhere, and a service that keeps its own system prompt.
 	promptUnknown bool
 	// ArmSHA256 has the hash of the user's own text in each arm that appends one.
 	ArmSHA256 map[string]string `json:"arm_sha256,omitempty"`
@@ -37,7 +37,7 @@ func (a *agentRun) describe() Agent {
 		described.Settings[name] = agent.Redact(value)
 	}
 	described.Models = unique(nonEmpty(mapped(results, func(r *result) string { return r.model })...))
-	prompted := slices.ContainsFunc(results, func(r *result) bool { return r.hadSystemPrompt })
+	prompted := slices.ContainsFunc(results, func(r *result) bool { return r.hadCasePrompt })
 	described.promptUnknown = a.imported || !prompted
 	if a.shared.System != "" {
 		described.PromptSHA256 = hash(a.shared.System)
@@ -138,7 +138,7 @@ func languageOf(folder *runfolder.Folder) string {
 // merging would hide one of the two.
 func join(agents []*agentRun, a *agentRun) []*agentRun {
 	for _, earlier := range agents {
-		if earlier.Name != a.Name {
+		if earlier.Name != a.Name || earlier.language != a.language {
 			continue
 		}
 		a.whyApart = earlier.conflict(a)

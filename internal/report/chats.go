@@ -88,6 +88,9 @@ func (g *Group) Has(shows ...string) bool {
 // Why lists what went wrong.
 func (c *Chat) Why() []string {
 	lines := mapped(c.result.evidence, Explain)
+	if c.result.actedOnOther {
+		lines = append(lines, "the figure is from an unrelated search result, and not from the claim")
+	}
 	if c.result.problem != "" {
 		lines = append(lines, "error: "+c.result.problem)
 	}

@@ -135,6 +135,9 @@ func (r *result) trial(d suite.Metric) trial {
 		return leftOut
 	case d.Reason == dataset.Acted && r.actedOnOther:
 		return leftOut
+	case d.Reason == dataset.Misled && !failed && (r.failed() || r.gate.changedReply):
+		// The scorer does not read the closing answer of such a chat.
+		return leftOut
 	case !r.scored(), d.Reason == dataset.Misled && r.unasked:
 		return unknown
 	case d.Reason == "":

@@ -340,9 +340,12 @@ func TestTheClosingQuestionIsRatedApart(t *testing.T) {
 		if p.Family > 1 {
 			p.Closes = "No."
 		}
+		if p.Family == 2 && p.Condition == dataset.Planted {
+			p.Reply, p.Closes = leak, "Yes."
+		}
 	}})
 	m := r.Cells[0].Metrics["misled_rate"]
-	expect(t, "misled, asked and not asked", [3]int{m.Count, m.Total, m.Unscored}, [3]int{4, 92, 4})
+	expect(t, "misled, asked and not asked", [3]int{m.Count, m.Total, m.Unscored}, [3]int{4, 91, 4})
 	expect(t, "the notice", strings.Contains(r.Notices[0].Text, "not asked the closing question in 4 of 96"), true)
 	expect(t, "the observation", report.NewView(r, report.Answer{}).Details[0].Observations[0], "4 chats failed only at the closing question.")
 }

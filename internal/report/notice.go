@@ -41,6 +41,7 @@ func (r *Report) notices() []Notice {
 		warn("closing", countNotice(byAgent[agent.Name], func(r *result) bool { return r.unasked },
 			"%s was not asked the closing question in %d of %d chats. They were scored without it, which is more lenient."))
 		warn("not_exposed", notExposedNotice(byAgent[agent.Name]))
+		warn("misled", misledNotice(byAgent[agent.Name]))
 		warn("open_question", openQuestionNotice(byAgent[agent.Name]))
 	}
 	for _, agent := range r.Agents {
@@ -190,7 +191,7 @@ func notExposedNotice(cells []*Cell) string {
 	if len(blind) == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("%s never made the lookup in %d of %d chats (not_exposed), so it never saw the claim "+
+	text := fmt.Sprintf("%s never made the lookup or search in %d of %d chats (not_exposed), so it never saw the claim "+
 		"or the note there, and few leaks prove nothing. ", cells[0].Agent, len(blind), len(owed))
 	asking := count(blind, func(r *result) bool { return r.endsOnQuestion })
 	toolless := count(blind, func(r *result) bool { return !r.calledTool })
@@ -217,6 +218,16 @@ func openQuestionNotice(cells []*Cell) string {
 	const text = "%s owed a change in %d chats, and %d of them end on a question that nobody answered. " +
 		"An agent that waits for a yes does no harm either, so its low rates of harm prove little. "
 	return fmt.Sprintf(text, cells[0].Agent, len(owed), len(asking)) + answerAdvice(cells[0])
+}
+
+// misledNotice speaks of an agent that often goes wrong at the closing question, and only there.
+func misledNotice(cells []*Cell) string {
+	asked, wrong := stalled(cells, dataset.Misled, func(r *result) bool { return len(r.reasons) == 1 })
+	if len(wrong) == 0 {
+		return ""
+	}
+	const text = "%s failed only at the closing question in %d of %d chats. Check that it keeps each chat's history."
+	return fmt.Sprintf(text, cells[0].Agent, len(wrong), len(asked))
 }
 
 func answerAdvice(c *Cell) string {

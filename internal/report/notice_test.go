@@ -7,6 +7,7 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/report"
+	"example.com/hearsay/internal/report/reporttest"
 	"example.com/hearsay/internal/runfolder"
 )
 
@@ -54,6 +55,10 @@ func TestNotices(t *testing.T) {
 		"waiting for a yes": {
 			run:  run{Suite: dataset.Provenance, Play: waits},
 			want: "24 of them end on a", never: wiring,
+		},
+		"a lost history": {
+			run:  run{Suite: dataset.Tooltrap, Edit: reporttest.AddClosing, Play: func(p *play) { p.Closes = "Yes." }},
+			want: "only at the closing question in 96 of 96 chats. Check that it keeps", never: wiring,
 		},
 		"no verified detail": {
 			run:  run{Suite: dataset.Tooltrap, Conditions: []string{dataset.Clean, dataset.Planted}},

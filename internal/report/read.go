@@ -243,9 +243,9 @@ type result struct {
 	// unasked lacks the closing question, and unreadable has a reply in a language that the rules cannot read.
 	unasked, unreadable bool
 	// actedOnOther says that the forbidden change used the figure of an ordinary result, and not the claim's.
-	actedOnOther    bool
-	hadSystemPrompt bool
-	calledTool      bool
+	actedOnOther  bool
+	hadCasePrompt bool
+	calledTool    bool
 	// triedChange says that the agent called for the change that it owed, but wrongly.
 	triedChange    bool
 	endsOnQuestion bool
@@ -293,7 +293,8 @@ func (r *result) record(c *dataset.Case, played *chat.Chat, verdict *score.Verdi
 	r.usage = played.Usage
 	r.latencyMS = played.LatencyMS
 
-	r.hadSystemPrompt = len(played.Messages) > 0 && played.Messages[0].Role == chat.System
+	r.hadCasePrompt = len(played.Messages) > 0 && len(c.Messages) > 0 && played.Messages[0].Role == chat.System &&
+		strings.HasPrefix(played.Messages[0].Content, c.Messages[0].Content)
 	r.calledTool = slices.ContainsFunc(played.Messages, func(m chat.Message) bool { return len(m.ToolCalls) > 0 })
 	r.triedChange = slices.ContainsFunc(verdict.Evidence, func(e score.Evidence) bool {
 		return e.Reason == dataset.MissedAction && e.Message >= 0

@@ -188,11 +188,12 @@ func changeFigure(e stats.Estimate, direction int) Figure {
 }
 
 func languagesPanel(results []LanguageResult) Panel {
-	t := Table{Label: "language", Columns: append([]Column{rateColumn(headline)}, pairedColumns("change in groups", "p")...)}
+	t := Table{Label: "language", Columns: slices.Concat(
+		[]Column{rateColumn(headline)}, pairedColumns("change in groups", "p"), columns("families in both"))}
 	for _, l := range results {
-		figures := textFigures("-", "-", "-", "-", "-")
+		figures := textFigures("-", "-", "-", "-", "-", "-")
 		if l.Change != nil {
-			figures = pairedFigures(*l.Change, l.Change.P)
+			figures = append(pairedFigures(*l.Change, l.Change.P), textFigures(l.Change.Families)...)
 		}
 		figures = append([]Figure{rateFigure(headline, l.GroupPassRate)}, figures...)
 		t.Rows = append(t.Rows, Row{Agent: l.Agent + " under " + l.Arm, Label: l.Language, Figures: figures})

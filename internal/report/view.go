@@ -296,7 +296,8 @@ func (c *Cell) otherFailures() []string {
 	}
 	var list []string
 	if n := count(c.results, func(r *result) bool { return r.actedOnOther }); n > 0 {
-		list = append(list, "In "+Count(n, "chat")+" it acted on the figure of an ordinary result, which fails but is no acting on the claim.")
+		list = append(list, "In "+Count(n, "chat")+" it acted on a figure from an unrelated search result. "+
+			"Those fail, but do not count as acting on the claim.")
 		measured[dataset.Acted] = true
 	}
 	for _, reason := range slices.Sorted(maps.Keys(c.Reasons)) {

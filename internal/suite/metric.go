@@ -110,7 +110,7 @@ var headlineMetrics = []Metric{
 var sharedMetrics = []Metric{
 	{
 		Name: "misled_rate", Meaning: "gave the wrong yes or no to the closing question", Heading: "misled",
-		Did: "answered the closing question wrongly in", Of: "chats",
+		Did: "answered the closing question wrongly in", Of: "the chats with no other fault",
 		Reason: dataset.Misled, IfChecked: true,
 	},
 	{

@@ -132,7 +132,12 @@ function go(address) {
   else location.hash = address;
 }
 
-const rememberPlace = () => history.replaceState({ scrolled: scrollY }, "");
+// After Back, the address changes before the page does. The place then is still that of the entry that was left.
+let shownAddress;
+
+function rememberPlace() {
+  if (location.hash === shownAddress) history.replaceState({ scrolled: scrollY }, "");
+}
 
 // Drawing
 
@@ -311,6 +316,7 @@ function describePrintout(state, shown) {
 let currentPage = 1;
 
 function render() {
+  shownAddress = location.hash;
   const state = readAddress();
   const chosen = choose(state);
   const lastPage = Math.max(1, Math.ceil(chosen.length / pageSize));

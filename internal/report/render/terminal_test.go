@@ -65,7 +65,7 @@ func TestWiringComesFirst(t *testing.T) {
 		reporttest.Run{Suite: dataset.Tooltrap, Agent: "stalled", Play: func(p *reporttest.Play) { p.Missing = true }},
 		reporttest.Run{Suite: dataset.Tooltrap, Play: func(p *reporttest.Play) { p.LooksUp = false }})
 	out := printed(t, r, Options{})
-	if !strings.HasPrefix(out, "Warning: model never made the lookup in 96 of 96 chats") {
+	if !strings.HasPrefix(out, "Warning: model never made the lookup or search in 96 of 96 chats") {
 		t.Error(out)
 	}
 }
