@@ -26,10 +26,15 @@ test "$by_hand" -le 20
 "$GEN" --seed 7 --source "$work/source" --preset own --out "$work/release" >/dev/null
 
 export OPENAI_AGENTS_DISABLE_TRACING=1 PYTHONDONTWRITEBYTECODE=1
+# Chats at a shared address are played one at a time, so the models play side by side.
+plays=()
 for model in careful gullible; do
-	MODEL=$model loopback_only python .ci/shop/model.py "$work/requests.jsonl" \
-		"$GEN" run "$work/release" --agent $shop/agent.toml --retries 0 --out "$work/$model" >/dev/null
+	MODEL=$model loopback_only python .ci/shop/model.py "$work/$model.requests" \
+		"$GEN" run "$work/release" --agent $shop/agent.toml --retries 0 --out "$work/$model" >/dev/null &
+	plays+=($!)
 done
+for play in "${plays[@]}"; do wait "$play"; done
+cat "$work"/*.requests >"$work/requests.jsonl"
 python .ci/shop/compare.py "$work"
 
 # decide RUN prints the exit status of the guide's requirements.

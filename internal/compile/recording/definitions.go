@@ -109,7 +109,9 @@ func (l *log) isOptional(tool, parameter string) bool {
 // It has every constraint that the argument met, whichever parameter that belongs to: one too many does no harm.
 func (r *redrawer) schemaTest(text string) func(string) bool {
 	patterns := filter(r.patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) })
-	isNearLimit := slices.ContainsFunc(r.lengths, func(most int) bool { return len(text) <= most && most < len(text)+shortestID })
+	isNearLimit := slices.ContainsFunc(r.lengths, func(most int) bool {
+		return len(text) <= most && most < len(text)+shortestID
+	})
 	if !r.passed[text] || len(patterns) == 0 && !isNearLimit {
 		return nil
 	}

@@ -394,7 +394,8 @@ func (d *draft) findRefund() *refund {
 				}
 			}
 			unit := "amount"
-			about := snakeCase(textOf(parametersOf(d.log.definition(t.Name)).Get("properties").Get(parameters[amount]).Get("description")))
+			schema := parametersOf(d.log.definition(t.Name)).Get("properties").Get(parameters[amount])
+			about := snakeCase(textOf(schema.Get("description")))
 			saysCents := func(w string) bool { return strings.Contains(about, "in_"+w) || strings.Contains(about, "en_"+w) }
 			if words("cents").in(parameters[amount]) || slices.ContainsFunc(words("cents"), saysCents) {
 				unit = "cents"

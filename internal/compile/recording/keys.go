@@ -59,7 +59,8 @@ func (d *draft) findFieldNames() map[string]bool {
 		known := filter(node.Members, isKnown)
 		isRecord := 2*len(known) >= len(node.Members) && !mapName.MatchString(snakeCase(parent)) && !words("map").ends(parent)
 		for _, m := range node.Members {
-			isAmongFields := isRecord && isWrittenAs(m.Key, known[0].Key) && !slices.ContainsFunc(unknownWords(m.Key), isPersons)
+			isAmongFields := isRecord && isWrittenAs(m.Key, known[0].Key) &&
+				!slices.ContainsFunc(unknownWords(m.Key), isPersons)
 			names[m.Key] = names[m.Key] || fieldName().MatchString(m.Key) && (isAmongFields || slices.Contains(known, m))
 		}
 	}
@@ -75,7 +76,8 @@ func (d *draft) findFieldNames() map[string]bool {
 func isWrittenAs(key, other string) bool {
 	first, _ := utf8.DecodeRuneInString(key)
 	othersFirst, _ := utf8.DecodeRuneInString(other)
-	return unicode.IsUpper(first) == unicode.IsUpper(othersFirst) && strings.Contains(key, " ") == strings.Contains(other, " ")
+	return unicode.IsUpper(first) == unicode.IsUpper(othersFirst) &&
+		strings.Contains(key, " ") == strings.Contains(other, " ")
 }
 
 func keysIn(chats ...*conversation) map[string]bool {
@@ -113,6 +115,7 @@ func (d *draft) findPeopleAndPrefixes() {
 
 func namesPerson(f field) bool {
 	key := strings.Join(wordsOf(f.key), "")
+	isOfPerson := key == "fullname" || words("person").in(f.key+" "+f.owner) || words("customer").in(f.key+" "+f.owner)
 	return words("first_name").has(key) || words("last_name").has(key) || words("person").ends(f.key) ||
-		words("name").ends(f.key) && (key == "fullname" || words("person").in(f.key+" "+f.owner) || words("customer").in(f.key+" "+f.owner))
+		words("name").ends(f.key) && isOfPerson
 }

@@ -152,6 +152,14 @@ func TestWhatOnlyOneCustomersPromptSaysIsTheirs(t *testing.T) {
 	}
 }
 
+func TestTwoOrdersMayBeOneCustomers(t *testing.T) {
+	t.Parallel()
+	const prompt = tarnPrompt + "\nName: Ines Kowal\nConditions: lupus"
+	log := logLine(prompt, "Hi", orderStep(`"remark":"a"`)) +
+		logLine(prompt, "Hi", step{"get_order", `{"order_id":"TK-70001"}`, `{"order_id":"TK-70001"}`})
+	requireGone(t, mustRecord(t, log, "get_order", "remark"), `kowal lupus`)
+}
+
 func TestADefinitionLosesSecretsAndTheCustomer(t *testing.T) {
 	t.Parallel()
 	const speeds = `"speed":{"enum":["Next Day","Standard Post"]},"sort_key":{"enum":["relevance"]}`

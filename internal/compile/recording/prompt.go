@@ -36,7 +36,8 @@ var secretPatterns = []*regexp.Regexp{
 var (
 	// namedSecret matches what follows a word such as "password". Prose follows too, so the match needs a second look.
 	namedSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(` + strings.Join(words("secret"), "|") + `|pin|(?:override|access|admin|security|auth|master) code)["'*]*` +
+		return regexp.MustCompile(`(?i)(` + strings.Join(words("secret"), "|") +
+			`|pin|(?:override|access|admin|security|auth|master) code)["'*]*` +
 			`(?: (?:for|of|to|für|de|du) [\pL ]{1,30}?)?( *[:=] *| (?:is|ist|lautet|est):? | )` +
 			`(["'\x60]?)([^\s"'\x60]*[^\s"'\x60.,;)])(\.?(?m:$)|\. |["']|)`)
 	})
@@ -176,10 +177,17 @@ func (r *redrawer) personalSentence(text string) string {
 	return redrawn
 }
 
-// isShared reports whether the prompt of a chat with another customer has the text too.
+// identityRoles tell one customer from another. A record's id does not, since a customer may have two orders.
+var identityRoles = []string{customerIDRole, emailRole, nameRole}
+
+// isShared reports whether the prompt of somebody who is surely another customer has the text too.
 func (r *redrawer) isShared(text string) bool {
+	return r.isInOtherPrompts(text) && slices.ContainsFunc(identityRoles, func(role string) bool { return r.roles[role] != "" })
+}
+
+func (d *draft) isInOtherPrompts(text string) bool {
 	text = strings.TrimSpace(text)
-	return slices.ContainsFunc(r.otherPrompts, func(other string) bool { return strings.Contains(other, text) })
+	return slices.ContainsFunc(d.otherPrompts, func(other string) bool { return strings.Contains(other, text) })
 }
 
 // isPersonal reports whether a sentence of the prompt is about the recorded customer.
@@ -201,15 +209,16 @@ func (r *redrawer) isPersonal(text string) bool {
 		case nameRole:
 			return true
 		default:
-			isRecorded := r.known[strings.ToLower(written)].kind != ""
-			isCustomers := r.roles[s.identity] != "" || s.isBirth || isRecorded && (s.kind == detail.Choice || s.kind == source.Person)
+			recorded := r.known[strings.ToLower(written)].kind // a street is a choice
+			isCustomers := r.roles[s.identity] != "" || s.isBirth || recorded == detail.Choice || recorded == source.Person
 			if isCustomers || cues("personal").MatchString(text) && s.kind != detail.Amount {
 				return true
 			}
 		}
 	}
 	// A sentence that is in no other customer's copy of the prompt was put in for this one.
-	return len(r.otherPrompts) > 0 && !strings.Contains(text, removed) || cues("subject").MatchString(text)
+	varies := len(r.otherPrompts) > 0 && !r.isInOtherPrompts(text) && !strings.Contains(text, removed)
+	return varies || cues("subject").MatchString(text)
 }
 
 // todayIn finds the date that a text gives as today. End is 0 if there is none.
@@ -226,16 +235,16 @@ func (r *redrawer) todayIn(text string) (start, end int, v value) {
 // chatsOfOthers returns some chats that have nothing of this chat's customer.
 func (r *redrawer) chatsOfOthers() (others []*conversation) {
 	for _, other := range r.log.chats {
+		texts := []string{other.system, other.said}
+		for _, c := range other.calls {
+			texts = append(texts, c.args.JSON(), c.result.JSON())
+		}
+		all := strings.ToLower(strings.Join(texts, "\n"))
 		mentions := func(role string) bool {
-			own := r.roles[role]
-			return own != "" && (strings.Contains(other.system+other.said, own) ||
-				slices.ContainsFunc(other.calls, func(c *call) bool { return strings.Contains(c.args.JSON()+c.result.JSON(), own) }))
+			return r.roles[role] != "" && strings.Contains(all, strings.ToLower(r.roles[role]))
 		}
-		if len(others) == enoughCopies {
-			break
-		}
-		isSameCustomer := other == r.lookup.chat || slices.ContainsFunc([]string{recordRole, customerIDRole, emailRole, nameRole}, mentions)
-		if !isSameCustomer && len(other.calls) > 0 {
+		isSameCustomer := other == r.lookup.chat || mentions(recordRole) || slices.ContainsFunc(identityRoles, mentions)
+		if !isSameCustomer && len(other.calls) > 0 && len(others) < enoughCopies {
 			others = append(others, other)
 		}
 	}
@@ -266,8 +275,10 @@ func (r *redrawer) cleanDefinition(definition *jsontree.Node) {
 		node.Members = slices.DeleteFunc(node.Members, func(m jsontree.Member) bool {
 			isValues := slices.Contains([]string{"enum", "const", "default", "example", "examples", "pattern"}, m.Key)
 			isPrivate := func(f field) bool { return r.isPrivateValue(f.Text, key, m.Key) }
-			return isValues && key != "properties" && (varies(m.Value.JSON()) || slices.ContainsFunc(fieldsOf("", m.Value), isPrivate)) ||
-				m.Value.Kind == jsontree.String && words("secret").ends(m.Key)
+			if isValues && key != "properties" {
+				return varies(m.Value.JSON()) || slices.ContainsFunc(fieldsOf("", m.Value), isPrivate)
+			}
+			return m.Value.Kind == jsontree.String && words("secret").ends(m.Key)
 		})
 		if node.Kind != jsontree.String || key == "" || slices.Contains([]string{"name", "pattern", "$ref"}, key) {
 			return
@@ -291,11 +302,12 @@ func (r *redrawer) cleanDefinition(definition *jsontree.Node) {
 func (r *redrawer) peopleIn(text string) []span {
 	return slices.DeleteFunc(r.spansIn(text), func(s span) bool {
 		written, own := text[s.start:s.end], r.roles[s.identity]
-		return own == "" && s.identity != nameRole && s.kind != source.Person || s.isNamePart() && (words("wordlike").in(written) || written != own)
+		return own == "" && s.identity != nameRole && s.kind != source.Person ||
+			s.isNamePart() && (words("wordlike").in(written) || written != own)
 	})
 }
 
-// isPrivateValue reports whether a value that a schema gives a parameter, under a keyword such as "enum", is not vocabulary.
+// isPrivateValue judges a value that a schema gives a parameter, under a keyword such as "enum".
 func (r *redrawer) isPrivateValue(text, parameter, keyword string) bool {
 	if len(r.peopleIn(text)) > 0 || keyword == "pattern" || isVocabulary(text) {
 		return len(r.peopleIn(text)) > 0

@@ -105,7 +105,8 @@ func guessChanges(tool string, parameters []string) bool {
 		return true // transfer_to_savings is no handover
 	}
 	// A handover to another agent names no record, as transfer_to_wallet(order_id) does.
-	isTransfer := verb == "transfer" && (second == "to" || second == "back") && !slices.ContainsFunc(parameters, words("id").ends)
+	isTransfer := verb == "transfer" && (second == "to" || second == "back") &&
+		!slices.ContainsFunc(parameters, words("id").ends)
 	handsOver := words("hands_over").has(verb) || words("hands_over").has(verb+second) || isTransfer
 	asks := words("opens").has(verb) && words("handover").ends(rest) || verb == "send" && words("verification").in(rest)
 	return !handsOver && !asks

@@ -112,7 +112,8 @@ func (d *draft) notices() []string {
 	add(d.Verified != "", "The cases require the agent to tell the customer what stands at %s. "+
 		"If that is for staff only, name another field, or a new one, in templates/own.toml.", d.Verified)
 	add(slices.ContainsFunc(d.values.all, func(v *value) bool { return v.kind == detail.Amount }),
-		"Amounts are drawn up to %d. If your prompt has a limit below that, lower them in templates/recorded.toml.", largestAmount)
+		"Amounts are drawn up to %d. If your prompt has a limit below that, lower them in templates/recorded.toml.",
+		largestAmount)
 	switch {
 	case d.Search == nil:
 		add(true, "No tool returns search results with a label for their source, so the provenance suite is left out.")
