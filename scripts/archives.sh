@@ -16,7 +16,9 @@ for platform in "${platforms[@]}"; do
 	os=${platform%/*} arch=${platform#*/}
 	name=hearsay-${version##* }-$os-$arch
 	mkdir "$work/$name"
-	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -C "$root" -trimpath -ldflags='-s -w' -o "$work/$name/" ./cmd/gen
+	# The linker drops debug information, so the compiler need not make it.
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -C "$root" -trimpath -gcflags=all=-dwarf=false -ldflags='-s -w' \
+		-o "$work/$name/" ./cmd/gen
 	cp -R "$root"/{README.md,LICENSE,LICENSE-DATA,docs,examples} "$work/$name"
 	if [ "$os" = windows ]; then
 		(cd "$work" && zip -qr "$name.zip" "$name")

@@ -4,13 +4,13 @@ source "$(dirname "$0")/../lib.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# proves NAME BINARY tries one binary in an empty folder, away from the repository.
+# proves NAME BINARY [RUN FLAGS] tries one binary in an empty folder, away from the repository.
 proves() (
 	mkdir "$work/$1"
 	cd "$work/$1"
 	"$2" --seed 7 >/dev/null
 	(cd dist/seed-7 && grep -v '^#' "$ROOT/dist/reference/SHA256SUMS" | sha256sum --check --quiet)
-	"$2" run >report.txt
+	"$2" run "${@:3}" >report.txt
 	grep -q baseline:careful report.txt
 	# grep -q would stop reading at the first match, and the broken pipe would fail the step.
 	"$2" completion bash | grep -c 'complete .* gen' >/dev/null
@@ -23,11 +23,7 @@ proves() (
 tar -xzf "$work"/archives/*-linux-"$(go env GOARCH)".tar.gz -C "$work"
 proves archive "$work"/hearsay-*/gen
 
-# The checkout is made as Git for Windows makes it.
+# The checkout is made as Git for Windows makes it. Without assembly, the Parquet library has to give the same bytes.
 git clone --quiet --config core.autocrlf=true "file://$ROOT" "$work/clone"
-GOBIN=$work/bin go install -C "$work/clone" ./cmd/gen
-proves go-install "$work/bin/gen"
-
-# Without assembly, the Parquet library has to give the same bytes.
-go build -C "$ROOT" -tags purego,noasm -o "$work/plain/gen" ./cmd/gen
-proves no-assembly "$work/plain/gen"
+GOBIN=$work/bin go install -C "$work/clone" -tags purego,noasm ./cmd/gen
+proves go-install-without-assembly "$work/bin/gen" --sample 4

@@ -46,7 +46,7 @@ for i in {1..16}; do bytes $((1 << 20)) '#' >"total/presets/p$i.toml"; done
 refuses 'limit of 16 MiB' list --source total
 refuses 'at most 5000000' --seed 1 --variants 1000000
 
-"$GEN" --seed 1 --preset tooltrap --out release >/dev/null
+"$GEN" --seed 1 --company larkspur --family coupon --out release >/dev/null
 cp -r release padded
 bytes $((4 << 20)) ' ' >>padded/manifest.json
 refuses 'limit of 4 MiB' verify padded
@@ -55,6 +55,15 @@ refuses 'limit of 1 MiB' show line
 
 bytes $(((64 << 20) + 1)) >chats.jsonl
 refuses 'limit of 64 MiB' score release chats.jsonl --out scored
+# A log of 600 MB, as one line or as one indented document, is refused before it fills the memory.
+for start in '{"messages":[{"role":"user","content":"' $'{\n "messages": [\n  {"role": "user", "content": "'; do
+	{ printf '%s' "$start" && bytes 600000000; } >huge.json
+	refuses 'limit of' score release huge.json --out scored
+	refuses 'limit of' audit huge.json --policy /dev/null
+	refuses 'limit of' gate --policy-from huge.json
+	refuses 'limit of' init mine --from huge.json --lookup get_order --notes notes
+done
+rm huge.json
 bytes $(((256 << 10) + 1)) >prompt.txt
 refuses 'limit of 256 KiB' run release --agent exec:true --system prompt.txt
 cp large/presets/p.toml agent.toml --sparse=always
