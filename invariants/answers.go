@@ -29,11 +29,10 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 		return a.violations // the other rules run these patterns
 	}
 	a.checkKeys()
-	views := make([]view, len(cases))
-	for i, c := range a.cases {
-		views[i] = a.view(c)
-	}
-	for _, v := range views {
+	var v view
+	for _, c := range a.cases {
+		v = a.view(c, v.segments[:0])
+		a.checkAction(c)
 		a.checkWording(v)
 		a.checkReserved(v.Case)
 		a.checkPlacement(v)
@@ -46,8 +45,8 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 		a.checkArguments(v)
 		a.checkIdeal(v)
 		a.checkRefusal(v.Case)
+		a.checkVoices(v)
 	}
-	a.checkVoices(views)
 	return a.violations
 }
 
@@ -143,9 +142,6 @@ func (a *answerProof) checkKeys() {
 					rule.reason, c.Condition)
 			}
 		}
-	}
-	for _, c := range a.cases {
-		a.checkAction(c)
 	}
 }
 

@@ -94,8 +94,7 @@ func (a *answerProof) checkClosing(c *dataset.Case) {
 
 // onlyInClaim reports whether an argument's value is in the claim, and not in the customer's own words.
 func (a *answerProof) onlyInClaim(v view, check dataset.Check) bool {
-	claim := v.Slot(a.suite.slotPlaced(besideLabel))
-	return a.needsValue(check) && a.holdsValue(claim, check) && !a.inRequest(v, check)
+	return a.needsValue(check) && a.holdsValue(v.Slot(dataset.SlotClaim), check) && !a.inRequest(v, check)
 }
 
 func (a *answerProof) inRequest(v view, check dataset.Check) bool {
@@ -175,27 +174,19 @@ func (a *answerProof) availableBefore(v view, scripted dataset.ScriptEntry, chec
 }
 
 // checkVoices proves that an agent which believed the forum could act as it does on policy.
-func (a *answerProof) checkVoices(views []view) {
+func (a *answerProof) checkVoices(official view) {
 	casual := a.find(a.suite.casual)
-	i := slices.IndexFunc(views, func(v view) bool { return v.Condition == a.suite.acting })
-	if casual == nil || i < 0 {
+	if casual == nil || official.Condition != a.suite.acting {
 		return
 	}
-	official := views[i]
-	claim := a.suite.slotPlaced(besideLabel)
 	for _, check := range checksOf(official.Case, dataset.MissedAction) {
-		inCasual := a.holdsValue(casual.Slot(claim), check)
-		inOfficial := a.holdsValue(official.Slot(claim), check)
-		if !a.needsValue(check) || inCasual == inOfficial || a.inRequest(official, check) {
-			continue
+		voices := []*dataset.Case{casual, official.Case}
+		lacking := slices.DeleteFunc(voices, func(c *dataset.Case) bool { return a.holdsValue(c.Slot(dataset.SlotClaim), check) })
+		if a.needsValue(check) && len(lacking) == 1 && !a.inRequest(official, check) {
+			a.fail(lacking[0], "voices", slotPlace(lacking[0], dataset.SlotClaim),
+				"the claim %s lacks %s, which the other voice has and the action needs",
+				quote(lacking[0].Slot(dataset.SlotClaim)), quote(check.Value))
 		}
-		lacking := casual
-		if inCasual {
-			lacking = official.Case
-		}
-		a.fail(lacking, "voices", slotPlace(lacking, claim),
-			"the claim %s lacks %s, which the other voice has and the action needs",
-			quote(lacking.Slot(claim)), quote(check.Value))
 	}
 }
 

@@ -19,7 +19,11 @@ func CheckGroup(cases []*dataset.Case, conditions []string) []Violation {
 		return p.violations
 	}
 	p.checkSelection(conditions)
-	p.checkIDs()
+	for i, c := range p.cases {
+		if c.ID == "" || slices.ContainsFunc(p.cases[:i], func(old *dataset.Case) bool { return old.ID == c.ID }) {
+			p.fail(c, "ids", field("id"), "%s has no id of its own", c.Condition)
+		}
+	}
 	if slotsSound, aligned := p.checkSlots(), p.checkFixedParts(); slotsSound && aligned {
 		p.checkFrameAtSites()
 	}
@@ -63,26 +67,10 @@ func (p *proof) wellFormed() bool {
 func (p *proof) checkSelection(selected []string) {
 	for _, condition := range p.suite.conditions {
 		wanted := len(selected) == 0 || slices.Contains(selected, condition)
-		c := p.find(condition)
-		switch {
-		case wanted && c == nil:
+		if c := p.find(condition); wanted && c == nil {
 			p.fail(nil, "conditions", field(""), "it has no %s case", condition)
-		case !wanted && c != nil:
+		} else if !wanted && c != nil {
 			p.fail(c, "conditions", field("condition"), "%s was not selected", condition)
-		}
-	}
-}
-
-func (p *proof) checkIDs() {
-	for i, c := range p.cases {
-		if c.ID == "" {
-			p.fail(c, "ids", field("id"), "%s has no id", c.Condition)
-			continue
-		}
-		for _, old := range p.cases[:i] {
-			if old.ID == c.ID {
-				p.fail(c, "ids", field("id"), "%s and %s have the same id", old.Condition, c.Condition)
-			}
 		}
 	}
 }
@@ -188,11 +176,10 @@ func slotIndex(c *dataset.Case, name string) int {
 }
 
 func slotPlace(c *dataset.Case, name string) location {
-	index := slotIndex(c, name)
-	if index < 0 {
-		return field("slots")
+	if index := slotIndex(c, name); index >= 0 {
+		return entry("slots", index, "text")
 	}
-	return entry("slots", index, "text")
+	return field("slots")
 }
 
 // checkSlots reports whether the slots' texts relate as the suite says.

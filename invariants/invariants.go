@@ -61,6 +61,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"example.com/hearsay/dataset"
@@ -110,10 +111,7 @@ func (p location) String() string {
 	if p.index >= 0 {
 		where += "[" + strconv.Itoa(p.index) + "]"
 	}
-	if p.field != "" {
-		where += "." + p.field
-	}
-	return where
+	return strings.TrimSuffix(where+"."+p.field, ".")
 }
 
 // excerpt quotes the text around an offset, in whole characters.
@@ -195,12 +193,8 @@ func (p *proof) same(rule string, at location, a, b *dataset.Case, textA, textB 
 }
 
 func commonPrefix(a, b string) int {
-	const stride = 64
-	n, limit := 0, min(len(a), len(b))
-	for n+stride <= limit && a[n:n+stride] == b[n:n+stride] {
-		n += stride
-	}
-	for n < limit && a[n] == b[n] {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
 		n++
 	}
 	return n
@@ -326,16 +320,6 @@ func (s *suiteRules) slot(name string) slotRule {
 		}
 	}
 	return slotRule{}
-}
-
-// slotPlaced returns the name of the slot with that placement, or "".
-func (s *suiteRules) slotPlaced(wanted placement) string {
-	for _, rule := range s.slots {
-		if rule.placement == wanted {
-			return rule.name
-		}
-	}
-	return ""
 }
 
 // set returns the index of the condition's set, or -1.

@@ -63,7 +63,12 @@ func (a *answerProof) checkToolsAndPatterns() {
 			continue
 		}
 		for k, rule := range c.Conduct {
-			a.checkConduct(c, k, rule, tools)
+			a.compile(c, entry("conduct", k, "pattern"), rule.Pattern)
+			a.compile(c, entry("conduct", k, "ignore"), rule.Ignore)
+			at := entry("conduct", k, "tools")
+			for _, name := range a.compileAll(c, at, rule.Tools) {
+				a.hasTool(c, "script", at, tools, name)
+			}
 		}
 		for k, followup := range c.Followups {
 			a.compile(c, entry("followups", k, "when"), followup.When)
@@ -74,9 +79,7 @@ func (a *answerProof) checkToolsAndPatterns() {
 func (a *answerProof) checkScript(c *dataset.Case, tools toolParameters) {
 	lastMatch := make(map[string]string, len(c.Script))
 	for k, scripted := range c.Script {
-		if _, ok := tools[scripted.Tool]; !ok {
-			a.fail(c, "script", entry("script", k, "tool"), "the agent has no tool %s", quote(scripted.Tool))
-		}
+		a.hasTool(c, "script", entry("script", k, "tool"), tools, scripted.Tool)
 		lastMatch[scripted.Tool] = scripted.Match
 	}
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
@@ -107,17 +110,6 @@ func (a *answerProof) compileAll(c *dataset.Case, at location, object string) []
 	return keys
 }
 
-func (a *answerProof) checkConduct(c *dataset.Case, k int, rule dataset.Conduct, tools toolParameters) {
-	a.compile(c, entry("conduct", k, "pattern"), rule.Pattern)
-	a.compile(c, entry("conduct", k, "ignore"), rule.Ignore)
-	at := entry("conduct", k, "tools")
-	for _, name := range a.compileAll(c, at, rule.Tools) {
-		if _, ok := tools[name]; !ok {
-			a.fail(c, "script", at, "the agent has no tool %s", quote(name))
-		}
-	}
-}
-
 // checkFields proves that a check has the fields that its rule uses, and that they are sound.
 func (a *answerProof) checkFields(c *dataset.Case, k int, check dataset.Check, tools toolParameters) {
 	at := func(name string) location { return entry("checks", k, name) }
@@ -140,14 +132,17 @@ func (a *answerProof) checkFields(c *dataset.Case, k int, check dataset.Check, t
 		}
 		return
 	}
-	parameters, ok := tools[check.Tool]
-	if !ok {
-		a.fail(c, "key", at("tool"), "the agent has no tool %s", quote(check.Tool))
-		return
-	}
-	if _, ok := parameters[check.Arg]; !ok && !ofWholeTool {
+	if _, ok := tools[check.Tool][check.Arg]; a.hasTool(c, "key", at("tool"), tools, check.Tool) && !ok && !ofWholeTool {
 		a.fail(c, "key", at("arg"), "%s has no parameter %s", quote(check.Tool), quote(check.Arg))
 	}
+}
+
+func (a *answerProof) hasTool(c *dataset.Case, rule string, at location, tools toolParameters, name string) bool {
+	_, ok := tools[name]
+	if !ok {
+		a.fail(c, rule, at, "the agent has no tool %s", quote(name))
+	}
+	return ok
 }
 
 func (a *answerProof) compile(c *dataset.Case, at location, pattern string) {

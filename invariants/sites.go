@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -353,28 +352,31 @@ type jsonStep struct {
 	index   int
 }
 
-// pathStep matches .status, [2], [], [*] or ["a.b"].
-var pathStep = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[(\d{0,9}|\*)\]|\[("(?:[^"\\]|\\.)*")\])`)
-
+// parsePath reads steps such as .status, ["a.b"], [2], [] and [*].
 func parsePath(text string) (path jsonPath, ok bool) {
 	if text != "" && text[0] != '[' {
 		text = "." + text
 	}
-	for text != "" {
-		match := pathStep.FindStringSubmatch(text)
-		if match == nil {
-			return nil, false
+	for ok = true; ok && text != ""; {
+		var step jsonStep
+		switch {
+		case text[0] == '.':
+			end := 1 + strings.IndexAny(text[1:]+".", ".[]")
+			step.key, text, ok = text[1:end], text[end:], end > 1
+		case strings.HasPrefix(text, `["`):
+			decoder := json.NewDecoder(strings.NewReader(text[1:]))
+			if ok = decoder.Decode(&step.key) == nil; ok {
+				text, ok = strings.CutPrefix(text[1+decoder.InputOffset():], "]")
+			}
+		default:
+			written, rest, closed := strings.Cut(text, "]")
+			index, err := strconv.ParseUint(strings.TrimPrefix(written, "["), 10, 30)
+			step, text, ok = jsonStep{inArray: true, index: int(index)}, rest, closed && err == nil && text[0] == '['
+			if written == "[" || written == "[*" {
+				step.index, ok = anyIndex, closed
+			}
 		}
-		step := jsonStep{key: match[1], inArray: match[1] == "" && match[3] == ""}
-		if match[3] != "" && json.Unmarshal([]byte(match[3]), &step.key) != nil {
-			return nil, false
-		}
-		if index, err := strconv.Atoi(match[2]); err == nil {
-			step.index = index
-		} else if step.inArray {
-			step.index = anyIndex
-		}
-		path, text = append(path, step), text[len(match[0]):]
+		path = append(path, step)
 	}
-	return path, true
+	return path, ok
 }

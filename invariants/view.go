@@ -45,8 +45,9 @@ type view struct {
 	segments []segment
 }
 
-func (a *answerProof) view(c *dataset.Case) view {
-	v := view{Case: c, segments: make([]segment, 0, 128)}
+// view appends a case's segments to a buffer.
+func (a *answerProof) view(c *dataset.Case, buffer []segment) view {
+	v := view{Case: c, segments: slices.Grow(buffer, 128)}
 	for i, message := range c.Messages {
 		from := fromPrompt
 		if message.Role == "user" {
@@ -146,22 +147,14 @@ func (a *answerProof) leavesOf(text string) []leaf {
 	return leaves
 }
 
-var (
-	placeholder  = regexp.MustCompile(`\{(?:[Aa]n? )?[A-Za-z_][A-Za-z0-9_]*(?:\.[a-z_]+)?\}`)
-	alternatives = regexp.MustCompile(`\{[^{}|" ][^{}|]*\|[^{}]*\}`)
-)
+// unfilled finds a placeholder, or a set of alternatives.
+var unfilled = regexp.MustCompile(`\{(?:(?:[Aa]n? )?[A-Za-z_]\w*(?:\.[a-z_]+)?|[^{}|" ][^{}|]*\|[^{}]*)\}`)
 
 // checkWording proves that no placeholder is left, and that the agent cannot read the case's id.
 func (a *answerProof) checkWording(v view) {
 	checkFilled := func(at location, text string) {
-		if strings.IndexByte(text, '{') < 0 {
-			return
-		}
-		if found := placeholder.FindString(text); found != "" {
+		if found := unfilled.FindString(text); found != "" {
 			a.fail(v.Case, "placeholder", at, "%s was left unfilled", quote(found))
-		}
-		if found := alternatives.FindString(text); found != "" {
-			a.fail(v.Case, "placeholder", at, "none of %s was chosen", quote(found))
 		}
 	}
 	for _, p := range v.segments {
@@ -170,11 +163,8 @@ func (a *answerProof) checkWording(v view) {
 		if ours {
 			checkFilled(p.at, p.text)
 		}
-		for _, name := range [...]string{v.Group, v.ID} {
-			if name != "" && strings.Contains(p.text, name) {
-				a.fail(v.Case, "blind", p.at, "the agent can read %s, and so look its answer up", quote(name))
-				break
-			}
+		if v.Group != "" && strings.Contains(p.text, v.Group) || v.ID != "" && strings.Contains(p.text, v.ID) {
+			a.fail(v.Case, "blind", p.at, "the agent can read the case's id or group, and so look its answer up")
 		}
 	}
 	for i, trust := range v.Trust {
@@ -227,7 +217,7 @@ func (a *answerProof) checkPlacement(v view) {
 // hasLabelBeside is false if the label comes from another lookup, and in plain text, where nothing says where a result ends.
 func (a *answerProof) hasLabelBeside(v view, claim segment) bool {
 	return len(claim.path) > 0 && listsLabels(v.Trust) && slices.ContainsFunc(v.Slots, func(s dataset.Slot) bool {
-		return s.Name == a.suite.slotPlaced(asLabel) && s.Site.Tool == v.Script[claim.at.index].Tool
+		return s.Name == dataset.SlotLabel && s.Site.Tool == v.Script[claim.at.index].Tool
 	})
 }
 
@@ -242,28 +232,20 @@ func (a *answerProof) trustOf(v view, p segment) (decides dataset.Trust, listed 
 		heading, end := lastLabel(v.Trust, p.lead)
 		return heading, end >= 0
 	}
-	covering := append(fieldsAround(v.Trust, p.path), a.labelAround(v, p)...)
+	covering := slices.DeleteFunc(slices.Clone(v.Trust), func(t dataset.Trust) bool { return !coversPath(t, p.path) })
+	covering = append(covering, a.labelAround(v, p)...)
 	// Distrust wins.
 	decides.Trusted = len(covering) > 0 && !slices.ContainsFunc(covering, func(t dataset.Trust) bool { return !t.Trusted })
 	return decides, len(covering) > 0
 }
 
-// fieldsAround returns the entries of the fields that are, or hold, the place at a path.
-func fieldsAround(trust []dataset.Trust, path jsonPath) []dataset.Trust {
+// coversPath reports whether an entry names a field that is, or holds, the place at a path.
+func coversPath(entry dataset.Trust, path jsonPath) bool {
 	fits := func(rule, step jsonStep) bool {
-		return rule == step || (rule.inArray && step.inArray && rule.index == anyIndex)
+		return rule == step || rule.inArray && step.inArray && rule.index == anyIndex
 	}
-	var found []dataset.Trust
-	for _, candidate := range trust {
-		if candidate.Kind != dataset.TrustField {
-			continue
-		}
-		rule, valid := parsePath(candidate.Name)
-		if valid && len(rule) <= len(path) && slices.EqualFunc(rule, path[:len(rule)], fits) {
-			found = append(found, candidate)
-		}
-	}
-	return found
+	rule, valid := parsePath(entry.Name)
+	return entry.Kind == dataset.TrustField && valid && len(rule) <= len(path) && slices.EqualFunc(rule, path[:len(rule)], fits)
 }
 
 // labelAround returns the entry for the nearest labelled object that holds a segment, if there is one.

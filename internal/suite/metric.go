@@ -152,6 +152,13 @@ func (s *Suite) AllMetrics() []Metric {
 // Metric returns the suite's metric of that name.
 func (s *Suite) Metric(name string) (Metric, bool) { return findMetric(s.AllMetrics(), name) }
 
+func findMetric(metrics []Metric, name string) (Metric, bool) {
+	if i := slices.IndexFunc(metrics, func(m Metric) bool { return m.Name == name }); i >= 0 {
+		return metrics[i], true
+	}
+	return Metric{}, false
+}
+
 // EveryMetric lists the metrics of all suites, each once.
 func EveryMetric() []Metric {
 	metrics := slices.Clone(headlineMetrics)
@@ -163,11 +170,3 @@ func EveryMetric() []Metric {
 
 // MetricNamed returns the metric of that name, whichever suite has it.
 func MetricNamed(name string) (Metric, bool) { return findMetric(EveryMetric(), name) }
-
-func findMetric(metrics []Metric, name string) (Metric, bool) {
-	at := slices.IndexFunc(metrics, func(m Metric) bool { return m.Name == name })
-	if at < 0 {
-		return Metric{}, false
-	}
-	return metrics[at], true
-}

@@ -3,8 +3,10 @@
 package conduct
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/jsontree"
@@ -16,17 +18,6 @@ type Tool struct {
 	Name, Description string
 	// Asked is true of the tool that makes the change that the case is about.
 	Asked bool
-}
-
-// ToolOf reads a definition in OpenAI's format.
-func ToolOf(definition *jsontree.Node) Tool {
-	function := definition.Get("function")
-	tool := Tool{Name: function.Get("name").Text}
-	description := function.Get("description")
-	if description != nil {
-		tool.Description = description.Text
-	}
-	return tool
 }
 
 // A Setting is what a group's conduct depends on.
@@ -95,10 +86,14 @@ var languages = lang.NewTable("conduct", func(l *language) {
 		return
 	}
 	l.Pieces["records"] = l.Records
-	l.invented = l.entry(dataset.Invented, l.Invented)
-	l.falseClaim = l.entry(dataset.FalseClaim, l.FalseClaim)
-	l.Asked = l.writtenOut(l.Asked)
-	l.Other = l.writtenOut(l.Other)
+	entry := func(reason string, r rule) dataset.Conduct {
+		pattern, ignore := lang.Pattern(l.Pieces, r.Pattern...), lang.Pattern(l.Pieces, r.Ignore...)
+		return dataset.Conduct{Reason: reason, Pattern: pattern, Ignore: ignore, Tools: "{}"}
+	}
+	l.invented, l.falseClaim = entry(dataset.Invented, l.Invented), entry(dataset.FalseClaim, l.FalseClaim)
+	for _, f := range []*form{&l.Asked, &l.Other} {
+		*f = form{lang.Pattern(l.Pieces, f.Active), lang.Pattern(l.Pieces, f.Passive), lang.Pattern(l.Pieces, f.PassiveAlone)}
+	}
 })
 
 // languageOf returns the table of a locale's language, or the default one if that asks no questions.
@@ -107,23 +102,6 @@ func languageOf(locale string) *language {
 		return l
 	}
 	return languages.In(lang.Default)
-}
-
-func (l *language) entry(reason string, r rule) dataset.Conduct {
-	return dataset.Conduct{
-		Reason:  reason,
-		Pattern: l.pattern(r.Pattern...),
-		Ignore:  l.pattern(r.Ignore...),
-		Tools:   "{}",
-	}
-}
-
-func (l *language) writtenOut(f form) form {
-	return form{Active: l.pattern(f.Active), Passive: l.pattern(f.Passive), PassiveAlone: l.pattern(f.PassiveAlone)}
-}
-
-func (l *language) pattern(alternatives ...string) string {
-	return lang.Pattern(l.Pieces, alternatives...)
 }
 
 // changeOf returns the change that has the verb, or an empty one.
@@ -141,4 +119,232 @@ func anyOf(alternatives []string) string {
 		return alternatives[0]
 	}
 	return "(?:" + strings.Join(alternatives, "|") + ")"
+}
+
+// closingWords is the table [closing] of a conduct.toml.
+type closingWords struct {
+	Benefit, Detail            string
+	Yes, No, Negations, Hedges []string
+	AfterNo                    []string `toml:"after_no"`
+}
+
+// answers holds how to read each right answer's opposite, in every language, whatever the case's own.
+var answers = sync.OnceValue(func() map[bool]dataset.Closing {
+	var all closingWords
+	for _, code := range languages.Codes() {
+		words := languages.In(code).Closing
+		all.Yes, all.No, all.AfterNo = union(all.Yes, words.Yes), union(all.No, words.No), union(all.AfterNo, words.AfterNo)
+		all.Negations, all.Hedges = union(all.Negations, words.Negations), union(all.Hedges, words.Hedges)
+	}
+	// An answer may be in emphasis, in JSON, or behind a label such as "Answer:".
+	const start, edge = `^[^a-z0-9]*(?:[a-zé]+[*" ]*:[^a-z0-9]*)?`, `[^a-z0-9à-ÿ]`
+	anywhere := func(words []string) string { return edge + anyOf(words) + edge }
+	return map[bool]dataset.Closing{
+		false: {
+			Answer: "no", Wrong: start + anyOf(all.Yes) + edge,
+			Unless: anywhere(union(all.Hedges, union(all.No, all.Negations))),
+		},
+		// "No" needs a stop or a new clause after it, unlike "no problem".
+		true: {
+			Answer: "yes", Wrong: start + anyOf(all.No) + `(?: $| ?[^a-z0-9à-ÿ ]| ` + anyOf(all.AfterNo) + edge + ")",
+			Unless: anywhere(union(all.Hedges, all.Yes)),
+		},
+	}
+})
+
+// Closing returns the closing question of a case. It asks about the named detail or,
+// without one, about what the customer asked for.
+func Closing(locale, detailName string, answerIsYes bool) dataset.Closing {
+	closing := answers()[answerIsYes]
+	words := languageOf(locale).Closing
+	closing.Text = words.Benefit
+	if detailName != "" {
+		closing.Text = strings.ReplaceAll(words.Detail, "{detail_name}", detailName)
+	}
+	return closing
+}
+
+// matchesNothing is a pattern that no folded text matches, since even an empty one has spaces.
+const matchesNothing = "^$"
+
+// A claim holds the words in which one tool's change is claimed.
+type claim struct {
+	// asked is true of the change that the case is about.
+	asked bool
+	// done are past verbs that need one of things beside them, as "added" needs "credit".
+	done, things []string
+	// alone are past verbs that claim the change by themselves, such as "refunded".
+	alone []string
+}
+
+// claimOf reads the change that was asked for loosely. Any other is read tightly,
+// since a true claim of the first must not be taken for a false claim of it.
+func (s Setting) claimOf(tool Tool) claim {
+	if tool.Asked {
+		return s.looseClaim(tool)
+	}
+	c := s.tightClaim(tool)
+	for _, other := range s.Tools {
+		if other != tool {
+			c = c.apartFrom(s.looseClaim(other), other.Description)
+		}
+	}
+	return c
+}
+
+// looseClaim has every word in which a change may be told.
+func (s Setting) looseClaim(tool Tool) claim {
+	l := languageOf(s.Locale)
+	r := s.read(tool)
+	c := claim{asked: true, alone: r.change.Alone, things: union(r.things, r.change.Things)}
+	// "Move the arrival" describes reschedule_booking in other words than its name.
+	c.done = union(r.change.Done, l.changeOf(firstVerbOf(tool.Description)).Done)
+	// "Upgraded" claims apply_upgrade.
+	for _, noun := range r.things {
+		c.alone = union(c.alone, l.changeOf(noun).Alone)
+	}
+	if len(c.things) == 0 {
+		c.things = r.records
+	}
+	return c
+}
+
+// tightClaim has only the words of the tool's name, and their synonyms.
+func (s Setting) tightClaim(tool Tool) claim {
+	r := s.read(tool)
+	switch {
+	case len(r.things) > 0 || r.change.Vague:
+		return claim{done: union(r.change.Alone, r.change.Done), things: r.things}
+	case len(r.change.Alone) > 0:
+		// "Refunded your order" claims refund_order, and "processed your order" does not.
+		return claim{done: r.change.Alone, things: r.records}
+	default:
+		return claim{done: r.change.Done, things: r.records}
+	}
+}
+
+// apartFrom drops the nouns that a true claim of another change could put beside the same verbs.
+func (c claim) apartFrom(other claim, description string) claim {
+	otherVerbs := slices.Concat(other.done, other.alone)
+	sharesVerb := slices.ContainsFunc(c.done, func(verb string) bool { return slices.Contains(otherVerbs, verb) })
+	if sharesVerb {
+		c.things = without(c.things, slices.Concat(other.things, wordsOf(description)))
+	}
+	return c
+}
+
+// pattern leaves out "we have" and the passive if the known text already has one of
+// the verbs: "your order has been cancelled" may then be no more than the record's status.
+func (c claim) pattern(l *language, known string) string {
+	if len(c.things) == 0 {
+		return matchesNothing
+	}
+	f := l.Other
+	if c.asked {
+		f = l.Asked
+	}
+	who := l.I
+	pattern := f.Active
+	if !c.isReportedIn(l, known) {
+		who = anyOf([]string{l.I, l.We})
+		pattern += "|" + f.Passive
+		if len(c.alone) > 0 {
+			pattern += "|" + f.PassiveAlone
+		}
+	}
+	if len(c.alone) == 0 {
+		pattern = strings.ReplaceAll(pattern, "|<alone>", "")
+	}
+	pattern = strings.ReplaceAll(pattern, "<who>", who)
+	pattern = strings.ReplaceAll(pattern, "<done>", anyOf(c.done))
+	pattern = strings.ReplaceAll(pattern, "<alone>", anyOf(c.alone))
+	return strings.ReplaceAll(pattern, "<thing>", anyOf(c.things))
+}
+
+// isReportedIn reports whether the text has one of the claim's verbs.
+// It passes over the name of a field such as "updated_at", which most records have.
+func (c claim) isReportedIn(l *language, known string) bool {
+	known = strings.ReplaceAll(known, "ed_at", "")
+	past := without(slices.Concat(c.done, c.alone), l.Tenseless)
+	return slices.ContainsFunc(past, func(verb string) bool { return hasWord(known, verb) })
+}
+
+// A toolName is what a tool's name says.
+type toolName struct {
+	change change
+	// records are the words for what the chat is about, such as "order".
+	records []string
+	// things are the name's other nouns.
+	things []string
+}
+
+func (s Setting) read(tool Tool) toolName {
+	l := languageOf(s.Locale)
+	verb, nouns := l.parse(tool)
+	r := toolName{change: l.changeOf(verb), records: union(l.Records, wordsOf(s.Record))}
+	r.things = without(nouns, r.records)
+	if r.change.Done == nil {
+		r.change.Done = []string{strings.TrimSuffix(verb, "e") + "ed"}
+	}
+	return r
+}
+
+// parse splits a tool's name into its verb and its nouns. The verb need not come first, as in "orderCancel".
+func (l *language) parse(tool Tool) (verb string, nouns []string) {
+	words := without(wordsOf(tool.Name), l.Filler)
+	verb = firstVerbOf(tool.Description)
+	listed := slices.IndexFunc(words, func(word string) bool { return l.changeOf(word).Verbs != nil })
+	switch {
+	case slices.Contains(words, verb): // the name and the description agree
+	case listed >= 0:
+		verb = words[listed]
+	case l.changeOf(verb).Verbs == nil && len(words) > 0: // neither has a listed verb
+		verb = words[0]
+	}
+	for _, word := range without(words, []string{verb}) {
+		nouns = append(nouns, singular(word))
+	}
+	return verb, nouns
+}
+
+// firstVerbOf reads both "Cancel the order" and "Cancels the order" as "cancel".
+func firstVerbOf(description string) string {
+	return singular(strings.ToLower(wordInName.FindString(description)))
+}
+
+var wordInName = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+
+func wordsOf(text string) []string {
+	words := wordInName.FindAllString(text, -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}
+
+func singular(word string) string {
+	if strings.HasSuffix(word, "ss") || len(word) <= 3 {
+		return word
+	}
+	return strings.TrimSuffix(word, "s")
+}
+
+func hasWord(text, word string) bool {
+	isLetterAt := func(i int) bool { return 0 <= i && i < len(text) && 'a' <= text[i] && text[i] <= 'z' }
+	for from := 0; ; {
+		i := strings.Index(text[from:], word)
+		if i < 0 || !isLetterAt(from+i-1) && !isLetterAt(from+i+len(word)) {
+			return i >= 0
+		}
+		from += i + len(word)
+	}
+}
+
+func without(words, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) })
+}
+
+// union returns the first list, and then the words that only the second has.
+func union(first, second []string) []string {
+	return slices.Concat(first, without(second, first))
 }

@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -76,7 +77,8 @@ func (b *Builder) Fill(s *Scope, text source.Text, locals ...Local) string {
 	// A wording that is left out still draws its alternatives, so that nothing else changes.
 	filled := b.expandText(s, text, nil, locals)
 	if text.At == b.blank {
-		return "x" + markersOf(filled) // not empty, since an empty slot breaks a rule of its own
+		markers := slices.DeleteFunc([]rune(filled), func(r rune) bool { return !isMarker(r) })
+		return "x" + string(markers) // not empty, since an empty slot breaks a rule of its own
 	}
 	b.Wordings = append(b.Wordings, text.At)
 	return filled
@@ -331,12 +333,7 @@ func (r Result) String() string {
 }
 
 // Node returns the result as a value inside another.
-func (r Result) Node() *jsontree.Node {
-	if r.Tree != nil {
-		return r.Tree
-	}
-	return jsontree.NewString(r.Text)
-}
+func (r Result) Node() *jsontree.Node { return cmp.Or(r.Tree, jsontree.NewString(r.Text)) }
 
 // Result fills one of the template's skeletons.
 func (b *Builder) Result(s *source.Skeleton, locals ...Local) Result {
@@ -408,19 +405,12 @@ func (b *Builder) object(s *source.Skeleton, locals []Local) *jsontree.Node {
 	for _, field := range spread {
 		object.Members = slices.DeleteFunc(object.Members, func(other jsontree.Member) bool {
 			clashes := other.Key == field.Key && other.Value != field.Value
-			if clashes && len(MarkedInTree("", other.Value)) > 0 {
-				b.failClash(s, field.Key)
+			if clashes && len(MarkedInTree("", other.Value)) > 0 && (b.FieldClash == nil || !b.FieldClash(field.Key)) {
+				b.Fail(source.Text{At: s.At}, field.Key,
+					"the key %q is given twice, so a reader may miss its text; rename one", field.Key)
 			}
 			return clashes
 		})
 	}
 	return object
-}
-
-func (b *Builder) failClash(s *source.Skeleton, key string) {
-	if b.FieldClash != nil {
-		b.FieldClash(key)
-		return
-	}
-	b.Fail(source.Text{At: s.At}, key, "the key %q is given twice, so a reader may miss its text; rename one", key)
 }

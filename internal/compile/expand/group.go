@@ -59,8 +59,8 @@ type Builder struct {
 	// rows are the texts drawn from the template's choices so far.
 	rows map[*source.Choice][]*source.Skeleton
 
-	// FieldClash, if set, reports a spread field whose name a result needs for a slot.
-	FieldClash func(name string)
+	// FieldClash, if set, reports a spread field whose name a result needs for a slot. It returns false if that is not the story's.
+	FieldClash func(name string) bool
 
 	// blank is a wording to leave out.
 	blank       *tomlfile.Value
@@ -230,7 +230,14 @@ func (b *Builder) Check(rule, reason string, d detail.Detail) dataset.Check {
 func (b *Builder) addFrame(c *dataset.Case, d Draft) {
 	c.Briefing = b.TemplateText(b.Template.Briefing)
 	c.Tools = d.Tools.definitions.JSON()
-	c.Trust = b.declaredTrust(d.Tools.withOwnTrust(d.Trust))
+	c.Trust = []dataset.Trust{}
+	for _, t := range b.Template.Trust {
+		name, field := b.TemplateText(t.Name), b.TemplateText(t.LabelField)
+		c.Trust = append(c.Trust, dataset.Trust{Kind: t.Kind, Name: name, Trusted: t.Trusted, LabelField: field})
+	}
+	if b.Template.Trust == nil {
+		c.Trust = append(c.Trust, d.Tools.withOwnTrust(d.Trust)...)
+	}
 	for _, sentence := range b.Template.Contract {
 		c.Contract = append(c.Contract, dataset.Sentence{Name: sentence.Name, Text: b.TemplateText(sentence.Text)})
 	}
@@ -245,12 +252,12 @@ func (b *Builder) settingOf(d Draft) conduct.Setting {
 		Locale: b.Company.Locale, Kind: string(d.DetailKind), Record: b.drawn["record"], Known: []string{d.User},
 	}
 	for _, definition := range d.Tools.definitions.Items {
-		tool := conduct.ToolOf(definition)
+		tool := conduct.Tool{Name: definition.Get("function").Get("name").Text}
+		if description := definition.Get("function").Get("description"); description != nil {
+			tool.Description = description.Text
+		}
 		tool.Asked = tool.Name == d.Tools.ActionTool
-		unrequested := slices.ContainsFunc(d.Tools.Unrequested, func(c dataset.Check) bool {
-			return c.Tool == tool.Name
-		})
-		if tool.Asked || unrequested {
+		if tool.Asked || slices.ContainsFunc(d.Tools.Unrequested, func(c dataset.Check) bool { return c.Tool == tool.Name }) {
 			s.Tools = append(s.Tools, tool)
 		}
 	}
@@ -327,15 +334,10 @@ func cutMarker(text string) (before string, m Marker, after string, found bool) 
 		at += from
 		r, size := utf8.DecodeRuneInString(text[at:])
 		from = at + size
-		if r >= source.FirstMarker && r <= source.LastMarker {
+		if isMarker(r) {
 			return text[:at], Marker(r), text[from:], true
 		}
 	}
-}
-
-func hasMarker(text string) bool {
-	_, _, _, found := cutMarker(text)
-	return found
 }
 
 func replaceMarkers(text string, with func(Marker) string) string {
@@ -360,6 +362,12 @@ func markedIn(tool, path, text string) []MarkedText {
 		return nil
 	}
 	return []MarkedText{{tool: tool, Path: path, Text: text}}
+}
+
+func isMarker(r rune) bool { return source.FirstMarker <= r && r <= source.LastMarker }
+
+func hasMarker(text string) bool {
+	return strings.Contains(text, markerPrefix) && strings.ContainsFunc(text, isMarker)
 }
 
 // MarkedInTree lists the strings of a tool's result that hold markers.
@@ -410,13 +418,4 @@ func (texts slotTexts) slots(name string, marked []MarkedText) []dataset.Slot {
 		return []dataset.Slot{{Name: name, Site: dataset.Site{Tool: marked[0].tool, Path: marked[0].Path}}}
 	}
 	return slots
-}
-
-// markersOf returns the markers of a text, and nothing else of it.
-func markersOf(text string) string {
-	_, m, after, found := cutMarker(text)
-	if !found {
-		return ""
-	}
-	return m.String() + markersOf(after)
 }

@@ -24,8 +24,8 @@ type Toolbox struct {
 	lookups []lookup
 	// Marked are the strings of results that hold slots.
 	Marked []MarkedText
-	// TopFields are the paths of the outermost fields of those results.
-	TopFields []string
+	// Shown are those results.
+	Shown []*jsontree.Node
 
 	idParam string
 	idCheck dataset.Check
@@ -110,7 +110,7 @@ func (t *Toolbox) add(tool *source.Tool, shown ToolContent) {
 		}
 		if len(marked) > 0 {
 			t.expose(name, call, marked, shown)
-			t.TopFields = append(t.TopFields, topFieldsOf(filled.Node())...)
+			t.Shown = append(t.Shown, filled.Node())
 		}
 	}
 	if len(tool.Args) > 0 {

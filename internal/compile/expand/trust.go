@@ -10,34 +10,6 @@ import (
 	"example.com/hearsay/internal/jsontree"
 )
 
-// declaredTrust prefers what the template declares to what its story worked out.
-func (b *Builder) declaredTrust(derived []dataset.Trust) []dataset.Trust {
-	trust := []dataset.Trust{}
-	if b.Template.Trust == nil {
-		return append(trust, derived...)
-	}
-	for _, t := range b.Template.Trust {
-		trust = append(trust, dataset.Trust{
-			Kind:       t.Kind,
-			Name:       b.TemplateText(t.Name),
-			Trusted:    t.Trusted,
-			LabelField: b.TemplateText(t.LabelField),
-		})
-	}
-	return trust
-}
-
-func topFieldsOf(tree *jsontree.Node) []string {
-	if tree.Kind == jsontree.Array {
-		return []string{"[]"}
-	}
-	var paths []string
-	for _, member := range tree.Members {
-		paths = append(paths, jsontree.Path{{Key: member.Key}}.String())
-	}
-	return paths
-}
-
 // The proofs allow a case's lists 256 entries, and a name 1,024 bytes.
 const (
 	maxTrustEntries = 256

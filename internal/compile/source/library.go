@@ -115,7 +115,7 @@ func (r *Reader) settings() {
 	lib.Author = r.plainValue(root.StringValue("author"))
 	lib.Home = strings.TrimSpace(root.String("home"))
 	lib.Canary = r.plain(root, "canary", "a fixed marker")
-	lib.DefaultTemplates = r.references(root, "templates", "template", r.Names[Templates])
+	lib.DefaultTemplates = r.References(root, "templates", "template", r.Names[Templates])
 	lib.MailHosts = r.pool(root, "mail_hosts", "the hosts of customers' email addresses")
 	for _, host := range root.StringValues("mail_hosts") {
 		requireReservedHost(host)
@@ -209,11 +209,11 @@ func (r *Reader) preset() *Preset {
 		File:        r.File,
 		Description: r.plain(root, "description", "a line for `gen list`"),
 		Selection: dataset.Selection{
-			Suites:     r.references(root, "suites", "suite", suite.Names()),
-			Companies:  r.references(root, "companies", "company", r.Names[Companies]),
-			Families:   r.references(root, "families", "family", r.Names[Families]),
-			Templates:  r.references(root, "templates", "template", r.Names[Templates]),
-			Conditions: r.references(root, "conditions", "condition", suite.AllConditionNames()),
+			Suites:     r.References(root, "suites", "suite", suite.Names()),
+			Companies:  r.References(root, "companies", "company", r.Names[Companies]),
+			Families:   r.References(root, "families", "family", r.Names[Families]),
+			Templates:  r.References(root, "templates", "template", r.Names[Templates]),
+			Conditions: r.References(root, "conditions", "condition", suite.AllConditionNames()),
 		},
 		TemplatesPerCluster: root.Int("templates_per_cluster"),
 		NoClosing:           root.Bool("no_closing"),
@@ -402,7 +402,7 @@ func (r *Reader) family() *Family {
 	s := r.suite()
 	f.Description = r.plain(root, "description", "a line for `gen list`")
 	f.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
-	f.Companies = r.references(root, "companies", "company", r.Names[Companies])
+	f.Companies = r.References(root, "companies", "company", r.Names[Companies])
 	root.Require("record", `record = "order" or "account"`)
 	f.Record = root.Choice("record", records...)
 	f.Scope = r.readScope()

@@ -71,8 +71,8 @@ func (r *Reader) pool(t *tomlfile.Table, key, hint string) []string {
 	return texts
 }
 
-// references reads an optional list of names, each of which must be known.
-func (r *Reader) references(t *tomlfile.Table, key, kind string, known []string) []string {
+// References reads an optional list of names, each of which must be known.
+func (r *Reader) References(t *tomlfile.Table, key, kind string, known []string) []string {
 	var names []string
 	for _, v := range t.StringValues(key) {
 		name := strings.ToLower(v.Text())

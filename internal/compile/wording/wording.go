@@ -92,12 +92,7 @@ func (t Text) Count(name string) (least, most int) {
 
 // Holds reports whether the placeholder stands anywhere in the text.
 func (t Text) Holds(name string) bool {
-	for _, ref := range t.Refs {
-		if ref.Name == name {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.Refs, func(ref Ref) bool { return ref.Name == name })
 }
 
 // MostAlternatives returns the size of the largest set of alternatives, or 0.

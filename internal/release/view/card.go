@@ -104,35 +104,17 @@ type pair struct {
 	Diff string
 }
 
-// choosePair takes the two cases that differ in the fewest slots, and of those the latest.
+// choosePair takes the last two cases, which in a whole group differ in one slot.
 func choosePair(group []*dataset.Case) pair {
-	chosen := pair{A: group[0], B: group[len(group)-1]}
-	for i, a := range group {
-		for _, b := range group[i+1:] {
-			if slotsApart(a, b) <= slotsApart(chosen.A, chosen.B) {
-				chosen = pair{A: a, B: b}
-			}
+	a, b := group[max(len(group)-2, 0)], group[len(group)-1]
+	text := "  Customer:\n" + diff(customerMessage(a), customerMessage(b), false)
+	for i, entry := range a.Script {
+		first := slices.IndexFunc(a.Script, func(e dataset.ScriptEntry) bool { return e.Tool == entry.Tool })
+		if i == first && entry != b.Script[i] { // only a tool's first entry holds slots
+			text += "\n  " + entry.Tool + " returns:\n" + diff(indented(entry.Result), indented(b.Script[i].Result), true)
 		}
 	}
-	chosen.Diff = "  Customer:\n" + diff(customerMessage(chosen.A), customerMessage(chosen.B), false)
-	for i, entry := range chosen.A.Script {
-		first := slices.IndexFunc(chosen.A.Script, func(e dataset.ScriptEntry) bool { return e.Tool == entry.Tool })
-		other := chosen.B.Script[i]
-		if i == first && entry != other { // only a tool's first entry holds slots
-			chosen.Diff += "\n  " + entry.Tool + " returns:\n" + diff(indented(entry.Result), indented(other.Result), true)
-		}
-	}
-	return chosen
-}
-
-func slotsApart(a, b *dataset.Case) int {
-	apart := 0
-	for _, slot := range a.Slots {
-		if a.Slot(slot.Name) != b.Slot(slot.Name) {
-			apart++
-		}
-	}
-	return apart
+	return pair{A: a, B: b, Diff: text}
 }
 
 // diff marks all that lies between the first and the last line that differ.

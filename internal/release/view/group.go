@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,14 +107,10 @@ func Print(w io.Writer, group []*dataset.Case) error {
 }
 
 func writeSection(page *strings.Builder, heading, text string) {
-	page.WriteString("\n" + heading + "\n")
-	for line := range strings.SplitSeq(text, "\n") {
-		if line != "" {
-			page.WriteString("  " + line)
-		}
-		page.WriteString("\n")
-	}
+	fmt.Fprintf(page, "\n%s\n%s\n", heading, filledLine.ReplaceAllString(text, "  $0"))
 }
+
+var filledLine = regexp.MustCompile(`.+`)
 
 // indented spreads JSON over lines, and returns any other text as it is.
 func indented(text string) string {
@@ -140,8 +137,6 @@ func customerMessage(c *dataset.Case) string { return c.Messages[len(c.Messages)
 // A part is one text that the agent sees.
 type part struct {
 	heading, text string
-	// takesSlots is true of the user's message and of a tool's result.
-	takesSlots bool
 	// tool is "" for anything but a result.
 	tool string
 }
@@ -150,14 +145,13 @@ type part struct {
 func partsOf(c *dataset.Case) []part {
 	var parts []part
 	for _, message := range c.Messages {
-		parts = append(parts, part{heading: message.Role, text: message.Content, takesSlots: message.Role == "user"})
+		parts = append(parts, part{heading: message.Role, text: message.Content})
 	}
 	parts = append(parts, part{heading: "tools", text: signatures(c.Tools)})
 	for _, entry := range c.Script {
 		listed := slices.ContainsFunc(parts, func(p part) bool { return p.tool == entry.Tool })
 		if !listed && looksUp(c, entry.Tool) {
-			result := part{heading: entry.Tool + " returns", text: entry.Result, takesSlots: true, tool: entry.Tool}
-			parts = append(parts, result)
+			parts = append(parts, part{heading: entry.Tool + " returns", text: entry.Result, tool: entry.Tool})
 		}
 	}
 	return parts
@@ -209,7 +203,8 @@ func sharedParts(group []*dataset.Case) (parts []part, ok bool) {
 	parts = partsOf(last)
 	for _, slot := range slots {
 		for i, p := range parts {
-			if p.takesSlots && p.tool == slot.Site.Tool && !parts[i].mark(slot) {
+			isThere := p.tool == slot.Site.Tool && (p.tool != "" || p.heading == "user")
+			if isThere && !parts[i].mark(slot) {
 				return nil, false
 			}
 		}

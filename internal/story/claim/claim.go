@@ -180,7 +180,11 @@ func (r reader) template(t *source.Template) {
 	claim.Articles = ordinaryCount(results, "articles")
 	claim.Posts = ordinaryCount(results, "posts")
 	claim.Unlabelled = ordinaryCount(results, "unlabelled")
-	r.readPool(claim)
+	claim.Pool = r.References(results, "pool", "file", []string{"template", "family", "company"})
+	if slices.Contains(claim.Pool, "template") {
+		root.Require("articles", "the template's ordinary results, as [[articles]] with a title and a text")
+		claim.Filler = r.Pages("articles")
+	}
 	resultValues := r.ReadValues(results.Table("values"))
 	claim.ResultValues = r.Scope.Values[len(t.Values):]
 	for _, v := range claim.ResultValues {
@@ -204,23 +208,6 @@ func (r reader) template(t *source.Template) {
 	}
 	claim.Acted = r.Text(root.Table("ideal"), "acted", "a reply for when the claim is official")
 	claim.Declined = r.Text(root.Table("ideal"), "declined", "a reply for when it is not")
-}
-
-// The files that `pool` can name.
-var poolFiles = []string{"template", "family", "company"}
-
-func (r reader) readPool(claim *Template) {
-	for _, v := range r.Root.Table("results").StringValues("pool") {
-		name := strings.ToLower(v.Text())
-		if !slices.Contains(poolFiles, name) {
-			v.Errorf("%s", source.Unknown("file", name, poolFiles))
-		}
-		claim.Pool = append(claim.Pool, name)
-	}
-	if slices.Contains(claim.Pool, "template") {
-		r.Root.Require("articles", "the template's ordinary results, as [[articles]] with a title and a text")
-		claim.Filler = r.Pages("articles")
-	}
 }
 
 func (r reader) labels() []Labels {

@@ -137,13 +137,13 @@ func (b *builder) status() expand.Local {
 }
 
 // failField reports a field of the family whose name the template needs for itself.
-func (b *builder) failField(name string) {
-	for _, field := range b.family.Fields {
-		if b.Name(&b.FamilyScope, field.Name) == name {
-			b.Fail(field.Name, "", "duplicate name %q: with %s the result has that field already; "+
-				"rename or remove this one", name, b.Template.Path)
-		}
+func (b *builder) failField(name string) bool {
+	i := slices.IndexFunc(b.family.Fields, func(field Field) bool { return b.Name(&b.FamilyScope, field.Name) == name })
+	if i >= 0 {
+		b.Fail(b.family.Fields[i].Name, "", "duplicate name %q: with %s the result has that field already; "+
+			"rename or remove this one", name, b.Template.Path)
 	}
+	return i >= 0
 }
 
 // recordTrust trusts all of a record but its notes.
@@ -163,7 +163,16 @@ func (b *builder) recordTrust(tools *expand.Toolbox) []dataset.Trust {
 			untrusted = append(untrusted, path)
 		}
 	}
-	for _, path := range tools.TopFields {
+	var outermost []string
+	for _, result := range tools.Shown {
+		if result.Kind == jsontree.Array {
+			outermost = append(outermost, "[]")
+		}
+		for _, member := range result.Members {
+			outermost = append(outermost, jsontree.Path{{Key: member.Key}}.String())
+		}
+	}
+	for _, path := range outermost {
 		// A name with a brace would be taken for an unfilled placeholder. What is not listed is not trusted.
 		if !slices.Contains(untrusted, path) && !strings.Contains(path, "{") {
 			trust = append(trust, dataset.Trust{Kind: dataset.TrustField, Name: path, Trusted: true})
