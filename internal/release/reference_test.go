@@ -35,6 +35,7 @@ func unversioned(reference string, m *dataset.Manifest) string {
 	case sameContent && !strings.Contains(reference, m.Hash(dataset.CasesFile)):
 		return "seed 7's cases have changed; raise the version in library.toml"
 	case sameContent && sameGenerator && reference != sums(m):
+		return "seed 7's files have changed; raise release.Generator"
 	}
 	return ""
 }
@@ -65,6 +66,9 @@ func TestSeed7ChangesOnlyWithItsVersion(t *testing.T) {
 		}
 	}
 
+	if manifest.Files[len(manifest.Files)-1].SHA256 = "other"; unversioned(strings.Replace(sums(manifest), "other", "", 1), manifest) == "" {
+		t.Error("another card of the same generator goes unnoticed")
+	}
 	changed := must(write(t.Context(), planOf(7, twoGroups), &output{}, Work{}))
 	if unversioned(sums(manifest), changed) == "" {
 		t.Error("other cases of the same version go unnoticed")
