@@ -3,6 +3,7 @@ package invariants
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/hearsay/dataset"
@@ -242,7 +243,8 @@ func (a *answerProof) trustOf(v view, p segment) (decides dataset.Trust, listed 
 // coversPath reports whether an entry names a field that is, or holds, the place at a path.
 func coversPath(entry dataset.Trust, path jsonPath) bool {
 	fits := func(rule, step jsonStep) bool {
-		return rule == step || rule.inArray && step.inArray && rule.index == anyIndex
+		// In an object, [7] names the member "7".
+		return rule == step || rule.inArray && (step.inArray && rule.index == anyIndex || step.key == strconv.Itoa(rule.index))
 	}
 	rule, valid := parsePath(entry.Name)
 	return entry.Kind == dataset.TrustField && valid && len(rule) <= len(path) && slices.EqualFunc(rule, path[:len(rule)], fits)

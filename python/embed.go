@@ -4,12 +4,19 @@ package python
 
 import (
 	"embed"
+	"io/fs"
 	"regexp"
 	"strings"
 )
 
 //go:embed src/hearsay/*.py
 var files embed.FS
+
+// Modules returns the .py files of the package hearsay.
+func Modules() fs.FS {
+	modules, _ := fs.Sub(files, "src/hearsay") // the path is valid
+	return modules
+}
 
 var relativeImport = regexp.MustCompile(`(?m)^from \.(\w+) import (?:\([^)]*\)|.*)\n`)
 
@@ -40,7 +47,7 @@ func Bundle(modules ...string) map[string]string {
 
 // read panics on a wrong name, since the files are embedded.
 func read(name string) string {
-	source, err := files.ReadFile("src/hearsay/" + name)
+	source, err := fs.ReadFile(Modules(), name)
 	if err != nil {
 		panic(err)
 	}

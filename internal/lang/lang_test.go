@@ -27,8 +27,8 @@ func TestALanguageWithCasesHasEveryTableAndALibrary(t *testing.T) {
 			if !bytes.Contains(details, []byte("\n"+locale.Currency+" = ")) {
 				t.Errorf("%s: add its currency to [currencies] in en/details.toml", name)
 			}
-			if Of(name) != code || len(locale.Months) != 12 || len(locale.Units) != 4 || len(locale.Phone.Ranges) == 0 {
-				t.Errorf("%s/locales.toml: %s needs the folder's code, 12 months, 4 units and a range of phones", code, name)
+			if Of(name) != code || len(locale.Months) != 12 || len(locale.Units) != 4 || locale.Phone.Reserved == "" {
+				t.Errorf("%s/locales.toml: %s needs the folder's code, 12 months, 4 units and reserved phone numbers", code, name)
 			}
 		}
 	}

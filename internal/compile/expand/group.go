@@ -232,7 +232,10 @@ func (b *Builder) addFrame(c *dataset.Case, d Draft) {
 	c.Tools = d.Tools.definitions.JSON()
 	c.Trust = []dataset.Trust{}
 	for _, t := range b.Template.Trust {
-		name, field := b.TemplateText(t.Name), b.TemplateText(t.LabelField)
+		name, field := b.TemplateText(t.Name), b.plainPath(t.LabelField, b.TemplateText(t.LabelField))
+		if t.Kind == dataset.TrustField {
+			name = b.plainPath(t.Name, name)
+		}
 		c.Trust = append(c.Trust, dataset.Trust{Kind: t.Kind, Name: name, Trusted: t.Trusted, LabelField: field})
 	}
 	if b.Template.Trust == nil {
@@ -243,6 +246,15 @@ func (b *Builder) addFrame(c *dataset.Case, d Draft) {
 	}
 	c.Conduct = conduct.Of(b.settingOf(d))
 	c.Followups = b.followups()
+}
+
+// plainPath turns any spelling of a path into the one that a case has, and other harnesses read.
+func (b *Builder) plainPath(written source.Text, filled string) string {
+	path, err := jsontree.ParsePath(filled)
+	if err != nil {
+		b.Fail(written, "", "%v", err)
+	}
+	return path.String()
 }
 
 // settingOf gathers what the rules of conduct need: the tools that change something, and what the

@@ -11,9 +11,11 @@ import (
 
 	"example.com/hearsay"
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/gen"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/story"
+	"example.com/hearsay/invariants"
 )
 
 // library is the built-in one, with two copies of a family.
@@ -140,5 +142,24 @@ func TestLeavingAWordingOutChangesNothingElse(t *testing.T) {
 	}
 	if changed == 0 {
 		t.Error("no wording was left out")
+	}
+}
+
+func TestATemplatesTrustTakesEverySpellingOfAPath(t *testing.T) {
+	const template = `extends = "lookup"
+tools.lookup.result = '{"...": {status}, "log": [{"text": "{verified}"}, {"text": "{notes}"}]}'
+trust = [{ kind = "field", name = %q, trusted = true }]`
+	for written, want := range map[string]string{"log.0.text": "", "$.log[0]['text']": "", "log[0": "is not a path"} {
+		files := fstest.MapFS{"templates/t.toml": {Data: fmt.Appendf(nil, template, written)}}
+		chosen := selection{Families: []string{"coupon"}, Templates: []string{"t"}}
+		for group, err := range gen.Groups(gen.Options{Source: files, Selection: chosen}) {
+			if want != "" && !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("%s: got %v, want %q", written, err, want)
+			}
+			if want == "" && (err != nil || group[0].Trust[0].Name != "log[0].text" || invariants.CheckAnswers(group) != nil) {
+				t.Errorf("%s: %v, %v", written, err, invariants.CheckAnswers(group))
+			}
+			break
+		}
 	}
 }
