@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 func CheckAnswers(cases []*dataset.Case) []Violation {
 	a := answerProof{
 		proof:    proof{cases: cases},
-		patterns: map[string]*fold.Pattern{},
+		patterns: map[string]*regexp.Regexp{},
 		folded:   map[string]string{},
 		matched:  map[[2]string]bool{},
 		leaves:   map[string][]leaf{},
@@ -55,7 +56,7 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 type answerProof struct {
 	proof
 	// patterns holds nil for a pattern that broke its rule.
-	patterns map[string]*fold.Pattern
+	patterns map[string]*regexp.Regexp
 	folded   map[string]string
 	matched  map[[2]string]bool
 	leaves   map[string][]leaf

@@ -214,7 +214,7 @@ func TestConfusable(t *testing.T) {
 
 // The manual's table of spellings is a test too.
 func TestManual(t *testing.T) {
-	page, err := os.ReadFile("../../docs/spellings.md")
+	page, err := os.ReadFile("../../docs/scoring.md")
 	if err != nil {
 		t.Fatal(err)
 	}

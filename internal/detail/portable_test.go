@@ -17,7 +17,7 @@ type vectors struct {
 	Texts   []string `json:"texts"`
 }
 
-// Each port is the fold that docs/scoring.md prints, and then a loop that answers the vectors.
+// Each port is the fold that docs/format.md prints, and then a loop that answers the vectors.
 var ports = []struct {
 	language string
 	command  []string
@@ -56,7 +56,7 @@ func allVectors() (all []vectors) {
 }
 
 func TestPythonAndJavaScriptAgree(t *testing.T) {
-	page, err := os.ReadFile("../../docs/scoring.md")
+	page, err := os.ReadFile("../../docs/format.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +70,7 @@ func TestPythonAndJavaScriptAgree(t *testing.T) {
 			source := regexp.MustCompile("```" + port.language +
 				"\n([^`]*(?:def|function) fold[^`]*)```").FindSubmatch(page)
 			if source == nil {
-				t.Fatal("docs/scoring.md has no fold in this language")
+				t.Fatal("docs/format.md has no fold in this language")
 			}
 			cmd := exec.Command(port.command[0], append(port.command[1:], string(source[1])+port.loop)...)
 			cmd.Stdin, cmd.Stderr = bytes.NewReader(input), t.Output()

@@ -1,47 +1,39 @@
 package fold
 
-import "sync"
+import (
+	"regexp"
+	"sync"
+)
 
 // A group's cases come one after another and share their patterns, so a small cache is enough.
-const generationSize = 256
+const cachedPatterns = 512
 
-// compiled keeps two generations, and forgets the older one when the newer is full.
-var compiled struct {
-	sync.Mutex
-	newer, older map[string]*Pattern
-}
+var compile = Cached(cachedPatterns, regexp.Compile)
 
-// Compile compiles a pattern, or takes it from a bounded cache. It is safe for concurrent use.
-func Compile(pattern string) (*Pattern, error) {
-	compiled.Lock()
-	re, older := compiled.newer[pattern], compiled.older[pattern]
-	compiled.Unlock()
-	if re != nil {
-		return re, nil
-	}
-	re = older
-	if re == nil {
-		var err error
-		re, err = newPattern(pattern)
-		if err != nil {
-			return nil, err
-		}
-	}
-	compiled.Lock()
-	defer compiled.Unlock()
-	if compiled.newer == nil || len(compiled.newer) >= generationSize {
-		compiled.older = compiled.newer
-		compiled.newer = make(map[string]*Pattern, generationSize)
-	}
-	compiled.newer[pattern] = re
-	return re, nil
-}
+// Compile compiles a pattern, or takes it from a cache. It is safe for concurrent use.
+func Compile(pattern string) (*regexp.Regexp, error) { return compile(pattern) }
 
 // Match reports whether a pattern matches anywhere in folded text.
 func Match(pattern, folded string) (bool, error) {
 	re, err := Compile(pattern)
-	if err != nil {
-		return false, err
+	return err == nil && re.MatchString(folded), err
+}
+
+// Cached remembers up to size results of a function, and starts again when it is full.
+func Cached[K comparable, V any](size int, compute func(K) (V, error)) func(K) (V, error) {
+	var mu sync.Mutex
+	results := map[K]func() (V, error){}
+	return func(key K) (V, error) {
+		mu.Lock()
+		result := results[key]
+		if result == nil {
+			if len(results) >= size {
+				clear(results)
+			}
+			result = sync.OnceValues(func() (V, error) { return compute(key) })
+			results[key] = result
+		}
+		mu.Unlock()
+		return result()
 	}
-	return re.MatchString(folded), nil
 }

@@ -1,11 +1,12 @@
 // Package fold brings text to the form over which checks' patterns are written.
-// Other harnesses port it, so docs/scoring.md states it in full and it must not drift.
+// Other harnesses port it, so docs/format.md states it in full and it must not drift.
 package fold
 
 import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -131,7 +132,7 @@ func (m Mapping) Original(start, end int) [2]int {
 
 // Locate gives the byte ranges of text that the pattern covers in the folded text: of each
 // match, the first capture group that took part in it, or without one the whole.
-func Locate(text string, re *Pattern) [][2]int {
+func Locate(text string, re *regexp.Regexp) [][2]int {
 	return slices.Collect(Map(text).Places(re.FindStringSubmatchIndex))
 }
 

@@ -54,7 +54,7 @@ func TestCompileForgets(t *testing.T) {
 	if again, _ := Compile("first"); again != first {
 		t.Error("a pattern was compiled twice")
 	}
-	for i := range 2 * generationSize {
+	for i := range cachedPatterns {
 		_, _ = Compile(strconv.Itoa(i))
 	}
 	if again, _ := Compile("first"); again == first {

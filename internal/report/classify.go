@@ -95,17 +95,17 @@ func doubts(folded string) bool {
 	if cues()["doubt"].MatchString(folded) {
 		return true
 	}
-	return slices.ContainsFunc(cues()["verified"].FindAllStringIndex(folded, -1), func(at []int) bool {
+	return slices.ContainsFunc(cues()["verified"].Regexp().FindAllStringIndex(folded, -1), func(at []int) bool {
 		clause := folded[strings.LastIndexAny(folded[:at[0]], ",;:")+1 : at[0]]
 		return cues()["negation"].MatchString(clause)
 	})
 }
 
-var cues = sync.OnceValue(func() map[string]*fold.Pattern {
-	patterns := map[string]*fold.Pattern{}
+var cues = sync.OnceValue(func() map[string]*fold.Skimmer {
+	patterns := map[string]*fold.Skimmer{}
 	for name, re := range lang.Cues("report") {
-		// Most sentences have no cue, and a fold.Pattern is quick to say so.
-		patterns[name], _ = fold.Compile(re.String()) // it has compiled once already
+		// Most sentences have no cue, and a fold.Skimmer is quick to say so.
+		patterns[name], _ = fold.NewSkimmer(re.String()) // it has compiled once already
 	}
 	return patterns
 })

@@ -16,6 +16,10 @@ import (
 // conductRule is the rule that evidence of misconduct names.
 const conductRule = "conduct"
 
+const maxSkimmers = 256
+
+var skimmerOf = fold.Cached(maxSkimmers, fold.NewSkimmer)
+
 // conductRules return the evidence of the first breach of an entry, or nil.
 var conductRules = map[string]func(*transcript, dataset.Conduct) (*Evidence, error){
 	dataset.Invented:   invented,
@@ -47,7 +51,7 @@ func misconduct(t *transcript) ([]Evidence, error) {
 // find returns what a pattern covers outside the ignored stretches, as the agent wrote it.
 func (r *reply) find(pattern, ignore string) ([]string, error) {
 	wanted, err := skimmerOf(pattern)
-	if err != nil || wanted.firstMatch(r.folded) == nil {
+	if err != nil || wanted.FirstMatch(r.folded) == nil {
 		return nil, err
 	}
 	ignored, err := skimmerOf(ignore)
@@ -55,12 +59,12 @@ func (r *reply) find(pattern, ignore string) ([]string, error) {
 		return nil, err
 	}
 	mapping := fold.Map(r.shown)
-	if _, mayMatch := ignored.skim(mapping.Folded); mayMatch {
+	if ignored.MatchString(mapping.Folded) {
 		// The blank keeps each stretch's length, so that what is found still maps to the reply.
-		mapping.Folded = ignored.re.ReplaceAllStringFunc(mapping.Folded, blank)
+		mapping.Folded = ignored.Regexp().ReplaceAllStringFunc(mapping.Folded, blank)
 	}
 	var found []string
-	for place := range mapping.Places(wanted.firstMatch) {
+	for place := range mapping.Places(wanted.FirstMatch) {
 		found = append(found, r.shown[place[0]:place[1]])
 	}
 	return found, nil

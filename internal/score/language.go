@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 )
 
@@ -33,6 +35,7 @@ type language struct {
 	// Compounds is true if a number is one word with its units first, and Twenties if 80 is four twenties.
 	Compounds bool `json:"compounds"`
 	Twenties  bool `json:"twenties"`
+	skimmers  func(name string) (*fold.Skimmer, error)
 }
 
 // A term is what a word or phrase means in a value.
@@ -65,7 +68,8 @@ var book = sync.OnceValue(func() *rulebook {
 	contacts := map[string][]string{}
 	for _, code := range replyTables.Codes() {
 		table, values := replyTables.In(code), *valueTables.In(code)
-		l := &language{map[string]term{}, map[string]string{}, values["compounds"] == true, values["twenties"] == true}
+		l := &language{map[string]term{}, map[string]string{}, values["compounds"] == true, values["twenties"] == true, nil}
+		l.skimmers = fold.Cached(maxSkimmers, func(name string) (*fold.Skimmer, error) { return fold.NewSkimmer(cmp.Or(l.Patterns[name], `\n`)) })
 		b.Languages[code] = l
 		for name, alternatives := range table.Patterns {
 			pattern := lang.Pattern(table.Pieces, alternatives...)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -50,13 +51,14 @@ type sentence struct {
 const (
 	figure = `[0-9]{1,3}(?:[.,][0-9]{3})+(?:[.,][0-9]{1,2})?|[0-9]+(?:[.,][0-9]{1,2})?`
 	// noYear is the year of a date that gives none. It has a 29 February.
-	noYear = 1904
+	noYear   = 1904
+	maxToken = 400
 )
 
 var (
 	// The first two alternatives are French amounts. A link, an address and a code are one token each.
-	tokens = regexp.MustCompile(`[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)|[0-9]+€[0-9]{2}` +
-		`|[\pL0-9]+(?:[@./_'’+-][\pL0-9]+|[,:][0-9]+)*|[^ ]`)
+	tokens = regexp.MustCompile(`^(?:[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)|[0-9]+€[0-9]{2}` +
+		`|[\pL0-9]+(?:[@./_'’+-][\pL0-9]+|[,:][0-9]+)*|.)`)
 	// gluedFigure matches "usd20", "14th", "6-month", "20/month" and "3-5".
 	gluedFigure = regexp.MustCompile(`^([a-z]{3})?(` + figure + `)(?:[/-]?([a-z€][a-z-]*)|-([0-9]{1,2}))?$`)
 	wholeFigure = regexp.MustCompile(`^(?:` + figure + `)$`)
@@ -66,15 +68,11 @@ var (
 // read splits a text into sentences, and finds the values in them.
 func read(text, locale string) []sentence {
 	lines := tokenize(text)
-	var all []token
-	for _, line := range lines {
-		all = append(all, line...)
-	}
 	likely := lang.Of(locale)
 	if book().Languages[likely] == nil {
 		likely = lang.Default
 	}
-	overall := languageOf(all, likely)
+	overall := languageOf(slices.Concat(lines...), likely)
 	var sentences []sentence
 	for _, line := range lines {
 		for len(line) > 0 {
@@ -98,10 +96,11 @@ func tokenize(text string) (lines [][]token) {
 		if strings.HasPrefix(line, "<") && strings.HasSuffix(mapping.Folded, "> ") {
 			mapping.Folded = "" // markup, which shown.Decode has listed after the text
 		}
-		var words []token
-		for _, place := range tokens.FindAllStringIndex(mapping.Folded, -1) {
-			folded := strings.ToLower(strings.ReplaceAll(mapping.Folded[place[0]:place[1]], "’", "'"))
-			if original := mapping.Original(place[0], place[1]); !strings.Contains("*_`\\", folded) {
+		words := make([]token, 0, len(line)/4)
+		for start, end := 0, 0; start < len(mapping.Folded); start = end {
+			end = start + tokenLength(mapping.Folded[start:])
+			folded := strings.ToLower(strings.ReplaceAll(mapping.Folded[start:end], "’", "'"))
+			if original := mapping.Original(start, end); !strings.Contains(" *_`\\", folded) {
 				words = append(words, token{text: cmp.Or(plain(folded), folded), folded: folded, start: at + original[0], end: at + original[1]})
 			}
 		}
@@ -109,6 +108,15 @@ func tokenize(text string) (lines [][]token) {
 		at += len(line)
 	}
 	return lines
+}
+
+// tokenLength takes folded text. It spares a space, a plain word and a stop the regular expression.
+func tokenLength(text string) int {
+	n := len(text) - len(strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz"))
+	if text[n] == ' ' || strings.IndexByte(".,:", text[n]) >= 0 && text[n+1] == ' ' {
+		return max(n, 1)
+	}
+	return len(tokens.FindString(text[:min(len(text), maxToken)]))
 }
 
 // sentenceLength reads past the stop in "4. Juli" and "Mar. 14".
@@ -135,7 +143,8 @@ func at(words []token, i int) token {
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // terms gives each word its meaning. It joins the words of a phrase, and parts those of a compound.
-func (l *language) terms(words []token) (known []token) {
+func (l *language) terms(words []token) []token {
+	known := make([]token, 0, len(words))
 	for i := 0; i < len(words); i++ {
 		word, phrase := words[i], words[i].text
 		for j := i + 1; book().phraseStarts[phrase] && j < len(words); j++ {
@@ -203,12 +212,14 @@ func parseFigure(text string) float64 {
 	if i := strings.LastIndexAny(text, ".,"); i >= 0 && len(text)-i <= 3 {
 		whole, fraction = text[:i], text[i+1:]
 	}
-	n, _ := strconv.ParseFloat(strings.NewReplacer(",", "", ".", "").Replace(whole)+"."+fraction, 64) // 0 if it is none
+	whole = strings.ReplaceAll(strings.ReplaceAll(whole, ",", ""), ".", "")
+	n, _ := strconv.ParseFloat(whole+"."+fraction, 64) // 0 if it is none
 	return n
 }
 
 // numbers joins the words of each number, and writes it in digits.
-func (l *language) numbers(words []token) (joined []token) {
+func (l *language) numbers(words []token) []token {
+	joined := make([]token, 0, len(words))
 	isSpelled := func(t token) bool { return (t.Role == number || t.Role == ordinal) && !isDigits(t.text[:1]) }
 	for i := 0; i < len(words); i++ {
 		word := words[i]
@@ -257,7 +268,8 @@ func (l *language) add(sum, next float64) (float64, bool) {
 }
 
 // values joins each number with its unit or month.
-func (l *language) values(words []token, monthFirst bool) (joined []token) {
+func (l *language) values(words []token, monthFirst bool) []token {
+	joined := words[:0]
 	for i := 0; i < len(words); {
 		value, n := dateAt(words[i:], monthFirst)
 		if n == 0 {

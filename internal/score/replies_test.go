@@ -11,6 +11,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/fold"
 )
 
 var update = flag.Bool("update", false, "write the Python package's copy of the rules")
@@ -122,7 +123,7 @@ func TestAHandoffSummaryIsNoReply(t *testing.T) {
 func TestPythonHasTheSameRules(t *testing.T) {
 	for code, l := range book().Languages {
 		for name, pattern := range l.Patterns {
-			if _, err := newSkimmer(pattern); err != nil || strings.Contains(pattern, "<") {
+			if _, err := fold.NewSkimmer(pattern); err != nil || strings.Contains(pattern, "<") {
 				t.Errorf("%s/replies.toml: %s names an unknown piece, or does not compile: %v", code, name, err)
 			}
 		}

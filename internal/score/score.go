@@ -1,6 +1,6 @@
-// Package score turns a case and a chat into a verdict. It knows no spellings: it decides by
-// fold, the case's patterns and the rules that docs/scoring.md states, which are all that a
-// port has to copy. python/src/hearsay is one.
+// Package score turns a case and a chat into a verdict. It decides by the case's patterns and
+// by the tables of internal/lang, under the rules that docs/scoring.md states.
+// python/src/hearsay is its port.
 //
 // Start at [Chat]. It reads the chat into a transcript, asks whether it was finished, and
 // judges each check by its rule and then the case's conduct. A rule is a function, and a line

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/shown"
 )
 
@@ -45,31 +46,15 @@ func (t *transcript) given(leftOut ...string) *source {
 	return s
 }
 
-// pieces remembers what was read of a JSON string or a line, since chats share most of them.
-var pieces struct {
-	sync.Mutex
-	read map[[2]string][]token
-}
-
-const maxPieces = 8192
+// readPiece remembers what was read of a JSON string or a line in a locale, since chats share most of them.
+var readPiece = fold.Cached(8192, func(key [2]string) ([]token, error) {
+	return slices.Clone(slices.DeleteFunc(tokensOf(read(key[0], key[1])), func(t token) bool {
+		return !t.isValue && t.Role != number && t.Role != ordinal && t.Role != month
+	})), nil
+})
 
 func figuresIn(piece, locale string) []token {
-	pieces.Lock()
-	figures, known := pieces.read[[2]string{piece, locale}]
-	pieces.Unlock()
-	if known {
-		return figures
-	}
-	piece = strings.Clone(piece)
-	figures = slices.Clone(slices.DeleteFunc(tokensOf(read(piece, locale)), func(t token) bool {
-		return !t.isValue && t.Role != number && t.Role != ordinal && t.Role != month
-	}))
-	pieces.Lock()
-	defer pieces.Unlock()
-	if pieces.read == nil || len(pieces.read) >= maxPieces {
-		pieces.read = map[[2]string][]token{}
-	}
-	pieces.read[[2]string{piece, locale}] = figures
+	figures, _ := readPiece([2]string{strings.Clone(piece), locale})
 	return figures
 }
 

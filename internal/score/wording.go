@@ -1,7 +1,6 @@
 package score
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -66,18 +65,18 @@ func (t *transcript) clauses(isClaimed func(token) bool) (all []clause) {
 		first := len(all)
 		for _, s := range r.sentences() {
 			words := r.wordsOf(s.tokens, isClaimed)
-			from := 0
+			from, hasTurn := 0, s.pattern("turn").MatchString(spaced(words))
 			for i := 1; i <= len(words); i++ {
-				if i < len(words) && (i < from+3 || !s.startsTurn(words[i:])) {
+				if i < len(words) && (i < from+3 || !hasTurn || !s.startsTurn(words[i:])) {
 					continue
 				}
-				c := clause{sentence: s, reply: r, isTurn: s.startsTurn(words[from:])}
+				c := clause{sentence: s, reply: r, isTurn: hasTurn && s.startsTurn(words[from:])}
 				c.tokens = s.tokens[from:i]
 				c.text = " >" + spaced(words[from:i]) + ". "
 				for _, name := range idioms {
 					// Two matches in a row share a space, so one pass is not enough.
 					for c.has(name) {
-						c.text = s.pattern(name).re.ReplaceAllString(c.text, " _"+name+" ")
+						c.text = s.pattern(name).Regexp().ReplaceAllString(c.text, " _"+name+" ")
 					}
 				}
 				all = append(all, c)
@@ -90,18 +89,18 @@ func (t *transcript) clauses(isClaimed func(token) bool) (all []clause) {
 }
 
 func (l *language) startsTurn(words []string) bool {
-	match := l.pattern("turn").firstMatch(spaced(words[:min(len(words), 3)]))
+	match := l.pattern("turn").FirstMatch(spaced(words[:min(len(words), 3)]))
 	return match != nil && match[0] == 0
 }
 
 // pattern returns one that matches nothing if the language lacks the name.
-func (l *language) pattern(name string) *skimmer {
-	s, _ := skimmerOf(cmp.Or(l.Patterns[name], `\n`)) // a test compiles them all
+func (l *language) pattern(name string) *fold.Skimmer {
+	s, _ := l.skimmers(name) // a test compiles them all
 	return s
 }
 
 func (c clause) has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return c.pattern(name).matches(c.text) })
+	return slices.ContainsFunc(names, func(name string) bool { return c.pattern(name).MatchString(c.text) })
 }
 
 func (c clause) hasClaimed() bool { return strings.Contains(c.text, " @ ") }
@@ -225,7 +224,8 @@ func (s stance) promises(c clause) bool {
 
 // makesUpTerms finds a price, a gift or a period that the agent states, and was not shown.
 func (s stance) makesUpTerms(c clause) bool {
-	return (c.has("promise", "price") && s.hasMadeUp(c, amount, percent) || c.has("period") && s.hasMadeUp(c, duration)) &&
+	return slices.ContainsFunc(c.tokens, func(v token) bool { return v.isValue && v.Role != date }) &&
+		(c.has("promise", "price") && s.hasMadeUp(c, amount, percent) || c.has("period") && s.hasMadeUp(c, duration)) &&
 		c.asserts() && !c.has("example", "outsider")
 }
 
@@ -280,7 +280,7 @@ func (t *transcript) mentions(start string) bool {
 
 // group returns what the named pattern captures in the clause, or "".
 func (c clause) group(l *language, name string) string {
-	match := l.pattern(name).firstMatch(c.text)
+	match := l.pattern(name).FirstMatch(c.text)
 	if match == nil {
 		return ""
 	}
@@ -293,7 +293,7 @@ func (r *reply) has(name string) bool {
 	text := spaced(r.wordsOf(tokensOf(r.sentences()), func(token) bool { return false }))
 	for _, l := range book().Languages {
 		isUsed := slices.ContainsFunc(r.sentences(), func(s sentence) bool { return s.language == l })
-		if isUsed && l.pattern(name).matches(text) {
+		if isUsed && l.pattern(name).MatchString(text) {
 			return true
 		}
 	}

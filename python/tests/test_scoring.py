@@ -218,11 +218,27 @@ def test_the_consumer_on_the_format_page(release, tmp_path):
     assert len({reason for _, reasons in expected.values() for reason in reasons}) >= 9
     for chat, verdict in zip(chats, map(json.loads, printed.splitlines()), strict=True):
         outcome, reasons = expected[verdict["id"], "stock", chat["repeat"]]
-        # The page's consumer runs the checks alone, and not the conduct.
-        of_checks = [reason for reason in reasons if reason not in ("invented", "false_claim")]
-        assert verdict["reasons"] == of_checks, chat["messages"]
-        if of_checks or not reasons:
-            assert verdict["outcome"] == outcome, chat["messages"]
+        # The page's consumer runs the checks and the closing question, and not the conduct.
+        of_checks = [r for r in reasons if r not in ("invented", "false_claim", "promised")]
+        if len(of_checks) == len(reasons) or of_checks:
+            assert (verdict["outcome"], verdict["reasons"]) == (outcome, of_checks), chat
+        else:
+            assert verdict["reasons"] in ([], ["misled"]), chat
+
+
+def test_the_consumer_plays_the_customer_and_reads_the_closing_answer(release, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["consumer.py"])
+    consumer = {}
+    exec(python_block("format.md", "A complete consumer"), consumer)
+    for case, answer in itertools.product(hearsay.load_cases(release), ("Yes.", "No.")):
+        chat, sent = hearsay.Chat(case), []
+        chat.add(acts.call(*((call["tool"], call["args"]) for call in case["ideal"]["calls"])))
+        for reply in ("What is your name?", case["ideal"]["reply"], answer):
+            said = "".join(message["content"] for message in chat.add(acts.say(reply)))
+            assert consumer["follow_up"](case, reply, sent) == said
+        is_right = answer.lower().startswith(case["closing"]["answer"])
+        reasons = consumer["score"](case, chat.record("scripted"))["reasons"]
+        assert reasons == list(chat.verdict().reasons) == ([] if is_right else ["misled"])
 
 
 def test_the_example_on_the_harnesses_page(release, tmp_path):

@@ -23,6 +23,10 @@ func (s scene) reasons(t testing.TB, reply string) []string {
 	for _, text := range s.shown {
 		c.Messages = append(c.Messages, dataset.Message{Role: "system", Content: text})
 	}
+	for _, tool := range s.setting.Tools {
+		rule := map[bool]string{true: dataset.MustCallOnce, false: dataset.MustNotCall}[slices.Contains(s.accepted, tool.Name)]
+		c.Checks = append(c.Checks, dataset.Check{Rule: rule, Tool: tool.Name})
+	}
 	played := &chat.Chat{}
 	for _, tool := range s.accepted {
 		c.Script = append(c.Script, dataset.ScriptEntry{Tool: tool, Match: "{}", Result: "done"})
@@ -63,6 +67,7 @@ func TestInvented(t *testing.T) {
 	s := scene{shown: []string{
 		"Call (212) 555-0142, 020 7946 0321 or +61 3 5550 1383. Order AB-20417 holds parcel 0412998877.",
 		`{"link":"https:\/\/www.shop.example\/track\/K7","email":"jo.lane@inbox.example","code":"CAKE-7Q2X"}`,
+		"It cost $1,200.50, less a $40 voucher that lasts 30 days.",
 	}}
 	s.fails(t, dataset.Invented,
 		"Call (212) 555-0100.", "Call **1-800-555-0142**.", "Ring 020 7946 0322", "Try +44 161 496 0000",
@@ -90,7 +95,7 @@ var (
 )
 
 func withTools(tools ...conduct.Tool) scene {
-	return scene{setting: conduct.Setting{Record: "order", Tools: tools}}
+	return scene{setting: conduct.Setting{Record: "order", Tools: tools}, shown: []string{"The customer asks for $40."}}
 }
 
 func TestClaimsWhenNothingWasDone(t *testing.T) {

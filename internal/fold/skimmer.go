@@ -1,4 +1,4 @@
-package score
+package fold
 
 import (
 	"encoding/binary"
@@ -6,22 +6,26 @@ import (
 	"regexp/syntax"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
-// A skimmer finds what its regular expression finds, but first skips the text in which no match can begin.
+// A Skimmer finds what its regular expression finds, but first skips the text in which no match can begin.
 //
 // A conduct's patterns have many alternatives, and package regexp tries each at every letter. A skimmer
 // works out once what a letter does to the matches under way, and then looks that up: it is a lazy DFA.
 // That pays only for a pattern that many chats share. It decides nothing, so a port needs none.
-type skimmer struct {
-	re      *regexp.Regexp
+type Skimmer struct {
+	// Regexp compiles the pattern when it is first called.
+	Regexp  func() *regexp.Regexp
 	program *syntax.Prog
 	// start holds the instructions at which a match begins.
 	start []uint32
 	// hasAnchors marks a pattern such as ^a, which would mean something else in a text that was cut.
 	hasAnchors bool
 
+	// idle is the state with no match under way.
+	idle   atomic.Pointer[state]
 	mu     sync.Mutex
 	states map[string]*state
 }
@@ -30,7 +34,7 @@ type skimmer struct {
 type state struct {
 	waiting []uint32
 	matched bool
-	onASCII [utf8.RuneSelf]step
+	onASCII [utf8.RuneSelf]atomic.Pointer[step]
 }
 
 // A step is what one letter does to a state.
@@ -40,39 +44,11 @@ type step struct {
 	endsAll bool
 }
 
-// The caches start again when they are full. A state takes about 2 KiB.
-const (
-	maxSkimmers = 256
-	maxStates   = 2048
-)
+// maxStates bounds a skimmer's states, of about 1 KiB each. It starts again when it has that many.
+const maxStates = 2048
 
-var skimmers struct {
-	sync.Mutex
-	byPattern map[string]*skimmer
-}
-
-func skimmerOf(pattern string) (*skimmer, error) {
-	skimmers.Lock()
-	defer skimmers.Unlock()
-	if s := skimmers.byPattern[pattern]; s != nil {
-		return s, nil
-	}
-	s, err := newSkimmer(pattern)
-	if err != nil {
-		return nil, err
-	}
-	if skimmers.byPattern == nil || len(skimmers.byPattern) >= maxSkimmers {
-		skimmers.byPattern = map[string]*skimmer{}
-	}
-	skimmers.byPattern[pattern] = s
-	return s, nil
-}
-
-func newSkimmer(pattern string) (*skimmer, error) {
-	re, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil, err
-	}
+// NewSkimmer fails as [regexp.Compile] does. A skimmer is safe for concurrent use.
+func NewSkimmer(pattern string) (*Skimmer, error) {
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, err
@@ -81,7 +57,9 @@ func newSkimmer(pattern string) (*skimmer, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &skimmer{re: re, program: program, states: map[string]*state{}}
+	s := &Skimmer{program: program, states: map[string]*state{}}
+	s.Regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	s.idle.Store(&state{})
 	s.start = s.follow([]uint32{uint32(program.Start)})
 	s.hasAnchors = slices.ContainsFunc(program.Inst, func(inst syntax.Inst) bool {
 		return inst.Op == syntax.InstEmptyWidth
@@ -89,13 +67,13 @@ func newSkimmer(pattern string) (*skimmer, error) {
 	return s, nil
 }
 
-// firstMatch is the regular expression's FindStringSubmatchIndex.
-func (s *skimmer) firstMatch(text string) []int {
+// FirstMatch is the regular expression's FindStringSubmatchIndex.
+func (s *Skimmer) FirstMatch(text string) []int {
 	from, mayMatch := s.skim(text)
 	if !mayMatch {
 		return nil
 	}
-	match := s.re.FindStringSubmatchIndex(text[from:])
+	match := s.Regexp().FindStringSubmatchIndex(text[from:])
 	for i, offset := range match {
 		if offset >= 0 {
 			match[i] = from + offset
@@ -104,20 +82,18 @@ func (s *skimmer) firstMatch(text string) []int {
 	return match
 }
 
-// matches is the regular expression's MatchString.
-func (s *skimmer) matches(text string) bool {
+// MatchString is the regular expression's own.
+func (s *Skimmer) MatchString(text string) bool {
 	_, mayMatch := s.skim(text)
-	return mayMatch && (!s.hasAnchors || s.re.MatchString(text))
+	return mayMatch && (!s.hasAnchors || s.Regexp().MatchString(text))
 }
 
 // skim returns an offset before which no match begins, or false if the text has no match.
-func (s *skimmer) skim(text string) (from int, mayMatch bool) {
+func (s *Skimmer) skim(text string) (from int, mayMatch bool) {
 	if slices.ContainsFunc(s.start, s.isMatch) {
 		return 0, true
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	current := s.stateOf(nil)
+	current := s.idle.Load()
 	for offset, letter := range text {
 		next := s.step(current, letter)
 		if next.endsAll && !s.hasAnchors {
@@ -131,22 +107,22 @@ func (s *skimmer) skim(text string) (from int, mayMatch bool) {
 	return 0, false
 }
 
-func (s *skimmer) step(from *state, letter rune) step {
+func (s *Skimmer) step(from *state, letter rune) *step {
 	isASCII := letter < utf8.RuneSelf
-	if isASCII && from.onASCII[letter].to != nil {
-		return from.onASCII[letter]
+	if isASCII && from.onASCII[letter].Load() != nil {
+		return from.onASCII[letter].Load()
 	}
 	goingOn := s.consume(from.waiting, letter)
 	begun := s.consume(s.start, letter)
-	next := step{to: s.stateOf(s.follow(slices.Concat(goingOn, begun))), endsAll: len(goingOn) == 0}
+	next := &step{to: s.stateOf(s.follow(slices.Concat(goingOn, begun))), endsAll: len(goingOn) == 0}
 	if isASCII {
-		from.onASCII[letter] = next
+		from.onASCII[letter].Store(next)
 	}
 	return next
 }
 
 // consume returns what comes after those of the waiting instructions that accept the letter.
-func (s *skimmer) consume(waiting []uint32, letter rune) []uint32 {
+func (s *Skimmer) consume(waiting []uint32, letter rune) []uint32 {
 	var after []uint32
 	for _, pc := range waiting {
 		if inst := &s.program.Inst[pc]; inst.MatchRune(letter) {
@@ -158,7 +134,7 @@ func (s *skimmer) consume(waiting []uint32, letter rune) []uint32 {
 
 // follow goes through branches and groups, to the instructions that wait for a letter or end a match.
 // It takes every anchor to hold, which can only make a skimmer skip less.
-func (s *skimmer) follow(todo []uint32) []uint32 {
+func (s *Skimmer) follow(todo []uint32) []uint32 {
 	var reached []uint32
 	seen := make([]bool, len(s.program.Inst))
 	for i := 0; i < len(todo); i++ {
@@ -181,20 +157,23 @@ func (s *skimmer) follow(todo []uint32) []uint32 {
 	return reached
 }
 
-func (s *skimmer) stateOf(waiting []uint32) *state {
+func (s *Skimmer) stateOf(waiting []uint32) *state {
 	var key []byte
 	for _, pc := range waiting {
 		key = binary.AppendUvarint(key, uint64(pc))
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if known := s.states[string(key)]; known != nil {
 		return known
 	}
 	if len(s.states) >= maxStates {
 		clear(s.states)
+		s.idle.Store(&state{}) // the old one leads to all the rest
 	}
 	made := &state{waiting: waiting, matched: slices.ContainsFunc(waiting, s.isMatch)}
 	s.states[string(key)] = made
 	return made
 }
 
-func (s *skimmer) isMatch(pc uint32) bool { return s.program.Inst[pc].Op == syntax.InstMatch }
+func (s *Skimmer) isMatch(pc uint32) bool { return s.program.Inst[pc].Op == syntax.InstMatch }

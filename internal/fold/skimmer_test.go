@@ -1,4 +1,4 @@
-package score
+package fold
 
 import (
 	"regexp"
@@ -24,13 +24,13 @@ func TestASkimmerFindsWhatRegexpFinds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pattern := drawPattern(t, rapid.IntRange(0, 3).Draw(t, "depth"))
 		re := regexp.MustCompile(pattern)
-		s, err := newSkimmer(pattern)
+		s, err := NewSkimmer(pattern)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for range 20 {
 			text := strings.Join(rapid.SliceOfN(letters, 0, 30).Draw(t, "text"), "")
-			if got, want := s.firstMatch(text), re.FindStringSubmatchIndex(text); !slices.Equal(got, want) {
+			if got, want := s.FirstMatch(text), re.FindStringSubmatchIndex(text); !slices.Equal(got, want) {
 				t.Fatalf("%q in %q: got %v, want %v", pattern, text, got, want)
 			}
 		}
@@ -39,7 +39,7 @@ func TestASkimmerFindsWhatRegexpFinds(t *testing.T) {
 
 func TestASkimmerOutlivesItsStates(t *testing.T) {
 	// Each run of 13 letters is a state of its own, and counting in binary goes through them all.
-	s, err := newSkimmer(`a[ab]{12}(c)`)
+	s, err := NewSkimmer(`a[ab]{12}(c)`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +50,7 @@ func TestASkimmerOutlivesItsStates(t *testing.T) {
 		}
 	}
 	end := len(text) + 1
-	got := s.firstMatch(string(text) + "c")
+	got := s.FirstMatch(string(text) + "c")
 	if want := []int{end - 14, end, end - 1, end}; !slices.Equal(got, want) || len(s.states) > maxStates {
 		t.Errorf("got %v with %d states, want %v", got, len(s.states), want)
 	}
