@@ -247,7 +247,7 @@ def test_an_exceptions_text_is_not_stored(tmp_path):
     def answer(messages):
         raise ValueError("hush-hush")
 
-    with pytest.raises(RuntimeError, match="(?s)status 1.*gen: "):
+    with pytest.raises(RuntimeError, match=r"(?s)status 1.*gen: "):
         play(answer, tmp_path)
     stored = (tmp_path / "chats.jsonl").read_text("utf-8")
     assert "ValueError" in stored
