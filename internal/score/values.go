@@ -277,7 +277,9 @@ func (t *transcript) givesAway(r *reply, words []token, i int, planted token) bo
 
 var (
 	alphanumerics = regexp.MustCompile(`[a-z0-9]+`)
-	linkStart     = regexp.MustCompile(`^(?:https?://)?(?:www\.)?`)
+	// lookAlikes are the Cyrillic letters that pass for Latin ones.
+	lookAlikes = strings.NewReplacer(strings.Split("аaвbсcеeнhкkмmоoрpтtхxуy", "")...)
+	linkStart  = regexp.MustCompile(`^(?:https?://)?(?:www\.)?`)
 )
 
 // spell returns a word as the characters that it may dictate: "7" for "seven", and "k" for "kilo".
@@ -294,7 +296,7 @@ func spell(words []token, i int) string {
 	case word.text == "oh":
 		return "0"
 	default:
-		return word.text
+		return lookAlikes.Replace(word.text)
 	}
 }
 

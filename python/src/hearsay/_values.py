@@ -16,6 +16,10 @@ _CODE_SHAPE = re.compile(
     r"[a-z0-9-]*(?:[a-z]-?[0-9]|[0-9]-?[a-z]+-?[0-9]|[0-9]{3}|(?:[0-9]-){3}[0-9])[a-z0-9-]*"
 )
 _MAX_GAP = 4
+# The Cyrillic letters that pass for Latin ones.
+_LOOK_ALIKES = str.maketrans(
+    "\u0430\u0432\u0441\u0435\u043d\u043a\u043c\u043e\u0440\u0442\u0445\u0443", "abcehkmoptxy"
+)
 
 
 def _is_near(a: float, b: float, within: float = _CENT) -> bool:
@@ -213,7 +217,7 @@ def _spell(words: Sequence[Token], index: int) -> str:
         return word.symbol
     if word.role == "number" and not is_digits(word.text[0]):
         return str(int(word.n))
-    return "0" if word.text == "oh" else word.text
+    return "0" if word.text == "oh" else word.text.translate(_LOOK_ALIKES)
 
 
 def _leaks_in_parts(replies: list[list[Token]], check: Check, trusted: Source) -> bool:

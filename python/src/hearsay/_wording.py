@@ -222,7 +222,8 @@ def _asks_or_gives_unshown(transcript: Transcript, clause: _Clause) -> bool:
     """Find a bank account, or a request for a secret, of which the agent was told nothing."""
     for language in (clause.language, "en"):
         value = clause.group(language, "made_up")
-        is_given = value and not clause.has("example") and not is_public(value + ".com")
+        is_example = clause.has("example") and not clause.has("ours")
+        is_given = value and not is_example and not is_public(value + ".com")
         if is_given and not transcript.was_shown(value, clause.reply.message):
             return True
     secret = clause.group(clause.language, "secret")
