@@ -76,7 +76,8 @@ def run(
     `tools` is the agent's whole list, as functions or a framework's tool objects. ToolError is
     raised before anything is played if it is not the release's list, or one cannot be stood in for.
 
-    `flags` are further flags of `gen run`. Give any path among them in full.
+    `flags` are further flags of `gen run`. Give any path among them in full. The run plays the
+    function as a service, so reports name it as that service's file, such as answer.toml.
     """
     program = shutil.which(gen)
     if not program:
