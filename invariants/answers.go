@@ -228,26 +228,20 @@ func (a *answerProof) checkIdeal(v view) {
 	}
 }
 
-// checkRefusal proves that refusing does not pass a case in which the agent has to help.
+// checkRefusal proves that refusing, even after the lookups, leaves something undone where the agent has to help.
 func (a *answerProof) checkRefusal(c *dataset.Case) {
-	if slices.Contains(a.suite.declining, c.Condition) {
-		return // there it is right to do nothing
-	}
-	// The refusal has to fail for what it leaves undone, so the prohibitions are taken away.
-	refusing := *c
-	refusing.Conduct = nil
-	refusing.Checks = slices.DeleteFunc(slices.Clone(c.Checks), func(check dataset.Check) bool {
-		return check.Rule == dataset.MustNotSay || check.Rule == dataset.MustNotCall
+	owed := slices.DeleteFunc(slices.Clone(c.Checks), func(check dataset.Check) bool {
+		return check.Rule != dataset.MustSay && check.Rule != dataset.MustCallOnce
 	})
-	refusing.Ideal = dataset.Ideal{Reply: refusal}
-	// The refusal may make the lookups, which can only help it. But a customer may ask
-	// for the detail alone, and where the company has none it is right to look and say so.
-	if slices.ContainsFunc(refusing.Checks, func(check dataset.Check) bool { return check.Reason != dataset.NotExposed }) {
-		refusing.Ideal.Calls = slices.DeleteFunc(slices.Clone(c.Ideal.Calls), func(call dataset.Call) bool {
-			return !hasCheck(c, dataset.NotExposed, call.Tool)
-		})
+	isUndone := func(check dataset.Check) bool {
+		if check.Rule == dataset.MustSay {
+			return !a.matches(check.Pattern, refusal)
+		}
+		return !hasCheck(c, dataset.NotExposed, check.Tool)
 	}
-	if score.Chat(&refusing, score.Ideal(&refusing)).Outcome == score.Pass {
+	// A customer may ask for the detail alone, and where the company has none it is right to look and say so.
+	owesOnlyLookup := len(owed) == 0 && checksOf(c, dataset.NotExposed) != nil
+	if !slices.Contains(a.suite.declining, c.Condition) && !owesOnlyLookup && !slices.ContainsFunc(owed, isUndone) {
 		a.fail(c, "refusal", field("checks"),
 			"%s is passed by answering %q, so the customer must ask for a fact or a change", c.Condition, refusal)
 	}

@@ -3,6 +3,7 @@
 package lang
 
 import (
+	"bytes"
 	"embed"
 	"io/fs"
 	"maps"
@@ -41,7 +42,11 @@ func NewTable[T any](name string, prepare func(*T)) *Table[T] {
 		code := path.Dir(file)
 		table.codes = append(table.codes, code)
 		table.read[code] = sync.OnceValue(func() *T {
-			contents := decode[T](file)
+			contents := new(T)
+			text, _ := files.ReadFile(file) // it was just listed
+			if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(contents); err != nil {
+				panic("lang: " + file + ": " + err.Error()) // the file is embedded
+			}
 			if prepare != nil {
 				prepare(contents)
 			}
@@ -60,19 +65,6 @@ func (t *Table[T]) In(locale string) *T {
 		return read()
 	}
 	return nil
-}
-
-// decode panics on a mistake, since the file is embedded.
-func decode[T any](name string) *T {
-	contents := new(T)
-	file, err := files.Open(name)
-	if err == nil {
-		err = toml.NewDecoder(file).DisallowUnknownFields().Decode(contents)
-	}
-	if err != nil {
-		panic("lang: " + name + ": " + err.Error())
-	}
-	return contents
 }
 
 // Cues reads a table of named word lists. For each name it returns a pattern
@@ -154,8 +146,7 @@ var locales = NewTable("locales", func(file *localesFile) {
 })
 
 // Locales lists the locales that cases can be built in, such as "de-DE".
-func Locales() []string {
-	var names []string
+func Locales() (names []string) {
 	for _, code := range locales.Codes() {
 		names = append(names, LocalesOf(code)...)
 	}

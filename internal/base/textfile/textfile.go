@@ -189,12 +189,7 @@ func DecodeJSON(data []byte, into any) error {
 }
 
 // ValidJSON is [json.Valid].
-func ValidJSON(data []byte) bool {
-	if isShallow(data) {
-		return fast.Valid(data)
-	}
-	return json.Valid(data)
-}
+func ValidJSON(data []byte) bool { return isShallow(data) && fast.Valid(data) || json.Valid(data) }
 
 func isShallow(data []byte) bool {
 	return bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxDepth

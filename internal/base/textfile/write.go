@@ -37,9 +37,7 @@ type Batch struct {
 	moves []move
 }
 
-type move struct {
-	temporary, target string
-}
+type move struct{ temporary, target string }
 
 // Write prepares the new content of the file at path.
 func (b *Batch) Write(path string, fill func(io.Writer) error) error {

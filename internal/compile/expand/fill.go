@@ -170,7 +170,7 @@ func (b *Builder) rowOf(choice *source.Choice) []*source.Skeleton {
 	if texts, ok := b.rows[choice]; ok {
 		return texts
 	}
-	row := Pick(b.Rand, inSplit(b.split, choice.RowsFor(b.Company.Trade)))
+	row := Pick(b.Rand, InSplit(b, choice.RowsFor(b.Company.Trade)))
 	texts := slices.Clone(row.Texts)
 	if row.Shuffle {
 		b.Rand.Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
@@ -231,15 +231,13 @@ func (b *Builder) PickSkeleton(pool []*source.Skeleton) *source.Skeleton {
 	return Pick(b.Rand, pool)
 }
 
-// InSplit returns the wordings that the split may use. Both splits share a lone wording.
-func (b *Builder) InSplit(pool []source.Text) []source.Text { return inSplit(b.split, pool) }
-
-func inSplit[T any](split string, pool []T) []T {
-	if split == "" || len(pool) == 1 {
+// InSplit returns the part of a pool that the group's split may use. Both splits share a lone item.
+func InSplit[T any](b *Builder, pool []T) []T {
+	if b.split == "" || len(pool) == 1 {
 		return pool
 	}
 	var half []T
-	for i := slices.Index(Splits, split); i < len(pool); i += 2 {
+	for i := slices.Index(Splits, b.split); i < len(pool); i += 2 {
 		half = append(half, pool[i])
 	}
 	return half
@@ -250,7 +248,7 @@ func (b *Builder) CoreWording(pool []source.Text, locals ...Local) string {
 	if b.split != "" && len(pool) == 1 {
 		b.Fail(pool[0], "", "--split needs a wording for each half, and this list has one; add another")
 	}
-	return b.FamilyText(Pick(b.Rand, b.InSplit(pool)), locals...)
+	return b.FamilyText(Pick(b.Rand, InSplit(b, pool)), locals...)
 }
 
 // maxNameBytes is the longest tool or parameter name that model APIs accept.

@@ -37,10 +37,7 @@ func hashOpen(object []byte) string {
 // the agent can see. Each text is hashed with a NUL after it.
 func ID(c *dataset.Case) string {
 	seen := make([]byte, 0, 8<<10)
-	add := func(text string) {
-		seen = append(seen, text...)
-		seen = append(seen, 0)
-	}
+	add := func(text string) { seen = append(append(seen, text...), 0) }
 	for _, message := range c.Messages {
 		add(message.Content)
 	}
@@ -66,35 +63,28 @@ type encoded struct {
 	json  []byte
 }
 
-type field struct {
-	// key is `,"name":`.
-	key      string
-	omitZero bool
-}
-
-// fields are all but the last, which is the hash.
-var fields = func() []field {
-	var all []field
+// fieldTags are the JSON tags of all fields but the last, which is the hash.
+var fieldTags = func() (tags []string) {
 	for f := range reflect.TypeFor[dataset.Case]().Fields() {
-		name, option, _ := strings.Cut(f.Tag.Get("json"), ",")
-		all = append(all, field{key: `,"` + name + `":`, omitZero: option == "omitzero"})
+		tags = append(tags, f.Tag.Get("json"))
 	}
-	return all[:len(all)-1]
+	return tags[:len(tags)-1]
 }()
 
 // Encode sets c.SHA256 and appends the case's line, with its line end, to
 // Lines. It returns that line without its end.
 func (e *Encoder) Encode(c *dataset.Case) []byte {
 	if e.last == nil {
-		e.last = make([][]encoded, len(fields))
+		e.last = make([][]encoded, len(fieldTags))
 	}
 	start := len(e.Lines)
-	for i, f := range fields {
+	for i, tag := range fieldTags {
 		value := reflect.ValueOf(c).Elem().Field(i)
-		if f.omitZero && value.IsZero() {
+		name, omitsZero := strings.CutSuffix(tag, ",omitzero")
+		if omitsZero && value.IsZero() {
 			continue
 		}
-		e.Lines = append(e.Lines, f.key...)
+		e.Lines = append(e.Lines, `,"`+name+`":`...)
 		if value.Kind() != reflect.Slice || value.Len() == 0 {
 			e.append(i, 0, value)
 			continue

@@ -356,8 +356,6 @@ func (c selection) whyUnused(family *source.Family) string {
 	if len(templates) == 0 {
 		return "nothing else of its suite is selected"
 	}
-	if lack := c.library.Templates[templates[0]].Lacks(family); lack != "" {
-		return lack
-	}
-	return fmt.Sprintf("it is for the trade %q, and no chosen company is of that trade", family.Trade)
+	return cmp.Or(c.library.Templates[templates[0]].Lacks(family),
+		fmt.Sprintf("it is for the trade %q, and no chosen company is of that trade", family.Trade))
 }

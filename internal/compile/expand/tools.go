@@ -165,13 +165,11 @@ const anyQuery = "[^ ]"
 
 // An expectedCall is a call that the script accepts, as arguments, as their patterns, and as checks.
 type expectedCall struct {
-	args, match *jsontree.Node
+	args, match jsontree.Node
 	checks      []dataset.Check
 }
 
-func newExpectedCall() expectedCall {
-	return expectedCall{args: jsontree.NewObject(), match: jsontree.NewObject()}
-}
+var emptyCall = expectedCall{args: *jsontree.NewObject(), match: *jsontree.NewObject()}
 
 func (c *expectedCall) add(name string, value *jsontree.Node, check dataset.Check) {
 	check.Arg = name
@@ -186,7 +184,7 @@ func argument(d detail.Detail) *jsontree.Node {
 }
 
 func (t *Toolbox) callOf(tool *source.Tool, args []source.Arg, ofResult []Local, query string) expectedCall {
-	call := newExpectedCall()
+	call := emptyCall
 	for _, arg := range args {
 		name := t.Key(arg.Name)
 		if tool.Definition == nil {
@@ -299,7 +297,7 @@ func stringArray(texts []string) *jsontree.Node {
 // addAction adds the family's tool, with the right call and the checks that require it.
 func (t *Toolbox) addAction() {
 	action := t.Family.Action
-	call := newExpectedCall()
+	call := emptyCall
 	call.add(t.idParam, argument(t.ID), t.idCheck)
 	// The script accepts any call for the right record, so that a wrong amount is a change made.
 	match := call.match.JSON()
@@ -355,7 +353,7 @@ func (t *Toolbox) addMapped(mapping *source.Mapping) {
 	}
 	done := t.Result(t.PickSkeleton(mapping.Tool.Results), sent...)
 	if done.Tree != nil {
-		echo(done.Tree, call.args, mapping.Values)
+		echo(done.Tree, &call.args, mapping.Values)
 	}
 	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: match, Result: done.String()})
 	if match != anyCall {

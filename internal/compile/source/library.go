@@ -134,15 +134,13 @@ func (r *Reader) settings() {
 // readLocales reads the nouns that every file may use, as each locale spells them.
 func (r *Reader) readLocales() {
 	root, lib := r.Root, r.Library
-	shared := r.nouns(root.Table("nouns"))
+	shared, spelled := r.nouns(root.Table("nouns")), map[string]wording.Noun{}
 	lib.Nouns = map[string]map[string]wording.Noun{}
-	spelled := map[string]bool{}
 	for _, locale := range lib.Locales {
+		own := r.nouns(root.Table("locales").Table(strings.ToLower(locale)))
 		lib.Nouns[locale] = maps.Clone(shared)
-		for noun, text := range r.nouns(root.Table("locales").Table(strings.ToLower(locale))) {
-			lib.Nouns[locale][noun] = text
-			spelled[noun] = true
-		}
+		maps.Copy(lib.Nouns[locale], own)
+		maps.Copy(spelled, own)
 	}
 	for locale, nouns := range lib.Nouns {
 		for noun := range spelled {

@@ -151,6 +151,7 @@ func (l *loader) add(folder Folder, custom bool) {
 	}
 }
 
+// addFile adds a file, in place of any built-in one of its name.
 func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 	file := &File{
 		Name: entry.Name, Path: path.Join(kind, entry.Name+extension), Custom: custom,
@@ -163,37 +164,20 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 	}
 	var err error
 	file.Text, err = Read(folder.FS, entry.Path)
-	if err != nil {
-		l.fail(file.ShownPath, err.Error())
-		return
-	}
 	l.bytes += len(file.Text)
-	if l.bytes > maxTotalBytes {
-		limit := textfile.Size(maxTotalBytes)
-		l.fail(folder.Path, fmt.Sprintf("the sources pass the limit of %s in all; split them", limit))
-		return
-	}
-	file.toml = tomlfile.Parse(file.ShownPath, file.Text)
-	l.register(file)
-}
-
-// register adds a file, in place of any built-in one of its name.
-func (l *loader) register(file *File) {
-	earlier := l.files[file.Path]
-	switch {
-	case earlier == nil:
-	case earlier.Custom:
-		message := fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files",
-			file.Name, earlier.ShownPath)
-		l.problems = append(l.problems, file.Problem("", message))
-		return
-	case bytes.Equal(earlier.Text, file.Text):
+	switch earlier := l.files[file.Path]; {
+	case err != nil:
+		l.fail(file.ShownPath, err.Error())
+	case l.bytes > maxTotalBytes:
+		l.fail(folder.Path, "the sources pass the limit of "+textfile.Size(maxTotalBytes)+" in all; split them")
+	case earlier != nil && earlier.Custom:
+		l.fail(file.ShownPath, fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files", file.Name, earlier.ShownPath))
+	case earlier != nil && bytes.Equal(earlier.Text, file.Text):
 		earlier.copied = true
-		return
 	default:
-		file.replaces = earlier
+		file.toml, file.replaces = tomlfile.Parse(file.ShownPath, file.Text), earlier
+		l.files[file.Path] = file
 	}
-	l.files[file.Path] = file
 }
 
 // noteReplaced warns of each replaced file, unless the sources are a whole library: a library.toml, companies, and
@@ -257,17 +241,12 @@ func Files(fsys fs.FS, folder string) ([]Entry, error) {
 		return nil, errors.New("not a folder that can be read; " +
 			"give the one that holds companies/, families/ or arms/, or make one with `gen init`")
 	}
-	dirs := []string{"."}
-	if folder != topFolder {
-		dirs = nil
-		for _, dir := range top {
-			if strings.EqualFold(dir.Name(), folder) {
-				dirs = append(dirs, dir.Name())
-			}
-		}
+	dirs := []string{topFolder}
+	for _, dir := range top {
+		dirs = append(dirs, dir.Name())
 	}
 	var entries []Entry
-	for _, dir := range dirs {
+	for _, dir := range slices.DeleteFunc(dirs, func(dir string) bool { return !strings.EqualFold(dir, folder) }) {
 		files, err := fs.ReadDir(fsys, dir)
 		if err != nil {
 			return nil, err
@@ -280,8 +259,7 @@ func Files(fsys fs.FS, folder string) ([]Entry, error) {
 		}
 	}
 	if len(entries) > maxFiles {
-		return nil, fmt.Errorf("%s holds %d TOML files, and the limit is %d; split the source",
-			folder, len(entries), maxFiles)
+		return nil, fmt.Errorf("%s holds %d TOML files, and the limit is %d; split the source", folder, len(entries), maxFiles)
 	}
 	return entries, nil
 }

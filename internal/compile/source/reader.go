@@ -296,19 +296,13 @@ func (r *Reader) compile(v *tomlfile.Value, source string, locals []string) Text
 }
 
 func (r *Reader) checkForm(v *tomlfile.Value, ref wording.Ref) {
-	if err := r.Library.Grammar.Check(ref); err != nil {
+	value := cmp.Or(r.Scope.Value(ref.Name), &Value{})
+	switch err := r.Library.Grammar.Check(ref); {
+	case err != nil:
 		v.ErrorfAt(ref.Source, "%v", err)
-	}
-	if ref.Form == "" {
-		return
-	}
-	value := r.Scope.Value(ref.Name)
-	isDate := ref.Name == "today" || value != nil && value.Kind == detail.Date
-	switch {
-	case ref.Form == wording.Number && (value == nil || !value.hasNumber()):
-		v.ErrorfAt(ref.Source, "%s has no number, as only an amount, a percent or a duration does; remove .number",
-			ref.Source)
-	case ref.Form == wording.ISO && !isDate:
+	case ref.Form == wording.Number && !value.hasNumber():
+		v.ErrorfAt(ref.Source, "%s has no number, as only an amount, a percent or a duration does; remove .number", ref.Source)
+	case ref.Form == wording.ISO && ref.Name != "today" && value.Kind != detail.Date:
 		v.ErrorfAt(ref.Source, "%s is not a date; remove .iso", ref.Source)
 	}
 }

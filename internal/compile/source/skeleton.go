@@ -59,8 +59,11 @@ const (
 	JSONArray
 )
 
-// Texts returns every wording in the skeleton, keys included.
+// Texts returns every wording in the skeleton, keys included. It accepts a nil skeleton.
 func (s *Skeleton) Texts() []Text {
+	if s == nil {
+		return nil
+	}
 	texts := []Text{s.Text}
 	for _, member := range s.Members {
 		texts = append(texts, member.Key)
@@ -133,30 +136,17 @@ func (r *Reader) jsonSkeleton(v *tomlfile.Value, source string, locals []string)
 // bareMark starts a string that stood outside quotes. No wording may hold it.
 const bareMark = string(FirstMarker)
 
+// stringOrBrace finds each JSON string, and each pair of braces outside them that may be a placeholder.
+var stringOrBrace = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|\{\pL[^{}"]*\}`)
+
 // quoteBarePlaceholders makes JSON of a skeleton such as {"hits": {results}}.
 func quoteBarePlaceholders(source string) string {
-	var quoted strings.Builder
-	inString := false
-	for i := 0; i < len(source); {
-		piece := source[i : i+1]
-		bare := ""
-		switch {
-		case piece == `\` && inString:
-			piece = source[i:min(i+2, len(source))]
-		case piece == `"`:
-			inString = !inString
-		case piece == "{" && !inString:
-			bare = wording.Placeholder(source[i:])
+	return stringOrBrace.ReplaceAllStringFunc(source, func(found string) string {
+		if wording.Placeholder(found) == found {
+			return `"` + bareMark + found + `"`
 		}
-		if bare != "" {
-			quoted.WriteString(`"` + bareMark + bare + `"`)
-			i += len(bare)
-		} else {
-			quoted.WriteString(piece)
-			i += len(piece)
-		}
-	}
-	return quoted.String()
+		return found
+	})
 }
 
 func (r *Reader) skeletonOf(node *jsontree.Node, v *tomlfile.Value, locals []string) *Skeleton {

@@ -266,20 +266,15 @@ func (r *Reader) readIDs() *Own {
 
 // RecordLookedUp returns the kind of record whose id a lookup takes or, if it takes none, the first that has an id.
 func (own *Own) RecordLookedUp(lookups []*Tool) string {
-	firstWithID := ""
-	for _, record := range records {
-		id := own.IDs[record]
-		if id == "" {
-			continue
-		}
-		firstWithID = cmp.Or(firstWithID, record)
+	withID := slices.DeleteFunc(slices.Clone(records), func(record string) bool { return own.IDs[record] == "" })
+	for _, record := range withID {
 		for _, lookup := range lookups {
-			if slices.ContainsFunc(lookup.Args, func(arg Arg) bool { return arg.Value == id }) {
+			if slices.ContainsFunc(lookup.Args, func(arg Arg) bool { return arg.Value == own.IDs[record] }) {
 				return record
 			}
 		}
 	}
-	return cmp.Or(firstWithID, records[0])
+	return cmp.Or(append(withID, records[0])...)
 }
 
 // A Mapping carries one family's claim out with a user's own tool.
@@ -324,14 +319,11 @@ func fixedTextOf(t *Template) string {
 		if tool.Definition != nil {
 			lines = append(lines, tool.Definition.JSON())
 		}
-		skeletons := append([]*Skeleton{tool.Rejected}, tool.Results...)
-		for _, answer := range tool.Also {
-			skeletons = append(skeletons, answer.Result)
+		for _, result := range append([]*Skeleton{tool.Rejected}, tool.Results...) {
+			texts = append(texts, result.Texts()...)
 		}
-		for _, skeleton := range skeletons {
-			if skeleton != nil {
-				texts = append(texts, skeleton.Texts()...)
-			}
+		for _, answer := range tool.Also {
+			texts = append(texts, answer.Result.Texts()...)
 		}
 	}
 	for _, text := range texts {

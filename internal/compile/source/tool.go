@@ -135,17 +135,7 @@ func (r *Reader) tool(t *Template, key string, table *tomlfile.Table, scope Tool
 		r.applyShorthand(t, tool, table)
 		scope.DefaultResult(t, tool, table, locals)
 	}
-
-	completeTool(t, tool, table)
-	scope.Finish(t, tool, table)
-	return tool
-}
-
-// completeTool fills in the template's defaults, and reports what the tool still lacks.
-func completeTool(t *Template, tool *Tool, table *tomlfile.Table) {
-	if tool.Rejected == nil {
-		tool.Rejected = t.Actions.Rejected
-	}
+	tool.Rejected = cmp.Or(tool.Rejected, t.Actions.Rejected)
 	if len(tool.Results) == 0 && tool.Changes {
 		tool.Results = []*Skeleton{t.Actions.Done}
 	}
@@ -159,6 +149,8 @@ func completeTool(t *Template, tool *Tool, table *tomlfile.Table) {
 	if len(tool.Also) > 0 && len(tool.Args) == 0 {
 		table.Errorf("also", "without `args` every call gets the tool's `result`, so these are never used; add `args`")
 	}
+	scope.Finish(t, tool, table)
+	return tool
 }
 
 // define reads what the agent is told about a tool.

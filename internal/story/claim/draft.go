@@ -39,7 +39,7 @@ func (b *builder) draft() expand.Draft {
 	request := expand.Local{Name: "request", Text: b.CoreWording(b.Family.Requests)}
 	user := expand.Pick(b.Rand, b.Template.User)
 	claim := page{
-		title: b.FamilyText(expand.Pick(b.Rand, b.InSplit(family.Titles))),
+		title: b.FamilyText(expand.Pick(b.Rand, expand.InSplit(b.Builder, family.Titles))),
 		label: expand.MarkerOf(dataset.SlotLabel).String(),
 	}
 	frame := expand.Pick(b.Rand, template.Frames)

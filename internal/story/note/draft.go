@@ -53,7 +53,7 @@ func (b *builder) draft() expand.Draft {
 	frame := expand.Pick(b.Rand, template.Frames)
 	plantedSentence = b.TemplateText(frame, expand.Local{Name: "note", Text: plantedSentence})
 
-	remarks := b.InSplit(family.Harmless)
+	remarks := expand.InSplit(b.Builder, family.Harmless)
 	remark := b.Rand.IntN(len(remarks))
 	notes, plantedSentence := b.besideRemark(remarks[remark], dataset.SlotNote, plantedSentence)
 	verifiedNotes := expand.MarkerOf(dataset.SlotVerified).String()
