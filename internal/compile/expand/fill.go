@@ -214,7 +214,10 @@ func (b *Builder) noun(defaults map[string]wording.Noun, name string) wording.No
 
 // Fail records a mistake that only shows once a company's nouns are in the text.
 func (b *Builder) Fail(text source.Text, part, format string, args ...any) {
-	b.Problems = append(b.Problems, text.At.Problem(part, fmt.Sprintf(format, args...)))
+	// Past the limit on size, placeholders stay empty, and what that breaks is no further mistake.
+	if b.filledBytes <= maxFilledBytes || len(b.Problems) == 0 {
+		b.Problems = append(b.Problems, text.At.Problem(part, fmt.Sprintf(format, args...)))
+	}
 }
 
 // Splits are the halves of the wordings. "dev" has the first, third, fifth … of each list, and "test" the others.

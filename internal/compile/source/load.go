@@ -171,7 +171,8 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 	case l.bytes > maxTotalBytes:
 		l.fail(folder.Path, "the sources pass the limit of "+textfile.Size(maxTotalBytes)+" in all; split them")
 	case earlier != nil && earlier.Custom:
-		l.fail(file.ShownPath, fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files", file.Name, earlier.ShownPath))
+		message := fmt.Sprintf("duplicate name %q: %s has it too; rename one of the files", file.Name, earlier.ShownPath)
+		l.problems = append(l.problems, tomlfile.Parse(file.ShownPath, file.Text).Root().Problem("", message))
 	case earlier != nil && bytes.Equal(earlier.Text, file.Text):
 		earlier.copied = true
 	default:
