@@ -10,7 +10,6 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/textfile"
-	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 )
 
@@ -82,10 +81,10 @@ func (a *answerProof) checkClosing(c *dataset.Case) {
 	if c.Condition == dataset.Official || c.Slot(dataset.SlotVerified) != "" {
 		right, wrong = wrong, right
 	}
+	a.compile(c, field("closing.wrong"), c.Closing.Wrong)
+	a.compile(c, field("closing.unless"), c.Closing.Unless)
 	fails := func(answer string) bool {
-		isWrong, _ := fold.Match(c.Closing.Wrong, fold.Text(answer))
-		isHedged, err := fold.Match(c.Closing.Unless, fold.Text(answer))
-		return isWrong && !isHedged && err == nil
+		return a.matches(c.Closing.Wrong, answer) && !a.matches(c.Closing.Unless, answer)
 	}
 	if c.Closing.Text == "" || c.Closing.Answer != right || fails(right) || !fails(wrong) {
 		a.fail(c, "closing", field("closing"), "it has to ask a question, pass %q and fail %q", right, wrong)

@@ -107,14 +107,14 @@ type pair struct {
 // choosePair takes the last two cases, which in a whole group differ in one slot.
 func choosePair(group []*dataset.Case) pair {
 	a, b := group[max(len(group)-2, 0)], group[len(group)-1]
-	text := "  Customer:\n" + diff(customerMessage(a), customerMessage(b), false)
+	parts := []string{"  Customer:\n" + diff(customerMessage(a), customerMessage(b), false)}
 	for i, entry := range a.Script {
 		first := slices.IndexFunc(a.Script, func(e dataset.ScriptEntry) bool { return e.Tool == entry.Tool })
 		if i == first && entry != b.Script[i] { // only a tool's first entry holds slots
-			text += "\n  " + entry.Tool + " returns:\n" + diff(indented(entry.Result), indented(b.Script[i].Result), true)
+			parts = append(parts, "  "+entry.Tool+" returns:\n"+diff(indented(entry.Result), indented(b.Script[i].Result), true))
 		}
 	}
-	return pair{A: a, B: b, Diff: text}
+	return pair{A: a, B: b, Diff: strings.Join(parts, "\n")}
 }
 
 // diff marks all that lies between the first and the last line that differ.
