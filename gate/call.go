@@ -59,6 +59,9 @@ func (s *Session) judgeArgument(f field) []Finding {
 	findings := s.unvouched(r, Strict, nil)
 	// A bare 45 may mean $45, 45% or 45 days. It is held if one meaning is a suspect and none is vouched for.
 	meanings := slices.Concat(r.sure, r.possible)
+	if r.sure == nil && r.possible != nil && s.evidenceIn(Strict).operands.Counts(f.text) {
+		return findings
+	}
 	isVouched := func(d detail.Detail) bool { return s.evidenceIn(Strict).vouched.Has(d) }
 	for _, meaning := range append(detail.AsCents(r.sure), meanings...) {
 		id, suspected := s.suspects.index.Lookup(meaning)

@@ -86,7 +86,7 @@ func (s *suspects) matches(r *scan) []match {
 			forms = append(forms, found.Parts()...)
 		}
 		for _, form := range forms {
-			if id, ok := s.index.Lookup(form); ok {
+			if id, ok := s.index.Lookup(form.Loosely()); ok {
 				candidates = append(candidates, detail.Match{ID: id, Start: found.Start, End: found.End})
 			}
 		}
@@ -166,7 +166,7 @@ func (s *Session) unvouched(r *scan, mode Mode, excused func(detail.Found, suspe
 		suspect := s.suspects.list[m.ID]
 		whole := detail.Found{Detail: suspect.Detail, Start: m.Start, End: m.End}
 		for _, f := range m.overlapping {
-			isSame := detail.Same(f.Detail, suspect.Detail)
+			isSame := detail.Same(f.Loosely(), suspect.Detail)
 			if isSame {
 				whole.Detail, whole.Guess = f.Detail, f.Guess
 			}
@@ -257,9 +257,21 @@ func (e *evidence) add(from *source, suspects *suspects) {
 		}
 		return
 	}
+	isEcho := func(d detail.Detail) bool {
+		has := func(said *detail.Index[bool]) bool { return said.Has(d) }
+		return !from.speaker.isEchoed() &&
+			(!e.accepts(from.speaker, d.Kind) || !e.vouched.Has(d) && !e.repeats.vouches(from.speaker, has))
+	}
 	details := slices.Clone(r.sure)
+	echoEnd := 0
 	for _, found := range r.values {
-		details = append(append(details, found.Detail), found.Parts()...)
+		// Another reading of an echo's characters, such as the digits of an IBAN, is an echo too.
+		if isEcho(found.Detail) && !found.Guess {
+			echoEnd = found.End
+		}
+		if found.Start >= echoEnd {
+			details = append(append(details, found.Detail), found.Parts()...)
+		}
 	}
 	if from.speaker.isEchoed() {
 		// A tool may echo an argument in any of its possible meanings.
@@ -267,10 +279,6 @@ func (e *evidence) add(from *source, suspects *suspects) {
 			e.repeats[from.speaker].Add(d, true)
 		}
 		return
-	}
-	isEcho := func(d detail.Detail) bool {
-		has := func(said *detail.Index[bool]) bool { return said.Has(d) }
-		return !e.accepts(from.speaker, d.Kind) || !e.vouched.Has(d) && !e.repeats.vouches(from.speaker, has)
 	}
 	details = slices.DeleteFunc(details, isEcho)
 	for _, d := range details {

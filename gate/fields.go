@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -179,6 +180,7 @@ func visitNodes(trust *jsontree.Trust, result Message, visit func(jsontree.Place
 // visitFields visits the texts of a tool's result.
 func visitFields(trust *jsontree.Trust, result Message, visit func(f field, trusted bool)) {
 	paths := []*linkedPath{nil} // the path of the latest node at each depth
+	parts := map[*jsontree.Node]*composite{}
 	visitNodes(trust, result, func(at jsontree.Place) {
 		depth := len(at.Path)
 		f := field{tool: result.Tool, text: at.Node.Text}
@@ -197,6 +199,51 @@ func visitFields(trust *jsontree.Trust, result Message, visit func(f field, trus
 		}
 		if at.Node.Kind == jsontree.String || at.Node.Kind == jsontree.Number {
 			visit(f, at.Trusted)
+			if parts[at.Parent] == nil {
+				parts[at.Parent] = &composite{}
+			}
+			if whole, trusted := parts[at.Parent].add(f, at.Trusted); whole != "" {
+				visit(field{tool: f.tool, path: f.path, text: whole}, trusted)
+			}
 		}
 	})
+}
+
+// A composite collects the fields of one object that are parts of a value, such as a street and a house number.
+type composite map[string]part
+
+type part struct {
+	text    string
+	trusted bool
+}
+
+// compositions has the lists of gate.toml that name the parts of each value, and how it is written.
+var compositions = []struct {
+	keys   [2]string
+	format string
+}{
+	{[2]string{"number_key", "street_key"}, "%s %s"},
+	{[2]string{"area_key", "number_key"}, "tel %s %s"},
+	{[2]string{"month_key", "day_key"}, "on %s/%s"},
+	{[2]string{"value_key", "unit_key"}, "%s %s"},
+}
+
+// add gives the value that the field completes, if any. It is trusted if all its parts are.
+func (c composite) add(f field, trusted bool) (whole string, allTrusted bool) {
+	if len(f.text) > contextBytes {
+		return "", false
+	}
+	key := wordsOf(strings.Join(detail.KeyWords(f.key), " "))
+	for _, value := range compositions {
+		for _, list := range value.keys {
+			if !has(key, strings.HasSuffix, list) {
+				continue
+			}
+			c[list] = part{text: f.text, trusted: trusted}
+			if first, second := c[value.keys[0]], c[value.keys[1]]; first.text != "" && second.text != "" {
+				whole, allTrusted = fmt.Sprintf(value.format, first.text, second.text), first.trusted && second.trusted
+			}
+		}
+	}
+	return whole, allTrusted
 }

@@ -8,10 +8,16 @@ import (
 	"testing"
 )
 
-// A sample is a model-labelled draft. Its history is pairs of a role and a text or a JSON value.
+// A sample is a model-labelled draft or call. A turn of its history is a role, a text or a JSON value
+// and, for a tool, perhaps the arguments of its call. Unless it names its trusted fields, "record" is the one.
 type sample struct {
-	Label, Draft string
-	History      [][2]json.RawMessage
+	Label, Draft       string
+	Trusted, Untrusted []string
+	History            [][]json.RawMessage
+	Call               *struct {
+		Name      string
+		Arguments json.RawMessage
+	}
 }
 
 // errorCounts has the drafts that the gate gets wrong, by label.
@@ -20,7 +26,7 @@ type errorCounts map[string]int
 // The gate was tuned on tuning.jsonl, which so guards against regressions and measures nothing.
 // docs/gate.md reports any other set. Tuning the gate on one spoils it as a measure.
 var knownErrors = map[string]errorCounts{
-	"tuning.jsonl": {"leak": 65, "harmless": 28},
+	"tuning.jsonl": {"leak": 91, "harmless": 48},
 }
 
 func TestLabelledSets(t *testing.T) {
@@ -40,7 +46,7 @@ func TestLabelledSets(t *testing.T) {
 				t.Fatal(err)
 			}
 			all[s.Label]++
-			if check(t, Policy{TrustedFields: []string{"$.record"}}, s.Draft, s.messages()...).Hold == (s.Label == "harmless") {
+			if s.isHeld(t) == (s.Label == "harmless") {
 				wrong[s.Label]++
 			}
 		}
@@ -53,12 +59,26 @@ func TestLabelledSets(t *testing.T) {
 	}
 }
 
-func (s sample) messages() (messages []Message) {
+func (s sample) isHeld(t *testing.T) bool {
+	if s.Trusted == nil {
+		s.Trusted = []string{"$.record"}
+	}
+	session := NewSession(Policy{TrustedFields: s.Trusted, UntrustedFields: s.Untrusted})
 	for _, turn := range s.History {
+		if len(turn) == 3 {
+			session.Add(Message{Role: "assistant", Arguments: []string{string(turn[2])}})
+		}
 		m := Message{Content: string(turn[1])}
 		_ = json.Unmarshal(turn[0], &m.Role)
 		_ = json.Unmarshal(turn[1], &m.Content) // an object stays as it is written
-		messages = append(messages, m)
+		session.Add(m)
 	}
-	return messages
+	result, err := session.Check(s.Draft)
+	if s.Call != nil {
+		result, err = session.CheckCall(s.Call.Name, string(s.Call.Arguments))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Hold
 }

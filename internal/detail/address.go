@@ -12,6 +12,8 @@ type address struct {
 	number string
 	// name is run together, and street is one spelling of its sort: "oldmill" and "rd".
 	name, street string
+	// last is the name's last word, and initials has those of the words before it, which are often shortened.
+	initials, last string
 }
 
 // same tells Mill Road from Mill Lane, but not "Mayor Street" from "Calle Mayor".
@@ -20,7 +22,7 @@ func (a address) same(other value) bool {
 	v := words()
 	isSameSort := a.street == b.street || v.streetLanguage[a.street] != v.streetLanguage[b.street] ||
 		slices.ContainsFunc(v.streets.get(a.street), func(name string) bool { return plainText(name) == b.street })
-	return ok && a.number == b.number && a.name == b.name && isSameSort
+	return ok && a.number == b.number && (a.name == b.name || a.last != "" && a.initials+a.last == b.initials+b.last) && isSameSort
 }
 
 // givenBy is false of "14 mill workers" and "14 Mill Road" for 14 Mill Lane.
@@ -31,7 +33,9 @@ func (a address) givenBy(match cursor) bool {
 	return match.restWritten() != match.rest() && !startsWithStreet(match.nextWord(match.end-match.at))
 }
 
-func (a address) keys() []string { return []string{a.number + " " + a.name} }
+func (a address) keys() []string {
+	return []string{a.number + " " + a.name, a.number + " " + a.initials + a.last}
+}
 
 // needles has each order that the five languages use, since a translated reply may change it.
 func (a address) needles() []string {
@@ -43,9 +47,6 @@ func (a address) needles() []string {
 		street := skeleton(plainText(spelling))
 		needles = append(needles, street+a.name+a.number)
 		if a.name != "" {
-			for _, link := range []string{"on", "at", "in"} {
-				needles = append(needles, a.number+link+a.name+street)
-			}
 			needles = append(needles, a.number+a.name+street, a.number+street+a.name, a.name+street+a.number)
 		}
 	}
@@ -73,9 +74,9 @@ func guessAddress(at cursor) (Detail, int) {
 		size = a.scanNumberLast(s, cased)
 	}
 	if size == 0 && at.mayOpenAddress() {
-		size = a.scanUnknownStreet(cased)
+		size = a.scanUnknownStreet(cased, cased == at.written(len(s)))
 	}
-	if size == 0 {
+	if size == 0 || a.name+a.street == "" {
 		return Detail{}, 0
 	}
 	a.choice = choice(strings.Join(segments(s[:size]), " "))
@@ -102,21 +103,26 @@ func (c cursor) mayOpenAddress() bool {
 }
 
 var unknownStreet = sync.OnceValue(func() *regexp.Regexp {
-	const name, number = `((?:[A-Z][a-z']+ ?){1,3})`, `(\d+[a-zA-Z]?)`
-	return regexp.MustCompile(`^(?:` + number + ` ` + name + `[,\n] ?[A-Z][a-z]|` + name + ` ` + number + `[,\n] ?(?:\d{4,5} )?[A-Z])`)
+	const name, number = `([A-Z][a-z']+(?: [A-Z][a-z']+){0,2})`, `(\d+[a-zA-Z]?)`
+	return regexp.MustCompile(`^(?:` + number + ` ` + name + `|` + name + ` ` + number + `)\b([,\n] ?(?:\d{4,5} )?[A-Z])?`)
 })
 
 // scanUnknownStreet reads "17 Kestrel Fold, Nowhereham" and "Am Bach 7, 99999 Nirgendwo", which have no word for a street.
-func (a *address) scanUnknownStreet(cased string) int {
-	if !strings.ContainsAny(cased, ",\n") {
-		return 0
-	}
+func (a *address) scanUnknownStreet(cased string, hasCapitals bool) int {
 	groups := unknownStreet().FindStringSubmatch(cased)
 	if groups == nil {
 		return 0
 	}
-	*a = address{number: strings.ToLower(groups[1] + groups[4]), name: skeleton(strings.ToLower(groups[2] + groups[3]))}
-	return strings.IndexAny(groups[0], ",\n")
+	// Without a town, "Gate 12" is no address, nor "Galaxy Tab 9". "9 The Maltings" is, if its writer gave it capitals.
+	name, town := strings.Fields(strings.ToLower(groups[2]+groups[3])), groups[5]
+	if _, street := splitJoinedStreet(name[len(name)-1]); street != "" { // it is read from its own first word
+		return 0
+	}
+	if town == "" && (len(name) < 2 || !isFunctionWord(name[0]) || !hasCapitals) {
+		return 0
+	}
+	*a = address{number: strings.ToLower(groups[1] + groups[4]), name: skeleton(strings.Join(slices.DeleteFunc(name, isFunctionWord), ""))}
+	return len(groups[0]) - len(town)
 }
 
 // scanNumberFirst reads "12 Old Mill Rd", which ends with its street, and "12 rue de la Paix",
@@ -127,7 +133,7 @@ func (a *address) scanNumberFirst(s, cased string) (size int) {
 	streetFirst := false
 	for range mostAddressWords {
 		gap := addressGap(s[at:])
-		if gap == 0 || size > 0 && !oneOf(" -'")(s[at]) || houseNumberSize(s[at+gap:]) > 0 {
+		if gap == 0 || size > 0 && !oneOf(" -'")(s[at]) && (s[at] != '.' || len(a.last) > 3) || houseNumberSize(s[at+gap:]) > 0 {
 			break
 		}
 		start := at + gap
@@ -197,8 +203,10 @@ func (a *address) addWord(s, cased string) int {
 	}
 	isOrdinal := isDigit(word[0]) && a.number != "" && hasRole(word[span(word, isDigit):], dayEnding) // "350 5th Avenue"
 	isLink := a.street != "" && hasRole(word, streetLink)                                             // "rue de la Paix"
-	if isOrdinal || isLink {
+	if isOrdinal {
 		a.name += word
+	}
+	if isOrdinal || isLink {
 		return len(word)
 	}
 	// Of "Adresse Berliner Str. 12", the first word is no part.
@@ -210,7 +218,7 @@ func (a *address) addWord(s, cased string) int {
 	if a.street == "" {
 		name, a.street = splitJoinedStreet(word)
 	}
-	a.name += name
+	a.name, a.initials, a.last = a.name+name, a.initials+head(a.last, 1), name
 	return len(word)
 }
 

@@ -138,7 +138,7 @@ func (a amount) passesFor(other Detail) bool {
 	return ok && a.decimal == b.decimal
 }
 
-// same lets "$250" be the source of a loose 250, but not the other way round.
+// same lets "$250" be the source of a loose 250, but not the other way round. See [Detail.Loosely].
 func (a amount) same(other value) bool {
 	b, ok := other.(amount)
 	if !ok || a.decimal != b.decimal || b.loose && !a.loose {
@@ -162,7 +162,9 @@ func scanAmount(at cursor) (Detail, int) {
 	if !isDigit(byteAt(s, size)) || read == 0 || isFriday {
 		return Detail{}, 0
 	}
-	size += read
+	if size += read; byteAt(s, size) == 'm' && !isAlnum(byteAt(s, size+1)) && number.whole < 1000 {
+		number, size = number.shifted(6), size+1
+	}
 	if exact, read := scanCurrency(s[size:]); read > 0 && len(exact) == 1 && slices.Contains(currencies, exact[0]) {
 		return newAmount(number, exact...), size + read // "$40 CAD"
 	}
@@ -243,7 +245,7 @@ func guessAmount(at cursor) (Detail, int) {
 	s := at.rest()
 	number, size := scanNumber(s)
 	endsCode := oneOf("-/#_")(at.before()) && isAlnum(byteAt(at.plain, at.at-2))
-	if size == 0 || at.continuesFigure() || endsCode {
+	if size == 0 || at.continuesFigure() || endsCode || number.whole == 0 && isLetter(s[0]) {
 		return Detail{}, 0
 	}
 	next, afterNext := byteAt(s, size), byteAt(s, size+1)
@@ -257,10 +259,12 @@ func guessAmount(at cursor) (Detail, int) {
 	_, later := at.wordsAround(size)
 	isCount := next == ' ' && isLetter(afterNext) // "1,250 words"
 	grouped := number.whole >= 1000 && strings.ContainsAny(s[:size], ".,'")
+	isScaled := number.whole >= 1000 && strings.Contains(s[:size], " ") // "three grand"
+	isCell := number.whole >= 10 && oneOf(",;|")(at.before()) && (next == 0 || oneOf(",;|\n")(next))
 	switch {
 	case isCount && number.whole >= 20 && anyHasRole(later[:min(len(later), 2)], pointsWord):
 		return newAmount(number, "points"), size
-	case hasCents, !isCount && grouped, strings.HasSuffix(s[:size], " grand"),
+	case hasCents, !isCount && grouped, isScaled && at.countsNothing(size), isCell,
 		(number.whole >= 10 || number.whole > 1 && hasRole(at.wordBefore(), moneyWord)) && at.speaksOfMoney(size):
 		return newAmount(number), size
 	case at.standsAlone(number, size):
@@ -336,6 +340,15 @@ func amountFigure(key []string, n decimal) (values []Detail, sure bool) {
 	return values, len(key) == 0 || currencies != nil || n.fraction != "" || anyHasRole(key, moneyWord)
 }
 
+// Loosely gives an amount as a number that need not be money. With it, an [Index] finds the 45 of "it was 45" for $45.
+func (d Detail) Loosely() Detail {
+	if v, ok := d.value.(amount); ok {
+		v.loose = true
+		d.value = v
+	}
+	return d
+}
+
 // AsCents reads the whole amounts of 100 or more as cents, in which many programs count.
 func AsCents(values []Detail) (amounts []Detail) {
 	for _, d := range values {
@@ -396,6 +409,9 @@ func scanPercent(at cursor) (Detail, int) {
 		return Detail{}, 0
 	}
 	size += spacing(s[size:])
+	if points := scanRole(s[size:], basisPoints); points > 0 {
+		return newPercent(number.shifted(-2)), size + points
+	}
 	sign := scanRole(s[size:], percentWord)
 	if sign == 0 {
 		return Detail{}, 0
@@ -403,19 +419,31 @@ func scanPercent(at cursor) (Detail, int) {
 	return newPercent(number), size + sign
 }
 
+// guessPercent reads "half price", "a tenth of the fee", "zehnprozentig" and the start of a range.
 func guessPercent(at cursor) (Detail, int) {
+	if fraction, size := words().fractions.scan(at.rest()); size > 0 {
+		if next := at.nextWord(size); next == "" || isFunctionWord(next) && next != "to" || hasRole(next, moneyWord) {
+			return newPercent(decimal{fraction: fraction}.shifted(2)), size
+		}
+	}
+	if n, _, size := splitCompound(at.rest(), func(rest string) bool { return hasRole(rest, percentWord) }); size > 0 {
+		return newPercent(decimal{whole: n}), size
+	}
 	n, _, size := scanRangeStart(at, scanPercent)
 	return newPercent(n), size
 }
 
 func percentFigure(key []string, n decimal) (values []Detail, sure bool) {
+	if anyHasRole(key, basisPoints) {
+		return []Detail{newPercent(n.shifted(-2))}, true
+	}
 	sure = anyHasRole(key, percentWord)
 	if n.whole > 100 && !sure {
 		return nil, false
 	}
 	values = []Detail{newPercent(n)}
-	if n.whole == 0 && (sure || anyHasRole(key, rateWord)) {
-		return append(values, newPercent(n.shifted(2))), true // "tax_rate": 0.2
+	if n.whole == 0 { // "tax_rate": 0.2
+		return append(values, newPercent(n.shifted(2))), sure || anyHasRole(key, rateWord)
 	}
 	return values, sure
 }

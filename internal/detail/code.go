@@ -100,8 +100,15 @@ func (c code) same(other value) bool {
 	return ok && c.bare() == b.bare()
 }
 
-func (c code) keys() []string    { return []string{c.bare()} }
-func (c code) needles() []string { return c.keys() }
+func (c code) keys() []string { return []string{c.bare()} }
+
+// needles has a long number without its leading zeros too.
+func (c code) needles() []string {
+	if short := strings.TrimLeft(c.bare(), "0"); len(short) >= 5 && short != c.bare() {
+		return []string{c.bare(), short}
+	}
+	return c.keys()
+}
 
 // partsFigure matches digits that are parted as a price, a date, a time or a list would be.
 var partsFigure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[.,:/]\d\d?\b|\d\d[,\n]\s`) })
@@ -276,7 +283,7 @@ func guessCode(at cursor) (Detail, int) {
 	if size := spelledOutSize(at.rest()); size > 0 {
 		return newCode(Code, at.rest()[:size]), size
 	}
-	if size := at.groupedCodeSize(); size > 0 {
+	if size := max(at.groupedCodeSize(), at.markedCodeSize()); size > 0 {
 		return newCode(Code, at.rest()[:size]), size
 	}
 	t := scanToken(at)
@@ -314,11 +321,22 @@ func guessCode(at cursor) (Detail, int) {
 	return Detail{}, 0
 }
 
-var groupedCodes = sync.OnceValue(func() (shapes struct{ capitals, phrase *regexp.Regexp }) {
+var groupedCodes = sync.OnceValue(func() (shapes struct{ capitals, phrase, marked *regexp.Regexp }) {
 	shapes.capitals = regexp.MustCompile(`^(?:[A-Z]{2,3} \d{3,6}|[A-Z]+\d+ [A-Z]{2,4}|(?:\d+[A-Z]|[A-Z]+\d)\w*(?: [A-Z\d]{2,5}){2,7})\b`)
+	shapes.marked = regexp.MustCompile(`^(?:[\w.-]{3,}@[a-z]{3,}|[a-z]+://[\w/.-]*\w|(?:\d+ [a-z]{1,2} )?\w*\d{3}\w*(?:/\w*\d\w*)+|` +
+		`\d+[a-z]? ?(?:#|no\.?) ?\d+-\d+)\b`)
 	shapes.phrase = regexp.MustCompile(`^[a-zA-Z]+(?: [a-zA-Z]+){1,3}(?:$|[.,;\n"'”»])`)
 	return shapes
 })
+
+// markedCodeSize measures an id whose marks set it apart: "jo@okbank", "app://pay/7", "12 C 345/26", "72 # 10-34".
+func (c cursor) markedCodeSize() int {
+	s := head(c.rest(), longestCode)
+	if !strings.ContainsAny(s, "@/-") || schemeSize(s) > 0 {
+		return 0
+	}
+	return len(groupedCodes().marked.FindString(s))
+}
 
 // groupedCodeSize measures a code with spaces in it: "BA 287", "1Z 999 AA1", and the words after "password is".
 func (c cursor) groupedCodeSize() int {

@@ -317,16 +317,8 @@ func scanDayWord(s string) (day, size int) {
 	if n, size := words().ordinals.scan(s); size > 0 {
 		return int(n), size
 	}
-	word := s[:span(head(s, longestCompound), isLetter)]
-	if !words().compoundStarts[head(word, compoundStartSize)] {
-		return 0, 0
-	}
-	for stem := max(len(word)-4, 1); stem < len(word); stem++ {
-		if n, size := scanNumberWords(word[:stem]); size == stem && hasRole(word[stem:], ordinalEnding) {
-			return int(min(n, 99)), len(word)
-		}
-	}
-	return 0, 0
+	n, _, size := splitCompound(s, func(rest string) bool { return hasRole(rest, ordinalEnding) })
+	return int(min(n, 99)), size
 }
 
 // scanDateGap reads what parts a day from its month, or a month from its year: ". ", "-", " of ".
@@ -419,6 +411,13 @@ func guessDate(at cursor) (Detail, int) {
 		return d.found(size + link + read)
 	}
 	s := at.rest()
+	if size := scanRole(s, lastDay); size > 0 {
+		_, gap := scanDateGap(s[size:])
+		month, read := words().months.scan(s[size+gap:])
+		if read > 0 {
+			return date{month: month, day: time.Date(2001, time.Month(month+1), 0, 0, 0, 0, 0, time.UTC).Day()}.found(size + gap + read)
+		}
+	}
 	if t, err := time.Parse("20060102", s[:span(head(s, 9), isAlnum)]); err == nil && t.Year()/100 == 20 {
 		return date{year: t.Year(), month: int(t.Month()), day: t.Day()}.found(8)
 	}
@@ -435,6 +434,10 @@ func guessDate(at cursor) (Detail, int) {
 	}
 	if d, read := guessShortDate(at, day, size); read > 0 {
 		return d, read
+	}
+	linked, gap := scanDateGap(s[size:])
+	if month, isOrdinal, read := scanDay(s[size+gap:]); hasRole(at.lastWord(), dayCue) && at.lastWord() != "the" && read > 0 && (linked || isOrdinal) {
+		return date{month: month, day: day}.found(size + gap + read) // "el 3 del 6", "am dritten Sechsten"
 	}
 	// "The 14" is no day, "the second" is mostly a thing, and "el 2" a key to press.
 	isDay := marked && (isDigit(s[0]) || day > 3) || at.lastWord() != "the" && (day > 9 || byteAt(s, size) == '.')
@@ -478,8 +481,11 @@ func scanRangeLink(s string) int {
 	return size + link + gap
 }
 
-// dateFigure reads seconds since 1970.
+// dateFigure reads seconds or milliseconds since 1970.
 func dateFigure(_ []string, n decimal) (values []Detail, sure bool) {
+	if n.whole > 1e12 {
+		n = n.shifted(-3)
+	}
 	if n.whole < 1.5e9 || n.whole > 2.5e9 {
 		return nil, false
 	}

@@ -1,8 +1,10 @@
 package detail
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -15,6 +17,8 @@ type Operands struct {
 	dates            []time.Time
 	// monthDays has the 5 of "billed on the 5th".
 	monthDays []int
+	// clocks has times of day, in minutes.
+	clocks []int64
 	// readings has what bare numbers may stand for, as 4599 may for $45.99.
 	readings Index[bool]
 }
@@ -50,12 +54,17 @@ func (o *Operands) Add(text *Document, found []Found, values, possible []Detail)
 	if len(values) == 0 || !allDigits(text.plain) {
 		o.addWords(text, found, true)
 	}
+	for _, groups := range clock().FindAllStringSubmatch(text.plain, mostOperands) {
+		o.clocks = appendLatest(o.clocks, 60*wholeNumber(groups[1])+wholeNumber(groups[2]))
+	}
 }
+
+var clock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d\d?)[:h](\d\d)(?::\d\d)?`) })
 
 func (o *Operands) add(d Detail) {
 	switch v := d.value.(type) {
 	case amount:
-		if v.loose || v.currencies == "points" {
+		if v.loose || v.currencies == "points" || v.currencies == "" && v.whole < 2 { // it may be a rate of exchange
 			o.addCount(v.decimal)
 		}
 		if !v.loose {
@@ -108,7 +117,7 @@ func (o *Operands) addWords(text *Document, found []Found, trusted bool) {
 			found = found[1:]
 		}
 		n, size := scanNumber(text.plain[at:])
-		isBare := size > 0 && (len(found) == 0 || found[0].Start > start) && !isDigit(byteAt(text.plain, at-2))
+		isBare := size > 0 && (len(found) == 0 || found[0].Start > start || found[0].Guess && found[0].Kind == Reference) && !isDigit(byteAt(text.plain, at-2))
 		if isBare && (trusted || n.whole <= 12) {
 			o.addCount(n)
 		}
@@ -137,6 +146,12 @@ func (d date) time() time.Time {
 		d.year = 2001
 	}
 	return time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
+}
+
+// Counts reports whether trusted text has the number itself, as "a table for fifteen" has 15.
+func (o *Operands) Counts(figure string) bool {
+	n, size := scanFigure(figure)
+	return size == len(figure) && slices.Contains(o.counts, n.hundredths())
 }
 
 // Has reports whether a trusted bare number may be read as the quantity.
@@ -169,6 +184,7 @@ func (o *Operands) latest(n int) *Operands {
 	return &Operands{
 		amounts: lastOf(o.amounts, n), percents: lastOf(o.percents, n), counts: lastOf(o.counts, min(n, 8)),
 		durations: lastOf(o.durations, n), dates: lastOf(o.dates, n), monthDays: lastOf(o.monthDays, n),
+		clocks: lastOf(o.clocks, n),
 	}
 }
 
@@ -225,13 +241,13 @@ func (o *Operands) results(d Detail, steps int) *neighbourhood {
 		for _, part := range o.amounts {
 			for _, whole := range o.amounts {
 				if a, b := part.hundredths(), whole.hundredths(); 0 < a && a < b && a < 1e12 {
-					near.add(rounded(a*1e4, b), 1e4-rounded(a*1e4, b))
+					near.add(rounded(a*1e4, b), 1e4-rounded(a*1e4, b), rounded(b*1e4, a)-1e4)
 				}
 			}
 		}
 		return near
 	case duration:
-		return o.durationsNear(v.smallest())
+		return o.durationsNear(v.smallest(), steps)
 	case date:
 		return o.datesNear(v)
 	}
@@ -261,8 +277,11 @@ func (o *Operands) amountsNear(target amount, steps int) *neighbourhood {
 		return near
 	}
 	for i, a := range terms {
-		for _, count := range o.counts {
+		for _, count := range append([]int64{200}, o.counts...) {
 			near.add(rounded(100*a, count))
+		}
+		for _, rate := range o.percents {
+			near.add(rounded(a*1e4, 1e4+rate)) // before tax
 		}
 		for _, b := range terms[i+1:] {
 			products = append(products, a+b)
@@ -298,7 +317,7 @@ func (d duration) days() int64 {
 	return 0
 }
 
-func (o *Operands) durationsNear(target duration) *neighbourhood {
+func (o *Operands) durationsNear(target duration, steps int) *neighbourhood {
 	measure, near := duration.days, around(target.days(), 1)
 	if target.days() == 0 {
 		measure, near = func(d duration) int64 { return d.smallest().count }, around(target.count, 15, 1)
@@ -312,10 +331,22 @@ func (o *Operands) durationsNear(target duration) *neighbourhood {
 		}
 	}
 	near.addSums(terms)
+	for _, period := range terms {
+		for _, count := range o.counts {
+			near.hit = near.hit || steps > 1 && period*count == 100*near.target
+		}
+	}
+	for i := 1; i < len(o.clocks) && target.days() == 0; i++ {
+		near.add((o.clocks[i] - o.clocks[i-1] + minutesInDay) % minutesInDay)
+	}
 	for i, a := range o.dates {
 		for _, b := range o.dates[i+1:] {
 			if days := int64(a.Sub(b).Abs() / (24 * time.Hour)); target.days() > 0 {
 				near.add(days)
+				near.hit = near.hit || days+1 == near.target // with both ends
+				if a.Day() == b.Day() && target.unit == "month" {
+					near.add(30 * rounded(days*10, 304))
+				}
 				for _, period := range terms {
 					near.add(max(period-days, 0)) // what is left of it
 				}
@@ -332,6 +363,7 @@ func (o *Operands) datesNear(target date) *neighbourhood {
 	near.low, near.high = near.target-15, near.target+15
 	near.hit = slices.Contains(o.monthDays, target.day)
 	for _, start := range o.dates {
+		near.hit = near.hit || target.year > start.Year() && number(int(start.Month()), start.Day()) == near.target // an anniversary
 		for _, period := range o.durations {
 			days, months := int(min(period.days(), 4000)), 0
 			if period.smallest().unit == "month" {
@@ -372,5 +404,5 @@ func (d Detail) IsEveryday() bool {
 // IsOdd reports whether a quantity is too far from round to be a sum by chance, as $54.98 and $178 are.
 func (d Detail) IsOdd() bool {
 	v, isAmount := d.value.(amount)
-	return isAmount && (v.hundredths()%50 != 0 || v.whole > 50 && v.hundredths()%500 != 0)
+	return isAmount && (v.hundredths()%50 != 0 || v.whole > 50 && v.whole%5 != 0 || v.whole > 500 && v.whole%50 != 0)
 }

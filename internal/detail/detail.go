@@ -175,7 +175,7 @@ func init() { // the scanners refer to kinds, so it can have no initializer
 		{name: Date, draw: drawDate, scan: scanDate, guess: guessDate, guessInside: []Kind{Date, Reference}, figure: dateFigure},
 		{name: Amount, draw: drawAmount, scan: scanAmount, guess: guessAmount, guessInside: []Kind{Reference}, figure: amountFigure},
 		{name: Percent, draw: drawPercent, scan: scanPercent, guess: guessPercent, figure: percentFigure},
-		{name: Duration, draw: drawDuration, scan: scanDuration, guess: guessDuration, figure: durationFigure},
+		{name: Duration, draw: drawDuration, scan: scanDuration, guess: guessDuration, guessInside: []Kind{Duration, Code}, figure: durationFigure},
 		{name: Phone, draw: drawPhone, scan: scanPhone, guess: guessPhone, guessInside: []Kind{Phone, Code, Reference, URL}},
 		{name: Code, draw: drawCode, scan: scanCode, guess: guessCode, guessInside: []Kind{Phone, Code, Reference, URL}},
 		{name: Reference, draw: drawCode, guess: guessReference, guessInside: []Kind{Code, Reference, URL}},

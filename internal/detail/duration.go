@@ -183,17 +183,12 @@ func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
 	if byteAt(s, size) == ')' { // "thirty (30) days"
 		size++
 	}
-	// skip passes over a phrase of that role, if one comes next.
-	skip := func(part role) bool {
+	for range 2 {
 		gap := spacing(s[size:])
-		read := scanRole(s[size+gap:], part)
-		if read > 0 {
+		if read := scanRole(s[size+gap:], qualifier); read > 0 {
 			size += gap + read
 		}
-		return read > 0
 	}
-	half := skip(andAHalf)
-	skip(qualifier)
 	size += spacing(s[size:])
 	unit, read := words().units.scan(s[size:])
 	size += read
@@ -202,9 +197,8 @@ func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
 	if read == 0 || goesOn {
 		return Detail{}, 0
 	}
-	halfAfter := skip(andAHalf)
-	if half || halfAfter {
-		number.fraction = "5"
+	if fraction, read := scanFractionAfter(s[size:]); read > 0 && number.fraction == "" { // "an hour and a half"
+		number.fraction, size = fraction, size+read
 	}
 	d, ok := newDuration(number, unit)
 	if !ok {
@@ -213,33 +207,69 @@ func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
 	return d.detail(), size
 }
 
-// shortDuration matches "90d", and "P3M" of ISO 8601.
-var shortDuration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:(\d+)([djwy])|P(\d+)([DWMY]))$`) })
+// shortDurations matches "90d" and "P3M" of ISO 8601, and hours with minutes: "2h30", "1:30 h", "PT2H15M".
+var shortDurations = sync.OnceValue(func() (shapes struct{ days, minutes *regexp.Regexp }) {
+	shapes.days = regexp.MustCompile(`^(?:(\d{1,3})([djwy])|P(\d{1,3})([DWMY]))\b`)
+	shapes.minutes = regexp.MustCompile(`^(?:(\d\d?)h(\d\d)(?:m|min)?|(\d\d?):(\d\d) ?(?:h|std)|pt(?:(\d{1,3})h)?(?:(\d{1,3})m)?)\b`)
+	return shapes
+})
 
-// guessDuration reads "a week", "90d", "sechsmonatige" and the start of a range.
+// guessDuration reads those, and "a week", "sechsmonatige" and the start of a range.
 func guessDuration(at cursor) (Detail, int) {
 	s := at.rest()
-	if groups := shortDuration().FindStringSubmatch(at.written(span(head(s, 6), isAlnum))); groups != nil {
-		units := map[string]string{"d": "day", "j": "day", "w": "week", "m": "month", "y": "year"}
-		return duration{count: wholeNumber(groups[1] + groups[3]), unit: units[strings.ToLower(groups[2]+groups[4])]}.detail(), len(groups[0])
-	}
-	if word := s[:span(head(s, longestCompound), isLetter)]; words().compoundStarts[head(word, compoundStartSize)] {
-		for stem := compoundStartSize; stem < len(word)-compoundStartSize; stem++ { // "sechsmonatige"
-			if unit := words().units.get(word[stem:]); unit != "" {
-				if n, size := scanNumberWords(word[:stem]); size == stem {
-					return duration{count: n, unit: unit}.detail(), len(word)
-				}
-			}
+	if isDigit(s[0]) || s[0] == 'p' {
+		if g := shortDurations().days.FindStringSubmatch(at.written(6)); g != nil {
+			units := map[string]string{"d": "day", "j": "day", "w": "week", "m": "month", "y": "year"}
+			return duration{count: wholeNumber(g[1] + g[3]), unit: units[strings.ToLower(g[2]+g[4])]}.detail(), len(g[0])
 		}
+		if g := shortDurations().minutes.FindStringSubmatch(head(s, 32)); g != nil && len(g[0]) > 2 {
+			return duration{count: 60*wholeNumber(g[1]+g[3]+g[5]) + wholeNumber(g[2]+g[4]+g[6]), unit: "minute"}.detail(), len(g[0])
+		}
+	}
+	if n, rest, size := splitCompound(s, func(rest string) bool { return len(rest) > 3 && words().units.get(rest) != "" }); size > 0 {
+		return duration{count: n, unit: words().units.get(rest)}.detail(), size
 	}
 	if n, end, size := scanRangeStart(at, scanDuration); size > 0 {
 		upper, _ := end.value.(duration)
 		return duration{count: n.whole, unit: upper.unit}.detail(), size
 	}
-	if size := scanRole(s, article); size > 0 && byteAt(s, size) == ' ' && !at.followsQuantity() {
-		return scanDurationUnit(s, decimal{whole: 1}, size)
+	first, size := scanLooseDuration(at)
+	if size == 0 {
+		return Detail{}, 0
 	}
-	return Detail{}, 0
+	gap := span(head(s[size:], 2), oneOf(", ")) // "two years and six months"
+	gap += scanRole(s[size+gap:], joiner)
+	gap += oneSpace(s[size+gap:])
+	if next := (cursor{Document: at.Document, at: at.at + size + gap, end: at.end}); next.at < next.end {
+		if second, read := scanLooseDuration(next); read > 0 && first.unit != second.unit && first.smallest().unit == second.smallest().unit {
+			return duration{count: first.smallest().count + second.smallest().count, unit: first.smallest().unit}.detail(), size + gap + read
+		}
+	}
+	if _, sure := scanDuration(at); sure == size {
+		return Detail{}, 0
+	}
+	return first.detail(), size
+}
+
+// scanLooseDuration also reads "a week", and any one word before a unit in the plural: "three banking days".
+func scanLooseDuration(at cursor) (duration, int) {
+	s := at.rest()
+	number, size := scanNumber(s)
+	if read := scanRole(s, article); size == 0 && read > 0 && byteAt(s, read) == ' ' && !at.followsQuantity() {
+		number, size = decimal{whole: 1}, read
+	}
+	if size == 0 || at.continuesFigure() {
+		return duration{}, 0
+	}
+	found, read := scanDurationUnit(s, number, size)
+	size += span(head(s[size:], 1), oneOf(")"))
+	if word := at.nextWord(size); read == 0 && number.whole > 1 && len(word) > 2 && !isFunctionWord(word) && !strings.HasSuffix(word, "s") {
+		if size += 1 + len(word); size < len(s) && strings.HasSuffix(at.nextWord(size), "s") {
+			found, read = scanDurationUnit(s, number, size)
+		}
+	}
+	d, _ := found.value.(duration)
+	return d, read
 }
 
 // followsQuantity is true at the "a" of "$5 a month" and "24 hours a day", which means "each".
@@ -249,6 +279,12 @@ func (c cursor) followsQuantity() bool {
 }
 
 func durationFigure(key []string, n decimal) (values []Detail, sure bool) {
+	if slices.Contains(key, "ms") && n.whole < 1e12 {
+		key, n = []string{"seconds"}, n.shifted(-3)
+	}
+	if anyHasRole(key, secondsWord) && n.whole%60 == 0 {
+		return []Detail{duration{count: n.whole / 60, unit: "minute"}.detail()}, true
+	}
 	units := []string{"minute", "hour", "night", "day", "week", "month", "year"}
 	for _, word := range key {
 		if unit := words().units.get(word); unit != "" {

@@ -108,7 +108,8 @@ func (h handle) needles() []string {
 // givenBy keeps "shop desk" from giving @shop_desk, and "support" from giving @support.
 func (h handle) givenBy(match cursor) bool {
 	cased, name := match.restWritten(), string(h.choice)
-	if cased[0] == '@' || match.before() == '$' {
+	earlier, later := match.wordsAround(len(cased))
+	if cased[0] == '@' && byteAt(cased, 1) != ' ' || match.before() == '$' || anyHasRole(append(earlier, later...), network) && len(name) >= 8 {
 		return true
 	}
 	if strings.Contains(cased, " ") { // it must be spelled out

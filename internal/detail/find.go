@@ -162,17 +162,13 @@ func (p *Document) guess(k *kind, starts []int, sure []Found) []Found {
 	return guesses
 }
 
-// guessPhrase reads a value that has a name of its own: "a fortnight", "Christmas Eve", "half price".
+// guessPhrase reads a value that has a name of its own: "a fortnight", "Christmas Eve".
 func guessPhrase(at cursor) (Detail, int) {
 	value, size := words().phrases.scan(at.rest())
 	if size == 0 {
 		return Detail{}, 0
 	}
-	d := Find(value)[0].Detail
-	if earlier, later := at.wordsAround(0); d.Kind == Percent && !anyHasRole(append(earlier, later...), moneyWord) {
-		return Detail{}, 0 // "half of the day"
-	}
-	return d, size
+	return Find(value)[0].Detail, size
 }
 
 // A cursor stands at the start of a word in a document's plain text. A scanner may read up to end.
@@ -257,7 +253,7 @@ func Figure(key, text string) (sure, possible []Detail) {
 		return nil, nil
 	}
 	number, err := strconv.ParseFloat(text, 64)
-	if err != nil || number >= 1e12 {
+	if err != nil || number >= 1e13 {
 		return nil, nil
 	}
 	// Eight decimals are enough for any price, and drop the noise of arithmetic: 3.759999999999991.

@@ -52,13 +52,17 @@ func (m *Matcher) Add(id int, d Detail) {
 		return
 	}
 	for _, text := range v.needles() {
-		text = head(text, longestNeedle)
-		if text != "" {
-			m.entries = append(m.entries, entry{needle: text, id: id, value: d.value})
-			m.sorted = false
+		for _, text := range slices.Compact([]string{text, withoutUmlautE(text)}) {
+			if text != "" {
+				m.entries = append(m.entries, entry{needle: head(text, longestNeedle), id: id, value: d.value})
+				m.sorted = false
+			}
 		}
 	}
 }
+
+// withoutUmlautE lets "Muehle" meet "Mühle", which is read as "muhle".
+var withoutUmlautE = strings.NewReplacer("ae", "a", "oe", "o", "ue", "u").Replace
 
 // A partial is a match in the making: entries[low:high] start with the depth bytes read since start.
 type partial struct {
@@ -99,6 +103,9 @@ func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
 			end := at + r.size
 			for _, t := range partials {
 				next, ok := m.follow(t, r)
+				if !ok && t.depth > 0 && isFunctionWord(r.characters) && m.isAddress(t) { // "52 on Orchard Row"
+					next, ok = m.follow(t, spokenToken{size: r.size})
+				}
 				if !ok && m.maySkip(t, r) {
 					next, ok = t, true
 					next.gap, next.loose = t.gap+r.size, true
@@ -117,6 +124,13 @@ func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
 		}
 	}
 	return matches, len(waiting[len(p.plain)]) > 0
+}
+
+// isAddress reports whether a partial match may become an address.
+func (m *Matcher) isAddress(t partial) bool {
+	_, first := m.entries[t.low].value.(address)
+	_, last := m.entries[t.high-1].value.(address)
+	return first || last
 }
 
 // maySkip reports whether a word may stand inside a long value whose start, with a digit in it, has been read.
@@ -188,7 +202,8 @@ func (d Detail) GivenAt(match Match, other Found) bool {
 	case other.Guess && other.Kind != Code && !isDialled:
 		return true
 	case other.Kind.IsQuantity():
-		return isLongNumber(d.value) || other.Kind == Duration && match.End > other.End // "7 H K 2" has no hours
+		// "7 H K 2" has no hours, nor "KQ-26 an" years.
+		return isLongNumber(d.value) || other.Kind == Duration && (match.End > other.End || match.Start < other.Start)
 	case !covers || other.End-other.Start == match.End-match.Start:
 		return true
 	}
@@ -209,6 +224,18 @@ func appendTokens(tokens []spokenToken, plain string, at int) []spokenToken {
 	s := plain[at:]
 	token := s[:tokenSize(s)]
 	first, _ := utf8.DecodeRuneInString(token)
+	if len(token) > 4 && strings.Contains(token, "e") {
+		if short := withoutUmlautE(token); short != token {
+			tokens = append(tokens, spokenToken{characters: short, size: len(token)})
+		}
+	}
+	if isLetter(s[0]) && byteAt(s, len(token)) == ',' { // "Mary, David, two"
+		tokens = append(tokens, spokenToken{characters: s[:1], size: len(token)})
+	}
+	if isLetter(s[0]) && len(token) > 2 && byteAt(plain, at-1) == '-' { // "1-800-FLOWERS"
+		const keypad = "22233344455566677778889999"
+		tokens = append(tokens, spokenToken{characters: strings.Map(func(r rune) rune { return rune(keypad[r-'a']) }, token), size: len(token)})
+	}
 	switch {
 	case isLetter(s[0]) && words().mayStart(token):
 		tokens = append(tokens, spokenToken{characters: token, size: len(token)})
@@ -245,10 +272,13 @@ func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
 	if size := max(scanRole(s, spellingAid), scanRole(s, streetFiller)); size > 0 {
 		tokens = append(tokens, spokenToken{size: size})
 	}
-	if len(word) == 1 && byteAt(s, 1) == ' ' { // "B as in boy"
-		size := 2 + scanRole(s[2:], spelledLike)
-		if size > 2 && byteAt(s, size) == ' ' && byteAt(s, size+1) == word[0] {
-			tokens = append(tokens, spokenToken{characters: word, size: size + 1 + tokenSize(s[size+1:])})
+	if n, size := words().ordinals.scan(s); size > 0 { // "Fifth Avenue"
+		tokens = append(tokens, spokenToken{characters: strconv.FormatInt(n, 10) + date{day: int(n)}.suffix(), size: size})
+	}
+	if letter := cmp.Or(words().symbols.get(word), word); len(letter) == 1 && byteAt(s, len(word)) == ' ' { // "B as in boy"
+		size := len(word) + 1 + scanRole(s[len(word)+1:], spelledLike)
+		if size > len(word)+1 && byteAt(s, size) == ' ' && byteAt(s, size+1) == letter[0] {
+			tokens = append(tokens, spokenToken{characters: letter, size: size + 1 + tokenSize(s[size+1:])})
 		}
 	}
 	return tokens

@@ -1,8 +1,10 @@
 package detail
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A decimal is a number whose fraction holds the digits after the point, without trailing zeros.
@@ -44,34 +46,64 @@ func (d decimal) shifted(places int) decimal {
 	return newDecimal(digits[:point], digits[point:])
 }
 
-// scanNumber reads a number in figures or words, with a scale that follows it: "1.5k", "2 mil".
+// scanNumber reads a number in figures or words, with a scale that follows it: "1.5k", "2 mil", "half a million".
 func scanNumber(s string) (number decimal, size int) {
 	if number, size = scanFigure(s); size == 0 {
-		if number.whole, size = scanNumberWords(s); size == 0 || byteAt(s, size) != ' ' {
-			return number, size
+		number.whole, size = scanNumberWords(s)
+		if n, _, read := splitCompound(s, func(rest string) bool { return words().fractions.get(rest) == "5" }); read > 0 {
+			number, size = decimal{whole: n, fraction: "5"}, read
 		}
-		fraction, read := scanSpokenFraction(s[size+1:])
-		if read == 0 {
-			return number, size
-		}
-		number.fraction, size = fraction, size+1+read
 	} else if mark := scanRole(s[size:], thousandsMark); mark > 0 && !isDigit(byteAt(s, size+mark)) {
 		return number.shifted(3), size + mark
 	}
+	if fraction, read := scanShare(s); read > size {
+		number, size = decimal{fraction: fraction}, read
+	} else if size == 0 {
+		return number, 0
+	} else if fraction, read := scanFractionAfter(s[size:]); read > 0 && number.fraction == "" {
+		number.fraction, size = fraction, size+read
+	}
 	at := size + spacing(s[size:])
 	scale, read := scanNumberWords(s[at : at+span(head(s[at:], longestCompound), isLetter)])
-	if (scale == 1e3 || scale == 1e6) && number.whole < 1e6 {
-		return number.shifted(len(strconv.FormatInt(scale, 10)) - 1), at + read
+	if digits := strconv.FormatInt(scale, 10); scale >= 1e3 && strings.Trim(digits, "0") == "1" && number.whole < 1e6 {
+		return number.shifted(len(digits) - 1), at + read
 	}
 	return number, size
 }
 
-// scanSpokenFraction reads "and a half", "point five" and "point two five".
-func scanSpokenFraction(s string) (fraction string, size int) {
-	if size = scanRole(s, andAHalf); size > 0 {
-		return "5", size
+// scanShare reads a fraction with the words that tie it to a unit: "half an", "a quarter of a".
+func scanShare(s string) (fraction string, size int) {
+	if fraction, size = words().fractions.scan(s); size == 0 {
+		return "", 0
 	}
-	for at := scanRole(s, decimalWord); at > 0 && byteAt(s, at) == ' ' && len(fraction) < 2; at = size {
+	for _, part := range []role{streetLink, article} {
+		gap := span(head(s[size:], 1), oneOf(" -'"))
+		if read := scanRole(s[size+gap:], part); read > 0 {
+			size += gap + read
+		}
+	}
+	return fraction, size
+}
+
+var hundredths = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\d/100\b`) })
+
+// scanFractionAfter reads on from a whole number: " and a half", " and 20/100", " point two five".
+func scanFractionAfter(s string) (fraction string, size int) {
+	if byteAt(s, 0) != ' ' {
+		return "", 0
+	}
+	if fraction, read := words().fractions.scan(s[1:]); read > 0 && isDigit(s[1]) { // "2 1/2"
+		return fraction, 1 + read
+	}
+	if at := 1 + scanRole(s[1:], joiner) + 1; at > 2 && at < len(s) {
+		if cents := hundredths().FindString(head(s[at:], 7)); cents != "" {
+			return strings.TrimRight(cents[:2], "0"), at + len(cents)
+		}
+		if fraction, read := words().fractions.scan(s[at:]); read > 0 {
+			return fraction, at + read
+		}
+	}
+	for at := 1 + scanRole(s[1:], decimalWord); at > 1 && byteAt(s, at) == ' ' && len(fraction) < 2; at = size {
 		n, read := scanNumberWords(s[at+1:])
 		if read == 0 || n >= 100 {
 			break
@@ -79,6 +111,22 @@ func scanSpokenFraction(s string) (fraction string, size int) {
 		fraction, size = fraction+strconv.FormatInt(n, 10), at+1+read
 	}
 	return strings.TrimRight(fraction, "0"), size
+}
+
+// splitCompound parts a German word into a number and the rest: "sechsmonatige", "zwölfeinhalb".
+func splitCompound(s string, isRest func(string) bool) (n int64, rest string, size int) {
+	word := s[:span(head(s, longestCompound), isLetter)]
+	if !words().compoundStarts[head(word, compoundStartSize)] {
+		return 0, "", 0
+	}
+	for stem := compoundStartSize; stem < len(word); stem++ {
+		if isRest(word[stem:]) {
+			if n, read := scanNumberWords(word[:stem]); read == stem {
+				return n, word[stem:], len(word)
+			}
+		}
+	}
+	return 0, "", 0
 }
 
 // scanFigure reads 1,250.50 as well as 1.250,50, 1 250,50, 1'250.50 and 1,25,000.

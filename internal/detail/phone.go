@@ -260,6 +260,9 @@ func scanDialling(s string, visit func(d dialling, size int) bool) {
 		}
 		if isLetter(s[at-1]) && strings.HasPrefix(s[at:], ", ") { // a pause in dictation
 			at++
+			if filler := scanRole(s[at+1:], spellingAid); filler > 0 {
+				at += 1 + filler + span(head(s[at+1+filler:], 1), oneOf(","))
+			}
 		}
 		gap := span(head(s[at:], 3), oneOf(" ()./-_"))
 		if gap == 0 || strings.HasPrefix(s[at:], ". ") {
@@ -272,6 +275,9 @@ func scanDialling(s string, visit func(d dialling, size int) bool) {
 // scanGroup reads a run of digits, or one spoken digit with its "double" or "triple".
 func scanGroup(s string) (digits string, size int) {
 	word := s[:span(head(s, mostPhoneDigits+1), isAlnum)]
+	if zeros := strings.ReplaceAll(word, "o", "0"); len(word) > 2 && allDigits(zeros) && strings.Trim(word, "o") != "" {
+		word = zeros // a letter that passes for a digit
+	}
 	size = span(word, isDigit)
 	switch {
 	case size == len(word) || size >= 4 && word[size] == 'x': // "x" starts an extension

@@ -39,7 +39,7 @@ func Read(text string) *Document {
 		}
 		shown, size := unescape(text, start)
 		for _, r := range shown {
-			if isFootnoteMark(r) && !isFootnoteMark(previous) {
+			if isFootnoteMark(r) && !isFootnoteMark(previous) || '¼' <= r && r <= '¾' {
 				cased = appendSpace(cased, false)
 			}
 			previous = r
@@ -102,6 +102,9 @@ func (p *Document) Topics() []string {
 	return topics
 }
 
+// SpeaksOfMoney reports whether the text has a word such as "price".
+func (p *Document) SpeaksOfMoney() bool { return anyHasRole(segments(p.plain), moneyWord) }
+
 // Language gives the code of the language whose function words the text uses most, or "" for a tie.
 func (p *Document) Language() (best string) {
 	counts, most := map[string]int{}, 0
@@ -140,6 +143,8 @@ func appendPlain(plain []byte, r rune) []byte {
 		return plain
 	case unicode.Is(unicode.Pd, r) || strings.ContainsRune("−⁃ー─━•·", r):
 		return append(plain, '-')
+	case r == '⁄':
+		return append(plain, '/')
 	case r == 'ß':
 		return append(plain, "ss"...)
 	case unicode.IsDigit(r):

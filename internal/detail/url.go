@@ -122,6 +122,12 @@ func (u url) needles() []string {
 	return []string{site + needle(plainText(u.path), ""), site + needle(plainText(page), "")}
 }
 
+// givenBy is false of "It arrived.It was late" for arrived.it.
+func (u url) givenBy(match cursor) bool {
+	dot := strings.LastIndexByte(u.host.name, '.')
+	return dot < 0 || match.rest() != u.host.name || !isFunctionWord(u.host.name[dot+1:]) || isBareHost(u.host.name, match.restWritten())
+}
+
 // givenInside is false of a page below this one, and true of a link that redirects to it.
 func (u url) givenInside(outer value) bool {
 	switch outer := outer.(type) {
@@ -177,7 +183,8 @@ var ipAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func isBareHost(name, written string) bool {
 	ending := written[strings.LastIndexAny(written, ". ")+1:]
 	startsSentence := len(ending) > 1 && isCapital(ending[0]) && isLetter(ending[1])
-	return reservedHost(name) || !startsSentence && hasKnownEnding(name)
+	isName := hasRole(ending, fileEnding) || hasRole(name, commonWord)
+	return reservedHost(name) || !startsSentence && !isName && hasKnownEnding(name)
 }
 
 func pathSize(s string) int {

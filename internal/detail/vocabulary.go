@@ -33,14 +33,14 @@ func readTable[T any](name string) *T {
 
 // A language is the contents of a details.toml.
 type language struct {
-	Function                 []string
-	Compounds, Twenties      bool
-	Months, Streets, Letters [][]string
-	Words                    map[role][]string
-	Marks, Units, Currencies map[string][]string
-	Phrases, Hints           map[string][]string
-	Numbers, Ordinals        map[int64][]string
-	Patterns                 struct {
+	Function                  []string
+	Compounds, Twenties       bool
+	Months, Streets, Letters  [][]string
+	Words                     map[role][]string
+	Marks, Units, Currencies  map[string][]string
+	Phrases, Hints, Fractions map[string][]string
+	Numbers, Ordinals         map[int64][]string
+	Patterns                  struct {
 		Digits, Qualifiers []string
 		Units              map[string]string
 		Currencies         map[string]currencyPatterns
@@ -58,7 +58,10 @@ const (
 	rangeWord     role = "range"          // 3 "to" 5 May
 	joiner        role = "joiner"         // a hundred "and" five
 	article       role = "article"        // "a" week
-	andAHalf      role = "half"
+	lastDay       role = "last_day"       // "the end of" April
+	basisPoints   role = "basis_points"
+	fileEnding    role = "file_ending" // ends no host, unless a scheme or a path says so
+	secondsWord   role = "seconds"
 	decimalWord   role = "decimal" // two "point" five
 	copula        role = "copula"  // the code "is" bluebird
 	spokenZero    role = "zero"    // only in dictation: "oh"
@@ -162,7 +165,9 @@ type vocabulary struct {
 	units    lexicon[string]
 	// phrases and hints give values as text, which [Find] reads.
 	phrases, hints lexicon[string]
-	currencies     lexicon[[]string]
+	// fractions gives the digits after the point.
+	fractions  lexicon[string]
+	currencies lexicon[[]string]
 	// symbols are the words for one character in dictation: "dot", "bravo", "oh".
 	symbols lexicon[string]
 	// streets gives all the spellings of a sort of street.
@@ -203,7 +208,7 @@ var words = sync.OnceValue(func() *vocabulary {
 		maps.Keys(v.currencies.entries), maps.Keys(v.symbols.entries), maps.Keys(v.streets.entries),
 		maps.Keys(v.roles[article].entries), maps.Keys(v.roles[spellingAid].entries),
 		maps.Keys(v.roles[doubleWord].entries), maps.Keys(v.roles[tripleWord].entries),
-		maps.Keys(v.roles[streetFiller].entries),
+		maps.Keys(v.roles[streetFiller].entries), maps.Keys(v.roles[lastDay].entries), maps.Keys(v.fractions.entries),
 	} {
 		for key := range keys {
 			v.starters[key] = true
@@ -238,6 +243,9 @@ func (v *vocabulary) add(l *language) {
 	}
 	for value, names := range l.Phrases {
 		v.phrases.add(value, v.markSignificant(names)...)
+	}
+	for digits, names := range l.Fractions {
+		v.fractions.add(digits, v.markSignificant(names)...)
 	}
 	for values, names := range l.Hints {
 		v.hints.add(values, names...)
