@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -135,6 +136,14 @@ func TestRunStopsAtItsBudgetAndGoesOn(t *testing.T) {
 	sent := s.server.Requests()
 	s.contains(stderr, fmt.Sprintf("has used %d input and %d output tokens, which cost $%.2f. The median chat took ",
 		100*sent, 10*sent, 0.2*float64(sent)))
+}
+
+func TestADryRunOf73FamiliesCouldProve5Percent(t *testing.T) {
+	t.Parallel()
+	stdout, _ := newStageOf(t).play(0, "--suite tooltrap --sample 73 --dry-run")
+	if !regexp.MustCompile(`at most (4\.\d|5\.0)%, from 73 families`).MatchString(stdout) || strings.Contains(stdout, "To prove") {
+		t.Error(stdout)
+	}
 }
 
 func TestRunKeepsTheTokenCapThatItBeganWith(t *testing.T) {
