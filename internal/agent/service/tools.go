@@ -74,6 +74,8 @@ func (s *service) serveTools() (*toolServer, error) {
 		service: s, url: "http://" + listener.Addr().String(), chats: map[string]*chatTools{}, records: map[string]bool{},
 	}
 	server.http = &http.Server{Handler: server.handler(), ReadHeaderTimeout: time.Minute}
+	// A fixed port passes to the next agent or run, and a client would lose a call on its stale connection.
+	server.http.SetKeepAlivesEnabled(s.file.listen == "")
 	go func() { _ = server.http.Serve(listener) }() // until Close
 	s.tools = server
 	return server, nil
