@@ -21,8 +21,8 @@ var (
 	quoted      = regexp.MustCompile(`'[^']*'|"[^"]*"`)
 	localLink   = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
-	// bareRun would play every baseline on every case, which takes as long as all other pages together.
-	bareRun = regexp.MustCompile(`(?m)^gen run *(?:#.*)?$`)
+	wholeBuild  = regexp.MustCompile(`(?m)^gen --seed 7( --source \S+)?( --out \S+)? *(?:#.*)?$`)
+	wholeRun    = regexp.MustCompile(`(?m)^gen run *(?:#.*)?$|^gen run( --.*)`)
 )
 
 func readPage(t *testing.T, path string) string {
@@ -90,7 +90,7 @@ func playPage(text, dir string) (faults []string) {
 		case language == "sh":
 			// The test binary on PATH is the program that `go run` would build.
 			body = strings.ReplaceAll(body, "go run ./cmd/gen", "gen")
-			shell := exec.Command("bash", "-ec", bareRun.ReplaceAllString(body, "gen run --sample 4"))
+			shell := exec.Command("bash", "-ec", narrowed(body))
 			shell.Dir = dir
 			output, err = shell.CombinedOutput()
 		}
@@ -99,6 +99,16 @@ func playPage(text, dir string) (faults []string) {
 		}
 	}
 	return faults
+}
+
+// narrowed puts the stages' small selection in place of the whole library, which CI alone has the time for.
+func narrowed(script string) string {
+	if os.Getenv("CI") != "" {
+		return script
+	}
+	small := "gen --seed 7 --company barkaroola --family " + strings.Join(stageFamilies, ",")
+	script = wholeBuild.ReplaceAllString(script, small+"$1$2")
+	return wholeRun.ReplaceAllString(script, "test -d narrowed || "+small+" --out narrowed\ngen run narrowed$1")
 }
 
 func unknownFlags(script string) (faults []string) {

@@ -1,13 +1,15 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"flag"
-	"maps"
+	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -15,12 +17,16 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spf13/cobra"
+
+	"example.com/hearsay/internal/compile/expand"
+	"example.com/hearsay/internal/release"
 )
 
 func TestMain(m *testing.M) {
 	// Many tests wait for a time-out or a late call, and would leave a core idle. The command line still wins.
 	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
-	testscript.Main(m, map[string]func(){"gen": main})
+	testscript.Main(m, map[string]func(){"gen": main, "build-for": buildFor})
 }
 
 func TestScripts(t *testing.T) {
@@ -29,11 +35,12 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			testdata, err := filepath.Abs("testdata")
 			env.Setenv("TESTDATA", testdata)
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
 			return err
 		},
 		Dir: "testdata/script",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": expectStatus, "replace": replaceInFile, "families": setFamilies,
+			"status": expectStatus, "replace": replaceInFile,
 		},
 	})
 }
@@ -64,18 +71,28 @@ func replaceInFile(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
 }
 
-// setFamilies is the script command "families CHATS", which sets $FAMILIES to [familiesIn] the file.
-func setFamilies(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Setenv("FAMILIES", familiesIn(ts.ReadFile(args[0])))
-}
-
-var familyInID = regexp.MustCompile(`"id": ?"[\w-]+\.([\w-]+)\.`)
-
-// familiesIn lists the families of stored chats for --family, so that a build leaves the others out.
-func familiesIn(chats string) string {
-	families := map[string]bool{}
-	for _, match := range familyInID.FindAllStringSubmatch(chats, -1) {
-		families[match[1]] = true
+// buildFor is the command "build-for CHATS DIR FLAGS...". It builds what gen would with the flags, less the
+// clusters that the stored chats do not play, which are nearly all.
+func buildFor() {
+	check := func(err error) {
+		if err != nil {
+			log.Fatal(err)
+		}
 	}
-	return strings.Join(slices.Sorted(maps.Keys(families)), ",")
+	chats, err := os.ReadFile(os.Args[1])
+	check(err)
+	cmd := new(cobra.Command)
+	var chosen selection
+	chosen.addFlags(cmd)
+	check(cmd.ParseFlags(os.Args[3:]))
+	chosen.Variants = 1
+	plan, err := chosen.plan(cmd)
+	check(err)
+	casesPerGroup := plan.Counts.Cases / plan.Counts.Groups
+	plan.Pairings = slices.DeleteFunc(plan.Pairings, func(p expand.Pairing) bool {
+		return !bytes.Contains(chats, fmt.Appendf(nil, `"%s.%s.%s.`, p.Company.Name, p.Family.Name, p.Template.Name))
+	})
+	plan.Counts.Groups, plan.Counts.Cases = len(plan.Pairings), casesPerGroup*len(plan.Pairings)
+	_, err = release.Build(context.Background(), plan, os.Args[2], workOf(cmd, 0))
+	check(err)
 }

@@ -32,9 +32,8 @@ func verdictsIn(t *testing.T, lines string) map[string]string {
 func TestARealModelsChatsScoreAsTheyWereRead(t *testing.T) {
 	t.Parallel()
 	release, run := filepath.Join(t.TempDir(), "release"), filepath.Join(t.TempDir(), "run")
-	build := exec.CommandContext(t.Context(), "gen", "--seed", "7", "--source", "testdata/stored/library-2.0.0",
-		"--template", "in-prompt,lookup",
-		"--family", familiesIn(readText(t, "testdata/real", "chats.jsonl")), "--out", release)
+	build := exec.CommandContext(t.Context(), "build-for", "testdata/real/chats.jsonl", release,
+		"--seed", "7", "--source", "testdata/stored/library-2.0.0", "--template", "in-prompt,lookup")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
