@@ -123,6 +123,9 @@ func (b *rulebook) addTerms(l *language, values map[string]any, lengths map[stri
 		add(b.Terms, slices.DeleteFunc(slices.Clone(list(names)), isOrdinary), term{Role: month, N: float64(i + 1)})
 	}
 	for i, names := range list(values["letters"]) {
+		if len(list(names)) == 0 { // the language has no word for this letter
+			continue
+		}
 		if _, isMonth := b.Terms[fmt.Sprint(list(names)[0])]; !isMonth {
 			add(l.Terms, names, term{Role: letter, Text: string(rune('a' + i))})
 		}
