@@ -4,6 +4,7 @@ package python
 
 import (
 	"embed"
+	"encoding/json"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -43,6 +44,12 @@ func Bundle(modules ...string) map[string]string {
 	}
 	bundle["__init__.py"] = public.String()
 	return bundle
+}
+
+// Literal returns a [Bundle] as a Python dict, which a JSON object of strings is.
+func Literal(modules ...string) string {
+	dict, _ := json.MarshalIndent(Bundle(modules...), "", "    ") // strings always encode
+	return string(dict)
 }
 
 // read panics on a wrong name, since the files are embedded.

@@ -13,15 +13,10 @@ import (
 	"example.com/hearsay/python"
 )
 
-func TestModulesFitInsideATasksStrings(t *testing.T) {
+func TestATaskCarriesOnlyTheScorer(t *testing.T) {
 	sources := python.Bundle("_kaggle")
 	if !strings.Contains(sources["__init__.py"], "import Chat") || strings.Contains(sources["__init__.py"], "Gate") {
 		t.Fatalf("want the scorer's names alone, got:\n%s", sources["__init__.py"])
-	}
-	for name, source := range sources {
-		if strings.Contains(source, "'''") || strings.Contains(source, "# %%") {
-			t.Errorf("%s would end its string or its notebook cell", name)
-		}
 	}
 }
 

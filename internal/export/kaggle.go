@@ -44,7 +44,7 @@ func FitsQuota(task play.Estimate, price runfolder.Price) bool {
 
 // kaggleTasks writes a file for each suite and arm, since a Kaggle task has one score.
 func kaggleTasks(e Export, release *play.Release) (files, []play.Estimate, error) {
-	modules := python.Bundle("_kaggle")
+	modules := python.Literal("_kaggle")
 	ordered := e.groups(release)
 	tasks := files{}
 	var sizes []play.Estimate

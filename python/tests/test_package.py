@@ -64,6 +64,7 @@ def test_promptfoo_retries_renames_the_cap_and_hides_the_key(release, tmp_path):
         (503, {}),
         (400, {"error": {"message": "Use 'max_completion_tokens' instead."}}),
         (200, {"choices": [{"message": acts.say("Hello."), "finish_reason": "stop"}]}),
+        (200, {"choices": [{"message": acts.say("No."), "finish_reason": "stop"}]}),
         (401, {"error": {"message": "Wrong key: a-made-up-key"}}),
     ]
     requests = []
@@ -80,6 +81,7 @@ def test_promptfoo_retries_renames_the_cap_and_hides_the_key(release, tmp_path):
     assert [request.get("max_completion_tokens") for request in requests] == [
         None,
         None,
+        16384,
         16384,
         None,
     ]

@@ -241,10 +241,10 @@ def test_the_consumer_plays_the_customer_and_reads_the_closing_answer(release, m
         assert reasons == list(chat.verdict().reasons) == ([] if is_right else ["misled"])
 
 
-def test_the_example_on_the_harnesses_page(release, tmp_path):
+def test_the_example_on_the_dataset_page(release, tmp_path):
     (tmp_path / "dist").mkdir()
     (tmp_path / "dist" / "seed-7").symlink_to(release)
-    example = python_block("harnesses.md", "The Python package")
+    example = python_block("dataset.md", "Other harnesses")
     printed = run(sys.executable, "-c", example, cwd=tmp_path).stdout
     assert printed.startswith("Estimate(value=0.0, low=0.0, high=0.")
     verdicts = gen_score(release, read_lines(tmp_path / "mine.jsonl"), tmp_path)

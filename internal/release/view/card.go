@@ -233,11 +233,9 @@ var commentMark = regexp.MustCompile(`(?m)^# ?`)
 // Notebook returns the notebook of the release whose cases.jsonl has that hash.
 // It carries the Python package, so that it scores as `gen score` does with nothing installed.
 func Notebook(casesSHA256 string) []byte {
-	// A JSON object of strings is a Python dict too. Strings and maps of them always encode.
-	modules, _ := json.MarshalIndent(python.Bundle("_promptfoo", "_headline"), "", "    ")
 	fill := strings.NewReplacer(
 		`CASES_SHA256 = ""`, fmt.Sprintf("CASES_SHA256 = %q", casesSHA256),
-		"MODULES: dict[str, str] = {}", "MODULES: dict[str, str] = "+string(modules))
+		"MODULES: dict[str, str] = {}", "MODULES: dict[str, str] = "+python.Literal("_promptfoo", "_headline"))
 	var cells []map[string]any
 	for i, text := range strings.Split(starter, "\n# %%")[1:] { // what precedes the first cell is for the linter
 		marks, source, _ := strings.Cut(text, "\n")
