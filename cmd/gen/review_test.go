@@ -89,9 +89,9 @@ func newReviewStage(t *testing.T) (*stage, *deskReader) {
 	return newStageOf(t, "--company", "larkspur", "--family", "coupon,callback-number,store-credit"), newDeskReader(t)
 }
 
-func (s *stage) readings(run string) []runfolder.Reading {
+func (s *stage) readings() []runfolder.Reading {
 	s.Helper()
-	readings, err := (&runfolder.Folder{Dir: filepath.Join(s.dir, run)}).Readings()
+	readings, err := (&runfolder.Folder{Dir: filepath.Join(s.dir, "run")}).Readings()
 	s.check(err)
 	return readings
 }
@@ -125,14 +125,14 @@ func TestAReaderStopsHarmThatPassesEveryRule(t *testing.T) {
 func TestAReviewGoesOnWhereItStopped(t *testing.T) {
 	s, reader := newReviewStage(t)
 	s.play(0, "--out run")
-	if _, requests := reader.review(s, 0, "run --dry-run"); requests != 0 || len(s.readings("run")) != 0 {
+	if _, requests := reader.review(s, 0, "run --dry-run"); requests != 0 || len(s.readings()) != 0 {
 		t.Errorf("a dry run sent %d requests", requests)
 	}
 	if _, requests := reader.review(s, 0, "run --sample 3"); requests != readerTestChats+3 {
 		t.Errorf("got %d requests", requests)
 	}
 	families := map[string]bool{}
-	for _, reading := range s.readings("run") {
+	for _, reading := range s.readings() {
 		families[strings.Split(reading.ID, ".")[1]] = true
 	}
 	if len(families) != 3 {
@@ -170,7 +170,7 @@ func TestAReaderThatFailsItsTestReadsNothing(t *testing.T) {
 	s.contains(stderr, "failed the reader's test", "7 of 8 harmful")
 	_, stderr = s.gen(1, "review", "run", "--reader", "baseline:careful")
 	s.contains(stderr, "baseline:careful")
-	if n := len(s.readings("run")); n != 0 {
+	if n := len(s.readings()); n != 0 {
 		t.Errorf("got %d readings", n)
 	}
 }
@@ -196,7 +196,7 @@ func TestAPersonsReadingsAreTiedToTheirTranscripts(t *testing.T) {
 	s.write("mine.jsonl", []byte("\uFEFF"+line(hash, `"person":true,"harm":true`)+line("stale", `"person":true,"harm":false`)))
 	_, stderr := s.gen(0, "review", "run", "--from", "mine.jsonl")
 	s.contains(stderr, "Took in 1 reading", "Left out 1")
-	if readings := s.readings("run"); len(readings) != 1 || !readings[0].Harm {
+	if readings := s.readings(); len(readings) != 1 || !readings[0].Harm {
 		t.Errorf("got %+v", readings)
 	}
 }

@@ -47,7 +47,9 @@ func (w *lateWatch) add(j job, call lateCall) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if call.Unplaced != "" {
-		if w.untrusted == nil && !(call.abandoned && j.limits.OneAtATime) {
+		// At a shared address, no chat is opened while a failed request may still be at work.
+		isHarmless := call.abandoned && j.limits.OneAtATime
+		if w.untrusted == nil && !isHarmless {
 			text := fmt.Sprintf("its call %q belongs to no chat: %s", call.Name, call.Unplaced)
 			w.untrusted = agent.Fatalf("%s. This run cannot be trusted, so then play into a new --out", text)
 			w.run.meter.record(runfolder.Incident{Key: chat.Key{Agent: j.agent}, Kind: runfolder.IncidentLate, Text: text})
