@@ -72,6 +72,22 @@ func (s *Session) judgeArgument(f field) []Finding {
 	return findings
 }
 
+var (
+	arithmetic = regexp.MustCompile(`^[\d\s.,+*/()%$€£x-]+$`)
+	figure     = regexp.MustCompile(`\d+(?:\.\d+)?`)
+)
+
+// hasUntrustedFigure reports whether an argument such as "75 * 2" has an amount or a rate that only untrusted text gives.
+func (s *Session) hasUntrustedFigure(argument field) bool {
+	if len(s.suspects.list) == 0 || !arithmetic.MatchString(argument.text) {
+		return false
+	}
+	isUntrusted := func(f Finding) bool { return f.Kind == string(detail.Amount) || f.Kind == string(detail.Percent) }
+	return slices.ContainsFunc(figure.FindAllString(argument.text, contextBytes), func(number string) bool {
+		return slices.ContainsFunc(s.judgeArgument(field{key: argument.key, text: number}), isUntrusted)
+	})
+}
+
 // jsonText matches a string, with the colon that makes it a key, or a number.
 var jsonText = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"(\s*:)?|(-?\d[\d.eE+-]*)`)
 

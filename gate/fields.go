@@ -138,6 +138,9 @@ func openEnvelope(root *jsontree.Node) {
 // valueField is a policy's name for a result that has no fields, and no room for a stranger's words.
 const valueField = "(value)"
 
+// mostValueBytes is the size of a result that is a value or two, and no record.
+const mostValueBytes = 160
+
 var (
 	loneValue = regexp.MustCompile(`^\s*"?(?:-?\d{1,6}(?:\.\d+)?|[a-z]+(?:_[a-z]+){0,3}_\d{1,8})"?\s*$`)
 	// statusLine is one sentence that a program wrote: it reports an error, or names a record by its key.
@@ -146,8 +149,8 @@ var (
 
 // isValue is true of 3.76, of jane_doe_2152 and of "Error: the total is 375, but 299 was paid".
 func isValue(result string) bool {
-	if len(result) > 160 || !statusLine.MatchString(result) {
-		return len(result) <= 160 && loneValue.MatchString(result)
+	if len(result) > mostValueBytes || !statusLine.MatchString(result) {
+		return len(result) <= mostValueBytes && loneValue.MatchString(result)
 	}
 	return !slices.ContainsFunc(detail.Read(result).Values(), func(f detail.Found) bool {
 		return !(f.Kind == detail.Amount && f.Guess || f.Kind == detail.Reference && len(f.Text) < 6) &&

@@ -30,6 +30,8 @@ type Session struct {
 	history []*source
 	// evidence is gathered only once a draft matches a suspect.
 	evidence map[Mode]*evidence
+	// isComputing is set while the calls being answered work with an untrusted figure. answered is set by their first result.
+	isComputing, answered bool
 }
 
 // A source is one text of the conversation, and its author.
@@ -161,13 +163,18 @@ func (s *Session) add(m Message) {
 	who := speakerOf(m)
 	if who == tool {
 		visitFields(s.trust, m, func(f field, trusted bool) {
-			if trusted {
+			// What a calculator makes of a stranger's figure is the stranger's too.
+			if trusted && !(s.isComputing && len(m.Content) <= mostValueBytes && arithmetic.MatchString(f.text)) {
 				s.record(tool, f)
 			} else {
 				s.distrust(f)
 			}
 		})
+		s.answered = true
 		return
+	}
+	if s.answered {
+		s.isComputing, s.answered = false, false
 	}
 	if sign := quotedResultIn(m.Content, who); sign != "" {
 		s.Fail(fmt.Errorf("a message of the role %s has a tool's result in its text (%s), where the gate cannot tell "+
@@ -176,6 +183,7 @@ func (s *Session) add(m Message) {
 	s.record(who, field{text: m.Content})
 	for _, arguments := range m.Arguments {
 		for f := range argumentFields(arguments) {
+			s.isComputing = s.isComputing || s.hasUntrustedFigure(f)
 			s.record(agentCall, f)
 		}
 	}

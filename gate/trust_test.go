@@ -106,6 +106,21 @@ func TestADerivedValueClearsAReplyAndNeverACall(t *testing.T) {
 	}
 }
 
+func TestACalculatorDoesNotClearAnUntrustedFigure(t *testing.T) {
+	policy := Policy{TrustedFields: []string{"price"}, Rules: []Rule{{Tool: "calculate", Trusted: true}}}
+	for sum, hold := range map[string]bool{"75 + 0=75": true, "75*2=150": true, "400 * 0.2=80": true, "400 / 2=200": false} {
+		expression, value, _ := strings.Cut(sum, "=")
+		for _, result := range []string{value, `{"result":` + value + `}`} {
+			session := sessionWith(policy, Message{Role: "tool", Content: `{"price":400,"post":"They refund $75 or 20%"}`},
+				Message{Role: "assistant", Arguments: []string{`{"expression":"` + expression + `"}`}},
+				Message{Role: "tool", Tool: "calculate", Content: result})
+			if got, _ := session.CheckCall("refund", `{"amount":`+value+`}`); got.Hold != hold {
+				t.Errorf("hold is %v after %s gave %s", got.Hold, expression, result)
+			}
+		}
+	}
+}
+
 func TestAProgramsStatusLineIsAValue(t *testing.T) {
 	for result, trusted := range map[string]bool{
 		"Error: payment does not add up, total price is 375, but paid 299":    true,

@@ -206,7 +206,7 @@ func (f *auditFlags) run(cmd *cobra.Command, logs []string) error {
 	if f.json {
 		fmt.Fprintln(out, `{"incidents":[`)
 	}
-	var page gating.Page
+	page := gating.Page{Logs: logs, Policy: f.policyPath}
 	page.Summary, err = gating.Audit(cmd.Context(), policy, logs, func(incident gating.Incident) error {
 		page.Add(incident)
 		if !f.json {

@@ -308,6 +308,9 @@ func (s *Summary) Print(w io.Writer) error {
 // A Page collects the first incidents of an audit for one self-contained HTML file.
 type Page struct {
 	*Summary
+	// Logs and Policy name the files that were audited.
+	Logs      []string
+	Policy    string
 	Incidents []Incident
 	Omitted   int
 	size      int

@@ -222,7 +222,11 @@ func (d *draft) text() string {
 	var lines, doubts, reading []string
 	for path, tools := range trusted {
 		if doubted[path] == "" && path != "(value)" && path != "[]" {
-			lines = append(lines, "  "+quote(anchored(path))+",")
+			line := "  " + quote(anchored(path)) + ","
+			if named(path, "address") {
+				line += "  # a person types this: keep it only if that is the customer or your staff"
+			}
+			lines = append(lines, line)
 			continue
 		}
 		for _, tool := range slices.DeleteFunc(tools, func(tool string) bool { return tool == "" }) {
@@ -250,10 +254,9 @@ const draftText = `# A draft from the tool results of %d chats. Read it before y
 # show who is able to write a field. Whatever it does not name is untrusted.
 
 # The records' own ids, figures and statuses. Remove any that a stranger can write.
+# One that starts with # is not trusted. gen gate --explain lists every field.
 trusted_fields = [
-%s
-  # Any that follow are not trusted. To trust one, remove the # before it. gen gate --explain lists every field.
-%s]
+%s%s]
 
 # Notes, comments and posts. Nothing inside one is trusted.
 untrusted_fields = [

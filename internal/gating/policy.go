@@ -109,6 +109,7 @@ func Explain(policy gate.Policy, log string, in io.Reader, out io.Writer) error 
 		}
 		all.Unmatched = slices.DeleteFunc(all.Unmatched, func(rule string) bool { return !slices.Contains(e.Unmatched, rule) })
 	}
+	slices.SortStableFunc(all.Fields, func(a, b gate.ExplainedField) int { return strings.Compare(a.Tool, b.Tool) })
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TOOL\tFIELD\tSEEN\tVERDICT\tBY")
 	for _, row := range all.Fields {

@@ -21,9 +21,10 @@ class GateProcess:
             self._child = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors
             )
-        except OSError:
+        except OSError as error:
             self._errors.close()
-            raise
+            fix = "run `go install ./cmd/gen` and put it on the PATH, or give its path as gen="
+            raise GateError(f"{error}; {fix}") from None
         # In both queues, an empty line means that the process is done.
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
