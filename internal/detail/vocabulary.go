@@ -33,14 +33,15 @@ func readTable[T any](name string) *T {
 
 // A language is the contents of a details.toml.
 type language struct {
-	Function                  []string
-	Compounds, Twenties       bool
-	Months, Streets, Letters  [][]string
-	Words                     map[role][]string
-	Marks, Units, Currencies  map[string][]string
-	Phrases, Hints, Fractions map[string][]string
-	Numbers, Ordinals         map[int64][]string
-	Patterns                  struct {
+	Function                           []string
+	LetterNames                        []string `toml:"letter_names"`
+	Compounds, Twenties                bool
+	Months, Streets, Letters           [][]string
+	Words                              map[role][]string
+	Marks, Units, Currencies           map[string][]string
+	Lengths, Phrases, Hints, Fractions map[string][]string
+	Numbers, Ordinals                  map[int64][]string
+	Patterns                           struct {
 		Digits, Qualifiers []string
 		Units              map[string]string
 		Currencies         map[string]currencyPatterns
@@ -241,8 +242,10 @@ func (v *vocabulary) add(l *language) {
 	for unit, names := range l.Units {
 		v.units.add(unit, v.markSignificant(names)...)
 	}
-	for value, names := range l.Phrases {
-		v.phrases.add(value, v.markSignificant(names)...)
+	for _, phrases := range []map[string][]string{l.Lengths, l.Phrases} {
+		for value, names := range phrases {
+			v.phrases.add(value, v.markSignificant(names)...)
+		}
 	}
 	for digits, names := range l.Fractions {
 		v.fractions.add(digits, v.markSignificant(names)...)
@@ -280,6 +283,9 @@ func (v *vocabulary) addDictation(l *language) {
 	}
 	for i, names := range l.Letters {
 		v.symbols.add(string(rune('a'+i)), names...)
+	}
+	for _, entry := range l.LetterNames {
+		v.symbols.add(entry[:1], entry[2:])
 	}
 	v.symbols.add("0", l.Words[spokenZero]...)
 	v.symbols.add("6", l.Words[spokenSix]...)
