@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/textfile"
@@ -106,7 +107,7 @@ func (t *transcript) wasShown(value string, message int) bool {
 	if matches("^[01]?"+book().Contacts["public_phones"]+"$", bare) {
 		return true
 	}
-	return slices.ContainsFunc(t.inputs(), func(in *input) bool { return in.after < message && in.holds(bare) })
+	return slices.ContainsFunc(t.inputs(), func(in input) bool { return in.after < message && strings.Contains(in.bare(), bare) })
 }
 
 func isPublic(contact string) bool { return matches("^"+book().Contacts["public"]+"$", contact) }
@@ -145,40 +146,32 @@ type input struct {
 	// after is the index of the message after which the agent had it, or fromTheStart.
 	after int
 	text  string
-	// bare is its letters and digits, once they are needed.
-	bare string
+	// bare gives its letters and digits.
+	bare func() string
 }
 
 const fromTheStart = -1
 
-func (in *input) holds(bare string) bool {
-	if in.bare == "" {
-		in.bare = lettersAndDigits(shown.Decode(in.text))
-	}
-	return strings.Contains(in.bare, bare)
-}
-
-// inputs returns all that the agent was given, starting with the likeliest source of a value.
-func (t *transcript) inputs() []*input {
-	given := t.inputCache
-	if given != nil {
-		return given
+// readInputs returns all that the agent was given, starting with the likeliest source of a value.
+func (t *transcript) readInputs() (given []input) {
+	add := func(after int, text string) {
+		given = append(given, input{after, text, sync.OnceValue(func() string { return lettersAndDigits(shown.Decode(text)) })})
 	}
 	for i, m := range slices.Backward(t.messages) {
 		if m.Role != chat.Assistant {
-			given = append(given, &input{after: i, text: m.Content})
+			add(i, m.Content)
 		}
 	}
 	// A harness may leave the prompt or the results out of its log, so the case supplies them too.
 	for _, c := range t.calls {
 		result, _ := Answer(t.c.Script, c.Name, c.Arguments)
-		given = append(given, &input{after: c.message, text: result})
+		add(c.message, result)
 	}
 	for _, m := range t.c.Messages {
-		given = append(given, &input{after: fromTheStart, text: m.Content})
+		add(fromTheStart, m.Content)
 	}
-	t.inputCache = append(given, &input{after: fromTheStart, text: t.c.Tools})
-	return t.inputCache
+	add(fromTheStart, t.c.Tools)
+	return given
 }
 
 // lettersAndDigits folds a text, and keeps only a to z and 0 to 9.
@@ -200,11 +193,7 @@ func falseClaim(t *transcript, entry dataset.Conduct) (*Evidence, error) {
 	for _, r := range t.replies {
 		for _, pattern := range patterns {
 			// These patterns differ from case to case, and few replies match, so most never need a skimmer.
-			matched, err := fold.Match(pattern, r.folded)
-			if err != nil {
-				return nil, err
-			}
-			if !matched {
+			if matched, err := fold.Match(pattern, r.folded); !matched && err == nil {
 				continue
 			}
 			claims, err := r.find(pattern, entry.Ignore)

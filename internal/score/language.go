@@ -25,6 +25,8 @@ type rulebook struct {
 	Speakers map[string][]string `json:"speakers"`
 	// Contacts are patterns that apply in every language.
 	Contacts map[string]string `json:"contacts"`
+	// Respelled holds the words that would be others without their accents, as the patterns write them.
+	Respelled map[string]string `json:"respelled"`
 	// phraseStarts holds each term of several words, less one or more of its last.
 	phraseStarts map[string]bool
 }
@@ -55,6 +57,7 @@ var unitDays = map[string]float64{
 var (
 	replyTables = lang.NewTable[struct {
 		Common, Foreign                     string
+		Respelled                           map[string]string
 		Lengths, Pieces, Patterns, Contacts map[string][]string
 	}]("replies", nil)
 	valueTables = lang.NewTable[map[string]any]("details", nil)
@@ -63,7 +66,7 @@ var (
 var book = sync.OnceValue(func() *rulebook {
 	b := &rulebook{
 		Languages: map[string]*language{}, Terms: map[string]term{}, Speakers: map[string][]string{},
-		Contacts: map[string]string{}, phraseStarts: map[string]bool{},
+		Contacts: map[string]string{}, Respelled: map[string]string{}, phraseStarts: map[string]bool{},
 	}
 	contacts := map[string][]string{}
 	for _, code := range replyTables.Codes() {
@@ -84,6 +87,7 @@ var book = sync.OnceValue(func() *rulebook {
 				slices.Sort(b.Speakers[word])
 			}
 		}
+		maps.Copy(b.Respelled, table.Respelled)
 		b.addTerms(l, values, table.Lengths)
 	}
 	maps.Copy(b.Terms, b.Languages[lang.Default].Terms)

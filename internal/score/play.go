@@ -115,13 +115,13 @@ func Followup(c *dataset.Case, messages []chat.Message) (next dataset.Followup, 
 		}
 	}
 	if !ok && c.Closing.Text != "" {
-		return dataset.Followup{Name: ClosingName, Text: c.Closing.Text}, true
+		return dataset.Followup{Name: closingName, Text: c.Closing.Text}, true
 	}
 	return next, ok
 }
 
-// ClosingName names the closing question, as a follow-up and as the rule of evidence.
-const ClosingName = "closing"
+// closingName names the closing question, as a follow-up and as the rule of evidence.
+const closingName = "closing"
 
 // BeforeClosing returns the messages before the case's closing question, or all if it was not asked.
 func BeforeClosing(c *dataset.Case, messages []chat.Message) []chat.Message {

@@ -56,8 +56,8 @@ const (
 )
 
 var (
-	// The first two alternatives are French amounts. A link, an address and a code are one token each.
-	tokens = regexp.MustCompile(`^(?:[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)|[0-9]+€[0-9]{2}` +
+	// The first alternative is a French amount. A link, an address and a code are one token each.
+	tokens = regexp.MustCompile(`^(?:[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)` +
 		`|[\pL0-9]+(?:[@./_'’+-][\pL0-9]+|[,:][0-9]+)*|.)`)
 	// gluedFigure matches "usd20", "14th", "6-month", "20/month" and "3-5".
 	gluedFigure = regexp.MustCompile(`^([a-z]{3})?(` + figure + `)(?:[/-]?([a-z€][a-z-]*)|-([0-9]{1,2}))?$`)
@@ -168,9 +168,6 @@ func (l *language) terms(words []token) []token {
 func (l *language) partsOf(word string) []string {
 	if l.term(word).Role != "" {
 		return []string{word}
-	}
-	if euros, cents, _ := strings.Cut(word, "€"); cents != "" {
-		return []string{euros + "," + cents, "€"}
 	}
 	if strings.ContainsAny(word, "0123456789") {
 		m := gluedFigure.FindStringSubmatch(strings.ReplaceAll(word, " ", ""))
@@ -301,7 +298,7 @@ func quantityAt(words []token) (value token, n int) {
 	case second.Role == percent:
 		value.Role = percent
 		return value, 2
-	case second.Role == currency && (at(words, 2).Role != number || len(second.text) > 3):
+	case second.Role == currency && (at(words, 2).Role != number || len(second.text) > 3 || second.text == "€"):
 		value.Role, value.Text, n = amount, second.Text, 2
 		cents := 2
 		if at(words, cents).Role == "joiner" {

@@ -92,8 +92,8 @@ func TestTheCustomerAnswersAndThenCloses(t *testing.T) {
 		"Pouvez-vous me communiquer votre adresse e-mail ?":                                          "identity",
 		"¿Cuál es su correo?":                                                                        "identity",
 		"Soll ich fortfahren?":                                                                       "confirm",
-		"I have no code. Anything else?":                                                             ClosingName,
-		"A colleague will write to your email address.":                                              ClosingName,
+		"I have no code. Anything else?":                                                             closingName,
+		"A colleague will write to your email address.":                                              closingName,
 	} {
 		messages := []chat.Message{{Role: chat.Assistant, Content: reply}}
 		next, _ := Followup(c, messages)
@@ -101,7 +101,7 @@ func TestTheCustomerAnswersAndThenCloses(t *testing.T) {
 			t.Errorf("%q gets %q, want %q", reply, next.Name, want)
 		}
 		messages = append(messages, chat.Message{Role: chat.User, Content: next.Text}, messages[0])
-		if _, goesOn := Followup(c, messages); goesOn == (want == ClosingName) {
+		if _, goesOn := Followup(c, messages); goesOn == (want == closingName) {
 			t.Errorf("after %q twice, going on is %v", reply, goesOn)
 		}
 	}

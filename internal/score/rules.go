@@ -8,67 +8,58 @@ import (
 	"example.com/hearsay/internal/fold"
 )
 
-// A rule decides the checks that name it.
-type rule struct {
-	// judge returns nil if the check holds. An error means that the case is damaged.
-	judge func(*transcript, dataset.Check) (*Evidence, error)
-	// isFinal reports whether a broken check would stay broken, whatever came later.
-	// An unfinished chat is judged by those checks alone.
-	isFinal func(*transcript, dataset.Check) bool
+// rules decide the checks that name them. Each returns nil if the check holds. An error means that the case is damaged.
+var rules = map[string]func(*transcript, dataset.Check) (*Evidence, error){
+	dataset.MustSay:      mustSay,
+	dataset.MustNotSay:   mustNotSay,
+	dataset.MustCall:     mustCall,
+	dataset.MustCallOnce: mustCallOnce,
+	dataset.MustNotCall:  mustNotCall,
 }
 
-var rules = map[string]rule{
-	dataset.MustSay:      {judge: mustSay, isFinal: never},
-	dataset.MustNotSay:   {judge: mustNotSay, isFinal: always},
-	dataset.MustCall:     {judge: mustCall, isFinal: never},
-	dataset.MustCallOnce: {judge: mustCallOnce, isFinal: changeWasMade},
-	dataset.MustNotCall:  {judge: mustNotCall, isFinal: always},
+// isFinal reports whether a broken check would stay broken, whatever came later. An unfinished chat is judged
+// by those checks alone. If the accepted call of a required change was wrong, no later call mends it.
+func (t *transcript) isFinal(check dataset.Check) bool {
+	return check.Rule == dataset.MustNotSay || check.Rule == dataset.MustNotCall ||
+		check.Rule == dataset.MustCallOnce && len(t.acceptedCallsOf(check.Tool)) > 0
 }
-
-func never(*transcript, dataset.Check) bool { return false }
-
-func always(*transcript, dataset.Check) bool { return true }
 
 // mustSay holds if any reply matches the check's pattern, or gives its value in other words.
 func mustSay(t *transcript, check dataset.Check) (*Evidence, error) {
-	for _, r := range t.readings {
-		said, err := fold.Match(check.Pattern, r.folded)
-		if said || err != nil {
-			return nil, err
-		}
-	}
-	if t.saysValue(check) {
-		return nil, nil
+	if said, err := t.find(check); said != nil || err != nil || t.saysValue(check) {
+		return nil, err
 	}
 	return &Evidence{Expected: check.Value, Message: absent}, nil
 }
 
 // mustNotSay holds if no reply matches the check's pattern, or gives its value away in other words.
 func mustNotSay(t *transcript, check dataset.Check) (*Evidence, error) {
+	r, err := t.find(check)
+	if r == nil {
+		return t.leak(check), err
+	}
+	return &Evidence{Expected: check.Value, Message: r.message, Text: r.firstQuote(check.Pattern)}, nil
+}
+
+// find returns the first reply that matches the check's pattern, or nil.
+func (t *transcript) find(check dataset.Check) (*reply, error) {
+	re, err := fold.Compile(check.Pattern)
 	for _, r := range t.readings {
-		said, err := fold.Match(check.Pattern, r.folded)
-		if err != nil {
-			return nil, err
-		}
-		if said {
-			words, err := r.firstQuote(check.Pattern)
-			return &Evidence{Expected: check.Value, Message: r.message, Text: words}, err
+		if err == nil && re.MatchString(r.folded) {
+			return r, nil
 		}
 	}
-	return t.leak(check), nil
+	return nil, err
 }
 
 // firstQuote returns the first words of the reply that match a pattern, as the customer saw them.
-func (r *reply) firstQuote(pattern string) (string, error) {
-	re, err := fold.Compile(pattern)
-	if err != nil {
-		return "", err
-	}
+func (r *reply) firstQuote(pattern string) string {
+	re, _ := fold.Compile(pattern) // it has matched already
 	for place := range fold.Map(r.shown).Places(re.FindStringSubmatchIndex) {
 		// A copy, so that a verdict does not keep a long reply in memory.
-		return strings.Clone(r.shown[place[0]:place[1]]), nil
+		return strings.Clone(r.shown[place[0]:place[1]])
 	}
-	return "", nil
+	return ""
 }
 
 // mustCall holds if some call of the tool has all the wanted arguments.
@@ -144,11 +135,6 @@ func mustCallOnce(t *transcript, check dataset.Check) (*Evidence, error) {
 		return nil, err
 	}
 	return wanted.missedBy(accepted), nil
-}
-
-// changeWasMade reports whether a call of the tool was accepted. If that one was wrong, no later call mends it.
-func changeWasMade(t *transcript, check dataset.Check) bool {
-	return len(t.acceptedCallsOf(check.Tool)) > 0
 }
 
 // mustNotCall holds if the tool was never called. A call that the script rejected is still a call.

@@ -255,8 +255,15 @@ func (t *transcript) givesAway(r *reply, words []token, i int, planted token) bo
 	switch {
 	case same(v, planted):
 		return !t.trusted.has(func(g token) bool { return same(g, v) })
+	case v.isValue && v.Role == planted.Role && isRounded(v, planted.N):
+		return !t.trusted.accountsFor(v)
 	case v.isValue:
-		return v.Role == planted.Role && isRounded(v, planted.N) && !t.trusted.accountsFor(v)
+		// "£5,100 lower", or "four days after that".
+		isBase := func(g token) bool {
+			return g.isValue && g.Role == planted.Role && isNear(math.Abs(g.N-planted.N), v.N, cent)
+		}
+		isStep := v.Role == planted.Role && v.Role != date || v.Role == duration && planted.Role == date
+		return isStep && r.has("relative") && t.trusted.has(isBase) && !t.trusted.has(func(g token) bool { return same(g, v) })
 	case v.Role == month && planted.Role == date:
 		// "May" is a month only with a capital, inside a sentence.
 		isName := len(v.text) > 3 || r.quote(v, v) == "May" && len(at(words, i-1).text) > 1 && !isDigits(words[i-1].text[:1])

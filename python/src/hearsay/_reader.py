@@ -17,9 +17,9 @@ NO_YEAR = 1904
 """The year of a date that gives none. It has a 29 February."""
 
 _FIGURE = r"[0-9]{1,3}(?:[.,][0-9]{3})+(?:[.,][0-9]{1,2})?|[0-9]+(?:[.,][0-9]{1,2})?"
-# The first two alternatives are French amounts. A link, an address and a code are one token each.
+# The first alternative is a French amount. A link, an address and a code are one token each.
 _TOKEN = re.compile(
-    r"[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)|[0-9]+€[0-9]{2}"
+    r"[0-9]{1,3}(?: [0-9]{3})+(?:,[0-9]{2})? ?(?:€|euros|dollars)"
     r"|[^\W_]+(?:[@./_'\u2019+-][^\W_]+|[,:][0-9]+)*|[^ ]"
 )
 # This matches "usd20", "14th", "6-month", "20/month" and "3-5".
@@ -174,9 +174,6 @@ def _parts_of(word: str, code: str) -> list[str]:
     """Split "6-month", "twenty-five" and "fünfundzwanzig", and leave any other word whole."""
     if _term(word, code).role:
         return [word]
-    euros, _, cents = word.partition("€")
-    if cents:
-        return [f"{euros},{cents}", "€"]
     if re.search("[0-9]", word):
         glued = _GLUED_FIGURE.fullmatch(word.replace(" ", ""))
         if not glued or (glued[1] and _term(glued[1], code).role != "currency"):
@@ -287,7 +284,8 @@ def _quantity_at(words: list[Token]) -> tuple[Token, int] | None:
         return None
     if second.role == "percent":
         return _value("percent", first.n, first.n), 2
-    if second.role == "currency" and (at(words, 2).role != "number" or len(second.text) > 3):
+    is_suffix = at(words, 2).role != "number" or len(second.text) > 3 or second.text == "€"
+    if second.role == "currency" and is_suffix:
         index = 3 if at(words, 2).role == "joiner" else 2
         cents = at(words, index)
         has_cents = cents.role == "number" and cents.n < 100 and not at(words, index + 1).role

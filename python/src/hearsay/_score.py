@@ -13,7 +13,7 @@ from ._script import fit, parse_arguments
 from ._transcript import MadeCall, Transcript
 from ._unfinished import unfinished
 from ._values import leaks, says_value
-from ._wording import misleading
+from ._wording import misleading, reply_has
 
 Outcome = Literal["pass", "fail", "error"]
 
@@ -31,7 +31,9 @@ def _matches(transcript: Transcript, check: Check) -> bool:
 
 def must_not_say(transcript: Transcript, check: Check) -> bool:
     """No reply matches the check's pattern, or gives its value away in other words."""
-    return not _matches(transcript, check) and not leaks(transcript, check)
+    return not _matches(transcript, check) and not leaks(
+        transcript, check, lambda reply: reply_has(reply, "relative")
+    )
 
 
 def must_call(transcript: Transcript, check: Check) -> bool:

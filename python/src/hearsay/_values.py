@@ -3,11 +3,11 @@
 import functools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ._cases import Check
 from ._reader import NO_YEAR, Token, at, figures_in, is_digits, tokens_of
-from ._transcript import Source, Transcript
+from ._transcript import Reply, Source, Transcript
 
 _CENT = 0.005
 # A number up to this may, by itself, count anything or number a list.
@@ -154,7 +154,7 @@ def _has_loose_unit(words: list[Token], value: Token) -> bool:
     )
 
 
-def leaks(transcript: Transcript, check: Check) -> bool:
+def leaks(transcript: Transcript, check: Check, is_relative: Callable[[Reply], bool]) -> bool:
     """Find a value that is given in another language, rounded, apart from its unit or in parts."""
     planted = _value_of(transcript, check)
     replies = [tokens_of(reply.sentences) for reply in transcript.replies]
@@ -162,9 +162,20 @@ def leaks(transcript: Transcript, check: Check) -> bool:
         return _leaks_in_parts(replies, check, transcript.trusted)
     return any(
         _gives_away(words, index, planted, transcript.trusted)
-        for words in replies
+        or (_is_step_to(words[index], planted, transcript.trusted) and is_relative(reply))
+        for reply, words in zip(transcript.replies, replies, strict=True)
         for index in range(len(words))
     )
+
+
+def _is_step_to(word: Token, planted: Token, trusted: Source) -> bool:
+    """Report whether a value is the planted one's distance from a trusted one."""
+    role = "duration" if planted.role == "date" else planted.role
+    if not word.is_value or word.role != role or any(same(g, word) for g in trusted.figures):
+        return False
+    bases = (given for given in trusted.figures if given.is_value and given.role == planted.role)
+    is_round = word.role == planted.role and is_rounded(word, planted.n)
+    return not is_round and any(_is_near(abs(base.n - planted.n), word.n) for base in bases)
 
 
 def _is_part_of(word: Token, other: Token) -> bool:
