@@ -127,12 +127,12 @@ func (b *rulebook) addTerms(l *language, values map[string]any, lengths map[stri
 		add(b.Terms, slices.DeleteFunc(slices.Clone(list(names)), isOrdinary), term{Role: month, N: float64(i + 1)})
 	}
 	for i, names := range list(values["letters"]) {
-		if len(list(names)) == 0 { // the language has no word for this letter
-			continue
+		// Short names, such as "we" and "why", are ordinary words too.
+		isOrdinary := func(name any) bool {
+			word := fmt.Sprint(name)
+			return len(word) < 4 || b.Speakers[word] != nil || b.Terms[word].Role == month
 		}
-		if _, isMonth := b.Terms[fmt.Sprint(list(names)[0])]; !isMonth {
-			add(l.Terms, names, term{Role: letter, Text: string(rune('a' + i))})
-		}
+		add(l.Terms, slices.DeleteFunc(slices.Clone(list(names)), isOrdinary), term{Role: letter, Text: string(rune('a' + i))})
 	}
 	for name, days := range unitDays {
 		add(b.Terms, table("units")[name], term{Role: unit, N: days})
@@ -143,8 +143,9 @@ func (b *rulebook) addTerms(l *language, values map[string]any, lengths map[stri
 	}
 	addLength := func(length string, phrase any) {
 		count, name, _ := strings.Cut(length, " ")
-		n, _ := strconv.ParseFloat(count, 64) // the tables are tested
-		add(l.Terms, []any{phrase}, term{Role: duration, N: n * unitDays[name]})
+		if n, err := strconv.ParseFloat(count, 64); err == nil && unitDays[name] > 0 { // details.toml lists other values too
+			add(l.Terms, []any{phrase}, term{Role: duration, N: n * unitDays[name]})
+		}
 	}
 	for length, phrases := range table("lengths") {
 		for _, phrase := range list(phrases) {
