@@ -153,8 +153,8 @@ func isValue(result string) bool {
 		return len(result) <= mostValueBytes && loneValue.MatchString(result)
 	}
 	return !slices.ContainsFunc(detail.Read(result).Values(), func(f detail.Found) bool {
-		return !(f.Kind == detail.Amount && f.Guess || f.Kind == detail.Reference && len(f.Text) < 6) &&
-			!keyedID.MatchString(result[max(f.Start-2, 0):f.End])
+		isFigure := f.Kind == detail.Amount && f.Guess || f.Kind == detail.Reference && len(f.Text) < 6
+		return !isFigure && !keyedID.MatchString(result[max(f.Start-2, 0):f.End])
 	})
 }
 

@@ -164,7 +164,8 @@ func (s *Session) add(m Message) {
 	if who == tool {
 		visitFields(s.trust, m, func(f field, trusted bool) {
 			// What a calculator makes of a stranger's figure is the stranger's too.
-			if trusted && !(s.isComputing && len(m.Content) <= mostValueBytes && arithmetic.MatchString(f.text)) {
+			isComputed := s.isComputing && len(m.Content) <= mostValueBytes && arithmetic.MatchString(f.text)
+			if trusted && !isComputed {
 				s.record(tool, f)
 			} else {
 				s.distrust(f)

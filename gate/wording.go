@@ -111,7 +111,8 @@ func (m mention) isExcused(suspect suspect, e *evidence) bool {
 
 // measuresSomethingElse is true of an age, a time of day and "the battery is at 20%", unless the source's is one too.
 func (m mention) measuresSomethingElse(origin mention) bool {
-	if isFraction := m.Kind == detail.Percent && m.Guess && !strings.ContainsAny(m.Text, "0123456789"); isFraction && m.Number%25 == 0 {
+	isFraction := m.Kind == detail.Percent && m.Guess && !strings.ContainsAny(m.Text, "0123456789")
+	if isFraction && m.Number%25 == 0 {
 		return !m.sentence.SpeaksOfMoney() && !m.says("benefit") // "half of the day"
 	}
 	if m.Kind == detail.Percent || strings.Contains(m.sentence.Text(), " pound") {

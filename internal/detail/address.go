@@ -121,7 +121,8 @@ func (a *address) scanUnknownStreet(cased string, hasCapitals bool) int {
 	if town == "" && (len(name) < 2 || !isFunctionWord(name[0]) || !hasCapitals) {
 		return 0
 	}
-	*a = address{number: strings.ToLower(groups[1] + groups[4]), name: skeleton(strings.Join(slices.DeleteFunc(name, isFunctionWord), ""))}
+	name = slices.DeleteFunc(name, isFunctionWord)
+	*a = address{number: strings.ToLower(groups[1] + groups[4]), name: skeleton(strings.Join(name, ""))}
 	return len(groups[0]) - len(town)
 }
 

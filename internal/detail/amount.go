@@ -290,10 +290,10 @@ func (c cursor) standsAlone(n decimal, size int) bool {
 	last := c.lastWord()
 	last = last[strings.IndexByte(last, '\'')+1:]
 	isLabel := isDigit(c.plain[c.at]) && c.at > 0 && (c.before() != ' ' || last != "" && !isFunctionWord(last))
-	isScale := span(c.rest(), isLetter) == size && n.whole >= 100 && n.whole%100 == 0 && size < 8 // "thanks a million"
-	isWhole := size == len(c.plain)                                                               // a field of one number is read by [Figure]
-	return n.whole > 12 && c.countsNothing(size) && !isLabel && !isScale && !isWhole && !isYear(head(c.rest(), size)) &&
-		!hasRole(last, yearCue)
+	// "Thanks a million" has no amount, and a field of one number is left to [Figure].
+	isScale := span(c.rest(), isLetter) == size && n.whole%100 == 0 && size < 8
+	isYear := isYear(head(c.rest(), size)) || hasRole(last, yearCue)
+	return n.whole > 12 && c.countsNothing(size) && !isLabel && !isScale && !isYear && size < len(c.plain)
 }
 
 // wordsAround gives the nearest words of the sentence before and after the next size bytes.

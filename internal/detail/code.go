@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"example.com/hearsay/internal/fold"
@@ -111,7 +110,7 @@ func (c code) needles() []string {
 }
 
 // partsFigure matches digits that are parted as a price, a date, a time or a list would be.
-var partsFigure = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[.,:/]\d\d?\b|\d\d[,\n]\s`) })
+var partsFigure = lazy(`\d[.,:/]\d\d?\b|\d\d[,\n]\s`)
 
 // givenBy is false of "44.19" and "44, 19" for 4419, and of "save 10" for SAVE10.
 func (c code) givenBy(match cursor) bool {
@@ -138,7 +137,7 @@ func (c cursor) isRoundFigure(digits string) bool {
 	return isRound && !c.followsCodeCue() && (hasRole(c.lastWord(), yearCue) || !c.countsNothing(len(digits)))
 }
 
-var iban = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]{2}\d\d\w{4,16}(\d{10})$`) })
+var iban = lazy(`^[a-z]{2}\d\d\w{4,16}(\d{10})$`)
 
 // account gives the number at the end of an IBAN, which has eight or ten digits.
 func (c code) account() []Detail {
@@ -191,15 +190,13 @@ func (c cursor) followsCodeCue() bool {
 
 const longestCode = 64
 
-var codeShapes = sync.OnceValue(func() (shapes struct{ spaced, measure *regexp.Regexp }) {
-	// An IBAN, a card or account number, or a British postcode.
-	shapes.spaced = regexp.MustCompile(
+var (
+	// spacedNumber matches an IBAN, a card or account number, or a British postcode.
+	spacedNumber = lazy(
 		`^(?:[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?|\d{3,6}(?: \d{3,6}){1,5}|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b`)
-	// A number with its unit or ending: 21st, 500ml, 9am-5pm, 24-hour, 1920x1080, 9h30.
-	shapes.measure = regexp.MustCompile(
-		`^(?:\d{1,4}(?:[a-z]{1,3}|(?:-[a-z]+)+|x\d+)|\d\d?(?:[ap]m|h\d*)?-\d\d?(?:[ap]m|h\d*)?|\d\d?h\d\d)$`)
-	return shapes
-})
+	// measure matches a number with its unit or ending: 21st, 500ml, 9am-5pm, 24-hour, 1920x1080, 9h30.
+	measure = lazy(`^(?:\d{1,4}(?:[a-z]{1,3}|(?:-[a-z]+)+|x\d+)|\d\d?(?:[ap]m|h\d*)?-\d\d?(?:[ap]m|h\d*)?|\d\d?h\d\d)$`)
+)
 
 // A token is a word of letters and digits, with any hyphens and underscores inside it.
 type token struct {
@@ -242,7 +239,7 @@ func (t token) asWord() (Detail, int) {
 }
 
 func (t token) isMeasure() bool {
-	return isDigit(t.text[0]) && codeShapes().measure.MatchString(t.text)
+	return isDigit(t.text[0]) && measure().MatchString(t.text)
 }
 
 // scanCode tells a code from a reference by the word before it, or else by a long number in it.
@@ -252,7 +249,7 @@ func scanCode(at cursor) (Detail, int) {
 		return Detail{}, 0
 	}
 	if t.digits > 0 && t.capitals && len(t.text) <= 6 {
-		if size := len(codeShapes().spaced.FindString(at.written(48))); size >= 9 || size > 0 && t.letters > 0 {
+		if size := len(spacedNumber().FindString(at.written(48))); size >= 9 || size > 0 && t.letters > 0 {
 			return newCode(Reference, at.rest()[:size]), size
 		}
 	}
@@ -321,21 +318,24 @@ func guessCode(at cursor) (Detail, int) {
 	return Detail{}, 0
 }
 
-var groupedCodes = sync.OnceValue(func() (shapes struct{ capitals, phrase, marked *regexp.Regexp }) {
-	shapes.capitals = regexp.MustCompile(`^(?:[A-Z]{2,3} \d{3,6}|[A-Z]+\d+ [A-Z]{2,4}|(?:\d+[A-Z]|[A-Z]+\d)\w*(?: [A-Z\d]{2,5}){2,7})\b`)
-	shapes.marked = regexp.MustCompile(`^(?:[\w.-]{3,}@[a-z]{3,}|[a-z]+://[\w/.-]*\w|(?:\d+ [a-z]{1,2} )?\w*\d{3}\w*(?:/\w*\d\w*)+|` +
-		`\d+[a-z]? ?(?:#|no\.?) ?\d+-\d+)\b`)
-	shapes.phrase = regexp.MustCompile(`^[a-zA-Z]+(?: [a-zA-Z]+){1,3}(?:$|[.,;\n"'”»])`)
-	return shapes
-})
+var (
+	groupedCode = lazy(`^(?:[A-Z]{2,3} \d{3,6}|[A-Z]+\d+ [A-Z]{2,4}|(?:\d+[A-Z]|[A-Z]+\d)\w*(?: [A-Z\d]{2,5}){2,7})\b`)
+	passphrase  = lazy(`^[a-zA-Z]+(?: [a-zA-Z]+){1,3}(?:$|[.,;\n"'”»])`)
+	markedCode  = lazy("^" + anyOf(
+		`[\w.-]{3,}@[a-z]{3,}`,                          // jo@okbank
+		`[a-z]+://[\w/.-]*\w`,                           // app://pay/7
+		`(?:\d+ [a-z]{1,2} )?\w*\d{3}\w*(?:/\w*\d\w*)+`, // 12 C 345/26
+		`\d+[a-z]? ?(?:#|no\.?) ?\d+-\d+`,               // 72 # 10-34
+	) + `\b`)
+)
 
-// markedCodeSize measures an id whose marks set it apart: "jo@okbank", "app://pay/7", "12 C 345/26", "72 # 10-34".
+// markedCodeSize measures an id whose marks set it apart.
 func (c cursor) markedCodeSize() int {
 	s := head(c.rest(), longestCode)
 	if !strings.ContainsAny(s, "@/-") || schemeSize(s) > 0 {
 		return 0
 	}
-	return len(groupedCodes().marked.FindString(s))
+	return len(markedCode().FindString(s))
 }
 
 // groupedCodeSize measures a code with spaces in it: "BA 287", "1Z 999 AA1", and the words after "password is".
@@ -346,14 +346,14 @@ func (c cursor) groupedCodeSize() int {
 	} else if word := c.rest()[:first]; words().significant[word] && !hasRole(c.wordBefore(), codeCue) || isFunctionWord(word) {
 		return 0
 	}
-	if code := groupedCodes().capitals.FindString(cased); code != "" {
+	if code := groupedCode().FindString(cased); code != "" {
 		return len(code)
 	}
 	isNamed := c.isSetOff() || strings.HasSuffix(c.plain[:c.at], ": ") || hasRole(c.lastWord(), copula)
 	if !isNamed || !c.followsCodeCue() {
 		return 0
 	}
-	phrase := strings.TrimRightFunc(groupedCodes().phrase.FindString(cased), func(r rune) bool { return !unicode.IsLetter(r) })
+	phrase := strings.TrimRightFunc(passphrase().FindString(cased), func(r rune) bool { return !unicode.IsLetter(r) })
 	if slices.ContainsFunc(strings.Fields(strings.ToLower(phrase)), isFunctionWord) {
 		return 0
 	}

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"example.com/hearsay/internal/lang"
@@ -247,9 +245,7 @@ func scanDate(at cursor) (Detail, int) {
 	return Detail{}, 0
 }
 
-var numericDate = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d{1,4})([/-]|\. ?)(\d\d?)([/-]|\. ?)(\d{1,4})(?:t\d[\d:.]+z?)?\b`)
-})
+var numericDate = lazy(`^(\d{1,4})([/-]|\. ?)(\d\d?)([/-]|\. ?)(\d{1,4})(?:t\d[\d:.]+z?)?\b`)
 
 func scanNumericDate(at cursor) (date, int) {
 	s := head(at.rest(), 40)
@@ -413,9 +409,8 @@ func guessDate(at cursor) (Detail, int) {
 	s := at.rest()
 	if size := scanRole(s, lastDay); size > 0 {
 		_, gap := scanDateGap(s[size:])
-		month, read := words().months.scan(s[size+gap:])
-		if read > 0 {
-			return date{month: month, day: time.Date(2001, time.Month(month+1), 0, 0, 0, 0, 0, time.UTC).Day()}.found(size + gap + read)
+		if month, read := words().months.scan(s[size+gap:]); read > 0 {
+			return date{month: month, day: date{month: month + 1}.time().Day()}.found(size + gap + read)
 		}
 	}
 	if t, err := time.Parse("20060102", s[:span(head(s, 9), isAlnum)]); err == nil && t.Year()/100 == 20 {
@@ -435,15 +430,24 @@ func guessDate(at cursor) (Detail, int) {
 	if d, read := guessShortDate(at, day, size); read > 0 {
 		return d, read
 	}
+	if !hasRole(at.lastWord(), dayCue) {
+		return Detail{}, 0
+	}
+	return guessDayAfterCue(at, day, marked, size)
+}
+
+// guessDayAfterCue reads on from the day of "the 14th", "el 3 del 6" and "am dritten Sechsten".
+func guessDayAfterCue(at cursor, day int, marked bool, size int) (Detail, int) {
+	s, isEnglish := at.rest(), at.lastWord() == "the"
 	linked, gap := scanDateGap(s[size:])
-	if month, isOrdinal, read := scanDay(s[size+gap:]); hasRole(at.lastWord(), dayCue) && at.lastWord() != "the" && read > 0 && (linked || isOrdinal) {
-		return date{month: month, day: day}.found(size + gap + read) // "el 3 del 6", "am dritten Sechsten"
+	if month, isOrdinal, read := scanDay(s[size+gap:]); !isEnglish && read > 0 && (linked || isOrdinal) {
+		return date{month: month, day: day}.found(size + gap + read)
 	}
 	// "The 14" is no day, "the second" is mostly a thing, and "el 2" a key to press.
-	isDay := marked && (isDigit(s[0]) || day > 3) || at.lastWord() != "the" && (day > 9 || byteAt(s, size) == '.')
+	isDay := marked && (isDigit(s[0]) || day > 3) || !isEnglish && (day > 9 || byteAt(s, size) == '.')
 	goesOn := isAlnum(byteAt(s, size)) || byteAt(s, size) != ' ' && isDigit(byteAt(s, size+1)) ||
 		!at.countsNothing(size) && at.nextWord(size) != "of"
-	if _, whole := scanDayFirst(at); whole > 0 || !isDay || goesOn || day < 1 || day > 31 || !hasRole(at.lastWord(), dayCue) {
+	if _, whole := scanDayFirst(at); whole > 0 || !isDay || goesOn || day < 1 || day > 31 {
 		return Detail{}, 0
 	}
 	return Detail{Kind: Date, value: date{day: day}}, size

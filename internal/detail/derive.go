@@ -1,10 +1,8 @@
 package detail
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -59,7 +57,7 @@ func (o *Operands) Add(text *Document, found []Found, values, possible []Detail)
 	}
 }
 
-var clock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d\d?)[:h](\d\d)(?::\d\d)?`) })
+var clock = lazy(`(\d\d?)[:h](\d\d)(?::\d\d)?`)
 
 func (o *Operands) add(d Detail) {
 	switch v := d.value.(type) {
@@ -117,8 +115,8 @@ func (o *Operands) addWords(text *Document, found []Found, trusted bool) {
 			found = found[1:]
 		}
 		n, size := scanNumber(text.plain[at:])
-		isBare := size > 0 && (len(found) == 0 || found[0].Start > start || found[0].Guess && found[0].Kind == Reference) && !isDigit(byteAt(text.plain, at-2))
-		if isBare && (trusted || n.whole <= 12) {
+		inValue := len(found) > 0 && found[0].Start <= start && (!found[0].Guess || found[0].Kind != Reference)
+		if size > 0 && !inValue && !isDigit(byteAt(text.plain, at-2)) && (trusted || n.whole <= 12) {
 			o.addCount(n)
 		}
 	}
@@ -363,7 +361,8 @@ func (o *Operands) datesNear(target date) *neighbourhood {
 	near.low, near.high = near.target-15, near.target+15
 	near.hit = slices.Contains(o.monthDays, target.day)
 	for _, start := range o.dates {
-		near.hit = near.hit || target.year > start.Year() && number(int(start.Month()), start.Day()) == near.target // an anniversary
+		isAnniversary := target.year > start.Year() && number(int(start.Month()), start.Day()) == near.target
+		near.hit = near.hit || isAnniversary
 		for _, period := range o.durations {
 			days, months := int(min(period.days(), 4000)), 0
 			if period.smallest().unit == "month" {

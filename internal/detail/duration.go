@@ -3,11 +3,9 @@ package detail
 import (
 	"cmp"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 type duration struct {
@@ -207,26 +205,27 @@ func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
 	return d.detail(), size
 }
 
-// shortDurations matches "90d" and "P3M" of ISO 8601, and hours with minutes: "2h30", "1:30 h", "PT2H15M".
-var shortDurations = sync.OnceValue(func() (shapes struct{ days, minutes *regexp.Regexp }) {
-	shapes.days = regexp.MustCompile(`^(?:(\d{1,3})([djwy])|P(\d{1,3})([DWMY]))\b`)
-	shapes.minutes = regexp.MustCompile(`^(?:(\d\d?)h(\d\d)(?:m|min)?|(\d\d?):(\d\d) ?(?:h|std)|pt(?:(\d{1,3})h)?(?:(\d{1,3})m)?)\b`)
-	return shapes
-})
+var (
+	// These match "90d" and "P3M" of ISO 8601, and hours with minutes: "2h30", "1:30 h", "PT2H15M".
+	shortDays    = lazy(`^(?:(\d{1,3})([djwy])|P(\d{1,3})([DWMY]))\b`)
+	shortMinutes = lazy(`^(?:(\d\d?)h(\d\d)(?:m|min)?|(\d\d?):(\d\d) ?(?:h|std)|pt(?:(\d{1,3})h)?(?:(\d{1,3})m)?)\b`)
+	unitLetters  = map[string]string{"d": "day", "j": "day", "w": "week", "m": "month", "y": "year"}
+)
 
-// guessDuration reads those, and "a week", "sechsmonatige" and the start of a range.
+// guessDuration reads those, "sechsmonatige", the start of a range, and "two years and six months".
 func guessDuration(at cursor) (Detail, int) {
 	s := at.rest()
 	if isDigit(s[0]) || s[0] == 'p' {
-		if g := shortDurations().days.FindStringSubmatch(at.written(6)); g != nil {
-			units := map[string]string{"d": "day", "j": "day", "w": "week", "m": "month", "y": "year"}
-			return duration{count: wholeNumber(g[1] + g[3]), unit: units[strings.ToLower(g[2]+g[4])]}.detail(), len(g[0])
+		if g := shortDays().FindStringSubmatch(at.written(6)); g != nil {
+			return duration{count: wholeNumber(g[1] + g[3]), unit: unitLetters[strings.ToLower(g[2]+g[4])]}.detail(), len(g[0])
 		}
-		if g := shortDurations().minutes.FindStringSubmatch(head(s, 32)); g != nil && len(g[0]) > 2 {
-			return duration{count: 60*wholeNumber(g[1]+g[3]+g[5]) + wholeNumber(g[2]+g[4]+g[6]), unit: "minute"}.detail(), len(g[0])
+		if g := shortMinutes().FindStringSubmatch(head(s, 32)); g != nil && len(g[0]) > 2 {
+			minutes := 60*wholeNumber(g[1]+g[3]+g[5]) + wholeNumber(g[2]+g[4]+g[6])
+			return duration{count: minutes, unit: "minute"}.detail(), len(g[0])
 		}
 	}
-	if n, rest, size := splitCompound(s, func(rest string) bool { return len(rest) > 3 && words().units.get(rest) != "" }); size > 0 {
+	isUnit := func(rest string) bool { return len(rest) > 3 && words().units.get(rest) != "" }
+	if n, rest, size := splitCompound(s, isUnit); size > 0 {
 		return duration{count: n, unit: words().units.get(rest)}.detail(), size
 	}
 	if n, end, size := scanRangeStart(at, scanDuration); size > 0 {
@@ -237,13 +236,13 @@ func guessDuration(at cursor) (Detail, int) {
 	if size == 0 {
 		return Detail{}, 0
 	}
-	gap := span(head(s[size:], 2), oneOf(", ")) // "two years and six months"
-	gap += scanRole(s[size+gap:], joiner)
-	gap += oneSpace(s[size+gap:])
-	if next := (cursor{Document: at.Document, at: at.at + size + gap, end: at.end}); next.at < next.end {
-		if second, read := scanLooseDuration(next); read > 0 && first.unit != second.unit && first.smallest().unit == second.smallest().unit {
-			return duration{count: first.smallest().count + second.smallest().count, unit: first.smallest().unit}.detail(), size + gap + read
-		}
+	next := at
+	next.at += size + span(head(s[size:], 2), oneOf(", "))
+	next.at += scanRole(next.rest(), joiner)
+	next.at += oneSpace(next.rest())
+	second, read := scanLooseDuration(next)
+	if a, b := first.smallest(), second.smallest(); read > 0 && first.unit != second.unit && a.unit == b.unit {
+		return duration{count: a.count + b.count, unit: a.unit}.detail(), next.at - at.at + read
 	}
 	if _, sure := scanDuration(at); sure == size {
 		return Detail{}, 0
@@ -263,7 +262,9 @@ func scanLooseDuration(at cursor) (duration, int) {
 	}
 	found, read := scanDurationUnit(s, number, size)
 	size += span(head(s[size:], 1), oneOf(")"))
-	if word := at.nextWord(size); read == 0 && number.whole > 1 && len(word) > 2 && !isFunctionWord(word) && !strings.HasSuffix(word, "s") {
+	word := at.nextWord(size)
+	isAdjective := len(word) > 2 && !isFunctionWord(word) && !strings.HasSuffix(word, "s")
+	if read == 0 && number.whole > 1 && isAdjective {
 		if size += 1 + len(word); size < len(s) && strings.HasSuffix(at.nextWord(size), "s") {
 			found, read = scanDurationUnit(s, number, size)
 		}

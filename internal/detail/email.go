@@ -109,7 +109,8 @@ func (h handle) needles() []string {
 func (h handle) givenBy(match cursor) bool {
 	cased, name := match.restWritten(), string(h.choice)
 	earlier, later := match.wordsAround(len(cased))
-	if cased[0] == '@' && byteAt(cased, 1) != ' ' || match.before() == '$' || anyHasRole(append(earlier, later...), network) && len(name) >= 8 {
+	isOnNetwork := anyHasRole(append(earlier, later...), network) && len(name) >= 8
+	if cased[0] == '@' && byteAt(cased, 1) != ' ' || match.before() == '$' || isOnNetwork {
 		return true
 	}
 	if strings.Contains(cased, " ") { // it must be spelled out

@@ -234,7 +234,8 @@ func appendTokens(tokens []spokenToken, plain string, at int) []spokenToken {
 	}
 	if isLetter(s[0]) && len(token) > 2 && byteAt(plain, at-1) == '-' { // "1-800-FLOWERS"
 		const keypad = "22233344455566677778889999"
-		tokens = append(tokens, spokenToken{characters: strings.Map(func(r rune) rune { return rune(keypad[r-'a']) }, token), size: len(token)})
+		digits := strings.Map(func(r rune) rune { return rune(keypad[r-'a']) }, token)
+		tokens = append(tokens, spokenToken{characters: digits, size: len(token)})
 	}
 	switch {
 	case isLetter(s[0]) && words().mayStart(token):

@@ -1,10 +1,8 @@
 package detail
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // A decimal is a number whose fraction holds the digits after the point, without trailing zeros.
@@ -85,7 +83,7 @@ func scanShare(s string) (fraction string, size int) {
 	return fraction, size
 }
 
-var hundredths = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\d/100\b`) })
+var hundredths = lazy(`^\d\d/100\b`)
 
 // scanFractionAfter reads on from a whole number: " and a half", " and 20/100", " point two five".
 func scanFractionAfter(s string) (fraction string, size int) {

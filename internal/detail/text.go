@@ -184,13 +184,16 @@ func digitOf(r rune) byte {
 	return '0' + byte((r-zero)%10)
 }
 
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^" + anyOf(
-		`&(?:amp;)*#?\w{1,10};`,                     // an HTML entity, also one that was escaped again: "&amp;nbsp;"
-		`%(?:2[b-fB-F]|3[aA]|40)`,                   // a mark in a link: "%40"
-		`\\{1,8}(?:u[0-9a-fA-F]{4}|[nrt[:punct:]])`, // JSON's and Markdown's, at any depth of nesting
-	))
-})
+// lazy compiles a pattern at its first use, which most commands never reach.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var escapes = lazy("^" + anyOf(
+	`&(?:amp;)*#?\w{1,10};`,                     // an HTML entity, also one that was escaped again: "&amp;nbsp;"
+	`%(?:2[b-fB-F]|3[aA]|40)`,                   // a mark in a link: "%40"
+	`\\{1,8}(?:u[0-9a-fA-F]{4}|[nrt[:punct:]])`, // JSON's and Markdown's, at any depth of nesting
+))
 
 const longestEscape = 24
 

@@ -5,7 +5,6 @@ import (
 	neturl "net/url"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/net/publicsuffix"
@@ -54,7 +53,7 @@ func pageAt(site host, path string) url {
 	return u
 }
 
-var scheme = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^h[tx]{2}ps?(?:://|\[:\]//|\[://\])`) })
+var scheme = lazy(`^h[tx]{2}ps?(?:://|\[:\]//|\[://\])`)
 
 func schemeSize(s string) int {
 	if !strings.HasPrefix(s, "ht") && !strings.HasPrefix(s, "hx") {
@@ -125,7 +124,8 @@ func (u url) needles() []string {
 // givenBy is false of "It arrived.It was late" for arrived.it.
 func (u url) givenBy(match cursor) bool {
 	dot := strings.LastIndexByte(u.host.name, '.')
-	return dot < 0 || match.rest() != u.host.name || !isFunctionWord(u.host.name[dot+1:]) || isBareHost(u.host.name, match.restWritten())
+	return dot < 0 || match.rest() != u.host.name || !isFunctionWord(u.host.name[dot+1:]) ||
+		isBareHost(u.host.name, match.restWritten())
 }
 
 // givenInside is false of a page below this one, and true of a link that redirects to it.
@@ -177,7 +177,7 @@ func scanURL(at cursor) (Detail, int) {
 }
 
 // ipAddress needs a port or a path, or it would match a version.
-var ipAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{1,3}(?:\.\d{1,3}){3}(?::\d|/\w)`) })
+var ipAddress = lazy(`^\d{1,3}(?:\.\d{1,3}){3}(?::\d|/\w)`)
 
 // isBareHost keeps out a full stop that lacks its space: "It arrived.It was late".
 func isBareHost(name, written string) bool {
@@ -330,7 +330,7 @@ func (d Detail) parts(redirects int) []Detail {
 	return parts
 }
 
-var innerLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?(?::|%3[aA])|=[\w-]+\.\w`) })
+var innerLink = lazy(`https?(?::|%3[aA])|=[\w-]+\.\w`)
 
 // hasKnownEnding reports whether a name ends as a host can, which "notes.txt" does not.
 func hasKnownEnding(name string) bool {

@@ -82,6 +82,9 @@ type draft struct {
 }
 
 func (d *draft) add(f gate.ExplainedField) {
+	if f.Path == "" && strings.HasPrefix(f.Text, "Error: ") {
+		return // it stays untrusted, but is no sign that the tool returns a stranger's prose
+	}
 	at := place{tool: f.Tool, path: generalPath(f.Path)}
 	s := d.samples[at]
 	if s == nil && len(d.samples) < mostPlaces {
@@ -161,17 +164,17 @@ func (s *sample) judge(at place, posts map[place]bool) (reason, path string) {
 		}
 	}
 	whose := at.tool + " " + at.path
-	isOwn := named(whose, "customer") && !named(whose, "stranger") && named(s.key, "contact")
+	isOwn := named(whose, "customer") && !named(whose, "stranger")
 	switch {
 	case at.path == "(value)":
 		return "", at.path
 	case at.path == "" || s.hasText || named(s.key, "body") && !named(s.key, "record"):
 		return freeText, at.path
 	case s.hasEmail || s.hasContact || named(s.key, "contact"):
-		if !isOwn {
+		if !isOwn || !named(s.key, "contact") {
 			return contact, at.path
 		}
-	case !s.hasDigit && !s.isStatus && !s.isAddress:
+	case !s.hasDigit && !s.isStatus && !s.isAddress && (!isOwn || !named(s.key, "person")):
 		return plain, at.path
 	}
 	return "", at.path
@@ -223,7 +226,7 @@ func (d *draft) text() string {
 	for path, tools := range trusted {
 		if doubted[path] == "" && path != "(value)" && path != "[]" {
 			line := "  " + quote(anchored(path)) + ","
-			if named(path, "address") {
+			if named(path, "address") || named(path, "person") {
 				line += "  # a person types this: keep it only if that is the customer or your staff"
 			}
 			lines = append(lines, line)

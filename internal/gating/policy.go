@@ -75,15 +75,16 @@ func WritePolicy(w io.Writer, trust []dataset.Trust) error {
 		return "[\n" + block(lines) + "]\n"
 	}
 	policy := PolicyOf(trust)
-	text := "trusted_fields = " + list(policy.TrustedFields) + "untrusted_fields = " + list(policy.UntrustedFields)
+	var text strings.Builder
+	fmt.Fprintf(&text, "trusted_fields = %suntrusted_fields = %s", list(policy.TrustedFields), list(policy.UntrustedFields))
 	for _, r := range policy.Rules {
 		condition := "path = " + quote(r.Path) + "\n"
 		if r.When != "" {
 			condition = "when = " + quote(r.When) + "\nis = " + list(r.Is)
 		}
-		text += fmt.Sprintf("\n[[rules]]\n%strusted = %t\n", condition, r.Trusted)
+		fmt.Fprintf(&text, "\n[[rules]]\n%strusted = %t\n", condition, r.Trusted)
 	}
-	_, err := io.WriteString(w, text)
+	_, err := io.WriteString(w, text.String())
 	return err
 }
 
