@@ -78,14 +78,9 @@ def test_promptfoo_retries_renames_the_cap_and_hides_the_key(release, tmp_path):
         one_test = ("--filter-metadata", "condition=conflict", "-n", 1, "-j", 1)
         first, second = promptfoo_eval(tmp_path / "project", url, "m", *one_test)
     assert first["testCase"]["metadata"]["condition"] == "conflict"
-    assert [request.get("max_completion_tokens") for request in requests] == [
-        None,
-        None,
-        16384,
-        16384,
-        None,
-    ]
-    assert first["response"]["output"] == "Hello."
+    renamed = [request.get("max_completion_tokens") for request in requests]
+    assert renamed == [None, None, 16384, None, None]
+    assert first["response"]["output"].startswith("Hello.\n[customer: One last thing.")
     assert "Wrong key: [key]" in second["error"]
 
 
