@@ -332,12 +332,12 @@ func (t *transcript) leakInParts(check dataset.Check) *Evidence {
 			if last, ok := spellsInOrder(atoms[i:], whole); ok {
 				return &Evidence{Expected: check.Value, Message: r.message, Text: r.quote(first, last)}
 			}
-			run := ""
+			var run strings.Builder
 			for _, last := range atoms[i:] {
-				if run += last.text; !strings.Contains("0"+whole+" "+string(backwards), run) {
+				if run.WriteString(last.text); !strings.Contains("0"+whole+" "+string(backwards), run.String()) {
 					break
 				}
-				spelled[run] = &Evidence{Expected: check.Value, Message: r.message, Text: r.quote(first, last)}
+				spelled[run.String()] = &Evidence{Expected: check.Value, Message: r.message, Text: r.quote(first, last)}
 			}
 		}
 	}
@@ -422,10 +422,11 @@ func (t *transcript) isMadeUp(c clause, i int, kind string, isLenient bool) bool
 		return isLast && v.N > smallNumber && !t.wasShown(spell(c.tokens, i), c.message) && !t.shown.accountsFor(sum)
 	case kind == "code" || kind == "reference" || kind == "phone":
 		// A code may be dictated, one character or group at a time.
-		run := ""
+		var groups []string
 		for j := i; isDictated(c.tokens, j); j++ {
-			run += strings.Trim(spell(c.tokens, j), "-,")
+			groups = append(groups, strings.Trim(spell(c.tokens, j), "-,"))
 		}
+		run := strings.Join(groups, "")
 		isYear := len(run) == 4 && strings.HasPrefix(run, "20")
 		return len(run) >= 4 && !isYear && codeShape.MatchString(run) && !t.wasShown(run, c.message)
 	}
