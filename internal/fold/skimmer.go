@@ -136,13 +136,13 @@ func (s *Skimmer) consume(waiting []uint32, letter rune) []uint32 {
 // It takes every anchor to hold, which can only make a skimmer skip less.
 func (s *Skimmer) follow(todo []uint32) []uint32 {
 	var reached []uint32
-	seen := make([]bool, len(s.program.Inst))
+	seen := make([]uint64, len(s.program.Inst)/64+1) // one bit each, since a table's patterns have many thousands
 	for i := 0; i < len(todo); i++ {
 		pc := todo[i]
-		if seen[pc] {
+		if seen[pc/64]>>(pc%64)&1 == 1 {
 			continue
 		}
-		seen[pc] = true
+		seen[pc/64] |= 1 << (pc % 64)
 		switch inst := &s.program.Inst[pc]; inst.Op {
 		case syntax.InstAlt, syntax.InstAltMatch:
 			todo = append(todo, inst.Out, inst.Arg)
