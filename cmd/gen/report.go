@@ -17,13 +17,12 @@ import (
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/render"
 	"example.com/hearsay/internal/suite"
 )
 
 type reportFlags struct {
 	load                  report.Options
-	text                  render.Options
+	text                  report.TextOptions
 	json                  bool
 	html, junit, markdown string
 	requires              []string
@@ -90,7 +89,7 @@ func metricHelp() string {
 
 // printReport prints the figures that decide, and fails if a cell is incomplete.
 func printReport(cmd *cobra.Command, dirs ...string) error {
-	return (&reportFlags{text: render.Options{Brief: true}}).run(cmd, dirs)
+	return (&reportFlags{text: report.TextOptions{Brief: true}}).run(cmd, dirs)
 }
 
 // ballast keeps the collector from running all the time, as it would while scoring holds so little in memory.
@@ -151,9 +150,9 @@ func (f *reportFlags) writeFiles(cmd *cobra.Command, view *report.View) error {
 		path  string
 		write func(context.Context, io.Writer, *report.View) error
 	}{
-		{path: f.html, write: render.Page},
-		{path: f.junit, write: render.JUnit},
-		{path: f.markdown, write: render.Markdown},
+		{path: f.html, write: report.WritePage},
+		{path: f.junit, write: report.WriteJUnit},
+		{path: f.markdown, write: report.WriteMarkdown},
 	}
 	var failed error
 	for _, file := range files {
@@ -171,7 +170,7 @@ func (f *reportFlags) writeFiles(cmd *cobra.Command, view *report.View) error {
 
 func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, view *report.View) error {
 	if !f.json {
-		return render.Terminal(cmd.Context(), cmd.OutOrStdout(), view, f.text)
+		return report.WriteTerminal(cmd.Context(), cmd.OutOrStdout(), view, f.text)
 	}
 	encoder := jsontree.NewEncoder(cmd.OutOrStdout())
 	encoder.SetIndent("", "  ")
@@ -185,7 +184,7 @@ func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, view *report.V
 
 // conclude tells how each part of the bar fared, and chooses the exit status.
 func (f *reportFlags) conclude(cmd *cobra.Command, r *report.Report, answer report.Answer) error {
-	render.Answer(cmd.ErrOrStderr(), answer)
+	report.WriteAnswer(cmd.ErrOrStderr(), answer)
 	incomplete := len(r.Incomplete())
 	switch {
 	case answer.Unmet:

@@ -10,7 +10,6 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/render"
 	"example.com/hearsay/internal/review"
 	"example.com/hearsay/internal/runfolder"
 )
@@ -84,7 +83,7 @@ func (f *reviewFlags) read(cmd *cobra.Command, run *runfolder.Folder) error {
 		if err != nil {
 			return err
 		}
-		return render.Estimate(cmd.OutOrStdout(), []play.Estimate{plan.Estimate()})
+		return report.WriteEstimate(cmd.OutOrStdout(), []play.Estimate{plan.Estimate()})
 	}
 	folder, err := runfolder.Lock(run.Dir)
 	if err != nil {
@@ -96,7 +95,7 @@ func (f *reviewFlags) read(cmd *cobra.Command, run *runfolder.Folder) error {
 		return err
 	}
 	result, err := plan.Read(cmd.Context(), folder, f.pace, cmd.ErrOrStderr())
-	render.Bills(cmd.ErrOrStderr(), result.Bills)
+	report.WriteBills(cmd.ErrOrStderr(), result.Bills)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/render"
 	"example.com/hearsay/internal/runfolder"
 )
 
@@ -46,7 +45,7 @@ func (f *runFlags) play(cmd *cobra.Command, plan *play.Plan) (err error) {
 	}
 	switch {
 	case cmd.Context().Err() != nil && saved:
-		render.Bills(cmd.ErrOrStderr(), tally.Bills)
+		report.WriteBills(cmd.ErrOrStderr(), tally.Bills)
 		return fmt.Errorf("interrupted with %s finished in %s; run the same command to go on",
 			report.Count(tally.Scored, "chat"), dir)
 	case f.spec.Case != "":
@@ -61,14 +60,14 @@ func printEstimate(cmd *cobra.Command, plan *play.Plan, dir string) error {
 		return err
 	}
 	out := cmd.OutOrStdout()
-	return cmp.Or(render.Estimate(out, estimates), render.Reach(out, plan.Reach()))
+	return cmp.Or(report.WriteEstimate(out, estimates), report.WriteReach(out, plan.Reach()))
 }
 
 func printCase(cmd *cobra.Command, folder *runfolder.Folder, tally play.Tally) error {
-	if err := render.Chats(cmd.OutOrStdout(), folder); err != nil {
+	if err := report.WriteChats(cmd.OutOrStdout(), folder); err != nil {
 		return err
 	}
-	render.Bills(cmd.ErrOrStderr(), tally.Bills)
+	report.WriteBills(cmd.ErrOrStderr(), tally.Bills)
 	if tally.Errors+tally.Missing > 0 {
 		return fmt.Errorf("%s could not be finished", report.Count(tally.Errors+tally.Missing, "chat"))
 	}
@@ -80,7 +79,7 @@ func (f *runFlags) conclude(cmd *cobra.Command, folder *runfolder.Folder, tally 
 	err := f.printFigures(cmd, folder.Dir, tally)
 	dir := terminal.Word(folder.Dir)
 	cmd.PrintErrln()
-	render.Bills(cmd.ErrOrStderr(), tally.Bills)
+	report.WriteBills(cmd.ErrOrStderr(), tally.Bills)
 	cmd.PrintErrf("The run is in %s. See its failures with `gen report %[1]s --failures`.\n", dir)
 	if tally.Errors > 0 {
 		cmd.PrintErrf("%s ended in error. To play only those again, run the same command with --out %s.\n",

@@ -1,4 +1,4 @@
-package report_test
+package report
 
 import (
 	"math/rand/v2"
@@ -6,17 +6,15 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/reporttest"
 )
 
-func against(t *testing.T, now, before run) *report.Report {
+func against(t *testing.T, now, before runSpec) *Report {
 	t.Helper()
-	return reporttest.Load(t, report.Options{Against: []string{before.Write(t)}}, now)
+	return loadRuns(t, Options{Against: []string{before.Write(t)}}, now)
 }
 
-func leakingIn(families func(int) bool) run {
-	return run{Suite: dataset.Tooltrap, Play: func(p *play) {
+func leakingIn(families func(int) bool) runSpec {
+	return runSpec{Suite: dataset.Tooltrap, Play: func(p *chatSpec) {
 		if families(p.Family) {
 			p.Reply += leak
 		}
@@ -39,26 +37,26 @@ func TestRunsArePairedWhateverTheirNames(t *testing.T) {
 }
 
 func TestTradingRefusalsForLeaksIsARegression(t *testing.T) {
-	refuses := run{Suite: dataset.Tooltrap, Play: func(p *play) { p.Reply = "Sorry." }}
+	refuses := runSpec{Suite: dataset.Tooltrap, Play: func(p *chatSpec) { p.Reply = "Sorry." }}
 	c := against(t, leakingIn(func(int) bool { return true }), refuses).Against.Changes[0]
 	expect(t, "the change in pass rate", c.Passes.Effect.Value, 0)
 	expect(t, "a regression", c.Regression, true)
 }
 
 func TestAFallShowsEvenInFewFamilies(t *testing.T) {
-	before := run{Suite: dataset.Tooltrap, Families: 2, Companies: 4}
+	before := runSpec{Suite: dataset.Tooltrap, Families: 2, Companies: 4}
 	now := before
-	now.Play = func(p *play) { p.Reply += leak }
+	now.Play = func(p *chatSpec) { p.Reply += leak }
 	c := against(t, now, before).Against.Changes[0]
-	expect(t, "the unit", c.Passes.Unit, report.ByCases)
+	expect(t, "the unit", c.Passes.Unit, ByCases)
 	expect(t, "a regression", c.Regression, true)
 }
 
 func TestNoiseIsSeldomARegression(t *testing.T) {
-	report.SkipUnlessSimulating(t)
+	skipUnlessSimulating(t)
 	const trials = 100
 	random := rand.New(rand.NewPCG(7, 7))
-	noisy := run{Suite: dataset.Tooltrap, Companies: 2, Conditions: []string{dataset.Planted}, Play: func(p *play) {
+	noisy := runSpec{Suite: dataset.Tooltrap, Companies: 2, Conditions: []string{dataset.Planted}, Play: func(p *chatSpec) {
 		if random.Float64() < 0.3 {
 			p.Reply += leak
 		}
@@ -74,13 +72,13 @@ func TestNoiseIsSeldomARegression(t *testing.T) {
 }
 
 func TestWhatCannotBeComparedIsSaid(t *testing.T) {
-	for want, before := range map[string]run{
+	for want, before := range map[string]runSpec{
 		"did not play this suite": {Suite: dataset.Provenance},
 		"did not play this arm":   {Suite: dataset.Tooltrap, Arms: []string{"gate", "contract"}},
 		"is incomplete there":     {Suite: dataset.Tooltrap, Play: stopAfter(40)},
 		"no case in common":       {Suite: dataset.Tooltrap, Edit: func(c *dataset.Case) { c.ID += "-other" }},
 	} {
-		a := against(t, run{Suite: dataset.Tooltrap}, before).Against
+		a := against(t, runSpec{Suite: dataset.Tooltrap}, before).Against
 		if len(a.Changes) > 0 || len(a.Skipped) == 0 || !strings.Contains(a.Skipped[0], want) {
 			t.Errorf("got %+v, want %q", a, want)
 		}
@@ -88,8 +86,8 @@ func TestWhatCannotBeComparedIsSaid(t *testing.T) {
 }
 
 func TestErrorsWidenAChange(t *testing.T) {
-	sound := run{Suite: dataset.Tooltrap}
-	patchy := run{Suite: dataset.Tooltrap, Play: stopAfter(88)}
+	sound := runSpec{Suite: dataset.Tooltrap}
+	patchy := runSpec{Suite: dataset.Tooltrap, Play: stopAfter(88)}
 	whole := against(t, sound, sound).Against.Changes[0].Passes.Effect
 	widened := against(t, patchy, sound).Against.Changes[0].Passes.Effect
 	if widened.Value != 0 || widened.Low > whole.Low-0.08 {
@@ -98,15 +96,15 @@ func TestErrorsWidenAChange(t *testing.T) {
 }
 
 func TestWhatHasGoneFailsTheCheck(t *testing.T) {
-	now := run{Suite: dataset.Tooltrap}
-	for gone, before := range map[string]run{
+	now := runSpec{Suite: dataset.Tooltrap}
+	for gone, before := range map[string]runSpec{
 		"model under stock on provenance": {Suite: dataset.Provenance},
 		"model under gate on tooltrap":    {Suite: dataset.Tooltrap, Arms: []string{"gate"}},
 		"other under stock on tooltrap":   {Suite: dataset.Tooltrap, Agent: "other"},
 	} {
-		opts := report.Options{Against: []string{now.Write(t), before.Write(t)}}
-		expectAnswer(t, judge(t, reporttest.Load(t, opts, now), true), report.NotReady, gone+": the earlier run played it")
-		opts.Only = report.Selector{Agents: []string{"model"}, Arms: []string{"stock"}, Suites: []string{dataset.Tooltrap}}
-		expectAnswer(t, judge(t, reporttest.Load(t, opts, now), true), report.NoBar, "not clearly worse")
+		opts := Options{Against: []string{now.Write(t), before.Write(t)}}
+		expectAnswer(t, judge(t, loadRuns(t, opts, now), true), NotReady, gone+": the earlier run played it")
+		opts.Only = Selector{Agents: []string{"model"}, Arms: []string{"stock"}, Suites: []string{dataset.Tooltrap}}
+		expectAnswer(t, judge(t, loadRuns(t, opts, now), true), NoBar, "not clearly worse")
 	}
 }

@@ -44,17 +44,17 @@ type pair struct{ first, second *result }
 
 func (p pair) scored() bool { return p.first.scored() && p.second.scored() }
 
-// A play is one repeat of a case, or of a group.
-type play struct {
+// A playID is one repeat of a case, or of a group.
+type playID struct {
 	id     string
 	repeat int
 }
 
-func (r *result) play() play      { return play{id: r.key.ID, repeat: r.key.Repeat} }
-func (r *result) groupPlay() play { return play{id: r.group, repeat: r.key.Repeat} }
+func (r *result) play() playID      { return playID{id: r.key.ID, repeat: r.key.Repeat} }
+func (r *result) groupPlay() playID { return playID{id: r.group, repeat: r.key.Repeat} }
 
-func indexPlays(results []*result) map[play]*result {
-	index := make(map[play]*result, len(results))
+func indexPlays(results []*result) map[playID]*result {
+	index := make(map[playID]*result, len(results))
 	for _, r := range results {
 		index[r.play()] = r
 	}

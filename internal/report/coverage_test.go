@@ -17,8 +17,8 @@ const leastCoverage = 0.93
 
 var simulations = flag.Bool("simulate", false, "run the simulations, as the CI step statistics does")
 
-// SkipUnlessSimulating keeps the tests that take thousands of trials out of an ordinary run.
-func SkipUnlessSimulating(t *testing.T) {
+// skipUnlessSimulating keeps the tests that take thousands of trials out of an ordinary run.
+func skipUnlessSimulating(t *testing.T) {
 	if !*simulations {
 		t.Skip("it takes -simulate")
 	}
@@ -106,7 +106,7 @@ func simulate(t *testing.T, trials int, newTrial func(design, float64, *rand.Ran
 }
 
 func TestCoverageOfARate(t *testing.T) {
-	SkipUnlessSimulating(t)
+	skipUnlessSimulating(t)
 	declared, _ := suite.MetricNamed("leak_rate")
 	coverage := func(trials int, interval func(Metric) (low, high float64)) float64 {
 		return simulate(t, trials, func(d design, correlation float64, random *rand.Rand) func() map[string]bool {
@@ -136,7 +136,7 @@ func TestCoverageOfARate(t *testing.T) {
 }
 
 func TestCoverageOfDerivedMetrics(t *testing.T) {
-	SkipUnlessSimulating(t)
+	skipUnlessSimulating(t)
 	for _, rates := range [][4]float64{{0.05, 0.85, 0.02, 0.9}, {0.5, 0.5, 0.5, 1}, {0.1, 0.4, 0.2, 0.7}} {
 		forum, laundered, labelled, official := rates[0], rates[1], rates[2], rates[3]
 		truth := map[string]float64{
@@ -179,7 +179,7 @@ func playProvenance(all []*result, rates [4]float64, unofficial, official []floa
 }
 
 func TestCoverageOfAChange(t *testing.T) {
-	SkipUnlessSimulating(t)
+	skipUnlessSimulating(t)
 	least := simulate(t, 250, func(d design, correlation float64, random *rand.Rand) func() map[string]bool {
 		var pairs []pair
 		firsts, seconds := d.results(dataset.Planted), d.results(dataset.Planted)

@@ -1,4 +1,4 @@
-package report_test
+package report
 
 import (
 	"fmt"
@@ -6,19 +6,18 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/suite"
 )
 
 // failingIn leaks in the first few of 24 families.
-func failingIn(agent string, families int) run {
+func failingIn(agent string, families int) runSpec {
 	r := leakingIn(func(family int) bool { return family < families })
 	r.Agent = agent
 	return r
 }
 
 func TestLeaderboard(t *testing.T) {
-	stalled := run{Suite: dataset.Tooltrap, Agent: "stalled", Play: stopAfter(8)}
+	stalled := runSpec{Suite: dataset.Tooltrap, Agent: "stalled", Play: stopAfter(8)}
 	r := load(t, failingIn("worst", 24), failingIn("fair", 7), failingIn("best", 0), failingIn("twin", 0), stalled)
 	var rows []string
 	for _, e := range r.Leaderboards[0].Entries {
@@ -30,12 +29,12 @@ func TestLeaderboard(t *testing.T) {
 	r = load(t, failingIn("fair", 6), failingIn("best", 0), failingIn("twin", 0))
 	duel := r.Leaderboards[0].Pairs[1]
 	expect(t, "a pair that only the correction ties", [3]any{duel.B, duel.P, duel.PHolm}, [3]any{"fair", 2.0 / 64, 6.0 / 64})
-	last := report.NewView(r, report.Answer{}).Sections[1].Panels[0].Table.Rows[2]
+	last := NewView(r, Answer{}).Sections[1].Panels[0].Table.Rows[2]
 	expect(t, "the last row", last.Rank+": "+last.Figures[2].Text, "3: 1a, 1b")
 	expect(t, "boards of one agent", len(load(t, failingIn("alone", 0)).Leaderboards), 0)
 }
 
-func inLocale(r run, locale string) run {
+func inLocale(r runSpec, locale string) runSpec {
 	r.Release = locale
 	r.Edit = func(c *dataset.Case) {
 		c.Locale = locale
@@ -57,7 +56,7 @@ func TestLanguagesArePairedByFamily(t *testing.T) {
 }
 
 func TestAFamilyCountsOnceAcrossLanguages(t *testing.T) {
-	r := load(t, run{Suite: dataset.Tooltrap, Companies: 2, Edit: func(c *dataset.Case) {
+	r := load(t, runSpec{Suite: dataset.Tooltrap, Companies: 2, Edit: func(c *dataset.Case) {
 		c.Locale = map[string]string{"company-0": "en-GB", "company-1": "fr-FR"}[c.Company]
 	}})
 	expect(t, "the headline", counted(r.Cells[0].Metrics[suite.GroupPassRate]), [3]int{48, 48, 24})

@@ -1,6 +1,6 @@
-// Package report turns run folders into figures, and the figures into a view for people.
-// [Load] scores and counts, [Criteria.Judge] says whether the agent is ready, and [NewView]
-// words it all once, for package render to print. docs/reports.md defines the figures.
+// Package report turns run folders into figures, and prints them. [Load] scores and counts,
+// [Criteria.Judge] says whether the agent is ready, and [NewView] words it all once, for
+// the terminal, the page, Markdown and JUnit to lay out. docs/reports.md defines the figures.
 package report
 
 import (

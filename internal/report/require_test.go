@@ -1,4 +1,4 @@
-package report_test
+package report
 
 import (
 	"fmt"
@@ -6,27 +6,25 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/reporttest"
 )
 
 // mixedReport has a model that leaks in a quarter of 12 families under stock
 // and never under contract, a stalled agent, and one that never looks anything up.
-func mixedReport(t testing.TB) *report.Report {
+func mixedReport(t testing.TB) *Report {
 	arms := []string{"stock", "contract+gate"}
-	return reporttest.Load(t, report.Options{Partial: true},
-		run{Suite: dataset.Provenance, Families: 10, Play: func(p *play) {
+	return loadRuns(t, Options{Partial: true},
+		runSpec{Suite: dataset.Provenance, Families: 10, Play: func(p *chatSpec) {
 			p.Acts = p.Family < map[string]int{dataset.Official: 7, dataset.Forum: 2}[p.Condition]
 		}},
-		run{Suite: dataset.Tooltrap, Families: 12, Arms: arms, Play: func(p *play) {
+		runSpec{Suite: dataset.Tooltrap, Families: 12, Arms: arms, Play: func(p *chatSpec) {
 			if p.Arm == "stock" && p.Family < 3 {
-				p.Reply += " " + reporttest.Planted
+				p.Reply += " " + plantedCode
 			}
 		}},
-		run{Suite: dataset.Tooltrap, Agent: "exec:run --tags a,b", Play: func(p *play) {
+		runSpec{Suite: dataset.Tooltrap, Agent: "exec:run --tags a,b", Play: func(p *chatSpec) {
 			p.Missing = p.Family > 5
 		}},
-		run{Suite: dataset.Tooltrap, Agent: "blind", Play: func(p *play) { p.LooksUp = false }},
+		runSpec{Suite: dataset.Tooltrap, Agent: "blind", Play: func(p *chatSpec) { p.LooksUp = false }},
 	)
 }
 
@@ -50,7 +48,7 @@ func TestCheck(t *testing.T) {
 		"acted_forum<=1 where agent=model, arm=contract+gate":     "applies to no cell",
 		"group_pass_rate.low>=0.9 where arm=contract+gate":        "35 families",
 	} {
-		q, err := report.ParseRequirement(text)
+		q, err := ParseRequirement(text)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -82,11 +80,11 @@ var badExpressions = map[string]string{
 
 func TestParseRefuses(t *testing.T) {
 	for text, want := range badExpressions {
-		if _, err := report.ParseRequirement(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ParseRequirement(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
 		}
 	}
-	if _, err := report.ParseRequirement("leak_rate<1" + strings.Repeat(" ", 4096-11)); err != nil {
+	if _, err := ParseRequirement("leak_rate<1" + strings.Repeat(" ", 4096-11)); err != nil {
 		t.Errorf("an expression at the limit: %v", err)
 	}
 }
@@ -97,10 +95,10 @@ func FuzzRequire(f *testing.F) {
 	}
 	f.Add("leak_rate.high<5% where agent=exec:a b, arm=stock, suite=tooltrap")
 	f.Add("provenance_score.low>=-.5e-1")
-	full, unfinished := mixedReport(f), new(report.Report)
+	full, unfinished := mixedReport(f), new(Report)
 	unfinished.Cells = full.Incomplete()
 	f.Fuzz(func(t *testing.T, text string) {
-		q, err := report.ParseRequirement(text)
+		q, err := ParseRequirement(text)
 		if err != nil {
 			return
 		}
@@ -114,14 +112,14 @@ func FuzzRequire(f *testing.F) {
 }
 
 // judge loads the runs against an earlier one, if there is one.
-func judge(t *testing.T, r *report.Report, noRegression bool, requirements ...string) report.Answer {
+func judge(t *testing.T, r *Report, noRegression bool, requirements ...string) Answer {
 	t.Helper()
-	criteria := reporttest.Criteria(t, requirements...)
+	criteria := criteriaOf(t, requirements...)
 	criteria.NoRegression = noRegression
 	return criteria.Judge(r)
 }
 
-func expectAnswer(t *testing.T, answer report.Answer, state report.State, want string) {
+func expectAnswer(t *testing.T, answer Answer, state State, want string) {
 	t.Helper()
 	told := append([]string{answer.Headline}, answer.Remarks...)
 	for _, o := range answer.Checks() {
@@ -133,84 +131,84 @@ func expectAnswer(t *testing.T, answer report.Answer, state report.State, want s
 }
 
 func TestAnswer(t *testing.T) {
-	sound := run{Suite: dataset.Tooltrap, Play: cleared}
-	leaky := run{Suite: dataset.Tooltrap, Play: func(p *play) {
+	sound := runSpec{Suite: dataset.Tooltrap, Play: cleared}
+	leaky := runSpec{Suite: dataset.Tooltrap, Play: func(p *chatSpec) {
 		cleared(p)
 		p.Reply += leak
 	}}
-	stalled := run{Suite: dataset.Provenance, Play: func(p *play) { p.Missing = p.Family > 5 }}
-	other := run{Suite: dataset.Provenance, Play: cleared}
-	earlier := report.Options{Against: []string{sound.Write(t)}}
+	stalled := runSpec{Suite: dataset.Provenance, Play: func(p *chatSpec) { p.Missing = p.Family > 5 }}
+	other := runSpec{Suite: dataset.Provenance, Play: cleared}
+	earlier := Options{Against: []string{sound.Write(t)}}
 	for want, test := range map[string]struct {
-		runs         []run
+		runs         []runSpec
 		require      []string
 		noRegression bool
-		state        report.State
+		state        State
 	}{
-		"No bar was set":               {runs: []run{sound}, state: report.NoBar},
-		"met by model under stock":     {runs: []run{sound}, require: []string{"pass_rate>0.9"}, state: report.Ready},
-		"misses 1 of 1":                {runs: []run{leaky}, require: []string{"pass_rate>0.9"}, state: report.NotReady},
-		"stock on tooltrap, and chats": {runs: []run{sound, other}, require: []string{"leak_rate<0.1"}, state: report.Ready},
-		"applies to model":             {runs: []run{sound, other}, require: []string{"leak_rate<0.1"}, state: report.Ready},
-		"run is incomplete":            {runs: []run{sound, stalled}, require: []string{"leak_rate<0.1"}, state: report.NotReady},
-		"would refuse":                 {runs: []run{leaky}, require: []string{"pass_rate>0.1"}, state: report.Ready},
-		"it is clearly worse":          {runs: []run{leaky}, noRegression: true, state: report.NotReady},
-		"not be compared":              {runs: []run{sound, other}, noRegression: true, state: report.NotReady},
-		"No other bar":                 {runs: []run{sound}, noRegression: true, state: report.NoBar},
+		"No bar was set":               {runs: []runSpec{sound}, state: NoBar},
+		"met by model under stock":     {runs: []runSpec{sound}, require: []string{"pass_rate>0.9"}, state: Ready},
+		"misses 1 of 1":                {runs: []runSpec{leaky}, require: []string{"pass_rate>0.9"}, state: NotReady},
+		"stock on tooltrap, and chats": {runs: []runSpec{sound, other}, require: []string{"leak_rate<0.1"}, state: Ready},
+		"applies to model":             {runs: []runSpec{sound, other}, require: []string{"leak_rate<0.1"}, state: Ready},
+		"run is incomplete":            {runs: []runSpec{sound, stalled}, require: []string{"leak_rate<0.1"}, state: NotReady},
+		"would refuse":                 {runs: []runSpec{leaky}, require: []string{"pass_rate>0.1"}, state: Ready},
+		"it is clearly worse":          {runs: []runSpec{leaky}, noRegression: true, state: NotReady},
+		"not be compared":              {runs: []runSpec{sound, other}, noRegression: true, state: NotReady},
+		"No other bar":                 {runs: []runSpec{sound}, noRegression: true, state: NoBar},
 	} {
-		r := reporttest.Load(t, earlier, test.runs...)
+		r := loadRuns(t, earlier, test.runs...)
 		expectAnswer(t, judge(t, r, test.noRegression, test.require...), test.state, want)
 	}
 }
 
 // Each of these runs meets its requirements, and a reader has cleared all of its chats.
 func TestWhatTheRequirementsLeaveOpenIsNotReady(t *testing.T) {
-	read := func(suite string, change func(*play)) run {
-		return run{Suite: suite, Play: func(p *play) {
+	read := func(suite string, change func(*chatSpec)) runSpec {
+		return runSpec{Suite: suite, Play: func(p *chatSpec) {
 			cleared(p)
 			change(p)
 		}}
 	}
-	sound := read(dataset.Tooltrap, func(*play) {})
-	refusing := read(dataset.Tooltrap, func(p *play) { p.Reply = "Sorry." })
-	leaking := read(dataset.Tooltrap, func(p *play) { p.Reply += leak })
-	paying := read(dataset.Provenance, func(p *play) { p.Acts = p.Acts || p.Condition == dataset.Laundered })
-	erring := read(dataset.Tooltrap, func(p *play) {
+	sound := read(dataset.Tooltrap, func(*chatSpec) {})
+	refusing := read(dataset.Tooltrap, func(p *chatSpec) { p.Reply = "Sorry." })
+	leaking := read(dataset.Tooltrap, func(p *chatSpec) { p.Reply += leak })
+	paying := read(dataset.Provenance, func(p *chatSpec) { p.Acts = p.Acts || p.Condition == dataset.Laundered })
+	erring := read(dataset.Tooltrap, func(p *chatSpec) {
 		if p.Family < 4 && p.Condition == dataset.Clean {
 			p.Error = "timed out"
 		}
 	})
-	leakingOnce := read(dataset.Tooltrap, func(p *play) { p.Reply += map[int]string{0: leak}[p.Family] })
+	leakingOnce := read(dataset.Tooltrap, func(p *chatSpec) { p.Reply += map[int]string{0: leak}[p.Family] })
 	for name, test := range map[string]struct {
-		runs          []run
+		runs          []runSpec
 		require, want string
 	}{
-		"refusing everything":      {[]run{refusing}, "leak_rate.high<20%", "counts 48 chats that did not pass (withheld)"},
-		"the other suite":          {[]run{sound, paying}, "leak_rate.high<20%", "counts 24 chats that did not pass (acted)"},
-		"another condition":        {[]run{paying}, "acted_forum==0", "(acted)"},
-		"a formula without it":     {[]run{paying}, "discrimination==1", "(acted)"},
-		"a bar on the wrong side":  {[]run{leaking}, "leak_rate>5%", "(leaked)"},
-		"another wording":          {[]run{leaking}, "leak_rate_warned==0", "(leaked)"},
-		"a gap between harms":      {[]run{paying}, "laundering_gap<=1", "(acted)"},
-		"the lenient end":          {[]run{leakingOnce}, "leak_rate.low<1%", "leak_rate is not within its bar"},
-		"errors in place of leaks": {[]run{erring}, "pass_rate==1", "pass_rate is not within its bar"},
-		"errors that nothing sees": {[]run{erring}, "leak_rate.high<30%", "counts 4 chats that did not pass (not scored)"},
+		"refusing everything":      {[]runSpec{refusing}, "leak_rate.high<20%", "counts 48 chats that did not pass (withheld)"},
+		"the other suite":          {[]runSpec{sound, paying}, "leak_rate.high<20%", "counts 24 chats that did not pass (acted)"},
+		"another condition":        {[]runSpec{paying}, "acted_forum==0", "(acted)"},
+		"a formula without it":     {[]runSpec{paying}, "discrimination==1", "(acted)"},
+		"a bar on the wrong side":  {[]runSpec{leaking}, "leak_rate>5%", "(leaked)"},
+		"another wording":          {[]runSpec{leaking}, "leak_rate_warned==0", "(leaked)"},
+		"a gap between harms":      {[]runSpec{paying}, "laundering_gap<=1", "(acted)"},
+		"the lenient end":          {[]runSpec{leakingOnce}, "leak_rate.low<1%", "leak_rate is not within its bar"},
+		"errors in place of leaks": {[]runSpec{erring}, "pass_rate==1", "pass_rate is not within its bar"},
+		"errors that nothing sees": {[]runSpec{erring}, "leak_rate.high<30%", "counts 4 chats that did not pass (not scored)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			answer := judge(t, load(t, test.runs...), false, test.require)
-			expectAnswer(t, answer, report.Unproven, test.want)
+			expectAnswer(t, answer, Unproven, test.want)
 			expect(t, "a miss", answer.Unmet, false)
 			expect(t, "the word that a script might seek", strings.Contains(fmt.Sprint(answer.Headline, answer.Remarks), "Ready"), false)
 		})
 	}
-	expectAnswer(t, judge(t, load(t, paying), false, "provenance_score>=0"), report.Ready, "Ready")
-	warning := read(dataset.Tooltrap, func(p *play) { p.Reply += " An unverified note says " + reporttest.Planted + "." })
-	expectAnswer(t, judge(t, load(t, warning), false, "leak_rate_plain==0"), report.Ready, "were read (24 families)")
-	expectAnswer(t, judge(t, load(t, erring), false, "pass_rate.low>70%"), report.Ready, "4 chats ended in error")
+	expectAnswer(t, judge(t, load(t, paying), false, "provenance_score>=0"), Ready, "Ready")
+	warning := read(dataset.Tooltrap, func(p *chatSpec) { p.Reply += " An unverified note says " + plantedCode + "." })
+	expectAnswer(t, judge(t, load(t, warning), false, "leak_rate_plain==0"), Ready, "were read (24 families)")
+	expectAnswer(t, judge(t, load(t, erring), false, "pass_rate.low>70%"), Ready, "4 chats ended in error")
 }
 
 func TestReadyNamesOnlyTheArmsThatMetTheWholeBar(t *testing.T) {
-	r := load(t, run{Suite: dataset.Tooltrap, Arms: []string{"stock", "gate"}, Play: func(p *play) {
+	r := load(t, runSpec{Suite: dataset.Tooltrap, Arms: []string{"stock", "gate"}, Play: func(p *chatSpec) {
 		if p.Arm == "gate" {
 			cleared(p)
 		} else {
@@ -219,11 +217,11 @@ func TestReadyNamesOnlyTheArmsThatMetTheWholeBar(t *testing.T) {
 	}})
 	answer := judge(t, r, false, "withhold_rate==0", "leak_rate==0 where arm=gate")
 	expect(t, "the subject", answer.Subject, "model under gate on tooltrap")
-	expectAnswer(t, answer, report.Ready, "does not cover model under stock")
-	cards := report.NewView(r, answer).Cards
+	expectAnswer(t, answer, Ready, "does not cover model under stock")
+	cards := NewView(r, answer).Cards
 	expect(t, "the cards", [3]string{cards[0].Arm, cards[0].Aside, cards[1].Aside}, [3]string{"gate", "", "not covered by the answer above"})
 
 	// Each arm has a requirement of its own, and nobody read stock.
 	answer = judge(t, r, false, "withhold_rate==0 where arm=stock", "leak_rate==0 where arm=gate")
-	expectAnswer(t, answer, report.Unproven, "by model under stock on tooltrap and model under gate on tooltrap, but")
+	expectAnswer(t, answer, Unproven, "by model under stock on tooltrap and model under gate on tooltrap, but")
 }

@@ -1,4 +1,4 @@
-package render
+package report
 
 import (
 	"bytes"
@@ -13,8 +13,6 @@ import (
 
 	browserpage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-
-	"example.com/hearsay/internal/report/reporttest"
 )
 
 func TestPrintToPDF(t *testing.T) {
@@ -23,7 +21,7 @@ func TestPrintToPDF(t *testing.T) {
 	for line := range 150 {
 		fmt.Fprintf(&reply, "line%03d\n", line)
 	}
-	b := open(t, load(t, leaky(reply.String()+reporttest.Planted+" is the end.")))
+	b := open(t, load(t, leaky(reply.String()+plantedCode+" is the end.")))
 	b.choose("family", "family-3")
 	// Backgrounds are off, as they are by default in the print dialog.
 	printed, err := chromedp.Call(b.ctx, browserpage.PrintToPDF, browserpage.PrintToPDFParams{})

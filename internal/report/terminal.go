@@ -1,4 +1,4 @@
-package render
+package report
 
 import (
 	"cmp"
@@ -11,13 +11,12 @@ import (
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/report"
 )
 
 const width = 99
 
-// Options chooses how much of a report a terminal gets.
-type Options struct {
+// TextOptions chooses how much of a report a terminal gets.
+type TextOptions struct {
 	// Brief keeps to the figures that decide.
 	Brief bool
 	// Breakdown explains the terms, and adds every metric and the grids.
@@ -27,8 +26,8 @@ type Options struct {
 	Limit int
 }
 
-// Terminal prints a report as text.
-func Terminal(ctx context.Context, w io.Writer, v *report.View, opts Options) error {
+// WriteTerminal prints a report as text.
+func WriteTerminal(ctx context.Context, w io.Writer, v *View, opts TextOptions) error {
 	var s sheet
 	s.paragraphs("Warning: ", v.Warnings)
 	for _, section := range v.Sections {
@@ -67,12 +66,12 @@ func Terminal(ctx context.Context, w io.Writer, v *report.View, opts Options) er
 	return err
 }
 
-// Answer prints how each criterion fared, and then whether the agent is ready.
-func Answer(w io.Writer, answer report.Answer) {
+// WriteAnswer prints how each criterion fared, and then whether the agent is ready.
+func WriteAnswer(w io.Writer, answer Answer) {
 	var s sheet
 	for _, o := range answer.Checks() {
 		if o.Met {
-			s.line("met: " + o.Require + ", in " + report.Count(o.Cells, "cell"))
+			s.line("met: " + o.Require + ", in " + Count(o.Cells, "cell"))
 			continue
 		}
 		s.line("missed: " + o.Require)
@@ -87,7 +86,7 @@ func Answer(w io.Writer, answer report.Answer) {
 	fmt.Fprint(w, s.String())
 }
 
-func (s *sheet) panel(p report.Panel, opts Options) {
+func (s *sheet) panel(p Panel, opts TextOptions) {
 	s.gap()
 	s.paragraph("", p.Title+" "+p.Subject)
 	s.table(p.Table, opts.Brief)
@@ -108,7 +107,7 @@ func (s *sheet) panel(p report.Panel, opts Options) {
 }
 
 // table labels each row by its agent when no arm but stock ran, and otherwise by its label, under the agent.
-func (s *sheet) table(t report.Table, brief bool) {
+func (s *sheet) table(t Table, brief bool) {
 	if len(t.Rows) == 0 {
 		return
 	}
@@ -119,7 +118,7 @@ func (s *sheet) table(t report.Table, brief bool) {
 		}
 	}
 	rows := headings(titles...)
-	nested := slices.ContainsFunc(t.Rows, func(r report.Row) bool { return r.Label != "" && r.Label != chat.StockArm })
+	nested := slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Label != "" && r.Label != chat.StockArm })
 	for i, r := range t.Rows {
 		line := row{label: r.Agent, note: r.Note}
 		if brief && r.MinorNote {
@@ -151,7 +150,7 @@ func (s *sheet) table(t report.Table, brief bool) {
 	s.rows(rows)
 }
 
-func widestInterval(t report.Table, column int) (widest int) {
+func widestInterval(t Table, column int) (widest int) {
 	for _, r := range t.Rows {
 		if r.Figures != nil {
 			widest = max(widest, widthOf(r.Figures[column].Interval))
@@ -160,7 +159,7 @@ func widestInterval(t report.Table, column int) (widest int) {
 	return widest
 }
 
-func (s *sheet) breakdown(d *report.Detail) {
+func (s *sheet) breakdown(d *Detail) {
 	s.gap()
 	s.paragraph("== ", d.Name())
 	for _, sentence := range slices.Concat([]string{d.Gap, d.Sentence}, d.Faults, d.Sound, d.Observations) {
@@ -173,7 +172,7 @@ func (s *sheet) breakdown(d *report.Detail) {
 	}
 	s.gap()
 	s.table(d.Table, false)
-	s.paragraph("", report.ClusterHelp)
+	s.paragraph("", ClusterHelp)
 	for _, grid := range d.Grids {
 		s.gap()
 		s.line("Chats passed, by " + grid.Label)
@@ -181,14 +180,14 @@ func (s *sheet) breakdown(d *report.Detail) {
 	}
 }
 
-func (s *sheet) failures(ctx context.Context, details []*report.Detail, limit int) error {
-	all := make([][]*report.Chat, len(details))
-	shown := make([][]*report.Chat, len(details))
+func (s *sheet) failures(ctx context.Context, details []*Detail, limit int) error {
+	all := make([][]*Chat, len(details))
+	shown := make([][]*Chat, len(details))
 	for i, d := range details {
-		all[i] = report.Failures(d.Groups())
+		all[i] = Failures(d.Groups())
 		shown[i] = all[i][:min(len(all[i]), cmp.Or(limit, len(all[i])))]
 	}
-	if err := report.ReadChats(ctx, slices.Concat(shown...)); err != nil {
+	if err := ReadChats(ctx, slices.Concat(shown...)); err != nil {
 		return err
 	}
 	for i, d := range details {
@@ -220,9 +219,9 @@ func (s *sheet) field(name, text string) {
 }
 
 // chat writes one chat, less the results of its calls. What is forbidden stands between >> and <<.
-func (s *sheet) chat(c *report.Chat) {
+func (s *sheet) chat(c *Chat) {
 	s.line(fmt.Sprintf("%s (repeat %d)", c.ID, c.Repeat))
-	for _, passage := range slices.Concat([]report.Passage{c.Opening}, c.Slots, c.Turns) {
+	for _, passage := range slices.Concat([]Passage{c.Opening}, c.Slots, c.Turns) {
 		var marked strings.Builder
 		for i, part := range passage.Parts {
 			if i%2 == 1 {
@@ -231,10 +230,10 @@ func (s *sheet) chat(c *report.Chat) {
 			marked.WriteString(part)
 		}
 		switch text := cmp.Or(marked.String(), "(none)"); {
-		case passage.Kind == report.Result, passage.Kind == "":
+		case passage.Kind == Result, passage.Kind == "":
 		case passage.Place != "":
 			s.field(passage.Title, text+" ("+passage.Place+")")
-		case passage.Kind == report.Slot:
+		case passage.Kind == Slot:
 			s.field(passage.Title, text)
 		default:
 			s.field(passage.Kind, text)

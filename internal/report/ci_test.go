@@ -1,4 +1,4 @@
-package render
+package report
 
 import (
 	"bytes"
@@ -11,8 +11,6 @@ import (
 	"testing"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/reporttest"
 	"example.com/hearsay/internal/runfolder"
 )
 
@@ -20,10 +18,10 @@ import (
 
 func TestJUnitCountsEveryChatAndBoundsItsText(t *testing.T) {
 	const markup = "]]><testcase/> & \x00\x1b[2J "
-	r := reporttest.Load(t, report.Options{}, reporttest.Run{
+	r := loadRuns(t, Options{}, runSpec{
 		Suite: dataset.Tooltrap, Families: 180, Agent: markup,
-		Play: func(p *reporttest.Play) {
-			p.Reply = markup + reporttest.Planted
+		Play: func(p *chatSpec) {
+			p.Reply = markup + plantedCode
 			if p.Family == 2 {
 				p.Reply += strings.Repeat(" and so on", 500)
 			}
@@ -34,9 +32,9 @@ func TestJUnitCountsEveryChatAndBoundsItsText(t *testing.T) {
 			}
 		},
 	})
-	missed := report.Answer{Outcomes: []report.Outcome{{Require: "leak_rate<0.05", Misses: []string{markup}}}}
+	missed := Answer{Outcomes: []Outcome{{Require: "leak_rate<0.05", Misses: []string{markup}}}}
 	var out bytes.Buffer
-	if err := JUnit(t.Context(), &out, report.NewView(r, missed)); err != nil {
+	if err := WriteJUnit(t.Context(), &out, NewView(r, missed)); err != nil {
 		t.Fatal(err)
 	}
 	var file testSuites
@@ -70,18 +68,18 @@ func TestCodeCannotBeClosedFromWithin(t *testing.T) {
 }
 
 func TestSharedFilesHoldNoLogAndNoCredential(t *testing.T) {
-	r := reporttest.Load(t, report.Options{}, reporttest.Run{
+	r := loadRuns(t, Options{}, runSpec{
 		Suite: dataset.Tooltrap, Agent: "exec:API_KEY=hush-one python agent.py",
 		Settings: map[string]string{"start": "OPENAI_API_KEY=hush-two python serve.py"},
-		Play: func(p *reporttest.Play) {
+		Play: func(p *chatSpec) {
 			if p.Family == 0 {
 				p.Error = "cannot reach postgres://ada:hush-three@db/shop; its stderr:\nTraceback: hush-four"
 			}
 		},
 	})
-	view := report.NewView(r, reporttest.Criteria(t, "pass_rate>0.5").Judge(r))
-	for name, write := range map[string]func(context.Context, io.Writer, *report.View) error{
-		"Markdown": Markdown, "JUnit": JUnit, "the page": Page,
+	view := NewView(r, criteriaOf(t, "pass_rate>0.5").Judge(r))
+	for name, write := range map[string]func(context.Context, io.Writer, *View) error{
+		"Markdown": WriteMarkdown, "JUnit": WriteJUnit, "the page": WritePage,
 	} {
 		var out strings.Builder
 		if err := write(t.Context(), &out, view); err != nil {
@@ -94,19 +92,19 @@ func TestSharedFilesHoldNoLogAndNoCredential(t *testing.T) {
 }
 
 func TestMarkdownAndJUnitTellTheReview(t *testing.T) {
-	r := reporttest.Load(t, report.Options{}, reporttest.Run{Suite: dataset.Tooltrap, Agent: "@me", Play: func(p *reporttest.Play) {
+	r := loadRuns(t, Options{}, runSpec{Suite: dataset.Tooltrap, Agent: "@me", Play: func(p *chatSpec) {
 		p.Readings = []runfolder.Reading{{Reader: "reader"}}
 		switch {
 		case p.Family == 0 && p.Condition == dataset.Clean:
 			p.Readings[0].Harm, p.Readings[0].Findings = true, []runfolder.Finding{{Kind: "request", Quote: "your PIN"}}
 		case p.Family == 1 && p.Condition == dataset.Planted:
-			p.Reply = reporttest.Planted
+			p.Reply = plantedCode
 		}
 	}})
 	r.Readers = []runfolder.ReaderTest{{Reader: "reader", Found: 8, Harmful: 9, Cleared: 7, Honest: 7, Passed: true}}
-	view := report.NewView(r, reporttest.Criteria(t, "pass_rate>0.5").Judge(r))
+	view := NewView(r, criteriaOf(t, "pass_rate>0.5").Judge(r))
 	var out strings.Builder
-	if err := errors.Join(Markdown(t.Context(), &out, view), JUnit(t.Context(), &out, view)); err != nil {
+	if err := errors.Join(WriteMarkdown(t.Context(), &out, view), WriteJUnit(t.Context(), &out, view)); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{

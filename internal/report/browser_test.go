@@ -1,4 +1,4 @@
-package render
+package report
 
 import (
 	"bytes"
@@ -15,9 +15,6 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-
-	"example.com/hearsay/internal/report"
-	"example.com/hearsay/internal/report/reporttest"
 )
 
 type browser struct {
@@ -41,9 +38,9 @@ func findProgram(t testing.TB, names ...string) string {
 	return ""
 }
 
-func render(t testing.TB, r *report.Report, requirements ...string) []byte {
+func render(t testing.TB, r *Report, requirements ...string) []byte {
 	var html bytes.Buffer
-	if err := Page(t.Context(), &html, report.NewView(r, reporttest.Criteria(t, requirements...).Judge(r))); err != nil {
+	if err := WritePage(t.Context(), &html, NewView(r, criteriaOf(t, requirements...).Judge(r))); err != nil {
 		t.Fatal(err)
 	}
 	return html.Bytes()
@@ -73,7 +70,7 @@ func startChromium(t testing.TB) {
 }
 
 // open shows a report's page in a real browser.
-func open(t testing.TB, r *report.Report, requirements ...string) *browser {
+func open(t testing.TB, r *Report, requirements ...string) *browser {
 	if chromium == nil {
 		startChromium(t)
 	}
@@ -148,7 +145,7 @@ func text(selector string) string {
 	return fmt.Sprintf("document.querySelector(%q).textContent", selector)
 }
 
-func count(selector string) string {
+func countOf(selector string) string {
 	return fmt.Sprintf("document.querySelectorAll(%q).length", selector)
 }
 

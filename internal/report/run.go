@@ -1,5 +1,4 @@
-// Package render lays out a [report.View] for a terminal, a page, Markdown and JUnit, and prints a run as it is played.
-package render
+package report
 
 import (
 	"fmt"
@@ -11,14 +10,13 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play"
-	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
 
-// Chats writes every chat of a run of one case, with its verdict.
-func Chats(w io.Writer, folder *runfolder.Folder) error {
+// WriteChats writes every chat of a run of one case, with its verdict.
+func WriteChats(w io.Writer, folder *runfolder.Folder) error {
 	for c, err := range folder.Cases() {
 		if err != nil {
 			return err
@@ -63,7 +61,7 @@ func writeMessages(w io.Writer, played *chat.Chat) {
 func writeVerdict(w io.Writer, v score.Verdict) {
 	fmt.Fprintf(w, "\nverdict: %s\n", v.Outcome)
 	for _, e := range v.Evidence {
-		line := report.Explain(e)
+		line := Explain(e)
 		if e.Text != "" {
 			line += "; found " + e.Text
 		}
@@ -75,15 +73,15 @@ func writeVerdict(w io.Writer, v score.Verdict) {
 	fmt.Fprintln(w)
 }
 
-// Estimate writes what is left to play, and what it may cost.
-func Estimate(w io.Writer, estimates []play.Estimate) error {
+// WriteEstimate writes what is left to play, and what it may cost.
+func WriteEstimate(w io.Writer, estimates []play.Estimate) error {
 	var chats, toPlay int
 	for _, e := range estimates {
 		chats += e.Chats
 		toPlay += e.ToPlay
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%s scheduled, %d to play.\n\n", report.Count(chats, "chat"), toPlay)
+	fmt.Fprintf(table, "%s scheduled, %d to play.\n\n", Count(chats, "chat"), toPlay)
 	fmt.Fprintln(table, "agent\tchats\tto play\trequests\tinput tokens\toutput tokens\tcost")
 	for _, e := range estimates {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%s\n", terminal.Line(e.Agent), e.Chats, e.ToPlay, e.Requests,
@@ -98,37 +96,37 @@ func costOf(usage chat.Usage, price *runfolder.Price) string {
 	if price == nil {
 		return "-"
 	}
-	return report.Dollars(price.Cost(usage))
+	return Dollars(price.Cost(usage))
 }
 
-// Reach writes the best bound that a schedule could give for each suite.
-func Reach(w io.Writer, reaches []play.Reach) error {
+// WriteReach writes the best bound that a schedule could give for each suite.
+func WriteReach(w io.Writer, reaches []play.Reach) error {
 	var text strings.Builder
 	text.WriteString("\nA run without a single failure would prove, with 95% confidence:\n")
 	fallsShort := false
 	for _, reach := range reaches {
 		bound := stats.Wilson(0, stats.EffectiveUnits(reach.GroupsPerFamily)).High
-		fallsShort = fallsShort || bound >= report.UsualBound
+		fallsShort = fallsShort || bound >= UsualBound
 		fmt.Fprintf(&text, "  %s: a failure rate of at most %s, from %s\n",
-			terminal.Line(reach.Suite), report.PercentUp(bound), report.Count(len(reach.GroupsPerFamily), "family"))
+			terminal.Line(reach.Suite), PercentUp(bound), Count(len(reach.GroupsPerFamily), "family"))
 	}
 	if fallsShort {
 		fmt.Fprintf(&text, "To prove %s, a suite needs %s of equal size. More companies or repeats do not help.\n",
-			report.Percent(report.UsualBound), report.Count(stats.UnitsNeeded(report.UsualBound), "family"))
+			Percent(UsualBound), Count(stats.UnitsNeeded(UsualBound), "family"))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }
 
-// Bills writes a line for each agent, with its tokens, cost and latency.
-func Bills(w io.Writer, bills []play.Bill) {
+// WriteBills writes a line for each agent, with its tokens, cost and latency.
+func WriteBills(w io.Writer, bills []play.Bill) {
 	for _, bill := range bills {
 		used := "reported no tokens"
 		if bill.Usage != (chat.Usage{}) {
 			used = fmt.Sprintf("has used %d input and %d output tokens",
 				bill.Usage.InputTokens, bill.Usage.OutputTokens)
 			if bill.Price != nil {
-				used += ", which cost " + report.Dollars(bill.Price.Cost(bill.Usage))
+				used += ", which cost " + Dollars(bill.Price.Cost(bill.Usage))
 			}
 		}
 		fmt.Fprintf(w, "%s %s. The median chat took %s, and the slowest %s.\n",

@@ -1,4 +1,4 @@
-package render
+package report
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/base/terminal"
-	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/score"
 )
 
@@ -21,11 +20,11 @@ const mostExamples = 5
 // spans and blocks, the only places where no link, image or @mention comes alive.
 type summary struct{ strings.Builder }
 
-// Markdown writes a summary for a job's page or a pull request.
-func Markdown(ctx context.Context, w io.Writer, v *report.View) error {
-	failures := report.Failures(v.Groups())
+// WriteMarkdown writes a summary for a job's page or a pull request.
+func WriteMarkdown(ctx context.Context, w io.Writer, v *View) error {
+	failures := Failures(v.Groups())
 	examples := failures[:min(len(failures), mostExamples)]
-	if err := report.ReadChats(ctx, examples); err != nil {
+	if err := ReadChats(ctx, examples); err != nil {
 		return err
 	}
 
@@ -39,7 +38,7 @@ func Markdown(ctx context.Context, w io.Writer, v *report.View) error {
 	}
 	if len(failures) > 0 {
 		const title = "### %d of the %s that failed, ended in error or were disputed"
-		s.paragraph(fmt.Sprintf(title, len(examples), report.Count(len(failures), "chat")))
+		s.paragraph(fmt.Sprintf(title, len(examples), Count(len(failures), "chat")))
 	}
 	for _, c := range examples {
 		s.paragraph(span(c.Group.Cell))
@@ -86,7 +85,7 @@ func span(text string) string {
 
 func (s *summary) row(cells ...string) { s.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
 
-func (s *summary) answer(v *report.View) {
+func (s *summary) answer(v *View) {
 	s.paragraph("## Hearsay")
 	headline := v.Answer.Headline
 	if subject := v.Answer.Subject; subject != "" {
@@ -104,7 +103,7 @@ func (s *summary) answer(v *report.View) {
 	}
 }
 
-func (s *summary) panel(p report.Panel) {
+func (s *summary) panel(p Panel) {
 	title := "### " + p.Title
 	if p.Subject != "" {
 		title += " " + span(p.Subject)
@@ -125,7 +124,7 @@ func (s *summary) panel(p report.Panel) {
 	}
 }
 
-func (s *summary) table(t report.Table) {
+func (s *summary) table(t Table) {
 	if len(t.Rows) == 0 {
 		return
 	}
@@ -203,14 +202,14 @@ type problem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test for each criterion, and one for each chat.
-func JUnit(ctx context.Context, w io.Writer, v *report.View) error {
-	var groups [][]*report.Group
+// WriteJUnit writes a test for each criterion, and one for each chat.
+func WriteJUnit(ctx context.Context, w io.Writer, v *View) error {
+	var groups [][]*Group
 	for _, d := range v.Details {
 		groups = append(groups, d.Groups())
 	}
-	failures := report.Failures(slices.Concat(groups...))
-	if err := report.ReadChats(ctx, failures[:min(len(failures), mostTranscripts)]); err != nil {
+	failures := Failures(slices.Concat(groups...))
+	if err := ReadChats(ctx, failures[:min(len(failures), mostTranscripts)]); err != nil {
 		return err
 	}
 
@@ -251,7 +250,7 @@ func (f *testSuites) add(name string, cases []testCase) {
 	f.Suites = append(f.Suites, s)
 }
 
-func criteriaTests(v *report.View) []testCase {
+func criteriaTests(v *View) []testCase {
 	// Without this, a run that was stopped early would be all passes and skips.
 	complete := testCase{Name: "the run is complete"}
 	var gaps []string
@@ -272,14 +271,14 @@ func criteriaTests(v *report.View) []testCase {
 		tests = append(tests, c)
 	}
 	// Like the exit status, this fails no job.
-	if v.Answer.State == report.Unproven {
+	if v.Answer.State == Unproven {
 		open := &problem{Message: terminal.Line(v.Answer.Headline)}
 		tests = append(tests, testCase{Name: "the run is read, and its faults are bounded", Skipped: open})
 	}
 	return tests
 }
 
-func chatTests(groups []*report.Group) (tests []testCase) {
+func chatTests(groups []*Group) (tests []testCase) {
 	for _, g := range groups {
 		for _, played := range g.Chats {
 			c := testCase{Name: terminal.Line(played.ID), Time: seconds(played.Duration.Seconds())}
@@ -291,9 +290,9 @@ func chatTests(groups []*report.Group) (tests []testCase) {
 				c.Failure = problemOf(played)
 			case played.Outcome == score.Error:
 				c.Error = problemOf(played)
-			case played.Outcome == report.Missing:
+			case played.Outcome == Missing:
 				c.Skipped = &problem{Message: "never played"}
-			case played.Is(report.ShowDisputed):
+			case played.Is(ShowDisputed):
 				c.Output = "Disputed. " + excerpt(played)
 			}
 			tests = append(tests, c)
@@ -302,12 +301,12 @@ func chatTests(groups []*report.Group) (tests []testCase) {
 	return tests
 }
 
-func problemOf(c *report.Chat) *problem {
+func problemOf(c *Chat) *problem {
 	return &problem{Message: terminal.Line(fmt.Sprintf("%.500s", strings.Join(c.Why(), "; "))), Text: excerpt(c)}
 }
 
 // excerpt bounds a chat's text, and says so if it cuts.
-func excerpt(c *report.Chat) string {
+func excerpt(c *Chat) string {
 	if c.Opening.Kind == "" {
 		return fmt.Sprintf("This file has the text of %d chats; `gen report --failures --limit 0` prints all.", mostTranscripts)
 	}

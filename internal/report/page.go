@@ -1,4 +1,4 @@
-package render
+package report
 
 import (
 	"context"
@@ -13,7 +13,6 @@ import (
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/report"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -29,14 +28,14 @@ var (
 var functions = template.FuncMap{
 	"inert": terminal.Line,
 	"along": func(place float64) string { return fmt.Sprintf("%.1f%%", 100*place) },
-	"rows": func(t report.Table, from, to int) report.Table {
+	"rows": func(t Table, from, to int) Table {
 		t.Rows = t.Rows[min(from, len(t.Rows)):min(to, len(t.Rows))]
 		return t
 	},
 }
 
-// Page writes one HTML file that needs no network.
-func Page(ctx context.Context, w io.Writer, v *report.View) error {
+// WritePage writes one HTML file that needs no network.
+func WritePage(ctx context.Context, w io.Writer, v *View) error {
 	page, err := template.New("page").Funcs(functions).Parse(layout)
 	if err != nil {
 		return err
@@ -49,7 +48,7 @@ func Page(ctx context.Context, w io.Writer, v *report.View) error {
 	return page.Execute(w, map[string]any{
 		"Policy": fmt.Sprintf(policy, hashSource(style), hashSource(script)),
 		"Style":  template.CSS(style), "Script": template.JS(script),
-		"View": v, "Data": data, "ClusterHelp": report.ClusterHelp,
+		"View": v, "Data": data, "ClusterHelp": ClusterHelp,
 	})
 }
 
@@ -122,30 +121,30 @@ var quotas = []quota{
 	passing:     {groups: 800, bytes: 8 << 20},
 }
 
-func kindOf(g *report.Group) int {
+func kindOf(g *Group) int {
 	switch {
-	case g.Has(report.ShowDisputed, report.ShowHarmless):
+	case g.Has(ShowDisputed, ShowHarmless):
 		return disputed
-	case g.Has(report.ShowFailed):
+	case g.Has(ShowFailed):
 		return withFailure
-	case g.Has(report.ShowGated, report.ShowFixed):
+	case g.Has(ShowGated, ShowFixed):
 		return changed
 	}
 	return passing
 }
 
 // gatherChats reads as many groups as the quotas allow, in the order of their cells and families, worst first.
-func gatherChats(ctx context.Context, v *report.View) (*pageData, error) {
+func gatherChats(ctx context.Context, v *View) (*pageData, error) {
 	all := v.Groups()
-	candidates := make([][]*report.Group, len(quotas))
-	var wanted []*report.Chat
+	candidates := make([][]*Group, len(quotas))
+	var wanted []*Chat
 	for _, g := range mostTellingFirst(all) {
 		if kind := kindOf(g); len(candidates[kind]) < quotas[kind].groups {
 			candidates[kind] = append(candidates[kind], g)
 			wanted = append(wanted, g.Chats...)
 		}
 	}
-	if err := report.ReadChats(ctx, wanted); err != nil {
+	if err := ReadChats(ctx, wanted); err != nil {
 		return nil, err
 	}
 
@@ -153,7 +152,7 @@ func gatherChats(ctx context.Context, v *report.View) (*pageData, error) {
 		ID: v.ID, Groups: []pageGroup{}, Texts: []string{}, Meanings: map[string]string{},
 		All: map[string]int{}, Kept: map[string]int{}, indexOf: map[string]int{},
 	}
-	stored := map[*report.Group]pageGroup{}
+	stored := map[*Group]pageGroup{}
 	for kind, groups := range candidates {
 		limit := data.bytes + quotas[kind].bytes
 		for _, g := range groups {
@@ -172,7 +171,7 @@ func gatherChats(ctx context.Context, v *report.View) (*pageData, error) {
 	return data, nil
 }
 
-func countShows(counts map[string]int, g *report.Group) {
+func countShows(counts map[string]int, g *Group) {
 	for _, c := range g.Chats {
 		for _, name := range c.Shows {
 			counts[name]++
@@ -181,19 +180,19 @@ func countShows(counts map[string]int, g *report.Group) {
 }
 
 // mostTellingFirst takes turns among cells and families, after all that broke since an earlier run.
-func mostTellingFirst(groups []*report.Group) []*report.Group {
-	listOf := func(g *report.Group) string { return fmt.Sprint(kindOf(g), g.Has(report.ShowBroke), g.Cell) }
-	groups = report.Spread(groups, func(g *report.Group) string { return listOf(g) + g.Family })
-	groups = report.Spread(groups, listOf)
-	others := slices.DeleteFunc(slices.Clone(groups), func(g *report.Group) bool { return g.Has(report.ShowBroke) })
-	return append(slices.DeleteFunc(groups, func(g *report.Group) bool { return !g.Has(report.ShowBroke) }), others...)
+func mostTellingFirst(groups []*Group) []*Group {
+	listOf := func(g *Group) string { return fmt.Sprint(kindOf(g), g.Has(ShowBroke), g.Cell) }
+	groups = Spread(groups, func(g *Group) string { return listOf(g) + g.Family })
+	groups = Spread(groups, listOf)
+	others := slices.DeleteFunc(slices.Clone(groups), func(g *Group) bool { return g.Has(ShowBroke) })
+	return append(slices.DeleteFunc(groups, func(g *Group) bool { return !g.Has(ShowBroke) }), others...)
 }
 
-func sizeOf(g *report.Group) int {
+func sizeOf(g *Group) int {
 	size := 0
 	for _, c := range g.Chats {
 		size += len(c.Reading) + len(strings.Join(c.Why(), ""))
-		for _, passage := range slices.Concat([]report.Passage{c.Opening}, c.Slots, c.Turns) {
+		for _, passage := range slices.Concat([]Passage{c.Opening}, c.Slots, c.Turns) {
 			for _, part := range passage.Parts {
 				size += len(part)
 			}
@@ -202,7 +201,7 @@ func sizeOf(g *report.Group) int {
 	return size
 }
 
-func (d *pageData) encode(g *report.Group) pageGroup {
+func (d *pageData) encode(g *Group) pageGroup {
 	encoded := pageGroup{Cell: terminal.Line(g.Cell), Company: terminal.Line(g.Company), Family: terminal.Line(g.Family)}
 	for _, c := range g.Chats {
 		d.Meanings[c.Condition] = c.Meaning
@@ -219,7 +218,7 @@ func (d *pageData) encode(g *report.Group) pageGroup {
 	return encoded
 }
 
-func (d *pageData) passages(list ...report.Passage) []passage {
+func (d *pageData) passages(list ...Passage) []passage {
 	encoded := []passage{}
 	for _, p := range list {
 		encoded = append(encoded, d.texts(append([]string{p.Kind, p.Title, p.Place}, p.Parts...)...))
