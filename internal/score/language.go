@@ -119,6 +119,7 @@ func (b *rulebook) addTerms(l *language, values map[string]any, lengths map[stri
 	for _, names := range table("marks") {
 		add(l.Terms, names, term{Role: "mark"})
 	}
+	add(l.Terms, words["spelling_aid"], term{Role: "mark"})
 	add(b.Terms, words["percent"], term{Role: percent})
 	for i, names := range list(values["months"]) {
 		isOrdinary := func(name any) bool {

@@ -44,15 +44,15 @@ def is_rounded(said: Token, exact: float) -> bool:
 
 
 def accounts_for(source: Source, value: Token) -> bool:
-    """Be `_derives`, but allow for a figure without its unit, or an amount in cents."""
+    """Be `derives`, but allow for a figure without its unit, or an amount in cents."""
     bare = (given.n for given in source.figures if given.role == "number" and value.role != "date")
-    return _derives(source, value) or any(
+    return derives(source, value) or any(
         _is_near(n, value.units) or (value.role == "amount" and _is_near(n, value.n * 100, 0.5))
         for n in bare
     )
 
 
-def _derives(source: Source, value: Token) -> bool:
+def derives(source: Source, value: Token) -> bool:
     """Report whether a value is in the source, is one of them rounded, or follows from two."""
     for given in source.figures:
         is_alike = given.is_value and given.role == value.role
@@ -301,7 +301,7 @@ def has_made_up_answer(
             is_idiom = word.n == 0 or (word.role, word.n) == ("percent", 100)
             is_idiom = is_idiom or (word.role == "duration" and word.n <= 1)
             is_of_kind = word.role == kind or (word.role in money and kind in money)
-            is_shown = accounts_for if is_lenient else _derives
+            is_shown = accounts_for if is_lenient else derives
             return is_of_kind and not is_idiom and not is_shown(shown, word)
         if kind == "date" and word.role in ("month", "ordinal"):
             is_day = is_digits(word.text) and word.n > 3
