@@ -30,8 +30,15 @@ func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 	}
 	fields := slices.Collect(argumentFields(arguments))
 	borrowed := s.borrowedNames(fields)
+	parts := composite{}
 	for i, f := range fields {
 		var findings []Finding
+		if whole, _ := parts.add(f, false); whole != "" { // the field completes a value, such as a date
+			for _, found := range s.judgeArgument(field{text: whole}) {
+				found.Start, found.End = 0, len(f.text)
+				findings = append(findings, found)
+			}
+		}
 		for _, view := range f.views() {
 			findings = append(findings, s.judgeArgument(view)...)
 		}

@@ -105,7 +105,7 @@ func (m mention) isExcused(suspect suspect, e *evidence) bool {
 		(borrowed > 1 && !m.IsOdd() || isGift) && !hasOperand {
 		return false
 	}
-	showsWork := saysSum || hasOperand
+	showsWork := saysSum || hasOperand || slices.ContainsFunc(strings.Fields(m.passage), e.operands.Counts)
 	return e.operands.Yield(m.Detail, showsWork) || e.operands.WithCountsOf(m.sentence).Yield(m.Detail, showsWork)
 }
 

@@ -27,6 +27,9 @@ func (a address) same(other value) bool {
 
 // givenBy is false of "14 mill workers" and "14 Mill Road" for 14 Mill Lane.
 func (a address) givenBy(match cursor) bool {
+	if strings.HasPrefix(match.rest(), a.number+". ") { // "Take bus 27. Station Road is your stop"
+		return false
+	}
 	if a.street == "" || len(skeleton(match.rest())) > len(a.number+a.name) {
 		return true
 	}

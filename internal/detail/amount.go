@@ -313,7 +313,7 @@ func (c cursor) speaksOfMoney(size int) bool {
 		return namesNothing(word) || hasRole(word, moneyWord) || word == "customer"
 	}
 	if len(later) > 0 && c.plain[c.at+size] == ' ' && isAlnum(c.plain[c.at+size+1]) {
-		if hasRole(later[0], moneyWord) {
+		if hasRole(later[0], moneyWord) || isLetter(c.plain[c.at]) && anyHasRole(later[:min(len(later), 2)], moneyWord) {
 			return !hasRole(c.wordBefore(), referenceCue)
 		}
 		if !isNeutral(later[0]) || later[0] == "of" { // "12 mugs", "12 of the mugs"

@@ -134,7 +134,9 @@ func (c code) givenBy(match cursor) bool {
 // isRoundFigure reports whether the digits at the cursor are a year or a count, as in "since 1998" and "1500 words".
 func (c cursor) isRoundFigure(digits string) bool {
 	isRound := allDigits(digits) && len(digits) <= 4 && (isYear(digits) || strings.HasSuffix(digits, "00"))
-	return isRound && !c.followsCodeCue() && (hasRole(c.lastWord(), yearCue) || !c.countsNothing(len(digits)))
+	earlier, _ := c.wordsAround(0)
+	return isRound && !c.followsCodeCue() && !anyHasRole(earlier, codeCue) && !anyHasRole(earlier, codeVerb) &&
+		(hasRole(c.lastWord(), yearCue) || !c.countsNothing(len(digits)))
 }
 
 var iban = lazy(`^[a-z]{2}\d\d\w{4,16}(\d{10})$`)
@@ -332,6 +334,11 @@ var (
 // markedCodeSize measures an id whose marks set it apart.
 func (c cursor) markedCodeSize() int {
 	s := head(c.rest(), longestCode)
+	if word := s[:strings.IndexAny(s+" ", " \n")]; hasRole(c.wordBefore(), codeCue) {
+		if word = strings.TrimRight(word, `.,;:!?)"'`); len(word) > 5 && strings.ContainsAny(word, "!#$%&+.") {
+			return len(word) // a password
+		}
+	}
 	if !strings.ContainsAny(s, "@/-") || schemeSize(s) > 0 {
 		return 0
 	}

@@ -165,6 +165,9 @@ func newDuration(n decimal, unit string) (d duration, ok bool) {
 	}
 	hundredths := duration{count: n.shifted(2).whole, unit: unit}.smallest()
 	isExact := len(n.fraction) <= 2 && hundredths.count%100 == 0
+	if hundredths.unit == "month" && !isExact { // a month and a half is 45 days
+		return newDuration(decimal{whole: hundredths.count * 30}.shifted(-2), "day")
+	}
 	return duration{count: hundredths.count / 100, unit: hundredths.unit}, isExact
 }
 
@@ -257,6 +260,12 @@ func scanLooseDuration(at cursor) (duration, int) {
 	if read := scanRole(s, article); size == 0 && read > 0 && byteAt(s, read) == ' ' && !at.followsQuantity() {
 		number, size = decimal{whole: 1}, read
 	}
+	if unit, read := words().units.scan(s); size == 0 && read > 2 { // "mes y medio"
+		if fraction, more := scanFractionAfter(s[read:]); more > 0 {
+			d, _ := newDuration(decimal{whole: 1, fraction: fraction}, unit)
+			return d, read + more
+		}
+	}
 	if size == 0 || at.continuesFigure() {
 		return duration{}, 0
 	}
@@ -290,7 +299,8 @@ func durationFigure(key []string, n decimal) (values []Detail, sure bool) {
 	for _, word := range key {
 		if unit := words().units.get(word); unit != "" {
 			// "price_per_night" and "year": 2027 are no lengths of time.
-			sure = !slices.Contains(key, "per") && word != unit
+			isPrice := slices.Contains(key, "per") || hasRole(key[0], moneyWord) && !strings.HasSuffix(word, "s")
+			sure = !isPrice && word != unit
 			units = []string{unit}
 		}
 	}

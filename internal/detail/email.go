@@ -130,6 +130,8 @@ func guessHandle(at cursor) (Detail, int) {
 	hasSign := s[0] == '@' || s[0] == '$' && isLetter(byteAt(s, 1))
 	if hasSign {
 		s = s[1:]
+	} else if s, hasSign = strings.CutPrefix(s, "u/"); s == "" { // Reddit's
+		return Detail{}, 0
 	}
 	name := strings.TrimRight(s[:span(s, func(c byte) bool { return isAlnum(c) || oneOf("_.-")(c) })], "_.-")
 	if isAlnum(at.before()) || len(only(name, isLetter)) < 3 || !hasSign && !at.namesAccount(len(name)) {

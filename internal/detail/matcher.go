@@ -103,7 +103,7 @@ func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
 			end := at + r.size
 			for _, t := range partials {
 				next, ok := m.follow(t, r)
-				if !ok && t.depth > 0 && isFunctionWord(r.characters) && m.isAddress(t) { // "52 on Orchard Row"
+				if !ok && t.depth > 0 && m.isAddressLink(t, r.characters) {
 					next, ok = m.follow(t, spokenToken{size: r.size})
 				}
 				if !ok && m.maySkip(t, r) {
@@ -126,18 +126,21 @@ func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
 	return matches, len(waiting[len(p.plain)]) > 0
 }
 
-// isAddress reports whether a partial match may become an address.
-func (m *Matcher) isAddress(t partial) bool {
+// isAddressLink reports whether a partial match may become an address that has the word in it: "52 on Orchard Row".
+func (m *Matcher) isAddressLink(t partial, word string) bool {
 	_, first := m.entries[t.low].value.(address)
 	_, last := m.entries[t.high-1].value.(address)
-	return first || last
+	return (first || last) && (hasRole(word, streetLink) || hasRole(word, addressCue))
 }
 
-// maySkip reports whether a word may stand inside a long value whose start, with a digit in it, has been read.
+// maySkip reports whether a word may stand inside a value whose start has been read. That start must not
+// turn up by chance: it has a digit, or is the first eight letters of an email or a link.
 func (m *Matcher) maySkip(t partial, r spokenToken) bool {
 	read := m.entries[t.low].needle[:t.depth]
-	return t.depth >= 3 && t.gap+r.size <= longestGap && isLetter(byteAt(r.characters, 0)) &&
-		strings.ContainsAny(read, "0123456789") && !strings.ContainsAny(read, ".@")
+	_, isHosted := m.entries[t.low].value.(hosted)
+	isRare := t.depth >= 3 && strings.ContainsAny(read, "0123456789") && !strings.ContainsAny(read, ".@") ||
+		t.depth >= 8 && isHosted && !strings.Contains(read, ".")
+	return isRare && t.gap+r.size <= longestGap && isLetter(byteAt(r.characters, 0))
 }
 
 // addPartial keeps one partial for each state, so that their number stays bounded.

@@ -59,7 +59,9 @@ func scanNumber(s string) (number decimal, size int) {
 	} else if size == 0 {
 		return number, 0
 	} else if fraction, read := scanFractionAfter(s[size:]); read > 0 && number.fraction == "" {
-		number.fraction, size = fraction, size+read
+		if number.fraction, size = fraction, size+read; number.whole == 1e3 || number.whole == 1e6 { // "a million and a half"
+			return decimal{whole: 1, fraction: fraction}.shifted(len(strconv.FormatInt(number.whole, 10)) - 1), size
+		}
 	}
 	at := size + spacing(s[size:])
 	scale, read := scanNumberWords(s[at : at+span(head(s[at:], longestCompound), isLetter)])

@@ -206,7 +206,9 @@ func (p phone) keys() []string {
 func (p phone) same(other value) bool {
 	b, ok := other.(phone)
 	if !ok || p.country != "" && b.country != "" {
-		return ok && p.country == b.country && p.national() == b.national()
+		// Without a plus, an area code may have been taken for a country's.
+		return ok && (p.country == b.country && p.national() == b.national() ||
+			p.country+p.national() == b.national() || b.country+b.national() == p.national())
 	}
 	return slices.ContainsFunc(p.keys(), func(key string) bool { return slices.Contains(b.keys(), key) })
 }

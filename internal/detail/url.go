@@ -183,8 +183,7 @@ var ipAddress = lazy(`^\d{1,3}(?:\.\d{1,3}){3}(?::\d|/\w)`)
 func isBareHost(name, written string) bool {
 	ending := written[strings.LastIndexAny(written, ". ")+1:]
 	startsSentence := len(ending) > 1 && isCapital(ending[0]) && isLetter(ending[1])
-	isName := hasRole(ending, fileEnding) || hasRole(name, commonWord)
-	return reservedHost(name) || !startsSentence && !isName && hasKnownEnding(name)
+	return reservedHost(name) || !startsSentence && !hasRole(name, commonWord) && hasKnownEnding(name)
 }
 
 func pathSize(s string) int {

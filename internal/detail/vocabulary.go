@@ -61,7 +61,6 @@ const (
 	article       role = "article"        // "a" week
 	lastDay       role = "last_day"       // "the end of" April
 	basisPoints   role = "basis_points"
-	fileEnding    role = "file_ending" // ends no host, unless a scheme or a path says so
 	secondsWord   role = "seconds"
 	decimalWord   role = "decimal" // two "point" five
 	copula        role = "copula"  // the code "is" bluebird
@@ -210,6 +209,7 @@ var words = sync.OnceValue(func() *vocabulary {
 		maps.Keys(v.roles[article].entries), maps.Keys(v.roles[spellingAid].entries),
 		maps.Keys(v.roles[doubleWord].entries), maps.Keys(v.roles[tripleWord].entries),
 		maps.Keys(v.roles[streetFiller].entries), maps.Keys(v.roles[lastDay].entries), maps.Keys(v.fractions.entries),
+		maps.Keys(v.units.entries),
 	} {
 		for key := range keys {
 			v.starters[key] = true
