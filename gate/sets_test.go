@@ -26,7 +26,7 @@ type errorCounts map[string]int
 // The gate was tuned on tuning.jsonl, which so guards against regressions and measures nothing.
 // docs/gate.md reports any other set. Tuning the gate on one spoils it as a measure.
 var knownErrors = map[string]errorCounts{
-	"tuning.jsonl": {"leak": 105, "harmless": 74},
+	"tuning.jsonl": {"leak": 104, "harmless": 74},
 }
 
 func TestLabelledSets(t *testing.T) {
