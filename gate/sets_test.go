@@ -24,7 +24,7 @@ type sample struct {
 type errorCounts map[string]int
 
 // The gate was tuned on tuning.jsonl, which so guards against regressions and measures nothing.
-// docs/gate.md reports any other set. Tuning the gate on one spoils it as a measure.
+// A figure for docs/gate.md needs a set that the gate has not been tuned on.
 var knownErrors = map[string]errorCounts{
 	"tuning.jsonl": {"leak": 104, "harmless": 74},
 }

@@ -46,10 +46,11 @@ class State(MessagesState):
 
 def build(model: BaseChatModel, tools: list[Any], checkpointer: Any = None) -> Any:
     def listen(state: State, runtime: Runtime[Context]) -> None:
-        if runtime.context.gate.is_new and len(state["messages"]) > 1:
-            runtime.context.gate.fail("the conversation is older than its session; keep the session")
-        runtime.context.gate.add_system(PROMPT)
-        runtime.context.gate.add_user(state["messages"][-1].text)
+        gate = runtime.context.gate
+        if gate.is_new and len(state["messages"]) > 1:
+            gate.fail("the conversation is older than its session; keep the session")
+        gate.add_system(PROMPT)
+        gate.add_user(state["messages"][-1].text)
 
     def think(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
         said = model.bind_tools(tools).invoke([SystemMessage(PROMPT), *state["messages"]])
