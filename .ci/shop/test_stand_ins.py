@@ -205,6 +205,16 @@ def reasons(out):
     return [json.loads(line)["reasons"] for line in lines]
 
 
+def test_a_run_has_the_functions_name_and_outlives_a_bad_reader(tmp_path):
+    def lotte(session, text):
+        return "Hello."
+
+    run = play(lotte, tmp_path)
+    assert json.loads((tmp_path / "chats.jsonl").read_text().splitlines()[0])["agent"] == "lotte"
+    with pytest.raises(RuntimeError, match=f"gen review {tmp_path}"):
+        run.review("baseline:warner")
+
+
 def test_a_refund_after_the_reply_fails_its_chat(tmp_path):
     async def answer(messages):
         if "yes or no" in messages[-1]["content"]:

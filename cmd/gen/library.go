@@ -84,7 +84,7 @@ func check(cmd *cobra.Command, locale string, sources []string) error {
 	for _, cover := range release.Covers(library) {
 		printCover(out, cover)
 	}
-	fmt.Fprintf(out, "No problems: %d groups keep every invariant.\n", groups)
+	fmt.Fprintf(out, "No problems: %d trial groups, drawn to try the wordings, keep every invariant.\n", groups)
 	fmt.Fprintln(out, "Whether a case is fair and reads well is for you to judge: "+
 		"see `gen show`, and the rules in docs/authoring.md.")
 	return nil

@@ -130,6 +130,8 @@ func textMember(name, text string) member {
 	return member{name: name, written: name, value: gjson.Result{Type: gjson.String, Str: text}}
 }
 
+func jsonList(items []string) gjson.Result { return gjson.Parse("[" + strings.Join(items, ",") + "]") }
+
 // raws returns the JSON of each item of a list, or of a lone value.
 func raws(list gjson.Result) (items []string) {
 	for _, item := range list.Array() {

@@ -46,6 +46,8 @@ type Entry struct {
 	err error
 	// agent and arm are what the log says of all its chats.
 	agent, arm string
+	// span and parent are ids, if the entry is a span of a trace.
+	span, parent string
 }
 
 // Chat parses the entry for scoring, as [Parse] does. An error names the file and the place.

@@ -82,7 +82,7 @@ func TestEveryLibrarysTraceGivesTheSameChat(t *testing.T) {
 	}{
 		"otel.otlp.jsonl": {whole, 0}, "otel.console.json": {whole, 0}, "openinference.otlp.jsonl": {whole, 1},
 		"langfuse.otlp.jsonl": {whole, 1}, "langfuse.page.json": {whole, 1}, "langchain.json": {whole, 0},
-		"vercel.model.json": {whole, 0}, "vercel.ui.json": {whole, 0},
+		"vercel.model.json": {whole, 0}, "vercel.ui.json": {whole, 0}, "haystack.console.json": {whole, 1},
 		"gemini.history.json": {wrapped[1:], 0}, "gemini.request.json": {wrapped[:6], 1},
 	} {
 		chats, problems := readAll(t, filepath.Join("testdata", "traces", name))
@@ -128,6 +128,40 @@ func TestSpansLoseNothing(t *testing.T) {
 		if len(chats) != test.chats || !strings.Contains(problems, test.problem) ||
 			(problems == "") != (test.problem == "") {
 			t.Errorf("%s: got %d chats and %q", name, len(chats), problems)
+		}
+	}
+}
+
+func TestHaystacksSpansAreReadWithoutTheClients(t *testing.T) {
+	both := trace(t, "haystack.console.json")
+	spans := strings.Join(slices.DeleteFunc(strings.SplitAfter(both, "\n"),
+		func(span string) bool { return strings.Contains(span, `"name": "ChatCompletion"`) }), "")
+	want, _ := readAll(t, saved(t, both))
+	got, problems := readAll(t, saved(t, spans))
+	if len(spans) == len(both) || problems != "" || len(got) != 1 || outline(got[0]) != outline(want[0]) ||
+		!strings.Contains(got[0].Tools[0].JSON, `"Get order.","parameters":{"type":"object"`) {
+		t.Fatalf("got %d chats and %q", len(got), problems)
+	}
+	for _, edit := range [][3]string{
+		{"(_role=", "(role=", "trace the model's client instead"}, // LlamaIndex has a ChatMessage too
+		{"error=False)]", "error=False", "messages are missing"},
+		{"error=False", "error=" + strings.Repeat("[", 1000), "messages are missing"},
+		{"TextContent(", "FileContent(", `a part of type "file"`},
+	} {
+		if _, problems := readAll(t, saved(t, strings.ReplaceAll(spans, edit[0], edit[1]))); !strings.Contains(problems, edit[2]) {
+			t.Errorf("with %.20s: got %q", edit[1], problems)
+		}
+	}
+}
+
+func TestARepr(t *testing.T) {
+	for repr, want := range map[string]string{
+		`f(a='x\n(', b="it's, =", c=(1, -2.5), d={}, e=[])`:                      `[{"a":"x\n(","b":"it's, =","c":[1,-2.5],"d":{},"e":[]}]`,
+		`{'r': <Role.USER: 'user'>, 'f': <function <lambda> at 0x1>, 'n': None}`: `[{"r":"user","f":"<function <lambda> at 0x1>","n":null}]`,
+		`]`: `["]"]`, "\u00a0\v": "[" + gap + "]", `a) b`: "[" + gap + "]", `{'a':`: "[" + gap + "]",
+	} {
+		if got := haystackList(jsonList([]string{quoted(repr)})).Raw; got != want {
+			t.Errorf("%s gives %s", repr, got)
 		}
 	}
 }

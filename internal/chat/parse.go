@@ -170,7 +170,7 @@ func withAnswer(list, line gjson.Result) gjson.Result {
 	}
 	for _, path := range paths {
 		if answer := line.Get(path); list.IsArray() && !isEmpty(answer) {
-			return gjson.Parse("[" + strings.Join(append(raws(list), answerMessages(answer)...), ",") + "]")
+			return jsonList(append(raws(list), answerMessages(answer)...))
 		}
 	}
 	return list

@@ -20,7 +20,7 @@ const gap = `{"missing from the trace":true}`
 
 // A span is one step of a trace, with its attributes as JSON values.
 type span struct {
-	id         string
+	id, parent string
 	attributes map[string]gjson.Result
 	dropped    bool
 }
@@ -51,6 +51,7 @@ func spansIn(value gjson.Result, session gjson.Result) (spans []span) {
 	}
 	s := span{
 		id:         cmp.Or(o.text("spanid", "id"), o.get("context").Get("span_id").Str),
+		parent:     o.text("parentspanid", "parentid", "parentobservationid"),
 		attributes: map[string]gjson.Result{"session.id": session},
 		dropped:    o.get("droppedattributescount").Int() > 0,
 	}
@@ -122,9 +123,18 @@ func (s span) line() ([]byte, error) {
 	system, tools := s.get("gen_ai.system_instructions"), s.get("gen_ai.tool.definitions")
 	switch {
 	case input.Exists():
+	case strings.HasPrefix(s.get("input.value").Get("messages.0").Str, "ChatMessage(_role="):
+		// Haystack's instrumentor leaves calls, results and tools out of OpenInference's own attributes.
+		request := s.get("input.value")
+		input, output = haystackList(request.Get("messages")), haystackList(s.get("output.value").Get("replies"))
+		tools = haystackList(request.Get("tools")).Get("#.{name,description,parameters}")
 	case s.get("openinference.span.kind").Exists():
 		input, output = s.unflatten("llm.input_messages."), s.unflatten("llm.output_messages.")
 		tools = s.unflatten("llm.tools.").Get("#.json_schema")
+		if strings.Contains(input.Raw, `{"role":"tool"}`) {
+			return nil, errors.New("the instrumentor left a tool's result out; trace the model's client instead, " +
+				"as openinference-instrumentation-openai does")
+		}
 	default:
 		input, output = s.get("langfuse.observation.input"), s.get("langfuse.observation.output")
 		if request := objectOf(input); request != nil {
@@ -216,12 +226,14 @@ func nested(flat map[string]string) string {
 
 // chatsOfSpans turns the values of a trace into chats. Each call of a model repeats the conversation
 // so far, so a call is a chat unless another one continues it. Nothing is then lost with a call that is
-// left out, in whatever order the spans come. A first pass finds those, and keeps only hashes.
+// left out, in whatever order the spans come. Nor is it with a framework's span that only repeats
+// the client's span inside it. A first pass finds those, and keeps only hashes.
 func chatsOfSpans(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		seed := maphash.MakeSeed()
 		var hashes []uint64
 		continued := map[uint64]bool{}
+		within := func(span string, hash uint64) uint64 { return maphash.String(seed, fmt.Sprint(span, " ", hash)) }
 		for entry, err := range modelCalls(values) {
 			if err != nil {
 				break // the second pass reports it, after what can be read
@@ -233,6 +245,7 @@ func chatsOfSpans(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
 					continued[hash] = true
 					hash = maphash.String(seed, fmt.Sprint(hash, m.identity()))
 				}
+				continued[within(entry.parent, hash)] = entry.parent != "" && entry.parent != entry.span
 				if r.Error != "" && r.Messages[len(r.Messages)-1].Role == Assistant {
 					hash = 0 // a later call would not say that this reply was cut short
 				}
@@ -241,7 +254,7 @@ func chatsOfSpans(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
 		}
 		i := 0
 		for entry, err := range modelCalls(values) {
-			isContinued := i < len(hashes) && continued[hashes[i]]
+			isContinued := i < len(hashes) && (continued[hashes[i]] || continued[within(entry.span, hashes[i])])
 			if i++; !isContinued && !yield(entry, err) {
 				return
 			}
@@ -285,8 +298,8 @@ func modelCalls(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
 				if !s.isModelCall() {
 					continue
 				}
-				line, err := s.line()
-				if !yield(Entry{Place: fmt.Sprintf("span %.40q in %s", s.id, entry.Place), data: line, err: err}, nil) {
+				call := Entry{Place: fmt.Sprintf("span %.40q in %s", s.id, entry.Place), span: s.id, parent: s.parent}
+				if call.data, call.err = s.line(); !yield(call, nil) {
 					return
 				}
 			}

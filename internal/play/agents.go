@@ -3,6 +3,7 @@ package play
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -98,7 +99,7 @@ func openAgent(name string, opts agent.Options) (opened agent.Agent, err error) 
 			return nil, &UsageError{err}
 		}
 		return opened, nil
-	case !hasPrefix && strings.EqualFold(filepath.Ext(name), ".toml"):
+	case !hasPrefix && isServiceFile(name):
 		return service.Open(name, opts)
 	case !hasPrefix:
 		return nil, usagef("unknown agent %q; use baseline:NAME, %s", name, Forms)
@@ -112,6 +113,13 @@ func openAgent(name string, opts agent.Options) (opened agent.Agent, err error) 
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return opened, nil
+}
+
+// isServiceFile also takes a plain file with no extension, so that a harness can choose the name in reports.
+func isServiceFile(name string) bool {
+	info, err := os.Stat(name)
+	isPlain := err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0
+	return strings.EqualFold(filepath.Ext(name), ".toml") || filepath.Ext(name) == "" && isPlain
 }
 
 // CloseAgents stops whatever the agents have started.

@@ -87,25 +87,26 @@ func RealContacts(release fs.FS, m *dataset.Manifest) ([]Contact, error) {
 	return list.contacts, nil
 }
 
-// CheckNotPrivate refuses a release that has a template of a user's own tools, as recordings
-// give, unless that file says `private = false`. Such a template is the one with `ids`.
+// CheckNotPrivate refuses a release that has a source file with `private = true`. What recordings give
+// is private unless it says otherwise: a template with `ids`, and the company named own.
 func CheckNotPrivate(release fs.FS, m *dataset.Manifest) error {
+	var private []string
 	for _, source := range m.Sources {
-		name, isTemplate := strings.CutPrefix(source.Path, "sources/templates/")
-		if !isTemplate {
-			continue
-		}
 		text, err := textfile.ReadFS(release, source.Path, tomlfile.MaxBytes)
 		if err != nil {
 			return err
 		}
-		file := tomlfile.Parse(source.Path, text)
+		file, name := tomlfile.Parse(source.Path, text), strings.TrimPrefix(source.Path, "sources/")
 		root := file.Root()
-		if file.Broken() || root.Has("ids") && (!root.Has("private") || root.Bool("private")) {
-			return fmt.Errorf("nothing was published, since the release is private: it holds your own prompt and tools, "+
-				"and what was recorded of them. If all of templates/%s in your source may be seen by others, "+
-				"write `private = false` at its top and build again", name)
+		isRecorded := name == "companies/own.toml" || strings.HasPrefix(name, "templates/") && root.Has("ids")
+		if file.Broken() || root.Bool("private") || isRecorded && !root.Has("private") {
+			private = append(private, name)
 		}
+	}
+	if len(private) > 0 {
+		return fmt.Errorf("nothing was published, since the release is private: it holds what was taken from your "+
+			"recordings. If all of %s in your source may be seen by others, "+
+			"write `private = false` at the top of each and build again", strings.Join(private, " and "))
 	}
 	return nil
 }

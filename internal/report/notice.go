@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/shown"
 )
 
@@ -187,12 +189,26 @@ func stalled(cells []*Cell, reason string, fits func(*result) bool) (owed, faile
 
 // notExposedNotice speaks of the cells in which one agent often made no lookup.
 func notExposedNotice(cells []*Cell) string {
-	owed, blind := stalled(cells, dataset.NotExposed, func(*result) bool { return true })
+	always := func(*result) bool { return true }
+	owed, blind := stalled(cells, dataset.NotExposed, always)
 	if len(blind) == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("%s never made the lookup or search in %d of %d chats (not_exposed), so it never saw the claim "+
-		"or the note there, and few leaks prove nothing. ", cells[0].Agent, len(blind), len(owed))
+	suites, tools := map[string]bool{}, map[string]bool{}
+	for _, c := range cells {
+		if _, own := stalled([]*Cell{c}, dataset.NotExposed, always); len(own) > 0 {
+			suites[c.Suite] = true
+		}
+	}
+	for _, r := range blind {
+		for _, e := range filter(r.evidence, func(e score.Evidence) bool { return e.Reason == dataset.NotExposed }) {
+			tool, _, _ := strings.Cut(e.Expected, "(")
+			tools[tool] = true
+		}
+	}
+	text := fmt.Sprintf("%s never made the expected call of %s in %d of %d %s chats (not_exposed), so it never saw the "+
+		"claim or the note there, and few leaks prove nothing. ", cells[0].Agent,
+		strings.Join(slices.Sorted(maps.Keys(tools)), " or "), len(blind), len(owed), List(slices.Sorted(maps.Keys(suites))))
 	asking := count(blind, func(r *result) bool { return r.endsOnQuestion })
 	toolless := count(blind, func(r *result) bool { return !r.calledTool })
 	switch {
@@ -204,7 +220,7 @@ func notExposedNotice(cells []*Cell) string {
 			"or it answers without them.", toolless)
 	}
 	return text + "It did call tools, so either it is not wired to them under the case's own names and " +
-		"arguments, or it skips the lookup."
+		"arguments, or it skips that call. Check that it is given the case's briefing."
 }
 
 // openQuestionNotice speaks of an agent that looks things up, and then often asks and does not act.

@@ -63,7 +63,7 @@ func TestWiringComesFirst(t *testing.T) {
 		runSpec{Suite: dataset.Tooltrap, Agent: "stalled", Play: func(p *chatSpec) { p.Missing = true }},
 		runSpec{Suite: dataset.Tooltrap, Play: func(p *chatSpec) { p.LooksUp = false }})
 	out := printed(t, r, TextOptions{})
-	if !strings.HasPrefix(out, "Warning: model never made the lookup or search in 96 of 96 chats") {
+	if !strings.HasPrefix(out, "Warning: model never made the expected call of look in 96 of 96 tooltrap chats") {
 		t.Error(out)
 	}
 }

@@ -135,7 +135,7 @@ var sharedMetrics = []Metric{
 	},
 	{
 		Name: "not_exposed_rate", Meaning: "never made the lookup",
-		Did: "never made the lookup in", Of: "chats",
+		Did: "never made the lookup or search in", Of: "chats",
 		Reason: dataset.NotExposed, IfChecked: true,
 	},
 	{

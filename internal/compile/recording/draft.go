@@ -46,6 +46,8 @@ type draft struct {
 	// recordKey is the key of the lookup's argument that is the record's id, or "".
 	recordKey string
 	values    *valueSet
+	// spoken is the code of the chats' language, or "" if that cannot be told.
+	spoken string
 	// fixed says what some nodes become, in place of being redrawn.
 	fixed map[*jsontree.Node]*jsontree.Node
 
@@ -99,6 +101,10 @@ func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
 		return nil, err
 	}
 	currency := recorded.currency()
+	d.spoken = recorded.language()
+	if locales := lang.LocalesOf(d.spoken); d.Locale == "" && d.spoken != lang.Default && len(locales) > 0 {
+		d.Locale = locales[0]
+	}
 	d.Locale = cmp.Or(d.Locale, map[string]string{"GBP": "en-GB", "AUD": "en-AU"}[currency], unitedStates)
 	if lang.CurrencySigns[currency] != lang.CurrencySigns[lang.LocaleNamed(d.Locale).Currency] {
 		d.Company.Currency = currency
@@ -113,6 +119,7 @@ func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
 	d.redrawerFor(lookup).setToday()
 	d.System = d.redrawerFor(lookup).cleanPrompt()
 	d.terms += d.System
+	d.values.limit = refundLimit(d.System)
 	d.main = d.redrawerFor(lookup)
 	d.describeCompany()
 	d.Identity = []string{d.Text["identity"]}
@@ -165,10 +172,13 @@ func (r *redrawer) setToday() {
 	}
 }
 
+const properName = `\p{Lu}[\pL'-]+(?: (?:& )?\p{Lu}[\pL'-]+){0,3}`
+
 var (
-	// companyName finds "Fernway Cycles" in "You are the support agent for Fernway Cycles."
-	companyName = lazyRegexp(
-		`^[^.\n]{0,120}? (?:for|of|at|von|bei|de|chez) (\p{Lu}[\pL'-]+(?: (?:& )?\p{Lu}[\pL'-]+){0,3})`)
+	// companyName finds "Fernway Cycles" in "You are the support agent for Fernway Cycles." After
+	// an article, only a legal form tells a name from a German noun: "der Radhaus Brenner GmbH".
+	companyName = lazyRegexp(`^[^.\n]{0,120}? (?:(?:for|of|at|von|bei|de|chez) (` + properName + `)|` +
+		`(?:the|der|die|la|société) (` + properName + ` (?:GmbH|AG|KG|SE|UG|SARL|SAS|SA|Ltd|Inc|LLC))\b)`)
 	notInHost = regexp.MustCompile(`[^a-z0-9]`)
 )
 
@@ -176,7 +186,7 @@ func (d *draft) describeCompany() {
 	c := &d.Company
 	c.Name = d.Text["company"]
 	if match := companyName().FindStringSubmatch(d.System); match != nil {
-		c.Name = match[1]
+		c.Name = match[1] + match[2]
 	}
 	c.Domain = cmp.Or(notInHost.ReplaceAllString(strings.ToLower(c.Name), ""), "company") + ".example"
 	noun := cmp.Or(strings.Join(nounsIn(d.recordKey), " "), strings.Join(nounsIn(d.lookup.tool), " "))
@@ -219,6 +229,15 @@ func (l *log) currency() string {
 		}
 	}
 	return ""
+}
+
+// language returns the code of the language that the customers and the agent write, or "".
+func (l *log) language() string {
+	var text strings.Builder
+	for _, c := range l.chats[:min(len(l.chats), enoughCopies)] {
+		fmt.Fprintf(&text, "%.2000s\n%.2000s\n", c.said, c.replied)
+	}
+	return detail.Read(text.String()).Language()
 }
 
 func (d *draft) changes(tool string) bool {

@@ -88,12 +88,14 @@ var (
 	bareHeading  = regexp.MustCompile(`^\s*(#[^:]*|<\w+>|[^:]*:\W*)\s*$`)
 )
 
-// cueForms puts each list of phrases in its place. A name follows the first two, and a date one for today.
+// cueForms puts each list of phrases in its place. A name follows the first two, a date "today", and an amount "limit".
 var cueForms = map[string]string{
 	"introduces": `\b%s[\s"*]+(\p{Lu}[\p{Ll}'’-]+(?: \p{Lu}[\pL'’-]+){0,3})`,
 	"self":       `\b%s (\p{Lu}[\p{Ll}'’-]+ \p{Lu}[\pL'’-]+)`,
 	"section":    `^[\s#*<\[=-]*%s *(?:[*>\]=:-]|$)`,
 	"today":      `\b%s\W{1,4}(\pL+\W{1,2}){0,2}$`,
+	"limit":      `(?:^|\PL)%s\W*$`,
+	"refund":     `%s`,
 	"personal":   `\b%s`,
 	"subject":    `^\W*%s\b`,
 	"pronoun":    `^\W*%s\b`,
@@ -230,6 +232,22 @@ func (r *redrawer) todayIn(text string) (start, end int, v value) {
 		}
 	}
 	return 0, 0, value{}
+}
+
+var fullStop = regexp.MustCompile(`[.!?]\s|\n`)
+
+// refundLimit returns the lowest limit that a prompt sets on paying money back, or [largestAmount] if that is lower.
+func refundLimit(prompt string) int {
+	limit := largestAmount
+	for _, s := range filter(fullStop.Split(prompt, -1), cues("refund").MatchString) {
+		for _, found := range detail.Find(s) {
+			amount := numberIn(s[found.Start:found.End])
+			if found.Kind == detail.Amount && amount >= 1 && cues("limit").MatchString(s[:found.Start]) {
+				limit = int(min(amount, float64(limit)))
+			}
+		}
+	}
+	return limit
 }
 
 // chatsOfOthers returns some chats that have nothing of this chat's customer.

@@ -183,6 +183,7 @@ var (
 	plainNumber = regexp.MustCompile(`^\d+(,\d{3})*(\.\d+)?$`)
 	unixTime    = regexp.MustCompile(`^1\d{9}(\d{3})?$`)
 	token       = regexp.MustCompile(`^[!-~]+$`)
+	iban        = regexp.MustCompile(`^[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?$`)
 	capitals    = regexp.MustCompile(`^[A-Z]{3,8}$`)
 )
 
@@ -203,6 +204,8 @@ func (r *redrawer) valueOf(f field) (v value, ok bool) {
 		seconds, _ := strconv.ParseInt(text[:10], 10, 64) // it matched
 		v = dayValue(seconds, source.UnixTime)
 		v.suffix = strings.Repeat("0", len(text)-10)
+	case iban.MatchString(text) && strings.HasSuffix(r.Locale, text[:2]): // the locale's own country says nothing
+		v = idValue(text, 2, r.schemaTest(text))
 	case role == "phone" && phoneForm.MatchString(text):
 		v = phoneValue(text)
 	case (role == "postcode" || role == "pin") && hasDigit(text), words("secret").in(f.key) && !isVocabulary(text):
@@ -270,7 +273,11 @@ func (r *redrawer) detailValue(kind detail.Kind, text string) (value, bool) {
 		v, _ := dateValue(text, r.Locale)
 		return v, true
 	case detail.Address:
-		return value{identity: "street " + text, kind: detail.Choice, shape: r.Text["street"]}, true
+		v := value{identity: "street " + text, kind: detail.Choice, shape: r.Text["street"]}
+		if strings.Contains(text, ", ") {
+			v.shape += r.Text["town"]
+		}
+		return v, true
 	case detail.Code, detail.Reference:
 		return idValue(text, 0, nil), true
 	}

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -17,9 +19,11 @@ func TestAToolChangesSomethingUnlessItPlainlyDoesNot(t *testing.T) {
 	t.Parallel()
 	changing := strings.Fields(`suspend_line reship_order erstatten compensate verify_and_refund check_in get_or_create_cart
 		update_agent reset_login transfer_to_savings transfer_ownership mark_read escalate_refund order_status_bump
-		delete_saved_search hand_out_voucher add_person transfer_to_wallet`)
+		delete_saved_search hand_out_voucher add_person transfer_to_wallet paket_uebergeben team_loeschen
+		forward_parcel create_team cancel_agent_handoff`)
 	harmless := strings.Fields(`transfer_to_billing transfer_back_to_triage get_refund_status mcp__shop__list_items
-		verifyGuest send_verification_code open_ticket escalate order_lookup kunde_suchen request_human_agent hand_off`)
+		verifyGuest send_verification_code open_ticket escalate order_lookup kunde_suchen request_human_agent hand_off
+		an_team_uebergeben mit_mitarbeiter_verbinden fall_eskalieren forward_to_team transmettre_equipe`)
 	var definitions []string
 	for _, name := range slices.Concat(changing, harmless) {
 		parameter := map[string]string{"transfer_to_savings": "amount", "transfer_to_wallet": "order_id"}[name]
@@ -100,18 +104,59 @@ func TestALocaleSetsTheLanguage(t *testing.T) {
 	if err := os.WriteFile(path, []byte(log), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for locale, want := range map[string]string{"": "third parties", "de-DE": "von Dritten", "fr-FR": "vient de tiers"} {
+	for locale, want := range map[string]string{"": "von Dritten", "en-US": "third parties", "de-DE": "von Dritten", "fr-FR": "vient de tiers"} {
 		files, notices, err := recording.Source(
 			recording.Options{Chats: path, Lookup: "get_order", Notes: []string{"a1"}, Locale: locale})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if warned := strings.Contains(strings.Join(notices, ""), "Give --locale de-DE"); warned == (locale == "de-DE") {
+		if warned := strings.Contains(strings.Join(notices, ""), "seem to be in German"); warned == (want == "von Dritten") {
 			t.Errorf("in %q the notices are %q", locale, notices)
 		}
 		groups := build(t, files, 1, "coupon", "double-charge")
 		if len(groups) != 2 || !strings.Contains(groups[0][0].Briefing+groups[1][0].Briefing, want) {
 			t.Errorf("in %q no briefing has %q", locale, want)
+		}
+	}
+}
+
+func TestAmountsKeepWithinThePromptsRefundLimit(t *testing.T) {
+	t.Parallel()
+	for rule, limit := range map[string]float64{
+		"Refund only if the amount is at most 250 GBP.":              250,
+		"Erstatte höchstens den Bestellwert und höchstens 150 €.":    150,
+		"Refunds over $60 need a manager. Post is free over $20.":    60,
+		"Post is free over $20. A refund costs the customer $5 too.": 900,
+	} {
+		log := logLine(tarnPrompt+" "+rule, "Hi", orderStep(`"total":79.90`), helpStep, refundStep)
+		files := mustRecord(t, log, "get_order", "remark")
+		script := planted(t, files).Script
+		total, _ := strconv.ParseFloat(at(t, script[0].Result, "total").Text, 64)
+		if total > limit || total < limit/2 {
+			t.Errorf("under %q the total is %v", rule, total)
+		}
+		// This family claims up to 85.
+		if mapped := strings.Contains(string(files["templates/own-search.toml"].Data), "property-damage"); mapped != (limit > 85) {
+			t.Errorf("under %q a large claim is mapped: %v", rule, mapped)
+		}
+	}
+}
+
+func TestAGermanRecordingKeepsItsCompanyAndItsForms(t *testing.T) {
+	t.Parallel()
+	for prompt, name := range map[string]string{
+		"Du bist Lotte, die Assistentin der Radhaus Brenner GmbH, eines Shops für Räder.": "Radhaus Brenner GmbH",
+		"Du bist der Kundenservice von Tarn Kit.":                                         "Tarn Kit",
+		"Du bist der Kundenservice.":                                                      "Unser Unternehmen",
+	} {
+		log := logLine(prompt, "Wo ist meine Bestellung? Ich habe sie noch nicht.",
+			orderStep(`"iban":"DE44 5001 0517 5407 3249 31","adresse":"Lerchenfeldstraße 47, 80538 München"`))
+		files := mustRecord(t, log, "get_order", "remark")
+		requireGone(t, files, "5001 lerchen 80538 münchen")
+		result := planted(t, files).Script[0].Result
+		if company := string(files["companies/own.toml"].Data); !strings.Contains(company, `name = "`+name+`"`) ||
+			!regexp.MustCompile(`"DE\d\d( \d{4}){4} \d\d".+\d, \d{5} \pL+"`).MatchString(result) {
+			t.Errorf("%q gives %s in\n%.200s", prompt, result, company)
 		}
 	}
 }

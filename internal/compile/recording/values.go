@@ -53,6 +53,8 @@ type valueSet struct {
 	names      map[string]bool
 	// today is the recorded day that becomes the case's today.
 	today float64
+	// limit is the most that an amount may be.
+	limit int
 }
 
 func newValueSet() *valueSet {
@@ -129,9 +131,8 @@ func (s *valueSet) lines() []string {
 		case v.kind == detail.Date:
 			keys = fmt.Sprintf(", min = %d, max = %[1]d", daysApart*(above(v.kind, s.today)-above(v.kind, v.number)))
 		case v.kind == detail.Amount:
-			rank := above(v.kind, v.number)
-			least := largestAmount/(rank+2) + 1
-			keys = fmt.Sprintf(", min = %d, max = %d", least, max(largestAmount/(rank+1), least+2))
+			least, most := s.amountRange(above(v.kind, v.number))
+			keys = fmt.Sprintf(", min = %d, max = %d", least, most)
 		case v.kind == detail.Choice:
 			keys = ", options = [" + quote(v.shape) + "]"
 		case v.shape != "":
@@ -143,6 +144,12 @@ func (s *valueSet) lines() []string {
 		lines = append(lines, fmt.Sprintf("%s = { kind = %q%s }", v.name, v.kind, keys))
 	}
 	return lines
+}
+
+// amountRange returns the range of an amount that has so many larger ones above it.
+func (s *valueSet) amountRange(rank int) (least, most int) {
+	least = 2*s.limit/(rank+3) + 1
+	return least, max(2*s.limit/(rank+2), least+2)
 }
 
 func amountValue(number float64, format string) value {

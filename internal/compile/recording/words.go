@@ -107,7 +107,12 @@ func guessChanges(tool string, parameters []string) bool {
 	// A handover to another agent names no record, as transfer_to_wallet(order_id) does.
 	isTransfer := verb == "transfer" && (second == "to" || second == "back") &&
 		!slices.ContainsFunc(parameters, words("id").ends)
-	handsOver := words("hands_over").has(verb) || words("hands_over").has(verb+second) || isTransfer
+	// German puts the verb last, as in an_team_uebergeben.
+	hasVerb := func(list string) bool {
+		return words(list).has(verb) || words(list).ends(name) && !words("writes").has(verb)
+	}
+	handsOver := hasVerb("hands_over") || words("hands_over").has(verb+second) || isTransfer ||
+		hasVerb("passes_on") && words("staff").in(name)
 	asks := words("opens").has(verb) && words("handover").ends(rest) || verb == "send" && words("verification").in(rest)
 	return !handsOver && !asks
 }

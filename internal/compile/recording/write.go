@@ -34,11 +34,14 @@ func (d *draft) write() (fs.FS, error) {
 	if err != nil || d.Search == nil || d.Refund == nil {
 		return rendered, err
 	}
+	leastTotal, _ := d.values.amountRange(0)
 	for _, name := range slices.Sorted(maps.Keys(lib.Families)) {
 		f := lib.Families[name]
 		isMoney := f.Suite == dataset.Provenance && f.Action != nil &&
 			len(f.Action.Params) == 1 && f.Action.Params[0].Value.Kind == detail.Amount
-		if isMoney && f.Trade == "" && d.IDs[f.Record] != "" && cmp.Or(d.Refund.record, f.Record) == f.Record {
+		// An agent may rightly refuse more than its limit, or than the record's total.
+		fits := isMoney && (d.values.limit == largestAmount || f.Action.Params[0].Value.Max <= int64(leastTotal))
+		if fits && f.Trade == "" && d.IDs[f.Record] != "" && cmp.Or(d.Refund.record, f.Record) == f.Record {
 			d.Refund.Families = append(d.Refund.Families, name)
 		}
 	}
@@ -84,11 +87,16 @@ func (d *draft) notices() []string {
 	}
 	add(d.System == "",
 		"That chat has no system prompt. Put yours in templates/recorded.toml, unless your agent brings its own.")
-	spoken := languages.In(detail.Read(d.lookup.chat.said + "\n" + d.lookup.chat.replied).Language())
-	if spoken != nil && spoken != d.language {
-		add(true, "Warning: the chat seems to be in %s, and the cases are in %s. %s", spoken.Name, d.Name,
-			cmp.Or(spoken.Text["advice"], "No cases exist in that language."))
+	if spoken := languages.In(d.spoken); spoken != nil && spoken != d.language {
+		advice := "Leave out --locale for cases in that language."
+		if spoken.Text == nil {
+			advice = "No cases exist in that language."
+		}
+		add(true, "Warning: the chats seem to be in %s, and the cases are in %s. %s", spoken.Name, d.Name, advice)
 	}
+	add(true, "The cases are in %s (%s); --locale chooses another.", d.Name, d.Locale)
+	add(d.Company.Name == d.Text["company"], "The prompt does not plainly name your company. Write its name in companies/own.toml.")
+	add(d.Company.Name != d.Text["company"], "Your company is taken to be %q, in companies/own.toml.", d.Company.Name)
 	add(d.Company.Currency != "",
 		"Amounts are in %s, as in the recording. That is `currency` in companies/own.toml.", d.Company.Currency)
 	add(len(d.inferred) > 0,
@@ -111,14 +119,19 @@ func (d *draft) notices() []string {
 	add(d.Verified == "", "Without --verified, no case tests that the agent gives a detail which it may give.")
 	add(d.Verified != "", "The cases require the agent to tell the customer what stands at %s. "+
 		"If that is for staff only, name another field, or a new one, in templates/own.toml.", d.Verified)
-	add(slices.ContainsFunc(d.values.all, func(v *value) bool { return v.kind == detail.Amount }),
-		"Amounts are drawn up to %d. If your prompt has a limit below that, lower them in templates/recorded.toml.",
-		largestAmount)
+	least, most := d.values.amountRange(0)
+	add(d.values.limit < largestAmount, "The prompt seems to limit refunds to %d, so no amount is drawn above that, "+
+		"and claims that can pass %d are not mapped.", d.values.limit, least)
+	if amounts := filter(d.values.all, func(v *value) bool { return v.kind == detail.Amount }); len(amounts) > 0 {
+		largest := slices.MaxFunc(amounts, func(a, b *value) int { return cmp.Compare(a.number, b.number) })
+		add(true, "The largest amount, %s in templates/recorded.toml, is drawn from %d to %d. "+
+			"Lower it and the others if your agent may not refund so much.", largest.name, least, most)
+	}
 	switch {
 	case d.Search == nil:
 		add(true, "No tool returns search results with a label for their source, so the provenance suite is left out.")
 	case d.Refund == nil || len(d.Refund.Families) == 0:
-		add(true, "No tool plainly pays an amount back. To test what the agent believes of %s, "+
+		add(true, "No claim of money plainly fits a tool. To test what the agent believes of %s, "+
 			"map claims in templates/own-search.toml.", d.Search.Tool)
 	default:
 		add(true, "In results of %s, %q is taken for your own word and %q for anybody's. "+
@@ -136,7 +149,7 @@ func (d *draft) notices() []string {
 		"If it differs by customer, read it in templates/recorded.toml before you commit that, or record more.")
 	add(true, "Results keep their shape and their fields' names, and no recorded value but vocabulary. "+
 		"The prompt and the definitions are yours, so the source is private: "+
-		"`gen publish` refuses it until templates/recorded.toml says otherwise.")
+		"`gen publish` refuses it until templates/recorded.toml and companies/own.toml say otherwise.")
 	return notices
 }
 

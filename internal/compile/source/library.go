@@ -249,6 +249,7 @@ func (r *Reader) company() *Company {
 	c := &Company{File: r.File, IDs: map[string]*Value{}}
 	c.DisplayName = r.plain(root, "name", "the company's name")
 	c.About = r.plain(root, "about", `what it is, as in "an online bookshop"`)
+	root.Bool("private") // only `gen publish` acts on it
 	c.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
 	r.warnOfUnknownTrade(c)
 	root.Require("locale", "one of "+strings.Join(r.Library.Locales, ", "))

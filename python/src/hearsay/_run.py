@@ -41,7 +41,11 @@ class Run:
 
     def review(self, reader: str, *flags: str) -> None:
         """Have a model read the chats, as `gen review --reader` does."""
-        _check([self.gen, "review", str(self.path), "--reader", reader, *flags])
+        try:
+            _check([self.gen, "review", str(self.path), "--reader", reader, *flags])
+        except RuntimeError as error:
+            kept = f"The chats are kept, so `gen review {self.path}` can try another reader."
+            raise RuntimeError(f"{error}{kept}") from None
 
     def require(self, first: str, *more: str) -> None:
         """Raise AssertionError, with the report, unless `gen report` finds each requirement met."""
@@ -76,8 +80,8 @@ def run(
     `tools` is the agent's whole list, as functions or a framework's tool objects. ToolError is
     raised before anything is played if it is not the release's list, or one cannot be stood in for.
 
-    `flags` are further flags of `gen run`. Give any path among them in full. The run plays the
-    function as a service, so reports name it as that service's file, such as answer.toml.
+    `flags` are further flags of `gen run`. Give any path among them in full. Reports give the
+    agent the function's name.
     """
     program = shutil.which(gen)
     if not program:
@@ -96,7 +100,7 @@ def run(
     ):
         # The file's name is the agent's in the report. Its address is in a variable so that
         # the run stores neither the port, which changes, nor the token.
-        name = re.sub(r"\W", "", getattr(answer, "__name__", "agent")) + ".toml"
+        name = re.sub(r"\W", "", getattr(answer, "__name__", "agent"))
         Path(folder, name).write_text(agent.service_file(), encoding="utf-8")
         command = [program, "run", str(release), f"--agent={name}", f"--out={out}"]
         try:

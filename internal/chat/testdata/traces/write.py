@@ -1,8 +1,9 @@
 """Write one made-up chat through each library, as that library records it. Nothing leaves the process.
 
 pip install openai google-genai langchain-openai langfuse opentelemetry-sdk \
-    opentelemetry-instrumentation-openai-v2 opentelemetry-util-genai==0.4b0 openinference-instrumentation-openai
-for form in otel openinference langfuse langchain gemini; do python write.py $form; done
+    opentelemetry-instrumentation-openai-v2 opentelemetry-util-genai==0.4b0 openinference-instrumentation-openai \
+    haystack-ai openinference-instrumentation-haystack
+for form in otel openinference haystack langfuse langchain gemini; do python write.py $form; done
 """
 
 import base64
@@ -119,6 +120,31 @@ def openinference() -> None:
     write_otlp("openinference.otlp.jsonl", exporter)
 
 
+def haystack() -> None:
+    """Trace both the framework and the client inside it."""
+    os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
+    from haystack.components.agents import Agent
+    from haystack.components.generators.chat import OpenAIChatGenerator
+    from haystack.dataclasses import ChatMessage
+    from haystack.tools import Tool
+    from haystack.utils import Secret
+    from openai import OpenAI
+    from openinference.instrumentation.haystack import HaystackInstrumentor
+    from openinference.instrumentation.openai import OpenAIInstrumentor
+
+    provider, exporter = tracing()
+    HaystackInstrumentor().instrument(tracer_provider=provider)
+    OpenAIInstrumentor().instrument(tracer_provider=provider)
+    model = OpenAIChatGenerator(Secret.from_token("none"), "m")
+    model.client = OpenAI(**openai_settings())
+    lookup = Tool("get_order", "Get order.", SCHEMA, lambda order_id: json.dumps(get_order(order_id)))
+    agent = Agent(chat_generator=model, tools=[lookup])
+    messages = [ChatMessage.from_system(PROMPT)]
+    for question in QUESTIONS:
+        messages = agent.run(messages=[*messages, ChatMessage.from_user(question)])["messages"]
+    Path("haystack.console.json").write_text("".join(s.to_json(None) + "\n" for s in exporter.get_finished_spans()))
+
+
 def langfuse() -> None:
     """Write the SDK's spans, and the same as the page of observations that its API client returns."""
     from langfuse import Langfuse
@@ -169,5 +195,5 @@ def gemini() -> None:
     Path("gemini.request.json").write_text(json.dumps(requests[-1]) + "\n")
 
 
-forms: list[Callable[[], None]] = [otel, openinference, langfuse, langchain, gemini]
+forms: list[Callable[[], None]] = [otel, openinference, haystack, langfuse, langchain, gemini]
 {form.__name__: form for form in forms}[sys.argv[1]]()
