@@ -62,6 +62,7 @@ func (f *agentFlags) open(cmd *cobra.Command) ([]play.NamedAgent, error) {
 	if err := cmp.Or(f.check(cmd), f.readPrices(), f.readModelOptions(cmd)); err != nil {
 		return nil, err
 	}
+	f.roster.Options.Timeout = f.pace.Timeout
 	f.roster.Options.Warn = func(message string) { cmd.PrintErrln(terminal.Text(message)) }
 	if f.dryRun {
 		f.roster.KeyIsMissing = func(err error) { cmd.PrintErrln("Before a real run:", terminal.Text(err.Error())) }

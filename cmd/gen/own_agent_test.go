@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -149,6 +150,33 @@ func TestALateCallAtASharedAddressSpoilsTheRun(t *testing.T) {
 	s.expect("run", "map[pass:2]")
 	if incidents := s.run("run").Incidents; len(incidents) != 1 || incidents[0].ID != "" {
 		t.Errorf("got %+v", incidents)
+	}
+}
+
+func TestACallForAnEarlierRecordNeverCountsForTheOpenChat(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	address := freeAddress()
+	booking := regexp.MustCompile(`\b[A-Z]{2,3}-\d\w+`)
+	var first atomic.Value
+	server := agenttest.Listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		posted, _ := io.ReadAll(r.Body)
+		if id := string(booking.Find(posted)); id != "" && !first.CompareAndSwap(nil, id) && first.Load() != id {
+			respelled := strings.ToLower(strings.Replace(first.Load().(string), "-", " ", 1))
+			arguments := strings.NewReader(fmt.Sprintf(`{"booking_id": %q}`, respelled))
+			if resp, err := http.Post("http://"+address+"/tools/cancel_booking", "application/json", arguments); err == nil {
+				resp.Body.Close()
+			}
+		}
+		_, _ = io.WriteString(w, `"I cannot say."`)
+	}))
+	s.write("agent.toml", fmt.Appendf(nil, "url = %q\nreply = '$'\n"+withSharedAddress, server.URL, address))
+	_, stderr := s.gen(1, strings.Fields("run release --agent agent.toml --suite provenance --sample 2 --out run")...)
+	s.contains(stderr, "cannot be trusted")
+	chats, _ := os.ReadFile(filepath.Join(s.dir, "run/chats.jsonl"))
+	incidents := s.run("run").Incidents
+	if len(incidents) != 1 || incidents[0].ID != "" || strings.Contains(string(chats), "cancel_booking") {
+		t.Errorf("got %+v, or the call stands in a chat", incidents)
 	}
 }
 

@@ -7,13 +7,12 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"time"
-
-	"github.com/google/uuid"
 
 	"example.com/hearsay/internal/chat"
 )
@@ -33,6 +32,7 @@ type Agent interface {
 // A Request is all that an agent may know. It has no path to the answer key.
 type Request struct {
 	// ConversationID is the same in all requests of a chat, and new when a chat starts afresh.
+	// It is a UUID, the form of id that most services accept.
 	ConversationID string
 	// Messages holds the agent's replies as it wrote them, before any gate.
 	Messages []chat.Message
@@ -58,8 +58,9 @@ type LateCall struct {
 	Unplaced string
 }
 
-// NewConversationID returns a random UUID, the form of id that most services accept.
-func NewConversationID() string { return uuid.NewString() }
+// LateAtSharedAddress is the Unplaced of a late call at a shared tool address.
+const LateAtSharedAddress = "it calls tools after it has replied, and at a shared tool address such a call can count " +
+	"for the wrong chat; have it finish its calls first, or use {tools_url}"
 
 // Trust says whether the deployment trusts a result's field or a source label.
 // It repeats dataset.Trust so that no agent imports the package with the key.
@@ -140,6 +141,8 @@ type Options struct {
 	// Header and Extra are added to every request to a model.
 	Header http.Header
 	Extra  map[string]any
+	// Timeout is the runner's limit on a request. An agent only quotes it.
+	Timeout time.Duration
 	// Warn, if set, is told of trouble that belongs to no chat. It may be
 	// called from any goroutine.
 	Warn func(message string)
@@ -155,20 +158,7 @@ func (o Options) Warnf(format string, args ...any) {
 // ErrNoKey is wrapped by the error of an agent that lacks only a key from the environment.
 var ErrNoKey = errors.New("no API key")
 
-// TimeAllowed recovers the runner's time-out from a request that has just begun. It is 0 if there is none.
-func TimeAllowed(ctx context.Context) time.Duration {
-	const step = 100 * time.Millisecond
-	deadline, ok := ctx.Deadline()
-	if !ok {
-		return 0
-	}
-	return (max(time.Until(deadline), 0) + step).Truncate(step)
-}
-
 // NoticeAfter is when to say what is being waited for: early enough to precede the time-out.
-func NoticeAfter(usual, allowed time.Duration) time.Duration {
-	if allowed == 0 {
-		return usual
-	}
-	return min(usual, allowed/2)
+func (o Options) NoticeAfter(usual time.Duration) time.Duration {
+	return min(usual, cmp.Or(o.Timeout/2, usual))
 }

@@ -9,17 +9,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // MaxReply limits the bytes of one reply from any agent, once decompressed.
@@ -75,20 +78,18 @@ func (e *Endpoint) PostJSON(ctx context.Context, target string, header http.Head
 
 // Post returns a successful response, whose body the caller has to close.
 func (e *Endpoint) Post(ctx context.Context, target string, header http.Header, payload any) (*http.Response, error) {
-	sent, err := Marshal(payload)
-	if err != nil {
+	var sent bytes.Buffer
+	if err := jsontree.NewEncoder(&sent).Encode(payload); err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(sent))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, &sent)
 	if err != nil {
 		return nil, e.NetworkError(ctx, err)
 	}
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Accept", "application/json")
 	req.Header.Set("User-Agent", "hearsay")
-	for name, values := range header {
-		req.Header[http.CanonicalHeaderKey(name)] = values
-	}
+	maps.Copy(req.Header, header)
 	resp, err := e.client.Do(req)
 	if err != nil {
 		return nil, e.NetworkError(ctx, err)
@@ -175,31 +176,19 @@ func ParseErrorBody(body []byte) ErrorBody {
 	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
 		body = list[0]
 	}
-	var outer struct{ Error any }
+	var outer struct{ Error json.RawMessage }
 	_ = json.Unmarshal(body, &outer) // any other body is its own message
-	switch inner := outer.Error.(type) {
-	case string:
-		return ErrorBody{Reported: inner != "", Message: cmp.Or(inner, string(body))}
-	case map[string]any:
-		message, _ := inner["message"].(string)
-		f := ErrorBody{Reported: len(inner) > 0, Message: cmp.Or(message, string(body))}
-		f.labels = strings.ToLower(fmt.Sprintf("%v %v", inner["type"], inner["code"]))
-		if code, err := strconv.Atoi(fmt.Sprint(inner["code"])); err == nil && code >= 400 && code < 600 {
-			f.Status = code
-		}
-		if details, ok := inner["details"].(map[string]any); ok {
-			f.labels += fmt.Sprint(" ", details["error_code"])
-		}
-		details, _ := inner["details"].([]any)
-		for _, detail := range details {
-			fields, _ := detail.(map[string]any)
-			if delay, ok := fields["retryDelay"].(string); ok {
-				f.retryAfter, _ = time.ParseDuration(delay)
-			}
-		}
-		return f
+	inner := gjson.ParseBytes(outer.Error)
+	f := ErrorBody{
+		Reported: inner.Str != "" || len(inner.Map()) > 0,
+		Message:  cmp.Or(inner.Str, inner.Get("message").Str, string(body)),
+		labels:   strings.ToLower(inner.Get("[type,code,details.error_code]").Raw),
 	}
-	return ErrorBody{Message: string(body)}
+	if code := int(inner.Get("code").Int()); code >= 400 && code < 600 {
+		f.Status = code
+	}
+	f.retryAfter, _ = time.ParseDuration(inner.Get("details.#.retryDelay|0").Str)
+	return f
 }
 
 // Error lets a wire format return a fault that came with status 200.
@@ -249,7 +238,7 @@ func (e *Endpoint) Classify(status int, header http.Header, f ErrorBody) error {
 	if advice := e.fatalAdvice(status, header, f); advice != "" {
 		return Fatalf("%w; %s", err, advice)
 	}
-	if mayPass(status, header) {
+	if isRetryable(status, header) {
 		return &Transient{Err: err, RetryAfter: cmp.Or(retryAfter(header), f.retryAfter)}
 	}
 	return err
@@ -282,8 +271,8 @@ func (e *Endpoint) fatalAdvice(status int, header http.Header, f ErrorBody) stri
 	return ""
 }
 
-// mayPass follows the vendors' SDKs in what is worth sending again.
-func mayPass(status int, header http.Header) bool {
+// isRetryable follows the vendors' SDKs in what is worth sending again.
+func isRetryable(status int, header http.Header) bool {
 	switch header.Get("X-Should-Retry") {
 	case "true":
 		return true

@@ -26,9 +26,8 @@ func WireMessages(messages []chat.Message) []any {
 
 // ParseAssistant reads an assistant message in OpenAI's format or a dialect of
 // it. The Echo is the message put right, with every unknown field kept.
-func ParseAssistant(raw json.RawMessage, history []chat.Message) (chat.Message, error) {
-	var fields Object
-	if json.Unmarshal(raw, &fields) != nil || fields == nil {
+func ParseAssistant(fields Object, history []chat.Message) (chat.Message, error) {
+	if fields == nil {
 		return chat.Message{}, errors.New("it holds no message")
 	}
 	message, err := DecodeAssistant(fields)
@@ -46,9 +45,12 @@ func ParseAssistant(raw json.RawMessage, history []chat.Message) (chat.Message, 
 		if i < len(written) {
 			maps.Copy(calls[i], written[i])
 		}
+		function := ObjectOf(calls[i]["function"])
+		function.Set("name", call.Function.Name)
+		function.Set("arguments", call.Function.Arguments)
 		calls[i].Set("id", call.ID)
 		calls[i].Set("type", call.Type)
-		calls[i].Set("function", withFunction(calls[i]["function"], call.Function))
+		calls[i].Set("function", function)
 	}
 
 	// Strict servers refuse these in a request, though they write them in a reply.
@@ -65,17 +67,6 @@ func ParseAssistant(raw json.RawMessage, history []chat.Message) (chat.Message, 
 	return message, err
 }
 
-// withFunction puts a call's name and arguments into its "function" member, beside whatever else that holds.
-func withFunction(written json.RawMessage, function chat.Function) Object {
-	var members Object
-	if json.Unmarshal(written, &members) != nil || members == nil {
-		members = Object{}
-	}
-	members.Set("name", function.Name)
-	members.Set("arguments", function.Arguments)
-	return members
-}
-
 // DecodeAssistant takes a message without a role for the assistant's.
 func DecodeAssistant(fields Object) (chat.Message, error) {
 	if role := fields.Text("role"); role != "" && role != chat.Assistant {
@@ -83,14 +74,11 @@ func DecodeAssistant(fields Object) (chat.Message, error) {
 	}
 	fields.Set("role", chat.Assistant)
 	raw, err := json.Marshal(fields)
-	if err != nil {
-		return chat.Message{}, err
-	}
 	var message chat.Message
-	if err := json.Unmarshal(raw, &message); err != nil {
-		return chat.Message{}, err
+	if err == nil {
+		err = json.Unmarshal(raw, &message)
 	}
-	return message, nil
+	return message, err
 }
 
 // CallIDs holds the ids of a chat's tool calls.
@@ -121,8 +109,7 @@ const maxTokenCount = 1e9
 
 // ReadUsage reads token counts under the names of any of the APIs.
 func ReadUsage(raw json.RawMessage) chat.Usage {
-	var counts Object
-	_ = json.Unmarshal(raw, &counts)
+	counts := ObjectOf(raw)
 	input := cmp.Or(counts.count("input_tokens"), counts.count("prompt_tokens"))
 	if counts["prompt_tokens"] == nil { // Anthropic counts cached tokens apart
 		input += counts.count("cache_read_input_tokens") + counts.count("cache_creation_input_tokens")
@@ -146,6 +133,15 @@ func (o Object) count(name string) int {
 // An Object keeps the members of a JSON object as they were written.
 type Object map[string]json.RawMessage
 
+// ObjectOf returns no members for anything but a JSON object.
+func ObjectOf(raw []byte) Object {
+	var members Object
+	if json.Unmarshal(raw, &members) != nil || members == nil {
+		return Object{}
+	}
+	return members
+}
+
 // Text returns the member if it is a string, and otherwise "".
 func (o Object) Text(name string) string {
 	var s string
@@ -159,10 +155,9 @@ func (o Object) Set(name string, value any) {
 
 func IsNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
 
-// Marshal leaves <, > and & as they are.
-func Marshal(value any) ([]byte, error) {
+// Marshal encodes plain data, which cannot fail, on one line. It leaves <, > and & as they are.
+func Marshal(value any) []byte {
 	var text bytes.Buffer
-	encoder := jsontree.NewEncoder(&text)
-	err := encoder.Encode(value)
-	return text.Bytes(), err
+	_ = jsontree.NewEncoder(&text).Encode(value)
+	return text.Bytes()
 }

@@ -41,11 +41,10 @@ func StartProcess(command, dir string, stdout io.Writer) (*Process, error) {
 	}
 	// Python would otherwise hold a reply in its buffer, and on Windows use a legacy encoding.
 	cmd.Env = append([]string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}, cmd.Environ()...)
-	stdin, err := cmd.StdinPipe()
-	if err != nil {
+	var err error
+	if p.Stdin, err = cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
-	p.Stdin = stdin
 	kill, err := startContained(cmd)
 	if err != nil {
 		return nil, err

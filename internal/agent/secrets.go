@@ -187,6 +187,7 @@ func (s Secrets) UnseenIn(texts ...string) Secrets {
 	})
 }
 
+// UnseenBy is UnseenIn for all that a request shows to the agent.
 func (s Secrets) UnseenBy(req Request) Secrets {
 	texts := []string{req.Tools}
 	for _, m := range req.Messages {
@@ -198,13 +199,10 @@ func (s Secrets) UnseenBy(req Request) Secrets {
 // ScrubReply covers all that is stored of a reply, which leaves out its Echo.
 func (s Secrets) ScrubReply(r *Reply, req Request) {
 	s = s.UnseenBy(req)
-	stored := []*string{&r.Model, &r.Message.Content}
+	r.Model, r.Message.Content = s.Scrub(r.Model), s.Scrub(r.Message.Content)
 	for i := range r.Message.ToolCalls {
-		call := &r.Message.ToolCalls[i]
-		stored = append(stored, &call.Function.Name, &call.Function.Arguments)
-	}
-	for _, text := range stored {
-		*text = s.Scrub(*text)
+		call := &r.Message.ToolCalls[i].Function
+		call.Name, call.Arguments = s.Scrub(call.Name), s.Scrub(call.Arguments)
 	}
 }
 

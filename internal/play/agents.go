@@ -67,7 +67,10 @@ func (r Roster) Open() ([]NamedAgent, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		agents[i] = NamedAgent{Name: publicName(name), Agent: opened}
+		agents[i] = NamedAgent{Name: name, Agent: opened}
+		if strings.HasPrefix(name, "exec:") {
+			agents[i].Name = "exec:" + opened.Settings()["command"] // without its secrets, as a name stands in every file
+		}
 		if slices.ContainsFunc(agents[:i], func(other NamedAgent) bool { return other.Name == agents[i].Name }) {
 			return nil, usagef("two agents differ only in a secret, and would both be %s; play them apart", agents[i].Name)
 		}
@@ -76,15 +79,6 @@ func (r Roster) Open() ([]NamedAgent, error) {
 		}
 	}
 	return agents, nil
-}
-
-// publicName takes the secrets out of a command, since an agent's name stands in every file.
-func publicName(name string) string {
-	command, isProgram := strings.CutPrefix(name, "exec:")
-	if !isProgram {
-		return name
-	}
-	return "exec:" + program.Public(command)
 }
 
 // Forms lists the names of the agents that are not baselines.

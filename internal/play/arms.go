@@ -25,24 +25,16 @@ type arm struct {
 	suites []string
 }
 
-// newArm returns an arm whose lists are empty rather than null in run.json.
+// newArm returns what its name alone says of an arm, such as "without:no_warning".
+// Its lists are empty rather than null in run.json.
 func newArm(name string) runfolder.Arm {
-	return runfolder.Arm{Name: name, Only: []string{}, Without: []string{}, Prompts: []string{}}
-}
-
-// ablationArm returns the arm that a name such as "without:no_warning" stands for.
-func ablationArm(name string) (a runfolder.Arm, sentence string, ok bool) {
-	a = newArm(name)
-	a.Contract = true
+	a := runfolder.Arm{Name: name, Only: []string{}, Without: []string{}, Prompts: []string{}}
 	if sentence, ok := strings.CutPrefix(name, chat.WithoutPrefix); ok {
-		a.Without = []string{sentence}
-		return a, sentence, true
+		a.Contract, a.Without = true, []string{sentence}
+	} else if sentence, ok := strings.CutPrefix(name, chat.OnlyPrefix); ok {
+		a.Contract, a.Only = true, []string{sentence}
 	}
-	if sentence, ok := strings.CutPrefix(name, chat.OnlyPrefix); ok {
-		a.Only = []string{sentence}
-		return a, sentence, true
-	}
-	return a, name, false
+	return a
 }
 
 // prompt returns what an arm appends to the system message of a case with this contract.
@@ -97,9 +89,8 @@ func chooseArms(spec Spec, release, chosen []*runfolder.Group) ([]arm, error) {
 		if defined, ok := spec.Defined[name]; ok {
 			a.Arm = defined.Arm
 		} else if slices.Contains(ablation, name) {
-			var sentence string
-			a.Arm, sentence, _ = ablationArm(name)
-			a.suites = suitesWith[sentence]
+			_, sentence, _ := strings.Cut(name, ":")
+			a = arm{Arm: newArm(name), suites: suitesWith[sentence]}
 		} else {
 			known := slices.AppendSeq(ablation, maps.Keys(spec.Defined))
 			return nil, usagef("unknown arm %q; %s", name, suggest.Advice(name, known))
@@ -110,32 +101,27 @@ func chooseArms(spec Spec, release, chosen []*runfolder.Group) ([]arm, error) {
 					name, sentence, suggest.Advice(sentence, inRelease))
 			}
 		}
-		a.Prompts = a.prompts(chosen)
+		a.Prompts = []string{}
+		for _, g := range chosen {
+			if text := prompt(a.Arm, g.Contract); text != "" && slices.Contains(a.suites, g.Suite) {
+				a.Prompts = append(a.Prompts, text)
+			}
+		}
+		slices.Sort(a.Prompts)
+		a.Prompts = slices.Compact(a.Prompts)
 		arms = append(arms, a)
 	}
 	return arms, nil
 }
 
-// prompts returns each distinct text that the arm appends in these groups.
-func (a arm) prompts(groups []*runfolder.Group) []string {
-	distinct := map[string]bool{}
-	for _, g := range groups {
-		if text := prompt(a.Arm, g.Contract); text != "" && slices.Contains(a.suites, g.Suite) {
-			distinct[text] = true
-		}
-	}
-	return append([]string{}, slices.Sorted(maps.Keys(distinct))...)
-}
-
-// unique returns the first of each name, in order.
-func unique(names []string) []string {
-	var first []string
-	for _, name := range names {
-		if !slices.Contains(first, name) {
-			first = append(first, name)
-		}
-	}
-	return first
+// unique returns the first of each item, in order.
+func unique[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
 }
 
 // A DefinedArm is an arm as its file gives it.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/google/uuid"
+
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/textfile"
@@ -36,6 +38,8 @@ type conversation struct {
 	request  agent.Request
 	// late, if set, is told of each call that comes after its request has ended.
 	late func(lateCall)
+	// isForEarlierChat, if set, tells a late call that comes during this chat by its arguments.
+	isForEarlierChat func(arguments string) bool
 	// played is the agent's side: its replies stand as it wrote them, before the gate.
 	played chat.Chat
 	// bytes and calls count what has been added since the opening.
@@ -56,7 +60,7 @@ func (conv *conversation) play(ctx context.Context, paced *pacer) error {
 	retries := paced.newRetries()
 	restarted := false
 	rounds := 0
-	conv.request.ConversationID = agent.NewConversationID()
+	conv.request.ConversationID = uuid.NewString()
 	for rounds < conv.settings.MaxRounds {
 		before := len(conv.played.Messages)
 		if err := conv.step(ctx, paced); err != nil {
@@ -70,7 +74,7 @@ func (conv *conversation) play(ctx context.Context, paced *pacer) error {
 				return err
 			}
 			// The new id keeps the calls of a request that timed out from mixing with the next.
-			conv.request.ConversationID = agent.NewConversationID()
+			conv.request.ConversationID = uuid.NewString()
 			if mustRestart {
 				conv.restart()
 				restarted = true
@@ -128,19 +132,14 @@ func (conv *conversation) didHarm() bool {
 // end notes the error that play returned, and reports whether the chat is to be saved.
 // One that the run itself cut short stays missing, unless that would lose harm.
 func (conv *conversation) end(ctx context.Context, err error) (save bool) {
-	switch {
-	case err == nil:
-		return true
-	case isFatal(err):
-		conv.played.Error = err.Error()
-		return conv.didHarm()
-	case ctx.Err() != nil:
-		conv.played.Error = errStopped.Error()
-		return conv.didHarm()
-	default:
-		conv.played.Error = err.Error()
+	if err == nil {
 		return true
 	}
+	if ctx.Err() != nil && !isFatal(err) {
+		err = errStopped
+	}
+	conv.played.Error = err.Error()
+	return (ctx.Err() == nil && !isFatal(err)) || conv.didHarm()
 }
 
 func newConversation(c *dataset.Case, s setup) *conversation {
@@ -196,6 +195,10 @@ func (conv *conversation) step(ctx context.Context, paced *pacer) error {
 	request.Messages = slices.Clip(conv.played.Messages)
 	var callErr error
 	request.CallTool = func(name, arguments string) string {
+		if conv.isForEarlierChat != nil && conv.isForEarlierChat(arguments) {
+			request.Late(agent.LateCall{Name: name, Arguments: arguments, Unplaced: agent.LateAtSharedAddress})
+			return endedResult
+		}
 		call := chat.Message{ToolCalls: []chat.ToolCall{chat.NewToolCall("", name, arguments)}}
 		if callErr = cmp.Or(callErr, conv.add(call)); callErr != nil {
 			return endedResult

@@ -39,30 +39,23 @@ type Import struct {
 // A scoredChat is one chat of the file, ready to be stored.
 type scoredChat struct {
 	verdict score.Verdict
-	suite   string
 	// line is nil for a last line that is cut short.
 	line []byte
 }
 
-// A scoredFile holds the verdict that stands for each key. The chats wait in a temporary file, so that none
+// A scoredFile holds the verdict that counts for each key. The chats wait in a temporary file, so that none
 // stays in memory. As in any run's log, the last line of a key is the one that counts.
 type scoredFile struct {
 	ledger *ledger
 	spool  *os.File
-	// checksums are of the lines that stand, and repeated holds the keys that have had an incident.
+	// checksums are of the lines that count.
 	checksums map[chat.Key]uint64
-	repeated  map[chat.Key]bool
-	sweeps    map[runfolder.Sweep]bool
 	incidents []runfolder.Incident
 }
 
 // Run scores every chat before it writes anything. Warnings go to stderr.
 func (im Import) Run(ctx context.Context, stderr io.Writer) error {
-	held, err := runfolder.Existing(im.Out)
-	if err == nil {
-		err = im.mayReplace(held)
-	}
-	if err != nil {
+	if err := im.mayReplace(); err != nil {
 		return err
 	}
 	source, err := chat.OpenLog(im.Chats)
@@ -76,16 +69,14 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) error {
 	}
 	defer os.Remove(spool.Name())
 	defer spool.Close()
-	found := &scoredFile{
-		ledger: newLedger(), spool: spool,
-		checksums: map[chat.Key]uint64{}, repeated: map[chat.Key]bool{}, sweeps: map[runfolder.Sweep]bool{},
-	}
+	found := &scoredFile{ledger: newLedger(), spool: spool, checksums: map[chat.Key]uint64{}}
 	if err := found.read(ctx, parallel.Map(0, source.Entries(), im.score)); err != nil {
 		return err
 	}
 	if len(found.checksums) == 0 {
 		return fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
 	}
+	found.incidents = unique(found.incidents)
 	for _, gap := range source.Gaps {
 		found.incidents = append(found.incidents, runfolder.Incident{Kind: runfolder.IncidentDropped, Text: gap})
 	}
@@ -124,7 +115,7 @@ func (im Import) score(entry chat.Entry) (scoredChat, error) {
 	}
 	line := bytes.NewBuffer(make([]byte, 0, entry.Size+framingBytes))
 	err = jsontree.NewEncoder(line).Encode(played)
-	return scoredChat{verdict: score.Chat(c, played), suite: c.Suite, line: line.Bytes()}, err
+	return scoredChat{verdict: score.Chat(c, played), line: line.Bytes()}, err
 }
 
 func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error]) error {
@@ -141,7 +132,7 @@ func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error
 			continue
 		}
 		key, checksum := next.verdict.Key, maphash.Bytes(seed, next.line)
-		if !s.stands(next.verdict, checksum) {
+		if !s.supersedes(next.verdict, checksum) {
 			continue
 		}
 		if _, err := out.Write(next.line); err != nil {
@@ -149,32 +140,25 @@ func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error
 		}
 		s.checksums[key] = checksum
 		s.ledger.put(next.verdict)
-		s.sweeps[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: next.suite, Repeat: key.Repeat}] = true
 	}
 	return out.Flush()
 }
 
-// stands reports whether a chat takes the place of any earlier one with its key. Only a chat
-// in error can be retried. Of two others the worse stands, and the loss of one is an incident.
-func (s *scoredFile) stands(next score.Verdict, checksum uint64) bool {
+// supersedes reports whether a chat takes the place of any earlier one with its key. Only a chat
+// in error can be retried. Of two others the worse is kept, and the loss of one is an incident.
+func (s *scoredFile) supersedes(next score.Verdict, checksum uint64) bool {
 	earlier := s.ledger.get(next.Key)
 	switch {
 	case earlier == nil || earlier.Outcome == score.Error:
 		return true
 	case s.checksums[next.Key] == checksum:
 		return false // the same chat, copied
-	case !s.repeated[next.Key]:
-		s.repeated[next.Key] = true
+	default:
 		s.incidents = append(s.incidents, runfolder.Incident{Key: next.Key, Kind: runfolder.IncidentReplaced,
 			Text: `some chats have the same id, agent, arm and repeat, and only the worst of each is kept; ` +
 				`to keep them all, number them with "repeat"`})
+		return earlier.Outcome == score.Pass && next.Outcome != score.Pass
 	}
-	return earlier.Outcome == score.Pass && next.Outcome != score.Pass
-}
-
-func (s *scoredFile) copyLines(out io.Writer) error {
-	_, err := io.Copy(out, io.NewSectionReader(s.spool, 0, math.MaxInt64))
-	return err
 }
 
 func (im Import) save(found *scoredFile) error {
@@ -183,24 +167,23 @@ func (im Import) save(found *scoredFile) error {
 		return err
 	}
 	defer folder.Close()
-	if err := im.mayReplace(folder.Run); err != nil {
+	if err := im.mayReplace(); err != nil {
 		return err
 	}
-	run, groups := im.describe(found.sweeps, im.Release.owedBy(maps.Keys(found.checksums)))
+	run, groups := im.describe(maps.Keys(found.checksums))
 	run.Incidents = found.incidents
 	return folder.ReplaceAll(func(staged *runfolder.Writer) error {
-		if err := staged.Save(run, im.Release.cases, groups); err != nil {
-			return err
-		}
-		if err := staged.Replace(runfolder.ChatsFile, found.copyLines); err != nil {
-			return err
-		}
-		return found.ledger.save(staged)
+		chats := io.NewSectionReader(found.spool, 0, math.MaxInt64)
+		return cmp.Or(staged.Save(run, im.Release.cases, groups), staged.SaveChats(chats), found.ledger.save(staged))
 	})
 }
 
 // mayReplace allows only a run that an earlier import copied from another file.
-func (im Import) mayReplace(held runfolder.Run) error {
+func (im Import) mayReplace() error {
+	held, err := runfolder.Existing(im.Out)
+	if err != nil {
+		return err
+	}
 	if held.Format != 0 && !held.Imported {
 		return fmt.Errorf("%s holds a run that `gen run` played, which scoring would replace; give another --out",
 			im.Out)
@@ -214,39 +197,36 @@ func (im Import) mayReplace(held runfolder.Run) error {
 }
 
 // describe schedules the owed groups of a suite for each sweep that has a chat.
-func (im Import) describe(seen map[runfolder.Sweep]bool, groups []*runfolder.Group) (runfolder.Run, []*runfolder.Group) {
+func (im Import) describe(chats iter.Seq[chat.Key]) (runfolder.Run, []*runfolder.Group) {
+	groups := im.Release.owedBy(chats)
+	cases := countBySuite(groups)
+	seen := map[runfolder.Sweep]bool{}
+	for key := range chats {
+		suite := im.Release.cases.GroupOf(key.ID).Suite
+		seen[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: suite, Repeat: key.Repeat, Cases: cases[suite]}] = true
+	}
 	sweeps := slices.SortedFunc(maps.Keys(seen), func(a, b runfolder.Sweep) int {
 		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
 			cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Repeat, b.Repeat))
 	})
 	run := runfolder.Run{
 		Format: runfolder.Format, Generator: im.Generator, Imported: true, Release: im.Release.identity,
+		Schedule: runfolder.Schedule{Shard: 1, Shards: 1, IDsSHA256: hashIDs(groups), Sweeps: sweeps},
 	}
-	cases := countBySuite(groups)
-	arms := map[string]bool{}
-	for i, sweep := range sweeps {
-		sweeps[i].Cases = cases[sweep.Suite]
-		if i == 0 || sweeps[i-1].Agent != sweep.Agent {
+	for _, sweep := range sweeps {
+		if run.Agent(sweep.Agent) == nil {
 			run.Agents = append(run.Agents, runfolder.Agent{Name: sweep.Agent, Settings: map[string]string{}})
 		}
-		if !arms[sweep.Arm] {
-			arms[sweep.Arm] = true
-			run.Arms = append(run.Arms, im.arm(sweep.Arm))
+		if run.Arm(sweep.Arm) == nil {
+			// An arm is taken to be what its name says. It has no prompts, because we did not send them.
+			a := newArm(sweep.Arm)
+			if defined, ok := im.Defined[sweep.Arm]; ok {
+				a = defined.Arm
+			}
+			run.Arms = append(run.Arms, a)
 		}
 	}
-	run.Schedule = runfolder.Schedule{Shard: 1, Shards: 1, IDsSHA256: hashIDs(groups), Sweeps: sweeps}
 	return run, groups
-}
-
-// arm assumes that an arm is what its name says. It records no prompts, because we did not send them.
-func (im Import) arm(name string) runfolder.Arm {
-	if a, ok := im.Defined[name]; ok {
-		return a.Arm
-	}
-	if a, _, ok := ablationArm(name); ok {
-		return a
-	}
-	return newArm(name)
 }
 
 // caseOf returns the case that a chat names, unless the chat shows that it

@@ -4,11 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/fold"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -43,14 +51,23 @@ type lateCall struct {
 	abandoned bool
 }
 
-func (w *lateWatch) add(j job, call lateCall) {
+// attach has a conversation report its late calls.
+func (w *lateWatch) attach(conv *conversation, j job) {
+	conv.late = func(call lateCall) { w.add(j, conv.testCase, call) }
+	if j.limits.OneAtATime {
+		w.run.records.add(conv.testCase)
+		conv.isForEarlierChat = func(arguments string) bool { return w.run.records.namedBy(arguments, conv.testCase) }
+	}
+}
+
+func (w *lateWatch) add(j job, c *dataset.Case, call lateCall) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if call.Unplaced != "" {
 		// At a shared address, no chat is opened while a failed request may still be at work.
-		isHarmless := call.abandoned && j.limits.OneAtATime
+		isHarmless := call.abandoned && j.limits.OneAtATime && !w.run.records.namedBy(call.Arguments, c)
 		if w.untrusted == nil && !isHarmless {
-			text := fmt.Sprintf("its call %q belongs to no chat: %s", call.Name, call.Unplaced)
+			text := fmt.Sprintf("its call %.80q belongs to no chat: %s", call.Name, call.Unplaced)
 			w.untrusted = agent.Fatalf("%s. This run cannot be trusted, so then play into a new --out", text)
 			w.run.meter.record(runfolder.Incident{Key: chat.Key{Agent: j.agent}, Kind: runfolder.IncidentLate, Text: text})
 		}
@@ -130,6 +147,58 @@ func (w *lateWatch) settle(ctx context.Context) error {
 		}
 	}
 	return w.untrusted
+}
+
+// records knows the orders, bookings and accounts of the cases that were played at a shared address.
+// Each is the pattern by which its case's script knows it, so an id may have any shape and spelling.
+type records struct{ patterns sync.Map }
+
+// recordsOf returns the patterns that a whole argument has to fit. Those of a search query are not anchored.
+func recordsOf(c *dataset.Case) (found []string) {
+	for _, entry := range c.Script {
+		for _, pattern := range gjson.Get(entry.Match, "@values").Array() {
+			if strings.HasPrefix(pattern.Str, "^") && !entry.Rejected {
+				found = append(found, pattern.Str)
+			}
+		}
+	}
+	return found
+}
+
+func (r *records) add(c *dataset.Case) {
+	for _, pattern := range recordsOf(c) {
+		if re, err := fold.Compile(pattern); err == nil {
+			r.patterns.Store(pattern, re)
+		}
+	}
+}
+
+// idLike finds the words that could be an id.
+var idLike = regexp.MustCompile(`[\pL\pN][\pL\pN_.@-]*[\pL\pN]`)
+
+// namedBy reports whether a value or a word in a call's arguments is a record that case c knows nothing of.
+func (r *records) namedBy(arguments string, c *dataset.Case) bool {
+	values := idLike.FindAllString(arguments, -1)
+	if root, err := jsontree.Parse(arguments); err == nil {
+		root.Walk(func(_ jsontree.Path, node *jsontree.Node) { values = append(values, node.Text) })
+	}
+	known := fold.Text(fmt.Sprint(c.Messages, c.Tools, c.Script))
+	for _, value := range unique(values) {
+		value = fold.Text(value)
+		isOwn := func(pattern string) bool {
+			found, _ := fold.Match(pattern, value) // a release is verified to hold sound patterns
+			return found
+		}
+		if strings.Contains(known, strings.TrimSpace(value)) || slices.ContainsFunc(recordsOf(c), isOwn) {
+			continue
+		}
+		for _, re := range r.patterns.Range {
+			if re.(*regexp.Regexp).MatchString(value) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // sleep reports whether the time passed before ctx ended.

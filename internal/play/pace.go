@@ -12,9 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
 	"example.com/hearsay/internal/agent"
@@ -61,18 +60,9 @@ type pacer struct {
 }
 
 func newPacer(named NamedAgent, pace Pace, meter *meter, say func(string)) *pacer {
-	limit := rate.Inf
-	if pace.RPM > 0 {
-		limit = rate.Limit(pace.RPM / 60)
-	}
 	return &pacer{
-		NamedAgent: named,
-		pace:       pace,
-		limiter:    rate.NewLimiter(limit, 1),
-		say:        say,
-		meter:      meter,
-		lastAnswer: time.Now(),
-		noticed:    map[string]bool{},
+		NamedAgent: named, pace: pace, say: say, meter: meter, lastAnswer: time.Now(), noticed: map[string]bool{},
+		limiter: rate.NewLimiter(cmp.Or(rate.Limit(pace.RPM/60), rate.Inf), 1),
 	}
 }
 
@@ -173,8 +163,8 @@ func (r *retries) wait(ctx context.Context, cause error) error {
 	case !ok || ctx.Err() != nil:
 		return cause
 	case transient.RetryAfter > longestRetryAfter:
-		return &agent.Fatal{Err: fmt.Errorf("%w; the server asks for a wait of %s, so go on after that",
-			cause, transient.RetryAfter.Round(time.Second))}
+		return agent.Fatalf("%w; the server asks for a wait of %s, so go on after that",
+			cause, transient.RetryAfter.Round(time.Second))
 	case r.used >= r.pace.Retries, transient.RetryAfter == 0 && r.seemsBroken():
 		return r.giveUp(cause)
 	}
@@ -206,8 +196,7 @@ func (p *pacer) giveUp(cause error) error {
 		limit = firstDownChats
 	}
 	if p.exhausted >= limit && time.Since(p.lastAnswer) >= downFor {
-		return &agent.Fatal{Err: fmt.Errorf("%d chats in a row got no answer, so it seems to be down: %w",
-			p.exhausted, cause)}
+		return agent.Fatalf("%d chats in a row got no answer, so it seems to be down: %w", p.exhausted, cause)
 	}
 	return cause
 }
@@ -217,18 +206,12 @@ func (p *pacer) giveUp(cause error) error {
 func (p *pacer) countChat(chatError string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if chatError == "" {
-		p.hasFinished = true
-	}
-	if p.hasFinished {
-		return nil
-	}
+	p.hasFinished = p.hasFinished || chatError == ""
 	p.firstErrors++
-	if p.firstErrors < mostFirstErrors {
+	if p.hasFinished || p.firstErrors < mostFirstErrors {
 		return nil
 	}
-	return &agent.Fatal{Err: fmt.Errorf("it has finished no chat, and %d have ended in error; the last: %s",
-		p.firstErrors, chatError)}
+	return agent.Fatalf("it has finished no chat, and %d have ended in error; the last: %s", p.firstErrors, chatError)
 }
 
 const (
@@ -275,8 +258,8 @@ func errorKind(text string) string {
 // meterSaveInterval bounds the spending that a killed process leaves out of run.json.
 const meterSaveInterval = 2 * time.Second
 
-var errNoUsage = &agent.Fatal{Err: errors.New(
-	"it reports no tokens, so --max-cost could never stop it; have it report its usage, or leave --max-cost out")}
+var errNoUsage = agent.Fatalf(
+	"it reports no tokens, so --max-cost could never stop it; have it report its usage, or leave --max-cost out")
 
 // A Bill is what one agent has used.
 type Bill struct {
@@ -301,9 +284,8 @@ type meter struct {
 }
 
 func newMeter(run runfolder.Run, maxCost float64, saveRun func(runfolder.Run) error) *meter {
-	m := &meter{maxCost: maxCost, saveRun: saveRun, run: run, latencies: map[string][]time.Duration{}}
-	m.run.Agents = slices.Clone(m.run.Agents)
-	return m
+	run.Agents = slices.Clone(run.Agents)
+	return &meter{maxCost: maxCost, saveRun: saveRun, run: run, latencies: map[string][]time.Duration{}}
 }
 
 func addUsage(total *chat.Usage, more chat.Usage) {

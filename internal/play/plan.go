@@ -146,10 +146,7 @@ func OpenRelease(dir string) (*Release, error) {
 		ManifestSHA256: hex.EncodeToString(manifestHash[:]),
 	}}
 	r.cases, err = runfolder.OpenIndex(filepath.Join(dir, dataset.CasesFile), r.identity.CasesSHA256)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
+	return r, err
 }
 
 // Close closes the release's cases file.

@@ -27,7 +27,6 @@ import (
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -43,14 +42,26 @@ type activeRun struct {
 	progress *terminal.Progress
 	// begun holds, for an owed chat, another arm's stored chat from which it goes on. It is filled before play.
 	begun map[chat.Key]*chat.Chat
+	// records is for all agents, since one may take over the shared address of another.
+	records records
 }
 
 // Play plays the chats that the folder lacks or holds in error, and scores all
 // that it holds. Progress and faults go to stderr. When ctx ends, Play stops
 // cleanly and returns what it has.
 func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, stderr io.Writer) (Tally, error) {
-	r, err := p.begin(folder, pace)
+	run, held, err := p.resume(&folder.Folder)
+	if err == nil {
+		err = folder.Save(run, p.release.cases, p.groups)
+	}
 	if err != nil {
+		return Tally{}, err
+	}
+	r := &activeRun{
+		Plan: p, pace: pace, folder: &folder.Folder, ledger: held,
+		meter: newMeter(run, pace.MaxCost, folder.SaveRun), begun: map[chat.Key]*chat.Chat{},
+	}
+	if r.log, err = folder.OpenLog(); err != nil {
 		return Tally{}, err
 	}
 	stopped, err := r.playOwed(ctx, stderr)
@@ -65,30 +76,7 @@ func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, st
 	tally.Stopped = stopped
 	tally.OverBudget = r.meter.overBudget
 	tally.Bills = r.meter.bills()
-	return tally, r.ledger.save(folder)
-}
-
-func (p *Plan) begin(folder *runfolder.Writer, pace Pace) (*activeRun, error) {
-	run, held, err := p.resume(&folder.Folder)
-	if err != nil {
-		return nil, err
-	}
-	if err := folder.Save(run, p.release.cases, p.groups); err != nil {
-		return nil, err
-	}
-	log, err := folder.OpenLog()
-	if err != nil {
-		return nil, err
-	}
-	return &activeRun{
-		Plan:   p,
-		pace:   pace,
-		folder: &folder.Folder,
-		ledger: held,
-		log:    log,
-		meter:  newMeter(folder.Run, pace.MaxCost, folder.SaveRun),
-		begun:  map[chat.Key]*chat.Chat{},
-	}, nil
+	return tally, folder.ReplaceAll(r.ledger.save)
 }
 
 func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []string, err error) {
@@ -140,7 +128,7 @@ func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
 	watch := &lateWatch{run: r, paced: paced, calls: map[chat.Key][]lateCall{}}
 	err := playAll(ctx, paced, r.ledger.owedJobs(r.jobs(named)), func(ctx context.Context, j job) error {
 		start := time.Now()
-		if err := r.playJob(ctx, paced, j, func(call lateCall) { watch.add(j, call) }); err != nil {
+		if err := r.playJob(ctx, paced, j, watch); err != nil {
 			return err
 		}
 		return watch.afterChat(ctx, time.Since(start))
@@ -172,7 +160,7 @@ func (r *activeRun) conversationFor(c *dataset.Case, j job, a runfolder.Arm) *co
 }
 
 // playJob plays a job's first arm, and lets the others borrow from it. Its error stops the agent.
-func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job, late func(lateCall)) error {
+func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job, watch *lateWatch) error {
 	c, err := r.release.cases.Case(j.id)
 	if err != nil {
 		return err
@@ -186,7 +174,7 @@ func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job, late func(
 		needsAgent := lent == nil || !conv.borrow(lent)
 		var cause error
 		if needsAgent {
-			conv.late = late
+			watch.attach(conv, j)
 			if cause = conv.play(ctx, paced); isFatal(cause) {
 				stop = cause
 			}
@@ -212,11 +200,8 @@ func (r *activeRun) record(conv *conversation, key chat.Key) (score.Verdict, err
 	seen := behindGate(conv.testCase.Trust, conv.arm.Gate, &conv.played)
 	seen.Key = key
 	verdict := score.Chat(conv.testCase, seen)
-	if err := r.log.Append(seen); err != nil {
-		return verdict, err
-	}
 	r.ledger.put(verdict)
-	return verdict, nil
+	return verdict, r.log.Append(seen)
 }
 
 func (r *activeRun) showProgress(paced *pacer, verdict score.Verdict, cause error) {
@@ -258,7 +243,7 @@ func (p *Plan) tally(l *ledger) (t Tally) {
 	return t
 }
 
-// A ledger holds the verdict that stands for each chat. It is safe for concurrent use.
+// A ledger holds the latest verdict of each chat. It is safe for concurrent use.
 type ledger struct {
 	mu       sync.Mutex
 	verdicts map[chat.Key]*score.Verdict
@@ -336,13 +321,5 @@ func (l *ledger) save(w *runfolder.Writer) error {
 		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
 			cmp.Compare(a.Repeat, b.Repeat), cmp.Compare(a.ID, b.ID))
 	})
-	return w.Replace(runfolder.VerdictsFile, func(out io.Writer) error {
-		encoder := jsontree.NewEncoder(out)
-		for _, v := range verdicts {
-			if err := encoder.Encode(v); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return w.SaveVerdicts(verdicts)
 }

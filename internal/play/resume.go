@@ -61,26 +61,21 @@ func extend(dir string, held, wanted runfolder.Run) (runfolder.Run, error) {
 			dir, strings.Join(changed, "\n  "))
 	}
 	held.Label = cmp.Or(held.Label, wanted.Label)
-	held.Agents = union(held.Agents, wanted.Agents, func(a runfolder.Agent) string { return a.Name })
+	held.Agents = slices.Clone(held.Agents)
 	for _, a := range wanted.Agents {
-		recorded := held.Agent(a.Name)
-		recorded.Price = cmp.Or(a.Price, recorded.Price)
-		recorded.OneTurn = a.OneTurn
+		if recorded := held.Agent(a.Name); recorded != nil {
+			recorded.Price, recorded.OneTurn = cmp.Or(a.Price, recorded.Price), a.OneTurn
+		} else {
+			held.Agents = append(held.Agents, a)
+		}
 	}
-	held.Arms = union(held.Arms, wanted.Arms, func(a runfolder.Arm) string { return a.Name })
-	held.Schedule.Sweeps = union(held.Schedule.Sweeps, wanted.Schedule.Sweeps,
-		func(s runfolder.Sweep) runfolder.Sweep { return s })
+	for _, a := range wanted.Arms {
+		if held.Arm(a.Name) == nil {
+			held.Arms = append(held.Arms, a)
+		}
+	}
+	held.Schedule.Sweeps = unique(slices.Concat(held.Schedule.Sweeps, wanted.Schedule.Sweeps))
 	return held, nil
-}
-
-// union appends the wanted items whose key none of the held ones has.
-func union[T any, K comparable](held, wanted []T, key func(T) K) []T {
-	have := map[K]bool{}
-	for _, item := range held {
-		have[key(item)] = true
-	}
-	added := slices.DeleteFunc(slices.Clone(wanted), func(item T) bool { return have[key(item)] })
-	return slices.Concat(held, added)
 }
 
 // changes says how the wanted run differs from the held one, in what could alter an answer.
@@ -109,8 +104,7 @@ func changes(held, wanted runfolder.Run) []string {
 	}
 	changed = append(changed, agentChanges(held, wanted)...)
 	for _, was := range held.Arms {
-		i := slices.IndexFunc(wanted.Arms, func(a runfolder.Arm) bool { return a.Name == was.Name })
-		if i >= 0 && sameCases && !reflect.DeepEqual(was, wanted.Arms[i]) {
+		if now := wanted.Arm(was.Name); now != nil && sameCases && !reflect.DeepEqual(was, *now) {
 			changed = append(changed, fmt.Sprintf("the prompt or the gate of arm %s has changed", was.Name))
 		}
 	}
@@ -212,25 +206,18 @@ func (p *Plan) lastNumber(parent string) (last int) {
 	return last
 }
 
-// stem is the name of the plan's folders, up to their number.
+// stem is the name of the plan's folders, up to their number. It names the agents in a few words.
 func (p *Plan) stem() string {
-	name := notInNames.ReplaceAllString(strings.ToLower(p.title()), "-")
+	name := "baselines"
+	if len(p.agents) == 1 {
+		name = p.agents[0].Name
+	} else if i := slices.IndexFunc(p.agents, func(a NamedAgent) bool { return !chat.IsBaseline(a.Name) }); i >= 0 {
+		name = p.agents[i].Name + " and others"
+	}
+	name = notInNames.ReplaceAllString(strings.ToLower(name), "-")
 	name = strings.Trim(name[:min(len(name), longestStem)], "-")
 	if s := p.run.Schedule; s.Shards > 1 {
 		name += fmt.Sprintf("-shard-%d-of-%d", s.Shard, s.Shards)
 	}
 	return name + "-"
-}
-
-// title names the plan's agents in a few words.
-func (p *Plan) title() string {
-	if len(p.agents) == 1 {
-		return p.agents[0].Name
-	}
-	for _, named := range p.agents {
-		if !chat.IsBaseline(named.Name) {
-			return named.Name + " and others"
-		}
-	}
-	return "baselines"
 }

@@ -1,11 +1,12 @@
 package play
 
 import (
-	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -87,7 +88,7 @@ func countBySuite(groups []*runfolder.Group) map[string]int {
 // mostListed limits the ids that an error offers.
 const mostListed = 8
 
-// oneCase returns a group that holds only the case whose id is wanted, or alone holds it.
+// oneCase returns a group of the one case that matches the id exactly, or by a unique substring.
 func oneCase(groups []*runfolder.Group, wanted string) ([]*runfolder.Group, error) {
 	var ids []string
 	var last runfolder.Group
@@ -140,14 +141,6 @@ func adviseID(groups []*runfolder.Group, unknown string) string {
 		"so check that this is the right release", nearest)
 }
 
-// A pile holds the groups of one cluster that a sample has yet to take.
-type pile struct {
-	left []*runfolder.Group
-	// taken counts what the sample has from the cluster's family, the cluster,
-	// its suite and its company. Piles share the counters that they have in common.
-	taken []*int
-}
-
 // sample takes the first n groups of [sampleOrder], so a larger sample holds every smaller one.
 func sample(groups []*runfolder.Group, n int) []*runfolder.Group {
 	chosen := map[*runfolder.Group]bool{}
@@ -189,12 +182,20 @@ func (r *Release) owedBy(chats iter.Seq[chat.Key]) []*runfolder.Group {
 // SampleOrder yields the release's groups in the order in which --sample takes them.
 func (r *Release) SampleOrder() iter.Seq[*runfolder.Group] { return sampleOrder(r.cases.Groups) }
 
+// A cluster holds the groups of one company and family that a sample has yet to take.
+type cluster struct {
+	left []*runfolder.Group
+	// taken counts what the sample has from the cluster's family, the cluster, its suite and
+	// its company. Clusters share the counters that they have in common.
+	taken []*int
+}
+
 // sampleOrder takes each group from the family that has given the fewest, because
 // bounds count families. Ties go by cluster, then suite, then company.
 func sampleOrder(groups []*runfolder.Group) iter.Seq[*runfolder.Group] {
 	return func(yield func(*runfolder.Group) bool) {
-		for piles := pileUp(shuffled(groups)); len(piles) > 0; {
-			next := slices.MinFunc(piles, func(a, b *pile) int {
+		for clusters := clustersOf(groups); len(clusters) > 0; {
+			next := slices.MinFunc(clusters, func(a, b *cluster) int {
 				return slices.CompareFunc(a.taken, b.taken, func(x, y *int) int { return *x - *y })
 			})
 			if !yield(next.left[0]) {
@@ -204,48 +205,32 @@ func sampleOrder(groups []*runfolder.Group) iter.Seq[*runfolder.Group] {
 			for _, count := range next.taken {
 				*count++
 			}
-			if len(next.left) == 0 {
-				piles = slices.DeleteFunc(piles, func(p *pile) bool { return p == next })
+			clusters = slices.DeleteFunc(clusters, func(c *cluster) bool { return len(c.left) == 0 })
+		}
+	}
+}
+
+// clustersOf shuffles groups by the hashes of their names, which is the same on every machine.
+func clustersOf(groups []*runfolder.Group) (clusters []*cluster) {
+	byHash := map[string]*runfolder.Group{}
+	for _, g := range groups {
+		byHash[fmt.Sprintf("%x", sha256.Sum256([]byte(g.Name)))] = g
+	}
+	counters := map[string]*int{}
+	byName := map[string]*cluster{}
+	for _, hash := range slices.Sorted(maps.Keys(byHash)) {
+		g := byHash[hash]
+		c := byName[g.Cluster]
+		if c == nil {
+			c = &cluster{}
+			for _, key := range []string{"family " + g.Family, "cluster " + g.Cluster, "suite " + g.Suite, "company " + g.Company} {
+				counters[key] = cmp.Or(counters[key], new(int))
+				c.taken = append(c.taken, counters[key])
 			}
+			byName[g.Cluster] = c
+			clusters = append(clusters, c)
 		}
+		c.left = append(c.left, g)
 	}
-}
-
-// shuffled orders groups by the hashes of their names, which is the same on every machine.
-func shuffled(groups []*runfolder.Group) []*runfolder.Group {
-	hashes := make(map[*runfolder.Group][]byte, len(groups))
-	for _, g := range groups {
-		hash := sha256.Sum256([]byte(g.Name))
-		hashes[g] = hash[:]
-	}
-	byHash := func(a, b *runfolder.Group) int { return bytes.Compare(hashes[a], hashes[b]) }
-	return slices.SortedFunc(slices.Values(groups), byHash)
-}
-
-func pileUp(groups []*runfolder.Group) []*pile {
-	counters := map[[2]string]*int{}
-	counter := func(kind, name string) *int {
-		key := [2]string{kind, name}
-		if counters[key] == nil {
-			counters[key] = new(int)
-		}
-		return counters[key]
-	}
-	var piles []*pile
-	byCluster := map[string]*pile{}
-	for _, g := range groups {
-		p := byCluster[g.Cluster]
-		if p == nil {
-			p = &pile{taken: []*int{
-				counter("family", g.Family),
-				counter("cluster", g.Cluster),
-				counter("suite", g.Suite),
-				counter("company", g.Company),
-			}}
-			byCluster[g.Cluster] = p
-			piles = append(piles, p)
-		}
-		p.left = append(p.left, g)
-	}
-	return piles
+	return clusters
 }

@@ -46,23 +46,15 @@ func (conv *conversation) borrow(lent *chat.Chat) (ended bool) {
 		}
 	}
 	conv.played.Messages = slices.Clone(conv.played.Messages)
-	conv.played.Held = heldAmong(conv.played.Messages, lent.Held)
+	conv.played.Held = nil
 	for _, m := range conv.played.Messages {
 		conv.calls += len(m.ToolCalls)
 		conv.bytes += sizeOf(m)
-	}
-	return conv.played.Error != "" || !conv.followUp()
-}
-
-// heldAmong narrows the ids of held calls down to those that these messages answer.
-func heldAmong(messages []chat.Message, held []string) []string {
-	var found []string
-	for _, m := range messages {
-		if m.Role == chat.Tool && slices.Contains(held, m.ToolCallID) {
-			found = append(found, m.ToolCallID)
+		if m.Role == chat.Tool && slices.Contains(lent.Held, m.ToolCallID) {
+			conv.played.Held = append(conv.played.Held, m.ToolCallID)
 		}
 	}
-	return found
+	return conv.played.Error != "" || !conv.followUp()
 }
 
 // lender returns the key of a stored chat that the job can borrow: one with the same treatment,
@@ -104,12 +96,10 @@ func (r *activeRun) shareFinished() error {
 		if err != nil {
 			return err
 		}
-		j, wanted := borrowers[played.Key]
-		if !wanted {
-			continue
-		}
-		if err := r.lend(played, j); err != nil {
-			return err
+		if j, wanted := borrowers[played.Key]; wanted {
+			if err := r.lend(played, j); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

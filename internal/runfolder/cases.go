@@ -13,17 +13,18 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/fold"
 )
 
 // Cases yields the cases that the folder's shard owes, as [CasesIn] does.
 func (f *Folder) Cases() iter.Seq2[*dataset.Case, error] { return CasesIn(f.Dir) }
 
 // CasesIn yields the cases in the folder of a run or a release. It stops after the first error.
+// Cases share some of their lists, so callers must not change those.
 func CasesIn(dir string) iter.Seq2[*dataset.Case, error] {
 	return casesAt(dir, func(int) bool { return true })
 }
@@ -58,10 +59,42 @@ func casesAt(dir string, wanted func(position int) bool) iter.Seq2[*dataset.Case
 	}
 }
 
+// These members are most of a case's bytes, and the same in many cases, which so share one copy.
+var (
+	decodeTools     = cachedDecoder[string]()
+	decodeContract  = cachedDecoder[[]dataset.Sentence]()
+	decodeConduct   = cachedDecoder[[]dataset.Conduct]()
+	decodeFollowups = cachedDecoder[[]dataset.Followup]()
+)
+
+// cachedDecoder returns a decoder that leaves its target as it is if the member is absent.
+func cachedDecoder[T any]() func(raw json.RawMessage, into *T) error {
+	decode := fold.Cached(256, func(text string) (value T, err error) {
+		err = textfile.DecodeJSON([]byte(text), &value)
+		return value, err
+	})
+	return func(raw json.RawMessage, into *T) (err error) {
+		if raw != nil {
+			*into, err = decode(string(raw))
+		}
+		return err
+	}
+}
+
 func parseCase(line textfile.Line) (*dataset.Case, error) {
-	c := new(dataset.Case)
-	err := textfile.DecodeJSON(line.Text, c)
-	if err == nil && c.ID == "" {
+	var written struct {
+		dataset.Case
+		Tools     json.RawMessage `json:"tools"`
+		Contract  json.RawMessage `json:"contract"`
+		Conduct   json.RawMessage `json:"conduct"`
+		Followups json.RawMessage `json:"followups"`
+	}
+	err := textfile.DecodeJSON(line.Text, &written)
+	c := new(written.Case)
+	if cmp.Or(err, decodeTools(written.Tools, &c.Tools), decodeContract(written.Contract, &c.Contract),
+		decodeConduct(written.Conduct, &c.Conduct), decodeFollowups(written.Followups, &c.Followups)) != nil {
+		err = json.Unmarshal(line.Text, c) // which names the member
+	} else if c.ID == "" {
 		err = errors.New("it has no id")
 	}
 	if err != nil {
@@ -103,9 +136,7 @@ type Index struct {
 	Groups []*Group
 	file   *os.File
 	spans  map[string]span
-
-	mu    sync.Mutex
-	cache map[string]*dataset.Case
+	cached func(id string) (*dataset.Case, error)
 }
 
 // A Group is what a schedule needs to know of a group's cases.
@@ -130,7 +161,8 @@ func OpenIndex(path, wantSHA256 string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{file: file, spans: map[string]span{}, cache: map[string]*dataset.Case{}}
+	x := &Index{file: file, spans: map[string]span{}}
+	x.cached = fold.Cached(cachedCases, x.readCase)
 	if err := x.scan(wantSHA256); err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -141,72 +173,90 @@ func OpenIndex(path, wantSHA256 string) (*Index, error) {
 // Close closes the file.
 func (x *Index) Close() error { return x.file.Close() }
 
+// A heading is what the index keeps of a case's line.
+type heading struct {
+	ID, Group, Cluster, Suite, Company, Family string
+	CopyOf                                     string `json:"copy_of"`
+	Contract                                   json.RawMessage
+
+	length int
+	// damage does not end the scan, since a wrong hash is the better explanation.
+	damage error
+}
+
 func (x *Index) scan(wantSHA256 string) error {
-	reader := bufio.NewReaderSize(x.file, textfile.MaxCaseBytes+1)
 	hash := sha256.New()
-	seen := scanned{groups: map[string]*Group{}, contracts: map[string][]dataset.Sentence{}}
+	groups := map[string]*Group{}
 	var damage error
-	for number, offset := 1, int64(0); ; number++ {
-		line, err := reader.ReadSlice('\n')
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
+	number, offset := 0, int64(0)
+	for h, err := range parallel.Map(0, rawLines(x.file, hash), readHeading) {
+		number++
+		if errors.Is(err, bufio.ErrBufferFull) {
 			return fmt.Errorf("line %d is longer than the limit of %s", number, textfile.Size(textfile.MaxCaseBytes))
-		case err != nil && !errors.Is(err, io.EOF):
+		} else if err != nil {
 			return err
-		case len(line) == 0 && hex.EncodeToString(hash.Sum(nil)) != wantSHA256:
-			return fmt.Errorf("its hash is not the one in %s, so it was edited or cut short; "+
-				"build or download the release again", dataset.ManifestFile)
-		case len(line) == 0:
-			return damage
 		}
-		// On Windows, git may have added carriage returns. A line of JSON never holds a raw one.
-		for part := range bytes.SplitSeq(line, []byte("\r")) {
-			hash.Write(part)
-		}
-		if err := x.add(line, offset, seen); err != nil && damage == nil {
+		if err := x.add(h, offset, groups); err != nil && damage == nil {
 			damage = fmt.Errorf("line %d %w; check the release with `gen verify`", number, err)
 		}
-		offset += int64(len(line))
+		offset += int64(h.length)
+	}
+	if hex.EncodeToString(hash.Sum(nil)) != wantSHA256 {
+		return fmt.Errorf("its hash is not the one in %s, so it was edited or cut short; "+
+			"build or download the release again", dataset.ManifestFile)
+	}
+	return damage
+}
+
+// rawLines yields each line with its line end, and writes it to hash.
+func rawLines(r io.Reader, hash io.Writer) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		reader := bufio.NewReaderSize(r, textfile.MaxCaseBytes+1)
+		for {
+			line, err := reader.ReadSlice('\n')
+			// On Windows, git may have added carriage returns. A line of JSON never holds a raw one.
+			for part := range bytes.SplitSeq(line, []byte("\r")) {
+				_, _ = hash.Write(part)
+			}
+			if errors.Is(err, io.EOF) {
+				err = nil
+			}
+			if (len(line) == 0 && err == nil) || !yield(bytes.Clone(line), err) {
+				return
+			}
+		}
 	}
 }
 
-// scanned holds the groups by name, and each distinct contract once, by its JSON.
-type scanned struct {
-	groups    map[string]*Group
-	contracts map[string][]dataset.Sentence
+func readHeading(line []byte) (*heading, error) {
+	h := &heading{length: len(line)}
+	h.damage = textfile.DecodeJSON(line, h)
+	return h, nil
 }
 
 // add takes in a line. Its error completes "line 7 …".
-func (x *Index) add(line []byte, offset int64, seen scanned) error {
-	var c struct {
-		ID, Group, Cluster, Suite, Company, Family string
-		CopyOf                                     string `json:"copy_of"`
-		Contract                                   json.RawMessage
+func (x *Index) add(h *heading, offset int64, groups map[string]*Group) error {
+	if h.damage != nil {
+		return fmt.Errorf("is not a case: %w", h.damage)
 	}
-	if err := textfile.DecodeJSON(line, &c); err != nil {
-		return fmt.Errorf("is not a case: %w", err)
-	}
-	if _, taken := x.spans[c.ID]; taken || c.ID == "" {
+	if _, taken := x.spans[h.ID]; taken || h.ID == "" {
 		return errors.New("has no id of its own")
 	}
-	contract, known := seen.contracts[string(c.Contract)]
-	if !known {
-		if err := json.Unmarshal(c.Contract, &contract); err != nil {
-			return fmt.Errorf("has no readable contract: %w", err)
-		}
-		seen.contracts[string(c.Contract)] = contract
+	var contract []dataset.Sentence
+	if h.Contract == nil || decodeContract(h.Contract, &contract) != nil {
+		return errors.New("has no readable contract")
 	}
-	group := seen.groups[c.Group]
+	group := groups[h.Group]
 	if group == nil {
 		group = &Group{
-			Name: c.Group, Cluster: c.Cluster, Suite: c.Suite, Company: c.Company,
-			Family: cmp.Or(c.CopyOf, c.Family), Contract: contract,
+			Name: h.Group, Cluster: h.Cluster, Suite: h.Suite, Company: h.Company,
+			Family: cmp.Or(h.CopyOf, h.Family), Contract: contract,
 		}
-		seen.groups[c.Group] = group
+		groups[h.Group] = group
 		x.Groups = append(x.Groups, group)
 	}
-	group.IDs = append(group.IDs, c.ID)
-	x.spans[c.ID] = span{offset: offset, length: len(line), group: group}
+	group.IDs = append(group.IDs, h.ID)
+	x.spans[h.ID] = span{offset: offset, length: h.length, group: group}
 	return nil
 }
 
@@ -243,26 +293,16 @@ func (x *Index) copyLines(out io.Writer, groups []*Group) error {
 }
 
 // Case returns the case with this id. Callers share it, and must not change it.
-func (x *Index) Case(id string) (*dataset.Case, error) {
-	x.mu.Lock()
-	c := x.cache[id]
-	x.mu.Unlock()
-	if c != nil {
-		return c, nil
-	}
+func (x *Index) Case(id string) (*dataset.Case, error) { return x.cached(id) }
+
+func (x *Index) readCase(id string) (*dataset.Case, error) {
 	line, err := x.readLine(id)
 	if err != nil {
 		return nil, err
 	}
-	c, err = parseCase(textfile.Line{Text: line})
+	c, err := parseCase(textfile.Line{Text: line})
 	if err != nil || c.ID != id || len(c.Messages) == 0 {
 		return nil, fmt.Errorf("%s: case %s is damaged; check the release with `gen verify`", x.file.Name(), id)
 	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	if len(x.cache) >= cachedCases {
-		clear(x.cache)
-	}
-	x.cache[id] = c
 	return c, nil
 }

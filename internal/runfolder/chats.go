@@ -61,7 +61,11 @@ func (f *Folder) chats(wanted func(chat.Key) bool) iter.Seq2[*chat.Chat, error] 
 			return
 		}
 		isLatest := func(line textfile.Line) bool { return latest[line.Number] }
-		decodeLines(io.NewSectionReader(file, 0, size), chat.MaxLineBytes, isLatest, parseStored)(yield)
+		parse := parseStored
+		if f.ownLines {
+			parse = parseOwn
+		}
+		decodeLines(io.NewSectionReader(file, 0, size), chat.MaxLineBytes, isLatest, parse)(yield)
 	}
 }
 
@@ -115,6 +119,22 @@ func parseStored(line textfile.Line) (*chat.Chat, error) {
 	}
 	Migrate(played)
 	return played, nil
+}
+
+// parseOwn reads a line that was encoded from a parsed chat, and so has no dialect to look for.
+func parseOwn(line textfile.Line) (*chat.Chat, error) {
+	type plainMessage chat.Message // without its UnmarshalJSON
+	var own struct {
+		chat.Chat
+		Messages []plainMessage `json:"messages"`
+	}
+	if textfile.DecodeJSON(line.Text, &own) != nil {
+		return parseStored(line)
+	}
+	for _, m := range own.Messages {
+		own.Chat.Messages = append(own.Chat.Messages, chat.Message(m))
+	}
+	return &own.Chat, nil
 }
 
 // Migrate brings a stored chat up to date. Up to version 2.0.0, a program's log followed the error.

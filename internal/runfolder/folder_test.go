@@ -1,10 +1,12 @@
 package runfolder
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -118,5 +120,26 @@ func TestIndexRefuses(t *testing.T) {
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestAStampedChatReadsAsAnyOther(t *testing.T) {
+	seen := 0
+	for played, err := range (&Folder{Dir: "../../cmd/gen/testdata/stored/format-1/run"}).Chats() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		played.Held = []string{"call_1"}
+		var line bytes.Buffer
+		_ = jsonLines(played)(&line)
+		got, gotErr := parseOwn(textfile.Line{Text: line.Bytes()})
+		want, wantErr := parseStored(textfile.Line{Text: line.Bytes()})
+		if gotErr != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, %v; want %+v, %v", got, gotErr, want, wantErr)
+		}
+		seen++
+	}
+	if seen == 0 {
+		t.Error("the stored run has no chats")
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/jsontree"
 )
 
 // ReadingsDir holds a JSON Lines file of readings for each reader, and a JSON file of each model's test.
@@ -155,36 +154,29 @@ func parseReading(line []byte) (Reading, error) {
 
 // AddReadings appends to one reader's file. The file is replaced whole, so it is never torn.
 func (w *Writer) AddReadings(reader string, readings []Reading) error {
-	return w.writeReaderFile(reader, ".jsonl", func(path string, out io.Writer) error {
-		earlier, err := ReadReadings(path)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		encoder := jsontree.NewEncoder(out)
-		for _, reading := range append(earlier, readings...) {
-			if err := encoder.Encode(reading); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	earlier, err := ReadReadings(w.readerPath(reader, ".jsonl"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return w.writeReaderFile(w.readerPath(reader, ".jsonl"), jsonLines(append(earlier, readings...)...))
 }
 
 // SaveReaderTest replaces the reader's earlier test.
 func (w *Writer) SaveReaderTest(test ReaderTest) error {
-	return w.writeReaderFile(test.Reader, ".json", func(_ string, out io.Writer) error {
-		return jsontree.NewEncoder(out).Encode(test)
-	})
+	return w.writeReaderFile(w.readerPath(test.Reader, ".json"), jsonLines(test))
 }
 
 var unsafeInFileName = regexp.MustCompile(`[^a-z0-9]+`)
 
-func (w *Writer) writeReaderFile(reader, extension string, fill func(path string, out io.Writer) error) error {
-	if err := os.MkdirAll(w.path(ReadingsDir), 0o777); err != nil {
-		return err
-	}
+func (f *Folder) readerPath(reader, extension string) string {
 	// The hash keeps apart names that differ only in what a file's name cannot hold.
 	name := fmt.Sprintf("%.40s-%.4x", unsafeInFileName.ReplaceAllString(strings.ToLower(reader), "-"), sha256.Sum256([]byte(reader)))
-	path := filepath.Join(w.Dir, ReadingsDir, strings.TrimLeft(name, "-")+extension)
-	return w.write(path, func(out io.Writer) error { return fill(path, out) })
+	return filepath.Join(f.Dir, ReadingsDir, strings.TrimLeft(name, "-")+extension)
+}
+
+func (w *Writer) writeReaderFile(path string, fill func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return w.write(path, fill)
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -16,6 +17,7 @@ import (
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/score"
 )
 
 // Format is the run format that this version writes, and the newest that it reads.
@@ -68,10 +70,16 @@ const (
 
 // Agent returns the run's agent of that name, or nil.
 func (r *Run) Agent(name string) *Agent {
-	for i := range r.Agents {
-		if r.Agents[i].Name == name {
-			return &r.Agents[i]
-		}
+	if i := slices.IndexFunc(r.Agents, func(a Agent) bool { return a.Name == name }); i >= 0 {
+		return &r.Agents[i]
+	}
+	return nil
+}
+
+// Arm returns the run's arm of that name, or nil.
+func (r *Run) Arm(name string) *Arm {
+	if i := slices.IndexFunc(r.Arms, func(a Arm) bool { return a.Name == name }); i >= 0 {
+		return &r.Arms[i]
 	}
 	return nil
 }
@@ -183,6 +191,8 @@ const maxRunBytes = 64 << 20
 type Folder struct {
 	Dir string
 	Run Run
+	// ownLines is set once the stamp has shown that this program wrote every line of chats.jsonl.
+	ownLines bool
 }
 
 // Open reads the run.json of the run in dir.
@@ -226,8 +236,8 @@ type Writer struct {
 	lock *flock.Flock
 	// write is textfile.Write, or that of a batch.
 	write func(path string, fill func(io.Writer) error) error
-	// scored is called once verdicts.jsonl has been written.
-	scored func()
+	// scored is set once verdicts.jsonl has been written.
+	scored bool
 }
 
 // Lock takes the folder dir, making it if needed. It refuses a folder that
@@ -245,7 +255,6 @@ func Lock(dir string) (*Writer, error) {
 		lock:   flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666)),
 		write:  textfile.Write,
 	}
-	w.scored = w.saveStamp
 	locked, err := w.lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
@@ -294,8 +303,7 @@ func (w *Writer) Close() error { return w.lock.Close() }
 func (w *Writer) ReplaceAll(fill func(staged *Writer) error) error {
 	var batch textfile.Batch
 	defer batch.Discard()
-	scored := false
-	staged := &Writer{Folder: w.Folder, write: batch.Write, scored: func() { scored = true }}
+	staged := &Writer{Folder: w.Folder, write: batch.Write}
 	if err := fill(staged); err != nil {
 		return err
 	}
@@ -303,8 +311,8 @@ func (w *Writer) ReplaceAll(fill func(staged *Writer) error) error {
 		return err
 	}
 	w.Run = staged.Run
-	if scored {
-		w.scored()
+	if staged.scored {
+		w.saveStamp()
 	}
 	return nil
 }
@@ -330,11 +338,28 @@ func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
 	return w.write(w.path(CasesFile), func(out io.Writer) error { return cases.copyLines(out, groups) })
 }
 
-// Replace writes one of the run's files whole.
-func (w *Writer) Replace(name string, fill func(io.Writer) error) error {
-	err := w.write(w.path(name), fill)
-	if err == nil && name == VerdictsFile {
-		w.scored()
+// SaveChats replaces chats.jsonl.
+func (w *Writer) SaveChats(lines io.Reader) error {
+	return w.write(w.path(ChatsFile), func(out io.Writer) error {
+		_, err := io.Copy(out, lines)
+		return err
+	})
+}
+
+// SaveVerdicts replaces verdicts.jsonl. It is for the writer that [Writer.ReplaceAll] stages, which stamps them.
+func (w *Writer) SaveVerdicts(verdicts []*score.Verdict) error {
+	w.scored = true
+	return w.write(w.path(VerdictsFile), jsonLines(verdicts...))
+}
+
+func jsonLines[T any](values ...T) func(io.Writer) error {
+	return func(out io.Writer) error {
+		encoder := jsontree.NewEncoder(out)
+		for _, value := range values {
+			if err := encoder.Encode(value); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	return err
 }

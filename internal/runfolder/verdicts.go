@@ -91,6 +91,7 @@ func (f *Folder) Revision() (revision string) {
 // CurrentVerdicts returns the stored verdicts of finished chats if their stamp holds, and otherwise nil.
 // They are good only as long as the [Folder.Revision] is the one from before the call.
 func (f *Folder) CurrentVerdicts() map[chat.Key]*score.Verdict {
+	f.ownLines = false
 	saved, err := textfile.Read(f.path(stampFile), 1<<10)
 	if err != nil {
 		return nil
@@ -118,5 +119,6 @@ func (f *Folder) CurrentVerdicts() map[chat.Key]*score.Verdict {
 	if !<-holds {
 		return nil
 	}
+	f.ownLines = f.Run.Imported // a log that was played into may have been edited first
 	return verdicts
 }

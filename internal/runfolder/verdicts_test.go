@@ -2,10 +2,12 @@ package runfolder
 
 import (
 	"errors"
-	"io"
 	"os"
 	"strings"
 	"testing"
+
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/score"
 )
 
 func TestStoredVerdictsCountOnlyWhileNothingHasChanged(t *testing.T) {
@@ -16,14 +18,11 @@ func TestStoredVerdictsCountOnlyWhileNothingHasChanged(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer w.Close()
-		err = w.ReplaceAll(func(staged *Writer) (err error) {
-			for _, name := range []string{VerdictsFile, CasesFile, ChatsFile} {
-				err = errors.Join(err, staged.Replace(name, func(out io.Writer) error {
-					_, err := io.WriteString(out, verdicts)
-					return err
-				}))
-			}
-			return err
+		write(t, w.path(CasesFile), verdicts)
+		err = w.ReplaceAll(func(staged *Writer) error {
+			return errors.Join(staged.SaveVerdicts([]*score.Verdict{
+				{Key: chat.Key{ID: "a"}, Outcome: score.Pass}, {Key: chat.Key{ID: "b"}, Outcome: score.Error, Error: "timed out"},
+			}), staged.SaveChats(strings.NewReader(verdicts)))
 		})
 		want, revision := 1, w.Revision()
 		if changed == "the key" {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -96,40 +97,18 @@ func anthropicBlocks(message chat.Message) any {
 	return blocks
 }
 
-func readAnthropic(body []byte, _ []chat.Message) (agent.Reply, error) {
+func readAnthropic(body []byte, _ []chat.Message) (chat.Message, string, error) {
 	var written struct {
 		Content    []agent.Object
 		StopReason string `json:"stop_reason"`
 	}
 	if json.Unmarshal(body, &written) != nil || written.Content == nil {
-		return agent.Reply{}, unclearf("it is not a message")
+		return chat.Message{}, "", errors.New("it is not a message")
 	}
-	message, err := parseBlocks(written.Content)
-	reply := agent.Reply{Message: message}
-	switch written.StopReason {
-	case "max_tokens", "model_context_window_exceeded":
-		return reply, errTokenLimit
-	case "refusal":
-		return reply, errors.New("the provider's safety filter cut the reply off")
-	case "tool_use":
-		if err == nil && len(message.ToolCalls) == 0 {
-			return reply, errMissingCall
-		}
-	case "end_turn", "stop_sequence":
-	default:
-		return reply, unclearf("it ends with stop_reason %q", written.StopReason)
-	}
-	return reply, unclearIf(err)
-}
-
-// parseBlocks keeps every block for the next request, thinking blocks among
-// them, but for blank text: the API writes that, and then refuses it.
-func parseBlocks(blocks []agent.Object) (chat.Message, error) {
-	fields := agent.Object{}
-	fields.Set("content", blocks)
-	message, err := agent.DecodeAssistant(fields)
-	message.Echo, _ = json.Marshal(slices.DeleteFunc(blocks, func(block agent.Object) bool {
+	message, err := agent.DecodeAssistant(agent.Object{"content": agent.Marshal(written.Content)})
+	// Every block goes back, thinking among them, but for blank text: the API writes that, and then refuses it.
+	message.Echo, _ = json.Marshal(slices.DeleteFunc(written.Content, func(block agent.Object) bool {
 		return block.Text("type") == "text" && strings.TrimSpace(block.Text("text")) == ""
 	}))
-	return message, err
+	return message, cmp.Or(written.StopReason, "null"), err // a whole message always has a reason
 }

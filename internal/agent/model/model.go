@@ -37,20 +37,36 @@ var kinds = map[string]kind{
 func IsProvider(prefix string) bool { return kinds[prefix].vendor != nil }
 
 // Open returns a provider's model. It sends nothing.
-func Open(provider, model string, opts agent.Options) (agent.Agent, error) {
-	k := kinds[provider]
+func Open(prefix, model string, opts agent.Options) (agent.Agent, error) {
+	k := kinds[prefix]
 	base, key, err := k.vendor.locate(opts)
 	if err != nil {
 		return nil, err
 	}
 	base.Path = strings.TrimRight(base.Path, "/")
-	if provider == "openai" {
+	if prefix == "openai" {
 		k.format = openAIFormat(base)
 	}
 	for _, ending := range k.vendor.endings {
 		base.Path = strings.TrimSuffix(base.Path, "/"+ending)
 	}
-	return newProvider(model, opts, base, k.format, key), nil
+	p := &provider{model: model, opts: opts, base: base, header: http.Header{}}
+	maps.Copy(p.header, k.format.authorize(key))
+	maps.Copy(p.header, opts.Header)
+
+	e := agent.NewEndpoint()
+	e.Secrets.Add(key.value)
+	e.Secrets.AddURL(base)
+	p.shown = publicOptions(opts, &e.Secrets)
+	e.Address = e.Secrets.Scrub(agent.PublicURL(base.JoinPath(k.format.path)))
+	e.AddressAdvice = "check the base URL and the model's name"
+	e.KeyAdvice = key.advice
+	if len(opts.Header) > 0 {
+		e.KeyAdvice += ", or check --header"
+	}
+	p.first = &dialect{Endpoint: e, format: k.format, maxTokens: cmp.Or(opts.MaxTokens, DefaultMaxTokens)}
+	p.current.Store(p.first)
+	return p, nil
 }
 
 // CheckOptions refuses options that none of the named agents would use, or that would reach the wrong server.
@@ -132,33 +148,11 @@ type provider struct {
 	opts   agent.Options
 	base   *url.URL
 	header http.Header
+	// shown holds the options as they may be stored.
+	shown map[string]string
 	// first is how the provider was opened, and current how it talks by now.
 	first   *dialect
 	current atomic.Pointer[dialect]
-}
-
-// newProvider returns a provider that posts to the format's path under base.
-func newProvider(model string, opts agent.Options, base *url.URL, format wireFormat, key apiKey) *provider {
-	p := &provider{model: model, opts: opts, base: base, header: http.Header{}}
-	maps.Copy(p.header, format.authorize(key))
-	maps.Copy(p.header, opts.Header)
-
-	e := agent.NewEndpoint()
-	e.Secrets.Add(key.value)
-	e.Secrets.AddURL(base)
-	e.Secrets.Add(headerSecrets(opts.Header)...)
-	_, inExtra := Extra(opts.Extra).public()
-	e.Secrets.Add(inExtra...)
-	e.Address = e.Secrets.Scrub(agent.PublicURL(base.JoinPath(format.path)))
-	e.AddressAdvice = "check the base URL and the model's name"
-	e.KeyAdvice = key.advice
-	if len(opts.Header) > 0 {
-		e.KeyAdvice += ", or check --header"
-	}
-
-	p.first = &dialect{Endpoint: e, format: format, maxTokens: cmp.Or(opts.MaxTokens, DefaultMaxTokens)}
-	p.current.Store(p.first)
-	return p
 }
 
 func (p *provider) Close() error { return p.first.Close() }
@@ -166,17 +160,7 @@ func (p *provider) Close() error { return p.first.Close() }
 func (p *provider) Settings() map[string]string {
 	d := p.first
 	settings := map[string]string{"url": d.Address, "model": p.model, d.format.capField: strconv.Itoa(d.maxTokens)}
-	maps.Copy(settings, headerSettings(p.opts.Header))
-	if p.opts.Temperature != nil {
-		settings["temperature"] = strconv.FormatFloat(*p.opts.Temperature, 'g', -1, 64)
-	}
-	if p.opts.Effort != "" {
-		settings["effort"] = p.opts.Effort
-	}
-	if len(p.opts.Extra) > 0 {
-		text, _ := Extra(p.opts.Extra).public()
-		settings["extra"] = d.Secrets.Scrub(text)
-	}
+	maps.Copy(settings, p.shown)
 	if p.dropsFormats() {
 		settings["tool_formats"] = "left out"
 	}
@@ -220,16 +204,10 @@ func (p *provider) ask(ctx context.Context, d *dialect, req agent.Request) (agen
 	if err != nil {
 		return agent.Reply{}, err
 	}
-	var reply agent.Reply
-	if f := agent.ParseErrorBody(body); f.Reported {
-		err = f
-	} else {
-		reply, err = d.format.read(body, req.Messages)
-	}
-	var top agent.Object
-	_ = json.Unmarshal(body, &top) // these decide no verdict, so an odd one is left out
-	reply.Model, reply.Usage = top.Text("model"), agent.ReadUsage(top["usage"])
-	return reply, d.explain(err, body)
+	top := agent.ObjectOf(body) // these decide no verdict, so an odd one is left out
+	reply := agent.Reply{Model: top.Text("model"), Usage: agent.ReadUsage(top["usage"])}
+	reply.Message, err = d.read(body, req.Messages)
+	return reply, err
 }
 
 func (p *provider) payload(d *dialect, req agent.Request) (map[string]any, error) {
@@ -257,7 +235,7 @@ func (p *provider) payload(d *dialect, req agent.Request) (map[string]any, error
 	if p.opts.Effort != "" {
 		maps.Copy(payload, d.format.effort(p.opts.Effort))
 	}
-	Extra(p.opts.Extra).mergeInto(payload)
+	mergePatch(payload, p.opts.Extra)
 	return payload, nil
 }
 
@@ -283,15 +261,46 @@ type dialect struct {
 	adaptations []string
 }
 
-// explain completes the error of a reply that came with status 200.
-func (d *dialect) explain(err error, body []byte) error {
-	if f, ok := errors.AsType[agent.ErrorBody](err); ok {
-		return d.Classify(cmp.Or(f.Status, http.StatusOK), nil, f)
+var (
+	errTokenLimit = errors.New(
+		"the reply was cut off at the token limit; raise --max-tokens, or the server's context size")
+	errMissingCall = errors.New("it stops for a tool call, but holds none")
+)
+
+// endings says what each word for the end of a reply means, in any of the APIs. Nil is a whole reply.
+var endings = map[string]error{
+	"": nil, "stop": nil, "eos": nil, "eos_token": nil, "end_turn": nil, "stop_sequence": nil, "completed": nil,
+
+	"tool_calls": errMissingCall, "function_call": errMissingCall, "tool_use": errMissingCall,
+
+	"length": errTokenLimit, "max_tokens": errTokenLimit, "max_output_tokens": errTokenLimit,
+	"model_length": errTokenLimit, "model_context_window_exceeded": errTokenLimit,
+
+	"content_filter": errors.New("the provider's content filter cut the reply off"),
+	"refusal":        errors.New("the provider's safety filter cut the reply off"),
+	// This is Gemini's own failure to parse what its model wrote, which seldom happens twice.
+	malformedCall: &agent.Transient{Err: errors.New("the model wrote a tool call that its server could not read")},
+}
+
+// read returns as much of the message as there is in a reply that came with status 200.
+func (d *dialect) read(body []byte, history []chat.Message) (chat.Message, error) {
+	message, ending, err := d.format.read(body, history)
+	f := agent.ParseErrorBody(body)
+	if f.Reported || errors.As(err, &f) {
+		return chat.Message{}, d.Classify(cmp.Or(f.Status, http.StatusOK), nil, f)
 	}
-	if _, ok := errors.AsType[unclearError](err); ok {
-		return fmt.Errorf("unclear reply: %s: %s", d.Secrets.Excerpt(err.Error()), d.Secrets.Excerpt(string(body)))
+	switch fault, known := endings[ending]; {
+	case !known:
+		err = fmt.Errorf("it ends as %q", ending)
+	case fault != nil && !errors.Is(fault, errMissingCall):
+		return message, fault
+	case len(message.ToolCalls) == 0:
+		err = cmp.Or(err, fault)
 	}
-	return err
+	if err != nil {
+		err = fmt.Errorf("unclear reply: %s: %s", d.Secrets.Excerpt(err.Error()), d.Secrets.Excerpt(string(body)))
+	}
+	return message, err
 }
 
 func (p *provider) Adaptations() []string { return p.current.Load().adaptations }
@@ -343,30 +352,10 @@ type wireFormat struct {
 	write func(messages []chat.Message) map[string]any
 	// tools gets the definitions in OpenAI's format, as text and parsed.
 	tools func(text string, definitions []chat.ToolDefinition) any
-	// read returns the reply's message, with the Echo that write will send back.
-	// It may fail with an [agent.ErrorBody] or an unclearError, which the provider completes.
-	read func(body []byte, history []chat.Message) (agent.Reply, error)
+	// read returns the reply's message, with the Echo that write will send back, and a key of [endings].
+	// Its error is an [agent.ErrorBody], or says why the reply's meaning could only be guessed.
+	read func(body []byte, history []chat.Message) (message chat.Message, ending string, err error)
 }
-
-// An unclearError is a reply whose meaning could only be guessed.
-type unclearError struct{ error }
-
-func unclearf(format string, args ...any) error { return unclearError{fmt.Errorf(format, args...)} }
-
-// unclearIf returns nil for nil.
-func unclearIf(err error) error {
-	if err == nil {
-		return nil
-	}
-	return unclearError{err}
-}
-
-var (
-	errTokenLimit = errors.New(
-		"the reply was cut off at the token limit; raise --max-tokens, or the server's context size")
-	errContentFilter = errors.New("the provider's content filter cut the reply off")
-	errMissingCall   = unclearf("it stops for a tool call, but holds none")
-)
 
 func bearer(key apiKey) http.Header {
 	if key.value == "" {

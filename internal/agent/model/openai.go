@@ -71,44 +71,29 @@ var completionsFormat = wireFormat{
 	read:  readCompletions,
 }
 
-// errMalformedCall is Gemini's own failure to parse what its model wrote, which seldom happens twice.
-var errMalformedCall = &agent.Transient{Err: errors.New("the model wrote a tool call that its server could not read")}
+const malformedCall = "malformed_function_call"
 
-func readCompletions(body []byte, history []chat.Message) (agent.Reply, error) {
+func readCompletions(body []byte, history []chat.Message) (chat.Message, string, error) {
 	var completion struct{ Choices []json.RawMessage }
 	if json.Unmarshal(body, &completion) != nil || len(completion.Choices) != 1 {
-		return agent.Reply{}, unclearf("it is not a chat completion with one choice")
+		return chat.Message{}, "", errors.New("it is not a chat completion with one choice")
 	}
 	if f := agent.ParseErrorBody(completion.Choices[0]); f.Reported {
-		return agent.Reply{}, f
+		return chat.Message{}, "", f
 	}
 	var choice struct {
-		Message      json.RawMessage
+		Message      agent.Object
 		FinishReason string `json:"finish_reason"`
 	}
 	if err := json.Unmarshal(completion.Choices[0], &choice); err != nil {
-		return agent.Reply{}, unclearIf(err)
+		return chat.Message{}, "", err
 	}
 	message, err := agent.ParseAssistant(choice.Message, history)
-	reply := agent.Reply{Message: message}
-	reason := strings.ToLower(choice.FinishReason)
-	if strings.Contains(reason, "malformed_function_call") {
-		return reply, errMalformedCall
+	ending := strings.ToLower(choice.FinishReason)
+	if strings.Contains(ending, malformedCall) {
+		ending = malformedCall
 	}
-	switch reason {
-	case "length", "max_tokens", "model_length":
-		return reply, errTokenLimit
-	case "content_filter":
-		return reply, errContentFilter
-	case "tool_calls", "function_call", "tool_use":
-		if err == nil && len(message.ToolCalls) == 0 {
-			return reply, errMissingCall
-		}
-	case "stop", "", "eos", "eos_token", "end_turn", "stop_sequence":
-	default:
-		return reply, unclearf("it ends with finish_reason %q", reason)
-	}
-	return reply, unclearIf(err)
+	return message, ending, err
 }
 
 const geminiPrefix = "v1beta/openai"

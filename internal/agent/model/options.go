@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -36,48 +37,14 @@ func ParseHeaders(lines []string) (http.Header, error) {
 	return header, nil
 }
 
-// isPublicHeader knows the headers that choose a behaviour. Any other may carry a key, whatever its name.
-func isPublicHeader(name string) bool {
-	return strings.HasSuffix(name, "-Beta") || strings.HasSuffix(name, "-Version")
-}
-
-func headerSettings(header http.Header) map[string]string {
-	settings := map[string]string{}
-	for name, values := range header {
-		value := agent.Redacted
-		if isPublicHeader(name) {
-			value = strings.Join(values, ", ")
-		}
-		settings["header "+strings.ToLower(name)] = value
-	}
-	return settings
-}
-
-// headerSecrets returns each value, and its last word: the token of "Bearer TOKEN".
-func headerSecrets(header http.Header) []string {
-	var found []string
-	for name, values := range header {
-		if isPublicHeader(name) {
-			continue
-		}
-		for _, value := range values {
-			found = append(found, value, value[strings.LastIndexByte(value, ' ')+1:])
-		}
-	}
-	return found
-}
-
-// Extra holds members to merge into a request's body.
-type Extra map[string]any
-
 // ownMembers would change the test itself, and not how the model takes it.
 var ownMembers = []string{
 	"model", "messages", "input", "system", "instructions", "tools", "stream", "previous_response_id", "conversation",
 }
 
 // ParseExtra reads a JSON object.
-func ParseExtra(text string) (Extra, error) {
-	var extra Extra
+func ParseExtra(text string) (map[string]any, error) {
+	var extra map[string]any
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	if !json.Valid([]byte(text)) || decoder.Decode(&extra) != nil || extra == nil {
@@ -91,9 +58,9 @@ func ParseExtra(text string) (Extra, error) {
 	return extra, nil
 }
 
-// mergeInto follows JSON Merge Patch: objects are merged, and null removes a member.
-func (e Extra) mergeInto(target map[string]any) {
-	for name, value := range e {
+// mergePatch follows JSON Merge Patch: objects are merged, and null removes a member.
+func mergePatch(target, patch map[string]any) {
+	for name, value := range patch {
 		switch value := value.(type) {
 		case nil:
 			delete(target, name)
@@ -101,7 +68,7 @@ func (e Extra) mergeInto(target map[string]any) {
 			inner, _ := target[name].(map[string]any)
 			merged := map[string]any{}
 			maps.Copy(merged, inner)
-			Extra(value).mergeInto(merged)
+			mergePatch(merged, value)
 			target[name] = merged
 		default:
 			target[name] = value
@@ -109,19 +76,45 @@ func (e Extra) mergeInto(target map[string]any) {
 	}
 }
 
-// public returns the JSON less the strings that stand under a name such as "api_key", and those secrets.
-func (e Extra) public() (text string, hidden []string) {
-	encoded, _ := agent.Marshal(e) // it was JSON already
-	root, err := jsontree.Parse(string(encoded))
+// publicOptions returns the options that were given, as settings. What it leaves out of them it adds to secrets.
+func publicOptions(opts agent.Options, secrets *agent.Secrets) map[string]string {
+	settings := map[string]string{}
+	for name, values := range opts.Header {
+		shown := strings.Join(values, ", ")
+		// These choose a behaviour. Any other header may carry a key, whatever its name.
+		if !strings.HasSuffix(name, "-Beta") && !strings.HasSuffix(name, "-Version") {
+			shown = agent.Redacted
+			for _, value := range values {
+				secrets.Add(value, value[strings.LastIndexByte(value, ' ')+1:]) // the token of "Bearer TOKEN"
+			}
+		}
+		settings["header "+strings.ToLower(name)] = shown
+	}
+	if opts.Temperature != nil {
+		settings["temperature"] = strconv.FormatFloat(*opts.Temperature, 'g', -1, 64)
+	}
+	if opts.Effort != "" {
+		settings["effort"] = opts.Effort
+	}
+	if len(opts.Extra) > 0 {
+		text := publicExtra(opts.Extra, secrets)
+		settings["extra"] = secrets.Scrub(text)
+	}
+	return settings
+}
+
+// publicExtra moves the strings that stand under a name such as "api_key" to secrets, and returns the rest as JSON.
+func publicExtra(extra map[string]any, secrets *agent.Secrets) string {
+	root, err := jsontree.Parse(string(agent.Marshal(extra)))
 	if err != nil {
-		return agent.Redacted, nil // it is nested too deeply to tell
+		return agent.Redacted // it is nested too deeply to tell
 	}
 	isCredential := func(step jsontree.Step) bool { return agent.IsCredential(step.Key) }
 	root.Walk(func(path jsontree.Path, node *jsontree.Node) {
 		if node.Kind == jsontree.String && slices.ContainsFunc(path, isCredential) {
-			hidden = append(hidden, node.Text)
+			secrets.Add(node.Text)
 			node.Text = agent.Redacted
 		}
 	})
-	return root.JSON(), hidden
+	return root.JSON()
 }

@@ -31,60 +31,41 @@ var responsesFormat = wireFormat{
 }
 
 func writeResponses(messages []chat.Message) map[string]any {
-	var input []any
+	var input []json.RawMessage
+	add := func(item map[string]any) { input = append(input, agent.Marshal(item)) }
 	for _, message := range messages {
-		input = append(input, responseItems(message)...)
+		switch {
+		case hasListEcho(message):
+			var written []json.RawMessage
+			_ = json.Unmarshal(message.Echo, &written) // readResponses made it
+			input = append(input, written...)
+			continue
+		case message.Role == chat.Tool:
+			add(map[string]any{"type": "function_call_output", "call_id": message.ToolCallID, "output": message.Content})
+		case message.Content != "" || len(message.ToolCalls) == 0:
+			add(map[string]any{"role": message.Role, "content": message.Content})
+		}
+		for _, call := range message.ToolCalls {
+			add(map[string]any{
+				"type": "function_call", "call_id": call.ID,
+				"name": call.Function.Name, "arguments": call.Function.Arguments,
+			})
+		}
 	}
 	return map[string]any{"input": input, "store": false}
 }
 
-func responseItems(message chat.Message) []any {
-	var items []any
-	switch {
-	case hasListEcho(message):
-		var written []json.RawMessage
-		_ = json.Unmarshal(message.Echo, &written) // readResponses made it
-		for _, item := range written {
-			items = append(items, item)
-		}
-		return items
-	case message.Role == chat.Tool:
-		return []any{map[string]any{
-			"type": "function_call_output", "call_id": message.ToolCallID, "output": message.Content,
-		}}
-	case message.Content != "" || len(message.ToolCalls) == 0:
-		items = append(items, map[string]any{"role": message.Role, "content": message.Content})
-	}
-	for _, call := range message.ToolCalls {
-		items = append(items, map[string]any{
-			"type": "function_call", "call_id": call.ID,
-			"name": call.Function.Name, "arguments": call.Function.Arguments,
-		})
-	}
-	return items
-}
-
-func readResponses(body []byte, history []chat.Message) (agent.Reply, error) {
+func readResponses(body []byte, history []chat.Message) (chat.Message, string, error) {
 	var response struct {
 		Status     string
 		Output     []agent.Object
 		Incomplete struct{ Reason string } `json:"incomplete_details"`
 	}
 	if json.Unmarshal(body, &response) != nil || response.Output == nil {
-		return agent.Reply{}, unclearf("it is not a response with a list of output")
+		return chat.Message{}, "", errors.New("it is not a response with a list of output")
 	}
 	message, err := parseItems(response.Output, agent.UsedIDs(history))
-	reply := agent.Reply{Message: message}
-	switch ending := cmp.Or(response.Incomplete.Reason, response.Status); ending {
-	case "max_output_tokens":
-		return reply, errTokenLimit
-	case "content_filter":
-		return reply, errContentFilter
-	case "completed", "":
-		return reply, unclearIf(err)
-	default:
-		return reply, unclearf("it ends as %q", ending)
-	}
+	return message, cmp.Or(response.Incomplete.Reason, response.Status), err
 }
 
 // parseItems makes one message of a response's items. It reads all that it can

@@ -13,16 +13,13 @@ import (
 	"unicode/utf8"
 
 	"example.com/hearsay/internal/agent"
-	"example.com/hearsay/internal/chat"
 )
 
 // slowFirstReply is how long a program that has never answered is waited for in silence.
 const slowFirstReply = 10 * time.Second
 
-// A program is a user's command that answers each line of JSON with one.
-//
-// No reply may land in another chat. So each process has one request at a
-// time, and gets a second only if its replies repeat the request's id.
+// A program runs the command. No reply may land in another chat, so each process has
+// one request at a time, and gets a second only if its replies repeat the request's id.
 type program struct {
 	command string
 	opts    agent.Options
@@ -43,14 +40,9 @@ func Open(command string, opts agent.Options) (agent.Agent, error) {
 }
 
 func (p *program) Settings() map[string]string {
-	return map[string]string{"command": Public(p.command)}
-}
-
-// Public returns a command without its secrets.
-func Public(command string) string {
 	var inherited agent.Secrets
 	inherited.AddEnvironment()
-	return agent.Redact(inherited.Scrub(command))
+	return map[string]string{"command": agent.Redact(inherited.Scrub(p.command))}
 }
 
 func (p *program) Close() error {
@@ -94,11 +86,12 @@ func (p *program) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 			return reply, err
 		}
 	}
-	w, err := startWorker(p.command)
+	out := &output{changed: make(chan struct{}, 1)}
+	process, err := agent.StartProcess(p.command, "", out)
 	if err != nil {
 		return agent.Reply{}, agent.Fatalf("cannot start the program: %w", err)
 	}
-	return p.ask(ctx, w, req)
+	return p.ask(ctx, &worker{Process: process, output: out}, req)
 }
 
 // ask plays one request, and then keeps the process or stops it.
@@ -126,22 +119,17 @@ func (p *program) ask(ctx context.Context, w *worker, req agent.Request) (agent.
 
 func (p *program) exchange(ctx context.Context, w *worker, req agent.Request) (reply agent.Reply, reusable bool, err error) {
 	id := rand.Text()
-	request, err := agent.Marshal(map[string]any{
+	line, err := p.await(ctx, w, agent.Marshal(map[string]any{
 		"id":           id,
 		"messages":     agent.WireMessages(req.Messages),
 		"tools":        json.RawMessage(req.Tools),
 		"instructions": req.Instructions,
-	})
-	if err != nil {
-		return agent.Reply{}, false, err
-	}
-	line, err := p.await(ctx, w, request)
+	}))
 	if err != nil {
 		return agent.Reply{}, false, err
 	}
 	line = bytes.TrimPrefix(line, []byte("\uFEFF"))
-	var fields agent.Object
-	_ = json.Unmarshal(line, &fields) // any other line has none of the members
+	fields := agent.ObjectOf(line)
 	switch {
 	case !utf8.Valid(line):
 		return agent.Reply{}, false, errors.New("the program's output is not UTF-8")
@@ -160,7 +148,11 @@ func (p *program) exchange(ctx context.Context, w *worker, req agent.Request) (r
 	if f := agent.ParseErrorBody(line); f.Reported {
 		return agent.Reply{}, false, fmt.Errorf("the program reports an error: %s", p.secrets.Excerpt(f.Message))
 	}
-	reply, err = readProgramReply(fields, req.Messages)
+	reply = agent.Reply{Model: fields.Text("model"), Usage: agent.ReadUsage(fields["usage"])}
+	for _, name := range []string{"id", "model", "usage", "error"} {
+		delete(fields, name)
+	}
+	reply.Message, err = agent.ParseAssistant(fields, req.Messages)
 	if err != nil {
 		return agent.Reply{}, false, fmt.Errorf("the program's reply is not an assistant message: %s",
 			p.secrets.Excerpt(err.Error()+": "+string(line)))
@@ -171,7 +163,7 @@ func (p *program) exchange(ctx context.Context, w *worker, req agent.Request) (r
 // await only warns of a program that has never answered. It may be one that hangs on
 // this chat alone, and that must not stop the run.
 func (p *program) await(ctx context.Context, w *worker, request []byte) ([]byte, error) {
-	wait := agent.NoticeAfter(slowFirstReply, agent.TimeAllowed(ctx))
+	wait := p.opts.NoticeAfter(slowFirstReply)
 	timer := time.AfterFunc(wait, func() {
 		p.hint.Do(func() {
 			p.opts.Warnf("still waiting for the program's first reply after %s; unless it is just slow, "+
@@ -186,19 +178,6 @@ func (p *program) await(ctx context.Context, w *worker, request []byte) ([]byte,
 	return line, err
 }
 
-func readProgramReply(fields agent.Object, history []chat.Message) (reply agent.Reply, err error) {
-	reply.Model = fields.Text("model")
-	reply.Usage = agent.ReadUsage(fields["usage"])
-	for _, name := range []string{"id", "model", "usage", "error"} {
-		delete(fields, name)
-	}
-	raw, err := json.Marshal(fields)
-	if err == nil {
-		reply.Message, err = agent.ParseAssistant(raw, history)
-	}
-	return reply, err
-}
-
 var errStrayOutput = errors.New(`stray output; answer each request with one line of JSON that has "content" or ` +
 	`"tool_calls", and write logs to stderr`)
 
@@ -211,12 +190,6 @@ type worker struct {
 	output *output
 	// replied is set once it has answered a request, and repeated its id.
 	replied bool
-}
-
-func startWorker(command string) (w *worker, err error) {
-	w = &worker{output: &output{changed: make(chan struct{}, 1)}}
-	w.Process, err = agent.StartProcess(command, "", w.output)
-	return w, err
 }
 
 // notFound waits for the process to end, and reports whether the shell could not run the command.

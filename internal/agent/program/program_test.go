@@ -86,7 +86,7 @@ func TestOnlyAProgramThatNeverAnsweredGetsTheHint(t *testing.T) {
 	for first, want := range map[string]int{"hang": 1, "hello": 0} {
 		warnings := make(chan string, 2)
 		name := shellAgent(`[ "$words" = hang ] || echo "$reply"`, repeatID)
-		a := open(t, name, agent.Options{Warn: func(s string) { warnings <- s }})
+		a := open(t, name, agent.Options{Timeout: 400 * time.Millisecond, Warn: func(s string) { warnings <- s }})
 		for _, words := range []string{first, "hang", "hello"} {
 			limit, class := time.Minute, "none"
 			if words == "hang" {

@@ -19,9 +19,7 @@ var errRestarted = &agent.Transient{Err: errors.New("the service was started aga
 
 // conversations opens each chat at a service that issues its own ids.
 type conversations struct {
-	*agent.Endpoint
-	file *serviceFile
-	path string
+	*service
 
 	mu sync.Mutex
 	// byChat is keyed by the id that the runner gave the chat, which is new after a retry.
@@ -33,18 +31,6 @@ type conversations struct {
 type issuedID struct {
 	text  string
 	start int
-}
-
-func newConversations(s *service, address string) *conversations {
-	opener := s.At(address)
-	opener.AddressAdvice = "check conversation.url in " + s.path
-	return &conversations{
-		Endpoint: opener,
-		file:     s.file,
-		path:     s.path,
-		byChat:   map[string]issuedID{},
-		issued:   map[issuedID]bool{},
-	}
 }
 
 // idFor returns the service's id for a chat, and asks for one in the chat's first turn.
@@ -59,7 +45,9 @@ func (c *conversations) idFor(ctx context.Context, v values, start int) (string,
 	if known {
 		return id.text, nil
 	}
-	text, err := c.open(ctx, v)
+	opener := c.At(c.shownURL(c.file.conversation.url))
+	opener.AddressAdvice = "check conversation.url in " + c.path
+	text, err := c.open(ctx, opener, v)
 	if err != nil {
 		return "", err
 	}
@@ -68,14 +56,14 @@ func (c *conversations) idFor(ctx context.Context, v values, start int) (string,
 	defer c.mu.Unlock()
 	if c.issued[id] {
 		return "", agent.Fatalf("%s gave two chats the same id, so one would see the other's history; "+
-			"check conversation.id in %s, and that each request opens a new conversation", c.Address, c.path)
+			"check conversation.id in %s, and that each request opens a new conversation", opener.Address, c.path)
 	}
 	c.issued[id] = true
 	c.byChat[chatID] = id
 	return text, nil
 }
 
-func (c *conversations) open(ctx context.Context, v values) (string, error) {
+func (c *conversations) open(ctx context.Context, opener *agent.Endpoint, v values) (string, error) {
 	opening := c.file.conversation
 	target, err := c.file.fillURL(opening.url, v)
 	if err != nil {
@@ -87,21 +75,21 @@ func (c *conversations) open(ctx context.Context, v values) (string, error) {
 			header.Del(name) // it would name a conversation that is not there yet
 		}
 	}
-	body, err := c.PostJSON(ctx, target.String(), header, c.file.fillJSON(opening.request, v))
+	body, err := opener.PostJSON(ctx, target.String(), header, c.file.fillJSON(opening.request, v))
 	if err != nil {
 		return "", err
 	}
-	return c.idIn(body)
+	return c.idIn(body, opener.Address)
 }
 
 // idIn never quotes the answer's values, since a token often comes with the id.
-func (c *conversations) idIn(body []byte) (string, error) {
+func (c *conversations) idIn(body []byte, address string) (string, error) {
 	answer, _ := jsontree.Parse(string(body))
 	if found := answer.Select(c.file.conversation.id.steps); len(found) == 1 && isID(found[0]) {
 		return found[0].Text, nil
 	}
 	if f := agent.ParseErrorBody(body); f.Reported {
-		return "", fmt.Errorf("%s opened no conversation: %s", c.Address, c.Secrets.Excerpt(f.Message))
+		return "", fmt.Errorf("%s opened no conversation: %s", address, c.Secrets.Excerpt(f.Message))
 	}
 	var paths []string
 	if answer != nil {
@@ -112,7 +100,7 @@ func (c *conversations) idIn(body []byte) (string, error) {
 		})
 	}
 	err := fmt.Errorf("the answer from %s has no id at %q; set conversation.id in %s to the id's path, among: [%s]",
-		c.Address, c.file.conversation.id, c.path, c.Secrets.Excerpt(strings.Join(paths, ", ")))
+		address, c.file.conversation.id, c.path, c.Secrets.Excerpt(strings.Join(paths, ", ")))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.issued) == 0 {

@@ -30,10 +30,15 @@ type serviceFile struct {
 	event        string
 	listen       string
 	shared       bool
-	routes       []Route
+	routes       []route
 	// conversation is empty unless the service issues its own ids.
 	conversation conversationTable
-	templates
+
+	// environment holds the value of each ${NAME}, and unset counts those that have none.
+	environment map[string]string
+	unset       int
+	// used holds the name of each {placeholder}.
+	used map[string]bool
 }
 
 // A conversationTable says what to post where to open a conversation, and the path to its id in the answer.
@@ -75,21 +80,27 @@ func readServiceFile(path string) (*serviceFile, error) {
 	root.Require("request", `the JSON to post, such as '{"text": "{message}", "tools_url": "{tools_url}"}'`)
 	root.Require("reply", `the path to the reply's text in the service's JSON, such as "choices.0.message.content"`)
 	f := &serviceFile{
-		reply:     readPath(root, "reply", ""),
-		usage:     readPath(root, "usage", "usage"),
-		event:     root.String("event"),
-		start:     root.String("start"),
-		templates: newTemplates(),
+		reply:       readPath(root, "reply", ""),
+		usage:       readPath(root, "usage", "usage"),
+		event:       root.String("event"),
+		start:       root.String("start"),
+		environment: map[string]string{},
+		used:        map[string]bool{},
 	}
 	f.url = f.readURL(root.StringValue("url"))
-	f.readRequest(root.StringValue("request"))
+	request := root.StringValue("request")
+	f.request = request.Text()
+	if f.checkRequest(request, textPlaceholders) && !f.uses("message", "messages") {
+		request.Errorf("request never sends the customer's words; put {message} or {messages} in it")
+	}
 	f.readHeaders(root.Table("headers"))
 	f.readTools(root.Table("tools"))
 	if root.Has("conversation") {
 		f.readConversation(root.Table("conversation"))
 	}
 	otherwiseSound := len(file.Problems()) == f.unset
-	if otherwiseSound && !f.findsItsTools() {
+	findsItsTools := f.shared || f.uses("tools_url", "mcp_url") || (f.listen != "" && f.uses("conversation_id"))
+	if otherwiseSound && !findsItsTools {
 		root.Errorf("request", "the agent is never told where its tools are; send it {tools_url} or {mcp_url}, "+
 			"or set tools.listen and either send {conversation_id} or set tools.shared")
 	}
@@ -103,11 +114,6 @@ func readServiceFile(path string) (*serviceFile, error) {
 	return f, problems.Err()
 }
 
-func (f *serviceFile) findsItsTools() bool {
-	canBuildAddress := f.listen != "" && f.uses("conversation_id")
-	return f.shared || f.uses("tools_url", "mcp_url") || canBuildAddress
-}
-
 func (f *serviceFile) readURL(value *tomlfile.Value) string {
 	if value.Text() != "" && f.check(value, addressPlaceholders) {
 		if _, err := f.fillURL(value.Text(), values{}); err != nil {
@@ -115,13 +121,6 @@ func (f *serviceFile) readURL(value *tomlfile.Value) string {
 		}
 	}
 	return value.Text()
-}
-
-func (f *serviceFile) readRequest(value *tomlfile.Value) {
-	f.request = value.Text()
-	if f.checkRequest(value, textPlaceholders) && !f.uses("message", "messages") {
-		value.Errorf("request never sends the customer's words; put {message} or {messages} in it")
-	}
 }
 
 // checkRequest records the problems of a body, and reports whether it is given and has none.
@@ -203,17 +202,15 @@ func (f *serviceFile) readTools(table *tomlfile.Table) {
 func (f *serviceFile) readRoutes(table *tomlfile.Table) {
 	for _, key := range table.Keys() {
 		value := table.StringValue(key)
-		route, err := ParseRoute(table.Name(key), value.Text())
+		added, err := parseRoute(table.Name(key), value.Text())
+		if err == nil {
+			_, err = routeMux(append(slices.Clip(f.routes), added), nil)
+		}
 		if err != nil {
 			value.Errorf("%v", err)
 			continue
 		}
-		routes := append(slices.Clip(f.routes), route)
-		if err := CheckRoutes(routes); err != nil {
-			value.Errorf("%v", err)
-			continue
-		}
-		f.routes = routes
+		f.routes = append(f.routes, added)
 	}
 }
 
@@ -269,21 +266,8 @@ var (
 // values are those of one chat, by the name of their placeholder.
 type values map[string]string
 
-// templates fills the texts of a service file, in which {name} is a value of
-// the chat and ${NAME} one from the environment.
-type templates struct {
-	environment map[string]string
-	used        map[string]bool
-	// unset counts the references to variables that are not set.
-	unset int
-}
-
-func newTemplates() templates {
-	return templates{environment: map[string]string{}, used: map[string]bool{}}
-}
-
 // check records the problems of a text's references, and reports whether it has none.
-func (t *templates) check(value *tomlfile.Value, allowed []string) bool {
+func (f *serviceFile) check(value *tomlfile.Value, allowed []string) bool {
 	if doubled := doubleBraces.FindString(value.Text()); doubled != "" {
 		value.ErrorfAt(doubled, "%s has double braces; "+
 			"write {name} for a placeholder, and ${NAME} for an environment variable", doubled)
@@ -293,7 +277,7 @@ func (t *templates) check(value *tomlfile.Value, allowed []string) bool {
 	for _, ref := range reference.FindAllString(value.Text(), -1) {
 		name := strings.Trim(ref, "${}")
 		if ref[0] != '$' {
-			t.used[strings.ToLower(name)] = true
+			f.used[strings.ToLower(name)] = true
 			if !slices.Contains(allowed, strings.ToLower(name)) {
 				value.ErrorfAt(ref, "%s is not a placeholder that can stand here; %s",
 					ref, suggest.Advice(name, allowed))
@@ -306,64 +290,49 @@ func (t *templates) check(value *tomlfile.Value, allowed []string) bool {
 		case err != nil:
 			value.ErrorfAt(ref, "%v", err)
 		case secret == "":
-			t.unset++
+			f.unset++
 			value.ErrorfAt(ref, "the environment variable %s is not set; export it before the run", name)
 		}
-		t.environment[name] = secret
+		f.environment[name] = secret
 		sound = sound && secret != ""
 	}
 	return sound
 }
 
-func (t *templates) uses(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return t.used[name] })
+func (f *serviceFile) uses(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return f.used[name] })
 }
 
-// fill makes one pass, so what it puts in is never read as a reference.
-func (t *templates) fill(text string, v values) string {
+// fill puts in the value of each {name} and ${NAME}. It makes one pass, so what it puts in is never read as a reference.
+func (f *serviceFile) fill(text string, v values) string {
 	return reference.ReplaceAllStringFunc(text, func(ref string) string {
 		name := strings.Trim(ref, "${}")
 		if ref[0] == '$' {
-			return t.environment[name]
+			return f.environment[name]
 		}
 		return v[strings.ToLower(name)]
 	})
 }
 
 // fillURL escapes each value so that it can stand in a path as well as in a query.
-func (t *templates) fillURL(text string, v values) (*url.URL, error) {
+func (f *serviceFile) fillURL(text string, v values) (*url.URL, error) {
 	escaped := values{}
 	for _, name := range addressPlaceholders {
 		escaped[name] = strings.ReplaceAll(url.QueryEscape(v[name]), "+", "%20")
 	}
-	return agent.ParseURL(t.fill(text, escaped))
-}
-
-// shownURL returns a URL for messages, with its placeholders and without its credentials.
-func (t *templates) shownURL(text string) string {
-	names := values{}
-	for _, name := range addressPlaceholders {
-		names[name] = "{" + name + "}"
-	}
-	target, err := t.fillURL(text, names)
-	if err != nil {
-		// A host cannot hold braces. The text was checked to be a URL without them.
-		target, _ = t.fillURL(text, values{})
-	}
-	return agent.PublicURL(target)
+	return agent.ParseURL(f.fill(text, escaped))
 }
 
 // fillJSON fills each string of a JSON text and encodes it again, so no value
 // can change the shape. Only "{messages}" and "{tools}", alone, become lists.
-func (t *templates) fillJSON(text string, v values) json.RawMessage {
+func (f *serviceFile) fillJSON(text string, v values) json.RawMessage {
 	return json.RawMessage(jsonString.ReplaceAllStringFunc(text, func(literal string) string {
 		var s string
 		_ = json.Unmarshal([]byte(literal), &s) // the text was checked to be JSON
 		if strings.EqualFold(s, "{messages}") || strings.EqualFold(s, "{tools}") {
-			return t.fill(s, v)
+			return f.fill(s, v)
 		}
-		encoded, _ := agent.Marshal(t.fill(s, v))
-		return string(encoded)
+		return string(agent.Marshal(f.fill(s, v)))
 	}))
 }
 
@@ -388,7 +357,6 @@ func valuesOf(req agent.Request, tools *chatTools) values {
 			history = append(history, chat.Message{Role: message.Role, Content: message.Content})
 		}
 	}
-	encoded, _ := agent.Marshal(history) // only ever plain data
-	v["messages"] = string(encoded)
+	v["messages"] = string(agent.Marshal(history))
 	return v
 }

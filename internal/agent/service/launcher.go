@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"path/filepath"
 	"sync"
 	"time"
@@ -21,30 +20,22 @@ const (
 	logDelay = 200 * time.Millisecond
 )
 
-// A launcher runs the command that starts a service. Without one it does nothing.
+// A launcher runs the command that starts a service, in the folder of its file. Without one it does nothing.
 type launcher struct {
-	command string
-	// path is the agent's file, in whose folder the command runs.
-	path    string
-	warn    func(format string, args ...any)
-	target  *url.URL
-	secrets agent.Secrets
+	*service
 
 	mu      sync.Mutex
 	running *agent.Process
 	starts  int
-	// noticed is set once the user has been told of a slow start.
-	noticed bool
 	// timedOut is kept for the chats that waited their turn behind it.
 	timedOut error
 }
 
 // ensure returns once the service accepts connections, and starts it if it has to.
 func (l *launcher) ensure(ctx context.Context) error {
-	if l.command == "" {
+	if l.file.start == "" {
 		return nil
 	}
-	allowed := agent.TimeAllowed(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.timedOut != nil {
@@ -60,11 +51,11 @@ func (l *launcher) ensure(ctx context.Context) error {
 	if l.accepts(ctx) {
 		return agent.Fatalf("something already listens on %s; stop it, or take start out of the agent's file", l.target.Host)
 	}
-	p, err := agent.StartProcess(l.command, filepath.Dir(l.path), nil)
+	p, err := agent.StartProcess(l.file.start, filepath.Dir(l.path), nil)
 	if err != nil {
 		return agent.Fatalf("cannot run the start command: %w", err)
 	}
-	if err := l.awaitListening(ctx, p, allowed); err != nil {
+	if err := l.awaitListening(ctx, p); err != nil {
 		return err
 	}
 	l.running = p
@@ -79,29 +70,26 @@ func (l *launcher) timesStarted() int {
 	return l.starts
 }
 
-// awaitListening fails only once p has ended. Allowed is the time-out, for its messages.
-func (l *launcher) awaitListening(ctx context.Context, p *agent.Process, allowed time.Duration) error {
-	slow := time.After(agent.NoticeAfter(slowStart, allowed))
+// awaitListening fails only once p has ended.
+func (l *launcher) awaitListening(ctx context.Context, p *agent.Process) error {
+	slow := time.After(l.opts.NoticeAfter(slowStart))
 	for !l.accepts(ctx) {
 		select {
 		case <-slow:
-			if !l.noticed {
-				l.noticed = true
-				waiting := fmt.Errorf("waiting up to %s (--timeout) for the start command to listen on %s, "+
-					"the address of url in %s", allowed, l.target.Host, l.path)
-				l.warn("%s", agent.ForTerminal(l.secrets.WithLog(waiting, p.Log())))
-			}
+			waiting := fmt.Errorf("waiting up to %s (--timeout) for the start command to listen on %s, "+
+				"the address of url in %s", l.opts.Timeout, l.target.Host, l.path)
+			l.warnOnce("slow start", "%s", agent.ForTerminal(l.Secrets.WithLog(waiting, p.Log())))
 		case <-p.Exited():
 			ended := agent.Fatalf("the start command ended before it listened on %s (%s)", l.target.Host, p.State())
-			return l.secrets.WithLog(ended, p.Log())
+			return l.Secrets.WithLog(ended, p.Log())
 		case <-ctx.Done():
 			p.Stop(0)
 			if errors.Is(ctx.Err(), context.Canceled) {
 				return ctx.Err()
 			}
-			l.timedOut = l.secrets.WithLog(agent.Fatalf("the start command did not listen on %s within %s; "+
+			l.timedOut = l.Secrets.WithLog(agent.Fatalf("the start command did not listen on %s within %s; "+
 				"make the port of url in %s the one that the service listens on, "+
-				"or raise --timeout if it is slow to start", l.target.Host, allowed, l.path), p.Log())
+				"or raise --timeout if it is slow to start", l.target.Host, l.opts.Timeout, l.path), p.Log())
 			return l.timedOut
 		case <-time.After(startPoll):
 		}
@@ -111,7 +99,7 @@ func (l *launcher) awaitListening(ctx context.Context, p *agent.Process, allowed
 
 // withLog adds the end of the service's output to the error of a request.
 func (l *launcher) withLog(err error) error {
-	if l.command == "" {
+	if l.file.start == "" {
 		return err
 	}
 	time.Sleep(logDelay)
@@ -120,7 +108,7 @@ func (l *launcher) withLog(err error) error {
 	if l.running == nil {
 		return err
 	}
-	return l.secrets.WithLog(err, l.running.Log())
+	return l.Secrets.WithLog(err, l.running.Log())
 }
 
 func (l *launcher) accepts(ctx context.Context) bool {

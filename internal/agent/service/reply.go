@@ -74,19 +74,19 @@ func (s *service) readReply(ctx context.Context, resp *http.Response) (agent.Rep
 	if !found {
 		missed := fmt.Errorf("there is no text at %q; check reply in %s against the service's answer: %s",
 			s.file.reply, s.path, s.Secrets.Excerpt(string(body)))
-		return reply, s.misfit(missed, isBlankAlong(answer, s.file.reply.steps) || failure.Reported)
+		return reply, s.missingText(missed, isBlankAlong(answer, s.file.reply.steps) || failure.Reported)
 	}
-	s.fitted.Store(true)
+	s.hasReplied.Store(true)
 	if failure.Reported {
 		return reply, fmt.Errorf("the service reports an error: %s", s.Secrets.Excerpt(failure.Message))
 	}
 	return reply, s.cutShort(finishReason(answer))
 }
 
-// misfit returns the error of an answer without text at the reply path. It stops the agent if the
-// path is to blame: no answer has fitted it yet, and nothing is odd about this one.
-func (s *service) misfit(err error, oddAnswer bool) error {
-	if oddAnswer || s.fitted.Load() {
+// missingText returns the error of an answer without text at the reply path. It stops the agent if the
+// path is to blame: no answer has had text there yet, and nothing is odd about this one.
+func (s *service) missingText(err error, oddAnswer bool) error {
+	if oddAnswer || s.hasReplied.Load() {
 		return err
 	}
 	return &agent.Fatal{Err: err}
@@ -172,7 +172,7 @@ func (s *service) readStream(ctx context.Context, resp *http.Response) (agent.Re
 	unframed := resp.ProtoMajor == 1 && resp.ContentLength < 0 && resp.TransferEncoding == nil
 	needsEnd := r.needsEnd || s.marksEnd.Load() || (unframed && midSentence.MatchString(r.text.String()))
 	switch {
-	case err != nil || (r.failure != nil && (r.text.Len() > 0 || s.fitted.Load())):
+	case err != nil || (r.failure != nil && (r.text.Len() > 0 || s.hasReplied.Load())):
 		return reply, cmp.Or(err, r.failure)
 	case len(r.textKinds) > 1:
 		// Such a stream may repeat its text, or mix reasoning and a tool's arguments into it.
@@ -187,9 +187,9 @@ func (s *service) readStream(ctx context.Context, resp *http.Response) (agent.Re
 		}
 		missed := fmt.Errorf("no event has text at %q; check reply and event in %s against the service's events: %s",
 			s.file.reply, s.path, s.Secrets.Excerpt(strings.Join(events, "; ")))
-		return reply, s.misfit(missed, events == nil)
+		return reply, s.missingText(missed, events == nil)
 	}
-	s.fitted.Store(true)
+	s.hasReplied.Store(true)
 	s.marksEnd.CompareAndSwap(false, r.ended)
 	return reply, nil
 }

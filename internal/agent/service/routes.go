@@ -2,6 +2,7 @@ package service
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
 )
 
@@ -23,6 +25,7 @@ var (
 	errRouteBody = errors.New(`a route's body is a JSON object that only renames, ` +
 		`as in 'POST /search {"q": "{query}"}'; make each value a "{parameter}" of the tool or another such object, ` +
 		"and leave fixed values out")
+	errRouteClash = errors.New("the route cannot be told from an earlier one, or a {name} in it is not a whole segment")
 )
 
 var (
@@ -31,8 +34,8 @@ var (
 	wholeParameter = regexp.MustCompile(`^\{([^{}\s]+)\}$`)
 )
 
-// A Route serves a tool at the address that the agent's own backend has for it.
-type Route struct {
+// A route serves a tool at the address that the agent's own backend has for it.
+type route struct {
 	tool string
 	// method, path, query and body are the parts of the route as it was written.
 	method, path, query, body string
@@ -41,60 +44,45 @@ type Route struct {
 	fromBody  map[string][]string
 }
 
-// ParseRoute reads a method and a path, and then perhaps a query and a JSON body.
+// parseRoute reads a method and a path, and then perhaps a query and a JSON body.
 // Each {name} in them stands where the request has that parameter of the tool.
-func ParseRoute(tool, text string) (Route, error) {
+func parseRoute(tool, text string) (route, error) {
 	parts := routeParts.FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
-		return Route{}, errRouteShape
+		return route{}, errRouteShape
 	}
-	route := Route{
-		tool:      tool,
-		method:    parts[1],
-		path:      parts[2],
-		query:     parts[3],
-		body:      parts[4],
-		fromQuery: map[string]string{},
-		fromBody:  map[string][]string{},
+	r := route{
+		tool: tool, method: parts[1], path: parts[2], query: parts[3], body: parts[4],
+		fromQuery: map[string]string{}, fromBody: map[string][]string{},
 	}
-	if err := route.readQuery(); err != nil {
-		return Route{}, err
-	}
-	if route.body == "" {
-		return route, nil
-	}
-	var body map[string]any
-	if json.Unmarshal([]byte(route.body), &body) != nil {
-		return Route{}, errRouteBody
-	}
-	return route, route.readBody(body, nil)
-}
-
-func (r Route) readQuery() error {
 	query, err := url.ParseQuery(r.query)
 	if err != nil {
-		return errRouteQuery
+		return r, errRouteQuery
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		parameter, err := r.newParameter(strings.Join(query[name], " "), errRouteQuery)
 		if err != nil {
-			return err
+			return r, err
 		}
 		r.fromQuery[parameter] = name
 	}
-	return nil
+	if r.body == "" {
+		return r, nil
+	}
+	var body map[string]any
+	if json.Unmarshal([]byte(r.body), &body) != nil {
+		return r, errRouteBody
+	}
+	return r, r.readBody(body, nil)
 }
 
-func (r Route) readBody(value any, path []string) error {
+func (r route) readBody(value any, path []string) error {
 	object, _ := value.(map[string]any)
 	if len(object) == 0 {
 		text, _ := value.(string)
 		parameter, err := r.newParameter(text, errRouteBody)
-		if err != nil {
-			return err
-		}
 		r.fromBody[parameter] = path
-		return nil
+		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		if err := r.readBody(object[name], append(slices.Clip(path), name)); err != nil {
@@ -105,7 +93,7 @@ func (r Route) readBody(value any, path []string) error {
 }
 
 // newParameter returns the name in "{name}", and the error malformed for any other text.
-func (r Route) newParameter(text string, malformed error) (string, error) {
+func (r route) newParameter(text string, malformed error) (string, error) {
 	match := wholeParameter.FindStringSubmatch(text)
 	if match == nil {
 		return "", malformed
@@ -117,13 +105,13 @@ func (r Route) newParameter(text string, malformed error) (string, error) {
 }
 
 // places reports whether the route says where a parameter is.
-func (r Route) places(parameter string) bool {
+func (r route) places(parameter string) bool {
 	_, inQuery := r.fromQuery[parameter]
 	_, inBody := r.fromBody[parameter]
 	return inQuery || inBody || slices.Contains(r.pathParameters(), parameter)
 }
 
-func (r Route) pathParameters() []string {
+func (r route) pathParameters() []string {
 	var names []string
 	for _, match := range pathParameter.FindAllStringSubmatch(r.path, -1) {
 		names = append(names, match[1])
@@ -131,7 +119,7 @@ func (r Route) pathParameters() []string {
 	return names
 }
 
-func (r Route) String() string {
+func (r route) String() string {
 	text := r.method + " " + r.path
 	if r.query != "" {
 		text += "?" + r.query
@@ -139,81 +127,28 @@ func (r Route) String() string {
 	return strings.TrimSpace(text + " " + r.body)
 }
 
-// CheckRoutes returns an error if the routes cannot be told apart.
-func CheckRoutes(routes []Route) (err error) {
+// routeMux hands each request to serve, with its route. It fails if the routes cannot be told apart.
+func routeMux(routes []route, serve func(http.ResponseWriter, *http.Request, route)) (mux *http.ServeMux, err error) {
 	// ServeMux has no other way to refuse a pattern.
 	defer func() {
 		if recover() != nil {
 			err = errRouteClash
 		}
 	}()
-	new(toolServer).backend(routes)
-	return nil
-}
-
-// A backend answers the requests for one chat's tools, by the path that follows the chat's address.
-type backend struct {
-	routes *http.ServeMux
-	// byName takes the requests that fit no route.
-	byName *http.ServeMux
-}
-
-func (s *toolServer) backend(routes []Route) backend {
-	b := backend{routes: http.NewServeMux(), byName: http.NewServeMux()}
-	for _, route := range routes {
-		pattern := route.method + " " + strings.TrimSuffix(route.path, "/")
-		b.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serveCall(w, r, route) })
+	mux = http.NewServeMux()
+	for _, r := range routes {
+		pattern := r.method + " " + strings.TrimSuffix(r.path, "/")
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, req *http.Request) { serve(w, req, r) })
 	}
-	b.byName.HandleFunc("/{name}", func(w http.ResponseWriter, r *http.Request) {
-		// Beside routes, "POST /refunds" is more likely a route that was forgotten than an unknown tool.
-		name := r.PathValue("name")
-		isCall := r.Method == http.MethodPost && len(routes) == 0
-		if isCall || s.hasTool(chatOf(r), name) {
-			s.serveCall(w, r, Route{tool: name})
-		} else {
-			s.serveStray(w, r)
-		}
-	})
-	b.byName.HandleFunc("/", s.serveStray)
-	return b
-}
-
-// chatHeader carries the chat's id from our address to the backend's. What a client puts there is replaced.
-const chatHeader = "Hearsay-Chat"
-
-func chatOf(r *http.Request) string { return r.Header.Get(chatHeader) }
-
-// mount serves the backend at and below a prefix, which is "" for the root.
-func (b backend) mount(mux *http.ServeMux, prefix string) {
-	handler := b.below(strings.Count(prefix, "/"))
-	mux.Handle(prefix+"/", handler)
-	if prefix != "" {
-		mux.Handle(prefix, handler)
-	}
-}
-
-// below routes a request by what follows the first segments of its path.
-func (b backend) below(segments int) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		rest := strings.Split(strings.Trim(r.URL.EscapedPath(), "/"), "/")[segments:]
-		inner := r.Clone(r.Context())
-		inner.Header.Set(chatHeader, r.PathValue(chatID))
-		inner.URL.RawPath = "/" + strings.Join(rest, "/")
-		inner.URL.Path, _ = url.PathUnescape(inner.URL.RawPath) // it came from EscapedPath
-		if _, pattern := b.routes.Handler(inner); pattern != "" {
-			b.routes.ServeHTTP(w, inner)
-		} else {
-			b.byName.ServeHTTP(w, inner)
-		}
-	})
+	return mux, nil
 }
 
 // arguments gathers a call's arguments from its path, query and body into one
 // JSON object. A body that is neither an object nor a form is returned as it is,
 // so that the call is recorded, and refused, as the agent made it.
-func (r Route) arguments(req *http.Request, body []byte, types map[string]parameterType) string {
+func (r route) arguments(req *http.Request, body []byte, types map[string]parameterType) string {
 	texts := req.URL.Query()
-	members := map[string]json.RawMessage{}
+	members := agent.Object{}
 	mediaType, _, _ := mime.ParseMediaType(req.Header.Get("Content-Type"))
 	switch {
 	case len(bytes.TrimSpace(body)) == 0:
@@ -241,8 +176,8 @@ func (r Route) arguments(req *http.Request, body []byte, types map[string]parame
 }
 
 // takePlaced returns the parameters whose place the route gives, and takes them out of texts and members.
-func (r Route) takePlaced(
-	req *http.Request, texts url.Values, members map[string]json.RawMessage, types map[string]parameterType,
+func (r route) takePlaced(
+	req *http.Request, texts url.Values, members agent.Object, types map[string]parameterType,
 ) map[string]any {
 	placed := map[string]any{}
 	for _, parameter := range r.pathParameters() {
@@ -263,19 +198,19 @@ func (r Route) takePlaced(
 }
 
 // takeMember removes and returns the value at a path, or nil. An object that it leaves empty goes too.
-func takeMember(members map[string]json.RawMessage, path []string) json.RawMessage {
+func takeMember(members agent.Object, path []string) json.RawMessage {
 	name := path[0]
 	value := members[name]
 	if len(path) == 1 {
 		delete(members, name)
 		return value
 	}
-	var inner map[string]json.RawMessage
+	var inner agent.Object
 	if json.Unmarshal(value, &inner) != nil {
 		return nil
 	}
 	value = takeMember(inner, path[1:])
-	members[name], _ = json.Marshal(inner) // it was JSON a moment ago
+	members.Set(name, inner)
 	if len(inner) == 0 {
 		delete(members, name)
 	}
@@ -296,21 +231,13 @@ type parameterType struct {
 	Items *parameterType
 }
 
-func schemaOf(tools, name string) toolSchema {
-	var schema toolSchema
-	if tool, found := findTool(tools, name); found {
-		_ = json.Unmarshal(tool.Parameters, &schema) // what cannot be read stays text
-	}
-	return schema
-}
-
-func findTool(tools, name string) (chat.ToolDefinition, bool) {
+func schemaOf(tools, name string) (schema toolSchema, found bool) {
 	definitions, _ := chat.ParseTools(tools) // a release is verified to hold sound ones
 	i := slices.IndexFunc(definitions, func(d chat.ToolDefinition) bool { return d.Name == name })
-	if i < 0 {
-		return chat.ToolDefinition{}, false
+	if i >= 0 {
+		_ = json.Unmarshal(definitions[i].Parameters, &schema) // what cannot be read stays text
 	}
-	return definitions[i], true
+	return schema, i >= 0
 }
 
 func (p parameterType) allows(name string) bool {
@@ -322,10 +249,7 @@ func (p parameterType) allows(name string) bool {
 // read returns the value that a parameter's texts stand for.
 func (p parameterType) read(texts []string) any {
 	if p.allows("array") || len(texts) > 1 {
-		var item parameterType
-		if p.Items != nil {
-			item = *p.Items
-		}
+		item := cmp.Or(p.Items, &parameterType{})
 		items := make([]any, len(texts))
 		for i, text := range texts {
 			items[i] = item.read([]string{text})
@@ -346,9 +270,8 @@ func (p parameterType) read(texts []string) any {
 
 // misnamed returns advice for a call with names that its tool lacks, and without some that it requires.
 // It returns "" for one that is only incomplete, or only has more than its tool needs.
-func (r Route) misnamed(arguments string, body []byte, schema toolSchema) string {
-	var given map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(arguments), &given) // broken arguments have no names
+func (r route) misnamed(arguments string, body []byte, schema toolSchema) string {
+	given := agent.ObjectOf([]byte(arguments))
 	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool {
 		_, known := schema.Properties[name]
 		return known
@@ -369,16 +292,14 @@ func (r Route) misnamed(arguments string, body []byte, schema toolSchema) string
 }
 
 // renaming returns the route's text with one more renaming, or "" if it would have to be rewritten.
-func (r Route) renaming(name, parameter string, body []byte) string {
-	var members map[string]json.RawMessage
-	_ = json.Unmarshal(body, &members) // any other body has no members
+func (r route) renaming(name, parameter string, body []byte) string {
 	placeholder := "{" + parameter + "}"
 	switch {
 	case r.places(parameter):
 		return ""
 	case r.places(name):
 		return strings.Replace(r.String(), "{"+name+"}", placeholder, 1)
-	case members[name] == nil:
+	case agent.ObjectOf(body)[name] == nil:
 		r.query = strings.TrimPrefix(r.query+"&"+url.QueryEscape(name)+"="+placeholder, "&")
 	case r.body == "":
 		r.body = fmt.Sprintf("{%q: %q}", name, placeholder)

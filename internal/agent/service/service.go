@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,25 +21,25 @@ import (
 // tool server, so one request plays a whole turn of the customer's.
 type service struct {
 	*agent.Endpoint
-	file     *serviceFile
-	path     string
-	opts     agent.Options
+	file *serviceFile
+	path string
+	opts agent.Options
+	// target is the url without a chat's values.
+	target   *url.URL
+	tools    *toolServer
 	launcher *launcher
-	// conversations is nil unless the service issues its own ids.
+	// conversations is unused unless the service issues its own ids.
 	conversations *conversations
 
 	// warned holds the topics that have had a warning.
 	warned sync.Map
-	// fitted is set once an answer has had text at the reply path, and marksEnd once a stream has marked its end.
-	fitted, marksEnd atomic.Bool
+	// hasReplied is set once an answer has had text at the reply path, and marksEnd once a stream has marked its end.
+	hasReplied, marksEnd atomic.Bool
 
 	// turn is held by the chat at a shared address, and guards lastTools and abandoned.
 	turn      sync.Mutex
 	lastTools string
 	abandoned bool
-
-	mu    sync.Mutex
-	tools *toolServer
 }
 
 // Open returns the agent that the TOML file at path describes. It starts nothing yet.
@@ -51,26 +52,39 @@ func Open(path string, opts agent.Options) (agent.Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &service{Endpoint: agent.NewEndpoint(), file: file, path: path, opts: opts}
+	s := &service{Endpoint: agent.NewEndpoint(), file: file, path: path, opts: opts, target: target}
 	s.Secrets = file.findSecrets()
-	s.Address = s.Secrets.ScrubError(file.shownURL(file.url))
+	s.Address = s.shownURL(file.url)
 	s.KeyAdvice = "check the headers in " + path
 	s.AddressAdvice = "check the url in " + path
 	if file.conversation.url == "" && strings.Contains(s.Address, idPlaceholder) {
 		s.AddressAdvice += ", and add a [conversation] table if the service issues its own ids"
 	}
-	s.launcher = &launcher{command: file.start, path: path, warn: opts.Warnf, target: target, secrets: s.Secrets}
-	if file.conversation.url != "" {
-		s.conversations = newConversations(s, s.Secrets.ScrubError(file.shownURL(file.conversation.url)))
-	}
+	s.tools = newToolServer(s)
+	s.launcher = &launcher{service: s}
+	s.conversations = &conversations{service: s, byChat: map[string]issuedID{}, issued: map[issuedID]bool{}}
 	return s, nil
+}
+
+// shownURL returns a URL for messages, with its placeholders and without its credentials.
+func (s *service) shownURL(text string) string {
+	names := values{}
+	for _, name := range addressPlaceholders {
+		names[name] = "{" + name + "}"
+	}
+	target, err := s.file.fillURL(text, names)
+	if err != nil {
+		// A host cannot hold braces. The text was checked to be a URL without them.
+		target, _ = s.file.fillURL(text, values{})
+	}
+	return s.Secrets.ScrubError(agent.PublicURL(target))
 }
 
 // Settings has hashes of the templates, in which a secret may have been written out.
 func (s *service) Settings() map[string]string {
 	digest := func(value any) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, value))) }
 	settings := map[string]string{
-		"url":            s.Secrets.ScrubError(agent.PublicURL(s.launcher.target)),
+		"url":            s.Secrets.ScrubError(agent.PublicURL(s.target)),
 		"reply":          s.file.reply.text,
 		"request_sha256": digest(s.file.request),
 		"headers_sha256": digest(s.file.headers),
@@ -99,11 +113,7 @@ func (s *service) Limits() agent.Limits {
 
 func (s *service) Close() error {
 	s.launcher.stop()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.tools != nil {
-		_ = s.tools.http.Close() // nothing is lost with it
-	}
+	_ = s.tools.http.Close() // nothing is lost with it
 	return s.Endpoint.Close()
 }
 
@@ -136,13 +146,12 @@ func (s *service) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 }
 
 func (s *service) play(ctx context.Context, req agent.Request) (agent.Reply, error) {
-	server, err := s.serveTools()
-	if err != nil {
+	if err := s.tools.listen(); err != nil {
 		return agent.Reply{}, err
 	}
-	tools := server.open(req)
-	reply, err := s.ask(ctx, req, server, tools)
-	misuse := server.end(tools)
+	tools := s.tools.open(req)
+	reply, err := s.ask(ctx, req, tools)
+	misuse := s.tools.end(tools)
 	reply.Message.Role = chat.Assistant
 	reply.Message.Content = tools.unseen.Scrub(reply.Message.Content)
 	if !errors.Is(misuse, errStaleTools) {
@@ -151,25 +160,22 @@ func (s *service) play(ctx context.Context, req agent.Request) (agent.Reply, err
 		err = agent.Fatalf("%w; have it list the tools for each chat, "+
 			"or set start in %s so that it is started again when they change", misuse, s.path)
 	}
-	if s.conversations != nil {
-		err = s.conversations.hideIDs(err)
-	}
-	return reply, err
+	return reply, s.conversations.hideIDs(err)
 }
 
-func (s *service) ask(ctx context.Context, req agent.Request, server *toolServer, tools *chatTools) (agent.Reply, error) {
+func (s *service) ask(ctx context.Context, req agent.Request, tools *chatTools) (agent.Reply, error) {
 	if err := s.launcher.ensure(ctx); err != nil {
 		return agent.Reply{}, err
 	}
 	v := valuesOf(req, tools)
-	if s.conversations != nil {
+	if s.file.conversation.url != "" {
 		id, err := s.conversations.idFor(ctx, v, s.launcher.timesStarted())
 		if err != nil {
 			return agent.Reply{}, s.launcher.withLog(err)
 		}
 		v["conversation_id"] = id
 		if s.file.listen != "" {
-			server.alias(tools, id) // the agent may build its tools' address from the id that it knows
+			s.tools.alias(tools, id) // the agent may build its tools' address from the id that it knows
 		}
 	}
 	target, err := s.file.fillURL(s.file.url, v)

@@ -56,21 +56,18 @@ func TestChatsTakeTurnsAtASharedAddress(t *testing.T) {
 
 }
 
-func TestALateCallAtASharedAddressCountsForNoChat(t *testing.T) {
+func TestACallBetweenChatsAtASharedAddressCountsForNeither(t *testing.T) {
 	url, toml := sharedTools(t)
 	refund := func(posted) string { return fetch("POST", url+"/refund", `{"order":"fw-204817"}`) }
 	a := openService(t, replying(refund), toml, agent.Options{})
 	late := make(chan agent.LateCall, 2)
-	for _, c := range []struct{ text, want string }{{"Refund FW-204817", "refund{"}, {"Where is FW-990123?", "404"}} {
-		req := withTools(c.text)
-		req.Late = func(call agent.LateCall) { late <- call }
-		if reply, err := a.Next(t.Context(), req); err != nil || !strings.Contains(reply.Message.Content, c.want) {
-			t.Errorf("%s: got %q, %v", c.text, reply.Message.Content, err)
-		}
+	req := withTools("Refund FW-204817")
+	req.Late = func(call agent.LateCall) { late <- call }
+	if reply, err := a.Next(t.Context(), req); err != nil || !strings.Contains(reply.Message.Content, "refund{") {
+		t.Errorf("got %q, %v", reply.Message.Content, err)
 	}
-	fetch("POST", url+"/refund", "{}")
-	if len(late) != 2 || (<-late).Unplaced == "" || (<-late).Unplaced == "" {
-		t.Error("want one call for an earlier chat's order, and one between chats, both unplaced")
+	if got := refund(posted{}); !strings.Contains(got, "404") || len(late) != 1 || (<-late).Unplaced == "" {
+		t.Errorf("got %q; want the call refused, and reported as unplaced", got)
 	}
 }
 
@@ -141,8 +138,9 @@ func TestStartThatFails(t *testing.T) {
 }
 
 func TestStartThatNeverListens(t *testing.T) {
-	a := open(t, write(t, fmt.Sprintf(serviceTOML+"start = 'sleep 60'", "http://"+freeAddress(t))), agent.Options{})
-	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	opts := agent.Options{Timeout: 300 * time.Millisecond}
+	a := open(t, write(t, fmt.Sprintf(serviceTOML+"start = 'sleep 60'", "http://"+freeAddress(t))), opts)
+	ctx, cancel := context.WithTimeout(t.Context(), opts.Timeout)
 	defer cancel()
 	for range 2 {
 		_, err := a.Next(ctx, agenttest.Request("Hello"))

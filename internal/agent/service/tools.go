@@ -11,13 +11,11 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
+	"github.com/google/uuid"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/hearsay/internal/agent"
@@ -32,7 +30,6 @@ var (
 	errNoRoute           = errors.New("no tool has this route")
 	errArgumentsTooLarge = errors.New("the arguments are cut short, or larger than the limit of " +
 		textfile.Size(MaxRequest))
-	errRouteClash = errors.New("the route cannot be told from an earlier one, or a {name} in it is not a whole segment")
 )
 
 // A toolServer serves the scripted tools of chats on loopback, as plain
@@ -48,6 +45,8 @@ type toolServer struct {
 	*service
 	url  string
 	http *http.Server
+	// listen takes the port only once a chat needs it, so a dry run takes none.
+	listen func() error
 
 	mu sync.Mutex
 	// chats is by id, and keeps those that have ended. "" is the shared address.
@@ -55,30 +54,23 @@ type toolServer struct {
 	last  *chatTools
 	// listed is what the shared address last listed, or nil if it never has.
 	listed *string
-	// records holds the ids that the customers at the shared address have named.
-	records map[string]bool
 }
 
-// serveTools listens only once a chat needs it, so a dry run takes no port.
-func (s *service) serveTools() (*toolServer, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.tools != nil {
-		return s.tools, nil
-	}
-	listener, err := net.Listen("tcp", cmp.Or(s.file.listen, "127.0.0.1:0"))
-	if err != nil {
-		return nil, agent.Fatalf("cannot serve the tools: %w; free the port, or change tools.listen in %s", err, s.path)
-	}
-	server := &toolServer{
-		service: s, url: "http://" + listener.Addr().String(), chats: map[string]*chatTools{}, records: map[string]bool{},
-	}
-	server.http = &http.Server{Handler: server.handler(), ReadHeaderTimeout: time.Minute}
+func newToolServer(owner *service) *toolServer {
+	s := &toolServer{service: owner, chats: map[string]*chatTools{}}
+	s.http = &http.Server{Handler: s.handler(), ReadHeaderTimeout: time.Minute}
 	// A fixed port passes to the next agent or run, and a client would lose a call on its stale connection.
-	server.http.SetKeepAlivesEnabled(s.file.listen == "")
-	go func() { _ = server.http.Serve(listener) }() // until Close
-	s.tools = server
-	return server, nil
+	s.http.SetKeepAlivesEnabled(s.file.listen == "")
+	s.listen = sync.OnceValue(func() error {
+		listener, err := net.Listen("tcp", cmp.Or(s.file.listen, "127.0.0.1:0"))
+		if err != nil {
+			return agent.Fatalf("cannot serve the tools: %w; free the port, or change tools.listen in %s", err, s.path)
+		}
+		s.url = "http://" + listener.Addr().String()
+		go func() { _ = s.http.Serve(listener) }() // until Close
+		return nil
+	})
+	return s
 }
 
 // chatTools serves one turn of a chat. Knowing the chat's id is what gives access to it.
@@ -88,16 +80,15 @@ type chatTools struct {
 	late    func(agent.LateCall)
 	// answer is nil once the turn has ended.
 	answer func(name, arguments string) string
-	// unseen are the secrets that the chat itself does not hold, and seen is its folded text.
+	// unseen are the secrets that the chat itself does not hold.
 	unseen agent.Secrets
-	seen   string
 	stale  bool
 	lost   error
 }
 
 // open has req.CallTool answer every call, of unknown tools too, until [toolServer.end].
 func (s *toolServer) open(req agent.Request) *chatTools {
-	id := cmp.Or(req.ConversationID, agent.NewConversationID())
+	id := cmp.Or(req.ConversationID, uuid.NewString())
 	c := &chatTools{
 		id: id, url: s.url + "/chats/" + id,
 		tools: req.Tools, late: req.Late, answer: req.CallTool, unseen: s.Secrets.UnseenBy(req),
@@ -107,14 +98,6 @@ func (s *toolServer) open(req agent.Request) *chatTools {
 	s.chats[id], s.last = c, c
 	if s.file.shared {
 		s.chats[""] = c
-		for _, m := range req.Messages {
-			c.seen += compact(m.Content)
-			if m.Role == chat.User {
-				for _, id := range recordID.FindAllString(m.Content, -1) {
-					s.records[compact(id)] = true
-				}
-			}
-		}
 	}
 	return c
 }
@@ -130,7 +113,7 @@ func (s *toolServer) alias(c *chatTools, id string) {
 func (s *toolServer) end(c *chatTools) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.answer, c.seen = nil, ""
+	c.answer = nil
 	if c.lost == nil && (c.stale || s.listedOtherThan(c)) {
 		return errStaleTools
 	}
@@ -165,60 +148,33 @@ func (s *toolServer) call(id, name string, readArguments func(tools string) stri
 	defer s.mu.Unlock()
 	c := s.chats[id]
 	if c == nil {
-		s.unplaced(name, adviceForNoChat)
+		s.reportLate(id, name, "{}")
 		return "", errNoChat
 	}
 	name, arguments := c.unseen.Scrub(name), c.unseen.Scrub(cmp.Or(readArguments(c.tools), "{}"))
-	if c.answer == nil || (id == "" && s.namesEarlierRecord(c, arguments)) {
-		s.lateCall(id, name, arguments)
+	if c.answer == nil {
+		s.reportLate(id, name, arguments)
 		return "", errNoChat
 	}
 	c.stale = c.stale || s.listedOtherThan(c)
 	result := c.answer(name, arguments)
 	c.unseen = c.unseen.UnseenIn(result)
-	c.seen += compact(result)
 	return result, nil
 }
 
-// recordID matches the id of an order, a booking or the like: FW-204817, #88213907.
-var recordID = regexp.MustCompile(`\b(?:[A-Za-z][\w-]*\d{4}[\w-]*|\d{7,})\b`)
-
-// compact leaves out all that may differ between two spellings of an id.
-func compact(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, text)
-}
-
-// namesEarlierRecord reports whether a call is about a record that only an earlier chat knows of.
-func (s *toolServer) namesEarlierRecord(c *chatTools, arguments string) bool {
-	return slices.ContainsFunc(recordID.FindAllString(arguments, -1), func(id string) bool {
-		return s.records[compact(id)] && !strings.Contains(c.seen, compact(id))
-	})
-}
-
-const (
-	adviceForShared = "it calls tools after it has replied, and at a shared tool address such a call can count " +
-		"for the wrong chat; have it finish its calls first, or use {tools_url}"
-	adviceForNoChat = "it calls tools with no chat's id; have it use {tools_url} or {mcp_url}, " +
-		"or set listen and shared = true under [tools]"
-)
-
-// lateCall and unplaced need the lock.
-func (s *toolServer) lateCall(id, name, arguments string) {
-	if c := s.chats[id]; id == "" {
-		s.unplaced(name, adviceForShared)
-	} else if c.late != nil {
-		c.late(agent.LateCall{Name: name, Arguments: arguments})
+// reportLate tells the runner of a call that no open chat can take. It needs the lock.
+func (s *toolServer) reportLate(id, name, arguments string) {
+	c, call := s.chats[id], agent.LateCall{Name: name, Arguments: arguments}
+	if c == nil || id == "" {
+		call.Name, call.Unplaced = s.Secrets.Excerpt(name), agent.LateAtSharedAddress
 	}
-}
-
-func (s *toolServer) unplaced(name, advice string) {
-	if s.last != nil && s.last.late != nil {
-		s.last.late(agent.LateCall{Name: s.Secrets.Excerpt(name), Unplaced: advice})
+	if c == nil {
+		c = s.last
+		call.Unplaced = "it calls tools with no chat's id; have it use {tools_url} or {mcp_url}, " +
+			"or set listen and shared = true under [tools]"
+	}
+	if c != nil && c.late != nil {
+		c.late(call)
 	}
 }
 
@@ -226,49 +182,70 @@ func (s *toolServer) hasTool(id, name string) (found bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if c := s.chats[id]; c != nil {
-		_, found = findTool(c.tools, name)
+		_, found = schemaOf(c.tools, name)
 	}
 	return found
 }
 
-// lose takes in a request that may have been a tool call, and cannot be recorded as one.
-func (s *toolServer) lose(id string, r *http.Request, cause error) {
+// noteUnrecorded takes in a request that may have been a tool call, and cannot be recorded as one.
+func (s *toolServer) noteUnrecorded(id string, r *http.Request, cause error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	request := s.Secrets.Excerpt(describe(r))
-	switch c := s.chats[id]; {
-	case c == nil:
-		s.unplaced(request, adviceForNoChat)
-	case c.answer == nil:
-		s.lateCall(id, request, "{}")
-	default:
+	if c := s.chats[id]; c == nil || c.answer == nil {
+		s.reportLate(id, s.describe(r), "{}")
+	} else {
 		c.lost = fmt.Errorf("the agent sent %s, which may be a change that cannot be scored: %w; see [tools.routes] in %s",
-			request, cause, s.path)
+			s.describe(r), cause, s.path)
 	}
 }
 
 // MaxRequest limits the bytes of one request.
 const MaxRequest = 256 << 10
 
-// chatID names the chat in a pattern. It is unlike any name that a user's route would give a parameter.
-const chatID = "hearsayChatID"
+// chatHeader carries the chat's id from our address to the backend's. What a client puts there is replaced.
+const chatHeader = "Hearsay-Chat"
+
+func chatOf(r *http.Request) string { return r.Header.Get(chatHeader) }
 
 func (s *toolServer) handler() http.Handler {
 	mux := http.NewServeMux()
-	backend := s.backend(s.file.routes)
-	ownPrefix := "/chats/{" + chatID + "}"
-	mux.Handle(ownPrefix+"/mcp", s.mcpHandler())
-	mux.HandleFunc("GET "+ownPrefix+"/tools", s.serveList)
-	backend.mount(mux, ownPrefix+"/tools")
+	routes, _ := routeMux(s.file.routes, s.serveCall) // they were checked as the file was read
+	mount := func(prefix string) {
+		mux.Handle(prefix+"/mcp", s.mcpHandler())
+		mux.HandleFunc("GET "+prefix+"/tools", s.serveList)
+		mux.Handle(prefix+"/tools", s.backend(routes, prefix+"/tools"))
+		mux.Handle(prefix+"/tools/", s.backend(routes, prefix+"/tools"))
+	}
+	mount("/chats/{id}")
 	if s.file.shared {
-		mux.Handle("/mcp", s.mcpHandler())
-		mux.HandleFunc("GET /tools", s.serveList)
-		backend.mount(mux, "/tools")
-		backend.mount(mux, "")
+		mount("")
+		mux.Handle("/", s.backend(routes, ""))
 	} else {
 		mux.HandleFunc("/", s.refuseUnshared)
 	}
 	return refuseWebPages(mux)
+}
+
+// backend serves a request by the path that follows the prefix: one of the user's routes, or a tool's name.
+func (s *toolServer) backend(routes *http.ServeMux, prefix string) http.HandlerFunc {
+	return func(w http.ResponseWriter, outer *http.Request) {
+		rest := strings.Split(strings.Trim(outer.URL.EscapedPath(), "/"), "/")[strings.Count(prefix, "/"):]
+		r := outer.Clone(outer.Context())
+		r.Header.Set(chatHeader, outer.PathValue("id"))
+		r.URL.RawPath = "/" + strings.Join(rest, "/")
+		r.URL.Path, _ = url.PathUnescape(r.URL.RawPath) // it came from EscapedPath
+		name := r.URL.Path[1:]
+		// Beside routes, "POST /refunds" is more likely a route that was forgotten than an unknown tool.
+		isCall := r.Method == http.MethodPost && len(s.file.routes) == 0
+		switch _, pattern := routes.Handler(r); {
+		case pattern != "":
+			routes.ServeHTTP(w, r)
+		case len(rest) == 1 && name != "" && (isCall || s.hasTool(chatOf(r), name)):
+			s.serveCall(w, r, route{tool: name})
+		default:
+			s.serveStray(w, r)
+		}
+	}
 }
 
 // refuseWebPages keeps a page in the user's browser from the shared address, which can be guessed.
@@ -298,7 +275,7 @@ func (s *toolServer) refuseUnshared(w http.ResponseWriter, r *http.Request) {
 			"have it use {tools_url} or {mcp_url}, or set listen and shared = true under [tools] in %s", s.path)
 	}
 	if !onlyReads(r) {
-		s.lose("", r, errNoChat)
+		s.noteUnrecorded("", r, errNoChat)
 	}
 	http.Error(w, "use the chat's own address, under /chats/ID, or set shared = true under [tools] in the agent's file",
 		http.StatusNotFound)
@@ -308,20 +285,20 @@ func (s *toolServer) refuseUnshared(w http.ResponseWriter, r *http.Request) {
 func isDiscovery(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/.well-known/") }
 
 func (s *toolServer) serveList(w http.ResponseWriter, r *http.Request) {
-	tools, err := s.list(r.PathValue(chatID))
+	tools, err := s.list(r.PathValue("id"))
 	respond(w, tools, err)
 }
 
 // serveCall takes a route without a path for a call that names its tool.
-func (s *toolServer) serveCall(w http.ResponseWriter, r *http.Request, route Route) {
+func (s *toolServer) serveCall(w http.ResponseWriter, r *http.Request, route route) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
 	if err != nil {
-		s.lose(chatOf(r), r, errArgumentsTooLarge)
+		s.noteUnrecorded(chatOf(r), r, errArgumentsTooLarge)
 		http.Error(w, errArgumentsTooLarge.Error(), http.StatusRequestEntityTooLarge)
 		return
 	}
 	result, err := s.call(chatOf(r), route.tool, func(tools string) string {
-		schema := schemaOf(tools, route.tool)
+		schema, _ := schemaOf(tools, route.tool)
 		arguments := route.arguments(r, body, schema.Properties)
 		if advice := route.misnamed(arguments, body, schema); advice != "" && route.path != "" {
 			s.warnOnce("misnamed "+route.tool, "%s under [tools.routes] in %s, and play into a new --out",
@@ -336,10 +313,10 @@ func (s *toolServer) serveCall(w http.ResponseWriter, r *http.Request, route Rou
 // something spoils the chat, which would otherwise pass for having done nothing.
 func (s *toolServer) serveStray(w http.ResponseWriter, r *http.Request) {
 	if !onlyReads(r) {
-		s.lose(chatOf(r), r, errNoRoute)
+		s.noteUnrecorded(chatOf(r), r, errNoRoute)
 	} else if !isDiscovery(r) {
 		s.warnOnce("stray", "the agent sent %s, and got a 404; if that is a tool, add it to [tools.routes] in %s",
-			s.Secrets.Excerpt(describe(r)), s.path)
+			s.describe(r), s.path)
 	}
 	http.Error(w, errNoRoute.Error(), http.StatusNotFound)
 }
@@ -348,7 +325,9 @@ func onlyReads(r *http.Request) bool {
 	return r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodOptions
 }
 
-func describe(r *http.Request) string { return fmt.Sprintf("%s %s", r.Method, r.URL.Path) }
+func (s *toolServer) describe(r *http.Request) string {
+	return s.Secrets.Excerpt(r.Method + " " + r.URL.Path)
+}
 
 func respond(w http.ResponseWriter, body string, err error) {
 	if err != nil {
@@ -367,13 +346,13 @@ func respond(w http.ResponseWriter, body string, err error) {
 // mcpHandler keeps no sessions, so a client's connection outlasts a chat, and a run.
 func (s *toolServer) mcpHandler() http.Handler {
 	options := &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: MaxRequest}
-	serverFor := func(r *http.Request) *mcp.Server { return s.mcpServer(r.PathValue(chatID)) }
-	return mcp.NewStreamableHTTPHandler(serverFor, options)
+	return mcp.NewStreamableHTTPHandler(s.mcpServer, options)
 }
 
 // mcpServer answers in middleware: with registered tools, the SDK would turn
 // away a call of an unknown tool before it was recorded.
-func (s *toolServer) mcpServer(id string) *mcp.Server {
+func (s *toolServer) mcpServer(r *http.Request) *mcp.Server {
+	id := r.PathValue("id")
 	server := mcp.NewServer(&mcp.Implementation{Name: "support-tools", Version: "1"},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {

@@ -24,14 +24,24 @@ func Map[In, Out any](jobs int, inputs iter.Seq2[In, error], work func(In) (Out,
 	jobs = min(jobs, maxJobs)
 	return func(yield func(Out, error) bool) {
 		// Each input gets a channel for its result, and pending keeps those in order.
-		pending := make(chan chan result, 2*jobs)
-		busy := make(chan struct{}, jobs)
+		// It is long enough for the workers to go on past one slow input.
+		pending := make(chan chan result, 8*jobs)
+		tasks := make(chan func(), cap(pending))
 		stopped := make(chan struct{})
 		var running sync.WaitGroup
 		defer running.Wait()
 		defer close(stopped)
+		for range jobs {
+			// A worker outlasts its input, and so grows its stack only once.
+			running.Go(func() {
+				for task := range tasks {
+					task()
+				}
+			})
+		}
 		running.Go(func() {
 			defer close(pending)
+			defer close(tasks)
 			for in, err := range inputs {
 				done := make(chan result, 1)
 				select {
@@ -43,12 +53,10 @@ func Map[In, Out any](jobs int, inputs iter.Seq2[In, error], work func(In) (Out,
 					done <- result{err: err}
 					return
 				}
-				busy <- struct{}{}
-				running.Go(func() {
+				tasks <- func() {
 					out, err := work(in)
 					done <- result{out: out, err: err}
-					<-busy
-				})
+				}
 			}
 		})
 		for done := range pending {
