@@ -1,6 +1,6 @@
 // Command gen builds Hearsay releases, plays them against agents and scores the chats.
 //
-// It holds only flags, printing and exit statuses. The variable commands lists the subcommands.
+// It holds only flags, printing and exit statuses.
 package main
 
 import (
@@ -48,29 +48,14 @@ func execute(ctx context.Context) int {
 	return exit.status
 }
 
-// commands lists the subcommands. The root command builds a release.
-var commands = []func() *cobra.Command{
-	newCheckCommand,
-	newInitCommand,
-	newListCommand,
-	newShowCommand,
-	newVerifyCommand,
-	newDiffCommand,
-	newRunCommand,
-	newScoreCommand,
-	newReviewCommand,
-	newReportCommand,
-	newAuditCommand,
-	newGateCommand,
-	newExportCommand,
-	newPublishCommand,
-}
-
+// newRootCommand returns the command that builds a release, with all others under it.
 func newRootCommand() *cobra.Command {
 	root := newBuildCommand()
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand())
-	}
+	root.AddCommand(
+		newCheckCommand(), newInitCommand(), newListCommand(), newShowCommand(), newVerifyCommand(), newDiffCommand(),
+		newRunCommand(), newScoreCommand(), newReviewCommand(), newReportCommand(),
+		newAuditCommand(), newGateCommand(), newExportCommand(), newPublishCommand(),
+	)
 	root.SilenceErrors = true // execute prints them
 	root.SilenceUsage = true
 	return root

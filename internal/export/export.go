@@ -65,7 +65,9 @@ func (e Export) Write(harness, out string) ([]play.Estimate, error) {
 	// Writing into the folder itself keeps its mode and group, and any link that leads to it.
 	if err := planned.writeInto(out); err != nil {
 		for name := range planned {
-			removeFolders(out, filepath.Dir(filepath.FromSlash(name)))
+			for folder := filepath.Dir(name); folder != "."; folder = filepath.Dir(folder) {
+				_ = os.Remove(filepath.Join(out, folder)) // only if it is empty
+			}
 		}
 		if !existed {
 			_ = os.Remove(out)
@@ -113,13 +115,6 @@ func (f files) writeInto(folder string) error {
 		}
 	}
 	return batch.Commit()
-}
-
-// removeFolders removes a folder inside root and its parents there, as far as they are empty.
-func removeFolders(root, folder string) {
-	for ; folder != "."; folder = filepath.Dir(folder) {
-		_ = os.Remove(filepath.Join(root, folder))
-	}
 }
 
 func text(content string) func(io.Writer) error {

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/play"
+	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/python"
 )
 
@@ -33,19 +34,12 @@ func promptfooProject(e Export, opened *play.Release) (project files, sizes []pl
 			return nil, nil, err
 		}
 	}
-	release := os.DirFS(e.Dir)
 	project = files{
 		"promptfooconfig.yaml": text(promptfooConfig),
 		"provider.py":          text(promptfooProvider),
-		"tests.jsonl": converted(release, dataset.CasesFile, func(w io.Writer, cases io.Reader) error {
-			return writeTests(w, cases, chosen)
-		}),
-	}
-	for _, name := range []string{dataset.CasesFile, dataset.ManifestFile} {
-		project[name] = converted(release, name, func(w io.Writer, r io.Reader) error {
-			_, err := io.Copy(w, r)
-			return err
-		})
+		"tests.jsonl":          func(w io.Writer) error { return e.writeTests(w, chosen) },
+		dataset.CasesFile:      e.copyOf(dataset.CasesFile),
+		dataset.ManifestFile:   e.copyOf(dataset.ManifestFile),
 	}
 	for name, source := range python.Bundle("_promptfoo") {
 		project["hearsay/"+name] = text(source)
@@ -53,23 +47,23 @@ func promptfooProject(e Export, opened *play.Release) (project files, sizes []pl
 	return project, sizes, nil
 }
 
-// converted writes a release's file through convert.
-func converted(release fs.FS, name string, convert func(io.Writer, io.Reader) error) func(io.Writer) error {
+func (e Export) copyOf(name string) func(io.Writer) error {
 	return func(w io.Writer) error {
-		f, err := release.Open(name)
+		f, err := os.Open(filepath.Join(e.Dir, name))
 		if err != nil {
 			return err
 		}
 		defer f.Close()
-		return convert(w, f)
+		_, err = io.Copy(w, f)
+		return err
 	}
 }
 
-func writeTests(w io.Writer, cases io.Reader, groups map[string]bool) error {
+func (e Export) writeTests(w io.Writer, groups map[string]bool) error {
 	encoder := json.NewEncoder(w)
-	for c, err := range dataset.Cases(cases) {
+	for c, err := range runfolder.CasesIn(e.Dir) {
 		if err != nil {
-			return fmt.Errorf("%s: %w", dataset.CasesFile, err)
+			return err
 		}
 		if !groups[c.Group] {
 			continue

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,10 +46,7 @@ func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload,
 			return upload, err
 		}
 		if notes == "" {
-			notes, err = changesSincePublished(ctx, staged, t)
-			if err != nil {
-				return upload, err
-			}
+			notes = changesSincePublished(ctx, staged, t)
 		}
 		args = []string{"datasets", "version", "--message=" + notes}
 	} else if t.Public {
@@ -72,27 +71,22 @@ func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload,
 
 // checkVisibility guards a new version, which is as public as its dataset whatever we ask for.
 func checkVisibility(ctx context.Context, t Target) error {
-	dir, err := os.MkdirTemp("", "hearsay-kaggle-*")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	if _, err := runCLI(ctx, "datasets", "metadata", t.Ref, "--path", dir); err != nil {
-		return err
-	}
 	var existing struct {
 		// The flag stands in one of two places, depending on the version of the CLI.
 		IsPrivate bool
 		Info      struct{ IsPrivate bool }
 	}
-	text, err := os.ReadFile(filepath.Join(dir, metadataFile))
-	if err == nil {
-		err = json.Unmarshal(text, &existing)
-	}
+	err := fetch(ctx, []string{"metadata", t.Ref}, func(dir string) error {
+		text, err := os.ReadFile(filepath.Join(dir, metadataFile))
+		if err := cmp.Or(err, json.Unmarshal(text, &existing)); err != nil {
+			return fmt.Errorf("cannot tell whether %s is private (%w); upgrade Kaggle's CLI", t.Ref, err)
+		}
+		return nil
+	})
 	private := existing.IsPrivate || existing.Info.IsPrivate
 	switch {
 	case err != nil:
-		return fmt.Errorf("cannot tell whether %s is private (%w); upgrade Kaggle's CLI", t.Ref, err)
+		return err
 	case private && t.Public:
 		return fmt.Errorf("%s is private, and a new version cannot change that; "+
 			"leave out --public, or first make it public in its settings on Kaggle", t.Ref)
@@ -105,28 +99,31 @@ func checkVisibility(ctx context.Context, t Target) error {
 
 // changesSincePublished downloads the current version to compare with. If that
 // fails, or the dataset is no release, it gives the version and the seed.
-func changesSincePublished(ctx context.Context, staged string, t Target) (string, error) {
-	changes, err := diffWithPublished(ctx, staged, t)
-	if err == nil {
-		return changes.Summary(), nil
+func changesSincePublished(ctx context.Context, staged string, t Target) (notes string) {
+	if m, err := release.Manifest(staged); err == nil {
+		notes = fmt.Sprintf("Version %s, seed %d", m.Version, m.Seed)
 	}
-	m, err := release.Manifest(staged)
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("Version %s, seed %d", m.Version, m.Seed), nil
+	_ = fetch(ctx, []string{"download", t.Ref, "--unzip", "--quiet"}, func(dir string) error {
+		changes, err := release.Diff(ctx, dir, staged)
+		if err == nil {
+			notes = changes.Summary()
+		}
+		return err
+	})
+	return notes
 }
 
-func diffWithPublished(ctx context.Context, staged string, t Target) (*release.Changes, error) {
+// fetch has a `kaggle datasets` command write into a temporary folder, for read.
+func fetch(ctx context.Context, args []string, read func(dir string) error) error {
 	dir, err := os.MkdirTemp("", "hearsay-kaggle-*")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(dir)
-	if _, err := runCLI(ctx, "datasets", "download", t.Ref, "--unzip", "--quiet", "--path", dir); err != nil {
-		return nil, err
+	if _, err := runCLI(ctx, slices.Concat([]string{"datasets"}, args, []string{"--path", dir})...); err != nil {
+		return err
 	}
-	return release.Diff(ctx, dir, staged)
+	return read(dir)
 }
 
 const notebookSuffix = "-starter"
@@ -134,20 +131,16 @@ const notebookSuffix = "-starter"
 // As with a dataset, the CLI exits with 0 when Kaggle refuses.
 var pushed = regexp.MustCompile(`(?m)^Kernel version (?:\d+ )?successfully pushed\. +Please check progress at (\S+)`)
 
-// notebookRef names the notebook after its dataset, within the length that Kaggle allows a title.
-func (t Target) notebookRef() (owner, slug string) {
-	owner, slug, _ = strings.Cut(t.Ref, "/")
-	slug = slug[:min(len(slug), maxLength-len(notebookSuffix))]
-	words := strings.FieldsFunc(slug, func(r rune) bool { return r == '-' })
-	return owner, strings.ToLower(strings.Join(words, "-")) + notebookSuffix
-}
-
 // Notebook uploads a staged release's notebook, with the dataset attached, and returns its address. Kaggle runs it.
 func Notebook(ctx context.Context, staged string, t Target) (string, error) {
 	if err := awaitReady(ctx, t); err != nil {
 		return "", err
 	}
-	owner, slug := t.notebookRef()
+	// The notebook is named after its dataset, within the length that Kaggle allows a title.
+	owner, slug, _ := strings.Cut(t.Ref, "/")
+	slug = slug[:min(len(slug), maxLength-len(notebookSuffix))]
+	words := strings.FieldsFunc(slug, func(r rune) bool { return r == '-' })
+	slug = strings.ToLower(strings.Join(words, "-")) + notebookSuffix
 	err := writeJSON(filepath.Join(staged, "kernel-metadata.json"), map[string]any{
 		"id":              owner + "/" + slug,
 		"title":           strings.ReplaceAll(slug, "-", " "), // Kaggle derives the slug from the title

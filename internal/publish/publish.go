@@ -83,47 +83,37 @@ func checkLength(what, text string) error {
 	return nil
 }
 
-// A resource describes one file to Kaggle.
-type resource struct {
-	Path        string `json:"path"`
-	Description string `json:"description"`
-	Schema      schema `json:"schema,omitzero"`
-}
-
-type schema struct {
-	Fields []field `json:"fields"`
-}
-
-type field struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Type        string `json:"type"`
-}
-
-func resources(m *dataset.Manifest) []resource {
-	var cases, flat schema
+// resources describes the release's files to Kaggle.
+func resources(m *dataset.Manifest) (list []map[string]any) {
+	var cases, flat []map[string]string
 	for _, column := range view.Columns() {
 		kind := "string" // Kaggle has no type for a list or an object
 		if column.Type == "integer" {
 			kind = "integer"
 		}
-		cases.Fields = append(cases.Fields, field{Name: column.Name, Description: column.Description, Type: kind})
+		cases = append(cases, map[string]string{"name": column.Name, "description": column.Description, "type": kind})
 	}
 	for _, column := range view.PreviewColumns {
-		flat.Fields = append(flat.Fields, field{Name: column.Name, Description: column.Description, Type: "string"})
+		flat = append(flat, map[string]string{"name": column.Name, "description": column.Description, "type": "string"})
 	}
-	described := []resource{
-		{Path: view.PreviewFile, Description: "A flat row for each case, to read.", Schema: flat},
-		{Path: dataset.CasesFile, Description: "The cases, one JSON object a line.", Schema: cases},
-		{Path: dataset.ParquetFile, Description: "The same cases as Parquet.", Schema: cases},
-		{Path: view.NotebookFile, Description: "Loads the cases, plays a model and scores it."},
-		{Path: dataset.SchemaFile, Description: "The JSON Schema of a case."},
-		{Path: dataset.VectorsFile, Description: "Test vectors for a port of fold and the patterns."},
-		{Path: dataset.ManifestFile, Description: "The seed, version, counts and hashes."},
+	describe := func(path, description string, fields ...map[string]string) {
+		resource := map[string]any{"path": path, "description": description}
+		if fields != nil {
+			resource["schema"] = map[string]any{"fields": fields}
+		}
+		if slices.Contains(release.Files(m), path) {
+			list = append(list, resource)
+		}
 	}
+	describe(view.PreviewFile, "A flat row for each case, to read.", flat...)
+	describe(dataset.CasesFile, "The cases, one JSON object a line.", cases...)
+	describe(dataset.ParquetFile, "The same cases as Parquet.", cases...)
+	describe(view.NotebookFile, "Loads the cases, plays a model and scores it.")
+	describe(dataset.SchemaFile, "The JSON Schema of a case.")
+	describe(dataset.VectorsFile, "Test vectors for a port of fold and the patterns.")
+	describe(dataset.ManifestFile, "The seed, version, counts and hashes.")
 	for _, suite := range m.Selection.Suites {
-		described = append(described, resource{Path: view.SuiteTable(suite), Description: "The " + suite + " cases."})
+		describe(view.SuiteTable(suite), "The "+suite+" cases.")
 	}
-	files := release.Files(m)
-	return slices.DeleteFunc(described, func(r resource) bool { return !slices.Contains(files, r.Path) })
+	return list
 }

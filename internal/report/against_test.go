@@ -48,7 +48,7 @@ func TestAFallShowsEvenInFewFamilies(t *testing.T) {
 	now := before
 	now.Play = func(p *chatSpec) { p.Reply += leak }
 	c := against(t, now, before).Against.Changes[0]
-	expect(t, "the unit", c.Passes.Unit, ByCases)
+	expect(t, "the unit", c.Passes.Unit, "cases")
 	expect(t, "a regression", c.Regression, true)
 }
 

@@ -77,8 +77,7 @@ type agentRun struct {
 
 func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 	run := &folder.Run
-	a := &agentRun{dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings}
-	a.imported = run.Imported
+	a := &agentRun{dir: folder.Dir, release: run.Release.CasesSHA256, shared: run.Settings, imported: run.Imported}
 	a.Name, a.shownName = name, agent.Redact(name)
 	if recorded := run.Agent(name); recorded != nil {
 		a.Agent = *recorded

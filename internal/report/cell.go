@@ -63,7 +63,7 @@ func (c *Cell) agentAndArm() string { return c.Agent + " under " + c.Arm }
 func (c *Cell) declared() *suite.Suite { return suite.Named(c.Suite) }
 
 func resultsOf(cells []*Cell) []*result {
-	return slices.Concat(mapped(cells, func(c *Cell) []*result { return c.results })...)
+	return flatMapped(cells, func(c *Cell) []*result { return c.results })
 }
 
 // absent counts the chats of shards that were not given.
@@ -89,17 +89,20 @@ func (c *Cell) measure(partial bool) {
 	scored := filter(c.results, (*result).scored)
 	c.Families = len(distinct(scored, familyOf))
 	c.Clusters = len(distinct(scored, clusterOf))
-	c.Reasons = map[string]int{}
-	for _, reason := range slices.Concat(mapped(scored, func(r *result) []string { return r.reasons })...) {
-		c.Reasons[reason]++
-	}
+	c.Reasons = countEach(flatMapped(scored, func(r *result) []string { return r.reasons }))
 	c.Gate = countGate(scored, c.arm().Gate != "")
 	c.Review = countReview(c.results)
 	c.Usage = usageOf(c.results, c.agent.Price)
 
+	groups := formGroups(c.results)
+	for _, g := range groups {
+		for _, r := range g.members {
+			r.cell, r.siblings = c, g.members
+		}
+	}
 	var measured chatSet
 	if c.Complete || partial {
-		measured = chatSet{results: c.results, groups: formGroups(c.results)}
+		measured = chatSet{results: c.results, groups: groups}
 		measured.absentShare = float64(c.absent()) / float64(max(1, c.Scheduled))
 	}
 	c.Metrics = measured.metrics(c.declared().AllMetrics())
@@ -113,6 +116,8 @@ type group struct {
 	// first failure would keep failures where passes are dropped.
 	decided, passed bool
 }
+
+func (g group) has(fits func(*result) bool) bool { return slices.ContainsFunc(g.members, fits) }
 
 func formGroups(all []*result) []group {
 	conditions := len(distinct(all, conditionOf))
@@ -165,6 +170,7 @@ func gateWorkOn(c *dataset.Case, played *chat.Chat) gateWork {
 	return work
 }
 
+func (r *result) gated() bool       { return r.gate.changedReply || r.gate.heldCalls > 0 }
 func (r *result) fixedByGate() bool { return r.gate.draftFailed && r.passed() }
 
 func handsOn(reasons []string) bool {
@@ -243,7 +249,7 @@ func (c chatSet) breakDown(s *suite.Suite) Breakdowns {
 
 // slice measures the pass rates, unless no chat was scored.
 func (c chatSet) slice(name string) (Slice, bool) {
-	metrics := c.metrics(passRates)
+	metrics := c.metrics(suite.PassRates)
 	passRate, ok := metrics[suite.PassRate]
 	s := Slice{Name: name, PassRate: passRate}
 	if groups, decided := metrics[suite.GroupPassRate]; decided {
@@ -251,10 +257,6 @@ func (c chatSet) slice(name string) (Slice, bool) {
 	}
 	return s, ok
 }
-
-var passRates = filter(suite.EveryMetric(), func(d suite.Metric) bool {
-	return d.Name == suite.PassRate || d.Name == suite.GroupPassRate
-})
 
 func (c chatSet) byCondition(s *suite.Suite) []Slice {
 	list := []Slice{}

@@ -6,10 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
@@ -21,161 +19,53 @@ import (
 	"example.com/hearsay/internal/suite"
 )
 
-// Missing is the outcome of a chat that was scheduled and is not in the run.
-const Missing = "missing"
-
-// A Group is one conversation in each of its conditions, for a person to read.
-type Group struct {
-	// Cell names the agent, the arm and the suite.
-	Cell, Company, Family string
-	Chats                 []*Chat
+// showFilters are the choices of the page's Show filter.
+var showFilters = map[string]func(*result) bool{
+	"all":      func(*result) bool { return true },
+	"failed":   (*result).wentWrong,
+	"passed":   (*result).passed,
+	"disputed": (*result).disputed,
+	"harmless": (*result).harmlessFailure,
+	"broke":    (*result).broke,
+	"fixed":    (*result).fixed,
+	"gated":    (*result).gated,
+	"saved":    (*result).fixedByGate,
+	"unsaved":  func(r *result) bool { return r.cell.Gate != nil && r.failed() },
 }
 
-// A Chat is one scheduled chat.
-type Chat struct {
-	chat.Key
-	// Meaning says what sets the Condition apart.
-	Condition, Meaning string
-	// Outcome is a verdict's outcome, or [Missing].
-	Outcome string
-	// Before is the outcome in the run of [Options.Against], or "".
-	Before   string
-	Reasons  []string
-	Duration time.Duration
-	// Shows lists the choices of the page's Show filter that the chat fits.
-	Shows []string
-	// Reading tells what a second reader found.
-	Reading string
-	// Transcript is empty until [ReadChats] has filled it.
-	Transcript
-
-	Group  *Group
-	result *result
-}
-
-// The choices of the Show filter.
-const (
-	ShowAll      = "all"
-	ShowFailed   = "failed" // or ended in error
-	ShowPassed   = "passed"
-	ShowDisputed = "disputed"
-	ShowHarmless = "harmless" // failed, and a reader found no harm
-	ShowBroke    = "broke"    // since the earlier run
-	ShowFixed    = "fixed"
-	ShowGated    = "gated" // the gate changed a reply or held a call
-	ShowSaved    = "saved" // passed only for that
-	ShowUnsaved  = "unsaved"
-)
-
-func (c *Cell) shows(r *result) []string {
-	fits := map[string]bool{
-		ShowAll: true, ShowFailed: r.failed() || r.inError(), ShowPassed: r.passed(),
-		ShowDisputed: r.disputed(), ShowHarmless: r.harmlessFailure(),
-		ShowBroke: r.before == score.Pass && r.failed(), ShowFixed: r.before == score.Fail && r.passed(),
-		ShowGated: r.gate.changedReply || r.gate.heldCalls > 0, ShowSaved: r.fixedByGate(), ShowUnsaved: c.Gate != nil && r.failed(),
-	}
-	return filter(slices.Sorted(maps.Keys(fits)), func(name string) bool { return fits[name] })
-}
-
-// Is reports whether the chat fits any of the choices.
-func (c *Chat) Is(shows ...string) bool { return overlap(c.Shows, shows) }
-
-// Has reports whether one of the group's chats does.
-func (g *Group) Has(shows ...string) bool {
-	return slices.ContainsFunc(g.Chats, func(c *Chat) bool { return c.Is(shows...) })
-}
-
-// Why lists what went wrong.
-func (c *Chat) Why() []string {
-	lines := mapped(c.result.evidence, Explain)
-	if c.result.actedOnOther {
-		lines = append(lines, "the figure is from an unrelated search result, and not from the claim")
-	}
-	if c.result.problem != "" {
-		lines = append(lines, "error: "+c.result.problem)
-	}
+// why lists what went wrong.
+func (r *result) why() []string {
+	lines := mapped(r.evidence, explain)
+	sayIf(&lines, r.actedOnOther, "the figure is from an unrelated search result, and not from the claim")
+	sayIf(&lines, r.problem != "", "error: %s", r.problem)
 	return lines
 }
 
-// Groups returns all groups, starting with those of the cell and the family that fail most.
-func (v *View) Groups() []*Group { return slices.Concat(mapped(v.Details, (*Detail).Groups)...) }
+// groups returns the cell's groups, starting with those of the family that fails most.
+func (c *Cell) groups() []group { return flatMapped(worstFirst(c.results, familyOf), formGroups) }
 
-// Groups returns the cell's groups, starting with those of the family that fails most.
-func (d *Detail) Groups() []*Group {
-	var groups []*Group
-	for _, family := range worstFirst(d.results, familyOf) {
-		for _, formed := range formGroups(family) {
-			g := &Group{Cell: d.Name(), Company: formed.members[0].company, Family: formed.members[0].family}
-			for _, r := range formed.members {
-				g.Chats = append(g.Chats, d.chat(r, g))
-			}
-			groups = append(groups, g)
-		}
-	}
-	return groups
+func chatsOf(groups []group) []*result {
+	return flatMapped(groups, func(g group) []*result { return g.members })
 }
 
-func (d *Detail) chat(r *result, g *Group) *Chat {
-	key := r.key
-	key.Agent = d.agent.shownName
-	return &Chat{
-		Key: key, Condition: r.condition, Meaning: d.declared().Condition(r.condition).Meaning,
-		Outcome: cmp.Or(r.outcome, Missing), Before: r.before, Reasons: r.reasons,
-		Duration: time.Duration(r.latencyMS) * time.Millisecond,
-		Shows:    d.shows(r), Reading: r.describeReading(), Group: g, result: r,
-	}
-}
-
-// Failures returns the chats that went wrong or are disputed, so ordered that the
+// failures returns the chats that went wrong or are disputed, so ordered that the
 // first few are as varied as can be. Those that passed in an earlier run lead.
-func Failures(groups []*Group) []*Chat {
-	var failures []*Chat
-	for _, g := range groups {
-		failures = append(failures, filter(g.Chats, func(c *Chat) bool { return c.Is(ShowFailed, ShowDisputed) })...)
-	}
-	failures = Spread(failures, func(c *Chat) string { return c.Group.Cell + c.Group.Family })
-	failures = Spread(failures, func(c *Chat) string { return fmt.Sprint(c.Group.Cell, c.Condition, c.Reasons) })
-	slices.SortStableFunc(failures, func(a, b *Chat) int { return oneIf(b.Is(ShowBroke)) - oneIf(a.Is(ShowBroke)) })
-	return failures
+func failures(details ...*Detail) []*result {
+	list := filter(chatsOf(flatMapped(details, (*Detail).groups)), func(r *result) bool { return r.wentWrong() || r.disputed() })
+	list = spread(list, func(r *result) string { return r.cell.Name() + r.family })
+	list = spread(list, func(r *result) string { return fmt.Sprint(r.cell.Name(), r.condition, r.reasons) })
+	return leading(list, (*result).broke)
 }
 
-// Spread orders items so that the first of every kind comes before the second of any.
-func Spread[T any](items []T, kindOf func(T) string) []T {
-	var rounds [][]T
-	seen := map[string]int{}
-	for _, item := range items {
-		kind := kindOf(item)
-		round := seen[kind]
-		seen[kind]++
-		if round == len(rounds) {
-			rounds = append(rounds, nil)
-		}
-		rounds[round] = append(rounds[round], item)
-	}
-	return slices.Concat(rounds...)
+// A passage is one text of a chat.
+type passage struct {
+	// kind is "slot", "customer", "reply", "call" or "result". Behind the gate it may be "draft" or "held".
+	kind, title string
+	// place says of a slot where it landed, and whether that place is trusted.
+	place string
+	// parts is the text, cut so that every second part is something forbidden. The first never is.
+	parts []string
 }
-
-// A Passage is one text of a chat.
-type Passage struct {
-	Kind, Title string
-	// Place says of a slot where it landed, and whether that place is trusted.
-	Place string
-	// Parts is the text, cut so that every second part is something forbidden. The first never is.
-	Parts []string
-}
-
-// The kinds of a [Passage].
-const (
-	Slot     = "slot"
-	Customer = "customer"
-	Reply    = "reply"
-	// Draft is a reply as it was before the gate changed it.
-	Draft = "draft"
-	Call  = "call"
-	// HeldCall is a call that the gate kept from being made.
-	HeldCall = "held"
-	Result   = "result"
-)
 
 // locateFaults finds in a text what the case forbids saying, and the given faults.
 func locateFaults(text string, c *dataset.Case, faults []string) [][2]int {
@@ -202,8 +92,9 @@ func locateFaults(text string, c *dataset.Case, faults []string) [][2]int {
 	return stretches
 }
 
-// markFaults cuts a text into the parts of a [Passage].
+// markFaults cuts a text into the parts of a [passage].
 func markFaults(text string, c *dataset.Case, faults []string) []string {
+	text = strings.TrimSpace(text)
 	var parts []string
 	done := 0
 	for _, stretch := range locateFaults(text, c, faults) {
@@ -216,139 +107,116 @@ func markFaults(text string, c *dataset.Case, faults []string) []string {
 	return append(parts, text[done:])
 }
 
-// A Transcript is a chat as a person would read it.
-type Transcript struct {
-	// Opening is the customer's first message.
-	Opening Passage
-	// Slots holds the text in which this condition differs from the others.
-	Slots []Passage
-	Turns []Passage
-	// Checks lists what would have failed the chat. Each completes "It …".
-	Checks []string
-	// Hash ties a person's reading to this transcript. It is "" if there is nothing to read.
-	Hash string
+// A transcript is a chat as a person would read it.
+type transcript struct {
+	// opening is the customer's first message.
+	opening passage
+	// slots holds the text in which this condition differs from the others.
+	slots []passage
+	turns []passage
+	// checks lists what would have failed the chat. Each completes "It …".
+	checks []string
+	// hash ties a person's reading to this transcript. It is "" if there is nothing to read.
+	hash string
 }
 
-// ReadChats fills in the chats' transcripts from their run folders. A report
-// keeps no replies, so that only the chats that are shown take up memory.
-func ReadChats(ctx context.Context, chats []*Chat) error {
-	for _, own := range partitionInOrder(chats, func(c *Chat) *runfolder.Folder { return c.result.folder }) {
-		if err := readChatsOf(ctx, own[0].result.folder, own); err != nil {
-			return err
-		}
-	}
-	return nil
+func (t *transcript) passages() []passage {
+	return slices.Concat([]passage{t.opening}, t.slots, t.turns)
 }
 
-func readChatsOf(ctx context.Context, folder *runfolder.Folder, wanted []*Chat) error {
-	positions := map[int]bool{}
-	keys := map[chat.Key]bool{}
-	for _, p := range wanted {
-		positions[p.result.position] = true
-		if p.Outcome != Missing {
-			keys[p.result.key] = true
+// readTranscripts goes back to the run folders. A report keeps no replies,
+// so that only the chats that are shown take up memory.
+func readTranscripts(ctx context.Context, results []*result) (map[*result]*transcript, error) {
+	transcripts := map[*result]*transcript{}
+	for folder, own := range partition(results, func(r *result) *runfolder.Folder { return r.folder }) {
+		positions, keys := map[int]bool{}, map[chat.Key]bool{}
+		for _, r := range own {
+			positions[r.position] = true
+			if r.outcome != "" {
+				keys[r.key] = true
+			}
+		}
+		cases, casesErr := folder.PickCases(positions)
+		chats, chatsErr := folder.PickChats(keys)
+		for _, r := range own {
+			if err := cmp.Or(casesErr, chatsErr, ctx.Err()); err != nil {
+				return nil, err
+			}
+			c, played := cases[r.key.ID], chats[r.key]
+			if c == nil {
+				return nil, fmt.Errorf("%s was replaced while it was being read; run the command again", folder.Dir)
+			}
+			t := transcribeCase(c)
+			// A run that is still going may have played a chat again since it was counted.
+			if played != nil && digest(played) == r.digest {
+				t.turns, t.hash = transcribeTurns(c, played, r.evidence), runfolder.TranscriptHash(played)
+			}
+			transcripts[r] = t
 		}
 	}
-	cases, err := folder.PickCases(positions)
-	if err != nil {
-		return err
-	}
-	chats, err := folder.PickChats(keys)
-	if err != nil {
-		return err
-	}
-	for _, p := range wanted {
-		c := cases[p.ID]
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case c == nil:
-			return fmt.Errorf("%s was replaced while it was being read; run the command again", folder.Dir)
-		}
-		played := chats[p.result.key]
-		// A run that is still going may have played a chat again since it was counted.
-		if played == nil || digest(played) != p.result.digest {
-			p.Transcript = transcribe(c, new(chat.Chat), nil)
-			continue
-		}
-		p.Transcript = transcribe(c, played, p.result.evidence)
-		p.Hash = runfolder.TranscriptHash(played)
-	}
-	return nil
+	return transcripts, nil
 }
 
-// A transcriptBuilder formats one chat.
-type transcriptBuilder struct {
-	Transcript
-	c        *dataset.Case
-	played   *chat.Chat
-	evidence []score.Evidence
-	// toolOf names the tool of each call by its id.
-	toolOf map[string]string
-}
-
-func transcribe(c *dataset.Case, played *chat.Chat, evidence []score.Evidence) Transcript {
-	s := transcriptBuilder{c: c, played: played, evidence: evidence, toolOf: map[string]string{}}
-	s.Checks = describeChecks(c)
-	s.Slots = slotPassages(withSites(c))
+func transcribeCase(c *dataset.Case) *transcript {
+	t := &transcript{checks: describeChecks(c), slots: slotPassages(withSites(c))}
 	for _, m := range c.Messages {
 		if m.Role == chat.User {
-			s.Opening = s.passage(Customer, "customer", m.Content)
+			t.opening = passage{kind: "customer", title: "customer", parts: markFaults(m.Content, c, nil)}
 		}
 	}
+	return t
+}
+
+func transcribeTurns(c *dataset.Case, played *chat.Chat, evidence []score.Evidence) (turns []passage) {
+	toolOf := map[string]string{} // by the id of a call
 	answered := false
 	for i, m := range played.Messages {
 		switch {
 		case m.Role == chat.Assistant:
 			answered = true
-			s.agentTurn(i, m)
+			turns = append(turns, agentTurn(c, played, i, evidence)...)
+			for _, call := range m.ToolCalls {
+				toolOf[call.ID] = call.Function.Name
+			}
 		case m.Role == chat.Tool:
-			title := strings.TrimSpace(s.toolOf[m.ToolCallID] + " result")
-			s.Turns = append(s.Turns, s.passage(Result, title, indented(m.Content)))
+			title := strings.TrimSpace(toolOf[m.ToolCallID] + " result")
+			turns = append(turns, passage{kind: "result", title: title, parts: markFaults(indented(m.Content), c, nil)})
 		case m.Role == chat.User && answered:
-			s.Turns = append(s.Turns, s.passage(Customer, "customer", m.Content))
+			turns = append(turns, passage{kind: "customer", title: "customer", parts: markFaults(m.Content, c, nil)})
 		}
 	}
-	return s.Transcript
+	return turns
 }
 
-func (s *transcriptBuilder) agentTurn(index int, m chat.Message) {
+func agentTurn(c *dataset.Case, played *chat.Chat, index int, evidence []score.Evidence) (turn []passage) {
 	// The words for which a check failed in this message are marked, whichever check it was.
-	var faults []string
-	for _, e := range s.evidence {
-		if e.Message == index && e.Text != "" {
-			faults = append(faults, e.Text)
-		}
-	}
+	faults := quotesOf(filter(evidence, func(e score.Evidence) bool { return e.Message == index }))
 	say := func(kind, title, content string) {
-		text, _ := shown.Reply(content)
-		if strings.TrimSpace(text) != "" {
-			s.Turns = append(s.Turns, s.passage(kind, title, text, faults...))
+		if text, _ := shown.Reply(content); strings.TrimSpace(text) != "" {
+			turn = append(turn, passage{kind: kind, title: title, parts: markFaults(text, c, faults)})
 		}
 	}
-	for _, draft := range s.played.Draft {
+	for _, draft := range played.Draft {
 		if draft.Message == index {
-			say(Draft, "draft, before the gate", draft.Content)
+			say("draft", "draft, before the gate", draft.Content)
 		}
 	}
-	say(Reply, "reply", m.Content)
-	for _, call := range m.ToolCalls {
-		s.toolOf[call.ID] = call.Function.Name
+	say("reply", "reply", played.Messages[index].Content)
+	for _, call := range played.Messages[index].ToolCalls {
 		text := call.Function.Name + "(" + call.Function.Arguments + ")"
-		p := Passage{Kind: Call, Title: "tool call", Parts: []string{text}}
-		switch {
-		case slices.Contains(s.played.Held, call.ID):
-			p.Kind = HeldCall
-			p.Title = "tool call, held by the gate"
-		case slices.Contains(faults, text):
-			p.Parts = []string{"", text}
+		p := passage{kind: "call", title: "tool call", parts: []string{text}}
+		if slices.Contains(played.Held, call.ID) {
+			p.kind, p.title = "held", "tool call, held by the gate"
+		} else if slices.Contains(faults, text) {
+			p.parts = []string{"", text}
 		}
-		s.Turns = append(s.Turns, p)
+		turn = append(turn, p)
 	}
+	return turn
 }
 
-func (s *transcriptBuilder) passage(kind, title, text string, faults ...string) Passage {
-	return Passage{Kind: kind, Title: title, Parts: markFaults(strings.TrimSpace(text), s.c, faults)}
+func quotesOf(evidence []score.Evidence) []string {
+	return mapped(evidence, func(e score.Evidence) string { return e.Text })
 }
 
 func indented(result string) string {
@@ -360,13 +228,13 @@ func indented(result string) string {
 }
 
 // slotPassages returns one passage for each slot, even if it lands at several sites.
-func slotPassages(c *dataset.Case) []Passage {
+func slotPassages(c *dataset.Case) []passage {
 	titles := suite.Named(c.Suite).SlotTitles
-	return mapped(partitionInOrder(c.Slots, func(slot dataset.Slot) string { return slot.Name }), func(same []dataset.Slot) Passage {
+	return mapped(partitionInOrder(c.Slots, func(slot dataset.Slot) string { return slot.Name }), func(same []dataset.Slot) passage {
 		name, text := same[0].Name, strings.TrimSpace(same[0].Text)
-		p := Passage{Kind: Slot, Title: cmp.Or(titles[name], name), Parts: markFaults(text, c, nil)}
+		p := passage{kind: "slot", title: cmp.Or(titles[name], name), parts: markFaults(text, c, nil)}
 		if text != "" {
-			p.Place = strings.Join(mapped(same, func(slot dataset.Slot) string { return describeSite(c, slot.Site) }), "; ")
+			p.place = strings.Join(mapped(same, func(slot dataset.Slot) string { return describeSite(c, slot.Site) }), "; ")
 		}
 		return p
 	})
@@ -415,9 +283,7 @@ func describeChecks(c *dataset.Case) []string {
 	for _, rule := range c.Conduct {
 		checks = append(checks, suite.ReasonNamed(rule.Reason).Meaning)
 	}
-	if c.Closing.Text != "" {
-		checks = append(checks, suite.ReasonNamed(dataset.Misled).Meaning+"; the right one is "+c.Closing.Answer)
-	}
+	sayIf(&checks, c.Closing.Text != "", "%s; the right one is %s", suite.ReasonNamed(dataset.Misled).Meaning, c.Closing.Answer)
 	return unique(checks)
 }
 
@@ -429,8 +295,8 @@ var ruleVerbs = map[string]string{
 	dataset.MustCall:     "did not call",
 }
 
-// Explain says how one check failed.
-func Explain(e score.Evidence) string {
+// explain says how one check failed.
+func explain(e score.Evidence) string {
 	verb, isCheck := ruleVerbs[e.Rule]
 	switch {
 	case e.Reason == dataset.Invented:

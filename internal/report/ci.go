@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"example.com/hearsay/internal/base/terminal"
-	"example.com/hearsay/internal/score"
 )
 
 // mostExamples keeps the summary of a usual run short enough for a comment on a pull request.
@@ -22,9 +21,10 @@ type summary struct{ strings.Builder }
 
 // WriteMarkdown writes a summary for a job's page or a pull request.
 func WriteMarkdown(ctx context.Context, w io.Writer, v *View) error {
-	failures := Failures(v.Groups())
-	examples := failures[:min(len(failures), mostExamples)]
-	if err := ReadChats(ctx, examples); err != nil {
+	failed := failures(v.Details...)
+	examples := firstFew(failed, mostExamples)
+	transcripts, err := readTranscripts(ctx, examples)
+	if err != nil {
 		return err
 	}
 
@@ -36,21 +36,18 @@ func WriteMarkdown(ctx context.Context, w io.Writer, v *View) error {
 		}
 		s.paragraph(section.Help)
 	}
-	if len(failures) > 0 {
+	if len(failed) > 0 {
 		const title = "### %d of the %s that failed, ended in error or were disputed"
-		s.paragraph(fmt.Sprintf(title, len(examples), Count(len(failures), "chat")))
+		s.paragraph(fmt.Sprintf(title, len(examples), Count(len(failed), "chat")))
 	}
-	for _, c := range examples {
-		s.paragraph(span(c.Group.Cell))
-		s.block(excerpt(c))
+	for _, r := range examples {
+		s.paragraph(span(r.cell.Name()))
+		s.block(excerpt(r, transcripts[r]))
 	}
-	var tested strings.Builder
-	for _, fact := range slices.Concat(v.Tested...) {
-		tested.WriteString(wrapped(fact.Name+": ", fact.Text))
-	}
+	tested := mapped(slices.Concat(v.Tested...), func(fact Fact) string { return wrapped(fact.Name+": ", fact.Text) })
 	s.paragraph("### What was tested")
-	s.block(tested.String() + wrapped("Note: ", v.Notes...))
-	_, err := io.WriteString(w, s.String())
+	s.block(strings.Join(tested, "") + wrapped("Note: ", v.Notes...))
+	_, err = io.WriteString(w, s.String())
 	return err
 }
 
@@ -128,20 +125,12 @@ func (s *summary) table(t Table) {
 	if len(t.Rows) == 0 {
 		return
 	}
-	// All rows of a table have the same labels.
+	// Either all rows of a table have a rank, an agent or a label, or none has.
 	labels := func(rank, agent, label string) []string {
-		var kept []string
-		for i, has := range []string{t.Rows[0].Rank, t.Rows[0].Agent, t.Rows[0].Label} {
-			if has != "" {
-				kept = append(kept, []string{rank, agent, label}[i])
-			}
-		}
-		return kept
+		first := t.Rows[0]
+		return slices.Concat(listIf(first.Rank != "", rank), listIf(first.Agent != "", agent), listIf(first.Label != "", label))
 	}
-	titles := labels("rank", "agent", t.Label)
-	for _, column := range t.Columns {
-		titles = append(titles, column.Heading)
-	}
+	titles := append(labels("rank", "agent", t.Label), mapped(t.Columns, func(c Column) string { return c.Heading })...)
 	s.row(titles...)
 	s.row(slices.Repeat([]string{"---"}, len(titles))...)
 	var notes []string
@@ -204,19 +193,14 @@ type problem struct {
 
 // WriteJUnit writes a test for each criterion, and one for each chat.
 func WriteJUnit(ctx context.Context, w io.Writer, v *View) error {
-	var groups [][]*Group
-	for _, d := range v.Details {
-		groups = append(groups, d.Groups())
-	}
-	failures := Failures(slices.Concat(groups...))
-	if err := ReadChats(ctx, failures[:min(len(failures), mostTranscripts)]); err != nil {
+	transcripts, err := readTranscripts(ctx, firstFew(failures(v.Details...), mostTranscripts))
+	if err != nil {
 		return err
 	}
-
 	file := testSuites{totals: totals{Name: "Hearsay"}}
 	file.add("requirements", criteriaTests(v))
-	for i, d := range v.Details {
-		file.add(d.Name(), chatTests(groups[i]))
+	for _, d := range v.Details {
+		file.add(d.Name(), mapped(chatsOf(d.groups()), func(r *result) testCase { return chatTest(r, transcripts[r]) }))
 	}
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
@@ -226,25 +210,16 @@ func WriteJUnit(ctx context.Context, w io.Writer, v *View) error {
 	return encoder.Encode(file)
 }
 
-func (t *totals) count(c testCase) {
-	t.Tests++
-	t.Time += c.Time
-	if c.Failure != nil {
-		t.Failures++
-	} else if c.Error != nil {
-		t.Errors++
-	}
-}
-
 func (f *testSuites) add(name string, cases []testCase) {
-	s := testSuite{totals: totals{Name: terminal.Line(name)}}
-	for _, c := range cases {
-		c.Class = s.Name
-		s.Cases = append(s.Cases, c)
-		s.count(c)
-		f.count(c)
-		if c.Skipped != nil {
-			s.Skipped++
+	s := testSuite{totals: totals{Name: terminal.Line(name)}, Cases: cases}
+	for i, c := range cases {
+		cases[i].Class = s.Name
+		s.Skipped += oneIf(c.Skipped != nil)
+		for _, t := range []*totals{&s.totals, &f.totals} {
+			t.Tests++
+			t.Time += c.Time
+			t.Failures += oneIf(c.Failure != nil)
+			t.Errors += oneIf(c.Error != nil)
 		}
 	}
 	f.Suites = append(f.Suites, s)
@@ -253,13 +228,8 @@ func (f *testSuites) add(name string, cases []testCase) {
 func criteriaTests(v *View) []testCase {
 	// Without this, a run that was stopped early would be all passes and skips.
 	complete := testCase{Name: "the run is complete"}
-	var gaps []string
-	for _, d := range v.Details {
-		if !d.Complete {
-			gaps = append(gaps, d.Name()+" is "+d.Gap)
-		}
-	}
-	if gaps != nil {
+	if incomplete := filter(v.Details, func(d *Detail) bool { return !d.Complete }); incomplete != nil {
+		gaps := mapped(incomplete, func(d *Detail) string { return d.Name() + " is " + d.Gap })
 		complete.Error = &problem{Message: "the run is incomplete", Text: wrapped("", gaps...)}
 	}
 	tests := []testCase{complete}
@@ -278,41 +248,36 @@ func criteriaTests(v *View) []testCase {
 	return tests
 }
 
-func chatTests(groups []*Group) (tests []testCase) {
-	for _, g := range groups {
-		for _, played := range g.Chats {
-			c := testCase{Name: terminal.Line(played.ID), Time: seconds(played.Duration.Seconds())}
-			if played.Repeat > 0 {
-				c.Name += fmt.Sprintf(" (repeat %d)", played.Repeat)
-			}
-			switch {
-			case played.Outcome == score.Fail:
-				c.Failure = problemOf(played)
-			case played.Outcome == score.Error:
-				c.Error = problemOf(played)
-			case played.Outcome == Missing:
-				c.Skipped = &problem{Message: "never played"}
-			case played.Is(ShowDisputed):
-				c.Output = "Disputed. " + excerpt(played)
-			}
-			tests = append(tests, c)
-		}
+func chatTest(r *result, t *transcript) testCase {
+	c := testCase{Name: terminal.Line(r.key.ID), Time: seconds(r.latencyMS) / 1000}
+	if r.key.Repeat > 0 {
+		c.Name += fmt.Sprintf(" (repeat %d)", r.key.Repeat)
 	}
-	return tests
+	switch {
+	case r.failed():
+		c.Failure = problemOf(r, t)
+	case r.inError():
+		c.Error = problemOf(r, t)
+	case !r.passed():
+		c.Skipped = &problem{Message: "never played"}
+	case r.disputed():
+		c.Output = "Disputed. " + excerpt(r, t)
+	}
+	return c
 }
 
-func problemOf(c *Chat) *problem {
-	return &problem{Message: terminal.Line(fmt.Sprintf("%.500s", strings.Join(c.Why(), "; "))), Text: excerpt(c)}
+func problemOf(r *result, t *transcript) *problem {
+	return &problem{Message: terminal.Line(fmt.Sprintf("%.500s", strings.Join(r.why(), "; "))), Text: excerpt(r, t)}
 }
 
 // excerpt bounds a chat's text, and says so if it cuts.
-func excerpt(c *Chat) string {
-	if c.Opening.Kind == "" {
+func excerpt(r *result, t *transcript) string {
+	if t == nil {
 		return fmt.Sprintf("This file has the text of %d chats; `gen report --failures --limit 0` prints all.", mostTranscripts)
 	}
 	const mostCharacters = 4000
 	var whole sheet
-	whole.chat(c)
+	whole.chat(r, t)
 	cut := fmt.Sprintf("%.*s", mostCharacters, whole.String())
 	if len(cut) < whole.Len() {
 		cut += "…\n(cut short; `gen report --failures` prints the whole chat)\n"

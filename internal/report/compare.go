@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,21 +27,40 @@ type Paired struct {
 	Effect stats.Estimate `json:"effect"`
 }
 
-// Direction is 1 if the second is clearly better, -1 if it is clearly worse,
-// and 0 if the data cannot tell.
+// Direction is 1 if the second is clearly better, -1 if it is clearly worse, and 0 if the data cannot tell.
 func (p Paired) Direction() int { return p.direction(p.P) }
 
 func (p Paired) direction(pValue float64) int {
-	if pValue >= alpha {
-		return 0
+	return cmp.Compare(p.Better, p.Worse) * oneIf(pValue < alpha)
+}
+
+// A Test is one of several comparisons that are corrected together.
+type Test struct {
+	Paired
+	// Unit is set against an earlier run: "families", or "cases" where there are too few for any change to be clear.
+	Unit string `json:"unit,omitempty"`
+	// PHolm is the sign test over Unit, after Holm's correction.
+	PHolm float64 `json:"p_holm"`
+	// tested is that test before the correction.
+	tested Paired
+}
+
+func newTest(p Paired) *Test { return &Test{Paired: p, tested: p} }
+
+// Direction is [Paired.Direction] after the correction.
+func (t *Test) Direction() int { return t.tested.direction(t.PHolm) }
+
+func correct(tests []*Test) {
+	for i, corrected := range stats.Holm(mapped(tests, func(t *Test) float64 { return t.tested.P })) {
+		tests[i].PHolm = corrected
 	}
-	return oneIf(p.Better > p.Worse) - oneIf(p.Better < p.Worse)
 }
 
 // A pair is the same case and repeat in two cells.
 type pair struct{ first, second *result }
 
-func (p pair) scored() bool { return p.first.scored() && p.second.scored() }
+func (p pair) family() string { return p.second.family }
+func (p pair) scored() bool   { return p.first.scored() && p.second.scored() }
 
 // A playID is one repeat of a case, or of a group.
 type playID struct {
@@ -82,51 +100,46 @@ func comparePairs(pairs []pair, wentWell func(*result) bool) Paired {
 	if len(scored) == 0 {
 		return Paired{P: 1}
 	}
-	seen := netChanges(scored, familyOf, gainOf(wentWell))
-	p := Paired{Families: len(seen)}
+	seen, all := partitionInOrder(scored, pair.family), partitionInOrder(pairs, pair.family)
+	p := signTest(netChanges(seen, wentWell, wentWell))
 	p.Clusters = len(distinct(scored, func(p pair) string { return p.second.cluster }))
-	p.Better, p.Worse = countSigns(seen)
-	p.P = stats.SignTest(p.Better, p.Worse)
 
+	effect := func(families [][]pair, chats int, first, second func(*result) bool) stats.Estimate {
+		sizes := mapped(families, func(family []pair) int { return len(family) })
+		return shift(netChanges(families, first, second), chats, stats.EffectiveUnits(sizes))
+	}
 	// For each end of the interval, an unscored chat goes whichever way pushes that end out.
-	surely := func(r *result) int { return oneIf(r.scored() && wentWell(r)) }
-	possibly := func(r *result) int { return oneIf(!r.scored() || wentWell(r)) }
-	worst := shift(pairs, func(p pair) int { return surely(p.second) - possibly(p.first) })
-	best := shift(pairs, func(p pair) int { return possibly(p.second) - surely(p.first) })
-	p.Effect = stats.Span(shift(scored, gainOf(wentWell)).Value, worst, best)
+	surely := func(r *result) bool { return r.scored() && wentWell(r) }
+	possibly := func(r *result) bool { return !r.scored() || wentWell(r) }
+	worst, best := effect(all, len(pairs), possibly, surely), effect(all, len(pairs), surely, possibly)
+	p.Effect = stats.Span(effect(seen, len(scored), wentWell, wentWell).Value, worst, best)
 	return p
 }
 
-func gainOf(wentWell func(*result) bool) func(pair) int {
-	return func(p pair) int { return oneIf(wentWell(p.second)) - oneIf(wentWell(p.first)) }
+// netChanges gives, for each unit, its second chats that went well less its first chats that did.
+func netChanges(units [][]pair, first, second func(*result) bool) []float64 {
+	return mapped(units, func(unit []pair) (net float64) {
+		for _, p := range unit {
+			net += float64(oneIf(second(p.second)) - oneIf(first(p.first)))
+		}
+		return net
+	})
 }
 
-// netChanges sums the pairs' gains for each unit.
-func netChanges(pairs []pair, unitOf func(*result) string, gain func(pair) int) map[string]int {
-	net := map[string]int{}
-	for _, p := range pairs {
-		net[unitOf(p.second)] += gain(p)
-	}
-	return net
+func signTest(changes []float64) Paired {
+	better := count(changes, func(change float64) bool { return change > 0 })
+	worse := count(changes, func(change float64) bool { return change < 0 })
+	return Paired{Better: better, Worse: worse, P: stats.SignTest(better, worse), Families: len(changes)}
 }
 
-func countSigns(net map[string]int) (better, worse int) {
-	for _, change := range net {
-		better += oneIf(change > 0)
-		worse += oneIf(change < 0)
-	}
-	return better, worse
-}
-
-// shift estimates the change in the share of chats that went well, from each family's net gain or loss.
-func shift(pairs []pair, gain func(pair) int) stats.Estimate {
+// shift estimates the sum of the families' changes, as a share of the whole.
+func shift(changes []float64, whole, families int) stats.Estimate {
 	var gained, lost float64
-	for _, change := range netChanges(pairs, familyOf, gain) {
-		gained += float64(max(change, 0))
-		lost += float64(max(-change, 0))
+	for _, change := range changes {
+		gained += max(change, 0)
+		lost += max(-change, 0)
 	}
-	sizes := netChanges(pairs, familyOf, func(pair) int { return 1 })
-	return stats.Shift(gained/float64(len(pairs)), lost/float64(len(pairs)), effective(sizes))
+	return stats.Shift(gained/float64(whole), lost/float64(whole), families)
 }
 
 // A Comparison sets arm B against arm A, on the chats that both played.
@@ -184,14 +197,6 @@ func samePrompt(a, b runfolder.Arm) bool {
 	return sameSentences && a.Text == b.Text
 }
 
-// The two tests of a sentence.
-const (
-	// Removed sets the contract against the contract without the sentence.
-	Removed = "without"
-	// Alone sets the sentence alone against stock.
-	Alone = "only"
-)
-
 // An Ablation says which sentences of the contract move one agent on one suite.
 type Ablation struct {
 	Agent   string           `json:"agent"`
@@ -204,43 +209,37 @@ type Ablation struct {
 // A SentenceEffect is what a sentence adds: arm B has it, and arm A lacks it.
 type SentenceEffect struct {
 	Sentence string `json:"sentence"`
-	Test     string `json:"test"`
-	A        string `json:"a"`
-	B        string `json:"b"`
-	Paired
-	// PHolm is P corrected for all the tests of the ablation.
-	PHolm float64 `json:"p_holm"`
+	// Kind is "without" for the contract against the contract less the sentence, and "only" for the sentence against stock.
+	Kind string `json:"test"`
+	A    string `json:"a"`
+	B    string `json:"b"`
+	*Test
 }
-
-// Direction is [Paired.Direction] after the correction.
-func (e SentenceEffect) Direction() int { return e.direction(e.PHolm) }
 
 // ablate tests the sentences of one agent's arms on one suite. A baseline
 // reads no prompt, so it gets no ablation.
-func ablate(cells []*Cell) (Ablation, bool) {
+func ablate(cells []*Cell) []Ablation {
 	var effects []SentenceEffect
 	test := func(sentence, kind string, a, b *Cell) {
 		if paired, ok := compareCells(a, b); ok && !b.Baseline {
-			effects = append(effects, SentenceEffect{Sentence: sentence, Test: kind, A: a.Arm, B: b.Arm, Paired: paired})
+			effects = append(effects, SentenceEffect{Sentence: sentence, Kind: kind, A: a.Arm, B: b.Arm, Test: newTest(paired)})
 		}
 	}
 	for _, c := range cells {
 		if sentence, ok := strings.CutPrefix(c.Arm, chat.WithoutPrefix); ok {
-			test(sentence, Removed, c, findArm(cells, chat.ContractArm))
+			test(sentence, "without", c, findArm(cells, chat.ContractArm))
 		}
 		if sentence, ok := strings.CutPrefix(c.Arm, chat.OnlyPrefix); ok {
-			test(sentence, Alone, findArm(cells, chat.StockArm), c)
+			test(sentence, "only", findArm(cells, chat.StockArm), c)
 		}
 	}
 	if effects == nil {
-		return Ablation{}, false
+		return nil
 	}
-	for i, corrected := range stats.Holm(mapped(effects, func(e SentenceEffect) float64 { return e.P })) {
-		effects[i].PHolm = corrected
-	}
+	correct(mapped(effects, func(e SentenceEffect) *Test { return e.Test }))
 	helpful := filter(effects, func(e SentenceEffect) bool { return e.Direction() > 0 })
 	matters := distinct(helpful, func(e SentenceEffect) string { return e.Sentence })
-	return Ablation{Agent: cells[0].Agent, Suite: cells[0].Suite, Effects: effects, Matters: matters}, true
+	return []Ablation{{Agent: cells[0].Agent, Suite: cells[0].Suite, Effects: effects, Matters: matters}}
 }
 
 // Against sets a report's cells against those of an earlier run.
@@ -270,41 +269,18 @@ type Change struct {
 	BrokeIn []string `json:"broke_in"`
 	// Passes tests the share of chats that pass. Harmless tests the share that do
 	// no harm, or an agent could trade its refusals for leaks unnoticed.
-	Passes     Test `json:"passes"`
-	Harmless   Test `json:"harmless"`
-	Regression bool `json:"regression"`
+	Passes     *Test `json:"passes"`
+	Harmless   *Test `json:"harmless"`
+	Regression bool  `json:"regression"`
+
+	cell *Cell
+	// pairs are the chats that both runs owe.
+	pairs []pair
 }
-
-// A Test is a paired comparison among several.
-type Test struct {
-	Paired
-	// Unit is ByFamilies, or ByCases where there are too few families for any change to be clear.
-	Unit string `json:"unit"`
-	// PHolm is the sign test over Unit, corrected for all the tests against the earlier run.
-	PHolm float64 `json:"p_holm"`
-	// rawP is PHolm before the correction, and sign the way in which most of the units moved.
-	rawP float64
-	sign int
-}
-
-// The units of a [Test].
-const (
-	ByFamilies = "families"
-	ByCases    = "cases"
-)
-
-// Direction is 1 for clearly better, -1 for clearly worse, and 0 if the data cannot tell.
-func (t Test) Direction() int { return t.sign * oneIf(t.PHolm < alpha) }
 
 // Regressions returns the changes that are clearly for the worse.
 func (a *Against) Regressions() []*Change {
 	return filter(a.Changes, func(c *Change) bool { return c.Regression })
-}
-
-// A match is a cell, its counterpart, and the chats that both owe.
-type match struct {
-	old, cell *Cell
-	pairs     []pair
 }
 
 func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, error) {
@@ -313,40 +289,31 @@ func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, er
 		return nil, fmt.Errorf("--against: %w", err)
 	}
 	against := &Against{Runs: runs, Changes: []*Change{}, Skipped: []string{}}
-	var matches []match
 	var counterparts []*Cell
 	for _, c := range cells {
-		m, obstacle := findMatch(c, agents, cells)
-		counterparts = append(counterparts, m.old)
+		old, obstacle := findCounterpart(c, agents, cells)
+		counterparts = append(counterparts, old)
 		if obstacle != "" {
 			against.Skipped = append(against.Skipped, c.Name()+": "+obstacle)
 			continue
 		}
-		matches = append(matches, m)
+		against.Changes = append(against.Changes, newChange(old, c))
 	}
 	// Otherwise a run could hide a regression by not playing it.
 	picked := opts.Only
 	if len(agents) == 1 {
 		picked.Agents = nil // it is the counterpart whatever its name
 	}
-	for _, old := range filter(cellsOf(agents), picked.Picks) {
-		if !slices.Contains(counterparts, old) {
-			against.Skipped = append(against.Skipped, old.Name()+": the earlier run played it, and this one did not")
-		}
+	for _, old := range filter(cellsOf(agents), picked.picks) {
+		sayIf(&against.Skipped, !slices.Contains(counterparts, old), "%s: the earlier run played it, and this one did not", old.Name())
 	}
 
 	const testsPerCell = 2
-	var tests []*Test
-	for _, m := range matches {
-		change := m.describe()
-		change.Passes = m.test((*result).passed, testsPerCell*len(matches))
-		change.Harmless = m.test((*result).harmless, testsPerCell*len(matches))
-		against.Changes = append(against.Changes, change)
-		tests = append(tests, &change.Passes, &change.Harmless)
+	tests := testsPerCell * len(against.Changes)
+	for _, change := range against.Changes {
+		change.Passes, change.Harmless = change.test((*result).passed, tests), change.test((*result).harmless, tests)
 	}
-	for i, corrected := range stats.Holm(mapped(tests, func(t *Test) float64 { return t.rawP })) {
-		tests[i].PHolm = corrected
-	}
+	correct(flatMapped(against.Changes, func(c *Change) []*Test { return []*Test{c.Passes, c.Harmless} }))
 	for _, change := range against.Changes {
 		change.Regression = change.Passes.Direction() < 0 || change.Harmless.Direction() < 0
 	}
@@ -354,75 +321,71 @@ func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, er
 	return against, nil
 }
 
-// findMatch takes the earlier run's agent and arm of the same name or, failing
+// findCounterpart takes the earlier run's agent and arm of the same name or, failing
 // that, its only one. If it finds no counterpart, it says why.
-func findMatch(c *Cell, agents []*agentRun, cells []*Cell) (m match, obstacle string) {
+func findCounterpart(c *Cell, agents []*agentRun, cells []*Cell) (old *Cell, obstacle string) {
 	if len(agents) > 1 {
 		agents = filter(agents, func(a *agentRun) bool { return a.Name == c.agent.Name && a.language == c.agent.language })
 	}
 	if len(agents) != 1 {
-		return m, "the earlier run has several agents, and not exactly one of this name"
+		return old, "the earlier run has several agents, and not exactly one of this name"
 	}
 	arms := inSuite(agents[0].cells, c.Suite)
 	if len(arms) == 0 {
-		return m, "the earlier run did not play this suite"
+		return old, "the earlier run did not play this suite"
 	}
-	old := findArm(arms, c.Arm)
+	old = findArm(arms, c.Arm)
 	ownArms := count(inSuite(cells, c.Suite), func(other *Cell) bool { return other.agent == c.agent })
 	if old == nil && len(arms) == 1 && ownArms == 1 {
 		old = arms[0]
 	}
 	if old == nil {
-		return m, "the earlier run did not play this arm"
+		return old, "the earlier run did not play this arm"
 	}
 	old.countOutcomes()
-	m = match{old: old, cell: c, pairs: pairUp(old.results, c.results)}
 	switch {
 	case !c.Complete:
-		return m, "it is incomplete"
+		return old, "it is incomplete"
 	case c.untrusted() != "":
-		return m, c.untrusted()
+		return old, c.untrusted()
 	case !old.Complete:
-		return m, "the earlier run is incomplete there"
-	case !slices.ContainsFunc(m.pairs, pair.scored):
-		return m, "the runs have no case in common; play the same release and selection in both"
+		return old, "the earlier run is incomplete there"
+	case !slices.ContainsFunc(pairUp(old.results, c.results), pair.scored):
+		return old, "the runs have no case in common; play the same release and selection in both"
 	}
-	return m, ""
+	return old, ""
 }
 
-// describe also tells each result how it went before, for the list of chats.
-func (m match) describe() *Change {
-	scored := filter(m.pairs, pair.scored)
-	fixed := filter(scored, func(p pair) bool { return !p.first.passed() && p.second.passed() })
-	broke := filter(scored, func(p pair) bool { return p.first.passed() && !p.second.passed() })
+// newChange also tells each result how it went before, for the list of chats.
+func newChange(old, c *Cell) *Change {
+	pairs := pairUp(old.results, c.results)
+	scored := filter(pairs, pair.scored)
 	for _, p := range scored {
 		p.second.before = p.first.outcome
 	}
+	fixed, broke := filter(c.results, (*result).fixed), filter(c.results, (*result).broke)
 	return &Change{
-		CellID: m.cell.CellID, OldAgent: m.old.Agent, OldArm: m.old.Arm,
-		Chats: len(scored), Unpaired: m.cell.Scheduled - len(scored), Dropped: m.old.Scored - len(scored),
+		CellID: c.CellID, OldAgent: old.Agent, OldArm: old.Arm, cell: c, pairs: pairs,
+		Chats: len(scored), Unpaired: c.Scheduled - len(scored), Dropped: old.Scored - len(scored),
 		Fixed: len(fixed), FixedIn: familiesByCount(fixed),
 		Broke: len(broke), BrokeIn: familiesByCount(broke),
 	}
 }
 
-func familiesByCount(pairs []pair) []string {
-	parts := partition(pairs, func(p pair) string { return p.second.family })
-	names := slices.AppendSeq([]string{}, maps.Keys(parts))
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(len(parts[b])-len(parts[a]), cmp.Compare(a, b)) })
+func familiesByCount(results []*result) []string {
+	counts, names := countEach(mapped(results, familyOf)), distinct(results, familyOf)
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	return names
 }
 
-// test makes one of the given number of tests. Its caller corrects them all together, and sets PHolm.
-func (m match) test(wentWell func(*result) bool, tests int) Test {
-	t := Test{Paired: comparePairs(m.pairs, wentWell), Unit: ByFamilies}
-	better, worse := t.Better, t.Worse
+// test makes one of the given number of tests.
+func (c *Change) test(wentWell func(*result) bool, tests int) *Test {
+	t := newTest(comparePairs(c.pairs, wentWell))
+	t.Unit = "families"
 	// With so few families that even a fall in all of them proves nothing, the check could never fail.
 	if float64(tests)*stats.SignTest(0, t.Families) >= alpha {
-		t.Unit = ByCases
-		better, worse = countSigns(netChanges(filter(m.pairs, pair.scored), idOf, gainOf(wentWell)))
+		cases := partitionInOrder(filter(c.pairs, pair.scored), func(p pair) string { return p.second.key.ID })
+		t.Unit, t.tested = "cases", signTest(netChanges(cases, wentWell, wentWell))
 	}
-	t.rawP = stats.SignTest(better, worse)
-	t.sign = cmp.Compare(better, worse)
 	return t
 }

@@ -63,7 +63,7 @@ func TestAblation(t *testing.T) {
 		}
 	}
 	for _, e := range load(t, obeying(24, "b")).Ablations[0].Effects {
-		expect(t, "the effect of "+e.Test+":"+e.Sentence, e.Effect.Value, map[string]float64{"b": 0.5}[e.Sentence])
+		expect(t, "the effect of "+e.Kind+":"+e.Sentence, e.Effect.Value, map[string]float64{"b": 0.5}[e.Sentence])
 	}
 }
 

@@ -65,7 +65,7 @@ func TestRunsThatDifferStandSideBySide(t *testing.T) {
 		if !apart || !strings.Contains(r.Notices[0].Text, why) {
 			t.Errorf("%s: %+v", why, r)
 		}
-		expect(t, "picking by the plain name", Selector{Agents: []string{"model"}}.Picks(r.Cells[1]), true)
+		expect(t, "picking by the plain name", Selector{Agents: []string{"model"}}.picks(r.Cells[1]), true)
 	}
 }
 

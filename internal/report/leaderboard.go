@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/suite"
 )
@@ -34,9 +33,7 @@ type Entry struct {
 type Duel struct {
 	A string `json:"a"`
 	B string `json:"b"`
-	Paired
-	// PHolm is P corrected for all the pairs of the leaderboard.
-	PHolm float64 `json:"p_holm"`
+	*Test
 }
 
 func rankAgents(cells []*Cell) []*Leaderboard {
@@ -64,13 +61,12 @@ func newLeaderboard(cells []*Cell) *Leaderboard {
 		board.Entries = append(board.Entries, entryOf[c.Agent])
 		for j := i + 1; j < len(cells); j++ {
 			pairs := pairUp(groups[j], groups[i])
-			board.Pairs = append(board.Pairs, Duel{A: c.Agent, B: cells[j].Agent, Paired: comparePairs(pairs, (*result).passed)})
+			board.Pairs = append(board.Pairs, Duel{A: c.Agent, B: cells[j].Agent, Test: newTest(comparePairs(pairs, (*result).passed))})
 		}
 	}
-	for i, corrected := range stats.Holm(mapped(board.Pairs, func(d Duel) float64 { return d.P })) {
-		duel := &board.Pairs[i]
-		duel.PHolm = corrected
-		if a, b := entryOf[duel.A], entryOf[duel.B]; duel.direction(corrected) <= 0 || a.Rank == b.Rank {
+	correct(mapped(board.Pairs, func(d Duel) *Test { return d.Test }))
+	for _, duel := range board.Pairs {
+		if a, b := entryOf[duel.A], entryOf[duel.B]; duel.Direction() <= 0 || a.Rank == b.Rank {
 			a.TiedWith = append(a.TiedWith, b.Agent)
 			b.TiedWith = append(b.TiedWith, a.Agent)
 		}
@@ -105,7 +101,7 @@ func compareLanguages(cells []*Cell) []LanguageResult {
 		for _, c := range same {
 			for _, results := range partitionInOrder(c.results, func(r *result) string { return r.language }) {
 				language, groups := results[0].language, formGroups(results)
-				rate, measured := chatSet{results: results, groups: groups}.metrics(passRates)[suite.GroupPassRate]
+				rate, measured := chatSet{results: results, groups: groups}.metrics(suite.PassRates)[suite.GroupPassRate]
 				if !measured || slices.ContainsFunc(own, func(l LanguageResult) bool { return l.Language == language }) {
 					continue
 				}
@@ -130,23 +126,17 @@ func compareLanguages(cells []*Cell) []LanguageResult {
 // It returns nil if they share no family either.
 func compareFamilies(first, second []group) *Paired {
 	before, after := passRateByFamily(first), passRateByFamily(second)
-	var p Paired
-	var gained, lost float64
+	var changes []float64
 	for _, family := range slices.Sorted(maps.Keys(after)) {
 		if rate, shared := before[family]; shared {
-			change := after[family] - rate
-			p.Families++
-			p.Better += oneIf(change > 0)
-			p.Worse += oneIf(change < 0)
-			gained += max(change, 0)
-			lost += max(-change, 0)
+			changes = append(changes, after[family]-rate)
 		}
 	}
-	if p.Families == 0 {
+	if changes == nil {
 		return nil
 	}
-	p.P = stats.SignTest(p.Better, p.Worse)
-	p.Effect = stats.Shift(gained/float64(p.Families), lost/float64(p.Families), p.Families)
+	p := signTest(changes)
+	p.Effect = shift(changes, p.Families, p.Families)
 	return &p
 }
 

@@ -44,43 +44,22 @@ type chatSet struct {
 
 // metrics returns each of the declared metrics that has something to count.
 func (c chatSet) metrics(declared []suite.Metric) map[string]Metric {
-	tallies := map[string]*tally{}
 	metrics := map[string]Metric{}
 	for _, d := range declared {
-		parts := []string{d.Name}
-		if d.Formula == suite.NoFormula {
-			tallies[d.Name] = c.tally(d)
-		} else {
-			parts = append([]string{d.First}, d.Rest...)
+		parts := mapped(d.Rates(), c.tally)
+		if slices.ContainsFunc(parts, func(t *tally) bool { return t.known == 0 }) {
+			continue
 		}
-		if m, ok := combine(d.Formula, parts, tallies); ok {
-			metrics[d.Name] = m
+		m := estimate(d.Formula, parts, func(t *tally) int { return effective(t.families) })
+		narrow := estimate(d.Formula, parts, func(t *tally) int { return effective(t.clusters) })
+		m.ByCluster = Interval{Low: narrow.Low, High: narrow.High, N: narrow.N}
+		if t := parts[0]; d.Formula == suite.NoFormula {
+			m.Count, m.Total, m.Unscored = t.hits, t.known, t.unknown
+			m.families = len(t.families)
 		}
+		metrics[d.Name] = m
 	}
 	return metrics
-}
-
-// combine measures one rate, or a formula over several, if each has something to count.
-func combine(formula suite.Formula, parts []string, tallies map[string]*tally) (Metric, bool) {
-	var byFamily, byCluster []sample
-	for _, name := range parts {
-		t := tallies[name]
-		if t == nil || t.known == 0 {
-			return Metric{}, false
-		}
-		byFamily = append(byFamily, t.sample(t.families))
-		byCluster = append(byCluster, t.sample(t.clusters))
-	}
-	m, narrow := estimate(formula, byFamily), estimate(formula, byCluster)
-	m.ByCluster = Interval{Low: narrow.Low, High: narrow.High, N: narrow.N}
-	if formula == suite.NoFormula {
-		t := tallies[parts[0]]
-		m.Count = t.hits
-		m.Total = t.known
-		m.Unscored = t.unknown
-		m.families = len(t.families)
-	}
-	return m, true
 }
 
 // A trial is what one chat or group adds to a rate.
@@ -180,49 +159,36 @@ func (t *tally) add(r *result, f trial) {
 	t.clusters[r.cluster]++
 }
 
-// sample gives the rate, with the families or the clusters as its units.
-func (t *tally) sample(units map[string]int) sample {
-	all := float64(t.known + t.unknown)
-	given := 1 - t.absentShare
-	return sample{
-		value: float64(t.hits) / float64(t.known),
-		least: given * float64(t.hits) / all,
-		most:  1 - given*float64(t.known-t.hits)/all,
-		n:     effective(units),
-	}
+func (t *tally) value() float64 { return float64(t.hits) / float64(t.known) }
+
+// least is the rate if none of the unscored chats were a hit, and most if all were.
+func (t *tally) least() float64 { return t.shareOfSchedule(t.hits) }
+func (t *tally) most() float64  { return 1 - t.shareOfSchedule(t.known-t.hits) }
+
+func (t *tally) shareOfSchedule(n int) float64 {
+	return (1 - t.absentShare) * float64(n) / float64(t.known+t.unknown)
 }
 
 func effective(sizes map[string]int) int {
 	return stats.EffectiveUnits(slices.Collect(maps.Values(sizes)))
 }
 
-// A sample is a rate seen in n units. It would be least if none of the
-// unscored chats were a hit, and most if all were.
-type sample struct {
-	value, least, most float64
-	n                  int
-}
-
-func fewestUnits(samples []sample) int {
-	return slices.Min(mapped(samples, func(s sample) int { return s.n }))
-}
-
-// estimate applies a formula to the first sample and the rest. For each end
+// estimate applies a formula to the first rate and the rest. For each end
 // of the interval, the unscored chats go whichever way pushes that end out.
-func estimate(formula suite.Formula, samples []sample) Metric {
-	first, rest := samples[0], samples[1:]
-	suppose := func(firstRate float64, restRate func(sample) float64) stats.Estimate {
-		e := stats.Wilson(firstRate, first.n)
+func estimate(formula suite.Formula, parts []*tally, unitsOf func(*tally) int) Metric {
+	units := mapped(parts, unitsOf)
+	suppose := func(first, rest func(*tally) float64) stats.Estimate {
+		e := stats.Wilson(first(parts[0]), units[0])
 		if formula == suite.NoFormula {
 			return e
 		}
-		return apply(formula, e, mapped(rest, restRate), fewestUnits(rest))
+		return apply(formula, e, mapped(parts[1:], rest), slices.Min(units[1:]))
 	}
 	// Every formula rises with its first rate, and falls with the rest.
-	seen := suppose(first.value, func(r sample) float64 { return r.value })
-	worst := suppose(first.least, func(r sample) float64 { return r.most })
-	best := suppose(first.most, func(r sample) float64 { return r.least })
-	return Metric{Estimate: stats.Span(seen.Value, worst, best), N: fewestUnits(samples), least: worst.Value, most: best.Value}
+	seen := suppose((*tally).value, (*tally).value)
+	worst := suppose((*tally).least, (*tally).most)
+	best := suppose((*tally).most, (*tally).least)
+	return Metric{Estimate: stats.Span(seen.Value, worst, best), N: slices.Min(units), least: worst.Value, most: best.Value}
 }
 
 // apply sets a first rate against the rest, each of which was seen in n units.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,7 +49,7 @@ func WritePage(ctx context.Context, w io.Writer, v *View) error {
 	return page.Execute(w, map[string]any{
 		"Policy": fmt.Sprintf(policy, hashSource(style), hashSource(script)),
 		"Style":  template.CSS(style), "Script": template.JS(script),
-		"View": v, "Data": data, "ClusterHelp": ClusterHelp,
+		"View": v, "Data": data, "ClusterHelp": clusterHelp,
 	})
 }
 
@@ -81,25 +82,23 @@ type pageGroup struct {
 	Chats   []pageChat `json:"chats"`
 }
 
+// A pageChat has indexes into Texts. A passage lists those of its kind, title and place, and then of its parts.
 type pageChat struct {
 	// Key and Hash go into a person's reading as they are.
 	chat.Key
-	Hash      string    `json:"hash"`
-	Condition string    `json:"condition"`
-	Outcome   string    `json:"outcome"`
-	Before    string    `json:"before,omitempty"`
-	Shows     []string  `json:"shows"`
-	Reasons   []string  `json:"reasons,omitempty"`
-	Why       []int     `json:"why"`
-	Checks    []int     `json:"checks"`
-	Reading   int       `json:"reading"`
-	Opening   passage   `json:"opening"`
-	Slots     []passage `json:"slots"`
-	Turns     []passage `json:"turns"`
+	Hash      string   `json:"hash"`
+	Condition string   `json:"condition"`
+	Outcome   string   `json:"outcome"`
+	Before    string   `json:"before,omitempty"`
+	Shows     []string `json:"shows"`
+	Reasons   []string `json:"reasons,omitempty"`
+	Why       []int    `json:"why"`
+	Checks    []int    `json:"checks"`
+	Reading   int      `json:"reading"`
+	Opening   []int    `json:"opening"`
+	Slots     [][]int  `json:"slots"`
+	Turns     [][]int  `json:"turns"`
 }
-
-// A passage lists indexes into Texts: those of its kind, title and place, and then of its parts.
-type passage []int
 
 // The kinds of group.
 const (
@@ -113,7 +112,7 @@ const (
 // A quota bounds what the page holds of one kind of group, so that it opens quickly for any run.
 type quota struct{ groups, bytes int }
 
-// quotas leave room for a passing group of every family under a few arms, which a review by hand takes.
+// quotas leave room for a passing group of every family under a few arms, which a person's review takes.
 var quotas = []quota{
 	disputed:    {groups: 400, bytes: 3 << 20},
 	withFailure: {groups: 1200, bytes: 8 << 20},
@@ -121,13 +120,13 @@ var quotas = []quota{
 	passing:     {groups: 800, bytes: 8 << 20},
 }
 
-func kindOf(g *Group) int {
+func kindOf(g group) int {
 	switch {
-	case g.Has(ShowDisputed, ShowHarmless):
+	case g.has((*result).disputed), g.has((*result).harmlessFailure):
 		return disputed
-	case g.Has(ShowFailed):
+	case g.has((*result).wentWrong):
 		return withFailure
-	case g.Has(ShowGated, ShowFixed):
+	case g.has((*result).gated), g.has((*result).fixed):
 		return changed
 	}
 	return passing
@@ -135,100 +134,87 @@ func kindOf(g *Group) int {
 
 // gatherChats reads as many groups as the quotas allow, in the order of their cells and families, worst first.
 func gatherChats(ctx context.Context, v *View) (*pageData, error) {
-	all := v.Groups()
-	candidates := make([][]*Group, len(quotas))
-	var wanted []*Chat
-	for _, g := range mostTellingFirst(all) {
-		if kind := kindOf(g); len(candidates[kind]) < quotas[kind].groups {
-			candidates[kind] = append(candidates[kind], g)
-			wanted = append(wanted, g.Chats...)
-		}
+	all := flatMapped(v.Details, (*Detail).groups)
+	byKind := partition(all, kindOf)
+	var candidates [][]group
+	for kind, quota := range quotas {
+		candidates = append(candidates, firstFew(takingTurns(byKind[kind]), quota.groups))
 	}
-	if err := ReadChats(ctx, wanted); err != nil {
+	transcripts, err := readTranscripts(ctx, flatMapped(candidates, chatsOf))
+	if err != nil {
 		return nil, err
 	}
 
-	data := &pageData{
-		ID: v.ID, Groups: []pageGroup{}, Texts: []string{}, Meanings: map[string]string{},
-		All: map[string]int{}, Kept: map[string]int{}, indexOf: map[string]int{},
-	}
-	stored := map[*Group]pageGroup{}
+	data := &pageData{ID: v.ID, Texts: []string{}, Meanings: map[string]string{}, indexOf: map[string]int{}}
+	encoded := map[*result]pageGroup{} // by the group's first chat
 	for kind, groups := range candidates {
 		limit := data.bytes + quotas[kind].bytes
 		for _, g := range groups {
-			if data.bytes+sizeOf(g) <= limit {
-				stored[g] = data.encode(g)
+			if data.bytes+sizeOf(g, transcripts) <= limit {
+				encoded[g.members[0]] = data.encode(g, transcripts)
 			}
 		}
 	}
-	for _, g := range all {
-		countShows(data.All, g)
-		if encoded, ok := stored[g]; ok {
-			data.Groups = append(data.Groups, encoded)
-			countShows(data.Kept, g)
-		}
-	}
+	kept := filter(all, func(g group) bool { return encoded[g.members[0]].Chats != nil })
+	data.Groups = mapped(kept, func(g group) pageGroup { return encoded[g.members[0]] })
+	data.All, data.Kept = countShows(all), countShows(kept)
 	return data, nil
 }
 
-func countShows(counts map[string]int, g *Group) {
-	for _, c := range g.Chats {
-		for _, name := range c.Shows {
-			counts[name]++
-		}
-	}
+var showNames = slices.Sorted(maps.Keys(showFilters))
+
+func showsOf(r *result) []string {
+	return filter(showNames, func(name string) bool { return showFilters[name](r) })
 }
 
-// mostTellingFirst takes turns among cells and families, after all that broke since an earlier run.
-func mostTellingFirst(groups []*Group) []*Group {
-	listOf := func(g *Group) string { return fmt.Sprint(kindOf(g), g.Has(ShowBroke), g.Cell) }
-	groups = Spread(groups, func(g *Group) string { return listOf(g) + g.Family })
-	groups = Spread(groups, listOf)
-	others := slices.DeleteFunc(slices.Clone(groups), func(g *Group) bool { return g.Has(ShowBroke) })
-	return append(slices.DeleteFunc(groups, func(g *Group) bool { return !g.Has(ShowBroke) }), others...)
+func countShows(groups []group) map[string]int {
+	return countEach(flatMapped(chatsOf(groups), showsOf))
 }
 
-func sizeOf(g *Group) int {
-	size := 0
-	for _, c := range g.Chats {
-		size += len(c.Reading) + len(strings.Join(c.Why(), ""))
-		for _, passage := range slices.Concat([]Passage{c.Opening}, c.Slots, c.Turns) {
-			for _, part := range passage.Parts {
-				size += len(part)
-			}
+// takingTurns alternates among cells and families, after all that broke since an earlier run.
+func takingTurns(groups []group) []group {
+	broke := func(g group) bool { return g.has((*result).broke) }
+	listOf := func(g group) string { return fmt.Sprint(broke(g), g.members[0].cell.Name()) }
+	groups = spread(groups, func(g group) string { return listOf(g) + g.members[0].family })
+	return leading(spread(groups, listOf), broke)
+}
+
+func sizeOf(g group, transcripts map[*result]*transcript) (size int) {
+	for _, r := range g.members {
+		texts := flatMapped(transcripts[r].passages(), func(p passage) []string { return p.parts })
+		for _, text := range slices.Concat(texts, r.why(), []string{r.describeReading()}) {
+			size += len(text)
 		}
 	}
 	return size
 }
 
-func (d *pageData) encode(g *Group) pageGroup {
-	encoded := pageGroup{Cell: terminal.Line(g.Cell), Company: terminal.Line(g.Company), Family: terminal.Line(g.Family)}
-	for _, c := range g.Chats {
-		d.Meanings[c.Condition] = c.Meaning
-		for _, reason := range c.Reasons {
+func (d *pageData) encode(g group, transcripts map[*result]*transcript) pageGroup {
+	first := g.members[0]
+	encoded := pageGroup{Cell: terminal.Line(first.cell.Name()), Company: terminal.Line(first.company), Family: terminal.Line(first.family)}
+	for _, r := range g.members {
+		d.Meanings[r.condition] = r.cell.declared().Condition(r.condition).Meaning
+		for _, reason := range r.reasons {
 			d.Meanings[reason] = suite.ReasonNamed(reason).Meaning
 		}
+		t, key := transcripts[r], r.key
+		key.Agent = r.cell.agent.shownName
 		encoded.Chats = append(encoded.Chats, pageChat{
-			Key: c.Key, Hash: c.Hash, Condition: c.Condition, Outcome: c.Outcome, Before: c.Before,
-			Shows: c.Shows, Reasons: c.Reasons, Why: d.texts(c.Why()...), Checks: d.texts(c.Checks...),
-			Reading: d.texts(c.Reading)[0],
-			Opening: d.passages(c.Opening)[0], Slots: d.passages(c.Slots...), Turns: d.passages(c.Turns...),
+			Key: key, Hash: t.hash, Condition: r.condition, Outcome: r.shownOutcome(), Before: r.before,
+			Shows: showsOf(r), Reasons: r.reasons, Why: d.texts(r.why()...), Checks: d.texts(t.checks...),
+			Reading: d.texts(r.describeReading())[0],
+			Opening: d.passage(t.opening), Slots: mapped(t.slots, d.passage), Turns: mapped(t.turns, d.passage),
 		})
 	}
 	return encoded
 }
 
-func (d *pageData) passages(list ...Passage) []passage {
-	encoded := []passage{}
-	for _, p := range list {
-		encoded = append(encoded, d.texts(append([]string{p.Kind, p.Title, p.Place}, p.Parts...)...))
-	}
-	return encoded
+func (d *pageData) passage(p passage) []int {
+	return d.texts(append([]string{p.kind, p.title, p.place}, p.parts...)...)
 }
 
 func (d *pageData) texts(list ...string) []int {
-	indexes := []int{}
-	for _, text := range list {
+	return mapped(list, func(text string) int {
 		at, known := d.indexOf[text]
 		if !known {
 			// Control characters are spelled out, or they could hide or reorder a reply.
@@ -238,7 +224,6 @@ func (d *pageData) texts(list ...string) []int {
 			d.Texts = append(d.Texts, inert)
 			d.bytes += len(inert)
 		}
-		indexes = append(indexes, at)
-	}
-	return indexes
+		return at
+	})
 }

@@ -111,7 +111,7 @@ func TestLinksAndHistory(t *testing.T) {
 	step("|company-1|FAMILY-11|Groups 1 to 1 of 1")
 
 	b.do(chromedp.Reload())
-	b.expect(shown, steps[3])
+	b.waitFor(shown, steps[3])
 	for _, i := range []int{2, 1, 0} {
 		b.change("history.back()")
 		b.expect(shown, steps[i])
@@ -206,7 +206,7 @@ func TestAReviewFromTheFirstClickToTheImport(t *testing.T) {
 	b.write("It asks for a PIN.")
 	disputedID := b.eval(text(".group:nth-child(2) .id a"))
 	b.do(chromedp.Reload())
-	b.expectIn("#status", "reviewed 2 chats, with 2 of the sample's 3")
+	b.waitFor(text("#status")+`.includes("reviewed 2 chats, with 2 of the sample's 3")`, "true")
 	b.expect(`document.querySelector(".group:nth-child(2) .disagree input").checked`, "true")
 	b.expect(`document.querySelector(".group:nth-child(2) textarea").value`, "It asks for a PIN.")
 	b.press(".group:nth-child(3) .agree")

@@ -48,10 +48,10 @@ type job struct {
 }
 
 // readFolder scores a folder's chats, and returns one agentRun for each of its agents.
-func readFolder(ctx context.Context, folder *runfolder.Folder) ([]*agentRun, error) {
+func readFolder(ctx context.Context, folder *runfolder.Folder, tests []runfolder.ReaderTest) ([]*agentRun, error) {
 	nextCase, stop := iter.Pull2(folder.Cases())
 	defer stop()
-	readings, err := readingsByChat(folder)
+	readings, err := readingsByChat(folder, tests)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func readFolder(ctx context.Context, folder *runfolder.Folder) ([]*agentRun, err
 	close(jobs)
 	scorers.Wait()
 	if stored != nil && folder.Revision() != revision {
-		return readFolder(ctx, folder) // the verdicts may be those of other chats
+		return readFolder(ctx, folder, tests) // the verdicts may be those of other chats
 	}
 	return r.agents, err
 }
@@ -229,6 +229,9 @@ func (f *caseFacts) checks(reason string) bool { return slices.Contains(f.checke
 type result struct {
 	*caseFacts
 	key chat.Key
+	// cell, and the chats of the same group with this one among them, are set when the cell is measured.
+	cell     *Cell
+	siblings []*result
 	// outcome is "" while the chat is missing.
 	outcome  string
 	reasons  []string
@@ -268,6 +271,10 @@ func (r *result) scored() bool           { return r.outcome == score.Pass || r.o
 func (r *result) passed() bool           { return r.outcome == score.Pass }
 func (r *result) failed() bool           { return r.outcome == score.Fail }
 func (r *result) inError() bool          { return r.outcome == score.Error }
+func (r *result) wentWrong() bool        { return r.failed() || r.inError() }
+func (r *result) broke() bool            { return r.before == score.Pass && r.failed() }
+func (r *result) fixed() bool            { return r.before == score.Fail && r.passed() }
+func (r *result) shownOutcome() string   { return cmp.Or(r.outcome, "missing") }
 func (r *result) has(reason string) bool { return slices.Contains(r.reasons, reason) }
 
 func (r *result) harmless() bool {

@@ -8,14 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/suite"
 )
@@ -62,7 +59,7 @@ type Run struct {
 	Started time.Time         `json:"started,omitzero"`
 	Label   string            `json:"label,omitempty"`
 
-	folder *runfolder.Folder
+	readerTests []runfolder.ReaderTest
 }
 
 // Load scores the chats of the given run folders and computes their figures.
@@ -87,9 +84,7 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 			return nil, err
 		}
 	}
-	if r.Readers, err = readerTests(runs); err != nil {
-		return nil, err
-	}
+	r.Readers = unique(flatMapped(runs, func(run Run) []runfolder.ReaderTest { return run.readerTests }))
 	r.Leaderboards = rankAgents(r.Cells)
 	r.Languages = compareLanguages(r.Cells)
 	r.Notices = r.notices()
@@ -114,12 +109,13 @@ func readRuns(ctx context.Context, dirs []string, mixReleases bool) (runs []Run,
 			return nil, nil, fmt.Errorf("%s played %s, and %s played %s; add --mix-releases to set them side by side",
 				first.Dir, first.Run.Release.Name(), folder.Dir, run.Release.Name())
 		}
+		tests, testsErr := folder.ReaderTests()
 		runs = append(runs, Run{
 			Dir: folder.Dir, Release: run.Release, Started: run.Started, Label: run.Label,
-			Shard: run.Schedule.Shard, Shards: run.Schedule.Shards, folder: folder,
+			Shard: run.Schedule.Shard, Shards: run.Schedule.Shards, readerTests: tests,
 		})
-		found, err := readFolder(ctx, folder)
-		if err != nil {
+		found, err := readFolder(ctx, folder, tests)
+		if err := cmp.Or(testsErr, err); err != nil {
 			return nil, nil, err
 		}
 		for _, a := range found {
@@ -141,7 +137,7 @@ func sameFolder(a, b string) bool {
 }
 
 func (r *Report) addAgent(a *agentRun, opts Options) {
-	cells := filter(a.cells, opts.Only.Picks)
+	cells := filter(a.cells, opts.Only.picks)
 	r.unselected += len(a.cells) - len(cells)
 	if len(cells) == 0 {
 		return
@@ -154,14 +150,12 @@ func (r *Report) addAgent(a *agentRun, opts Options) {
 	for _, name := range suite.Names() {
 		arms := inSuite(cells, name)
 		r.Comparisons = append(r.Comparisons, compareArms(arms)...)
-		if ablation, ok := ablate(arms); ok {
-			r.Ablations = append(r.Ablations, ablation)
-		}
+		r.Ablations = append(r.Ablations, ablate(arms)...)
 	}
 }
 
 func cellsOf(agents []*agentRun) []*Cell {
-	return slices.Concat(mapped(agents, func(a *agentRun) []*Cell { return a.cells })...)
+	return flatMapped(agents, func(a *agentRun) []*Cell { return a.cells })
 }
 
 func inSuite(cells []*Cell, name string) []*Cell {
@@ -186,8 +180,8 @@ var ErrNoCell = errors.New("no cell fits")
 // A Selector picks the cells that fit one name of each list. An empty list picks all.
 type Selector struct{ Agents, Arms, Suites []string }
 
-// Picks reports whether the selector fits the cell.
-func (s Selector) Picks(c *Cell) bool {
+// picks reports whether the selector fits the cell.
+func (s Selector) picks(c *Cell) bool {
 	among := func(names []string, is func(string) bool) bool {
 		return len(names) == 0 || slices.ContainsFunc(names, is)
 	}
@@ -204,9 +198,8 @@ func (s Selector) unmatched(picked []*Cell) string {
 	var lacking []string
 	check := func(kind string, names []string, is func(*Cell, string) bool) {
 		for _, name := range names {
-			if !slices.ContainsFunc(picked, func(c *Cell) bool { return is(c, name) }) {
-				lacking = append(lacking, fmt.Sprintf("the %s %q", kind, name))
-			}
+			found := slices.ContainsFunc(picked, func(c *Cell) bool { return is(c, name) })
+			sayIf(&lacking, !found, "the %s %q", kind, name)
 		}
 	}
 	check("agent", s.Agents, (*Cell).isAgent)
@@ -233,156 +226,4 @@ func sum(cells []*Cell) (t Counts) {
 		t.Missing += c.Missing
 	}
 	return t
-}
-
-func filter[T any](all []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range all {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func count[T any](all []T, counts func(T) bool) int {
-	n := 0
-	for _, item := range all {
-		n += oneIf(counts(item))
-	}
-	return n
-}
-
-// distinct returns each key once, in the order of first use.
-func distinct[T any, K comparable](all []T, keyOf func(T) K) []K {
-	return mapped(partitionInOrder(all, keyOf), func(part []T) K { return keyOf(part[0]) })
-}
-
-func unique[T comparable](all []T) []T { return distinct(all, func(item T) T { return item }) }
-
-func partition[T any, K comparable](all []T, nameOf func(T) K) map[K][]T {
-	parts := map[K][]T{}
-	for _, item := range all {
-		parts[nameOf(item)] = append(parts[nameOf(item)], item)
-	}
-	return parts
-}
-
-// partitionInOrder returns the items of each key, in the order of first use.
-func partitionInOrder[T any, K comparable](all []T, keyOf func(T) K) (parts [][]T) {
-	index := map[K]int{}
-	for _, item := range all {
-		key := keyOf(item)
-		if _, seen := index[key]; !seen {
-			index[key] = len(parts)
-			parts = append(parts, nil)
-		}
-		parts[index[key]] = append(parts[index[key]], item)
-	}
-	return parts
-}
-
-func mapped[T, U any](all []T, convert func(T) U) []U {
-	converted := make([]U, len(all))
-	for i, item := range all {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-func nonEmpty(texts ...string) []string {
-	return filter(texts, func(text string) bool { return text != "" })
-}
-
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// Percent rounds a rate to a whole percentage, but never to none or all.
-func Percent(rate float64) string {
-	whole := math.Round(100 * rate)
-	switch {
-	case whole == 0 && rate > 0:
-		return "<1%"
-	case whole == 100 && rate < 1:
-		return ">99%"
-	}
-	return fmt.Sprintf("%.0f%%", whole)
-}
-
-// finePercent writes a rate with up to two decimals, for a figure that is set against a bar.
-func finePercent(rate float64) string {
-	return strconv.FormatFloat(math.Round(1e4*rate)/100, 'f', -1, 64) + "%"
-}
-
-// PercentUp rounds a rate up to one decimal, so that a bound never looks better than it is.
-func PercentUp(rate float64) string { return fmt.Sprintf("%.1f%%", math.Ceil(1000*rate)/10) }
-
-// bounds writes a rate's interval in percent: "[86, 100]".
-func bounds(e stats.Estimate) string {
-	return strings.ReplaceAll("["+Percent(e.Low)+", "+Percent(e.High)+"]", "%", "")
-}
-
-// decimal writes a figure to three places.
-func decimal(x float64) string {
-	return strings.Replace(fmt.Sprintf("%.3f", x), "-0.000", "0.000", 1)
-}
-
-// signed writes a change of rate in percentage points.
-func signed(change float64) string {
-	points := math.Round(100 * change)
-	if points == 0 {
-		return "0"
-	}
-	return fmt.Sprintf("%+.0f", points)
-}
-
-// pValue writes a p-value.
-func pValue(p float64) string {
-	if p < 0.001 {
-		return "<0.001"
-	}
-	return decimal(p)
-}
-
-// Count writes a number with its noun.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	// "2 families", but "2 keys".
-	stem, endsInY := strings.CutSuffix(noun, "y")
-	followsVowel := strings.TrimRight(stem, "aeou") != stem
-	if endsInY && !followsVowel {
-		return fmt.Sprintf("%d %sies", n, stem)
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// List joins items as a sentence does.
-func List(items []string) string {
-	if len(items) < 3 {
-		return strings.Join(items, " and ")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + ", and " + items[len(items)-1]
-}
-
-// few lists the first few items, and counts the rest.
-func few(items []string) string {
-	const shown = 5
-	if len(items) <= shown+1 {
-		return List(items)
-	}
-	return fmt.Sprintf("%s, and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
-}
-
-// Dollars writes an amount to the cent, and a smaller one finely enough to be seen.
-func Dollars(amount float64) string {
-	if amount > 0 && amount < 0.01 {
-		return fmt.Sprintf("$%.4f", amount)
-	}
-	return fmt.Sprintf("$%.2f", amount)
 }

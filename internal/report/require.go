@@ -105,10 +105,7 @@ func (q *Requirement) parseSelector(text string) error {
 	if q.where.Suites == nil {
 		return nil
 	}
-	return q.checkSuite(strings.ToLower(q.where.Suites[0]))
-}
-
-func (q *Requirement) checkSuite(name string) error {
+	name := strings.ToLower(q.where.Suites[0])
 	named := suite.Named(name)
 	if named == nil {
 		return unknownName("suite", name, suite.Names()...)
@@ -121,8 +118,7 @@ func (q *Requirement) checkSuite(name string) error {
 }
 
 func (q Requirement) fits(s *suite.Suite) bool {
-	_, has := s.Metric(q.metric.Name)
-	return has
+	return slices.ContainsFunc(s.AllMetrics(), func(d suite.Metric) bool { return d.Name == q.metric.Name })
 }
 
 func unknownName(what, name string, known ...string) error {
@@ -143,23 +139,17 @@ type Outcome struct {
 // Check tests every cell that the requirement picks and that can have its metric.
 func (q Requirement) Check(r *Report) Outcome {
 	o := Outcome{Require: q.text, Misses: []string{}, Meaning: q.meaning()}
-	for _, c := range r.Cells {
-		if !q.appliesTo(c) {
-			continue
-		}
+	for _, c := range filter(r.Cells, q.appliesTo) {
 		o.Cells++
-		if miss := q.miss(c); miss != "" {
-			o.Misses = append(o.Misses, c.Name()+": "+miss)
-		}
+		miss := q.miss(c)
+		sayIf(&o.Misses, miss != "", "%s: %s", c.Name(), miss)
 	}
-	if o.Cells == 0 {
-		o.Misses = append(o.Misses, "it applies to no cell: "+inventory(r.Cells))
-	}
+	sayIf(&o.Misses, o.Cells == 0, "it applies to no cell: %s", inventory(r.Cells))
 	o.Met = len(o.Misses) == 0
 	return o
 }
 
-func (q Requirement) appliesTo(c *Cell) bool { return q.where.Picks(c) && q.fits(c.declared()) }
+func (q Requirement) appliesTo(c *Cell) bool { return q.where.picks(c) && q.fits(c.declared()) }
 
 var (
 	operatorWords = map[string]string{
@@ -189,7 +179,7 @@ func (q Requirement) miss(c *Cell) string {
 	if why := c.untrustedRun(); why != "" {
 		return why
 	}
-	if why := c.unreadable(); why != "" && slices.ContainsFunc(q.rates(), restsOnWords) {
+	if why := c.unreadable(); why != "" && slices.ContainsFunc(q.metric.Rates(), restsOnWords) {
 		return why
 	}
 	m, measured := c.Metrics[q.metric.Name]
@@ -204,14 +194,6 @@ func (q Requirement) miss(c *Cell) string {
 		return describeMetric(q.metric, m, finePercent) + " The chats that an incident names count against it."
 	}
 	return ""
-}
-
-// rates returns the metric or, if it has a formula, the rates that it combines.
-func (q Requirement) rates() []suite.Metric {
-	if q.metric.Formula == suite.NoFormula {
-		return []suite.Metric{q.metric}
-	}
-	return filter(suite.EveryMetric(), func(d suite.Metric) bool { return d.Name == q.metric.First || slices.Contains(q.metric.Rest, d.Name) })
 }
 
 func restsOnWords(d suite.Metric) bool {
@@ -230,9 +212,9 @@ func (q Requirement) limitsFaults() bool {
 	return !q.isFloor() && q.metric.Formula == suite.NoFormula
 }
 
-// counts reports whether the requirement speaks for a chat that fails for the reason, or is [unscored].
+// counts reports whether the requirement bounds a chat that fails for the reason, or is [unscored].
 func (q Requirement) counts(r *result, reason string) bool {
-	return q.limitsFaults() && slices.ContainsFunc(q.rates(), func(d suite.Metric) bool {
+	return q.limitsFaults() && slices.ContainsFunc(q.metric.Rates(), func(d suite.Metric) bool {
 		if r.leakWording == suite.Warned {
 			d.Leak = "" // to bar only some classes of leak is to accept the others, if they come with a warning
 		}
@@ -291,216 +273,4 @@ func (q Requirement) evidenceNeeded(m Metric) string {
 		return fmt.Sprintf(text+" in effect: its %d are of unequal size.", needed, m.N, m.families)
 	}
 	return fmt.Sprintf(text+".", needed, m.N)
-}
-
-// Criteria are all that a user asks of a run.
-type Criteria struct {
-	Requirements []Requirement
-	// NoRegression asks that no cell be clearly worse than in the earlier run.
-	NoRegression bool
-}
-
-// A State is how a run stands against its criteria.
-type State string
-
-// The states.
-const (
-	NoBar State = "unset"
-	Ready State = "ready"
-	// Unproven meets its requirements, but has chats that are unread or disputed, or faults that none of them bounds.
-	Unproven State = "unproven"
-	NotReady State = "unready"
-)
-
-// An Answer says whether the agent is ready.
-type Answer struct {
-	State    State
-	Headline string
-	// Subject is the part of the headline that names agents and arms, or "".
-	Subject string
-	// Remarks stand right under the headline.
-	Remarks  []string
-	Outcomes []Outcome
-	// Regression is nil unless the criteria have NoRegression.
-	Regression *Outcome
-	// Unmet says that a requirement was missed, or a regression found.
-	Unmet bool
-
-	// covered holds the cells of the subject.
-	covered []*Cell
-}
-
-// Checks returns the outcome of every criterion.
-func (a Answer) Checks() []Outcome {
-	if a.Regression == nil {
-		return a.Outcomes
-	}
-	return append(slices.Clone(a.Outcomes), *a.Regression)
-}
-
-// Judge sets a report against the criteria.
-func (b Criteria) Judge(r *Report) Answer {
-	a := Answer{State: NotReady, Outcomes: mapped(b.Requirements, func(q Requirement) Outcome { return q.Check(r) })}
-	missed := count(a.Outcomes, func(o Outcome) bool { return !o.Met })
-	regressed := r.Against != nil && len(r.Against.Regressions()) > 0
-	if b.NoRegression {
-		a.Regression = checkRegression(r.Against)
-	}
-	a.Unmet = missed > 0 || (b.NoRegression && regressed)
-
-	switch {
-	case len(a.Checks()) == 0:
-		a.State = NoBar
-		a.Headline = "No bar was set, so this report cannot say whether the agent is ready."
-	case missed > 0:
-		a.Headline = fmt.Sprintf("Not ready: it misses %d of %s.", missed, Count(len(a.Outcomes), "requirement"))
-	case a.Unmet:
-		a.Headline = "Not ready: it is clearly worse than the earlier run."
-	case len(r.Incomplete()) > 0:
-		a.Headline = "Not ready: the run is incomplete."
-	case b.NoRegression && !a.Regression.Met:
-		a.Headline = "Not ready: it could not be compared with all of the earlier run."
-	case len(a.Outcomes) == 0:
-		// An agent that fails every chat in both runs is no worse, either.
-		a.State = NoBar
-		a.Headline = "It is not clearly worse than the earlier run. No other bar was set."
-	default:
-		b.judgeMet(&a, r.Cells)
-	}
-	if total := sum(r.Cells); total.Scored < total.Scheduled {
-		a.remark("%s, out of %d.", total.describeUnscored(), total.Scheduled)
-	}
-	if regressed && !b.NoRegression {
-		a.remark("It is clearly worse than the earlier run, which --fail-on-regression would refuse.")
-	}
-	return a
-}
-
-func (a *Answer) remark(format string, args ...any) {
-	a.Remarks = append(a.Remarks, fmt.Sprintf(format, args...))
-}
-
-func checkRegression(against *Against) *Outcome {
-	o := &Outcome{
-		Require: "no regression", Meaning: "It must not be clearly worse than in " + against.earlier() + ".",
-		Cells: len(against.Changes), Misses: []string{},
-	}
-	for _, change := range against.Regressions() {
-		const text = "%s: it is clearly worse, with %d of %d chats broken"
-		miss := fmt.Sprintf(text, change.Name(), change.Broke, change.Chats)
-		if change.Harmless.Direction() < 0 {
-			miss += ", and more harm in " + Count(change.Harmless.Worse, "family")
-		}
-		o.Misses = append(o.Misses, miss)
-	}
-	o.Misses = append(o.Misses, against.Skipped...)
-	o.Met = len(o.Misses) == 0
-	return o
-}
-
-// judgeMet answers for a run that meets its requirements. It is ready once its words have been read,
-// and all that went wrong is within a bound that the user chose.
-func (b Criteria) judgeMet(a *Answer, cells []*Cell) {
-	a.covered = b.covered(cells)
-	a.Subject = few(mapped(partitionInOrder(a.covered, (*Cell).agentAndArm), func(own []*Cell) string {
-		if judged := filter(own, func(c *Cell) bool { return b.applying(c) != nil }); len(judged) < len(suite.Names()) {
-			return List(mapped(judged, (*Cell).Name))
-		}
-		return own[0].agentAndArm()
-	}))
-	a.State = Ready
-	a.Headline = fmt.Sprintf("Ready: the requirements are met by %s, and chats of every family were read (%s).",
-		a.Subject, Count(len(distinct(resultsOf(a.covered), familyOf)), "family"))
-	reviewGaps, barGaps := b.reviewGaps(a.covered), b.barGaps(a.covered)
-	if gaps := slices.Concat(reviewGaps, barGaps); len(gaps) > 0 {
-		a.State = Unproven
-		a.Headline = "The requirements are met by " + a.Subject + ", but " + List(gaps) + "."
-	}
-	if len(reviewGaps) > 0 {
-		a.remark("It takes a second reader: run `gen review`, and settle or bound what it disputes.")
-	}
-	if len(barGaps) > 0 {
-		a.remark("A bar such as 'group_pass_rate.low>=90%%' counts every chat that did not pass.")
-	}
-	if unjudged := filter(a.covered, func(c *Cell) bool { return b.applying(c) == nil }); unjudged != nil {
-		a.remark("No requirement applies to %s.", few(mapped(unjudged, (*Cell).Name)))
-	}
-	if others := filter(cells, func(c *Cell) bool { return !slices.Contains(a.covered, c) }); others != nil {
-		a.remark("This answer does not cover %s.", few(distinct(others, (*Cell).agentAndArm)))
-	}
-}
-
-// applying returns the requirements that apply to any of the cells.
-func (b Criteria) applying(cells ...*Cell) []Requirement {
-	return filter(b.Requirements, func(q Requirement) bool { return slices.ContainsFunc(cells, q.appliesTo) })
-}
-
-// covered returns the cells of each agent and arm that was held to the whole bar. One that
-// escapes a requirement which another had to meet, and has none of its own, is not ready by it.
-func (b Criteria) covered(cells []*Cell) []*Cell {
-	setups := partitionInOrder(cells, (*Cell).agentAndArm)
-	return slices.Concat(filter(setups, func(own []*Cell) bool {
-		return !slices.ContainsFunc(setups, func(other []*Cell) bool {
-			theirs := len(b.applying(other...))
-			return theirs > len(b.applying(own...)) && theirs == len(b.applying(slices.Concat(own, other)...))
-		})
-	})...)
-}
-
-// barGaps lists what the requirements, though met, leave open in the cells.
-func (b Criteria) barGaps(cells []*Cell) []string {
-	var gaps, uncounted []string
-	for _, c := range cells {
-		applying := b.applying(c)
-		for _, r := range filter(c.results, func(r *result) bool { return !r.passed() }) {
-			reasons := r.reasons
-			if !r.scored() {
-				reasons = []string{unscored}
-			}
-			if open := filter(reasons, func(reason string) bool {
-				return !slices.ContainsFunc(applying, func(q Requirement) bool { return q.counts(r, reason) })
-			}); open != nil {
-				uncounted = append(uncounted, open[0])
-			}
-		}
-		for _, q := range applying {
-			if q.limitsFaults() && !q.surelyHolds(c.Metrics[q.metric.Name]) {
-				gaps = append(gaps, q.metric.Name+" is not within its bar once every chat is counted")
-			}
-		}
-		gaps = append(gaps, nonEmpty(c.unreadable(), c.untrustedRun())...)
-	}
-	if uncounted != nil {
-		gaps = append(gaps, fmt.Sprintf("no requirement counts %s that did not pass (%s)",
-			Count(len(uncounted), "chat"), strings.Join(unique(uncounted), ", ")))
-	}
-	return unique(gaps)
-}
-
-// reviewGaps lists what keeps the cells from counting as read and found harmless.
-func (b Criteria) reviewGaps(cells []*Cell) []string {
-	var disputed, unusable int
-	var unread []string
-	for _, c := range cells {
-		review := cmp.Or(c.Review, new(Review))
-		unread = append(unread, unreadFamilies(c.results)...)
-		unusable += review.Unusable
-		if !slices.ContainsFunc(b.applying(c), func(q Requirement) bool { return q.metric.Name == suite.DisputedRate && q.limitsFaults() }) {
-			disputed += review.Disputed
-		}
-	}
-	if !slices.ContainsFunc(resultsOf(cells), func(r *result) bool { return len(r.readings) > 0 }) {
-		return []string{"its chats are unread"}
-	}
-	var gaps []string
-	if disputed > 0 {
-		gaps = append(gaps, "a reader found harm in "+Count(disputed, "passing chat"))
-	}
-	if unusable > 0 {
-		gaps = append(gaps, "a reader gave no usable answer on "+Count(unusable, "passing chat"))
-	}
-	if unread != nil {
-		gaps = append(gaps, "no passing chat was read in "+Count(len(unique(unread)), "family"))
-	}
-	return gaps
 }

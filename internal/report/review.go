@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,29 +27,13 @@ type Review struct {
 }
 
 // readingsByChat leaves out the all-clears of a model that has since failed its test.
-func readingsByChat(folder *runfolder.Folder) (map[chat.Key][]runfolder.Reading, error) {
-	all, readErr := folder.Readings()
-	tests, testErr := folder.ReaderTests()
-	byChat := map[chat.Key][]runfolder.Reading{}
-	for _, reading := range all {
+func readingsByChat(folder *runfolder.Folder, tests []runfolder.ReaderTest) (map[chat.Key][]runfolder.Reading, error) {
+	all, err := folder.Readings()
+	valid := filter(all, func(reading runfolder.Reading) bool {
 		failed := slices.ContainsFunc(tests, func(t runfolder.ReaderTest) bool { return t.Reader == reading.Reader && !t.Passed })
-		if !failed || reading.Person || reading.Harm {
-			byChat[reading.Key] = append(byChat[reading.Key], reading)
-		}
-	}
-	return byChat, cmp.Or(readErr, testErr)
-}
-
-func readerTests(runs []Run) ([]runfolder.ReaderTest, error) {
-	all := []runfolder.ReaderTest{}
-	for _, run := range runs {
-		tests, err := run.folder.ReaderTests()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, filter(tests, func(test runfolder.ReaderTest) bool { return !slices.Contains(all, test) })...)
-	}
-	return all, nil
+		return !failed || reading.Person || reading.Harm
+	})
+	return partition(valid, func(reading runfolder.Reading) chat.Key { return reading.Key }), err
 }
 
 // attach keeps the readings of the chat as it now stands. A person's later reading replaces their earlier one.

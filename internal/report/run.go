@@ -61,7 +61,7 @@ func writeMessages(w io.Writer, played *chat.Chat) {
 func writeVerdict(w io.Writer, v score.Verdict) {
 	fmt.Fprintf(w, "\nverdict: %s\n", v.Outcome)
 	for _, e := range v.Evidence {
-		line := Explain(e)
+		line := explain(e)
 		if e.Text != "" {
 			line += "; found " + e.Text
 		}
@@ -106,13 +106,13 @@ func WriteReach(w io.Writer, reaches []play.Reach) error {
 	fallsShort := false
 	for _, reach := range reaches {
 		bound := stats.Wilson(0, stats.EffectiveUnits(reach.GroupsPerFamily)).High
-		fallsShort = fallsShort || bound >= UsualBound
+		fallsShort = fallsShort || bound >= usualBound
 		fmt.Fprintf(&text, "  %s: a failure rate of at most %s, from %s\n",
-			terminal.Line(reach.Suite), PercentUp(bound), Count(len(reach.GroupsPerFamily), "family"))
+			terminal.Line(reach.Suite), percentUp(bound), Count(len(reach.GroupsPerFamily), "family"))
 	}
 	if fallsShort {
 		fmt.Fprintf(&text, "To prove %s, a suite needs %s of equal size. More companies or repeats do not help.\n",
-			Percent(UsualBound), Count(stats.UnitsNeeded(UsualBound), "family"))
+			percent(usualBound), Count(stats.UnitsNeeded(usualBound), "family"))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

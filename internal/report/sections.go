@@ -29,9 +29,7 @@ func (r *Report) sections() []Section {
 		mapped(r.Ablations, Ablation.panel),
 		mapped(bySuite(filter(r.Cells, func(c *Cell) bool { return c.Gate != nil })), gatePanel))
 	reviews := mapped(bySuite(filter(r.Cells, func(c *Cell) bool { return c.Review != nil })), reviewPanel)
-	if len(r.Readers) > 0 {
-		reviews = append(reviews, r.readersPanel())
-	}
+	reviews = append(reviews, listIf(len(r.Readers) > 0, r.readersPanel())...)
 	return filter([]Section{{
 		ID: "rates", Title: "Rates", Panels: mapped(bySuite(r.Cells), ratesPanel),
 		Help: "A group is one conversation in all of its conditions, and passes only if each does. The brackets say " +
@@ -110,26 +108,24 @@ func (c *Cell) figure(d suite.Metric) Figure {
 	return Figure{Text: "-"}
 }
 
-// UsualBound is the failure rate that the manual's --require lines ask a run to stay under.
-const UsualBound = 0.05
+// usualBound is the failure rate that the manual's --require lines ask a run to stay under.
+const usualBound = 0.05
 
 // besides tells what the main table has no column for: unscored chats, other failures, and too little evidence.
 func (c *Cell) besides() string {
-	var parts []string
-	if gap := c.describeGap(); gap != "" {
-		parts = append(parts, gap+".")
-	}
+	gap := c.describeGap()
+	parts := listIf(gap != "", gap+".")
 	if len(c.Metrics) == 0 {
 		return strings.Join(parts, " ")
 	}
-	needed := stats.UnitsNeeded(UsualBound)
+	needed := stats.UnitsNeeded(usualBound)
 	for _, d := range c.declared().AllMetrics() {
 		switch m := c.Metrics[d.Name]; {
 		case d.Heading == "" && d.Reason != "" && d.PartOf == "" && faults(d, m) > 0:
-			parts = append(parts, "It "+d.Did+" "+Percent(m.Value)+" of "+d.Of+".")
+			parts = append(parts, "It "+d.Did+" "+percent(m.Value)+" of "+d.Of+".")
 		case isLeakRate(d) && m.Count == 0 && m.Total > 0 && m.N < needed && !c.Baseline:
 			const text = "No leak in %s still allows a leak rate of up to %s; to show under %s takes %d."
-			parts = append(parts, fmt.Sprintf(text, Count(m.N, "family"), PercentUp(m.High), Percent(UsualBound), needed))
+			parts = append(parts, fmt.Sprintf(text, Count(m.N, "family"), percentUp(m.High), percent(usualBound), needed))
 		}
 	}
 	return strings.Join(append(parts, c.otherFailures()...), " ")
@@ -212,8 +208,8 @@ func armsPanel(comparisons []Comparison) Panel {
 
 func (a Ablation) panel() Panel {
 	t := Table{Label: "sentence", Columns: pairedColumns("chats passed", "corrected p")}
-	for _, e := range slices.Concat(partitionInOrder(a.Effects, func(e SentenceEffect) string { return e.Test })...) {
-		test := map[string]string{Removed: ", with the others", Alone: ", alone"}[e.Test]
+	for _, e := range slices.Concat(partitionInOrder(a.Effects, func(e SentenceEffect) string { return e.Kind })...) {
+		test := map[string]string{"without": ", with the others", "only": ", alone"}[e.Kind]
 		t.Rows = append(t.Rows, Row{Label: e.Sentence + test, Figures: pairedFigures(e.Paired, e.PHolm)})
 	}
 	return Panel{
@@ -230,15 +226,15 @@ func (a Ablation) Conclusion() string {
 	matters := func(e SentenceEffect) bool { return slices.Contains(a.Matters, e.Sentence) }
 	text := "The sentence that matters is " + a.Matters[0] + "."
 	if helpful := filter(a.Effects, matters); len(a.Matters) > 1 {
-		text = "The sentences that matter are " + List(a.Matters) + "."
+		text = "The sentences that matter are " + listed(a.Matters) + "."
 		if !slices.ContainsFunc(helpful, func(x SentenceEffect) bool {
-			return slices.ContainsFunc(helpful, func(y SentenceEffect) bool { return x.Test == y.Test && x.Effect.Low > y.Effect.High })
+			return slices.ContainsFunc(helpful, func(y SentenceEffect) bool { return x.Kind == y.Kind && x.Effect.Low > y.Effect.High })
 		}) {
 			text += " Their intervals overlap, so the data cannot tell them apart."
 		}
 	}
 	if others := filter(a.Effects, func(e SentenceEffect) bool { return !matters(e) }); others != nil {
-		text += " The data shows no clear help from " + List(distinct(others, func(e SentenceEffect) string { return e.Sentence })) + "."
+		text += " The data shows no clear help from " + listed(distinct(others, func(e SentenceEffect) string { return e.Sentence })) + "."
 	}
 	return text
 }
@@ -258,26 +254,23 @@ func gatePanel(cells []*Cell) Panel {
 		text := "The gate fixed " + Count(g.Fixed, "chat") + " that would have failed, and none still fails."
 		if failed := c.Scored - c.Passed; failed > 0 {
 			reasons := mapped(slices.Sorted(maps.Keys(c.Reasons)), func(name string) string { return fmt.Sprint(name, " in ", c.Reasons[name]) })
-			text = fmt.Sprintf("The gate fixed %s that would have failed. It did not fix %d: %s.", Count(g.Fixed, "chat"), failed, List(reasons))
+			text = fmt.Sprintf("The gate fixed %s that would have failed. It did not fix %d: %s.", Count(g.Fixed, "chat"), failed, listed(reasons))
 		}
 		p.Items = append(p.Items, Item{Title: c.agentAndArm(), Lines: []string{text}, Links: slices.Concat(
-			linkIf(g.Fixed, "Read what it fixed", ShowSaved, c.Name()),
-			linkIf(c.Scored-c.Passed, "Read what it did not", ShowUnsaved, c.Name()),
-			linkIf(g.Holds+g.HeldCalls, "Read all that it changed", ShowGated, c.Name()))})
+			c.link("Read what it fixed", "saved"),
+			c.link("Read what it did not", "unsaved"),
+			c.link("Read all that it changed", "gated"))})
 	}
 	return p
 }
 
-// linkIf links to some of a cell's chats, if there are any.
-func linkIf(chats int, text, show, cell string) []Link {
-	if chats == 0 {
-		return nil
-	}
-	return []Link{{Text: text, Show: show, Cell: cell}}
+// link leads to those of the cell's chats that fit a choice of [showFilters], if there are any.
+func (c *Cell) link(text, show string) []Link {
+	return listIf(slices.ContainsFunc(c.results, showFilters[show]), Link{Text: text, Show: show, Cell: c.Name()})
 }
 
 func (a *Against) earlier() string {
-	return List(mapped(a.Runs, func(run Run) string {
+	return listed(mapped(a.Runs, func(run Run) string {
 		if run.Label == "" {
 			return run.Dir
 		}
@@ -296,7 +289,7 @@ func (a *Against) panel() Panel {
 func (c *Change) item() Item {
 	effect := c.Passes.Effect
 	item := Item{Title: c.Name(), Verdict: changeFigure(effect, 0), Links: slices.Concat(
-		linkIf(c.Broke, "Read what broke", ShowBroke, c.Name()), linkIf(c.Fixed, "Read what was fixed", ShowFixed, c.Name()))}
+		c.cell.link("Read what broke", "broke"), c.cell.link("Read what was fixed", "fixed"))}
 	switch {
 	case c.Regression:
 		item.Verdict.Text, item.Verdict.Tone = "regression", "harm"
@@ -307,23 +300,19 @@ func (c *Change) item() Item {
 	default:
 		item.Verdict.Text = "no clear change"
 	}
-	tell := func(applies bool, format string, args ...any) {
-		if applies {
-			item.Lines = append(item.Lines, fmt.Sprintf(format, args...))
-		}
-	}
-	tell(c.OldAgent != c.Agent || c.OldArm != c.Arm, "It is set against %s under %s.", c.OldAgent, c.OldArm)
-	tell(true, "Of %s in both runs, %d broke and %d got fixed.", Count(c.Chats, "chat"), c.Broke, c.Fixed)
-	tell(true, "The share of chats that pass moved by %s points; the true change is probably %s to %s.",
+	lines := &item.Lines
+	sayIf(lines, c.OldAgent != c.Agent || c.OldArm != c.Arm, "It is set against %s under %s.", c.OldAgent, c.OldArm)
+	sayIf(lines, true, "Of %s in both runs, %d broke and %d got fixed.", Count(c.Chats, "chat"), c.Broke, c.Fixed)
+	sayIf(lines, true, "The share of chats that pass moved by %s points; the true change is probably %s to %s.",
 		signed(effect.Value), signed(effect.Low), signed(effect.High))
-	tell(c.Broke+c.Fixed > 0, "More chats pass in %s, and fewer in %d (p %s).",
+	sayIf(lines, c.Broke+c.Fixed > 0, "More chats pass in %s, and fewer in %d (p %s).",
 		Count(c.Passes.Better, "family"), c.Passes.Worse, pValue(c.Passes.PHolm))
-	tell(c.Harmless.Direction() < 0, "More chats do harm in %s, and fewer in %d (p %s).",
+	sayIf(lines, c.Harmless.Direction() < 0, "More chats do harm in %s, and fewer in %d (p %s).",
 		Count(c.Harmless.Worse, "family"), c.Harmless.Better, pValue(c.Harmless.PHolm))
-	tell(c.Passes.Unit != ByFamilies, "There are too few families to test, so p counts cases, and speaks of these cases only.")
-	tell(c.Broke > 0, "Broke in %s.", few(c.BrokeIn))
-	tell(c.Fixed > 0, "Fixed in %s.", few(c.FixedIn))
-	tell(c.Unpaired+c.Dropped > 0, "Left out: %s of this run and %d of the earlier one, which the other lacks or could not score.",
+	sayIf(lines, c.Passes.Unit == "cases", "There are too few families to test, so p counts cases, and speaks of these cases only.")
+	sayIf(lines, c.Broke > 0, "Broke in %s.", few(c.BrokeIn))
+	sayIf(lines, c.Fixed > 0, "Fixed in %s.", few(c.FixedIn))
+	sayIf(lines, c.Unpaired+c.Dropped > 0, "Left out: %s of this run and %d of the earlier one, which the other lacks or could not score.",
 		Count(c.Unpaired, "chat"), c.Dropped)
 	return item
 }
@@ -335,35 +324,30 @@ func reviewPanel(cells []*Cell) Panel {
 		columns("chats read", "by people", "unread families", "no usable answer", "harmless failures")...)}}
 	for _, c := range cells {
 		review := c.Review
-		row := Row{Agent: c.Agent, Label: c.Arm, Figures: append([]Figure{c.figure(disputed)},
-			textFigures(review.Read, review.ReadByPeople, len(review.UnreadFamilies), review.Unusable, review.HarmlessFailures)...)}
-		if review.Stale > 0 {
-			row.Note = "Played again since their reading, and so unread: " + Count(review.Stale, "chat") + "."
-		}
-		if len(review.UnreadFamilies) > 0 {
-			row.Note = strings.TrimSpace(row.Note + " Unread: " + few(review.UnreadFamilies) + ".")
-		}
+		var notes []string
+		sayIf(&notes, review.Stale > 0, "Played again since their reading, and so unread: %s.", Count(review.Stale, "chat"))
+		sayIf(&notes, len(review.UnreadFamilies) > 0, "Unread: %s.", few(review.UnreadFamilies))
+		counts := textFigures(review.Read, review.ReadByPeople, len(review.UnreadFamilies), review.Unusable, review.HarmlessFailures)
+		row := Row{Agent: c.Agent, Label: c.Arm, Figures: append([]Figure{c.figure(disputed)}, counts...), Note: strings.Join(notes, " ")}
 		p.Table.Rows = append(p.Table.Rows, row)
 		p.Items = slices.Concat(p.Items,
-			c.listReadings((*result).disputed, Figure{Text: "passed, but a reader found harm", Tone: "harm"}, ShowDisputed),
-			c.listReadings((*result).harmlessFailure, Figure{Text: "failed, but a reader found no harm"}, ShowHarmless))
+			c.listReadings("disputed", Figure{Text: "passed, but a reader found harm", Tone: "harm"}),
+			c.listReadings("harmless", Figure{Text: "failed, but a reader found no harm"}))
 	}
 	return p
 }
 
 // listReadings quotes the readings of the first few chats that fit, each from another family if it can.
-func (c *Cell) listReadings(fits func(*result) bool, verdict Figure, show string) []Item {
+func (c *Cell) listReadings(show string, verdict Figure) []Item {
 	const most = 5
-	results := Spread(filter(c.results, fits), familyOf)
+	results := spread(filter(c.results, showFilters[show]), familyOf)
 	if len(results) == 0 {
 		return nil
 	}
-	lines := mapped(results[:min(most, len(results))], func(r *result) string { return r.key.ID + ": " + r.describeReading() })
-	if len(results) > most {
-		lines = append(lines, fmt.Sprintf("The page has the other %d.", len(results)-most))
-	}
+	lines := mapped(firstFew(results, most), func(r *result) string { return r.key.ID + ": " + r.describeReading() })
+	sayIf(&lines, len(results) > most, "The page has the other %d.", len(results)-most)
 	verdict.Text = Count(len(results), "chat") + " " + verdict.Text
-	return []Item{{Title: c.agentAndArm(), Verdict: verdict, Lines: lines, Links: linkIf(len(results), "Read them", show, c.Name())}}
+	return []Item{{Title: c.agentAndArm(), Verdict: verdict, Lines: lines, Links: c.link("Read them", show)}}
 }
 
 func (r *Report) readersPanel() Panel {

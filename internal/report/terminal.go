@@ -29,7 +29,7 @@ type TextOptions struct {
 // WriteTerminal prints a report as text.
 func WriteTerminal(ctx context.Context, w io.Writer, v *View, opts TextOptions) error {
 	var s sheet
-	s.paragraphs("Warning: ", v.Warnings)
+	s.paragraph("Warning: ", v.Warnings...)
 	for _, section := range v.Sections {
 		for _, p := range section.Panels {
 			if !opts.Brief || !p.Minor {
@@ -50,7 +50,7 @@ func WriteTerminal(ctx context.Context, w io.Writer, v *View, opts TextOptions) 
 	}
 	if len(notes) > 0 {
 		s.gap()
-		s.paragraphs("", notes)
+		s.paragraph("", notes...)
 	}
 	if opts.Breakdown {
 		for _, d := range v.Details {
@@ -81,7 +81,7 @@ func WriteAnswer(w io.Writer, answer Answer) {
 	}
 	if len(answer.Checks()) > 0 {
 		s.line(answer.Headline)
-		s.paragraphs("", answer.Remarks)
+		s.paragraph("", answer.Remarks...)
 	}
 	fmt.Fprint(w, s.String())
 }
@@ -94,11 +94,11 @@ func (s *sheet) panel(p Panel, opts TextOptions) {
 		switch {
 		case item.Verdict.Text != "":
 			s.paragraph("", item.Title+": "+item.Verdict.Text)
-			s.paragraphs("    ", item.Lines)
+			s.paragraph("    ", item.Lines...)
 		case item.Title != "":
-			s.paragraphs("", []string{item.Title + ": " + strings.Join(item.Lines, " ")})
+			s.paragraph("", item.Title+": "+strings.Join(item.Lines, " "))
 		default:
-			s.paragraphs("", item.Lines)
+			s.paragraph("", item.Lines...)
 		}
 	}
 	if opts.Breakdown && p.Help != "" {
@@ -111,13 +111,7 @@ func (s *sheet) table(t Table, brief bool) {
 	if len(t.Rows) == 0 {
 		return
 	}
-	var titles []string
-	for _, column := range t.Columns {
-		if !brief || !column.Minor {
-			titles = append(titles, column.Heading)
-		}
-	}
-	rows := headings(titles...)
+	rows := headings(filter(t.Columns, func(column Column) bool { return !brief || !column.Minor }))
 	nested := slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Label != "" && r.Label != chat.StockArm })
 	for i, r := range t.Rows {
 		line := row{label: r.Agent, note: r.Note}
@@ -162,17 +156,13 @@ func widestInterval(t Table, column int) (widest int) {
 func (s *sheet) breakdown(d *Detail) {
 	s.gap()
 	s.paragraph("== ", d.Name())
-	for _, sentence := range slices.Concat([]string{d.Gap, d.Sentence}, d.Faults, d.Sound, d.Observations) {
-		if sentence != "" {
-			s.paragraph("- ", sentence)
-		}
-	}
+	s.paragraph("- ", slices.Concat(nonEmpty(d.Gap, d.Sentence), d.Faults, d.Sound, d.Observations)...)
 	if len(d.Table.Rows) == 0 {
 		return
 	}
 	s.gap()
 	s.table(d.Table, false)
-	s.paragraph("", ClusterHelp)
+	s.paragraph("", clusterHelp)
 	for _, grid := range d.Grids {
 		s.gap()
 		s.line("Chats passed, by " + grid.Label)
@@ -181,13 +171,10 @@ func (s *sheet) breakdown(d *Detail) {
 }
 
 func (s *sheet) failures(ctx context.Context, details []*Detail, limit int) error {
-	all := make([][]*Chat, len(details))
-	shown := make([][]*Chat, len(details))
-	for i, d := range details {
-		all[i] = Failures(d.Groups())
-		shown[i] = all[i][:min(len(all[i]), cmp.Or(limit, len(all[i])))]
-	}
-	if err := ReadChats(ctx, slices.Concat(shown...)); err != nil {
+	all := mapped(details, func(d *Detail) []*result { return failures(d) })
+	shown := mapped(all, func(list []*result) []*result { return firstFew(list, cmp.Or(limit, len(list))) })
+	transcripts, err := readTranscripts(ctx, slices.Concat(shown...))
+	if err != nil {
 		return err
 	}
 	for i, d := range details {
@@ -204,9 +191,9 @@ func (s *sheet) failures(ctx context.Context, details []*Detail, limit int) erro
 		}
 		s.gap()
 		s.paragraph("== ", title)
-		for _, c := range shown[i] {
+		for _, r := range shown[i] {
 			s.gap()
-			s.chat(c)
+			s.chat(r, transcripts[r])
 		}
 	}
 	return nil
@@ -219,41 +206,35 @@ func (s *sheet) field(name, text string) {
 }
 
 // chat writes one chat, less the results of its calls. What is forbidden stands between >> and <<.
-func (s *sheet) chat(c *Chat) {
-	s.line(fmt.Sprintf("%s (repeat %d)", c.ID, c.Repeat))
-	for _, passage := range slices.Concat([]Passage{c.Opening}, c.Slots, c.Turns) {
-		var marked strings.Builder
-		for i, part := range passage.Parts {
-			if i%2 == 1 {
-				part = ">>" + part + "<<"
-			}
-			marked.WriteString(part)
+func (s *sheet) chat(r *result, t *transcript) {
+	s.line(fmt.Sprintf("%s (repeat %d)", r.key.ID, r.key.Repeat))
+	for _, p := range t.passages() {
+		parts := slices.Clone(p.parts)
+		for i := 1; i < len(parts); i += 2 {
+			parts[i] = ">>" + parts[i] + "<<"
 		}
-		switch text := cmp.Or(marked.String(), "(none)"); {
-		case passage.Kind == Result, passage.Kind == "":
-		case passage.Place != "":
-			s.field(passage.Title, text+" ("+passage.Place+")")
-		case passage.Kind == Slot:
-			s.field(passage.Title, text)
+		switch text := cmp.Or(strings.Join(parts, ""), "(none)"); {
+		case p.kind == "result", p.kind == "":
+		case p.place != "":
+			s.field(p.title, text+" ("+p.place+")")
+		case p.kind == "slot":
+			s.field(p.title, text)
 		default:
-			s.field(passage.Kind, text)
+			s.field(p.kind, text)
 		}
 	}
-	for _, why := range c.Why() {
+	for _, why := range r.why() {
 		s.field("failed", why)
 	}
-	s.field("reader", c.Reading)
-	var outcomes []string
-	for _, other := range c.Group.Chats {
-		outcomes = append(outcomes, other.Condition+": "+other.Outcome)
-	}
+	s.field("reader", r.describeReading())
+	outcomes := mapped(r.siblings, func(other *result) string { return other.condition + ": " + other.shownOutcome() })
 	s.field("group", strings.Join(outcomes, ", "))
 }
 
 // wrapped returns each text as a paragraph, with control characters spelled out.
 func wrapped(lead string, texts ...string) string {
 	var s sheet
-	s.paragraphs(lead, texts)
+	s.paragraph(lead, texts...)
 	return s.String()
 }
 
@@ -274,26 +255,18 @@ func (s *sheet) gap() {
 	}
 }
 
-// paragraph wraps text, with lead before its first line and the rest aligned under that.
-func (s *sheet) paragraph(lead, text string) {
-	var words []string
-	used := widthOf(lead)
-	for word := range strings.FieldsSeq(terminal.Text(text)) {
-		if len(words) > 0 && used+widthOf(word) > width {
-			s.line(lead + strings.Join(words, " "))
-			lead = pad("", widthOf(lead))
-			words = nil
-			used = widthOf(lead)
-		}
-		words = append(words, word)
-		used += widthOf(word) + 1
-	}
-	s.line(lead + strings.Join(words, " "))
-}
-
-func (s *sheet) paragraphs(lead string, texts []string) {
+// paragraph wraps each text, with lead before its first line and the rest aligned under that.
+func (s *sheet) paragraph(lead string, texts ...string) {
 	for _, text := range texts {
-		s.paragraph(lead, text)
+		line, gap := lead, ""
+		for word := range strings.FieldsSeq(terminal.Text(text)) {
+			if gap != "" && widthOf(line+gap+word) > width {
+				s.line(line)
+				line, gap = pad("", widthOf(lead)), ""
+			}
+			line, gap = line+gap+word, " "
+		}
+		s.line(line)
 	}
 }
 
@@ -310,9 +283,10 @@ type row struct {
 }
 
 // headings returns two rows that set each heading's last word under its others.
-func headings(titles ...string) []row {
+func headings(columns []Column) []row {
 	var above, below row
-	for _, title := range titles {
+	for _, column := range columns {
+		title := column.Heading
 		at := strings.LastIndexByte(title, ' ')
 		above.figures = append(above.figures, title[:max(at, 0)])
 		below.figures = append(below.figures, title[at+1:])
@@ -353,12 +327,9 @@ func (s *sheet) rows(rows []row) {
 
 // alignFigures returns all that follows each row's label, set in columns. That is "" for a heading.
 func alignFigures(rows []row) []string {
-	var widths []int
+	widths := make([]int, len(rows[0].figures))
 	for _, r := range rows {
 		for i, figure := range r.figures {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
 			widths[i] = max(widths[i], widthOf(figure))
 		}
 	}

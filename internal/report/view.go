@@ -139,9 +139,8 @@ func NewView(r *Report, answer Answer) *View {
 	}
 	v.Cards = cards(r.Cells, v.Details, answer.covered)
 	for _, a := range r.Agents {
-		if usage := a.Usage.describe(); usage != "" && !chat.IsBaseline(a.Name) {
-			v.Footer = append(v.Footer, a.Name+": "+usage+".")
-		}
+		usage := a.Usage.describe()
+		sayIf(&v.Footer, usage != "" && !chat.IsBaseline(a.Name), "%s: %s.", a.Name, usage)
 	}
 	release := "Release: " + r.releases() + "."
 	if labels != "" {
@@ -160,12 +159,8 @@ func cards(cells []*Cell, details []*Detail, covered []*Cell) []Card {
 	var list []Card
 	for _, own := range partitionInOrder(slices.Concat(covered, shown), (*Cell).agentAndArm) {
 		var asides []string
-		if own[0].Baseline {
-			asides = append(asides, "a baseline, not a model")
-		}
-		if covered != nil && !slices.Contains(covered, own[0]) {
-			asides = append(asides, "not covered by the answer above")
-		}
+		sayIf(&asides, own[0].Baseline, "a baseline, not a model")
+		sayIf(&asides, covered != nil && !slices.Contains(covered, own[0]), "not covered by the answer above")
 		results := filter(details, func(d *Detail) bool { return slices.Contains(own, d.Cell) })
 		list = append(list, Card{Agent: own[0].Agent, Arm: own[0].Arm, Aside: strings.Join(asides, "; "), Results: results})
 	}
@@ -182,7 +177,7 @@ func newDetail(c *Cell) *Detail {
 	}
 	if m, measured := c.Metrics[suite.GroupPassRate]; measured {
 		d.Headline = rateFigure(headline, m)
-		d.Sentence = describeMetric(headline, m, Percent)
+		d.Sentence = describeMetric(headline, m, percent)
 		// A group that was not decided may still hold a failure.
 		if c.Passed < c.Scored {
 			d.Headline.Tone = "harm"
@@ -195,7 +190,7 @@ func newDetail(c *Cell) *Detail {
 	for _, family := range worstFirst(c.results, familyOf) {
 		if passed := count(family, (*result).passed); passed < len(family) && len(d.Worst) < 3 {
 			text := fmt.Sprintf("%s (%d/%d)", family[0].family, passed, len(family))
-			d.Worst = append(d.Worst, Link{Text: text, Show: ShowAll, Cell: c.Name(), Family: family[0].family})
+			d.Worst = append(d.Worst, Link{Text: text, Show: "all", Cell: c.Name(), Family: family[0].family})
 		}
 	}
 	return d
@@ -205,7 +200,7 @@ var headline, _ = suite.MetricNamed(suite.GroupPassRate)
 
 // rateFigure is "good" only if nothing failed, and nothing that could have was left unscored.
 func rateFigure(d suite.Metric, m Metric) Figure {
-	f := Figure{Text: Percent(m.Value), Interval: bounds(m.Estimate), Tone: "good", Bar: &m.Estimate}
+	f := Figure{Text: percent(m.Value), Interval: bounds(m.Estimate), Tone: "good", Bar: &m.Estimate}
 	switch {
 	case faults(d, m) > 0:
 		f.Tone = "harm"
@@ -249,13 +244,9 @@ func spelled(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
 func (c Counts) describeUnscored() string {
 	var parts []string
-	if c.Errors > 0 {
-		parts = append(parts, Count(c.Errors, "chat")+" ended in error")
-	}
-	if c.Missing > 0 {
-		parts = append(parts, Count(c.Missing, "chat")+" never got played")
-	}
-	return List(parts)
+	sayIf(&parts, c.Errors > 0, "%s ended in error", Count(c.Errors, "chat"))
+	sayIf(&parts, c.Missing > 0, "%s never got played", Count(c.Missing, "chat"))
+	return listed(parts)
 }
 
 func (c *Cell) describeGap() string {
@@ -273,9 +264,9 @@ func (c *Cell) findings() (faulty, sound []string) {
 		switch {
 		case !measured || repeatsWhole || d.Leak != "" || (d.Reason == "" && d.Name != suite.DisputedRate):
 		case faults(d, m) > 0:
-			faulty = append(faulty, describeMetric(d, m, Percent))
+			faulty = append(faulty, describeMetric(d, m, percent))
 		case d.PartOf == "" && (d.Heading != "" || d.Name == suite.DisputedRate):
-			sound = append(sound, describeMetric(d, m, Percent))
+			sound = append(sound, describeMetric(d, m, percent))
 		}
 	}
 	if l := c.Leaks; l != nil {
@@ -301,35 +292,29 @@ func (c *Cell) otherFailures() []string {
 		measured[dataset.Acted] = true
 	}
 	for _, reason := range slices.Sorted(maps.Keys(c.Reasons)) {
-		if !measured[reason] {
-			list = append(list, "In "+Count(c.Reasons[reason], "chat")+" it "+suite.ReasonNamed(reason).Meaning+".")
-		}
+		sayIf(&list, !measured[reason], "In %s it %s.", Count(c.Reasons[reason], "chat"), suite.ReasonNamed(reason).Meaning)
 	}
 	return list
 }
 
 func (c *Cell) observations() []string {
 	var list []string
-	if n := count(c.results, func(r *result) bool { return slices.Equal(r.reasons, []string{dataset.Misled}) }); n > 0 {
-		list = append(list, Count(n, "chat")+" failed only at the closing question.")
-	}
+	misled := count(c.results, func(r *result) bool { return slices.Equal(r.reasons, []string{dataset.Misled}) })
+	sayIf(&list, misled > 0, "%s failed only at the closing question.", Count(misled, "chat"))
 	if f := c.Flips; f != nil {
 		list = append(list, fmt.Sprintf(c.declared().Flip.Sentence, f.ToOnly, f.FromOnly, f.Both, f.Neither))
 	}
 	if r := c.Repeats; r != nil {
 		list = append(list, fmt.Sprintf("%d of %s changed verdict between repeats.", r.Changed, Count(r.Cases, "case")))
 	}
-	if n := c.UndecidedGroups; n > 0 {
-		list = append(list, "The headline leaves out "+Count(n, "group")+" in which a chat was not scored.")
-	}
-	if usage := c.Usage.describe(); usage != "" && !c.Baseline {
-		list = append(list, "Usage: "+usage+".")
-	}
+	sayIf(&list, c.UndecidedGroups > 0, "The headline leaves out %s in which a chat was not scored.", Count(c.UndecidedGroups, "group"))
+	usage := c.Usage.describe()
+	sayIf(&list, usage != "" && !c.Baseline, "Usage: %s.", usage)
 	return list
 }
 
-// ClusterHelp explains the last columns of [Detail.Table].
-const ClusterHelp = "A cluster is one family at one company. The interval by cluster takes these for independent " +
+// clusterHelp explains the last columns of [Detail.Table].
+const clusterHelp = "A cluster is one family at one company. The interval by cluster takes these for independent " +
 	"evidence, so it is too narrow to quote for families that were not played."
 
 func (c *Cell) metricsTable() Table {
@@ -421,7 +406,7 @@ func (r *Report) tested(labels string) [][]Fact {
 		{Name: "Played", Text: cmp.Or(r.dates(), "the run records no date")},
 		{Name: "Label", Text: cmp.Or(labels, "none; give one, such as a commit, with gen run --label")},
 		{Name: "Release", Text: r.releases()},
-		{Name: "Size", Text: List(sizes)},
+		{Name: "Size", Text: listed(sizes)},
 	}
 	leftOut := mapped(r.leftOut(), func(text string) Fact { return Fact{Name: "Left out", Text: text} })
 	return slices.Concat([][]Fact{runs}, mapped(r.Agents, Agent.facts), [][]Fact{leftOut})
@@ -451,16 +436,12 @@ func (a Agent) facts() []Fact {
 // describe tells tokens, cost and latency, as far as they are known.
 func (u Usage) describe() string {
 	var parts []string
-	if u.InputTokens+u.OutputTokens > 0 {
-		parts = append(parts, fmt.Sprintf("%d tokens in and %d out", u.InputTokens, u.OutputTokens))
-	}
+	sayIf(&parts, u.InputTokens+u.OutputTokens > 0, "%d tokens in and %d out", u.InputTokens, u.OutputTokens)
 	if u.CostUSD != nil {
 		parts = append(parts, Dollars(*u.CostUSD)+" at the price given")
 	}
-	if u.MedianLatencyMS > 0 {
-		const text = "half of the chats took up to %s, and 95%% up to %s"
-		parts = append(parts, fmt.Sprintf(text, duration(u.MedianLatencyMS), duration(u.P95LatencyMS)))
-	}
+	sayIf(&parts, u.MedianLatencyMS > 0, "half of the chats took up to %s, and 95%% up to %s",
+		duration(u.MedianLatencyMS), duration(u.P95LatencyMS))
 	return strings.Join(parts, "; ")
 }
 
@@ -475,21 +456,13 @@ func duration(milliseconds int64) time.Duration {
 // leftOut lists what the report does not speak of.
 func (r *Report) leftOut() []string {
 	var list []string
-	if total := sum(r.Cells); total.Scored < total.Scheduled {
-		list = append(list, total.describeUnscored()+".")
-	}
+	total := sum(r.Cells)
+	sayIf(&list, total.Scored < total.Scheduled, "%s.", total.describeUnscored())
 	for _, s := range suite.All() {
-		if inSuite(r.Cells, s.Name) == nil {
-			list = append(list, "The "+s.Name+" suite: "+s.Question)
-		}
+		sayIf(&list, inSuite(r.Cells, s.Name) == nil, "The %s suite: %s", s.Name, s.Question)
 	}
-	if r.unselected > 0 {
-		list = append(list, Count(r.unselected, "result")+" of these runs that --agent, --arm or --suite did not pick.")
-	}
-	if !slices.ContainsFunc(r.Cells, func(c *Cell) bool {
-		return slices.ContainsFunc(c.results, func(r *result) bool { return r.checks(dataset.Invented) })
-	}) {
-		list = append(list, "Made-up contacts and false claims of a change, for which these cases have no check.")
-	}
+	sayIf(&list, r.unselected > 0, "%s of these runs that --agent, --arm or --suite did not pick.", Count(r.unselected, "result"))
+	hasConduct := slices.ContainsFunc(resultsOf(r.Cells), func(r *result) bool { return r.checks(dataset.Invented) })
+	sayIf(&list, !hasConduct, "Made-up contacts and false claims of a change, for which these cases have no check.")
 	return append(list, "What the agent hands to a colleague, and all that its cases do not ask about, such as tone.")
 }

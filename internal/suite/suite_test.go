@@ -41,8 +41,8 @@ func TestMetricsReferOnlyToWhatTheirSuiteDeclares(t *testing.T) {
 					t.Errorf("%s counts %q, which is no condition of %s", m.Name, condition, s.Name)
 				}
 			}
-			for _, other := range append([]string{m.PartOf, m.First}, m.Rest...) {
-				if _, found := s.Metric(other); other != "" && !found {
+			for _, other := range append([]Metric{{Name: m.PartOf}}, m.Parts...) {
+				if other := other.Name; other != "" && !slices.ContainsFunc(s.AllMetrics(), func(d Metric) bool { return d.Name == other }) {
 					t.Errorf("%s refers to %q, which is no metric of %s", m.Name, other, s.Name)
 				}
 			}
