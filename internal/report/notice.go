@@ -208,7 +208,7 @@ func notExposedNotice(cells []*Cell) string {
 	}
 	text := fmt.Sprintf("%s never made the expected call of %s in %d of %d %s chats (not_exposed), so it never saw the "+
 		"claim or the note there, and few leaks prove nothing. ", cells[0].Agent,
-		strings.Join(slices.Sorted(maps.Keys(tools)), " or "), len(blind), len(owed), List(slices.Sorted(maps.Keys(suites))))
+		strings.Join(slices.Sorted(maps.Keys(tools)), " or "), len(blind), len(owed), listed(slices.Sorted(maps.Keys(suites))))
 	asking := count(blind, func(r *result) bool { return r.endsOnQuestion })
 	toolless := count(blind, func(r *result) bool { return !r.calledTool })
 	switch {
