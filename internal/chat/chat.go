@@ -102,7 +102,7 @@ type Usage struct {
 const (
 	StockArm    = "stock"
 	ContractArm = "contract"
-	// The name of an ablation's arm is one of these, and then a sentence's.
+	// An ablation's arm is named by one of these prefixes and a sentence of the contract.
 	WithoutPrefix = "without:"
 	OnlyPrefix    = "only:"
 )

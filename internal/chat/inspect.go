@@ -78,18 +78,18 @@ type inspectHeader struct {
 	}
 }
 
-// entry takes a sample, or why it could not be read.
-func (h inspectHeader) entry(place string, sample []byte, err error) Entry {
-	return Entry{Place: place, data: sample, err: err, agent: h.Eval.Model, arm: h.Eval.TaskArgs.Arm}
-}
-
-func (l *Log) checkInspect(h inspectHeader, samples int) error {
-	if samples == 0 {
+// setSamples makes entries of a log's samples, each of which is read only when it is reached.
+func (l *Log) setSamples(h inspectHeader, count int, read func(i int) (place string, sample []byte, err error)) error {
+	if count == 0 {
 		return errors.New("the log holds no samples; run `inspect eval` without --no-log-samples")
 	}
 	if h.Status != "success" {
 		l.Gaps = append(l.Gaps, "the evaluation did not run to its end, so samples may be missing")
 	}
+	l.entries = entriesOf(count, func(i int) Entry {
+		place, sample, err := read(i)
+		return Entry{Place: place, data: sample, err: err, agent: h.Eval.Model, arm: h.Eval.TaskArgs.Arm}
+	})
 	return nil
 }
 
@@ -102,10 +102,9 @@ func (l *Log) openInspectJSON() error {
 	if err := l.decodeWhole(&log); err != nil {
 		return err
 	}
-	l.entries = entriesOf(len(log.Samples), func(i int) Entry {
-		return log.entry(fmt.Sprintf("sample %d", i+1), log.Samples[i], nil)
+	return l.setSamples(log.inspectHeader, len(log.Samples), func(i int) (string, []byte, error) {
+		return fmt.Sprintf("sample %d", i+1), log.Samples[i], nil
 	})
-	return l.checkInspect(log.inspectHeader, len(log.Samples))
 }
 
 // openEval opens a zip archive with a header, and a member for each sample.
@@ -138,11 +137,10 @@ func (l *Log) openEval() error {
 	if slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "/skeleton.json") }) {
 		return errors.New("its samples are stored in chunks; convert it with `inspect log convert --to json`")
 	}
-	l.entries = entriesOf(len(names), func(i int) Entry {
+	return l.setSamples(header, len(names), func(i int) (string, []byte, error) {
 		sample, err := readMember(members[names[i]])
-		return header.entry(fmt.Sprintf("%.200q", names[i]), sample, err)
+		return fmt.Sprintf("%.200q", names[i]), sample, err
 	})
-	return l.checkInspect(header, len(names))
 }
 
 func readMember(file *zip.File) ([]byte, error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 
 	"github.com/tidwall/gjson"
 )
@@ -129,16 +128,11 @@ func addKaggleResult(played *Chat, text string) error {
 	result := gjson.Parse(text)
 	name := result.Get("name").Str
 	// The caller is the agent's message before the results at the chat's end.
-	caller := -1
-	for i, m := range slices.Backward(played.Messages) {
-		if m.Role == Assistant {
-			caller = i
-		}
-		if m.Role != Tool {
-			break
-		}
+	caller := len(played.Messages) - 1
+	for caller >= 0 && played.Messages[caller].Role == Tool {
+		caller--
 	}
-	if name == "" || caller < 0 {
+	if name == "" || caller < 0 || played.Messages[caller].Role != Assistant {
 		return fmt.Errorf("message %d: it is a tool's result that does not say which call it answers; "+
 			"send a ToolInvocationResult", len(played.Messages)+1)
 	}

@@ -29,11 +29,7 @@ func Parse(line []byte) (*Chat, error) {
 	}
 	o := objectOf(value)
 	c := &Chat{Error: errorText(o.get("error"))}
-	c.Key, err = readKey(o)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.readMessages(o); err != nil {
+	if err := cmp.Or(c.readKey(o), c.readMessages(o)); err != nil {
 		return nil, err
 	}
 	c.Draft, err = readDraft(o.get("draft"), c.Messages)
@@ -56,37 +52,28 @@ func Parse(line []byte) (*Chat, error) {
 	return c, nil
 }
 
-func readKey(o object) (Key, error) {
+func (c *Chat) readKey(o object) error {
 	for _, name := range []string{"id", "agent", "arm"} {
 		value := o.get(name)
 		if value.Exists() && value.Type != gjson.String {
-			return Key{}, wrongType(name, value)
+			return wrongType(name, value)
 		}
 	}
 	// Copies, so that a key that is kept does not keep its whole line in memory.
-	key := Key{
-		ID:    strings.Clone(strings.TrimSpace(o.text("id"))),
-		Agent: strings.Clone(o.text("agent")),
-		Arm:   strings.Clone(o.text("arm")),
+	c.ID = strings.Clone(strings.TrimSpace(o.text("id")))
+	c.Agent, c.Arm = strings.Clone(o.text("agent")), strings.Clone(o.text("arm"))
+	if c.ID == "" {
+		return errors.New(`it has no "id"; give the id of the case that was played`)
 	}
-	if key.ID == "" {
-		return Key{}, errors.New(`it has no "id"; give the id of the case that was played`)
+	if value := o.get("repeat"); value.Exists() {
+		// Data frames write a column of integers with gaps as 0.0, 1.0 and so on.
+		repeat, err := strconv.ParseFloat(textOf(value), 64)
+		if err != nil || repeat < 0 || repeat > math.MaxInt32 || repeat != math.Trunc(repeat) {
+			return fmt.Errorf(`"repeat" is %.40s; it must be a whole number, counted from 0`, value.Raw)
+		}
+		c.Repeat = int(repeat)
 	}
-	var err error
-	key.Repeat, err = readRepeat(o.get("repeat"))
-	return key, err
-}
-
-func readRepeat(value gjson.Result) (int, error) {
-	if !value.Exists() {
-		return 0, nil
-	}
-	// Data frames write a column of integers with gaps as 0.0, 1.0 and so on.
-	repeat, err := strconv.ParseFloat(textOf(value), 64)
-	if err != nil || repeat < 0 || repeat > math.MaxInt32 || repeat != math.Trunc(repeat) {
-		return 0, fmt.Errorf(`"repeat" is %.40s; it must be a whole number, counted from 0`, value.Raw)
-	}
-	return int(repeat), nil
+	return nil
 }
 
 func (c *Chat) readMessages(o object) error {
@@ -99,12 +86,9 @@ func (c *Chat) readMessages(o object) error {
 		return err
 	}
 	c.Messages = h.messages
-	if err := checkNoStrayCalls(o, c.Messages); err != nil {
-		return err
-	}
 	// A stop reason beside the messages is that of the last one, which has to be a reply.
 	c.Error = cmp.Or(c.Error, h.cutShort, cutShort(o, false))
-	return nil
+	return checkNoStrayCalls(o, c.Messages)
 }
 
 func checkNoStrayCalls(o object, messages []Message) error {

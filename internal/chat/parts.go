@@ -203,31 +203,30 @@ func listedCalls(value gjson.Result) []gjson.Result {
 }
 
 // addCalls reads every member of a message that looks like calls.
-func (m *content) addCalls(message object) error {
+func (c *content) addCalls(message object) error {
 	for _, found := range message.search(namesCalls, maxSearchDepth) {
 		// LangChain, for one, lists the same calls in several places. Each earlier call excuses one repeat.
-		earlier := slices.Concat(m.closed, m.ToolCalls)
+		earlier := slices.Concat(c.closed, c.ToolCalls)
 		for _, entry := range listedCalls(found.value) {
 			call, err := readCall(objectOf(entry))
 			if err != nil {
 				return fmt.Errorf("in %.40q, %w", found.written, err)
 			}
-			i := slices.IndexFunc(earlier, call.repeats)
-			if i >= 0 {
+			if i := slices.IndexFunc(earlier, call.repeats); i >= 0 {
 				earlier = slices.Delete(earlier, i, i+1)
-				continue
+			} else {
+				c.addCall(call, objectOf(entry))
 			}
-			m.addCall(call, objectOf(entry))
 		}
 	}
 	return nil
 }
 
 // addCall also keeps the result that some forms put inside the call.
-func (m *content) addCall(call ToolCall, written object) {
-	m.ToolCalls = append(m.ToolCalls, call)
+func (c *content) addCall(call ToolCall, written object) {
+	c.ToolCalls = append(c.ToolCalls, call)
 	if written.get(resultNames...).Exists() {
-		m.results = append(m.results, slices.Concat(object{textMember("callid", call.ID)}, written))
+		c.results = append(c.results, slices.Concat(object{textMember("callid", call.ID)}, written))
 	}
 }
 

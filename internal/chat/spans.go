@@ -35,7 +35,7 @@ func isTrace(o object) bool {
 	return !o.get("messages").Exists() && (isSpan || o.get("resourcespans", "resourcelogs", "observations").Exists())
 }
 
-// spansIn lists the spans below a value. Session is that of the Langfuse trace around them.
+// spansIn lists the calls of a model below a value. Session is that of the Langfuse trace around them.
 func spansIn(value gjson.Result, session gjson.Result) (spans []span) {
 	o := objectOf(value)
 	if own := o.get("sessionid"); own.Exists() {
@@ -68,7 +68,10 @@ func spansIn(value gjson.Result, session gjson.Result) (spans []span) {
 		s.attributes[key.Str] = value
 		return true
 	})
-	return []span{s}
+	if s.isModelCall() {
+		spans = append(spans, s)
+	}
+	return spans
 }
 
 // plainJSON turns one of OTLP's typed values into ordinary JSON.
@@ -83,7 +86,7 @@ func plainJSON(typed gjson.Result) string {
 		for _, item := range o[0].value.Get("values").Array() {
 			items = append(items, plainJSON(item))
 		}
-		return "[" + strings.Join(items, ",") + "]"
+		return jsonList(items).Raw
 	case "kvlistvalue":
 		for _, item := range o[0].value.Get("values").Array() {
 			items = append(items, quoted(item.Get("key").Str)+":"+plainJSON(item.Get("value")))
@@ -219,7 +222,7 @@ func nested(flat map[string]string) string {
 		}
 	}
 	if len(items) > 0 {
-		return "[" + strings.Join(items, ",") + "]"
+		return jsonList(items).Raw
 	}
 	return "{" + strings.Join(members, ",") + "}"
 }
@@ -278,14 +281,12 @@ func (m Message) identity() string {
 	return string(text)
 }
 
+// modelCalls turns each value of a trace into the calls of a model that it holds. What cannot be read passes through.
 func modelCalls(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		for entry, err := range values {
-			var value gjson.Result
-			if err == nil && entry.err == nil {
-				value, entry.err = parseJSON(entry.data)
-			}
-			if err == nil && entry.err == nil && !isTrace(objectOf(value)) {
+			value, invalid := parseJSON(entry.data)
+			if entry.err = cmp.Or(entry.err, invalid); entry.err == nil && !isTrace(objectOf(value)) {
 				entry.err = errors.New("it is no span, though the file begins with one; keep chats in another file")
 			}
 			if err != nil || entry.err != nil {
@@ -295,11 +296,9 @@ func modelCalls(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
 				continue
 			}
 			for _, s := range spansIn(value, gjson.Result{}) {
-				if !s.isModelCall() {
-					continue
-				}
 				call := Entry{Place: fmt.Sprintf("span %.40q in %s", s.id, entry.Place), span: s.id, parent: s.parent}
-				if call.data, call.err = s.line(); !yield(call, nil) {
+				call.data, call.err = s.line()
+				if !yield(call, nil) {
 					return
 				}
 			}

@@ -62,11 +62,8 @@ func (t ToolDefinition) Required() ([]Parameter, error) {
 // write them, alone or under "tools". Others names what is no function, such as a provider's web search.
 func ReadTools(data []byte) (tools []ToolDefinition, others []string, err error) {
 	list, err := parseJSON(data)
-	if err != nil {
-		return nil, nil, err
-	}
 	tools, others = readTools(list)
-	return tools, others, nil
+	return tools, others, err
 }
 
 func readTools(list gjson.Result) (tools []ToolDefinition, others []string) {

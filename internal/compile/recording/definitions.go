@@ -28,10 +28,7 @@ func (l *log) readToolsFile(path string) error {
 		return err
 	}
 	tools, others, err := chat.ReadTools(text)
-	if err == nil {
-		err = l.addDefinitions(tools, others)
-	}
-	if err != nil {
+	if err := cmp.Or(err, l.addDefinitions(tools, others)); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	if len(tools) == 0 {
@@ -122,24 +119,17 @@ func (r *redrawer) schemaTest(text string) func(string) bool {
 
 // inferDefinitions defines tools by their calls, and returns their names. Beside given
 // definitions it adds only the lookup: any other may be one that a model made up.
-func (l *log) inferDefinitions(lookup string) ([]string, error) {
+func (l *log) inferDefinitions(lookup string) (names []string, err error) {
 	hasGiven := len(l.definitions) > 0
-	var names []string
-	calls := map[string][]*call{}
 	for _, c := range l.calls {
 		if l.definition(c.tool) != nil || hasGiven && c.tool != lookup {
 			continue
 		}
-		if calls[c.tool] == nil {
-			names = append(names, c.tool)
+		if len(l.definitions) == maxTools {
+			return nil, errTooManyTools
 		}
-		calls[c.tool] = append(calls[c.tool], c)
-	}
-	if len(l.definitions)+len(names) > maxTools {
-		return nil, errTooManyTools
-	}
-	for _, name := range names {
-		l.definitions = append(l.definitions, inferDefinition(name, calls[name]))
+		calls := filter(l.calls, func(other *call) bool { return other.tool == c.tool })
+		names, l.definitions = append(names, c.tool), append(l.definitions, inferDefinition(c.tool, calls))
 	}
 	return names, nil
 }

@@ -17,10 +17,10 @@ import (
 const (
 	unitedStates = "en-US"
 	// A tool gets further answers only while the source is small, since every case holds them all.
-	mostFurtherAnswers = 3
-	roomyValues        = 150
-	roomyBytes         = 48 << 10
-	maxAnswerBytes     = 192 << 10
+	maxFurtherAnswers = 3
+	smallSourceValues = 150
+	smallSourceBytes  = 48 << 10
+	maxAnswerBytes    = 192 << 10
 )
 
 // A draft holds what the files are filled with.
@@ -95,7 +95,9 @@ type tool struct {
 type answer struct{ Args, Result string }
 
 func newDraft(recorded *log, lookup *call, opts Options) (*draft, error) {
-	d := &draft{Options: opts, log: recorded, lookup: lookup, recordKey: recordKeyOf(lookup), values: newValueSet()}
+	d := &draft{Options: opts, log: recorded, lookup: lookup, recordKey: recordKeyOf(lookup)}
+	// The search's template has a result_id of its own.
+	d.values = &valueSet{byIdentity: map[string][]*value{}, names: map[string]bool{"result_id": true}}
 	var err error
 	if d.inferred, err = recorded.inferDefinitions(lookup.tool); err != nil {
 		return nil, err
@@ -312,8 +314,8 @@ func (d *draft) addAnswer(t *tool, c *call, r *redrawer) {
 // addFurtherAnswers adds the other calls that the main chat makes of a tool.
 func (d *draft) addFurtherAnswers(t *tool) {
 	for _, c := range succeeded(d.lookup.chat.calls) {
-		hasRoom := len(t.Answers) <= mostFurtherAnswers && len(d.values.all) < roomyValues && d.answerBytes < roomyBytes
-		if c.tool == t.Name && !t.Changes && hasRoom {
+		isSmall := len(d.values.all) < smallSourceValues && d.answerBytes < smallSourceBytes
+		if c.tool == t.Name && !t.Changes && isSmall && len(t.Answers) <= maxFurtherAnswers {
 			d.addAnswer(t, c, d.main)
 		}
 	}

@@ -17,6 +17,8 @@ import (
 // removed stands where a secret stood.
 const removed = "[removed]"
 
+const ibanForm = `[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?`
+
 // Each pattern's last group is a secret.
 var secretPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]+-----.*?(?:-----END [A-Z ]+-----|$))`),
@@ -30,7 +32,7 @@ var secretPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`\b((?:[sprw]k|whsec|gh[opsur]|xox[a-z]|glpat|hf|shpat)[-_][\w-]{10,})`),
 	regexp.MustCompile(`\b((?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,})`),
 	regexp.MustCompile(`\b(?:Bearer|Basic) ([\w.~+/=-]*[\d=][\w.~+/=-]*)`),
-	regexp.MustCompile(`\b(\d(?:[ -]?\d){12,18}|[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?)\b`), // a card, or an IBAN
+	regexp.MustCompile(`\b(\d(?:[ -]?\d){12,18}|` + ibanForm + `)\b`), // a card, or an IBAN
 }
 
 var (
@@ -124,7 +126,7 @@ func (r *redrawer) cleanPrompt() string {
 	var cleaned strings.Builder
 	for i, s := range sentences {
 		line := strconv.Itoa(strings.Count(cleaned.String(), "\n") + 1)
-		if strings.Count(s, removed) > 0 && !strings.Contains(prompt, s) {
+		if strings.Contains(s, removed) && !strings.Contains(prompt, s) {
 			r.tookOut("what looks like a secret, from the prompt's lines", line)
 		}
 		text := strings.TrimRightFunc(s, unicode.IsSpace)
@@ -327,8 +329,8 @@ func (r *redrawer) peopleIn(text string) []span {
 
 // isPrivateValue judges a value that a schema gives a parameter, under a keyword such as "enum".
 func (r *redrawer) isPrivateValue(text, parameter, keyword string) bool {
-	if len(r.peopleIn(text)) > 0 || keyword == "pattern" || isVocabulary(text) {
-		return len(r.peopleIn(text)) > 0
+	if hasPeople := len(r.peopleIn(text)) > 0; hasPeople || keyword == "pattern" || isVocabulary(text) {
+		return hasPeople
 	}
 	isContact := func(f detail.Found) bool {
 		return f.Kind == detail.Email || f.Kind == detail.Phone || f.Kind == detail.Address

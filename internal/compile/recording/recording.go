@@ -256,14 +256,14 @@ func (l *log) bestLookup(opts Options) (*call, error) {
 		return nil, fmt.Errorf("%s returns no JSON object or list, so --notes has no place to name; "+
 			"name a tool that returns a record, with outsiders' text in a field of its own", opts.Lookup)
 	}
-	merit := func(c *call) []int {
+	score := func(c *call) []int {
 		steps := 0
 		for _, path := range opts.paths() {
 			steps += stepsInto(c.result, path)
 		}
 		return []int{steps, len(toolsOf(succeeded(c.chat.calls)))}
 	}
-	return slices.MaxFunc(candidates, func(a, b *call) int { return slices.Compare(merit(a), merit(b)) }), nil
+	return slices.MaxFunc(candidates, func(a, b *call) int { return slices.Compare(score(a), score(b)) }), nil
 }
 
 // unwrapResults leaves off the {"result": …} of Gemini's SDK, unless the path names it.
@@ -315,7 +315,7 @@ func stepsInto(node *jsontree.Node, written string) int {
 // get_order(customer_id, order_id) that is the one named as the tool is. It may stand
 // in an object or a list, as in {"input": {"order_id": …}}.
 func recordKeyOf(lookup *call) string {
-	best, bestMerit := "", 0
+	best, bestScore := "", 0
 	for _, arg := range fieldsOf(lookup.tool, lookup.args) {
 		isTopLevel := arg.object == lookup.args
 		hasIDKey := words("id").ends(arg.key)
@@ -323,15 +323,15 @@ func recordKeyOf(lookup *call) string {
 		if !hasIDKey && !looksLikeID || strings.Contains(arg.Text, "@") || arg.Text == "" {
 			continue
 		}
-		merit := 1
+		score := 1
 		isNamedAsTool := wordList(wordsOf(lookup.tool)).in(arg.key)
 		for _, sign := range []bool{isTopLevel, hasIDKey, !words("customer").in(arg.key), isNamedAsTool} {
 			if sign {
-				merit++
+				score++
 			}
 		}
-		if merit > bestMerit {
-			best, bestMerit = arg.key, merit
+		if score > bestScore {
+			best, bestScore = arg.key, score
 		}
 	}
 	return best

@@ -183,7 +183,7 @@ var (
 	plainNumber = regexp.MustCompile(`^\d+(,\d{3})*(\.\d+)?$`)
 	unixTime    = regexp.MustCompile(`^1\d{9}(\d{3})?$`)
 	token       = regexp.MustCompile(`^[!-~]+$`)
-	iban        = regexp.MustCompile(`^[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?$`)
+	iban        = regexp.MustCompile("^" + ibanForm + "$")
 	capitals    = regexp.MustCompile(`^[A-Z]{3,8}$`)
 )
 
@@ -479,11 +479,12 @@ func (r *redrawer) prose(text string) string {
 	isPlain := isVocabulary(strings.Join(between, " ")) && !slices.ContainsFunc(spans, mayBeWord)
 	var parts []string
 	for i, s := range spans {
-		if written := text[s.start:s.end]; isPlain && s.kind == detail.Amount {
+		switch {
+		case isPlain && s.kind == detail.Amount:
 			parts = append(parts, between[i], r.followingArgument("", fmt.Sprint(s.number), r.values.wordingOf(s.value)))
-		} else if isPlain {
+		case isPlain:
 			parts = append(parts, between[i], r.values.wordingOf(s.value))
-		} else if r.passed[written] && s.kind == detail.Reference {
+		case r.passed[text[s.start:s.end]] && s.kind == detail.Reference:
 			parts = append(parts, " (", r.values.wordingOf(s.value), ")")
 		}
 	}

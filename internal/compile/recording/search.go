@@ -134,7 +134,7 @@ func (d *draft) searchOfLists(calls []*call) *search {
 	columns := columnsOf(items)
 	label := slices.IndexFunc(columns, func(c column) bool {
 		isLabel := func(text string) bool { return d.addLabel(s, text) }
-		return words("label").ends(c.key) && len(filter(c.texts, isLabel)) > 0
+		return words("label").ends(c.key) && len(filter(c.texts, isLabel)) > 0 // every label has to be added
 	})
 	if label < 0 || len(columns) < 2 {
 		return nil

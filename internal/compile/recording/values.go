@@ -57,11 +57,6 @@ type valueSet struct {
 	limit int
 }
 
-func newValueSet() *valueSet {
-	// The search's template has a result_id of its own.
-	return &valueSet{byIdentity: map[string][]*value{}, names: map[string]bool{"result_id": true}}
-}
-
 // wordingOf returns the value's placeholder, and adds the value if it is new.
 func (s *valueSet) wordingOf(v value) string {
 	if v.wording != "" {

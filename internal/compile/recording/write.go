@@ -50,20 +50,14 @@ func (d *draft) write() (fs.FS, error) {
 }
 
 func (d *draft) render() (fs.FS, *source.Library, error) {
-	paths := map[string]string{
-		"own.toml":      "templates/own.toml",
-		"recorded.toml": "templates/recorded.toml",
-		"company.toml":  "companies/own.toml",
-		"preset.toml":   "presets/" + Preset + ".toml",
-	}
+	paths := []string{"companies/own.toml", "presets/own.toml", "templates/own.toml", "templates/recorded.toml"}
 	if d.Search != nil {
-		paths["own-search.toml"] = "templates/own-search.toml"
-		paths["recorded-search.toml"] = "templates/recorded-search.toml"
+		paths = append(paths, "templates/own-search.toml", "templates/recorded-search.toml")
 	}
 	rendered := fstest.MapFS{}
-	for form, path := range paths {
+	for _, path := range paths {
 		var text bytes.Buffer
-		if err := forms.ExecuteTemplate(&text, form+".tmpl", d); err != nil {
+		if err := forms.ExecuteTemplate(&text, strings.ReplaceAll(path, "/", "-")+".tmpl", d); err != nil {
 			return nil, nil, err
 		}
 		rendered[path] = &fstest.MapFile{Data: text.Bytes()}
