@@ -122,10 +122,12 @@ func trialsOf(lib *source.Library) ([]trial, error) {
 		recorded = append(recorded, cover.companies...)
 	}
 	var all []trial
+	// The default templates go first: a file's wordings are drawn in its first pairing, and others leave some out.
 	// Templates can differ in their conditions, so each has a plan of its own.
-	for _, name := range slices.Sorted(maps.Keys(lib.Templates)) {
+	met := map[string]bool{}
+	for _, name := range slices.Concat(lib.DefaultTemplates, slices.Sorted(maps.Keys(lib.Templates))) {
 		template := lib.Templates[name]
-		if template.Own != nil && len(covers[template].Applying) == 0 {
+		if template == nil || !markNew(met, name) || template.Own != nil && len(covers[template].Applying) == 0 {
 			continue
 		}
 		plan, err := expand.NewPlan(lib, 0, dataset.Selection{
