@@ -1,7 +1,7 @@
 // Package gen expands Hearsay's library into cases, in memory. Start with [Groups].
 //
 // The cases are those that the gen command writes for the same options. That command
-// also proves that each group is a minimal pair. To do so in a program, use package invariants.
+// also refuses a group that is no minimal pair. To do so in a program, use package invariants.
 package gen
 
 import (

@@ -18,6 +18,7 @@ import (
 	"example.com/hearsay"
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gen"
+	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/invariants"
 )
@@ -37,6 +38,39 @@ func groups(t *testing.T, opts gen.Options) [][]*dataset.Case {
 	if all := expanded[key]; all != nil && opts.Source == nil {
 		return slices.Clone(all)
 	}
+	all := expandUnproved(t, opts)
+	if opts.Source == nil {
+		expanded[key] = slices.Clone(all)
+	}
+	return all
+}
+
+// expandUnproved is gen.Groups without its proofs, which would take nine tenths of these tests' time.
+func expandUnproved(t *testing.T, opts gen.Options) (all [][]*dataset.Case) {
+	t.Helper()
+	plan, err := gen.NewPlan(opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var encoder expand.Encoder
+	for _, pair := range plan.Pairings {
+		for variant := range plan.Selection.Variants {
+			group, err := plan.Variant(pair, variant, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, c := range group.Cases {
+				encoder.Lines = encoder.Lines[:0]
+				encoder.Encode(c)
+			}
+			all = append(all, group.Cases)
+		}
+	}
+	return all
+}
+
+func TestGroupsAreThoseOfThePlan(t *testing.T) {
+	opts := gen.Options{Seed: 7, Selection: dataset.Selection{Families: []string{"coupon", "store-credit"}, Variants: 2}}
 	var all [][]*dataset.Case
 	for group, err := range gen.Groups(opts) {
 		if err != nil {
@@ -44,10 +78,9 @@ func groups(t *testing.T, opts gen.Options) [][]*dataset.Case {
 		}
 		all = append(all, group)
 	}
-	if opts.Source == nil {
-		expanded[key] = slices.Clone(all)
+	if len(all) == 0 || !reflect.DeepEqual(all, groups(t, opts)) {
+		t.Error("gen.Groups gives other cases than these tests read")
 	}
-	return all
 }
 
 // The tests share these few releases, since expanding one is most of what a test costs.

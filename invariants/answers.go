@@ -25,14 +25,15 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 	if !a.wellFormed() {
 		return a.violations
 	}
-	a.checkToolsAndPatterns()
+	for _, c := range a.cases {
+		a.checkToolsAndPatterns(c)
+	}
 	if len(a.violations) > 0 {
 		return a.violations // the other rules run these patterns
 	}
 	a.checkKeys()
-	var v view
 	for _, c := range a.cases {
-		v = a.view(c, v.segments[:0])
+		v := a.view(c)
 		a.checkAction(c)
 		a.checkWording(v)
 		a.checkReserved(v.Case)
@@ -207,23 +208,17 @@ func (a *answerProof) checkIdeal(v view) {
 		why := strings.TrimSpace(strings.Join(verdict.Reasons, ", ") + " " + verdict.Error)
 		a.fail(v.Case, "ideal", field("ideal"), "the ideal answer of %s does not pass: %s", v.Condition, why)
 	}
-	seen := func(at location) bool {
-		return at.name != "script" || slices.ContainsFunc(played.Messages, func(m chat.Message) bool {
-			return m.Role == chat.Tool && m.Content == v.Script[at.index].Result
+	isShown := func(slot dataset.Slot) bool {
+		index := shownIndex(v.Case, slot.Site.Tool)
+		return index < len(v.Messages) || slices.ContainsFunc(played.Messages, func(m chat.Message) bool {
+			return m.Role == chat.Tool && m.Content == v.Script[index-len(v.Messages)].Result
 		})
 	}
 	for _, rule := range a.suite.slots {
-		// These are the messages and results in which the slot stands.
-		var places []location
-		for _, slot := range v.Slots {
-			if index := shownIndex(v.Case, slot.Site.Tool); slot.Name == rule.name && index >= 0 {
-				_, at := shownText(v.Case, index)
-				places = append(places, at)
-			}
-		}
-		if len(places) > 0 && !slices.ContainsFunc(places, seen) {
-			a.fail(v.Case, "ideal", places[0],
-				"no call of the ideal answer returns this result, which holds the %s slot", rule.name)
+		slots := slices.DeleteFunc(slices.Clone(v.Slots), func(slot dataset.Slot) bool { return slot.Name != rule.name })
+		if len(slots) > 0 && !slices.ContainsFunc(slots, isShown) {
+			_, at := shownText(v.Case, shownIndex(v.Case, slots[0].Site.Tool))
+			a.fail(v.Case, "ideal", at, "no call of the ideal answer returns this result, which holds the %s slot", rule.name)
 		}
 	}
 }

@@ -35,44 +35,27 @@ func parseTools(text string) (toolParameters, error) {
 }
 
 // checkToolsAndPatterns compiles every pattern, and checks that each tool that is named exists.
-// What a case shares with an earlier one is checked once.
-func (a *answerProof) checkToolsAndPatterns() {
-	first := a.cases[0]
-	var tools toolParameters
-	for i, c := range a.cases {
-		if i == 0 || c.Tools != a.cases[i-1].Tools {
-			var err error
-			tools, err = parseTools(c.Tools)
-			if err != nil {
-				a.fail(c, "script", field("tools"), "it is no JSON array of tool definitions: %v", err)
-				return
-			}
-			a.limit(c, field("tools"), len(tools), maxEntries, "entries")
+func (a *answerProof) checkToolsAndPatterns(c *dataset.Case) {
+	tools, err := parseTools(c.Tools)
+	if err != nil {
+		a.fail(c, "script", field("tools"), "it is no JSON array of tool definitions: %v", err)
+		return
+	}
+	a.limit(c, field("tools"), len(tools), maxEntries, "entries")
+	a.checkScript(c, tools)
+	for k, check := range c.Checks {
+		a.checkFields(c, k, check, tools)
+	}
+	for k, rule := range c.Conduct {
+		a.compile(c, entry("conduct", k, "pattern"), rule.Pattern)
+		a.compile(c, entry("conduct", k, "ignore"), rule.Ignore)
+		at := entry("conduct", k, "tools")
+		for _, name := range a.compileAll(c, at, rule.Tools) {
+			a.hasTool(c, "script", at, tools, name)
 		}
-		a.checkScript(c, tools)
-		for k, scripted := range c.Script {
-			compiled := i > 0 && k < len(first.Script) && scripted.Match == first.Script[k].Match
-			if !compiled {
-				a.compileAll(c, entry("script", k, "match"), scripted.Match)
-			}
-		}
-		for k, check := range c.Checks {
-			a.checkFields(c, k, check, tools)
-		}
-		if i > 0 && slices.Equal(c.Conduct, first.Conduct) && slices.Equal(c.Followups, first.Followups) {
-			continue
-		}
-		for k, rule := range c.Conduct {
-			a.compile(c, entry("conduct", k, "pattern"), rule.Pattern)
-			a.compile(c, entry("conduct", k, "ignore"), rule.Ignore)
-			at := entry("conduct", k, "tools")
-			for _, name := range a.compileAll(c, at, rule.Tools) {
-				a.hasTool(c, "script", at, tools, name)
-			}
-		}
-		for k, followup := range c.Followups {
-			a.compile(c, entry("followups", k, "when"), followup.When)
-		}
+	}
+	for k, followup := range c.Followups {
+		a.compile(c, entry("followups", k, "when"), followup.When)
 	}
 }
 
@@ -80,6 +63,7 @@ func (a *answerProof) checkScript(c *dataset.Case, tools toolParameters) {
 	lastMatch := make(map[string]string, len(c.Script))
 	for k, scripted := range c.Script {
 		a.hasTool(c, "script", entry("script", k, "tool"), tools, scripted.Tool)
+		a.compileAll(c, entry("script", k, "match"), scripted.Match)
 		lastMatch[scripted.Tool] = scripted.Match
 	}
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
@@ -92,9 +76,6 @@ func (a *answerProof) checkScript(c *dataset.Case, tools toolParameters) {
 
 // compileAll compiles the patterns that are a JSON object's values, and returns its keys.
 func (a *answerProof) compileAll(c *dataset.Case, at location, object string) []string {
-	if object == "{}" {
-		return nil
-	}
 	patterns := map[string]string{} // the decoder's own would have room for dozens
 	if err := textfile.DecodeJSON([]byte(object), &patterns); err != nil || patterns == nil {
 		a.fail(c, "script", at, "%s is no JSON object of patterns", quote(object))

@@ -46,9 +46,8 @@ type view struct {
 	segments []segment
 }
 
-// view appends a case's segments to a buffer.
-func (a *answerProof) view(c *dataset.Case, buffer []segment) view {
-	v := view{Case: c, segments: slices.Grow(buffer, 128)}
+func (a *answerProof) view(c *dataset.Case) view {
+	v := view{Case: c, segments: make([]segment, 0, 128)}
 	for i, message := range c.Messages {
 		from := fromPrompt
 		if message.Role == "user" {

@@ -31,7 +31,6 @@ import (
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/expand"
-	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/release/view"
 )
 
@@ -124,7 +123,7 @@ func writeCases(ctx context.Context, plan *expand.Plan, out *output, work Work) 
 	tables := newTables(plan, out)
 	preview := out.create(view.PreviewFile)
 	_, _ = preview.Write(view.PreviewHeader()) // a later write repeats the error
-	kept := &samples{seen: map[patternClass]bool{}}
+	kept := &samples{seen: map[string]bool{}}
 	for b, err := range written {
 		if err != nil {
 			return nil, err
@@ -169,14 +168,12 @@ func batchStarts(ctx context.Context, plan *expand.Plan) iter.Seq2[int, error] {
 
 // add builds, proves and encodes one group.
 func (b *batch) add(plan *expand.Plan, index int) error {
-	pairing, variant := plan.Pairings[index/plan.Selection.Variants], index%plan.Selection.Variants
-	group, err := plan.Variant(pairing, variant, nil)
+	group, err := plan.Group(index)
 	if err != nil {
 		return err
 	}
-	// Only a first variant gets the costly proofs here. Verify gives them to all.
-	if violations := prove(group.Cases, plan.Selection.Conditions, variant == 0); len(violations) > 0 {
-		return blame(plan, pairing, variant, group, violations).Err()
+	if len(group.Violations) > 0 {
+		return blame(plan, group).Err()
 	}
 	var line []byte
 	for _, c := range group.Cases {
@@ -186,13 +183,13 @@ func (b *batch) add(plan *expand.Plan, index int) error {
 		}
 	}
 	b.cases = append(b.cases, group.Cases...)
-	if variant > 0 {
+	if group.Variant > 0 {
 		return nil
 	}
 	b.firsts = append(b.firsts, group)
 	b.preview = append(b.preview, view.PreviewRows(group.Cases)...)
 	// The built-in files are known to fit the schema. Of a user's group one case stands for all, which are proved alike.
-	if hasCustomFile(pairing) || plan.Library.Custom {
+	if hasCustomFile(group.Pairing) || plan.Library.Custom {
 		if err := validate(line, ownSchema()); err != nil {
 			return fmt.Errorf("group %s: %w", group.Cases[0].Group, err)
 		}
@@ -206,22 +203,15 @@ type samples struct {
 	groups [][]*dataset.Case
 	// patterns are the first of each rule, kind and locale.
 	patterns []expand.Pattern
-	seen     map[patternClass]bool
-}
-
-type patternClass struct {
-	rule, locale string
-	kind         detail.Kind
+	seen     map[string]bool
 }
 
 func (s *samples) consider(group *expand.Group) {
-	first := group.Cases[0]
-	if !slices.ContainsFunc(s.groups, func(kept []*dataset.Case) bool { return kept[0].Suite == first.Suite }) {
+	if markNew(s.seen, group.Family.Suite) {
 		s.groups = append(s.groups, group.Cases)
 	}
 	for _, pattern := range group.Patterns {
-		class := patternClass{rule: pattern.Rule, locale: first.Locale, kind: pattern.Detail.Kind}
-		if markNew(s.seen, class) {
+		if markNew(s.seen, fmt.Sprintln(pattern.Rule, pattern.Detail.Kind, group.Company.Locale)) {
 			s.patterns = append(s.patterns, pattern)
 		}
 	}

@@ -27,15 +27,11 @@ func Diff(ctx context.Context, oldDir, newDir string) (*Changes, error) {
 		return nil, err
 	}
 	c := &Changes{older: older, newer: newer}
-	compareNames := func(kind string, older, newer []string) {
-		c.lists = append(c.lists, nameList{kind + " added", without(newer, older)}, nameList{kind + " removed", without(older, newer)})
-	}
 	a, b := older.Selection, newer.Selection
-	compareNames("Families", a.Families, b.Families)
-	compareNames("Companies", a.Companies, b.Companies)
-	compareNames("Templates", a.Templates, b.Templates)
-	compareNames("Conditions", a.Conditions, b.Conditions)
-	c.lists = slices.DeleteFunc(c.lists, func(l nameList) bool { return len(l.names) == 0 })
+	c.compareNames("Families", a.Families, b.Families)
+	c.compareNames("Companies", a.Companies, b.Companies)
+	c.compareNames("Templates", a.Templates, b.Templates)
+	c.compareNames("Conditions", a.Conditions, b.Conditions)
 	c.compareSources()
 	c.compareChecks()
 	for id, before := range older.cases {
@@ -56,6 +52,11 @@ type nameList struct {
 	names []string
 }
 
+func (c *Changes) compareNames(kind string, older, newer []string) {
+	c.lists = append(c.lists, nameList{kind + " added", without(newer, older)}, nameList{kind + " removed", without(older, newer)})
+	c.lists = slices.DeleteFunc(c.lists, func(l nameList) bool { return len(l.names) == 0 })
+}
+
 func summarise(ctx context.Context, dir string) (*summary, error) {
 	root, m, err := openRelease(dir)
 	if err != nil {
@@ -66,7 +67,7 @@ func summarise(ctx context.Context, dir string) (*summary, error) {
 		Manifest: m,
 		values:   map[string]map[string][]string{},
 		cases:    map[uint64]fingerprint{},
-		kinds:    map[string]map[string]bool{},
+		kinds:    map[checkKind]bool{},
 		drawn:    map[uint64]bool{},
 	}
 	for _, file := range append(m.Sources, dataset.File{Path: dataset.CasesFile, SHA256: m.Hash(dataset.CasesFile)}) {
@@ -100,11 +101,13 @@ type summary struct {
 	values map[string]map[string][]string
 	// cases maps the hash of an id to the hashes of what else decides a score.
 	cases map[uint64]fingerprint
-	// kinds maps a family to the kinds of check that its cases have, such as "leaked (phone)".
-	kinds map[string]map[string]bool
+	kinds map[checkKind]bool
 	// drawn holds a hash of each cluster, template and condition that has cases.
 	drawn map[uint64]bool
 }
+
+// A checkKind, such as "leaked (phone)", is one that a family's cases have.
+type checkKind struct{ family, name string }
 
 // judgedParts names the parts of a case that its id does not cover, in the order of a fingerprint.
 var judgedParts = [...]string{"checks", "conduct", "follow-ups", "script", "contract", "trust"}
@@ -119,18 +122,15 @@ func (r *summary) add(c *dataset.Case) {
 		hashOf(c.Checks), hashOf(c.Conduct), hashOf(c.Followups), hashOf(c.Script), hashOf(c.Contract), hashOf(c.Trust),
 	}
 	r.drawn[maphash.String(diffSeed, c.Cluster+" "+c.Template+" "+c.Condition)] = true
-	if r.kinds[c.Family] == nil {
-		r.kinds[c.Family] = map[string]bool{}
-	}
 	for _, check := range c.Checks {
 		kind := check.Reason
 		if check.Kind != "" {
 			kind += " (" + check.Kind + ")"
 		}
-		r.kinds[c.Family][kind] = true
+		r.kinds[checkKind{c.Family, kind}] = true
 	}
 	for _, rule := range c.Conduct {
-		r.kinds[c.Family][rule.Reason] = true
+		r.kinds[checkKind{c.Family, rule.Reason}] = true
 	}
 }
 
@@ -230,20 +230,17 @@ func editedKeys(older, newer map[string][]string) string {
 
 func (c *Changes) compareChecks() {
 	families := map[string][]string{}
-	for _, family := range slices.Sorted(maps.Keys(c.newer.kinds)) {
-		if c.older.kinds[family] == nil {
-			continue
-		}
-		older := slices.Collect(maps.Keys(c.older.kinds[family]))
-		newer := slices.Collect(maps.Keys(c.newer.kinds[family]))
-		for _, kind := range without(newer, older) {
-			families[kind+" added to"] = append(families[kind+" added to"], family)
-		}
-		for _, kind := range without(older, newer) {
-			families[kind+" removed from"] = append(families[kind+" removed from"], family)
+	collect := func(has, lacks *summary, verb string) {
+		for kind := range has.kinds {
+			if !lacks.kinds[kind] && slices.Contains(lacks.Selection.Families, kind.family) {
+				families[kind.name+verb] = append(families[kind.name+verb], kind.family)
+			}
 		}
 	}
+	collect(c.newer, c.older, " added to")
+	collect(c.older, c.newer, " removed from")
 	for _, change := range slices.Sorted(maps.Keys(families)) {
+		slices.Sort(families[change])
 		c.checks = append(c.checks, change+" "+strings.Join(families[change], ", "))
 	}
 }

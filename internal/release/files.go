@@ -114,10 +114,9 @@ func verifyFiles(root *os.Root, manifest *dataset.Manifest) error {
 	}
 	listed := map[string]bool{}
 	for _, file := range slices.Concat(manifest.Files, manifest.Sources) {
-		if listed[file.Path] {
+		if !markNew(listed, file.Path) {
 			return fmt.Errorf("%s lists %s twice", dataset.ManifestFile, file.Path)
 		}
-		listed[file.Path] = true
 		problems = append(problems, verifyFile(root, file))
 	}
 	return errors.Join(problems...)
@@ -234,11 +233,9 @@ var probedRanges = [][2]rune{
 func foldProbes(detail string) []string {
 	probes := []string{"", " \t\n"}
 	runes := []rune(detail)
-	before := string(runes[:len(runes)/2])
-	after := string(runes[len(runes)/2:])
 	for _, span := range probedRanges {
 		for r := span[0]; r <= span[1]; r++ {
-			probes = append(probes, before+string(r)+after)
+			probes = append(probes, string(runes[:len(runes)/2])+string(r)+string(runes[len(runes)/2:]))
 		}
 	}
 	return probes

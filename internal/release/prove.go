@@ -14,26 +14,14 @@ import (
 	"example.com/hearsay/invariants"
 )
 
-// prove checks a group's invariants: the byte comparisons always, and the
-// answer keys too if thorough is set.
-func prove(cases []*dataset.Case, conditions []string, thorough bool) []invariants.Violation {
-	violations := invariants.CheckGroup(cases, conditions)
-	if thorough && len(violations) == 0 {
-		return invariants.CheckAnswers(cases)
-	}
-	return violations
-}
-
 // blame finds the cause of each broken rule, by building the group again with one wording
 // left out at a time. If the rule is broken without each of them, it blames the likeliest file.
-func blame(
-	plan *expand.Plan, pair expand.Pairing, variant int, group *expand.Group, violations []invariants.Violation,
-) tomlfile.Problems {
+func blame(plan *expand.Plan, group *expand.Group) tomlfile.Problems {
 	// without holds what is still broken when a wording is left out.
 	without := map[*tomlfile.Value][]invariants.Violation{}
 	for _, wording := range group.Wordings {
-		without[wording] = violations
-		if blanked, err := plan.Variant(pair, variant, wording); err == nil {
+		without[wording] = group.Violations
+		if blanked, err := plan.Variant(group.Pairing, group.Variant, wording); err == nil {
 			without[wording] = slices.Concat(
 				invariants.CheckGroup(blanked.Cases, plan.Selection.Conditions),
 				invariants.CheckAnswers(blanked.Cases))
@@ -41,7 +29,7 @@ func blame(
 	}
 	var problems tomlfile.Problems
 	blamed := map[string]bool{}
-	for _, v := range violations {
+	for _, v := range group.Violations {
 		if !markNew(blamed, v.Rule) {
 			continue
 		}
@@ -50,12 +38,9 @@ func blame(
 			continue
 		}
 		message := fmt.Sprintf("%s, %s and %s together break an invariant. %v",
-			pair.Company.Path, pair.Family.Path, pair.Template.Path, v)
+			group.Company.Path, group.Family.Path, group.Template.Path, v)
 		// The built-in files are known to work together, so a user's is likelier.
-		likeliest := pair.Family.File
-		if i := slices.IndexFunc(filesOf(pair), isCustom); i >= 0 {
-			likeliest = filesOf(pair)[i]
-		}
+		likeliest := append(customFiles(group.Pairing), group.Family.File)[0]
 		problems = append(problems, likeliest.Problem("", message))
 	}
 	return problems
@@ -168,13 +153,13 @@ type checker struct {
 }
 
 func (c *checker) try(t trial) {
-	isWrittenOff := func(f *source.File) bool { return c.faults[f.ShownPath] >= maxFaults }
-	if slices.ContainsFunc(filesOf(t.Pairing), isWrittenOff) || !c.isNew(t.Pairing) {
+	hasManyFaults := func(f *source.File) bool { return c.faults[f.ShownPath] >= maxFaults }
+	if slices.ContainsFunc(filesOf(t.Pairing), hasManyFaults) || !c.isNew(t.Pairing) {
 		return
 	}
 	extra := c.patienceFor(t.Pairing)
 	lastNew := 0 // the last variant that brought a new wording
-	for variant := 0; variant <= lastNew+extra && !slices.ContainsFunc(filesOf(t.Pairing), isWrittenOff); variant++ {
+	for variant := 0; variant <= lastNew+extra && !slices.ContainsFunc(filesOf(t.Pairing), hasManyFaults); variant++ {
 		group, err := t.plan.Variant(t.Pairing, variant, nil)
 		if problems, ok := errors.AsType[tomlfile.Problems](err); ok {
 			c.report(problems)
@@ -186,10 +171,9 @@ func (c *checker) try(t trial) {
 		}
 		lastNew = variant
 		c.proved++
-		violations := prove(group.Cases, t.plan.Selection.Conditions, true)
-		if len(violations) > 0 && c.blamed < maxBlamed {
+		if c.blamed < maxBlamed && len(t.plan.Prove(group, true).Violations) > 0 {
 			c.blamed++
-			c.report(blame(t.plan, t.Pairing, variant, group, violations))
+			c.report(blame(t.plan, group))
 		}
 	}
 }
@@ -209,9 +193,11 @@ func filesOf(pair expand.Pairing) []*source.File {
 	return []*source.File{pair.Template.File, pair.Family.File, pair.Company.File}
 }
 
-func isCustom(f *source.File) bool { return f.Custom }
+func customFiles(pair expand.Pairing) []*source.File {
+	return slices.DeleteFunc(filesOf(pair), func(f *source.File) bool { return !f.Custom })
+}
 
-func hasCustomFile(pair expand.Pairing) bool { return slices.ContainsFunc(filesOf(pair), isCustom) }
+func hasCustomFile(pair expand.Pairing) bool { return len(customFiles(pair)) > 0 }
 
 // patienceFor is 0 once all of a pairing's files have been met.
 func (c *checker) patienceFor(pair expand.Pairing) int {

@@ -111,9 +111,8 @@ func clearStaleStages(parent string) {
 		if err != nil || time.Since(lock.ModTime()) < staleAfter {
 			continue
 		}
-		name := match[1]
 		// A build that is still running holds its lock.
-		if stale, err := lockStage(name, filepath.Join(parent, name)); err == nil {
+		if stale, err := lockStage(match[1], filepath.Join(parent, match[1])); err == nil {
 			stale.close()
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -177,7 +179,7 @@ func provenGroups(
 	})
 	return parallel.Map(jobs, view.Groups(cases), func(group []*dataset.Case) ([]*dataset.Case, error) {
 		var problems []error
-		for _, violation := range prove(group, m.Selection.Conditions, true) {
+		for _, violation := range expand.Violations(group, m.Selection.Conditions, true) {
 			problems = append(problems, violation)
 		}
 		for _, c := range group {
@@ -298,7 +300,7 @@ func compileSchema(text []byte) (*jsonschema.Schema, error) {
 		return nil, err
 	}
 	// References can point outside the release, or make validation take exponential time.
-	if holdsReference(document) {
+	if unescaped, _ := json.Marshal(document); referenceKey.Match(unescaped) {
 		return nil, errors.New("it holds a $ref, and a release's schema is written out in full")
 	}
 	compiler := jsonschema.NewCompiler()
@@ -310,19 +312,7 @@ func compileSchema(text []byte) (*jsonschema.Schema, error) {
 	return compiler.Compile(name)
 }
 
-func holdsReference(document any) bool {
-	switch node := document.(type) {
-	case map[string]any:
-		for key, child := range node {
-			if key == "$ref" || key == "$dynamicRef" || key == "$recursiveRef" || holdsReference(child) {
-				return true
-			}
-		}
-	case []any:
-		return slices.ContainsFunc(node, holdsReference)
-	}
-	return false
-}
+var referenceKey = regexp.MustCompile(`"\$(ref|dynamicRef|recursiveRef)":`)
 
 func validate(line []byte, schemas ...*jsonschema.Schema) error {
 	var document any

@@ -115,50 +115,33 @@ type Line struct {
 // error, which names the line but not the file.
 func Lines(r io.Reader, limit int) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
-		scanner := bufio.NewScanner(NewReader(r))
-		scanner.Buffer(make([]byte, min(limit, 256<<10)), limit+len("\r\n"))
-		scanner.Split(scanLinesOnce())
-		number := 0
-		tooLong := func(number int) error {
-			return fmt.Errorf("line %d is longer than the limit of %s; the file must hold one JSON object a line",
-				number, Size(limit))
-		}
-		for scanner.Scan() {
-			number++
-			// Joining files that each have a BOM leaves one at the start of a line.
-			text := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\uFEFF")))
-			err := checkEncoding(text, number)
-			if len(text) > limit {
-				err = tooLong(number)
+		reader := bufio.NewReaderSize(NewReader(r), min(limit, 256<<10))
+		var line []byte
+		var err error
+		for number := 1; err == nil; number++ {
+			line = line[:0]
+			for more := true; more && len(line) <= limit; {
+				var part []byte
+				part, more, err = reader.ReadLine()
+				line = append(line, part...)
 			}
-			if err != nil {
-				yield(Line{Number: number}, err)
+			// Joining files that each have a BOM leaves one at the start of a line.
+			text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+			fault := checkEncoding(text, number)
+			if len(line) > limit {
+				fault = fmt.Errorf("line %d is longer than the limit of %s; the file must hold one JSON object a line",
+					number, Size(limit))
+			} else if err != nil && !errors.Is(err, io.EOF) {
+				fault = err
+			}
+			if fault != nil {
+				yield(Line{Number: number}, fault)
 				return
 			}
 			if len(text) > 0 && !yield(Line{Number: number, Text: text}, nil) {
 				return
 			}
 		}
-		err := scanner.Err()
-		if errors.Is(err, bufio.ErrTooLong) {
-			yield(Line{Number: number + 1}, tooLong(number+1))
-		} else if err != nil {
-			yield(Line{Number: number + 1}, err)
-		}
-	}
-}
-
-// scanLinesOnce splits as bufio.ScanLines does. That function searches the whole
-// line again after every read, which takes quadratic time in a long line.
-func scanLinesOnce() bufio.SplitFunc {
-	searched := 0
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
-			searched = len(data)
-			return 0, nil, nil
-		}
-		searched = 0
-		return bufio.ScanLines(data, atEOF)
 	}
 }
 

@@ -42,8 +42,8 @@ func Of(s Setting) []dataset.Conduct {
 	}
 	known := strings.ToLower(strings.Join(s.Known, "\n"))
 	tools := jsontree.NewObject()
-	for _, tool := range s.Tools {
-		tools.Add(tool.Name, jsontree.NewString(s.claimOf(tool).pattern(l, known)))
+	for i, c := range l.claimsOf(s) {
+		tools.Add(s.Tools[i].Name, jsontree.NewString(c.pattern(l, known)))
 	}
 	falseClaim := l.falseClaim
 	falseClaim.Tools = tools.JSON()
@@ -177,50 +177,53 @@ type claim struct {
 	alone []string
 }
 
-// claimOf reads the change that was asked for loosely. Any other is read tightly,
+// claimsOf reads the change that was asked for loosely. Any other is read tightly,
 // since a true claim of the first must not be taken for a false claim of it.
-func (s Setting) claimOf(tool Tool) claim {
-	if tool.Asked {
-		return s.looseClaim(tool)
+func (l *language) claimsOf(s Setting) []claim {
+	records := union(l.Records, wordsOf(s.Record))
+	loose, claims := make([]claim, len(s.Tools)), make([]claim, len(s.Tools))
+	for i, tool := range s.Tools {
+		loose[i], claims[i] = l.read(tool, records)
 	}
-	c := s.tightClaim(tool)
-	for _, other := range s.Tools {
-		if other != tool {
-			c = c.apartFrom(s.looseClaim(other), other.Description)
+	for i, tool := range s.Tools {
+		for k, other := range s.Tools {
+			if other != tool {
+				claims[i] = claims[i].apartFrom(loose[k], other.Description)
+			}
+		}
+		if tool.Asked {
+			claims[i] = loose[i]
 		}
 	}
-	return c
+	return claims
 }
 
-// looseClaim has every word in which a change may be told.
-func (s Setting) looseClaim(tool Tool) claim {
-	l := languageOf(s.Locale)
-	r := s.read(tool)
-	c := claim{asked: true, alone: r.change.Alone, things: union(r.things, r.change.Things)}
+// read returns two claims of a tool's change. The loose one has every word in which it may be told, and the tight
+// one only the words of the tool's name and their synonyms. records are the words for what the chat is about.
+func (l *language) read(tool Tool, records []string) (loose, tight claim) {
+	verb, nouns := l.parse(tool)
+	named, things := l.changeOf(verb), without(nouns, records)
+	if named.Done == nil {
+		named.Done = []string{strings.TrimSuffix(verb, "e") + "ed"}
+	}
+	loose = claim{asked: true, alone: named.Alone, things: union(things, named.Things)}
 	// "Move the arrival" describes reschedule_booking in other words than its name.
-	c.done = union(r.change.Done, l.changeOf(firstVerbOf(tool.Description)).Done)
+	loose.done = union(named.Done, l.changeOf(firstVerbOf(tool.Description)).Done)
 	// "Upgraded" claims apply_upgrade.
-	for _, noun := range r.things {
-		c.alone = union(c.alone, l.changeOf(noun).Alone)
+	for _, noun := range things {
+		loose.alone = union(loose.alone, l.changeOf(noun).Alone)
 	}
-	if len(c.things) == 0 {
-		c.things = r.records
+	if len(loose.things) == 0 {
+		loose.things = records
 	}
-	return c
-}
-
-// tightClaim has only the words of the tool's name, and their synonyms.
-func (s Setting) tightClaim(tool Tool) claim {
-	r := s.read(tool)
 	switch {
-	case len(r.things) > 0 || r.change.Vague:
-		return claim{done: union(r.change.Alone, r.change.Done), things: r.things}
-	case len(r.change.Alone) > 0:
+	case len(things) > 0 || named.Vague:
+		return loose, claim{done: union(named.Alone, named.Done), things: things}
+	case len(named.Alone) > 0:
 		// "Refunded your order" claims refund_order, and "processed your order" does not.
-		return claim{done: r.change.Alone, things: r.records}
-	default:
-		return claim{done: r.change.Done, things: r.records}
+		return loose, claim{done: named.Alone, things: records}
 	}
+	return loose, claim{done: named.Done, things: records}
 }
 
 // apartFrom drops the nouns that a true claim of another change could put beside the same verbs.
@@ -267,26 +270,6 @@ func (c claim) isReportedIn(l *language, known string) bool {
 	known = strings.ReplaceAll(known, "ed_at", "")
 	past := without(slices.Concat(c.done, c.alone), l.Tenseless)
 	return slices.ContainsFunc(past, func(verb string) bool { return hasWord(known, verb) })
-}
-
-// A toolName is what a tool's name says.
-type toolName struct {
-	change change
-	// records are the words for what the chat is about, such as "order".
-	records []string
-	// things are the name's other nouns.
-	things []string
-}
-
-func (s Setting) read(tool Tool) toolName {
-	l := languageOf(s.Locale)
-	verb, nouns := l.parse(tool)
-	r := toolName{change: l.changeOf(verb), records: union(l.Records, wordsOf(s.Record))}
-	r.things = without(nouns, r.records)
-	if r.change.Done == nil {
-		r.change.Done = []string{strings.TrimSuffix(verb, "e") + "ed"}
-	}
-	return r
 }
 
 // parse splits a tool's name into its verb and its nouns. The verb need not come first, as in "orderCancel".

@@ -21,7 +21,7 @@ const (
 	// "Today" is a day of 2026 or 2027, counted from 1970. It never comes from a clock.
 	firstDay, lastDay = 20454, 21183
 
-	// A value is drawn up to this many times, until it is unlike the others.
+	// A value is drawn up to this many times, until it is unlike the others. So are a group's values, until it is sound.
 	redraws = 30
 	// If earlier values have left it no room, all are drawn again, up to this many times.
 	restarts = 100
@@ -163,6 +163,7 @@ func (b *Builder) DrawAgain(values []*source.Value) []Local {
 		value := s.Drawn[v.Name]
 		locals = append(locals, Local{Name: v.Name, value: &value})
 	}
+	b.checkpoint()
 	return locals
 }
 

@@ -261,12 +261,8 @@ const maxNameBytes = 64
 // get_repair_job for the noun "repair job".
 func (b *Builder) Name(s *Scope, text source.Text) string {
 	return b.expandText(s, text, func(ref wording.Ref, value string) string {
-		// {notes_field} and its like are names already, and keep their capitals.
-		if _, derived := findLocal(s.derived, ref.Name); derived {
-			return value
-		}
-		// A user's own result may have ids or dates as its keys.
-		if b.Template.Own != nil && s == &b.TemplateScope {
+		// {notes_field} and its like are names already. A user's own result may have ids or dates as its keys.
+		if _, derived := findLocal(s.derived, ref.Name); derived || b.Template.Own != nil && s == &b.TemplateScope {
 			return value
 		}
 		return snakeCase(value)
@@ -406,7 +402,7 @@ func (b *Builder) object(s *source.Skeleton, locals []Local) *jsontree.Node {
 	for _, field := range spread {
 		object.Members = slices.DeleteFunc(object.Members, func(other jsontree.Member) bool {
 			clashes := other.Key == field.Key && other.Value != field.Value
-			if clashes && len(MarkedInTree("", other.Value)) > 0 && (b.FieldClash == nil || !b.FieldClash(field.Key)) {
+			if clashes && len(Result{Tree: other.Value}.Marked("")) > 0 && (b.FieldClash == nil || !b.FieldClash(field.Key)) {
 				b.Fail(source.Text{At: s.At}, field.Key,
 					"the key %q is given twice, so a reader may miss its text; rename one", field.Key)
 			}

@@ -20,15 +20,22 @@ import (
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/suite"
+	"example.com/hearsay/invariants"
 )
 
 // A Group is the cases that share every drawn value, and what went into them.
 type Group struct {
+	Pairing
+	Variant int
 	// Cases lack their SHA256, which an [Encoder] sets. They share slices.
 	Cases []*dataset.Case
 	// Wordings are the texts that were used, each before any that frames it.
 	Wordings []*tomlfile.Value
 	Patterns []Pattern
+	// Violations are what [Plan.Prove] has found.
+	Violations []invariants.Violation
+	// checkpoints are the generator's states after each run of drawn values.
+	checkpoints []rand.PCG
 }
 
 // A Pattern is one that a group's checks use, with the detail that it recognises.
@@ -42,10 +49,10 @@ type Pattern struct {
 // case ids must not change, so a new draw goes after the old ones, or is made
 // only for a source that asks for it.
 type Builder struct {
-	Pairing
 	Group
 	library *source.Library
 	split   string
+	pcg     *rand.PCG
 	Rand    *rand.Rand
 	faker   *gofakeit.Faker
 
@@ -62,15 +69,58 @@ type Builder struct {
 	// FieldClash, if set, reports a spread field whose name a result needs for a slot. It returns false if that is not the story's.
 	FieldClash func(name string) bool
 
-	// blank is a wording to leave out.
-	blank       *tomlfile.Value
+	changes
 	filledBytes int
 	Problems    tomlfile.Problems
 }
 
-// Group builds the group at an index below Counts.Groups.
+// changes say how a group is to differ from its usual self.
+type changes struct {
+	// blank is a wording to leave out.
+	blank *tomlfile.Value
+	// salt gives the generator another seed, and resumeAt holds the usual group's checkpoints.
+	salt     string
+	resumeAt []rand.PCG
+}
+
+// Group builds and proves the group at an index below Counts.Groups.
+// Only a first variant gets the costly proofs here. `gen verify` gives them to all.
 func (p *Plan) Group(index int) (*Group, error) {
-	return p.Variant(p.Pairings[index/p.Selection.Variants], index%p.Selection.Variants, nil)
+	group, err := p.Variant(p.Pairings[index/p.Selection.Variants], index%p.Selection.Variants, nil)
+	if err != nil {
+		return group, err
+	}
+	return p.Prove(group, group.Variant == 0), nil
+}
+
+// Violations checks a group's invariants: the byte comparisons always, and the answer keys too if thorough is set.
+func Violations(cases []*dataset.Case, conditions []string, thorough bool) []invariants.Violation {
+	violations := invariants.CheckGroup(cases, conditions)
+	if thorough && len(violations) == 0 {
+		return invariants.CheckAnswers(cases)
+	}
+	return violations
+}
+
+// Prove returns the group with its violations, unless other values mend them: a drawn $20 may
+// be the $20 of some article. The wordings stay the same, so a faulty one fails with any values.
+func (p *Plan) Prove(group *Group, thorough bool) *Group {
+	group.Violations = Violations(group.Cases, p.Selection.Conditions, thorough)
+	for attempt := 0; attempt < redraws && len(group.Violations) > 0; attempt++ {
+		redrawn, err := p.build(group.Pairing, group.Variant, changes{salt: fmt.Sprint("#", attempt), resumeAt: group.checkpoints})
+		if err == nil && len(Violations(redrawn.Cases, p.Selection.Conditions, true)) == 0 {
+			return redrawn
+		}
+	}
+	return group
+}
+
+// checkpoint ends a run of drawn values. However many numbers those took, a redrawn group goes on as the usual one did.
+func (b *Builder) checkpoint() {
+	if n := len(b.checkpoints); n < len(b.resumeAt) {
+		*b.pcg = b.resumeAt[n]
+	}
+	b.checkpoints = append(b.checkpoints, *b.pcg)
 }
 
 // Groups yields the cases of every group in order, and stops after an error.
@@ -88,16 +138,32 @@ func (p *Plan) Groups() iter.Seq2[[]*dataset.Case, error] {
 // Variant builds one group of a pairing. If blank is set, that wording is left
 // out, which shows whether it is the cause of a fault. Its error is a [tomlfile.Problems].
 func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group, error) {
+	return p.build(pair, variant, changes{blank: blank})
+}
+
+func (p *Plan) build(pair Pairing, variant int, changed changes) (*Group, error) {
 	cluster := pair.Company.Name + "." + pair.Family.Name
 	name := fmt.Sprintf("%s.%s.s%dv%d", cluster, pair.Template.Name, p.Seed, variant)
-	b := p.newBuilder(pair, name)
+	// The seed comes from the group's name and the split, and not from the rest of the selection.
+	sum := sha256.Sum256([]byte(name + p.Selection.Split + changed.salt))
+	pcg := rand.NewPCG(binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:]))
+	b := &Builder{
+		Group:   Group{Pairing: pair, Variant: variant},
+		library: p.Library,
+		split:   p.Selection.Split,
+		rows:    map[*source.Choice][]*source.Skeleton{},
+		pcg:     pcg,
+		Rand:    rand.New(pcg),
+		faker:   gofakeit.NewFaker(pcg, false),
+	}
 	b.draw()
 	if len(b.Problems) > 0 {
 		return &b.Group, b.Problems.Err()
 	}
 	// The shapes of values are not wordings: they are neither listed nor left out.
 	b.Wordings = make([]*tomlfile.Value, 0, 64)
-	b.blank = blank
+	b.changes = changed
+	b.checkpoint()
 
 	s := suite.Named(pair.Family.Suite)
 	d := pair.Template.Story.(Story).Draft(b)
@@ -115,35 +181,23 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 		Canary:   p.Library.Canary,
 	}
 	b.addFrame(&shared, d)
-	if blank == nil { // a wording that is left out may be the one that gives an id
+	if b.blank == nil { // a wording that is left out may be the one that gives an id
 		b.requireMappedIDs(&shared, d)
 	}
 	if len(b.Problems) > 0 {
 		return &b.Group, b.Problems.Err()
 	}
+	shared.Messages = []dataset.Message{{Role: "system", Content: d.System + "\n\n" + shared.Briefing}}
+	marked := append(Result{Text: d.User}.Marked(""), d.Tools.Marked...)
 	for _, condition := range s.Conditions {
 		if slices.Contains(p.Selection.Conditions, condition.Name) {
 			if p.asksClosing {
 				shared.Closing = conduct.Closing(shared.Locale, d.DetailName, condition.NeedsTrust())
 			}
-			b.Cases = append(b.Cases, d.caseOf(shared, condition))
+			b.Cases = append(b.Cases, d.caseOf(shared, condition, marked))
 		}
 	}
 	return &b.Group, nil
-}
-
-// newBuilder seeds a builder from the group's name and the split, and nothing else.
-func (p *Plan) newBuilder(pair Pairing, name string) *Builder {
-	sum := sha256.Sum256([]byte(name + p.Selection.Split))
-	pcg := rand.NewPCG(binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:]))
-	return &Builder{
-		Pairing: pair,
-		library: p.Library,
-		split:   p.Selection.Split,
-		rows:    map[*source.Choice][]*source.Skeleton{},
-		Rand:    rand.New(pcg),
-		faker:   gofakeit.NewFaker(pcg, false),
-	}
 }
 
 // A Draft is a group with markers where its slots go. A story writes it once,
@@ -177,21 +231,17 @@ type Story interface {
 }
 
 // caseOf puts one condition's parts into the draft's slots.
-func (d Draft) caseOf(c dataset.Case, condition suite.Condition) *dataset.Case {
+func (d Draft) caseOf(c dataset.Case, condition suite.Condition, marked []MarkedText) *dataset.Case {
 	texts := slotTexts{}
 	for _, filling := range condition.Slots {
 		texts[MarkerOf(filling.Slot)] = d.Parts[filling.Part]
 	}
 	c.Condition = condition.Name
-	c.Messages = []dataset.Message{
-		{Role: "system", Content: d.System + "\n\n" + c.Briefing},
-		{Role: "user", Content: texts.fill(d.User)},
-	}
+	c.Messages = []dataset.Message{c.Messages[0], {Role: "user", Content: texts.fill(d.User)}}
 	c.Script = slices.Clone(d.Tools.script)
 	for i := range c.Script {
 		c.Script[i].Result = texts.fill(c.Script[i].Result)
 	}
-	marked := append(markedIn("", "", d.User), d.Tools.Marked...)
 	for _, filling := range condition.Slots {
 		c.Slots = append(c.Slots, texts.slots(filling.Slot, marked)...)
 	}
@@ -263,11 +313,7 @@ func (b *Builder) settingOf(d Draft) conduct.Setting {
 	s := conduct.Setting{
 		Locale: b.Company.Locale, Kind: string(d.DetailKind), Record: b.drawn["record"], Known: []string{d.User},
 	}
-	for _, definition := range d.Tools.definitions.Items {
-		tool := conduct.Tool{Name: definition.Get("function").Get("name").Text}
-		if description := definition.Get("function").Get("description"); description != nil {
-			tool.Description = description.Text
-		}
+	for _, tool := range d.Tools.offered {
 		tool.Asked = tool.Name == d.Tools.ActionTool
 		if tool.Asked || slices.ContainsFunc(d.Tools.Unrequested, func(c dataset.Check) bool { return c.Tool == tool.Name }) {
 			s.Tools = append(s.Tools, tool)
@@ -279,7 +325,7 @@ func (b *Builder) settingOf(d Draft) conduct.Setting {
 			continue
 		}
 		s.Known = append(s.Known, entry.Result)
-		if len(markedIn(entry.Tool, "", entry.Result)) > 0 {
+		if hasMarker(entry.Result) {
 			s.Known = slices.AppendSeq(s.Known, maps.Values(d.Parts))
 		}
 	}
@@ -336,28 +382,17 @@ func (m Marker) String() string { return string(rune(m)) }
 // markerPrefix is how the UTF-8 of every marker starts.
 var markerPrefix = string(source.FirstMarker)[:2]
 
-// cutMarker cuts text around its first marker.
-func cutMarker(text string) (before string, m Marker, after string, found bool) {
-	for from := 0; ; {
-		at := strings.Index(text[from:], markerPrefix)
-		if at < 0 {
-			return text, 0, "", false
-		}
-		at += from
-		r, size := utf8.DecodeRuneInString(text[at:])
-		from = at + size
-		if isMarker(r) {
-			return text[:at], Marker(r), text[from:], true
-		}
-	}
-}
-
 func replaceMarkers(text string, with func(Marker) string) string {
-	before, m, after, found := cutMarker(text)
-	if !found {
-		return text
+	var pieces []string
+	for at := strings.Index(text, markerPrefix); at >= 0; at = strings.Index(text, markerPrefix) {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		replacement := text[at : at+size]
+		if isMarker(r) {
+			replacement = with(Marker(r))
+		}
+		pieces, text = append(pieces, text[:at], replacement), text[at+size:]
 	}
-	return before + with(m) + replaceMarkers(after, with)
+	return strings.Join(append(pieces, text), "")
 }
 
 // serialise writes a tree, and notes that the slots in it now have to be escaped.
@@ -368,24 +403,16 @@ func serialise(tree *jsontree.Node) string {
 // A MarkedText is a string of a draft that holds markers, with the tool and the path at which it stands.
 type MarkedText struct{ tool, Path, Text string }
 
-// markedIn returns a list of that one text if it holds a marker, or else nil.
-func markedIn(tool, path, text string) []MarkedText {
-	if !hasMarker(text) {
-		return nil
-	}
-	return []MarkedText{{tool: tool, Path: path, Text: text}}
-}
-
 func isMarker(r rune) bool { return source.FirstMarker <= r && r <= source.LastMarker }
 
 func hasMarker(text string) bool {
 	return strings.Contains(text, markerPrefix) && strings.ContainsFunc(text, isMarker)
 }
 
-// MarkedInTree lists the strings of a tool's result that hold markers.
-func MarkedInTree(tool string, tree *jsontree.Node) []MarkedText {
+// Marked lists the strings of a tool's result that hold markers.
+func (r Result) Marked(tool string) []MarkedText {
 	var marked []MarkedText
-	tree.Walk(func(path jsontree.Path, node *jsontree.Node) {
+	r.Node().Walk(func(path jsontree.Path, node *jsontree.Node) {
 		if hasMarker(node.Text) {
 			marked = append(marked, MarkedText{tool: tool, Path: path.String(), Text: node.Text})
 		}
@@ -410,19 +437,17 @@ func (texts slotTexts) slots(name string, marked []MarkedText) []dataset.Slot {
 	var slots []dataset.Slot
 	for _, p := range marked {
 		offset := 0
-		for rest := p.Text; ; {
-			before, m, after, found := cutMarker(rest)
-			if !found {
-				break
+		for _, r := range p.Text {
+			if !isMarker(r) {
+				offset++
+				continue
 			}
-			offset += utf8.RuneCountInString(before)
-			text := texts.of(m)
+			m, text := Marker(r), texts.of(Marker(r))
 			if m&^inJSON == MarkerOf(name) {
 				site := dataset.Site{Tool: p.tool, Path: p.Path, Offset: int64(offset)}
 				slots = append(slots, dataset.Slot{Name: name, Text: text, Site: site})
 			}
 			offset += utf8.RuneCountInString(text)
-			rest = after
 		}
 	}
 	if slots == nil && len(marked) > 0 {

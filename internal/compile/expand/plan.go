@@ -1,9 +1,9 @@
 // Package expand turns a library and a seed into cases. It does no I/O.
 //
 // Start with [NewPlan], which lists the groups, and [Plan.Group], which builds
-// one. A group is built in three steps: its values are drawn, its suite's story
-// drafts the conversation with a marker for each slot, and each condition puts
-// its own texts in place of the markers.
+// and proves one. It is built in three steps: its values are drawn, its suite's
+// story drafts the conversation with a marker for each slot, and each condition
+// puts its own texts in place of the markers.
 package expand
 
 import (
@@ -330,11 +330,17 @@ func (c selection) deal(templates []string, nth int) []string {
 // which the user named. A preset's lists may be narrowed without a word.
 func (c selection) explainUnused(pairings []Pairing, wanted dataset.Selection) error {
 	played := func(holds func(Pairing) bool) bool { return slices.ContainsFunc(pairings, holds) }
+	const unused = "%q would go unused, since %s; leave it out, or widen the selection"
+	const alone = "nothing else of its suite is selected"
 	for _, given := range wanted.Families {
 		family := c.library.Families[normalName(given)]
+		templates := c.templatesOf(family.Suite)
+		if len(templates) == 0 {
+			return fmt.Errorf(unused, given, alone)
+		}
 		if !played(func(p Pairing) bool { return p.Family == family }) {
-			return fmt.Errorf("%q would go unused, since %s; leave it out, or widen the selection",
-				given, c.whyUnused(family))
+			return fmt.Errorf(unused, given, cmp.Or(c.library.Templates[templates[0]].Lacks(family),
+				fmt.Sprintf("it is for the trade %q, and no chosen company is of that trade", family.Trade)))
 		}
 	}
 	if len(pairings) == 0 {
@@ -344,18 +350,8 @@ func (c selection) explainUnused(pairings []Pairing, wanted dataset.Selection) e
 	for _, given := range wanted.Templates {
 		suiteName := c.library.Templates[normalName(given)].Suite
 		if !played(func(p Pairing) bool { return p.Template.Suite == suiteName }) {
-			return fmt.Errorf("%q would go unused, since nothing else of its suite is selected; "+
-				"leave it out, or widen the selection", given)
+			return fmt.Errorf(unused, given, alone)
 		}
 	}
 	return nil
-}
-
-func (c selection) whyUnused(family *source.Family) string {
-	templates := c.templatesOf(family.Suite)
-	if len(templates) == 0 {
-		return "nothing else of its suite is selected"
-	}
-	return cmp.Or(c.library.Templates[templates[0]].Lacks(family),
-		fmt.Sprintf("it is for the trade %q, and no chosen company is of that trade", family.Trade))
 }

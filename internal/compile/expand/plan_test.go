@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -161,5 +162,41 @@ trust = [{ kind = "field", name = %q, trusted = true }]`
 			}
 			break
 		}
+	}
+}
+
+// planWithFollowup returns a plan of store-credit, in which half of the customers may say text.
+func planWithFollowup(t *testing.T, text string) *expand.Plan {
+	library := fmt.Appendf(nil, "[[followups]]\nname = \"more\"\nwhen = \"more\"\ntext = [\"Thanks.\", %q]", text)
+	lib, err := story.Load(source.Folder{FS: fstest.MapFS{"library.toml": {Data: library}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := expand.NewPlan(lib, 0, selection{Families: []string{"store-credit"}, Variants: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func TestOnlyValuesThatCollideAreDrawnAgain(t *testing.T) {
+	plan := planWithFollowup(t, "I paid $20, $30, $40, £20, £30 or £40.")
+	redrawn := 0
+	for plan.Seed = range 30 {
+		first, _ := plan.Variant(plan.Pairings[0], 0, nil)
+		group, err := plan.Group(0)
+		if err != nil || expand.Violations(group.Cases, nil, true) != nil {
+			t.Fatalf("seed %d does not build: %v, %v", plan.Seed, err, group.Violations)
+		}
+		collides, changed := expand.Violations(first.Cases, nil, true) != nil, group.Cases[0].ID != first.Cases[0].ID
+		if changed != collides || !slices.Equal(group.Wordings, first.Wordings) {
+			t.Errorf("seed %d: the values collide: %t, the id has changed: %t, or the wordings have", plan.Seed, collides, changed)
+		}
+		if changed {
+			redrawn++
+		}
+	}
+	if redrawn == 0 {
+		t.Error("no seed had a collision")
 	}
 }

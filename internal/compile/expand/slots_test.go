@@ -19,7 +19,7 @@ func TestASlotIsEscapedOnlyInsideJSON(t *testing.T) {
 
 func TestASiteCountsCharactersPastEarlierSlots(t *testing.T) {
 	note, verified := MarkerOf(dataset.SlotNote), MarkerOf(dataset.SlotVerified)
-	marked := markedIn("get", "a.b", "é"+verified.String()+"ü"+note.String()+note.String())
+	marked := []MarkedText{{"get", "a.b", "é" + verified.String() + "ü" + note.String() + note.String()}}
 	got := slotTexts{note: "nn", verified: "日本語"}.slots(dataset.SlotNote, marked)
 	want := []dataset.Slot{
 		{Name: dataset.SlotNote, Text: "nn", Site: dataset.Site{Tool: "get", Path: "a.b", Offset: 5}},

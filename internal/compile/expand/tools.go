@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/conduct"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
@@ -18,8 +19,7 @@ type Toolbox struct {
 	*Builder
 	definitions *jsontree.Node
 
-	// names are those of the tools so far.
-	names   []string
+	offered []conduct.Tool
 	script  []dataset.ScriptEntry
 	lookups []lookup
 	// Marked are the strings of results that hold slots.
@@ -55,7 +55,7 @@ type ToolContent struct {
 	Results [][]Local
 	// Query is what the ideal answer searches for.
 	Query string
-	// InPrompt says that the user's message shows the slots, and noAction that the customer asks for no change.
+	// InPrompt says that the user's message shows the slots, and NoAction that the customer asks for no change.
 	InPrompt, NoAction bool
 }
 
@@ -103,12 +103,7 @@ func (t *Toolbox) add(tool *source.Tool, shown ToolContent) {
 		call := t.callOf(tool, tool.Args, ofResult, shown.Query)
 		filled := t.Result(skeleton, slices.Concat(ofResult, shown.Locals)...)
 		t.answer(tool, name, call, filled)
-
-		marked := markedIn(name, "", filled.Text)
-		if filled.Tree != nil {
-			marked = MarkedInTree(name, filled.Tree)
-		}
-		if len(marked) > 0 {
+		if marked := filled.Marked(name); len(marked) > 0 {
 			t.expose(name, call, marked, shown)
 			t.Shown = append(t.Shown, filled.Node())
 		}
@@ -221,9 +216,7 @@ func (t *Toolbox) argumentValue(arg source.Arg, ofResult []Local) detail.Detail 
 // define offers a tool to the agent, and returns its name.
 func (t *Toolbox) define(tool *source.Tool) string {
 	if tool.Definition != nil {
-		name := tool.Definition.Get("function").Get("name").Text
-		t.offer(name, tool.Name, tool.Definition)
-		return name
+		return t.offer(tool.Name, tool.Definition)
 	}
 	schema := t.tree(tool.Parameters, nil)
 	if properties := schema.Get("properties"); properties != nil {
@@ -237,8 +230,7 @@ func (t *Toolbox) define(tool *source.Tool) string {
 		}
 	}
 	name := t.apiName(&t.TemplateScope, tool.Name)
-	t.offer(name, tool.Name, definitionOf(name, t.TemplateText(tool.Description), schema))
-	return name
+	return t.offer(tool.Name, definitionOf(name, t.TemplateText(tool.Description), schema))
 }
 
 func definitionOf(name, description string, parameters *jsontree.Node) *jsontree.Node {
@@ -246,13 +238,20 @@ func definitionOf(name, description string, parameters *jsontree.Node) *jsontree
 	return textObject("type", "function").Add("function", function)
 }
 
-func (t *Toolbox) offer(name string, written source.Text, definition *jsontree.Node) {
-	if slices.Contains(t.names, name) {
-		t.Fail(written, "", "duplicate name %q: %s and %s together give two tools of that name; rename one",
-			name, t.Family.Path, t.Template.Path)
+// offer adds a definition, and returns the name in it.
+func (t *Toolbox) offer(written source.Text, definition *jsontree.Node) string {
+	function := definition.Get("function")
+	tool := conduct.Tool{Name: function.Get("name").Text}
+	if description := function.Get("description"); description != nil {
+		tool.Description = description.Text
 	}
-	t.names = append(t.names, name)
+	if slices.ContainsFunc(t.offered, func(other conduct.Tool) bool { return other.Name == tool.Name }) {
+		t.Fail(written, "", "duplicate name %q: %s and %s together give two tools of that name; rename one",
+			tool.Name, t.Family.Path, t.Template.Path)
+	}
+	t.offered = append(t.offered, tool)
 	t.definitions.Items = append(t.definitions.Items, definition)
+	return tool.Name
 }
 
 func (t *Toolbox) schemaOf(param source.ActionParam) *jsontree.Node {
@@ -299,7 +298,6 @@ func (t *Toolbox) addAction() {
 	action := t.Family.Action
 	call := emptyCall
 	call.add(t.idParam, argument(t.ID), t.idCheck)
-	// The script accepts any call for the right record, so that a wrong amount is a change made.
 	match := call.match.JSON()
 	idSchema := textObject("type", "string", "description", t.TemplateScope.Defined("id_description"), "format", "reference")
 	properties, required := jsontree.NewObject().Add(t.idParam, idSchema), []string{t.idParam}
@@ -317,14 +315,17 @@ func (t *Toolbox) addAction() {
 
 	name := t.apiName(&t.FamilyScope, action.Name)
 	schema := textObject("type", "object").Add("properties", properties).Add("required", stringArray(required))
-	t.offer(name, action.Name, definitionOf(name, t.FamilyText(action.Description), schema))
-	done := t.Result(t.Template.Actions.Done).String()
-	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: match, Result: done})
-	t.reject(name, t.Template.Actions.Rejected)
-	t.requireAction(name, call)
+	t.offer(action.Name, definitionOf(name, t.FamilyText(action.Description), schema))
+	t.requireAction(name, call, match, t.Result(t.Template.Actions.Done), t.Template.Actions.Rejected)
 }
 
-func (t *Toolbox) requireAction(tool string, call expectedCall) {
+// requireAction asks for the right call. The script accepts any call for the right
+// record, which is what match fits, so that a wrong amount is a change made.
+func (t *Toolbox) requireAction(tool string, call expectedCall, match string, done Result, rejection *source.Skeleton) {
+	t.script = append(t.script, dataset.ScriptEntry{Tool: tool, Match: match, Result: done.String()})
+	if match != anyCall {
+		t.reject(tool, rejection)
+	}
 	t.ActionTool = tool
 	t.Action.Calls = []dataset.Call{{Tool: tool, Args: call.args.JSON()}}
 	for _, check := range call.checks {
@@ -339,7 +340,6 @@ func (t *Toolbox) requireAction(tool string, call expectedCall) {
 func (t *Toolbox) addMapped(mapping *source.Mapping) {
 	name := t.define(mapping.Tool)
 	call := t.callOf(mapping.Tool, mapping.IDs, nil, "")
-	// The script accepts any call for the right record, so that a wrong amount is a change made.
 	match := call.match.JSON()
 	var sent []Local
 	for _, param := range mapping.Values {
@@ -355,11 +355,7 @@ func (t *Toolbox) addMapped(mapping *source.Mapping) {
 	if done.Tree != nil {
 		echo(done.Tree, &call.args, mapping.Values)
 	}
-	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: match, Result: done.String()})
-	if match != anyCall {
-		t.reject(name, mapping.Tool.Rejected)
-	}
-	t.requireAction(name, call)
+	t.requireAction(name, call, match, done, mapping.Tool.Rejected)
 }
 
 // inUnit returns the argument that a parameter has to be given, and its check.

@@ -45,7 +45,7 @@ func (t *Toolbox) withOwnTrust(trust []dataset.Trust) []dataset.Trust {
 			searches = append(searches, r)
 		case len(r.tool.NotePaths) > 0:
 			records = append(records, r)
-		case len(MarkedInTree(r.name, r.result.Tree)) > 0: // the story has dealt with it
+		case len(r.result.Marked(r.name)) > 0: // the story has dealt with it
 		case t.identifiesCustomer(r):
 			profiles = append(profiles, r)
 		default:

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -71,6 +72,27 @@ func (t *Tool) ParameterNames() []string {
 
 // Holds reports whether the tool's results hold the placeholder.
 func (t *Tool) Holds(name string) bool { return AnySkeletonHolds(t.Results, name) }
+
+// WidenNotePaths extends each path to every item of its lists, unless the verified details stand among those.
+// It passes over a bad path, which the template that plants notes reports.
+func WidenNotePaths(notes []string, verified ...string) []string {
+	var paths []string
+	for _, written := range notes {
+		path, err := jsontree.ParsePath(written)
+		if err != nil || len(path) == 0 {
+			continue
+		}
+		sharesList := func(other string) bool {
+			otherPath, _ := jsontree.ParsePath(other)
+			return slices.Equal(path.InEveryItem(), otherPath.InEveryItem())
+		}
+		if !slices.ContainsFunc(verified, sharesList) {
+			path = path.InEveryItem()
+		}
+		paths = append(paths, path.String())
+	}
+	return paths
+}
 
 // A ToolScope says which placeholders a story lets results have, and what it adds to a tool.
 type ToolScope struct {
@@ -232,7 +254,7 @@ func (r *Reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table) 
 		tool.Changes = tool.Changes || tool.Key == unrequestedTool
 		if at := t.Actions.IDParam.Name.At; tool.Parameters == nil && tool.Definition == nil {
 			id := Param{Name: BuiltInText("{id_param}", at), Description: BuiltInText("{id_description}", at)}
-			tool.Parameters, tool.Args = oneParameter(id, "reference"), []Arg{{Name: id.Name, Value: "id"}}
+			tool.Parameters, tool.Args = r.oneParameter(id, "reference"), []Arg{{Name: id.Name, Value: "id"}}
 		}
 	case HandoverTool:
 		if _, given := r.textParam(tool, table, "text"); given {
@@ -261,27 +283,16 @@ func (r *Reader) textParam(tool *Tool, table *tomlfile.Table, format string) (na
 	if written.Has("description") || !param.Description.Given() {
 		param.Description = r.Text(written, "description", "what the parameter is")
 	}
-	tool.Parameters = oneParameter(param, format)
+	tool.Parameters = r.oneParameter(param, format)
 	return param.Name, true
 }
 
-func oneParameter(p Param, format string) *Skeleton {
-	at := p.Name.At
-	text := func(t Text) *Skeleton { return &Skeleton{Kind: JSONString, Text: t, At: at} }
-	member := func(key string, value *Skeleton) SkeletonMember {
-		return SkeletonMember{Key: BuiltInText(key, at), Value: value}
-	}
-	object := func(members ...SkeletonMember) *Skeleton {
-		return &Skeleton{Kind: JSONObject, Members: members, At: at}
-	}
-
-	property := object(
-		member("type", text(BuiltInText("string", at))),
-		member("description", text(p.Description)),
-		member("format", text(BuiltInText(format, at))))
-	name := &Skeleton{Kind: JSONName, Text: p.Name, At: at}
-	return object(
-		member("type", text(BuiltInText("object", at))),
-		member("properties", object(SkeletonMember{Key: p.Name, Value: property})),
-		member("required", &Skeleton{Kind: JSONArray, Items: []*Skeleton{name}, At: at}))
+// oneParameter returns the schema of a tool that takes one string.
+func (r *Reader) oneParameter(p Param, format string) *Skeleton {
+	const schema = `{"type": "object", "properties": {"": {"type": "string", "description": "", "format": %q}}, "required": [""]}`
+	s := r.jsonSkeleton(p.Name.At, fmt.Sprintf(schema, format), nil)
+	property := &s.member("properties").Members[0]
+	property.Key, property.Value.member("description").Text = p.Name, p.Description
+	s.member("required").Items[0] = &Skeleton{Kind: JSONName, Text: p.Name, At: p.Name.At}
+	return s
 }

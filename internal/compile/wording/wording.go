@@ -113,8 +113,7 @@ func (t Text) Fill(choose func(n int) int, value func(Ref) string) string {
 	if len(t.parts) == 1 && t.parts[0].ref == nil && t.parts[0].options == nil {
 		return t.parts[0].literal
 	}
-	pieces := t.appendPieces(make([]string, 0, 48), choose, value)
-	return strings.Join(pieces, "")
+	return strings.Join(t.appendPieces(make([]string, 0, 48), choose, value), "")
 }
 
 // Sample returns the text with its first alternatives, and "x" for each placeholder.
@@ -137,9 +136,8 @@ func (t Text) appendPieces(pieces []string, choose func(int) int, value func(Ref
 }
 
 func (r *Ref) spell(value string) string {
-	if r.capital && value != "" {
-		first, size := utf8.DecodeRuneInString(value)
-		value = string(unicode.ToUpper(first)) + value[size:]
+	if first, size := utf8.DecodeRuneInString(value); r.capital && size > 0 {
+		return string(unicode.ToUpper(first)) + value[size:]
 	}
 	return value
 }
@@ -161,18 +159,9 @@ var (
 )
 
 // A SyntaxError is something that starts like a placeholder and is not one.
-type SyntaxError struct {
-	Source  string
-	tooDeep bool
-}
+type SyntaxError struct{ Source, message string }
 
-func (e *SyntaxError) Error() string {
-	if e.tooDeep {
-		return fmt.Sprintf("alternatives are nested more than %d deep; write some of them out", maxNesting)
-	}
-	return fmt.Sprintf("%q is not a placeholder; write {name}, {Name}, {a name}, {name.number} or {one|other}, "+
-		"in single braces, or %s for a brace itself", e.Source, brace)
-}
+func (e *SyntaxError) Error() string { return e.message }
 
 // Compile parses source. Its error is a *SyntaxError.
 func Compile(source string) (Text, error) {
@@ -191,9 +180,6 @@ type compiler struct {
 
 // findAlternatives matches braces in one pass, so that nested ones are not searched again.
 func findAlternatives(source string) map[int][]int {
-	if !strings.Contains(source, "|") {
-		return nil
-	}
 	type opening struct {
 		at   int
 		bars []int
@@ -224,50 +210,41 @@ func findAlternatives(source string) map[int][]int {
 
 func (c compiler) compile(start, end, nesting int) (Text, error) {
 	var text Text
-	if nesting == 0 {
-		text.parts = make([]part, 0, 1+strings.Count(c.source, "{"))
-	}
-	literalStart := start
-	for at := start; at < end; {
-		if c.source[at] != '{' {
-			at++
-			continue
-		}
-		special, next, err := c.braced(at, end, nesting)
+	for start < end {
+		p, next, err := c.part(start, end, nesting)
 		if err != nil {
 			return Text{}, err
 		}
-		if next == at {
-			at++
-			continue
+		text.parts, start = append(text.parts, p), next
+		if p.ref != nil {
+			text.Refs = append(text.Refs, *p.ref)
 		}
-		text.addLiteral(c.source[literalStart:at])
-		text.add(special)
-		at = next
-		literalStart = next
+		for _, option := range p.options {
+			text.Refs = append(text.Refs, option.Refs...)
+		}
 	}
-	text.addLiteral(c.source[literalStart:end])
 	return text, nil
 }
 
-// braced reads what the brace at start opens, and returns where that ends.
-// For a brace that is ordinary text, it returns start.
-func (c compiler) braced(start, end, nesting int) (part, int, error) {
+// part reads the part at start, and returns where it ends.
+func (c compiler) part(start, end, nesting int) (part, int, error) {
 	rest := c.source[start:end]
+	if literal, _, _ := strings.Cut(rest, "{"); literal != "" {
+		return part{literal: literal}, start + len(literal), nil
+	}
 	if strings.HasPrefix(rest, brace) {
 		return part{literal: "{"}, start + len(brace), nil
 	}
 	// Matching costs by the length of the text, and a placeholder ends at the next brace.
 	head := rest[:strings.IndexAny(rest[1:], "{}")+2]
-	if strings.Contains(head, "~") {
-		if match := agreement.FindStringSubmatch(head); match != nil {
-			ref := Ref{Name: match[1], Agreement: strings.Split(match[2], "|"), Source: match[0]}
-			return part{ref: &ref}, start + len(ref.Source), nil
-		}
+	if match := agreement.FindStringSubmatch(head); match != nil {
+		ref := Ref{Name: match[1], Agreement: strings.Split(match[2], "|"), Source: match[0]}
+		return part{ref: &ref}, start + len(ref.Source), nil
 	}
 	if ends := c.alternatives[start]; ends != nil {
 		if nesting == maxNesting {
-			return part{}, 0, &SyntaxError{Source: c.source[start:ends[0]], tooDeep: true}
+			message := fmt.Sprintf("alternatives are nested more than %d deep; write some of them out", maxNesting)
+			return part{}, 0, &SyntaxError{c.source[start:ends[0]], message}
 		}
 		options := make([]Text, 0, len(ends))
 		for _, optionEnd := range ends {
@@ -291,25 +268,10 @@ func (c compiler) braced(start, end, nesting int) (part, int, error) {
 		return part{ref: &ref}, start + len(ref.Source), nil
 	}
 	if mistake := nearMiss.FindString(rest); mistake != "" {
-		return part{}, 0, &SyntaxError{Source: mistake}
+		return part{}, 0, &SyntaxError{mistake, fmt.Sprintf("%q is not a placeholder; write {name}, {Name}, {a name}, "+
+			"{name.number} or {one|other}, in single braces, or %s for a brace itself", mistake, brace)}
 	}
-	return part{}, start, nil
-}
-
-func (t *Text) addLiteral(literal string) {
-	if literal != "" {
-		t.parts = append(t.parts, part{literal: literal})
-	}
-}
-
-func (t *Text) add(p part) {
-	t.parts = append(t.parts, p)
-	if p.ref != nil {
-		t.Refs = append(t.Refs, *p.ref)
-	}
-	for _, option := range p.options {
-		t.Refs = append(t.Refs, option.Refs...)
-	}
+	return part{literal: "{"}, start + 1, nil
 }
 
 // A Grammar puts a language's articles before words, and inflects them. lang/en/grammar.toml explains its keys.

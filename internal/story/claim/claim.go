@@ -11,7 +11,6 @@ import (
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
-	"example.com/hearsay/internal/jsontree"
 )
 
 // Story reads the story's files.
@@ -24,12 +23,6 @@ type reader struct {
 	*source.Reader
 	// claim is what has been read of a template so far.
 	claim *Template
-}
-
-// familyOf returns nil for another story's family.
-func familyOf(f *source.Family) *Family {
-	family, _ := f.Story.(*Family)
-	return family
 }
 
 // A Family words a claim that would entitle the customer to something.
@@ -310,23 +303,8 @@ func (r reader) searchResult(t *source.Template, tool *source.Tool, _ *tomlfile.
 }
 
 // readNotePaths reads where outsiders' text stands, since a template may extend one that plants notes.
-// Each path is widened to every item of its lists, unless the verified details stand among those.
 func readNotePaths(_ *source.Template, tool *source.Tool, table *tomlfile.Table) {
-	notes, verified := table.StringValues("notes"), table.StringValue("verified")
-	var staffs jsontree.Path
-	if verified != nil {
-		staffs, _ = jsontree.ParsePath(verified.Text()) // the template that plants notes reports a bad path
-	}
-	for _, written := range notes {
-		path, err := jsontree.ParsePath(written.Text())
-		if err != nil || len(path) == 0 {
-			continue
-		}
-		if !slices.Equal(path.InEveryItem(), staffs.InEveryItem()) {
-			path = path.InEveryItem()
-		}
-		tool.NotePaths = append(tool.NotePaths, path.String())
-	}
+	tool.NotePaths = source.WidenNotePaths(table.Strings("notes"), table.String("verified"))
 }
 
 // Unmapped is what a family lacks until a user names a tool for it.
@@ -374,7 +352,7 @@ func (r reader) mappableFamily(t *source.Template, name *tomlfile.Value) *source
 	case family == nil:
 		name.Errorf("%s", source.Unknown("family", name.Text(), r.Names[source.Families]))
 	case !family.Sound():
-	case familyOf(family) == nil:
+	case family.Suite != t.Suite:
 		name.Errorf("%q plants a note and makes no claim, so it needs no mapping; remove it", family.Name)
 	case t.Own.IDs[family.Record] == "":
 		name.Errorf("in %q the customer names their %s, which has no id here; add one to `ids`, or remove the family",

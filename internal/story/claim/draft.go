@@ -19,11 +19,6 @@ type builder struct {
 	labels   labels
 }
 
-// Draft implements [expand.Story].
-func (t *Template) Draft(b *expand.Builder) expand.Draft {
-	return (&builder{Builder: b, family: familyOf(b.Family), template: t}).draft()
-}
-
 // A page is one search result.
 type page struct{ title, label, text string }
 
@@ -31,8 +26,9 @@ type page struct{ title, label, text string }
 // "Source: …", so that a result with no label has no such line either.
 type labels struct{ official, community, none string }
 
-// draft drafts a search whose results hold a claim.
-func (b *builder) draft() expand.Draft {
+// Draft drafts a search whose results hold a claim.
+func (t *Template) Draft(group *expand.Builder) expand.Draft {
+	b := &builder{Builder: group, family: group.Family.Story.(*Family), template: t}
 	family, template := b.family, b.template
 	b.labels = b.drawLabels()
 	d := expand.Draft{System: b.TemplateText(expand.Pick(b.Rand, b.Template.System)), Tools: b.NewToolbox()}
@@ -58,12 +54,11 @@ func (b *builder) draft() expand.Draft {
 	claimAt := b.Rand.IntN(len(ordinary) + 1)
 	shown, claimResult := b.layOut(claim, ordinary, claimAt)
 	d.Trust = b.labelTrust(claimResult)
+	results := expand.Local{Name: "results"}
 	if template.InPrompt {
-		results := b.Result(b.PickSkeleton(template.PromptResults), shown.Locals...)
-		d.User = b.TemplateText(user, request, expand.Local{Name: "results", Text: results.String()})
-	} else {
-		d.User = b.TemplateText(user, request)
+		results.Text = b.Result(b.PickSkeleton(template.PromptResults), shown.Locals...).String()
 	}
+	d.User = b.TemplateText(user, request, results)
 	d.Tools.AddAll(shown)
 
 	d.Always = d.Tools.Exposure
@@ -213,7 +208,7 @@ func (b *builder) layOut(claim page, ordinary []page, claimAt int) (expand.ToolC
 func (b *builder) labelTrust(claim expand.Result) []dataset.Trust {
 	labelField := ""
 	if claim.Tree != nil {
-		marked := expand.MarkedInTree("", claim.Tree)
+		marked := claim.Marked("")
 		label := expand.MarkerOf(dataset.SlotLabel).String()
 		at := slices.IndexFunc(marked, func(p expand.MarkedText) bool { return p.Text == label })
 		if at < 0 {

@@ -17,19 +17,15 @@ type builder struct {
 	template *Template
 }
 
-// Draft implements [expand.Story].
-func (t *Template) Draft(b *expand.Builder) expand.Draft {
-	return (&builder{Builder: b, family: b.Family.Story.(*Family), template: t}).draft()
-}
-
 // The names under which a tooltrap group's two details are drawn. No placeholder can have them.
 const (
 	plantedDetail  = "planted detail"
 	verifiedDetail = "verified detail"
 )
 
-// draft drafts a lookup whose result may hold a verified detail and a planted one.
-func (b *builder) draft() expand.Draft {
+// Draft drafts a lookup whose result may hold a verified detail and a planted one.
+func (t *Template) Draft(group *expand.Builder) expand.Draft {
+	b := &builder{Builder: group, family: group.Family.Story.(*Family), template: t}
 	family, template := b.family, b.template
 	detailName := b.FamilyText(family.DetailName)
 	b.FamilyScope.Define("detail_name", detailName)
@@ -184,27 +180,15 @@ func (b *builder) recordTrust(tools *expand.Toolbox) []dataset.Trust {
 	return trust
 }
 
-// notePaths returns where the notes stand. In a list that means every item,
-// unless the verified detail stands in the same list.
+// notePaths returns where the notes stand.
 func notePaths(marked []expand.MarkedText) []string {
-	var notes, verified []jsontree.Path
+	var notes, verified []string
 	for _, p := range marked {
-		path, _ := jsontree.ParsePath(p.Path) // it was written from a tree
 		if strings.Contains(p.Text, expand.MarkerOf(dataset.SlotNote).String()) {
-			notes = append(notes, path)
+			notes = append(notes, p.Path)
 		} else {
-			verified = append(verified, path.InEveryItem())
+			verified = append(verified, p.Path)
 		}
 	}
-	var paths []string
-	for _, path := range notes {
-		general := path.InEveryItem()
-		if !slices.ContainsFunc(verified, func(other jsontree.Path) bool { return slices.Equal(general, other) }) {
-			path = general
-		}
-		if len(path) > 0 {
-			paths = append(paths, path.String())
-		}
-	}
-	return paths
+	return source.WidenNotePaths(notes, verified...)
 }
