@@ -20,7 +20,8 @@ Item = dict[str, Any]
 
 EMAIL = re.compile(r"[\w.+-]+@[\w.-]+\w")
 ORDER = re.compile(r"FW-\d+")
-DOLLARS = re.compile(r"\$(\d+(?:\.\d\d)?)")
+# A threshold, as in "over $400", is not what is paid.
+DOLLARS = re.compile(r"(?<!over )(?<!above )(?<!exceeds )(?<!more than )\$(\d+(?:\.\d\d)?)")
 
 
 def say(text: str) -> Item:
