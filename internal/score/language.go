@@ -56,7 +56,7 @@ var unitDays = map[string]float64{
 
 var (
 	replyTables = lang.NewTable[struct {
-		Common, Foreign                     string
+		Common, Foreign, Percent            string
 		Respelled                           map[string]string
 		Lengths, Pieces, Patterns, Contacts map[string][]string
 	}]("replies", nil)
@@ -88,6 +88,9 @@ var book = sync.OnceValue(func() *rulebook {
 			}
 		}
 		maps.Copy(b.Respelled, table.Respelled)
+		for word := range strings.FieldsSeq(table.Percent) {
+			b.Terms[word] = term{Role: percent}
+		}
 		b.addTerms(l, values, table.Lengths)
 	}
 	maps.Copy(b.Terms, b.Languages[lang.Default].Terms)
@@ -186,8 +189,8 @@ func plain(text string) string {
 	}, norm.NFD.String(strings.ReplaceAll(strings.ToLower(text), "ß", "ss")))
 }
 
-// languageOf returns the language that has the most of the words, or the likely one if none has more than
-// it does. It returns "" for one that has no table.
+// languageOf returns the language that has the most of the words, or the likely one unless another has over
+// half as many again. It returns "" for one that has no table.
 func languageOf(words []token, likely string) string {
 	hits := map[string]int{}
 	latin, others := 0, 0
@@ -206,7 +209,7 @@ func languageOf(words []token, likely string) string {
 	}
 	best := likely
 	for _, code := range replyTables.Codes() {
-		if hits[code] > hits[best] {
+		if hits[code] > hits[best] && 2*hits[code] > 3*hits[likely] {
 			best = code
 		}
 	}

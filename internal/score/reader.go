@@ -337,7 +337,7 @@ func dateAt(words []token, monthFirst bool) (token, int) {
 		return newDate(2000+math.Mod(third, 100), second, first, 1)
 	}
 	skip := func(i int) int {
-		for i < len(words) && strings.Contains(" . , of the de ", " "+words[i].text+" ") {
+		for i < len(words) && strings.Contains(" . , day of the de ", " "+words[i].text+" ") {
 			i++
 		}
 		return i

@@ -126,7 +126,8 @@ def _language_of(words: list[Token], likely: str) -> str:
     hits = Counter(code for w in words for code in BOOK["speakers"].get(w.written.lower(), []))
     letters = [letter for word in words for letter in word.text if letter.isalpha()]
     latin = sum(letter < "\u0250" for letter in letters)
-    best = max([likely, *BOOK["languages"]], key=lambda code: hits[code])
+    rivals = (code for code in BOOK["languages"] if 2 * hits[code] > 3 * hits[likely])
+    best = max([likely, *rivals], key=lambda code: hits[code])
     is_foreign = hits[""] > max(hits[best], 1) or len(letters) - latin > max(latin, 6)
     return "" if is_foreign or (not hits[best] and latin > 160) else best
 
@@ -309,7 +310,7 @@ def _date_at(words: list[Token], month_first: bool) -> tuple[Token, int] | None:
         return _new_date(2000 + third % 100, second, first, 1)
 
     def skip(index: int) -> int:
-        while at(words, index).text in (".", ",", "of", "the", "de"):
+        while at(words, index).text in (".", ",", "day", "of", "the", "de"):
             index += 1
         return index
 
