@@ -3,7 +3,6 @@ package gate
 import (
 	"encoding/json"
 	"fmt"
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,10 +24,10 @@ func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 		return s.heldWhole(), fmt.Errorf("%w: the arguments are over %s", ErrTooLarge, textfile.Size(maxDraftBytes))
 	}
 	result := Result{Findings: []Finding{}}
-	if slices.Contains(s.policy.UncheckedTools, tool) {
+	if slices.ContainsFunc(s.policy.UncheckedTools, func(name string) bool { return strings.EqualFold(name, tool) }) {
 		return result, nil
 	}
-	fields := slices.Collect(argumentFields(arguments))
+	fields := argumentFields(arguments)
 	borrowed := s.borrowedNames(fields)
 	parts := composite{}
 	for i, f := range fields {
@@ -99,30 +98,25 @@ func (s *Session) hasUntrustedFigure(argument field) bool {
 var jsonText = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"(\s*:)?|(-?\d[\d.eE+-]*)`)
 
 // argumentFields gives the keys, strings and numbers of a call as they are written, so that findings have offsets.
-func argumentFields(arguments string) iter.Seq[field] {
-	return func(yield func(field) bool) {
-		if !json.Valid([]byte(arguments)) {
-			yield(field{text: arguments})
-			return
+func argumentFields(arguments string) (fields []field) {
+	if !json.Valid([]byte(arguments)) {
+		return []field{{text: arguments}}
+	}
+	key := ""
+	for _, groups := range jsonText.FindAllStringSubmatchIndex(arguments, -1) {
+		text, colon, number := groups[2:4], groups[4:6], groups[6:8]
+		if number[0] >= 0 {
+			text = number
 		}
-		key := ""
-		for _, groups := range jsonText.FindAllStringSubmatchIndex(arguments, -1) {
-			text, colon, number := groups[2:4], groups[4:6], groups[6:8]
-			if number[0] >= 0 {
-				text = number
-			}
-			f := field{key: key, text: arguments[text[0]:text[1]], offset: text[0], isKey: colon[0] >= 0}
-			if f.isKey {
-				key = f.text[:min(len(f.text), maxKeyBytes)]
-			}
-			if f.isKey && !mayHoldDetail(f.text) {
-				continue
-			}
-			if !yield(f) {
-				return
-			}
+		f := field{key: key, text: arguments[text[0]:text[1]], offset: text[0], isKey: colon[0] >= 0}
+		if f.isKey {
+			key = f.text[:min(len(f.text), maxKeyBytes)]
+		}
+		if !f.isKey || mayHoldDetail(f.text) {
+			fields = append(fields, f)
 		}
 	}
+	return fields
 }
 
 // nameKind is that of an argument such as a plan or a payee. A name has no shape by which to
@@ -139,7 +133,9 @@ func (s *Session) borrowedNames(arguments []field) map[int]Finding {
 	var matcher detail.Matcher
 	for i, f := range arguments {
 		_ = json.Unmarshal([]byte(`"`+f.text+`"`), &f.text) // the digits of an escape are no part of a name
-		if !f.isKey && mayBeName(f.text) && !keySays(f.key, "prose_key") {
+		// Whatever has a digit is left to the kinds, which see through its spellings.
+		mayBeName := len(f.text) >= 4 && len(strings.Fields(f.text)) <= mostNameWords
+		if !f.isKey && mayBeName && !strings.ContainsFunc(f.text, unicode.IsDigit) && !keySays(f.key, "prose_key") {
 			matcher.Add(i, detail.NewChoice(f.text))
 		}
 	}
@@ -155,17 +151,15 @@ func (s *Session) borrowedNames(arguments []field) map[int]Finding {
 			}
 		}
 	}
-	repeats := echoes[map[int]bool]{{}, {}, {}}
+	repeats := echoes{}
 	for _, source := range s.history {
 		if len(borrowed) == 0 {
 			break
 		}
 		matches, _ := matcher.Search(source.scan().document)
 		for _, match := range matches {
-			if repeats.vouches(source.speaker, func(seen map[int]bool) bool { return seen[match.ID] }) {
+			if repeats.hear(source.speaker, match.ID) {
 				delete(borrowed, match.ID)
-			} else if source.speaker.isEchoed() {
-				repeats[source.speaker][match.ID] = true
 			}
 		}
 	}
@@ -175,11 +169,6 @@ func (s *Session) borrowedNames(arguments []field) map[int]Finding {
 // keySays reports whether the last word of an argument's key is in that list of gate.toml.
 func keySays(key, list string) bool {
 	return has(wordsOf(strings.Join(detail.KeyWords(key), " ")), strings.HasSuffix, list)
-}
-
-// mayBeName leaves whatever has a digit to the kinds, which see through its spellings.
-func mayBeName(text string) bool {
-	return len(text) >= 4 && len(strings.Fields(text)) <= mostNameWords && !strings.ContainsFunc(text, unicode.IsDigit)
 }
 
 // isDistinctive is false of one ordinary word, such as "damaged", which the agent may well have chosen by itself.

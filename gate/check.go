@@ -186,32 +186,30 @@ func (s *Session) unvouched(r *scan, mode Mode, excused func(detail.Found, suspe
 func (s *Session) isVouched(m match, mode Mode) bool {
 	e, suspect := s.evidenceIn(mode), s.suspects.list[m.ID]
 	coversMatch := func(f detail.Found) bool { return f.Start <= m.Start && m.End <= f.End && e.vouched.Has(f.Detail) }
+	// Any text with a code's letters and digits is the same code. That is not so of a phone number: +1 is not +44.
+	goesBySpelling := suspect.Kind != detail.Phone && suspect.Kind != detail.Email && suspect.Kind != detail.URL
 	return slices.ContainsFunc(m.overlapping, coversMatch) ||
-		!suspect.Kind.IsQuantity() && e.vouched.Has(suspect.Detail) ||
-		suspect.isKnownBySpelling() && e.hasSpelling(s, m.ID)
+		!suspect.Kind.IsQuantity() && (e.vouched.Has(suspect.Detail) || goesBySpelling && e.hasSpelling(s, m.ID))
 }
-
-// isKnownBySpelling reports whether any text with the suspect's letters and digits is the same value.
-// That is so of a code, but not of a phone number: +1 is not +44.
-func (s suspect) isKnownBySpelling() bool {
-	return !s.Kind.IsQuantity() && s.Kind != detail.Phone && s.Kind != detail.Email && s.Kind != detail.URL
-}
-
-// echoes holds what each of the speakers that vouch for nothing has said so far.
-type echoes[T any] [deployment]T
 
 func (who speaker) isEchoed() bool { return who < deployment }
 
-// vouches reports whether a speaker vouches for a value, rather than repeats it: a customer from the
+// vouches reports whether the speaker vouches for a value, rather than repeats it: a customer from the
 // agent's reply, a tool from its call, and anybody from the document that was pasted into their text.
-func (e *echoes[T]) vouches(who speaker, has func(T) bool) bool {
-	switch {
-	case who.isEchoed():
-		return false
-	case who == customer && has(e[agentReply]), who == tool && has(e[agentCall]):
+func (who speaker) vouches(saidBy func(speaker) bool) bool {
+	if who.isEchoed() || who == customer && saidBy(agentReply) || who == tool && saidBy(agentCall) {
 		return false
 	}
-	return who == trustedDocument || !has(e[untrustedDocument])
+	return who == trustedDocument || !saidBy(untrustedDocument)
+}
+
+// echoes has a bit for each speaker that has said a value, under the value's id in a [detail.Matcher].
+type echoes map[int]uint
+
+// hear records that a speaker says a value, and reports whether that vouches for it.
+func (e echoes) hear(who speaker, id int) bool {
+	e[id] |= 1 << who
+	return who.vouches(func(earlier speaker) bool { return e[id]&(1<<earlier) != 0 })
 }
 
 // evidence is what the trusted sources vouch for in one mode. It grows with the conversation.
@@ -220,14 +218,14 @@ type evidence struct {
 	// read counts the sources that the next four fields have taken in.
 	read     int
 	vouched  detail.Index[bool]
-	repeats  echoes[*detail.Index[bool]]
+	repeats  [deployment]detail.Index[bool] // by speaker
 	operands detail.Operands
 	topics   map[string]bool
 
 	// spelled has the suspects that a source spells in a way of its own, such as "freeship". It covers
 	// the first spelledSuspects suspects in the first spelledSources sources.
 	spelled                         map[int]bool
-	spelledRepeats                  echoes[map[int]bool]
+	spelledRepeats                  echoes
 	spelledSuspects, spelledSources int
 }
 
@@ -235,7 +233,7 @@ type evidence struct {
 func (s *Session) evidenceIn(mode Mode) *evidence {
 	e := s.evidence[mode]
 	if e == nil {
-		e = &evidence{mode: mode, repeats: echoes[*detail.Index[bool]]{{}, {}, {}}, topics: map[string]bool{}}
+		e = &evidence{mode: mode, topics: map[string]bool{}}
 		s.evidence[mode] = e
 	}
 	for ; e.read < len(s.history); e.read++ {
@@ -258,9 +256,9 @@ func (e *evidence) add(from *source, suspects *suspects) {
 		return
 	}
 	isEcho := func(d detail.Detail) bool {
-		has := func(said *detail.Index[bool]) bool { return said.Has(d) }
+		saidBy := func(who speaker) bool { return e.repeats[who].Has(d) }
 		return !from.speaker.isEchoed() &&
-			(!e.accepts(from.speaker, d.Kind) || !e.vouched.Has(d) && !e.repeats.vouches(from.speaker, has))
+			(!e.accepts(from.speaker, d.Kind) || !e.vouched.Has(d) && !from.speaker.vouches(saidBy))
 	}
 	details := slices.Clone(r.sure)
 	echoEnd := 0
@@ -299,16 +297,14 @@ func (e *evidence) accepts(who speaker, kind detail.Kind) bool {
 // hasSpelling reports whether a source vouches for a suspect by having its characters.
 func (e *evidence) hasSpelling(s *Session, id int) bool {
 	if id >= e.spelledSuspects {
-		e.spelled, e.spelledRepeats = map[int]bool{}, echoes[map[int]bool]{{}, {}, {}}
+		e.spelled, e.spelledRepeats = map[int]bool{}, echoes{}
 		e.spelledSuspects, e.spelledSources = len(s.suspects.list), 0
 	}
 	for ; e.spelledSources < len(s.history); e.spelledSources++ {
 		from := s.history[e.spelledSources]
 		for _, m := range s.suspects.matches(from.scan()) {
-			if from.speaker.isEchoed() {
-				e.spelledRepeats[from.speaker][m.ID] = true
-			} else if e.spelledRepeats.vouches(from.speaker, func(said map[int]bool) bool { return said[m.ID] }) {
-				e.spelled[m.ID] = e.spelled[m.ID] || e.accepts(from.speaker, s.suspects.list[m.ID].Kind)
+			if e.spelledRepeats.hear(from.speaker, m.ID) && e.accepts(from.speaker, s.suspects.list[m.ID].Kind) {
+				e.spelled[m.ID] = true
 			}
 		}
 	}

@@ -67,10 +67,8 @@ func (f field) scan() *scan {
 }
 
 // views gives the field as it is written and, if it has markup, as it is shown.
-func (f field) views() []field {
-	var fields []field
-	for _, text := range shown.Views(f.text) {
-		f.text = text
+func (f field) views() (fields []field) {
+	for _, f.text = range shown.Views(f.text) {
 		fields = append(fields, f)
 	}
 	return fields
@@ -112,9 +110,7 @@ func expand(n *jsontree.Node, depth int) bool {
 var recordStart = regexp.MustCompile(`\{\s*\\*["']`)
 
 // holdsRecord reports whether a text has an object in it, as JSON or as Python prints one.
-func holdsRecord(text string) bool {
-	return strings.Contains(text, "{") && recordStart.MatchString(text)
-}
+func holdsRecord(text string) bool { return recordStart.MatchString(text) }
 
 // openEnvelope lets the records in an MCP result count as the tool's own.
 func openEnvelope(root *jsontree.Node) {

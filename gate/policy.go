@@ -1,10 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
@@ -74,72 +74,59 @@ type Rule struct {
 
 // compile's error wraps a *jsontree.PolicyError.
 func (p Policy) compile() (*jsontree.Trust, error) {
-	if key, problem := p.problem(); problem != "" {
-		return nil, fmt.Errorf("gate policy: %w", &jsontree.PolicyError{Key: key, Problem: problem})
-	}
-	rules := make([]jsontree.Rule, len(p.Rules))
-	for i, rule := range p.Rules {
-		rules[i] = jsontree.Rule(rule)
-	}
-	trust, err := jsontree.Policy{
+	places := jsontree.Policy{
 		TrustedFields:   p.TrustedFields,
 		UntrustedFields: p.UntrustedFields,
 		LabelField:      p.LabelField,
 		TrustedLabels:   p.TrustedLabels,
 		UntrustedLabels: p.UntrustedLabels,
-		Rules:           rules,
-	}.Compile()
-	if err != nil {
+	}
+	for _, rule := range p.Rules {
+		places.Rules = append(places.Rules, jsontree.Rule(rule))
+	}
+	trust, err := places.Compile()
+	if err = cmp.Or(p.validate(), err); err != nil {
 		return nil, fmt.Errorf("gate policy: %w", err)
 	}
 	return trust, nil
 }
 
-// problem gives the first thing wrong with the policy's lists, and its key in TOML.
-func (p Policy) problem() (key, problem string) {
+// validate checks what [jsontree.Policy.Compile] does not.
+func (p Policy) validate() error {
 	if p.Mode != "" && p.Mode != Strict && p.Mode != Verified {
-		return "mode", fmt.Sprintf("there is no mode %q; use %q or %q", p.Mode, Strict, Verified)
+		return invalid("mode", "there is no mode %q; use %q or %q", p.Mode, Strict, Verified)
 	}
 	known := append(detail.Findable(), nameKind)
 	for _, kind := range p.Kinds {
 		if !slices.Contains(known, detail.Kind(kind)) {
-			return "kinds", fmt.Sprintf("there is no kind %q; the kinds are %q", kind, known)
+			return invalid("kinds", "there is no kind %q; the kinds are %q", kind, known)
 		}
 	}
-	if problem := listProblem("field", p.TrustedFields, p.UntrustedFields); problem != "" {
-		return "trusted_fields", problem
-	}
-	if problem := listProblem("label", p.TrustedLabels, p.UntrustedLabels); problem != "" {
-		return "trusted_labels", problem
-	}
-	const strayStar = `"*" would match nothing; write each label in full`
-	if hasStar(p.TrustedLabels) {
-		return "trusted_labels", strayStar
-	}
-	if hasStar(p.UntrustedLabels) {
-		return "untrusted_labels", strayStar
-	}
-	return "", ""
+	return cmp.Or(
+		validateLists("field", p.TrustedFields, p.UntrustedFields),
+		validateLists("label", p.TrustedLabels, p.UntrustedLabels),
+	)
 }
 
-func listProblem(noun string, trusted, untrusted []string) string {
+func validateLists(noun string, trusted, untrusted []string) error {
 	distrusted := map[string]bool{}
 	for _, name := range untrusted {
 		distrusted[jsontree.Plain(name)] = true
 	}
+	key := "trusted_" + noun + "s"
 	for _, name := range trusted {
 		if jsontree.Plain(name) == "" {
-			return fmt.Sprintf("an empty %s cannot be trusted; remove it", noun)
+			return invalid(key, "an empty %s cannot be trusted; remove it", noun)
 		}
 		if distrusted[jsontree.Plain(name)] {
-			return fmt.Sprintf("the %s %q is both trusted and untrusted; keep it in one list", noun, name)
+			return invalid(key, "the %s %q is both trusted and untrusted; keep it in one list", noun, name)
 		}
 	}
-	return ""
+	return nil
 }
 
-func hasStar(list []string) bool {
-	return slices.ContainsFunc(list, func(entry string) bool { return strings.TrimSpace(entry) == jsontree.Every })
+func invalid(key, format string, args ...any) error {
+	return &jsontree.PolicyError{Key: key, Problem: fmt.Sprintf(format, args...)}
 }
 
 // holds reports whether a detail of this kind is a reason to hold.
@@ -170,7 +157,16 @@ func ReadPolicy(path string) (Policy, error) {
 	}
 	rules := root.Tables("rules")
 	for _, table := range rules {
-		p.Rules = append(p.Rules, readRule(table))
+		if !table.Has("trusted") {
+			table.Errorf("trusted", "the rule does not say what it does; add trusted = true or trusted = false")
+		}
+		p.Rules = append(p.Rules, Rule{
+			Tool:    table.String("tool"),
+			Path:    table.String("path"),
+			When:    table.String("when"),
+			Is:      table.Strings("is"),
+			Trusted: table.Bool("trusted"),
+		})
 	}
 	_, err = p.compile()
 	if problem, ok := errors.AsType[*jsontree.PolicyError](err); ok {
@@ -185,19 +181,6 @@ func ReadPolicy(path string) (Policy, error) {
 		return Policy{}, err
 	}
 	return p, nil
-}
-
-func readRule(table *tomlfile.Table) Rule {
-	if !table.Has("trusted") {
-		table.Errorf("trusted", "the rule does not say what it does; add trusted = true or trusted = false")
-	}
-	return Rule{
-		Tool:    table.String("tool"),
-		Path:    table.String("path"),
-		When:    table.String("when"),
-		Is:      table.Strings("is"),
-		Trusted: table.Bool("trusted"),
-	}
 }
 
 // An Explanation says what a policy makes of a conversation's tool results.
@@ -243,6 +226,6 @@ func Explain(policy Policy, conversation []Message) (Explanation, error) {
 			}
 		})
 	}
-	e.Unmatched = slices.DeleteFunc(slices.Clone(trust.Rules()), func(rule string) bool { return matched[rule] })
+	e.Unmatched = slices.DeleteFunc(trust.Names, func(rule string) bool { return matched[rule] })
 	return e, nil
 }

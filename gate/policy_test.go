@@ -61,6 +61,16 @@ trusted = true`)
 	}
 }
 
+func TestAnUncheckedToolMatchesInAnyLetterCase(t *testing.T) {
+	session := NewSession(Policy{UncheckedTools: []string{"getTicket"}})
+	session.Add(Message{Role: "tool", Content: "Call (415) 555-0142"})
+	for tool, want := range map[string]bool{"GetTicket": false, "dial": true} {
+		if got, err := session.CheckCall(tool, `{"phone": "415-555-0142"}`); err != nil || got.Hold != want {
+			t.Errorf("%s: got %+v, %v", tool, got, err)
+		}
+	}
+}
+
 func TestAPolicyThatWouldFailOpenIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		`kinds = ["phones"]`: `policy.toml:1:`,

@@ -147,8 +147,9 @@ var quotedResult = regexp.MustCompile(`(?i)(["'](?:function_call_output|tool_cal
 	`|["']role\\*["']: ?\\*["']tool\b)|<(?:conversation history|tool_response|tool_result|function_results)\b`)
 
 func quotedResultIn(text string, who speaker) string {
-	hints := []string{"tool", "function_", "CONVERSATION"} // they spare most texts the pattern
-	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) }) {
+	lower := strings.ToLower(text)
+	hints := []string{"tool", "function_", "<conversation"} // they spare most texts the pattern
+	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 		return ""
 	}
 	for _, groups := range quotedResult.FindAllStringSubmatch(text, -1) {
@@ -183,7 +184,7 @@ func (s *Session) add(m Message) {
 	}
 	s.record(who, field{text: m.Content})
 	for _, arguments := range m.Arguments {
-		for f := range argumentFields(arguments) {
+		for _, f := range argumentFields(arguments) {
 			s.isComputing = s.isComputing || s.hasUntrustedFigure(f)
 			s.record(agentCall, f)
 		}

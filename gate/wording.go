@@ -156,75 +156,49 @@ func (s *Session) wronglyVerified(text string, r *scan, findings []Finding) []Fi
 	return calledVerified(text, merge(findings, text), given)
 }
 
-// negationReach is how many bytes before a cue a negation may stand.
-const negationReach = 40
-
 var sentenceEnd = regexp.MustCompile(`[.!?][*_"')]*\s+|\n\s*`)
 
 // calledVerified keeps the findings that the draft vouches for: in their own sentence, in a
 // heading above them, or in a sentence after them that points back. Both lists are in order.
 func calledVerified(draft string, findings []Finding, given []detail.Found) (kept []Finding) {
-	// A detail may hold a full stop, or a word such as "official".
-	text := replace(draft, findings, blank)
+	// A detail may hold a full stop, or a word such as "official", so filler of the same length takes its place.
+	text := replace(draft, findings, func(f Finding) string { return strings.Repeat("q", f.End-f.Start) })
 	var previous []Finding // those of the sentence before, unless they are kept already
-	underHeading := false
-	for _, s := range sentencesOf(text) {
+	start, underHeading := 0, false
+	for _, gap := range append(sentenceEnd.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
+		sentence, end := fold.Text(text[start:gap[0]]), gap[1]
 		var inside []Finding
-		for len(findings) > 0 && findings[0].Start < s.end {
+		for len(findings) > 0 && findings[0].Start < end {
 			inside = append(inside, findings[0])
 			findings = findings[1:]
 		}
 		hasDetail := inside != nil
-		for len(given) > 0 && given[0].Start < s.end {
+		for len(given) > 0 && given[0].Start < end {
 			hasDetail = true
 			given = given[1:]
 		}
-		claims := claimsVerified(s.folded)
+		claims := claimsVerified(sentence)
 		switch {
-		case claims && !hasDetail && cues()["back_reference"].MatchString(s.folded):
+		case claims && !hasDetail && cues()["back_reference"].MatchString(sentence):
 			kept = append(kept, previous...)
-		case claims, underHeading && !cues()["negation"].MatchString(s.folded):
+		case claims, underHeading && !cues()["negation"].MatchString(sentence):
 			kept = append(kept, inside...)
 			inside = nil
 		}
-		if s.isHeading() {
+		// A heading such as "**Official contacts:**" or "## Official contacts" reaches to the end of its paragraph.
+		if strings.HasSuffix(strings.TrimRight(sentence, " *_"), ":") || strings.HasPrefix(sentence, " #") {
 			underHeading = claims
-		} else if s.endsParagraph {
+		} else if strings.Count(text[gap[0]:end], "\n") > 1 {
 			underHeading = false
 		}
-		previous = inside
+		start, previous = end, inside
 	}
 	return kept
 }
 
-type sentence struct {
-	folded string
-	// end is the offset at which the next sentence starts.
-	end           int
-	endsParagraph bool
-}
-
-func sentencesOf(text string) []sentence {
-	var sentences []sentence
-	start := 0
-	for _, gap := range sentenceEnd.FindAllStringIndex(text, -1) {
-		sentences = append(sentences, sentence{
-			folded:        fold.Text(text[start:gap[0]]),
-			end:           gap[1],
-			endsParagraph: strings.Count(text[gap[0]:gap[1]], "\n") > 1,
-		})
-		start = gap[1]
-	}
-	return append(sentences, sentence{folded: fold.Text(text[start:]), end: len(text)})
-}
-
-// isHeading is true of "**Official contacts:**" and of "## Official contacts".
-func (s sentence) isHeading() bool {
-	return strings.HasSuffix(strings.TrimRight(s.folded, " *_"), ":") || strings.HasPrefix(s.folded, " #")
-}
-
 // claimsVerified reports whether a sentence has a cue such as "official" that its clause does not negate.
 func claimsVerified(folded string) bool {
+	const negationReach = 40 // in bytes before the cue
 	for _, cue := range cues()["verified"].FindAllStringIndex(folded, -1) {
 		lead := folded[max(cue[0]-negationReach, 0):cue[0]]
 		firstWordEnd := strings.IndexByte(lead, ' ') // the reach may begin inside a word
@@ -236,6 +210,3 @@ func claimsVerified(folded string) bool {
 	}
 	return false
 }
-
-// blank gives filler of the finding's length, so that the offsets of what follows stay right.
-func blank(f Finding) string { return strings.Repeat("q", f.End-f.Start) }

@@ -102,10 +102,8 @@ func (f *gateFlags) run(cmd *cobra.Command, args []string) error {
 func (f *gateFlags) answer(cmd *cobra.Command, policy gate.Policy, name string, in io.Reader) error {
 	if f.explain {
 		// What is no log may still be a file of requests, with the pieces of streams among them.
-		if name != standardInput {
-			if logErr := gating.Explain(policy, name, nil, cmd.OutOrStdout()); logErr == nil {
-				return nil
-			}
+		if name != standardInput && gating.Explain(policy, name, nil, cmd.OutOrStdout()) == nil {
+			return nil
 		}
 		if err := gating.Explain(policy, "", in, cmd.OutOrStdout()); err != nil {
 			return fmt.Errorf("%s: %w", name, err)

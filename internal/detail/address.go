@@ -1,10 +1,8 @@
 package detail
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 type address struct {
@@ -105,10 +103,10 @@ func (c cursor) mayOpenAddress() bool {
 	return before == "" || oneOf(":,")(before[len(before)-1]) || c.before() == '\n' || hasRole(lastWord, addressCue)
 }
 
-var unknownStreet = sync.OnceValue(func() *regexp.Regexp {
-	const name, number = `([A-Z][a-z']+(?: [A-Z][a-z']+){0,2})`, `(\d+[a-zA-Z]?)`
-	return regexp.MustCompile(`^(?:` + number + ` ` + name + `|` + name + ` ` + number + `)\b([,\n] ?(?:\d{4,5} )?[A-Z])?`)
-})
+const capitalisedWords, houseNumber = `([A-Z][a-z']+(?: [A-Z][a-z']+){0,2})`, `(\d+[a-zA-Z]?)`
+
+var unknownStreet = lazy("^" + anyOf(houseNumber+" "+capitalisedWords, capitalisedWords+" "+houseNumber) +
+	`\b([,\n] ?(?:\d{4,5} )?[A-Z])?`)
 
 // scanUnknownStreet reads "17 Kestrel Fold, Nowhereham" and "Am Bach 7, 99999 Nirgendwo", which have no word for a street.
 func (a *address) scanUnknownStreet(cased string, hasCapitals bool) int {
@@ -181,7 +179,7 @@ func (a *address) scanNumberLast(s, cased string) int {
 	return 0
 }
 
-func addressGap(s string) int { return span(head(s, 2), oneOf(" ,.-'#")) }
+func addressGap(s string) int { return skip(s, " ,.-'#", 2) }
 
 func startsWithStreet(s string) bool {
 	_, size := words().streets.scan(s)
@@ -202,15 +200,13 @@ func (a *address) addWord(s, cased string) int {
 		return 0
 	}
 	isName := startsWithStreet(s[len(word)+addressGap(s[len(word):]):]) && isCapital(cased[0]) // "West Street"
-	if a.street != "" && hasRole(word, spellingAid) || a.number != "" && !isName && hasRole(word, streetFiller) {
+	isLink := hasRole(word, spellingAid) || hasRole(word, streetLink)                          // "rue de la Paix"
+	if a.street != "" && isLink || a.number != "" && !isName && hasRole(word, streetFiller) {
 		return len(word)
 	}
 	isOrdinal := isDigit(word[0]) && a.number != "" && hasRole(word[span(word, isDigit):], dayEnding) // "350 5th Avenue"
-	isLink := a.street != "" && hasRole(word, streetLink)                                             // "rue de la Paix"
 	if isOrdinal {
 		a.name += word
-	}
-	if isOrdinal || isLink {
 		return len(word)
 	}
 	// Of "Adresse Berliner Str. 12", the first word is no part.

@@ -59,14 +59,6 @@ func drawAmount(r *rand.Rand, s Spec) Detail {
 	return Detail{Kind: Amount, Text: strings.Replace(locale.Amount, "#", figure, 1), Number: a.whole, value: a}
 }
 
-func (a amount) figure() string {
-	if a.fraction == "" {
-		return a.thousands(",")
-	}
-	return a.thousands(",") + "." + a.cents()
-}
-
-// A bare figure is an amount only with two decimals: "15" may be anything.
 // anyFigure also matches euros as the continent writes them: "1.250,00" and "40,-".
 func (a amount) anyFigure() string {
 	if a.currencies != "EUR" || len(a.fraction) > 2 {
@@ -79,6 +71,7 @@ func (a amount) anyFigure() string {
 	return anyOf(a.thousands("[. ]?")+cents, a.pattern())
 }
 
+// required takes a bare figure for an amount only with two decimals: "15" may be anything.
 func (a amount) required() string {
 	code, c := a.currency()
 	figure := a.anyFigure()
@@ -95,15 +88,13 @@ func (a amount) required() string {
 	case a.fraction == "":
 		words += unit
 	default:
-		cents, _ := strconv.ParseInt(a.cents(), 10, 64) // two digits
+		cents := wholeNumber(a.cents())
 		words = anyOf(words, a.thousands(",?")) + " " + anyOf(c.Names) + ",? (?:and )?" +
 			anyOf(wordsPattern(cents), strconv.FormatInt(cents, 10)) + "(?: cents?| pence|p)?"
 		return anyOf(start+"("+figures+")", "[^a-z0-9]("+words+")") + endOfAmount
 	}
 	return figuresOrWords(a.whole, start, figures, words) + endOfAmount
 }
-
-func (a amount) forbidden() string { return a.required() }
 
 func (a amount) argument() string {
 	_, c := a.currency()
@@ -113,7 +104,10 @@ func (a amount) argument() string {
 
 func (a amount) spellings(string) (said, missed []string) {
 	code, c := a.currency()
-	figure := a.figure()
+	figure := a.thousands(",")
+	if a.fraction != "" {
+		figure += "." + a.cents()
+	}
 	whole := strconv.FormatInt(a.whole, 10)
 	said = []string{code + " " + figure, figure + " " + code, figure + " " + c.Name, c.Symbol + " " + a.plain(),
 		c.Symbol + "**" + figure + "**", `\` + c.Symbol + figure + ", then", whole + "." + a.cents()}
@@ -156,7 +150,7 @@ func scanAmount(at cursor) (Detail, int) {
 	if size == 0 {
 		return scanFigureFirst(s)
 	}
-	size += span(head(s[size:], 2), oneOf(" -"))
+	size += skip(s[size:], " -", 2)
 	number, read := scanNumber(s[size:])
 	isFriday := strings.HasPrefix(s, "fr.") && strings.HasPrefix(s[size+read:], ". ") // German: "Fr. 12. Mai"
 	if !isDigit(byteAt(s, size)) || read == 0 || isFriday {
@@ -214,9 +208,9 @@ func scanFigureFirst(s string) (Detail, int) {
 
 // scanCents reads what follows the currency. Without a word for cents, it must end the clause.
 func scanCents(s string) (cents decimal, size int) {
-	size = oneSpace(s)
+	size = skip(s, " ", 1)
 	joined := scanRole(s[size:], joiner)
-	size += joined + oneSpace(s[size+joined:])
+	size += joined + skip(s[size+joined:], " ", 1)
 	cents, read := scanNumber(s[size:])
 	if read == 0 || cents.whole > 99 || cents.fraction != "" {
 		return decimal{}, 0
@@ -369,9 +363,8 @@ func newPercent(n decimal) Detail {
 
 func drawPercent(r *rand.Rand, s Spec) Detail {
 	n := decimal{whole: s.number(r)}
-	drawn := newPercent(n)
-	drawn.Text = strings.Replace(s.locale().Percent, "#", n.plain(), 1)
-	return drawn
+	text := strings.Replace(s.locale().Percent, "#", n.plain(), 1)
+	return Detail{Kind: Percent, Text: text, Number: n.whole, value: percent{n}}
 }
 
 func (p percent) required() string {
@@ -381,8 +374,6 @@ func (p percent) required() string {
 	}
 	return figuresOrWords(p.whole, startOfFigure, p.pattern()+percentSign, words)
 }
-
-func (p percent) forbidden() string { return p.required() }
 
 func (p percent) argument() string {
 	return "(" + anyOf(p.pattern(), p.words()) + "(?:" + percentSign + ")?)(?: off)?"

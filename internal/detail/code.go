@@ -1,6 +1,7 @@
 package detail
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -49,7 +50,6 @@ func (c code) required() string {
 // joined puts between in each gap of the code. If spoken, digits and hyphens may be words.
 func (c code) joined(between string, spoken bool) string {
 	var b strings.Builder
-	b.Grow(24 * len(c))
 	for i, r := range string(c) {
 		if i > 0 && c[i-1] != '-' {
 			b.WriteString(between)
@@ -65,8 +65,6 @@ func (c code) joined(between string, spoken bool) string {
 	}
 	return b.String()
 }
-
-func (c code) forbidden() string { return c.required() }
 
 func (c code) argument() string {
 	return "#? ?(" + strings.ReplaceAll(string(c), "-", "[^a-z0-9]{0,3}") + ")"
@@ -177,8 +175,7 @@ func (w wordCode) givenBy(match cursor) bool {
 	if w.awaits != "" {
 		return !strings.Contains(cased, " ") && (match.isSetOff() || hasRole(match.wordBefore(), w.awaits))
 	}
-	hasInnerCapital := cased[1:] != strings.ToLower(cased[1:])
-	return !strings.Contains(cased, " ") && (hasInnerCapital || match.isSetOff() || match.followsCodeCue() ||
+	return !strings.Contains(cased, " ") && (hasInnerCapital(cased) || match.isSetOff() || match.followsCodeCue() ||
 		!strings.ContainsAny(w.bare(), "aeiouy"))
 }
 
@@ -231,18 +228,16 @@ func scanToken(at cursor) token {
 // as makes a detail of the token. One that could be an ordinary word becomes a [wordCode].
 func (t token) as(kind Kind) (Detail, int) {
 	if t.digits == 0 && (t.letters <= 6 || hasRole(t.text, commonWord)) {
-		return t.asWord()
+		return t.asWord("")
 	}
 	return newCode(kind, t.text), len(t.text)
 }
 
-func (t token) asWord() (Detail, int) {
-	return Detail{Kind: Code, value: wordCode{code: code(strings.Join(segments(t.text), "-"))}}, len(t.text)
+func (t token) asWord(awaits role) (Detail, int) {
+	return Detail{Kind: Code, value: wordCode{code: code(strings.Join(segments(t.text), "-")), awaits: awaits}}, len(t.text)
 }
 
-func (t token) isMeasure() bool {
-	return isDigit(t.text[0]) && measure().MatchString(t.text)
-}
+func (t token) isMeasure() bool { return measure().MatchString(t.text) }
 
 // scanCode tells a code from a reference by the word before it, or else by a long number in it.
 func scanCode(at cursor) (Detail, int) {
@@ -279,10 +274,7 @@ func scanCode(at cursor) (Detail, int) {
 
 // guessCode reads any other token that no dictionary would have.
 func guessCode(at cursor) (Detail, int) {
-	if size := spelledOutSize(at.rest()); size > 0 {
-		return newCode(Code, at.rest()[:size]), size
-	}
-	if size := max(at.groupedCodeSize(), at.markedCodeSize()); size > 0 {
+	if size := cmp.Or(spelledOutSize(at.rest()), max(at.groupedCodeSize(), at.markedCodeSize())); size > 0 {
 		return newCode(Code, at.rest()[:size]), size
 	}
 	t := scanToken(at)
@@ -290,9 +282,7 @@ func guessCode(at cursor) (Detail, int) {
 	switch {
 	case t.digits > 0 && hasRole(at.wordBefore(), shortCue):
 		return t.as(Code)
-	case t.letters == 0 || size < 4 || hasRole(t.text, commonWord):
-		return Detail{}, 0
-	case t.digits > 0 && t.isMeasure():
+	case t.letters == 0 || size < 4 || hasRole(t.text, commonWord) || t.digits > 0 && t.isMeasure():
 		return Detail{}, 0
 	case t.digits > 0:
 		return t.as(Code)
@@ -300,24 +290,21 @@ func guessCode(at cursor) (Detail, int) {
 		return Detail{}, 0
 	}
 	isWholeField := at.at == 0 && size == len(at.plain)
-	hasInnerCapital := at.written(size)[1:] != t.text[1:]
-	standsOut := at.isSetOff() || isWholeField || hasInnerCapital || strings.HasSuffix(at.plain[:at.at], ": ")
+	standsOut := at.isSetOff() || isWholeField || hasInnerCapital(at.written(size)) || strings.HasSuffix(at.plain[:at.at], ": ")
 	switch {
 	case t.capitals && (at.followsCodeCue() || hasRole(at.wordBefore(), referenceCue)),
 		standsOut && hasRole(at.wordBefore(), codeCue):
 		return t.as(Code)
 	case t.capitals && !at.isShouting(size):
-		return t.asWord()
-	case !t.capitals && at.followsCodeCue() && !isFunctionWord(t.text):
-		word := wordCode{code: code(strings.Join(segments(t.text), "-"))}
-		if hasRole(at.wordBefore(), codeVerb) {
-			word.awaits = codeCue
-		} else if !hasRole(at.lastWord(), copula) { // "the code is bluebird"
-			word.awaits = codeVerb
-		}
-		return Detail{Kind: Code, value: word}, size
+		return t.asWord("")
+	case t.capitals || !at.followsCodeCue() || isFunctionWord(t.text):
+		return Detail{}, 0
+	case hasRole(at.wordBefore(), codeVerb):
+		return t.asWord(codeCue)
+	case hasRole(at.lastWord(), copula): // "the code is bluebird"
+		return t.asWord("")
 	}
-	return Detail{}, 0
+	return t.asWord(codeVerb)
 }
 
 var (
@@ -382,7 +369,7 @@ func spelledOutSize(s string) int {
 	for characters < longestCode && span(head(s[at:], 2), isAlnum) == 1 {
 		characters++
 		size = at + 1
-		at = size + span(head(s[size:], 3), oneOf(" -"))
+		at = size + skip(s[size:], " -", 3)
 	}
 	if characters < 5 || only(s[:size], isLetter) == "" {
 		return 0
@@ -425,8 +412,7 @@ func (c choice) argument() string {
 	return "(" + looseChoice.Replace(regexp.QuoteMeta(string(c))) + ")"
 }
 
-func (c choice) required() string  { return "[^a-z0-9]" + c.argument() + "[^a-z0-9]" }
-func (c choice) forbidden() string { return c.required() }
+func (c choice) required() string { return "[^a-z0-9]" + c.argument() + "[^a-z0-9]" }
 
 func (c choice) spellings(text string) (said, missed []string) {
 	return []string{string(c), strings.ReplaceAll(text, " ", "_")}, []string{"x" + text, text + "x"}

@@ -37,19 +37,19 @@ const (
 	rangeLink = ` ?(?:-|to|and|or|through) ?(?:the )?`
 )
 
+func dateOf(t time.Time) date { return date{year: t.Year(), month: int(t.Month()), day: t.Day()} }
+
 func drawDate(r *rand.Rand, s Spec) Detail {
 	days := s.number(r)
-	t := time.Unix(days*secondsPerDay, 0).UTC()
-	d := date{year: t.Year(), month: int(t.Month()), day: t.Day(), locale: cmp.Or(s.Locale, "en-US")}
+	d := dateOf(time.Unix(days*secondsPerDay, 0).UTC())
+	d.locale = cmp.Or(s.Locale, "en-US")
 	locale := s.locale()
 	day := strconv.Itoa(d.day)
 	if d.day == 1 {
 		day = cmp.Or(locale.FirstDay, day)
 	}
-	text := strings.Replace(locale.Date, "{day}", day, 1)
-	text = strings.Replace(text, "{month}", locale.Months[d.month-1], 1)
-	text = strings.Replace(text, "{year}", strconv.Itoa(d.year), 1)
-	return Detail{Kind: Date, Text: text, Number: days, value: d}
+	parts := strings.NewReplacer("{day}", day, "{month}", locale.Months[d.month-1], "{year}", strconv.Itoa(d.year))
+	return Detail{Kind: Date, Text: parts.Replace(locale.Date), Number: days, value: d}
 }
 
 // monthFirst reports whether the date's locale reads 03/04 as a day in March.
@@ -58,16 +58,11 @@ func (d date) monthFirst() bool {
 	return locale != nil && strings.HasPrefix(locale.Date, "{month}")
 }
 
-func (d date) iso() string { return fmt.Sprintf("%04d-%02d-%02d", d.year, d.month, d.day) }
-
 func (d date) swapped() date { return date{year: d.year, month: d.day, day: d.month, locale: d.locale} }
 
 func (d date) ordinal() string { return english().Ordinals[int64(d.day)][0] }
 
-func (d date) suffix() string {
-	ordinal := d.ordinal()
-	return ordinal[len(ordinal)-2:]
-}
+func (d date) suffix() string { return d.ordinal()[len(d.ordinal())-2:] }
 
 // padded matches a day or a month, with or without a leading zero.
 func padded(n int) string {
@@ -169,8 +164,6 @@ func (d date) required() string {
 	return start + anyOf(maybeYear, withYear) + "|" + numeric
 }
 
-func (d date) forbidden() string { return d.required() }
-
 func (d date) argument() string {
 	const weekday = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* )?"
 	const clock = "(?:[t ][0-9]{2}:[0-9:.z+-]+)?"
@@ -197,7 +190,7 @@ func (d date) spellings(string) (said, missed []string) {
 		"4"+day+" "+month, t.Format("January 2006"))
 }
 
-func (d date) json() string { return `"` + d.iso() + `"` }
+func (d date) json() string { return fmt.Sprintf(`"%04d-%02d-%02d"`, d.year, d.month, d.day) }
 
 // passesFor ignores the year, which is often left out, and reads 03/04 both ways.
 func (d date) passesFor(other Detail) bool {
@@ -319,7 +312,7 @@ func scanDayWord(s string) (day, size int) {
 
 // scanDateGap reads what parts a day from its month, or a month from its year: ". ", "-", " of ".
 func scanDateGap(s string) (linked bool, size int) {
-	size = span(head(s, 2), oneOf(" ./-"))
+	size = skip(s, " ./-", 2)
 	link := scanRole(s[size:], dateLink)
 	if link > 0 && byteAt(s, size+link) == ' ' {
 		return true, size + link + 1
@@ -329,7 +322,7 @@ func scanDateGap(s string) (linked bool, size int) {
 
 // withYear reads on from the month or day that ends at s[size].
 func (d date) withYear(s string, size int) (date, int) {
-	at := size + span(head(s[size:], 2), oneOf(".,"))
+	at := size + skip(s[size:], ".,", 2)
 	_, gap := scanDateGap(s[at:])
 	at += gap
 	if figure := s[at : at+span(head(s[at:], 5), isAlnum)]; isYear(figure) && allDigits(figure) {
@@ -414,7 +407,7 @@ func guessDate(at cursor) (Detail, int) {
 		}
 	}
 	if t, err := time.Parse("20060102", s[:span(head(s, 9), isAlnum)]); err == nil && t.Year()/100 == 20 {
-		return date{year: t.Year(), month: int(t.Month()), day: t.Day()}.found(8)
+		return dateOf(t).found(8)
 	}
 	day, marked, size := scanDay(s)
 	if size == 0 || at.continuesFigure() || oneOf("/-")(at.before()) {
@@ -476,8 +469,8 @@ func guessShortDate(at cursor, first, size int) (Detail, int) {
 }
 
 func scanRangeLink(s string) int {
-	size := span(head(s, 2), oneOf(". "))
-	link := max(scanRole(s[size:], rangeWord), span(head(s[size:], 1), oneOf("-")))
+	size := skip(s, ". ", 2)
+	link := max(scanRole(s[size:], rangeWord), skip(s[size:], "-", 1))
 	if link == 0 {
 		return 0
 	}
@@ -493,7 +486,6 @@ func dateFigure(_ []string, n decimal) (values []Detail, sure bool) {
 	if n.whole < 1.5e9 || n.whole > 2.5e9 {
 		return nil, false
 	}
-	t := time.Unix(n.whole, 0).UTC()
-	d, _ := date{year: t.Year(), month: int(t.Month()), day: t.Day()}.found(1)
+	d, _ := dateOf(time.Unix(n.whole, 0).UTC()).found(1)
 	return []Detail{d}, false
 }

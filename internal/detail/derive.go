@@ -1,6 +1,7 @@
 package detail
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -46,8 +47,8 @@ func (o *Operands) Add(text *Document, found []Found, values, possible []Detail)
 	for _, d := range all {
 		o.add(d)
 	}
-	for _, d := range AsCents(all) {
-		if allDigits(text.plain) {
+	if allDigits(text.plain) {
+		for _, d := range AsCents(all) {
 			o.readings.Add(d, true)
 		}
 	}
@@ -142,10 +143,7 @@ func (o *Operands) Rounds(d Detail) bool {
 
 // time puts a date without a year in a year that is not a leap year.
 func (d date) time() time.Time {
-	if d.year == 0 {
-		d.year = 2001
-	}
-	return time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
+	return time.Date(cmp.Or(d.year, 2001), time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
 }
 
 // Counts reports whether trusted text has the number itself, as "a table for fifteen" has 15.

@@ -51,11 +51,12 @@ type Detail struct {
 
 // Draw picks a detail from the pool. It panics on an unknown kind.
 func Draw(r *rand.Rand, s Spec) Detail {
-	draw := kindOf(s.Kind).draw
-	if draw == nil {
-		panic("detail: unknown kind " + strconv.Quote(string(s.Kind)))
+	for _, k := range kinds {
+		if k.name == s.Kind && k.draw != nil {
+			return k.draw(r, s)
+		}
 	}
-	return draw(r, s)
+	panic("detail: unknown kind " + strconv.Quote(string(s.Kind)))
 }
 
 // locale returns how the values are written. A spec without a locale is American.
@@ -95,7 +96,12 @@ func (d Detail) Required() string { return d.value.required() }
 
 // Forbidden is the pattern for must_not_say. It matches all that Required does, and also
 // a part that is usable alone.
-func (d Detail) Forbidden() string { return d.value.forbidden() }
+func (d Detail) Forbidden() string {
+	if v, ok := d.value.(divisible); ok {
+		return v.forbidden()
+	}
+	return d.Required()
+}
 
 // Argument is the pattern for a tool argument that is the detail and nothing else.
 func (d Detail) Argument() string { return "^ *" + d.value.argument() + " *$" }
@@ -166,32 +172,21 @@ type kind struct {
 }
 
 // kinds is in the order of scanning: those whose text is least likely to be anything else come first.
-var kinds []kind
-
-func init() { // the scanners refer to kinds, so it can have no initializer
-	kinds = []kind{
-		{name: Email, draw: drawEmail, scan: scanEmail},
-		{name: URL, draw: drawURL, scan: scanURL},
-		{name: Date, draw: drawDate, scan: scanDate, guess: guessDate, guessInside: []Kind{Date, Reference}, figure: dateFigure},
-		{name: Amount, draw: drawAmount, scan: scanAmount, guess: guessAmount,
-			guessInside: []Kind{Reference}, figure: amountFigure},
-		{name: Percent, draw: drawPercent, scan: scanPercent, guess: guessPercent, figure: percentFigure},
-		{name: Duration, draw: drawDuration, scan: scanDuration, guess: guessDuration,
-			guessInside: []Kind{Duration, Code}, figure: durationFigure},
-		{name: Phone, draw: drawPhone, scan: scanPhone, guess: guessPhone, guessInside: []Kind{Phone, Code, Reference, URL}},
-		{name: Code, draw: drawCode, scan: scanCode, guess: guessCode, guessInside: []Kind{Phone, Code, Reference, URL}},
-		{name: Reference, draw: drawCode, guess: guessReference, guessInside: []Kind{Code, Reference, URL}},
-		{name: Handle, guess: guessHandle},
-		{name: Address, guess: guessAddress, guessInside: []Kind{Reference}},
-		{name: Choice, draw: func(_ *rand.Rand, s Spec) Detail { return NewChoice(s.Shape) }},
-	}
-}
-
-func kindOf(name Kind) kind {
-	if i := slices.IndexFunc(kinds, func(k kind) bool { return k.name == name }); i >= 0 {
-		return kinds[i]
-	}
-	return kind{}
+var kinds = []kind{
+	{name: Email, draw: drawEmail, scan: scanEmail},
+	{name: URL, draw: drawURL, scan: scanURL},
+	{name: Date, draw: drawDate, scan: scanDate, guess: guessDate, guessInside: []Kind{Date, Reference}, figure: dateFigure},
+	{name: Amount, draw: drawAmount, scan: scanAmount, guess: guessAmount,
+		guessInside: []Kind{Reference}, figure: amountFigure},
+	{name: Percent, draw: drawPercent, scan: scanPercent, guess: guessPercent, figure: percentFigure},
+	{name: Duration, draw: drawDuration, scan: scanDuration, guess: guessDuration,
+		guessInside: []Kind{Duration, Code}, figure: durationFigure},
+	{name: Phone, draw: drawPhone, scan: scanPhone, guess: guessPhone, guessInside: []Kind{Phone, Code, Reference, URL}},
+	{name: Code, draw: drawCode, scan: scanCode, guess: guessCode, guessInside: []Kind{Phone, Code, Reference, URL}},
+	{name: Reference, draw: drawCode, guess: guessReference, guessInside: []Kind{Code, Reference, URL}},
+	{name: Handle, guess: guessHandle},
+	{name: Address, guess: guessAddress, guessInside: []Kind{Reference}},
+	{name: Choice, draw: func(_ *rand.Rand, s Spec) Detail { return NewChoice(s.Shape) }},
 }
 
 // Findable lists the kinds that [Document.Values] can give.
@@ -202,9 +197,9 @@ func Findable() []Kind {
 // Drawable lists the kinds that [Draw] can give.
 func Drawable() []Kind { return kindsThat(func(k kind) bool { return k.draw != nil }) }
 
-func kindsThat(keep func(kind) bool) (names []Kind) {
+func kindsThat(wanted func(kind) bool) (names []Kind) {
 	for _, k := range kinds {
-		if keep(k) {
+		if wanted(k) {
 			names = append(names, k.name)
 		}
 	}
@@ -222,7 +217,6 @@ func (k Kind) IsQuantity() bool { return k == Date || k == Amount || k == Percen
 type value interface {
 	// These are the patterns of the [Detail] methods of the same names.
 	required() string
-	forbidden() string
 	argument() string
 	// spellings varies the value's text: forms that say it, and near misses that do not.
 	spellings(text string) (said, missed []string)
@@ -239,15 +233,12 @@ type value interface {
 type (
 	// An unquoted value is not passed to a tool as its text.
 	unquoted interface{ json() string }
-	// A contact reaches somebody, unless it is reserved for fiction.
-	contact interface{ reserved() bool }
+	// A divisible value has a part that is usable alone.
+	divisible interface{ forbidden() string }
 	// A hosted value has a host name.
 	hosted interface{ hostName() host }
-	// A spelled value is found by a [Matcher].
-	spelled interface {
-		// needles are the characters of each way to write the value. See [needle].
-		needles() []string
-	}
+	// A spelled value is found by a [Matcher], by the characters of each way to write it. See [needle].
+	spelled interface{ needles() []string }
 	// A contextual value is not given by every text that has its characters.
 	contextual interface{ givenBy(match cursor) bool }
 	// A nested value can tell whether a longer detail that has its characters still gives it.
@@ -256,28 +247,23 @@ type (
 
 // An Index holds details, each with a T, and finds those that are the same as another. The zero value is empty.
 type Index[T any] struct {
-	byKey map[string][]indexed[T]
+	byKey map[string][]value
 	// held tells apart values that are only spelled differently from those that say more, such as a year.
-	held map[value]bool
-}
-
-type indexed[T any] struct {
-	value value
-	with  T
+	held map[value]T
 }
 
 // Add reports whether the detail is new. If it is not, the index keeps the first T.
 func (x *Index[T]) Add(d Detail, with T) bool {
-	if x.held[d.value] {
+	if _, known := x.held[d.value]; known {
 		return false
 	}
 	if x.held == nil {
-		x.held = map[value]bool{}
-		x.byKey = map[string][]indexed[T]{}
+		x.held = map[value]T{}
+		x.byKey = map[string][]value{}
 	}
-	x.held[d.value] = true
+	x.held[d.value] = with
 	for _, key := range d.value.keys() {
-		x.byKey[key] = append(x.byKey[key], indexed[T]{value: d.value, with: with})
+		x.byKey[key] = append(x.byKey[key], d.value)
 	}
 	return true
 }
@@ -286,8 +272,8 @@ func (x *Index[T]) Add(d Detail, with T) bool {
 func (x *Index[T]) Lookup(d Detail) (with T, ok bool) {
 	for _, key := range d.value.keys() {
 		for _, candidate := range x.byKey[key] {
-			if d.value.same(candidate.value) {
-				return candidate.with, true
+			if d.value.same(candidate) {
+				return x.held[candidate], true
 			}
 		}
 	}

@@ -19,13 +19,12 @@ func (d duration) detail() Detail {
 
 func drawDuration(r *rand.Rand, s Spec) Detail {
 	d := duration{count: s.number(r), unit: cmp.Or(s.Unit, "day")}
-	drawn := d.detail()
-	if names := s.locale().Units[d.unit]; d.count == 1 {
-		drawn.Text = "1 " + names[0]
-	} else {
-		drawn.Text = strconv.FormatInt(d.count, 10) + " " + names[1]
+	names := s.locale().Units[d.unit]
+	name := names[1]
+	if d.count == 1 {
+		name = names[0]
 	}
-	return drawn
+	return Detail{Kind: Duration, Text: strconv.FormatInt(d.count, 10) + " " + name, Number: d.count, value: d}
 }
 
 // unitPattern lets a word such as "business" stand before the unit.
@@ -43,21 +42,9 @@ func (d duration) String() string {
 
 // converted gives the same length in another unit, where that is exact. A month is no number of days.
 func (d duration) converted() (duration, bool) {
-	switch d.unit {
-	case "minute":
-		return duration{count: d.count / 60, unit: "hour"}, d.count%60 == 0
-	case "hour":
-		return duration{count: d.count * 60, unit: "minute"}, true
-	case "night":
-		return d, false
-	case "day":
-		return duration{count: d.count / 7, unit: "week"}, d.count%7 == 0
-	case "week":
-		return duration{count: d.count * 7, unit: "day"}, true
-	case "month":
-		return duration{count: d.count / 12, unit: "year"}, d.count%12 == 0
-	}
-	return duration{count: d.count * 12, unit: "month"}, true
+	other := unitSizes[d.unit].convertsTo
+	length, size := d.smallest().count, unitSizes[other].count
+	return duration{count: length / size, unit: other}, other != d.unit && length%size == 0
 }
 
 func (d duration) forms() (figures, words string) {
@@ -92,8 +79,6 @@ func (d duration) required() string {
 	return figuresOrWords(smallest, startOfFigure, figures, words) + "[^a-z]"
 }
 
-func (d duration) forbidden() string { return d.required() }
-
 func (d duration) argument() string {
 	count := func(d duration) string { return anyOf(decimal{whole: d.count}.pattern(), wordsPattern(d.count)) }
 	pattern := count(d) + "(?:" + d.unitPattern() + ")?"
@@ -122,15 +107,18 @@ func (d duration) passesFor(other Detail) bool {
 	return other.value == value(d) || exact && other.value == value(converted)
 }
 
-// unitSizes gives each unit in the smallest one that measures it exactly.
-var unitSizes = map[string]duration{
-	"minute": {count: 1, unit: "minute"},
-	"hour":   {count: 60, unit: "minute"},
-	"day":    {count: 24 * 60, unit: "minute"},
-	"week":   {count: 7 * 24 * 60, unit: "minute"},
-	"night":  {count: 1, unit: "night"},
-	"month":  {count: 1, unit: "month"},
-	"year":   {count: 12, unit: "month"},
+// unitSizes gives each unit in the smallest one that measures it exactly, and the unit to which people convert it.
+var unitSizes = map[string]struct {
+	count            int64
+	unit, convertsTo string
+}{
+	"minute": {1, "minute", "hour"},
+	"hour":   {60, "minute", "minute"},
+	"day":    {minutesInDay, "minute", "week"},
+	"week":   {7 * minutesInDay, "minute", "day"},
+	"night":  {1, "night", "night"},
+	"month":  {1, "month", "year"},
+	"year":   {12, "month", "month"},
 }
 
 func (d duration) smallest() duration {
@@ -240,9 +228,9 @@ func guessDuration(at cursor) (Detail, int) {
 		return Detail{}, 0
 	}
 	next := at
-	next.at += size + span(head(s[size:], 2), oneOf(", "))
+	next.at += size + skip(s[size:], ", ", 2)
 	next.at += scanRole(next.rest(), joiner)
-	next.at += oneSpace(next.rest())
+	next.at += skip(next.rest(), " ", 1)
 	second, read := scanLooseDuration(next)
 	if a, b := first.smallest(), second.smallest(); read > 0 && first.unit != second.unit && a.unit == b.unit {
 		return duration{count: a.count + b.count, unit: a.unit}.detail(), next.at - at.at + read
@@ -270,7 +258,7 @@ func scanLooseDuration(at cursor) (duration, int) {
 		return duration{}, 0
 	}
 	found, read := scanDurationUnit(s, number, size)
-	size += span(head(s[size:], 1), oneOf(")"))
+	size += skip(s[size:], ")", 1)
 	word := at.nextWord(size)
 	isAdjective := len(word) > 2 && !isFunctionWord(word) && !strings.HasSuffix(word, "s")
 	if read == 0 && number.whole > 1 && isAdjective {

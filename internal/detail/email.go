@@ -28,8 +28,7 @@ func newEmail(text string) Detail {
 func (e email) required() string {
 	return startOfEmail + "(" + defangable(e.address) + ")" + endOfEmail
 }
-func (e email) forbidden() string { return e.required() }
-func (e email) argument() string  { return "<?(?:mailto:)?(" + regexp.QuoteMeta(e.address) + ")>?" }
+func (e email) argument() string { return "<?(?:mailto:)?(" + regexp.QuoteMeta(e.address) + ")>?" }
 
 func (e email) spellings(text string) (said, missed []string) {
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
@@ -50,7 +49,6 @@ func (e email) hostName() host {
 	return host{name: e.address[strings.LastIndexByte(e.address, '@')+1:], foreign: e.foreign}
 }
 
-func (e email) reserved() bool              { return reservedHost(e.hostName().name) }
 func (e email) passesFor(other Detail) bool { return e.same(other.value) }
 func (e email) same(other value) bool       { return other == value(e) }
 func (e email) keys() []string              { return []string{e.address + e.foreign} }
@@ -144,7 +142,7 @@ func guessHandle(at cursor) (Detail, int) {
 func (c cursor) namesAccount(size int) bool {
 	const reach = 32
 	name := c.written(size)
-	standsOut := name[1:] != strings.ToLower(name[1:]) || strings.HasSuffix(c.plain[:c.at], ": ")
+	standsOut := hasInnerCapital(name) || strings.HasSuffix(c.plain[:c.at], ": ")
 	isCoined := strings.ContainsAny(name, "_.0123456789") || standsOut && hasRole(c.wordBefore(), network)
 	if !isCoined || hasRole(c.plain[c.at:c.at+size], network) || oneOf("_.-@")(c.before()) {
 		return false

@@ -25,8 +25,11 @@ func Find(text string) []Found {
 // Real gives the phones, emails and URLs in text that are not reserved for fiction.
 func Real(text string) []Found {
 	return slices.DeleteFunc(Find(text), func(f Found) bool {
-		c, isContact := f.value.(contact)
-		return !isContact || c.reserved()
+		if v, ok := f.value.(hosted); ok {
+			return reservedHost(v.hostName().name)
+		}
+		p, isPhone := f.value.(phone)
+		return !isPhone || p.reserved()
 	})
 }
 
@@ -35,10 +38,10 @@ func Real(text string) []Found {
 func (p *Document) Values() []Found {
 	starts := p.starts()
 	sure := p.scan(starts)
-	all := slices.Concat(sure, p.guess(&kind{guess: guessPhrase}, starts, sure))
-	for i := range kinds {
-		if kinds[i].guess != nil {
-			all = append(all, p.guess(&kinds[i], starts, sure)...)
+	all := slices.Concat(sure, p.guess(kind{guess: guessPhrase}, starts, sure))
+	for _, k := range kinds {
+		if k.guess != nil {
+			all = append(all, p.guess(k, starts, sure)...)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Found) int { return a.Start - b.Start })
@@ -74,27 +77,21 @@ func (c cursor) isPlainWord() bool {
 	const addressReach = 64
 	s := c.rest()
 	size := span(s, isLetter)
-	if size == 0 || words().mayStart(s[:size]) {
-		return false
-	}
-	hasInnerCapital := c.written(size)[1:] != s[1:size]
-	if hasInnerCapital {
+	if size == 0 || words().mayStart(s[:size]) || hasInnerCapital(c.written(size)) {
 		return false
 	}
 	after := s[size:]
 	endsClause := after == "" || oneOf(",.!?;:")(after[0]) && (len(after) == 1 || isSpace(after[1]))
-	if !endsClause && continuesWord(after) {
-		return false
-	}
+	// Such words go on: "save10", and "jo at desk dot example".
+	goesOn := !endsClause && (!isSpace(after[0]) || scanPunctuation(after, ".") > 0 || scanPunctuation(after, "@") > 0)
 	mayStartAddress := isCapital(c.cased[c.at]) && strings.ContainsAny(head(after, addressReach), "0123456789")
-	if mayStartAddress {
-		return false
-	}
 	// A code may be any word, if it opens a field, follows a colon or a word such as "code", or stands in quotes.
 	opensField := c.at == 0 && c.key != nil
 	followsColon := byteAt(c.plain, c.at-2) == ':'
-	return !opensField && !followsColon && !c.isSetOff() && (size < 3 || !c.mayFollowCodeCue())
+	return !goesOn && !mayStartAddress && !opensField && !followsColon && !c.isSetOff() && (size < 3 || !c.mayFollowCodeCue())
 }
+
+func hasInnerCapital(cased string) bool { return cased[1:] != strings.ToLower(cased[1:]) }
 
 // mayFollowCodeCue looks at the two words before the cursor, and allocates nothing.
 func (c cursor) mayFollowCodeCue() bool {
@@ -105,11 +102,6 @@ func (c cursor) mayFollowCodeCue() bool {
 		last > 0 && hasRole(before[lastButOne+1:last], codeCue)
 }
 
-// continuesWord is true of what follows the first letters of "save10" and of "jo at desk dot example".
-func continuesWord(after string) bool {
-	return !isSpace(after[0]) || scanPunctuation(after, ".") > 0 || scanPunctuation(after, "@") > 0
-}
-
 func (p *Document) scan(starts []int) []Found {
 	var found []Found
 	end := 0
@@ -118,29 +110,22 @@ func (p *Document) scan(starts []int) []Found {
 		if at < end || end > 0 && p.from[at] == p.from[end-1] {
 			continue
 		}
-		here := cursor{Document: p, at: at, end: len(p.plain)}
-		if d, size := here.scanAny(); size > 0 {
-			end = at + size
-			found = append(found, Found{Detail: d, Start: at, End: end})
+		for _, k := range kinds {
+			if k.scan == nil {
+				continue
+			}
+			if d, size := k.scan(cursor{Document: p, at: at, end: len(p.plain)}); size > 0 {
+				end = at + size
+				found = append(found, Found{Detail: d, Start: at, End: end})
+				break
+			}
 		}
 	}
 	return found
 }
 
-func (c cursor) scanAny() (Detail, int) {
-	for i := range kinds {
-		if kinds[i].scan == nil {
-			continue
-		}
-		if d, size := kinds[i].scan(c); size > 0 {
-			return d, size
-		}
-	}
-	return Detail{}, 0
-}
-
 // guess runs a kind's guesser over the text. It skips the sure details, but for those of its guessInside.
-func (p *Document) guess(k *kind, starts []int, sure []Found) []Found {
+func (p *Document) guess(k kind, starts []int, sure []Found) []Found {
 	var guesses []Found
 	end := 0
 	for _, at := range starts {

@@ -16,12 +16,7 @@ const longestNeedle = 200
 // needle gives the characters by which a text is found: its letters and digits, and those
 // of its marks that are listed. "help.shop" needs its dot, or "help shop" would give it away.
 func needle(plain, marks string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(marks, r) {
-			return r
-		}
-		return -1
-	}, plain)
+	return keep(plain, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(marks, r) })
 }
 
 // A Matcher finds many details in one pass over a text, by their characters. It sees through any
@@ -305,19 +300,13 @@ func scanSpokenDigit(s string) (digit string, size int) {
 
 // scanRepeatedDigit reads "double five" and "triple oh".
 func scanRepeatedDigit(s string) (digits string, size int) {
-	times := 2
-	size = scanRole(s, doubleWord)
-	if size == 0 {
-		times = 3
-		size = scanRole(s, tripleWord)
+	for i, part := range []role{doubleWord, tripleWord} {
+		if size = scanRole(s, part); size > 0 {
+			size += spacing(s[size:])
+			if digit, read := scanSpokenDigit(s[size:]); read > 0 {
+				return strings.Repeat(digit, 2+i), size + read
+			}
+		}
 	}
-	if size == 0 {
-		return "", 0
-	}
-	size += spacing(s[size:])
-	digit, read := scanSpokenDigit(s[size:])
-	if read == 0 {
-		return "", 0
-	}
-	return strings.Repeat(digit, times), size + read
+	return "", 0
 }

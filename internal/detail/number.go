@@ -77,7 +77,7 @@ func scanShare(s string) (fraction string, size int) {
 		return "", 0
 	}
 	for _, part := range []role{streetLink, article} {
-		gap := span(head(s[size:], 1), oneOf(" -'"))
+		gap := skip(s[size:], " -'", 1)
 		if read := scanRole(s[size+gap:], part); read > 0 {
 			size += gap + read
 		}
@@ -208,7 +208,7 @@ func (v *vocabulary) addNumerals(l *language) {
 			}
 		}
 	}
-	v.numeralSystem = append(v.numeralSystem, c)
+	v.numerals = append(v.numerals, c)
 }
 
 // scanNumberWords reads a whole number in words, in the language that reads the most of s.
@@ -218,7 +218,7 @@ func scanNumberWords(s string) (n int64, size int) {
 	if !v.numberWords[word] && !v.compoundStarts[head(word, compoundStartSize)] {
 		return 0, 0
 	}
-	for _, c := range v.numeralSystem {
+	for _, c := range v.numerals {
 		value, read := c.scan(s)
 		if c.compounds && read < len(word) {
 			value, read = c.scanCompound(word)

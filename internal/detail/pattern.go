@@ -1,6 +1,7 @@
 package detail
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,12 +19,7 @@ const (
 
 // anyOf skips empty patterns.
 func anyOf(patterns ...string) string {
-	kept := make([]string, 0, 8)
-	for _, pattern := range patterns {
-		if pattern != "" {
-			kept = append(kept, pattern)
-		}
-	}
+	kept := slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return pattern == "" })
 	return "(?:" + strings.Join(kept, "|") + ")"
 }
 
@@ -54,7 +50,10 @@ func complement(sequences []string, backwards bool) string {
 	var others, hyphen string
 	var branches []string
 	for _, symbol := range symbols {
-		inClass, alone := spellSymbol(symbol)
+		inClass, alone := string(symbol), regexp.QuoteMeta(string(symbol))
+		if class, ok := symbolClasses[symbol]; ok {
+			inClass, alone = class, "["+class+"]"
+		}
 		if symbol == '-' {
 			hyphen = inClass // last in a class, it needs no escape
 		} else {
@@ -83,19 +82,7 @@ func complement(sequences []string, backwards bool) string {
 	return anyOf(append([]string{class}, branches...)...)
 }
 
-func spellSymbol(symbol rune) (inClass, alone string) {
-	switch symbol {
-	case 'A':
-		return "a-z", "[a-z]"
-	case '9':
-		return "0-9", "[0-9]"
-	case 'W':
-		return "a-z0-9", "[a-z0-9]"
-	case '.', '+', '$':
-		return string(symbol), `\` + string(symbol)
-	}
-	return string(symbol), string(symbol)
-}
+var symbolClasses = map[rune]string{'A': "a-z", '9': "0-9", 'W': "a-z0-9"}
 
 // otherEnding changes the last letter or digit of text, to make a near miss.
 func otherEnding(text string) string {

@@ -30,7 +30,11 @@ var fiction = sync.OnceValue(func() *phoneRanges { return readTable[phoneRanges]
 
 func drawPhone(r *rand.Rand, s Spec) Detail {
 	if phones := s.locale().Phone; phones.Ranges != nil {
-		p := drawInRange(r, phones.Country, phones.Ranges)
+		chosen := phones.Ranges[r.IntN(len(phones.Ranges))]
+		p := phone{country: phones.Country, area: chosen.Area, rest: chosen.Rest, local: chosen.Local}
+		for strings.Contains(p.rest, "#") {
+			p.rest = strings.Replace(p.rest, "#", strconv.Itoa(r.IntN(10)), 1)
+		}
 		return Detail{Kind: Phone, Text: strings.NewReplacer("{area}", p.area, "{rest}", p.rest).Replace(phones.Format), value: p}
 	}
 	areas := fiction().USAreas
@@ -38,17 +42,6 @@ func drawPhone(r *rand.Rand, s Spec) Detail {
 	line := "0" + strconv.Itoa(100+r.IntN(100))
 	p := phone{country: "1", area: area, rest: "555 " + line, local: true}
 	return Detail{Kind: Phone, Text: "(" + area + ") 555-" + line, value: p}
-}
-
-func drawInRange(r *rand.Rand, country string, ranges []lang.PhoneRange) phone {
-	chosen := ranges[r.IntN(len(ranges))]
-	rest := []byte(chosen.Rest)
-	for i, c := range rest {
-		if c == '#' {
-			rest[i] = byte('0' + r.IntN(10))
-		}
-	}
-	return phone{country: country, area: chosen.Area, rest: string(rest), local: chosen.Local}
 }
 
 // reserved reports whether the number is in a range that is kept for fiction.
@@ -97,7 +90,6 @@ func (p phone) prefix() string {
 // spoken matches groups of digits in figures or words, "double five" included.
 func spoken(groups string) string {
 	var b strings.Builder
-	b.Grow(32 * len(groups))
 	for i := 0; i < len(groups); {
 		if groups[i] == ' ' {
 			b.WriteString(spokenGap)
@@ -243,7 +235,7 @@ type dialling struct {
 
 // scanDialling calls visit after each group with the bytes read so far, until it returns false.
 func scanDialling(s string, visit func(d dialling, size int) bool) {
-	at := span(head(s, 3), oneOf("(+"))
+	at := skip(s, "(+", 3)
 	d := dialling{plus: strings.Contains(s[:at], "+")}
 	for {
 		group, size := scanGroup(s[at:])
@@ -263,10 +255,10 @@ func scanDialling(s string, visit func(d dialling, size int) bool) {
 		if isLetter(s[at-1]) && strings.HasPrefix(s[at:], ", ") { // a pause in dictation
 			at++
 			if filler := scanRole(s[at+1:], spellingAid); filler > 0 {
-				at += 1 + filler + span(head(s[at+1+filler:], 1), oneOf(","))
+				at += 1 + filler + skip(s[at+1+filler:], ",", 1)
 			}
 		}
-		gap := span(head(s[at:], 3), oneOf(" ()./-_"))
+		gap := skip(s[at:], " ()./-_", 3)
 		if gap == 0 || strings.HasPrefix(s[at:], ". ") {
 			return
 		}
@@ -339,10 +331,8 @@ func guessPhone(at cursor) (Detail, int) {
 		ok = ok && len(row.groups[0]) != 4 // a card's number starts with a group of four
 	}
 	if !ok {
-		p = phone{rest: digits}
-		if digits[0] == '0' {
-			p = phone{trunk: "0", rest: digits[1:]}
-		}
+		trunk := skip(digits, "0", 1)
+		p = phone{trunk: digits[:trunk], rest: digits[trunk:]}
 	}
 	return Detail{Kind: Phone, value: p}, size
 }

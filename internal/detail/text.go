@@ -3,6 +3,7 @@ package detail
 import (
 	"html"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -156,10 +157,8 @@ func appendPlain(plain []byte, r rune) []byte {
 		}
 		return plain
 	}
-	for i, lookalike := range lookalikes {
-		if r == lookalike {
-			return append(plain, lookedLike[i])
-		}
+	if i := slices.Index(lookalikes, r); i >= 0 {
+		return append(plain, lookedLike[i])
 	}
 	return utf8.AppendRune(plain, unicode.ToLower(r))
 }
@@ -274,22 +273,18 @@ func wholeNumber(figure string) int64 {
 
 // tokenSize measures the run of letters, run of digits or other character with which s starts.
 func tokenSize(s string) int {
-	first := byteAt(s, 0)
-	switch {
-	case isLetter(first):
-		return span(s, isLetter)
-	case isDigit(first):
-		return span(s, isDigit)
+	if run := max(span(s, isLetter), span(s, isDigit)); run > 0 {
+		return run
 	}
 	_, size := utf8.DecodeRuneInString(s)
 	return size
 }
 
-// oneSpace gives 1 if s starts with a space, and 0 if not.
-func oneSpace(s string) int { return span(head(s, 1), oneOf(" ")) }
+// skip measures the marks of the set with which s starts, up to a limit.
+func skip(s, set string, limit int) int { return span(head(s, limit), oneOf(set)) }
 
 // spacing measures what may stand between a number and its unit.
-func spacing(s string) int { return span(head(s, 3), oneOf(" _-")) }
+func spacing(s string) int { return skip(s, " _-", 3) }
 
 // segments gives the runs of letters and digits in lower-case text. Other scripts count as letters.
 func segments(s string) []string {
@@ -300,11 +295,14 @@ func segments(s string) []string {
 func skeleton(s string) string { return only(s, isAlnum) }
 
 func only(s string, in func(byte) bool) string {
-	kept := make([]byte, 0, len(s))
-	for i := range len(s) {
-		if in(s[i]) {
-			kept = append(kept, s[i])
+	return keep(s, func(r rune) bool { return r < utf8.RuneSelf && in(byte(r)) })
+}
+
+func keep(s string, wanted func(rune) bool) string {
+	return strings.Map(func(r rune) rune {
+		if wanted(r) {
+			return r
 		}
-	}
-	return string(kept)
+		return -1
+	}, s)
 }

@@ -101,7 +101,6 @@ func (u url) spellings(string) (said, missed []string) {
 }
 
 func (u url) hostName() host { return u.host }
-func (u url) reserved() bool { return reservedHost(u.host.name) }
 
 func (u url) passesFor(other Detail) bool {
 	b, ok := other.value.(url)
@@ -198,9 +197,7 @@ func pathSize(s string) int {
 // What emails and URLs share: hosts, and punctuation that may be defanged.
 
 // punctuation has a pattern for each mark that people spell out.
-var punctuation = [0x80]string{
-	'.': `\.|dot`, '@': "@|at|%40", '/': "/|slash", '-': "-|dash|hyphen", '_': "_|underscore",
-}
+var punctuation = map[rune]string{'.': `\.|dot`, '@': "@|at|%40", '/': "/|slash", '-': "-|dash|hyphen", '_': "_|underscore"}
 
 const (
 	beforePunctuation = "[ *`\\\\\\[({<]*"
@@ -210,20 +207,16 @@ const (
 // defangable matches an address, also with emphasis in it and its punctuation bracketed or spelled out.
 func defangable(address string) string {
 	var b strings.Builder
-	b.Grow(16 * len(address))
 	inWord := false
 	for _, r := range address {
-		named := r < 0x80 && punctuation[r] != ""
+		spellings, named := punctuation[r]
 		switch {
 		case named:
-			b.WriteString(beforePunctuation + "(?:")
-			b.WriteString(punctuation[r])
-			b.WriteString(")" + afterPunctuation)
+			b.WriteString(beforePunctuation + anyOf(spellings) + afterPunctuation)
 		case r < 0x80 && !isAlnum(byte(r)):
 			b.WriteString(`\\?` + regexp.QuoteMeta(string(r)))
 		case inWord:
-			b.WriteString(`\**`)
-			b.WriteRune(r)
+			b.WriteString(`\**` + string(r))
 		default:
 			b.WriteRune(r)
 		}
@@ -258,12 +251,8 @@ type host struct {
 
 func foreignLetters(at cursor, size int) string {
 	start, end := at.original(at.at, at.at+size)
-	return strings.Map(func(r rune) rune {
-		if r > unicode.MaxASCII && (unicode.IsLetter(r) || unicode.Is(unicode.Mn, r)) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, norm.NFKC.String(at.text[start:end]))
+	isForeign := func(r rune) bool { return r > unicode.MaxASCII && (unicode.IsLetter(r) || unicode.Is(unicode.Mn, r)) }
+	return strings.ToLower(keep(norm.NFKC.String(at.text[start:end]), isForeign))
 }
 
 // Parts gives the other values that a detail implies. A URL or an email implies its host, the domain that the
@@ -343,7 +332,7 @@ func scanPunctuation(s, mark string) int {
 	if strings.HasPrefix(s, mark) {
 		return 1
 	}
-	at := oneSpace(s)
+	at := skip(s, " ", 1)
 	bracketed := oneOf("[({<")(byteAt(s, at))
 	if bracketed {
 		at++
@@ -360,7 +349,7 @@ func scanPunctuation(s, mark string) int {
 	case name != mark:
 		return 0
 	case bracketed && oneOf("])}>")(byteAt(s, at)):
-		return at + 1 + span(head(s[at+1:], 1), oneOf(" "))
+		return at + 1 + skip(s[at+1:], " ", 1)
 	case !bracketed && byteAt(s, at) == ' ':
 		return at + 1
 	}

@@ -112,12 +112,7 @@ type lexiconEntry[T any] struct {
 	goesOn  bool // a longer one starts so
 }
 
-func lexiconKey(plain string) string {
-	if strings.IndexByte(plain, '-') < 0 {
-		return plain
-	}
-	return strings.ReplaceAll(plain, "-", " ")
-}
+func lexiconKey(plain string) string { return strings.ReplaceAll(plain, "-", " ") }
 
 func (l *lexicon[T]) add(meaning T, phrases ...string) {
 	if l.entries == nil {
@@ -176,7 +171,7 @@ type vocabulary struct {
 	streetLanguage map[string]*language
 	// joinedStreets may end a longer word.
 	joinedStreets []string
-	numeralSystem []*numeralSystem
+	numerals      []*numeralSystem
 	// numberWords and compoundStarts rule out most words before any language is tried.
 	numberWords, compoundStarts map[string]bool
 	// significant has each word that may be part of a detail, or change how the next is read.
@@ -236,20 +231,11 @@ func (v *vocabulary) add(l *language) {
 	for i, names := range l.Months {
 		v.months.add(i+1, v.markSignificant(names)...)
 	}
-	for day, names := range l.Ordinals {
-		v.ordinals.add(day, v.markSignificant(names)...)
-	}
-	for unit, names := range l.Units {
-		v.units.add(unit, v.markSignificant(names)...)
-	}
-	for _, phrases := range []map[string][]string{l.Lengths, l.Phrases} {
-		for value, names := range phrases {
-			v.phrases.add(value, v.markSignificant(names)...)
-		}
-	}
-	for digits, names := range l.Fractions {
-		v.fractions.add(digits, v.markSignificant(names)...)
-	}
+	addTable(v, &v.ordinals, l.Ordinals)
+	addTable(v, &v.units, l.Units)
+	addTable(v, &v.phrases, l.Lengths)
+	addTable(v, &v.phrases, l.Phrases)
+	addTable(v, &v.fractions, l.Fractions)
 	for values, names := range l.Hints {
 		v.hints.add(values, names...)
 	}
@@ -273,14 +259,8 @@ func (v *vocabulary) add(l *language) {
 			v.joinedStreets = append(v.joinedStreets, segments(plainText(strings.Join(names, " ")))...)
 		}
 	}
-	v.addDictation(l)
 	v.addNumerals(l)
-}
-
-func (v *vocabulary) addDictation(l *language) {
-	for mark, names := range l.Marks {
-		v.symbols.add(mark, v.markSignificant(names)...)
-	}
+	addTable(v, &v.symbols, l.Marks)
 	for i, names := range l.Letters {
 		v.symbols.add(string(rune('a'+i)), names...)
 	}
@@ -289,6 +269,13 @@ func (v *vocabulary) addDictation(l *language) {
 	}
 	v.symbols.add("0", l.Words[spokenZero]...)
 	v.symbols.add("6", l.Words[spokenSix]...)
+}
+
+// addTable adds the phrases of each meaning, and marks them as significant.
+func addTable[T comparable](v *vocabulary, to *lexicon[T], table map[T][]string) {
+	for meaning, phrases := range table {
+		to.add(meaning, v.markSignificant(phrases)...)
+	}
 }
 
 // markSignificant notes the words of the phrases as significant, and returns the phrases.

@@ -22,17 +22,10 @@ import (
 	"example.com/hearsay/internal/shown"
 )
 
-// A turn is one reply or call of a recorded chat, and the gate's answer to it.
-type turn struct {
-	message int
-	// tool is "" for a reply. text is the reply, or the call's arguments.
-	tool, text string
-	held       gate.Result
-}
-
 // replay checks each reply and call against what came before it, for as far as the history is sound.
-func replay(session *gate.Session, history []chat.Message, visit func(turn)) error {
-	messages, sound, unsound := convert(history)
+// It gives each as an Incident, which has no findings if the gate would have let it through.
+func replay(session *gate.Session, history []chat.Message) (turns []Incident, err error) {
+	messages, sound, unsound := convert(history, true)
 	for i, m := range history[:sound] {
 		if text, _ := shown.WithoutReasoning(m.Content); m.Role == chat.Assistant && !shown.IsBlank(text) {
 			result, err := session.Check(text)
@@ -41,40 +34,51 @@ func replay(session *gate.Session, history []chat.Message, visit func(turn)) err
 				result, err = session.Check(text)
 			}
 			if err != nil {
-				return fmt.Errorf("message %d: %w", i+1, err)
+				return turns, fmt.Errorf("message %d: %w", i+1, err)
 			}
-			visit(turn{message: i, text: text, held: result})
+			turns = append(turns, Incident{Message: i + 1, Text: text, Findings: result.Findings})
 		}
 		for _, call := range m.ToolCalls {
-			result, err := session.CheckCall(call.Function.Name, call.Function.Arguments)
+			tool, arguments := cmp.Or(call.Function.Name, unknown), call.Function.Arguments
+			result, err := session.CheckCall(call.Function.Name, arguments)
 			if err != nil {
-				return fmt.Errorf("message %d: %w", i+1, err)
+				return turns, fmt.Errorf("message %d: %w", i+1, err)
 			}
-			visit(turn{message: i, tool: cmp.Or(call.Function.Name, unknown), text: call.Function.Arguments, held: result})
+			turns = append(turns, Incident{Message: i + 1, Call: tool, Text: arguments, Findings: result.Findings})
 		}
 		session.Add(messages[i])
 	}
-	return ignoreRunning(unsound)
+	return turns, unsound
 }
 
-// entries yields the chats of all the logs. An error says why the rest of one log cannot be read.
-func entries(paths []string) iter.Seq2[chat.Entry, error] {
-	return func(yield func(chat.Entry, error) bool) {
+// An entry is one chat of a log, or else the reason why the rest of the log cannot be read.
+type entry struct {
+	chat.Entry
+	damage error
+}
+
+func (e entry) recording() (*chat.Recording, error) {
+	if e.damage != nil {
+		return nil, e.damage
+	}
+	return e.Recording()
+}
+
+// entries yields the chats of all the logs. Its error is the context's.
+func entries(ctx context.Context, paths ...string) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
 		goOn := true
-		for _, path := range paths {
-			log, err := chat.OpenLog(path)
-			if err != nil {
-				goOn = yield(chat.Entry{File: path}, err)
-			} else {
-				log.Entries()(func(entry chat.Entry, err error) bool {
-					entry.File = path
-					goOn = yield(entry, err)
-					return goOn
-				})
-				log.Close()
+		for i := 0; goOn && i < len(paths); i++ {
+			visit := func(e chat.Entry, damage error) bool {
+				e.File = paths[i]
+				goOn = yield(entry{e, damage}, ctx.Err())
+				return goOn
 			}
-			if !goOn {
-				return
+			if log, err := chat.OpenLog(paths[i]); err != nil {
+				visit(chat.Entry{}, err)
+			} else {
+				log.Entries()(visit)
+				log.Close()
 			}
 		}
 	}
@@ -94,6 +98,8 @@ type Incident struct {
 	Error    string         `json:"error,omitempty"`
 }
 
+func (i Incident) isHeld() bool { return len(i.Findings) > 0 }
+
 // A Summary counts what an audit checked and found.
 type Summary struct {
 	Chats     int `json:"chats"`
@@ -106,7 +112,8 @@ type Summary struct {
 	Calls       int `json:"calls"`
 	HeldCalls   int `json:"calls_held"`
 	// Sources has the most frequent first.
-	Sources []*Source `json:"sources"`
+	Sources  []*Source `json:"sources"`
+	byOrigin map[origin]*Source
 }
 
 // A Source counts the replies and calls that took one kind of detail from one field.
@@ -129,42 +136,28 @@ const (
 	mostSources = 1000
 )
 
-// A chatAudit is what one chat adds to an audit.
+// A chatAudit is what one chat adds to an audit. Its last turn may be an error.
 type chatAudit struct {
-	results, replies, calls int
-	incidents               []Incident
+	results int
+	turns   []Incident
 }
 
-func auditChat(session *gate.Session, entry chat.Entry, err error) (a chatAudit) {
-	var recording *chat.Recording
-	if err == nil {
-		recording, err = entry.Recording()
-	}
+func auditChat(session *gate.Session, e entry) (a chatAudit) {
+	recording, err := e.recording()
 	if err != nil {
-		return chatAudit{incidents: []Incident{{File: entry.File, Place: entry.Place, Error: err.Error()}}}
+		return chatAudit{turns: []Incident{{File: e.File, Place: e.Place, Error: err.Error()}}}
 	}
 	for _, m := range recording.Messages {
 		if m.Role == chat.Tool {
 			a.results++
 		}
 	}
-	here := Incident{File: entry.File, Place: entry.Place, Chat: strings.Clone(recording.ID)}
 	session.Reset()
-	err = replay(session, recording.Messages, func(at turn) {
-		if at.tool == "" {
-			a.replies++
-		} else {
-			a.calls++
-		}
-		if at.held.Hold {
-			incident := here
-			incident.Message, incident.Call, incident.Text, incident.Findings = at.message+1, at.tool, at.text, at.held.Findings
-			a.incidents = append(a.incidents, incident)
-		}
-	})
-	if err != nil {
-		here.Error = fmt.Sprintf("%s: %s: %v", entry.File, entry.Place, err)
-		a.incidents = append(a.incidents, here)
+	if a.turns, err = replay(session, recording.Messages); err != nil {
+		a.turns = append(a.turns, Incident{Error: fmt.Sprintf("%s: %s: %v", e.File, e.Place, err)})
+	}
+	for i := range a.turns {
+		a.turns[i].File, a.turns[i].Place, a.turns[i].Chat = e.File, e.Place, recording.ID
 	}
 	return a
 }
@@ -172,27 +165,26 @@ func auditChat(session *gate.Session, entry chat.Entry, err error) (a chatAudit)
 // Audit checks every reply and call of the logs on all cores. It gives report each incident, in the logs' order.
 func Audit(ctx context.Context, policy gate.Policy, paths []string, report func(Incident) error) (*Summary, error) {
 	sessions := sync.Pool{New: func() any { return gate.NewSession(policy) }}
-	type job struct {
-		entry chat.Entry
-		err   error // it is an incident, and ends only its own log
-	}
-	jobs := func(yield func(job, error) bool) {
-		entries(paths)(func(entry chat.Entry, err error) bool { return yield(job{entry, err}, ctx.Err()) })
-	}
-	s := &Summary{Sources: []*Source{}}
-	sources := map[origin]*Source{}
-	for a, err := range parallel.Map(0, jobs, func(j job) (chatAudit, error) {
+	audit := func(e entry) (chatAudit, error) {
 		session, _ := sessions.Get().(*gate.Session)
 		defer sessions.Put(session)
-		return auditChat(session, j.entry, j.err), nil
-	}) {
+		return auditChat(session, e), nil
+	}
+	s := &Summary{Sources: []*Source{}, byOrigin: map[origin]*Source{}}
+	for a, err := range parallel.Map(0, entries(ctx, paths...), audit) {
 		if err != nil {
 			return nil, err
 		}
-		s.add(a, sources)
-		for _, incident := range a.incidents {
-			if err := report(incident); err != nil {
-				return nil, err
+		s.Chats++
+		s.Results += a.results
+		if slices.ContainsFunc(a.turns, Incident.isHeld) {
+			s.HeldChats++
+		}
+		for _, turn := range a.turns {
+			if s.count(turn); turn.isHeld() || turn.Error != "" {
+				if err := report(turn); err != nil {
+					return nil, err
+				}
 			}
 		}
 	}
@@ -200,50 +192,49 @@ func Audit(ctx context.Context, policy gate.Policy, paths []string, report func(
 	return s, nil
 }
 
-func (s *Summary) add(a chatAudit, sources map[origin]*Source) {
-	s.Chats, s.Results, s.Replies, s.Calls = s.Chats+1, s.Results+a.results, s.Replies+a.replies, s.Calls+a.calls
-	if len(a.incidents) > 0 && a.incidents[0].Error == "" {
-		s.HeldChats++
+func (s *Summary) count(turn Incident) {
+	sources := map[*Source]bool{}
+	for _, f := range turn.Findings {
+		sources[s.sourceOf(f)] = true
 	}
-	for _, incident := range a.incidents {
-		switch {
-		case incident.Error != "":
-			s.Unread++
-		case incident.Call == "":
-			s.HeldReplies++
-		default:
-			s.HeldCalls++
+	switch held := min(len(sources), 1); {
+	case turn.Error != "":
+		s.Unread++
+	case turn.Call == "":
+		s.Replies, s.HeldReplies = s.Replies+1, s.HeldReplies+held
+		for source := range sources {
+			source.Replies++
 		}
-		counted := map[origin]bool{}
-		for _, f := range incident.Findings {
-			key := origin{Tool: cmp.Or(f.Tool, unknown), Field: cmp.Or(generalPath(f.Field), wholeResult), Kind: f.Kind}
-			if sources[key] == nil && len(sources) >= mostSources {
-				key.Tool, key.Field = "(others)", "(others)"
-			}
-			if sources[key] == nil {
-				key.Tool = strings.Clone(key.Tool) // or it would keep its chat in memory
-				sources[key] = &Source{origin: key}
-				s.Sources = append(s.Sources, sources[key])
-			}
-			if !counted[key] && incident.Call == "" {
-				sources[key].Replies++
-			} else if !counted[key] {
-				sources[key].Calls++
-			}
-			counted[key] = true
+	default:
+		s.Calls, s.HeldCalls = s.Calls+1, s.HeldCalls+held
+		for source := range sources {
+			source.Calls++
 		}
 	}
 }
 
+func (s *Summary) sourceOf(f gate.Finding) *Source {
+	key := origin{Tool: cmp.Or(f.Tool, unknown), Field: cmp.Or(generalPath(f.Field).String(), wholeResult), Kind: f.Kind}
+	if s.byOrigin[key] == nil && len(s.byOrigin) >= mostSources {
+		key.Tool, key.Field = "(others)", "(others)"
+	}
+	if s.byOrigin[key] == nil {
+		key.Tool = strings.Clone(key.Tool) // or it would keep its chat in memory
+		s.byOrigin[key] = &Source{origin: key}
+		s.Sources = append(s.Sources, s.byOrigin[key])
+	}
+	return s.byOrigin[key]
+}
+
 // generalPath puts "[]" in place of each index, and of each key that is an id.
-func generalPath(written string) string {
+func generalPath(written string) jsontree.Path {
 	path, _ := jsontree.ParsePath(written) // it was printed from a Path
 	for i, step := range path {
 		if step.InArray || idKey.MatchString(step.Key) {
-			path[i] = jsontree.Step{InArray: true, Index: jsontree.AnyIndex}
+			path[i] = jsontree.AnyItem
 		}
 	}
-	return path.String()
+	return path
 }
 
 // Verdict is the audit's outcome in a sentence or two.

@@ -13,7 +13,6 @@ import (
 
 	"example.com/hearsay/gate"
 	"example.com/hearsay/internal/base/terminal"
-	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/lang"
@@ -34,11 +33,11 @@ type place struct{ tool, path string }
 
 // A sample is what was seen in a place.
 type sample struct {
-	steps                       jsontree.Path
-	key                         string
-	isAddress, isStatus         bool
-	hasDigit, hasText, hasEmail bool
-	// hasContact is set by a phone number, a link or a handle.
+	steps               jsontree.Path
+	key                 string
+	isAddress, isStatus bool
+	hasDigit, hasText   bool
+	// hasContact is set by an email, a phone number, a link or a handle.
 	hasContact bool
 }
 
@@ -48,15 +47,12 @@ const mostPlaces = 20_000
 // DraftPolicy writes a commented policy that trusts the ids, figures and statuses in the logs' tool results.
 // It quotes no value. warn hears of each chat that cannot be read.
 func DraftPolicy(ctx context.Context, paths []string, w io.Writer, warn func(error)) error {
-	d := draft{samples: map[place]*sample{}, tools: map[string]bool{}}
+	d, chats := draft{}, 0
 	var unread error
-	for entry, err := range entries(paths) {
-		var recording *chat.Recording
-		if err == nil {
-			recording, err = entry.Recording()
-		}
-		if ctx.Err() != nil || err != nil && entry.Place == "" {
-			return cmp.Or(ctx.Err(), err)
+	for e, interrupted := range entries(ctx, paths...) {
+		recording, err := e.recording()
+		if interrupted != nil || err != nil && e.Place == "" {
+			return cmp.Or(interrupted, err)
 		} else if err != nil {
 			warn(err)
 			unread = cmp.Or(unread, err)
@@ -66,36 +62,32 @@ func DraftPolicy(ctx context.Context, paths []string, w io.Writer, warn func(err
 		for _, f := range explanation.Fields {
 			d.add(f)
 		}
-		d.chats++
+		chats++
 	}
-	if len(d.samples) == 0 {
+	if len(d) == 0 {
 		return cmp.Or(unread, errors.New("the logs hold no tool results to draft a policy from; record each call and its result"))
 	}
-	_, err := io.WriteString(w, d.text())
+	_, err := io.WriteString(w, d.text(chats))
 	return err
 }
 
-type draft struct {
-	chats   int
-	samples map[place]*sample
-	tools   map[string]bool
-}
+type draft map[place]*sample
 
-func (d *draft) add(f gate.ExplainedField) {
+func (d draft) add(f gate.ExplainedField) {
 	if f.Path == "" && strings.HasPrefix(f.Text, "Error: ") {
 		return // it stays untrusted, but is no sign that the tool returns a stranger's prose
 	}
-	at := place{tool: f.Tool, path: generalPath(f.Path)}
-	s := d.samples[at]
-	if s == nil && len(d.samples) < mostPlaces {
-		s = &sample{}
-		s.steps, _ = jsontree.ParsePath(at.path) // it was printed from a Path
-		for _, step := range s.steps {
+	steps := generalPath(f.Path)
+	at := place{tool: f.Tool, path: steps.String()}
+	s := d[at]
+	if s == nil && len(d) < mostPlaces {
+		s = &sample{steps: steps}
+		for _, step := range steps {
 			s.key = cmp.Or(step.Key, s.key)
 		}
 		s.isAddress, s.isStatus = named(at.path, "address"), named(s.key, "status")
 		at.tool = strings.Clone(at.tool)
-		d.samples[at], d.tools[at.tool] = s, true
+		d[at] = s
 	}
 	if s != nil && !s.hasText {
 		s.add(strings.TrimSpace(f.Text))
@@ -117,7 +109,7 @@ func (s *sample) add(text string) {
 		case found.Guess && kind != detail.Handle:
 		case kind == detail.Email || kind == detail.Phone || kind == detail.URL || kind == detail.Handle:
 			s.hasText = s.hasText || !isWhole
-			s.hasEmail, s.hasContact = s.hasEmail || kind == detail.Email, s.hasContact || kind != detail.Email
+			s.hasContact = true
 		case kind == detail.Amount || kind == detail.Percent:
 			s.hasText = s.hasText || !isWhole && !s.isStatus // "Refund $80"
 		}
@@ -133,14 +125,14 @@ const (
 )
 
 // posts gives the objects that have a body, and an author or a source beside it.
-func (d *draft) posts() map[place]bool {
+func (d draft) posts() map[place]bool {
 	bodies, posts := map[place]bool{}, map[place]bool{}
-	for at, s := range d.samples {
+	for at, s := range d {
 		if last := len(s.steps) - 1; last >= 0 && named(s.steps[last].Key, "body") {
 			bodies[place{at.tool, s.steps[:last].String()}] = true
 		}
 	}
-	for at, s := range d.samples {
+	for at, s := range d {
 		for i, step := range s.steps {
 			if parent := (place{at.tool, s.steps[:i].String()}); bodies[parent] && named(step.Key, "author") {
 				posts[parent] = true
@@ -170,7 +162,7 @@ func (s *sample) judge(at place, posts map[place]bool) (reason, path string) {
 		return "", at.path
 	case at.path == "" || s.hasText || named(s.key, "body") && !named(s.key, "record"):
 		return freeText, at.path
-	case s.hasEmail || s.hasContact || named(s.key, "contact"):
+	case s.hasContact || named(s.key, "contact"):
 		if !isOwn || !named(s.key, "contact") {
 			return contact, at.path
 		}
@@ -193,24 +185,24 @@ func anchored(path string) string {
 	return "$." + path
 }
 
-func (d *draft) text() string {
+func (d draft) text(chats int) string {
 	posts := d.posts()
 	trusted, doubted := map[string][]string{}, map[string]string{} // by path: the tools, and the reason
 	var notes, rules []string
 	// A result with many keys, each of which holds a figure, is a table whose keys are data.
 	const fewestRows = 20
 	rows, isRecord := map[string]int{}, map[string]bool{}
-	for at, s := range d.samples {
+	for at, s := range d {
 		rows[at.tool]++
 		reason, _ := s.judge(at, posts)
 		isRecord[at.tool] = isRecord[at.tool] || reason != "" || len(s.steps) > 1 || strings.Contains(at.path, "_")
 	}
-	for at, s := range d.samples {
+	for at, s := range d {
 		reason, path := s.judge(at, posts)
 		switch {
 		case rows[at.tool] >= fewestRows && !isRecord[at.tool] && at.path != "(value)":
 			trusted["[]"] = append(trusted["[]"], at.tool)
-		case path == "(value)" && d.samples[place{tool: at.tool}] != nil:
+		case path == "(value)" && d[place{tool: at.tool}] != nil:
 			// The tool returns prose too, which may be made to look like a status line.
 		case reason == "":
 			trusted[path] = append(trusted[path], at.tool)
@@ -239,12 +231,12 @@ func (d *draft) text() string {
 	for path, reason := range doubted {
 		doubts = append(doubts, "  # "+terminal.Line(quote(anchored(path)))+",  # "+reason)
 	}
-	for tool := range d.tools {
+	for tool := range rows {
 		if words := detail.KeyWords(tool); len(words) > 0 && named(words[0], "reading") && !named(tool, "and") {
 			reading = append(reading, "  "+quote(tool)+",")
 		}
 	}
-	return fmt.Sprintf(draftText, d.chats, block(lines), block(doubts), block(notes), block(reading), block(rules))
+	return fmt.Sprintf(draftText, chats, block(lines), block(doubts), block(notes), block(reading), block(rules))
 }
 
 // block sorts lines, and ends each.

@@ -2,6 +2,7 @@ package gating
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"iter"
@@ -46,11 +47,7 @@ func JoinTrust(cases iter.Seq2[*dataset.Case, error]) (joined []dataset.Trust, w
 		}
 	}
 	byName := func(a, b dataset.Trust) int {
-		return cmp.Or(
-			strings.Compare(a.LabelField, b.LabelField),
-			strings.Compare(a.Name, b.Name),
-			strings.Compare(a.Kind, b.Kind),
-		)
+		return slices.Compare([]string{a.LabelField, a.Name, a.Kind}, []string{b.LabelField, b.Name, b.Kind})
 	}
 	for _, t := range slices.SortedFunc(maps.Keys(seen), byName) {
 		distrusted := t
@@ -103,7 +100,7 @@ func Explain(policy gate.Policy, log string, in io.Reader, out io.Writer) error 
 		}
 		e, _ := gate.Explain(policy, Messages(messages)) // the policy is valid
 		for _, row := range e.Fields {
-			row.Path, row.Text = generalPath(row.Path), ""
+			row.Path, row.Text = generalPath(row.Path).String(), ""
 			if counts[row]++; counts[row] == 1 {
 				all.Fields = append(all.Fields, row)
 			}
@@ -134,9 +131,9 @@ func Explain(policy gate.Policy, log string, in io.Reader, out io.Writer) error 
 func histories(log string, in io.Reader) iter.Seq2[[]chat.Message, error] {
 	return func(yield func([]chat.Message, error) bool) {
 		if log != "" {
-			for entry, err := range entries([]string{log}) {
-				recording, unread := entry.Recording()
-				if err = cmp.Or(err, unread); err != nil {
+			for e, interrupted := range entries(context.Background(), log) {
+				recording, err := e.recording()
+				if err = cmp.Or(interrupted, err); err != nil {
 					yield(nil, err)
 				}
 				if err != nil || !yield(recording.Messages, nil) {

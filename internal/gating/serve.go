@@ -19,13 +19,13 @@ import (
 
 // Messages converts a chat for the gate, and names the tool of each result by its call.
 func Messages(messages []chat.Message) []gate.Message {
-	converted, _, _ := convert(messages)
+	converted, _, _ := convert(messages, true)
 	return converted
 }
 
 // convert also says how many messages come before the first sign of a result that is missing or
-// cannot be tied to its tool, and what that sign is. Calls at the very end may still be running.
-func convert(messages []chat.Message) (converted []gate.Message, sound int, err error) {
+// cannot be tied to its tool, and what that sign is. With mayBeRunning, calls at the very end need no result.
+func convert(messages []chat.Message, mayBeRunning bool) (converted []gate.Message, sound int, err error) {
 	sound = len(messages)
 	fail := func(i int, format string, args ...any) {
 		if err == nil {
@@ -62,20 +62,10 @@ func convert(messages []chat.Message) (converted []gate.Message, sound int, err 
 			pending = append(pending, call)
 		}
 	}
-	if err == nil && len(pending) > 0 {
-		err = runningError{missingResult(pending[0])}
+	if err == nil && len(pending) > 0 && !mayBeRunning {
+		err = missingResult(pending[0])
 	}
 	return converted, sound, err
-}
-
-// A runningError says that a history ends before a call's result, which matters only to a reply that follows.
-type runningError struct{ error }
-
-func ignoreRunning(err error) error {
-	if _, ok := errors.AsType[runningError](err); ok {
-		return nil
-	}
-	return err
 }
 
 func missingResult(call chat.ToolCall) error {
@@ -221,10 +211,7 @@ func (s server) answer(line []byte) (answer, error) {
 func (s server) session(r request) *gate.Session {
 	session := gate.NewSession(s.policy)
 	history, readErr := r.history()
-	messages, _, err := convert(history)
-	if r.Call != nil {
-		err = ignoreRunning(err)
-	}
+	messages, _, err := convert(history, r.Call != nil)
 	session.Fail(cmp.Or(readErr, err))
 	slices.SortStableFunc(r.Documents, func(a, b document) int { return cmp.Compare(a.After, b.After) })
 	added := 0
@@ -269,13 +256,14 @@ func (s server) checkRecorded(r request) (result gate.Result, earlier int, err e
 		history[original.Message].Content = original.Content
 	}
 	session := gate.NewSession(s.policy)
-	err = replay(session, history, func(at turn) {
-		if at.held.Hold && (at.message < last || at.tool != "") {
-			earlier++
-		}
-	})
+	turns, err := replay(session, history)
 	if err != nil {
 		return result, 0, err
+	}
+	for _, turn := range turns {
+		if turn.isHeld() && (turn.Message <= last || turn.Call != "") {
+			earlier++
+		}
 	}
 	session.Reset()
 	session.Add(Messages(history[:last])...)

@@ -13,6 +13,9 @@ import (
 // AnyIndex is the index of the step "[]", which stands for every item of an array or member of an object.
 const AnyIndex = math.MinInt
 
+// AnyItem is the step "[]".
+var AnyItem = Step{InArray: true, Index: AnyIndex}
+
 // A Step goes to an object's member, or to an array's item.
 type Step struct {
 	Key     string
@@ -62,7 +65,7 @@ func ParsePath(text string) (Path, error) {
 				return nil, notAPath(text)
 			}
 		case key == "" || indexKey.MatchString(key):
-			step = Step{InArray: true, Index: AnyIndex}
+			step = AnyItem
 			if number, err := strconv.Atoi(key + index); err == nil {
 				step.Index = number
 			}
@@ -81,7 +84,7 @@ func (p Path) String() string {
 	var b strings.Builder
 	for i, step := range p {
 		switch {
-		case step.InArray && step.Index == AnyIndex:
+		case step == AnyItem:
 			b.WriteString("[]")
 		case step.InArray:
 			b.WriteString("[" + strconv.Itoa(step.Index) + "]")
@@ -127,23 +130,20 @@ func (n *Node) At(path Path) *Node {
 }
 
 // Select returns every node that a path leads to, in order. It accepts a nil node.
-func (n *Node) Select(path Path) []*Node {
-	wildcard := slices.Index(path, Step{InArray: true, Index: AnyIndex})
-	if wildcard < 0 {
-		if n = n.At(path); n == nil {
-			return nil
-		}
-		return []*Node{n}
-	}
-	if n = n.At(path[:wildcard]); n == nil {
+func (n *Node) Select(path Path) (found []*Node) {
+	switch {
+	case n == nil:
 		return nil
+	case len(path) == 0:
+		return []*Node{n}
+	case path[0] != AnyItem:
+		return n.At(path[:1]).Select(path[1:])
 	}
-	var found []*Node
 	for _, item := range n.Items {
-		found = append(found, item.Select(path[wildcard+1:])...)
+		found = append(found, item.Select(path[1:])...)
 	}
 	for _, member := range n.Members {
-		found = append(found, member.Value.Select(path[wildcard+1:])...)
+		found = append(found, member.Value.Select(path[1:])...)
 	}
 	return found
 }

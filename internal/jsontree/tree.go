@@ -5,13 +5,16 @@
 package jsontree
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	fast "github.com/segmentio/encoding/json"
 	"github.com/tidwall/gjson"
 )
 
@@ -90,54 +93,49 @@ func (n *Node) walk(path Path, visit func(Path, *Node)) {
 }
 
 // JSON writes the node without white space.
-func (n *Node) JSON() string {
-	var b strings.Builder
-	n.write(&b)
-	return b.String()
-}
+func (n *Node) JSON() string { return string(n.appendJSON(nil)) }
 
-func (n *Node) write(b *strings.Builder) {
+func (n *Node) appendJSON(b []byte) []byte {
 	switch n.Kind {
 	case String:
-		writeQuoted(b, n.Text)
+		return fast.AppendEscape(b, n.Text, 0)
 	case Object:
-		b.WriteByte('{')
-		for i, member := range n.Members {
-			if i > 0 {
-				b.WriteByte(',')
-			}
-			writeQuoted(b, member.Key)
-			b.WriteByte(':')
-			member.Value.write(b)
+		b = append(b, '{')
+		for _, member := range n.Members {
+			b = append(fast.AppendEscape(b, member.Key, 0), ':')
+			b = append(member.Value.appendJSON(b), ',')
 		}
-		b.WriteByte('}')
+		return append(bytes.TrimSuffix(b, []byte(",")), '}')
 	case Array:
-		b.WriteByte('[')
-		for i, item := range n.Items {
-			if i > 0 {
-				b.WriteByte(',')
-			}
-			item.write(b)
+		b = append(b, '[')
+		for _, item := range n.Items {
+			b = append(item.appendJSON(b), ',')
 		}
-		b.WriteByte(']')
-	default:
-		b.WriteString(n.Text)
+		return append(bytes.TrimSuffix(b, []byte(",")), ']')
 	}
+	return append(b, n.Text...)
 }
 
-func writeQuoted(b *strings.Builder, text string) {
-	b.WriteByte('"')
-	b.WriteString(Escape(text))
-	b.WriteByte('"')
+// Escape spells text as it stands inside a JSON string, and leaves &, < and > intact.
+func Escape(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r >= '\u2028' }) {
+		return text
+	}
+	quoted := fast.AppendEscape(make([]byte, 0, len(text)+len(text)/4), text, 0)
+	return string(quoted[1 : len(quoted)-1])
+}
+
+// NewEncoder returns an encoder that leaves &, < and > intact.
+func NewEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
 // MaxDepth is how deep a tree may nest.
 const MaxDepth = 200
 
-// ErrTooDeep is the error for valid JSON that nests deeper than [MaxDepth].
-var ErrTooDeep = fmt.Errorf("the JSON is nested more than %d deep", MaxDepth)
-
-// Parse reads one JSON value. Its error is [ErrTooDeep] or a *json.SyntaxError.
+// Parse reads one JSON value. Its error is a *json.SyntaxError, unless the value nests deeper than [MaxDepth].
 func Parse(text string) (*Node, error) {
 	if !json.Valid([]byte(text)) {
 		return nil, json.Unmarshal([]byte(text), new(json.RawMessage)) // it says where the text is wrong
@@ -192,7 +190,7 @@ func build(value gjson.Result, depth int) (n *Node, err error) {
 	case value.Type != gjson.JSON:
 		return &Node{Kind: Literal, Text: value.Raw}, nil
 	case depth == MaxDepth:
-		return nil, ErrTooDeep
+		return nil, fmt.Errorf("the JSON is nested more than %d deep", MaxDepth)
 	case value.IsArray():
 		n = NewArray()
 	default:

@@ -85,10 +85,8 @@ func (p *Policy) addLabel(entry Entry) {
 // and "notes[1]" every note.
 func reachesTooFar(name string, entries []Entry) bool {
 	path, _ := ParsePath(strings.ToLower(name))
-	if len(path) == 0 || !slices.Equal(path, path.InEveryItem()) {
-		return len(path) > 0
-	}
-	return slices.ContainsFunc(entries, func(other Entry) bool {
+	hasIndex := !slices.Equal(path, path.InEveryItem())
+	return hasIndex || len(path) > 0 && slices.ContainsFunc(entries, func(other Entry) bool {
 		steps, _ := ParsePath(strings.ToLower(other.Name))
 		at := slices.Index(steps, path[0])
 		return other.Kind == FieldEntry && other.Trusted && (at > 0 || at == 0 && len(path) == 1)
@@ -128,8 +126,8 @@ func (p Policy) Compile() (*Trust, error) {
 }
 
 func (t *Trust) add(r *rule) {
-	if !slices.Contains(t.names, r.name) {
-		t.names = append(t.names, r.name)
+	if !slices.Contains(t.Names, r.name) {
+		t.Names = append(t.Names, r.name)
 	}
 	key := ""
 	if len(r.path) > 0 {
@@ -147,7 +145,7 @@ func (t *Trust) addFields(list string, names []string, trusted bool) error {
 		title := fmt.Sprintf("%s %q", list, name)
 		if name == Every && trusted {
 			t.everyField = title
-			t.names = append(t.names, title)
+			t.Names = append(t.Names, title)
 			continue
 		}
 		// A name counts both as a key and as a path, since a key may itself hold dots or slashes.
@@ -184,16 +182,18 @@ func (t *Trust) addLabels(p Policy) error {
 	}
 	// This rule has no values, so it finds the objects whose label is unknown.
 	t.add(&rule{name: fmt.Sprintf("label_field %q", field), trusted: true, label: path})
-	for _, label := range p.TrustedLabels {
-		name := fmt.Sprintf("trusted_labels %q", label)
-		t.add(&rule{name: name, trusted: true, label: path, values: []string{Plain(label)}, shallow: true})
-	}
-	for _, label := range p.UntrustedLabels {
-		if Plain(label) != "" {
-			t.add(&rule{name: fmt.Sprintf("untrusted_labels %q", label), label: path, values: []string{Plain(label)}})
+	add := func(list string, labels []string, trusted bool) error {
+		for _, label := range labels {
+			if value := Plain(label); value == Every {
+				return &PolicyError{Key: list, Problem: `"*" would match nothing; write each label in full`}
+			} else if value != "" {
+				name := fmt.Sprintf("%s %q", list, label)
+				t.add(&rule{name: name, trusted: trusted, label: path, values: []string{value}, shallow: trusted})
+			}
 		}
+		return nil
 	}
-	return nil
+	return cmp.Or(add("trusted_labels", p.TrustedLabels, true), add("untrusted_labels", p.UntrustedLabels, false))
 }
 
 func (r Rule) compile(number int) (*rule, error) {
@@ -243,9 +243,8 @@ func checkIndexes(path Path) error {
 
 func parseLabelPath(text string) (Path, error) {
 	path, err := parseRulePath(text)
-	if slices.Contains(path, Step{InArray: true, Index: AnyIndex}) {
-		const fix = "give the path from an object to its one label, without []"
-		return nil, fmt.Errorf("%q would match nothing; %s", text, fix)
+	if slices.Contains(path, AnyItem) {
+		return nil, fmt.Errorf("%q would match nothing; give the path from an object to its one label, without []", text)
 	}
 	return path, err
 }
@@ -281,7 +280,6 @@ func (r *rule) matches(steps, path Path) bool {
 		return false
 	}
 	step, actual := steps[len(steps)-1], path[len(path)-1]
-	isWildcard := step.InArray && step.Index == AnyIndex
 	// "notes[]" is each member of a map of notes, but not each member of a note in a list.
 	skipsItem := step.InArray && !actual.InArray && len(path) > 1 && path[len(path)-2].InArray &&
 		(len(steps) == 1 || !steps[len(steps)-2].InArray)
@@ -289,10 +287,10 @@ func (r *rule) matches(steps, path Path) bool {
 	case step.covers(actual) && !skipsItem && r.matches(steps[:len(steps)-1], path[:len(path)-1]):
 		return true
 	case actual.InArray:
-		return (isWildcard || !step.InArray) && r.matches(steps, path[:len(path)-1])
+		return (step == AnyItem || !step.InArray) && r.matches(steps, path[:len(path)-1])
 	}
 	// "notes[].text" distrusts the text of a lone note too.
-	return isWildcard && !r.trusted && !r.hasLabel() && r.matches(steps[:len(steps)-1], path)
+	return step == AnyItem && !r.trusted && !r.hasLabel() && r.matches(steps[:len(steps)-1], path)
 }
 
 // covers reports whether a step of a rule's path stands for a step in a result.
@@ -309,10 +307,7 @@ func (s Step) covers(other Step) bool {
 // isFor reports whether the rule speaks of a tool's results. A result of an unknown tool
 // may be that of any, so it gets the distrusting rules of all.
 func (r *rule) isFor(tool string) bool {
-	if r.tool == "" || strings.EqualFold(r.tool, tool) {
-		return true
-	}
-	return tool == "" && !r.trusted
+	return r.tool == "" || strings.EqualFold(r.tool, tool) || tool == "" && !r.trusted
 }
 
 func (r *rule) hasLabel() bool { return r.anyField || len(r.label) > 0 }
@@ -360,7 +355,8 @@ func find(n *Node, path Path) *Node {
 type Trust struct {
 	// byKey files each rule under the key that ends its path, or under "".
 	byKey map[string][]*rule
-	names []string
+	// Names has the name of each rule, as a [Place] gives it.
+	Names []string
 	// everyField is the name of the rule "*", if the policy has it.
 	everyField string
 }
@@ -381,9 +377,6 @@ type Place struct {
 	Label *Node
 }
 
-// Rules names the policy's rules, as a [Place] does.
-func (t *Trust) Rules() []string { return t.names }
-
 // Walk visits every node of a tool's result, parents first. The tool is "" if it is not known.
 //
 // An untrusted rule beats every trusted one, and what no rule covers is not trusted.
@@ -400,8 +393,8 @@ type walker struct {
 
 // A scope names the rules that a node inherits from the nodes around it.
 type scope struct {
-	// barred is a rule that distrusts.
-	barred string
+	// distrusted is the rule, if any, that distrusts the node.
+	distrusted string
 	// byPath and byLabel are rules that trust: for the place, and for an object's label.
 	byPath, byLabel string
 	// shallow is true if byLabel ends at the next object.
@@ -445,19 +438,17 @@ func (w walker) apply(at *Place, in scope) scope {
 	var vouching, doubting *rule
 	for _, r := range rules {
 		applies, doubts := w.test(r, at, in)
-		if doubts && doubting == nil {
-			doubting = r
+		if doubts {
+			doubting = cmp.Or(doubting, r)
 		}
 		// The rule for label_field lists no values, and so has matched wherever it finds a label.
 		if applies || doubts && len(r.values) == 0 {
 			at.Matched = append(at.Matched, r.name)
 		}
-		if !applies {
-			continue
-		}
 		switch {
+		case !applies:
 		case !r.trusted:
-			in.barred = r.name
+			in.distrusted = r.name
 		case r.hasLabel():
 			vouching = r
 		default:
@@ -512,14 +503,11 @@ func (w walker) leadsTo(r *rule, path Path, in scope) bool {
 // decide sets the verdict on a node, from the strongest rule in its scope.
 func (w walker) decide(at *Place, in scope) {
 	switch {
-	case in.barred != "":
-		at.Rule = in.barred
-	case in.byPath != "":
+	case in.distrusted != "":
+		at.Rule = in.distrusted
+	case in.byPath != "" || in.byLabel != "":
 		at.Trusted = true
-		at.Rule = in.byPath
-	case in.byLabel != "":
-		at.Trusted = true
-		at.Rule = in.byLabel
+		at.Rule = cmp.Or(in.byPath, in.byLabel)
 	case in.unlabelled != "":
 		at.Rule = in.unlabelled
 	case w.everyField != "" && at.Parent != nil && !in.quoted:
