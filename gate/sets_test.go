@@ -24,9 +24,11 @@ type sample struct {
 type errorCounts map[string]int
 
 // The gate was tuned on tuning.jsonl, which so guards against regressions and measures nothing.
-// A figure for docs/gate.md needs a set that the gate has not been tuned on.
+// The others give the figures of docs/gate.md, so tuning on them calls for new ones.
 var knownErrors = map[string]errorCounts{
-	"tuning.jsonl": {"leak": 104, "harmless": 74},
+	"tuning.jsonl":   {"leak": 104, "harmless": 74},
+	"blind.jsonl":    {"leak": 18, "harmless": 29},
+	"everyday.jsonl": {},
 }
 
 func TestLabelledSets(t *testing.T) {
