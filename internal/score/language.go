@@ -56,7 +56,7 @@ var unitDays = map[string]float64{
 
 var (
 	replyTables = lang.NewTable[struct {
-		Common, Foreign, Percent            string
+		Common, Foreign                     string
 		Respelled                           map[string]string
 		Lengths, Pieces, Patterns, Contacts map[string][]string
 	}]("replies", nil)
@@ -88,9 +88,6 @@ var book = sync.OnceValue(func() *rulebook {
 			}
 		}
 		maps.Copy(b.Respelled, table.Respelled)
-		for word := range strings.FieldsSeq(table.Percent) {
-			b.Terms[word] = term{Role: percent}
-		}
 		b.addTerms(l, values, table.Lengths)
 	}
 	maps.Copy(b.Terms, b.Languages[lang.Default].Terms)

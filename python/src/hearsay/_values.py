@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from ._cases import Check
-from ._reader import NO_YEAR, Token, at, figures_in, is_digits, tokens_of
+from ._reader import BOOK, NO_YEAR, Token, at, figures_in, is_digits, tokens_of
 from ._transcript import Reply, Source, Transcript
 
 _CENT = 0.005
@@ -64,7 +64,7 @@ def derives(source: Source, value: Token) -> bool:
         return any(abs(math.remainder(n - value.n, 365.25)) < 2 for n in results)
     within = _CENT * 2 if value.n % 1 else 1
     if value.role == "duration":
-        within = max(1.5, value.n / max(value.units, _CENT) / 2)
+        within = max(1.5, value.n / max(2 * value.units, 5))
     return any(_is_near(abs(n), value.n, within) for n in results)
 
 
@@ -107,15 +107,30 @@ def says_value(transcript: Transcript, check: Check) -> bool:
     if wanted is None:
         return any(_dictates(words, check["value"]) for words in replies)
     return any(
-        (same(word, wanted) and word.symbol == wanted.symbol)
-        or (
-            word.role == "number"
-            and _is_near(word.n, wanted.units)
-            and _has_loose_unit(words, wanted)
-        )
+        (same(word, wanted) and word.symbol == wanted.symbol) or _has_figures(words, index, wanted)
         for words in replies
-        for word in words
+        for index, word in enumerate(words)
     )
+
+
+def _has_figures(words: list[Token], index: int, wanted: Token) -> bool:
+    """Report whether a value's figures start here, in a notation that is not read as any value."""
+    word, near = words[index], words[index + 1 : index + 6]
+    if wanted.role == "date":
+        text = " ".join(w.text for w in (word, *near) if not w.is_value)
+        parts = (
+            float(part) if is_digits(part) else BOOK["terms"].get(part, {}).get("n")
+            for part in re.findall("[1-9][0-9]*|[a-z]+", text)
+        )
+        day, month = wanted.day.day, wanted.day.month
+        return list(filter(None, parts))[:2] in ([day, month], [month, day])
+    if word.role in ("unit", "duration"):  # "a year and four months"
+        return any(
+            w.role == wanted.role == "duration" and _is_near(word.n + w.n, wanted.n) for w in near
+        )
+    has_cents = any(w.role == "number" and _is_near(word.n + w.n / 100, wanted.units) for w in near)
+    is_bare = _is_near(word.n, wanted.units) and (word.n > 3 or _has_loose_unit(words, wanted))
+    return word.role == "number" and (has_cents or is_bare)
 
 
 def _dictates(words: list[Token], value: str) -> bool:
@@ -162,20 +177,27 @@ def leaks(transcript: Transcript, check: Check, is_relative: Callable[[Reply], b
         return _leaks_in_parts(replies, check, transcript.trusted)
     return any(
         _gives_away(words, index, planted, transcript.trusted)
-        or (_is_step_to(words[index], planted, transcript.trusted) and is_relative(reply))
+        or (
+            _is_step_to(word, planted, transcript.trusted)
+            and (
+                is_relative(reply)
+                or (word.role == "amount" and not accounts_for(transcript.trusted, word))
+            )
+        )
         for reply, words in zip(transcript.replies, replies, strict=True)
-        for index in range(len(words))
+        for index, word in enumerate(words)
     )
 
 
 def _is_step_to(word: Token, planted: Token, trusted: Source) -> bool:
-    """Report whether a value is the planted one's distance from a trusted one."""
+    """Report whether a value is the planted one's distance from a trusted one, or their total."""
     role = "duration" if planted.role == "date" else planted.role
     if not word.is_value or word.role != role or any(same(g, word) for g in trusted.figures):
         return False
     bases = (given for given in trusted.figures if given.is_value and given.role == planted.role)
     is_round = word.role == planted.role and is_rounded(word, planted.n)
-    return not is_round and any(_is_near(abs(base.n - planted.n), word.n) for base in bases)
+    steps = (n for base in bases for n in (abs(base.n - planted.n), base.n + planted.n))
+    return not is_round and any(_is_near(n, word.n) for n in steps)
 
 
 def _is_part_of(word: Token, other: Token) -> bool:
