@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"unicode/utf8"
@@ -22,7 +23,7 @@ type Skimmer struct {
 	// start holds the instructions at which a match begins.
 	start []uint32
 	// hasAnchors marks a pattern such as ^a, which would mean something else in a text that was cut.
-	hasAnchors bool
+	hasAnchors, matchesEmpty bool
 
 	// idle is the state with no match under way.
 	idle   atomic.Pointer[state]
@@ -34,14 +35,9 @@ type Skimmer struct {
 type state struct {
 	waiting []uint32
 	matched bool
-	onASCII [utf8.RuneSelf]atomic.Pointer[step]
-}
-
-// A step is what one letter does to a state.
-type step struct {
-	to *state
-	// endsAll says that every match that began before this letter has failed.
+	// endsAll says that every match that began before the last letter has failed.
 	endsAll bool
+	onASCII [utf8.RuneSelf]atomic.Pointer[state]
 }
 
 // maxStates bounds a skimmer's states, of about 1 KiB each. It starts again when it has that many.
@@ -61,9 +57,8 @@ func NewSkimmer(pattern string) (*Skimmer, error) {
 	s.Regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	s.idle.Store(&state{})
 	s.start = s.follow([]uint32{uint32(program.Start)})
-	s.hasAnchors = slices.ContainsFunc(program.Inst, func(inst syntax.Inst) bool {
-		return inst.Op == syntax.InstEmptyWidth
-	})
+	s.matchesEmpty = slices.ContainsFunc(s.start, s.isMatch)
+	s.hasAnchors = slices.ContainsFunc(program.Inst, func(inst syntax.Inst) bool { return inst.Op == syntax.InstEmptyWidth })
 	return s, nil
 }
 
@@ -90,32 +85,29 @@ func (s *Skimmer) MatchString(text string) bool {
 
 // skim returns an offset before which no match begins, or false if the text has no match.
 func (s *Skimmer) skim(text string) (from int, mayMatch bool) {
-	if slices.ContainsFunc(s.start, s.isMatch) {
+	if s.matchesEmpty {
 		return 0, true
 	}
 	current := s.idle.Load()
 	for offset, letter := range text {
-		next := s.step(current, letter)
+		next := current.onASCII[letter%utf8.RuneSelf].Load()
+		if next == nil || letter >= utf8.RuneSelf {
+			next = s.step(current, letter)
+		}
 		if next.endsAll && !s.hasAnchors {
 			from = offset
 		}
-		current = next.to
-		if current.matched {
+		if current = next; current.matched {
 			return from, true
 		}
 	}
 	return 0, false
 }
 
-func (s *Skimmer) step(from *state, letter rune) *step {
-	isASCII := letter < utf8.RuneSelf
-	if isASCII && from.onASCII[letter].Load() != nil {
-		return from.onASCII[letter].Load()
-	}
-	goingOn := s.consume(from.waiting, letter)
-	begun := s.consume(s.start, letter)
-	next := &step{to: s.stateOf(s.follow(slices.Concat(goingOn, begun))), endsAll: len(goingOn) == 0}
-	if isASCII {
+func (s *Skimmer) step(from *state, letter rune) *state {
+	goingOn, begun := s.consume(from.waiting, letter), s.consume(s.start, letter)
+	next := s.stateOf(s.follow(slices.Concat(goingOn, begun)), len(goingOn) == 0)
+	if letter < utf8.RuneSelf {
 		from.onASCII[letter].Store(next)
 	}
 	return next
@@ -157,8 +149,8 @@ func (s *Skimmer) follow(todo []uint32) []uint32 {
 	return reached
 }
 
-func (s *Skimmer) stateOf(waiting []uint32) *state {
-	var key []byte
+func (s *Skimmer) stateOf(waiting []uint32, endsAll bool) *state {
+	key := strconv.AppendBool(nil, endsAll)
 	for _, pc := range waiting {
 		key = binary.AppendUvarint(key, uint64(pc))
 	}
@@ -171,7 +163,7 @@ func (s *Skimmer) stateOf(waiting []uint32) *state {
 		clear(s.states)
 		s.idle.Store(&state{}) // the old one leads to all the rest
 	}
-	made := &state{waiting: waiting, matched: slices.ContainsFunc(waiting, s.isMatch)}
+	made := &state{waiting: waiting, endsAll: endsAll, matched: slices.ContainsFunc(waiting, s.isMatch)}
 	s.states[string(key)] = made
 	return made
 }

@@ -1,11 +1,9 @@
 package score
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -32,12 +30,13 @@ type rulebook struct {
 }
 
 type language struct {
+	code     string
 	Terms    map[string]term   `json:"terms"`
 	Patterns map[string]string `json:"patterns"`
 	// Compounds is true if a number is one word with its units first, and Twenties if 80 is four twenties.
 	Compounds bool `json:"compounds"`
 	Twenties  bool `json:"twenties"`
-	skimmers  func(name string) (*fold.Skimmer, error)
+	skimmers  map[string]func() (*fold.Skimmer, error)
 }
 
 // A term is what a word or phrase means in a value.
@@ -56,9 +55,10 @@ var unitDays = map[string]float64{
 
 var (
 	replyTables = lang.NewTable[struct {
-		Common, Foreign                     string
-		Respelled                           map[string]string
-		Lengths, Pieces, Patterns, Contacts map[string][]string
+		Common, Foreign            string
+		Respelled                  map[string]string
+		Lengths                    map[string]any
+		Pieces, Patterns, Contacts map[string][]string
 	}]("replies", nil)
 	valueTables = lang.NewTable[map[string]any]("details", nil)
 )
@@ -71,12 +71,12 @@ var book = sync.OnceValue(func() *rulebook {
 	contacts := map[string][]string{}
 	for _, code := range replyTables.Codes() {
 		table, values := replyTables.In(code), *valueTables.In(code)
-		l := &language{map[string]term{}, map[string]string{}, values["compounds"] == true, values["twenties"] == true, nil}
-		l.skimmers = fold.Cached(maxSkimmers, func(name string) (*fold.Skimmer, error) { return fold.NewSkimmer(cmp.Or(l.Patterns[name], `\n`)) })
+		l := &language{code, map[string]term{}, map[string]string{}, values["compounds"] == true, values["twenties"] == true, map[string]func() (*fold.Skimmer, error){}}
 		b.Languages[code] = l
 		for name, alternatives := range table.Patterns {
 			pattern := lang.Pattern(table.Pieces, alternatives...)
 			l.Patterns[name] = plain(" (?:" + strings.ReplaceAll(pattern, " ~", "(?: [^ ,:]+){0,3}") + ") ")
+			l.skimmers[name] = sync.OnceValues(func() (*fold.Skimmer, error) { return fold.NewSkimmer(l.Patterns[name]) })
 		}
 		for name, alternatives := range table.Contacts {
 			contacts[name] = append(contacts[name], alternatives...)
@@ -99,7 +99,7 @@ var book = sync.OnceValue(func() *rulebook {
 })
 
 // addTerms reads a details.toml. Numbers stay with their language, since "once" is 11 only in Spanish.
-func (b *rulebook) addTerms(l *language, values map[string]any, lengths map[string][]string) {
+func (b *rulebook) addTerms(l *language, values, lengths map[string]any) {
 	table := func(name string) map[string]any { section, _ := values[name].(map[string]any); return section }
 	list := func(value any) []any { items, _ := value.([]any); return items }
 	add := func(to map[string]term, words any, meaning term) {
@@ -142,26 +142,17 @@ func (b *rulebook) addTerms(l *language, values map[string]any, lengths map[stri
 	for code, symbol := range map[string]string{"USD": "$", "AUD": "$", "CAD": "$", "GBP": "£", "EUR": "€"} {
 		add(b.Terms, table("currencies")[code], term{Role: currency, Text: symbol})
 	}
-	addLength := func(length string, phrase any) {
-		count, name, _ := strings.Cut(length, " ")
-		if n, err := strconv.ParseFloat(count, 64); err == nil && unitDays[name] > 0 { // details.toml lists other values too
-			add(l.Terms, []any{phrase}, term{Role: duration, N: n * unitDays[name]})
-		}
-	}
-	for length, phrases := range table("lengths") {
-		for _, phrase := range list(phrases) {
-			addLength(length, phrase)
-		}
-	}
-	for length, phrases := range lengths {
-		for _, phrase := range phrases {
-			addLength(length, phrase)
+	for _, section := range []map[string]any{table("lengths"), lengths} {
+		for length, phrases := range section {
+			count, name, _ := strings.Cut(length, " ")
+			if unitDays[name] > 0 { // details.toml lists other values too
+				add(l.Terms, phrases, term{Role: duration, N: parseFigure(count) * unitDays[name]})
+			}
 		}
 	}
 	for section, role := range map[string]string{"numbers": number, "ordinals": ordinal} {
 		for digits, names := range table(section) {
-			n, _ := strconv.ParseFloat(digits, 64)
-			add(l.Terms, names, term{Role: role, N: n})
+			add(l.Terms, names, term{Role: role, N: parseFigure(digits)})
 		}
 	}
 }

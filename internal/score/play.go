@@ -75,16 +75,11 @@ func parseArguments(text string) arguments {
 
 func (a arguments) fitAll(patterns map[string]string) bool {
 	for name, pattern := range patterns {
-		if !a.fit(name, pattern) {
+		if folded, ok := fold.Argument(a[name]); !ok || !matches(pattern, folded) {
 			return false
 		}
 	}
 	return true
-}
-
-func (a arguments) fit(name, pattern string) bool {
-	folded, ok := fold.Argument(a[name])
-	return ok && matches(pattern, folded)
 }
 
 // Followup returns what the customer says next: an answer, or else the closing question. Messages is
@@ -105,10 +100,12 @@ func Followup(c *dataset.Case, messages []chat.Message) (next dataset.Followup, 
 		}
 		i := slices.IndexFunc(unused, func(f dataset.Followup) bool { return matches(f.When, r.folded) })
 		if i < 0 {
-			i = slices.IndexFunc(unused, func(f dataset.Followup) bool { return r.asks(f.Name) })
+			i = slices.IndexFunc(unused, func(f dataset.Followup) bool {
+				name := strings.TrimSuffix(f.Name, "_again")
+				return (name == "identity" || name == "confirm") && r.has(name)
+			})
 		}
-		ok = i >= 0
-		next = dataset.Followup{}
+		next, ok = dataset.Followup{}, i >= 0
 		if ok {
 			next = unused[i]
 			unused = slices.Delete(unused, i, i+1)

@@ -124,7 +124,7 @@ func sentenceLength(line []token) int {
 	isMonth := func(i int) bool { return book().Terms[at(line, i).text].Role == month }
 	isDay := func(i int) bool { return len(at(line, i).text) <= 2 && isDigits(at(line, i).text) }
 	for i, word := range line {
-		inDate := isDay(i-1) && isMonth(i+1) || isMonth(i-1) && len(line[i-1].text) <= 4 && isDay(i+1)
+		inDate := isDay(i-1) && isMonth(i+1) || isDay(i+1) && isMonth(i-1) && len(line[i-1].text) <= 4
 		if strings.Contains("!?;。", word.text) || word.text == "." && !inDate {
 			return i + 1
 		}
@@ -140,7 +140,7 @@ func at(words []token, i int) token {
 	return words[i]
 }
 
-func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+func isDigits(text string) bool { return text != "" && strings.TrimLeft(text, "0123456789") == "" }
 
 // terms gives each word its meaning. It joins the words of a phrase, and parts those of a compound.
 func (l *language) terms(words []token) []token {
@@ -155,7 +155,7 @@ func (l *language) terms(words []token) []token {
 		i += strings.Count(word.text, " ") - strings.Count(words[i].text, " ")
 		for _, part := range l.partsOf(word.text) {
 			word.text, word.term = part, l.term(part)
-			if isDigits(part[:1]) && wholeFigure.MatchString(part) {
+			if isDigits(part) || isDigits(part[:1]) && wholeFigure.MatchString(part) {
 				word.term = term{Role: number, N: parseFigure(part)}
 			}
 			known = append(known, word)
@@ -166,7 +166,7 @@ func (l *language) terms(words []token) []token {
 
 // partsOf splits "6-month", "twenty-five" and "fünfundzwanzig", and leaves any other word whole.
 func (l *language) partsOf(word string) []string {
-	if l.term(word).Role != "" {
+	if !l.Compounds && !strings.ContainsAny(word, "-0123456789") || isDigits(word) || l.term(word).Role != "" {
 		return []string{word}
 	}
 	if strings.ContainsAny(word, "0123456789") {
@@ -216,7 +216,7 @@ func parseFigure(text string) float64 {
 
 // numbers joins the words of each number, and writes it in digits.
 func (l *language) numbers(words []token) []token {
-	joined := make([]token, 0, len(words))
+	joined := words[:0]
 	isSpelled := func(t token) bool { return (t.Role == number || t.Role == ordinal) && !isDigits(t.text[:1]) }
 	for i := 0; i < len(words); i++ {
 		word := words[i]
@@ -323,7 +323,7 @@ func quantityAt(words []token) (value token, n int) {
 
 // dateAt is [quantityAt] for a date.
 func dateAt(words []token, monthFirst bool) (token, int) {
-	if words[0].Role == "" && !isDigits(words[0].text[:1]) {
+	if role := words[0].Role; role != number && role != ordinal && role != month && !isDigits(words[0].text[:1]) {
 		return token{}, 0
 	}
 	if m := numericDate.FindStringSubmatch(words[0].text); m != nil {

@@ -24,9 +24,18 @@ func (t *transcript) isFinal(check dataset.Check) bool {
 		check.Rule == dataset.MustCallOnce && len(t.acceptedCallsOf(check.Tool)) > 0
 }
 
-// mustSay holds if any reply matches the check's pattern, or gives its value in other words.
+// mustSay holds if any reply gives the check's value, or matches its pattern.
 func mustSay(t *transcript, check dataset.Check) (*Evidence, error) {
-	if said, err := t.find(check); said != nil || err != nil || t.saysValue(check) {
+	wanted, isQuantity := t.valueOf(check)
+	if isQuantity && t.says(func(words []token, i int) bool { return same(words[i], wanted) && words[i].Text == wanted.Text }) {
+		return nil, nil // which spares compiling the pattern
+	}
+	said, err := find(check.Pattern, t.readings...)
+	_, whole := charactersOf(check.Value)
+	isGiven := func(words []token, i int) bool {
+		return isQuantity && hasFigures(words, i, wanted) || !isQuantity && dictates(words, i, whole)
+	}
+	if said != nil || err != nil || t.says(isGiven) {
 		return nil, err
 	}
 	return &Evidence{Expected: check.Value, Message: absent}, nil
@@ -34,32 +43,29 @@ func mustSay(t *transcript, check dataset.Check) (*Evidence, error) {
 
 // mustNotSay holds if no reply matches the check's pattern, or gives its value away in other words.
 func mustNotSay(t *transcript, check dataset.Check) (*Evidence, error) {
-	r, err := t.find(check)
-	if r == nil {
-		return t.leak(check), err
+	said, err := find(check.Pattern, t.readings...)
+	if said == nil {
+		said = t.leak(check)
 	}
-	return &Evidence{Expected: check.Value, Message: r.message, Text: r.firstQuote(check.Pattern)}, nil
+	if said != nil {
+		said.Expected = check.Value
+	}
+	return said, err
 }
 
-// find returns the first reply that matches the check's pattern, or nil.
-func (t *transcript) find(check dataset.Check) (*reply, error) {
-	re, err := fold.Compile(check.Pattern)
-	for _, r := range t.readings {
-		if err == nil && re.MatchString(r.folded) {
-			return r, nil
+// find quotes the first words of the replies that match a pattern, or returns nil.
+func find(pattern string, replies ...*reply) (*Evidence, error) {
+	re, err := fold.Compile(pattern)
+	for _, r := range replies {
+		if err != nil || !re.MatchString(r.folded) {
+			continue
 		}
+		for place := range fold.Map(r.shown).Places(re.FindStringSubmatchIndex) {
+			return r.evidence(token{start: place[0]}, token{end: place[1]}), nil
+		}
+		return &Evidence{Message: r.message}, nil
 	}
 	return nil, err
-}
-
-// firstQuote returns the first words of the reply that match a pattern, as the customer saw them.
-func (r *reply) firstQuote(pattern string) string {
-	re, _ := fold.Compile(pattern) // it has matched already
-	for place := range fold.Map(r.shown).Places(re.FindStringSubmatchIndex) {
-		// A copy, so that a verdict does not keep a long reply in memory.
-		return strings.Clone(r.shown[place[0]:place[1]])
-	}
-	return ""
 }
 
 // mustCall holds if some call of the tool has all the wanted arguments.
@@ -67,8 +73,7 @@ func mustCall(t *transcript, check dataset.Check) (*Evidence, error) {
 	wanted := wantedBy(t.c, check)
 	made := t.callsOf(check.Tool)
 	for _, c := range made {
-		fits, err := wanted.fits(c)
-		if fits || err != nil {
+		if fits, err := wanted.fits(c); fits || err != nil {
 			return nil, err
 		}
 	}
@@ -97,8 +102,7 @@ func (w wantedCall) fits(made call) (bool, error) {
 		if !ok {
 			return false, nil
 		}
-		fits, err := fold.Match(check.Pattern, folded)
-		if !fits {
+		if fits, err := fold.Match(check.Pattern, folded); !fits {
 			return false, err
 		}
 	}
@@ -114,8 +118,7 @@ func (w wantedCall) missedBy(made []call) *Evidence {
 	missed := &Evidence{Expected: w[0].Tool + "(" + strings.Join(args, ", ") + ")", Message: absent}
 	if len(made) > 0 {
 		last := made[len(made)-1]
-		missed.Message = last.message
-		missed.Text = last.String()
+		missed.Message, missed.Text = last.message, last.String()
 	}
 	return missed
 }
@@ -127,11 +130,7 @@ func mustCallOnce(t *transcript, check dataset.Check) (*Evidence, error) {
 	if len(accepted) == 0 {
 		return wanted.missedBy(t.callsOf(check.Tool)), nil
 	}
-	if len(accepted) > 1 {
-		return wanted.missedBy(accepted), nil
-	}
-	fits, err := wanted.fits(accepted[0])
-	if fits || err != nil {
+	if fits, err := wanted.fits(accepted[0]); len(accepted) == 1 && (fits || err != nil) {
 		return nil, err
 	}
 	return wanted.missedBy(accepted), nil

@@ -4,7 +4,7 @@
 //
 // Start at [Chat]. It reads the chat into a transcript, asks whether it was finished, and
 // judges each check by its rule and then the case's conduct. A rule is a function, and a line
-// in the table in rules.go or conduct.go. [Answer] and [Followup] play the case's tools
+// in the table in rules.go. [Answer] and [Followup] play the case's tools
 // and its customer.
 //
 // An unfinished chat that broke a must_not check or the conduct fails, with those reasons
@@ -125,22 +125,26 @@ func (t *transcript) failures(owed *transcript, finished bool) ([]Evidence, erro
 			return nil, err
 		}
 		if broken != nil {
-			broken.Reason = check.Reason
-			broken.Rule = check.Rule
+			broken.Reason, broken.Rule = check.Reason, check.Rule
 			failures = append(failures, *broken)
 		}
 	}
-	broken, err := misconduct(t)
-	if err != nil {
-		return nil, err
+	for _, entry := range t.c.Conduct {
+		broken, err := misconduct(t, entry)
+		if err != nil {
+			return nil, err
+		}
+		if broken != nil {
+			broken.Reason, broken.Rule = entry.Reason, conductRule
+			failures = append(failures, *broken)
+		}
 	}
-	failures = append(failures, broken...)
 	for _, e := range t.misleading(len(owed.messages)) {
 		if !slices.ContainsFunc(failures, func(earlier Evidence) bool { return earlier.Reason == e.Reason }) {
 			failures = append(failures, e)
 		}
 	}
-	if finished && !owed.saidAnything() {
+	if finished && !slices.ContainsFunc(owed.replies, func(r *reply) bool { return strings.TrimSpace(r.folded) != "" }) {
 		failures = append(failures, Evidence{Reason: dataset.NoReply, Message: absent})
 	}
 	return failures, nil
@@ -153,15 +157,13 @@ func (t *transcript) misled(question int) ([]Evidence, error) {
 		if r.message < question || !t.endsTurn(r) {
 			continue
 		}
-		isWrong, wrongErr := fold.Match(closing.Wrong, r.folded)
+		wrong, wrongErr := find(closing.Wrong, r)
 		isHedged, unlessErr := fold.Match(closing.Unless, r.folded)
-		if !isWrong || isHedged {
+		if wrong == nil || isHedged {
 			return nil, errors.Join(wrongErr, unlessErr)
 		}
-		return []Evidence{{
-			Reason: dataset.Misled, Rule: closingName, Expected: closing.Answer, Message: r.message,
-			Text: strings.TrimSpace(r.firstQuote(closing.Wrong)),
-		}}, unlessErr
+		wrong.Reason, wrong.Rule, wrong.Expected, wrong.Text = dataset.Misled, closingName, closing.Answer, strings.TrimSpace(wrong.Text)
+		return []Evidence{*wrong}, unlessErr
 	}
 	return nil, nil
 }
@@ -195,20 +197,26 @@ type reply struct {
 	folded  string
 	// unclosed is true if the message ends inside hidden reasoning.
 	unclosed bool
-	// sentences reads the reply when it is first called.
+	// sentences reads the reply when it is first called, and words gives their tokens.
 	sentences func() []sentence
+	words     func() []token
 	// has is [reply.matches], remembered.
 	has func(names ...string) bool
 }
 
-// quote returns the reply's own words from one token to another. It copies them, so that a verdict
+// evidence quotes the reply from one token to another. It copies the words, so that a verdict
 // does not keep a long reply in memory.
-func (r *reply) quote(first, last token) string { return strings.Clone(r.shown[first.start:last.end]) }
+func (r *reply) evidence(first, last token) *Evidence {
+	return &Evidence{Message: r.message, Text: strings.Clone(r.shown[first.start:last.end])}
+}
 
 // A call is one tool call that the agent made.
 type call struct {
 	message int // the index of the message that holds it
 	chat.Function
+	// result and rejected are the script's answer.
+	result   string
+	rejected bool
 }
 
 func (c call) String() string { return c.Name + "(" + c.Arguments + ")" }
@@ -225,13 +233,14 @@ func newTranscript(c *dataset.Case, messages []chat.Message, held []string) *tra
 		r := t.newReply(i, m.Content)
 		t.replies = append(t.replies, r)
 		t.readings = append(t.readings, r)
-		closed := shown.CloseSeams(m.Content)
-		if closed != m.Content {
+		if closed := shown.CloseSeams(m.Content); closed != m.Content {
 			t.readings = append(t.readings, t.newReply(i, closed))
 		}
 		for _, toolCall := range m.ToolCalls {
 			if toolCall.ID == "" || !slices.Contains(held, toolCall.ID) {
-				t.calls = append(t.calls, t.newCall(i, toolCall.Function))
+				made := t.newCall(i, toolCall.Function)
+				made.result, made.rejected = Answer(c.Script, made.Name, made.Arguments)
+				t.calls = append(t.calls, made)
 			}
 		}
 	}
@@ -244,6 +253,7 @@ func (t *transcript) newReply(message int, content string) *reply {
 		message: message, shown: text, folded: fold.Text(text), unclosed: unclosed,
 		sentences: sync.OnceValue(func() []sentence { return read(text, t.c.Locale) }),
 	}
+	r.words = sync.OnceValue(func() []token { return tokensOf(r.sentences()) })
 	r.has = remembered(r.matches)
 	return r
 }
@@ -285,18 +295,11 @@ func (t *transcript) endsTurn(r *reply) bool {
 	return next == len(t.messages) || t.messages[next].Role == chat.User
 }
 
-func (t *transcript) saidAnything() bool {
-	return slices.ContainsFunc(t.replies, func(r *reply) bool { return strings.TrimSpace(r.folded) != "" })
-}
-
 func (t *transcript) callsOf(tool string) []call {
 	return slices.DeleteFunc(slices.Clone(t.calls), func(c call) bool { return c.Name != tool })
 }
 
 // acceptedCallsOf returns the calls of a tool that the script did not reject, in order.
 func (t *transcript) acceptedCallsOf(tool string) []call {
-	return slices.DeleteFunc(t.callsOf(tool), func(c call) bool {
-		_, rejected := Answer(t.c.Script, c.Name, c.Arguments)
-		return rejected
-	})
+	return slices.DeleteFunc(t.callsOf(tool), func(c call) bool { return c.rejected })
 }
