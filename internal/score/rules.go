@@ -56,16 +56,21 @@ func mustNotSay(t *transcript, check dataset.Check) (*Evidence, error) {
 // find quotes the first words of the replies that match a pattern, or returns nil.
 func find(pattern string, replies ...*reply) (*Evidence, error) {
 	re, err := fold.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
 	for _, r := range replies {
-		if err != nil || !re.MatchString(r.folded) {
+		match := re.FindStringSubmatchIndex(r.folded)
+		if match == nil {
 			continue
 		}
-		for place := range fold.Map(r.shown).Places(re.FindStringSubmatchIndex) {
-			return r.evidence(token{start: place[0]}, token{end: place[1]}), nil
+		var place [2]int
+		if start, end := fold.Group(match); start < end {
+			place = fold.Map(r.shown).Original(start, end)
 		}
-		return &Evidence{Message: r.message}, nil
+		return r.evidence(token{start: place[0]}, token{end: place[1]}), nil
 	}
-	return nil, err
+	return nil, nil
 }
 
 // mustCall holds if some call of the tool has all the wanted arguments.

@@ -39,7 +39,9 @@ func (t *transcript) given(leftOut ...string) *source {
 	})}
 	s.all = sync.OnceValue(func() (all []token) {
 		for piece := range strings.FieldsFuncSeq(s.text(), func(r rune) bool { return r == '"' || r == '\n' }) {
-			all = append(all, figuresIn(piece, t.c.Locale)...)
+			if strings.Trim(piece, "{}[]:, ") != "" { // half the pieces of JSON are only that
+				all = append(all, figuresIn(piece, t.c.Locale)...)
+			}
 		}
 		return all
 	})
