@@ -77,7 +77,7 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	if f.dryRun {
 		files := terminal.Text(strings.Join(release.Files(m), "\n  "))
-		fmt.Fprintf(cmd.OutOrStdout(), "Would upload to the %s dataset %s:\n  %s\n",
+		fmt.Fprintf(cmd.OutOrStdout(), "Would upload to the %s dataset %s:\n  %s\nThe checks passed, and nothing was sent.\n",
 			f.visibility(), f.target.Ref, files)
 		return nil
 	}

@@ -127,7 +127,8 @@ func (b Criteria) judgeMet(a *Answer, cells []*Cell) {
 	}
 	unjudged := filter(a.covered, func(c *Cell) bool { return b.applying(c) == nil })
 	others := filter(cells, func(c *Cell) bool { return !slices.Contains(a.covered, c) })
-	sayIf(&a.Remarks, len(reviewGaps) > 0, "It takes a second reader: run `gen review`, and settle or bound what it disputes.")
+	sayIf(&a.Remarks, len(reviewGaps) > 0,
+		"Have `gen review` read every family. Mend what it disputes, or bound that with 'disputed_rate.high<5%%'.")
 	sayIf(&a.Remarks, len(barGaps) > 0, "A bar such as 'group_pass_rate.low>=90%%' counts every chat that did not pass.")
 	sayIf(&a.Remarks, unjudged != nil, "No requirement applies to %s.", few(mapped(unjudged, (*Cell).Name)))
 	sayIf(&a.Remarks, others != nil, "This answer does not cover %s.", few(distinct(others, (*Cell).agentAndArm)))
