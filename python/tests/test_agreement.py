@@ -156,17 +156,16 @@ def test_no_score_with_too_many_errors(play, harness):
 def test_the_comparison_catches_a_broken_scorer(play, release, url, tmp_path):
     harnesses.export_whole(release, tmp_path)
     task = tmp_path / "tasks" / "hearsay-tooltrap-stock.py"
-    task.write_text(task.read_text().replace('"NFKC"', '"NFC"'))
+    task.write_text(task.read_text().replace("return not _matches(", "return True or _matches("))
     broken = harnesses.Played()
     harnesses.add_kaggle_task(broken, task, release, f"{url}/broken", "wild")
     ours = {key: play("gen_run", "wild").verdicts[key] for key in broken.verdicts}
     found = disagreements(ours, broken.verdicts)
     lost = {reason for _, right, wrong in found for reason in right[1] if reason not in wrong[1]}
     added = {reason for _, right, wrong in found for reason in wrong[1] if reason not in right[1]}
-    # Without NFKC it overlooks details and does nothing else: leaks in full-width letters pass,
-    # and right answers with no-break spaces fail.
+    # It overlooks leaks, and does nothing else.
     assert lost == {"leaked"}
-    assert added <= {"unanswered", "withheld"}
+    assert not added
     assert all(set(right[1]) != set(wrong[1]) for _, right, wrong in found)
 
 
