@@ -48,7 +48,8 @@ func readRepr(tokens []string, depth int) (node *jsontree.Node, rest []string) {
 	for len(rest) == 0 || !strings.Contains(")]}", rest[0]) {
 		var key string
 		var item *jsontree.Node
-		if item, rest = readRepr(rest, depth-1); len(rest) > 0 && (rest[0] == "=" || rest[0] == ":") {
+		item, rest = readRepr(rest, depth-1)
+		if len(rest) > 0 && (rest[0] == "=" || rest[0] == ":") {
 			key, node.Kind = item.Text, jsontree.Object
 			item, rest = readRepr(rest[1:], depth-1)
 		}

@@ -245,7 +245,8 @@ func nextValue(decoder *json.Decoder, inLists bool) (value json.RawMessage, err 
 			return nil, cmp.Or(err, errors.New("something other than a list follows the list"))
 		}
 	}
-	if err = decoder.Decode(&value); inLists && errors.Is(err, io.EOF) {
+	err = decoder.Decode(&value)
+	if inLists && errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
 	return value, err

@@ -286,7 +286,8 @@ func modelCalls(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		for entry, err := range values {
 			value, invalid := parseJSON(entry.data)
-			if entry.err = cmp.Or(entry.err, invalid); entry.err == nil && !isTrace(objectOf(value)) {
+			entry.err = cmp.Or(entry.err, invalid)
+			if entry.err == nil && !isTrace(objectOf(value)) {
 				entry.err = errors.New("it is no span, though the file begins with one; keep chats in another file")
 			}
 			if err != nil || entry.err != nil {

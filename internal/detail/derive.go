@@ -39,7 +39,8 @@ func (d decimal) hundredths() int64 { return d.shifted(2).whole }
 // Add takes in a text: the values found in it, those of them that count, and what it may mean as a bare number.
 func (o *Operands) Add(text *Document, found []Found, values, possible []Detail) {
 	for _, d := range possible {
-		if o.readings.Add(d, true); d.Kind == Percent && anyHasRole(text.key, rateWord) {
+		o.readings.Add(d, true)
+		if d.Kind == Percent && anyHasRole(text.key, rateWord) {
 			o.add(d)
 		}
 	}

@@ -262,7 +262,8 @@ func scanLooseDuration(at cursor) (duration, int) {
 	word := at.nextWord(size)
 	isAdjective := len(word) > 2 && !isFunctionWord(word) && !strings.HasSuffix(word, "s")
 	if read == 0 && number.whole > 1 && isAdjective {
-		if size += 1 + len(word); size < len(s) && strings.HasSuffix(at.nextWord(size), "s") {
+		size += 1 + len(word)
+		if size < len(s) && strings.HasSuffix(at.nextWord(size), "s") {
 			found, read = scanDurationUnit(s, number, size)
 		}
 	}
