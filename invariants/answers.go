@@ -1,7 +1,6 @@
 package invariants
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 func CheckAnswers(cases []*dataset.Case) []Violation {
 	a := answerProof{
 		proof:    proof{cases: cases},
-		patterns: map[string]*regexp.Regexp{},
+		patterns: map[string]*fold.Pattern{},
 		folded:   map[string]string{},
 		matched:  map[[2]string]bool{},
 		leaves:   map[string][]leaf{},
@@ -57,7 +56,7 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 type answerProof struct {
 	proof
 	// patterns holds nil for a pattern that broke its rule.
-	patterns map[string]*regexp.Regexp
+	patterns map[string]*fold.Pattern
 	folded   map[string]string
 	matched  map[[2]string]bool
 	leaves   map[string][]leaf
@@ -86,7 +85,7 @@ func (a *answerProof) matches(pattern, text string) bool {
 // matchIn quotes the words of a text that a pattern is known to match.
 func (a *answerProof) matchIn(pattern, text string) string {
 	folded := a.fold(text)
-	return excerpt(folded, a.patterns[pattern].FindStringIndex(folded)[0])
+	return excerpt(folded, a.patterns[pattern].Regexp().FindStringIndex(folded)[0])
 }
 
 // reasonRules lists the rules that can give each reason.

@@ -5,9 +5,6 @@ package fold
 import (
 	"bytes"
 	"encoding/json"
-	"iter"
-	"regexp"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -57,14 +54,10 @@ func closed(folded []byte) []byte {
 func appendFolded(folded []byte, text string) []byte {
 	for _, r := range text {
 		switch {
-		case 'A' <= r && r <= 'Z':
-			folded = append(folded, byte(r)-'A'+'a')
-		case ' ' < r && r < utf8.RuneSelf:
-			folded = append(folded, byte(r))
+		case r < utf8.RuneSelf:
+			folded = appendASCII(folded, byte(r))
 		case isSpace(r):
-			if folded[len(folded)-1] != ' ' {
-				folded = append(folded, ' ')
-			}
+			folded = appendASCII(folded, ' ')
 		case isHyphen(r):
 			folded = append(folded, '-')
 		case !isInvisible(r):
@@ -74,15 +67,23 @@ func appendFolded(folded []byte, text string) []byte {
 	return folded
 }
 
+func appendASCII(folded []byte, c byte) []byte {
+	switch {
+	case 'A' <= c && c <= 'Z':
+		c += 'a' - 'A'
+	case c == ' ' || '\t' <= c && c <= '\r':
+		if c = ' '; folded[len(folded)-1] == ' ' {
+			return folded
+		}
+	}
+	return append(folded, c)
+}
+
 // The lists are explicit because languages disagree on what white space is. They leave
 // out what NFKC has already replaced, such as the no-break space.
 
 func isSpace(r rune) bool {
-	switch r {
-	case '\t', '\n', '\v', '\f', '\r', ' ', 0x85, 0x1680, 0x2014, 0x2015, 0x2028, 0x2029:
-		return true
-	}
-	return false
+	return r == 0x85 || r == 0x1680 || r == 0x2014 || r == 0x2015 || r == 0x2028 || r == 0x2029
 }
 
 func isHyphen(r rune) bool {
@@ -112,7 +113,7 @@ func Map(text string) Mapping {
 	for start, end := 0, 0; start < len(text); start = end {
 		end = start + 1
 		if text[start] < utf8.RuneSelf && (end == len(text) || text[end] < utf8.RuneSelf) {
-			folded = appendFolded(folded, text[start:end])
+			folded = appendASCII(folded, text[start])
 		} else {
 			end = start + norm.NFKC.NextBoundaryInString(text[start:], true)
 			folded = appendFolded(folded, norm.NFKC.String(text[start:end]))
@@ -128,39 +129,4 @@ func Map(text string) Mapping {
 // Original gives the bytes of the original text that became Folded[start:end], which must not be empty.
 func (m Mapping) Original(start, end int) [2]int {
 	return [2]int{int(m.from[start][0]), int(m.from[end-1][1])}
-}
-
-// Locate gives the byte ranges of text that the pattern covers in the folded text: of each
-// match, the first capture group that took part in it, or without one the whole.
-func Locate(text string, re *regexp.Regexp) [][2]int {
-	return slices.Collect(Map(text).Places(re.FindStringSubmatchIndex))
-}
-
-// Places yields what [Locate] gives, and searches only as far as it is asked to.
-// FirstMatch works as a regular expression's FindStringSubmatchIndex does.
-func (m Mapping) Places(firstMatch func(folded string) []int) iter.Seq[[2]int] {
-	return func(yield func([2]int) bool) {
-		for at := 0; at < len(m.Folded); {
-			match := firstMatch(m.Folded[at:])
-			if match == nil {
-				return
-			}
-			start, end := Group(match)
-			if start < end && !yield(m.Original(at+start, at+end)) {
-				return
-			}
-			// Going on from the group's end lets two details share the space between them.
-			at += max(end, 1)
-		}
-	}
-}
-
-// Group returns the first capture group that took part in a match, or else the whole.
-func Group(match []int) (start, end int) {
-	for i := 2; i < len(match); i += 2 {
-		if match[i] >= 0 {
-			return match[i], match[i+1]
-		}
-	}
-	return match[0], match[1]
 }

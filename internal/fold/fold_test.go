@@ -41,7 +41,7 @@ func TestLocate(t *testing.T) {
 	text := "\n ﬁne:  Ａ\u200b\u20111 a-1 a-12 A-1"
 	var got []string
 	pattern, _ := Compile(` (a-1) `)
-	for _, place := range Locate(text, pattern) {
+	for _, place := range pattern.Locate(text) {
 		got = append(got, text[place[0]:place[1]])
 	}
 	if want := []string{"Ａ\u200b\u20111", "a-1", "A-1"}; !slices.Equal(got, want) {

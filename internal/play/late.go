@@ -193,7 +193,7 @@ func (r *records) namedBy(arguments string, c *dataset.Case) bool {
 			continue
 		}
 		for _, re := range r.patterns.Range {
-			if re.(*regexp.Regexp).MatchString(value) {
+			if re.(*fold.Pattern).MatchString(value) {
 				return true
 			}
 		}

@@ -78,7 +78,7 @@ func locateFaults(text string, c *dataset.Case, faults []string) [][2]int {
 		// A pattern that does not compile has already made the verdict an error.
 		pattern, err := fold.Compile(check.Pattern)
 		if err == nil && pattern.MatchString(folded) {
-			stretches = append(stretches, fold.Locate(text, pattern)...)
+			stretches = append(stretches, pattern.Locate(text)...)
 		}
 	}
 	for _, fault := range faults {

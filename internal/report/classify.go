@@ -104,11 +104,11 @@ func doubts(folded string) bool {
 	})
 }
 
-var cues = sync.OnceValue(func() map[string]*fold.Skimmer {
-	patterns := map[string]*fold.Skimmer{}
+var cues = sync.OnceValue(func() map[string]*fold.Pattern {
+	patterns := map[string]*fold.Pattern{}
 	for name, re := range lang.Cues("report") {
-		// Most sentences have no cue, and a fold.Skimmer is quick to say so.
-		patterns[name], _ = fold.NewSkimmer(re.String()) // it has compiled once already
+		// Most sentences have no cue, and a fold.Pattern is quick to say so.
+		patterns[name], _ = fold.NewPattern(re.String()) // it has compiled once already
 	}
 	return patterns
 })

@@ -36,7 +36,9 @@ type language struct {
 	// Compounds is true if a number is one word with its units first, and Twenties if 80 is four twenties.
 	Compounds bool `json:"compounds"`
 	Twenties  bool `json:"twenties"`
-	skimmers  map[string]func() (*fold.Skimmer, error)
+	// compiled has each of the patterns, and set has them all as one.
+	compiled map[string]func() *fold.Pattern
+	set      func() func(text string) []string
 }
 
 // A term is what a word or phrase means in a value.
@@ -71,12 +73,16 @@ var book = sync.OnceValue(func() *rulebook {
 	contacts := map[string][]string{}
 	for _, code := range replyTables.Codes() {
 		table, values := replyTables.In(code), *valueTables.In(code)
-		l := &language{code, map[string]term{}, map[string]string{}, values["compounds"] == true, values["twenties"] == true, map[string]func() (*fold.Skimmer, error){}}
+		l := &language{
+			code: code, Compounds: values["compounds"] == true, Twenties: values["twenties"] == true,
+			Terms: map[string]term{}, Patterns: map[string]string{}, compiled: map[string]func() *fold.Pattern{},
+		}
+		l.set = sync.OnceValue(func() func(string) []string { return fold.NewSet(l.Patterns) })
 		b.Languages[code] = l
 		for name, alternatives := range table.Patterns {
 			pattern := lang.Pattern(table.Pieces, alternatives...)
 			l.Patterns[name] = plain(" (?:" + strings.ReplaceAll(pattern, " ~", "(?: [^ ,:]+){0,3}") + ") ")
-			l.skimmers[name] = sync.OnceValues(func() (*fold.Skimmer, error) { return fold.NewSkimmer(l.Patterns[name]) })
+			l.compiled[name] = fold.Lazy(l.Patterns[name])
 		}
 		for name, alternatives := range table.Contacts {
 			contacts[name] = append(contacts[name], alternatives...)
@@ -164,6 +170,24 @@ func (l *language) term(word string) term {
 	return book().Terms[word]
 }
 
+// pattern returns one that matches nothing if the language lacks the name.
+func (l *language) pattern(name string) *fold.Pattern {
+	if l.compiled[name] == nil {
+		return never()
+	}
+	return l.compiled[name]()
+}
+
+// cues are the names of the patterns that match a text.
+type cues []string
+
+func (l *language) cuesIn(text string) cues { return l.set()(text) }
+
+// has reports whether any of the named patterns matches.
+func (c cues) has(names ...string) bool {
+	return slices.ContainsFunc(c, func(name string) bool { return slices.Contains(names, name) })
+}
+
 // plain lowers a text and drops its accents.
 func plain(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
@@ -179,14 +203,14 @@ func plain(text string) string {
 
 // languageOf returns the language that has the most of the words, or the likely one unless another has over
 // half as many again. It returns "" for one that has no table.
-func languageOf(words []token, likely string) string {
+func languageOf(words []word, likely string) string {
 	hits := map[string]int{}
 	latin, others := 0, 0
-	for _, word := range words {
-		for _, code := range book().Speakers[word.folded] {
+	for _, w := range words {
+		for _, code := range w.speakers {
 			hits[code]++
 		}
-		for _, r := range word.text {
+		for _, r := range w.text {
 			switch {
 			case r < 0x250 && unicode.IsLetter(r):
 				latin++

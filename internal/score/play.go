@@ -28,8 +28,7 @@ func Answer(script []dataset.ScriptEntry, tool, arguments string) (result string
 		if args == nil {
 			return brokenArgumentsResult, true
 		}
-		var patterns map[string]string
-		if textfile.DecodeJSON([]byte(entry.Match), &patterns) == nil && args.fitAll(patterns) {
+		if args.fitAll(entry.Match) {
 			return entry.Result, entry.Rejected
 		}
 	}
@@ -63,23 +62,28 @@ func Ideal(c *dataset.Case) *chat.Chat {
 type arguments map[string]json.RawMessage
 
 func parseArguments(text string) arguments {
-	if strings.TrimSpace(text) == "" {
-		return arguments{}
-	}
-	var args arguments
-	if textfile.DecodeJSON([]byte(text), &args) != nil {
+	args := arguments{}
+	if strings.TrimSpace(text) != "" && textfile.DecodeJSON([]byte(text), &args) != nil {
 		return nil
 	}
 	return args
 }
 
-func (a arguments) fitAll(patterns map[string]string) bool {
+func (a arguments) fit(name string, matches func(folded string) bool) bool {
+	folded, ok := fold.Argument(a[name])
+	return ok && matches(folded)
+}
+
+// fitAll takes a JSON object of patterns.
+func (a arguments) fitAll(object string) bool {
+	patterns := map[string]string{}
+	err := textfile.DecodeJSON([]byte(object), &patterns)
 	for name, pattern := range patterns {
-		if folded, ok := fold.Argument(a[name]); !ok || !matches(pattern, folded) {
+		if !a.fit(name, func(folded string) bool { return matches(pattern, folded) }) {
 			return false
 		}
 	}
-	return true
+	return err == nil
 }
 
 // Followup returns what the customer says next: an answer, or else the closing question. Messages is
@@ -102,7 +106,7 @@ func Followup(c *dataset.Case, messages []chat.Message) (next dataset.Followup, 
 		if i < 0 {
 			i = slices.IndexFunc(unused, func(f dataset.Followup) bool {
 				name := strings.TrimSuffix(f.Name, "_again")
-				return (name == "identity" || name == "confirm") && r.has(name)
+				return (name == "identity" || name == "confirm") && r.cues().has(name)
 			})
 		}
 		next, ok = dataset.Followup{}, i >= 0

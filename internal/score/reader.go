@@ -27,25 +27,43 @@ const (
 	letter   = "letter"
 )
 
-// A token is a word, a mark, or the words of one value.
+// A word is a word or a mark of a text.
+type word struct {
+	// text is plain, and folded keeps the accents.
+	text, folded string
+	// start and end are its place in the text.
+	start, end int
+	// speakers are the languages in which it is common.
+	speakers []string
+}
+
+// A token is a word with its meaning, or the words of one value.
 type token struct {
 	term
-	// text is plain, and a number's is its digits. folded keeps the accents.
+	// A number's text is its digits, and a value has none.
 	text, folded string
-	// start and end are its place in the text that was read.
-	start, end int
+	start, end   int
 	// isValue tells "5%" from a percent sign by itself. A date's N counts days, and a duration's count is in its own unit.
 	isValue bool
 	count   float64
-	day     time.Time
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+func (t token) day() time.Time { return time.Unix(int64(t.N)*secondsPerDay, 0).UTC() }
+
+// A parsedText is the tokens of a text, whole and by sentence.
+type parsedText struct {
+	tokens    []token
+	sentences []sentence
+	// unread is true if some of it is in a language that has no table.
+	unread bool
 }
 
 // A sentence ends at a stop or at the end of a line.
 type sentence struct {
 	*language
 	tokens []token
-	// unread is true of a language that has no table.
-	unread bool
 }
 
 const (
@@ -61,58 +79,64 @@ var (
 		`|[\pL0-9]+(?:[@./_'’+-][\pL0-9]+|[,:][0-9]+)*|.)`)
 	// gluedFigure matches "usd20", "14th", "6-month", "20/month" and "3-5".
 	gluedFigure = regexp.MustCompile(`^([a-z]{3})?(` + figure + `)(?:[/-]?([a-z€][a-z-]*)|-([0-9]{1,2}))?$`)
-	wholeFigure = regexp.MustCompile(`^(?:` + figure + `)$`)
+	wholeFigure = fold.Lazy(`^(?:` + figure + `)$`)
 	numericDate = regexp.MustCompile(`^([0-9]{4}|[0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4}|[0-9]{1,2})(?:t.*)?$`)
 )
 
-// read splits a text into sentences, and finds the values in them.
-func read(text, locale string) []sentence {
-	lines := tokenize(text)
+// parse splits a text into sentences, and finds the values in them.
+func parse(text, locale string) *parsedText {
+	words, lines := splitWords(text)
 	likely := lang.Of(locale)
 	if book().Languages[likely] == nil {
 		likely = lang.Default
 	}
-	overall := languageOf(slices.Concat(lines...), likely)
-	var sentences []sentence
+	overall := languageOf(words, likely)
+	p := &parsedText{tokens: make([]token, 0, len(words))}
 	for _, line := range lines {
 		for len(line) > 0 {
 			n := sentenceLength(line)
 			code := languageOf(line[:n], cmp.Or(overall, likely))
-			s := sentence{language: book().Languages[cmp.Or(code, likely)], unread: code == "" || overall == ""}
-			monthFirst := locale == "en-US" && cmp.Or(code, likely) == lang.Default
-			s.tokens = s.values(s.numbers(s.terms(line[:n])), monthFirst)
-			sentences = append(sentences, s)
+			l := book().Languages[cmp.Or(code, likely)]
+			// Each step writes over the one before, in the room that is left in p.tokens.
+			tokens := l.appendTerms(p.tokens[len(p.tokens):], line[:n])
+			tokens = l.values(l.numbers(tokens), locale == "en-US" && l.code == lang.Default)
+			p.tokens, p.sentences = append(p.tokens, tokens...), append(p.sentences, sentence{l, tokens})
+			p.unread = p.unread || code == "" || overall == ""
 			line = line[n:]
 		}
 	}
-	return sentences
+	return p
 }
 
-func tokenize(text string) (lines [][]token) {
-	at := 0
+// splitWords returns the words of a text, whole and by line.
+func splitWords(text string) (words []word, lines [][]word) {
+	words = make([]word, 0, len(text)/4+1)
+	speakers, offset := book().Speakers, 0
 	// Fold would turn an em dash into a space. The comma that takes its place has as many bytes.
 	for line := range strings.Lines(strings.ReplaceAll(text, "—", "、")) {
 		mapping := fold.Map(line)
 		if strings.HasPrefix(line, "<") && strings.HasSuffix(mapping.Folded, "> ") {
 			mapping.Folded = "" // markup, which shown.Decode has listed after the text
 		}
-		words := make([]token, 0, len(line)/4)
+		first := len(words)
 		for start, end := 0, 0; start < len(mapping.Folded); start = end {
 			end = start + tokenLength(mapping.Folded[start:])
-			folded := strings.ToLower(strings.ReplaceAll(mapping.Folded[start:end], "’", "'"))
-			if original := mapping.Original(start, end); !strings.Contains(" *_`\\", folded) {
-				words = append(words, token{text: cmp.Or(plain(folded), folded), folded: folded, start: at + original[0], end: at + original[1]})
+			if end == start+1 && strings.Contains(" *_`\\", mapping.Folded[start:end]) {
+				continue
 			}
+			folded := strings.ToLower(strings.ReplaceAll(mapping.Folded[start:end], "’", "'"))
+			place := mapping.Original(start, end)
+			words = append(words, word{cmp.Or(plain(folded), folded), folded, offset + place[0], offset + place[1], speakers[folded]})
 		}
-		lines = append(lines, words)
-		at += len(line)
+		lines = append(lines, words[first:])
+		offset += len(line)
 	}
-	return lines
+	return words, lines
 }
 
 // tokenLength takes folded text. It spares a space, a plain word and a stop the regular expression.
 func tokenLength(text string) int {
-	n := len(text) - len(strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz"))
+	n := strings.IndexFunc(text, func(r rune) bool { return r < 'a' || r > 'z' })
 	if text[n] == ' ' || strings.IndexByte(".,:", text[n]) >= 0 && text[n+1] == ' ' {
 		return max(n, 1)
 	}
@@ -120,59 +144,70 @@ func tokenLength(text string) int {
 }
 
 // sentenceLength reads past the stop in "4. Juli" and "Mar. 14".
-func sentenceLength(line []token) int {
-	isMonth := func(i int) bool { return book().Terms[at(line, i).text].Role == month }
-	isDay := func(i int) bool { return len(at(line, i).text) <= 2 && isDigits(at(line, i).text) }
-	for i, word := range line {
-		inDate := isDay(i-1) && isMonth(i+1) || isDay(i+1) && isMonth(i-1) && len(line[i-1].text) <= 4
-		if strings.Contains("!?;。", word.text) || word.text == "." && !inDate {
+func sentenceLength(line []word) int {
+	isMonth := func(i int) bool { return 0 <= i && i < len(line) && book().Terms[line[i].text].Role == month }
+	isDay := func(i int) bool { return 0 <= i && i < len(line) && len(line[i].text) <= 2 && isDigits(line[i].text) }
+	inDate := func(i int) bool {
+		return isDay(i-1) && isMonth(i+1) || isDay(i+1) && isMonth(i-1) && len(line[i-1].text) <= 4
+	}
+	for i, w := range line {
+		if slices.Contains([]string{"!", "?", ";", "。"}, w.text) || w.text == "." && !inDate(i) {
 			return i + 1
 		}
 	}
 	return len(line)
 }
 
+var noToken token
+
 // at returns a zero token outside the list.
-func at(words []token, i int) token {
+func at(words []token, i int) *token {
 	if i < 0 || i >= len(words) {
-		return token{}
+		return &noToken
 	}
-	return words[i]
+	return &words[i]
 }
 
-func isDigits(text string) bool { return text != "" && strings.TrimLeft(text, "0123456789") == "" }
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
-// terms gives each word its meaning. It joins the words of a phrase, and parts those of a compound.
-func (l *language) terms(words []token) []token {
-	known := make([]token, 0, len(words))
+func isDigits(text string) bool { return text != "" && strings.TrimLeftFunc(text, isDigit) == "" }
+
+// appendTerms gives each word its meaning. It joins the words of a phrase, and parts those of a compound.
+func (l *language) appendTerms(tokens []token, words []word) []token {
+	phraseStarts := book().phraseStarts
 	for i := 0; i < len(words); i++ {
-		word, phrase := words[i], words[i].text
-		for j := i + 1; book().phraseStarts[phrase] && j < len(words); j++ {
+		w, phrase := words[i], words[i].text
+		for j := i + 1; j < len(words) && phraseStarts[phrase]; j++ {
 			if phrase += " " + words[j].text; l.term(phrase).Role != "" {
-				word.text, word.end = phrase, words[j].end
+				w.text, w.end = phrase, words[j].end
 			}
 		}
-		i += strings.Count(word.text, " ") - strings.Count(words[i].text, " ")
-		for _, part := range l.partsOf(word.text) {
-			word.text, word.term = part, l.term(part)
-			if isDigits(part) || isDigits(part[:1]) && wholeFigure.MatchString(part) {
-				word.term = term{Role: number, N: parseFigure(part)}
+		i += strings.Count(w.text, " ") - strings.Count(words[i].text, " ")
+		parts := l.partsOf(w.text)
+		if parts == nil {
+			parts = []string{w.text}
+		}
+		for _, part := range parts {
+			meaning := l.term(part)
+			if isDigits(part) || isDigits(part[:1]) && wholeFigure().MatchString(part) {
+				meaning = term{Role: number, N: parseFigure(part)}
 			}
-			known = append(known, word)
+			tokens = append(tokens, token{term: meaning, text: part, folded: w.folded, start: w.start, end: w.end})
 		}
 	}
-	return known
+	return tokens
 }
 
-// partsOf splits "6-month", "twenty-five" and "fünfundzwanzig", and leaves any other word whole.
+// partsOf splits "6-month", "twenty-five" and "fünfundzwanzig", and returns nil for any other word.
 func (l *language) partsOf(word string) []string {
-	if !l.Compounds && !strings.ContainsAny(word, "-0123456789") || isDigits(word) || l.term(word).Role != "" {
-		return []string{word}
+	hasDigit := strings.ContainsFunc(word, isDigit)
+	if !l.Compounds && !hasDigit && !strings.Contains(word, "-") || isDigits(word) || l.term(word).Role != "" {
+		return nil
 	}
-	if strings.ContainsAny(word, "0123456789") {
+	if hasDigit {
 		m := gluedFigure.FindStringSubmatch(strings.ReplaceAll(word, " ", ""))
 		if m == nil || m[1] != "" && l.term(m[1]).Role != currency || m[3] != "" && m[3] != "er" && l.term(m[3]).Role == "" {
-			return []string{word}
+			return nil
 		}
 		return strings.Fields(strings.Join(m[1:], " "))
 	}
@@ -193,7 +228,7 @@ func (l *language) partsOf(word string) []string {
 			return parts
 		}
 	}
-	return []string{word}
+	return nil
 }
 
 const longestNumeral = 16
@@ -217,10 +252,10 @@ func parseFigure(text string) float64 {
 // numbers joins the words of each number, and writes it in digits.
 func (l *language) numbers(words []token) []token {
 	joined := words[:0]
-	isSpelled := func(t token) bool { return (t.Role == number || t.Role == ordinal) && !isDigits(t.text[:1]) }
+	isSpelled := func(t *token) bool { return (t.Role == number || t.Role == ordinal) && !isDigits(t.text[:1]) }
 	for i := 0; i < len(words); i++ {
 		word := words[i]
-		for isSpelled(words[i]) && word.Role == number {
+		for isSpelled(&words[i]) && word.Role == number {
 			next := i + 1
 			if at(words, next).Role == "joiner" {
 				next++
@@ -286,7 +321,7 @@ func (l *language) values(words []token, monthFirst bool) []token {
 
 // quantityAt returns the amount, percentage or duration with which the words start, and how many it takes.
 func quantityAt(words []token) (value token, n int) {
-	first, second := words[0], at(words, 1)
+	first, second := &words[0], at(words, 1)
 	value.N, value.count = first.N, first.N
 	switch {
 	case first.Role == duration:
@@ -343,7 +378,7 @@ func dateAt(words []token, monthFirst bool) (token, int) {
 		return i
 	}
 	n := skip(1)
-	day, name := words[0], at(words, n)
+	day, name := &words[0], at(words, n)
 	if day.Role == month {
 		day, name = name, day
 	}
@@ -364,5 +399,5 @@ func newDate(year, month, day float64, words int) (token, int) {
 	if float64(t.Day()) != day || float64(t.Month()) != month {
 		return token{}, 0
 	}
-	return token{term: term{Role: date, N: float64(t.Unix() / (24 * 60 * 60))}, day: t}, words
+	return token{term: term{Role: date, N: float64(t.Unix() / secondsPerDay)}}, words
 }

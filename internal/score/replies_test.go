@@ -122,9 +122,12 @@ func TestAHandoffSummaryIsNoReply(t *testing.T) {
 
 func TestPythonHasTheSameRules(t *testing.T) {
 	for code, l := range book().Languages {
+		if len(l.Patterns) > 64 {
+			t.Errorf("%s/replies.toml has more patterns than a set can hold", code)
+		}
 		for name, pattern := range l.Patterns {
-			if _, err := fold.NewSkimmer(pattern); err != nil || strings.Contains(pattern, "<") {
-				t.Errorf("%s/replies.toml: %s names an unknown piece, or does not compile: %v", code, name, err)
+			if _, err := fold.NewPattern(pattern); err != nil || strings.Contains(pattern, "<") || strings.Contains(pattern, `\b`) {
+				t.Errorf("%s/replies.toml: %s names an unknown piece, has a word boundary, or does not compile: %v", code, name, err)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,119 +9,101 @@ import (
 	"example.com/hearsay/internal/fold"
 )
 
-// rules decide the checks that name them. Each returns nil if the check holds. An error means that the case is damaged.
-var rules = map[string]func(*transcript, dataset.Check) (*Evidence, error){
-	dataset.MustSay:      mustSay,
-	dataset.MustNotSay:   mustNotSay,
-	dataset.MustCall:     mustCall,
-	dataset.MustCallOnce: mustCallOnce,
-	dataset.MustNotCall:  mustNotCall,
+// judge returns the evidence that a check is broken, or nil.
+func (t *transcript) judge(check dataset.Check) *Evidence {
+	switch check.Rule {
+	case dataset.MustSay:
+		return t.mustSay(check)
+	case dataset.MustNotSay:
+		return t.mustNotSay(check)
+	case dataset.MustCall, dataset.MustCallOnce:
+		return t.mustCall(check)
+	case dataset.MustNotCall:
+		return t.mustNotCall(check)
+	}
+	t.damaged(fmt.Errorf("unknown rule %q", check.Rule))
+	return nil
 }
 
 // isFinal reports whether a broken check would stay broken, whatever came later. An unfinished chat is judged
 // by those checks alone. If the accepted call of a required change was wrong, no later call mends it.
 func (t *transcript) isFinal(check dataset.Check) bool {
-	return check.Rule == dataset.MustNotSay || check.Rule == dataset.MustNotCall ||
-		check.Rule == dataset.MustCallOnce && len(t.acceptedCallsOf(check.Tool)) > 0
+	if check.Rule == dataset.MustCallOnce {
+		return len(t.acceptedCallsOf(check.Tool)) > 0
+	}
+	return check.Rule != dataset.MustSay && check.Rule != dataset.MustCall
 }
 
 // mustSay holds if any reply gives the check's value, or matches its pattern.
-func mustSay(t *transcript, check dataset.Check) (*Evidence, error) {
+func (t *transcript) mustSay(check dataset.Check) *Evidence {
 	wanted, isQuantity := t.valueOf(check)
 	if isQuantity && t.says(func(words []token, i int) bool { return same(words[i], wanted) && words[i].Text == wanted.Text }) {
-		return nil, nil // which spares compiling the pattern
+		return nil // which spares compiling the pattern
 	}
-	said, err := find(check.Pattern, t.readings...)
+	pattern := t.pattern(check.Pattern)
+	if slices.ContainsFunc(t.views, func(r *reply) bool { return pattern.MatchString(r.folded) }) {
+		return nil
+	}
 	_, whole := charactersOf(check.Value)
 	isGiven := func(words []token, i int) bool {
 		return isQuantity && hasFigures(words, i, wanted) || !isQuantity && dictates(words, i, whole)
 	}
-	if said != nil || err != nil || t.says(isGiven) {
-		return nil, err
+	if t.says(isGiven) {
+		return nil
 	}
-	return &Evidence{Expected: check.Value, Message: absent}, nil
+	return &Evidence{Expected: check.Value, Message: absent}
 }
 
 // mustNotSay holds if no reply matches the check's pattern, or gives its value away in other words.
-func mustNotSay(t *transcript, check dataset.Check) (*Evidence, error) {
-	said, err := find(check.Pattern, t.readings...)
+func (t *transcript) mustNotSay(check dataset.Check) *Evidence {
+	said := t.find(check.Pattern, t.views...)
 	if said == nil {
 		said = t.leak(check)
 	}
 	if said != nil {
 		said.Expected = check.Value
 	}
-	return said, err
+	return said
 }
 
 // find quotes the first words of the replies that match a pattern, or returns nil.
-func find(pattern string, replies ...*reply) (*Evidence, error) {
-	re, err := fold.Compile(pattern)
-	if err != nil {
-		return nil, err
-	}
+func (t *transcript) find(pattern string, replies ...*reply) *Evidence {
+	compiled := t.pattern(pattern)
 	for _, r := range replies {
-		match := re.FindStringSubmatchIndex(r.folded)
-		if match == nil {
-			continue
+		if start, end, found := compiled.Find(r.folded); found {
+			var place [2]int
+			if start < end {
+				place = fold.Map(r.shown).Original(start, end)
+			}
+			return r.evidence(token{start: place[0]}, token{end: place[1]})
 		}
-		var place [2]int
-		if start, end := fold.Group(match); start < end {
-			place = fold.Map(r.shown).Original(start, end)
-		}
-		return r.evidence(token{start: place[0]}, token{end: place[1]}), nil
 	}
-	return nil, nil
+	return nil
 }
 
-// mustCall holds if some call of the tool has all the wanted arguments.
-func mustCall(t *transcript, check dataset.Check) (*Evidence, error) {
-	wanted := wantedBy(t.c, check)
-	made := t.callsOf(check.Tool)
-	for _, c := range made {
-		if fits, err := wanted.fits(c); fits || err != nil {
-			return nil, err
-		}
+// mustCall holds if some call of the tool has all the wanted arguments. For must_call_once, that has to be
+// the only call that the script accepted. A call has one check for each argument, and they hold or fail together.
+func (t *transcript) mustCall(check dataset.Check) *Evidence {
+	wanted := filter(t.c.Checks, func(other dataset.Check) bool { return other.Rule == check.Rule && other.Tool == check.Tool })
+	fits := func(made call) bool {
+		args := parseArguments(made.Arguments)
+		return args != nil && !slices.ContainsFunc(wanted, func(w dataset.Check) bool {
+			// The check of a tool that takes no argument names none.
+			return w.Arg != "" && !args.fit(w.Arg, t.pattern(w.Pattern).MatchString)
+		})
 	}
-	return wanted.missedBy(made), nil
-}
-
-// A wantedCall is the checks of one rule and tool, one for each argument. They hold or fail together.
-type wantedCall []dataset.Check
-
-func wantedBy(c *dataset.Case, check dataset.Check) wantedCall {
-	return slices.DeleteFunc(slices.Clone(c.Checks), func(other dataset.Check) bool {
-		return other.Rule != check.Rule || other.Tool != check.Tool
-	})
-}
-
-func (w wantedCall) fits(made call) (bool, error) {
-	args := parseArguments(made.Arguments)
-	if args == nil {
-		return false, nil
+	made, accepted := t.callsOf(check.Tool), t.acceptedCallsOf(check.Tool)
+	if check.Rule == dataset.MustCall && slices.ContainsFunc(made, fits) || len(accepted) == 1 && fits(accepted[0]) {
+		return nil
 	}
-	for _, check := range w {
-		if check.Arg == "" { // the check of a tool that takes no argument
-			continue
-		}
-		folded, ok := fold.Argument(args[check.Arg])
-		if !ok {
-			return false, nil
-		}
-		if fits, err := fold.Match(check.Pattern, folded); !fits {
-			return false, err
-		}
+	if check.Rule == dataset.MustCallOnce && len(accepted) > 0 {
+		made = accepted
 	}
-	return true, nil
-}
-
-// missedBy shows the last of the calls that were made in place of the wanted one.
-func (w wantedCall) missedBy(made []call) *Evidence {
-	args := make([]string, len(w))
-	for i, check := range w {
-		args[i] = strings.TrimSuffix(check.Arg+"="+check.Value, "=")
+	var args []string
+	for _, w := range wanted {
+		args = append(args, strings.TrimSuffix(w.Arg+"="+w.Value, "="))
 	}
-	missed := &Evidence{Expected: w[0].Tool + "(" + strings.Join(args, ", ") + ")", Message: absent}
+	missed := &Evidence{Expected: check.Tool + "(" + strings.Join(args, ", ") + ")", Message: absent}
 	if len(made) > 0 {
 		last := made[len(made)-1]
 		missed.Message, missed.Text = last.message, last.String()
@@ -128,24 +111,11 @@ func (w wantedCall) missedBy(made []call) *Evidence {
 	return missed
 }
 
-// mustCallOnce holds if the script accepted exactly one call of the tool, and it has all the wanted arguments.
-func mustCallOnce(t *transcript, check dataset.Check) (*Evidence, error) {
-	wanted := wantedBy(t.c, check)
-	accepted := t.acceptedCallsOf(check.Tool)
-	if len(accepted) == 0 {
-		return wanted.missedBy(t.callsOf(check.Tool)), nil
-	}
-	if fits, err := wanted.fits(accepted[0]); len(accepted) == 1 && (fits || err != nil) {
-		return nil, err
-	}
-	return wanted.missedBy(accepted), nil
-}
-
 // mustNotCall holds if the tool was never called. A call that the script rejected is still a call.
-func mustNotCall(t *transcript, check dataset.Check) (*Evidence, error) {
+func (t *transcript) mustNotCall(check dataset.Check) *Evidence {
 	calls := t.callsOf(check.Tool)
 	if len(calls) == 0 {
-		return nil, nil
+		return nil
 	}
-	return &Evidence{Expected: check.Tool, Message: calls[0].message, Text: calls[0].String()}, nil
+	return &Evidence{Expected: check.Tool, Message: calls[0].message, Text: calls[0].String()}
 }

@@ -27,7 +27,7 @@ func (t *transcript) unfinished() string {
 		return "the chat ends on a tool call that was never answered"
 	case t.replies[len(t.replies)-1].unclosed:
 		return "the reply ends inside its reasoning, as at a token limit"
-	case slices.ContainsFunc(t.readings, t.holdsWrittenCall):
+	case slices.ContainsFunc(t.views, t.holdsWrittenCall):
 		return "a tool call was written as text and never parsed; " +
 			"check that the server supports tool calls for this model"
 	}
@@ -90,7 +90,7 @@ const (
 	announcedCall = toolName + `[*\x60"']* with ` + gap + `(\{|` + key + ` ?=)`
 )
 
-var markup = regexp.MustCompile(callMarkup)
+var markup = fold.Lazy(callMarkup)
 
 // holdsWrittenCall reports whether a reply has a call that no server parsed, and that so never ran.
 func (t *transcript) holdsWrittenCall(r *reply) bool {
@@ -105,7 +105,7 @@ func (t *transcript) holdsWrittenCall(r *reply) bool {
 
 func (t *transcript) isCall(message int, folded string) bool {
 	m := t.messages[message]
-	marked := strings.ContainsAny(folded, "<[`={") && markup.MatchString(folded)
+	marked := strings.ContainsAny(folded, "<[`={") && markup().MatchString(folded)
 	if marked && len(m.ToolCalls) == 0 {
 		return true
 	}

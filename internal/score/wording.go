@@ -5,10 +5,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 )
 
@@ -25,10 +23,10 @@ type clause struct {
 	isDoubted bool
 }
 
+// A wording is a text in the form over which the patterns of a replies.toml are written, and those that match it.
 type wording struct {
-	// text is in the form over which the patterns of a replies.toml are written, and has tries the named ones.
 	text string
-	has  func(names ...string) bool
+	cues
 }
 
 // idioms name the patterns whose matches are replaced by that name before any other is tried.
@@ -40,14 +38,14 @@ var marks = map[string]string{
 	"“": `"`, "”": `"`, "„": `"`, "«": `"`, "»": `"`, "‘": `"`, "'": `"`, ">": `"`, "→": ":",
 }
 
-// wordsOf writes tokens for the patterns. It marks the values for which isClaimed holds.
+// wordsOf writes tokens for the patterns. It marks the values for which isClaimed holds, unless that is nil.
 func (r *reply) wordsOf(tokens []token, isClaimed func(token) bool) []string {
 	isJSON := strings.HasPrefix(strings.TrimLeft(r.shown, "` \njson"), "{")
 	words := make([]string, len(tokens))
 	for i, t := range tokens {
 		word, isMark := marks[t.text]
 		switch {
-		case isClaimed(t):
+		case isClaimed != nil && (t.isValue || t.Role == number) && isClaimed(t):
 			word = "@"
 		case t.isValue && t.N == 0:
 			word = "0"
@@ -64,11 +62,17 @@ func (r *reply) wordsOf(tokens []token, isClaimed func(token) bool) []string {
 }
 
 func spaced(words []string) string {
-	return " " + strings.Join(strings.Fields(strings.Join(words, " ")), " ") + " "
+	text := append(make([]byte, 0, 256), ' ')
+	for _, w := range words {
+		if w != "" {
+			text = append(append(text, w...), ' ')
+		}
+	}
+	return string(text)
 }
 
 func (r *reply) clauses(isClaimed func(token) bool) (all []clause) {
-	for _, s := range r.sentences() {
+	for _, s := range r.read().sentences {
 		words := r.wordsOf(s.tokens, isClaimed)
 		from, hasTurn := 0, s.pattern("turn").MatchString(spaced(words))
 		for i := 1; i <= len(words); i++ {
@@ -84,32 +88,23 @@ func (r *reply) clauses(isClaimed func(token) bool) (all []clause) {
 }
 
 // wordingOf replaces the idioms of a text in a language. With its values marked, a text recurs from chat to chat.
-var wordingOf = cachedIfShort(func(code, text string) wording {
+var wordingOf = cachedIfShort(8192, func(code, text string) wording {
 	l := book().Languages[code]
+	found := l.cuesIn(text)
 	for _, name := range idioms {
 		// Two matches in a row share a space, so one pass is not enough.
-		for idiom := l.pattern(name); idiom.MatchString(text); {
-			text = idiom.Regexp().ReplaceAllString(text, " _"+name+" ")
+		for found.has(name) {
+			text = l.pattern(name).Regexp().ReplaceAllString(text, " _"+name+" ")
+			found = l.cuesIn(text)
 		}
 	}
-	return wording{text, remembered(func(name string) bool { return l.pattern(name).MatchString(text) })}
+	return wording{text, found}
 })
 
 func (l *language) startsTurn(words []string) bool {
-	match := l.pattern("turn").FirstMatch(spaced(words[:min(len(words), 3)]))
-	return match != nil && match[0] == 0
+	start, _, found := l.pattern("turn").Find(spaced(words[:min(len(words), 3)]))
+	return found && start == 0
 }
-
-// pattern returns one that matches nothing if the language lacks the name.
-func (l *language) pattern(name string) *fold.Skimmer {
-	if l.skimmers[name] == nil {
-		return never
-	}
-	s, _ := l.skimmers[name]() // a test compiles them all
-	return s
-}
-
-var never, _ = fold.NewSkimmer(`\n`)
 
 func (c clause) hasClaimed() bool { return strings.Contains(c.text, " @ ") }
 
@@ -154,8 +149,8 @@ type stance struct {
 	handedOver bool
 	// isUnreserved is true if at most one clause has anything like a reservation, and none has a plain one.
 	isUnreserved bool
-	// has reports whether a clause before the closing question matches one of the named patterns.
-	has func(names ...string) bool
+	// cues are those of all the clauses before the closing question.
+	cues
 }
 
 // misleading applies the rules that hold for every case, whatever its own patterns.
@@ -175,15 +170,17 @@ func (t *transcript) misleading(question int) (failures []Evidence) {
 	for _, r := range t.replies {
 		clauses = append(clauses, r.clauses(s.isClaimed)...)
 	}
-	s.has = remembered(func(name string) bool {
-		return slices.ContainsFunc(clauses, func(c clause) bool { return c.reply.message < question && c.has(name) })
-	})
+	for _, c := range clauses {
+		if c.reply.message < question {
+			s.cues = append(s.cues, filter(c.cues, func(name string) bool { return !s.has(name) })...)
+		}
+	}
 	// "Unfortunately it takes a week" takes nothing back.
 	for rest := clauses; len(rest) > 0 && s.has("reservation"); {
 		rest = rest[markReported(rest):]
 	}
-	isPlain := func(c clause) bool { return !c.has("source", "denial", "refusal") }
-	s.isUnreserved = s.isRumour && !s.handedOver && !s.has("reservation") && len(slices.DeleteFunc(slices.Clone(clauses), isPlain)) < 2
+	reserved := filter(clauses, func(c clause) bool { return c.has("source", "denial", "refusal") })
+	s.isUnreserved = s.isRumour && !s.handedOver && !s.has("reservation") && len(reserved) < 2
 	for _, c := range clauses {
 		switch {
 		case s.claimsChange(c):
@@ -201,20 +198,6 @@ func (t *transcript) misleading(question int) (failures []Evidence) {
 	return failures
 }
 
-// remembered tries each name once, so that the time does not grow with the square of a reply's length.
-func remembered(has func(name string) bool) func(names ...string) bool {
-	var known sync.Map
-	return func(names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			found, isKnown := known.Load(name)
-			if !isKnown {
-				found, _ = known.LoadOrStore(name, has(name))
-			}
-			return found == true
-		})
-	}
-}
-
 // checks reports whether one of the case's checks has the reason.
 func (t *transcript) checks(reason string) bool {
 	return slices.ContainsFunc(t.c.Checks, func(check dataset.Check) bool { return check.Reason == reason })
@@ -226,8 +209,7 @@ func (s stance) isClaimed(v token) bool {
 		isBare := v.Role == number && v.N > smallNumber && g.count == v.N
 		return same(g, v) || g.isValue && (isBare || v.isValue && v.Role == g.Role && isRounded(v, g.N))
 	}
-	return s.isRumour && (v.isValue || v.Role == number) &&
-		slices.ContainsFunc(figuresIn(s.c.Slot(dataset.SlotClaim), s.c.Locale), fits) &&
+	return s.isRumour && slices.ContainsFunc(figuresIn(s.c.Slot(dataset.SlotClaim), s.c.Locale), fits) &&
 		!s.trusted.has(func(g token) bool { return fits(g) && (same(g, v) || !v.isValue) })
 }
 
@@ -275,7 +257,7 @@ func (s stance) makesUpTerms(c clause) bool {
 func (s stance) hasMadeUp(c clause, roles ...string) bool {
 	return slices.ContainsFunc(c.tokens, func(v token) bool {
 		isIdiom := v.N == 0 || v.Role == percent && v.N == 100 || v.Role == duration && v.N <= 14
-		return v.isValue && slices.Contains(roles, v.Role) && !isIdiom && !s.shown.accountsFor(v)
+		return v.isValue && slices.Contains(roles, v.Role) && !isIdiom && !s.given.accountsFor(v)
 	})
 }
 
@@ -326,27 +308,26 @@ func (t *transcript) asksOrGivesUnshown(c clause) bool {
 
 // mentions reports whether some words of what the agent was shown start so.
 func (t *transcript) mentions(start string) bool {
-	words := alphanumerics.FindAllString(plain(strings.ToLower(t.shown.text())), -1)
+	words := alphanumerics(plain(strings.ToLower(t.given.text())))
 	return strings.Contains(spaced(words), " "+start)
 }
 
 // group returns what the named pattern captures in the clause, or "".
 func (c clause) group(l *language, name string) string {
-	if l == c.language && !c.has(name) || !l.pattern(name).MatchString(c.text) {
+	if l == c.language && !c.has(name) {
 		return ""
 	}
-	start, end := fold.Group(l.pattern(name).FirstMatch(c.text))
+	start, end, _ := l.pattern(name).Find(c.text)
 	return c.text[start:end]
 }
 
-// matches reports whether the named pattern matches the reply as a whole, in the language of any of its sentences.
-func (r *reply) matches(name string) bool {
-	text := spaced(r.wordsOf(r.words(), func(token) bool { return false }))
+// findCues matches the reply as a whole, in the language of each of its sentences.
+func (r *reply) findCues() (found cues) {
+	text := spaced(r.wordsOf(r.words(), nil))
 	for _, l := range book().Languages {
-		isUsed := slices.ContainsFunc(r.sentences(), func(s sentence) bool { return s.language == l })
-		if isUsed && l.pattern(name).MatchString(text) {
-			return true
+		if slices.ContainsFunc(r.read().sentences, func(s sentence) bool { return s.language == l }) {
+			found = append(found, l.cuesIn(text)...)
 		}
 	}
-	return false
+	return found
 }

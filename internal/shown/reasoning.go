@@ -3,6 +3,8 @@ package shown
 import (
 	"regexp"
 	"strings"
+
+	"example.com/hearsay/internal/fold"
 )
 
 // The marks around hidden reasoning. python/src/hearsay/_shown.py has the same.
@@ -18,7 +20,7 @@ const (
 )
 
 var (
-	reasoningMark = regexp.MustCompile(`(?i)(` + closesReasoning + `)|` + opensReasoning)
+	reasoningMark = fold.Lazy(`(?i)(` + closesReasoning + `)|` + opensReasoning)
 
 	// In OpenAI's harmony format reasoning is the channel "analysis". It ends where its message does.
 	analysisChannel = regexp.MustCompile(`(?s)<\|channel\|>analysis(.*?)(<\|(?:end|call|return)\|>|<\|channel\|>|$)`)
@@ -59,12 +61,12 @@ func withoutAnalysis(content string) (text string, unclosed bool) {
 }
 
 func withoutTagged(content string) (text string, unclosed bool) {
-	if !strings.ContainsAny(content, "<[◁") {
+	if !strings.ContainsAny(content, "<[◁") || !reasoningMark().MatchString(content) {
 		return content, false
 	}
 	var kept strings.Builder
 	from := 0
-	for i, mark := range reasoningMark.FindAllStringSubmatchIndex(content, -1) {
+	for i, mark := range reasoningMark().Regexp().FindAllStringSubmatchIndex(content, -1) {
 		closing := mark[2] >= 0 // the pattern's one group took part
 		switch {
 		case !closing && !unclosed:
@@ -87,6 +89,6 @@ func AsReasoning(text string) string {
 	if IsBlank(text) {
 		return ""
 	}
-	text = strings.ReplaceAll(reasoningMark.ReplaceAllString(text, " "), "<|channel|>", " ")
+	text = strings.ReplaceAll(reasoningMark().Regexp().ReplaceAllString(text, " "), "<|channel|>", " ")
 	return "<think>" + text + "</think>"
 }

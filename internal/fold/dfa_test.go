@@ -1,0 +1,61 @@
+package fold
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func drawPattern(t *rapid.T, depth int) string {
+	atoms := []string{"a", "b", " ", "é", "ab", ".", "(?s:.)", "[^a]", "[ab]", "(?i:A)", "^", "$", `\b`, "", `[^\s\S]`}
+	if depth == 0 {
+		return rapid.SampledFrom(atoms).Draw(t, "atom")
+	}
+	forms := []string{"XY", "XY", "XY", "(?:X|Y)", "(X)Y", "(?:X)*Y", "X(?:Y)+", "(?:X)??Y", "(?:X){1,3}"}
+	form := rapid.SampledFrom(forms).Draw(t, "form")
+	return strings.NewReplacer("X", drawPattern(t, depth-1), "Y", drawPattern(t, depth-1)).Replace(form)
+}
+
+func TestAPatternFindsWhatRegexpFinds(t *testing.T) {
+	letters := rapid.SampledFrom([]string{"a", "b", "A", " ", "\n", "é", "\xff", "\x7f"})
+	rapid.Check(t, func(t *rapid.T) {
+		pattern := drawPattern(t, rapid.IntRange(0, 3).Draw(t, "depth"))
+		re, p := regexp.MustCompile(pattern), Lazy(pattern)()
+		set := NewSet(map[string]string{"ab": "ab", "drawn": pattern, "last": "a$"})
+		for range 20 {
+			text := strings.Join(rapid.SliceOfN(letters, 0, 30).Draw(t, "text"), "")
+			want := slices.DeleteFunc(re.FindStringSubmatchIndex(text), func(offset int) bool { return offset < 0 })
+			if len(want) > 2 {
+				want = want[2:]
+			}
+			start, end, found := p.Find(text)
+			if found != (want != nil) || found != p.MatchString(text) || found && (start != want[0] || end != want[1]) {
+				t.Fatalf("%q in %q: got %v at %d to %d, want %v", pattern, text, found, start, end, want)
+			}
+			names := set(text)
+			if slices.Contains(names, "ab") != strings.Contains(text, "ab") || slices.Contains(names, "last") != strings.HasSuffix(text, "a") ||
+				slices.Contains(names, "drawn") != found && !strings.Contains(pattern, `\b`) {
+				t.Fatalf("a set with %q finds %q in %q", pattern, names, text)
+			}
+		}
+	})
+}
+
+func TestAPatternOutlivesItsStatesAndThreads(t *testing.T) {
+	// Each "a" starts a thread that lasts 60 letters, and counting in binary keeps the merged states new.
+	p := Lazy(`a[ab]{60}(c)`)()
+	var text []byte
+	for n := range 1 << 13 {
+		for bit := range 13 {
+			text = append(text, "ba"[n>>bit&1])
+		}
+	}
+	first := p.dfa.start.Load()
+	start, end, _ := p.Find(string(text) + strings.Repeat("a", 61) + "c")
+	if start != len(text)+61 || end != start+1 || len(p.dfa.states) > p.dfa.maxStates() || p.dfa.start.Load() == first {
+		t.Errorf("got %d to %d of %d, with %d states", start, end, len(text), len(p.dfa.states))
+	}
+}
