@@ -25,8 +25,8 @@ var layers = [][]string{
 	{"internal/score"},
 	{"internal/suite", "internal/migrate"},
 	{"dataset", "internal/chat", "internal/detail"},
-	{"internal/jsontree", "internal/fold", "internal/shown", "internal/lang"},
-	{"", "python", "internal/base"},
+	{"internal/jsontree", "internal/shown", "internal/lang"},
+	{"", "python", "internal/base", "internal/fold"},
 }
 
 // What a package and its sub-packages must not reach, even through others.
