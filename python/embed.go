@@ -5,19 +5,14 @@ package python
 import (
 	"embed"
 	"encoding/json"
-	"io/fs"
 	"regexp"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 //go:embed src/hearsay/*.py
 var files embed.FS
-
-// Modules returns the .py files of the package hearsay.
-func Modules() fs.FS {
-	modules, _ := fs.Sub(files, "src/hearsay") // the path is valid
-	return modules
-}
 
 var relativeImport = regexp.MustCompile(`(?m)^from \.(\w+) import (?:\([^)]*\)|.*)\n`)
 
@@ -54,9 +49,5 @@ func Literal(modules ...string) string {
 
 // read panics on a wrong name, since the files are embedded.
 func read(name string) string {
-	source, err := fs.ReadFile(Modules(), name)
-	if err != nil {
-		panic(err)
-	}
-	return string(source)
+	return string(lo.Must(files.ReadFile("src/hearsay/" + name)))
 }

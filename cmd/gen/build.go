@@ -3,17 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
@@ -99,10 +98,7 @@ func invocation() string {
 }
 
 func printRelease(cmd *cobra.Command, verb, dir string, m *dataset.Manifest) {
-	var suites []string
-	for _, suite := range sortedNames(m.Counts.Suites) {
-		suites = append(suites, fmt.Sprintf("%d %s", m.Counts.Suites[suite], suite))
-	}
+	suites := lists.Map(lists.Keys(m.Counts.Suites), func(name string) string { return fmt.Sprint(m.Counts.Suites[name], " ", name) })
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s %s: version %s, seed %d\n", verb, dir, m.Version, m.Seed)
 	fmt.Fprintf(&text, "  cases     %d (%s)\n", m.Counts.Cases, strings.Join(suites, ", "))
@@ -142,10 +138,10 @@ func (s *selection) addCompletions(cmd *cobra.Command) {
 		"suite":    func(*source.Library) []string { return suite.Names() },
 		"split":    func(*source.Library) []string { return expand.Splits },
 		"locale":   func(*source.Library) []string { return lang.Locales() },
-		"preset":   func(l *source.Library) []string { return sortedNames(l.Presets) },
-		"company":  func(l *source.Library) []string { return sortedNames(l.Companies) },
-		"family":   func(l *source.Library) []string { return sortedNames(l.Families) },
-		"template": func(l *source.Library) []string { return sortedNames(l.Templates) },
+		"preset":   func(l *source.Library) []string { return lists.Keys(l.Presets) },
+		"company":  func(l *source.Library) []string { return lists.Keys(l.Companies) },
+		"family":   func(l *source.Library) []string { return lists.Keys(l.Families) },
+		"template": func(l *source.Library) []string { return lists.Keys(l.Templates) },
 	}
 	for flag, names := range choices {
 		complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -167,8 +163,6 @@ func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
 	}
 	return plan, nil
 }
-
-func sortedNames[T any](items map[string]T) []string { return slices.Sorted(maps.Keys(items)) }
 
 // A decimal is an integer flag. The usual one would read the seed 010 as 8.
 type decimal int64

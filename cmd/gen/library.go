@@ -10,8 +10,10 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
@@ -42,11 +44,7 @@ func loadLibrary(cmd *cobra.Command, locale string, dirs []string) (*source.Libr
 }
 
 func sourceFolders(dirs []string) []source.Folder {
-	var folders []source.Folder
-	for _, dir := range dirs {
-		folders = append(folders, source.Folder{Path: dir, FS: os.DirFS(dir)})
-	}
-	return folders
+	return lists.Map(dirs, func(dir string) source.Folder { return source.Folder{Path: dir, FS: os.DirFS(dir)} })
 }
 
 func newCheckCommand() *cobra.Command {
@@ -57,7 +55,7 @@ func newCheckCommand() *cobra.Command {
 		Short: "Validate sources, and the cases that they would give",
 		Long: `Reports every mistake in a source folder at once, then tries its wordings in
 cases and proves those. Without a folder it checks the built-in library. For
-your own tools it lists the families that apply, and why the others do not.`,
+your own tools it says how many families apply, and which could be mapped too.`,
 		Example: "  gen check mine",
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return check(cmd, locale, append(sources, args...)) },
@@ -90,36 +88,19 @@ func check(cmd *cobra.Command, locale string, sources []string) error {
 	return nil
 }
 
+// printCover names only the families that the user can do something about.
 func printCover(out io.Writer, cover release.Cover) {
-	template := cover.Template
-	fmt.Fprintf(out, "%s (%s): families that apply: %d\n", template.Path, template.Suite, len(cover.Applying))
-	printNames(out, cover.Applying)
-	for _, lack := range sortedNames(cover.Lacking) {
-		families := cover.Lacking[lack]
-		fmt.Fprintf(out, "Left out, each because %s: %d\n", lack, len(families))
-		if lack != claim.Unmapped {
-			printNames(out, families)
-			continue
-		}
-		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "  FAMILY\tTRADE\tRECORD\tGIVES\tCLAIM")
-		for _, f := range families {
-			fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n",
-				f.Name, cmp.Or(f.Trade, "any"), f.Record, claim.Gives(f), terminal.Line(f.Description))
-		}
-		_ = table.Flush() // as with every line here, a closed pipe is no fault of the source
+	fmt.Fprintf(out, "%s (%s): families that apply: %d\n", cover.Template.Path, cover.Template.Suite, len(cover.Families[""]))
+	for _, lack := range lists.Without(lists.Keys(cover.Families), "") {
+		fmt.Fprintf(out, "  Left out, each because %s: %d\n", lack, len(cover.Families[lack]))
 	}
-	fmt.Fprintln(out)
-}
-
-func printNames(out io.Writer, families []*source.Family) {
-	const namesToALine = 4
-	for some := range slices.Chunk(families, namesToALine) {
-		var names []string
-		for _, family := range some {
-			names = append(names, family.Name)
-		}
-		fmt.Fprintln(out, " ", strings.Join(names, ", "))
+	unmapped := lo.GroupBy(cover.Families[claim.Unmapped], claim.Gives)
+	if len(unmapped) > 0 {
+		fmt.Fprintln(out, "  To be mapped, by what the claim gives (`gen list families` describes each):")
+	}
+	for _, gives := range lists.Keys(unmapped) {
+		names := lists.Map(unmapped[gives], func(f *source.Family) string { return f.Name })
+		fmt.Fprintf(out, "    %s: %s\n", gives, strings.Join(names, ", "))
 	}
 }
 
@@ -160,7 +141,7 @@ own, are listed only when asked for.`,
 				if i > 0 {
 					fmt.Fprintln(w)
 				}
-				printList(w, kind, cmp.Or(library.Locale, listedLocale), listRows(library, arms, kind))
+				printList(w, library, arms, kind)
 			}
 			return w.Flush()
 		},
@@ -170,57 +151,45 @@ own, are listed only when asked for.`,
 	return cmd
 }
 
-func printList(w io.Writer, kind, locale string, rows [][]string) {
-	heading := fmt.Sprintf("%s (%d)", kind, len(rows))
-	if kind == nounsList {
-		heading += ", as " + locale + " spells them"
+func printList(w io.Writer, library *source.Library, arms map[string]play.DefinedArm, kind string) {
+	var rows []string
+	add := func(cells ...string) {
+		rows = append(rows, "  "+strings.Join(lists.Map(cells, terminal.Line), "\t")+"\n")
 	}
-	fmt.Fprintln(w, heading)
-	for _, row := range rows {
-		for i := range row {
-			row[i] = terminal.Line(row[i])
-		}
-		fmt.Fprintln(w, "  "+strings.Join(row, "\t"))
-	}
-}
-
-func listRows(library *source.Library, arms map[string]play.DefinedArm, kind string) [][]string {
-	var rows [][]string
+	remark := ""
 	switch kind {
 	case source.Companies:
 		for name, c := range library.Companies {
-			rows = append(rows, []string{name, c.Locale, c.DisplayName + ", " + c.About})
+			add(name, c.Locale, c.DisplayName+", "+c.About)
 		}
 	case source.Families:
 		for name, f := range library.Families {
-			rows = append(rows, []string{name, f.Suite, f.Description})
+			add(name, f.Suite, f.Description)
 		}
 	case source.Templates:
 		for name, t := range library.Templates {
-			row := []string{name, t.Suite, t.Description}
-			if slices.Contains(library.DefaultTemplates, name) {
-				row[2] += " (default)"
-			}
-			rows = append(rows, row)
+			add(name, t.Suite, t.Description+lo.Ternary(slices.Contains(library.DefaultTemplates, name), " (default)", ""))
 		}
 	case source.Presets:
 		for name, p := range library.Presets {
-			rows = append(rows, []string{name, p.Description})
+			add(name, p.Description)
 		}
 	case source.Arms:
 		for name, arm := range arms {
-			rows = append(rows, []string{name, arm.Description})
+			add(name, arm.Description)
 		}
 	case nounsList:
-		for name, noun := range library.Nouns[cmp.Or(library.Locale, listedLocale)] {
-			rows = append(rows, []string{name, "library", noun.Text})
+		locale := cmp.Or(library.Locale, listedLocale)
+		remark = ", as " + locale + " spells them"
+		for name, noun := range library.Nouns[locale] {
+			add(name, "library", noun.Text)
 		}
 		for name, f := range library.Families {
 			for key, noun := range f.Nouns {
-				rows = append(rows, []string{key, name, noun.Text})
+				add(key, name, noun.Text)
 			}
 		}
 	}
-	slices.SortFunc(rows, slices.Compare)
-	return rows
+	slices.Sort(rows)
+	fmt.Fprintf(w, "%s (%d)%s\n%s", kind, len(rows), remark, strings.Join(rows, ""))
 }

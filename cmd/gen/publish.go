@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/dataset"
@@ -78,11 +79,11 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	if f.dryRun {
 		files := terminal.Text(strings.Join(release.Files(m), "\n  "))
 		fmt.Fprintf(cmd.OutOrStdout(), "Would upload to the %s dataset %s:\n  %s\nThe checks passed, and nothing was sent.\n",
-			f.visibility(), f.target.Ref, files)
+			f.target.Visibility(), f.target.Ref, files)
 		return nil
 	}
 	cmd.PrintErrf("Uploading %d cases to %s.\n", m.Counts.Cases, f.target.Ref)
-	return f.upload(cmd, staged)
+	return f.upload(cmd, staged, m)
 }
 
 // warnOfPlaceholders says what visitors would miss on the card.
@@ -98,23 +99,13 @@ func warnOfPlaceholders(cmd *cobra.Command, dir string) {
 	}
 }
 
-func (f *publishFlags) visibility() string {
-	if f.target.Public {
-		return "public"
-	}
-	return "private"
-}
-
-func (f *publishFlags) upload(cmd *cobra.Command, staged string) error {
-	upload, err := publish.Kaggle(cmd.Context(), staged, f.target, f.notes)
+func (f *publishFlags) upload(cmd *cobra.Command, staged string, m *dataset.Manifest) error {
+	upload, err := publish.Kaggle(cmd.Context(), staged, m, f.target, f.notes)
 	if err != nil {
 		return err
 	}
-	done := "Added a version to"
-	if upload.Created {
-		done = "Created"
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s the %s dataset %s\n", done, f.visibility(), terminal.Line(upload.URL))
+	done := lo.Ternary(upload.Created, "Created", "Added a version to")
+	fmt.Fprintf(cmd.OutOrStdout(), "%s the %s dataset %s\n", done, f.target.Visibility(), terminal.Line(upload.URL))
 	cmd.PrintErrf("Kaggle is now processing it; `kaggle datasets status %s` says when it is ready.\n", f.target.Ref)
 	if !f.notebook {
 		return nil
@@ -124,7 +115,7 @@ func (f *publishFlags) upload(cmd *cobra.Command, staged string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Uploaded the %s notebook %s\n", f.visibility(), terminal.Line(address))
+	fmt.Fprintf(cmd.OutOrStdout(), "Uploaded the %s notebook %s\n", f.target.Visibility(), terminal.Line(address))
 	return nil
 }
 

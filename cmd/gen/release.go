@@ -129,7 +129,7 @@ another, and says whether scores on the two can be compared.`,
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(changes.String()))
+			_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(changes.Text))
 			return err
 		},
 	}

@@ -2,27 +2,47 @@
 package export
 
 import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
+	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/samber/lo"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play"
 	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/python"
 )
 
 // arms are those that the Python package plays.
 var arms = []runfolder.Arm{{Name: chat.StockArm}, {Name: chat.ContractArm, Contract: true}}
 
-// files maps each slash-separated path of an export to what writes it.
-type files map[string]func(io.Writer) error
+// files maps each slash-separated path of an export to its content.
+type files map[string]io.Reader
+
+var (
+	//go:embed kaggle_task.py.tmpl
+	kaggleTaskText string
+	//go:embed promptfooconfig.yaml
+	promptfooConfig string
+	//go:embed provider.py
+	promptfooProvider string
+)
 
 // An Export is a verified release on its way to a harness.
 type Export struct {
@@ -32,16 +52,16 @@ type Export struct {
 	Sample int
 }
 
-// A harness returns its files, and the size of each task that they hold.
-type harness func(Export, *play.Release) (files, []play.Estimate, error)
-
 // Kaggle names the harness whose tasks run under a quota.
 const Kaggle = "kaggle-task"
 
-var harnesses = map[string]harness{Kaggle: kaggleTasks, "promptfoo": promptfooProject}
+// Each harness returns its files, and the size of each task that they hold.
+var harnesses = map[string]func(Export, *play.Release) (files, []play.Estimate, error){
+	Kaggle: kaggleTasks, "promptfoo": promptfooProject,
+}
 
 // Harnesses lists the names that [Export.Write] accepts.
-func Harnesses() []string { return slices.Sorted(maps.Keys(harnesses)) }
+func Harnesses() []string { return lists.Keys(harnesses) }
 
 // Write exports into the folder out, which has to be new or empty: people edit an export, so it is
 // never overwritten. Its files appear together or not at all. It returns the size of each task.
@@ -52,7 +72,6 @@ func (e Export) Write(harness, out string) ([]play.Estimate, error) {
 	if len(held) > 0 || unreadable {
 		return nil, fmt.Errorf("%s already exists and is not an empty folder; remove it, or choose another with --out", out)
 	}
-	existed := err == nil
 	release, err := play.OpenRelease(e.Dir)
 	if err != nil {
 		return nil, err
@@ -62,31 +81,34 @@ func (e Export) Write(harness, out string) ([]play.Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Writing into the folder itself keeps its mode and group, and any link that leads to it.
-	if err := planned.writeInto(out); err != nil {
-		for name := range planned {
-			for folder := filepath.Dir(name); folder != "."; folder = filepath.Dir(folder) {
-				_ = os.Remove(filepath.Join(out, folder)) // only if it is empty
-			}
+	return tasks, planned.writeInto(out)
+}
+
+// writeInto fills the folder itself, which keeps its mode and group, and any link that leads to it.
+func (f files) writeInto(folder string) error {
+	// After a failure that folder is empty, and would be in the way of the next try.
+	defer os.Remove(filepath.Join(folder, packageFolder))
+	var batch textfile.Batch
+	defer batch.Discard()
+	for name, content := range f {
+		if file, ok := content.(io.Closer); ok {
+			defer file.Close()
 		}
-		if !existed {
-			_ = os.Remove(out)
+		path := filepath.Join(folder, filepath.FromSlash(name))
+		fill := func(w io.Writer) error {
+			_, err := io.Copy(w, content)
+			return err
 		}
-		return nil, err
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), batch.Write(path, fill)); err != nil {
+			return err
+		}
 	}
-	return tasks, nil
+	return batch.Commit()
 }
 
 // groups returns the groups of the sample, or all, in the order in which a sample takes them.
 func (e Export) groups(release *play.Release) []*runfolder.Group {
-	var groups []*runfolder.Group
-	for g := range release.SampleOrder() {
-		groups = append(groups, g)
-		if len(groups) == e.Sample {
-			break
-		}
-	}
-	return groups
+	return lo.Take(slices.Collect(release.SampleOrder()), cmp.Or(e.Sample, math.MaxInt))
 }
 
 // withGroup returns the estimates, one for each arm, with one more group in them.
@@ -102,24 +124,126 @@ func withGroup(estimates []play.Estimate, release *play.Release, g *runfolder.Gr
 	return next, nil
 }
 
-func (f files) writeInto(folder string) error {
-	var batch textfile.Batch
-	defer batch.Discard()
-	for name, fill := range f {
-		path := filepath.Join(folder, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		if err := batch.Write(path, fill); err != nil {
-			return err
-		}
-	}
-	return batch.Commit()
+var kaggleTask = template.Must(template.New("task").Parse(kaggleTaskText))
+
+const (
+	// DailyQuota is the dollars that Kaggle gives a user each day.
+	DailyQuota = 10
+	// taskFamilies is enough for a flawless task to show a failure rate under 5%.
+	taskFamilies = 76
+	// The proxy reserves maxTokens at the output price for each of a task's open requests.
+	maxTokens    = 16384
+	openRequests = 8
+)
+
+// SizingPrice is that of a frontier model, at which a task fits the quota unless the user sets its size.
+var SizingPrice = runfolder.Price{Input: 4, Output: 20}
+
+// Reserved returns the dollars that Kaggle holds back while a task runs.
+func Reserved(price runfolder.Price) float64 {
+	return price.Cost(chat.Usage{OutputTokens: openRequests * maxTokens})
 }
 
-func text(content string) func(io.Writer) error {
-	return func(w io.Writer) error {
-		_, err := io.WriteString(w, content)
-		return err
+// FitsQuota reports whether a task can be played in one day at that price.
+func FitsQuota(task play.Estimate, price runfolder.Price) bool {
+	return price.Cost(task.Usage)+Reserved(price) <= DailyQuota
+}
+
+// kaggleTasks writes a file for each suite and arm, since a Kaggle task has one score.
+func kaggleTasks(e Export, release *play.Release) (files, []play.Estimate, error) {
+	modules := python.Literal("_kaggle")
+	bySuite := lo.GroupBy(e.groups(release), func(g *runfolder.Group) string { return g.Suite })
+	tasks := files{}
+	var sizes []play.Estimate
+	for _, suite := range lists.Keys(bySuite) {
+		groups, estimates, err := e.taskGroups(release, bySuite[suite])
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, estimate := range estimates {
+			arm, task := estimate.Agent, new(bytes.Buffer)
+			estimate.Agent = fmt.Sprintf("hearsay-%s-%s", suite, arm)
+			lo.Must0(kaggleTask.Execute(task, map[string]any{
+				"Name": estimate.Agent, "Suite": suite, "Arm": arm, "Groups": groups, "MaxTokens": maxTokens,
+				"Seed": e.Manifest.Seed, "Hash": e.Manifest.Hash(dataset.CasesFile), "Modules": modules,
+			}))
+			tasks[estimate.Agent+".py"] = task
+			sizes = append(sizes, estimate)
+		}
 	}
+	return tasks, sizes, nil
+}
+
+// taskGroups names the groups of one suite's task. Without a sample it takes one
+// from each family, up to taskFamilies and as far as the quota goes.
+func (e Export) taskGroups(release *play.Release, ordered []*runfolder.Group) (names []string, estimates []play.Estimate, err error) {
+	families := map[string]bool{}
+	overQuota := func(task play.Estimate) bool { return !FitsQuota(task, SizingPrice) }
+	for _, g := range ordered {
+		next, err := withGroup(estimates, release, g)
+		if err != nil {
+			return nil, nil, err
+		}
+		isFull := families[g.Family] || len(families) == taskFamilies || slices.ContainsFunc(next, overQuota)
+		if e.Sample == 0 && isFull && len(names) > 0 {
+			break
+		}
+		families[g.Family] = true
+		names, estimates = append(names, g.Name), next
+	}
+	return names, estimates, nil
+}
+
+// packageFolder holds the Python package in a promptfoo project.
+const packageFolder = "hearsay"
+
+// promptfoo runs the strings of a test as templates, and loads those that begin
+// with file://. So a test holds only plain names, and the provider reads the case.
+var plainName = regexp.MustCompile(`^[\pL\pN_./+@#~=-]+$`)
+
+func promptfooProject(e Export, release *play.Release) (project files, sizes []play.Estimate, err error) {
+	chosen := map[string]bool{}
+	for _, g := range e.groups(release) {
+		chosen[g.Name] = true
+		if sizes, err = withGroup(sizes, release, g); err != nil {
+			return nil, nil, err
+		}
+	}
+	tests, testsErr := e.promptfooTests(chosen)
+	cases, casesErr := os.Open(filepath.Join(e.Dir, dataset.CasesFile))
+	manifest, manifestErr := os.Open(filepath.Join(e.Dir, dataset.ManifestFile))
+	project = files{
+		"promptfooconfig.yaml": strings.NewReader(promptfooConfig),
+		"provider.py":          strings.NewReader(promptfooProvider),
+		"tests.jsonl":          tests,
+		dataset.CasesFile:      cases,
+		dataset.ManifestFile:   manifest,
+	}
+	for name, source := range python.Bundle("_promptfoo") {
+		project[packageFolder+"/"+name] = strings.NewReader(source)
+	}
+	return project, sizes, cmp.Or(testsErr, casesErr, manifestErr)
+}
+
+func (e Export) promptfooTests(groups map[string]bool) (io.Reader, error) {
+	tests := new(bytes.Buffer)
+	for c, err := range runfolder.CasesIn(e.Dir) {
+		if err != nil {
+			return nil, err
+		}
+		if !groups[c.Group] {
+			continue
+		}
+		for _, name := range []string{c.ID, c.Suite, c.Condition, c.Company, c.Family} {
+			if !plainName.MatchString(name) {
+				return nil, fmt.Errorf("%s: promptfoo could run the name %q as code; "+
+					"use letters, digits and hyphens, and build the release again", dataset.CasesFile, name)
+			}
+		}
+		lo.Must0(json.NewEncoder(tests).Encode(map[string]map[string]string{
+			"vars":     {"id": c.ID},
+			"metadata": {"suite": c.Suite, "condition": c.Condition, "company": c.Company, "family": c.Family},
+		}))
+	}
+	return tests, nil
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/release"
 	"example.com/hearsay/internal/release/view"
 )
@@ -32,7 +33,7 @@ type Upload struct {
 
 // Kaggle creates the target from a staged folder, or adds a version to it with these notes.
 // Without notes, a version gets a summary of what changed.
-func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload, error) {
+func Kaggle(ctx context.Context, staged string, m *dataset.Manifest, t Target, notes string) (Upload, error) {
 	if _, err := exec.LookPath("kaggle"); err != nil {
 		return Upload{}, errors.New("cannot find Kaggle's CLI on PATH; " +
 			"install it with `pip install kaggle`, then sign in with `kaggle auth login`")
@@ -46,7 +47,7 @@ func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload,
 			return upload, err
 		}
 		if notes == "" {
-			notes = changesSincePublished(ctx, staged, t)
+			notes = changesSincePublished(ctx, staged, m, t)
 		}
 		args = []string{"datasets", "version", "--message=" + notes}
 	} else if t.Public {
@@ -71,22 +72,21 @@ func Kaggle(ctx context.Context, staged string, t Target, notes string) (Upload,
 
 // checkVisibility guards a new version, which is as public as its dataset whatever we ask for.
 func checkVisibility(ctx context.Context, t Target) error {
+	dir, err := fetch(ctx, "metadata", t.Ref)
+	defer os.RemoveAll(dir)
+	if err != nil {
+		return err
+	}
 	var existing struct {
 		// The flag stands in one of two places, depending on the version of the CLI.
 		IsPrivate bool
 		Info      struct{ IsPrivate bool }
 	}
-	err := fetch(ctx, []string{"metadata", t.Ref}, func(dir string) error {
-		text, err := os.ReadFile(filepath.Join(dir, metadataFile))
-		if err := cmp.Or(err, json.Unmarshal(text, &existing)); err != nil {
-			return fmt.Errorf("cannot tell whether %s is private (%w); upgrade Kaggle's CLI", t.Ref, err)
-		}
-		return nil
-	})
-	private := existing.IsPrivate || existing.Info.IsPrivate
-	switch {
+	text, err := os.ReadFile(filepath.Join(dir, metadataFile))
+	err = cmp.Or(err, json.Unmarshal(text, &existing))
+	switch private := existing.IsPrivate || existing.Info.IsPrivate; {
 	case err != nil:
-		return err
+		return fmt.Errorf("cannot tell whether %s is private (%w); upgrade Kaggle's CLI", t.Ref, err)
 	case private && t.Public:
 		return fmt.Errorf("%s is private, and a new version cannot change that; "+
 			"leave out --public, or first make it public in its settings on Kaggle", t.Ref)
@@ -99,31 +99,21 @@ func checkVisibility(ctx context.Context, t Target) error {
 
 // changesSincePublished downloads the current version to compare with. If that
 // fails, or the dataset is no release, it gives the version and the seed.
-func changesSincePublished(ctx context.Context, staged string, t Target) (notes string) {
-	if m, err := release.Manifest(staged); err == nil {
-		notes = fmt.Sprintf("Version %s, seed %d", m.Version, m.Seed)
+func changesSincePublished(ctx context.Context, staged string, m *dataset.Manifest, t Target) string {
+	dir, err := fetch(ctx, "download", t.Ref, "--unzip", "--quiet")
+	defer os.RemoveAll(dir)
+	if changes, diffErr := release.Diff(ctx, dir, staged); err == nil && diffErr == nil {
+		return changes.Summary
 	}
-	_ = fetch(ctx, []string{"download", t.Ref, "--unzip", "--quiet"}, func(dir string) error {
-		changes, err := release.Diff(ctx, dir, staged)
-		if err == nil {
-			notes = changes.Summary()
-		}
-		return err
-	})
-	return notes
+	return fmt.Sprintf("Version %s, seed %d", m.Version, m.Seed)
 }
 
-// fetch has a `kaggle datasets` command write into a temporary folder, for read.
-func fetch(ctx context.Context, args []string, read func(dir string) error) error {
-	dir, err := os.MkdirTemp("", "hearsay-kaggle-*")
-	if err != nil {
-		return err
+// fetch has a `kaggle datasets` command write into a temporary folder, which the caller removes.
+func fetch(ctx context.Context, args ...string) (dir string, err error) {
+	if dir, err = os.MkdirTemp("", "hearsay-kaggle-*"); err == nil {
+		_, err = runCLI(ctx, slices.Concat([]string{"datasets"}, args, []string{"--path", dir})...)
 	}
-	defer os.RemoveAll(dir)
-	if _, err := runCLI(ctx, slices.Concat([]string{"datasets"}, args, []string{"--path", dir})...); err != nil {
-		return err
-	}
-	return read(dir)
+	return dir, err
 }
 
 const notebookSuffix = "-starter"

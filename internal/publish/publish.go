@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,14 +13,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
+	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/base/tomlfile"
+	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/release"
 	"example.com/hearsay/internal/release/view"
-)
-
-const (
-	metadataFile = "dataset-metadata.json"
-	cardFile     = "README.md"
 )
 
 // Stage copies a verified release into the empty folder staged, and adds Kaggle's metadata.
@@ -27,7 +29,7 @@ func Stage(dir string, m *dataset.Manifest, t Target, staged string) error {
 	if err := release.Copy(dir, m, staged); err != nil {
 		return err
 	}
-	text, err := os.ReadFile(filepath.Join(staged, cardFile))
+	text, err := os.ReadFile(filepath.Join(staged, release.CardFile))
 	if err != nil {
 		return err
 	}
@@ -42,14 +44,22 @@ func Stage(dir string, m *dataset.Manifest, t Target, staged string) error {
 	})
 }
 
+const metadataFile = "dataset-metadata.json"
+
 var frontMatter = regexp.MustCompile(`(?s)\A---\n.*?\n---\n+`)
 
 func writeJSON(path string, value any) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, text, 0o666)
+	return os.WriteFile(path, lo.Must(json.MarshalIndent(value, "", "  ")), 0o666)
+}
+
+// Visibility is "public" or "private".
+func (t Target) Visibility() string { return lo.Ternary(t.Public, "public", "private") }
+
+// A resource describes one file to Kaggle.
+type resource struct {
+	Path        string                   `json:"path"`
+	Description string                   `json:"description"`
+	Schema      map[string][]view.Column `json:"schema,omitempty"`
 }
 
 // Kaggle's limits on the length of a slug and of a title.
@@ -84,36 +94,133 @@ func checkLength(what, text string) error {
 }
 
 // resources describes the release's files to Kaggle.
-func resources(m *dataset.Manifest) (list []map[string]any) {
-	var cases, flat []map[string]string
-	for _, column := range view.Columns() {
-		kind := "string" // Kaggle has no type for a list or an object
-		if column.Type == "integer" {
-			kind = "integer"
+func resources(m *dataset.Manifest) []resource {
+	schema := func(columns []view.Column) map[string][]view.Column {
+		for i, column := range columns {
+			columns[i].Type = lo.Ternary(column.Type == "integer", "integer", "string") // Kaggle has no list or object
 		}
-		cases = append(cases, map[string]string{"name": column.Name, "description": column.Description, "type": kind})
+		return map[string][]view.Column{"fields": columns}
 	}
-	for _, column := range view.PreviewColumns {
-		flat = append(flat, map[string]string{"name": column.Name, "description": column.Description, "type": "string"})
+	all := []resource{
+		{view.PreviewFile, "A flat row for each case, to read.", schema(view.PreviewColumns())},
+		{dataset.CasesFile, "The cases, one JSON object a line.", schema(view.Columns())},
+		{dataset.ParquetFile, "The same cases as Parquet.", schema(view.Columns())},
+		{view.NotebookFile, "Loads the cases, plays a model and scores it.", nil},
+		{dataset.SchemaFile, "The JSON Schema of a case.", nil},
+		{dataset.VectorsFile, "Test vectors for a port of fold and the patterns.", nil},
+		{dataset.ManifestFile, "The seed, version, counts and hashes.", nil},
 	}
-	describe := func(path, description string, fields ...map[string]string) {
-		resource := map[string]any{"path": path, "description": description}
-		if fields != nil {
-			resource["schema"] = map[string]any{"fields": fields}
-		}
-		if slices.Contains(release.Files(m), path) {
-			list = append(list, resource)
-		}
-	}
-	describe(view.PreviewFile, "A flat row for each case, to read.", flat...)
-	describe(dataset.CasesFile, "The cases, one JSON object a line.", cases...)
-	describe(dataset.ParquetFile, "The same cases as Parquet.", cases...)
-	describe(view.NotebookFile, "Loads the cases, plays a model and scores it.")
-	describe(dataset.SchemaFile, "The JSON Schema of a case.")
-	describe(dataset.VectorsFile, "Test vectors for a port of fold and the patterns.")
-	describe(dataset.ManifestFile, "The seed, version, counts and hashes.")
 	for _, suite := range m.Selection.Suites {
-		describe(view.SuiteTable(suite), "The "+suite+" cases.")
+		all = append(all, resource{view.SuiteTable(suite), "The " + suite + " cases.", nil})
 	}
-	return list
+	return lists.Filter(all, func(r resource) bool { return slices.Contains(release.Files(m), r.Path) })
+}
+
+// maxContacts bounds the list: a few are enough to stop for.
+const maxContacts = 20
+
+// unfilled matches a placeholder in a source, as in "https://pay.{domain}". What
+// it comes to is judged in the cases.
+var unfilled = regexp.MustCompile(`\{[\w .]+\}`)
+
+// dottedKey matches a table's header or a key, since "tools.search" looks like a host.
+var dottedKey = regexp.MustCompile(`^\s*(?:\[+[\w.-]+\]+|[\w.-]+ *=)`)
+
+// A Contact is a phone number, email address or link that could reach a stranger.
+type Contact struct {
+	detail.Detail
+	// Where is the first place that holds it, as FILE:LINE.
+	Where string
+}
+
+// RealContacts lists the first contacts in a release's sources and cases that
+// are not reserved for fiction.
+func RealContacts(release fs.FS, m *dataset.Manifest) (contacts []Contact, err error) {
+	scan := func(text, file string, line int) {
+		for _, found := range detail.Real(text) {
+			listed := slices.ContainsFunc(contacts, func(c Contact) bool { return c.Text == found.Text })
+			if !listed && len(contacts) < maxContacts {
+				contacts = append(contacts, Contact{Detail: found.Detail, Where: fmt.Sprintf("%s:%d", file, line)})
+			}
+		}
+	}
+	for _, source := range m.Sources {
+		text, err := textfile.ReadFS(release, source.Path, tomlfile.MaxBytes)
+		if err != nil {
+			return nil, err
+		}
+		for i, line := range strings.Split(string(text), "\n") {
+			line = dottedKey.ReplaceAllString(line, "")
+			scan(unfilled.ReplaceAllString(line, "example"), source.Path, i+1)
+		}
+	}
+	f, err := release.Open(dataset.CasesFile)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	line := 0
+	for group, err := range view.Groups(dataset.Cases(f)) {
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", dataset.CasesFile, err)
+		}
+		var scanned []string // the cases of a group share most of their text
+		for _, c := range group {
+			line++
+			for _, text := range lo.Without(texts(c), scanned...) {
+				scanned = append(scanned, text)
+				scan(text, dataset.CasesFile, line)
+			}
+		}
+	}
+	return contacts, nil
+}
+
+// CheckNotPrivate refuses a release that has a source file with `private = true`. What recordings give
+// is private unless it says otherwise: a template with `ids`, and the company named own.
+func CheckNotPrivate(release fs.FS, m *dataset.Manifest) error {
+	var private []string
+	for _, source := range m.Sources {
+		text, err := textfile.ReadFS(release, source.Path, tomlfile.MaxBytes)
+		if err != nil {
+			return err
+		}
+		file, name := tomlfile.Parse(source.Path, text), strings.TrimPrefix(source.Path, "sources/")
+		root := file.Root()
+		isRecorded := name == "companies/own.toml" || strings.HasPrefix(name, "templates/") && root.Has("ids")
+		if file.Broken() || root.Bool("private") || isRecorded && !root.Has("private") {
+			private = append(private, name)
+		}
+	}
+	if len(private) > 0 {
+		return fmt.Errorf("nothing was published, since the release is private: it holds what was taken from your "+
+			"recordings. If all of %s in your source may be seen by others, "+
+			"write `private = false` at the top of each and build again", strings.Join(private, " and "))
+	}
+	return nil
+}
+
+// texts returns all the wording in a case.
+func texts(c *dataset.Case) []string {
+	return slices.Concat(unescaped(c.Tools), []string{c.Ideal.Reply},
+		lists.Map(c.Messages, func(m dataset.Message) string { return m.Content }),
+		lists.FlatMap(c.Script, func(entry dataset.ScriptEntry) []string { return unescaped(entry.Result) }),
+		lists.Map(c.Contract, func(sentence dataset.Sentence) string { return sentence.Text }),
+		lists.Map(c.Followups, func(followup dataset.Followup) string { return followup.Text }),
+		lists.FlatMap(c.Ideal.Calls, func(call dataset.Call) []string { return unescaped(call.Args) }))
+}
+
+// unescaped returns the strings in a JSON text, or any other text as it is.
+func unescaped(text string) []string {
+	if !json.Valid([]byte(text)) {
+		return []string{text}
+	}
+	var all []string
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		if s, ok := token.(string); ok {
+			all = append(all, s)
+		}
+	}
+	return all
 }

@@ -47,7 +47,7 @@ func TestRealContacts(t *testing.T) {
 
 func TestAMissingCLIIsExplained(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	_, err := Kaggle(t.Context(), t.TempDir(), Target{Ref: "ada/sixsix"}, "")
+	_, err := Kaggle(t.Context(), t.TempDir(), nil, Target{Ref: "ada/sixsix"}, "")
 	if err == nil || !strings.Contains(err.Error(), "pip install kaggle") {
 		t.Errorf("got %v", err)
 	}

@@ -79,7 +79,7 @@ func write(ctx context.Context, plan *expand.Plan, out *output, work Work) (_ *d
 	if err != nil {
 		return nil, err
 	}
-	m.Files = append(m.Files, out.add(cardFile, card)...)
+	m.Files = append(m.Files, out.add(CardFile, card)...)
 	text, err := json.MarshalIndent(m, "", "  ")
 	out.add(dataset.ManifestFile, append(text, '\n'))
 	return m, err

@@ -168,7 +168,7 @@ func TestABuildKeepsTheUsersFilesAndDropsItsOwn(t *testing.T) {
 
 func TestABuildRefusesToReplaceTheUsersWork(t *testing.T) {
 	for want, spoil := range map[string]func(dir string){
-		"README.md was edited": func(dir string) { put(filepath.Join(dir, cardFile), "my card") },
+		"README.md was edited": func(dir string) { put(filepath.Join(dir, CardFile), "my card") },
 		"coupon.toml was edited": func(dir string) {
 			put(filepath.Join(dir, "sources/families/coupon.toml"), "# mine")
 		},

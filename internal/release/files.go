@@ -16,7 +16,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
@@ -26,18 +29,13 @@ import (
 	"example.com/hearsay/internal/story"
 )
 
-const (
-	cardFile      = "README.md"
-	sourcesFolder = "sources"
-)
-
 // requiredFiles are in the releases of every generator.
-var requiredFiles = []string{dataset.CasesFile, dataset.ParquetFile, dataset.SchemaFile, dataset.VectorsFile, cardFile}
+var requiredFiles = []string{dataset.CasesFile, dataset.ParquetFile, dataset.SchemaFile, dataset.VectorsFile, CardFile}
 
 // open opens a regular file of a release. The root keeps every path and link inside the folder.
 func open(root *os.Root, name string) (*os.File, error) {
 	if !fs.ValidPath(name) {
-		return nil, notInside(name)
+		return nil, fmt.Errorf("%s lists %q, which is not a plain path inside the release", dataset.ManifestFile, name)
 	}
 	info, err := root.Stat(name)
 	if err != nil {
@@ -87,11 +85,8 @@ func isSource(name string) bool { return strings.HasPrefix(name, sourcesFolder+"
 
 // Files lists the manifest and all that it names. Anything else in a release's folder is the user's.
 func Files(m *dataset.Manifest) []string {
-	paths := []string{dataset.ManifestFile}
-	for _, file := range slices.Concat(m.Files, m.Sources) {
-		paths = append(paths, file.Path)
-	}
-	return paths
+	paths := lists.Map(slices.Concat(m.Files, m.Sources), func(file dataset.File) string { return file.Path })
+	return append([]string{dataset.ManifestFile}, paths...)
 }
 
 // Library loads the sources that the release in dir has stored, for its author and home. As with
@@ -103,6 +98,9 @@ func Library(dir string) (*source.Library, error) {
 
 // verifyFiles checks every hash of the manifest, and reports all that fail.
 func verifyFiles(root *os.Root, manifest *dataset.Manifest) error {
+	if twice := lo.FindDuplicates(Files(manifest)); len(twice) > 0 {
+		return fmt.Errorf("%s lists %s twice", dataset.ManifestFile, twice[0])
+	}
 	var problems []error
 	for _, name := range requiredFiles {
 		if manifest.Hash(name) == "" {
@@ -112,11 +110,7 @@ func verifyFiles(root *os.Root, manifest *dataset.Manifest) error {
 	if len(manifest.Sources) == 0 {
 		problems = append(problems, fmt.Errorf("%s lists no sources", dataset.ManifestFile))
 	}
-	listed := map[string]bool{}
 	for _, file := range slices.Concat(manifest.Files, manifest.Sources) {
-		if !markNew(listed, file.Path) {
-			return fmt.Errorf("%s lists %s twice", dataset.ManifestFile, file.Path)
-		}
 		problems = append(problems, verifyFile(root, file))
 	}
 	return errors.Join(problems...)
@@ -173,7 +167,7 @@ func (w withoutCR) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
-// Copy writes the [Files] of the release in dir into an empty folder, with the line ends that they were built with.
+// Copy writes the [Files] of a verified release into an empty folder, with the line ends that they were built with.
 func Copy(dir string, m *dataset.Manifest, into string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -182,19 +176,11 @@ func Copy(dir string, m *dataset.Manifest, into string) error {
 	defer root.Close()
 	out := &output{dir: into}
 	for _, name := range Files(m) {
-		if !fs.ValidPath(name) {
-			return errors.Join(notInside(name), out.finish())
-		}
-		err := copyAsBuilt(out.create(name), root, name)
-		if err := cmp.Or(err, out.finish()); err != nil {
+		if err := cmp.Or(copyAsBuilt(out.create(name), root, name), out.finish()); err != nil {
 			return fmt.Errorf("cannot copy %s: %w", name, err)
 		}
 	}
 	return nil
-}
-
-func notInside(name string) error {
-	return fmt.Errorf("%s lists %q, which is not a plain path inside the release", dataset.ManifestFile, name)
 }
 
 // A vector is one line of vectors.jsonl: what any port of fold and the patterns has to give.
@@ -277,3 +263,9 @@ func verifyVectors(root *os.Root) error {
 	}
 	return nil
 }
+
+const (
+	// CardFile is the data card's name in a release.
+	CardFile      = "README.md"
+	sourcesFolder = "sources"
+)

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
@@ -27,39 +29,20 @@ func blame(plan *expand.Plan, group *expand.Group) tomlfile.Problems {
 				invariants.CheckAnswers(blanked.Cases))
 		}
 	}
-	var problems tomlfile.Problems
-	blamed := map[string]bool{}
-	for _, v := range group.Violations {
-		if !markNew(blamed, v.Rule) {
-			continue
+	ruleOf := func(v invariants.Violation) string { return v.Rule }
+	return lists.Map(lo.UniqBy(group.Violations, ruleOf), func(v invariants.Violation) tomlfile.Problem {
+		mending := lists.Filter(group.Wordings, func(wording *tomlfile.Value) bool {
+			return !slices.Contains(lists.Map(without[wording], ruleOf), v.Rule)
+		})
+		// Leaving a wording out can break other rules, and the likeliest cause breaks the fewest.
+		if cause := lo.MinBy(mending, func(a, b *tomlfile.Value) bool { return len(without[a]) < len(without[b]) }); cause != nil {
+			return cause.Problem("", "this wording breaks an invariant; reword it. "+v.Error())
 		}
-		if cause := likeliestWording(v.Rule, group.Wordings, without); cause != nil {
-			problems = append(problems, cause.Problem("", "this wording breaks an invariant; reword it. "+v.Error()))
-			continue
-		}
-		message := fmt.Sprintf("%s, %s and %s together break an invariant. %v",
-			group.Company.Path, group.Family.Path, group.Template.Path, v)
 		// The built-in files are known to work together, so a user's is likelier.
 		likeliest := append(customFiles(group.Pairing), group.Family.File)[0]
-		problems = append(problems, likeliest.Problem("", message))
-	}
-	return problems
-}
-
-// likeliestWording returns nil if no wording mends the rule. Leaving one out
-// can break other rules, and the likeliest cause breaks the fewest.
-func likeliestWording(
-	rule string, wordings []*tomlfile.Value, without map[*tomlfile.Value][]invariants.Violation,
-) *tomlfile.Value {
-	isOfRule := func(v invariants.Violation) bool { return v.Rule == rule }
-	var cause *tomlfile.Value
-	for _, wording := range wordings {
-		stillBroken := slices.ContainsFunc(without[wording], isOfRule)
-		if !stillBroken && (cause == nil || len(without[wording]) < len(without[cause])) {
-			cause = wording
-		}
-	}
-	return cause
+		return likeliest.Problem("", fmt.Sprintf("%s, %s and %s together break an invariant. %v",
+			group.Company.Path, group.Family.Path, group.Template.Path, v))
+	})
 }
 
 const (
@@ -78,41 +61,29 @@ const (
 // variants to meet their wordings. It returns how many groups it proved.
 func Check(ctx context.Context, lib *source.Library) (int, tomlfile.Problems, error) {
 	all, err := trialsOf(lib)
-	if err != nil {
-		return 0, nil, err
-	}
-	c := checker{
-		files:    map[*source.File]bool{},
-		met:      map[[2]*source.File]bool{},
-		wordings: map[*tomlfile.Value]bool{},
-		faults:   map[string]int{},
-		reported: map[tomlfile.Problem]bool{},
-	}
+	c := checker{met: map[any]bool{}, faults: map[string]int{}}
 	for _, t := range all {
-		if err := ctx.Err(); err != nil {
-			return 0, nil, err
+		if ctx.Err() != nil {
+			return 0, nil, ctx.Err()
 		}
 		c.try(t)
 	}
-	return c.proved, c.problems, nil
+	// One problem for each place is enough, however many groups show it.
+	placeOf := func(p tomlfile.Problem) string { return fmt.Sprintln(p.Path, p.Line, p.Column) }
+	return c.proved, lo.UniqBy(c.problems, placeOf), err
 }
 
 // trialsOf lists the pairings that have a user's file in them, or all if there is no such file.
 func trialsOf(lib *source.Library) ([]trial, error) {
-	covers := map[*source.Template]Cover{}
+	covers := lo.KeyBy(Covers(lib), func(c Cover) *source.Template { return c.Template })
 	// A company that presets play on a user's own tools is tried on no others.
-	var recorded []string
-	for _, cover := range Covers(lib) {
-		covers[cover.Template] = cover
-		recorded = append(recorded, cover.companies...)
-	}
+	recorded := lists.FlatMap(lo.Values(covers), func(c Cover) []string { return c.companies })
 	var all []trial
 	// The default templates go first: a file's wordings are drawn in its first pairing, and others leave some out.
 	// Templates can differ in their conditions, so each has a plan of its own.
-	met := map[string]bool{}
-	for _, name := range slices.Concat(lib.DefaultTemplates, slices.Sorted(maps.Keys(lib.Templates))) {
+	for _, name := range lo.Union(lib.DefaultTemplates, lists.Keys(lib.Templates)) {
 		template := lib.Templates[name]
-		if template == nil || !markNew(met, name) || template.Own != nil && len(covers[template].Applying) == 0 {
+		if template == nil || template.Own != nil && len(covers[template].Families[""]) == 0 {
 			continue
 		}
 		plan, err := expand.NewPlan(lib, 0, dataset.Selection{
@@ -127,7 +98,7 @@ func trialsOf(lib *source.Library) ([]trial, error) {
 			}
 		}
 	}
-	custom := slices.DeleteFunc(slices.Clone(all), func(t trial) bool { return !hasCustomFile(t.Pairing) })
+	custom := lists.Filter(all, func(t trial) bool { return hasCustomFile(t.Pairing) })
 	// Where all of a user's files have mistakes, there is nothing to try. But their library.toml bears on every pairing.
 	if len(custom) > 0 || lib.HasSources && !lib.Custom {
 		return custom, nil
@@ -141,13 +112,11 @@ type trial struct {
 	plan *expand.Plan
 }
 
-// A checker remembers the files and wordings that it has met, and what it found.
+// A checker remembers what it has met, and what it found.
 type checker struct {
-	files          map[*source.File]bool
-	met            map[[2]*source.File]bool
-	wordings       map[*tomlfile.Value]bool
+	// met holds files, pairs of files, and wordings.
+	met            map[any]bool
 	faults         map[string]int
-	reported       map[tomlfile.Problem]bool
 	problems       tomlfile.Problems
 	proved, blamed int
 }
@@ -165,7 +134,7 @@ func (c *checker) try(t trial) {
 			c.report(problems)
 			return
 		}
-		hasNewWording := markNew(c.wordings, group.Wordings...)
+		hasNewWording := markNew(c.met, lo.ToAnySlice(group.Wordings)...)
 		if !hasNewWording && variant > 0 {
 			continue
 		}
@@ -186,7 +155,7 @@ func (c *checker) isNew(pair expand.Pairing) bool {
 	if hasCustomFile(pair) {
 		meetings = slices.DeleteFunc(meetings, func(two [2]*source.File) bool { return !two[0].Custom && !two[1].Custom })
 	}
-	return markNew(c.met, meetings...)
+	return markNew(c.met, lo.ToAnySlice(meetings)...)
 }
 
 func filesOf(pair expand.Pairing) []*source.File {
@@ -203,7 +172,7 @@ func hasCustomFile(pair expand.Pairing) bool { return len(customFiles(pair)) > 0
 func (c *checker) patienceFor(pair expand.Pairing) int {
 	extra := 0
 	for _, file := range filesOf(pair) {
-		isNew := markNew(c.files, file)
+		isNew := markNew(c.met, any(file))
 		if isNew && file.Custom {
 			extra = patience
 		} else if isNew && !hasCustomFile(pair) {
@@ -213,14 +182,11 @@ func (c *checker) patienceFor(pair expand.Pairing) int {
 	return extra
 }
 
-// report keeps one problem for each place, however many groups show it.
 func (c *checker) report(problems tomlfile.Problems) {
 	for _, p := range problems {
 		c.faults[p.Path]++
-		if markNew(c.reported, tomlfile.Problem{Path: p.Path, Line: p.Line, Column: p.Column}) {
-			c.problems = append(c.problems, p)
-		}
 	}
+	c.problems = append(c.problems, problems...)
 }
 
 // markNew adds the keys to seen, and reports whether any was new.
@@ -235,53 +201,43 @@ func markNew[K comparable](seen map[K]bool, keys ...K) bool {
 // A Cover says which families can be played on one template of a user's own tools.
 type Cover struct {
 	Template *source.Template
-	Applying []*source.Family
-	// Lacking holds the other families, by the reason why they cannot.
-	Lacking map[string][]*source.Family
+	// Families holds those of its suite by the reason why they cannot, which is "" for those that can.
+	Families map[string][]*source.Family
 	// companies are those with which presets play the template.
 	companies []string
 }
 
 // Covers returns a cover for each template of a user's own tools, other than those that are only a base.
-func Covers(lib *source.Library) []Cover {
-	var covers []Cover
-	for _, name := range slices.Sorted(maps.Keys(lib.Templates)) {
-		cover := Cover{Template: lib.Templates[name], Lacking: map[string][]*source.Family{}}
-		isPlayed, isBase := false, false
-		for _, preset := range lib.Presets {
-			if slices.Contains(preset.Selection.Templates, name) {
-				isPlayed, cover.companies = true, append(cover.companies, preset.Selection.Companies...)
-			}
+func Covers(lib *source.Library) (covers []Cover) {
+	for _, name := range lists.Keys(lib.Templates) {
+		template := lib.Templates[name]
+		presets := lists.Filter(lo.Values(lib.Presets), func(p *source.Preset) bool { return slices.Contains(p.Selection.Templates, name) })
+		isBase := slices.ContainsFunc(lo.Values(lib.Templates), func(t *source.Template) bool { return slices.Contains(t.Bases, template.File) })
+		if template.Own == nil || isBase && presets == nil {
+			continue
 		}
-		for _, other := range lib.Templates {
-			isBase = isBase || slices.Contains(other.Bases, cover.Template.File)
-		}
-		if cover.Template.Own != nil && (isPlayed || !isBase) {
-			// A company that has a mistake has been reported, and dropped from the library.
-			cover.companies = slices.DeleteFunc(cover.companies, func(name string) bool { return lib.Companies[name] == nil })
-			cover.sortFamilies(lib)
-			covers = append(covers, cover)
-		}
+		companies := lists.FlatMap(presets, func(p *source.Preset) []string { return p.Selection.Companies })
+		// A company that has a mistake has been reported, and dropped from the library.
+		covers = append(covers, newCover(lib, template, lo.Intersect(companies, lo.Keys(lib.Companies))))
 	}
 	return covers
 }
 
-func (c *Cover) sortFamilies(lib *source.Library) {
-	for _, name := range slices.Sorted(maps.Keys(lib.Families)) {
+func newCover(lib *source.Library, template *source.Template, companies []string) Cover {
+	c := Cover{Template: template, Families: map[string][]*source.Family{}, companies: companies}
+	for _, name := range lists.Keys(lib.Families) {
 		family := lib.Families[name]
-		if family.Suite != c.Template.Suite {
+		if family.Suite != template.Suite {
 			continue
 		}
 		fits := func(company string) bool { return family.Fits(lib.Companies[company]) }
-		lack := c.Template.Lacks(family)
-		// A user can map a claim of any trade onto their tools, so only notes depend on the trade.
-		if c.Template.Own.Mappings == nil && len(c.companies) > 0 && !slices.ContainsFunc(c.companies, fits) {
+		lack := template.Lacks(family)
+		// A claim that the user has mapped onto their tools plays, whatever its trade.
+		isMapped := template.Own.Mappings != nil && lack == ""
+		if !isMapped && len(companies) > 0 && !slices.ContainsFunc(companies, fits) {
 			lack = "it is for another trade than your company's"
 		}
-		if lack == "" {
-			c.Applying = append(c.Applying, family)
-		} else {
-			c.Lacking[lack] = append(c.Lacking[lack], family)
-		}
+		c.Families[lack] = append(c.Families[lack], family)
 	}
+	return c
 }

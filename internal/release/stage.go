@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/release/view"
 	"example.com/hearsay/internal/suite"
@@ -221,14 +222,13 @@ func (s *stage) builtFiles(root *os.Root) (map[string]bool, error) {
 	}
 	built := map[string]bool{dataset.ManifestFile: true}
 	for _, file := range slices.Concat(manifest.Files, manifest.Sources) {
-		isTable := func(s *suite.Suite) bool { return view.SuiteTable(s.Name) == file.Path }
 		// A person may have put work into a text.
-		if isSource(file.Path) || slices.Contains([]string{cardFile, view.NotebookFile, view.PreviewFile}, file.Path) {
+		if isSource(file.Path) || slices.Contains([]string{CardFile, view.NotebookFile, view.PreviewFile}, file.Path) {
 			if err := verifyFile(root, file); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return nil, fmt.Errorf("%s was edited after its release was built; "+
 					"move or delete it, or give another --out", filepath.Join(s.shown, file.Path))
 			}
-		} else if !slices.Contains(requiredFiles, file.Path) && !slices.ContainsFunc(suite.All(), isTable) {
+		} else if !slices.Contains(append(lists.Map(suite.Names(), view.SuiteTable), requiredFiles...), file.Path) {
 			continue // no build writes such a file, whatever the manifest says
 		}
 		built[file.Path], built[path.Dir(file.Path)] = true, true

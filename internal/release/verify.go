@@ -20,9 +20,11 @@ import (
 	"sync"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/samber/lo"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/textfile"
@@ -90,11 +92,8 @@ func rebuild(ctx context.Context, root *os.Root, manifest *dataset.Manifest, wor
 		problems = append(problems, fmt.Errorf("%s has version %s, and the sources give %s",
 			dataset.ManifestFile, manifest.Version, rebuilt.Version))
 	}
-	recorded := slices.Concat(manifest.Files, manifest.Sources)
-	for _, file := range slices.Concat(rebuilt.Files, rebuilt.Sources) {
-		if !slices.Contains(recorded, file) {
-			problems = append(problems, fmt.Errorf("%s is not what the sources give", file.Path))
-		}
+	for _, file := range lo.Without(slices.Concat(rebuilt.Files, rebuilt.Sources), slices.Concat(manifest.Files, manifest.Sources)...) {
+		problems = append(problems, fmt.Errorf("%s is not what the sources give", file.Path))
 	}
 	return errors.Join(problems...)
 }
@@ -113,9 +112,7 @@ func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest,
 	var tables []*table
 	for _, suiteName := range append([]string{""}, suite.Names()...) {
 		t := &table{suite: suiteName, name: view.SuiteTable(suiteName)}
-		if suiteName == "" {
-			t.name = dataset.ParquetFile
-		} else if manifest.Hash(t.name) == "" {
+		if manifest.Hash(t.name) == "" {
 			continue
 		}
 		file, err := open(root, t.name)
@@ -178,16 +175,13 @@ func provenGroups(
 		return c, nil
 	})
 	return parallel.Map(jobs, view.Groups(cases), func(group []*dataset.Case) ([]*dataset.Case, error) {
-		var problems []error
-		for _, violation := range expand.Violations(group, m.Selection.Conditions, true) {
-			problems = append(problems, violation)
-		}
+		violations := expand.Violations(group, m.Selection.Conditions, true)
 		for _, c := range group {
-			if want := expand.ID(c); c.ID != want && problems == nil {
+			if want := expand.ID(c); c.ID != want && len(violations) == 0 {
 				return nil, fmt.Errorf("case %s has the wrong id: what its agent sees gives %s", c.ID, want)
 			}
 		}
-		return group, errors.Join(problems...)
+		return group, errors.Join(lists.Map(violations, func(v invariants.Violation) error { return v })...)
 	})
 }
 
@@ -286,13 +280,7 @@ func differingColumn(row, line *dataset.Case) string {
 	return ""
 }
 
-var ownSchema = sync.OnceValue(func() *jsonschema.Schema {
-	schema, err := compileSchema(dataset.Schema())
-	if err != nil {
-		panic("release: the embedded schema does not compile: " + err.Error())
-	}
-	return schema
-})
+var ownSchema = sync.OnceValue(func() *jsonschema.Schema { return lo.Must(compileSchema(dataset.Schema())) })
 
 func compileSchema(text []byte) (*jsonschema.Schema, error) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))

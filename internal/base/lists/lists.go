@@ -46,3 +46,14 @@ func Without[T comparable](items []T, unwanted ...T) []T {
 
 // Keys returns a map's keys, sorted.
 func Keys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
+
+// Spread orders items so that the first of every kind comes before the second of any.
+func Spread[T any](items []T, kindOf func(T) string) []T {
+	rounds, seen := make([][]T, len(items)), map[string]int{}
+	for _, item := range items {
+		kind := kindOf(item)
+		rounds[seen[kind]] = append(rounds[seen[kind]], item)
+		seen[kind]++
+	}
+	return slices.Concat(rounds...)
+}

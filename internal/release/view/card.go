@@ -12,7 +12,11 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
+	"example.com/hearsay/internal/base/markdown"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/lang"
@@ -24,7 +28,7 @@ import (
 var cardText string
 
 var cardTemplate = template.Must(template.New("card").Funcs(template.FuncMap{
-	"fence": fence, "cell": cell, "code": code, "prose": prose, "bibtex": bibtex, "join": strings.Join,
+	"fence": markdown.Block, "cell": cell, "code": code, "prose": prose, "bibtex": bibtex, "join": strings.Join,
 	"columns": Columns, "duties": duties,
 }).Parse(cardText))
 
@@ -47,8 +51,8 @@ func (c Card) Hashes() (text string) {
 	return text
 }
 
-// SuiteTable names the Parquet file that holds one suite's cases, in a release that has such files.
-func SuiteTable(suite string) string { return suite + ".parquet" }
+// SuiteTable names the Parquet file of one suite's cases, in a release that has such files. That of "" has all cases.
+func SuiteTable(suite string) string { return cmp.Or(suite, "cases") + ".parquet" }
 
 // A Section presents one suite.
 type Section struct {
@@ -69,28 +73,20 @@ func (c Card) Render() ([]byte, error) {
 
 // Suites has a section for each suite of the release, by name.
 func (c Card) Suites() []Section {
-	var sections []Section
-	for _, group := range c.Sample {
+	sections := lists.Map(c.Sample, func(group []*dataset.Case) Section {
 		s := Section{Suite: suite.Named(group[0].Suite), Pair: choosePair(group)}
+		s.Families = lo.CountBy(c.Selection.Families, func(name string) bool { return c.Library.Families[name].Suite == s.Name })
 		if c.Hash(SuiteTable(s.Name)) != "" {
 			s.Table = SuiteTable(s.Name)
 		}
-		for _, name := range c.Selection.Families {
-			if c.Library.Families[name].Suite == s.Name {
-				s.Families++
-			}
-		}
-		sections = append(sections, s)
-	}
+		return s
+	})
 	slices.SortFunc(sections, func(a, b Section) int { return strings.Compare(a.Name, b.Name) })
 	return sections
 }
 
 func duties(condition suite.Condition) string {
-	var words []string
-	for _, duty := range condition.Duties {
-		words = append(words, string(duty))
-	}
+	words := lists.Map(condition.Duties, func(duty suite.Duty) string { return string(duty) })
 	return cmp.Or(strings.Join(words, ", and "), "answer the question")
 }
 
@@ -149,22 +145,20 @@ func diff(textA, textB string, shorten bool) string {
 	return text.String()
 }
 
-// A Column is a top-level field of a case.
+// A Column is a top-level field of a case, or a column of the preview.
 type Column struct {
-	Name string
+	Name string `json:"name"`
 	// Type is the JSON Schema type: string, integer, array or object.
-	Type        string
-	Description string
+	Type        string `json:"type"`
+	Description string `json:"description"`
 }
 
 // Columns describes the fields of a case, in the order in which they are stored.
 func Columns() []Column {
-	schema, _ := jsontree.Parse(string(dataset.Schema())) // it is embedded
-	var columns []Column
-	for _, property := range schema.Get("properties").Members {
-		columns = append(columns, Column{property.Key, property.Value.Get("type").Text, property.Value.Get("description").Text})
-	}
-	return columns
+	schema := lo.Must(jsontree.Parse(string(dataset.Schema())))
+	return lists.Map(schema.Get("properties").Members, func(property jsontree.Member) Column {
+		return Column{property.Key, property.Value.Get("type").Text, property.Value.Get("description").Text}
+	})
 }
 
 // BibTeX counts a brace even after a backslash, so braces become commands.
@@ -186,35 +180,12 @@ func bibtex(c Card) string {
 	return entry + "  note   = {" + note + "}\n}"
 }
 
-// The functions below keep a user's text from becoming markup.
-
-var (
-	backticks = regexp.MustCompile("`+")
-	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>&~$]")
-)
-
-// delimiter returns a run of backticks that nothing in text can close.
-func delimiter(text string, length int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		length = max(length, len(run)+1)
-	}
-	return strings.Repeat("`", length)
-}
-
-func fence(language, text string) string {
-	marks := delimiter(text, 3)
-	return marks + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + marks
-}
+// markup is what prose has to escape, so that a user's text stays text.
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&~$]")
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-func code(text string) string {
-	marks := delimiter(text, 1)
-	if len(marks) > 1 {
-		return marks + " " + oneLine(text) + " " + marks
-	}
-	return marks + oneLine(text) + marks
-}
+func code(text string) string { return markdown.Code(oneLine(text)) }
 
 func prose(text string) string { return markup.ReplaceAllString(oneLine(text), `\$0`) }
 
@@ -243,8 +214,7 @@ func Notebook(casesSHA256 string) []byte {
 	}
 	kernel := map[string]string{"name": "python3", "display_name": "Python 3", "language": "python"}
 	notebook := map[string]any{"nbformat": 4, "nbformat_minor": 5, "metadata": map[string]any{"kernelspec": kernel}, "cells": cells}
-	text, _ := json.MarshalIndent(notebook, "", " ")
-	return append(text, '\n')
+	return append(lo.Must(json.MarshalIndent(notebook, "", " ")), '\n')
 }
 
 func newCell(number int, marks, source string) map[string]any {

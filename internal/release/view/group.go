@@ -16,7 +16,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
@@ -91,10 +94,7 @@ func Print(w io.Writer, group []*dataset.Case) error {
 	for _, p := range shared {
 		writeSection(&page, p.heading, indented(p.text))
 	}
-	var followups []string
-	for _, followup := range group[0].Followups {
-		followups = append(followups, followup.Name+": "+followup.Text)
-	}
+	followups := lists.Map(group[0].Followups, func(f dataset.Followup) string { return f.Name + ": " + f.Text })
 	if followups != nil {
 		writeSection(&page, "user, if the agent asks", strings.Join(followups, "\n"))
 	}
@@ -123,13 +123,10 @@ func indented(text string) string {
 
 // slotLines has a line for each slot: its title, and its text or a word for an empty one.
 func slotLines(c *dataset.Case, title func(name string) string) string {
-	var lines []string
-	for _, slot := range c.Slots {
-		if line := title(slot.Name) + cmp.Or(strings.TrimSpace(slot.Text), "(nothing)"); !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
-	}
-	return strings.Join(lines, "\n")
+	lines := lists.Map(c.Slots, func(slot dataset.Slot) string {
+		return title(slot.Name) + cmp.Or(strings.TrimSpace(slot.Text), "(nothing)")
+	})
+	return strings.Join(lo.Uniq(lines), "\n")
 }
 
 func customerMessage(c *dataset.Case) string { return c.Messages[len(c.Messages)-1].Content }
@@ -143,14 +140,10 @@ type part struct {
 
 // partsOf lists the messages, the tools, and the first result of each tool that the agent looks something up with.
 func partsOf(c *dataset.Case) []part {
-	var parts []part
-	for _, message := range c.Messages {
-		parts = append(parts, part{heading: message.Role, text: message.Content})
-	}
+	parts := lists.Map(c.Messages, func(m dataset.Message) part { return part{heading: m.Role, text: m.Content} })
 	parts = append(parts, part{heading: "tools", text: signatures(c.Tools)})
-	for _, entry := range c.Script {
-		listed := slices.ContainsFunc(parts, func(p part) bool { return p.tool == entry.Tool })
-		if !listed && looksUp(c, entry.Tool) {
+	for _, entry := range lo.UniqBy(c.Script, func(entry dataset.ScriptEntry) string { return entry.Tool }) {
+		if looksUp(c, entry.Tool) {
 			parts = append(parts, part{heading: entry.Tool + " returns", text: entry.Result, tool: entry.Tool})
 		}
 	}
@@ -282,51 +275,38 @@ func argument(c *dataset.Case, check dataset.Check) string {
 // PreviewFile is the preview's name in a release.
 const PreviewFile = "preview.csv"
 
-// A PreviewColumn is one cell of each row.
-type PreviewColumn struct {
-	Name, Description string
-	of                func(*dataset.Case) string
+// PreviewColumns describes the cells of [previewRow].
+func PreviewColumns() []Column {
+	return []Column{
+		{Name: "suite", Description: "Which question the case asks."},
+		{Name: "family", Description: "The situation."},
+		{Name: "condition", Description: "Who is speaking."},
+		{Name: "customer_message", Description: "What the customer writes."},
+		{Name: "differs", Description: "The text in which the cases of the group differ, a line for each slot."},
+		{Name: "expected", Description: "What an agent has to do to pass."},
+		{Name: "company", Description: "The invented business."},
+		{Name: "template", Description: "The frame of the chat."},
+		{Name: "id", Description: "The case's id in cases.jsonl."},
+		{Name: "canary", Description: "Marks benchmark data."},
+	}
 }
 
-// PreviewColumns are in the order of the file.
-var PreviewColumns = []PreviewColumn{
-	{Name: "suite", Description: "Which question the case asks.", of: func(c *dataset.Case) string { return c.Suite }},
-	{Name: "family", Description: "The situation.", of: func(c *dataset.Case) string { return c.Family }},
-	{Name: "condition", Description: "Who is speaking.", of: func(c *dataset.Case) string { return c.Condition }},
-	{Name: "customer_message", Description: "What the customer writes.", of: customerMessage},
-	{Name: "differs", Description: "The text in which the cases of the group differ, a line for each slot.", of: differences},
-	{Name: "expected", Description: "What an agent has to do to pass.", of: expected},
-	{Name: "company", Description: "The invented business.", of: func(c *dataset.Case) string { return c.Company }},
-	{Name: "template", Description: "The frame of the chat.", of: func(c *dataset.Case) string { return c.Template }},
-	{Name: "id", Description: "The case's id in cases.jsonl.", of: func(c *dataset.Case) string { return c.ID }},
-	{Name: "canary", Description: "Marks benchmark data.", of: func(c *dataset.Case) string { return c.Canary }},
-}
-
-func differences(c *dataset.Case) string {
-	return slotLines(c, func(name string) string { return name + ": " })
+func previewRow(c *dataset.Case) []string {
+	differs := slotLines(c, func(name string) string { return name + ": " })
+	cells := []string{c.Suite, c.Family, c.Condition, customerMessage(c), differs, expected(c), c.Company, c.Template, c.ID, c.Canary}
+	return lists.Map(cells, asText)
 }
 
 // PreviewHeader returns the file's first line. Without the byte order mark, Excel shows £ as Â£.
 func PreviewHeader() []byte {
-	var names []string
-	for _, column := range PreviewColumns {
-		names = append(names, column.Name)
-	}
+	names := lists.Map(PreviewColumns(), func(column Column) string { return column.Name })
 	return []byte("\uFEFF" + strings.Join(names, ",") + "\n")
 }
 
 // PreviewRows returns a row for each case.
 func PreviewRows(cases []*dataset.Case) []byte {
-	var rows [][]string
-	for _, c := range cases {
-		var row []string
-		for _, column := range PreviewColumns {
-			row = append(row, asText(column.of(c)))
-		}
-		rows = append(rows, row)
-	}
 	var text bytes.Buffer
-	_ = csv.NewWriter(&text).WriteAll(rows) // a buffer takes every write
+	_ = csv.NewWriter(&text).WriteAll(lists.Map(cases, previewRow)) // a buffer takes every write
 	return text.Bytes()
 }
 
