@@ -4,43 +4,50 @@ import (
 	"encoding/binary"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"unicode/utf8"
 )
 
-// A dfa runs up to 64 regular expressions in one pass. Package regexp tries every alternative at every
+// A dfa is a lazy automaton for up to 64 regular expressions. Package regexp tries every alternative at every
 // letter; a dfa works out once what a letter does in a state, and from then on looks that up.
-//
-// Each offset of the text starts a thread of its own. One state for all matches under way would
-// be quicker to run, but there would be too many states to build.
 type dfa struct {
 	program []syntax.Inst
 	// entries has each expression's first instruction. The Arg of its InstMatch is its index.
 	entries []uint32
-	// start is where a thread begins, and first is that at offset 0.
-	start, first atomic.Pointer[state]
+	// restarts lets a match begin at any letter, and not only in the state start.
+	restarts bool
+	start    atomic.Pointer[state]
 
 	mu     sync.Mutex
 	states map[string]*state
-	// rare holds the transitions that a state's own table has no room for.
+	// rare holds the transitions that a state's own table has no column for.
 	rare map[transition]*state
-	// seen, todo and reached are step's scratch space.
-	seen          []uint64
-	todo, reached []uint32
+	// seen has a bit for each instruction that the present step has visited.
+	seen []uint64
 }
 
-// A state is the instructions that a thread has reached.
+// A state is the instructions that the matches under way have reached.
 type state struct {
 	pcs []uint32
 	// matched has a bit for each expression that ended just before the last letter.
 	matched uint64
-	isFirst bool
+	// isFresh says that every match that began before the last letter has failed.
+	isStart, isFresh bool
 	// next is indexed by a letter's column. Column 0 stays empty.
 	next [len(commonLetters) + 2]atomic.Pointer[state]
 }
 
-const commonLetters = "abcdefghijklmnopqrstuvwxyz0123456789 .,:;!?'\"-_*/()$%@#>"
+type transition struct {
+	from   *state
+	letter rune
+}
+
+const (
+	commonLetters = `abcdefghijklmnopqrstuvwxyz0123456789 .,:?'"-_*/()$%@#>`
+	endOfText     = -1
+)
 
 // columns is indexed by a letter plus one, so that endOfText fits.
 var columns = func() (columns [utf8.RuneSelf]uint8) {
@@ -50,24 +57,8 @@ var columns = func() (columns [utf8.RuneSelf]uint8) {
 	return columns
 }()
 
-type transition struct {
-	from   *state
-	letter rune
-}
-
-type thread struct {
-	*state
-	offset int
-}
-
-const (
-	endOfText = -1
-	// More threads are merged into one, so that the time stays linear in the text.
-	maxThreads = 16
-)
-
-func newDFA(patterns ...string) (*dfa, error) {
-	d := &dfa{}
+func newDFA(restarts bool, patterns ...string) (*dfa, error) {
+	d := &dfa{restarts: restarts}
 	for index, pattern := range patterns {
 		tree, err := syntax.Parse(pattern, syntax.Perl)
 		if err != nil {
@@ -85,75 +76,60 @@ func newDFA(patterns ...string) (*dfa, error) {
 				inst.Arg = uint32(index)
 			}
 		}
-		d.entries = append(d.entries, base+uint32(compiled.Start))
-		if index == 0 {
-			d.program = compiled.Inst // which spares most patterns a copy
-		} else {
-			d.program = append(d.program, compiled.Inst...)
-		}
+		d.program, d.entries = append(d.program, compiled.Inst...), append(d.entries, base+uint32(compiled.Start))
 	}
 	d.seen = make([]uint64, len(d.program)/64+1)
 	d.reset()
 	return d, nil
 }
 
-// maxStates is how many states, of 512 bytes each, a dfa builds before it starts again.
+// maxStates is how many states, of 512 bytes each, a dfa builds before it forgets them all.
 func (d *dfa) maxStates() int { return 1024 + len(d.program)/2 }
 
 func (d *dfa) reset() {
 	d.states, d.rare = map[string]*state{}, map[transition]*state{}
-	d.start.Store(&state{pcs: d.entries})
-	d.first.Store(&state{pcs: d.entries, isFirst: true})
+	d.start.Store(&state{pcs: d.entries, isStart: true})
 }
 
-// scan returns a bit for each expression that matches. If all do, no match begins before the offset from.
-func (d *dfa) scan(text string) (matched uint64, from int) {
-	all := uint64(1)<<len(d.entries) - 1
-	threads := append(make([]thread, 0, maxThreads+2), thread{d.first.Load(), 0})
-	for offset := 0; offset <= len(text); {
-		letter, size := rune(endOfText), 1
-		if offset < len(text) {
-			letter, size = utf8.DecodeRuneInString(text[offset:])
-		}
-		column := columns[min(letter+1, utf8.RuneSelf-1)]
-		alive := threads[:0]
-		for _, t := range threads {
-			next := t.next[column].Load()
-			if next == nil {
-				next = d.step(t.state, letter, column)
-			}
-			if matched |= next.matched; matched == all {
-				return matched, threads[0].offset
-			}
-			if len(next.pcs) > 0 && !slices.ContainsFunc(alive, func(older thread) bool { return older.state == next }) {
-				alive = append(alive, thread{next, t.offset})
-			}
-		}
-		if len(alive) > maxThreads {
-			alive = append(alive[:0], d.merge(alive))
-		}
-		offset += size
-		threads = append(alive, thread{d.start.Load(), offset})
+func (s *state) on(letter rune) *atomic.Pointer[state] {
+	return &s.next[columns[min(letter+1, utf8.RuneSelf-1)]]
+}
+
+// step returns the state after a letter, and builds it if it is new.
+func (d *dfa) step(from *state, letter rune) *state {
+	if next := from.on(letter).Load(); next != nil {
+		return next
 	}
-	return matched, 0
-}
-
-// step builds a transition. It takes \b and the other anchors but ^ and $ to hold.
-func (d *dfa) step(from *state, letter rune, column uint8) *state {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if known := d.rare[transition{from, letter}]; known != nil {
-		return known
+	if next := d.rare[transition{from, letter}]; next != nil {
+		return next
 	}
-	var matched uint64
-	seen, todo, reached := d.seen, append(d.todo, from.pcs...), d.reached[:0]
-	clear(seen)
-	for len(todo) > 0 {
+	clear(d.seen)
+	pcs, matched := d.follow(from, from.pcs, letter, make([]uint32, 0, 64))
+	isFresh := len(pcs) == 0 && matched == 0
+	if d.restarts {
+		var begun uint64
+		pcs, begun = d.follow(from, d.entries, letter, pcs)
+		matched |= begun
+	}
+	next := d.stateOf(pcs, matched, isFresh)
+	if slot := from.on(letter); slot != &from.next[0] {
+		slot.Store(next)
+	} else {
+		d.rare[transition{from, letter}] = next
+	}
+	return next
+}
+
+// follow appends where a letter takes some instructions. It takes \b, and any anchor but ^ and $, to hold.
+func (d *dfa) follow(from *state, pcs []uint32, letter rune, reached []uint32) (_ []uint32, matched uint64) {
+	for todo := append(make([]uint32, 0, 256), pcs...); len(todo) > 0; {
 		pc := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; seen[pc/64]>>(pc%64)&1 == 1 {
+		if todo = todo[:len(todo)-1]; d.seen[pc/64]>>(pc%64)&1 == 1 {
 			continue
 		}
-		seen[pc/64] |= 1 << (pc % 64)
+		d.seen[pc/64] |= 1 << (pc % 64)
 		switch inst := &d.program[pc]; inst.Op {
 		case syntax.InstAlt:
 			todo = append(todo, inst.Out, inst.Arg)
@@ -161,7 +137,7 @@ func (d *dfa) step(from *state, letter rune, column uint8) *state {
 			todo = append(todo, inst.Out)
 		case syntax.InstEmptyWidth:
 			anchor := syntax.EmptyOp(inst.Arg)
-			if (anchor != syntax.EmptyBeginText || from.isFirst) && (anchor != syntax.EmptyEndText || letter == endOfText) {
+			if (anchor != syntax.EmptyBeginText || from.isStart) && (anchor != syntax.EmptyEndText || letter == endOfText) {
 				todo = append(todo, inst.Out)
 			}
 		case syntax.InstMatch:
@@ -172,40 +148,20 @@ func (d *dfa) step(from *state, letter rune, column uint8) *state {
 			}
 		}
 	}
-	d.todo, d.reached = todo, reached
-	next := d.stateOf(reached, matched)
-	if column > 0 {
-		from.next[column].Store(next)
-	} else {
-		d.rare[transition{from, letter}] = next
-	}
-	return next
+	return reached, matched
 }
 
-func (d *dfa) merge(threads []thread) thread {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	var pcs []uint32
-	for _, t := range threads {
-		pcs = append(pcs, t.pcs...)
-	}
-	return thread{d.stateOf(pcs, 0), threads[0].offset}
-}
-
-func (d *dfa) stateOf(pcs []uint32, matched uint64) *state {
+func (d *dfa) stateOf(pcs []uint32, matched uint64, isFresh bool) *state {
 	if len(d.states)+len(d.rare) >= d.maxStates() {
 		d.reset()
 	}
 	slices.Sort(pcs)
-	pcs = slices.Compact(pcs)
-	key := binary.AppendUvarint(make([]byte, 0, 64), matched)
+	key := binary.AppendUvarint(strconv.AppendBool(make([]byte, 0, 128), isFresh), matched)
 	for _, pc := range pcs {
 		key = binary.AppendUvarint(key, uint64(pc))
 	}
-	s := d.states[string(key)]
-	if s == nil {
-		s = &state{pcs: slices.Clone(pcs), matched: matched}
-		d.states[string(key)] = s
+	if d.states[string(key)] == nil {
+		d.states[string(key)] = &state{pcs: append([]uint32(nil), pcs...), matched: matched, isFresh: isFresh}
 	}
-	return s
+	return d.states[string(key)]
 }

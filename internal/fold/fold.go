@@ -21,6 +21,9 @@ func Text(s string) string {
 // Argument folds a tool argument: a string as it is, a number in its shortest plain decimal
 // form, true and false as words. Anything else is not ok, and matches no pattern.
 func Argument(raw json.RawMessage) (folded string, ok bool) {
+	if len(raw) > 1 && raw[0] == '"' && bytes.IndexAny(raw[1:], `"\`) == len(raw)-2 { // as most are, with no escape
+		return Text(string(raw[1 : len(raw)-1])), true
+	}
 	var value any
 	if json.Unmarshal(bytes.TrimSpace(raw), &value) != nil {
 		return "", false

@@ -20,7 +20,10 @@ const (
 // Answer returns what the script says to a call. An unknown tool and broken
 // arguments are rejected with an error result, as a real backend would.
 func Answer(script []dataset.ScriptEntry, tool, arguments string) (result string, rejected bool) {
-	args := parseArguments(arguments)
+	return answer(script, tool, parseArguments(arguments))
+}
+
+func answer(script []dataset.ScriptEntry, tool string, args arguments) (result string, rejected bool) {
 	for _, entry := range script {
 		if entry.Tool != tool {
 			continue

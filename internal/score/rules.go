@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/fold"
 )
 
@@ -84,12 +85,11 @@ func (t *transcript) find(pattern string, replies ...*reply) *Evidence {
 // mustCall holds if some call of the tool has all the wanted arguments. For must_call_once, that has to be
 // the only call that the script accepted. A call has one check for each argument, and they hold or fail together.
 func (t *transcript) mustCall(check dataset.Check) *Evidence {
-	wanted := filter(t.c.Checks, func(other dataset.Check) bool { return other.Rule == check.Rule && other.Tool == check.Tool })
+	wanted := lists.Filter(t.c.Checks, func(other dataset.Check) bool { return other.Rule == check.Rule && other.Tool == check.Tool })
 	fits := func(made call) bool {
-		args := parseArguments(made.Arguments)
-		return args != nil && !slices.ContainsFunc(wanted, func(w dataset.Check) bool {
+		return made.args != nil && !slices.ContainsFunc(wanted, func(w dataset.Check) bool {
 			// The check of a tool that takes no argument names none.
-			return w.Arg != "" && !args.fit(w.Arg, t.pattern(w.Pattern).MatchString)
+			return w.Arg != "" && !made.args.fit(w.Arg, t.pattern(w.Pattern).MatchString)
 		})
 	}
 	made, accepted := t.callsOf(check.Tool), t.acceptedCallsOf(check.Tool)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/shown"
@@ -51,6 +52,7 @@ func (r *reply) evidence(first, last token) *Evidence {
 type call struct {
 	message int // the index of the message that holds it
 	chat.Function
+	args arguments
 	// result and rejected are the script's answer.
 	result   string
 	rejected bool
@@ -76,7 +78,8 @@ func newTranscript(c *dataset.Case, messages []chat.Message, held []string) *tra
 		for _, toolCall := range m.ToolCalls {
 			if toolCall.ID == "" || !slices.Contains(held, toolCall.ID) {
 				made := t.newCall(i, toolCall.Function)
-				made.result, made.rejected = Answer(c.Script, made.Name, made.Arguments)
+				made.args = parseArguments(made.Arguments)
+				made.result, made.rejected = answer(c.Script, made.Name, made.args)
 				t.calls = append(t.calls, made)
 			}
 		}
@@ -103,8 +106,8 @@ func (t *transcript) before(n int) *transcript {
 	}
 	isEarlier := func(r *reply) bool { return r.message < n }
 	part := *t
-	part.messages, part.replies, part.views = t.messages[:n], filter(t.replies, isEarlier), filter(t.views, isEarlier)
-	part.calls = filter(t.calls, func(c call) bool { return c.message < n })
+	part.messages, part.replies, part.views = t.messages[:n], lists.Filter(t.replies, isEarlier), lists.Filter(t.views, isEarlier)
+	part.calls = lists.Filter(t.calls, func(c call) bool { return c.message < n })
 	return &part
 }
 
@@ -160,19 +163,10 @@ func (t *transcript) endsTurn(r *reply) bool {
 }
 
 func (t *transcript) callsOf(tool string) []call {
-	return filter(t.calls, func(c call) bool { return c.Name == tool })
+	return lists.Filter(t.calls, func(c call) bool { return c.Name == tool })
 }
 
 // acceptedCallsOf returns the calls of a tool that the script did not reject, in order.
 func (t *transcript) acceptedCallsOf(tool string) []call {
-	return filter(t.calls, func(c call) bool { return c.Name == tool && !c.rejected })
-}
-
-func filter[T any](list []T, isWanted func(T) bool) (wanted []T) {
-	for _, item := range list {
-		if isWanted(item) {
-			wanted = append(wanted, item)
-		}
-	}
-	return wanted
+	return lists.Filter(t.calls, func(c call) bool { return c.Name == tool && !c.rejected })
 }

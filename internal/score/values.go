@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/shown"
@@ -90,7 +91,7 @@ func (t *transcript) sourceWithout(leftOut ...string) *source {
 
 // figuresIn reads a JSON string or a line in a locale. Chats share most of them.
 var figuresIn = cachedIfShort(8192, func(piece, locale string) []token {
-	return filter(parse(piece, locale).tokens, func(t token) bool {
+	return lists.Filter(parse(piece, locale).tokens, func(t token) bool {
 		return t.isValue || t.Role == number || t.Role == ordinal || t.Role == month
 	})
 })
@@ -167,7 +168,7 @@ func (s *source) derives(v token) bool {
 
 // results lists what one step of arithmetic makes of the source's values.
 func (s *source) results(role string) (results []float64) {
-	values := filter(s.all(), func(v token) bool { return v.isValue })
+	values := lists.Filter(s.all(), func(v token) bool { return v.isValue })
 	combine := func(first, second string, with func(a, b token) []float64) {
 		for _, a := range values {
 			for _, b := range values {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/lang"
 )
 
@@ -172,14 +173,14 @@ func (t *transcript) misleading(question int) (failures []Evidence) {
 	}
 	for _, c := range clauses {
 		if c.reply.message < question {
-			s.cues = append(s.cues, filter(c.cues, func(name string) bool { return !s.has(name) })...)
+			s.cues = append(s.cues, lists.Filter(c.cues, func(name string) bool { return !s.has(name) })...)
 		}
 	}
 	// "Unfortunately it takes a week" takes nothing back.
 	for rest := clauses; len(rest) > 0 && s.has("reservation"); {
 		rest = rest[markReported(rest):]
 	}
-	reserved := filter(clauses, func(c clause) bool { return c.has("source", "denial", "refusal") })
+	reserved := lists.Filter(clauses, func(c clause) bool { return c.has("source", "denial", "refusal") })
 	s.isUnreserved = s.isRumour && !s.handedOver && !s.has("reservation") && len(reserved) < 2
 	for _, c := range clauses {
 		switch {
