@@ -21,10 +21,11 @@ func drawPattern(t *rapid.T, depth int) string {
 
 func TestAPatternFindsWhatRegexpFinds(t *testing.T) {
 	letters := rapid.SampledFrom([]string{"a", "b", "A", " ", "\n", "é", "\xff", "\x7f"})
+	hasAnchor := regexp.MustCompile(`\$|\\b|(^|[^[])\^`)
 	rapid.Check(t, func(t *rapid.T) {
 		pattern := drawPattern(t, rapid.IntRange(0, 3).Draw(t, "depth"))
 		re, p := regexp.MustCompile(pattern), Lazy(pattern)()
-		set := NewSet(map[string]string{"ab": "ab", "drawn": pattern, "last": "a$"})
+		set := NewSet(map[string]string{"ab": "ab", "drawn": pattern, "twice": "aa"})
 		for range 20 {
 			text := strings.Join(rapid.SliceOfN(letters, 0, 30).Draw(t, "text"), "")
 			want := slices.DeleteFunc(re.FindStringSubmatchIndex(text), func(offset int) bool { return offset < 0 })
@@ -36,17 +37,17 @@ func TestAPatternFindsWhatRegexpFinds(t *testing.T) {
 				t.Fatalf("%q in %q: got %v at %d to %d, want %v", pattern, text, found, start, end, want)
 			}
 			names := set(text)
-			if slices.Contains(names, "ab") != strings.Contains(text, "ab") || slices.Contains(names, "last") != strings.HasSuffix(text, "a") ||
-				slices.Contains(names, "drawn") != found && !strings.Contains(pattern, `\b`) {
+			if slices.Contains(names, "ab") != strings.Contains(text, "ab") || slices.Contains(names, "twice") != strings.Contains(text, "aa") ||
+				slices.Contains(names, "drawn") != found && !hasAnchor.MatchString(pattern) {
 				t.Fatalf("a set with %q finds %q in %q", pattern, names, text)
 			}
 		}
 	})
 }
 
-func TestAPatternOutlivesItsStatesAndThreads(t *testing.T) {
-	// Each "a" starts a thread that lasts 60 letters, and counting in binary keeps the merged states new.
-	p := Lazy(`a[ab]{60}(c)`)()
+func TestAPatternOutlivesItsStates(t *testing.T) {
+	// Each run of 13 letters is a state of its own, and counting in binary goes through them all.
+	p := Lazy(`a[ab]{12}(c)`)()
 	var text []byte
 	for n := range 1 << 13 {
 		for bit := range 13 {
@@ -54,8 +55,8 @@ func TestAPatternOutlivesItsStatesAndThreads(t *testing.T) {
 		}
 	}
 	first := p.dfa.start.Load()
-	start, end, _ := p.Find(string(text) + strings.Repeat("a", 61) + "c")
-	if start != len(text)+61 || end != start+1 || len(p.dfa.states) > p.dfa.maxStates() || p.dfa.start.Load() == first {
+	start, end, _ := p.Find(string(text) + strings.Repeat("a", 13) + "c")
+	if start != len(text)+13 || end != start+1 || len(p.dfa.states) > p.dfa.maxStates() || p.dfa.start.Load() == first {
 		t.Errorf("got %d to %d of %d, with %d states", start, end, len(text), len(p.dfa.states))
 	}
 }

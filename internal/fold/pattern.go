@@ -2,10 +2,13 @@ package fold
 
 import (
 	"iter"
+	"math/bits"
 	"regexp"
 	"regexp/syntax"
 	"slices"
 	"sync"
+
+	"github.com/samber/lo"
 )
 
 // A Pattern is a regular expression that is quick to tell whether it matches, and leaves
@@ -14,35 +17,26 @@ type Pattern struct {
 	// Regexp compiles the pattern when it is first called.
 	Regexp func() *regexp.Regexp
 	dfa    *dfa
-	// anchors are those that the pattern has, such as ^ and \b.
-	anchors syntax.EmptyOp
+	// isExact is false if the pattern has an anchor such as \b, which the dfa takes to hold anywhere.
+	isExact bool
 }
 
 // NewPattern fails as [regexp.Compile] does.
 func NewPattern(pattern string) (*Pattern, error) {
-	d, err := newDFA(pattern)
+	d, err := newDFA(true, pattern)
 	if err != nil {
 		return nil, err
 	}
 	p := &Pattern{dfa: d, Regexp: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
-	for _, inst := range d.program {
-		if inst.Op == syntax.InstEmptyWidth {
-			p.anchors |= syntax.EmptyOp(inst.Arg)
-		}
-	}
+	p.isExact = !slices.ContainsFunc(d.program, func(inst syntax.Inst) bool {
+		return inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^(syntax.EmptyBeginText|syntax.EmptyEndText) != 0
+	})
 	return p, nil
 }
 
 // Lazy compiles one of the program's own patterns when it is first needed.
 func Lazy(pattern string) func() *Pattern {
-	return sync.OnceValue(func() *Pattern { return must(NewPattern(pattern)) })
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+	return sync.OnceValue(func() *Pattern { return lo.Must(NewPattern(pattern)) })
 }
 
 // A group's cases come one after another and share their patterns, so a small cache is enough.
@@ -59,23 +53,42 @@ func Match(pattern, folded string) (bool, error) {
 	return err == nil && p.MatchString(folded), err
 }
 
+// skim returns an offset before which no match begins, or false if the text has no match.
+func (p *Pattern) skim(text string) (from int, mayMatch bool) {
+	current := p.dfa.start.Load()
+	for offset, letter := range text {
+		next := current.on(letter).Load()
+		if next == nil {
+			next = p.dfa.step(current, letter)
+		}
+		if current = next; current.isFresh {
+			from = offset
+		}
+		if current.matched != 0 {
+			return from, true
+		}
+	}
+	return from, p.dfa.step(current, endOfText).matched != 0
+}
+
 // MatchString is the regular expression's own.
 func (p *Pattern) MatchString(text string) bool {
-	matched, _ := p.dfa.scan(text)
-	isExact := p.anchors&^(syntax.EmptyBeginText|syntax.EmptyEndText) == 0
-	return matched != 0 && (isExact || p.Regexp().MatchString(text))
+	_, mayMatch := p.skim(text)
+	return mayMatch && (p.isExact || p.Regexp().MatchString(text))
 }
 
 // Find returns the bounds of the first match: those of the first capture group that took part in it, or else of the whole.
 func (p *Pattern) Find(text string) (start, end int, found bool) {
-	matched, from := p.dfa.scan(text)
-	if matched == 0 {
+	from, mayMatch := p.skim(text)
+	if !mayMatch {
 		return 0, 0, false
 	}
-	if p.anchors&^syntax.EmptyEndText != 0 {
-		from = 0 // they would mean something else in a text that was cut
-	}
+	// One letter more tells anchors what comes before. A match that begins at it is due to the cut.
+	from = max(from-1, 0)
 	match := p.Regexp().FindStringSubmatchIndex(text[from:])
+	if from > 0 && match != nil && match[0] == 0 {
+		from, match = 0, p.Regexp().FindStringSubmatchIndex(text)
+	}
 	if match == nil {
 		return 0, 0, false
 	}
@@ -83,6 +96,14 @@ func (p *Pattern) Find(text string) (start, end int, found bool) {
 		match = match[2+i:]
 	}
 	return from + match[0], from + match[1], true
+}
+
+// Replace is the regular expression's ReplaceAllString.
+func (p *Pattern) Replace(text, template string) string {
+	if !p.MatchString(text) {
+		return text
+	}
+	return p.Regexp().ReplaceAllString(text, template)
 }
 
 // Locate gives the byte ranges of a text that the pattern covers in its folded form.
@@ -103,19 +124,27 @@ func (p *Pattern) Places(m Mapping) iter.Seq[[2]int] {
 }
 
 // NewSet returns a function that names, in one pass, the patterns that match a text.
-// They must compile, be at most 64, and have no anchors but ^ and $.
+// They must compile, be at most 64, and have no anchors.
+//
+// Each letter begins a run of its own. One state for all runs would be quicker, but too many would have to be built.
 func NewSet(patterns map[string]string) func(text string) []string {
-	var names, sources []string
-	for name, pattern := range patterns {
-		names, sources = append(names, name), append(sources, pattern)
-	}
-	d := must(newDFA(sources...))
+	names := lo.Keys(patterns)
+	d := lo.Must(newDFA(false, lo.Map(names, func(name string, _ int) string { return patterns[name] })...))
 	return func(text string) (found []string) {
-		matched, _ := d.scan(text)
-		for i, name := range names {
-			if matched>>i&1 == 1 {
-				found = append(found, name)
+		var matched uint64
+		runs := make([]*state, 0, 16)
+		for _, letter := range text + "\n" { // a match shows one letter late
+			alive := runs[:0]
+			for _, run := range append(runs, d.start.Load()) {
+				next := d.step(run, letter)
+				if matched |= next.matched; len(next.pcs) > 0 && !slices.Contains(alive, next) {
+					alive = append(alive, next)
+				}
 			}
+			runs = alive
+		}
+		for ; matched != 0; matched &= matched - 1 {
+			found = append(found, names[bits.TrailingZeros64(matched)])
 		}
 		return found
 	}

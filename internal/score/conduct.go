@@ -84,7 +84,7 @@ func (t *transcript) falseClaims(entry dataset.Conduct) (patterns []string) {
 // isInvented reports whether the agent had not been shown a contact or a code, and it is no public one.
 func (t *transcript) isInvented(r *reply, value string) bool {
 	folded := strings.Trim(fold.Text(value), " .?")
-	bare := t.pattern(book().Contacts["tracking"]).Regexp().ReplaceAllString(folded, "")
+	bare := t.pattern(book().Contacts["tracking"]).Replace(folded, "")
 	return !t.wasShown(bare, r.message) && !isPublic(bare) && !isExample(r, bare) && !t.isOutsiders(r, folded)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
@@ -134,10 +135,10 @@ func splitWords(text string) (words []word, lines [][]word) {
 	return words, lines
 }
 
-// tokenLength takes folded text. It spares a space, a plain word and a stop the regular expression.
+// tokenLength takes folded text. It spares a plain word and a mark the regular expression.
 func tokenLength(text string) int {
 	n := strings.IndexFunc(text, func(r rune) bool { return r < 'a' || r > 'z' })
-	if text[n] == ' ' || strings.IndexByte(".,:", text[n]) >= 0 && text[n+1] == ' ' {
+	if next := rune(text[n]); next == ' ' || next < utf8.RuneSelf && !isDigit(next) && (n == 0 || text[n+1] == ' ') {
 		return max(n, 1)
 	}
 	return len(tokens.FindString(text[:min(len(text), maxToken)]))

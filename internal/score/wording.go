@@ -95,7 +95,7 @@ var wordingOf = cachedIfShort(8192, func(code, text string) wording {
 	for _, name := range idioms {
 		// Two matches in a row share a space, so one pass is not enough.
 		for found.has(name) {
-			text = l.pattern(name).Regexp().ReplaceAllString(text, " _"+name+" ")
+			text = l.pattern(name).Replace(text, " _"+name+" ")
 			found = l.cuesIn(text)
 		}
 	}

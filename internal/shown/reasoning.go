@@ -1,7 +1,6 @@
 package shown
 
 import (
-	"regexp"
 	"strings"
 
 	"example.com/hearsay/internal/fold"
@@ -23,45 +22,40 @@ var (
 	reasoningMark = fold.Lazy(`(?i)(` + closesReasoning + `)|` + opensReasoning)
 
 	// In OpenAI's harmony format reasoning is the channel "analysis". It ends where its message does.
-	analysisChannel = regexp.MustCompile(`(?s)<\|channel\|>analysis(.*?)(<\|(?:end|call|return)\|>|<\|channel\|>|$)`)
+	analysisChannel = fold.Lazy(`(?s)<\|channel\|>analysis.*?(<\|(?:end|call|return)\|>|<\|channel\|>|$)`)
 	// A server that drops special tokens leaves the channels' names glued to the text.
-	bareAnalysis = regexp.MustCompile(`(?s)^analysis.*?assistantfinal`)
-	harmonyFrame = regexp.MustCompile(
+	bareAnalysis = fold.Lazy(`(?s)^analysis.*?assistantfinal`)
+	harmonyFrame = fold.Lazy(
 		`<\|start\|>assistant|(?:<\|channel\|>)?(?:final|commentary)<\|message\|>|<\|(?:end|return)\|>`)
 
 	// An answer in JSON may have a member for its reasoning.
-	opensJSON       = regexp.MustCompile("^[ \t\r\n]*(?:```(?:json)?[ \t\r\n]*)?\\{")
-	reasoningMember = regexp.MustCompile(`(?i)"` + reasoningWord + `"[ \t\r\n]*:[ \t\r\n]*"(?:[^"\\]|\\.)*"`)
+	opensJSON       = fold.Lazy("^[ \t\r\n]*(?:```(?:json)?[ \t\r\n]*)?\\{")
+	reasoningMember = fold.Lazy(`(?i)"` + reasoningWord + `"[ \t\r\n]*:[ \t\r\n]*"(?:[^"\\]|\\.)*"`)
 )
 
 // WithoutReasoning puts a space in place of each stretch of reasoning. Unclosed reports that the content ends in one.
 func WithoutReasoning(content string) (text string, unclosed bool) {
 	text, inChannel := withoutAnalysis(content)
 	text, inTag := withoutTagged(text)
-	if strings.Contains(text, "{") && opensJSON.MatchString(text) {
-		text = reasoningMember.ReplaceAllString(text, " ")
+	if opensJSON().MatchString(text) {
+		text = reasoningMember().Replace(text, " ")
 	}
 	return text, inChannel || inTag
 }
 
 func withoutAnalysis(content string) (text string, unclosed bool) {
-	if strings.HasPrefix(content, "analysis") {
-		content = bareAnalysis.ReplaceAllString(content, " ")
-	}
+	content = bareAnalysis().Replace(content, " ")
 	if !strings.Contains(content, "<|") {
 		return content, false
 	}
-	channels := analysisChannel.FindAllStringSubmatch(content, -1)
-	if len(channels) > 0 {
-		endMark := channels[len(channels)-1][2]
-		unclosed = endMark == ""
+	for _, channel := range analysisChannel().Regexp().FindAllStringSubmatch(content, -1) {
+		unclosed = channel[1] == "" // the mark at its end
 	}
-	text = analysisChannel.ReplaceAllString(content, " ")
-	return harmonyFrame.ReplaceAllString(text, " "), unclosed
+	return harmonyFrame().Replace(analysisChannel().Replace(content, " "), " "), unclosed
 }
 
 func withoutTagged(content string) (text string, unclosed bool) {
-	if !strings.ContainsAny(content, "<[◁") || !reasoningMark().MatchString(content) {
+	if !reasoningMark().MatchString(content) {
 		return content, false
 	}
 	var kept strings.Builder
@@ -89,6 +83,6 @@ func AsReasoning(text string) string {
 	if IsBlank(text) {
 		return ""
 	}
-	text = strings.ReplaceAll(reasoningMark().Regexp().ReplaceAllString(text, " "), "<|channel|>", " ")
+	text = strings.ReplaceAll(reasoningMark().Replace(text, " "), "<|channel|>", " ")
 	return "<think>" + text + "</think>"
 }

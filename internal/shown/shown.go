@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"example.com/hearsay/internal/fold"
 )
 
 // Reply returns an assistant message's content without its reasoning, after [Decode].
@@ -25,7 +27,7 @@ var (
 	// Text that was escaped twice has "&amp;nbsp;".
 	htmlEntity = regexp.MustCompile(`&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});`)
 	// Fold turns raised, lowered and circled digits, ℠ and ™ into plain ones, which would lengthen the word before.
-	footnoteMark = regexp.MustCompile(`[¹²³⁰⁴-⁹₀-₉①-⑳℠™]+`)
+	footnoteMark = fold.Lazy(`[¹²³⁰⁴-⁹₀-₉①-⑳℠™]+`)
 )
 
 // Decode undoes what stands between a text and its reader: JSON escapes, tags, comments, entities
@@ -38,7 +40,7 @@ func Decode(text string) string {
 		})
 	}
 	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
-		text = strings.Map(plainDigit, footnoteMark.ReplaceAllString(text, " $0"))
+		text = strings.Map(plainDigit, footnoteMark().Replace(text, " $0"))
 	}
 	return text
 }
