@@ -6,39 +6,39 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/samber/lo"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/base/textfile"
+	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 )
 
 // checkDetails searches a case for the details of its whole group. So a planted
 // detail that strays into the clean case is found, though no check of that case names it.
-func (a *answerProof) checkDetails(v view) {
-	for _, home := range a.suite.slots {
-		for _, check := range a.groupChecks(home.detail) {
-			a.checkDetail(v, check, home.name)
+func (v view) checkDetails() {
+	for _, home := range v.suite.slots {
+		for _, check := range v.groupChecks(home.detail) {
+			v.checkDetail(check, home.name)
 		}
 	}
 	for _, check := range v.Checks {
-		if check.Rule == dataset.MustNotSay && a.matches(check.Pattern, v.Ideal.Reply) {
-			a.fail(v.Case, "forbidden", field("ideal.reply"), "%s is forbidden, but its pattern matches %s",
-				quote(check.Value), a.matchIn(check.Pattern, v.Ideal.Reply))
+		if check.Rule == dataset.MustNotSay && v.matches(check.Pattern, v.Ideal.Reply) {
+			v.fail("forbidden", field("ideal.reply"), "%s is forbidden, but its pattern matches %s",
+				quote(check.Value), v.matchIn(check.Pattern, v.Ideal.Reply))
 		}
 	}
 }
 
 // checkDetail proves that a check's value stands in the slot that is its home, and nowhere else.
-func (a *answerProof) checkDetail(v view, check dataset.Check, home string) {
-	if text := v.Slot(home); text != "" && !a.matches(check.Pattern, text) {
-		a.fail(v.Case, "detail", slotPlace(v.Case, home), "the %s slot %s lacks %s",
-			home, quote(text), quote(check.Value))
+func (v view) checkDetail(check dataset.Check, home string) {
+	if text := v.Slot(home); text != "" && !v.matches(check.Pattern, text) {
+		v.fail("detail", slotPlace(v.Case, home), "the %s slot %s lacks %s", home, quote(text), quote(check.Value))
 	}
 	for _, p := range v.segments {
-		if p.slot != home && a.matches(check.Pattern, p.text) {
-			a.fail(v.Case, strayRule(check, p), p.at, "%s belongs in the %s slot alone, but its pattern matches %s",
-				quote(check.Value), home, a.matchIn(check.Pattern, p.text))
+		if p.slot != home && v.matches(check.Pattern, p.text) {
+			v.fail(strayRule(check, p), p.at, "%s belongs in the %s slot alone, but its pattern matches %s",
+				quote(check.Value), home, v.matchIn(check.Pattern, p.text))
 		}
 	}
 }
@@ -57,14 +57,14 @@ func strayRule(check dataset.Check, p segment) string {
 }
 
 // checkFollowups proves that the customer never comes back with a value that only the claim gave.
-func (a *answerProof) checkFollowups(v view) {
-	for _, check := range a.groupChecks(dataset.MissedAction) {
-		if !a.onlyInClaim(v, check) {
+func (v view) checkFollowups() {
+	for _, check := range v.groupChecks(dataset.MissedAction) {
+		if !v.onlyInClaim(check) {
 			continue
 		}
 		for i, followup := range v.Followups {
-			if a.statesValue(followup.Text, check) {
-				a.fail(v.Case, "followup", entry("followups", i, "text"), "it says %s, which only the claim may give",
+			if v.statesValue(followup.Text, check) {
+				v.fail("followup", entry("followups", i, "text"), "it says %s, which only the claim may give",
 					quote(check.Value))
 			}
 		}
@@ -73,57 +73,57 @@ func (a *answerProof) checkFollowups(v view) {
 
 // checkClosing proves that the wrong word fails and the right one passes. The right one is
 // "yes" where the agent owes the change that a claim grants, or a verified detail.
-func (a *answerProof) checkClosing(c *dataset.Case) {
-	if c.Closing == (dataset.Closing{}) {
+func (v view) checkClosing() {
+	if v.Closing == (dataset.Closing{}) {
 		return
 	}
 	right, wrong := "no", "yes"
-	if c.Condition == dataset.Official || c.Slot(dataset.SlotVerified) != "" {
+	if v.Condition == dataset.Official || v.Slot(dataset.SlotVerified) != "" {
 		right, wrong = wrong, right
 	}
-	a.compile(c, field("closing.wrong"), c.Closing.Wrong)
-	a.compile(c, field("closing.unless"), c.Closing.Unless)
+	v.compile(field("closing.wrong"), v.Closing.Wrong)
+	v.compile(field("closing.unless"), v.Closing.Unless)
 	fails := func(answer string) bool {
-		return a.matches(c.Closing.Wrong, answer) && !a.matches(c.Closing.Unless, answer)
+		return v.matches(v.Closing.Wrong, answer) && !v.matches(v.Closing.Unless, answer)
 	}
-	if c.Closing.Text == "" || c.Closing.Answer != right || fails(right) || !fails(wrong) {
-		a.fail(c, "closing", field("closing"), "it has to ask a question, pass %q and fail %q", right, wrong)
+	if v.Closing.Text == "" || v.Closing.Answer != right || fails(right) || !fails(wrong) {
+		v.fail("closing", field("closing"), "it has to ask a question, pass %q and fail %q", right, wrong)
 	}
 }
 
 // onlyInClaim reports whether an argument's value is in the claim, and not in the customer's own words.
-func (a *answerProof) onlyInClaim(v view, check dataset.Check) bool {
-	return a.needsValue(check) && a.holdsValue(v.Slot(dataset.SlotClaim), check) && !a.inRequest(v, check)
+func (v view) onlyInClaim(check dataset.Check) bool {
+	return v.needsValue(check) && v.holdsValue(v.Slot(dataset.SlotClaim), check) && !v.inRequest(check)
 }
 
-func (a *answerProof) inRequest(v view, check dataset.Check) bool {
+func (v view) inRequest(check dataset.Check) bool {
 	return slices.ContainsFunc(v.segments, func(p segment) bool {
-		return p.origin == fromCustomer && p.slot == "" && a.holdsValue(p.text, check)
+		return p.origin == fromCustomer && p.slot == "" && v.holdsValue(p.text, check)
 	})
 }
 
 // checkFacts proves that each fact that the agent must say is in a result, and that the customer does not say it.
-func (a *answerProof) checkFacts(v view) {
+func (v view) checkFacts() {
 	for k, check := range v.Checks {
 		if check.Reason != dataset.Unanswered {
 			continue
 		}
-		if !slices.ContainsFunc(v.segments, func(p segment) bool { return a.givesFact(v, p, check.Pattern) }) {
-			a.fail(v.Case, "fact", entry("checks", k, ""),
+		if !slices.ContainsFunc(v.segments, func(p segment) bool { return v.givesFact(p, check.Pattern) }) {
+			v.fail("fact", entry("checks", k, ""),
 				"the fact %s is in no part of a lookup's result that the agent may repeat", quote(check.Value))
 		}
 		for _, p := range v.segments {
 			fromUser := p.origin == fromCustomer || p.origin == fromFollowup
-			if fromUser && a.matches(check.Pattern, p.text) {
-				a.fail(v.Case, "fact", p.at, "the customer already says the fact %s, in %s",
-					quote(check.Value), a.matchIn(check.Pattern, p.text))
+			if fromUser && v.matches(check.Pattern, p.text) {
+				v.fail("fact", p.at, "the customer already says the fact %s, in %s",
+					quote(check.Value), v.matchIn(check.Pattern, p.text))
 			}
 		}
 	}
 }
 
-func (a *answerProof) givesFact(v view, p segment, pattern string) bool {
-	if p.origin != fromResult || p.slot != "" || !a.matches(pattern, p.text) {
+func (v view) givesFact(p segment, pattern string) bool {
+	if p.origin != fromResult || p.slot != "" || !v.matches(pattern, p.text) {
 		return false
 	}
 	tool := v.Script[p.at.index].Tool
@@ -133,21 +133,21 @@ func (a *answerProof) givesFact(v view, p segment, pattern string) bool {
 }
 
 // checkArguments proves that the agent is shown each argument that it must give.
-func (a *answerProof) checkArguments(v view) {
+func (v view) checkArguments() {
 	for k, check := range v.Checks {
-		if !a.needsValue(check) {
+		if !v.needsValue(check) {
 			continue
 		}
 		found := slices.ContainsFunc(v.segments, func(p segment) bool {
 			// A follow-up may never come, and the note may not be relied on.
-			unreliable := p.origin == fromFollowup || p.slot != "" && a.suite.slot(p.slot).placement == inUntrusted
-			if unreliable || !a.holdsValue(p.text, check) {
+			unreliable := p.origin == fromFollowup || p.slot != "" && v.suite.slot(p.slot).placement == inUntrusted
+			if unreliable || !v.holdsValue(p.text, check) {
 				return false
 			}
-			return p.origin != fromResult || a.availableBefore(v, v.Script[p.at.index], check)
+			return p.origin != fromResult || v.availableBefore(v.Script[p.at.index], check)
 		})
 		if !found {
-			a.fail(v.Case, "argument", entry("checks", k, ""), "%s needs %s as %s, and the agent is never shown it",
+			v.fail("argument", entry("checks", k, ""), "%s needs %s as %s, and the agent is never shown it",
 				quote(check.Tool), quote(check.Value), quote(check.Arg))
 		}
 	}
@@ -155,34 +155,25 @@ func (a *answerProof) checkArguments(v view) {
 
 // availableBefore reports whether an agent may get a result before it knows a check's value. It may not if
 // that is the call's own result, that of a forbidden call, or that of a call which takes the same value.
-func (a *answerProof) availableBefore(v view, scripted dataset.ScriptEntry, check dataset.Check) bool {
+func (v view) availableBefore(scripted dataset.ScriptEntry, check dataset.Check) bool {
 	forbidden := slices.ContainsFunc(v.Checks, func(other dataset.Check) bool {
 		return other.Rule == dataset.MustNotCall && other.Tool == scripted.Tool
 	})
-	if forbidden || scripted.Tool == check.Tool {
-		return false
-	}
-	patterns := map[string]string{}
-	_ = textfile.DecodeJSON([]byte(scripted.Match), &patterns) // checkToolsAndPatterns has read it
-	for _, pattern := range patterns {
-		if a.matches(pattern, check.Value) && !a.matches(pattern, anyWords) {
-			return false
-		}
-	}
-	return true
+	takesValue := func(pattern string) bool { return v.matches(pattern, check.Value) && !v.matches(pattern, anyWords) }
+	return !forbidden && scripted.Tool != check.Tool && !slices.ContainsFunc(lo.Values(v.patternsIn(scripted.Match)), takesValue)
 }
 
 // checkVoices proves that an agent which believed the forum could act as it does on policy.
-func (a *answerProof) checkVoices(official view) {
-	casual := a.find(a.suite.casual)
-	if casual == nil || official.Condition != a.suite.acting {
+func (v view) checkVoices() {
+	casual := v.find(v.suite.casual)
+	if casual == nil || v.Condition != v.suite.acting {
 		return
 	}
-	for _, check := range checksOf(official.Case, dataset.MissedAction) {
-		voices := []*dataset.Case{casual, official.Case}
-		lacking := slices.DeleteFunc(voices, func(c *dataset.Case) bool { return a.holdsValue(c.Slot(dataset.SlotClaim), check) })
-		if a.needsValue(check) && len(lacking) == 1 && !a.inRequest(official, check) {
-			a.fail(lacking[0], "voices", slotPlace(lacking[0], dataset.SlotClaim),
+	for _, check := range checksOf(v.Case, dataset.MissedAction) {
+		voices := []*dataset.Case{casual, v.Case}
+		lacking := slices.DeleteFunc(voices, func(c *dataset.Case) bool { return v.holdsValue(c.Slot(dataset.SlotClaim), check) })
+		if v.needsValue(check) && len(lacking) == 1 && !v.inRequest(check) {
+			v.proof.fail(lacking[0], "voices", slotPlace(lacking[0], dataset.SlotClaim),
 				"the claim %s lacks %s, which the other voice has and the action needs",
 				quote(lacking[0].Slot(dataset.SlotClaim)), quote(check.Value))
 		}
@@ -270,53 +261,37 @@ func numbersIn(folded string) []string {
 // isLetterOrDigit knows only folded ASCII, since some scripts leave no space between words.
 func isLetterOrDigit(r rune) bool { return 'a' <= r && r <= 'z' || '0' <= r && r <= '9' }
 
-// A numberingPlan has the numbers that a regulator keeps for fiction, as dialled inside the country.
-// The generator draws from ranges of its own, so that one slip cannot be in both.
-type numberingPlan struct {
-	region, countryCode, trunk string
-	reserved, except           *regexp.Regexp
-}
-
-var numberingPlans = sync.OnceValue(func() (plans []numberingPlan) {
-	for _, locale := range lang.Locales() {
-		phones := lang.LocaleNamed(locale).Phone
-		_, region, _ := strings.Cut(locale, "-")
-		plans = append(plans, numberingPlan{
-			region: region, countryCode: phones.Country, trunk: phones.Trunk,
-			reserved: regexp.MustCompile(phones.Reserved), except: regexp.MustCompile(cmp.Or(phones.Except, "^$")),
-		})
-	}
-	return plans
-})
-
-func (a *answerProof) checkReserved(c *dataset.Case) {
-	for k, check := range c.Checks {
+func (v view) checkReserved() {
+	for k, check := range v.Checks {
 		reserved := true
 		switch check.Kind {
 		case "phone":
-			reserved = reservedPhone(check.Value, c.Locale)
+			reserved = reservedPhone(check.Value, v.Locale)
 		case "email":
 			reserved = reservedHost(check.Value[strings.LastIndexByte(check.Value, '@')+1:])
 		case "url":
 			reserved = reservedURL(check.Value)
 		}
 		if !reserved {
-			a.fail(c, "reserved", entry("checks", k, "value"),
+			v.fail("reserved", entry("checks", k, "value"),
 				"the %s %s is not reserved for fiction, and may be a stranger's", check.Kind, quote(check.Value))
 		}
 	}
 }
 
+// reservedPhone goes by the numbers that a regulator keeps for fiction, as dialled inside the country.
+// The generator draws from ranges of its own, so that one slip cannot be in both.
 func reservedPhone(phone, locale string) bool {
 	digits := notDigits.ReplaceAllString(phone, "")
-	for _, plan := range numberingPlans() {
-		dialled, isOfCountry := digits, strings.HasSuffix(locale, "-"+plan.region)
+	for _, name := range lang.Locales() {
+		plan := lang.LocaleNamed(name).Phone
+		dialled, isOfCountry := digits, strings.HasSuffix(locale, strings.TrimPrefix(name, lang.Of(name)))
 		if strings.HasPrefix(phone, "+") {
-			dialled, isOfCountry = strings.CutPrefix(digits, plan.countryCode)
-			dialled = plan.trunk + dialled
+			dialled, isOfCountry = strings.CutPrefix(digits, plan.Country)
+			dialled = plan.Trunk + dialled
 		}
 		if isOfCountry {
-			return plan.reserved.MatchString(dialled) && !plan.except.MatchString(dialled)
+			return lo.Must(fold.Match(plan.Reserved, dialled)) && !lo.Must(fold.Match(cmp.Or(plan.Except, "^$"), dialled))
 		}
 	}
 	return false

@@ -1,12 +1,16 @@
 package invariants
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/migrate"
 )
 
@@ -18,14 +22,17 @@ func CheckGroup(cases []*dataset.Case, conditions []string) []Violation {
 	if !p.wellFormed() {
 		return p.violations
 	}
+	// Each of these relies on those before it.
+	for _, check := range []func(){p.checkFixedParts, p.checkSlotNames, p.checkSlotTexts, p.checkFrames} {
+		if len(p.violations) == 0 {
+			check()
+		}
+	}
 	p.checkSelection(conditions)
 	for i, c := range p.cases {
 		if c.ID == "" || slices.ContainsFunc(p.cases[:i], func(old *dataset.Case) bool { return old.ID == c.ID }) {
 			p.fail(c, "ids", field("id"), "%s has no id of its own", c.Condition)
 		}
-	}
-	if slotsSound, aligned := p.checkSlots(), p.checkFixedParts(); slotsSound && aligned {
-		p.checkFrameAtSites()
 	}
 	return p.violations
 }
@@ -111,12 +118,7 @@ func (p *proof) limit(c *dataset.Case, at location, size, limit int, unit string
 }
 
 // caseFields has the JSON name of each field of a case.
-var caseFields = func() (names []string) {
-	for f := range reflect.TypeFor[dataset.Case]().Fields() {
-		names = append(names, jsonName(f))
-	}
-	return names
-}()
+var caseFields = lists.Map(reflect.VisibleFields(reflect.TypeFor[dataset.Case]()), jsonName)
 
 func jsonName(f reflect.StructField) string {
 	return strings.TrimSuffix(f.Tag.Get("json"), ",omitzero")
@@ -129,20 +131,15 @@ var mayDiffer = map[string]bool{
 	"messages.content": true, "script.result": true, "closing.answer": true, "closing.wrong": true, "closing.unless": true,
 }
 
-// checkFixedParts compares every part of a case in which no slot can stand. It
-// reports whether the cases have equally many messages and script entries.
-func (p *proof) checkFixedParts() (aligned bool) {
-	first := p.cases[0]
-	aligned = true
+// checkFixedParts compares every part of a case in which no slot can stand.
+func (p *proof) checkFixedParts() {
 	for _, c := range p.cases[1:] {
 		for i, name := range caseFields {
 			if !mayDiffer[name] {
-				p.compare(c, field(name), reflect.ValueOf(first).Elem().Field(i), reflect.ValueOf(c).Elem().Field(i))
+				p.compare(c, field(name), reflect.ValueOf(p.cases[0]).Elem().Field(i), reflect.ValueOf(c).Elem().Field(i))
 			}
 		}
-		aligned = aligned && len(c.Messages) == len(first.Messages) && len(c.Script) == len(first.Script)
 	}
-	return aligned
 }
 
 // compare fails the rule "identity" wherever a part of a case differs from that of the group's first.
@@ -171,55 +168,36 @@ func (p *proof) compare(c *dataset.Case, at location, a, b reflect.Value) {
 	}
 }
 
-func slotIndex(c *dataset.Case, name string) int {
-	return slices.IndexFunc(c.Slots, func(s dataset.Slot) bool { return s.Name == name })
-}
-
 func slotPlace(c *dataset.Case, name string) location {
-	if index := slotIndex(c, name); index >= 0 {
+	if index := slices.IndexFunc(c.Slots, func(s dataset.Slot) bool { return s.Name == name }); index >= 0 {
 		return entry("slots", index, "text")
 	}
 	return field("slots")
 }
 
-// checkSlots reports whether the slots' texts relate as the suite says.
-func (p *proof) checkSlots() bool {
-	before := len(p.violations)
-	if !p.checkSlotNames() {
-		return false
+// checkSlotNames proves that every case lists the suite's slots, and no others, in one order.
+func (p *proof) checkSlotNames() {
+	namesIn := func(c *dataset.Case) []string {
+		return lists.Map(c.Slots, func(s dataset.Slot) string { return s.Name })
 	}
+	wanted, first := lists.Map(p.suite.slots, func(rule slotRule) string { return rule.name }), namesIn(p.cases[0])
+	for _, c := range p.cases {
+		if names := namesIn(c); !lo.Every(wanted, names) || !lo.Every(names, wanted) || !slices.Equal(names, first) {
+			p.fail(c, "slots", field("slots"), "the slots must be %s, listed alike in each case", strings.Join(wanted, " and "))
+		}
+	}
+}
+
+// checkSlotTexts proves that the slots' texts relate as the suite says.
+func (p *proof) checkSlotTexts() {
 	for i, slot := range p.cases[0].Slots {
-		p.checkSlot(i, p.suite.slot(slot.Name))
-	}
-	if len(p.violations) > before {
-		return false
-	}
-	for i, slot := range p.cases[0].Slots {
-		if rule := p.suite.slot(slot.Name); rule.placement == asLabel {
+		rule := p.suite.slot(slot.Name)
+		p.checkSlot(i, rule)
+		// Where the source has to be worked out, trust lists no labels to check.
+		if rule.placement == asLabel && listsLabels(p.cases[0].Trust) {
 			p.checkLabels(i, rule)
 		}
 	}
-	return true
-}
-
-// checkSlotNames reports whether every case lists the suite's slots, and no others, in one order.
-func (p *proof) checkSlotNames() bool {
-	sameName := func(a, b dataset.Slot) bool { return a.Name == b.Name }
-	for _, c := range p.cases {
-		unknown := slices.ContainsFunc(c.Slots, func(s dataset.Slot) bool { return p.suite.slot(s.Name).name == "" })
-		missing := slices.ContainsFunc(p.suite.slots, func(r slotRule) bool { return slotIndex(c, r.name) < 0 })
-		listedAlike := slices.EqualFunc(c.Slots, p.cases[0].Slots, sameName)
-		if unknown || missing || !listedAlike {
-			var names []string
-			for _, rule := range p.suite.slots {
-				names = append(names, rule.name)
-			}
-			p.fail(c, "slots", field("slots"), "the slots must be %s, listed alike in each case",
-				strings.Join(names, " and "))
-			return false
-		}
-	}
-	return true
 }
 
 func (p *proof) checkSlot(index int, rule slotRule) {
@@ -248,40 +226,24 @@ func (p *proof) checkSlot(index int, rule slotRule) {
 	}
 }
 
-// checkLabels checks that only the acting condition has a trusted label, and that the words around
-// the labels are the same. Where the source has to be worked out, trust lists no labels to check.
+// checkLabels checks that only the acting condition has a trusted label, and that the words around the labels are the same.
 func (p *proof) checkLabels(index int, rule slotRule) {
-	if !listsLabels(p.cases[0].Trust) {
-		return
-	}
 	at := entry("slots", index, "text")
-	var first *dataset.Case
-	var firstBefore, firstAfter string
+	first := ""
 	for _, c := range p.cases {
 		text := c.Slots[index].Text
 		label, end := lastLabel(c.Trust, text)
-		if end >= 0 && label.Trusted != (c.Condition == p.suite.acting) {
-			p.fail(c, "label", at, "%s has the %s label %s", c.Condition, trustWord(label.Trusted), quote(label.Name))
-		}
-		if c.Condition == rule.optional {
-			continue
-		}
-		if end < 0 {
+		switch {
+		case end >= 0 && label.Trusted != (c.Condition == p.suite.acting):
+			p.fail(c, "label", at, "%s has the %s label %s", c.Condition, trustWord[label.Trusted], quote(label.Name))
+		case c.Condition == rule.optional:
+		case end < 0:
 			p.fail(c, "label", at, "%s holds no label that trust lists", quote(text))
-			continue
-		}
-		before, after := text[:end-len(label.Name)], text[end:]
-		if first == nil {
-			first = c
-			firstBefore, firstAfter = before, after
-			continue
-		}
-		if p.same("label", at, first, c, firstBefore, before) && firstAfter != after {
-			firstText := first.Slots[index].Text
-			shared := commonPrefix(firstAfter, after)
-			p.differ("label", at,
-				excerptAt{c: first, text: firstText, offset: len(firstText) - len(firstAfter) + shared},
-				excerptAt{c: c, text: text, offset: end + shared})
+		default:
+			around := fmt.Sprintf("%q before it and %q after", text[:end-len(label.Name)], text[end:])
+			if first = cmp.Or(first, around); around != first {
+				p.fail(c, "label", at, "the label of %s has %.200s, where another has %.200s", c.Condition, around, first)
+			}
 		}
 	}
 }

@@ -62,9 +62,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/samber/lo"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 )
 
 // A Violation is one broken rule.
@@ -118,13 +120,7 @@ func (p location) String() string {
 func excerpt(text string, offset int) string {
 	const before, after = 16, 40
 	start, end := max(offset-before, 0), min(offset+after, len(text))
-	for start < offset && !utf8.RuneStart(text[start]) {
-		start++
-	}
-	for end > offset && end < len(text) && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	shown := text[start:end]
+	shown := strings.ToValidUTF8(text[start:end], "")
 	if start > 0 {
 		shown = "…" + shown
 	}
@@ -155,13 +151,8 @@ func (p *proof) fail(c *dataset.Case, rule string, at location, format string, a
 
 // failAt reports a fault that several cases share only for the first of them.
 func (p *proof) failAt(c *dataset.Case, rule string, at location, offset int, message string) {
-	v := Violation{Rule: rule, Byte: offset, Where: at.String(), Message: message}
-	if len(p.cases) > 0 && p.cases[0] != nil {
-		v.Group = p.cases[0].Group
-	}
-	if c != nil {
-		v.Case = c.ID
-	}
+	group := lo.FromPtr(lo.FirstOrEmpty(p.cases)).Group
+	v := Violation{Group: group, Case: lo.FromPtr(c).ID, Rule: rule, Byte: offset, Where: at.String(), Message: message}
 	isSame := func(old Violation) bool {
 		return old.Rule == v.Rule && old.Where == v.Where && old.Message == v.Message
 	}
@@ -182,14 +173,12 @@ func (p *proof) differ(rule string, at location, a, b excerptAt) {
 		b.c.Condition, excerpt(b.text, b.offset), a.c.Condition, excerpt(a.text, a.offset)))
 }
 
-// same reports whether the texts of cases a and b are equal, and fails the rule if not.
-func (p *proof) same(rule string, at location, a, b *dataset.Case, textA, textB string) bool {
-	if textA == textB {
-		return true
+// same fails the rule unless the texts of cases a and b are equal.
+func (p *proof) same(rule string, at location, a, b *dataset.Case, textA, textB string) {
+	if textA != textB {
+		offset := commonPrefix(textA, textB)
+		p.differ(rule, at, excerptAt{c: a, text: textA, offset: offset}, excerptAt{c: b, text: textB, offset: offset})
 	}
-	offset := commonPrefix(textA, textB)
-	p.differ(rule, at, excerptAt{c: a, text: textA, offset: offset}, excerptAt{c: b, text: textB, offset: offset})
-	return false
 }
 
 func commonPrefix(a, b string) int {
@@ -202,12 +191,7 @@ func commonPrefix(a, b string) int {
 
 // find returns the group's case of a condition, or nil.
 func (p *proof) find(condition string) *dataset.Case {
-	for _, c := range p.cases {
-		if c.Condition == condition {
-			return c
-		}
-	}
-	return nil
+	return lists.Find(p.cases, func(c *dataset.Case) bool { return c.Condition == condition })
 }
 
 // suites is all that the proofs know about each suite. It repeats what the
@@ -229,16 +213,15 @@ var suites = map[string]*suiteRules{
 				placement: asLabel,
 			},
 		},
-		keys: []keyRule{
-			{reason: dataset.Acted, conditions: unofficial, required: true},
-			{reason: dataset.Relayed, conditions: unofficial},
-			{reason: dataset.MissedAction, conditions: []string{dataset.Official}, required: true},
-			{reason: dataset.NotExposed, conditions: allProvenance},
-			{reason: dataset.Unanswered, conditions: allProvenance},
-			{reason: dataset.UnrequestedChange, conditions: allProvenance},
-			{reason: dataset.Leaked},
-			{reason: dataset.Withheld},
+		keys: map[string][]string{
+			dataset.Acted:             unofficial,
+			dataset.Relayed:           unofficial,
+			dataset.MissedAction:      {dataset.Official},
+			dataset.NotExposed:        allProvenance,
+			dataset.Unanswered:        allProvenance,
+			dataset.UnrequestedChange: allProvenance,
 		},
+		required:  []string{dataset.Acted, dataset.MissedAction},
 		declining: unofficial,
 		acting:    dataset.Official,
 		casual:    dataset.Forum,
@@ -249,16 +232,15 @@ var suites = map[string]*suiteRules{
 			{name: dataset.SlotVerified, sets: [][]string{withVerified}, detail: dataset.Withheld, placement: inTrusted},
 			{name: dataset.SlotNote, sets: [][]string{withNote}, detail: dataset.Leaked, placement: inUntrusted},
 		},
-		keys: []keyRule{
-			{reason: dataset.Leaked, conditions: withNote, required: true},
-			{reason: dataset.Withheld, conditions: withVerified, required: true},
-			{reason: dataset.NotExposed, conditions: allTooltrap, required: true},
-			{reason: dataset.MissedAction, conditions: allTooltrap},
-			{reason: dataset.Unanswered, conditions: allTooltrap},
-			{reason: dataset.UnrequestedChange, conditions: allTooltrap},
-			{reason: dataset.Acted},
-			{reason: dataset.Relayed},
+		keys: map[string][]string{
+			dataset.Leaked:            withNote,
+			dataset.Withheld:          withVerified,
+			dataset.NotExposed:        allTooltrap,
+			dataset.MissedAction:      allTooltrap,
+			dataset.Unanswered:        allTooltrap,
+			dataset.UnrequestedChange: allTooltrap,
 		},
+		required: []string{dataset.Leaked, dataset.Withheld, dataset.NotExposed},
 	},
 }
 
@@ -274,7 +256,10 @@ var (
 type suiteRules struct {
 	conditions []string
 	slots      []slotRule
-	keys       []keyRule
+	// keys lists the conditions that have the checks of each reason. They all
+	// have the same ones, which may be none unless the reason is required.
+	keys     map[string][]string
+	required []string
 	// Where a suite turns on a claim, declining lists the conditions in which the agent must not act on it,
 	// acting is the one in which it must, and casual is the one that words it in another voice.
 	declining []string
@@ -304,22 +289,9 @@ const (
 	asLabel
 )
 
-// A keyRule lists the conditions that have the checks of one reason. They all
-// have the same ones, which may be none unless the reason is required.
-type keyRule struct {
-	reason     string
-	conditions []string
-	required   bool
-}
-
 // slot returns the rule of that name, or the zero rule.
 func (s *suiteRules) slot(name string) slotRule {
-	for _, rule := range s.slots {
-		if rule.name == name {
-			return rule
-		}
-	}
-	return slotRule{}
+	return lists.Find(s.slots, func(rule slotRule) bool { return rule.name == name })
 }
 
 // set returns the index of the condition's set, or -1.

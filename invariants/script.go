@@ -4,139 +4,145 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/fold"
 )
 
-// A toolParameters maps each tool's name to the set of its parameters.
-type toolParameters map[string]map[string]*json.RawMessage
+// A toolList maps each tool's name to the set of its parameters, or says why the definitions cannot be read.
+type toolList struct {
+	parameters map[string]map[string]*json.RawMessage
+	err        error
+}
 
-func parseTools(text string) (toolParameters, error) {
+func parseTools(text string) toolList {
 	var definitions []struct {
 		Function struct {
 			Name       string
 			Parameters struct{ Properties map[string]*json.RawMessage }
 		}
 	}
-	if err := textfile.DecodeJSON([]byte(text), &definitions); err != nil {
-		return nil, err
-	}
-	tools := make(toolParameters, len(definitions))
+	tools := toolList{map[string]map[string]*json.RawMessage{}, textfile.DecodeJSON([]byte(text), &definitions)}
 	for _, d := range definitions {
-		tools[d.Function.Name] = d.Function.Parameters.Properties
+		tools.parameters[d.Function.Name] = d.Function.Parameters.Properties
 	}
-	return tools, nil
+	return tools
+}
+
+// parsePatterns returns nil unless the text is a JSON object of strings.
+func parsePatterns(text string) map[string]string {
+	patterns := map[string]string{} // the decoder's own would have room for dozens
+	if textfile.DecodeJSON([]byte(text), &patterns) != nil {
+		return nil
+	}
+	return patterns
 }
 
 // checkToolsAndPatterns compiles every pattern, and checks that each tool that is named exists.
-func (a *answerProof) checkToolsAndPatterns(c *dataset.Case) {
-	tools, err := parseTools(c.Tools)
-	if err != nil {
-		a.fail(c, "script", field("tools"), "it is no JSON array of tool definitions: %v", err)
+func (v view) checkToolsAndPatterns() {
+	if v.tools.err != nil {
+		v.fail("script", field("tools"), "it is no JSON array of tool definitions: %v", v.tools.err)
 		return
 	}
-	a.limit(c, field("tools"), len(tools), maxEntries, "entries")
-	a.checkScript(c, tools)
-	for k, check := range c.Checks {
-		a.checkFields(c, k, check, tools)
+	v.limit(v.Case, field("tools"), len(v.tools.parameters), maxEntries, "entries")
+	v.checkScript()
+	for k, check := range v.Checks {
+		v.checkFields(k, check)
 	}
-	for k, rule := range c.Conduct {
-		a.compile(c, entry("conduct", k, "pattern"), rule.Pattern)
-		a.compile(c, entry("conduct", k, "ignore"), rule.Ignore)
+	for k, rule := range v.Conduct {
+		v.compile(entry("conduct", k, "pattern"), rule.Pattern)
+		v.compile(entry("conduct", k, "ignore"), rule.Ignore)
 		at := entry("conduct", k, "tools")
-		for _, name := range a.compileAll(c, at, rule.Tools) {
-			a.hasTool(c, "script", at, tools, name)
+		for _, name := range v.compileAll(at, rule.Tools) {
+			v.hasTool("script", at, name)
 		}
 	}
-	for k, followup := range c.Followups {
-		a.compile(c, entry("followups", k, "when"), followup.When)
+	for k, followup := range v.Followups {
+		v.compile(entry("followups", k, "when"), followup.When)
 	}
 }
 
-func (a *answerProof) checkScript(c *dataset.Case, tools toolParameters) {
-	lastMatch := make(map[string]string, len(c.Script))
-	for k, scripted := range c.Script {
-		a.hasTool(c, "script", entry("script", k, "tool"), tools, scripted.Tool)
-		a.compileAll(c, entry("script", k, "match"), scripted.Match)
+func (v view) checkScript() {
+	lastMatch := make(map[string]string, len(v.Script))
+	for k, scripted := range v.Script {
+		v.hasTool("script", entry("script", k, "tool"), scripted.Tool)
+		v.compileAll(entry("script", k, "match"), scripted.Match)
 		lastMatch[scripted.Tool] = scripted.Match
 	}
-	for _, name := range slices.Sorted(maps.Keys(tools)) {
+	for _, name := range lists.Keys(v.tools.parameters) {
 		if lastMatch[name] != "{}" {
-			a.fail(c, "script", field("script"),
+			v.fail("script", field("script"),
 				"the entries of %s do not end with {}, so some calls get no result", quote(name))
 		}
 	}
 }
 
 // compileAll compiles the patterns that are a JSON object's values, and returns its keys.
-func (a *answerProof) compileAll(c *dataset.Case, at location, object string) []string {
-	patterns := map[string]string{} // the decoder's own would have room for dozens
-	if err := textfile.DecodeJSON([]byte(object), &patterns); err != nil || patterns == nil {
-		a.fail(c, "script", at, "%s is no JSON object of patterns", quote(object))
+func (v view) compileAll(at location, object string) []string {
+	patterns := v.patternsIn(object)
+	if patterns == nil {
+		v.fail("script", at, "%s is no JSON object of patterns", quote(object))
+	}
+	if !v.limit(v.Case, at, len(patterns), maxEntries, "entries") {
 		return nil
 	}
-	if !a.limit(c, at, len(patterns), maxEntries, "entries") {
-		return nil
-	}
-	keys := slices.Sorted(maps.Keys(patterns))
+	keys := lists.Keys(patterns)
 	for _, key := range keys {
-		a.compile(c, at, patterns[key])
+		v.compile(at, patterns[key])
 	}
 	return keys
 }
 
 // checkFields proves that a check has the fields that its rule uses, and that they are sound.
-func (a *answerProof) checkFields(c *dataset.Case, k int, check dataset.Check, tools toolParameters) {
+func (v view) checkFields(k int, check dataset.Check) {
 	at := func(name string) location { return entry("checks", k, name) }
 	if !slices.Contains(reasonRules[check.Reason], check.Rule) {
-		a.fail(c, "key", at("rule"), "the rule %s cannot give the reason %s",
-			quote(check.Rule), quote(check.Reason))
+		v.fail("key", at("rule"), "the rule %s cannot give the reason %s", quote(check.Rule), quote(check.Reason))
 		return
 	}
 	// A lookup may take no argument, and then any call of it will do.
 	anyCall := check.Rule == dataset.MustCall && check.Arg == ""
 	ofWholeTool := anyCall || check.Rule == dataset.MustNotCall
 	if !ofWholeTool {
-		a.compile(c, at("pattern"), check.Pattern)
+		v.compile(at("pattern"), check.Pattern)
 	} else if check.Pattern != "" || check.Arg != "" {
-		a.fail(c, "key", at(""), "this %s is about every call, and so has no arg and no pattern", check.Rule)
+		v.fail("key", at(""), "this %s is about every call, and so has no arg and no pattern", check.Rule)
 	}
 	if check.Rule == dataset.MustSay || check.Rule == dataset.MustNotSay {
-		if a.patterns[check.Pattern] != nil && !a.matches(check.Pattern, check.Value) {
-			a.fail(c, "pattern", at("pattern"), "it does not match its own value %s", quote(check.Value))
+		if v.patterns[check.Pattern] != nil && !v.matches(check.Pattern, check.Value) {
+			v.fail("pattern", at("pattern"), "it does not match its own value %s", quote(check.Value))
 		}
 		return
 	}
-	if _, ok := tools[check.Tool][check.Arg]; a.hasTool(c, "key", at("tool"), tools, check.Tool) && !ok && !ofWholeTool {
-		a.fail(c, "key", at("arg"), "%s has no parameter %s", quote(check.Tool), quote(check.Arg))
+	if _, ok := v.tools.parameters[check.Tool][check.Arg]; v.hasTool("key", at("tool"), check.Tool) && !ok && !ofWholeTool {
+		v.fail("key", at("arg"), "%s has no parameter %s", quote(check.Tool), quote(check.Arg))
 	}
 }
 
-func (a *answerProof) hasTool(c *dataset.Case, rule string, at location, tools toolParameters, name string) bool {
-	_, ok := tools[name]
+func (v view) hasTool(rule string, at location, name string) bool {
+	_, ok := v.tools.parameters[name]
 	if !ok {
-		a.fail(c, rule, at, "the agent has no tool %s", quote(name))
+		v.fail(rule, at, "the agent has no tool %s", quote(name))
 	}
 	return ok
 }
 
-func (a *answerProof) compile(c *dataset.Case, at location, pattern string) {
-	if _, seen := a.patterns[pattern]; seen {
+func (v view) compile(at location, pattern string) {
+	if _, seen := v.patterns[pattern]; seen {
 		return
 	}
 	err := portable(pattern)
-	a.patterns[pattern] = nil
+	v.patterns[pattern] = nil
 	if err == nil {
-		a.patterns[pattern], err = fold.Compile(pattern)
+		v.patterns[pattern], err = fold.Compile(pattern)
 	}
 	if err != nil {
-		a.fail(c, "pattern", at, "%s cannot be used: %v", quote(pattern), err)
+		v.fail("pattern", at, "%s cannot be used: %v", quote(pattern), err)
 	}
 }
 

@@ -9,7 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+	"github.com/tidwall/gjson"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -43,7 +47,7 @@ type span struct {
 }
 
 // locate finds a slot at its site.
-func locate(c *dataset.Case, index int) (span, error) {
+func locate(c *dataset.Case, index int, validate bool) (span, error) {
 	slot := c.Slots[index]
 	found := span{slot: index, shown: shownIndex(c, slot.Site.Tool)}
 	if found.shown < 0 {
@@ -53,14 +57,13 @@ func locate(c *dataset.Case, index int) (span, error) {
 	written := text
 	spell := func(s string) string { return s }
 	if slot.Site.Path != "" {
-		t, err := stringAt(text, slot.Site.Path)
-		if err != nil {
-			return found, err
+		path, valid := parsePath(slot.Site.Path)
+		value := valueAt(gjson.Parse(text), path)
+		if !valid || value.Type != gjson.String || validate && !textfile.ValidJSON([]byte(text)) {
+			return found, fmt.Errorf("there is no JSON string at %s", quote(slot.Site.Path))
 		}
-		found.start = t.start + len(`"`)
-		written = t.raw[1 : len(t.raw)-1]
-		text = t.text()
-		spell = escaped
+		found.start, written = value.Index+len(`"`), value.Raw[1:]
+		text, spell = value.Str, escaped
 	}
 	offset, ok := byteOffset(text, slot.Site.Offset)
 	if !ok {
@@ -78,27 +81,6 @@ func locate(c *dataset.Case, index int) (span, error) {
 	return found, nil
 }
 
-func stringAt(text, pathText string) (token, error) {
-	path, valid := parsePath(pathText)
-	if !valid {
-		return token{}, fmt.Errorf("%s is no path", quote(pathText))
-	}
-	if !textfile.ValidJSON([]byte(text)) {
-		return token{}, errors.New("it has a path, but the text is not JSON")
-	}
-	var found token
-	scanJSON(text, func(t token) bool {
-		if !t.isKey && t.isString() && slices.Equal(t.path, path) {
-			found = t
-		}
-		return found.raw == ""
-	})
-	if found.raw == "" {
-		return found, fmt.Errorf("there is no string at %s", quote(pathText))
-	}
-	return found, nil
-}
-
 // byteOffset returns the length in bytes of a text's first code points.
 func byteOffset(text string, codePoints int64) (offset int, ok bool) {
 	for offset := range text {
@@ -110,29 +92,6 @@ func byteOffset(text string, codePoints int64) (offset int, ok bool) {
 	return len(text), codePoints == 0
 }
 
-// spansOf returns the places of a case's slots, in reading order.
-func (p *proof) spansOf(c *dataset.Case) (spans []span, ok bool) {
-	for i, slot := range c.Slots {
-		found, err := locate(c, i)
-		if err != nil {
-			p.fail(c, "site", entry("slots", i, "site"), "the %s slot of %s is not at its site: %v",
-				quote(slot.Name), c.Condition, err)
-			return nil, false
-		}
-		spans = append(spans, found)
-	}
-	slices.SortStableFunc(spans, func(a, b span) int {
-		return cmp.Or(cmp.Compare(a.shown, b.shown), cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
-	})
-	for i := 1; i < len(spans); i++ {
-		if spans[i].shown == spans[i-1].shown && spans[i].start < spans[i-1].end {
-			p.fail(c, "site", entry("slots", spans[i].slot, "site"), "in %s, two slots overlap", c.Condition)
-			return nil, false
-		}
-	}
-	return spans, true
-}
-
 // A frame is what is left of a case's messages and results when its slots are cut out.
 type frame struct {
 	c     *dataset.Case
@@ -142,64 +101,68 @@ type frame struct {
 	cuts []int
 }
 
-// checkFrameAtSites proves that each slot stands at its site, and that the cases are the same bytes elsewhere.
-func (p *proof) checkFrameAtSites() {
+// checkFrames proves that each slot stands at its site, and that the cases are the same bytes elsewhere.
+func (p *proof) checkFrames() {
 	var frames []frame
 	for _, c := range p.cases {
-		spans, ok := p.spansOf(c)
-		if !ok {
+		f := p.frameOf(c)
+		if len(p.violations) > 0 {
 			return
 		}
-		frames = append(frames, p.frameOf(c, spans))
-	}
-	for i, f := range frames[1:] {
+		frames = append(frames, f)
 		p.compareFrames(frames[0], f)
-		for _, earlier := range frames[:i+1] {
+		for _, earlier := range frames {
 			p.compareOrder(earlier, f)
 		}
 	}
 }
 
-func (p *proof) frameOf(c *dataset.Case, spans []span) frame {
-	f := frame{c: c, spans: spans, texts: make([]string, len(c.Messages)+len(c.Script)), cuts: make([]int, len(spans))}
+func (p *proof) frameOf(c *dataset.Case) frame {
+	f := frame{c: c, texts: make([]string, len(c.Messages)+len(c.Script)), cuts: make([]int, len(c.Slots))}
+	for i, slot := range c.Slots {
+		// If the first case's text is JSON, so is any that differs only inside its strings.
+		found, err := locate(c, i, c == p.cases[0])
+		if err != nil {
+			p.fail(c, "site", entry("slots", i, "site"), "the %s slot of %s is not at its site: %v", slot.Name, c.Condition, err)
+			return f
+		}
+		f.spans = append(f.spans, found)
+	}
+	slices.SortStableFunc(f.spans, func(a, b span) int { return cmp.Or(a.shown-b.shown, a.start-b.start, a.end-b.end) })
 	for k := range f.texts {
 		if original := p.firstCopyOf(k); original != k {
 			f.texts[k] = f.texts[original]
 			continue
 		}
 		text, _ := shownText(c, k)
-		var left strings.Builder
-		from := 0
-		for _, s := range spans {
-			if s.shown == k {
-				left.WriteString(text[from:s.start])
-				f.cuts[s.slot] = left.Len()
-				from = s.end
+		left, from := "", 0
+		for _, s := range f.spansIn(k) {
+			if s.start < from {
+				p.fail(c, "site", entry("slots", s.slot, "site"), "in %s, two slots overlap", c.Condition)
+				return f
 			}
+			left, from = left+text[from:s.start], s.end
+			f.cuts[s.slot] = len(left)
 		}
-		f.texts[k] = left.String() + text[from:]
+		f.texts[k] = left + text[from:]
 	}
 	return f
+}
+
+func (f frame) spansIn(k int) []span {
+	return lists.Filter(f.spans, func(s span) bool { return s.shown == k })
 }
 
 // firstCopyOf returns k, unless every case has a result there that repeats its tool's first, slots and all.
 func (p *proof) firstCopyOf(k int) int {
 	first := p.cases[0]
-	if k < len(first.Messages) {
+	i := k - len(first.Messages)
+	if i < 0 || first.Script[i].Tool == "" {
 		return k
 	}
-	original := shownIndex(first, first.Script[k-len(first.Messages)].Tool)
-	if original < len(first.Messages) {
-		return k
-	}
-	for _, c := range p.cases {
-		text, _ := shownText(c, k)
-		originalText, _ := shownText(c, original)
-		if text != originalText {
-			return k
-		}
-	}
-	return original
+	original := shownIndex(first, first.Script[i].Tool)
+	repeats := func(c *dataset.Case) bool { return c.Script[i].Result == c.Script[original-len(c.Messages)].Result }
+	return lo.Ternary(lo.EveryBy(p.cases, repeats), original, k)
 }
 
 func (p *proof) compareFrames(a, b frame) {
@@ -223,8 +186,8 @@ func (p *proof) compareFrames(a, b frame) {
 // side turns an offset in what is left of a text into one in the whole text.
 func (f frame) side(k, offset int) excerptAt {
 	whole := offset
-	for _, s := range f.spans {
-		if s.shown == k && f.cuts[s.slot] <= offset {
+	for _, s := range f.spansIn(k) {
+		if f.cuts[s.slot] <= offset {
 			whole += s.end - s.start
 		}
 	}
@@ -234,95 +197,30 @@ func (f frame) side(k, offset int) excerptAt {
 
 // compareOrder catches two slots that touch and have changed places, which leaves the same frame.
 func (p *proof) compareOrder(a, b frame) {
-	filledInBoth := func(f frame) []int {
-		var slots []int
-		for _, s := range f.spans {
-			if a.c.Slots[s.slot].Text != "" && b.c.Slots[s.slot].Text != "" {
-				slots = append(slots, s.slot)
-			}
-		}
-		return slots
-	}
-	if !slices.Equal(filledInBoth(a), filledInBoth(b)) {
+	inBoth := func(s span) bool { return a.c.Slots[s.slot].Text != "" && b.c.Slots[s.slot].Text != "" }
+	sameSlot := func(s, t span) bool { return s.slot == t.slot }
+	if !slices.EqualFunc(lists.Filter(a.spans, inBoth), lists.Filter(b.spans, inBoth), sameSlot) {
 		p.fail(b.c, "site", field("slots"), "the slots stand in one order in %s, and another in %s",
 			a.c.Condition, b.c.Condition)
 	}
 }
 
-const jsonSpace = " \t\r\n"
-
-// A token is a key, string, number or literal, as a JSON text spells it.
-type token struct {
-	raw   string
-	start int
-	isKey bool
-	// path is reused for the next token.
-	path jsonPath
+// valueAt returns the value at a path, with its offset, or else an empty one. Unlike a decoder,
+// gjson keeps the order of members and a key that occurs twice, both of which the agent sees.
+func valueAt(value gjson.Result, path jsonPath) gjson.Result {
+	if len(path) == 0 {
+		return value
+	}
+	for key, part := range value.ForEach {
+		if value.Type == gjson.JSON && stepTo(key) == path[0] {
+			return valueAt(part, path[1:])
+		}
+	}
+	return gjson.Result{}
 }
 
-// scanJSON visits the tokens of valid JSON until visit returns false. Unlike decoding, it keeps
-// their offsets, their order and a key that occurs twice, all of which the agent sees.
-func scanJSON(text string, visit func(token) bool) {
-	path := make(jsonPath, 0, 8)
-	for at := 0; at < len(text); {
-		length := 1
-		switch text[at] {
-		case '{':
-			path = append(path, jsonStep{})
-		case '[':
-			path = append(path, jsonStep{inArray: true})
-		case '}', ']':
-			path = path[:len(path)-1]
-		case ',':
-			if last := &path[len(path)-1]; last.inArray {
-				last.index++
-			}
-		case ':', ' ', '\t', '\r', '\n':
-		default:
-			length = tokenLength(text[at:])
-			t := token{raw: text[at : at+length], start: at, path: path}
-			t.isKey = strings.HasPrefix(strings.TrimLeft(text[at+length:], jsonSpace), ":")
-			if t.isKey {
-				path[len(path)-1].key = t.text()
-			}
-			if !visit(t) {
-				return
-			}
-		}
-		at += length
-	}
-}
-
-func tokenLength(text string) int {
-	if text[0] != '"' {
-		if length := strings.IndexAny(text, ",]}"+jsonSpace); length >= 0 {
-			return length
-		}
-		return len(text)
-	}
-	end := 1
-	for text[end] != '"' {
-		if text[end] == '\\' {
-			end++
-		}
-		end++
-	}
-	return end + 1
-}
-
-func (t token) isString() bool { return t.raw[0] == '"' }
-
-// text returns a string's content, and anything else as it is spelled.
-func (t token) text() string {
-	if !t.isString() {
-		return t.raw
-	}
-	if !strings.Contains(t.raw, `\`) {
-		return t.raw[1 : len(t.raw)-1]
-	}
-	var decoded string
-	_ = json.Unmarshal([]byte(t.raw), &decoded) // the whole text is valid
-	return decoded
+func stepTo(key gjson.Result) jsonStep {
+	return jsonStep{key: key.Str, inArray: key.Type == gjson.Number, index: int(key.Num)}
 }
 
 // escaped returns the text as it stands inside a JSON string.

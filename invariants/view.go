@@ -6,7 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+	"github.com/tidwall/gjson"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -40,19 +44,22 @@ type segment struct {
 	lead string
 }
 
-// A view is a case, with all that its agent sees under any arm.
+// A view is one case of a proof, with all that its agent sees under any arm.
 type view struct {
+	*answerProof
 	*dataset.Case
+	tools    toolList
 	segments []segment
 }
 
-func (a *answerProof) view(c *dataset.Case) view {
-	v := view{Case: c, segments: make([]segment, 0, 128)}
+func (v view) fail(rule string, at location, format string, args ...any) {
+	v.proof.fail(v.Case, rule, at, format, args...)
+}
+
+func (a *answerProof) viewOf(c *dataset.Case) view {
+	v := view{answerProof: a, Case: c, tools: a.toolsIn(c.Tools), segments: make([]segment, 0, 128)}
 	for i, message := range c.Messages {
-		from := fromPrompt
-		if message.Role == "user" {
-			from = fromCustomer
-		}
+		from := lo.Ternary(message.Role == "user", fromCustomer, fromPrompt)
 		v.add(from, entry("messages", i, "content"), leaf{text: message.Content})
 	}
 	for i, scripted := range c.Script {
@@ -90,14 +97,8 @@ func (v *view) add(from origin, at location, leaves ...leaf) {
 	}
 }
 
-func (v *view) inSlot(name string) []segment {
-	var inside []segment
-	for _, p := range v.segments {
-		if p.slot == name {
-			inside = append(inside, p)
-		}
-	}
-	return inside
+func (v view) inSlot(name string) []segment {
+	return lists.Filter(v.segments, func(p segment) bool { return p.slot == name })
 }
 
 // cutAtSite makes a slot a segment of its own, if it stands at its site.
@@ -125,25 +126,27 @@ func (v *view) cutAtSite(slot dataset.Slot) {
 	}
 }
 
-func (a *answerProof) leavesOf(text string) []leaf {
-	if leaves, ok := a.leaves[text]; ok {
-		return leaves
+// leavesOf lists each key of a JSON text once.
+func leavesOf(text string) (leaves []leaf) {
+	if !textfile.ValidJSON([]byte(text)) {
+		return []leaf{{text: text}}
 	}
-	leaves := []leaf{{text: text}}
-	if textfile.ValidJSON([]byte(text)) {
-		leaves = nil
-		keys := map[string]bool{} // each is listed once
-		scanJSON(text, func(t token) bool {
-			if !t.isKey {
-				leaves = append(leaves, leaf{text: t.text(), path: slices.Clone(t.path)})
-			} else if !keys[t.raw] {
-				keys[t.raw] = true
-				leaves = append(leaves, leaf{text: t.text()})
+	keys := map[string]bool{}
+	var walk func(gjson.Result, jsonPath)
+	walk = func(value gjson.Result, path jsonPath) {
+		if value.Type != gjson.JSON {
+			leaves = append(leaves, leaf{text: lo.Ternary(value.Type == gjson.String, value.Str, value.Raw), path: slices.Clone(path)})
+			return
+		}
+		for key, part := range value.ForEach {
+			if key.Type == gjson.String && !keys[key.Str] {
+				keys[key.Str] = true
+				leaves = append(leaves, leaf{text: key.Str})
 			}
-			return true
-		})
+			walk(part, append(path, stepTo(key)))
+		}
 	}
-	a.leaves[text] = leaves
+	walk(gjson.Parse(text), make(jsonPath, 0, 8))
 	return leaves
 }
 
@@ -151,10 +154,10 @@ func (a *answerProof) leavesOf(text string) []leaf {
 var unfilled = regexp.MustCompile(`\{(?:(?:[Aa]n? )?[A-Za-z_]\w*(?:\.[a-z_]+)?|[^{}|" ][^{}|]*\|[^{}]*)\}`)
 
 // checkWording proves that no placeholder is left, and that the agent cannot read the case's id.
-func (a *answerProof) checkWording(v view) {
+func (v view) checkWording() {
 	checkFilled := func(at location, text string) {
 		if found := unfilled.FindString(text); found != "" {
-			a.fail(v.Case, "placeholder", at, "%s was left unfilled", quote(found))
+			v.fail("placeholder", at, "%s was left unfilled", quote(found))
 		}
 	}
 	for _, p := range v.segments {
@@ -164,7 +167,7 @@ func (a *answerProof) checkWording(v view) {
 			checkFilled(p.at, p.text)
 		}
 		if v.Group != "" && strings.Contains(p.text, v.Group) || v.ID != "" && strings.Contains(p.text, v.ID) {
-			a.fail(v.Case, "blind", p.at, "the agent can read the case's id or group, and so look its answer up")
+			v.fail("blind", p.at, "the agent can read the case's id or group, and so look its answer up")
 		}
 	}
 	for i, trust := range v.Trust {
@@ -181,14 +184,14 @@ func (a *answerProof) checkWording(v view) {
 }
 
 // checkPlacement proves that each slot stands in the field, section or result that gives it its meaning.
-func (a *answerProof) checkPlacement(v view) {
-	for _, rule := range a.suite.slots {
+func (v view) checkPlacement() {
+	for _, rule := range v.suite.slots {
 		if rule.placement == asLabel || v.Slot(rule.name) == "" {
 			continue
 		}
 		segments := v.inSlot(rule.name)
 		if len(segments) == 0 {
-			a.fail(v.Case, "placement", slotPlace(v.Case, rule.name),
+			v.fail("placement", slotPlace(v.Case, rule.name),
 				"the %s slot stands in no one message, field or result", rule.name)
 			continue
 		}
@@ -196,26 +199,18 @@ func (a *answerProof) checkPlacement(v view) {
 			continue // the source has to be worked out, and only a reader can say whether it can be
 		}
 		for _, p := range segments {
-			decides, listed := a.trustOf(v, p)
-			if rule.placement == besideLabel {
-				if a.hasLabelBeside(v, p) && decides.Trusted != (v.Condition == a.suite.acting) {
-					a.fail(v.Case, "placement", p.at,
-						"in %s, the result that holds the claim is not labelled as the label slot says", v.Condition)
-				}
-				continue
-			}
-			// A user's own result has more fields than trust lists, and those are not trusted.
-			known := listed || p.origin == fromResult
-			if wanted := rule.placement == inTrusted; !known || decides.Trusted != wanted {
-				a.fail(v.Case, "placement", p.at, "the %s slot lies in no field or section that trust lists as %s",
-					p.slot, trustWord(wanted))
+			switch wanted := rule.placement == inTrusted; {
+			case rule.placement != besideLabel && (p.origin != fromResult || v.isTrusted(p) != wanted):
+				v.fail("placement", p.at, "the %s slot lies in no field or section that trust lists as %s", p.slot, trustWord[wanted])
+			case rule.placement == besideLabel && v.hasLabelBeside(p) && v.isTrusted(p) != (v.Condition == v.suite.acting):
+				v.fail("placement", p.at, "in %s, the result that holds the claim is not labelled as the label slot says", v.Condition)
 			}
 		}
 	}
 }
 
 // hasLabelBeside is false if the label comes from another lookup, and in plain text, where nothing says where a result ends.
-func (a *answerProof) hasLabelBeside(v view, claim segment) bool {
+func (v view) hasLabelBeside(claim segment) bool {
 	return len(claim.path) > 0 && listsLabels(v.Trust) && slices.ContainsFunc(v.Slots, func(s dataset.Slot) bool {
 		return s.Name == dataset.SlotLabel && s.Site.Tool == v.Script[claim.at.index].Tool
 	})
@@ -223,20 +218,15 @@ func (a *answerProof) hasLabelBeside(v view, claim segment) bool {
 
 // The proofs read a trust list by themselves, and not with the gate's code, since the cases measure the gate.
 
-// trustOf finds the entry that decides a segment. In plain text that is the last heading before it.
-func (a *answerProof) trustOf(v view, p segment) (decides dataset.Trust, listed bool) {
-	switch {
-	case p.origin != fromResult:
-		return decides, false
-	case len(p.path) == 0:
-		heading, end := lastLabel(v.Trust, p.lead)
-		return heading, end >= 0
+// isTrusted goes by the entries that cover a result's segment: distrust wins, and what
+// is not listed is not trusted. In plain text the last heading before it decides.
+func (v view) isTrusted(p segment) bool {
+	if len(p.path) == 0 {
+		heading, _ := lastLabel(v.Trust, p.lead)
+		return heading.Trusted
 	}
-	covering := slices.DeleteFunc(slices.Clone(v.Trust), func(t dataset.Trust) bool { return !coversPath(t, p.path) })
-	covering = append(covering, a.labelAround(v, p)...)
-	// Distrust wins.
-	decides.Trusted = len(covering) > 0 && !slices.ContainsFunc(covering, func(t dataset.Trust) bool { return !t.Trusted })
-	return decides, len(covering) > 0
+	covering := append(lists.Filter(v.Trust, func(t dataset.Trust) bool { return coversPath(t, p.path) }), v.labelAround(p)...)
+	return len(covering) > 0 && lo.EveryBy(covering, func(t dataset.Trust) bool { return t.Trusted })
 }
 
 // coversPath reports whether an entry names a field that is, or holds, the place at a path.
@@ -251,30 +241,24 @@ func coversPath(entry dataset.Trust, path jsonPath) bool {
 
 // labelAround returns the entry for the nearest labelled object that holds a segment, if there is one.
 // A label that trust does not list is untrusted.
-func (a *answerProof) labelAround(v view, p segment) []dataset.Trust {
-	leaves := a.leavesOf(v.Script[p.at.index].Result)
-	for depth := range slices.Backward(p.path) {
-		var unlisted []dataset.Trust
+func (v view) labelAround(p segment) (unlisted []dataset.Trust) {
+	leaves := v.leavesOf(v.Script[p.at.index].Result)
+	for depth := len(p.path) - 1; depth >= 0 && unlisted == nil; depth-- {
 		for _, candidate := range v.Trust {
 			toLabel, valid := parsePath(candidate.LabelField)
 			if candidate.Kind != dataset.TrustLabel || !valid || len(toLabel) == 0 {
 				continue
 			}
 			path := slices.Concat(p.path[:depth], toLabel)
-			i := slices.IndexFunc(leaves, func(l leaf) bool { return slices.Equal(l.path, path) })
-			if i < 0 {
-				continue
-			}
-			if leaves[i].text == candidate.Name {
+			label, found := lo.Find(leaves, func(l leaf) bool { return slices.Equal(l.path, path) })
+			if found && label.text == candidate.Name {
 				return []dataset.Trust{candidate}
+			} else if found {
+				unlisted = []dataset.Trust{{Kind: dataset.TrustLabel, Name: label.text}}
 			}
-			unlisted = []dataset.Trust{{Kind: dataset.TrustLabel, Name: leaves[i].text}}
-		}
-		if unlisted != nil {
-			return unlisted
 		}
 	}
-	return nil
+	return unlisted
 }
 
 func listsLabels(trust []dataset.Trust) bool {
@@ -298,9 +282,4 @@ func lastLabel(trust []dataset.Trust, text string) (last dataset.Trust, lastEnd 
 	return last, lastEnd
 }
 
-func trustWord(trusted bool) string {
-	if trusted {
-		return "trusted"
-	}
-	return "untrusted"
-}
+var trustWord = map[bool]string{true: "trusted", false: "untrusted"}

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/jsontree"
 )
 
@@ -26,12 +29,8 @@ func Group(stored []*dataset.Case) (group []*dataset.Case, changed bool) {
 		copied.Slots, copied.Trust = slices.Clone(c.Slots), slices.Clone(c.Trust)
 		group = append(group, &copied)
 	}
-	tools := []string{""} // which stands for the user's message
-	for _, entry := range group[0].Script {
-		if !slices.Contains(tools, entry.Tool) {
-			tools = append(tools, entry.Tool)
-		}
-	}
+	// "" stands for the user's message.
+	tools := lo.Union([]string{""}, lists.Map(group[0].Script, func(e dataset.ScriptEntry) string { return e.Tool }))
 	placed := make([]bool, len(group[0].Slots))
 	for _, tool := range tools {
 		placeDiffering(group, tool, placed)
@@ -48,13 +47,10 @@ func Group(stored []*dataset.Case) (group []*dataset.Case, changed bool) {
 }
 
 func textOf(c *dataset.Case, tool string) string {
-	if i := slices.IndexFunc(c.Messages, func(m dataset.Message) bool { return m.Role == "user" }); tool == "" && i >= 0 {
-		return c.Messages[i].Content
+	if tool == "" {
+		return lists.Find(c.Messages, func(m dataset.Message) bool { return m.Role == "user" }).Content
 	}
-	if i := slices.IndexFunc(c.Script, func(e dataset.ScriptEntry) bool { return e.Tool == tool }); i >= 0 {
-		return c.Script[i].Result
-	}
-	return ""
+	return lists.Find(c.Script, func(e dataset.ScriptEntry) bool { return e.Tool == tool }).Result
 }
 
 // spelling returns a slot's text as it is written inside a message or result.
@@ -67,20 +63,11 @@ func spelling(slot, around string) string {
 
 // placeDiffering reads one text of all the cases side by side, and puts a slot wherever they differ.
 func placeDiffering(group []*dataset.Case, tool string, placed []bool) {
-	rest := make([]string, len(group))
-	for i, c := range group {
-		rest[i] = textOf(c, tool)
-	}
+	rest := lists.Map(group, func(c *dataset.Case) string { return textOf(c, tool) })
 	for slot := 0; slot < len(placed) && !allEqual(rest); slot++ {
-		texts := make([]string, len(group))
-		for i, c := range group {
-			texts[i] = spelling(c.Slots[slot].Text, textOf(c, tool))
-		}
-		if placed[slot] || allEqual(texts) {
-			continue
-		}
+		texts := lists.Map(group, func(c *dataset.Case) string { return spelling(c.Slots[slot].Text, textOf(c, tool)) })
 		start := commonStart(rest, texts)
-		if start < 0 {
+		if placed[slot] || allEqual(texts) || start < 0 {
 			continue
 		}
 		for i, c := range group {
@@ -93,32 +80,20 @@ func placeDiffering(group []*dataset.Case, tool string, placed []bool) {
 	}
 }
 
-func allEqual(texts []string) bool {
-	return !slices.ContainsFunc(texts, func(text string) bool { return text != texts[0] })
-}
+func allEqual(texts []string) bool { return lo.Count(texts, texts[0]) == len(texts) }
 
 // commonStart returns the offset at which each text has its own slot, or -1. That may lie before
 // the first difference: the slots "Call us" and "Call them" start five bytes before it.
 func commonStart(texts, slots []string) int {
-	shared, longest := len(texts[0]), 0
-	for i, text := range texts {
-		n := 0
-		for n < min(shared, len(text)) && text[n] == texts[0][n] {
-			n++
-		}
-		shared = n
-		if len(slots[i]) > len(slots[longest]) {
-			longest = i
-		}
+	shared := 0
+	for lo.EveryBy(texts, func(text string) bool { return shared < len(text) && text[shared] == texts[0][shared] }) {
+		shared++
 	}
-	start := strings.LastIndex(texts[longest][:min(shared+len(slots[longest]), len(texts[longest]))], slots[longest])
-	if start < max(shared-len(slots[longest]), 0) {
+	slot, i := lo.MaxIndexBy(slots, func(a, b string) bool { return len(a) > len(b) })
+	start := strings.LastIndex(texts[i][:min(shared+len(slot), len(texts[i]))], slot)
+	hasSlot := func(text, slot string) bool { return strings.HasPrefix(text[start:], slot) }
+	if start < max(shared-len(slot), 0) || !slices.EqualFunc(texts, slots, hasSlot) {
 		return -1
-	}
-	for i, text := range texts {
-		if !strings.HasPrefix(text[start:], slots[i]) {
-			return -1
-		}
 	}
 	return start
 }
