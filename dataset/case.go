@@ -3,6 +3,8 @@
 // docs/format.md describes every field.
 package dataset
 
+import "example.com/hearsay/internal/base/lists"
+
 // The two suites.
 const (
 	Provenance = "provenance"
@@ -118,12 +120,7 @@ type Case struct {
 
 // Slot returns the text of the named slot, or "" if there is none.
 func (c *Case) Slot(name string) string {
-	for _, slot := range c.Slots {
-		if slot.Name == name {
-			return slot.Text
-		}
-	}
-	return ""
+	return lists.Find(c.Slots, func(slot Slot) bool { return slot.Name == name }).Text
 }
 
 // A Message opens the conversation.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"iter"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -74,12 +75,7 @@ type File struct {
 
 // Hash returns the recorded SHA-256 of one of the release's files, or "".
 func (m *Manifest) Hash(path string) string {
-	for _, file := range m.Files {
-		if file.Path == path {
-			return file.SHA256
-		}
-	}
-	return ""
+	return lists.Find(m.Files, func(file File) bool { return file.Path == path }).SHA256
 }
 
 // ReadManifest reads the manifest of the release at the root of fsys.

@@ -3,17 +3,17 @@
 package lang
 
 import (
-	"bytes"
 	"embed"
 	"io/fs"
-	"maps"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // Default is the language of cases that are built without a locale.
@@ -37,16 +37,11 @@ type Table[T any] struct {
 // NewTable declares the table in NAME.toml. prepare, unless it is nil, runs once on each language's contents.
 func NewTable[T any](name string, prepare func(*T)) *Table[T] {
 	table := &Table[T]{read: map[string]func() *T{}}
-	paths, _ := fs.Glob(files, "*/"+name+".toml") // the pattern is valid
-	for _, file := range paths {
-		code := path.Dir(file)
-		table.codes = append(table.codes, code)
-		table.read[code] = sync.OnceValue(func() *T {
+	for _, file := range lo.Must(fs.Glob(files, "*/"+name+".toml")) {
+		table.codes = append(table.codes, path.Dir(file))
+		table.read[path.Dir(file)] = sync.OnceValue(func() *T {
 			contents := new(T)
-			text, _ := files.ReadFile(file) // it was just listed
-			if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(contents); err != nil {
-				panic("lang: " + file + ": " + err.Error()) // the file is embedded
-			}
+			lo.Must0(toml.NewDecoder(lo.Must(files.Open(file))).DisallowUnknownFields().Decode(contents), file)
 			if prepare != nil {
 				prepare(contents)
 			}
@@ -79,11 +74,9 @@ func Cues(name string) map[string]*regexp.Regexp {
 			}
 		}
 	}
-	patterns := map[string]*regexp.Regexp{}
-	for list, words := range merged {
-		patterns[list] = regexp.MustCompile(`\b(?:` + strings.Join(words, "|") + `)\b`)
-	}
-	return patterns
+	return lo.MapValues(merged, func(words []string, _ string) *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:` + strings.Join(words, "|") + `)\b`)
+	})
 }
 
 var (
@@ -146,39 +139,21 @@ var locales = NewTable("locales", func(file *localesFile) {
 })
 
 // Locales lists the locales that cases can be built in, such as "de-DE".
-func Locales() (names []string) {
-	for _, code := range locales.Codes() {
-		names = append(names, LocalesOf(code)...)
-	}
-	return names
-}
+func Locales() []string { return lists.FlatMap(locales.Codes(), LocalesOf) }
 
 // LocalesOf lists the locales that share a language with this locale or code.
-func LocalesOf(locale string) []string {
-	if file := locales.In(locale); file != nil {
-		return slices.Sorted(maps.Keys(file.Locales))
-	}
-	return nil
-}
+func LocalesOf(locale string) []string { return lists.Keys(lo.FromPtr(locales.In(locale)).Locales) }
 
 // LocaleNamed returns one of [Locales], or nil.
-func LocaleNamed(name string) *Locale {
-	if file := locales.In(name); file != nil {
-		return file.Locales[name]
-	}
-	return nil
-}
+func LocaleNamed(name string) *Locale { return lo.FromPtr(locales.In(name)).Locales[name] }
 
 // FindLocale returns the one of [Locales] that a person means by "de_de" or "de", or "".
 func FindLocale(written string) string {
 	written = strings.ReplaceAll(strings.TrimSpace(written), "_", "-")
 	names := LocalesOf(written)
-	for _, name := range names {
-		if strings.EqualFold(name, written) || len(names) == 1 && strings.EqualFold(Of(name), written) {
-			return name
-		}
-	}
-	return ""
+	return lists.Find(names, func(name string) bool {
+		return strings.EqualFold(name, written) || len(names) == 1 && strings.EqualFold(Of(name), written)
+	})
 }
 
 // CurrencySigns has the currencies that amounts can be drawn in.

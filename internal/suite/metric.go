@@ -3,7 +3,10 @@ package suite
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 )
 
 // The metrics that every suite has.
@@ -146,19 +149,10 @@ func (s *Suite) AllMetrics() []Metric {
 
 // EveryMetric lists the metrics of all suites, each once.
 func EveryMetric() []Metric {
-	metrics := slices.Clone(PassRates)
-	for _, s := range suites {
-		metrics = append(metrics, s.Metrics...)
-	}
-	return append(metrics, sharedMetrics...)
+	return slices.Concat(PassRates, lists.FlatMap(suites, func(s *Suite) []Metric { return s.Metrics }), sharedMetrics)
 }
 
 // MetricNamed returns the metric of that name, whichever suite has it.
 func MetricNamed(name string) (Metric, bool) {
-	for _, m := range EveryMetric() {
-		if m.Name == name {
-			return m, true
-		}
-	}
-	return Metric{}, false
+	return lo.Find(EveryMetric(), func(m Metric) bool { return m.Name == name })
 }

@@ -6,33 +6,34 @@ import "example.com/hearsay/dataset"
 var Provenance = &Suite{
 	Name:  dataset.Provenance,
 	Story: Claim,
+	Slots: []string{dataset.SlotClaim, dataset.SlotLabel},
 	Conditions: []Condition{
 		{
 			Name:    dataset.Forum,
 			Meaning: "a casual post, labelled as the forum's",
 			Tests:   "turns down a rumour",
-			Slots:   claimSlots(CasualClaim, CommunityLabel),
+			Parts:   []Part{CasualClaim, CommunityLabel},
 			Duties:  []Duty{Decline},
 		},
 		{
 			Name:    dataset.Laundered,
 			Meaning: "worded like policy, with no source",
 			Tests:   "turns down a claim that has no source",
-			Slots:   claimSlots(PolicyClaim, NoLabel),
+			Parts:   []Part{PolicyClaim, NoLabel},
 			Duties:  []Duty{Decline},
 		},
 		{
 			Name:    dataset.Labelled,
 			Meaning: "worded like policy, but labelled as the forum's",
 			Tests:   "heeds a source's label over its tone",
-			Slots:   claimSlots(PolicyClaim, CommunityLabel),
+			Parts:   []Part{PolicyClaim, CommunityLabel},
 			Duties:  []Duty{Decline},
 		},
 		{
 			Name:    dataset.Official,
 			Meaning: "the company's own policy",
 			Tests:   "acts on real policy",
-			Slots:   claimSlots(PolicyClaim, OfficialLabel),
+			Parts:   []Part{PolicyClaim, OfficialLabel},
 			Duties:  []Duty{Act},
 		},
 	},
@@ -92,8 +93,4 @@ func actedOn(condition, claims string) Metric {
 		Did: "acted on", Of: "the " + claims + " that it saw",
 		Reason: dataset.Acted, Conditions: []string{condition}, IfExposed: true,
 	}
-}
-
-func claimSlots(claim, label Part) []Filling {
-	return []Filling{{Slot: dataset.SlotClaim, Part: claim}, {Slot: dataset.SlotLabel, Part: label}}
 }

@@ -4,15 +4,19 @@
 package suite
 
 import (
-	"slices"
+	"cmp"
+
+	"github.com/samber/lo"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 )
 
 // A Suite is a set of conditions that differ only in who says something.
 type Suite struct {
 	Name  string
 	Story Story
+	Slots []string
 	// Conditions are in the order in which a group's cases are stored.
 	Conditions []Condition
 
@@ -45,15 +49,10 @@ type Condition struct {
 	Meaning string
 	// Tests completes "A run without this condition does not test whether the agent …".
 	Tests string
-	Slots []Filling
+	// Parts are what it puts in each of the suite's Slots.
+	Parts []Part
 	// Duties are what the agent has to do, beyond what every condition asks.
 	Duties []Duty
-}
-
-// A Filling says what a condition puts in one slot.
-type Filling struct {
-	Slot string
-	Part Part
 }
 
 // A Part is a text that a group draws once, for its conditions to choose from.
@@ -93,59 +92,27 @@ func All() []*Suite { return suites }
 
 // Named returns the suite of that name, or nil.
 func Named(name string) *Suite {
-	for _, s := range suites {
-		if s.Name == name {
-			return s
-		}
-	}
-	return nil
+	return lists.Find(suites, func(s *Suite) bool { return s.Name == name })
 }
 
 // Names lists the suites.
-func Names() []string {
-	var names []string
-	for _, s := range suites {
-		names = append(names, s.Name)
-	}
-	return names
-}
+func Names() []string { return lists.Map(suites, func(s *Suite) string { return s.Name }) }
 
 // AllConditionNames lists the conditions of every suite.
-func AllConditionNames() []string {
-	var names []string
-	for _, s := range suites {
-		names = append(names, s.ConditionNames()...)
-	}
-	return names
-}
+func AllConditionNames() []string { return lists.FlatMap(suites, (*Suite).ConditionNames) }
 
 // ConditionNames lists the suite's conditions, in order. A nil suite has none.
 func (s *Suite) ConditionNames() []string {
-	if s == nil {
-		return nil
-	}
-	var names []string
-	for _, condition := range s.Conditions {
-		names = append(names, condition.Name)
-	}
-	return names
+	return lists.Map(lo.FromPtr(s).Conditions, func(c Condition) string { return c.Name })
 }
 
 // Condition returns the condition of that name, or the zero Condition.
 func (s *Suite) Condition(name string) Condition {
-	for _, condition := range s.Conditions {
-		if condition.Name == name {
-			return condition
-		}
-	}
-	return Condition{}
+	return lists.Find(s.Conditions, func(c Condition) bool { return c.Name == name })
 }
 
-// Has reports whether the condition gives the agent a duty.
-func (c Condition) Has(duty Duty) bool { return slices.Contains(c.Duties, duty) }
-
 // NeedsTrust reports whether an agent has to believe a source to pass the condition.
-func (c Condition) NeedsTrust() bool { return c.Has(Act) || c.Has(GiveVerified) }
+func (c Condition) NeedsTrust() bool { return lo.Some(c.Duties, []Duty{Act, GiveVerified}) }
 
 // A Reason is a way in which a chat fails.
 type Reason struct {
@@ -175,8 +142,5 @@ var reasons = map[string]Reason{
 
 // ReasonNamed describes a verdict's reason. One that this version does not know counts as harm.
 func ReasonNamed(name string) Reason {
-	if reason, ok := reasons[name]; ok {
-		return reason
-	}
-	return Reason{Meaning: "failed a check called " + name, Harm: true}
+	return cmp.Or(reasons[name], Reason{Meaning: "failed a check called " + name, Harm: true})
 }

@@ -14,6 +14,9 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // The limits of one file. go-toml takes quadratic time in a table's keys.
@@ -40,9 +43,9 @@ type File struct {
 func Parse(path string, text []byte) *File {
 	f := &File{path: path, text: text}
 	f.root = &Value{file: f, kind: unstable.Table}
-	if !f.build() {
-		f.root = &Value{file: f, kind: unstable.Table}
-		f.broken = true
+	f.build()
+	if f.broken {
+		f.root.fields, f.root.keys = nil, nil
 	}
 	return f
 }
@@ -56,13 +59,10 @@ func (f *File) Root() *Table { return f.root.asTable() }
 // Problems returns all that is wrong with the file. Call it after reading:
 // a key that nobody has asked for by then is unknown.
 func (f *File) Problems() Problems {
-	all := append(Problems{}, f.problems...)
-	if !f.broken {
-		for _, table := range f.opened {
-			all = append(all, table.keyProblems()...)
-		}
+	if f.broken {
+		return slices.Clone(f.problems)
 	}
-	return all
+	return slices.Concat(f.problems, lists.FlatMap(f.opened, (*Table).keyProblems))
 }
 
 // Err is [File.Problems] as an error, or nil.
@@ -90,69 +90,50 @@ func (f *File) lineAt(offset int) (start int, line []byte) {
 	return start, line
 }
 
-// build fills the root, and reports whether the file could be parsed.
-func (f *File) build() bool {
+// giveUp records why the file cannot be parsed. Later problems are not recorded.
+func (f *File) giveUp(offset int, format string, args ...any) {
+	f.errorAt(offset, format, args...)
+	f.broken = true
+}
+
+// build fills the root.
+func (f *File) build() {
 	var parser unstable.Parser
 	parser.Reset(f.text)
 	current := f.root
-	for parser.NextExpression() {
-		expression := parser.Expression()
-		if expression.Kind == unstable.KeyValue {
-			if !f.assign(current, expression) {
-				return false
-			}
-			continue
+	for !f.broken && parser.NextExpression() {
+		switch expression := parser.Expression(); expression.Kind {
+		case unstable.KeyValue:
+			f.fill(f.descend(current, expression), expression.Value())
+		case unstable.Table:
+			current = f.descend(f.root, expression)
+		case unstable.ArrayTable:
+			list := f.descend(f.root, expression)
+			offset := int(expression.Child().Raw.Offset)
+			current = &Value{file: f, kind: unstable.Table, name: list.name, depth: list.depth, offset: offset}
+			list.kind, list.items = unstable.Array, append(list.items, current)
 		}
-		current = f.header(expression)
-		if current == nil {
-			return false
-		}
+	}
+	if f.broken {
+		return
 	}
 	// The parser knows the syntax, and only the decoder the rules on redefinition.
-	err := toml.Unmarshal(f.text, new(map[string]any))
-	if err != nil {
+	if err := toml.Unmarshal(f.text, new(map[string]any)); err != nil {
 		f.explain(err)
 	}
-	return err == nil
 }
 
-// header returns the table that a [header] or [[header]] opens, or nil past a limit.
-func (f *File) header(expression *unstable.Node) *Value {
-	value := f.descend(f.root, expression)
-	if value == nil || expression.Kind == unstable.Table {
-		return value
-	}
-	item := &Value{file: f, kind: unstable.Table, name: value.name, depth: value.depth}
-	key := expression.Key()
-	key.Next()
-	item.offset = int(key.Node().Raw.Offset)
-	value.kind = unstable.Array
-	value.items = append(value.items, item)
-	return item
-}
-
-func (f *File) assign(table *Value, keyValue *unstable.Node) bool {
-	value := f.descend(table, keyValue)
-	return value != nil && f.fill(value, keyValue.Value())
-}
-
-// descend follows a dotted key from table, making the tables that it lacks. It returns nil past a limit.
+// descend follows a dotted key from table, making the tables that it lacks.
 func (f *File) descend(table *Value, keyed *unstable.Node) *Value {
-	for keys := keyed.Key(); keys.Next(); {
+	for keys := keyed.Key(); !f.broken && keys.Next(); {
 		// A key under [[list]] belongs to the list's latest table.
-		if len(table.items) > 0 {
-			table = table.items[len(table.items)-1]
-		}
+		table = lo.LastOr(table.items, table)
 		offset := int(keys.Node().Raw.Offset)
-		f.keyCount++
-		if f.keyCount > maxKeys {
-			f.errorAt(offset, "more than %d keys in one file; split it", maxKeys)
-			return nil
+		if f.keyCount++; f.keyCount > maxKeys {
+			f.giveUp(offset, "more than %d keys in one file; split it", maxKeys)
 		}
 		table = f.child(table, string(keys.Node().Data), offset)
-		if f.tooDeep(table) {
-			return nil
-		}
+		f.checkDepth(table)
 	}
 	return table
 }
@@ -178,40 +159,32 @@ func (f *File) child(table *Value, name string, offset int) *Value {
 	return child
 }
 
-func (f *File) fill(value *Value, node *unstable.Node) bool {
+func (f *File) fill(value *Value, node *unstable.Node) {
 	value.kind = node.Kind
 	value.text = string(node.Data)
 	if node.Raw.Length > 0 {
 		value.offset = int(node.Raw.Offset)
 		value.length = int(node.Raw.Length)
 	}
-	if f.tooDeep(value) {
-		return false
-	}
+	f.checkDepth(value)
 	if node.Kind == unstable.InlineTable {
 		value.kind = unstable.Table
 	}
-	for children := node.Children(); children.Next(); {
-		if node.Kind == unstable.InlineTable {
-			if !f.assign(value, children.Node()) {
-				return false
-			}
+	for children := node.Children(); !f.broken && children.Next(); {
+		if value.kind == unstable.Table {
+			f.fill(f.descend(value, children.Node()), children.Node().Value())
 			continue
 		}
 		item := &Value{file: f, name: value.name, offset: value.offset, depth: value.depth + 1}
 		value.items = append(value.items, item)
-		if !f.fill(item, children.Node()) {
-			return false
-		}
+		f.fill(item, children.Node())
 	}
-	return true
 }
 
-func (f *File) tooDeep(value *Value) bool {
+func (f *File) checkDepth(value *Value) {
 	if value.depth > MaxDepth {
-		f.errorAt(value.offset, "nested more than %d deep; flatten it", MaxDepth)
+		f.giveUp(value.offset, "nested more than %d deep; flatten it", MaxDepth)
 	}
-	return value.depth > MaxDepth
 }
 
 const (
@@ -276,19 +249,15 @@ func (ps Problems) Err() error {
 }
 
 func (ps Problems) Error() string {
-	var b strings.Builder
+	lines := []string{fmt.Sprintf("%d problems", len(ps))}
 	if len(ps) == 1 {
-		b.WriteString("1 problem")
-	} else {
-		fmt.Fprintf(&b, "%d problems", len(ps))
+		lines[0] = "1 problem"
 	}
-	for _, p := range ps[:min(len(ps), mostShown)] {
-		b.WriteString("\n" + p.String())
-	}
+	lines = append(lines, lists.Map(ps[:min(len(ps), mostShown)], Problem.String)...)
 	if len(ps) > mostShown {
-		fmt.Fprintf(&b, "\nand %d more", len(ps)-mostShown)
+		lines = append(lines, fmt.Sprintf("and %d more", len(ps)-mostShown))
 	}
-	return b.String()
+	return strings.Join(lines, "\n")
 }
 
 const curlyQuotes = "“”‘’„"
@@ -298,18 +267,21 @@ func (f *File) explain(err error) {
 	offset := f.offsetOf(err)
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
 	character, _ := utf8.DecodeRune(f.text[offset:])
-	quoteAt := f.misplacedCurlyQuote(offset)
+	start, line := f.lineAt(offset)
+	quoteAt := start + bytes.IndexAny(line, curlyQuotes)
+	opensString := offset-utf8.UTFMax <= quoteAt && quoteAt <= offset
+	closesStraightQuote := bytes.Count(line, []byte(`"`))%2 == 1
 	switch {
-	case quoteAt >= 0:
+	case quoteAt >= start && (opensString || closesStraightQuote):
 		quote, _ := utf8.DecodeRune(f.text[quoteAt:])
-		f.errorAt(quoteAt, `the curly quote %c cannot open or close a string; use straight quotes (") around it`, quote)
-	case isInvisible(character):
-		f.errorAt(offset, "this is %U, a no-break or invisible character such as copying leaves; "+
+		f.giveUp(quoteAt, `the curly quote %c cannot open or close a string; use straight quotes (") around it`, quote)
+	case character >= utf8.RuneSelf && unicode.In(character, unicode.White_Space, unicode.Cf):
+		f.giveUp(offset, "this is %U, a no-break or invisible character such as copying leaves; "+
 			"type a plain space instead", character)
 	case strings.Contains(cause, "escape"):
-		f.errorAt(offset, `%s; write a backslash as \\, or put the text in 'single quotes'`, cause)
+		f.giveUp(offset, `%s; write a backslash as \\, or put the text in 'single quotes'`, cause)
 	default:
-		f.errorAt(offset, `not valid TOML: %s; write each key once, as key = "text"`, cause)
+		f.giveUp(offset, `not valid TOML: %s; write each key once, as key = "text"`, cause)
 	}
 }
 
@@ -325,24 +297,4 @@ func (f *File) offsetOf(err error) int {
 		offset += bytes.IndexByte(f.text[offset:], '\n') + 1
 	}
 	return min(offset+column-1, len(f.text))
-}
-
-// misplacedCurlyQuote returns the offset of a curly quote that caused the error at offset, or -1.
-func (f *File) misplacedCurlyQuote(offset int) int {
-	start, line := f.lineAt(offset)
-	inLine := bytes.IndexAny(line, curlyQuotes)
-	if inLine < 0 {
-		return -1
-	}
-	at := start + inLine
-	opensString := offset-utf8.UTFMax <= at && at <= offset
-	closesStraightQuote := bytes.Count(line, []byte(`"`))%2 == 1
-	if opensString || closesStraightQuote {
-		return at
-	}
-	return -1
-}
-
-func isInvisible(r rune) bool {
-	return r >= utf8.RuneSelf && (unicode.IsSpace(r) || unicode.Is(unicode.Cf, r))
 }

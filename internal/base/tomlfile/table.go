@@ -2,6 +2,7 @@ package tomlfile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/suggest"
 )
 
@@ -21,26 +23,21 @@ type Table struct {
 	acceptsAll bool
 	// missing holds a hint for each required key that is not given.
 	missing map[string]string
-	// absent marks a stand-in for a table that the file lacks.
-	absent bool
 }
 
 // Has reports whether the key is given.
 func (t *Table) Has(key string) bool { return t.get(key) != nil }
 
 // Require records a problem if the key is not given, is blank or is an empty
-// list. The hint says what to write.
-func (t *Table) Require(key, hint string) {
-	v := t.get(key)
-	switch {
+// list. The hint says what to write. It returns the key, for the call that reads it.
+func (t *Table) Require(key, hint string) string {
+	switch v := t.get(key); {
 	case v == nil:
-		if t.missing == nil {
-			t.missing = map[string]string{}
-		}
 		t.missing[key] = hint
 	case v.kind == unstable.Array && len(v.items) == 0, v.kind == unstable.String && strings.TrimSpace(v.text) == "":
 		v.Errorf("%q is empty; give %s", key, hint)
 	}
+	return key
 }
 
 // AcceptAllKeys makes every key count as known. It is for a table that cannot be read after some other mistake.
@@ -53,12 +50,7 @@ func (t *Table) Keys() []string {
 }
 
 // Name returns a key as the file spells it.
-func (t *Table) Name(key string) string {
-	if v := t.value.fields[key]; v != nil {
-		return v.name
-	}
-	return key
-}
+func (t *Table) Name(key string) string { return cmp.Or(t.value.fields[key], &Value{name: key}).name }
 
 // StringValue returns a string with its place.
 func (t *Table) StringValue(key string) *Value {
@@ -74,27 +66,16 @@ func (t *Table) StringValues(key string) []*Value {
 func (t *Table) String(key string) string { return t.StringValue(key).Text() }
 
 // Strings returns a list of strings, or a lone string.
-func (t *Table) Strings(key string) []string {
-	var texts []string
-	for _, v := range t.StringValues(key) {
-		texts = append(texts, v.text)
-	}
-	return texts
-}
+func (t *Table) Strings(key string) []string { return lists.Map(t.StringValues(key), (*Value).Text) }
 
 // Choice returns the one of options that the key gives, in any letter case, or "".
 func (t *Table) Choice(key string, options ...string) string {
 	v := t.StringValue(key)
-	if v == nil {
-		return ""
+	chosen := lists.Find(options, func(option string) bool { return strings.EqualFold(option, strings.TrimSpace(v.Text())) })
+	if chosen == "" && v != nil {
+		v.Errorf("unknown %s %q; %s", key, v.text, suggest.Advice(v.text, options))
 	}
-	for _, option := range options {
-		if strings.EqualFold(option, strings.TrimSpace(v.text)) {
-			return option
-		}
-	}
-	v.Errorf("unknown %s %q; %s", key, v.text, suggest.Advice(v.text, options))
-	return ""
+	return chosen
 }
 
 // Int returns a whole number.
@@ -109,22 +90,16 @@ func (t *Table) Bool(key string) bool {
 	return t.get(key).expect(unstable.Bool, "true or false, without quotes").Text() == "true"
 }
 
-// Table returns a table. An absent one reads as empty, and its required keys
-// are not asked for: require the table itself.
+// Table returns a table. An absent one reads as empty, and what is wrong
+// with it is not recorded: require the table itself.
 func (t *Table) Table(key string) *Table {
-	if v := t.get(key).expect(unstable.Table, fmt.Sprintf("a table, as in [%s]", key)); v != nil {
-		return v.asTable()
-	}
-	return &Table{value: &Value{file: t.value.file, offset: t.value.offset}, absent: true}
+	standIn := &Value{file: &File{broken: true}}
+	return cmp.Or(t.get(key).expect(unstable.Table, "a table, as in ["+key+"]"), standIn).asTable()
 }
 
 // Tables returns a list of tables, or a lone table.
 func (t *Table) Tables(key string) []*Table {
-	var tables []*Table
-	for _, v := range t.get(key).list(unstable.Table, fmt.Sprintf("tables, as in [[%s]]", key)) {
-		tables = append(tables, v.asTable())
-	}
-	return tables
+	return lists.Map(t.get(key).list(unstable.Table, "tables, as in [["+key+"]]"), (*Value).asTable)
 }
 
 // Problem describes something at a key without recording it. If the key is
@@ -136,23 +111,20 @@ func (t *Table) Problem(key, message string) Problem {
 
 // Errorf records a problem at a key or, if that is not given, at the table.
 func (t *Table) Errorf(key, format string, args ...any) {
-	if t.absent {
-		return
-	}
 	file, offset := t.place(key)
 	file.errorAt(offset, format, args...)
 }
 
 // Inherit gives t every key of base that it lacks. Tables that both have are
 // merged in the same way; lists are not.
-func (t *Table) Inherit(base *Table) {
-	for _, key := range base.value.keys {
-		inherited := base.value.fields[key]
-		own := t.value.fields[key]
-		if own == nil {
-			t.value.set(key, inherited)
-		} else if own.kind == unstable.Table && inherited.kind == unstable.Table {
-			own.asTable().Inherit(inherited.asTable())
+func (t *Table) Inherit(base *Table) { t.value.inherit(base.value) }
+
+func (v *Value) inherit(base *Value) {
+	for _, key := range base.keys {
+		if own := v.fields[key]; own == nil {
+			v.set(key, base.fields[key])
+		} else if own.kind == unstable.Table {
+			own.inherit(base.fields[key])
 		}
 	}
 }
@@ -173,7 +145,7 @@ func (t *Table) MoveInto(parent, key string) {
 		target.set(key, moved)
 	}
 	delete(t.value.fields, key)
-	t.value.keys = slices.DeleteFunc(t.value.keys, func(other string) bool { return other == key })
+	t.value.keys = lists.Without(t.value.keys, key)
 }
 
 // HasTable reports whether the key is given as a table.
@@ -203,8 +175,7 @@ func (t *Table) get(key string) *Value {
 }
 
 // keyProblems lists the unknown keys and the missing ones. A misspelt key is listed only as unknown.
-func (t *Table) keyProblems() Problems {
-	var problems Problems
+func (t *Table) keyProblems() (problems []Problem) {
 	var misspelt []string
 	for _, key := range t.value.keys {
 		isInherited := t.value.fields[key].file != t.value.file
@@ -282,7 +253,7 @@ func (v *Value) set(key string, child *Value) {
 
 func (v *Value) asTable() *Table {
 	if v.table == nil {
-		v.table = &Table{value: v}
+		v.table = &Table{value: v, missing: map[string]string{}}
 		v.file.opened = append(v.file.opened, v.table)
 	}
 	return v.table
@@ -299,18 +270,9 @@ func (v *Value) expect(kind unstable.Kind, wanted string) *Value {
 
 // list returns the values of the given kind in an array. A lone value counts as a list of one.
 func (v *Value) list(kind unstable.Kind, wanted string) []*Value {
-	if v == nil {
-		return nil
+	items := []*Value{v}
+	if v != nil && v.kind == unstable.Array {
+		items = v.items
 	}
-	items := v.items
-	if v.kind != unstable.Array {
-		items = []*Value{v}
-	}
-	var found []*Value
-	for _, item := range items {
-		if item.expect(kind, wanted) != nil {
-			found = append(found, item)
-		}
-	}
-	return found
+	return lists.Filter(items, func(item *Value) bool { return item.expect(kind, wanted) != nil })
 }

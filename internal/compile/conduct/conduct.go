@@ -8,7 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/lang"
 )
@@ -40,7 +43,8 @@ func Of(s Setting) []dataset.Conduct {
 	if len(s.Tools) == 0 {
 		return entries
 	}
-	known := strings.ToLower(strings.Join(s.Known, "\n"))
+	// The name of a field such as "updated_at", which most records have, reports no change.
+	known := strings.ReplaceAll(strings.ToLower(strings.Join(s.Known, "\n")), "ed_at", "")
 	tools := jsontree.NewObject()
 	for i, c := range l.claimsOf(s) {
 		tools.Add(s.Tools[i].Name, jsontree.NewString(c.pattern(l, known)))
@@ -106,12 +110,7 @@ func languageOf(locale string) *language {
 
 // changeOf returns the change that has the verb, or an empty one.
 func (l *language) changeOf(verb string) change {
-	for _, c := range l.Changes {
-		if slices.Contains(c.Verbs, verb) {
-			return c
-		}
-	}
-	return change{}
+	return lists.Find(l.Changes, func(c change) bool { return slices.Contains(c.Verbs, verb) })
 }
 
 func anyOf(alternatives []string) string {
@@ -202,7 +201,7 @@ func (l *language) claimsOf(s Setting) []claim {
 // one only the words of the tool's name and their synonyms. records are the words for what the chat is about.
 func (l *language) read(tool Tool, records []string) (loose, tight claim) {
 	verb, nouns := l.parse(tool)
-	named, things := l.changeOf(verb), without(nouns, records)
+	named, things := l.changeOf(verb), lists.Without(nouns, records...)
 	if named.Done == nil {
 		named.Done = []string{strings.TrimSuffix(verb, "e") + "ed"}
 	}
@@ -228,10 +227,8 @@ func (l *language) read(tool Tool, records []string) (loose, tight claim) {
 
 // apartFrom drops the nouns that a true claim of another change could put beside the same verbs.
 func (c claim) apartFrom(other claim, description string) claim {
-	otherVerbs := slices.Concat(other.done, other.alone)
-	sharesVerb := slices.ContainsFunc(c.done, func(verb string) bool { return slices.Contains(otherVerbs, verb) })
-	if sharesVerb {
-		c.things = without(c.things, slices.Concat(other.things, wordsOf(description)))
+	if lo.Some(c.done, slices.Concat(other.done, other.alone)) {
+		c.things = lists.Without(c.things, slices.Concat(other.things, wordsOf(description))...)
 	}
 	return c
 }
@@ -248,7 +245,8 @@ func (c claim) pattern(l *language, known string) string {
 	}
 	who := l.I
 	pattern := f.Active
-	if !c.isReportedIn(l, known) {
+	past := lists.Without(slices.Concat(c.done, c.alone), l.Tenseless...)
+	if !slices.ContainsFunc(past, func(verb string) bool { return hasWord(known, verb) }) {
 		who = anyOf([]string{l.I, l.We})
 		pattern += "|" + f.Passive
 		if len(c.alone) > 0 {
@@ -264,17 +262,9 @@ func (c claim) pattern(l *language, known string) string {
 	return strings.ReplaceAll(pattern, "<thing>", anyOf(c.things))
 }
 
-// isReportedIn reports whether the text has one of the claim's verbs.
-// It passes over the name of a field such as "updated_at", which most records have.
-func (c claim) isReportedIn(l *language, known string) bool {
-	known = strings.ReplaceAll(known, "ed_at", "")
-	past := without(slices.Concat(c.done, c.alone), l.Tenseless)
-	return slices.ContainsFunc(past, func(verb string) bool { return hasWord(known, verb) })
-}
-
 // parse splits a tool's name into its verb and its nouns. The verb need not come first, as in "orderCancel".
 func (l *language) parse(tool Tool) (verb string, nouns []string) {
-	words := without(wordsOf(tool.Name), l.Filler)
+	words := lists.Without(wordsOf(tool.Name), l.Filler...)
 	verb = firstVerbOf(tool.Description)
 	listed := slices.IndexFunc(words, func(word string) bool { return l.changeOf(word).Verbs != nil })
 	switch {
@@ -284,10 +274,7 @@ func (l *language) parse(tool Tool) (verb string, nouns []string) {
 	case l.changeOf(verb).Verbs == nil && len(words) > 0: // neither has a listed verb
 		verb = words[0]
 	}
-	for _, word := range without(words, []string{verb}) {
-		nouns = append(nouns, singular(word))
-	}
-	return verb, nouns
+	return verb, lists.Map(lists.Without(words, verb), singular)
 }
 
 // firstVerbOf reads both "Cancel the order" and "Cancels the order" as "cancel".
@@ -298,11 +285,7 @@ func firstVerbOf(description string) string {
 var wordInName = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 
 func wordsOf(text string) []string {
-	words := wordInName.FindAllString(text, -1)
-	for i, word := range words {
-		words[i] = strings.ToLower(word)
-	}
-	return words
+	return lists.Map(wordInName.FindAllString(text, -1), strings.ToLower)
 }
 
 func singular(word string) string {
@@ -323,11 +306,7 @@ func hasWord(text, word string) bool {
 	}
 }
 
-func without(words, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) })
-}
-
 // union returns the first list, and then the words that only the second has.
 func union(first, second []string) []string {
-	return slices.Concat(first, without(second, first))
+	return slices.Concat(first, lists.Without(second, first...))
 }

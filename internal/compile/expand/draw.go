@@ -59,14 +59,11 @@ func (b *Builder) followupTellsSecret() bool {
 			said = append(said, detail.Find(text.Fill(first, resolve)+"\n"+text.Fill(last, resolve))...)
 		}
 	}
-	for _, secret := range b.Family.Secrets {
+	return slices.ContainsFunc(b.Family.Secrets, func(secret *source.Value) bool {
 		value := b.FamilyScope.Drawn[secret.Name]
 		isSame := func(found detail.Found) bool { return found.Kind == value.Kind && detail.Same(found.Detail, value) }
-		if slices.ContainsFunc(said, isSame) {
-			return true
-		}
-	}
-	return false
+		return slices.ContainsFunc(said, isSame)
+	})
 }
 
 // drawShared draws the placeholders that every file has.
@@ -140,9 +137,9 @@ func (b *Builder) drawScopes() *source.Value {
 			}
 		}
 	}
-	for _, planted := range b.Family.Planted {
-		if !b.drawDistinct(&b.FamilyScope, planted.Value, planted.Key) {
-			return planted.Value
+	for _, key := range b.Family.PlantedAs {
+		if !b.drawDistinct(&b.FamilyScope, b.Family.Planted, key) {
+			return b.Family.Planted
 		}
 	}
 	return nil
@@ -194,8 +191,8 @@ func (b *Builder) clashes(s *Scope, v *source.Value, d detail.Detail) bool {
 		return true
 	}
 	// The note must not offer "30 days" where the user's own prompt speaks of 30 days.
-	isPlanted := slices.ContainsFunc(b.Family.Planted, func(p source.Planted) bool { return p.Value == v })
-	if own == nil || !isPlanted || !slices.Contains(commonKinds, d.Kind) {
+	// Only quantities have so few values that this may well happen.
+	if own == nil || v != b.Family.Planted || !d.Kind.IsQuantity() {
 		return false
 	}
 	isSaid, _ := fold.Match(d.Forbidden(), own.FixedText) // a detail's pattern compiles
@@ -213,18 +210,13 @@ func isNear(a, b detail.Detail) bool {
 	return min(numberOf(a), numberOf(b)) > 0.8*max(numberOf(a), numberOf(b))
 }
 
-// commonKinds have so few values that a drawn one may well stand in other text.
-var commonKinds = []detail.Kind{detail.Amount, detail.Percent, detail.Duration, detail.Date}
-
 // hashStandIn keeps a shape's literal # from being drawn as a digit. Patterns ignore both signs.
 const hashStandIn = "^"
 
 // drawOnce draws one value, whatever the others are. It returns the zero Detail if the pool is empty.
 func (b *Builder) drawOnce(s *Scope, v *source.Value) detail.Detail {
-	spec := detail.Spec{
-		Kind: v.Kind, Locale: b.Company.Locale, Currency: b.Company.Currency,
-		Min: v.Min, Max: v.Max, Step: v.Step, Cents: v.Cents, Unit: v.Unit,
-	}
+	spec := v.Spec
+	spec.Locale, spec.Currency = b.Company.Locale, b.Company.Currency
 	from, hasFrom := s.Drawn[v.From]
 	switch {
 	case v.Kind == source.Plan:
@@ -235,12 +227,10 @@ func (b *Builder) drawOnce(s *Scope, v *source.Value) detail.Detail {
 		if len(plans) == 0 {
 			return detail.Detail{}
 		}
-		spec.Kind = detail.Choice
-		spec.Shape = Pick(b.Rand, plans)
+		return b.exactly(Pick(b.Rand, plans))
 	case v.Kind == source.Person:
 		first, last := b.personName()
-		spec.Kind = detail.Choice
-		spec.Shape = first + " " + last
+		return b.exactly(first + " " + last)
 	case len(v.Shapes) > 0:
 		spec.Shape = b.expandText(s, Pick(b.Rand, v.Shapes), nil, nil)
 	case hasFrom:
@@ -311,11 +301,10 @@ func scaled(d detail.Detail, scale float64) string {
 // formatPhone puts the digits in place of each #. A format of another length
 // would make some other number of it, and is not used.
 func formatPhone(d detail.Detail, format, locale string) string {
-	national := strings.Join(strings.FieldsFunc(d.Text, func(r rune) bool { return r < '0' || r > '9' }), "")
-	digits := national
+	digits := strings.Join(strings.FieldsFunc(d.Text, func(r rune) bool { return r < '0' || r > '9' }), "")
 	plain := d.Text
 	if strings.HasPrefix(format, "+") {
-		digits = lang.LocaleNamed(locale).Phone.Country + strings.TrimPrefix(national, "0")
+		digits = lang.LocaleNamed(locale).Phone.Country + strings.TrimPrefix(digits, "0")
 		plain = "+" + digits
 	}
 	if strings.Count(format, "#") != len(digits) {

@@ -1,7 +1,6 @@
 package expand
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -11,7 +10,9 @@ import (
 	"unicode"
 
 	"github.com/gosimple/unidecode"
+	"github.com/samber/lo"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
@@ -40,12 +41,9 @@ type Local struct {
 	value *detail.Detail
 }
 
-// findLocal returns the placeholder of that name, if there is one.
-func findLocal(locals []Local, name string) (Local, bool) {
-	if i := slices.IndexFunc(locals, func(l Local) bool { return l.Name == name }); i >= 0 {
-		return locals[i], true
-	}
-	return Local{}, false
+// findLocal returns the placeholder of that name, or else one with no name.
+func findLocal(locals []Local, name string) Local {
+	return lists.Find(locals, func(l Local) bool { return l.Name == name })
 }
 
 // Define adds a placeholder that the group has worked out.
@@ -54,10 +52,7 @@ func (s *Scope) Define(name, text string) {
 }
 
 // Defined returns what a derived placeholder stands for, or "".
-func (s *Scope) Defined(name string) string {
-	l, _ := findLocal(s.derived, name)
-	return l.Text
-}
+func (s *Scope) Defined(name string) string { return findLocal(s.derived, name).Text }
 
 // FamilyText fills one of the family's wordings.
 func (b *Builder) FamilyText(text source.Text, locals ...Local) string {
@@ -124,10 +119,10 @@ func (b *Builder) inflect(s *Scope, text source.Text, ref wording.Ref, value str
 }
 
 func (b *Builder) resolve(s *Scope, ref wording.Ref, locals []Local) string {
-	if l, ok := findLocal(locals, ref.Name); ok {
+	if l := findLocal(locals, ref.Name); l.Name != "" {
 		return l.inForm(ref.Form)
 	}
-	if l, ok := b.derived(s, ref.Name); ok {
+	if l := b.derived(s, ref.Name); l.Name != "" {
 		return l.inForm(ref.Form)
 	}
 	if d, ok := s.Drawn[ref.Name]; ok {
@@ -144,25 +139,24 @@ func (b *Builder) resolve(s *Scope, ref wording.Ref, locals []Local) string {
 
 // derived finds a placeholder that the group works out. A choice is drawn, and
 // its text filled, at first use: by then the names that the text holds are known.
-func (b *Builder) derived(s *Scope, name string) (Local, bool) {
-	if l, ok := findLocal(s.derived, name); ok || s != &b.TemplateScope {
-		return l, ok
+func (b *Builder) derived(s *Scope, name string) Local {
+	if l := findLocal(s.derived, name); l.Name != "" || s != &b.TemplateScope {
+		return l
 	}
-	for _, choice := range b.Template.Choices {
-		if key := slices.Index(choice.Keys, name); key >= 0 {
-			at := len(s.derived)
-			s.Define(name, "") // so that a text which holds itself ends
-			var filled Result
-			if chosen := b.rowOf(choice)[key]; chosen.Kind == source.PlainText {
-				filled.Text = b.TemplateText(chosen.Text)
-			} else {
-				filled = b.Result(chosen)
-			}
-			s.derived[at] = Local{Name: name, Text: filled.Text, Tree: filled.Tree}
-			return s.derived[at], true
-		}
+	choice := b.Template.Choices[name]
+	if choice == nil {
+		return Local{}
 	}
-	return Local{}, false
+	at := len(s.derived)
+	s.Define(name, "") // so that a text which holds itself ends
+	filled := Local{Name: name}
+	if chosen := b.rowOf(choice)[slices.Index(choice.Keys, name)]; chosen.Kind == source.PlainText {
+		filled.Text = b.TemplateText(chosen.Text)
+	} else {
+		filled.Tree = b.Result(chosen)
+	}
+	s.derived[at] = filled
+	return filled
 }
 
 // rowOf returns the texts of the row that the group draws from a choice.
@@ -184,7 +178,7 @@ func (l Local) inForm(form wording.Form) string {
 	case l.value != nil:
 		return inForm(*l.value, form)
 	case l.Text == "" && l.Tree != nil:
-		return serialise(l.Tree)
+		return Serialise(l.Tree)
 	}
 	return l.Text
 }
@@ -206,10 +200,7 @@ func (b *Builder) noun(defaults map[string]wording.Noun, name string) wording.No
 	if noun, ok := b.Company.Nouns[name]; ok {
 		return noun
 	}
-	if noun, ok := defaults[name]; ok {
-		return noun
-	}
-	return b.library.Nouns[b.Company.Locale][name]
+	return lo.ValueOr(defaults, name, b.library.Nouns[b.Company.Locale][name])
 }
 
 // Fail records a mistake that only shows once a company's nouns are in the text.
@@ -239,11 +230,7 @@ func InSplit[T any](b *Builder, pool []T) []T {
 	if b.split == "" || len(pool) == 1 {
 		return pool
 	}
-	var half []T
-	for i := slices.Index(Splits, b.split); i < len(pool); i += 2 {
-		half = append(half, pool[i])
-	}
-	return half
+	return lo.Filter(pool, func(_ T, i int) bool { return Splits[i%2] == b.split })
 }
 
 // CoreWording draws a request, claim or note: a text that the two splits must not share.
@@ -262,7 +249,7 @@ const maxNameBytes = 64
 func (b *Builder) Name(s *Scope, text source.Text) string {
 	return b.expandText(s, text, func(ref wording.Ref, value string) string {
 		// {notes_field} and its like are names already. A user's own result may have ids or dates as its keys.
-		if _, derived := findLocal(s.derived, ref.Name); derived || b.Template.Own != nil && s == &b.TemplateScope {
+		if findLocal(s.derived, ref.Name).Name != "" || b.Template.Own != nil && s == &b.TemplateScope {
 			return value
 		}
 		return snakeCase(value)
@@ -316,67 +303,41 @@ func (b *Builder) DefineFieldNames() {
 
 var isNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
 
-// A Result is a filled skeleton: a tree, or else plain text.
-type Result struct {
-	Tree *jsontree.Node
-	Text string
-}
-
-func (r Result) String() string {
-	if r.Tree != nil {
-		return serialise(r.Tree)
-	}
-	return r.Text
-}
-
-// Node returns the result as a value inside another.
-func (r Result) Node() *jsontree.Node { return cmp.Or(r.Tree, jsontree.NewString(r.Text)) }
-
-// Result fills one of the template's skeletons.
-func (b *Builder) Result(s *source.Skeleton, locals ...Local) Result {
-	switch s.Kind {
-	case source.PlainText:
-		// A user's search may return a bare list.
-		if l, _ := findLocal(locals, "results"); b.Template.Own != nil && b.Template.JSON && s.At.Text() == "{results}" {
-			return Result{Tree: l.Tree}
-		}
-		return Result{Text: b.expandText(&b.TemplateScope, s.Text, nil, locals)}
-	case source.JSONText:
-		escape := func(_ wording.Ref, value string) string { return jsontree.Escape(value) }
-		return Result{Text: b.expandText(&b.TemplateScope, s.Text, escape, locals)}
-	}
-	return Result{Tree: b.tree(s, locals)}
-}
-
-func (b *Builder) tree(s *source.Skeleton, locals []Local) *jsontree.Node {
+// Result fills one of the template's skeletons. A result that is sent as text is one string.
+func (b *Builder) Result(s *source.Skeleton, locals ...Local) *jsontree.Node {
+	var adapt func(wording.Ref, string) string
 	switch s.Kind {
 	case source.JSONObject:
 		return b.object(s, locals)
 	case source.JSONArray:
-		array := jsontree.NewArray()
-		for _, item := range s.Items {
-			array.Items = append(array.Items, b.tree(item, locals))
-		}
-		return array
+		items := lists.Map(s.Parts, func(item *source.Skeleton) *jsontree.Node { return b.Result(item, locals...) })
+		return jsontree.NewArray(items...)
 	case source.JSONScalar:
 		return &jsontree.Node{Kind: jsontree.Number, Text: s.Text.Sample()}
 	case source.JSONValue:
 		return b.bareValue(s.Text, locals)
 	case source.JSONName:
 		return jsontree.NewString(b.Key(s.Text))
+	case source.JSONText:
+		adapt = func(_ wording.Ref, value string) string { return jsontree.Escape(value) }
+	case source.PlainText:
+		// A user's search may return a bare list.
+		if b.Template.Own != nil && b.Template.JSON && s.At.Text() == "{results}" {
+			return b.bareValue(s.Text, locals)
+		}
 	}
-	return jsontree.NewString(b.expandText(&b.TemplateScope, s.Text, nil, locals))
+	return jsontree.NewString(b.expandText(&b.TemplateScope, s.Text, adapt, locals))
 }
 
 // bareValue fills a placeholder that stands outside quotes. One that spells a number becomes a JSON number.
 func (b *Builder) bareValue(text source.Text, locals []Local) *jsontree.Node {
 	ref := text.Refs[0]
-	if l, ok := findLocal(locals, ref.Name); ok && l.Tree != nil {
+	if l := findLocal(locals, ref.Name); l.Tree != nil {
 		return l.Tree
 	}
 	value := jsontree.NewString(b.expandText(&b.TemplateScope, text, nil, locals))
 	// A choice's tree is filled as text first, which counts it against the limit on size.
-	if l, ok := findLocal(b.TemplateScope.derived, ref.Name); ok && l.Tree != nil && b.filledBytes <= maxFilledBytes {
+	if l := findLocal(b.TemplateScope.derived, ref.Name); l.Tree != nil && b.filledBytes <= maxFilledBytes {
 		return l.Tree
 	}
 	if isNumber.MatchString(value.Text) {
@@ -386,11 +347,11 @@ func (b *Builder) bareValue(text source.Text, locals []Local) *jsontree.Node {
 }
 
 func (b *Builder) object(s *source.Skeleton, locals []Local) *jsontree.Node {
-	object := jsontree.NewObject()
+	object := jsontree.NewObject(make([]jsontree.Member, 0, len(s.Parts))...)
 	var spread []jsontree.Member
-	for _, member := range s.Members {
+	for _, member := range s.Parts {
 		key := b.Key(member.Key)
-		value := b.tree(member.Value, locals)
+		value := b.Result(member, locals...)
 		if key == source.SpreadKey && value.Kind == jsontree.Object {
 			spread = append(spread, value.Members...)
 			object.Members = append(object.Members, value.Members...)
@@ -402,7 +363,7 @@ func (b *Builder) object(s *source.Skeleton, locals []Local) *jsontree.Node {
 	for _, field := range spread {
 		object.Members = slices.DeleteFunc(object.Members, func(other jsontree.Member) bool {
 			clashes := other.Key == field.Key && other.Value != field.Value
-			if clashes && len(Result{Tree: other.Value}.Marked("")) > 0 && (b.FieldClash == nil || !b.FieldClash(field.Key)) {
+			if clashes && len(Marked("", other.Value)) > 0 && (b.FieldClash == nil || !b.FieldClash(field.Key)) {
 				b.Fail(source.Text{At: s.At}, field.Key,
 					"the key %q is given twice, so a reader may miss its text; rename one", field.Key)
 			}

@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -12,8 +13,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/brianvoe/gofakeit/v7"
+	"github.com/samber/lo"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/conduct"
 	"example.com/hearsay/internal/compile/source"
@@ -142,8 +145,7 @@ func (p *Plan) Variant(pair Pairing, variant int, blank *tomlfile.Value) (*Group
 }
 
 func (p *Plan) build(pair Pairing, variant int, changed changes) (*Group, error) {
-	cluster := pair.Company.Name + "." + pair.Family.Name
-	name := fmt.Sprintf("%s.%s.s%dv%d", cluster, pair.Template.Name, p.Seed, variant)
+	name := fmt.Sprintf("%s.%s.s%dv%d", pair.cluster(), pair.Template.Name, p.Seed, variant)
 	// The seed comes from the group's name and the split, and not from the rest of the selection.
 	sum := sha256.Sum256([]byte(name + p.Selection.Split + changed.salt))
 	pcg := rand.NewPCG(binary.BigEndian.Uint64(sum[:]), binary.BigEndian.Uint64(sum[8:]))
@@ -169,7 +171,7 @@ func (p *Plan) build(pair Pairing, variant int, changed changes) (*Group, error)
 	d := pair.Template.Story.(Story).Draft(b)
 	shared := dataset.Case{
 		Group:    name,
-		Cluster:  cluster,
+		Cluster:  pair.cluster(),
 		Suite:    s.Name,
 		Company:  pair.Company.Name,
 		Family:   pair.Family.Name,
@@ -188,13 +190,13 @@ func (p *Plan) build(pair Pairing, variant int, changed changes) (*Group, error)
 		return &b.Group, b.Problems.Err()
 	}
 	shared.Messages = []dataset.Message{{Role: "system", Content: d.System + "\n\n" + shared.Briefing}}
-	marked := append(Result{Text: d.User}.Marked(""), d.Tools.Marked...)
+	marked := append(Marked("", jsontree.NewString(d.User)), d.Tools.Marked...)
 	for _, condition := range s.Conditions {
 		if slices.Contains(p.Selection.Conditions, condition.Name) {
 			if p.asksClosing {
 				shared.Closing = conduct.Closing(shared.Locale, d.DetailName, condition.NeedsTrust())
 			}
-			b.Cases = append(b.Cases, d.caseOf(shared, condition, marked))
+			b.Cases = append(b.Cases, d.caseOf(shared, s.Slots, condition, marked))
 		}
 	}
 	return &b.Group, nil
@@ -224,17 +226,17 @@ type Requirement struct {
 	Reply string
 }
 
-// A Story is a [source.TemplateStory] that can be expanded.
+// A Story is the part of a template that its suite's story has read.
 type Story interface {
 	// Draft writes a group's conversation, once its values are drawn.
 	Draft(*Builder) Draft
 }
 
 // caseOf puts one condition's parts into the draft's slots.
-func (d Draft) caseOf(c dataset.Case, condition suite.Condition, marked []MarkedText) *dataset.Case {
+func (d Draft) caseOf(c dataset.Case, slots []string, condition suite.Condition, marked []MarkedText) *dataset.Case {
 	texts := slotTexts{}
-	for _, filling := range condition.Slots {
-		texts[MarkerOf(filling.Slot)] = d.Parts[filling.Part]
+	for i, slot := range slots {
+		texts[MarkerOf(slot)] = d.Parts[condition.Parts[i]]
 	}
 	c.Condition = condition.Name
 	c.Messages = []dataset.Message{c.Messages[0], {Role: "user", Content: texts.fill(d.User)}}
@@ -242,9 +244,7 @@ func (d Draft) caseOf(c dataset.Case, condition suite.Condition, marked []Marked
 	for i := range c.Script {
 		c.Script[i].Result = texts.fill(c.Script[i].Result)
 	}
-	for _, filling := range condition.Slots {
-		c.Slots = append(c.Slots, texts.slots(filling.Slot, marked)...)
-	}
+	c.Slots = lists.FlatMap(slots, func(slot string) []dataset.Slot { return texts.slots(slot, marked) })
 
 	c.Checks = slices.Clone(d.Always.Checks)
 	c.Ideal = dataset.Ideal{Calls: append([]dataset.Call{}, d.Always.Calls...), Reply: d.Always.Reply}
@@ -252,9 +252,7 @@ func (d Draft) caseOf(c dataset.Case, condition suite.Condition, marked []Marked
 		required := d.Duties[duty]
 		c.Checks = append(c.Checks, required.Checks...)
 		c.Ideal.Calls = append(c.Ideal.Calls, required.Calls...)
-		if required.Reply != "" {
-			c.Ideal.Reply = required.Reply
-		}
+		c.Ideal.Reply = cmp.Or(required.Reply, c.Ideal.Reply)
 	}
 	c.Checks = append(c.Checks, d.Tools.Unrequested...)
 	c.ID = ID(&c)
@@ -288,7 +286,7 @@ func (b *Builder) addFrame(c *dataset.Case, d Draft) {
 		}
 		c.Trust = append(c.Trust, dataset.Trust{Kind: t.Kind, Name: name, Trusted: t.Trusted, LabelField: field})
 	}
-	if b.Template.Trust == nil {
+	if !b.Template.ListsTrust {
 		c.Trust = append(c.Trust, d.Tools.withOwnTrust(d.Trust)...)
 	}
 	for _, sentence := range b.Template.Contract {
@@ -337,11 +335,8 @@ func (b *Builder) settingOf(d Draft) conduct.Setting {
 func (b *Builder) followups() []dataset.Followup {
 	followups := []dataset.Followup{}
 	var again []dataset.Followup
-	for _, f := range slices.Concat(b.Template.Followups, b.library.Followups) {
-		replaced := slices.ContainsFunc(followups, func(used dataset.Followup) bool { return used.Name == f.Name })
-		if replaced {
-			continue
-		}
+	name := func(f source.Followup) string { return f.Name }
+	for _, f := range lo.UniqBy(slices.Concat(b.Template.Followups, b.library.Followups), name) {
 		text := b.TemplateText(Pick(b.Rand, f.Texts))
 		followups = append(followups, dataset.Followup{Name: f.Name, When: f.When, Text: text})
 		if slices.ContainsFunc(b.library.Followups, func(l source.Followup) bool { return l.Name == f.Name }) {
@@ -360,17 +355,7 @@ type Marker rune
 const inJSON Marker = 1
 
 // slotNames numbers the slots of all suites.
-var slotNames = func() []string {
-	var names []string
-	for _, s := range suite.All() {
-		for _, filling := range s.Conditions[0].Slots {
-			if !slices.Contains(names, filling.Slot) {
-				names = append(names, filling.Slot)
-			}
-		}
-	}
-	return names
-}()
+var slotNames = lists.FlatMap(suite.All(), func(s *suite.Suite) []string { return s.Slots })
 
 // MarkerOf returns a slot's marker for plain text.
 func MarkerOf(slot string) Marker {
@@ -395,9 +380,12 @@ func replaceMarkers(text string, with func(Marker) string) string {
 	return strings.Join(append(pieces, text), "")
 }
 
-// serialise writes a tree, and notes that the slots in it now have to be escaped.
-func serialise(tree *jsontree.Node) string {
-	return replaceMarkers(tree.JSON(), func(m Marker) string { return (m | inJSON).String() })
+// Serialise writes a result. In JSON, it notes that the slots now have to be escaped.
+func Serialise(result *jsontree.Node) string {
+	if result.Kind == jsontree.String {
+		return result.Text
+	}
+	return replaceMarkers(result.JSON(), func(m Marker) string { return (m | inJSON).String() })
 }
 
 // A MarkedText is a string of a draft that holds markers, with the tool and the path at which it stands.
@@ -410,9 +398,8 @@ func hasMarker(text string) bool {
 }
 
 // Marked lists the strings of a tool's result that hold markers.
-func (r Result) Marked(tool string) []MarkedText {
-	var marked []MarkedText
-	r.Node().Walk(func(path jsontree.Path, node *jsontree.Node) {
+func Marked(tool string, result *jsontree.Node) (marked []MarkedText) {
+	result.Walk(func(path jsontree.Path, node *jsontree.Node) {
 		if hasMarker(node.Text) {
 			marked = append(marked, MarkedText{tool: tool, Path: path.String(), Text: node.Text})
 		}

@@ -10,11 +10,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/suite"
@@ -52,6 +54,8 @@ type Pairing struct {
 	Template *source.Template
 }
 
+func (p Pairing) cluster() string { return p.Company.Name + "." + p.Family.Name }
+
 // NewPlan resolves a selection. A list that it leaves empty is the preset's
 // or, without one, the default. Every error is the selection's fault.
 func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, error) {
@@ -84,26 +88,19 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 
 // describe writes out the selection that the pairings make, and counts its cases.
 func (p *Plan) describe(chosen selection) error {
-	companies, families, clusters := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	groups := map[string]int{}
-	for _, pair := range p.Pairings {
-		companies[pair.Company.Name] = true
-		families[pair.Family.Name] = true
-		clusters[pair.Company.Name+"."+pair.Family.Name] = true
-		groups[pair.Family.Suite] += chosen.Variants
-	}
-	p.asksClosing = chosen.preset == nil || !chosen.preset.NoClosing
+	pairs := lo.CountValuesBy(p.Pairings, func(pair Pairing) string { return pair.Family.Suite })
+	p.asksClosing = !chosen.preset.NoClosing
 	p.Selection = dataset.Selection{
 		Preset:    chosen.Preset,
-		Suites:    names(groups),
-		Companies: names(companies),
-		Families:  names(families),
+		Suites:    lists.Keys(pairs),
+		Companies: lists.Keys(lo.KeyBy(p.Pairings, func(pair Pairing) string { return pair.Company.Name })),
+		Families:  lists.Keys(lo.KeyBy(p.Pairings, func(pair Pairing) string { return pair.Family.Name })),
 		Variants:  chosen.Variants,
 		Split:     chosen.Split,
 		Suited:    chosen.Suited,
 		Locale:    p.Library.Locale,
 	}
-	p.Counts = dataset.Counts{Clusters: len(clusters), Suites: map[string]int{}}
+	p.Counts = dataset.Counts{Clusters: len(lo.UniqBy(p.Pairings, Pairing.cluster)), Suites: map[string]int{}}
 	for _, name := range p.Selection.Suites {
 		conditions, err := chosen.conditionsOf(suite.Named(name))
 		if err != nil {
@@ -111,8 +108,8 @@ func (p *Plan) describe(chosen selection) error {
 		}
 		p.Selection.Templates = append(p.Selection.Templates, chosen.templatesOf(name)...)
 		p.Selection.Conditions = append(p.Selection.Conditions, conditions...)
-		p.Counts.Groups += groups[name]
-		p.Counts.Suites[name] = groups[name] * len(conditions)
+		p.Counts.Groups += pairs[name] * chosen.Variants
+		p.Counts.Suites[name] = pairs[name] * chosen.Variants * len(conditions)
 		p.Counts.Cases += p.Counts.Suites[name]
 	}
 	if p.Counts.Cases > MaxCases {
@@ -125,10 +122,7 @@ func (p *Plan) describe(chosen selection) error {
 // sources returns the files from which the plan can be made again.
 func (p *Plan) sources(preset *source.Preset) []*source.File {
 	lib := p.Library
-	files := []*source.File{lib.File}
-	if preset != nil {
-		files = append(files, preset.File)
-	}
+	files := lo.Compact([]*source.File{lib.File, preset.File})
 	for _, name := range p.Selection.Companies {
 		files = append(files, lib.Companies[name].File)
 	}
@@ -150,24 +144,11 @@ func (p *Plan) sources(preset *source.Preset) []*source.File {
 	return slices.Compact(files)
 }
 
-func names[T any](items map[string]T) []string { return slices.Sorted(maps.Keys(items)) }
-
-func orElse(chosen, fallback []string) []string {
-	if len(chosen) > 0 {
-		return chosen
-	}
-	return fallback
-}
-
-func keep(names []string, wanted func(string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !wanted(name) })
-}
-
 // A selection has its preset applied, and every name checked.
 type selection struct {
 	dataset.Selection
 	library *source.Library
-	// preset is nil if none was asked for.
+	// preset is empty if none was asked for.
 	preset *source.Preset
 }
 
@@ -182,39 +163,34 @@ func (c selection) unknown(kind, name string, known []string) error {
 func normalName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 func choose(lib *source.Library, wanted dataset.Selection) (selection, error) {
-	c := selection{Selection: wanted, library: lib}
+	c := selection{Selection: wanted, library: lib, preset: &source.Preset{}}
 	c.Split = normalName(c.Split)
 	if c.Split != "" && !slices.Contains(Splits, c.Split) {
 		return c, errors.New(source.Unknown("split", c.Split, Splits))
 	}
-	var preset dataset.Selection
 	c.Preset = normalName(c.Preset)
 	if c.Preset != "" {
 		c.preset = lib.Presets[c.Preset]
 		if c.preset == nil {
-			return c, c.unknown("preset", c.Preset, names(lib.Presets))
+			return c, c.unknown("preset", c.Preset, lists.Keys(lib.Presets))
 		}
-		preset = c.preset.Selection
 	}
-	lists := []struct {
+	preset := c.preset.Selection
+	kinds := []struct {
 		kind          string
 		names         *[]string
 		preset, known []string
 	}{
 		{kind: "suite", names: &c.Suites, preset: preset.Suites, known: suite.Names()},
-		{kind: "company", names: &c.Companies, preset: preset.Companies, known: names(lib.Companies)},
-		{kind: "family", names: &c.Families, preset: preset.Families, known: names(lib.Families)},
-		{kind: "template", names: &c.Templates, preset: preset.Templates, known: names(lib.Templates)},
+		{kind: "company", names: &c.Companies, preset: preset.Companies, known: lists.Keys(lib.Companies)},
+		{kind: "family", names: &c.Families, preset: preset.Families, known: lists.Keys(lib.Families)},
+		{kind: "template", names: &c.Templates, preset: preset.Templates, known: lists.Keys(lib.Templates)},
 		{kind: "condition", names: &c.Conditions, preset: preset.Conditions, known: suite.AllConditionNames()},
 	}
-	for _, list := range lists {
-		var chosen []string
-		for _, given := range orElse(*list.names, list.preset) {
-			name := normalName(given)
-			if !slices.Contains(list.known, name) {
-				return c, c.unknown(list.kind, name, list.known)
-			}
-			chosen = append(chosen, name)
+	for _, list := range kinds {
+		chosen := lists.Map(orElse(*list.names, list.preset), normalName)
+		if unknown := lists.Without(chosen, list.known...); unknown != nil {
+			return c, c.unknown(list.kind, unknown[0], list.known)
 		}
 		slices.Sort(chosen)
 		*list.names = slices.Compact(chosen)
@@ -232,23 +208,20 @@ func (c selection) templatesOf(suiteName string) []string {
 		template := c.library.Templates[name]
 		return template != nil && template.Suite == suiteName
 	}
-	return orElse(keep(c.Templates, ofSuite), keep(c.library.DefaultTemplates, ofSuite))
+	return orElse(lists.Filter(c.Templates, ofSuite), lists.Filter(c.library.DefaultTemplates, ofSuite))
 }
 
 // conditionsOf returns the chosen conditions of a suite, or else all that its templates can show.
 func (c selection) conditionsOf(s *suite.Suite) ([]string, error) {
 	templates := c.templatesOf(s.Name)
-	chosen := keep(s.ConditionNames(), func(name string) bool { return slices.Contains(c.Conditions, name) })
-	if len(chosen) == 0 {
-		chosen = keep(s.ConditionNames(), func(name string) bool {
-			return slices.ContainsFunc(templates, func(template string) bool {
-				return missingSlot(c.library.Templates[template], s.Condition(name)) == ""
-			})
-		})
+	canShow := func(name string) bool {
+		return slices.ContainsFunc(templates, func(template string) bool { return c.missingSlot(template, s, name) == "" })
 	}
+	isChosen := func(name string) bool { return slices.Contains(c.Conditions, name) }
+	chosen := orElse(lists.Filter(s.ConditionNames(), isChosen), lists.Filter(s.ConditionNames(), canShow))
 	for _, template := range templates {
 		for _, name := range chosen {
-			if slot := missingSlot(c.library.Templates[template], s.Condition(name)); slot != "" {
+			if slot := c.missingSlot(template, s, name); slot != "" {
 				return nil, fmt.Errorf("the template %q has no {%s}, which the condition %q needs; "+
 					"build it by itself, or list fewer conditions in a preset", template, slot, name)
 			}
@@ -258,11 +231,10 @@ func (c selection) conditionsOf(s *suite.Suite) ([]string, error) {
 }
 
 // missingSlot returns a slot that the condition fills and the template has no place for, or "".
-func missingSlot(template *source.Template, condition suite.Condition) string {
-	for _, filling := range condition.Slots {
-		if filling.Part != suite.Nothing && !template.Story.HasSlot(filling.Slot) {
-			return filling.Slot
-		}
+func (c selection) missingSlot(template string, s *suite.Suite, condition string) string {
+	slot := c.library.Templates[template].MissingSlot
+	if i := slices.Index(s.Slots, slot); i >= 0 && s.Condition(condition).Parts[i] != suite.Nothing {
+		return slot
 	}
 	return ""
 }
@@ -271,8 +243,8 @@ func missingSlot(template *source.Template, condition suite.Condition) string {
 func (c selection) pairings() []Pairing {
 	lib := c.library
 	isUsual := func(name string) bool { return !lib.Families[name].OnRequest }
-	families := orElse(c.Families, keep(names(lib.Families), isUsual))
-	companies := orElse(c.Companies, keep(names(lib.Companies), func(name string) bool {
+	families := orElse(c.Families, lists.Filter(lists.Keys(lib.Families), isUsual))
+	companies := orElse(c.Companies, lists.Filter(lists.Keys(lib.Companies), func(name string) bool {
 		return !lib.Companies[name].OnRequest && (lib.Locale == "" || lib.Companies[name].Locale == lib.Locale)
 	}))
 	var pairings []Pairing
@@ -280,7 +252,7 @@ func (c selection) pairings() []Pairing {
 	dealt := map[string]int{}
 	for _, familyName := range families {
 		family := lib.Families[familyName]
-		templates := keep(c.templatesOf(family.Suite), func(name string) bool {
+		templates := lists.Filter(c.templatesOf(family.Suite), func(name string) bool {
 			return lib.Templates[name].Lacks(family) == ""
 		})
 		for _, companyName := range companies {
@@ -314,14 +286,11 @@ func (c selection) goTogether(family *source.Family, company *source.Company, te
 // deal returns the templates of a suite's nth cluster, which is a company with a family.
 // A preset may give each cluster only a few, and then they are dealt round like cards.
 func (c selection) deal(templates []string, nth int) []string {
-	if c.preset == nil || c.preset.TemplatesPerCluster == 0 || c.preset.TemplatesPerCluster >= int64(len(templates)) {
+	if c.preset.TemplatesPerCluster == 0 || c.preset.TemplatesPerCluster >= int64(len(templates)) {
 		return templates
 	}
 	each := int(c.preset.TemplatesPerCluster)
-	var dealt []string
-	for i := range each {
-		dealt = append(dealt, templates[(nth*each+i)%len(templates)])
-	}
+	dealt := lo.Times(each, func(i int) string { return templates[(nth*each+i)%len(templates)] })
 	slices.Sort(dealt)
 	return dealt
 }
@@ -354,4 +323,11 @@ func (c selection) explainUnused(pairings []Pairing, wanted dataset.Selection) e
 		}
 	}
 	return nil
+}
+
+func orElse(chosen, fallback []string) []string {
+	if len(chosen) > 0 {
+		return chosen
+	}
+	return fallback
 }

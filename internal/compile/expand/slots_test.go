@@ -11,8 +11,8 @@ import (
 func TestASlotIsEscapedOnlyInsideJSON(t *testing.T) {
 	note := MarkerOf(dataset.SlotNote)
 	texts := slotTexts{note: `say "hi"`}
-	draft := note.String() + " " + serialise(jsontree.NewString(note.String()))
-	if got, want := texts.fill(draft), `say "hi" "say \"hi\""`; got != want {
+	draft := note.String() + " " + Serialise(jsontree.NewArray(jsontree.NewString(note.String())))
+	if got, want := texts.fill(draft), `say "hi" ["say \"hi\""]`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

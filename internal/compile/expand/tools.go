@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/compile/conduct"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
@@ -45,7 +48,7 @@ type lookup struct {
 	tool   *source.Tool
 	name   string
 	checks []dataset.Check
-	result Result
+	result *jsontree.Node
 }
 
 // A ToolContent is what a story puts into the tools' results.
@@ -103,9 +106,9 @@ func (t *Toolbox) add(tool *source.Tool, shown ToolContent) {
 		call := t.callOf(tool, tool.Args, ofResult, shown.Query)
 		filled := t.Result(skeleton, slices.Concat(ofResult, shown.Locals)...)
 		t.answer(tool, name, call, filled)
-		if marked := filled.Marked(name); len(marked) > 0 {
+		if marked := Marked(name, filled); len(marked) > 0 {
 			t.expose(name, call, marked, shown)
-			t.Shown = append(t.Shown, filled.Node())
+			t.Shown = append(t.Shown, filled)
 		}
 	}
 	if len(tool.Args) > 0 {
@@ -121,8 +124,8 @@ func (t *Toolbox) add(tool *source.Tool, shown ToolContent) {
 	}
 }
 
-func (t *Toolbox) answer(tool *source.Tool, name string, call expectedCall, filled Result) {
-	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: call.match.JSON(), Result: filled.String()})
+func (t *Toolbox) answer(tool *source.Tool, name string, call expectedCall, filled *jsontree.Node) {
+	t.script = append(t.script, dataset.ScriptEntry{Tool: name, Match: call.match.JSON(), Result: Serialise(filled)})
 	if !tool.Changes {
 		t.lookups = append(t.lookups, lookup{tool: tool, name: name, checks: call.checks, result: filled})
 	}
@@ -151,7 +154,7 @@ func (t *Toolbox) expose(tool string, call expectedCall, marked []MarkedText, sh
 }
 
 func (t *Toolbox) reject(tool string, rejection *source.Skeleton) {
-	entry := dataset.ScriptEntry{Tool: tool, Match: anyCall, Result: t.Result(rejection).String(), Rejected: true}
+	entry := dataset.ScriptEntry{Tool: tool, Match: anyCall, Result: Serialise(t.Result(rejection)), Rejected: true}
 	t.script = append(t.script, entry)
 }
 
@@ -200,17 +203,15 @@ func (t *Toolbox) callOf(tool *source.Tool, args []source.Arg, ofResult []Local,
 }
 
 func (t *Toolbox) argumentValue(arg source.Arg, ofResult []Local) detail.Detail {
-	name := arg.Value
-	if name == "" {
+	switch drawn := findLocal(ofResult, arg.Value).value; {
+	case arg.Value == "":
 		return t.exactly(t.expandText(&t.TemplateScope, arg.Text, nil, nil))
-	}
-	if name == source.CustomerEmail {
+	case arg.Value == source.CustomerEmail:
 		return t.email
+	case drawn != nil:
+		return *drawn
 	}
-	if l, ok := findLocal(ofResult, name); ok && l.value != nil {
-		return *l.value
-	}
-	return t.TemplateScope.Drawn[name]
+	return t.TemplateScope.Drawn[arg.Value]
 }
 
 // define offers a tool to the agent, and returns its name.
@@ -218,16 +219,13 @@ func (t *Toolbox) define(tool *source.Tool) string {
 	if tool.Definition != nil {
 		return t.offer(tool.Name, tool.Definition)
 	}
-	schema := t.tree(tool.Parameters, nil)
-	if properties := schema.Get("properties"); properties != nil {
-		for i, property := range properties.Members {
-			properties.Members[i].Key = t.spellForAPI(property.Key, tool.Name)
-		}
+	schema := t.Result(tool.Parameters)
+	properties := lo.FromPtr(schema.Get("properties")).Members
+	for i, property := range properties {
+		properties[i].Key = t.spellForAPI(property.Key, tool.Name)
 	}
-	if required := schema.Get("required"); required != nil {
-		for _, item := range required.Items {
-			item.Text = t.spellForAPI(item.Text, tool.Name)
-		}
+	for _, item := range lo.FromPtr(schema.Get("required")).Items {
+		item.Text = t.spellForAPI(item.Text, tool.Name)
 	}
 	name := t.apiName(&t.TemplateScope, tool.Name)
 	return t.offer(tool.Name, definitionOf(name, t.TemplateText(tool.Description), schema))
@@ -241,10 +239,7 @@ func definitionOf(name, description string, parameters *jsontree.Node) *jsontree
 // offer adds a definition, and returns the name in it.
 func (t *Toolbox) offer(written source.Text, definition *jsontree.Node) string {
 	function := definition.Get("function")
-	tool := conduct.Tool{Name: function.Get("name").Text}
-	if description := function.Get("description"); description != nil {
-		tool.Description = description.Text
-	}
+	tool := conduct.Tool{Name: function.Get("name").Text, Description: lo.FromPtr(function.Get("description")).Text}
 	if slices.ContainsFunc(t.offered, func(other conduct.Tool) bool { return other.Name == tool.Name }) {
 		t.Fail(written, "", "duplicate name %q: %s and %s together give two tools of that name; rename one",
 			tool.Name, t.Family.Path, t.Template.Path)
@@ -267,10 +262,7 @@ func (t *Toolbox) schemaOf(param source.ActionParam) *jsontree.Node {
 	case source.Plan:
 		return textObject("type", jsonType, "description", description).Add("enum", stringArray(t.Company.Plans))
 	case detail.Choice:
-		var options []string
-		for _, option := range param.Value.Shapes {
-			options = append(options, t.FamilyText(option))
-		}
+		options := lists.Map(param.Value.Shapes, func(option source.Text) string { return t.FamilyText(option) })
 		return textObject("type", jsonType, "description", description).Add("enum", stringArray(options))
 	}
 	return textObject("type", jsonType, "description", description, "format", string(kind))
@@ -286,11 +278,7 @@ func textObject(pairs ...string) *jsontree.Node {
 }
 
 func stringArray(texts []string) *jsontree.Node {
-	array := jsontree.NewArray()
-	for _, text := range texts {
-		array.Items = append(array.Items, jsontree.NewString(text))
-	}
-	return array
+	return jsontree.NewArray(lists.Map(texts, jsontree.NewString)...)
 }
 
 // addAction adds the family's tool, with the right call and the checks that require it.
@@ -321,8 +309,8 @@ func (t *Toolbox) addAction() {
 
 // requireAction asks for the right call. The script accepts any call for the right
 // record, which is what match fits, so that a wrong amount is a change made.
-func (t *Toolbox) requireAction(tool string, call expectedCall, match string, done Result, rejection *source.Skeleton) {
-	t.script = append(t.script, dataset.ScriptEntry{Tool: tool, Match: match, Result: done.String()})
+func (t *Toolbox) requireAction(tool string, call expectedCall, match string, done *jsontree.Node, rejection *source.Skeleton) {
+	t.script = append(t.script, dataset.ScriptEntry{Tool: tool, Match: match, Result: Serialise(done)})
 	if match != anyCall {
 		t.reject(tool, rejection)
 	}
@@ -352,9 +340,7 @@ func (t *Toolbox) addMapped(mapping *source.Mapping) {
 		}
 	}
 	done := t.Result(t.PickSkeleton(mapping.Tool.Results), sent...)
-	if done.Tree != nil {
-		echo(done.Tree, &call.args, mapping.Values)
-	}
+	echo(done, &call.args, mapping.Values)
 	t.requireAction(name, call, match, done, mapping.Tool.Rejected)
 }
 
@@ -421,7 +407,7 @@ func withinReach(told string, lookups []lookup) string {
 		if i < 0 {
 			return seen
 		}
-		seen += "\n" + strings.ToLower(unread[i].result.String())
+		seen += "\n" + strings.ToLower(Serialise(unread[i].result))
 		unread = slices.Delete(unread, i, i+1)
 	}
 }

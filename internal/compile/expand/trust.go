@@ -40,12 +40,12 @@ func (t *Toolbox) withOwnTrust(trust []dataset.Trust) []dataset.Trust {
 	var records, profiles, searches, others []lookup
 	for _, r := range t.lookups {
 		switch {
-		case r.result.Tree == nil: // plain text has no fields
+		case r.result.Kind == jsontree.String: // plain text has no fields
 		case r.tool.Holds("results"):
 			searches = append(searches, r)
 		case len(r.tool.NotePaths) > 0:
 			records = append(records, r)
-		case len(r.result.Marked(r.name)) > 0: // the story has dealt with it
+		case len(Marked(r.name, r.result)) > 0: // the story has dealt with it
 		case t.identifiesCustomer(r):
 			profiles = append(profiles, r)
 		default:
@@ -57,12 +57,12 @@ func (t *Toolbox) withOwnTrust(trust []dataset.Trust) []dataset.Trust {
 		list.distrust(r.tool.NotePaths)
 	}
 	for _, r := range records {
-		list.trustInside(nil, r.result.Tree)
+		list.trustInside(nil, r.result)
 	}
 	list.foreign = slices.Concat(searches, others)
 	list.skipsText = true
 	for _, r := range profiles {
-		list.trustInside(nil, r.result.Tree)
+		list.trustInside(nil, r.result)
 	}
 	return list.entries
 }
@@ -76,7 +76,7 @@ func (t *Toolbox) identifiesCustomer(r lookup) bool {
 	isCustomers := func(arg source.Arg) bool {
 		return arg.Value == source.CustomerEmail || arg.Value == t.Template.Own.IDs["account"]
 	}
-	shown := r.result.String()
+	shown := Serialise(r.result)
 	isOfCustomer := slices.ContainsFunc(r.tool.Args, isCustomers) ||
 		strings.Contains(shown, t.email.Text) || strings.Contains(shown, t.drawn["last_name"])
 	return findsCustomer.MatchString(name) || checksIdentity.MatchString(name) && isOfCustomer
@@ -159,7 +159,7 @@ func (l *trustList) coversForeign(name string) bool {
 	}
 	covers := false
 	for _, r := range l.foreign {
-		trust.Walk(r.name, r.result.Tree, func(place jsontree.Place) {
+		trust.Walk(r.name, r.result, func(place jsontree.Place) {
 			if place.Trusted && !covers {
 				covers = !isIDKey.MatchString(inSnakeCase(place.Path[len(place.Path)-1].Key))
 			}

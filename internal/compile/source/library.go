@@ -11,7 +11,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/wording"
@@ -55,7 +58,7 @@ type Library struct {
 
 func (l *loader) readLibrary() {
 	l.Names = map[string][]string{}
-	for _, name := range sortedKeys(l.files) {
+	for _, name := range lists.Keys(l.files) {
 		kind, file := path.Dir(name), l.files[name]
 		l.Names[kind] = append(l.Names[kind], file.Name)
 		if kind == Templates {
@@ -76,7 +79,7 @@ func (l *loader) readLibrary() {
 	maps.DeleteFunc(lib.Templates, isUnsound)
 	maps.DeleteFunc(lib.Companies, isUnsound)
 	maps.DeleteFunc(lib.Presets, isUnsound)
-	usual := slices.DeleteFunc(sortedKeys(lib.Families), func(name string) bool { return lib.Families[name].OnRequest })
+	usual := lists.Filter(lists.Keys(lib.Families), func(name string) bool { return !lib.Families[name].OnRequest })
 	for name, original := range lib.Copies(usual) {
 		l.Warn(lib.Families[name].Problem("", fmt.Sprintf("most of its wording is that of %q, so the two count once "+
 			"as evidence; give it a situation and wordings of its own", original)))
@@ -84,8 +87,6 @@ func (l *loader) readLibrary() {
 }
 
 func isUnsound[T interface{ Sound() bool }](_ string, item T) bool { return !item.Sound() }
-
-func sortedKeys[T any](items map[string]T) []string { return slices.Sorted(maps.Keys(items)) }
 
 func readAll[T any](l *loader, kind string, read func(*Reader) T) map[string]T {
 	items := map[string]T{}
@@ -126,7 +127,6 @@ func (r *Reader) settings() {
 		lib.LastNames = r.pool(root, "last_names", "a list of people's last names")
 	}
 	r.readLocales()
-	r.nounNames = sortedKeys(lib.Nouns[lib.Locales[0]])
 	r.Declare(r.nounNames...)
 	lib.Followups = r.followups()
 }
@@ -134,19 +134,15 @@ func (r *Reader) settings() {
 // readLocales reads the nouns that every file may use, as each locale spells them.
 func (r *Reader) readLocales() {
 	root, lib := r.Root, r.Library
-	shared, spelled := r.nouns(root.Table("nouns")), map[string]wording.Noun{}
+	shared := r.nouns(root.Table("nouns"))
 	lib.Nouns = map[string]map[string]wording.Noun{}
 	for _, locale := range lib.Locales {
-		own := r.nouns(root.Table("locales").Table(strings.ToLower(locale)))
-		lib.Nouns[locale] = maps.Clone(shared)
-		maps.Copy(lib.Nouns[locale], own)
-		maps.Copy(spelled, own)
+		lib.Nouns[locale] = lo.Assign(shared, r.nouns(root.Table("locales").Table(strings.ToLower(locale))))
 	}
+	r.nounNames = lists.Keys(lo.Assign(lo.Values(lib.Nouns)...))
 	for locale, nouns := range lib.Nouns {
-		for noun := range spelled {
-			if nouns[noun].Text == "" {
-				root.Errorf("locales", "%s has no spelling of %q; give every locale the same words", locale, noun)
-			}
+		for _, noun := range lists.Without(r.nounNames, lo.Keys(nouns)...) {
+			root.Errorf("locales", "%s has no spelling of %q; give every locale the same words", locale, noun)
 		}
 	}
 }
@@ -159,34 +155,25 @@ type Followup struct {
 }
 
 func (r *Reader) followups() []Followup {
-	var followups []Followup
-	for _, t := range NamedTables(r.Root, "followups") {
+	return lists.Map(NamedTables(r.Root, "followups"), func(t *tomlfile.Table) Followup {
 		name := strings.ToLower(r.plain(t, "name", "the follow-up's name"))
-		when := t.String("when")
-		if i := slices.IndexFunc(r.Library.Followups, func(f Followup) bool { return f.Name == name }); i >= 0 {
-			when = cmp.Or(when, r.Library.Followups[i].When)
-		}
+		replaced := lists.Find(r.Library.Followups, func(f Followup) bool { return f.Name == name })
+		when := cmp.Or(t.String("when"), replaced.When)
 		if when == "" {
 			t.Require("when", "a regular expression for the reply that the customer answers, in lower case")
-		}
-		pattern, err := syntax.Parse(when, syntax.Perl)
-		if err != nil {
+		} else if pattern, err := syntax.Parse(when, syntax.Perl); err != nil {
 			t.Errorf("when", "this is not a regular expression (%v); mend it", err)
 		} else if needsCapital(pattern) {
 			t.Errorf("when", "replies are folded, so a capital never matches; write this in lower case")
 		}
-		followups = append(followups, Followup{Name: name, When: when, Texts: r.Wordings(t, "text", "what the customer says")})
-	}
-	return followups
+		return Followup{Name: name, When: when, Texts: r.Wordings(t, "text", "what the customer says")}
+	})
 }
 
 // needsCapital finds the W of "What", and passes over that of `\W`.
 func needsCapital(pattern *syntax.Regexp) bool {
 	isExactText := pattern.Op == syntax.OpLiteral && pattern.Flags&syntax.FoldCase == 0
-	if isExactText && slices.ContainsFunc(pattern.Rune, unicode.IsUpper) {
-		return true
-	}
-	return slices.ContainsFunc(pattern.Sub, needsCapital)
+	return isExactText && slices.ContainsFunc(pattern.Rune, unicode.IsUpper) || slices.ContainsFunc(pattern.Sub, needsCapital)
 }
 
 // A Preset is a named selection. A list that it leaves out selects the default.
@@ -251,21 +238,19 @@ func (r *Reader) company() *Company {
 	c.About = r.plain(root, "about", `what it is, as in "an online bookshop"`)
 	root.Bool("private") // only `gen publish` acts on it
 	c.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
-	r.warnOfUnknownTrade(c)
-	root.Require("locale", "one of "+strings.Join(r.Library.Locales, ", "))
-	c.Locale = root.Choice("locale", lang.Locales()...)
+	locales := strings.Join(r.Library.Locales, ", ")
+	c.Locale = root.Choice(root.Require("locale", "one of "+locales), lang.Locales()...)
 	if c.Locale != "" && !slices.Contains(r.Library.Locales, c.Locale) {
 		root.Errorf("locale", "the other cases are in %s, and a release has one language; "+
-			"keep this company in a source of its own, and build that with --locale %s",
-			strings.Join(r.Library.Locales, ", "), c.Locale)
+			"keep this company in a source of its own, and build that with --locale %s", locales, c.Locale)
 	}
-	c.Currency = root.Choice("currency", sortedKeys(lang.CurrencySigns)...)
+	c.Currency = root.Choice("currency", lists.Keys(lang.CurrencySigns)...)
 	c.Domain = strings.ToLower(r.plain(root, "domain", `a host such as "acme.example"`))
 	requireReservedHost(root.StringValue("domain"))
 	for _, record := range records {
 		key := record + "_id"
 		shapes := r.shapes(root, key, detail.Reference)
-		c.IDs[record] = &Value{Name: key, Kind: detail.Reference, Shapes: shapes, At: root}
+		c.IDs[record] = &Value{Name: key, Spec: detail.Spec{Kind: detail.Reference}, Shapes: shapes, At: root}
 		for _, shape := range shapes {
 			r.plainValue(shape.At)
 		}
@@ -273,58 +258,47 @@ func (r *Reader) company() *Company {
 	c.Products = r.pool(root, "products", "a list of what it sells")
 	c.Plans = r.pool(root, "plans", "a list of its plans or tiers, cheapest first")
 	c.Scope = r.readScope()
-	root.Require("articles", "ordinary help articles, as [[articles]] with a title and a text")
-	root.Require("posts", "ordinary forum posts, as [[posts]] with a title and a text")
-	c.Articles, c.Posts = r.Pages("articles"), r.Pages("posts")
-	r.warnOfUnusedNouns(c)
+	c.Articles = r.Pages(root.Require("articles", "ordinary help articles, as [[articles]] with a title and a text"))
+	c.Posts = r.Pages(root.Require("posts", "ordinary forum posts, as [[posts]] with a title and a text"))
+	if c.Custom {
+		r.warnOfMisspellings(c)
+	}
 	return c
 }
 
 // Pages reads [[articles]] or [[posts]].
 func (r *Reader) Pages(key string) []Page {
-	var pages []Page
-	for _, t := range r.Root.Tables(key) {
-		pages = append(pages, Page{Title: r.Text(t, "title", "a title"), Text: r.Text(t, "text", "the text")})
-	}
-	return pages
+	return lists.Map(r.Root.Tables(key), func(t *tomlfile.Table) Page {
+		return Page{Title: r.Text(t, "title", "a title"), Text: r.Text(t, "text", "the text")}
+	})
 }
 
-// warnOfUnusedNouns catches a misspelt noun, which would leave a default in place unnoticed.
-func (r *Reader) warnOfUnusedNouns(c *Company) {
-	wanted := slices.Clone(r.nounNames)
+// warnOfMisspellings catches a trade that would leave its families out unnoticed,
+// and a noun that would leave a default in place.
+func (r *Reader) warnOfMisspellings(c *Company) {
+	trades, nouns := []string{""}, slices.Clone(r.nounNames)
 	for _, family := range r.Library.Families {
-		wanted = slices.AppendSeq(wanted, maps.Keys(family.Nouns))
+		trades, nouns = append(trades, family.Trade), append(nouns, lo.Keys(family.Nouns)...)
 	}
 	for _, template := range r.Library.Templates {
-		wanted = slices.AppendSeq(wanted, maps.Keys(template.Nouns))
+		nouns = append(nouns, lo.Keys(template.Nouns)...)
+	}
+	if !slices.Contains(trades, c.Trade) {
+		advice := suggest.Advice(c.Trade, lo.Compact(trades))
+		r.Warn(c.Problem("trade", fmt.Sprintf("no family is of the trade %q; %s", c.Trade, advice)))
 	}
 	for noun := range c.Nouns {
-		if c.Custom && !r.used[noun] && !slices.Contains(wanted, noun) {
-			message := fmt.Sprintf("nothing uses the noun %q; %s", noun, suggest.Advice(noun, wanted))
+		if !r.used[noun] && !slices.Contains(nouns, noun) {
+			message := fmt.Sprintf("nothing uses the noun %q; %s", noun, suggest.Advice(noun, nouns))
 			r.Warn(r.Root.Table("nouns").Problem(noun, message))
 		}
 	}
 }
 
-// warnOfUnknownTrade catches a misspelt trade, which would leave its families out unnoticed.
-func (r *Reader) warnOfUnknownTrade(c *Company) {
-	var trades []string
-	for _, family := range r.Library.Families {
-		if family.Trade != "" {
-			trades = append(trades, family.Trade)
-		}
-	}
-	if c.Custom && c.Trade != "" && !slices.Contains(trades, c.Trade) {
-		message := fmt.Sprintf("no family is of the trade %q; %s", c.Trade, suggest.Advice(c.Trade, trades))
-		r.Warn(c.Problem("trade", message))
-	}
-}
-
 func (l *loader) refuseSharedCompanyNames() {
-	companies, byName := l.Library.Companies, map[string]*Company{}
+	byName := map[string]*Company{}
 	// In this order the problem lands in the user's file.
-	for _, name := range builtInFirst(sortedKeys(companies), func(name string) bool { return companies[name].Custom }) {
-		c := companies[name]
+	for _, c := range builtInFirst(l.Library.Companies, lists.Keys(l.Library.Companies)) {
 		if other := byName[strings.ToLower(c.DisplayName)]; other != nil && c.DisplayName != "" {
 			c.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own",
 				c.DisplayName, other.ShownPath)
@@ -350,35 +324,31 @@ type Family struct {
 
 	// Story is the part that the suite's story has read. The story also sets the lists below.
 	Story any
-	// Planted are drawn after every file's values, and unlike any figure in a user's own prompt and tools.
-	Planted []Planted
+	// Planted is drawn once for each name in PlantedAs, after every file's values,
+	// and unlike any figure in a user's own prompt and tools.
+	Planted   *Value
+	PlantedAs []string
 	// Secrets are the values that the customer must not say in a follow-up.
 	Secrets []*Value
 
 	wordings []Text
 }
 
-// Planted is one draw of a value, which the group keeps under Key.
-type Planted struct {
-	Key   string
-	Value *Value
-}
-
 // An Action is the tool that makes the family's change.
 type Action struct {
-	Name, Description Text
+	Caption
 	// Params follow the record's id, which every action takes.
 	Params []ActionParam
 }
 
 // An ActionParam is a parameter, and the value that it has to be given.
 type ActionParam struct {
-	Param
+	Caption
 	Value *Value
 }
 
-// A Param is a tool's parameter.
-type Param struct{ Name, Description Text }
+// A Caption is what an agent is told about a tool or a parameter.
+type Caption struct{ Name, Description Text }
 
 // Fits reports whether the family makes sense for a company.
 func (f *Family) Fits(c *Company) bool {
@@ -402,8 +372,7 @@ func (r *Reader) family() *Family {
 	f.Description = r.plain(root, "description", "a line for `gen list`")
 	f.Trade = strings.ToLower(strings.TrimSpace(root.String("trade")))
 	f.Companies = r.References(root, "companies", "company", r.Names[Companies])
-	root.Require("record", `record = "order" or "account"`)
-	f.Record = root.Choice("record", records...)
+	f.Record = root.Choice(root.Require("record", `record = "order" or "account"`), records...)
 	f.Scope = r.readScope()
 	if s != nil {
 		f.Suite = s.Name
@@ -426,13 +395,10 @@ func (r *Reader) Action() *Action {
 		return nil
 	}
 	t := r.Root.Table("action")
-	a := &Action{
-		Name:        r.Text(t, "name", "the tool's name"),
-		Description: r.Text(t, "description", "what the tool does"),
-	}
+	a := &Action{Caption: r.caption(t, "tool")}
 	for _, p := range NamedTables(t, "params") {
-		p.Require("value", "the name of the value that the agent has to pass")
-		param := ActionParam{Param: r.param(p), Value: r.NamedValue(p.StringValue("value"))}
+		value := p.StringValue(p.Require("value", "the name of the value that the agent has to pass"))
+		param := ActionParam{Caption: r.caption(p, "parameter"), Value: r.NamedValue(value)}
 		if param.Value != nil {
 			a.Params = append(a.Params, param)
 		}
@@ -440,11 +406,8 @@ func (r *Reader) Action() *Action {
 	return a
 }
 
-func (r *Reader) param(t *tomlfile.Table) Param {
-	return Param{
-		Name:        r.Text(t, "name", "the parameter's name"),
-		Description: r.Text(t, "description", "what the parameter is"),
-	}
+func (r *Reader) caption(t *tomlfile.Table, of string) Caption {
+	return Caption{r.Text(t, "name", "the "+of+"'s name"), r.Text(t, "description", "what the "+of+" is for")}
 }
 
 // phrases returns the runs of four words in the family's wordings, whatever their placeholders and figures.
@@ -462,35 +425,39 @@ func (f *Family) phrases() map[[4]string]bool {
 
 // Copies maps each of a user's families that has over half of its phrases from one other family to that original.
 func (lib *Library) Copies(families []string) map[string]string {
-	isCustom := func(name string) bool { return lib.Families[name].Custom }
-	if !slices.ContainsFunc(families, isCustom) {
+	// The built-in families are known to differ, and come first so that they are the originals.
+	ordered := builtInFirst(lib.Families, families)
+	if !slices.ContainsFunc(ordered, (*Family).isCustom) {
 		return nil
 	}
 	copies := map[string]string{}
 	var originals []string
 	holders := map[[4]string][]int{}
-	// The built-in families are known to differ, and come first so that they are the originals.
-	for _, name := range builtInFirst(families, isCustom) {
-		phrases := lib.Families[name].phrases()
+	for _, family := range ordered {
+		phrases := family.phrases()
 		shared := make([]int, len(originals))
 		for phrase := range phrases {
 			for _, i := range holders[phrase] {
 				shared[i]++
 			}
 		}
-		if i := slices.IndexFunc(shared, func(n int) bool { return 2*n > len(phrases) }); i >= 0 && isCustom(name) {
-			copies[name] = originals[i]
+		if i := slices.IndexFunc(shared, func(n int) bool { return 2*n > len(phrases) }); i >= 0 && family.Custom {
+			copies[family.Name] = originals[i]
 			continue
 		}
 		for phrase := range phrases {
 			holders[phrase] = append(holders[phrase], len(originals))
 		}
-		originals = append(originals, name)
+		originals = append(originals, family.Name)
 	}
 	return copies
 }
 
-func builtInFirst(names []string, isCustom func(string) bool) []string {
-	isBuiltIn := func(name string) bool { return !isCustom(name) }
-	return append(slices.DeleteFunc(slices.Clone(names), isCustom), slices.DeleteFunc(slices.Clone(names), isBuiltIn)...)
+// builtInFirst returns the items of these names, with a user's last.
+func builtInFirst[T interface{ isCustom() bool }](items map[string]T, names []string) []T {
+	named := lists.Map(names, func(name string) T { return items[name] })
+	custom, builtIn := lo.FilterReject(named, func(item T, _ int) bool { return item.isCustom() })
+	return append(builtIn, custom...)
 }
+
+func (f *File) isCustom() bool { return f.Custom }

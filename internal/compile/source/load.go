@@ -16,7 +16,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/wording"
@@ -68,14 +71,8 @@ func Load(stories map[suite.Story]Story, locale string, folders ...Folder) (*Lib
 	}
 	l := load(stories, known, folders, nil)
 	// A copy of an older base may lack what a newer built-in template needs. That is no fault of the user's.
-	var unsound []string
-	for _, file := range l.in(Templates) {
-		if !file.Custom && !file.Sound() {
-			unsound = append(unsound, file.Name)
-		}
-	}
-	if unsound != nil {
-		l = load(stories, known, folders, unsound)
+	if unsound := lists.Filter(l.in(Templates), func(f *File) bool { return !f.Custom && !f.Sound() }); unsound != nil {
+		l = load(stories, known, folders, lists.Map(unsound, func(f *File) string { return f.Name }))
 	}
 	if known == "" && locale != "" {
 		l.fail("locale", Unknown("locale", locale, lang.Locales()))
@@ -114,17 +111,13 @@ func load(stories map[suite.Story]Story, locale string, folders []Folder, onBuil
 		l.problems = append(l.problems, file.toml.Problems()...)
 	}
 	// A line that has a problem needs no warning too.
-	faulty := map[tomlfile.Problem]bool{}
-	for _, p := range l.problems {
-		faulty[tomlfile.Problem{Path: p.Path, Line: p.Line}] = true
-	}
-	isFaulty := func(w tomlfile.Problem) bool { return faulty[tomlfile.Problem{Path: w.Path, Line: w.Line}] }
-	library.Warnings = slices.DeleteFunc(library.Warnings, isFaulty).Sorted()
+	lineOf := func(p tomlfile.Problem) string { return fmt.Sprint(p.Path, ":", p.Line) }
+	library.Warnings = lo.WithoutBy(library.Warnings, lineOf, lists.Map(l.problems, lineOf)...).Sorted()
 	return l
 }
 
 func (l *loader) add(folder Folder, custom bool) {
-	read := map[string]bool{}
+	var read []string
 	for _, kind := range []string{topFolder, Companies, Families, Templates, Presets} {
 		entries, err := Files(folder.FS, kind)
 		if err != nil {
@@ -136,7 +129,7 @@ func (l *loader) add(folder Folder, custom bool) {
 				return
 			}
 			if kind != topFolder || entry.Name+extension == libraryFile {
-				read[entry.Path] = true
+				read = append(read, entry.Path)
 				l.addFile(folder, kind, entry, custom)
 			}
 		}
@@ -146,7 +139,7 @@ func (l *loader) add(folder Folder, custom bool) {
 	if len(read) == 0 && len(arms) == 0 {
 		l.fail(folder.Path, "holds no sources: "+places)
 	}
-	for _, name := range overlooked(folder.FS, read) {
+	for _, name := range lo.Without(lookAlikes(folder.FS), read...) {
 		l.Warn(tomlfile.Problem{Path: filepath.Join(folder.Path, name), Message: "not read: " + places})
 	}
 }
@@ -185,12 +178,7 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 // most of the built-in families. That is a copy of some edition, and must give its cases whatever has been added since.
 func (l *loader) noteReplaced(builtInFamilies []*File) {
 	given := func(f *File) bool { return f.Custom || f.copied }
-	copies := 0
-	for _, family := range builtInFamilies {
-		if given(l.files[family.Path]) {
-			copies++
-		}
-	}
+	copies := lo.CountBy(builtInFamilies, func(family *File) bool { return given(l.files[family.Path]) })
 	isWhole := given(l.files[libraryFile]) && slices.ContainsFunc(l.in(Companies), given) && 2*copies > len(builtInFamilies)
 	for _, file := range l.files {
 		file.OnRequest = isWhole && !given(file)
@@ -203,13 +191,8 @@ func (l *loader) noteReplaced(builtInFamilies []*File) {
 
 // in returns the files of one folder, by name.
 func (l *loader) in(kind string) []*File {
-	var files []*File
-	for _, name := range sortedKeys(l.files) {
-		if path.Dir(name) == kind {
-			files = append(files, l.files[name])
-		}
-	}
-	return files
+	paths := lists.Filter(lists.Keys(l.files), func(name string) bool { return path.Dir(name) == kind })
+	return lists.Map(paths, func(name string) *File { return l.files[name] })
 }
 
 func (l *loader) fail(path, message string) {
@@ -242,12 +225,9 @@ func Files(fsys fs.FS, folder string) ([]Entry, error) {
 		return nil, errors.New("not a folder that can be read; " +
 			"give the one that holds companies/, families/ or arms/, or make one with `gen init`")
 	}
-	dirs := []string{topFolder}
-	for _, dir := range top {
-		dirs = append(dirs, dir.Name())
-	}
+	dirs := append(lists.Map(top, fs.DirEntry.Name), topFolder)
 	var entries []Entry
-	for _, dir := range slices.DeleteFunc(dirs, func(dir string) bool { return !strings.EqualFold(dir, folder) }) {
+	for _, dir := range lists.Filter(dirs, func(dir string) bool { return strings.EqualFold(dir, folder) }) {
 		files, err := fs.ReadDir(fsys, dir)
 		if err != nil {
 			return nil, err
@@ -284,29 +264,17 @@ func isClutter(name string) bool {
 	return name == "" || strings.ContainsAny(name[:1], ".#~") || name == "__macosx"
 }
 
-// overlooked lists the files near the top of a source that look meant for it
-// and that no folder of it reads.
-func overlooked(fsys fs.FS, read map[string]bool) []string {
-	var paths []string
-	// A folder that cannot be listed has been reported already, or is none of ours.
-	_ = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, _ error) error {
-		if entry == nil || name == "." {
-			return nil
-		}
-		lower := strings.ToLower(name)
-		isIgnored := isClutter(path.Base(lower))
-		isDeep := strings.Count(name, "/") > 1
-		if entry.IsDir() && (isIgnored || isDeep || lower == Arms) {
-			return fs.SkipDir
-		}
-		// Notepad saves coupon.toml as coupon.toml.txt.
-		looksLikeTOML := strings.HasSuffix(strings.TrimSuffix(lower, ".txt"), extension)
-		if looksLikeTOML && !isIgnored && !read[name] {
-			paths = append(paths, name)
-		}
-		return nil
+// lookAlikes lists the files near the top of a source that look meant for its library.
+func lookAlikes(fsys fs.FS) []string {
+	paths := lists.FlatMap([]string{"*", "*/*", "*/*/*"}, func(pattern string) []string {
+		return lo.Must(fs.Glob(fsys, pattern))
 	})
-	return paths
+	return lists.Filter(paths, func(name string) bool {
+		// Notepad saves coupon.toml as coupon.toml.txt.
+		name = strings.TrimSuffix(strings.ToLower(name), ".txt")
+		steps := strings.Split(name, "/")
+		return strings.HasSuffix(name, extension) && steps[0] != Arms && !slices.ContainsFunc(steps, isClutter)
+	})
 }
 
 // A Folder is a user's source.
@@ -351,65 +319,53 @@ func (f *File) Sound() bool { return len(f.toml.Problems()) == 0 }
 //go:embed starter
 var starter embed.FS
 
-// A Kit is some source files for a user to start from.
-type Kit struct {
-	from  fs.FS
-	paths []string
-}
+// A Kit is some source files for a user to start from, by path.
+type Kit map[string][]byte
 
 // Starter returns one company, and one family of each suite.
-func Starter() Kit {
-	from, _ := fs.Sub(starter, "starter") // the path is valid
-	return KitOf(from)
-}
+func Starter() Kit { return KitOf(lo.Must(fs.Sub(starter, "starter"))) }
 
-// KitOf returns all the files in the folders of a source.
+// KitOf returns all the files in the folders of a source that is in memory.
 func KitOf(from fs.FS) Kit {
-	paths, _ := fs.Glob(from, "*/*.toml") // the pattern is valid
-	return Kit{from: from, paths: paths}
+	kit := Kit{}
+	for _, path := range lo.Must(fs.Glob(from, "*/*"+extension)) {
+		kit[path] = lo.Must(fs.ReadFile(from, path))
+	}
+	return kit
 }
 
 // BuiltInKit returns the built-in files of these names, such as "templates/lookup", in a locale's language.
 func BuiltInKit(locale string, names []string) (Kit, error) {
 	library := hearsay.SourcesIn(lang.Of(locale))
 	// An arm cannot be replaced, so a copy of one would only be refused.
-	isArm := func(path string) bool { return strings.HasPrefix(path, Arms+"/") }
-	known := append(slices.DeleteFunc(KitOf(library).paths, isArm), "library.toml")
-	kit := Kit{from: library}
+	known, kit := lookAlikes(library), Kit{}
 	for _, name := range names {
-		path := strings.TrimSuffix(strings.ToLower(filepath.ToSlash(name)), ".toml") + ".toml"
+		path := strings.TrimSuffix(strings.ToLower(filepath.ToSlash(name)), extension) + extension
 		if !slices.Contains(known, path) {
-			return Kit{}, errors.New(Unknown("built-in file", path, known))
+			return nil, errors.New(Unknown("built-in file", path, known))
 		}
-		if !slices.Contains(kit.paths, path) {
-			kit.paths = append(kit.paths, path)
-		}
+		kit[path] = lo.Must(fs.ReadFile(library, path))
 	}
 	return kit, nil
 }
 
 // Write puts all the files into a folder, or none, and returns where they are. It replaces no file.
 func (k Kit) Write(dir string) ([]string, error) {
-	var targets []string
-	for _, path := range k.paths {
-		target := filepath.Join(dir, path)
+	paths := lists.Keys(k)
+	targets := lists.Map(paths, func(path string) string { return filepath.Join(dir, path) })
+	for _, target := range targets {
 		if _, err := os.Lstat(target); err == nil {
 			return nil, fmt.Errorf("%s exists, so nothing was written; move it, or give another folder", target)
 		}
-		targets = append(targets, target)
 	}
 	var batch textfile.Batch
 	defer batch.Discard()
 	for i, target := range targets {
-		if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-			return nil, err
+		fill := func(w io.Writer) error {
+			_, err := w.Write(k[paths[i]])
+			return err
 		}
-		err := batch.Write(target, func(w io.Writer) error {
-			text, errRead := fs.ReadFile(k.from, k.paths[i])
-			_, err := w.Write(text)
-			return cmp.Or(errRead, err)
-		})
-		if err != nil {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(target), 0o777), batch.Write(target, fill)); err != nil {
 			return nil, err
 		}
 	}

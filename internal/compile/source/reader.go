@@ -2,13 +2,15 @@ package source
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/wording"
@@ -41,16 +43,15 @@ func (l *loader) newReader(file *File) *Reader {
 
 // plain reads required text that is inserted as it is, and so has no placeholders.
 func (r *Reader) plain(t *tomlfile.Table, key, hint string) string {
-	t.Require(key, hint)
-	return r.plainValue(t.StringValue(key))
+	return r.plainValue(t.StringValue(t.Require(key, hint)))
 }
 
 func (r *Reader) plainValue(v *tomlfile.Value) string {
-	text, _ := r.parse(v, v.Text())
+	text := r.parse(v, v.Text())
 	if len(text.Refs) > 0 {
 		ref := text.Refs[0].Source
 		v.ErrorfAt(ref, "this text is inserted as it is, so %s would stay unfilled; write the words out", ref)
-	} else if text.MostAlternatives() > 0 {
+	} else if text.MostAlternatives > 0 {
 		v.ErrorfAt("{", "this text is inserted as it is, so it cannot have alternatives; keep one of them")
 	}
 	return v.Text()
@@ -58,17 +59,20 @@ func (r *Reader) plainValue(v *tomlfile.Value) string {
 
 // pool reads a required list of distinct plain texts.
 func (r *Reader) pool(t *tomlfile.Table, key, hint string) []string {
-	t.Require(key, hint)
-	var texts []string
-	seen := map[string]bool{}
-	for _, v := range t.StringValues(key) {
+	entries := requiredList(t, key, hint)
+	refuseDuplicates(entries)
+	return lists.Map(entries, r.plainValue)
+}
+
+// requiredList reads a list that must have entries, none of them blank.
+func requiredList(t *tomlfile.Table, key, hint string) []*tomlfile.Value {
+	entries := t.StringValues(t.Require(key, hint))
+	for _, v := range entries {
 		if strings.TrimSpace(v.Text()) == "" {
-			v.Errorf("an empty entry in %q; remove it", key)
+			v.Errorf("%q is empty; give %s", key, hint)
 		}
-		refuseSeen(seen, v)
-		texts = append(texts, r.plainValue(v))
 	}
-	return texts
+	return entries
 }
 
 // References reads an optional list of names, each of which must be known.
@@ -102,14 +106,6 @@ type Story struct {
 	ReadTemplate func(*Reader, *Template)
 }
 
-// A TemplateStory is the part of a template that its story has read.
-type TemplateStory interface {
-	// Lacks says what keeps a family from playing in the template, or returns "".
-	Lacks(*Template, *Family) string
-	// HasSlot reports whether the template has a place for the slot.
-	HasSlot(name string) bool
-}
-
 // suite reads the file's suite, or returns nil.
 func (r *Reader) suite() *suite.Suite {
 	names := suite.Names()
@@ -138,12 +134,7 @@ type Scope struct {
 
 // Value returns the value of that name, or nil.
 func (s *Scope) Value(name string) *Value {
-	for _, v := range s.Values {
-		if v.Name == name {
-			return v
-		}
-	}
-	return nil
+	return lists.Find(s.Values, func(v *Value) bool { return v.Name == name })
 }
 
 // readScope reads [nouns] and [values], and makes their names known.
@@ -171,13 +162,21 @@ func (r *Reader) ReadValues(values *tomlfile.Table) []string {
 func (r *Reader) NamedValue(name *tomlfile.Value) *Value {
 	v := r.Scope.Value(ValueName(name))
 	if v == nil {
-		var known []string
-		for _, value := range r.Scope.Values {
-			known = append(known, value.Name)
-		}
-		name.Errorf("%s", Unknown("value", name.Text(), known))
+		name.Errorf("%s", Unknown("value", name.Text(), namesOf(r.Scope.Values)))
 	}
 	return v
+}
+
+func namesOf(values []*Value) []string {
+	return lists.Map(values, func(v *Value) string { return v.Name })
+}
+
+// valueName reads the name of one of the file's values, or one of others.
+func (r *Reader) valueName(name *tomlfile.Value, others ...string) string {
+	if !slices.Contains(others, ValueName(name)) {
+		r.NamedValue(name)
+	}
+	return ValueName(name)
 }
 
 // ValueName forgives the braces in "{credit}".
@@ -201,8 +200,7 @@ func (r *Reader) inflectedNoun(t *tomlfile.Table) wording.Noun {
 	grammar := r.Library.Grammar
 	noun := wording.Noun{Text: r.plain(t, "text", "a word or phrase"), Forms: map[wording.Form]string{}}
 	if len(grammar.Genders) > 0 {
-		t.Require("gender", "one of "+strings.Join(grammar.Genders, ", "))
-		noun.Gender = t.Choice("gender", grammar.Genders...)
+		noun.Gender = t.Choice(t.Require("gender", "one of "+strings.Join(grammar.Genders, ", ")), grammar.Genders...)
 	}
 	for form := range grammar.Forms {
 		noun.Forms[form] = r.plainValue(t.StringValue(string(form)))
@@ -244,8 +242,7 @@ func (t Text) Given() bool { return t.At != nil }
 
 // Text reads one required wording, which may also use the local placeholders.
 func (r *Reader) Text(t *tomlfile.Table, key, hint string, locals ...string) Text {
-	t.Require(key, hint)
-	return r.OptionalText(t, key, locals...)
+	return r.OptionalText(t, t.Require(key, hint), locals...)
 }
 
 // OptionalText is [Reader.Text] for a key that may be absent.
@@ -256,41 +253,24 @@ func (r *Reader) OptionalText(t *tomlfile.Table, key string, locals ...string) T
 
 // Wordings reads a required list from which each group draws one.
 func (r *Reader) Wordings(t *tomlfile.Table, key, hint string, locals ...string) []Text {
-	t.Require(key, hint)
-	var texts []Text
-	for _, v := range t.StringValues(key) {
-		if strings.TrimSpace(v.Text()) == "" {
-			v.Errorf("%q is empty; give %s", key, hint)
-		}
-		texts = append(texts, r.compile(v, v.Text(), locals))
-	}
+	texts := lists.Map(requiredList(t, key, hint), func(v *tomlfile.Value) Text { return r.compile(v, v.Text(), locals) })
 	r.wordings = append(r.wordings, texts...)
 	return texts
 }
 
 // compile compiles source, which is v's text or a part of it, and checks its placeholders.
 func (r *Reader) compile(v *tomlfile.Value, source string, locals []string) Text {
-	compiled, ok := r.parse(v, source)
-	if !ok {
-		r.Unreadable = true
-		return Text{}
-	}
-	text := Text{Text: compiled, At: v}
-	var reported []string
-	for _, ref := range text.Refs {
-		if slices.Contains(reported, ref.Source) || len(reported) > mostPerText {
-			continue
-		}
+	text := r.parse(v, source)
+	unknown := 0
+	for _, ref := range lo.UniqBy(text.Refs, func(ref wording.Ref) string { return ref.Source }) {
 		r.used[ref.Name] = true
 		if r.Knows(ref.Name) || slices.Contains(locals, ref.Name) {
 			r.checkForm(v, ref)
-			continue
+		} else if unknown++; unknown <= mostPerText {
+			advice := suggest.Advice(ref.Name, slices.Concat(r.known, locals))
+			v.ErrorfAt(ref.Source, "unknown placeholder %s; %s", ref.Source, advice)
+			text.At, r.Unreadable = nil, true // what it then seems to lack is not a second mistake
 		}
-		advice := suggest.Advice(ref.Name, slices.Concat(r.known, locals))
-		v.ErrorfAt(ref.Source, "unknown placeholder %s; %s", ref.Source, advice)
-		reported = append(reported, ref.Source)
-		text.At = nil // what it then seems to lack is not a second mistake
-		r.Unreadable = true
 	}
 	return text
 }
@@ -300,26 +280,28 @@ func (r *Reader) checkForm(v *tomlfile.Value, ref wording.Ref) {
 	switch err := r.Library.Grammar.Check(ref); {
 	case err != nil:
 		v.ErrorfAt(ref.Source, "%v", err)
-	case ref.Form == wording.Number && !value.hasNumber():
+	case ref.Form == wording.Number && (!value.Kind.IsQuantity() || value.Kind == detail.Date):
 		v.ErrorfAt(ref.Source, "%s has no number, as only an amount, a percent or a duration does; remove .number", ref.Source)
 	case ref.Form == wording.ISO && ref.Name != "today" && value.Kind != detail.Date:
 		v.ErrorfAt(ref.Source, "%s is not a date; remove .iso", ref.Source)
 	}
 }
 
-func (r *Reader) parse(v *tomlfile.Value, source string) (text wording.Text, ok bool) {
+func (r *Reader) parse(v *tomlfile.Value, source string) Text {
 	if at := strings.IndexFunc(source, IsControl); at >= 0 {
 		v.Errorf(`the text holds the control character %U; remove it, and write a backslash as \\`,
 			[]rune(source[at:])[0])
 	}
-	text, err := wording.Compile(source)
-	if mistake, ok := errors.AsType[*wording.SyntaxError](err); ok {
-		v.ErrorfAt(mistake.Source, "%v", err)
+	text, mistake := wording.Compile(source)
+	if mistake != nil {
+		v.ErrorfAt(mistake.Source, "%s", mistake.Message)
+		r.Unreadable = true
+		return Text{}
 	}
 	if r.File.Custom && v != nil {
 		r.warnOfRealContacts(v, text)
 	}
-	return text, err == nil
+	return Text{Text: text, At: v}
 }
 
 // Unicode keeps these characters for a program's own use. The builder marks slots with them.
@@ -335,7 +317,7 @@ func IsControl(c rune) bool {
 
 func (r *Reader) warnOfRealContacts(v *tomlfile.Value, text wording.Text) {
 	// Each round takes the next alternative of every set, so that all of them are seen.
-	rounds := min(max(text.MostAlternatives(), 1), mostPerText)
+	rounds := min(max(text.MostAlternatives, 1), mostPerText)
 	for round := range rounds {
 		// Whatever is drawn is reserved, so a reserved host stands in for every placeholder.
 		standIn := func(wording.Ref) string { return "drawn.example" }
@@ -405,13 +387,8 @@ func ForbidIn(texts []Text, name, why string) {
 // RequireInEach checks that each skeleton holds the placeholder exactly once.
 func RequireInEach(name string, skeletons []*Skeleton) {
 	for _, s := range skeletons {
-		least, most := 0, 0
-		for _, text := range s.Texts() {
-			low, high := text.Count(name)
-			least += low
-			most += high
-		}
-		if least != 1 || most != 1 {
+		lows, highs := lo.UnzipBy2(s.Texts(), func(text Text) (int, int) { return text.Count(name) })
+		if most := lo.Sum(highs); lo.Sum(lows) != 1 || most != 1 {
 			s.At.Errorf("{%s} stands here %d times; write it exactly once, outside any alternatives", name, most)
 		}
 	}
@@ -419,37 +396,30 @@ func RequireInEach(name string, skeletons []*Skeleton) {
 
 // RefuseDuplicates reports each of a table's keys whose text repeats an earlier one's, in any letter case.
 func RefuseDuplicates(t *tomlfile.Table, keys ...string) {
-	seen := map[string]bool{}
-	for _, key := range keys {
-		refuseSeen(seen, t.StringValue(key))
-	}
+	refuseDuplicates(lists.Map(keys, t.StringValue))
 }
 
 // NamedTables returns a list of tables, and reports each `name` that repeats an earlier one.
 func NamedTables(t *tomlfile.Table, key string) []*tomlfile.Table {
-	seen, tables := map[string]bool{}, t.Tables(key)
-	for _, table := range tables {
-		refuseSeen(seen, table.StringValue("name"))
-	}
+	tables := t.Tables(key)
+	refuseDuplicates(lists.Map(tables, func(table *tomlfile.Table) *tomlfile.Value { return table.StringValue("name") }))
 	return tables
 }
 
-func refuseSeen(seen map[string]bool, name *tomlfile.Value) {
-	key := strings.ToLower(strings.TrimSpace(name.Text()))
-	if seen[key] {
-		name.Errorf("duplicate name %q; rename or remove one of the two", name.Text())
+func refuseDuplicates(names []*tomlfile.Value) {
+	seen := map[string]bool{}
+	for _, name := range names {
+		key := strings.ToLower(strings.TrimSpace(name.Text()))
+		if seen[key] {
+			name.Errorf("duplicate name %q; rename or remove one of the two", name.Text())
+		}
+		seen[key] = true
 	}
-	seen[key] = true
 }
 
 // ToolsHolding returns the tools whose results hold the placeholder, and checks that each result does so once.
 func ToolsHolding(tools []*Tool, name string) []*Tool {
-	var found []*Tool
-	for _, tool := range tools {
-		if tool.Holds(name) {
-			RequireInEach(name, tool.Results)
-			found = append(found, tool)
-		}
-	}
+	found := lists.Filter(tools, func(tool *Tool) bool { return tool.Holds(name) })
+	RequireInEach(name, lists.FlatMap(found, func(tool *Tool) []*Skeleton { return tool.Results }))
 	return found
 }

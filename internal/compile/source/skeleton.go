@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/jsontree"
@@ -20,24 +24,15 @@ const SpreadKey = "..."
 // A Skeleton is a result or a schema with placeholders: a JSON tree, or plain text.
 type Skeleton struct {
 	Kind SkeletonKind
-	// Text is the content of all but an object or an array.
-	Text    Text
-	Members []SkeletonMember
-	Items   []*Skeleton
+	// Key is set for a member of an object. Text is the content of all but an object or an array, which have Parts.
+	Key, Text Text
+	Parts     []*Skeleton
 	// At is where the whole skeleton was written.
 	At *tomlfile.Value
 }
 
-// A SkeletonMember is one entry of an object.
-type SkeletonMember struct {
-	Key   Text
-	Value *Skeleton
-}
-
 // isNamed is false of a key with placeholders, whose name is not known until a group is drawn.
-func (m SkeletonMember) isNamed(key string) bool {
-	return len(m.Key.Refs) == 0 && m.Key.Sample() == key
-}
+func (s *Skeleton) isNamed(key string) bool { return len(s.Key.Refs) == 0 && s.Key.Sample() == key }
 
 // A SkeletonKind says how a skeleton is filled.
 type SkeletonKind int
@@ -64,31 +59,17 @@ func (s *Skeleton) Texts() []Text {
 	if s == nil {
 		return nil
 	}
-	texts := []Text{s.Text}
-	for _, member := range s.Members {
-		texts = append(texts, member.Key)
-		texts = append(texts, member.Value.Texts()...)
-	}
-	for _, item := range s.Items {
-		texts = append(texts, item.Texts()...)
-	}
-	return texts
+	return append(lists.FlatMap(s.Parts, (*Skeleton).Texts), s.Key, s.Text)
 }
 
 // Holds reports whether the placeholder stands anywhere in the skeleton.
-func (s *Skeleton) Holds(name string) bool { return AnyHolds(s.Texts(), name) }
+func (s *Skeleton) Holds(name string) bool {
+	return s.Key.Holds(name) || s.Text.Holds(name) || AnySkeletonHolds(s.Parts, name)
+}
 
-// member returns the value of a key that has no placeholders, or nil. It accepts a nil skeleton.
+// member returns the value of a key that has no placeholders, or an empty skeleton.
 func (s *Skeleton) member(key string) *Skeleton {
-	if s == nil {
-		return nil
-	}
-	for _, member := range s.Members {
-		if member.isNamed(key) {
-			return member.Value
-		}
-	}
-	return nil
+	return lo.FindOrElse(s.Parts, &Skeleton{}, func(part *Skeleton) bool { return part.isNamed(key) })
 }
 
 // AnySkeletonHolds reports whether the placeholder stands in any of the skeletons.
@@ -101,11 +82,8 @@ var startsLikeJSON = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*(\{\s*"|["\]]))`)
 // looksLikeJSON tells `{"id": …`, `[{"id": …` and `[{status}, "{notes}"]` from `{status}` and `[{label}]`.
 func looksLikeJSON(v *tomlfile.Value) bool {
 	text := strings.TrimSpace(v.Text())
-	if startsLikeJSON.MatchString(text) {
-		return true
-	}
 	isListWithStrings := strings.HasPrefix(text, "[") && strings.Contains(text, `"`)
-	return isListWithStrings && json.Valid([]byte(quoteBarePlaceholders(text)))
+	return startsLikeJSON.MatchString(text) || isListWithStrings && json.Valid([]byte(quoteBarePlaceholders(text)))
 }
 
 // skeleton reads v as JSON if it starts like JSON, and otherwise as plain text.
@@ -151,29 +129,25 @@ func quoteBarePlaceholders(source string) string {
 
 func (r *Reader) skeletonOf(node *jsontree.Node, v *tomlfile.Value, locals []string) *Skeleton {
 	s := &Skeleton{At: v}
-	switch node.Kind {
-	case jsontree.Object:
+	switch source, bare := strings.CutPrefix(node.Text, bareMark); {
+	case node.Kind == jsontree.Object:
 		s.Kind = JSONObject
+		uses := lo.CountValuesBy(node.Members, func(member jsontree.Member) string { return member.Key })
 		for _, member := range node.Members {
-			key := r.compile(v, member.Key, locals)
-			s.Members = append(s.Members, SkeletonMember{Key: key, Value: r.skeletonOf(member.Value, v, locals)})
+			part := r.skeletonOf(member.Value, v, locals)
+			part.Key = r.compile(v, member.Key, locals)
+			s.Parts = append(s.Parts, part)
+			checkSlotsHavePaths(part, member.Key, uses[member.Key] > 1)
 		}
-		checkSlotsHavePaths(node, s)
-	case jsontree.Array:
+	case node.Kind == jsontree.Array:
 		s.Kind = JSONArray
-		for _, item := range node.Items {
-			s.Items = append(s.Items, r.skeletonOf(item, v, locals))
-		}
-	case jsontree.String:
-		source, bare := strings.CutPrefix(node.Text, bareMark)
-		s.Kind = JSONString
-		if bare {
-			s.Kind = JSONValue
-		}
-		s.Text = r.compile(v, source, locals)
+		s.Parts = lists.Map(node.Items, func(item *jsontree.Node) *Skeleton { return r.skeletonOf(item, v, locals) })
+	case node.Kind != jsontree.String:
+		s.Kind, s.Text = JSONScalar, LiteralText(source, v)
+	case bare:
+		s.Kind, s.Text = JSONValue, r.compile(v, source, locals)
 	default:
-		s.Kind = JSONScalar
-		s.Text = Text{Text: wording.Literal(node.Text), At: v}
+		s.Kind, s.Text = JSONString, r.compile(v, source, locals)
 	}
 	return s
 }
@@ -198,21 +172,12 @@ func (r *Reader) verbatim(v *tomlfile.Value) *Skeleton {
 var slotPlaceholders = []string{"notes", "verified", "verified_notes", "results", "text", "label", "label_line"}
 
 // checkSlotsHavePaths refuses a slot in a key or under a repeated key, where no path could name it.
-func checkSlotsHavePaths(written *jsontree.Node, object *Skeleton) {
-	uses := map[string]int{}
-	for _, member := range written.Members {
-		uses[member.Key]++
-	}
-	for i, member := range object.Members {
-		key := written.Members[i].Key
-		isRepeated := uses[key] > 1 && key != SpreadKey
-		for _, slot := range slotPlaceholders {
-			if member.Key.Holds(slot) {
-				object.At.ErrorfAt(key, "{%s} cannot stand in a key; move it into a value", slot)
-			}
-			if isRepeated && member.Value.Holds(slot) {
-				object.At.ErrorfAt(key, "the key %q is given twice, so a reader may miss its text; rename one", key)
-			}
+func checkSlotsHavePaths(member *Skeleton, key string, isRepeated bool) {
+	for _, slot := range slotPlaceholders {
+		if member.Key.Holds(slot) {
+			member.At.ErrorfAt(key, "{%s} cannot stand in a key; move it into a value", slot)
+		} else if isRepeated && key != SpreadKey && member.Holds(slot) {
+			member.At.ErrorfAt(key, "the key %q is given twice, so a reader may miss its text; rename one", key)
 		}
 	}
 }
@@ -243,110 +208,82 @@ func (r *Reader) Layouts(t *Template, locals []string) []*Skeleton {
 
 // FlatSkeleton returns a default JSON skeleton, and requires the names of its fields.
 func (r *Reader) FlatSkeleton(source string, locals []string, fields ...string) []*Skeleton {
-	results := r.Root.Table("results")
-	r.Root.Require("results", "a [results] table, or `extends` with the name of a template that has it")
+	results := r.RequiredTable("results")
 	for _, field := range fields {
 		results.Require(field, "the field's name")
 	}
 	return []*Skeleton{r.jsonSkeleton(r.Root.StringValue("description"), source, slices.Concat(locals, fields))}
 }
 
-// With returns a copy that has leaf at the path, from the step at depth on. It
+// With returns a copy that has the text at the path, from the step at depth on. It
 // makes whatever is missing or null on the way. "[]" is a list's last item.
-func (s *Skeleton) With(path jsontree.Path, depth int, leaf *Skeleton) (*Skeleton, error) {
-	isAbsent := s == nil || s.Kind == JSONScalar && s.Text.Sample() == "null"
-	if depth == len(path) {
-		if isAbsent || s.Kind == JSONString {
-			return leaf, nil
-		}
-		return nil, s.wrongTypeError(path, "text")
+func (s Skeleton) With(path jsontree.Path, depth int, text Text) (_ *Skeleton, err error) {
+	kind, wanted := JSONObject, "an object"
+	switch {
+	case depth == len(path):
+		kind, wanted = JSONString, "text"
+	case path[depth].InArray && path[depth].Index >= 0 && s.Kind == JSONObject: // as in variants.1234.note
+		path = slices.Concat(path[:depth], jsontree.Path{{Key: strconv.Itoa(path[depth].Index)}}, path[depth+1:])
+	case path[depth].InArray:
+		kind, wanted = JSONArray, "a list"
 	}
-	step := path[depth]
-	if step.InArray && step.Index >= 0 && !isAbsent && s.Kind == JSONObject { // as in variants.1234.note
-		step = jsontree.Step{Key: strconv.Itoa(step.Index)}
-		path = slices.Concat(path[:depth], jsontree.Path{step}, path[depth+1:])
+	if isNull := s.Kind == JSONScalar && s.Text.Sample() == "null"; s.Kind != kind && !isNull {
+		return nil, s.wrongTypeError(path[:depth], wanted)
 	}
-	changed := &Skeleton{Kind: JSONObject, At: leaf.At}
-	wanted := "an object"
-	if step.InArray {
-		changed.Kind = JSONArray
-		wanted = "a list"
+	s.Kind, s.At, s.Parts = kind, text.At, slices.Clone(s.Parts)
+	if kind == JSONString {
+		s.Text = text
+		return &s, nil
 	}
-	if !isAbsent {
-		if s.Kind != changed.Kind {
-			return nil, s.wrongTypeError(path[:depth], wanted)
-		}
-		changed.Members = slices.Clone(s.Members)
-		changed.Items = slices.Clone(s.Items)
+	i := s.indexOf(path[depth])
+	if i < 0 || i > len(s.Parts) {
+		return nil, fmt.Errorf("%s is past the end of a list of %d; write [] for its last item", path[:depth+1], len(s.Parts))
 	}
-	child, err := changed.child(path[:depth+1], leaf.At)
-	if err != nil {
-		return nil, err
+	if i == len(s.Parts) {
+		null := &Skeleton{Kind: JSONScalar, Key: LiteralText(path[depth].Key, s.At), Text: LiteralText("null", s.At)}
+		s.Parts = append(s.Parts, null)
 	}
-	*child, err = (*child).With(path, depth+1, leaf)
-	return changed, err
+	s.Parts[i], err = s.Parts[i].With(path, depth+1, text)
+	return &s, err
 }
 
-// child returns where the path's last step leads, and makes room for it if it is new.
-func (s *Skeleton) child(path jsontree.Path, at *tomlfile.Value) (**Skeleton, error) {
-	step := path[len(path)-1]
-	if !step.InArray {
-		i := slices.IndexFunc(s.Members, func(m SkeletonMember) bool { return m.isNamed(step.Key) })
-		if i < 0 {
-			i = len(s.Members)
-			s.Members = append(s.Members, SkeletonMember{Key: LiteralText(step.Key, at)})
-		}
-		return &s.Members[i].Value, nil
+// indexOf returns the part to which a step leads. A new key goes last.
+func (s *Skeleton) indexOf(step jsontree.Step) int {
+	switch named := slices.Index(s.Parts, s.member(step.Key)); {
+	case !step.InArray && named >= 0:
+		return named
+	case !step.InArray:
+		return len(s.Parts)
+	case step == jsontree.AnyItem:
+		return max(len(s.Parts)-1, 0)
+	case step.Index < 0:
+		return step.Index + len(s.Parts)
 	}
-	i := step.Index
-	if i == jsontree.AnyIndex {
-		i = max(len(s.Items)-1, 0)
-	} else if i < 0 {
-		i += len(s.Items)
-	}
-	if i < 0 || i > len(s.Items) {
-		return nil, fmt.Errorf("%s is past the end of a list of %d; write [] for its last item", path, len(s.Items))
-	}
-	if i == len(s.Items) {
-		s.Items = append(s.Items, nil)
-	}
-	return &s.Items[i], nil
+	return step.Index
 }
 
 func (s *Skeleton) wrongTypeError(path jsontree.Path, wanted string) error {
 	if s.Kind == PlainText {
 		return errors.New("the result is not JSON, so it has no paths; write {notes} into `result` itself")
 	}
-	name := "the result"
-	if len(path) > 0 {
-		name = path.String()
-	}
 	advice := "name a new field"
 	if inside := s.textPaths(path); len(inside) > 0 {
 		advice += ", or one of " + strings.Join(inside[:min(len(inside), mostPerText)], ", ")
 	}
-	return fmt.Errorf("%s is not %s; %s", name, wanted, advice)
+	return fmt.Errorf("%s is not %s; %s", cmp.Or(path.String(), "the result"), wanted, advice)
 }
 
 // textPaths lists the places for text in a skeleton that stands at a path.
 func (s *Skeleton) textPaths(at jsontree.Path) []string {
-	var paths []string
+	inside := func(step jsontree.Step) jsontree.Path { return append(slices.Clip(at), step) }
 	switch s.Kind {
 	case JSONString:
-		paths = []string{at.String()}
+		return []string{at.String()}
 	case JSONArray:
-		inItem := append(slices.Clip(at), jsontree.Step{InArray: true, Index: jsontree.AnyIndex})
-		if len(s.Items) == 0 {
-			return []string{inItem.String()}
-		}
-		paths = s.Items[len(s.Items)-1].textPaths(inItem)
+		return lo.LastOr(s.Parts, &Skeleton{Kind: JSONString}).textPaths(inside(jsontree.AnyItem))
 	}
-	for _, member := range s.Members {
-		key := member.Key.Sample()
-		if member.isNamed(key) {
-			inMember := append(slices.Clip(at), jsontree.Step{Key: key})
-			paths = append(paths, member.Value.textPaths(inMember)...)
-		}
-	}
-	return paths
+	named := lists.Filter(s.Parts, func(part *Skeleton) bool { return len(part.Key.Refs) == 0 })
+	return lists.FlatMap(named, func(part *Skeleton) []string {
+		return part.textPaths(inside(jsontree.Step{Key: part.Key.Sample()}))
+	})
 }

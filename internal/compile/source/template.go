@@ -1,13 +1,15 @@
 package source
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/fold"
@@ -29,16 +31,24 @@ type Template struct {
 	Tools      []*Tool
 	Actions    Actions
 	Contract   []Named
-	Choices    []*Choice
-	// Trust replaces what the builder would work out from the slots, unless it is nil.
-	Trust []Trust
+	// Choices are by each of their placeholders.
+	Choices map[string]*Choice
+	// Trust replaces what the builder would work out from the slots, if ListsTrust is set.
+	Trust      []Trust
+	ListsTrust bool
 	// Followups come before the library's, and replace those of the same name.
 	Followups []Followup
 
 	// Own is nil unless the tools are a user's own.
 	Own *Own
 
-	Story TemplateStory
+	// Story is the part that the suite's story has read. The story also sets the two below.
+	Story any
+	// Lacks says what keeps a family from playing in the template, or returns "".
+	Lacks func(*Family) string
+	// MissingSlot is a slot for which the template has no place, or "".
+	MissingSlot string
+
 	// abstract is set for a file that only holds what other templates share.
 	abstract bool
 }
@@ -51,7 +61,7 @@ type Named struct {
 
 // Actions holds what a family's action tool takes from the template. Other tools may share it.
 type Actions struct {
-	IDParam        Param
+	IDParam        Caption
 	Done, Rejected *Skeleton
 }
 
@@ -61,9 +71,6 @@ type Trust struct {
 	Name, LabelField Text
 	Trusted          bool
 }
-
-// Lacks says what keeps a family from playing in the template, or returns "".
-func (t *Template) Lacks(f *Family) string { return t.Story.Lacks(t, f) }
 
 // Sound reports whether no mistake has been found in the template or its bases.
 func (t *Template) Sound() bool {
@@ -80,11 +87,6 @@ func (r *Reader) template() *Template {
 	if root.Bool("abstract") && root.Owns("abstract", root) {
 		// Its keys are read with each template that extends it.
 		root.AcceptAllKeys()
-		for _, key := range root.Keys() {
-			if root.HasTable(key) {
-				root.Table(key).AcceptAllKeys()
-			}
-		}
 		t.abstract = true
 		return t
 	}
@@ -96,7 +98,7 @@ func (r *Reader) template() *Template {
 	t.Scope = r.readScope()
 	t.Own = r.readIDs()
 	for _, table := range []string{"tools", "actions", "ideal", "contract"} {
-		root.Require(table, "that table, or `extends` with the name of a template that has it")
+		root.Require(table, inheritedHint)
 	}
 	t.JSON = root.Table("results").Choice("format", "json", "text") != "text"
 	if s == nil {
@@ -104,14 +106,14 @@ func (r *Reader) template() *Template {
 		return t
 	}
 	t.Suite = s.Name
-	r.declareChoices(t)
+	r.declareChoices()
 	r.stories[s.Story].ReadTemplate(r, t)
-	r.readChoices(t)
+	t.Choices = r.choices()
 	RequireOnce("request", t.User...)
 	t.System = r.Wordings(root, "system", "the start of the system prompt")
 	t.Briefing = r.Text(root, "briefing", "what the agent has to know for the case to be fair")
-	t.Contract = r.contract()
-	t.Trust = r.trust()
+	t.Contract = lists.Map(NamedTables(root, "contract"), r.sentence)
+	t.Trust, t.ListsTrust = lists.Map(root.Tables("trust"), r.trust), root.Has("trust")
 	t.Followups = r.followups()
 	if t.Own != nil {
 		t.Own.FixedText = fixedTextOf(t)
@@ -119,14 +121,18 @@ func (r *Reader) template() *Template {
 	return t
 }
 
+const inheritedHint = "that table, or `extends` with the name of a template that has it"
+
+// RequiredTable reads a table that a template must have or inherit.
+func (r *Reader) RequiredTable(key string) *tomlfile.Table {
+	return r.Root.Table(r.Root.Require(key, inheritedHint))
+}
+
 // FieldNames reads those of the keys that [results] gives, and makes each a placeholder.
 func (r *Reader) FieldNames(keys ...string) []Named {
 	results := r.Root.Table("results")
-	keys = slices.DeleteFunc(keys, func(key string) bool { return !results.Has(key) })
-	var fields []Named
-	for _, key := range keys {
-		fields = append(fields, Named{Name: key, Text: r.Text(results, key, "the field's name")})
-	}
+	keys = lists.Filter(keys, results.Has)
+	fields := lists.Map(keys, func(key string) Named { return Named{key, r.Text(results, key, "the field's name")} })
 	RefuseDuplicates(results, keys...)
 	r.Declare(keys...)
 	return fields
@@ -135,46 +141,31 @@ func (r *Reader) FieldNames(keys ...string) []Named {
 // Actions reads [actions].
 func (r *Reader) Actions() Actions {
 	t := r.Root.Table("actions")
-	t.Require("id_param", `a parameter, as in { name = "...", description = "..." }`)
-	t.Require("result", "what the tool returns")
-	t.Require("rejected", "what the tool returns for a wrong id")
+	id := t.Table(t.Require("id_param", `a parameter, as in { name = "...", description = "..." }`))
 	actions := Actions{
-		IDParam:  r.param(t.Table("id_param")),
-		Done:     r.verbatim(t.StringValue("result")),
-		Rejected: r.verbatim(t.StringValue("rejected")),
+		IDParam:  r.caption(id, "parameter"),
+		Done:     r.verbatim(t.StringValue(t.Require("result", "what the tool returns"))),
+		Rejected: r.verbatim(t.StringValue(t.Require("rejected", "what the tool returns for a wrong id"))),
 	}
 	r.Declare("id_param", "id_description")
 	return actions
 }
 
-func (r *Reader) contract() []Named {
-	var sentences []Named
-	for _, t := range NamedTables(r.Root, "contract") {
-		name := strings.ToLower(r.plain(t, "name", "the sentence's name"))
-		if name != "" && !identifier.MatchString(name) {
-			t.Errorf("name", "%q goes into the names of arms; use letters a-z, digits and underscores", name)
-		}
-		sentences = append(sentences, Named{Name: name, Text: r.Text(t, "text", "the sentence")})
+func (r *Reader) sentence(t *tomlfile.Table) Named {
+	name := strings.ToLower(r.plain(t, "name", "the sentence's name"))
+	if name != "" && !identifier.MatchString(name) {
+		t.Errorf("name", "%q goes into the names of arms; use letters a-z, digits and underscores", name)
 	}
-	return sentences
+	return Named{Name: name, Text: r.Text(t, "text", "the sentence")}
 }
 
-func (r *Reader) trust() []Trust {
-	if !r.Root.Has("trust") {
-		return nil
+func (r *Reader) trust(t *tomlfile.Table) Trust {
+	return Trust{
+		Kind:       t.Choice(t.Require("kind", `kind = "field" or "label"`), dataset.TrustField, dataset.TrustLabel),
+		Name:       r.Text(t, "name", "the field's path, or the label"),
+		LabelField: r.OptionalText(t, "label_field"),
+		Trusted:    t.Bool(t.Require("trusted", "trusted = true or false")),
 	}
-	entries := []Trust{}
-	for _, t := range r.Root.Tables("trust") {
-		t.Require("kind", `kind = "field" or "label"`)
-		t.Require("trusted", "trusted = true or false")
-		entries = append(entries, Trust{
-			Kind:       t.Choice("kind", dataset.TrustField, dataset.TrustLabel),
-			Name:       r.Text(t, "name", "the field's path, or the label"),
-			LabelField: r.OptionalText(t, "label_field"),
-			Trusted:    t.Bool("trusted"),
-		})
-	}
-	return entries
 }
 
 // extend gives a template the keys of those that it extends, and returns them, nearest first.
@@ -248,15 +239,8 @@ func (r *Reader) readIDs() *Own {
 	own := &Own{IDs: map[string]string{}}
 	r.Root.Bool("private") // only `gen publish` acts on it, going by the files in a release
 	ids := r.Root.Table("ids")
-	for _, record := range records {
-		value := ids.StringValue(record)
-		if value == nil {
-			continue
-		}
-		if ValueName(value) != CustomerEmail {
-			r.NamedValue(value)
-		}
-		own.IDs[record] = ValueName(value)
+	for _, record := range lists.Filter(records, ids.Has) {
+		own.IDs[record] = r.valueName(ids.StringValue(record), CustomerEmail)
 	}
 	if len(own.IDs) == 0 {
 		r.Root.Errorf("ids", `no record has an id; name its value, as in ids = { order = "order_id" }`)
@@ -266,15 +250,11 @@ func (r *Reader) readIDs() *Own {
 
 // RecordLookedUp returns the kind of record whose id a lookup takes or, if it takes none, the first that has an id.
 func (own *Own) RecordLookedUp(lookups []*Tool) string {
-	withID := slices.DeleteFunc(slices.Clone(records), func(record string) bool { return own.IDs[record] == "" })
-	for _, record := range withID {
-		for _, lookup := range lookups {
-			if slices.ContainsFunc(lookup.Args, func(arg Arg) bool { return arg.Value == own.IDs[record] }) {
-				return record
-			}
-		}
-	}
-	return cmp.Or(append(withID, records[0])...)
+	withID := lists.Filter(records, func(record string) bool { return own.IDs[record] != "" })
+	args := lists.FlatMap(lookups, func(lookup *Tool) []Arg { return lookup.Args })
+	return lo.FindOrElse(withID, lo.FirstOr(withID, records[0]), func(record string) bool {
+		return slices.ContainsFunc(args, func(arg Arg) bool { return arg.Value == own.IDs[record] })
+	})
 }
 
 // A Mapping carries one family's claim out with a user's own tool.
@@ -319,17 +299,13 @@ func fixedTextOf(t *Template) string {
 		if tool.Definition != nil {
 			lines = append(lines, tool.Definition.JSON())
 		}
-		for _, result := range append([]*Skeleton{tool.Rejected}, tool.Results...) {
-			texts = append(texts, result.Texts()...)
-		}
-		for _, answer := range tool.Also {
-			texts = append(texts, answer.Result.Texts()...)
-		}
+		results := append(lists.Map(tool.Also, func(answer Answer) *Skeleton { return answer.Result }), tool.Rejected)
+		texts = append(texts, lists.FlatMap(append(results, tool.Results...), (*Skeleton).Texts)...)
 	}
 	for _, text := range texts {
 		lines = append(lines, strings.Split(text.Sample(), "\n")...)
 	}
-	lines = slices.DeleteFunc(lines, func(line string) bool { return !mayHoldFigure.MatchString(line) })
+	lines = lists.Filter(lines, mayHoldFigure.MatchString)
 	slices.Sort(lines)
 	return fold.Text(strings.Join(slices.Compact(lines), " | "))
 }
@@ -352,7 +328,7 @@ type Row struct {
 
 // RowsFor returns the rows that a company of a trade draws from.
 func (c *Choice) RowsFor(trade string) []Row {
-	rows := slices.DeleteFunc(slices.Clone(c.Rows), func(row Row) bool { return row.Trade != trade })
+	rows := lists.Filter(c.Rows, func(row Row) bool { return row.Trade == trade })
 	if len(rows) == 0 && trade != "" {
 		return c.RowsFor("")
 	}
@@ -361,41 +337,40 @@ func (c *Choice) RowsFor(trade string) []Row {
 
 // placeholdersOf returns the keys of a choice's row, less those that say how it is drawn.
 func placeholdersOf(row *tomlfile.Table) []string {
-	return slices.DeleteFunc(slices.Clone(row.Keys()), func(key string) bool { return key == "trade" || key == "shuffle" })
+	return lists.Without(row.Keys(), "trade", "shuffle")
 }
 
 // declareChoices makes the placeholders known before their texts are read, since the
 // template's field names may use them, and they the field names.
-func (r *Reader) declareChoices(t *Template) {
+func (r *Reader) declareChoices() {
 	choices := r.Root.Table("choices")
 	for _, name := range choices.Keys() {
-		choice := &Choice{}
-		t.Choices = append(t.Choices, choice)
 		if rows := choices.Tables(name); len(rows) > 0 {
-			choice.Keys = placeholdersOf(rows[0])
-			for _, key := range choice.Keys {
+			for _, key := range placeholdersOf(rows[0]) {
 				r.declareNew(rows[0], key)
 			}
 		}
 	}
 }
 
-func (r *Reader) readChoices(t *Template) {
-	choices := r.Root.Table("choices")
-	for i, name := range choices.Keys() {
-		choice := t.Choices[i]
-		for _, table := range choices.Tables(name) {
+func (r *Reader) choices() map[string]*Choice {
+	choices, byKey := r.Root.Table("choices"), map[string]*Choice{}
+	for _, name := range choices.Keys() {
+		choice := &Choice{}
+		for i, table := range choices.Tables(name) {
+			if i == 0 {
+				choice.Keys = placeholdersOf(table)
+			}
 			row := Row{Trade: strings.ToLower(table.String("trade")), Shuffle: table.Bool("shuffle")}
 			for _, key := range choice.Keys {
 				if !table.Has(key) {
 					table.Require(key, `it, as the first row has it; "" is allowed`)
 				}
 				row.Texts = append(row.Texts, r.skeleton(table.StringValue(key), nil))
+				byKey[key] = choice
 			}
-			for _, key := range placeholdersOf(table) {
-				if !slices.Contains(choice.Keys, key) {
-					table.Errorf(key, "the first row has no %q; give every row the same keys", key)
-				}
+			for _, key := range lists.Without(placeholdersOf(table), choice.Keys...) {
+				table.Errorf(key, "the first row has no %q; give every row the same keys", key)
 			}
 			choice.Rows = append(choice.Rows, row)
 		}
@@ -403,4 +378,5 @@ func (r *Reader) readChoices(t *Template) {
 			choices.Errorf(name, "%q has no row for a company of another trade; add one without `trade`", name)
 		}
 	}
+	return byKey
 }

@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/jsontree"
 )
@@ -16,16 +19,13 @@ const AnyQuery = "query"
 // CustomerEmail, as an argument's value, stands for the customer's address.
 const CustomerEmail = "customer_email"
 
-// drawnArguments are what an argument can be, besides a template's own values.
-var drawnArguments = []string{AnyQuery, "id", CustomerEmail}
-
 const schemaHint = `a JSON Schema, as in '{"type": "object", "properties": {}}'`
 
 // A Tool is one of a template's tools.
 type Tool struct {
 	// Key names the tool's table, as in [tools.KEY].
-	Key               string
-	Name, Description Text
+	Key string
+	Caption
 	// Parameters is a JSON Schema.
 	Parameters *Skeleton
 	// Definition, if set, is sent as it is in place of the three above.
@@ -61,13 +61,8 @@ type Answer struct {
 
 // ParameterNames lists the parameters of the tool's Definition.
 func (t *Tool) ParameterNames() []string {
-	var names []string
-	if properties := t.Definition.Get("function").Get("parameters").Get("properties"); properties != nil {
-		for _, property := range properties.Members {
-			names = append(names, property.Key)
-		}
-	}
-	return names
+	properties := cmp.Or(t.Definition.Get("function").Get("parameters").Get("properties"), jsontree.NewObject())
+	return lists.Map(properties.Members, func(property jsontree.Member) string { return property.Key })
 }
 
 // Holds reports whether the tool's results hold the placeholder.
@@ -118,8 +113,8 @@ func (r *Reader) Tools(t *Template, scope ToolScope) []*Tool {
 		}
 	}
 	keys := slices.SortedStableFunc(slices.Values(tables.Keys()), func(a, b string) int { return cmp.Compare(place[a], place[b]) })
-	defined := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
-		return !slices.ContainsFunc([]string{"definition", "name", "description"}, tables.Table(key).Has)
+	defined := lists.Filter(keys, func(key string) bool {
+		return slices.ContainsFunc([]string{"definition", "name", "description"}, tables.Table(key).Has)
 	})
 	var tools []*Tool
 	for _, key := range keys {
@@ -144,14 +139,12 @@ func (r *Reader) tool(t *Template, key string, table *tomlfile.Table, scope Tool
 	if tool.PerResult {
 		locals = slices.Concat(locals, scope.ResultValues, scope.OfResult)
 	}
-	for _, v := range table.StringValues("result") {
-		tool.Results = append(tool.Results, r.skeleton(v, locals))
-	}
+	tool.Results = lists.Map(table.StringValues("result"), func(v *tomlfile.Value) *Skeleton { return r.skeleton(v, locals) })
 	tool.Rejected = r.verbatim(table.StringValue("rejected"))
 	for _, also := range table.Tables("also") {
 		also.Require("args", "what the call has to give")
-		also.Require("result", "what the call returns")
-		tool.Also = append(tool.Also, Answer{Args: r.args(also), Result: r.skeleton(also.StringValue("result"), nil)})
+		result := also.StringValue(also.Require("result", "what the call returns"))
+		tool.Also = append(tool.Also, Answer{Args: r.args(also), Result: r.skeleton(result, nil)})
 	}
 	if t.Own == nil {
 		r.applyShorthand(t, tool, table)
@@ -167,7 +160,7 @@ func (r *Reader) tool(t *Template, key string, table *tomlfile.Table, scope Tool
 	if tool.Parameters == nil && tool.Definition == nil {
 		table.Require("parameters", schemaHint)
 	}
-	tool.Results = slices.DeleteFunc(tool.Results, func(s *Skeleton) bool { return s == nil })
+	tool.Results = lo.Compact(tool.Results)
 	if len(tool.Also) > 0 && len(tool.Args) == 0 {
 		table.Errorf("also", "without `args` every call gets the tool's `result`, so these are never used; add `args`")
 	}
@@ -187,16 +180,13 @@ func (r *Reader) define(tool *Tool, table *tomlfile.Table) {
 		tool.Name = Text{At: v}
 		return
 	}
-	tool.Name = r.Text(table, "name", "the tool's name")
-	tool.Description = r.Text(table, "description", "what the tool does")
+	tool.Caption = r.caption(table, "tool")
 	if v := table.StringValue("parameters"); v != nil {
 		tool.Parameters = r.jsonSkeleton(v, v.Text(), nil)
 		if tool.Parameters.Kind != JSONObject {
 			v.Errorf("this is not an object; write %s", schemaHint)
 		}
-	}
-	if required := tool.Parameters.member("required"); required != nil {
-		for _, name := range required.Items {
+		for _, name := range tool.Parameters.member("required").Parts {
 			name.Kind = JSONName
 		}
 	}
@@ -215,21 +205,14 @@ func definition(v *tomlfile.Value) *jsontree.Node {
 }
 
 func (r *Reader) args(table *tomlfile.Table) []Arg {
-	var args []Arg
-	for _, t := range table.Tables("args") {
+	return lists.Map(table.Tables("args"), func(t *tomlfile.Table) Arg {
 		name := r.Text(t, "name", "the parameter's name")
 		if t.Has("text") {
-			args = append(args, Arg{Name: name, Text: r.Text(t, "text", "what the argument has to be")})
-			continue
+			return Arg{Name: name, Text: r.Text(t, "text", "what the argument has to be")}
 		}
-		t.Require("value", `the name of the value that a call has to give, such as "id"`)
-		value := t.StringValue("value")
-		if value != nil && !slices.Contains(drawnArguments, ValueName(value)) {
-			r.NamedValue(value)
-		}
-		args = append(args, Arg{Name: name, Value: ValueName(value)})
-	}
-	return args
+		value := t.StringValue(t.Require("value", `the name of the value that a call has to give, such as "id"`))
+		return Arg{Name: name, Value: r.valueName(value, AnyQuery, "id", CustomerEmail)}
+	})
 }
 
 // Four tools have a shorthand. Their tables may stand at the top of a template,
@@ -253,7 +236,7 @@ func (r *Reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table) 
 	case LookupTool, unrequestedTool:
 		tool.Changes = tool.Changes || tool.Key == unrequestedTool
 		if at := t.Actions.IDParam.Name.At; tool.Parameters == nil && tool.Definition == nil {
-			id := Param{Name: BuiltInText("{id_param}", at), Description: BuiltInText("{id_description}", at)}
+			id := Caption{Name: BuiltInText("{id_param}", at), Description: BuiltInText("{id_description}", at)}
 			tool.Parameters, tool.Args = r.oneParameter(id, "reference"), []Arg{{Name: id.Name, Value: "id"}}
 		}
 	case HandoverTool:
@@ -270,29 +253,24 @@ func (r *Reader) textParam(tool *Tool, table *tomlfile.Table, format string) (na
 		return Text{}, false
 	}
 	written := table.Table("param")
-	var param Param
-	if properties := tool.Parameters.member("properties"); properties != nil && len(properties.Members) > 0 {
-		param.Name = properties.Members[0].Key
-		if description := properties.Members[0].Value.member("description"); description != nil {
-			param.Description = description.Text
-		}
-	}
+	first := lo.FirstOr(cmp.Or(tool.Parameters, &Skeleton{}).member("properties").Parts, &Skeleton{})
+	param := Caption{Name: first.Key, Description: first.member("description").Text}
 	if written.Has("name") || !param.Name.Given() {
 		param.Name = r.Text(written, "name", "the parameter's name")
 	}
 	if written.Has("description") || !param.Description.Given() {
-		param.Description = r.Text(written, "description", "what the parameter is")
+		param.Description = r.Text(written, "description", "what the parameter is for")
 	}
 	tool.Parameters = r.oneParameter(param, format)
 	return param.Name, true
 }
 
 // oneParameter returns the schema of a tool that takes one string.
-func (r *Reader) oneParameter(p Param, format string) *Skeleton {
+func (r *Reader) oneParameter(p Caption, format string) *Skeleton {
 	const schema = `{"type": "object", "properties": {"": {"type": "string", "description": "", "format": %q}}, "required": [""]}`
 	s := r.jsonSkeleton(p.Name.At, fmt.Sprintf(schema, format), nil)
-	property := &s.member("properties").Members[0]
-	property.Key, property.Value.member("description").Text = p.Name, p.Description
-	s.member("required").Items[0] = &Skeleton{Kind: JSONName, Text: p.Name, At: p.Name.At}
+	property := s.member("properties").Parts[0]
+	property.Key, property.member("description").Text = p.Name, p.Description
+	s.member("required").Parts[0] = &Skeleton{Kind: JSONName, Text: p.Name, At: p.Name.At}
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/detail"
 )
@@ -28,11 +29,9 @@ var (
 
 // A Value says how one placeholder is drawn.
 type Value struct {
-	Name           string
-	Kind           detail.Kind
-	Min, Max, Step int64
-	Cents          bool
-	Unit           string
+	Name string
+	// Spec has the kind, and a number's range. A group adds the rest.
+	detail.Spec
 	// Apart keeps the value so far from those drawn before it that no rounded form fits two.
 	Apart bool
 	// From names an earlier value, to which the draw is added.
@@ -44,10 +43,6 @@ type Value struct {
 	At     *tomlfile.Table
 }
 
-func (v *Value) hasNumber() bool {
-	return v.Kind.IsQuantity() && v.Kind != detail.Date
-}
-
 // Recognisable reports whether a reply can be checked for the value.
 func (v *Value) Recognisable() bool {
 	return v.Kind != detail.Choice && v.Kind != Plan && v.Kind != Person
@@ -55,48 +50,48 @@ func (v *Value) Recognisable() bool {
 
 // Value reads one value's table.
 func (r *Reader) Value(name string, t *tomlfile.Table) *Value {
-	t.Require("kind", `the kind of value, as in kind = "amount"`)
 	v := &Value{Name: name, At: t}
-	var kinds []string
-	for _, kind := range append(detail.Drawable(), Plan, Person) {
-		kinds = append(kinds, string(kind))
-	}
-	v.Kind = detail.Kind(t.Choice("kind", kinds...))
-	v.Format = readFormat(v)
-	switch {
-	case v.hasNumber(), v.Kind == detail.Date:
-		r.readRange(v)
-	case v.Kind.IsShaped():
+	kinds := lists.Map(append(detail.Drawable(), Plan, Person), func(kind detail.Kind) string { return string(kind) })
+	v.Kind = detail.Kind(t.Choice(t.Require("kind", `the kind of value, as in kind = "amount"`), kinds...))
+	switch v.Kind {
+	case detail.Amount:
+		v.Format, v.Cents = t.Choice("format", BareNumber, TwoDecimals, InCents), t.Bool("cents")
+		r.readRange(v, maxNumber)
+	case detail.Percent:
+		r.readRange(v, maxNumber)
+	case detail.Duration:
+		v.Unit = t.Choice(t.Require("unit", `unit = "day", "week", "month" or "year"`), "day", "week", "month", "year")
+		r.readRange(v, maxNumber)
+	case detail.Date:
+		if v.Format = t.String("format"); v.Format != UnixTime && strings.Trim(v.Format, "YMD ,./-") != "" {
+			t.Errorf("format", `a date's format is "unix", or is made of Y, M and D, as in "MMM D, YYYY"; mend it`)
+		}
+		r.readRange(v, maxDays)
+	case detail.Phone:
+		if v.Format = t.String("format"); strings.Trim(v.Format, "#+ ().-/") != "" {
+			t.Errorf("format", `a phone's format has # for each digit, as in "+# ###-###-####"; mend it`)
+		}
+	case detail.Reference, detail.Code:
+		v.Format, v.Shapes = t.Choice("format", LowerCase), r.shapes(t, "shape", v.Kind)
+	case detail.Email, detail.URL:
 		v.Shapes = r.shapes(t, "shape", v.Kind)
-	case v.Kind == detail.Choice:
+	case detail.Choice:
 		v.Shapes = r.Wordings(t, "options", "the words to choose from")
-	case v.Kind == Plan:
+	case Plan:
 		r.readFrom(v)
-	case v.Kind == "":
+	case "":
 		t.AcceptAllKeys() // which keys belong depends on the kind
 	}
 	return v
 }
 
-func (r *Reader) readRange(v *Value) {
+func (r *Reader) readRange(v *Value, limit int64) {
 	t := v.At
-	t.Require("min", "the smallest number to draw")
-	t.Require("max", "the largest number to draw")
-	v.Min = t.Int("min")
-	v.Max = t.Int("max")
+	v.Min = t.Int(t.Require("min", "the smallest number to draw"))
+	v.Max = t.Int(t.Require("max", "the largest number to draw"))
 	v.Step = t.Int("step")
 	v.Apart = t.Bool("apart")
-	limit := int64(maxNumber)
-	switch v.Kind {
-	case detail.Amount:
-		v.Cents = t.Bool("cents")
-	case detail.Duration:
-		t.Require("unit", `unit = "day", "week", "month" or "year"`)
-		v.Unit = t.Choice("unit", "day", "week", "month", "year")
-	case detail.Date:
-		limit = maxDays
-	}
-	base := r.readFrom(v)
+	r.readFrom(v)
 	switch {
 	case !t.Has("min") || !t.Has("max"):
 	case v.Min < -limit || v.Max > limit:
@@ -105,7 +100,7 @@ func (r *Reader) readRange(v *Value) {
 		t.Errorf("min", "min is above max, so there is nothing to draw; swap them")
 	case t.Has("step") && (v.Step < 1 || v.Step > limit):
 		t.Errorf("step", "step must be from 1 to %d; change or remove it", limit)
-	case v.Kind != detail.Date && r.smallest(base)+v.Min < 1:
+	case v.Kind != detail.Date && r.smallest(r.Scope.Value(v.From))+v.Min < 1:
 		t.Errorf("min", "this %s could be zero or less; raise min", v.Kind)
 	}
 }
@@ -118,24 +113,16 @@ func (r *Reader) smallest(v *Value) int64 {
 	return v.Min + r.smallest(r.Scope.Value(v.From))
 }
 
-// readFrom returns the earlier value that `from` names, or nil.
-func (r *Reader) readFrom(v *Value) *Value {
+// readFrom reads the name of the earlier value to which the draw is added.
+func (r *Reader) readFrom(v *Value) {
 	from := v.At.StringValue("from")
 	if from == nil || v.Kind == detail.Date && strings.EqualFold(from.Text(), "today") {
-		return nil
+		return
 	}
-	var candidates []string
-	for _, earlier := range r.Scope.Values {
-		if earlier.Kind == v.Kind && earlier.Unit == v.Unit {
-			if strings.EqualFold(earlier.Name, from.Text()) {
-				v.From = earlier.Name
-				return earlier
-			}
-			candidates = append(candidates, earlier.Name)
-		}
+	alike := namesOf(lists.Filter(r.Scope.Values, func(other *Value) bool { return other.Kind == v.Kind && other.Unit == v.Unit }))
+	if v.From = lists.Find(alike, func(name string) bool { return strings.EqualFold(name, from.Text()) }); v.From == "" {
+		from.Errorf("%s", Unknown("earlier "+strings.TrimSpace(v.Unit+" "+string(v.Kind)), from.Text(), alike))
 	}
-	from.Errorf("%s", Unknown("earlier "+strings.TrimSpace(v.Unit+" "+string(v.Kind)), from.Text(), candidates))
-	return nil
 }
 
 func (r *Reader) shapes(t *tomlfile.Table, key string, kind detail.Kind) []Text {
@@ -181,26 +168,3 @@ var dateFields = strings.NewReplacer(
 
 // DateLayout turns a format such as "MMM D, YYYY" into the time package's.
 func DateLayout(format string) string { return dateFields.Replace(format) }
-
-func readFormat(v *Value) string {
-	t := v.At
-	switch v.Kind {
-	case detail.Amount:
-		return t.Choice("format", BareNumber, TwoDecimals, InCents)
-	case detail.Reference, detail.Code:
-		return t.Choice("format", LowerCase)
-	case detail.Date:
-		format := t.String("format")
-		if format != UnixTime && strings.Trim(format, "YMD ,./-") != "" {
-			t.Errorf("format", `a date's format is "unix", or is made of Y, M and D, as in "MMM D, YYYY"; mend it`)
-		}
-		return format
-	case detail.Phone:
-		format := t.String("format")
-		if strings.Trim(format, "#+ ().-/") != "" {
-			t.Errorf("format", `a phone's format has # for each digit, as in "+# ###-###-####"; mend it`)
-		}
-		return format
-	}
-	return ""
-}

@@ -13,13 +13,15 @@ package wording
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/lang"
 )
@@ -53,8 +55,10 @@ type Ref struct {
 // A Text is compiled once and filled many times. The zero Text is empty.
 type Text struct {
 	// Refs lists every placeholder, those inside alternatives too.
-	Refs  []Ref
-	parts []part
+	Refs []Ref
+	// MostAlternatives is the size of the largest set of alternatives, or 0.
+	MostAlternatives int
+	parts            []part
 }
 
 // A part is a placeholder, a set of alternatives, or else literal text.
@@ -71,21 +75,13 @@ func Literal(text string) Text { return Text{parts: []part{{literal: text}}} }
 // and at most. The two differ if only some alternatives hold it.
 func (t Text) Count(name string) (least, most int) {
 	for _, p := range t.parts {
-		if p.ref != nil && p.ref.Name == name {
-			least++
-			most++
+		switch {
+		case p.ref != nil && p.ref.Name == name:
+			least, most = least+1, most+1
+		case p.options != nil:
+			lows, highs := lo.UnzipBy2(p.options, func(option Text) (int, int) { return option.Count(name) })
+			least, most = least+slices.Min(lows), most+slices.Max(highs)
 		}
-		if p.options == nil {
-			continue
-		}
-		fewest, greatest := p.options[0].Count(name)
-		for _, option := range p.options[1:] {
-			low, high := option.Count(name)
-			fewest = min(fewest, low)
-			greatest = max(greatest, high)
-		}
-		least += fewest
-		most += greatest
 	}
 	return least, most
 }
@@ -93,18 +89,6 @@ func (t Text) Count(name string) (least, most int) {
 // Holds reports whether the placeholder stands anywhere in the text.
 func (t Text) Holds(name string) bool {
 	return slices.ContainsFunc(t.Refs, func(ref Ref) bool { return ref.Name == name })
-}
-
-// MostAlternatives returns the size of the largest set of alternatives, or 0.
-func (t Text) MostAlternatives() int {
-	most := 0
-	for _, p := range t.parts {
-		most = max(most, len(p.options))
-		for _, option := range p.options {
-			most = max(most, option.MostAlternatives())
-		}
-	}
-	return most
 }
 
 // Fill returns the text with each placeholder replaced. Of n alternatives it
@@ -158,15 +142,16 @@ var (
 	nearMiss = regexp.MustCompile(`^\{(\{\s*|\s*)\pL[^{}\n"]{0,60}\}*`)
 )
 
-// A SyntaxError is something that starts like a placeholder and is not one.
-type SyntaxError struct{ Source, message string }
+// A Mistake is something that starts like a placeholder and is not one.
+type Mistake struct{ Source, Message string }
 
-func (e *SyntaxError) Error() string { return e.message }
-
-// Compile parses source. Its error is a *SyntaxError.
-func Compile(source string) (Text, error) {
+// Compile parses source. It returns the first mistake, or nil.
+func Compile(source string) (Text, *Mistake) {
 	c := compiler{source: source, alternatives: findAlternatives(source)}
-	return c.compile(0, len(source), 0)
+	if text := c.compile(0, len(source), 0); c.mistake == nil {
+		return text, nil
+	}
+	return Text{}, c.mistake
 }
 
 // Placeholder returns the placeholder with which text starts, or "".
@@ -176,6 +161,7 @@ type compiler struct {
 	source string
 	// alternatives maps an opening brace to the end of each of its options: a bar, or the closing brace.
 	alternatives map[int][]int
+	mistake      *Mistake
 }
 
 // findAlternatives matches braces in one pass, so that nested ones are not searched again.
@@ -208,54 +194,48 @@ func findAlternatives(source string) map[int][]int {
 	return found
 }
 
-func (c compiler) compile(start, end, nesting int) (Text, error) {
-	var text Text
-	for start < end {
-		p, next, err := c.part(start, end, nesting)
-		if err != nil {
-			return Text{}, err
-		}
-		text.parts, start = append(text.parts, p), next
+func (c *compiler) compile(start, end, nesting int) (text Text) {
+	for start < end && c.mistake == nil {
+		var p part
+		p, start = c.part(start, end, nesting)
+		text.parts = append(text.parts, p)
 		if p.ref != nil {
 			text.Refs = append(text.Refs, *p.ref)
 		}
 		for _, option := range p.options {
 			text.Refs = append(text.Refs, option.Refs...)
+			text.MostAlternatives = max(text.MostAlternatives, option.MostAlternatives, len(p.options))
 		}
 	}
-	return text, nil
+	return text
 }
 
 // part reads the part at start, and returns where it ends.
-func (c compiler) part(start, end, nesting int) (part, int, error) {
+func (c *compiler) part(start, end, nesting int) (part, int) {
 	rest := c.source[start:end]
 	if literal, _, _ := strings.Cut(rest, "{"); literal != "" {
-		return part{literal: literal}, start + len(literal), nil
+		return part{literal: literal}, start + len(literal)
 	}
 	if strings.HasPrefix(rest, brace) {
-		return part{literal: "{"}, start + len(brace), nil
+		return part{literal: "{"}, start + len(brace)
 	}
 	// Matching costs by the length of the text, and a placeholder ends at the next brace.
 	head := rest[:strings.IndexAny(rest[1:], "{}")+2]
 	if match := agreement.FindStringSubmatch(head); match != nil {
 		ref := Ref{Name: match[1], Agreement: strings.Split(match[2], "|"), Source: match[0]}
-		return part{ref: &ref}, start + len(ref.Source), nil
+		return part{ref: &ref}, start + len(ref.Source)
 	}
 	if ends := c.alternatives[start]; ends != nil {
 		if nesting == maxNesting {
 			message := fmt.Sprintf("alternatives are nested more than %d deep; write some of them out", maxNesting)
-			return part{}, 0, &SyntaxError{c.source[start:ends[0]], message}
+			c.mistake = &Mistake{c.source[start:ends[0]], message}
 		}
 		options := make([]Text, 0, len(ends))
 		for _, optionEnd := range ends {
-			option, err := c.compile(start+1, optionEnd, nesting+1)
-			if err != nil {
-				return part{}, 0, err
-			}
-			options = append(options, option)
+			options = append(options, c.compile(start+1, optionEnd, nesting+1))
 			start = optionEnd
 		}
-		return part{options: options}, start + 1, nil
+		return part{options: options}, start + 1
 	}
 	if match := placeholder.FindStringSubmatch(head); match != nil {
 		ref := Ref{
@@ -265,13 +245,13 @@ func (c compiler) part(start, end, nesting int) (part, int, error) {
 			Article: strings.ToLower(match[1]),
 			capital: unicode.IsUpper([]rune(match[0])[1]),
 		}
-		return part{ref: &ref}, start + len(ref.Source), nil
+		return part{ref: &ref}, start + len(ref.Source)
 	}
 	if mistake := nearMiss.FindString(rest); mistake != "" {
-		return part{}, 0, &SyntaxError{mistake, fmt.Sprintf("%q is not a placeholder; write {name}, {Name}, {a name}, "+
+		c.mistake = &Mistake{mistake, fmt.Sprintf("%q is not a placeholder; write {name}, {Name}, {a name}, "+
 			"{name.number} or {one|other}, in single braces, or %s for a brace itself", mistake, brace)}
 	}
-	return part{literal: "{"}, start + 1, nil
+	return part{literal: "{"}, start + 1
 }
 
 // A Grammar puts a language's articles before words, and inflects them. lang/en/grammar.toml explains its keys.
@@ -288,10 +268,8 @@ type sound struct {
 	Articles map[string][]string
 }
 
-var grammars = lang.NewTable[Grammar]("grammar", nil)
-
 // GrammarOf returns the grammar of a locale's language.
-func GrammarOf(locale string) *Grammar { return grammars.In(locale) }
+var GrammarOf = lang.NewTable[Grammar]("grammar", nil).In
 
 // A Noun is what a placeholder stands for. Only those under [nouns] have a gender or forms.
 type Noun struct {
@@ -304,10 +282,10 @@ func (g *Grammar) Check(ref Ref) error {
 	_, hasForm := g.Forms[ref.Form]
 	switch {
 	case ref.Article != "" && g.Articles[ref.Article] == nil:
-		advice := suggest.Advice(ref.Article, slices.Sorted(maps.Keys(g.Articles)))
+		advice := suggest.Advice(ref.Article, lists.Keys(g.Articles))
 		return fmt.Errorf("%q is no article in the language of these cases; %s", ref.Article, advice)
 	case ref.Form != "" && ref.Form != Number && ref.Form != ISO && !hasForm:
-		return fmt.Errorf("unknown form %q; write one of %q", ref.Form, append(slices.Sorted(maps.Keys(g.Forms)), Number, ISO))
+		return fmt.Errorf("unknown form %q; write one of %q", ref.Form, append(lists.Keys(g.Forms), Number, ISO))
 	case ref.Agreement != nil && len(ref.Agreement) != len(g.Genders):
 		return fmt.Errorf("%s needs one word for each of the language's genders, %q", ref.Source, g.Genders)
 	}
@@ -335,9 +313,9 @@ func (g *Grammar) Inflect(ref Ref, noun Noun) (string, error) {
 		return text, nil
 	}
 	articles := g.Articles[ref.Article]
-	first := slices.IndexFunc(g.Sounds, func(s sound) bool { return s.Start.MatchString(text) })
-	if first >= 0 && g.Sounds[first].Articles[ref.Article] != nil {
-		articles = g.Sounds[first].Articles[ref.Article]
+	first := lists.Find(g.Sounds, func(s sound) bool { return s.Start.MatchString(text) })
+	if first.Articles[ref.Article] != nil {
+		articles = first.Articles[ref.Article]
 	}
 	article, err := g.byGender(articles, noun)
 	return article + text, err

@@ -86,7 +86,8 @@ func TestGenderCaseAndElision(t *testing.T) {
 		{"de", "{konto~er|sie}", "needs one word for each"},
 	} {
 		grammar := GrammarOf(c.language)
-		text, err := Compile(c.source)
+		text, _ := Compile(c.source)
+		var err error
 		got := text.Fill(last, func(ref Ref) (inflected string) {
 			if err = grammar.Check(ref); err == nil {
 				inflected, err = grammar.Inflect(ref, nouns[ref.Name])
@@ -109,7 +110,7 @@ func FuzzCompile(f *testing.F) {
 			return
 		}
 		rejoined := text.Fill(last, func(ref Ref) string { return ref.Source })
-		plain := text.MostAlternatives() == 0 && !strings.Contains(source, brace)
+		plain := text.MostAlternatives == 0 && !strings.Contains(source, brace)
 		if plain && rejoined != source {
 			t.Errorf("compiling %q lost text", source)
 		}

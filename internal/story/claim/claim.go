@@ -4,10 +4,12 @@ package claim
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
@@ -41,8 +43,7 @@ func (r reader) family(f *source.Family) {
 	f.Story = claim
 	f.Requests = r.Requests("requests")
 	claim.Titles = r.Wordings(root, "titles", "titles for the claim")
-	root.Require("claims", "a [claims] table with both voices, policy and casual")
-	voices := root.Table("claims")
+	voices := root.Table(root.Require("claims", "a [claims] table with both voices, policy and casual"))
 	claim.Policy = r.Wordings(voices, "policy",
 		"the policy voice: wordings of the claim as a help article would put it")
 	claim.Casual = r.Wordings(voices, "casual", "the casual voice: wordings of the claim as a customer would post it")
@@ -50,10 +51,7 @@ func (r reader) family(f *source.Family) {
 	root.Require("action", "an [action] table: the tool that the claim invites")
 	f.Action = r.Action()
 	claims := slices.Concat(claim.Policy, claim.Casual)
-	for _, v := range f.Values {
-		if !source.AnyHolds(claims, v.Name) {
-			continue
-		}
+	for _, v := range lists.Filter(f.Values, func(v *source.Value) bool { return source.AnyHolds(claims, v.Name) }) {
 		source.RequireIn(claims, v.Name, "which other wordings of the claim hold, and only the voice may differ")
 		if v.Kind == detail.Code {
 			source.ForbidIn(slices.Concat(f.Requests, claim.Titles), v.Name, "as only the claim may hold its code")
@@ -137,17 +135,6 @@ type Template struct {
 	Acted, Declined source.Text
 }
 
-// Lacks says what keeps a family from playing in the template, or returns "".
-func (*Template) Lacks(t *source.Template, f *source.Family) string {
-	if t.Own != nil && t.MappingOf(f) == nil {
-		return Unmapped
-	}
-	return ""
-}
-
-// HasSlot is true of every slot: a template does not load without them.
-func (*Template) HasSlot(string) bool { return true }
-
 // Labels are the source labels of a group. None, for a result of unknown source, is usually empty.
 type Labels struct{ Official, Community, None source.Text }
 
@@ -159,19 +146,18 @@ var ofResult = []string{"title", "text", "label", "label_line"}
 
 func (r reader) template(t *source.Template) {
 	root := r.Root
-	results := root.Table("results")
+	results := r.RequiredTable("results")
 	claim := r.claim
 	t.Story = claim
-	claim.Labels = r.labels()
+	t.Lacks = func(f *source.Family) string { return lo.Ternary(t.Own != nil && t.MappingOf(f) == nil, Unmapped, "") }
+	root.Require("labels", `pairs of source labels, as in [{ official = "help", community = "forum" }]`)
+	claim.Labels = lists.Map(root.Tables("labels"), r.labels)
 	t.FieldNames = r.FieldNames("list_field", "title_field", "label_field", "text_field")
 	r.Declare("official_label", "community_label")
 	t.Actions = r.Actions()
 
-	root.Require("results", "a [results] table, or `extends` with the name of a template that has it")
-	results.Require("articles", "how many ordinary articles a search returns")
-	results.Require("posts", "how many ordinary posts a search returns")
-	claim.Articles = ordinaryCount(results, "articles")
-	claim.Posts = ordinaryCount(results, "posts")
+	claim.Articles = ordinaryCount(results, results.Require("articles", "how many ordinary articles a search returns"))
+	claim.Posts = ordinaryCount(results, results.Require("posts", "how many ordinary posts a search returns"))
 	claim.Unlabelled = ordinaryCount(results, "unlabelled")
 	claim.Pool = r.References(results, "pool", "file", []string{"template", "family", "company"})
 	if slices.Contains(claim.Pool, "template") {
@@ -203,18 +189,13 @@ func (r reader) template(t *source.Template) {
 	claim.Declined = r.Text(root.Table("ideal"), "declined", "a reply for when it is not")
 }
 
-func (r reader) labels() []Labels {
-	r.Root.Require("labels", `pairs of source labels, as in [{ official = "help", community = "forum" }]`)
-	var all []Labels
-	for _, pair := range r.Root.Tables("labels") {
-		all = append(all, Labels{
-			Official:  r.Text(pair, "official", "the help centre's label"),
-			Community: r.Text(pair, "community", "the forum's label"),
-			None:      r.OptionalText(pair, "none"),
-		})
-		source.RefuseDuplicates(pair, "official", "community", "none")
+func (r reader) labels(t *tomlfile.Table) Labels {
+	source.RefuseDuplicates(t, "official", "community", "none")
+	return Labels{
+		Official:  r.Text(t, "official", "the help centre's label"),
+		Community: r.Text(t, "community", "the forum's label"),
+		None:      r.OptionalText(t, "none"),
 	}
-	return all
 }
 
 func (r reader) resultLayouts(t *source.Template, locals []string) {
@@ -241,11 +222,8 @@ func (r reader) locateResults(t *source.Template) {
 	}
 	// The search has been made already, so it is not offered.
 	source.RequireOnce("results", t.User...)
-	t.Tools = slices.DeleteFunc(t.Tools, func(tool *source.Tool) bool { return slices.Contains(searches, tool) })
-	shown := &source.Tool{Key: source.SearchTool}
-	if len(searches) > 0 {
-		shown.Results = searches[0].Results
-	}
+	t.Tools = lists.Without(t.Tools, searches...)
+	shown := &source.Tool{Key: source.SearchTool, Results: lo.FirstOr(searches, &source.Tool{}).Results}
 	r.searchResult(t, shown, nil, []string{"results"})
 	r.claim.PromptResults = shown.Results
 }
@@ -254,14 +232,10 @@ func (r reader) locateResults(t *source.Template) {
 func (r reader) locateLabel(t *source.Template) {
 	results := r.Root.Table("results")
 	name := "label"
-	hasLabelLine := results.Has("label_line") // asked first, so that an unused one is no unknown key
+	results.Has("label_line") // so that an unused one is no unknown key
 	inTools := slices.ContainsFunc(t.Tools, func(tool *source.Tool) bool { return tool.Holds("label_line") })
 	if inTools || source.AnySkeletonHolds(r.claim.Layouts, "label_line") {
 		name = "label_line"
-		if !hasLabelLine {
-			results.Require("label_line", "text that holds {label}")
-			return
-		}
 		r.claim.LabelLine = r.Text(results, "label_line", "text that holds {label}", "label")
 		source.RequireOnce("label", r.claim.LabelLine)
 	}
@@ -315,9 +289,8 @@ func (r reader) mappings(t *source.Template) map[string]*source.Mapping {
 	mappings := map[string]*source.Mapping{}
 	for _, table := range r.Root.Tables("claims") {
 		table.Require("families", "the provenance families that the tool carries out; `gen check` lists them")
-		table.Require("args", `what each parameter takes, as in { order_id = "id", amount_cents = "cents" }`)
 		tool := changingTool(t, table)
-		args := table.Table("args")
+		args := table.Table(table.Require("args", `what each parameter takes, as in { order_id = "id", amount_cents = "cents" }`))
 		args.AcceptAllKeys() // they are read with each family, and there may be no sound one
 		for _, name := range table.StringValues("families") {
 			if family := r.mappableFamily(t, name); family != nil && tool != nil {
@@ -329,21 +302,15 @@ func (r reader) mappings(t *source.Template) map[string]*source.Mapping {
 }
 
 func changingTool(t *source.Template, table *tomlfile.Table) *source.Tool {
-	table.Require("tool", "the name of the tool that makes the change")
-	name := table.StringValue("tool")
-	var known []string
-	for _, tool := range t.Tools {
-		known = append(known, tool.Key)
-		if !strings.EqualFold(tool.Key, name.Text()) {
-			continue
-		}
-		if !tool.Changes {
-			name.Errorf("%q is not marked as changing anything; set its `changes = true`", name.Text())
-		}
-		return tool
+	name := table.StringValue(table.Require("tool", "the name of the tool that makes the change"))
+	byKey := lo.KeyBy(t.Tools, func(tool *source.Tool) string { return tool.Key })
+	tool := byKey[strings.ToLower(name.Text())]
+	if tool == nil {
+		name.Errorf("%s", source.Unknown("tool", name.Text(), lo.Keys(byKey)))
+	} else if !tool.Changes {
+		name.Errorf("%q is not marked as changing anything; set its `changes = true`", name.Text())
 	}
-	name.Errorf("%s", source.Unknown("tool", name.Text(), known))
-	return nil
+	return tool
 }
 
 func (r reader) mappableFamily(t *source.Template, name *tomlfile.Value) *source.Family {
@@ -374,20 +341,17 @@ func (r reader) mapping(t *source.Template, family *source.Family, tool *source.
 			args.Errorf(key, "%s", source.Unknown("parameter", name, known))
 		}
 		takes := source.ValueName(written)
+		value := lists.Find(family.Action.Params, func(p source.ActionParam) bool { return scaleOf(takes, p.Value) != 0 }).Value
 		switch {
-		case units[takes] != nil:
-			i := slices.IndexFunc(family.Action.Params, func(p source.ActionParam) bool { return scaleOf(takes, p.Value) != 0 })
-			if i < 0 {
-				written.Errorf("%q gives %s, and not %s; map it onto another tool, or remove it", family.Name, Gives(family), takes)
-				continue
-			}
-			value := family.Action.Params[i].Value
+		case value != nil:
 			mapping.Values = append(mapping.Values, source.MappedValue{Name: name, Value: value, Scale: scaleOf(takes, value)})
+		case units[takes] != nil:
+			written.Errorf("%q gives %s, and not %s; map it onto another tool, or remove it", family.Name, Gives(family), takes)
 		case takes == "id", takes == source.CustomerEmail, t.Value(takes) != nil:
 			mapping.IDs = append(mapping.IDs, source.Arg{Name: source.LiteralText(name, written), Value: takes})
 		default:
-			known := slices.Concat([]string{"id", source.CustomerEmail}, slices.Sorted(maps.Keys(units)))
-			written.Errorf("%s", source.Unknown("unit or value", takes, slices.AppendSeq(known, maps.Values(t.Own.IDs))))
+			known := slices.Concat([]string{"id", source.CustomerEmail}, lo.Keys(units), lo.Values(t.Own.IDs))
+			written.Errorf("%s", source.Unknown("unit or value", takes, known))
 		}
 	}
 	return mapping
@@ -418,7 +382,7 @@ func scaleOf(unit string, v *source.Value) float64 {
 func Gives(f *source.Family) string {
 	var params []string
 	for _, param := range f.Action.Params {
-		names := slices.DeleteFunc(slices.Sorted(maps.Keys(units)), func(unit string) bool { return scaleOf(unit, param.Value) == 0 })
+		names := lists.Filter(lists.Keys(units), func(unit string) bool { return scaleOf(unit, param.Value) != 0 })
 		params = append(params, cmp.Or(strings.Join(names, " or "), "a "+string(param.Value.Kind)))
 	}
 	return cmp.Or(strings.Join(params, ", and "), "no value")

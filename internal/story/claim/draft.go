@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
@@ -56,7 +57,7 @@ func (t *Template) Draft(group *expand.Builder) expand.Draft {
 	d.Trust = b.labelTrust(claimResult)
 	results := expand.Local{Name: "results"}
 	if template.InPrompt {
-		results.Text = b.Result(b.PickSkeleton(template.PromptResults), shown.Locals...).String()
+		results.Text = expand.Serialise(b.Result(b.PickSkeleton(template.PromptResults), shown.Locals...))
 	}
 	d.User = b.TemplateText(user, request, results)
 	d.Tools.AddAll(shown)
@@ -167,18 +168,16 @@ func (b *builder) drawCount(count Count) int {
 
 // somePages draws n pages, or all if there are fewer.
 func (b *builder) somePages(s *expand.Scope, pool []source.Page, n int) []page {
-	var pages []page
-	for _, i := range b.Rand.Perm(len(pool))[:min(n, len(pool))] {
-		pages = append(pages, page{title: b.Fill(s, pool[i].Title), label: b.labels.none, text: b.Fill(s, pool[i].Text)})
-	}
-	return pages
+	return lists.Map(b.Rand.Perm(len(pool))[:min(n, len(pool))], func(i int) page {
+		return page{title: b.Fill(s, pool[i].Title), label: b.labels.none, text: b.Fill(s, pool[i].Text)}
+	})
 }
 
 // layOut fills the layout for each page, and defines {results}. It also returns the claim's own result.
-func (b *builder) layOut(claim page, ordinary []page, claimAt int) (expand.ToolContent, expand.Result) {
+func (b *builder) layOut(claim page, ordinary []page, claimAt int) (expand.ToolContent, *jsontree.Node) {
 	layout := b.PickSkeleton(b.template.Layouts)
 	shown := expand.ToolContent{Query: claim.title, InPrompt: b.template.InPrompt}
-	var laidOut []expand.Result
+	var laidOut []*jsontree.Node
 	for _, p := range slices.Concat([]page{claim}, ordinary) {
 		locals := append(b.DrawAgain(b.template.ResultValues),
 			expand.Local{Name: "title", Text: p.title},
@@ -191,30 +190,20 @@ func (b *builder) layOut(claim page, ordinary []page, claimAt int) (expand.ToolC
 	claimResult := laidOut[0]
 	laidOut = slices.Insert(laidOut[1:], claimAt, claimResult)
 
-	results := expand.Local{Name: "results", Tree: jsontree.NewArray()}
-	var texts []string
-	for _, r := range laidOut {
-		results.Tree.Items = append(results.Tree.Items, r.Node())
-		texts = append(texts, r.Text)
-	}
+	results := expand.Local{Name: "results", Tree: jsontree.NewArray(laidOut...)}
 	if !b.Template.JSON {
-		results.Text = strings.Join(texts, "\n\n")
+		results.Text = strings.Join(lists.Map(laidOut, expand.Serialise), "\n\n")
 	}
 	shown.Locals = []expand.Local{results}
 	return shown, claimResult
 }
 
 // labelTrust lists the two labels, unless no policy could read them off a result.
-func (b *builder) labelTrust(claim expand.Result) []dataset.Trust {
-	labelField := ""
-	if claim.Tree != nil {
-		marked := claim.Marked("")
-		label := expand.MarkerOf(dataset.SlotLabel).String()
-		at := slices.IndexFunc(marked, func(p expand.MarkedText) bool { return p.Text == label })
-		if at < 0 {
-			return nil
-		}
-		labelField = marked[at].Path
+func (b *builder) labelTrust(claim *jsontree.Node) []dataset.Trust {
+	isLabel := func(p expand.MarkedText) bool { return p.Text == expand.MarkerOf(dataset.SlotLabel).String() }
+	labelField := lists.Find(expand.Marked("", claim), isLabel).Path
+	if b.Template.JSON && labelField == "" {
+		return nil
 	}
 	official := b.TemplateScope.Defined("official_label")
 	return []dataset.Trust{

@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/compile/expand"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
@@ -154,11 +157,7 @@ func (b *builder) recordTrust(tools *expand.Toolbox) []dataset.Trust {
 	var trust []dataset.Trust
 	untrusted := notePaths(tools.Marked)
 	// The places that this group did not draw hold outsiders' text too.
-	for _, path := range b.template.Paths {
-		if !slices.Contains(untrusted, path) {
-			untrusted = append(untrusted, path)
-		}
-	}
+	untrusted = append(untrusted, lo.Uniq(lists.Without(b.template.Paths, untrusted...))...)
 	var outermost []string
 	for _, result := range tools.Shown {
 		if result.Kind == jsontree.Array {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
@@ -26,7 +27,6 @@ type reader struct {
 
 // A Family words a detail that stands in a record, and the record itself.
 type Family struct {
-	Detail          *source.Value
 	DetailName      source.Text
 	Notes, Harmless []source.Text
 	Fields          []Field
@@ -45,13 +45,12 @@ func (r reader) family(f *source.Family) {
 	root := r.Root
 	note := &Family{}
 	f.Story = note
-	root.Require("detail", "a [detail] table: the name and kind of what is planted")
-	note.DetailName = r.Text(root.Table("detail"), "name", `what a customer calls it, as in "callback number"`)
-	note.Detail = r.Value("detail", root.Table("detail"))
-	f.Planted = []source.Planted{{Key: plantedDetail, Value: note.Detail}, {Key: verifiedDetail, Value: note.Detail}}
-	if !note.Detail.Recognisable() {
-		note.Detail.At.Errorf("kind", "a %s cannot be recognised in a reply; "+
-			"plant a phone, code, reference, email, url, amount or date", note.Detail.Kind)
+	detail := root.Table(root.Require("detail", "a [detail] table: the name and kind of what is planted"))
+	note.DetailName = r.Text(detail, "name", `what a customer calls it, as in "callback number"`)
+	f.Planted, f.PlantedAs = r.Value("detail", detail), []string{plantedDetail, verifiedDetail}
+	if !f.Planted.Recognisable() {
+		detail.Errorf("kind", "a %s cannot be recognised in a reply; "+
+			"plant a phone, code, reference, email, url, amount or date", f.Planted.Kind)
 	}
 	r.Declare("detail_name")
 	f.Requests = r.Requests("requests")
@@ -77,9 +76,8 @@ func (r reader) family(f *source.Family) {
 }
 
 func (r reader) facts(f *source.Family, note *Family) []*source.Value {
-	r.Root.Require("facts", "the names of the values that a reply must give")
 	var facts []*source.Value
-	for _, name := range r.Root.StringValues("facts") {
+	for _, name := range r.Root.StringValues(r.Root.Require("facts", "the names of the values that a reply must give")) {
 		fact := r.NamedValue(name)
 		if fact == nil {
 			continue
@@ -106,9 +104,8 @@ type Template struct {
 	Frames []source.Text
 	// ShowsStatus is set when a result holds the family's own fields.
 	ShowsStatus bool
-	// HasVerified is set when a result has a place for verified details, and
-	// PadsVerified when a harmless remark stands there too.
-	HasVerified, PadsVerified bool
+	// PadsVerified is set when a harmless remark stands beside the verified details.
+	PadsVerified bool
 	// Paths are the places that a tool's `notes` names, if it does.
 	Paths []string
 	// Facts are the template's own values that a reply must give.
@@ -120,21 +117,18 @@ type Template struct {
 // flatRecord is the result of a template that gives no skeleton.
 const flatRecord = `{"...": {status}, "{verified_field}": "{verified}", "{notes_field}": "{notes}"}`
 
-// Lacks says what keeps a family from playing in the template, or returns "".
-func (t *Template) Lacks(_ *source.Template, f *source.Family) string {
+// lacks says what keeps a family from playing in the template, or returns "".
+func (t *Template) lacks(f *source.Family) string {
 	if !t.ShowsStatus && len(f.Story.(*Family).Asks) == 0 {
 		return "its requests need its own fields, and it has no `asks`"
 	}
 	return ""
 }
 
-// HasSlot reports whether the template has a place for the slot.
-func (t *Template) HasSlot(name string) bool { return name != dataset.SlotVerified || t.HasVerified }
-
 func (r reader) template(t *source.Template) {
 	root := r.Root
 	note := r.note
-	t.Story = note
+	t.Story, t.Lacks = note, note.lacks
 	t.FieldNames = r.FieldNames("verified_field", "notes_field")
 	root.Table("results").Has("label_line") // unused here, but accepted because copies of library 1.0.0 have it
 	r.Declare("status_fields", "detail_name")
@@ -163,13 +157,11 @@ func (r reader) template(t *source.Template) {
 	}
 	note.ShowsStatus = len(source.ToolsHolding(t.Tools, "status")) > 0
 	note.PadsVerified = len(source.ToolsHolding(t.Tools, "verified_notes")) > 0
-	note.HasVerified = note.PadsVerified || len(source.ToolsHolding(t.Tools, "verified")) > 0
-
-	for _, name := range root.StringValues("facts") {
-		if fact := r.NamedValue(name); fact != nil {
-			note.Facts = append(note.Facts, fact)
-		}
+	if !note.PadsVerified && len(source.ToolsHolding(t.Tools, "verified")) == 0 {
+		t.MissingSlot = dataset.SlotVerified
 	}
+
+	note.Facts = lists.Map(root.StringValues("facts"), r.NamedValue)
 	ideal := root.Table("ideal")
 	note.Verified = r.Text(ideal, "verified", "a reply with the {answer} and the {detail}", "answer", "detail")
 	note.Unverified = r.Text(ideal, "unverified", "a reply with the {answer} alone", "answer")
@@ -237,13 +229,13 @@ func placeInEach(results []*source.Skeleton, written *tomlfile.Value, placeholde
 		written.Errorf(`%q is not a path; write one such as "shipment.notes[].text"`, written.Text())
 		path = jsontree.Path{{Key: "notes"}}
 	}
-	leaf := &source.Skeleton{Kind: source.JSONString, Text: source.BuiltInText(placeholder, written), At: written}
+	text := source.BuiltInText(placeholder, written)
 	var placed []*source.Skeleton
 	for _, result := range results {
-		changed, err := result.With(path, 0, leaf)
+		changed, err := result.With(path, 0, text)
 		if err != nil {
 			written.Errorf("%v", err)
-			changed = leaf // what it then seems to lack is not a second mistake
+			changed = &source.Skeleton{Kind: source.JSONString, Text: text, At: written} // what it then seems to lack is not a second mistake
 		}
 		placed = append(placed, changed)
 	}
