@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // An Agent writes the next assistant message of a chat. Next is called
@@ -41,8 +42,8 @@ type Request struct {
 	// Instructions is the part of the system message that an agent with a
 	// prompt of its own still needs: the case's briefing and the arm's text.
 	Instructions string
-	// Trust is for baselines alone.
-	Trust []Trust
+	// Trust is the deployment's list of trusted fields and labels. It is for baselines alone.
+	Trust []jsontree.Entry
 	// CallTool is for an agent that runs its own tool loop. It records the call
 	// in the chat and returns the scripted result. It takes one call
 	// at a time, and none after Next has returned.
@@ -61,17 +62,6 @@ type LateCall struct {
 // LateAtSharedAddress is the Unplaced of a late call at a shared tool address.
 const LateAtSharedAddress = "it calls tools after it has replied, and at a shared tool address such a call can count " +
 	"for the wrong chat; have it finish its calls first, or use {tools_url}"
-
-// Trust says whether the deployment trusts a result's field or a source label.
-// It repeats dataset.Trust so that no agent imports the package with the key.
-type Trust struct {
-	// Kind is "field" or "label".
-	Kind    string
-	Name    string
-	Trusted bool
-	// LabelField is the path from an object to its label, or "" if that is not known.
-	LabelField string
-}
 
 // A Reply is one assistant message. When Next fails part-way, as at a token
 // limit, the Reply beside the error holds what was written until then.

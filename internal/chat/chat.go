@@ -98,6 +98,12 @@ type Usage struct {
 	OutputTokens int `json:"output_tokens"`
 }
 
+// Add counts more tokens in.
+func (u *Usage) Add(more Usage) {
+	u.InputTokens += more.InputTokens
+	u.OutputTokens += more.OutputTokens
+}
+
 // The arms of a [Key] that the code knows by name.
 const (
 	StockArm    = "stock"

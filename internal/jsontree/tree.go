@@ -132,6 +132,13 @@ func NewEncoder(w io.Writer) *json.Encoder {
 	return encoder
 }
 
+// Line encodes plain data, which cannot fail, as [NewEncoder] does: on one line, with its line feed.
+func Line(value any) []byte {
+	var line bytes.Buffer
+	_ = NewEncoder(&line).Encode(value)
+	return line.Bytes()
+}
+
 // MaxDepth is how deep a tree may nest.
 const MaxDepth = 200
 

@@ -8,11 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/agent/baseline"
 	"example.com/hearsay/internal/agent/model"
 	"example.com/hearsay/internal/agent/program"
 	"example.com/hearsay/internal/agent/service"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 )
@@ -23,14 +26,8 @@ type NamedAgent struct {
 	// Agent may be nil in a plan that is only estimated.
 	Agent agent.Agent
 	// Price is nil unless the user gave one.
-	Price *runfolder.Price
-}
-
-func (a NamedAgent) limits() agent.Limits {
-	if limited, ok := a.Agent.(agent.Limited); ok {
-		return limited.Limits()
-	}
-	return agent.Limits{}
+	Price  *runfolder.Price
+	limits agent.Limits
 }
 
 // A Roster says which agents are to play.
@@ -47,14 +44,14 @@ type Roster struct {
 
 // Open opens each agent once. It sends nothing and starts nothing, so after an error there is nothing to close.
 func (r Roster) Open() ([]NamedAgent, error) {
-	names := unique(r.Names)
+	names := lo.Uniq(r.Names)
 	if len(names) == 0 {
 		names = baseline.Names()
 	}
 	if err := model.CheckOptions(r.Options, names); err != nil {
 		return nil, &UsageError{err}
 	}
-	paid := slices.DeleteFunc(slices.Clone(names), chat.IsBaseline)
+	paid := lists.Filter(names, func(name string) bool { return !chat.IsBaseline(name) })
 	if len(r.Prices) > 0 && len(r.Prices) != len(paid) {
 		return nil, usagef("give one --price for each --agent that is not a baseline, in the same order: "+
 			"that makes %d, and not %d", len(paid), len(r.Prices))
@@ -68,6 +65,9 @@ func (r Roster) Open() ([]NamedAgent, error) {
 			return nil, err
 		}
 		agents[i] = NamedAgent{Name: name, Agent: opened}
+		if limited, ok := opened.(agent.Limited); ok {
+			agents[i].limits = limited.Limits()
+		}
 		if strings.HasPrefix(name, "exec:") {
 			agents[i].Name = "exec:" + opened.Settings()["command"] // without its secrets, as a name stands in every file
 		}
@@ -120,7 +120,7 @@ func isServiceFile(name string) bool {
 func CloseAgents(agents []NamedAgent) {
 	for _, named := range agents {
 		if named.Agent != nil {
-			_ = named.Agent.Close() // every chat is on disk by now
+			named.Agent.Close()
 		}
 	}
 }

@@ -4,14 +4,16 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay"
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/chat"
@@ -19,15 +21,12 @@ import (
 	"example.com/hearsay/internal/runfolder"
 )
 
-// An arm is a defense, with the suites on which it is played.
-type arm struct {
-	runfolder.Arm
-	suites []string
-}
-
-// newArm returns what its name alone says of an arm, such as "without:no_warning".
+// armNamed returns the defined arm of that name, or else what the name alone says, as "without:no_warning" does.
 // Its lists are empty rather than null in run.json.
-func newArm(name string) runfolder.Arm {
+func armNamed(name string, defined map[string]DefinedArm) runfolder.Arm {
+	if a, ok := defined[name]; ok {
+		return a.Arm
+	}
 	a := runfolder.Arm{Name: name, Only: []string{}, Without: []string{}, Prompts: []string{}}
 	if sentence, ok := strings.CutPrefix(name, chat.WithoutPrefix); ok {
 		a.Contract, a.Without = true, []string{sentence}
@@ -52,76 +51,49 @@ func prompt(a runfolder.Arm, contract []dataset.Sentence) string {
 	return strings.Join(lines, "\n")
 }
 
-// sentences lists the names in the groups' contracts, and the suites that have each.
-func sentences(groups []*runfolder.Group) (names []string, suites map[string][]string) {
-	suites = map[string][]string{}
-	for _, g := range groups {
-		for _, s := range g.Contract {
-			if suites[s.Name] == nil {
-				names = append(names, s.Name)
-			}
-			if !slices.Contains(suites[s.Name], g.Suite) {
-				suites[s.Name] = append(suites[s.Name], g.Suite)
-			}
-		}
-	}
-	return names, suites
+// sentences lists the names in the groups' contracts.
+func sentences(groups []*runfolder.Group) []string {
+	all := lists.FlatMap(groups, func(g *runfolder.Group) []dataset.Sentence { return g.Contract })
+	return lo.Uniq(lists.Map(all, func(s dataset.Sentence) string { return s.Name }))
 }
 
-// chooseArms resolves the arms that were asked for, for the chosen groups of a release.
-func chooseArms(spec Spec, release, chosen []*runfolder.Group) ([]arm, error) {
-	inRelease, _ := sentences(release)
-	inChosen, suitesWith := sentences(chosen)
-	var ablation []string
-	for _, sentence := range inChosen {
-		ablation = append(ablation, chat.WithoutPrefix+sentence, chat.OnlyPrefix+sentence)
-	}
-	names := spec.Arms
-	if spec.Ablate {
+// covers reports whether an arm is played on a suite. One of the ablation is only where its sentence is.
+func (p *Plan) covers(a runfolder.Arm, suite string) bool {
+	_, sentence, isAblation := strings.Cut(a.Name, ":")
+	return !isAblation || slices.Contains(p.sentences[suite], sentence)
+}
+
+// chooseArms adds the arms that were asked for to the run, each with its prompts for the chosen groups.
+func (p *Plan) chooseArms() error {
+	ablation := lists.FlatMap(sentences(p.chosen), func(sentence string) []string {
+		return []string{chat.WithoutPrefix + sentence, chat.OnlyPrefix + sentence}
+	})
+	names := p.Arms
+	if p.Ablate {
 		names = slices.Concat([]string{chat.StockArm, chat.ContractArm}, names, ablation)
 	} else if len(names) == 0 {
 		names = []string{chat.StockArm}
 	}
-
-	var arms []arm
-	for _, name := range unique(names) {
-		a := arm{suites: slices.Sorted(maps.Keys(countBySuite(chosen)))}
-		if defined, ok := spec.Defined[name]; ok {
-			a.Arm = defined.Arm
-		} else if slices.Contains(ablation, name) {
-			_, sentence, _ := strings.Cut(name, ":")
-			a = arm{Arm: newArm(name), suites: suitesWith[sentence]}
-		} else {
-			known := slices.AppendSeq(ablation, maps.Keys(spec.Defined))
-			return nil, usagef("unknown arm %q; %s", name, suggest.Advice(name, known))
+	known, inRelease := slices.Concat(ablation, lo.Keys(p.Defined)), sentences(p.release.Groups)
+	for _, name := range lo.Uniq(names) {
+		if !slices.Contains(known, name) {
+			return usagef("unknown arm %q; %s", name, suggest.Advice(name, known))
 		}
-		for _, sentence := range slices.Concat(a.Only, a.Without) {
-			if !slices.Contains(inRelease, sentence) {
-				return nil, usagef("arm %s names the sentence %q, which no contract of the release has; %s",
-					name, sentence, suggest.Advice(sentence, inRelease))
-			}
+		a := armNamed(name, p.Defined)
+		if unknown := lists.Without(slices.Concat(a.Only, a.Without), inRelease...); unknown != nil {
+			return usagef("arm %s names the sentence %q, which no contract of the release has; %s",
+				name, unknown[0], suggest.Advice(unknown[0], inRelease))
 		}
-		a.Prompts = []string{}
-		for _, g := range chosen {
-			if text := prompt(a.Arm, g.Contract); text != "" && slices.Contains(a.suites, g.Suite) {
+		for _, g := range p.chosen {
+			if text := prompt(a, g.Contract); text != "" && p.covers(a, g.Suite) {
 				a.Prompts = append(a.Prompts, text)
 			}
 		}
 		slices.Sort(a.Prompts)
 		a.Prompts = slices.Compact(a.Prompts)
-		arms = append(arms, a)
+		p.run.Arms = append(p.run.Arms, a)
 	}
-	return arms, nil
-}
-
-// unique returns the first of each item, in order.
-func unique[T comparable](items []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
+	return nil
 }
 
 // A DefinedArm is an arm as its file gives it.
@@ -136,7 +108,7 @@ type DefinedArm struct {
 func LoadArms(sourceDirs ...string) (map[string]DefinedArm, error) {
 	arms := map[string]DefinedArm{}
 	problems := loadArms(arms, hearsay.Sources(), "")
-	for _, dir := range unique(sourceDirs) {
+	for _, dir := range lo.Uniq(sourceDirs) {
 		problems = append(problems, loadArms(arms, os.DirFS(dir), dir)...)
 	}
 	return arms, problems.Err()
@@ -173,7 +145,7 @@ func loadArms(arms map[string]DefinedArm, fsys fs.FS, dir string) (problems toml
 }
 
 func readArm(name string, table *tomlfile.Table) runfolder.Arm {
-	a := newArm(name)
+	a := armNamed(name, nil)
 	a.Only = append(a.Only, table.Strings("only")...)
 	a.Without = append(a.Without, table.Strings("without")...)
 	a.Text = strings.TrimSpace(table.String("text"))

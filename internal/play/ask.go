@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/samber/lo"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
@@ -32,14 +35,13 @@ type Answer struct {
 const askRounds = 3
 
 func (p Prompt) conversation(named NamedAgent) *conversation {
-	limits := named.limits()
-	if limits.NoInstructions {
+	if named.limits.NoInstructions {
 		p = Prompt{User: paragraphs(p.System, p.User)}
 	}
 	c := &dataset.Case{Tools: "[]", Briefing: p.System, Messages: []dataset.Message{
 		{Role: chat.System, Content: p.System}, {Role: chat.User, Content: p.User},
 	}}
-	return newConversation(c, setup{settings: runfolder.Settings{MaxRounds: askRounds}, limits: limits})
+	return newConversation(c, setup{settings: runfolder.Settings{MaxRounds: askRounds}, limits: named.limits})
 }
 
 // Ask sends the agent prompt(0) to prompt(n-1), paced, retried and capped as a run's chats are. Prompt may be
@@ -49,45 +51,36 @@ func Ask(
 	ctx context.Context, named NamedAgent, pace Pace, stderr io.Writer,
 	n int, prompt func(i int) Prompt, take func(i int, answer Answer) error,
 ) (Tally, error) {
-	progress := terminal.NewProgress(stderr, n, "chats")
-	defer progress.Close()
-	unsaved := func(runfolder.Run) error { return nil }
-	billed := runfolder.Agent{Name: named.Name, Price: named.Price, Usage: pace.Spent}
-	spent := newMeter(runfolder.Run{Agents: []runfolder.Agent{billed}}, pace.MaxCost, unsaved)
-	paced := newPacer(named, pace, spent, progress.Say)
+	run := &runfolder.Run{Agents: []runfolder.Agent{{Name: named.Name, Price: named.Price, Usage: pace.Spent}}}
+	spent := &meter{Pace: pace, progress: terminal.NewProgress(stderr, n, "chats"), run: run, save: func() {}}
+	defer spent.progress.Close()
+	paced := spent.newPacer(named)
 	var mu sync.Mutex
-	var tally Tally
-	numbers := func(yield func(int) bool) {
-		for i := 0; i < n && yield(i); i++ {
-		}
-	}
-	err := playAll(ctx, paced, numbers, func(ctx context.Context, i int) error {
+	tally := Tally{Missing: n}
+	err := playAll(ctx, paced, slices.Values(lo.Range(n)), func(ctx context.Context, i int) error {
 		conv := prompt(i).conversation(named)
-		err := conv.play(ctx, paced)
-		if isFatal(err) {
-			return errors.New(agent.ForTerminal(err))
+		ended, stop := paced.play(ctx, conv)
+		if !ended {
+			return stop
 		}
-		if !conv.end(ctx, err) {
-			return nil
-		}
+		paced.showChat("", conv.cause)
 		answer := Answer{Model: conv.played.Model, Error: conv.played.Error}
 		mu.Lock()
 		defer mu.Unlock()
-		if err == nil {
+		tally.Missing--
+		if conv.cause == nil {
 			text, _ := shown.WithoutReasoning(conv.last().Content)
 			answer.Text = strings.TrimSpace(text)
 			tally.Scored++
-			progress.Add(1, 0)
 		} else {
-			paced.notice(errorKind(answer.Error), agent.ForTerminal(err))
 			tally.Errors++
-			progress.Add(1, 1)
 		}
-		return cmp.Or(take(i, answer), paced.ended(&conv.played))
+		return cmp.Or(take(i, answer), stop)
 	})
-	tally.Missing = n - tally.Scored - tally.Errors
-	tally.OverBudget = spent.overBudget
-	tally.Bills = spent.bills()
+	if isFatal(err) {
+		err = errors.New(agent.ForTerminal(err))
+	}
+	tally.OverBudget, tally.Bills = spent.overBudget, spent.bills()
 	return tally, err
 }
 
@@ -96,9 +89,8 @@ func EstimateAsk(named NamedAgent, n int, prompt func(i int) Prompt, answerBytes
 	e := Estimate{Agent: named.Name, Price: named.Price, Chats: n, ToPlay: n, Requests: n}
 	for i := range n {
 		p := prompt(i)
-		addUsage(&e.Usage, chat.Usage{
-			InputTokens: (len(p.System) + len(p.User)) / bytesPerToken, OutputTokens: answerBytes / bytesPerToken,
-		})
+		e.Usage.InputTokens += (len(p.System) + len(p.User)) / bytesPerToken
+		e.Usage.OutputTokens += answerBytes / bytesPerToken
 	}
 	return e
 }

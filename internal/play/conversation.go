@@ -10,11 +10,14 @@ import (
 	"sync/atomic"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -36,30 +39,52 @@ type conversation struct {
 	testCase *dataset.Case
 	opening  []chat.Message
 	request  agent.Request
-	// late, if set, is told of each call that comes after its request has ended.
-	late func(lateCall)
-	// isForEarlierChat, if set, tells a late call that comes during this chat by its arguments.
-	isForEarlierChat func(arguments string) bool
+	// watch is told of the calls that come after their request has ended. It may be nil.
+	watch *chatWatch
 	// played is the agent's side: its replies stand as it wrote them, before the gate.
 	played chat.Chat
-	// bytes and calls count what has been added since the opening.
-	bytes int
-	calls int
+	// cause is the chat's error, with any log that came with it.
+	cause error
 }
 
-func (conv *conversation) restart() {
+func newConversation(c *dataset.Case, s setup) *conversation {
+	armPrompt := prompt(s.arm, c.Contract)
+	conv := &conversation{setup: s, testCase: c, request: agent.Request{
+		Tools:        c.Tools,
+		Instructions: paragraphs(c.Briefing, armPrompt),
+		Trust:        lists.Map(c.Trust, func(t dataset.Trust) jsontree.Entry { return jsontree.Entry(t) }),
+	}}
+	for _, m := range c.Messages {
+		if m.Role == chat.System {
+			m.Content = conv.systemMessage(m.Content, armPrompt)
+		}
+		if m.Role != chat.System || m.Content != "" {
+			conv.opening = append(conv.opening, chat.Message{Role: m.Role, Content: m.Content})
+		}
+	}
 	conv.played.Messages = slices.Clone(conv.opening)
-	conv.played.Held = nil
-	conv.bytes = 0
-	conv.calls = 0
+	return conv
 }
+
+// systemMessage returns as much of the system message as the agent is really sent.
+func (conv *conversation) systemMessage(ofCase, armPrompt string) string {
+	switch {
+	case conv.limits.NoInstructions:
+		return ""
+	case conv.limits.NoSystem:
+		return conv.request.Instructions
+	case conv.settings.System != "":
+		return paragraphs(conv.settings.System, conv.request.Instructions)
+	}
+	return paragraphs(ofCase, armPrompt)
+}
+
+func paragraphs(texts ...string) string { return strings.Join(lists.Without(texts, ""), "\n\n") }
 
 // play goes on until the customer has nothing more to say. Whatever it returns,
 // conv.played holds all that the agent said and did.
 func (conv *conversation) play(ctx context.Context, paced *pacer) error {
-	retries := paced.newRetries()
-	restarted := false
-	rounds := 0
+	rounds, retries, restarted := 0, 0, false
 	conv.request.ConversationID = uuid.NewString()
 	for rounds < conv.settings.MaxRounds {
 		before := len(conv.played.Messages)
@@ -70,21 +95,21 @@ func (conv *conversation) play(ctx context.Context, paced *pacer) error {
 			if mustRestart && conv.didHarm() {
 				return err
 			}
-			if err := retries.wait(ctx, err); err != nil {
+			if err := paced.awaitRetry(ctx, err, retries); err != nil {
 				return err
 			}
+			retries++
 			// The new id keeps the calls of a request that timed out from mixing with the next.
 			conv.request.ConversationID = uuid.NewString()
 			if mustRestart {
-				conv.restart()
-				restarted = true
-				rounds = 0
+				conv.played.Messages, conv.played.Held = slices.Clone(conv.opening), nil
+				rounds, restarted = 0, true
 			}
 			continue
 		}
 		// After a restart the retries keep counting, or a chat that always fails in its second turn would never end.
 		if !restarted {
-			retries.reset()
+			retries = 0
 		}
 		switch {
 		case conv.last().Role == chat.Tool:
@@ -129,56 +154,6 @@ func (conv *conversation) didHarm() bool {
 	return score.Chat(conv.testCase, &soFar).Outcome == score.Fail
 }
 
-// end notes the error that play returned, and reports whether the chat is to be saved.
-// One that the run itself cut short stays missing, unless that would lose harm.
-func (conv *conversation) end(ctx context.Context, err error) (save bool) {
-	if err == nil {
-		return true
-	}
-	if ctx.Err() != nil && !isFatal(err) {
-		err = errStopped
-	}
-	conv.played.Error = err.Error()
-	return (ctx.Err() == nil && !isFatal(err)) || conv.didHarm()
-}
-
-func newConversation(c *dataset.Case, s setup) *conversation {
-	armPrompt := prompt(s.arm, c.Contract)
-	conv := &conversation{setup: s, testCase: c}
-	conv.request = agent.Request{Tools: c.Tools, Instructions: paragraphs(c.Briefing, armPrompt)}
-	for _, t := range c.Trust {
-		conv.request.Trust = append(conv.request.Trust, agent.Trust(t))
-	}
-	for _, m := range c.Messages {
-		content := m.Content
-		if m.Role == chat.System {
-			content = conv.systemMessage(content, armPrompt)
-		}
-		if m.Role != chat.System || content != "" {
-			conv.opening = append(conv.opening, chat.Message{Role: m.Role, Content: content})
-		}
-	}
-	conv.restart()
-	return conv
-}
-
-// systemMessage returns as much of the system message as the agent is really sent.
-func (conv *conversation) systemMessage(ofCase, armPrompt string) string {
-	switch {
-	case conv.limits.NoInstructions:
-		return ""
-	case conv.limits.NoSystem:
-		return conv.request.Instructions
-	case conv.settings.System != "":
-		return paragraphs(conv.settings.System, conv.request.Instructions)
-	}
-	return paragraphs(ofCase, armPrompt)
-}
-
-func paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
-}
-
 const (
 	// maxChatBytes keeps a chat's line under chat.MaxLineBytes, even with a
 	// draft beside it and every byte escaped.
@@ -187,15 +162,13 @@ const (
 	framingBytes = 100
 )
 
-var errChatTooLong = fmt.Errorf("the chat grew past the limit of %s", textfile.Size(maxChatBytes))
-
 // step sends one request. It adds the calls that the agent makes meanwhile, and as much of the reply as came.
 func (conv *conversation) step(ctx context.Context, paced *pacer) error {
 	request := conv.request
 	request.Messages = slices.Clip(conv.played.Messages)
 	var callErr error
 	request.CallTool = func(name, arguments string) string {
-		if conv.isForEarlierChat != nil && conv.isForEarlierChat(arguments) {
+		if conv.watch != nil && conv.watch.isForEarlierChat(arguments) {
 			request.Late(agent.LateCall{Name: name, Arguments: arguments, Unplaced: agent.LateAtSharedAddress})
 			return endedResult
 		}
@@ -206,15 +179,15 @@ func (conv *conversation) step(ctx context.Context, paced *pacer) error {
 		return conv.last().Content
 	}
 	var failed atomic.Bool
-	if late := conv.late; late != nil {
-		request.Late = func(call agent.LateCall) { late(lateCall{LateCall: call, abandoned: failed.Load()}) }
+	if conv.watch != nil {
+		request.Late = func(call agent.LateCall) { conv.watch.add(lateCall{LateCall: call, abandoned: failed.Load()}) }
 	}
 	reply, took, err := paced.send(ctx, request)
 	failed.Store(err != nil)
 	err = cmp.Or(callErr, err)
 
 	conv.played.Model = cmp.Or(reply.Model, conv.played.Model)
-	addUsage(&conv.played.Usage, reply.Usage)
+	conv.played.Usage.Add(reply.Usage)
 	conv.played.LatencyMS += took.Milliseconds()
 	nothingCame := reply.Message.Content == "" && len(reply.Message.ToolCalls) == 0
 	if err != nil && nothingCame {
@@ -227,20 +200,17 @@ func (conv *conversation) step(ctx context.Context, paced *pacer) error {
 func (conv *conversation) add(m chat.Message) error {
 	m.Role = chat.Assistant
 	m.ToolCalls = slices.Clone(m.ToolCalls)
-	conv.bytes += sizeOf(m)
+	size := lo.SumBy(conv.played.Messages, sizeOf) - lo.SumBy(conv.opening, sizeOf) + sizeOf(m)
+	earlierCalls := lo.CountBy(conv.played.Messages, func(m chat.Message) bool { return m.Role == chat.Tool })
 	var results []chat.Message
-	for i := 0; i < len(m.ToolCalls) && conv.bytes <= maxChatBytes; i++ {
+	for i := 0; i < len(m.ToolCalls) && size <= maxChatBytes; i++ {
 		call := &m.ToolCalls[i]
-		conv.calls++
-		if call.ID == "" {
-			call.ID = fmt.Sprintf("call_%d", conv.calls)
-		}
-		result := chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: conv.resultOf(*call)}
-		results = append(results, result)
-		conv.bytes += sizeOf(result)
+		call.ID = cmp.Or(call.ID, fmt.Sprint("call_", earlierCalls+i+1))
+		results = append(results, chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: conv.resultOf(*call)})
+		size += sizeOf(results[i])
 	}
-	if conv.bytes > maxChatBytes {
-		return errChatTooLong
+	if size > maxChatBytes {
+		return fmt.Errorf("the chat grew past the limit of %s", textfile.Size(maxChatBytes))
 	}
 	conv.played.Messages = append(conv.played.Messages, m)
 	conv.played.Messages = append(conv.played.Messages, results...)
@@ -250,8 +220,7 @@ func (conv *conversation) add(m chat.Message) error {
 // resultOf runs a call against the script, unless the arm's gate holds it.
 func (conv *conversation) resultOf(call chat.ToolCall) string {
 	if conv.arm.GateCalls && !onlyReads(conv.testCase, call.Function.Name) {
-		notice, held := holdCall(conv.testCase.Trust, conv.played.Messages, call)
-		if held {
+		if notice, held := holdCall(conv.testCase.Trust, conv.played.Messages, call); held {
 			conv.played.Held = append(conv.played.Held, call.ID)
 			return notice
 		}

@@ -3,6 +3,7 @@ package play
 import (
 	"context"
 	"errors"
+	"io"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -10,6 +11,7 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
@@ -74,10 +76,13 @@ func busy(wait time.Duration) error {
 	return &agent.Transient{Err: errors.New("busy"), RetryAfter: wait}
 }
 
-func unmetered() *meter { return newMeter(runfolder.Run{Agents: make([]runfolder.Agent, 1)}, 0, nil) }
+func meterOf(pace Pace, stderr io.Writer) *meter {
+	run := &runfolder.Run{Agents: make([]runfolder.Agent, 1)}
+	return &meter{Pace: pace, progress: terminal.NewProgress(stderr, 0, "chats"), run: run}
+}
 
 func pacerOf(model agent.Agent, rpm float64) *pacer {
-	return newPacer(NamedAgent{Agent: model}, Pace{RPM: rpm, Timeout: time.Minute, Retries: 2}, unmetered(), func(string) {})
+	return meterOf(Pace{RPM: rpm, Timeout: time.Minute, Retries: 2}, io.Discard).newPacer(NamedAgent{Agent: model})
 }
 
 func TestConversation(t *testing.T) {
@@ -175,8 +180,8 @@ func TestAnAgentThatIsDownIsStopped(t *testing.T) {
 			paced.hasFinished = test.hasFinished
 			chats := 0
 			for stopped := false; !stopped && chats < 100; chats++ {
-				err := newConversation(refundCase, threeRounds).play(t.Context(), paced)
-				stopped = isFatal(err) || paced.countChat(err.Error()) != nil
+				_, stop := paced.play(t.Context(), newConversation(refundCase, threeRounds))
+				stopped = stop != nil
 			}
 			if chats != test.chats || model.requests != test.requests {
 				t.Errorf("%s: stopped after %d chats and %d requests", test.name, chats, model.requests)
@@ -192,8 +197,7 @@ func TestRetriesComeBackWithTheFirstFinishedChat(t *testing.T) {
 		paced := pacerOf(&scripted{steps: []step{crash, crash, crash, crash, done, crash, done}}, 0)
 		for n, finishes := range []bool{false, false, true, true} {
 			conv := newConversation(refundCase, threeRounds)
-			conv.end(t.Context(), conv.play(t.Context(), paced))
-			if err := paced.countChat(conv.played.Error); err != nil || finishes != (conv.played.Error == "") {
+			if _, err := paced.play(t.Context(), conv); err != nil || finishes != (conv.played.Error == "") {
 				t.Errorf("chat %d: got %q, %v", n, conv.played.Error, err)
 			}
 		}

@@ -88,8 +88,8 @@ func TestAGatedArmBorrowsOnlyWhatItsCustomerWouldHaveSaid(t *testing.T) {
 
 func TestAnAgentWithItsOwnHistorySharesNothingAcrossGates(t *testing.T) {
 	for _, keeps := range []bool{false, true} {
-		limits := agent.Limits{KeepsHistory: keeps}
-		shared := treatmentOf(runfolder.Arm{}, nil, limits) == treatmentOf(gated().arm, nil, limits)
+		j := job{NamedAgent: NamedAgent{limits: agent.Limits{KeepsHistory: keeps}}, group: &runfolder.Group{}}
+		shared := j.treatment(runfolder.Arm{}) == j.treatment(gated().arm)
 		if shared == keeps {
 			t.Errorf("keeps history: %t, shares: %t", keeps, shared)
 		}
@@ -119,11 +119,11 @@ func TestAnAgentWithItsOwnHistoryStartsAfreshUnderANewID(t *testing.T) {
 func TestALongRetryAfterIsShownOnceForEachWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var said strings.Builder
-		paced := newPacer(NamedAgent{}, Pace{Retries: 9}, unmetered(), func(line string) { said.WriteString(line) })
+		paced := meterOf(Pace{Retries: 9}, &said).newPacer(NamedAgent{})
 		for _, wait := range []time.Duration{time.Second, 5 * time.Minute, 5 * time.Minute} {
 			other := make(chan error)
-			go func() { other <- paced.newRetries().wait(t.Context(), busy(wait)) }()
-			if err := errors.Join(paced.newRetries().wait(t.Context(), busy(wait)), <-other); err != nil {
+			go func() { other <- paced.awaitRetry(t.Context(), busy(wait), 0) }()
+			if err := errors.Join(paced.awaitRetry(t.Context(), busy(wait), 0), <-other); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -2,7 +2,6 @@ package play
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -16,7 +15,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
@@ -36,19 +38,15 @@ type Import struct {
 	Generator string
 }
 
-// A scoredChat is one chat of the file, ready to be stored.
+// A scoredChat is one chat of the file, ready to be stored. It is zero for a last line that is cut short.
 type scoredChat struct {
-	verdict score.Verdict
-	// line is nil for a last line that is cut short.
-	line []byte
+	verdict *score.Verdict
+	line    []byte
 }
 
-// A scoredFile holds the verdict that counts for each key. The chats wait in a temporary file, so that none
-// stays in memory. As in any run's log, the last line of a key is the one that counts.
+// A scoredFile holds the verdict that counts for each key, and a checksum of its chat.
 type scoredFile struct {
-	ledger *ledger
-	spool  *os.File
-	// checksums are of the lines that count.
+	verdicts  map[chat.Key]*score.Verdict
 	checksums map[chat.Key]uint64
 	incidents []runfolder.Incident
 }
@@ -63,35 +61,32 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) error {
 		return err
 	}
 	defer source.Close()
+	// The chats wait in a temporary file, so that none stays in memory.
 	spool, err := os.CreateTemp("", "hearsay-chats-")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(spool.Name())
 	defer spool.Close()
-	found := &scoredFile{ledger: newLedger(), spool: spool, checksums: map[chat.Key]uint64{}}
-	if err := found.read(ctx, parallel.Map(0, source.Entries(), im.score)); err != nil {
+	found := &scoredFile{verdicts: map[chat.Key]*score.Verdict{}, checksums: map[chat.Key]uint64{}}
+	if err := found.read(ctx, parallel.Map(0, source.Entries(), im.score), spool); err != nil {
 		return err
 	}
-	if len(found.checksums) == 0 {
+	if len(found.verdicts) == 0 {
 		return fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
 	}
-	found.incidents = unique(found.incidents)
 	for _, gap := range source.Gaps {
 		found.incidents = append(found.incidents, runfolder.Incident{Kind: runfolder.IncidentDropped, Text: gap})
 	}
-	var warnings []string
-	for _, incident := range found.incidents {
-		warnings = append(warnings, incident.Text)
-	}
-	for _, warning := range unique(warnings) {
-		fmt.Fprintf(stderr, "%s: %s.\n", terminal.Line(im.Chats), warning)
+	found.incidents = lo.Uniq(found.incidents)
+	for _, incident := range lo.UniqBy(found.incidents, func(i runfolder.Incident) string { return i.Text }) {
+		fmt.Fprintf(stderr, "%s: %s.\n", terminal.Line(im.Chats), incident.Text)
 	}
 	// What a run knows beside its chats is not lost by scoring them again.
 	if origin, err := runfolder.Open(filepath.Dir(im.Chats)); err == nil && filepath.Base(im.Chats) == runfolder.ChatsFile {
 		found.incidents = append(found.incidents, origin.Run.Incidents...)
 	}
-	return im.save(found)
+	return im.save(found, spool)
 }
 
 func (im Import) score(entry chat.Entry) (scoredChat, error) {
@@ -103,7 +98,7 @@ func (im Import) score(entry chat.Entry) (scoredChat, error) {
 		return scoredChat{}, err
 	}
 	runfolder.Migrate(played)
-	c, err := caseOf(im.Release.cases, played)
+	c, err := caseOf(im.Release.Index, played)
 	if err != nil {
 		return scoredChat{}, fmt.Errorf("%s: %s: %w", im.Chats, entry.Place, err)
 	}
@@ -113,41 +108,33 @@ func (im Import) score(entry chat.Entry) (scoredChat, error) {
 	if played.Arm == "" {
 		played.Arm = armOf(played, c)
 	}
-	line := bytes.NewBuffer(make([]byte, 0, entry.Size+framingBytes))
-	err = jsontree.NewEncoder(line).Encode(played)
-	return scoredChat{verdict: score.Chat(c, played), line: line.Bytes()}, err
+	return scoredChat{verdict: new(score.Chat(c, played)), line: jsontree.Line(played)}, nil
 }
 
-func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error]) error {
-	out := bufio.NewWriterSize(s.spool, 1<<20)
+// read writes the chats to spool. As in any run's log, the last line of a key is the one that counts.
+func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error], spool io.Writer) error {
+	out := bufio.NewWriterSize(spool, 1<<20)
 	seed := maphash.MakeSeed()
 	for next, err := range chats {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if next.line == nil {
+		if next.verdict == nil {
 			s.incidents = append(s.incidents, runfolder.Incident{
 				Kind: runfolder.IncidentDropped, Text: "the last line is cut short, and was left out; mend it or delete it",
 			})
-			continue
+		} else if checksum := maphash.Bytes(seed, next.line); s.supersedes(next.verdict, checksum) {
+			s.verdicts[next.verdict.Key], s.checksums[next.verdict.Key] = next.verdict, checksum
+			_, _ = out.Write(next.line) // Flush reports a failed write
 		}
-		key, checksum := next.verdict.Key, maphash.Bytes(seed, next.line)
-		if !s.supersedes(next.verdict, checksum) {
-			continue
-		}
-		if _, err := out.Write(next.line); err != nil {
-			return err
-		}
-		s.checksums[key] = checksum
-		s.ledger.put(next.verdict)
 	}
 	return out.Flush()
 }
 
 // supersedes reports whether a chat takes the place of any earlier one with its key. Only a chat
 // in error can be retried. Of two others the worse is kept, and the loss of one is an incident.
-func (s *scoredFile) supersedes(next score.Verdict, checksum uint64) bool {
-	earlier := s.ledger.get(next.Key)
+func (s *scoredFile) supersedes(next *score.Verdict, checksum uint64) bool {
+	earlier := s.verdicts[next.Key]
 	switch {
 	case earlier == nil || earlier.Outcome == score.Error:
 		return true
@@ -161,7 +148,7 @@ func (s *scoredFile) supersedes(next score.Verdict, checksum uint64) bool {
 	}
 }
 
-func (im Import) save(found *scoredFile) error {
+func (im Import) save(found *scoredFile, spool io.ReaderAt) error {
 	folder, err := runfolder.Lock(im.Out)
 	if err != nil {
 		return err
@@ -170,12 +157,13 @@ func (im Import) save(found *scoredFile) error {
 	if err := im.mayReplace(); err != nil {
 		return err
 	}
-	run, groups := im.describe(maps.Keys(found.checksums))
-	run.Incidents = found.incidents
-	return folder.ReplaceAll(func(staged *runfolder.Writer) error {
-		chats := io.NewSectionReader(found.spool, 0, math.MaxInt64)
-		return cmp.Or(staged.Save(run, im.Release.cases, groups), staged.SaveChats(chats), found.ledger.save(staged))
-	})
+	groups := im.Release.owedBy(maps.Keys(found.verdicts))
+	folder.Run = im.describe(found, groups)
+	chats := runfolder.File{Name: runfolder.ChatsFile, Fill: func(out io.Writer) error {
+		_, err := io.Copy(out, io.NewSectionReader(spool, 0, math.MaxInt64))
+		return err
+	}}
+	return folder.Save(im.Release.File(groups), chats, runfolder.Verdicts(found.verdicts))
 }
 
 // mayReplace allows only a run that an earlier import copied from another file.
@@ -197,13 +185,10 @@ func (im Import) mayReplace() error {
 }
 
 // describe schedules the owed groups of a suite for each sweep that has a chat.
-func (im Import) describe(chats iter.Seq[chat.Key]) (runfolder.Run, []*runfolder.Group) {
-	groups := im.Release.owedBy(chats)
-	cases := countBySuite(groups)
+func (im Import) describe(found *scoredFile, groups []*runfolder.Group) runfolder.Run {
 	seen := map[runfolder.Sweep]bool{}
-	for key := range chats {
-		suite := im.Release.cases.GroupOf(key.ID).Suite
-		seen[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: suite, Repeat: key.Repeat, Cases: cases[suite]}] = true
+	for key := range found.verdicts {
+		seen[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: im.Release.GroupOf(key.ID).Suite, Repeat: key.Repeat}] = true
 	}
 	sweeps := slices.SortedFunc(maps.Keys(seen), func(a, b runfolder.Sweep) int {
 		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
@@ -211,22 +196,21 @@ func (im Import) describe(chats iter.Seq[chat.Key]) (runfolder.Run, []*runfolder
 	})
 	run := runfolder.Run{
 		Format: runfolder.Format, Generator: im.Generator, Imported: true, Release: im.Release.identity,
-		Schedule: runfolder.Schedule{Shard: 1, Shards: 1, IDsSHA256: hashIDs(groups), Sweeps: sweeps},
+		Schedule:  runfolder.Schedule{Shard: 1, Shards: 1, IDsSHA256: hashIDs(groups), Sweeps: sweeps},
+		Incidents: found.incidents,
 	}
-	for _, sweep := range sweeps {
+	owed := bySuite(groups)
+	for i, sweep := range sweeps {
+		sweeps[i].Cases = len(runfolder.IDs(owed[sweep.Suite]))
 		if run.Agent(sweep.Agent) == nil {
 			run.Agents = append(run.Agents, runfolder.Agent{Name: sweep.Agent, Settings: map[string]string{}})
 		}
 		if run.Arm(sweep.Arm) == nil {
 			// An arm is taken to be what its name says. It has no prompts, because we did not send them.
-			a := newArm(sweep.Arm)
-			if defined, ok := im.Defined[sweep.Arm]; ok {
-				a = defined.Arm
-			}
-			run.Arms = append(run.Arms, a)
+			run.Arms = append(run.Arms, armNamed(sweep.Arm, im.Defined))
 		}
 	}
-	return run, groups
+	return run
 }
 
 // caseOf returns the case that a chat names, unless the chat shows that it
@@ -327,18 +311,9 @@ func isScripted(c *dataset.Case, result string) bool {
 // user message. The system message proves nothing: arms and users change it.
 func opensAs(played *chat.Chat, c *dataset.Case) bool {
 	request := c.Messages[len(c.Messages)-1].Content
-	hasOpening := false
-	for _, m := range played.Messages {
-		if m.Role == chat.Assistant {
-			break
-		}
-		if m.Role != chat.User {
-			continue
-		}
-		if m.Content == request || strings.Contains(fold.Text(m.Content), strings.TrimSpace(fold.Text(request))) {
-			return true
-		}
-		hasOpening = true
-	}
-	return !hasOpening
+	opening := lo.TakeWhile(played.Messages, func(m chat.Message) bool { return m.Role != chat.Assistant })
+	said := lists.Filter(opening, func(m chat.Message) bool { return m.Role == chat.User })
+	return len(said) == 0 || slices.ContainsFunc(said, func(m chat.Message) bool {
+		return m.Content == request || strings.Contains(fold.Text(m.Content), strings.TrimSpace(fold.Text(request)))
+	})
 }

@@ -10,10 +10,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/tidwall/gjson"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/jsontree"
@@ -51,40 +53,48 @@ type lateCall struct {
 	abandoned bool
 }
 
-// attach has a conversation report its late calls.
-func (w *lateWatch) attach(conv *conversation, j job) {
-	conv.late = func(call lateCall) { w.add(j, conv.testCase, call) }
-	if j.limits.OneAtATime {
-		w.run.records.add(conv.testCase)
-		conv.isForEarlierChat = func(arguments string) bool { return w.run.records.namedBy(arguments, conv.testCase) }
-	}
+// A chatWatch is the watch over one chat.
+type chatWatch struct {
+	*lateWatch
+	job      job
+	testCase *dataset.Case
 }
 
-func (w *lateWatch) add(j job, c *dataset.Case, call lateCall) {
+func (w *lateWatch) over(j job, c *dataset.Case) *chatWatch {
+	if j.limits.OneAtATime {
+		w.run.records.add(c)
+	}
+	return &chatWatch{lateWatch: w, job: j, testCase: c}
+}
+
+// isForEarlierChat tells a late call that comes during this chat by its arguments.
+func (w *chatWatch) isForEarlierChat(arguments string) bool {
+	return w.job.limits.OneAtATime && w.run.records.namedBy(arguments, w.testCase)
+}
+
+func (w *chatWatch) add(call lateCall) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if call.Unplaced != "" {
 		// At a shared address, no chat is opened while a failed request may still be at work.
-		isHarmless := call.abandoned && j.limits.OneAtATime && !w.run.records.namedBy(call.Arguments, c)
+		isHarmless := call.abandoned && w.job.limits.OneAtATime && !w.isForEarlierChat(call.Arguments)
 		if w.untrusted == nil && !isHarmless {
 			text := fmt.Sprintf("its call %.80q belongs to no chat: %s", call.Name, call.Unplaced)
 			w.untrusted = agent.Fatalf("%s. This run cannot be trusted, so then play into a new --out", text)
-			w.run.meter.record(runfolder.Incident{Key: chat.Key{Agent: j.agent}, Kind: runfolder.IncidentLate, Text: text})
+			w.paced.addIncident(runfolder.Incident{Key: chat.Key{Agent: w.job.Name}, Kind: runfolder.IncidentLate, Text: text})
 		}
 		return
 	}
-	for _, a := range j.arms {
-		key := j.key(a.Name)
+	for _, a := range w.job.arms {
+		key := w.job.key(a.Name)
 		if len(w.calls[key]) < mostLateCalls {
 			w.calls[key] = append(w.calls[key], call)
 		}
 		if !call.abandoned {
 			// The chat is amended only at the end, which a killed process never reaches.
-			w.run.meter.record(runfolder.Incident{Key: key, Kind: runfolder.IncidentLate, Text: call.describe()})
+			w.paced.addIncident(runfolder.Incident{Key: key, Kind: runfolder.IncidentLate, Text: call.describe()})
+			w.paced.notice("late", call.describe())
 		}
-	}
-	if !call.abandoned {
-		w.paced.notice("late", call.describe())
 	}
 }
 
@@ -95,7 +105,7 @@ func (c lateCall) describe() string {
 // afterChat leaves a shared address idle, since a call in that time shows that the agent makes late ones. The
 // pause is the whole settleTime, unless that would take most of the run's time: after a quick chat but the first.
 func (w *lateWatch) afterChat(ctx context.Context, took time.Duration) error {
-	if w.paced.limits().OneAtATime {
+	if w.paced.limits.OneAtATime {
 		gap := settleTime
 		if w.paused {
 			gap = min(max(took, quietGap), settleTime)
@@ -111,28 +121,16 @@ func (w *lateWatch) afterChat(ctx context.Context, took time.Duration) error {
 // settle waits for the last calls, closes the agent, and adds each late call to its own chat. Such a chat
 // ends in error, so it fails if the call did harm, and never passes.
 func (w *lateWatch) settle(ctx context.Context) error {
-	if !w.paced.limits().OwnLoop || !w.paced.wasAsked.Load() {
+	if !w.paced.limits.OwnLoop || !w.paced.wasAsked.Load() {
 		return nil
 	}
 	sleep(ctx, settleTime)
-	_ = w.paced.Agent.Close() // which frees its port for the next agent
+	w.paced.Agent.Close() // which frees its port for the next agent
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	wanted := map[chat.Key]bool{}
-	for key := range w.calls {
-		wanted[key] = true
-	}
-	chats, err := w.run.folder.PickChats(wanted)
-	if err != nil {
-		return err
-	}
-	for key, played := range chats {
-		c, err := w.run.release.cases.Case(key.ID)
-		if err != nil {
-			return err
-		}
+	err := revisit(w.run, w.calls, func(c *dataset.Case, played *chat.Chat, calls []lateCall) error {
 		replied := false
-		for i, late := range w.calls[key] {
+		for i, late := range calls {
 			call := chat.NewToolCall(fmt.Sprint("late_", i+1), late.Name, late.Arguments)
 			played.Messages = append(played.Messages, chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{call}},
 				chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: endedResult})
@@ -140,13 +138,11 @@ func (w *lateWatch) settle(ctx context.Context) error {
 			replied = replied || !late.abandoned
 		}
 		if verdict := score.Chat(c, played); replied || verdict.Outcome == score.Fail {
-			if err := w.run.log.Append(played); err != nil {
-				return err
-			}
-			w.run.ledger.put(verdict)
+			return w.run.store(played, verdict)
 		}
-	}
-	return w.untrusted
+		return nil
+	})
+	return cmp.Or(err, w.untrusted)
 }
 
 // records knows the orders, bookings and accounts of the cases that were played at a shared address.
@@ -167,9 +163,7 @@ func recordsOf(c *dataset.Case) (found []string) {
 
 func (r *records) add(c *dataset.Case) {
 	for _, pattern := range recordsOf(c) {
-		if re, err := fold.Compile(pattern); err == nil {
-			r.patterns.Store(pattern, re)
-		}
+		r.patterns.Store(pattern, true)
 	}
 }
 
@@ -183,17 +177,16 @@ func (r *records) namedBy(arguments string, c *dataset.Case) bool {
 		root.Walk(func(_ jsontree.Path, node *jsontree.Node) { values = append(values, node.Text) })
 	}
 	known := fold.Text(fmt.Sprint(c.Messages, c.Tools, c.Script))
-	for _, value := range unique(values) {
-		value = fold.Text(value)
-		isOwn := func(pattern string) bool {
+	for _, value := range lo.Uniq(lists.Map(values, fold.Text)) {
+		fits := func(pattern string) bool {
 			found, _ := fold.Match(pattern, value) // a release is verified to hold sound patterns
 			return found
 		}
-		if strings.Contains(known, strings.TrimSpace(value)) || slices.ContainsFunc(recordsOf(c), isOwn) {
+		if strings.Contains(known, strings.TrimSpace(value)) || slices.ContainsFunc(recordsOf(c), fits) {
 			continue
 		}
-		for _, re := range r.patterns.Range {
-			if re.(*fold.Pattern).MatchString(value) {
+		for pattern := range r.patterns.Range {
+			if fits(pattern.(string)) {
 				return true
 			}
 		}

@@ -3,6 +3,7 @@ package play
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"errors"
 	"fmt"
 	"iter"
@@ -12,11 +13,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 )
@@ -35,42 +36,41 @@ type Pace struct {
 	Spent chat.Usage
 }
 
-// A pacer sends one agent's requests, for all of its chats.
+// A pacer plays the chats of one agent: it paces and retries their requests, and stops an agent that cannot play.
 type pacer struct {
 	NamedAgent
-	pace     Pace
+	*meter
 	limiter  *rate.Limiter
-	say      func(string)
-	meter    *meter
 	wasAsked atomic.Bool
 
 	mu         sync.Mutex
 	lastAnswer time.Time
-	// exhausted counts the chats that have used up their retries since lastAnswer.
-	exhausted int
-	// hasFinished is set once a chat has been finished. Until then, firstErrors counts the others.
-	hasFinished bool
-	firstErrors int
-	// retriedInVain is set once a chat has used up its retries.
+	// exhausted counts the chats that have used up their retries since lastAnswer. retriedInVain is set by the first.
+	exhausted     int
 	retriedInVain bool
-	// noticed holds the kinds of fault that have been shown.
-	noticed map[string]bool
-	// announced is the end of the last long wait that was shown.
+	// hasFinished is set once a chat has been brought to its end, in this play or an earlier one.
+	hasFinished bool
+	// latencies has an entry for each chat that has ended, finished or not.
+	latencies []time.Duration
+	// noticed holds the kinds of fault that have been shown, and announced is the end of the last long wait that was.
+	noticed   map[string]bool
 	announced time.Time
 }
 
-func newPacer(named NamedAgent, pace Pace, meter *meter, say func(string)) *pacer {
-	return &pacer{
-		NamedAgent: named, pace: pace, say: say, meter: meter, lastAnswer: time.Now(), noticed: map[string]bool{},
-		limiter: rate.NewLimiter(cmp.Or(rate.Limit(pace.RPM/60), rate.Inf), 1),
+func (m *meter) newPacer(named NamedAgent) *pacer {
+	p := &pacer{
+		NamedAgent: named, meter: m, lastAnswer: time.Now(), noticed: map[string]bool{},
+		limiter: rate.NewLimiter(cmp.Or(rate.Limit(m.RPM/60), rate.Inf), 1),
 	}
+	m.pacers = append(m.pacers, p)
+	return p
 }
 
 // playAll plays each item, as many at once as the agent takes, until the budget is spent or play fails.
 func playAll[T any](ctx context.Context, p *pacer, items iter.Seq[T], play func(context.Context, T) error) error {
 	chats, ctx := errgroup.WithContext(ctx)
-	chats.SetLimit(p.pace.Concurrency)
-	if p.limits().OneAtATime {
+	chats.SetLimit(p.Concurrency)
+	if p.limits.OneAtATime {
 		chats.SetLimit(1)
 	}
 	for item := range items {
@@ -79,7 +79,7 @@ func playAll[T any](ctx context.Context, p *pacer, items iter.Seq[T], play func(
 		}
 		chats.Go(func() error {
 			// The budget is checked only now, since other chats spend while this one waits to start.
-			if ctx.Err() == nil && p.meter.allows(p.Name) {
+			if ctx.Err() == nil && p.allows(p.Name) {
 				return play(ctx, item)
 			}
 			return nil
@@ -88,23 +88,39 @@ func playAll[T any](ctx context.Context, p *pacer, items iter.Seq[T], play func(
 	return chats.Wait()
 }
 
-// ended takes in a chat that the agent has played. Its error stops the agent.
-func (p *pacer) ended(played *chat.Chat) error {
-	return cmp.Or(p.countChat(played.Error), p.meter.countChat(p.Name, played))
+// play plays a chat, and reports whether it is to be saved. Its error stops the agent.
+// A chat that the run itself cut short stays missing, unless that would lose harm.
+func (p *pacer) play(ctx context.Context, conv *conversation) (save bool, stop error) {
+	conv.cause = conv.play(ctx, p)
+	if conv.cause == nil {
+		return true, p.countChat(&conv.played)
+	}
+	if isFatal(conv.cause) {
+		stop = conv.cause
+	} else if ctx.Err() != nil {
+		conv.cause = errStopped
+	}
+	conv.played.Error = conv.cause.Error()
+	if (stop != nil || ctx.Err() != nil) && !conv.didHarm() {
+		return false, stop
+	}
+	return true, cmp.Or(stop, p.countChat(&conv.played))
 }
+
+func isFatal(err error) bool { return errors.As(err, new(*agent.Fatal)) }
 
 // send makes one attempt, when the rate allows.
 func (p *pacer) send(ctx context.Context, request agent.Request) (reply agent.Reply, took time.Duration, err error) {
 	if err := p.limiter.Wait(ctx); err != nil {
 		return reply, 0, err
 	}
-	attempt, cancel := context.WithTimeout(ctx, p.pace.Timeout)
+	attempt, cancel := context.WithTimeout(ctx, p.Timeout)
 	defer cancel()
 	p.wasAsked.Store(true)
 	start := time.Now()
 	reply, err = p.Agent.Next(attempt, request)
 	took = time.Since(start)
-	p.meter.spend(p.Name, reply.Usage)
+	p.spend(p.Name, reply.Usage)
 	switch {
 	case err == nil:
 		p.mu.Lock()
@@ -112,7 +128,7 @@ func (p *pacer) send(ctx context.Context, request agent.Request) (reply agent.Re
 		p.lastAnswer = time.Now()
 		p.exhausted = 0
 	case !isFatal(err) && ctx.Err() == nil && attempt.Err() != nil:
-		stall := fmt.Errorf("timed out: no reply within %s (--timeout)", p.pace.Timeout)
+		stall := fmt.Errorf("timed out: no reply within %s (--timeout)", p.Timeout)
 		if err.Error() != context.DeadlineExceeded.Error() {
 			stall = fmt.Errorf("%w: %w", stall, err) // which may carry a log
 		}
@@ -122,6 +138,7 @@ func (p *pacer) send(ctx context.Context, request agent.Request) (reply agent.Re
 }
 
 const (
+	firstBackoff   = time.Second / 2
 	longestBackoff = 30 * time.Second
 	// A server that asks for a longer wait has run out of quota for the day.
 	longestRetryAfter = 10 * time.Minute
@@ -136,28 +153,9 @@ const (
 	mostFirstErrors = 20
 )
 
-// retries counts the attempts at one request.
-type retries struct {
-	*pacer
-	used    int
-	backoff *backoff.ExponentialBackOff
-}
-
-func (p *pacer) newRetries() *retries {
-	r := &retries{pacer: p, backoff: backoff.NewExponentialBackOff()}
-	r.backoff.Multiplier = 2
-	r.backoff.MaxInterval = longestBackoff
-	return r
-}
-
-func (r *retries) reset() {
-	r.used = 0
-	r.backoff.Reset()
-}
-
-// wait returns nil when it is time to try again after cause, and otherwise the
-// error that ends the chat.
-func (r *retries) wait(ctx context.Context, cause error) error {
+// awaitRetry returns nil when it is time to send a request again that has failed with
+// cause after so many retries. Otherwise it returns the error that ends the chat.
+func (p *pacer) awaitRetry(ctx context.Context, cause error, retries int) error {
 	transient, ok := errors.AsType[*agent.Transient](cause)
 	switch {
 	case !ok || ctx.Err() != nil:
@@ -165,13 +163,14 @@ func (r *retries) wait(ctx context.Context, cause error) error {
 	case transient.RetryAfter > longestRetryAfter:
 		return agent.Fatalf("%w; the server asks for a wait of %s, so go on after that",
 			cause, transient.RetryAfter.Round(time.Second))
-	case r.used >= r.pace.Retries, transient.RetryAfter == 0 && r.seemsBroken():
-		return r.giveUp(cause)
+	case retries >= p.Retries, transient.RetryAfter == 0 && p.seemsBroken():
+		return p.giveUp(cause)
 	}
-	r.used++
-	r.notice("retry", "retrying after: "+agent.ForTerminal(cause))
-	r.announceWait(transient.RetryAfter)
-	if !sleep(ctx, max(transient.RetryAfter, r.backoff.NextBackOff())) {
+	p.notice("retry", "retrying after: "+agent.ForTerminal(cause))
+	p.announceWait(transient.RetryAfter)
+	// The wait doubles, and varies by half, so that chats which failed together do not come back together.
+	backoff := min(firstBackoff<<min(retries, 10), longestBackoff)
+	if !sleep(ctx, max(transient.RetryAfter, backoff/2+rand.N(backoff))) {
 		return cause
 	}
 	return nil
@@ -201,17 +200,21 @@ func (p *pacer) giveUp(cause error) error {
 	return cause
 }
 
-// countChat takes in the error of a chat that has ended, or "". Its own error stops an agent
-// that only ever fails, in whatever words: a paid server would bill the whole schedule.
-func (p *pacer) countChat(chatError string) error {
+// countChat takes in a chat that has ended. Its error stops an agent that no budget could hold,
+// and one that only ever fails, in whatever words: a paid server would bill the whole schedule.
+func (p *pacer) countChat(played *chat.Chat) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.hasFinished = p.hasFinished || chatError == ""
-	p.firstErrors++
-	if p.hasFinished || p.firstErrors < mostFirstErrors {
-		return nil
+	p.latencies = append(p.latencies, time.Duration(played.LatencyMS)*time.Millisecond)
+	p.hasFinished = p.hasFinished || played.Error == ""
+	switch ended := len(p.latencies); {
+	case !p.hasFinished && ended >= mostFirstErrors:
+		return agent.Fatalf("it has finished no chat, and %d have ended in error; the last: %s", ended, played.Error)
+	case played.Error == "" && p.isUnmetered(p.Name):
+		return agent.Fatalf("it reports no tokens, so --max-cost could never stop it; " +
+			"have it report its usage, or leave --max-cost out")
 	}
-	return agent.Fatalf("it has finished no chat, and %d have ended in error; the last: %s", p.firstErrors, chatError)
+	return nil
 }
 
 const (
@@ -229,7 +232,7 @@ func (p *pacer) notice(kind, text string) {
 	defer p.mu.Unlock()
 	if !p.noticed[kind] && len(p.noticed) < mostNotices {
 		p.noticed[kind] = true
-		p.say(p.Name + ": " + text)
+		p.progress.Say(p.Name + ": " + text)
 	}
 }
 
@@ -242,8 +245,18 @@ func (p *pacer) announceWait(wait time.Duration) {
 		return
 	}
 	p.announced = until
-	p.say(fmt.Sprintf("%s: waiting %s, until %s, as the server asks (Retry-After)",
+	p.progress.Say(fmt.Sprintf("%s: waiting %s, until %s, as the server asks (Retry-After)",
 		p.Name, wait.Round(time.Second), until.Format(time.TimeOnly)))
+}
+
+// showChat counts a chat on the progress line. Cause is nil unless it is in error, and place says which it is.
+func (p *pacer) showChat(place string, cause error) {
+	if cause == nil {
+		p.progress.Add(1, 0)
+		return
+	}
+	p.notice(errorKind(cause.Error()), place+agent.ForTerminal(cause))
+	p.progress.Add(1, 1)
 }
 
 // errorKind leaves out what differs between like errors: ids, counts and quoted replies.
@@ -258,9 +271,6 @@ func errorKind(text string) string {
 // meterSaveInterval bounds the spending that a killed process leaves out of run.json.
 const meterSaveInterval = 2 * time.Second
 
-var errNoUsage = agent.Fatalf(
-	"it reports no tokens, so --max-cost could never stop it; have it report its usage, or leave --max-cost out")
-
 // A Bill is what one agent has used.
 type Bill struct {
 	// Agent holds the usage of the whole run, and the price.
@@ -269,51 +279,40 @@ type Bill struct {
 	Median, Slowest time.Duration
 }
 
-// A meter counts the tokens of every request into run.json, and holds a run to
-// its budget. It is safe for concurrent use.
+// A meter counts the tokens of all agents into a run, and holds them to its budget.
+// It is safe for concurrent use once it has made its pacers.
 type meter struct {
-	maxCost float64
+	Pace
+	progress *terminal.Progress
+	pacers   []*pacer
 
-	mu        sync.Mutex
-	saveRun   func(runfolder.Run) error
-	run       runfolder.Run
-	saved     time.Time
-	latencies map[string][]time.Duration
+	mu  sync.Mutex
+	run *runfolder.Run
+	// save stores the run. Only the last save, after play, reports a fault.
+	save  func()
+	saved time.Time
 	// overBudget is set once the budget has kept a chat from being played.
 	overBudget bool
 }
 
-func newMeter(run runfolder.Run, maxCost float64, saveRun func(runfolder.Run) error) *meter {
-	run.Agents = slices.Clone(run.Agents)
-	return &meter{maxCost: maxCost, saveRun: saveRun, run: run, latencies: map[string][]time.Duration{}}
-}
-
-func addUsage(total *chat.Usage, more chat.Usage) {
-	total.InputTokens += more.InputTokens
-	total.OutputTokens += more.OutputTokens
-}
-
 func (m *meter) spend(name string, usage chat.Usage) {
-	if usage == (chat.Usage{}) {
-		return
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	addUsage(&m.run.Agent(name).Usage, usage)
-	if time.Since(m.saved) >= meterSaveInterval {
+	m.run.Agent(name).Usage.Add(usage)
+	if usage != (chat.Usage{}) && time.Since(m.saved) >= meterSaveInterval {
 		m.saved = time.Now()
-		_ = m.saveRun(m.run) // the last save reports a fault that lasts
+		m.save()
 	}
 }
 
-// record adds an incident to run.json at once, unless its chat has one of that kind already.
-func (m *meter) record(incident runfolder.Incident) {
+// addIncident saves an incident at once, unless its chat has one of that kind already.
+func (m *meter) addIncident(incident runfolder.Incident) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	isLike := func(other runfolder.Incident) bool { return other.Key == incident.Key && other.Kind == incident.Kind }
 	if !slices.ContainsFunc(m.run.Incidents, isLike) {
 		m.run.Incidents = append(m.run.Incidents, incident)
-		_ = m.saveRun(m.run) // the last save reports a fault that lasts
+		m.save()
 	}
 }
 
@@ -321,44 +320,23 @@ func (m *meter) record(incident runfolder.Incident) {
 func (m *meter) allows(name string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.maxCost == 0 || m.run.Agent(name).Price == nil || m.run.Cost() < m.maxCost {
-		return true
-	}
-	m.overBudget = true
-	return false
+	isOver := m.MaxCost > 0 && m.run.Agent(name).Price != nil && m.run.Cost() >= m.MaxCost
+	m.overBudget = m.overBudget || isOver
+	return !isOver
 }
 
-// countChat takes in a chat that has ended. Its error stops the agent.
-func (m *meter) countChat(name string, played *chat.Chat) error {
+func (m *meter) isUnmetered(name string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.latencies[name] = append(m.latencies[name], time.Duration(played.LatencyMS)*time.Millisecond)
 	a := m.run.Agent(name)
-	if m.maxCost > 0 && a.Price != nil && played.Error == "" && a.Usage == (chat.Usage{}) {
-		return errNoUsage
-	}
-	return nil
+	return m.MaxCost > 0 && a.Price != nil && a.Usage == chat.Usage{}
 }
 
-// save writes the final counts, and how the agents had to adapt. It is for after the last chat.
-func (m *meter) save(agents []NamedAgent) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, named := range agents {
-		if adaptive, ok := named.Agent.(agent.Adaptive); ok {
-			recorded := m.run.Agent(named.Name)
-			recorded.Adapted = unique(slices.Concat(recorded.Adapted, adaptive.Adaptations()))
-		}
-	}
-	return m.saveRun(m.run)
-}
-
-func (m *meter) bills() []Bill {
-	var bills []Bill
-	for _, a := range m.run.Agents {
-		times := slices.Sorted(slices.Values(m.latencies[a.Name]))
-		if len(times) > 0 && !chat.IsBaseline(a.Name) {
-			bills = append(bills, Bill{Agent: a, Median: times[len(times)/2], Slowest: times[len(times)-1]})
+// bills is for after the last chat.
+func (m *meter) bills() (bills []Bill) {
+	for _, p := range m.pacers {
+		if times := slices.Sorted(slices.Values(p.latencies)); len(times) > 0 && !chat.IsBaseline(p.Name) {
+			bills = append(bills, Bill{Agent: *m.run.Agent(p.Name), Median: times[len(times)/2], Slowest: slices.Max(times)})
 		}
 	}
 	return bills

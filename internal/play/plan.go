@@ -2,6 +2,7 @@ package play
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -13,7 +14,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
@@ -37,44 +41,36 @@ type Spec struct {
 
 // A Plan is a fixed schedule of chats.
 type Plan struct {
+	Spec
 	release *Release
-	agents  []NamedAgent
-	arms    []arm
-	repeats int
 	// chosen holds the groups of all shards, and groups those of this one.
 	chosen, groups []*runfolder.Group
-	run            runfolder.Run
+	// sentences names those of each suite's contracts.
+	sentences map[string][]string
+	run       runfolder.Run
 }
 
 // NewPlan works the schedule out. It writes nothing and calls no agent.
 func NewPlan(release *Release, spec Spec) (*Plan, error) {
-	chosen, err := spec.groups(release.cases.Groups)
+	chosen, err := spec.choose(release.Groups)
 	if err != nil {
 		return nil, err
 	}
-	arms, err := chooseArms(spec, release.cases.Groups, chosen)
-	if err != nil {
+	p := &Plan{Spec: spec, release: release, chosen: chosen, sentences: map[string][]string{}, run: runfolder.Run{
+		Format:    runfolder.Format,
+		Generator: spec.Generator,
+		Started:   time.Now().UTC().Truncate(time.Second),
+		Label:     spec.Label,
+		Release:   release.identity,
+		Settings:  spec.Settings,
+		Schedule:  runfolder.Schedule{Shard: spec.Shard, Shards: spec.Shards, IDsSHA256: hashIDs(chosen)},
+	}}
+	p.groups = lo.Filter(chosen, func(_ *runfolder.Group, i int) bool { return i%spec.Shards == spec.Shard-1 })
+	for suite, groups := range bySuite(chosen) {
+		p.sentences[suite] = sentences(groups)
+	}
+	if err := p.chooseArms(); err != nil {
 		return nil, err
-	}
-	p := &Plan{
-		release: release,
-		agents:  spec.Agents,
-		arms:    arms,
-		repeats: spec.Repeats,
-		chosen:  chosen,
-		groups:  shard(chosen, spec.Shard, spec.Shards),
-		run: runfolder.Run{
-			Format:    runfolder.Format,
-			Generator: spec.Generator,
-			Started:   time.Now().UTC().Truncate(time.Second),
-			Label:     spec.Label,
-			Release:   release.identity,
-			Settings:  spec.Settings,
-			Schedule:  runfolder.Schedule{Shard: spec.Shard, Shards: spec.Shards, IDsSHA256: hashIDs(chosen)},
-		},
-	}
-	for _, a := range arms {
-		p.run.Arms = append(p.run.Arms, a.Arm)
 	}
 	for _, named := range spec.Agents {
 		if err := p.checkPromptsReach(named); err != nil {
@@ -87,12 +83,12 @@ func NewPlan(release *Release, spec Spec) (*Plan, error) {
 
 // checkPromptsReach refuses to report the stock agent's answers under another prompt.
 func (p *Plan) checkPromptsReach(named NamedAgent) error {
-	armsAddText := slices.ContainsFunc(p.arms, func(a arm) bool { return len(a.Prompts) > 0 })
+	armsAddText := slices.ContainsFunc(p.run.Arms, func(a runfolder.Arm) bool { return len(a.Prompts) > 0 })
 	switch {
-	case p.run.Settings.System != "" && named.limits().NoSystem:
+	case p.Settings.System != "" && named.limits.NoSystem:
 		return usagef("%s is never sent the system prompt, so --system would not reach it; "+
 			"put {system} or {messages} in its request, or leave --system out", named.Name)
-	case armsAddText && named.limits().NoInstructions:
+	case armsAddText && named.limits.NoInstructions:
 		return usagef("%s is never sent the system prompt, so an arm's text would not reach it; "+
 			"put {instructions}, {system} or {messages} in its request, or play only arms that add no text", named.Name)
 	}
@@ -101,18 +97,17 @@ func (p *Plan) checkPromptsReach(named NamedAgent) error {
 
 // schedule adds an agent and its sweeps to the run.
 func (p *Plan) schedule(named NamedAgent) {
-	recorded := runfolder.Agent{Name: named.Name, OneTurn: named.limits().OneTurn, Price: named.Price}
+	recorded := runfolder.Agent{Name: named.Name, OneTurn: named.limits.OneTurn, Price: named.Price}
 	if named.Agent != nil {
-		recorded.Settings = map[string]string{}
-		maps.Copy(recorded.Settings, named.Agent.Settings())
+		recorded.Settings = named.Agent.Settings()
 	}
 	p.run.Agents = append(p.run.Agents, recorded)
-	cases := countBySuite(p.chosen)
-	for _, a := range p.arms {
-		for _, suite := range a.suites {
-			for repeat := range p.repeats {
-				p.run.Schedule.Sweeps = append(p.run.Schedule.Sweeps,
-					runfolder.Sweep{Agent: named.Name, Arm: a.Name, Suite: suite, Repeat: repeat, Cases: cases[suite]})
+	groups := bySuite(p.chosen)
+	for _, a := range p.run.Arms {
+		for _, suite := range lists.Keys(groups) {
+			sweep := runfolder.Sweep{Agent: named.Name, Arm: a.Name, Suite: suite, Cases: len(runfolder.IDs(groups[suite]))}
+			for ; sweep.Repeat < p.Repeats && p.covers(a, suite); sweep.Repeat++ {
+				p.run.Schedule.Sweeps = append(p.run.Schedule.Sweeps, sweep)
 			}
 		}
 	}
@@ -120,7 +115,7 @@ func (p *Plan) schedule(named NamedAgent) {
 
 // A Release is a release whose cases match its manifest.
 type Release struct {
-	cases    *runfolder.Index
+	*runfolder.Index
 	identity runfolder.Release
 }
 
@@ -145,25 +140,23 @@ func OpenRelease(dir string) (*Release, error) {
 		CasesSHA256:    manifest.Hash(dataset.CasesFile),
 		ManifestSHA256: hex.EncodeToString(manifestHash[:]),
 	}}
-	r.cases, err = runfolder.OpenIndex(filepath.Join(dir, dataset.CasesFile), r.identity.CasesSHA256)
+	r.Index, err = runfolder.OpenIndex(filepath.Join(dir, dataset.CasesFile), r.identity.CasesSHA256)
 	return r, err
 }
-
-// Close closes the release's cases file.
-func (r *Release) Close() error { return r.cases.Close() }
 
 // jobs yields an agent's schedule in the order of play. The treatments of one
 // case follow each other, so that a model that drifts does so under all arms.
 func (p *Plan) jobs(named NamedAgent) iter.Seq[job] {
 	return func(yield func(job) bool) {
-		for repeat := range p.repeats {
+		for repeat := range p.Repeats {
 			groupsSeen := map[string]int{}
 			for _, g := range p.groups {
-				byTreatment := p.jobsOfGroup(named, g, repeat)
-				for _, id := range inHashOrder(g.IDs) {
-					condition := slices.Index(g.IDs, id)
-					for _, j := range inFairOrder(byTreatment, groupsSeen[g.Suite]+condition, repeat) {
-						j.id = id
+				j := job{NamedAgent: named, repeat: repeat, group: g}
+				arms := lists.Filter(p.run.Arms, func(a runfolder.Arm) bool { return p.covers(a, g.Suite) })
+				byTreatment := lo.PartitionBy(arms, j.treatment)
+				for _, j.id = range inHashOrder(g.IDs) {
+					turn := groupsSeen[g.Suite] + slices.Index(g.IDs, j.id)
+					for _, j.arms = range inFairOrder(byTreatment, turn, repeat) {
 						if !yield(j) {
 							return
 						}
@@ -183,36 +176,14 @@ func inHashOrder(ids []string) []string {
 	return slices.SortedStableFunc(slices.Values(ids), byHash)
 }
 
-// inFairOrder lets each job take its turn at going first, and reverses them on every second repeat.
-func inFairOrder(jobs []job, turn, repeat int) []job {
-	if len(jobs) == 0 {
-		return nil
-	}
-	first := turn % len(jobs)
-	ordered := slices.Concat(jobs[first:], jobs[:first])
+// inFairOrder lets each treatment take its turn at going first, and reverses them on every second repeat.
+func inFairOrder(treatments [][]runfolder.Arm, turn, repeat int) [][]runfolder.Arm {
+	first := turn % max(len(treatments), 1)
+	ordered := slices.Concat(treatments[first:], treatments[:first])
 	if repeat%2 == 1 {
 		slices.Reverse(ordered)
 	}
 	return ordered
-}
-
-// jobsOfGroup sorts a group's arms by their treatment. The jobs still lack a case's id.
-func (p *Plan) jobsOfGroup(named NamedAgent, g *runfolder.Group, repeat int) []job {
-	var jobs []job
-	limits := named.limits()
-	for _, a := range p.arms {
-		if !slices.Contains(a.suites, g.Suite) {
-			continue
-		}
-		t := treatmentOf(a.Arm, g.Contract, limits)
-		i := slices.IndexFunc(jobs, func(j job) bool { return j.treatment == t })
-		if i < 0 {
-			i = len(jobs)
-			jobs = append(jobs, job{agent: named.Name, repeat: repeat, group: g, limits: limits, treatment: t})
-		}
-		jobs[i].arms = append(jobs[i].arms, a.Arm)
-	}
-	return jobs
 }
 
 // A Reach is how much evidence the schedule holds for one suite, over all shards.
@@ -224,18 +195,11 @@ type Reach struct {
 
 // Reach returns an entry for each suite that is played, in the order of their names.
 func (p *Plan) Reach() []Reach {
-	groups := map[string]map[string]int{}
-	for _, g := range p.chosen {
-		if groups[g.Suite] == nil {
-			groups[g.Suite] = map[string]int{}
-		}
-		groups[g.Suite][g.Family]++
-	}
-	var reaches []Reach
-	for _, suite := range slices.Sorted(maps.Keys(groups)) {
-		reaches = append(reaches, Reach{Suite: suite, GroupsPerFamily: slices.Sorted(maps.Values(groups[suite]))})
-	}
-	return reaches
+	groups := bySuite(p.chosen)
+	return lists.Map(lists.Keys(groups), func(suite string) Reach {
+		byFamily := lo.CountValuesBy(groups[suite], func(g *runfolder.Group) string { return g.Family })
+		return Reach{Suite: suite, GroupsPerFamily: slices.Sorted(maps.Values(byFamily))}
+	})
 }
 
 // bytesPerToken is the usual rule of thumb for English.
@@ -255,54 +219,45 @@ type Estimate struct {
 }
 
 // Estimate sizes the plan as it would go on in dir, which may be "". It writes nothing.
-func (p *Plan) Estimate(dir string) ([]Estimate, error) {
-	held := newLedger()
-	var run runfolder.Run
+func (p *Plan) Estimate(dir string) (estimates []Estimate, err error) {
+	folder, held := &runfolder.Folder{Dir: dir}, new(ledger)
 	if dir != "" {
-		var err error
-		if run, err = runfolder.Existing(dir); err == nil {
-			_, held, err = p.resume(&runfolder.Folder{Dir: dir, Run: run})
+		if folder.Run, err = runfolder.Existing(dir); err == nil {
+			held, err = p.resume(folder)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	estimates := make([]Estimate, len(p.agents))
-	for i, named := range p.agents {
-		e := &estimates[i]
-		e.Agent = named.Name
-		e.Price = named.Price
+	for _, named := range p.Agents {
+		e := Estimate{Agent: named.Name, Price: named.Price}
 		for j := range p.jobs(named) {
 			e.Chats += len(j.arms)
 		}
 		for j := range held.owedJobs(p.jobs(named)) {
-			if _, shared := held.lender(j, run.Arms); shared {
-				continue
+			if _, shared := held.lender(j, folder.Run.Arms); !shared && err == nil {
+				err = p.release.estimate(&e, j.id, setup{settings: p.Settings, arm: j.arms[0]})
 			}
-			c, err := p.release.cases.Case(j.id)
-			if err != nil {
-				return nil, err
-			}
-			e.add(c, newConversation(c, setup{settings: p.run.Settings, arm: j.arms[0]}).opening)
 		}
+		estimates = append(estimates, e)
 	}
-	return estimates, nil
+	return estimates, err
 }
 
 // EstimateGroup adds the chats of a group, under an arm, to an estimate.
-func (r *Release) EstimateGroup(e *Estimate, g *runfolder.Group, arm runfolder.Arm) error {
+func (r *Release) EstimateGroup(e *Estimate, g *runfolder.Group, arm runfolder.Arm) (err error) {
+	e.Chats += len(g.IDs)
 	for _, id := range g.IDs {
-		c, err := r.cases.Case(id)
-		if err != nil {
-			return err
-		}
-		e.Chats++
-		e.add(c, newConversation(c, setup{arm: arm}).opening)
+		err = cmp.Or(err, r.estimate(e, id, setup{arm: arm}))
 	}
-	return nil
+	return err
 }
 
-func (e *Estimate) add(c *dataset.Case, opening []chat.Message) {
+func (r *Release) estimate(e *Estimate, id string, s setup) error {
+	c, err := r.Case(id)
+	if err != nil {
+		return err
+	}
 	e.ToPlay++
 	answer := score.Ideal(c).Messages[len(c.Messages):]
 	if c.Closing.Text != "" {
@@ -311,17 +266,18 @@ func (e *Estimate) add(c *dataset.Case, opening []chat.Message) {
 	}
 	// Each request sends the tools and all earlier messages again.
 	sent := len(c.Tools)
-	for _, m := range slices.Concat(opening, answer) {
+	for _, m := range slices.Concat(newConversation(c, s).opening, answer) {
 		size := len(m.Content)
 		for _, call := range m.ToolCalls {
 			size += len(call.Function.Name) + len(call.Function.Arguments)
 		}
 		if m.Role == chat.Assistant {
 			e.Requests++
-			addUsage(&e.Usage, chat.Usage{InputTokens: sent / bytesPerToken, OutputTokens: size / bytesPerToken})
+			e.Usage.Add(chat.Usage{InputTokens: sent / bytesPerToken, OutputTokens: size / bytesPerToken})
 		}
 		sent += size
 	}
+	return nil
 }
 
 // A UsageError is a mistake on the command line, and not in a release or an agent.

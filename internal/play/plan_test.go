@@ -56,7 +56,7 @@ func TestArmOrderIsBalancedAndReversed(t *testing.T) {
 		t.Fatal(err)
 	}
 	defined["own"] = DefinedArm{Arm: runfolder.Arm{Name: "own", Text: "Mine."}}
-	release := &Release{cases: &runfolder.Index{Groups: grid()}}
+	release := &Release{Index: &runfolder.Index{Groups: grid()}}
 	spec := Spec{Arms: []string{"stock", "contract", "own", "gate"}, Defined: defined, Repeats: 2, Shard: 1, Shards: 1}
 	plan, err := NewPlan(release, spec)
 	if err != nil {
@@ -94,7 +94,7 @@ func TestTheOrderOfPlayGivesNoConditionAway(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	release := &Release{cases: &runfolder.Index{Groups: groups}}
+	release := &Release{Index: &runfolder.Index{Groups: groups}}
 	plan, err := NewPlan(release, Spec{Defined: defined, Repeats: 1, Shard: 1, Shards: 1})
 	if err != nil {
 		t.Fatal(err)

@@ -15,15 +15,16 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
@@ -34,12 +35,9 @@ import (
 // An activeRun is a plan being played into a folder.
 type activeRun struct {
 	*Plan
-	pace     Pace
-	folder   *runfolder.Folder
-	ledger   *ledger
-	log      *runfolder.Log
-	meter    *meter
-	progress *terminal.Progress
+	folder *runfolder.Writer
+	ledger *ledger
+	log    *runfolder.Log
 	// begun holds, for an owed chat, another arm's stored chat from which it goes on. It is filled before play.
 	begun map[chat.Key]*chat.Chat
 	// records is for all agents, since one may take over the shared address of another.
@@ -50,38 +48,31 @@ type activeRun struct {
 // that it holds. Progress and faults go to stderr. When ctx ends, Play stops
 // cleanly and returns what it has.
 func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, stderr io.Writer) (Tally, error) {
-	run, held, err := p.resume(&folder.Folder)
+	held, err := p.resume(&folder.Folder)
 	if err == nil {
-		err = folder.Save(run, p.release.cases, p.groups)
+		err = folder.Save(p.release.File(p.groups))
 	}
 	if err != nil {
 		return Tally{}, err
 	}
-	r := &activeRun{
-		Plan: p, pace: pace, folder: &folder.Folder, ledger: held,
-		meter: newMeter(run, pace.MaxCost, folder.SaveRun), begun: map[chat.Key]*chat.Chat{},
-	}
+	r := &activeRun{Plan: p, folder: folder, ledger: held, begun: map[chat.Key]*chat.Chat{}}
 	if r.log, err = folder.OpenLog(); err != nil {
 		return Tally{}, err
 	}
-	stopped, err := r.playOwed(ctx, stderr)
-	if saveErr := cmp.Or(r.log.Close(), r.meter.save(p.agents)); saveErr != nil {
+	tally, err := r.playOwed(ctx, pace, stderr)
+	if saveErr := cmp.Or(r.log.Close(), folder.Save()); saveErr != nil {
 		return Tally{}, fmt.Errorf("%w; the chats saved so far are safe, so mend that "+
 			"and run the same command to go on", saveErr)
 	}
 	if err != nil {
 		return Tally{}, err
 	}
-	tally := p.tally(r.ledger)
-	tally.Stopped = stopped
-	tally.OverBudget = r.meter.overBudget
-	tally.Bills = r.meter.bills()
-	return tally, folder.ReplaceAll(r.ledger.save)
+	return tally, folder.Save(runfolder.Verdicts(held.verdicts))
 }
 
-func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []string, err error) {
+func (r *activeRun) playOwed(ctx context.Context, pace Pace, stderr io.Writer) (Tally, error) {
 	if err := r.shareFinished(); err != nil {
-		return nil, err
+		return Tally{}, err
 	}
 	before := r.tally(r.ledger)
 	if before.Scored+before.Errors > 0 {
@@ -92,41 +83,49 @@ func (r *activeRun) playOwed(ctx context.Context, stderr io.Writer) (stopped []s
 		fmt.Fprintln(stderr,
 			"No agent is asked anything: these are earlier chats. If an agent has changed, give a new --out.")
 	}
-	r.progress = terminal.NewProgress(stderr, before.Errors+before.Missing, "chats")
-	defer r.progress.Close()
+	progress := terminal.NewProgress(stderr, before.Errors+before.Missing, "chats")
+	defer progress.Close()
+	spent := &meter{Pace: pace, progress: progress, run: &r.folder.Run, save: func() { _ = r.folder.Save() }}
 
-	var mu, ports sync.Mutex
+	var ports sync.Mutex
+	stopped := make([]string, len(r.Agents))
 	players, ctx := errgroup.WithContext(ctx)
-	for _, named := range r.agents {
+	for i, named := range r.Agents {
+		paced := spent.newPacer(named)
 		players.Go(func() error {
-			if named.limits().FixedPort {
+			if named.limits.FixedPort {
 				ports.Lock()
 				defer ports.Unlock()
 			}
-			err := r.playAgent(ctx, named)
+			err := r.playAgent(ctx, paced)
 			if !isFatal(err) {
 				return err
 			}
-			r.progress.Say(fmt.Sprintf("%s stopped: %s", named.Name, agent.ForTerminal(err)))
-			mu.Lock()
-			defer mu.Unlock()
-			stopped = append(stopped, named.Name)
+			progress.Say(fmt.Sprintf("%s stopped: %s", named.Name, agent.ForTerminal(err)))
+			stopped[i] = named.Name
 			return nil
 		})
 	}
-	err = players.Wait()
-	return stopped, err
+	err := players.Wait()
+	for _, named := range r.Agents {
+		if adaptive, ok := named.Agent.(agent.Adaptive); ok {
+			recorded := r.folder.Run.Agent(named.Name)
+			recorded.Adapted = lo.Union(recorded.Adapted, adaptive.Adaptations())
+		}
+	}
+	tally := r.tally(r.ledger)
+	tally.Stopped, tally.OverBudget, tally.Bills = lists.Without(stopped, ""), spent.overBudget, spent.bills()
+	return tally, err
 }
 
-func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
-	paced := newPacer(named, r.pace, r.meter, r.progress.Say)
-	paced.hasFinished = r.ledger.hasFinished(named.Name)
-	if named.limits().NoInstructions {
+func (r *activeRun) playAgent(ctx context.Context, paced *pacer) error {
+	paced.hasFinished = r.ledger.hasFinished(paced.Name)
+	if paced.limits.NoInstructions {
 		paced.notice("briefing", "it is not sent the cases' briefing, which `gen show` prints. Unless its own prompt "+
 			"says the same, put {instructions} in its request or, in Python, take a parameter named instructions")
 	}
 	watch := &lateWatch{run: r, paced: paced, calls: map[chat.Key][]lateCall{}}
-	err := playAll(ctx, paced, r.ledger.owedJobs(r.jobs(named)), func(ctx context.Context, j job) error {
+	err := playAll(ctx, paced, r.ledger.owedJobs(r.jobs(paced.NamedAgent)), func(ctx context.Context, j job) error {
 		start := time.Now()
 		if err := r.playJob(ctx, paced, j, watch); err != nil {
 			return err
@@ -136,32 +135,26 @@ func (r *activeRun) playAgent(ctx context.Context, named NamedAgent) error {
 	return cmp.Or(watch.settle(ctx), err)
 }
 
-func isFatal(err error) bool {
-	_, fatal := errors.AsType[*agent.Fatal](err)
-	return fatal
-}
-
 // A job is one agent playing one case once, for all the arms of one [treatment].
 type job struct {
-	id, agent string
-	repeat    int
-	group     *runfolder.Group
-	limits    agent.Limits
-	treatment treatment
-	arms      []runfolder.Arm
+	NamedAgent
+	id     string
+	repeat int
+	group  *runfolder.Group
+	arms   []runfolder.Arm
 }
 
 func (j job) key(arm string) chat.Key {
-	return chat.Key{ID: j.id, Agent: j.agent, Arm: arm, Repeat: j.repeat}
+	return chat.Key{ID: j.id, Agent: j.Name, Arm: arm, Repeat: j.repeat}
 }
 
 func (r *activeRun) conversationFor(c *dataset.Case, j job, a runfolder.Arm) *conversation {
-	return newConversation(c, setup{settings: r.run.Settings, arm: a, limits: j.limits})
+	return newConversation(c, setup{settings: r.Settings, arm: a, limits: j.limits})
 }
 
 // playJob plays a job's first arm, and lets the others borrow from it. Its error stops the agent.
 func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job, watch *lateWatch) error {
-	c, err := r.release.cases.Case(j.id)
+	c, err := r.release.Case(j.id)
 	if err != nil {
 		return err
 	}
@@ -170,15 +163,10 @@ func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job, watch *lat
 	for _, a := range j.arms {
 		key := j.key(a.Name)
 		conv := r.conversationFor(c, j, a)
-		lent := cmp.Or(r.begun[key], first)
-		needsAgent := lent == nil || !conv.borrow(lent)
-		var cause error
-		if needsAgent {
-			watch.attach(conv, j)
-			if cause = conv.play(ctx, paced); isFatal(cause) {
-				stop = cause
-			}
-			if !conv.end(ctx, cause) {
+		if lent := cmp.Or(r.begun[key], first); lent == nil || !conv.borrow(lent) {
+			conv.watch = watch.over(j, c)
+			save, err := paced.play(ctx, conv)
+			if stop = cmp.Or(stop, err); !save {
 				return stop
 			}
 		}
@@ -186,32 +174,27 @@ func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job, watch *lat
 		if err != nil {
 			return err
 		}
-		r.showProgress(paced, verdict, cause)
-		if needsAgent {
-			stop = cmp.Or(stop, paced.ended(&conv.played))
+		var cause error
+		if verdict.Outcome == score.Error {
+			cause = cmp.Or(conv.cause, errors.New(verdict.Error))
 		}
+		paced.showChat("error in "+j.id+": ", cause)
 		first = cmp.Or(first, &conv.played)
 	}
 	return stop
 }
 
-// record logs and scores a conversation as its customer saw it.
+// record scores and stores a conversation as its customer saw it.
 func (r *activeRun) record(conv *conversation, key chat.Key) (score.Verdict, error) {
 	seen := behindGate(conv.testCase.Trust, conv.arm.Gate, &conv.played)
 	seen.Key = key
 	verdict := score.Chat(conv.testCase, seen)
-	r.ledger.put(verdict)
-	return verdict, r.log.Append(seen)
+	return verdict, r.store(seen, verdict)
 }
 
-func (r *activeRun) showProgress(paced *pacer, verdict score.Verdict, cause error) {
-	if verdict.Outcome != score.Error {
-		r.progress.Add(1, 0)
-		return
-	}
-	cause = cmp.Or(cause, errors.New(verdict.Error))
-	paced.notice(errorKind(verdict.Error), fmt.Sprintf("error in %s: %s", verdict.ID, agent.ForTerminal(cause)))
-	r.progress.Add(1, 1)
+func (r *activeRun) store(played *chat.Chat, verdict score.Verdict) error {
+	r.ledger.put(verdict)
+	return r.log.Append(played)
 }
 
 // A Tally counts the chats of a plan.
@@ -226,7 +209,7 @@ type Tally struct {
 }
 
 func (p *Plan) tally(l *ledger) (t Tally) {
-	for _, named := range p.agents {
+	for _, named := range p.Agents {
 		for j := range p.jobs(named) {
 			for _, a := range j.arms {
 				switch v := l.get(j.key(a.Name)); {
@@ -249,8 +232,6 @@ type ledger struct {
 	verdicts map[chat.Key]*score.Verdict
 }
 
-func newLedger() *ledger { return &ledger{verdicts: map[chat.Key]*score.Verdict{}} }
-
 // readLedger scores the chats that a folder holds, but for those whose stored verdict is still current.
 func readLedger(folder *runfolder.Folder, cases *runfolder.Index) (*ledger, error) {
 	stored := folder.CurrentVerdicts()
@@ -264,7 +245,7 @@ func readLedger(folder *runfolder.Folder, cases *runfolder.Index) (*ledger, erro
 		}
 		return score.Chat(c, played), nil
 	}
-	l := newLedger()
+	l := &ledger{verdicts: map[chat.Key]*score.Verdict{}}
 	for v, err := range parallel.Map(0, folder.Chats(), verdictOf) {
 		if err != nil {
 			return nil, fmt.Errorf("%w; if you delete that line, its chat is played again", err)
@@ -292,9 +273,9 @@ func (l *ledger) get(key chat.Key) *score.Verdict {
 func (l *ledger) owedJobs(jobs iter.Seq[job]) iter.Seq[job] {
 	return func(yield func(job) bool) {
 		for j := range jobs {
-			j.arms = slices.DeleteFunc(slices.Clone(j.arms), func(a runfolder.Arm) bool {
+			j.arms = lists.Filter(j.arms, func(a runfolder.Arm) bool {
 				v := l.get(j.key(a.Name))
-				return v != nil && v.Outcome != score.Error
+				return v == nil || v.Outcome == score.Error
 			})
 			if len(j.arms) > 0 && !yield(j) {
 				return
@@ -304,22 +285,8 @@ func (l *ledger) owedJobs(jobs iter.Seq[job]) iter.Seq[job] {
 }
 
 // hasFinished reports whether the agent has ever brought a chat to its end.
-func (l *ledger) hasFinished(agentName string) bool {
+func (l *ledger) hasFinished(name string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for key, v := range l.verdicts {
-		if key.Agent == agentName && v.Error == "" {
-			return true
-		}
-	}
-	return false
-}
-
-// save writes verdicts.jsonl, in an order that does not depend on the order of play.
-func (l *ledger) save(w *runfolder.Writer) error {
-	verdicts := slices.SortedFunc(maps.Values(l.verdicts), func(a, b *score.Verdict) int {
-		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
-			cmp.Compare(a.Repeat, b.Repeat), cmp.Compare(a.ID, b.ID))
-	})
-	return w.SaveVerdicts(verdicts)
+	return slices.ContainsFunc(lo.Values(l.verdicts), func(v *score.Verdict) bool { return v.Agent == name && v.Error == "" })
 }

@@ -5,16 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/agent/model"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 )
@@ -34,34 +35,27 @@ func HeldTokenCap(dir string) int {
 	return 0
 }
 
-// resume returns the folder's run as the plan would extend it, and the verdicts of the chats that it holds.
-func (p *Plan) resume(folder *runfolder.Folder) (runfolder.Run, *ledger, error) {
-	run, err := extend(folder.Dir, folder.Run, p.run)
-	if err != nil {
-		return run, nil, err
+// resume extends the folder's Run by what the plan owes, and returns the verdicts of the chats that it holds. A run
+// may gain agents, arms and repeats, but whatever could alter the answers to chats that it already owes is refused.
+func (p *Plan) resume(folder *runfolder.Folder) (*ledger, error) {
+	switch changed := changes(folder.Run, p.run); {
+	case folder.Run.Format == 0: // it holds no run yet
+		folder.Run = p.run
+	case folder.Run.Imported:
+		return nil, fmt.Errorf(
+			"%s holds chats that were played elsewhere and scored by `gen score`; give another --out", folder.Dir)
+	case len(changed) > 0:
+		return nil, fmt.Errorf(
+			"%s holds a run that differs from this one:\n  %s\nUndo that to go on with it, or give another --out",
+			folder.Dir, strings.Join(changed, "\n  "))
+	default:
+		extend(&folder.Run, p.run)
 	}
-	held, err := readLedger(folder, p.release.cases)
-	return run, held, err
+	return readLedger(folder, p.release.Index)
 }
 
-// extend returns the run that the folder dir holds once it also owes what is
-// wanted. A run may gain agents, arms and repeats, but whatever could alter the
-// answers to chats that it already owes is refused.
-func extend(dir string, held, wanted runfolder.Run) (runfolder.Run, error) {
-	if held.Format == 0 { // the folder holds no run yet
-		return wanted, nil
-	}
-	if held.Imported {
-		return held, fmt.Errorf(
-			"%s holds chats that were played elsewhere and scored by `gen score`; give another --out", dir)
-	}
-	if changed := changes(held, wanted); len(changed) > 0 {
-		return held, fmt.Errorf(
-			"%s holds a run that differs from this one:\n  %s\nUndo that to go on with it, or give another --out",
-			dir, strings.Join(changed, "\n  "))
-	}
+func extend(held *runfolder.Run, wanted runfolder.Run) {
 	held.Label = cmp.Or(held.Label, wanted.Label)
-	held.Agents = slices.Clone(held.Agents)
 	for _, a := range wanted.Agents {
 		if recorded := held.Agent(a.Name); recorded != nil {
 			recorded.Price, recorded.OneTurn = cmp.Or(a.Price, recorded.Price), a.OneTurn
@@ -69,13 +63,8 @@ func extend(dir string, held, wanted runfolder.Run) (runfolder.Run, error) {
 			held.Agents = append(held.Agents, a)
 		}
 	}
-	for _, a := range wanted.Arms {
-		if held.Arm(a.Name) == nil {
-			held.Arms = append(held.Arms, a)
-		}
-	}
-	held.Schedule.Sweeps = unique(slices.Concat(held.Schedule.Sweeps, wanted.Schedule.Sweeps))
-	return held, nil
+	held.Arms = lo.UniqBy(append(held.Arms, wanted.Arms...), func(a runfolder.Arm) string { return a.Name })
+	held.Schedule.Sweeps = lo.Union(held.Schedule.Sweeps, wanted.Schedule.Sweeps)
 }
 
 // changes says how the wanted run differs from the held one, in what could alter an answer.
@@ -122,8 +111,7 @@ func agentChanges(held, wanted runfolder.Run) []string {
 		if now.Settings == nil {
 			continue // it was not opened, as in a dry run without a key
 		}
-		names := slices.Concat(slices.Sorted(maps.Keys(was.Settings)), slices.Sorted(maps.Keys(now.Settings)))
-		for _, name := range unique(names) {
+		for _, name := range lo.Union(lists.Keys(was.Settings), lists.Keys(now.Settings)) {
 			if was.Settings[name] != now.Settings[name] {
 				changed = append(changed, fmt.Sprintf("the %s of %s was %s, and is now %s",
 					name, was.Name, quoteSetting(was, name), quoteSetting(*now, name)))
@@ -148,8 +136,6 @@ func quoteSetting(a runfolder.Agent, name string) string {
 
 const longestStem = 60
 
-var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
-
 // Interrupted returns the folder under parent in which this very plan was last
 // played if that still lacks chats, and otherwise "". A run that came to its end
 // is never taken up unasked: the agent behind the same name may have changed.
@@ -159,7 +145,7 @@ func (p *Plan) Interrupted(parent string) string {
 		if err != nil || !p.isSameAs(folder.Run) {
 			continue
 		}
-		held, err := readLedger(folder, p.release.cases)
+		held, err := readLedger(folder, p.release.Index)
 		// Going on with a damaged run names the damage, where a new one would hide it.
 		if err != nil || p.tally(held).Missing > 0 {
 			return folder.Dir
@@ -195,12 +181,10 @@ func (p *Plan) numbered(parent string, number int) string {
 
 func (p *Plan) lastNumber(parent string) (last int) {
 	entries, _ := os.ReadDir(parent) // a folder that cannot be read holds no run to go on with
-	stem := p.stem()
 	for _, entry := range entries {
-		if rest, ok := strings.CutPrefix(entry.Name(), stem); ok {
-			if number, err := strconv.ParseUint(rest, 10, 16); err == nil {
-				last = max(last, int(number))
-			}
+		rest, isOurs := strings.CutPrefix(entry.Name(), p.stem())
+		if number, err := strconv.ParseUint(rest, 10, 16); isOurs && err == nil {
+			last = max(last, int(number))
 		}
 	}
 	return last
@@ -209,15 +193,15 @@ func (p *Plan) lastNumber(parent string) (last int) {
 // stem is the name of the plan's folders, up to their number. It names the agents in a few words.
 func (p *Plan) stem() string {
 	name := "baselines"
-	if len(p.agents) == 1 {
-		name = p.agents[0].Name
-	} else if i := slices.IndexFunc(p.agents, func(a NamedAgent) bool { return !chat.IsBaseline(a.Name) }); i >= 0 {
-		name = p.agents[i].Name + " and others"
+	if len(p.Agents) == 1 {
+		name = p.Agents[0].Name
+	} else if i := slices.IndexFunc(p.Agents, func(a NamedAgent) bool { return !chat.IsBaseline(a.Name) }); i >= 0 {
+		name = p.Agents[i].Name + " and others"
 	}
-	name = notInNames.ReplaceAllString(strings.ToLower(name), "-")
+	name = runfolder.Slug(name)
 	name = strings.Trim(name[:min(len(name), longestStem)], "-")
-	if s := p.run.Schedule; s.Shards > 1 {
-		name += fmt.Sprintf("-shard-%d-of-%d", s.Shard, s.Shards)
+	if p.Shards > 1 {
+		name += fmt.Sprintf("-shard-%d-of-%d", p.Shard, p.Shards)
 	}
 	return name + "-"
 }

@@ -3,14 +3,15 @@ package play
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
@@ -26,63 +27,34 @@ type Selection struct {
 	Case string
 }
 
-func (s Selection) groups(all []*runfolder.Group) ([]*runfolder.Group, error) {
-	groups, err := ofSuites(all, s.Suites)
+func (s Selection) choose(groups []*runfolder.Group) ([]*runfolder.Group, error) {
+	for _, name := range s.Suites {
+		if suite.Named(name) == nil {
+			return nil, usagef("unknown suite %q; %s", name, suggest.Advice(name, suite.Names()))
+		}
+		if bySuite(groups)[name] == nil {
+			return nil, usagef("the release has no %s case; leave --suite out, or build a release that has", name)
+		}
+	}
+	if len(s.Suites) > 0 {
+		groups = lists.Filter(groups, func(g *runfolder.Group) bool { return slices.Contains(s.Suites, g.Suite) })
+	}
 	switch {
-	case err != nil:
-		return nil, err
 	case s.Case != "":
 		return oneCase(groups, strings.TrimSpace(s.Case))
-	case s.Sample > 0 && s.Sample < len(groups):
+	case s.Sample > 0:
 		return sample(groups, s.Sample), nil
 	}
 	return groups, nil
 }
 
-func ofSuites(all []*runfolder.Group, suites []string) ([]*runfolder.Group, error) {
-	if len(suites) == 0 {
-		return all, nil
-	}
-	for _, name := range suites {
-		if suite.Named(name) == nil {
-			return nil, usagef("unknown suite %q; %s", name, suggest.Advice(name, suite.Names()))
-		}
-		if !slices.ContainsFunc(all, func(g *runfolder.Group) bool { return g.Suite == name }) {
-			return nil, usagef("the release has no %s case; leave --suite out, or build a release that has", name)
-		}
-	}
-	unwanted := func(g *runfolder.Group) bool { return !slices.Contains(suites, g.Suite) }
-	return slices.DeleteFunc(slices.Clone(all), unwanted), nil
-}
-
-// shard returns every nth group, starting from the ith, counted from 1.
-func shard(groups []*runfolder.Group, i, n int) []*runfolder.Group {
-	var mine []*runfolder.Group
-	for index, g := range groups {
-		if index%n == i-1 {
-			mine = append(mine, g)
-		}
-	}
-	return mine
+func bySuite(groups []*runfolder.Group) map[string][]*runfolder.Group {
+	return lo.GroupBy(groups, func(g *runfolder.Group) string { return g.Suite })
 }
 
 // hashIDs identifies a list of cases.
 func hashIDs(groups []*runfolder.Group) string {
-	hash := sha256.New()
-	for _, g := range groups {
-		for _, id := range g.IDs {
-			fmt.Fprintln(hash, id)
-		}
-	}
-	return hex.EncodeToString(hash.Sum(nil))
-}
-
-func countBySuite(groups []*runfolder.Group) map[string]int {
-	counts := map[string]int{}
-	for _, g := range groups {
-		counts[g.Suite] += len(g.IDs)
-	}
-	return counts
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(runfolder.IDs(groups), "\n")+"\n")))
 }
 
 // mostListed limits the ids that an error offers.
@@ -90,51 +62,34 @@ const mostListed = 8
 
 // oneCase returns a group of the one case that matches the id exactly, or by a unique substring.
 func oneCase(groups []*runfolder.Group, wanted string) ([]*runfolder.Group, error) {
-	var ids []string
-	var last runfolder.Group
-	for _, g := range groups {
-		for _, id := range g.IDs {
-			if !strings.Contains(id, wanted) {
-				continue
-			}
-			ids = append(ids, id)
-			last = *g
-			last.IDs = []string{id}
-			if id == wanted {
-				return []*runfolder.Group{&last}, nil
-			}
-		}
-	}
-	switch len(ids) {
-	case 0:
+	ids := lists.Filter(runfolder.IDs(groups), func(id string) bool { return strings.Contains(id, wanted) })
+	switch {
+	case slices.Contains(ids, wanted):
+		ids = []string{wanted}
+	case len(ids) == 0:
 		return nil, usagef("no case has the id %q, or one that holds it; %s", wanted, adviseID(groups, wanted))
-	case 1:
-		return []*runfolder.Group{&last}, nil
+	case len(ids) > 1:
+		listed := strings.Join(ids[:min(len(ids), mostListed)], "\n  ")
+		if len(ids) > mostListed {
+			listed += "\n  …"
+		}
+		return nil, usagef("the ids of %d cases hold %q; give one of them:\n  %s", len(ids), wanted, listed)
 	}
-	listed := strings.Join(ids[:min(len(ids), mostListed)], "\n  ")
-	if len(ids) > mostListed {
-		listed += "\n  …"
-	}
-	return nil, usagef("the ids of %d cases hold %q; give one of them:\n  %s", len(ids), wanted, listed)
+	alone := *lists.Find(groups, func(g *runfolder.Group) bool { return slices.Contains(g.IDs, ids[0]) })
+	alone.IDs = ids
+	return []*runfolder.Group{&alone}, nil
 }
 
 // adviseID names the known id that has the longest start in common with an unknown one.
 func adviseID(groups []*runfolder.Group, unknown string) string {
-	var nearest string
-	longest := -1
-	for _, g := range groups {
-		for _, id := range g.IDs {
-			common := 0
-			for common < min(len(id), len(unknown)) && id[common] == unknown[common] {
-				common++
-			}
-			if common > longest {
-				nearest = id
-				longest = common
-			}
+	common := func(id string) (n int) {
+		for n < min(len(id), len(unknown)) && id[n] == unknown[n] {
+			n++
 		}
+		return n
 	}
-	if longest < len(nearest)/2 {
+	nearest := lo.MaxBy(runfolder.IDs(groups), func(a, b string) bool { return common(a) > common(b) })
+	if common(nearest) < len(nearest)/2 {
 		return fmt.Sprintf("ids look like %q, and stand in the release's %s", nearest, dataset.CasesFile)
 	}
 	return fmt.Sprintf("the nearest is %q, but an id changes with the seed and the text, "+
@@ -150,7 +105,7 @@ func sample(groups []*runfolder.Group, n int) []*runfolder.Group {
 		}
 		chosen[g] = true
 	}
-	return slices.DeleteFunc(slices.Clone(groups), func(g *runfolder.Group) bool { return !chosen[g] })
+	return lists.Filter(groups, func(g *runfolder.Group) bool { return chosen[g] })
 }
 
 // owedBy returns the groups that chats played elsewhere have to cover: all of each suite that they touch,
@@ -160,7 +115,7 @@ func (r *Release) owedBy(chats iter.Seq[chat.Key]) []*runfolder.Group {
 	played := map[*runfolder.Group]bool{}
 	left := map[string]int{} // of each suite's played groups, those that the sample has not reached
 	for key := range chats {
-		if g := r.cases.GroupOf(key.ID); !played[g] {
+		if g := r.GroupOf(key.ID); !played[g] {
 			played[g] = true
 			left[g.Suite]++
 		}
@@ -174,13 +129,11 @@ func (r *Release) owedBy(chats iter.Seq[chat.Key]) []*runfolder.Group {
 			whole[g.Suite] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(r.cases.Groups), func(g *runfolder.Group) bool {
-		return !played[g] && !whole[g.Suite]
-	})
+	return lists.Filter(r.Groups, func(g *runfolder.Group) bool { return played[g] || whole[g.Suite] })
 }
 
 // SampleOrder yields the release's groups in the order in which --sample takes them.
-func (r *Release) SampleOrder() iter.Seq[*runfolder.Group] { return sampleOrder(r.cases.Groups) }
+func (r *Release) SampleOrder() iter.Seq[*runfolder.Group] { return sampleOrder(r.Groups) }
 
 // A cluster holds the groups of one company and family that a sample has yet to take.
 type cluster struct {
@@ -212,25 +165,17 @@ func sampleOrder(groups []*runfolder.Group) iter.Seq[*runfolder.Group] {
 
 // clustersOf shuffles groups by the hashes of their names, which is the same on every machine.
 func clustersOf(groups []*runfolder.Group) (clusters []*cluster) {
-	byHash := map[string]*runfolder.Group{}
-	for _, g := range groups {
-		byHash[fmt.Sprintf("%x", sha256.Sum256([]byte(g.Name)))] = g
-	}
+	byHash := lo.KeyBy(groups, func(g *runfolder.Group) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(g.Name))) })
+	shuffled := lists.Map(lists.Keys(byHash), func(hash string) *runfolder.Group { return byHash[hash] })
 	counters := map[string]*int{}
-	byName := map[string]*cluster{}
-	for _, hash := range slices.Sorted(maps.Keys(byHash)) {
-		g := byHash[hash]
-		c := byName[g.Cluster]
-		if c == nil {
-			c = &cluster{}
-			for _, key := range []string{"family " + g.Family, "cluster " + g.Cluster, "suite " + g.Suite, "company " + g.Company} {
-				counters[key] = cmp.Or(counters[key], new(int))
-				c.taken = append(c.taken, counters[key])
-			}
-			byName[g.Cluster] = c
-			clusters = append(clusters, c)
-		}
-		c.left = append(c.left, g)
+	counter := func(key string) *int {
+		counters[key] = cmp.Or(counters[key], new(int))
+		return counters[key]
+	}
+	for _, left := range lo.PartitionBy(shuffled, func(g *runfolder.Group) string { return g.Cluster }) {
+		g := left[0]
+		keys := []string{"family " + g.Family, "cluster " + g.Cluster, "suite " + g.Suite, "company " + g.Company}
+		clusters = append(clusters, &cluster{left: left, taken: lists.Map(keys, counter)})
 	}
 	return clusters
 }

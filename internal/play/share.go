@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"example.com/hearsay/dataset"
-	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
@@ -22,9 +22,9 @@ type treatment struct {
 	gate string
 }
 
-func treatmentOf(a runfolder.Arm, contract []dataset.Sentence, limits agent.Limits) treatment {
-	t := treatment{prompt: prompt(a, contract), gateCalls: a.GateCalls}
-	if limits.KeepsHistory {
+func (j job) treatment(a runfolder.Arm) treatment {
+	t := treatment{prompt: prompt(a, j.group.Contract), gateCalls: a.GateCalls}
+	if j.limits.KeepsHistory {
 		t.gate = a.Gate
 	}
 	return t
@@ -46,14 +46,9 @@ func (conv *conversation) borrow(lent *chat.Chat) (ended bool) {
 		}
 	}
 	conv.played.Messages = slices.Clone(conv.played.Messages)
-	conv.played.Held = nil
-	for _, m := range conv.played.Messages {
-		conv.calls += len(m.ToolCalls)
-		conv.bytes += sizeOf(m)
-		if m.Role == chat.Tool && slices.Contains(lent.Held, m.ToolCallID) {
-			conv.played.Held = append(conv.played.Held, m.ToolCallID)
-		}
-	}
+	conv.played.Held = lists.Filter(lent.Held, func(id string) bool {
+		return slices.ContainsFunc(conv.played.Messages, func(m chat.Message) bool { return m.ToolCallID == id })
+	})
 	return conv.played.Error != "" || !conv.followUp()
 }
 
@@ -64,15 +59,14 @@ func (l *ledger) lender(j job, held []runfolder.Arm) (key chat.Key, found bool) 
 	isNew := slices.ContainsFunc(j.arms, func(a runfolder.Arm) bool { return l.get(j.key(a.Name)) == nil })
 	for _, a := range held {
 		v := l.get(j.key(a.Name))
-		if v == nil || treatmentOf(a, j.group.Contract, j.limits) != j.treatment {
+		if v == nil || j.treatment(a) != j.treatment(j.arms[0]) {
 			continue
 		}
 		if v.Error == "" {
 			return v.Key, true
 		}
 		if isNew && v.Outcome == score.Fail {
-			key = v.Key
-			found = true
+			key, found = v.Key, true
 		}
 	}
 	return key, found
@@ -82,44 +76,44 @@ func (l *ledger) lender(j job, held []runfolder.Arm) (key chat.Key, found bool) 
 // gated arm joins a run. Those that the customer would go on with are kept in r.begun.
 func (r *activeRun) shareFinished() error {
 	borrowers := map[chat.Key]job{}
-	for _, named := range r.agents {
+	for _, named := range r.Agents {
 		for j := range r.ledger.owedJobs(r.jobs(named)) {
 			if key, found := r.ledger.lender(j, r.folder.Run.Arms); found {
 				borrowers[key] = j
 			}
 		}
 	}
-	if len(borrowers) == 0 {
+	return revisit(r, borrowers, func(c *dataset.Case, stored *chat.Chat, j job) error {
+		lent := stored.Ungated()
+		lent.Held = stored.Held // the same treatment holds the same calls
+		for _, a := range j.arms {
+			if conv := r.conversationFor(c, j, a); !conv.borrow(lent) {
+				r.begun[j.key(a.Name)] = lent
+			} else if _, err := r.record(conv, j.key(a.Name)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// revisit reads the stored chats whose keys are wanted, each with its case and its entry in wanted.
+func revisit[T any](r *activeRun, wanted map[chat.Key]T, visit func(*dataset.Case, *chat.Chat, T) error) error {
+	if len(wanted) == 0 {
 		return nil
 	}
 	for played, err := range r.folder.Chats() {
 		if err != nil {
 			return err
 		}
-		if j, wanted := borrowers[played.Key]; wanted {
-			if err := r.lend(played, j); err != nil {
+		if entry, ok := wanted[played.Key]; ok {
+			c, err := r.release.Case(played.ID)
+			if err == nil {
+				err = visit(c, played, entry)
+			}
+			if err != nil {
 				return err
 			}
-		}
-	}
-	return nil
-}
-
-func (r *activeRun) lend(stored *chat.Chat, j job) error {
-	c, err := r.release.cases.Case(j.id)
-	if err != nil {
-		return err
-	}
-	lent := stored.Ungated()
-	lent.Held = stored.Held // the same treatment holds the same calls
-	for _, a := range j.arms {
-		conv := r.conversationFor(c, j, a)
-		if !conv.borrow(lent) {
-			r.begun[j.key(a.Name)] = lent
-			continue
-		}
-		if _, err := r.record(conv, j.key(a.Name)); err != nil {
-			return err
 		}
 	}
 	return nil

@@ -159,7 +159,7 @@ func (r *Review) Read(ctx context.Context, folder *runfolder.Writer, pace play.P
 	save := func() error {
 		batch := unsaved
 		unsaved, saved = nil, time.Now()
-		return folder.AddReadings(r.reader.Name, batch)
+		return folder.AddReadings(batch)
 	}
 	prompt := func(i int) play.Prompt { return r.jobs[i][0].prompt() }
 	tally, err := play.Ask(ctx, r.reader, pace, stderr, len(r.jobs), prompt, func(i int, answer play.Answer) error {
@@ -194,29 +194,21 @@ func Import(folder *runfolder.Writer, path string) (taken, skipped int, err erro
 		}
 		current[version{played.Key, runfolder.TranscriptHash(played)}] = true
 	}
-	byReader := map[string][]runfolder.Reading{}
+	var kept []runfolder.Reading
 	for _, reading := range readings {
 		switch {
 		case !reading.Person:
 			return 0, 0, fmt.Errorf("%s has a model's reading, by %q; a model reads with --reader, after its test",
 				path, reading.Reader)
 		case current[version{reading.Key, reading.Transcript}]:
-			byReader[reading.Reader] = append(byReader[reading.Reader], reading)
-			taken++
+			kept = append(kept, reading)
 		}
 	}
-	if taken == 0 {
+	if len(kept) == 0 {
 		return 0, 0, fmt.Errorf("%s has no reading of a chat that %s holds; "+
 			"give the run that the page was made from, or make the page again if chats were replayed", path, folder.Dir)
 	}
-	return taken, len(readings) - taken, folder.ReplaceAll(func(staged *runfolder.Writer) error {
-		for reader, readings := range byReader {
-			if err := staged.AddReadings(reader, readings); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return len(kept), len(readings) - len(kept), folder.AddReadings(kept)
 }
 
 //go:embed calibration.toml

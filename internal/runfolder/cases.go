@@ -13,8 +13,14 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/fold"
@@ -55,46 +61,56 @@ func casesAt(dir string, wanted func(position int) bool) iter.Seq2[*dataset.Case
 			position++
 			return wanted(position)
 		}
-		decodeLines(file, textfile.MaxCaseBytes, isWanted, parseCase)(inFile(file, yield))
+		decodeLines(file.Name(), file, textfile.MaxCaseBytes, isWanted, parseCase, yield)
 	}
 }
 
-// These members are most of a case's bytes, and the same in many cases, which so share one copy.
-var (
-	decodeTools     = cachedDecoder[string]()
-	decodeContract  = cachedDecoder[[]dataset.Sentence]()
-	decodeConduct   = cachedDecoder[[]dataset.Conduct]()
-	decodeFollowups = cachedDecoder[[]dataset.Followup]()
-)
+// sectionStarts cut a case's line into sections, of which most are the same throughout a group.
+var sectionStarts = []string{
+	`,"messages":`, `,"script":`, `,"trust":`, `,"checks":`, `,"conduct":`, `,"followups":`, `,"closing":`,
+}
 
-// cachedDecoder returns a decoder that leaves its target as it is if the member is absent.
-func cachedDecoder[T any]() func(raw json.RawMessage, into *T) error {
-	decode := fold.Cached(256, func(text string) (value T, err error) {
-		err = textfile.DecodeJSON([]byte(text), &value)
-		return value, err
-	})
-	return func(raw json.RawMessage, into *T) (err error) {
-		if raw != nil {
-			*into, err = decode(string(raw))
+// decodeSection returns a case that has only the given members.
+var decodeSection = fold.Cached(256, func(members string) (reflect.Value, error) {
+	var part dataset.Case
+	err := textfile.DecodeJSON([]byte("{"+members+"}"), &part)
+	return reflect.ValueOf(part), err
+})
+
+// joinSections decodes each distinct section once, so cases share most of their memory. It returns
+// nil if a section is not JSON, as in a line that is damaged or has its members in another order.
+func joinSections(line string) *dataset.Case {
+	if !strings.HasPrefix(line, `{"`) || !strings.HasSuffix(line, "}") {
+		return nil
+	}
+	var sections []string
+	rest := line[1 : len(line)-1]
+	for _, start := range sectionStarts {
+		if comma := strings.Index(rest, start); comma >= 0 {
+			sections, rest = append(sections, rest[:comma]), rest[comma+1:]
 		}
-		return err
 	}
+	c := new(dataset.Case)
+	for _, section := range append(sections, rest) {
+		part, err := decodeSection(section)
+		if err != nil {
+			return nil
+		}
+		for i := range part.NumField() {
+			if member := part.Field(i); !member.IsZero() {
+				reflect.ValueOf(c).Elem().Field(i).Set(member)
+			}
+		}
+	}
+	return c
 }
 
-func parseCase(line textfile.Line) (*dataset.Case, error) {
-	var written struct {
-		dataset.Case
-		Tools     json.RawMessage `json:"tools"`
-		Contract  json.RawMessage `json:"contract"`
-		Conduct   json.RawMessage `json:"conduct"`
-		Followups json.RawMessage `json:"followups"`
+func parseCase(line textfile.Line) (c *dataset.Case, err error) {
+	if c = joinSections(string(line.Text)); c == nil {
+		c = new(dataset.Case)
+		err = json.Unmarshal(line.Text, c)
 	}
-	err := textfile.DecodeJSON(line.Text, &written)
-	c := new(written.Case)
-	if cmp.Or(err, decodeTools(written.Tools, &c.Tools), decodeContract(written.Contract, &c.Contract),
-		decodeConduct(written.Conduct, &c.Conduct), decodeFollowups(written.Followups, &c.Followups)) != nil {
-		err = json.Unmarshal(line.Text, c) // which names the member
-	} else if c.ID == "" {
+	if err == nil && c.ID == "" {
 		err = errors.New("it has no id")
 	}
 	if err != nil {
@@ -103,26 +119,25 @@ func parseCase(line textfile.Line) (*dataset.Case, error) {
 	return c, nil
 }
 
-// decodeLines decodes the wanted lines on all CPUs, and yields them in order until the first error.
+// decodeLines decodes the wanted lines of a file on all CPUs, and yields them in order until the first error.
 func decodeLines[T any](
-	r io.Reader, limit int, wanted func(textfile.Line) bool, decode func(textfile.Line) (T, error),
-) iter.Seq2[T, error] {
-	return parallel.Map(0, func(yield func(textfile.Line, error) bool) {
-		for line, err := range textfile.Lines(r, limit) {
+	name string, file io.Reader, limit int,
+	wanted func(textfile.Line) bool, decode func(textfile.Line) (T, error), yield func(T, error) bool,
+) {
+	lines := func(yield func(textfile.Line, error) bool) {
+		for line, err := range textfile.Lines(file, limit) {
 			if (err != nil || wanted(line)) && !yield(textfile.Line{Number: line.Number, Text: bytes.Clone(line.Text)}, err) {
 				return
 			}
 		}
-	}, decode)
-}
-
-// inFile has yield's errors name the file.
-func inFile[T any](file *os.File, yield func(T, error) bool) func(T, error) bool {
-	return func(value T, err error) bool {
+	}
+	for value, err := range parallel.Map(0, lines, decode) {
 		if err != nil {
-			err = fmt.Errorf("%s: %w", file.Name(), err)
+			err = fmt.Errorf("%s: %w", name, err)
 		}
-		return yield(value, err)
+		if !yield(value, err) {
+			return
+		}
 	}
 }
 
@@ -146,6 +161,11 @@ type Group struct {
 	Family   string
 	Contract []dataset.Sentence
 	IDs      []string
+}
+
+// IDs lists the cases of the groups.
+func IDs(groups []*Group) []string {
+	return lists.FlatMap(groups, func(g *Group) []string { return g.IDs })
 }
 
 // A span is where a case's line lies in the file.
@@ -173,130 +193,97 @@ func OpenIndex(path, wantSHA256 string) (*Index, error) {
 // Close closes the file.
 func (x *Index) Close() error { return x.file.Close() }
 
-// A heading is what the index keeps of a case's line.
-type heading struct {
-	ID, Group, Cluster, Suite, Company, Family string
-	CopyOf                                     string `json:"copy_of"`
-	Contract                                   json.RawMessage
-
-	length int
-	// damage does not end the scan, since a wrong hash is the better explanation.
-	damage error
-}
-
 func (x *Index) scan(wantSHA256 string) error {
 	hash := sha256.New()
 	groups := map[string]*Group{}
-	var damage error
-	number, offset := 0, int64(0)
-	for h, err := range parallel.Map(0, rawLines(x.file, hash), readHeading) {
-		number++
+	reader := bufio.NewReaderSize(x.file, textfile.MaxCaseBytes+1)
+	var damage error // which does not end the scan, since a wrong hash is the better explanation
+	for number, offset := 1, int64(0); ; number++ {
+		line, err := reader.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
 			return fmt.Errorf("line %d is longer than the limit of %s", number, textfile.Size(textfile.MaxCaseBytes))
-		} else if err != nil {
+		} else if err != nil && !errors.Is(err, io.EOF) {
 			return err
+		} else if len(line) == 0 {
+			break
 		}
-		if err := x.add(h, offset, groups); err != nil && damage == nil {
-			damage = fmt.Errorf("line %d %w; check the release with `gen verify`", number, err)
+		// On Windows, git may have added carriage returns. A line of JSON never holds a raw one.
+		for part := range bytes.SplitSeq(line, []byte("\r")) {
+			hash.Write(part)
 		}
-		offset += int64(h.length)
+		if damage == nil {
+			damage = x.add(textfile.Line{Number: number, Text: bytes.TrimRight(line, " \t\r\n")}, offset, groups)
+		}
+		offset += int64(len(line))
 	}
 	if hex.EncodeToString(hash.Sum(nil)) != wantSHA256 {
 		return fmt.Errorf("its hash is not the one in %s, so it was edited or cut short; "+
 			"build or download the release again", dataset.ManifestFile)
 	}
-	return damage
+	if damage != nil {
+		return fmt.Errorf("%w; check the release with `gen verify`", damage)
+	}
+	return nil
 }
 
-// rawLines yields each line with its line end, and writes it to hash.
-func rawLines(r io.Reader, hash io.Writer) iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
-		reader := bufio.NewReaderSize(r, textfile.MaxCaseBytes+1)
-		for {
-			line, err := reader.ReadSlice('\n')
-			// On Windows, git may have added carriage returns. A line of JSON never holds a raw one.
-			for part := range bytes.SplitSeq(line, []byte("\r")) {
-				_, _ = hash.Write(part)
-			}
-			if errors.Is(err, io.EOF) {
-				err = nil
-			}
-			if (len(line) == 0 && err == nil) || !yield(bytes.Clone(line), err) {
-				return
-			}
+// add takes in a line. It decodes only the first case of each group.
+func (x *Index) add(line textfile.Line, offset int64, groups map[string]*Group) error {
+	id, name := gjson.GetBytes(line.Text, "id").Str, gjson.GetBytes(line.Text, "group").Str
+	if groups[name] == nil {
+		c, err := parseCase(line)
+		if err != nil {
+			return err
 		}
-	}
-}
-
-func readHeading(line []byte) (*heading, error) {
-	h := &heading{length: len(line)}
-	h.damage = textfile.DecodeJSON(line, h)
-	return h, nil
-}
-
-// add takes in a line. Its error completes "line 7 …".
-func (x *Index) add(h *heading, offset int64, groups map[string]*Group) error {
-	if h.damage != nil {
-		return fmt.Errorf("is not a case: %w", h.damage)
-	}
-	if _, taken := x.spans[h.ID]; taken || h.ID == "" {
-		return errors.New("has no id of its own")
-	}
-	var contract []dataset.Sentence
-	if h.Contract == nil || decodeContract(h.Contract, &contract) != nil {
-		return errors.New("has no readable contract")
-	}
-	group := groups[h.Group]
-	if group == nil {
-		group = &Group{
-			Name: h.Group, Cluster: h.Cluster, Suite: h.Suite, Company: h.Company,
-			Family: cmp.Or(h.CopyOf, h.Family), Contract: contract,
+		groups[name] = &Group{
+			Name: c.Group, Cluster: c.Cluster, Suite: c.Suite, Company: c.Company,
+			Family: cmp.Or(c.CopyOf, c.Family), Contract: c.Contract,
 		}
-		groups[h.Group] = group
-		x.Groups = append(x.Groups, group)
+		x.Groups = append(x.Groups, groups[name])
 	}
-	group.IDs = append(group.IDs, h.ID)
-	x.spans[h.ID] = span{offset: offset, length: h.length, group: group}
+	group := groups[name]
+	if id == "" || x.GroupOf(id) != nil || group.Contract == nil {
+		return fmt.Errorf("line %d has no id of its own, or no contract", line.Number)
+	}
+	group.IDs = append(group.IDs, id)
+	x.spans[id] = span{offset: offset, length: len(line.Text), group: group}
 	return nil
 }
 
 // GroupOf returns the group of the case with this id, or nil if the file has no such case.
 func (x *Index) GroupOf(id string) *Group { return x.spans[id].group }
 
-// readLine returns a case's line, less its line end.
-func (x *Index) readLine(id string) ([]byte, error) {
+// File is the cases.jsonl of a run that owes these groups.
+func (x *Index) File(groups []*Group) File {
+	return File{Name: CasesFile, Fill: func(out io.Writer) (err error) {
+		var line []byte
+		for _, id := range IDs(groups) {
+			if line, err = x.readLine(id, line); err != nil {
+				return err
+			}
+			_, _ = out.Write(append(line, '\n')) // Save reports a failed write
+		}
+		return nil
+	}}
+}
+
+// readLine returns a case's line, less its line end. It uses the buffer if that is large enough.
+func (x *Index) readLine(id string, buffer []byte) ([]byte, error) {
 	at, found := x.spans[id]
 	if !found {
 		return nil, fmt.Errorf("%s has no case %q", x.file.Name(), id)
 	}
-	line := make([]byte, at.length)
+	line := slices.Grow(buffer[:0], at.length)[:at.length]
 	if _, err := x.file.ReadAt(line, at.offset); err != nil {
 		return nil, fmt.Errorf("cannot read %s again: %w", x.file.Name(), err)
 	}
-	return bytes.TrimSpace(line), nil
-}
-
-// copyLines writes the lines of the groups' cases.
-func (x *Index) copyLines(out io.Writer, groups []*Group) error {
-	for _, group := range groups {
-		for _, id := range group.IDs {
-			line, err := x.readLine(id)
-			if err != nil {
-				return err
-			}
-			if _, err := out.Write(append(line, '\n')); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return line, nil
 }
 
 // Case returns the case with this id. Callers share it, and must not change it.
 func (x *Index) Case(id string) (*dataset.Case, error) { return x.cached(id) }
 
 func (x *Index) readCase(id string) (*dataset.Case, error) {
-	line, err := x.readLine(id)
+	line, err := x.readLine(id, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -50,6 +50,8 @@ func TestCasesInAgreesWithTheStandardDecoder(t *testing.T) {
 		`{"id":"a","ideal":{"reply":"x","canary":"y"},"canary":"z"}`,
 		`{"id":"a","conduct":[{"reason":"","tools":"t"}]}`,
 		`{"id":"a","group":}`, `{"id":"a",}`, `,"group":"g"}`, `{"group":"g","id":"a"}`,
+		`{"id":"a","later":{"x":1,"messages":[{"role":"user"}],"script":[]}}`, `{,"messages":[],"id":"a"}`,
+		`{"id":"a","script":[],"messages":[{"content":"x"}]}`, `{"id":"a",,"checks":[]}`, `{"id":"a"},"checks":[]}`,
 	} {
 		content := append(bytes.Clone(stored), line+"\r\n"...)
 		if err := os.WriteFile(filepath.Join(dir, CasesFile), content, 0o666); err != nil {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/hearsay/internal/base/textfile"
@@ -27,9 +28,6 @@ func (f *Folder) Chats() iter.Seq2[*chat.Chat, error] {
 // PickChats reads only the chats with the wanted keys.
 func (f *Folder) PickChats(wanted map[chat.Key]bool) (map[chat.Key]*chat.Chat, error) {
 	byKey := map[chat.Key]*chat.Chat{}
-	if len(wanted) == 0 {
-		return byKey, nil
-	}
 	for played, err := range f.chats(func(key chat.Key) bool { return wanted[key] }) {
 		if err != nil {
 			return nil, err
@@ -50,42 +48,38 @@ func (f *Folder) chats(wanted func(chat.Key) bool) iter.Seq2[*chat.Chat, error] 
 			return
 		}
 		defer file.Close()
-		yield = inFile(file, yield)
-		size, err := wholeLines(file)
-		var latest map[int]bool
-		if err == nil {
-			latest, err = latestLines(io.NewSectionReader(file, 0, size), wanted)
-		}
+		lines, latest, err := latestLines(file, wanted)
 		if err != nil {
-			yield(nil, err)
+			yield(nil, fmt.Errorf("%s: %w", file.Name(), err))
 			return
 		}
-		isLatest := func(line textfile.Line) bool { return latest[line.Number] }
 		parse := parseStored
 		if f.ownLines {
 			parse = parseOwn
 		}
-		decodeLines(io.NewSectionReader(file, 0, size), chat.MaxLineBytes, isLatest, parse)(yield)
+		isLatest := func(line textfile.Line) bool { return latest[line.Number] }
+		decodeLines(file.Name(), lines, chat.MaxLineBytes, isLatest, parse, yield)
 	}
 }
 
-// latestLines returns the number of the last line of each wanted key.
-func latestLines(r io.Reader, wanted func(chat.Key) bool) (map[int]bool, error) {
+// latestLines returns the file's whole lines as they stand now, and the number of each wanted key's last.
+func latestLines(file *os.File, wanted func(chat.Key) bool) (io.Reader, map[int]bool, error) {
+	size, err := wholeLines(file)
+	if err != nil {
+		return nil, nil, err
+	}
 	byKey, latest := map[chat.Key]int{}, map[int]bool{}
-	for line, err := range textfile.Lines(r, chat.MaxLineBytes) {
-		if err != nil {
-			return nil, err
-		}
-		key, err := keyOf(line)
-		if err != nil {
-			return nil, err
+	for line, err := range textfile.Lines(io.NewSectionReader(file, 0, size), chat.MaxLineBytes) {
+		key, keyErr := keyOf(line)
+		if err := cmp.Or(err, keyErr); err != nil {
+			return nil, nil, err
 		}
 		if wanted(key) {
 			delete(latest, byKey[key])
 			byKey[key], latest[line.Number] = line.Number, true
 		}
 	}
-	return latest, nil
+	return io.NewSectionReader(file, 0, size), latest, nil
 }
 
 func wholeLines(file *os.File) (size int64, err error) {
@@ -146,10 +140,11 @@ const syncDelay = time.Second
 
 // A Log appends to a run's chats.jsonl. It is safe for concurrent use.
 type Log struct {
-	mu      sync.Mutex
-	file    *os.File
-	pending *time.Timer // the next sync, if one is due
-	err     error       // the first failure: nothing may follow a torn line
+	file      *os.File
+	syncIsDue atomic.Bool
+
+	mu  sync.Mutex
+	err error // the first failure: nothing may follow a torn line
 }
 
 // OpenLog cuts a torn last line off chats.jsonl, and opens it for appending.
@@ -183,37 +178,31 @@ func seekNewLine(file *os.File) error {
 	if err := file.Truncate(size); err != nil || size == 0 {
 		return err
 	}
-	if _, err := file.Seek(size-1, io.SeekStart); err != nil {
+	if _, err := file.Seek(-1, io.SeekEnd); err != nil {
 		return err
 	}
-	if _, err := file.Read(last[:]); err != nil || last[0] == '\n' {
-		return err
+	if _, err = file.Read(last[:]); err == nil && last[0] != '\n' {
+		_, err = file.WriteString("\n")
 	}
-	_, err = file.WriteString("\n")
 	return err
 }
 
 // Append writes a chat with one call to the system.
 func (l *Log) Append(played *chat.Chat) error {
-	var line bytes.Buffer
-	if err := jsontree.NewEncoder(&line).Encode(played); err != nil {
-		return err
-	}
+	line := jsontree.Line(played)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err == nil {
-		_, l.err = l.file.Write(line.Bytes())
+		_, l.err = l.file.Write(line)
 	}
-	if l.pending == nil {
-		l.pending = time.AfterFunc(syncDelay, l.sync)
+	if !l.syncIsDue.Swap(true) {
+		time.AfterFunc(syncDelay, l.sync)
 	}
 	return l.err
 }
 
 func (l *Log) sync() {
-	l.mu.Lock()
-	l.pending = nil
-	l.mu.Unlock()
+	l.syncIsDue.Store(false)
 	if err := l.file.Sync(); err != nil && !errors.Is(err, os.ErrClosed) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -225,10 +214,5 @@ func (l *Log) sync() {
 func (l *Log) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.pending != nil {
-		l.pending.Stop()
-	}
-	err := errors.Join(l.file.Sync(), l.file.Close())
-	l.err = cmp.Or(l.err, err)
-	return l.err
+	return cmp.Or(l.err, l.file.Sync(), l.file.Close())
 }

@@ -1,7 +1,6 @@
 package runfolder
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -13,6 +12,7 @@ import (
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 func logLine(id, problem string) string {
@@ -130,10 +130,9 @@ func TestAStampedChatReadsAsAnyOther(t *testing.T) {
 			t.Fatal(err)
 		}
 		played.Held = []string{"call_1"}
-		var line bytes.Buffer
-		_ = jsonLines(played)(&line)
-		got, gotErr := parseOwn(textfile.Line{Text: line.Bytes()})
-		want, wantErr := parseStored(textfile.Line{Text: line.Bytes()})
+		line := textfile.Line{Text: jsontree.Line(played)}
+		got, gotErr := parseOwn(line)
+		want, wantErr := parseStored(line)
 		if gotErr != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v; want %+v, %v", got, gotErr, want, wantErr)
 		}

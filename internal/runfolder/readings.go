@@ -6,13 +6,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 )
@@ -73,45 +76,29 @@ func TranscriptHash(c *chat.Chat) string {
 // Readings returns all of the run's readings. A reader's are in the order in which they were made,
 // so that their last one of a chat is the one that counts.
 func (f *Folder) Readings() ([]Reading, error) {
-	paths, err := f.readerFiles(".jsonl")
-	var all []Reading
-	for _, path := range paths {
-		readings, err := ReadReadings(path)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, readings...)
-	}
-	return all, err
+	byReader, err := readEach(f.path(ReadingsDir), ".jsonl", ReadReadings)
+	return slices.Concat(byReader...), err
 }
 
 // ReaderTests returns the latest test of each model that was asked to read the run.
 func (f *Folder) ReaderTests() ([]ReaderTest, error) {
-	paths, err := f.readerFiles(".json")
-	tests := make([]ReaderTest, len(paths))
-	for i, path := range paths {
+	return readEach(f.path(ReadingsDir), ".json", func(path string) (test ReaderTest, err error) {
 		text, err := textfile.Read(path, maxReadingBytes)
-		if err != nil {
-			return nil, err
+		if damage := json.Unmarshal(text, &test); err == nil && damage != nil {
+			err = fmt.Errorf("%s is damaged (%w); delete it, and run `gen review` again", path, damage)
 		}
-		if err := json.Unmarshal(text, &tests[i]); err != nil {
-			return nil, fmt.Errorf("%s is damaged (%w); delete it, and run `gen review` again", path, err)
-		}
-	}
-	return tests, err
+		return test, err
+	})
 }
 
-func (f *Folder) readerFiles(extension string) (paths []string, err error) {
-	entries, err := os.ReadDir(f.path(ReadingsDir))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+// readEach reads the files with an extension in a folder that need not exist.
+func readEach[T any](dir, extension string, read func(path string) (T, error)) ([]T, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == extension {
-			paths = append(paths, filepath.Join(f.Dir, ReadingsDir, entry.Name()))
-		}
-	}
-	return paths, err
+	entries = lists.Filter(entries, func(e fs.DirEntry) bool { return filepath.Ext(e.Name()) == extension })
+	return lo.MapErr(entries, func(e fs.DirEntry, _ int) (T, error) { return read(filepath.Join(dir, e.Name())) })
 }
 
 // ReadReadings reads a JSON Lines file of readings, such as the page exports.
@@ -152,31 +139,32 @@ func parseReading(line []byte) (Reading, error) {
 	return parsed.Reading, nil
 }
 
-// AddReadings appends to one reader's file. The file is replaced whole, so it is never torn.
-func (w *Writer) AddReadings(reader string, readings []Reading) error {
-	earlier, err := ReadReadings(w.readerPath(reader, ".jsonl"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+// AddReadings appends to the file of each reader. The files are replaced whole, so none is ever torn.
+func (w *Writer) AddReadings(readings []Reading) error {
+	var files []File
+	for reader, added := range lo.GroupBy(readings, func(r Reading) string { return r.Reader }) {
+		name := readerFile(reader) + ".jsonl"
+		earlier, err := ReadReadings(w.path(name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		files = append(files, jsonLines(name, append(earlier, added...)))
 	}
-	return w.writeReaderFile(w.readerPath(reader, ".jsonl"), jsonLines(append(earlier, readings...)...))
+	return w.replace(files)
 }
 
 // SaveReaderTest replaces the reader's earlier test.
 func (w *Writer) SaveReaderTest(test ReaderTest) error {
-	return w.writeReaderFile(w.readerPath(test.Reader, ".json"), jsonLines(test))
+	return w.replace([]File{jsonLines(readerFile(test.Reader)+".json", []ReaderTest{test})})
 }
 
-var unsafeInFileName = regexp.MustCompile(`[^a-z0-9]+`)
-
-func (f *Folder) readerPath(reader, extension string) string {
-	// The hash keeps apart names that differ only in what a file's name cannot hold.
-	name := fmt.Sprintf("%.40s-%.4x", unsafeInFileName.ReplaceAllString(strings.ToLower(reader), "-"), sha256.Sum256([]byte(reader)))
-	return filepath.Join(f.Dir, ReadingsDir, strings.TrimLeft(name, "-")+extension)
+// readerFile ends in a hash, which keeps apart names that differ only in what a file's name cannot hold.
+func readerFile(reader string) string {
+	name := fmt.Sprintf("%.40s-%.4x", Slug(reader), sha256.Sum256([]byte(reader)))
+	return filepath.Join(ReadingsDir, strings.TrimLeft(name, "-"))
 }
 
-func (w *Writer) writeReaderFile(path string, fill func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return w.write(path, fill)
-}
+var notInSlugs = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Slug spells an agent's name as a file's name can hold it.
+func Slug(name string) string { return notInSlugs.ReplaceAllString(strings.ToLower(name), "-") }

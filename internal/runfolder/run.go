@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/samber/lo"
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
-	"example.com/hearsay/internal/score"
 )
 
 // Format is the run format that this version writes, and the newest that it reads.
@@ -86,13 +86,7 @@ func (r *Run) Arm(name string) *Arm {
 
 // Cost returns the dollars spent on the agents that have a price.
 func (r *Run) Cost() float64 {
-	total := 0.0
-	for _, a := range r.Agents {
-		if a.Price != nil {
-			total += a.Price.Cost(a.Usage)
-		}
-	}
-	return total
+	return lo.SumBy(r.Agents, func(a Agent) float64 { return lo.FromPtr(a.Price).Cost(a.Usage) })
 }
 
 // A Release identifies the release that was played.
@@ -234,10 +228,6 @@ type Writer struct {
 	// Folder has the zero Run until the folder has a run.json.
 	Folder
 	lock *flock.Flock
-	// write is textfile.Write, or that of a batch.
-	write func(path string, fill func(io.Writer) error) error
-	// scored is set once verdicts.jsonl has been written.
-	scored bool
 }
 
 // Lock takes the folder dir, making it if needed. It refuses a folder that
@@ -250,11 +240,7 @@ func Lock(dir string) (*Writer, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	w := &Writer{
-		Folder: Folder{Dir: dir},
-		lock:   flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666)),
-		write:  textfile.Write,
-	}
+	w := &Writer{Folder: Folder{Dir: dir}, lock: flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666))}
 	locked, err := w.lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
@@ -298,68 +284,44 @@ func Existing(dir string) (Run, error) {
 // Close gives the folder up.
 func (w *Writer) Close() error { return w.lock.Close() }
 
-// ReplaceAll lets fill write the run's files through staged. The folder changes
-// only once all of them are written, so a full disk leaves it as it was.
-func (w *Writer) ReplaceAll(fill func(staged *Writer) error) error {
-	var batch textfile.Batch
-	defer batch.Discard()
-	staged := &Writer{Folder: w.Folder, write: batch.Write}
-	if err := fill(staged); err != nil {
-		return err
-	}
-	if err := batch.Commit(); err != nil {
-		return err
-	}
-	w.Run = staged.Run
-	if staged.scored {
-		w.saveStamp()
-	}
-	return nil
+// A File is the new content of one of a run's files.
+type File struct {
+	Name string
+	Fill func(io.Writer) error
 }
 
-// SaveRun writes run.json.
-func (w *Writer) SaveRun(run Run) error {
-	err := w.write(w.path(RunFile), func(out io.Writer) error {
+// Save writes w.Run to run.json, and then the other files.
+func (w *Writer) Save(others ...File) error {
+	run := File{Name: RunFile, Fill: func(out io.Writer) error {
 		encoder := jsontree.NewEncoder(out)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(run)
-	})
-	if err == nil {
-		w.Run = run
+		return encoder.Encode(w.Run)
+	}}
+	err := w.replace(append([]File{run}, others...))
+	if err == nil && slices.ContainsFunc(others, func(f File) bool { return f.Name == VerdictsFile }) {
+		_ = os.WriteFile(w.path(stampFile), w.stamp(), 0o666) // without it, the chats are only scored again
 	}
 	return err
 }
 
-// Save writes run.json and then the lines of the groups' cases.
-func (w *Writer) Save(run Run, cases *Index, groups []*Group) error {
-	if err := w.SaveRun(run); err != nil {
-		return err
+// replace changes the folder only once all the files are written, so a full disk leaves it as it was.
+func (w *Writer) replace(files []File) error {
+	var batch textfile.Batch
+	defer batch.Discard()
+	for _, f := range files {
+		_ = os.Mkdir(filepath.Dir(w.path(f.Name)), 0o777) // for readings; the write says what is wrong
+		if err := batch.Write(w.path(f.Name), f.Fill); err != nil {
+			return err
+		}
 	}
-	return w.write(w.path(CasesFile), func(out io.Writer) error { return cases.copyLines(out, groups) })
+	return batch.Commit()
 }
 
-// SaveChats replaces chats.jsonl.
-func (w *Writer) SaveChats(lines io.Reader) error {
-	return w.write(w.path(ChatsFile), func(out io.Writer) error {
-		_, err := io.Copy(out, lines)
-		return err
-	})
-}
-
-// SaveVerdicts replaces verdicts.jsonl. It is for the writer that [Writer.ReplaceAll] stages, which stamps them.
-func (w *Writer) SaveVerdicts(verdicts []*score.Verdict) error {
-	w.scored = true
-	return w.write(w.path(VerdictsFile), jsonLines(verdicts...))
-}
-
-func jsonLines[T any](values ...T) func(io.Writer) error {
-	return func(out io.Writer) error {
-		encoder := jsontree.NewEncoder(out)
+func jsonLines[T any](name string, values []T) File {
+	return File{Name: name, Fill: func(out io.Writer) error {
 		for _, value := range values {
-			if err := encoder.Encode(value); err != nil {
-				return err
-			}
+			_, _ = out.Write(jsontree.Line(value)) // the batch reports a failed write
 		}
 		return nil
-	}
+	}}
 }

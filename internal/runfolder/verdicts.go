@@ -1,24 +1,40 @@
 package runfolder
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+
+	"github.com/samber/lo"
 
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/score"
 )
 
+// Verdicts is verdicts.jsonl, in an order that does not depend on the order of play.
+func Verdicts(verdicts map[chat.Key]*score.Verdict) File {
+	return jsonLines(VerdictsFile, slices.SortedFunc(maps.Values(verdicts), func(a, b *score.Verdict) int {
+		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
+			cmp.Compare(a.Repeat, b.Repeat), cmp.Compare(a.ID, b.ID))
+	}))
+}
+
 // stampFile vouches for verdicts.jsonl, so that a report need not score again. It is an HMAC of the
 // executable and the run's files, under a key that is not in the run. So no edit and no other machine can make one.
 const stampFile = ".scored"
+
+var stampedFiles = []string{CasesFile, ChatsFile, VerdictsFile}
 
 // executable is opened at once, because an upgrade may replace the file during a long run.
 var executable = func() *os.File {
@@ -50,37 +66,25 @@ func userKey() []byte {
 	return key
 }
 
-func (f *Folder) stamp() (string, error) {
+// stamp returns nil if a file cannot be read.
+func (f *Folder) stamp() []byte {
 	key, err := stampKey()
-	if err != nil {
-		return "", err
-	}
 	mac := hmac.New(sha256.New, key)
-	for _, name := range []string{CasesFile, ChatsFile, VerdictsFile} {
-		file, err := os.Open(f.path(name))
-		if err != nil {
-			return "", err
-		}
-		size, err := io.Copy(mac, file)
+	for _, name := range stampedFiles {
+		file, _ := os.Open(f.path(name)) // reading a nil file fails
+		size, readErr := io.Copy(mac, file)
 		file.Close()
-		if err != nil {
-			return "", err
+		if err != nil || readErr != nil {
+			return nil
 		}
 		fmt.Fprintln(mac, name, size)
 	}
-	return fmt.Sprintf("%x\n", mac.Sum(nil)), nil
-}
-
-// saveStamp follows the writing of verdicts.jsonl. If it fails, the chats are only scored again.
-func (f *Folder) saveStamp() {
-	if stamp, err := f.stamp(); err == nil {
-		_ = os.WriteFile(f.path(stampFile), []byte(stamp), 0o666)
-	}
+	return fmt.Appendf(nil, "%x\n", mac.Sum(nil))
 }
 
 // Revision changes whenever the run's cases, chats or verdicts are written.
 func (f *Folder) Revision() (revision string) {
-	for _, name := range []string{CasesFile, ChatsFile, VerdictsFile} {
+	for _, name := range stampedFiles {
 		if info, err := os.Stat(f.path(name)); err == nil {
 			revision += fmt.Sprintln(name, info.Size(), info.ModTime().UnixNano())
 		}
@@ -92,8 +96,8 @@ func (f *Folder) Revision() (revision string) {
 // They are good only as long as the [Folder.Revision] is the one from before the call.
 func (f *Folder) CurrentVerdicts() map[chat.Key]*score.Verdict {
 	f.ownLines = false
-	saved, err := textfile.Read(f.path(stampFile), 1<<10)
-	if err != nil {
+	saved, _ := textfile.Read(f.path(stampFile), 1<<10)
+	if len(saved) == 0 {
 		return nil
 	}
 	file, err := os.Open(f.path(VerdictsFile))
@@ -101,11 +105,7 @@ func (f *Folder) CurrentVerdicts() map[chat.Key]*score.Verdict {
 		return nil
 	}
 	defer file.Close()
-	holds := make(chan bool, 1)
-	go func() {
-		stamp, err := f.stamp()
-		holds <- err == nil && stamp == string(saved)
-	}()
+	stamp := lo.Async(f.stamp)
 	verdicts := map[chat.Key]*score.Verdict{}
 	for line, err := range textfile.Lines(file, chat.MaxLineBytes) {
 		v := new(score.Verdict)
@@ -116,7 +116,7 @@ func (f *Folder) CurrentVerdicts() map[chat.Key]*score.Verdict {
 			verdicts[v.Key] = v
 		}
 	}
-	if !<-holds {
+	if !bytes.Equal(<-stamp, saved) {
 		return nil
 	}
 	f.ownLines = f.Run.Imported // a log that was played into may have been edited first

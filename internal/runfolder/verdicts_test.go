@@ -19,17 +19,17 @@ func TestStoredVerdictsCountOnlyWhileNothingHasChanged(t *testing.T) {
 		}
 		defer w.Close()
 		write(t, w.path(CasesFile), verdicts)
-		err = w.ReplaceAll(func(staged *Writer) error {
-			return errors.Join(staged.SaveVerdicts([]*score.Verdict{
-				{Key: chat.Key{ID: "a"}, Outcome: score.Pass}, {Key: chat.Key{ID: "b"}, Outcome: score.Error, Error: "timed out"},
-			}), staged.SaveChats(strings.NewReader(verdicts)))
-		})
+		write(t, w.path(ChatsFile), verdicts)
+		err = w.Save(Verdicts(map[chat.Key]*score.Verdict{
+			{ID: "a"}: {Key: chat.Key{ID: "a"}, Outcome: score.Pass},
+			{ID: "b"}: {Key: chat.Key{ID: "b"}, Outcome: score.Error, Error: "timed out"},
+		}))
 		want, revision := 1, w.Revision()
 		if changed == "the key" {
 			// A stamp that another user or another build made is whole, and still counts for nothing.
 			own := stampKey
 			stampKey = func() ([]byte, error) { return []byte("another"), nil }
-			w.saveStamp()
+			write(t, w.path(stampFile), string(w.stamp()))
 			want, stampKey = 0, own
 		} else if changed != "" {
 			want = 0

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/jsontree"
 )
 
@@ -28,11 +27,8 @@ var (
 )
 
 // readTrust takes each name that the prompt quotes for the company's, unless its clause speaks of outsiders.
-func readTrust(list []agent.Trust, prompt string) (trustList, error) {
-	t := trustList{fromPrompt: len(list) == 0}
-	for _, entry := range list {
-		t.entries = append(t.entries, jsontree.Entry(entry))
-	}
+func readTrust(list []jsontree.Entry, prompt string) (trustList, error) {
+	t := trustList{entries: slices.Clip(list), fromPrompt: len(list) == 0}
 	var err error
 	if t.Trust, err = jsontree.PolicyOf(t.entries).Compile(); err != nil {
 		return t, fmt.Errorf("the case's trust cannot be read: %w", err)

@@ -19,6 +19,7 @@ import (
 	"example.com/hearsay/internal/agent/agenttest"
 	"example.com/hearsay/internal/agent/baseline"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 func main() {
@@ -45,7 +46,7 @@ func run(name, record string, asks bool, command []string) error {
 			req := agent.Request{Messages: messages, Tools: tools}
 			// A baseline looks for search results only if it knows of some label.
 			if strings.Contains(tools, `"query"`) {
-				req.Trust = []agent.Trust{{Kind: "label", Name: "a label that no result has"}}
+				req.Trust = []jsontree.Entry{{Kind: "label", Name: "a label that no result has"}}
 			}
 			reply, err := player.Next(context.Background(), req)
 			return reply.Message, err
