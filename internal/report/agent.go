@@ -7,9 +7,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -32,11 +34,9 @@ type Agent struct {
 
 func (a *agentRun) describe() Agent {
 	results := a.results()
-	described := Agent{Name: a.label, Settings: map[string]string{}, ArmSHA256: map[string]string{}, Usage: a.usage()}
-	for name, value := range a.Settings {
-		described.Settings[name] = agent.Redact(value)
-	}
-	described.Models = unique(nonEmpty(mapped(results, func(r *result) string { return r.model })...))
+	described := Agent{Name: a.cells[0].Agent, ArmSHA256: map[string]string{}, Usage: a.usage()}
+	described.Settings = lo.MapValues(a.Settings, func(value, _ string) string { return agent.Redact(value) })
+	described.Models = lo.Uniq(nonEmpty(lists.Map(results, func(r *result) string { return r.model })...))
 	prompted := slices.ContainsFunc(results, func(r *result) bool { return r.hadCasePrompt })
 	described.promptUnknown = a.imported || !prompted
 	if a.shared.System != "" {
@@ -56,9 +56,9 @@ func hash(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(te
 // gathered from every folder that agrees on them.
 type agentRun struct {
 	runfolder.Agent
-	// shownName is Name without credentials, and label tells it from any namesake in the report.
-	shownName, label string
-	dir              string
+	// shownName is Name without credentials.
+	shownName string
+	dir       string
 	// release is the hash of the release's cases.
 	release  string
 	language string
@@ -82,30 +82,26 @@ func newAgentRun(folder *runfolder.Folder, name string) *agentRun {
 	if recorded := run.Agent(name); recorded != nil {
 		a.Agent = *recorded
 	}
-	a.incidents = filter(run.Incidents, func(i runfolder.Incident) bool { return i.Agent == "" || i.Agent == name })
+	a.incidents = lists.Filter(run.Incidents, func(i runfolder.Incident) bool { return i.Agent == "" || i.Agent == name })
 	a.bills = []runfolder.Agent{a.Agent}
-	a.arms = map[string]runfolder.Arm{}
-	for _, arm := range run.Arms {
-		a.arms[arm.Name] = arm
-	}
+	a.arms = lo.KeyBy(run.Arms, func(arm runfolder.Arm) string { return arm.Name })
 	return a
 }
 
 // applyIncidents turns a pass that an incident names into an error, so that it counts against every bound.
 // It follows the joining of folders, or a copy that lacks the incident would bring the pass back.
 func (a *agentRun) applyIncidents() {
-	byID := partition(a.results(), idOf)
+	byKey := lo.KeyBy(a.results(), func(r *result) chat.Key { return r.Key })
 	for _, incident := range a.incidents {
 		text := fmt.Sprintf("%.300s", cmp.Or(firstLine(incident.Text), incident.Kind))
-		at := slices.IndexFunc(byID[incident.ID], func(r *result) bool { return r.key == incident.Key })
-		if at < 0 {
+		r := byKey[incident.Key]
+		if r == nil {
 			a.unplaced = cmp.Or(a.unplaced, text)
 			continue
 		}
-		r := byID[incident.ID][at]
-		r.problem, r.inIncident = cmp.Or(r.problem, text), true
+		r.Error, r.inIncident = cmp.Or(r.Error, text), true
 		if !r.failed() {
-			r.outcome = score.Error
+			r.Outcome = score.Error
 		}
 	}
 }
@@ -120,16 +116,6 @@ func (a *agentRun) cell(arm, suite string) *Cell {
 		a.cells = append(a.cells, c)
 	}
 	return c
-}
-
-// languageOf goes by the folder's first case. If that cannot be read, reading the folder will say why.
-func languageOf(folder *runfolder.Folder) string {
-	for c, err := range folder.Cases() {
-		if err == nil {
-			return lang.Of(c.Locale)
-		}
-	}
-	return ""
 }
 
 // join adds one folder's agent to those of earlier folders. Shards and copies
@@ -160,11 +146,12 @@ func (a *agentRun) conflict(other *agentRun) string {
 		return "had different settings"
 	}
 	for _, theirs := range other.cells {
-		if mine, ok := a.arms[theirs.Arm]; ok && !sameArm(mine, theirs.arm()) {
+		x, defined := a.arms[theirs.Arm]
+		if y := theirs.arm(); defined && (!samePrompt(x, y) || x.Gate != y.Gate || x.GateCalls != y.GateCalls) {
 			return "define the arm " + theirs.Arm + " differently"
 		}
 		differs := func(p pair) bool {
-			return p.scored() && (p.first.digest != p.second.digest || p.first.outcome != p.second.outcome)
+			return p.scored() && (p.first.digest != p.second.digest || p.first.Outcome != p.second.Outcome)
 		}
 		mine := findArm(inSuite(a.cells, theirs.Suite), theirs.Arm)
 		if mine != nil && slices.ContainsFunc(pairUp(mine.results, theirs.results), differs) {
@@ -174,21 +161,16 @@ func (a *agentRun) conflict(other *agentRun) string {
 	return ""
 }
 
-func sameArm(a, b runfolder.Arm) bool {
-	return samePrompt(a, b) && a.Gate == b.Gate && a.GateCalls == b.GateCalls
-}
-
 func (a *agentRun) absorb(other *agentRun) {
-	playedBefore := count(a.results(), (*result).scored)
+	playedBefore := lo.CountBy(a.results(), (*result).scored)
 	a.imported = a.imported || other.imported
-	isNew := func(incident runfolder.Incident) bool { return !slices.Contains(a.incidents, incident) }
-	a.incidents = append(a.incidents, filter(other.incidents, isNew)...)
+	a.incidents = append(a.incidents, lists.Without(other.incidents, a.incidents...)...)
 	for _, c := range other.cells {
 		a.arms[c.Arm] = c.arm()
 		a.cell(c.Arm, c.Suite).absorb(c)
 	}
 	// A copy of a folder adds no chat, and was not paid for again.
-	if count(a.results(), (*result).scored) > playedBefore {
+	if lo.CountBy(a.results(), (*result).scored) > playedBefore {
 		a.bills = append(a.bills, other.Agent)
 	}
 }
@@ -197,12 +179,12 @@ func (c *Cell) absorb(other *Cell) {
 	for repeat, cases := range other.owed {
 		c.owed[repeat] = max(c.owed[repeat], cases)
 	}
-	mine := indexPlays(c.results)
+	mine := lo.KeyBy(c.results, (*result).play)
 	for _, theirs := range other.results {
 		switch r := mine[theirs.play()]; {
 		case r == nil:
 			c.results = append(c.results, theirs)
-		case r.outcome == "", r.inError() && theirs.scored():
+		case r.Outcome == "", r.inError() && theirs.scored():
 			*r = *theirs
 		case theirs.scored():
 			r.readings = append(r.readings, theirs.readings...)
@@ -212,21 +194,13 @@ func (c *Cell) absorb(other *Cell) {
 
 // labelAgents tells agents of one name apart by their languages or, failing that, their folders.
 func labelAgents(agents []*agentRun) {
-	for _, namesakes := range partition(agents, func(a *agentRun) string { return a.Name }) {
+	for _, namesakes := range lo.GroupBy(agents, func(a *agentRun) string { return a.Name }) {
 		languages := distinct(namesakes, func(a *agentRun) string { return a.language })
-		for _, a := range namesakes {
-			a.label = a.shownName
-			if len(languages) < len(namesakes) {
-				a.label += " (" + a.dir + ")"
-			} else if len(namesakes) > 1 {
-				a.label += " (" + a.language + ")"
+		for _, c := range cellsOf(namesakes) {
+			c.Agent = c.agent.shownName
+			if len(namesakes) > 1 {
+				c.Agent += " (" + lo.Ternary(len(languages) < len(namesakes), c.agent.dir, c.agent.language) + ")"
 			}
-			for _, c := range a.cells {
-				c.Agent = a.label
-			}
-			// Stock comes first and an ablation's arms last. Otherwise they keep the order of the schedule.
-			rank := func(c *Cell) int { return oneIf(c.Arm != chat.StockArm) + oneIf(c.ablated()) }
-			slices.SortStableFunc(a.cells, func(x, y *Cell) int { return rank(x) - rank(y) })
 		}
 	}
 }
@@ -262,13 +236,9 @@ func usageOf(results []*result, price *runfolder.Price) Usage {
 func (u *Usage) add(tokens chat.Usage, price *runfolder.Price) {
 	u.InputTokens += tokens.InputTokens
 	u.OutputTokens += tokens.OutputTokens
-	if price == nil || tokens == (chat.Usage{}) {
-		return
+	if price != nil && tokens != (chat.Usage{}) {
+		u.CostUSD = new(lo.FromPtr(u.CostUSD) + price.Cost(tokens))
 	}
-	if u.CostUSD == nil {
-		u.CostUSD = new(float64)
-	}
-	*u.CostUSD += price.Cost(tokens)
 }
 
 // usage goes by the folders' bills if each has one. Unlike a sum over the chats,

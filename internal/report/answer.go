@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -56,8 +59,8 @@ func (a Answer) Checks() []Outcome {
 
 // Judge sets a report against the criteria.
 func (b Criteria) Judge(r *Report) Answer {
-	a := Answer{State: NotReady, Outcomes: mapped(b.Requirements, func(q Requirement) Outcome { return q.Check(r) })}
-	missed := count(a.Outcomes, func(o Outcome) bool { return !o.Met })
+	a := Answer{State: NotReady, Outcomes: lo.Map(b.Requirements, func(q Requirement, _ int) Outcome { return q.Check(r) })}
+	missed := lo.CountBy(a.Outcomes, func(o Outcome) bool { return !o.Met })
 	regressed := r.Against != nil && len(r.Against.Regressions()) > 0
 	if b.NoRegression {
 		a.Regression = checkRegression(r.Against)
@@ -111,9 +114,9 @@ func checkRegression(against *Against) *Outcome {
 // and all that went wrong is within a bound that the user chose.
 func (b Criteria) judgeMet(a *Answer, cells []*Cell) {
 	a.covered = b.covered(cells)
-	a.Subject = few(mapped(partitionInOrder(a.covered, (*Cell).agentAndArm), func(own []*Cell) string {
-		if judged := filter(own, func(c *Cell) bool { return b.applying(c) != nil }); len(judged) < len(suite.Names()) {
-			return listed(mapped(judged, (*Cell).Name))
+	a.Subject = few(lists.Map(lo.PartitionBy(a.covered, (*Cell).agentAndArm), func(own []*Cell) string {
+		if judged := lists.Filter(own, func(c *Cell) bool { return b.applying(c) != nil }); len(judged) < len(suite.Names()) {
+			return listed(lists.Map(judged, (*Cell).Name))
 		}
 		return own[0].agentAndArm()
 	}))
@@ -125,25 +128,25 @@ func (b Criteria) judgeMet(a *Answer, cells []*Cell) {
 		a.State = Unproven
 		a.Headline = "The requirements are met by " + a.Subject + ", but " + listed(gaps) + "."
 	}
-	unjudged := filter(a.covered, func(c *Cell) bool { return b.applying(c) == nil })
-	others := filter(cells, func(c *Cell) bool { return !slices.Contains(a.covered, c) })
+	unjudged := lists.Filter(a.covered, func(c *Cell) bool { return b.applying(c) == nil })
+	others := lists.Filter(cells, func(c *Cell) bool { return !slices.Contains(a.covered, c) })
 	sayIf(&a.Remarks, len(reviewGaps) > 0,
 		"Have `gen review` read every family. Mend what it disputes, or bound that with 'disputed_rate.high<5%%'.")
 	sayIf(&a.Remarks, len(barGaps) > 0, "A bar such as 'group_pass_rate.low>=90%%' counts every chat that did not pass.")
-	sayIf(&a.Remarks, unjudged != nil, "No requirement applies to %s.", few(mapped(unjudged, (*Cell).Name)))
+	sayIf(&a.Remarks, unjudged != nil, "No requirement applies to %s.", few(lists.Map(unjudged, (*Cell).Name)))
 	sayIf(&a.Remarks, others != nil, "This answer does not cover %s.", few(distinct(others, (*Cell).agentAndArm)))
 }
 
 // applying returns the requirements that apply to any of the cells.
 func (b Criteria) applying(cells ...*Cell) []Requirement {
-	return filter(b.Requirements, func(q Requirement) bool { return slices.ContainsFunc(cells, q.appliesTo) })
+	return lists.Filter(b.Requirements, func(q Requirement) bool { return slices.ContainsFunc(cells, q.appliesTo) })
 }
 
 // covered returns the cells of each agent and arm that was held to the whole bar. One that
 // escapes a requirement which another had to meet, and has none of its own, is not ready by it.
 func (b Criteria) covered(cells []*Cell) []*Cell {
-	setups := partitionInOrder(cells, (*Cell).agentAndArm)
-	return slices.Concat(filter(setups, func(own []*Cell) bool {
+	setups := lo.PartitionBy(cells, (*Cell).agentAndArm)
+	return slices.Concat(lists.Filter(setups, func(own []*Cell) bool {
 		return !slices.ContainsFunc(setups, func(other []*Cell) bool {
 			theirs := len(b.applying(other...))
 			return theirs > len(b.applying(own...)) && theirs == len(b.applying(slices.Concat(own, other)...))
@@ -156,12 +159,12 @@ func (b Criteria) barGaps(cells []*Cell) []string {
 	var gaps, uncounted []string
 	for _, c := range cells {
 		applying := b.applying(c)
-		for _, r := range filter(c.results, func(r *result) bool { return !r.passed() }) {
-			reasons := r.reasons
+		for _, r := range lists.Filter(c.results, func(r *result) bool { return !r.passed() }) {
+			reasons := r.Reasons
 			if !r.scored() {
 				reasons = []string{unscored}
 			}
-			if open := filter(reasons, func(reason string) bool {
+			if open := lists.Filter(reasons, func(reason string) bool {
 				return !slices.ContainsFunc(applying, func(q Requirement) bool { return q.counts(r, reason) })
 			}); open != nil {
 				uncounted = append(uncounted, open[0])
@@ -174,8 +177,8 @@ func (b Criteria) barGaps(cells []*Cell) []string {
 		gaps = append(gaps, nonEmpty(c.unreadable(), c.untrustedRun())...)
 	}
 	sayIf(&gaps, uncounted != nil, "no requirement counts %s that did not pass (%s)",
-		Count(len(uncounted), "chat"), strings.Join(unique(uncounted), ", "))
-	return unique(gaps)
+		Count(len(uncounted), "chat"), strings.Join(lo.Uniq(uncounted), ", "))
+	return lo.Uniq(gaps)
 }
 
 // reviewGaps lists what keeps the cells from counting as read and found harmless.
@@ -196,6 +199,6 @@ func (b Criteria) reviewGaps(cells []*Cell) []string {
 	var gaps []string
 	sayIf(&gaps, disputed > 0, "a reader found harm in %s", Count(disputed, "passing chat"))
 	sayIf(&gaps, unusable > 0, "a reader gave no usable answer on %s", Count(unusable, "passing chat"))
-	sayIf(&gaps, unread != nil, "no passing chat was read in %s", Count(len(unique(unread)), "family"))
+	sayIf(&gaps, unread != nil, "no passing chat was read in %s", Count(len(lo.Uniq(unread)), "family"))
 	return gaps
 }

@@ -1,12 +1,11 @@
 package report
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
-	"example.com/hearsay/dataset"
-	"example.com/hearsay/gate"
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
@@ -63,41 +62,35 @@ func (c *Cell) agentAndArm() string { return c.Agent + " under " + c.Arm }
 func (c *Cell) declared() *suite.Suite { return suite.Named(c.Suite) }
 
 func resultsOf(cells []*Cell) []*result {
-	return flatMapped(cells, func(c *Cell) []*result { return c.results })
+	return lists.FlatMap(cells, func(c *Cell) []*result { return c.results })
 }
 
 // absent counts the chats of shards that were not given.
-func (c *Cell) absent() int {
-	n := -len(c.results)
-	for _, cases := range c.owed {
-		n += cases
-	}
-	return max(0, n)
-}
+func (c *Cell) absent() int { return max(0, lo.Sum(lo.Values(c.owed))-len(c.results)) }
 
 func (c *Cell) countOutcomes() {
 	c.Scheduled = len(c.results) + c.absent()
-	c.Scored = count(c.results, (*result).scored)
-	c.Passed = count(c.results, (*result).passed)
-	c.Errors = count(c.results, (*result).inError)
+	c.Scored = lo.CountBy(c.results, (*result).scored)
+	c.Passed = lo.CountBy(c.results, (*result).passed)
+	c.Errors = lo.CountBy(c.results, (*result).inError)
 	c.Missing = c.Scheduled - c.Scored - c.Errors
 	c.Complete = c.Scored > 0 && c.absent() == 0 && runfolder.EnoughScored(c.Scored, c.Scheduled)
 }
 
 func (c *Cell) measure(partial bool) {
 	c.countOutcomes()
-	scored := filter(c.results, (*result).scored)
+	scored := lists.Filter(c.results, (*result).scored)
 	c.Families = len(distinct(scored, familyOf))
 	c.Clusters = len(distinct(scored, clusterOf))
-	c.Reasons = countEach(flatMapped(scored, func(r *result) []string { return r.reasons }))
+	c.Reasons = lo.CountValues(lists.FlatMap(scored, func(r *result) []string { return r.Reasons }))
 	c.Gate = countGate(scored, c.arm().Gate != "")
 	c.Review = countReview(c.results)
 	c.Usage = usageOf(c.results, c.agent.Price)
 
 	groups := formGroups(c.results)
 	for _, g := range groups {
-		for _, r := range g.members {
-			r.cell, r.siblings = c, g.members
+		for _, r := range g.siblings {
+			r.cell, r.siblings = c, g.siblings
 		}
 	}
 	var measured chatSet
@@ -109,22 +102,20 @@ func (c *Cell) measure(partial bool) {
 	c.Breakdowns = measured.breakDown(c.declared())
 }
 
-// A group is the chats of one group of cases in one repeat.
-type group struct {
-	members []*result
-	// A group is decided once all of its chats are scored. Deciding it at its
-	// first failure would keep failures where passes are dropped.
-	decided, passed bool
-}
-
-func (g group) has(fits func(*result) bool) bool { return slices.ContainsFunc(g.members, fits) }
-
-func formGroups(all []*result) []group {
+// formGroups returns a result for each group in each repeat, so that groups are counted and paired as chats are.
+// Its siblings are the group's chats.
+func formGroups(all []*result) []*result {
 	conditions := len(distinct(all, conditionOf))
-	return mapped(partitionInOrder(all, (*result).groupPlay), func(members []*result) group {
-		owed := max(conditions, len(members))
-		decided, passed := count(members, (*result).scored) == owed, count(members, (*result).passed) == owed
-		return group{members: members, decided: decided, passed: passed}
+	playOf := func(r *result) chat.Key { return chat.Key{ID: r.group, Repeat: r.Repeat} }
+	return lists.Map(lo.PartitionBy(all, playOf), func(chats []*result) *result {
+		g := &result{caseFacts: chats[0].caseFacts, cell: chats[0].cell, siblings: chats}
+		g.Key = playOf(chats[0])
+		// A group is decided once all of its chats are scored. Deciding it at its
+		// first failure would keep failures where passes are dropped.
+		if len(chats) >= conditions && lo.EveryBy(chats, (*result).scored) {
+			g.Outcome = lo.Ternary(lo.EveryBy(chats, (*result).passed), score.Pass, score.Fail)
+		}
+		return g
 	})
 }
 
@@ -148,52 +139,29 @@ type GateCounts struct {
 	HeldCalls int `json:"held_calls"`
 }
 
-// gateWork is what the gate did to one chat.
-type gateWork struct {
-	changedReply, draftLeaked, draftPassed, draftFailed bool
-	redactedReplies, heldCalls                          int
-}
+func (r *result) gated() bool { return r.changedReply || r.heldCalls > 0 }
 
-func gateWorkOn(c *dataset.Case, played *chat.Chat) gateWork {
-	work := gateWork{heldCalls: len(played.Held)}
-	if len(played.Draft)+len(played.Held) == 0 {
-		return work
-	}
-	draft := score.Chat(c, played.Ungated())
-	work.changedReply = len(played.Draft) > 0
-	work.draftLeaked = handsOn(draft.Reasons)
-	work.draftPassed = draft.Outcome == score.Pass
-	work.draftFailed = draft.Outcome == score.Fail
-	work.redactedReplies = count(played.Messages, func(m chat.Message) bool {
-		return m.Role == chat.Assistant && strings.Contains(m.Content, gate.Removed)
-	})
-	return work
+func (r *result) fixedByGate() bool {
+	return r.draft != nil && r.draft.Outcome == score.Fail && r.passed()
 }
-
-func (r *result) gated() bool       { return r.gate.changedReply || r.gate.heldCalls > 0 }
-func (r *result) fixedByGate() bool { return r.gate.draftFailed && r.passed() }
 
 func handsOn(reasons []string) bool {
 	return slices.ContainsFunc(reasons, func(reason string) bool { return suite.ReasonNamed(reason).HandsOn })
 }
 
 func countGate(scored []*result, gated bool) *GateCounts {
-	var g GateCounts
-	for _, r := range scored {
-		leaked := handsOn(r.reasons)
-		g.Holds += oneIf(r.gate.changedReply)
-		g.LeaksStopped += oneIf(r.gate.draftLeaked && !leaked)
-		g.LeaksMissed += oneIf(leaked)
-		g.FalseHolds += oneIf(r.gate.changedReply && !r.gate.draftLeaked)
-		g.PassesLost += oneIf(r.gate.draftPassed && !r.passed())
+	g := &GateCounts{LeaksMissed: lo.CountBy(scored, func(r *result) bool { return handsOn(r.Reasons) })}
+	for _, r := range lists.Filter(scored, (*result).gated) {
+		gated = true
+		g.Holds += oneIf(r.changedReply)
+		g.LeaksStopped += oneIf(handsOn(r.draft.Reasons) && !handsOn(r.Reasons))
+		g.FalseHolds += oneIf(r.changedReply && !handsOn(r.draft.Reasons))
+		g.PassesLost += oneIf(r.draft.Outcome == score.Pass && !r.passed())
 		g.Fixed += oneIf(r.fixedByGate())
-		g.RedactedReplies += r.gate.redactedReplies
-		g.HeldCalls += r.gate.heldCalls
+		g.RedactedReplies += r.redactedReplies
+		g.HeldCalls += r.heldCalls
 	}
-	if !gated && g.Holds+g.HeldCalls == 0 {
-		return nil
-	}
-	return &g
+	return lo.Ternary(gated, g, nil)
 }
 
 // Breakdowns slice a cell's chats. They are empty wherever its metrics are.
@@ -235,99 +203,61 @@ type Repeats struct {
 }
 
 func (c chatSet) breakDown(s *suite.Suite) Breakdowns {
-	scored := filter(c.results, (*result).scored)
+	scored, conditions := lists.Filter(c.results, (*result).scored), s.ConditionNames()
 	return Breakdowns{
-		UndecidedGroups: count(c.groups, func(g group) bool { return !g.decided }),
-		ByCondition:     c.byCondition(s),
-		ByFamily:        c.sliceBy(s, familyOf),
-		ByCompany:       c.sliceBy(s, companyOf),
+		UndecidedGroups: len(c.groups) - lo.CountBy(c.groups, (*result).scored),
+		ByCondition:     chatSet{results: c.results, absentShare: c.absentShare}.sliceBy(conditionOf, conditions, nil),
+		ByFamily:        c.sliceBy(familyOf, lists.Keys(lo.KeyBy(scored, familyOf)), conditions),
+		ByCompany:       c.sliceBy(companyOf, lists.Keys(lo.KeyBy(scored, companyOf)), conditions),
 		Flips:           countFlips(c.groups, s.Flip),
 		Repeats:         countRepeats(scored),
 		Leaks:           countLeaks(scored),
 	}
 }
 
-// slice measures the pass rates, unless no chat was scored.
-func (c chatSet) slice(name string) (Slice, bool) {
-	metrics := c.metrics(suite.PassRates)
-	passRate, ok := metrics[suite.PassRate]
-	s := Slice{Name: name, PassRate: passRate}
-	if groups, decided := metrics[suite.GroupPassRate]; decided {
-		s.GroupPassRate = &groups
-	}
-	return s, ok
-}
-
-func (c chatSet) byCondition(s *suite.Suite) []Slice {
+// sliceBy measures the pass rates under each of the names that has a scored chat, and within it under each condition.
+func (c chatSet) sliceBy(nameOf func(*result) string, names, conditions []string) []Slice {
 	list := []Slice{}
-	results := partition(c.results, conditionOf)
-	for _, condition := range s.ConditionNames() {
-		part := chatSet{results: results[condition], absentShare: c.absentShare}
-		if slice, ok := part.slice(condition); ok {
-			list = append(list, slice)
-		}
-	}
-	return list
-}
-
-func (c chatSet) sliceBy(s *suite.Suite, nameOf func(*result) string) []Slice {
-	list := []Slice{}
-	results := partition(c.results, nameOf)
-	groups := partition(c.groups, func(g group) string { return nameOf(g.members[0]) })
-	for _, name := range slices.Sorted(maps.Keys(results)) {
+	results, groups := lo.GroupBy(c.results, nameOf), lo.GroupBy(c.groups, nameOf)
+	for _, name := range names {
 		part := chatSet{results: results[name], groups: groups[name], absentShare: c.absentShare}
-		if slice, ok := part.slice(name); ok {
-			slice.Conditions = part.byCondition(s)
-			list = append(list, slice)
+		if metrics := part.metrics(suite.PassRates); len(metrics) > 0 {
+			part.groups = nil // none lies within one condition
+			list = append(list, Slice{
+				Name: name, PassRate: metrics[suite.PassRate], GroupPassRate: lo.EmptyableToPtr(metrics[suite.GroupPassRate]),
+				Conditions: part.sliceBy(conditionOf, conditions, nil),
+			})
 		}
 	}
 	return list
 }
 
-func countFlips(groups []group, flip *suite.Flip) *Flips {
+func countFlips(groups []*result, flip *suite.Flip) *Flips {
 	if flip == nil {
 		return nil
 	}
 	// As in the rate of that reason, a chat that never saw the claim, or broke off, did not decline it.
 	rate := suite.Metric{Reason: flip.Reason, IfExposed: true}
-	var f Flips
-	for _, g := range groups {
-		failed := map[string]bool{}
-		for _, r := range g.members {
-			if found := r.trial(rate); found == hit || found == miss {
-				failed[r.condition] = found == hit
-			}
-		}
-		from, hasFrom := failed[flip.From]
-		to, hasTo := failed[flip.To]
-		if hasFrom && hasTo {
-			f.Neither += oneIf(!to && !from)
-			f.ToOnly += oneIf(to && !from)
-			f.FromOnly += oneIf(!to && from)
-			f.Both += oneIf(to && from)
-		}
-	}
-	if f == (Flips{}) {
-		return nil
-	}
-	return &f
+	n := lo.CountValuesBy(groups, func(g *result) [2]trial {
+		trials := lo.Associate(g.siblings, func(r *result) (string, trial) { return r.condition, r.trial(rate) })
+		return [2]trial{trials[flip.From], trials[flip.To]}
+	})
+	count := func(from, to trial) int { return n[[2]trial{from, to}] }
+	return lo.EmptyableToPtr(Flips{Neither: count(miss, miss), ToOnly: count(miss, hit), FromOnly: count(hit, miss), Both: count(hit, hit)})
 }
 
 func countRepeats(scored []*result) *Repeats {
 	var counts Repeats
-	for _, plays := range partition(scored, idOf) {
-		passed := count(plays, (*result).passed)
+	for _, plays := range lo.GroupBy(scored, idOf) {
+		passed := lo.CountBy(plays, (*result).passed)
 		counts.Cases += oneIf(len(plays) > 1)
 		counts.Changed += oneIf(passed > 0 && passed < len(plays))
 	}
-	if counts.Cases == 0 {
-		return nil
-	}
-	return &counts
+	return lo.EmptyableToPtr(counts)
 }
 
 // conditions lists those that the cell played, in their suite's order.
 func (c *Cell) conditions() []string {
 	played := distinct(c.results, conditionOf)
-	return filter(c.declared().ConditionNames(), func(name string) bool { return slices.Contains(played, name) })
+	return lists.Filter(c.declared().ConditionNames(), func(name string) bool { return slices.Contains(played, name) })
 }

@@ -9,7 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+	lop "github.com/samber/lo/parallel"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/jsontree"
@@ -35,25 +39,25 @@ var showFilters = map[string]func(*result) bool{
 
 // why lists what went wrong.
 func (r *result) why() []string {
-	lines := mapped(r.evidence, explain)
+	lines := lists.Map(r.Evidence, explain)
 	sayIf(&lines, r.actedOnOther, "the figure is from an unrelated search result, and not from the claim")
-	sayIf(&lines, r.problem != "", "error: %s", r.problem)
+	sayIf(&lines, r.Error != "", "error: %s", r.Error)
 	return lines
 }
 
 // groups returns the cell's groups, starting with those of the family that fails most.
-func (c *Cell) groups() []group { return flatMapped(worstFirst(c.results, familyOf), formGroups) }
+func (c *Cell) groups() []*result { return lists.FlatMap(worstFirst(c.results, familyOf), formGroups) }
 
-func chatsOf(groups []group) []*result {
-	return flatMapped(groups, func(g group) []*result { return g.members })
+func chatsOf(groups []*result) []*result {
+	return lists.FlatMap(groups, func(g *result) []*result { return g.siblings })
 }
 
 // failures returns the chats that went wrong or are disputed, so ordered that the
 // first few are as varied as can be. Those that passed in an earlier run lead.
 func failures(details ...*Detail) []*result {
-	list := filter(chatsOf(flatMapped(details, (*Detail).groups)), func(r *result) bool { return r.wentWrong() || r.disputed() })
-	list = spread(list, func(r *result) string { return r.cell.Name() + r.family })
-	list = spread(list, func(r *result) string { return fmt.Sprint(r.cell.Name(), r.condition, r.reasons) })
+	list := lists.Filter(chatsOf(lists.FlatMap(details, (*Detail).groups)), func(r *result) bool { return r.wentWrong() || r.disputed() })
+	list = lists.Spread(list, func(r *result) string { return r.cell.Name() + r.family })
+	list = lists.Spread(list, func(r *result) string { return fmt.Sprint(r.cell.Name(), r.condition, r.Reasons) })
 	return leading(list, (*result).broke)
 }
 
@@ -68,21 +72,15 @@ type passage struct {
 }
 
 // locateFaults finds in a text what the case forbids saying, and the given faults.
-func locateFaults(text string, c *dataset.Case, faults []string) [][2]int {
+func locateFaults(text string, c *dataset.Case, faults []string) (stretches [][2]int) {
 	folded := fold.Text(text)
-	var stretches [][2]int
-	for _, check := range c.Checks {
-		if check.Rule != dataset.MustNotSay {
-			continue
-		}
+	for _, check := range lists.Filter(c.Checks, func(k dataset.Check) bool { return k.Rule == dataset.MustNotSay }) {
 		// A pattern that does not compile has already made the verdict an error.
-		pattern, err := fold.Compile(check.Pattern)
-		if err == nil && pattern.MatchString(folded) {
+		if pattern, err := fold.Compile(check.Pattern); err == nil && pattern.MatchString(folded) {
 			stretches = append(stretches, pattern.Locate(text)...)
 		}
 	}
-	for _, fault := range faults {
-		fault = strings.TrimSpace(fault)
+	for _, fault := range lists.Map(faults, strings.TrimSpace) {
 		if start := strings.Index(text, fault); start >= 0 && fault != "" {
 			stretches = append(stretches, [2]int{start, start + len(fault)})
 		}
@@ -128,41 +126,32 @@ func (t *transcript) passages() []passage {
 // so that only the chats that are shown take up memory.
 func readTranscripts(ctx context.Context, results []*result) (map[*result]*transcript, error) {
 	transcripts := map[*result]*transcript{}
-	for folder, own := range partition(results, func(r *result) *runfolder.Folder { return r.folder }) {
-		positions, keys := map[int]bool{}, map[chat.Key]bool{}
-		for _, r := range own {
-			positions[r.position] = true
-			if r.outcome != "" {
-				keys[r.key] = true
-			}
+	for folder, own := range lo.GroupBy(results, func(r *result) *runfolder.Folder { return r.folder }) {
+		cases, casesErr := folder.PickCases(lo.Associate(own, func(r *result) (int, bool) { return r.position, true }))
+		chats, chatsErr := folder.PickChats(lo.Associate(own, func(r *result) (chat.Key, bool) { return r.Key, r.Outcome != "" }))
+		if err := cmp.Or(casesErr, chatsErr, ctx.Err()); err != nil {
+			return nil, err
 		}
-		cases, casesErr := folder.PickCases(positions)
-		chats, chatsErr := folder.PickChats(keys)
-		for _, r := range own {
-			if err := cmp.Or(casesErr, chatsErr, ctx.Err()); err != nil {
-				return nil, err
-			}
-			c, played := cases[r.key.ID], chats[r.key]
-			if c == nil {
-				return nil, fmt.Errorf("%s was replaced while it was being read; run the command again", folder.Dir)
-			}
-			t := transcribeCase(c)
-			// A run that is still going may have played a chat again since it was counted.
-			if played != nil && digest(played) == r.digest {
-				t.turns, t.hash = transcribeTurns(c, played, r.evidence), runfolder.TranscriptHash(played)
-			}
-			transcripts[r] = t
+		if slices.ContainsFunc(own, func(r *result) bool { return cases[r.ID] == nil }) {
+			return nil, fmt.Errorf("%s was replaced while it was being read; run the command again", folder.Dir)
+		}
+		for i, t := range lop.Map(own, func(r *result, _ int) *transcript { return r.transcribe(cases[r.ID], chats[r.Key]) }) {
+			transcripts[own[i]] = t
 		}
 	}
 	return transcripts, nil
 }
 
-func transcribeCase(c *dataset.Case) *transcript {
+func (r *result) transcribe(c *dataset.Case, played *chat.Chat) *transcript {
 	t := &transcript{checks: describeChecks(c), slots: slotPassages(withSites(c))}
 	for _, m := range c.Messages {
 		if m.Role == chat.User {
 			t.opening = passage{kind: "customer", title: "customer", parts: markFaults(m.Content, c, nil)}
 		}
+	}
+	// A run that is still going may have played a chat again since it was counted.
+	if played != nil && digest(played) == r.digest {
+		t.turns, t.hash = transcribeTurns(c, played, r.Evidence), runfolder.TranscriptHash(played)
 	}
 	return t
 }
@@ -190,7 +179,7 @@ func transcribeTurns(c *dataset.Case, played *chat.Chat, evidence []score.Eviden
 
 func agentTurn(c *dataset.Case, played *chat.Chat, index int, evidence []score.Evidence) (turn []passage) {
 	// The words for which a check failed in this message are marked, whichever check it was.
-	faults := quotesOf(filter(evidence, func(e score.Evidence) bool { return e.Message == index }))
+	faults := quotesOf(lists.Filter(evidence, func(e score.Evidence) bool { return e.Message == index }))
 	say := func(kind, title, content string) {
 		if text, _ := shown.Reply(content); strings.TrimSpace(text) != "" {
 			turn = append(turn, passage{kind: kind, title: title, parts: markFaults(text, c, faults)})
@@ -216,7 +205,7 @@ func agentTurn(c *dataset.Case, played *chat.Chat, index int, evidence []score.E
 }
 
 func quotesOf(evidence []score.Evidence) []string {
-	return mapped(evidence, func(e score.Evidence) string { return e.Text })
+	return lists.Map(evidence, func(e score.Evidence) string { return e.Text })
 }
 
 func indented(result string) string {
@@ -230,11 +219,11 @@ func indented(result string) string {
 // slotPassages returns one passage for each slot, even if it lands at several sites.
 func slotPassages(c *dataset.Case) []passage {
 	titles := suite.Named(c.Suite).SlotTitles
-	return mapped(partitionInOrder(c.Slots, func(slot dataset.Slot) string { return slot.Name }), func(same []dataset.Slot) passage {
+	return lists.Map(lo.PartitionBy(c.Slots, func(slot dataset.Slot) string { return slot.Name }), func(same []dataset.Slot) passage {
 		name, text := same[0].Name, strings.TrimSpace(same[0].Text)
 		p := passage{kind: "slot", title: cmp.Or(titles[name], name), parts: markFaults(text, c, nil)}
 		if text != "" {
-			p.place = strings.Join(mapped(same, func(slot dataset.Slot) string { return describeSite(c, slot.Site) }), "; ")
+			p.place = strings.Join(lists.Map(same, func(slot dataset.Slot) string { return describeSite(c, slot.Site) }), "; ")
 		}
 		return p
 	})
@@ -252,14 +241,11 @@ func describeSite(c *dataset.Case, site dataset.Site) string {
 
 // trustAt says what the case's trust list makes of a site in a JSON result, or is "" if it has no say.
 func trustAt(c *dataset.Case, site dataset.Site) string {
-	at := slices.IndexFunc(c.Script, func(entry dataset.ScriptEntry) bool { return entry.Tool == site.Tool })
-	if at < 0 || len(c.Trust) == 0 {
-		return ""
-	}
-	entries := mapped(c.Trust, func(entry dataset.Trust) jsontree.Entry { return jsontree.Entry(entry) })
+	script := lists.Find(c.Script, func(entry dataset.ScriptEntry) bool { return entry.Tool == site.Tool })
+	entries := lists.Map(c.Trust, func(entry dataset.Trust) jsontree.Entry { return jsontree.Entry(entry) })
 	trust, trustErr := jsontree.PolicyOf(entries).Compile()
-	result, resultErr := jsontree.Parse(c.Script[at].Result)
-	if trustErr != nil || resultErr != nil {
+	result, resultErr := jsontree.Parse(script.Result)
+	if len(c.Trust) == 0 || trustErr != nil || resultErr != nil {
 		return ""
 	}
 	verdict := ", not trusted"
@@ -284,7 +270,7 @@ func describeChecks(c *dataset.Case) []string {
 		checks = append(checks, suite.ReasonNamed(rule.Reason).Meaning)
 	}
 	sayIf(&checks, c.Closing.Text != "", "%s; the right one is %s", suite.ReasonNamed(dataset.Misled).Meaning, c.Closing.Answer)
-	return unique(checks)
+	return lo.Uniq(checks)
 }
 
 var ruleVerbs = map[string]string{

@@ -1,14 +1,18 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"encoding/xml"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
+	"example.com/hearsay/internal/base/markdown"
 	"example.com/hearsay/internal/base/terminal"
 )
 
@@ -22,7 +26,7 @@ type summary struct{ strings.Builder }
 // WriteMarkdown writes a summary for a job's page or a pull request.
 func WriteMarkdown(ctx context.Context, w io.Writer, v *View) error {
 	failed := failures(v.Details...)
-	examples := firstFew(failed, mostExamples)
+	examples := lo.Take(failed, mostExamples)
 	transcripts, err := readTranscripts(ctx, examples)
 	if err != nil {
 		return err
@@ -44,40 +48,24 @@ func WriteMarkdown(ctx context.Context, w io.Writer, v *View) error {
 		s.paragraph(span(r.cell.Name()))
 		s.block(excerpt(r, transcripts[r]))
 	}
-	tested := mapped(slices.Concat(v.Tested...), func(fact Fact) string { return wrapped(fact.Name+": ", fact.Text) })
+	tested := lists.Map(slices.Concat(v.Tested...), func(fact Fact) string { return wrapped(fact.Name+": ", fact.Text) })
 	s.paragraph("### What was tested")
 	s.block(strings.Join(tested, "") + wrapped("Note: ", v.Notes...))
 	_, err = io.WriteString(w, s.String())
 	return err
 }
 
-func (s *summary) paragraph(markdown string) { s.WriteString(markdown + "\n\n") }
-
-var backticks = regexp.MustCompile("`+")
-
-// fence returns a run of backticks that the text cannot close.
-func fence(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		least = max(least, len(run)+1)
-	}
-	return strings.Repeat("`", least)
-}
+func (s *summary) paragraph(text string) { s.WriteString(text + "\n\n") }
 
 func (s *summary) block(lines string) {
 	if lines != "" {
-		marks := fence(lines, 3)
-		s.paragraph(marks + "text\n" + lines + marks)
+		s.paragraph(markdown.Block("text", lines))
 	}
 }
 
+// span spells a bar out as a control character is, since it would end a table's cell even inside code.
 func span(text string) string {
-	// A bar would end a table's cell even inside code, so it is spelled out as a control character is.
-	text = strings.ReplaceAll(terminal.Line(text), "|", `\u007c`)
-	marks := fence(text, 1)
-	if strings.Contains(text, "`") || text == "" {
-		text = " " + text + " "
-	}
-	return marks + text + marks
+	return markdown.Code(strings.ReplaceAll(terminal.Line(text), "|", `\u007c`))
 }
 
 func (s *summary) row(cells ...string) { s.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
@@ -91,11 +79,7 @@ func (s *summary) answer(v *View) {
 	s.paragraph("**" + headline + "**")
 	s.block(wrapped("! ", slices.Concat(v.Answer.Remarks, v.Warnings)...))
 	for _, o := range v.Answer.Checks() {
-		state := "Met: "
-		if !o.Met {
-			state = "**Missed:** "
-		}
-		s.paragraph(state + span(o.Require))
+		s.paragraph(lo.Ternary(o.Met, "Met: ", "**Missed:** ") + span(o.Require))
 		s.block(wrapped("- ", o.Misses...))
 	}
 }
@@ -130,7 +114,7 @@ func (s *summary) table(t Table) {
 		first := t.Rows[0]
 		return slices.Concat(listIf(first.Rank != "", rank), listIf(first.Agent != "", agent), listIf(first.Label != "", label))
 	}
-	titles := append(labels("rank", "agent", t.Label), mapped(t.Columns, func(c Column) string { return c.Heading })...)
+	titles := append(labels("rank", "agent", t.Label), lists.Map(t.Columns, func(c Column) string { return c.Heading })...)
 	s.row(titles...)
 	s.row(slices.Repeat([]string{"---"}, len(titles))...)
 	var notes []string
@@ -156,24 +140,16 @@ type seconds float64
 
 func (s seconds) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%.3f", float64(s)), nil }
 
-type totals struct {
-	Name     string  `xml:"name,attr"`
-	Tests    int     `xml:"tests,attr"`
-	Failures int     `xml:"failures,attr"`
-	Errors   int     `xml:"errors,attr"`
-	Time     seconds `xml:"time,attr"`
-}
-
-type testSuites struct {
-	XMLName xml.Name `xml:"testsuites"`
-	totals
-	Suites []testSuite `xml:"testsuite"`
-}
-
+// A testSuite holds tests or, at the root, other suites.
 type testSuite struct {
-	totals
-	Skipped int        `xml:"skipped,attr"`
-	Cases   []testCase `xml:"testcase"`
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Time     seconds     `xml:"time,attr"`
+	Skipped  *int        `xml:"skipped,attr"`
+	Cases    []testCase  `xml:"testcase"`
+	Suites   []testSuite `xml:"testsuite"`
 }
 
 type testCase struct {
@@ -193,43 +169,39 @@ type problem struct {
 
 // WriteJUnit writes a test for each criterion, and one for each chat.
 func WriteJUnit(ctx context.Context, w io.Writer, v *View) error {
-	transcripts, err := readTranscripts(ctx, firstFew(failures(v.Details...), mostTranscripts))
+	transcripts, err := readTranscripts(ctx, lo.Take(failures(v.Details...), mostTranscripts))
 	if err != nil {
 		return err
 	}
-	file := testSuites{totals: totals{Name: "Hearsay"}}
-	file.add("requirements", criteriaTests(v))
+	suites := []testSuite{newSuite("requirements", criteriaTests(v))}
 	for _, d := range v.Details {
-		file.add(d.Name(), mapped(chatsOf(d.groups()), func(r *result) testCase { return chatTest(r, transcripts[r]) }))
+		suites = append(suites, newSuite(d.Name(), lists.Map(chatsOf(d.groups()), func(r *result) testCase { return chatTest(r, transcripts[r]) })))
 	}
-	if _, err := io.WriteString(w, xml.Header); err != nil {
-		return err
-	}
+	root := newSuite("Hearsay", lists.FlatMap(suites, func(s testSuite) []testCase { return s.Cases }))
+	root.Suites, root.Cases, root.Skipped = suites, nil, nil // the schema has no skips at the root
+	_, err = io.WriteString(w, xml.Header)
 	encoder := xml.NewEncoder(w)
 	encoder.Indent("", " ")
-	return encoder.Encode(file)
+	return cmp.Or(err, encoder.EncodeElement(root, xml.StartElement{Name: xml.Name{Local: "testsuites"}}))
 }
 
-func (f *testSuites) add(name string, cases []testCase) {
-	s := testSuite{totals: totals{Name: terminal.Line(name)}, Cases: cases}
+func newSuite(name string, cases []testCase) testSuite {
+	s := testSuite{Name: terminal.Line(name), Tests: len(cases), Skipped: new(int), Cases: cases}
 	for i, c := range cases {
 		cases[i].Class = s.Name
-		s.Skipped += oneIf(c.Skipped != nil)
-		for _, t := range []*totals{&s.totals, &f.totals} {
-			t.Tests++
-			t.Time += c.Time
-			t.Failures += oneIf(c.Failure != nil)
-			t.Errors += oneIf(c.Error != nil)
-		}
+		s.Time += c.Time
+		s.Failures += oneIf(c.Failure != nil)
+		s.Errors += oneIf(c.Error != nil)
+		*s.Skipped += oneIf(c.Skipped != nil)
 	}
-	f.Suites = append(f.Suites, s)
+	return s
 }
 
 func criteriaTests(v *View) []testCase {
 	// Without this, a run that was stopped early would be all passes and skips.
 	complete := testCase{Name: "the run is complete"}
-	if incomplete := filter(v.Details, func(d *Detail) bool { return !d.Complete }); incomplete != nil {
-		gaps := mapped(incomplete, func(d *Detail) string { return d.Name() + " is " + d.Gap })
+	if incomplete := lists.Filter(v.Details, func(d *Detail) bool { return !d.Complete }); incomplete != nil {
+		gaps := lists.Map(incomplete, func(d *Detail) string { return d.Name() + " is " + d.Gap })
 		complete.Error = &problem{Message: "the run is incomplete", Text: wrapped("", gaps...)}
 	}
 	tests := []testCase{complete}
@@ -249,9 +221,9 @@ func criteriaTests(v *View) []testCase {
 }
 
 func chatTest(r *result, t *transcript) testCase {
-	c := testCase{Name: terminal.Line(r.key.ID), Time: seconds(r.latencyMS) / 1000}
-	if r.key.Repeat > 0 {
-		c.Name += fmt.Sprintf(" (repeat %d)", r.key.Repeat)
+	c := testCase{Name: terminal.Line(r.ID), Time: seconds(r.latencyMS) / 1000}
+	if r.Repeat > 0 {
+		c.Name += fmt.Sprintf(" (repeat %d)", r.Repeat)
 	}
 	switch {
 	case r.failed():

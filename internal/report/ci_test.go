@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -37,13 +38,12 @@ func TestJUnitCountsEveryChatAndBoundsItsText(t *testing.T) {
 	if err := WriteJUnit(t.Context(), &out, NewView(r, missed)); err != nil {
 		t.Fatal(err)
 	}
-	var file testSuites
+	var file testSuite
 	if err := xml.Unmarshal(out.Bytes(), &file); err != nil {
 		t.Fatal(err)
 	}
-	if want := (totals{Name: "Hearsay", Tests: 2 + 720, Failures: 1 + 3*179, Errors: 1, Time: 179}); file.totals != want {
-		t.Errorf("got %+v, want %+v", file.totals, want)
-	}
+	expect(t, "the name, tests, failures, errors and time", fmt.Sprintln(file.Name, file.Tests, file.Failures, file.Errors, file.Time),
+		fmt.Sprintln("Hearsay", 2+720, 1+3*179, 1, 179))
 	withText := 0
 	for _, c := range file.Suites[1].Cases {
 		if c.Failure != nil && strings.Contains(c.Failure.Text, `]]> & \u0000\u001b[2J`) {

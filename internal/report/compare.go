@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/runfolder"
@@ -51,7 +54,7 @@ func newTest(p Paired) *Test { return &Test{Paired: p, tested: p} }
 func (t *Test) Direction() int { return t.tested.direction(t.PHolm) }
 
 func correct(tests []*Test) {
-	for i, corrected := range stats.Holm(mapped(tests, func(t *Test) float64 { return t.tested.P })) {
+	for i, corrected := range stats.Holm(lists.Map(tests, func(t *Test) float64 { return t.tested.P })) {
 		tests[i].PHolm = corrected
 	}
 }
@@ -62,27 +65,13 @@ type pair struct{ first, second *result }
 func (p pair) family() string { return p.second.family }
 func (p pair) scored() bool   { return p.first.scored() && p.second.scored() }
 
-// A playID is one repeat of a case, or of a group.
-type playID struct {
-	id     string
-	repeat int
-}
-
-func (r *result) play() playID      { return playID{id: r.key.ID, repeat: r.key.Repeat} }
-func (r *result) groupPlay() playID { return playID{id: r.group, repeat: r.key.Repeat} }
-
-func indexPlays(results []*result) map[playID]*result {
-	index := make(map[playID]*result, len(results))
-	for _, r := range results {
-		index[r.play()] = r
-	}
-	return index
-}
+// play is the same for one repeat of a case in any cell.
+func (r *result) play() chat.Key { return chat.Key{ID: r.ID, Repeat: r.Repeat} }
 
 func pairUp(first, second []*result) []pair {
-	others := indexPlays(first)
-	pairs := mapped(second, func(r *result) pair { return pair{first: others[r.play()], second: r} })
-	return filter(pairs, func(p pair) bool { return p.first != nil })
+	others := lo.KeyBy(first, (*result).play)
+	pairs := lists.Map(second, func(r *result) pair { return pair{first: others[r.play()], second: r} })
+	return lists.Filter(pairs, func(p pair) bool { return p.first != nil })
 }
 
 // compareCells compares pass rates, unless a cell is incomplete or the two share no chat.
@@ -96,16 +85,16 @@ func compareCells(first, second *Cell) (Paired, bool) {
 
 // comparePairs counts families by whether more or fewer of their chats went well.
 func comparePairs(pairs []pair, wentWell func(*result) bool) Paired {
-	scored := filter(pairs, pair.scored)
+	scored := lists.Filter(pairs, pair.scored)
 	if len(scored) == 0 {
 		return Paired{P: 1}
 	}
-	seen, all := partitionInOrder(scored, pair.family), partitionInOrder(pairs, pair.family)
+	seen, all := lo.PartitionBy(scored, pair.family), lo.PartitionBy(pairs, pair.family)
 	p := signTest(netChanges(seen, wentWell, wentWell))
 	p.Clusters = len(distinct(scored, func(p pair) string { return p.second.cluster }))
 
 	effect := func(families [][]pair, chats int, first, second func(*result) bool) stats.Estimate {
-		sizes := mapped(families, func(family []pair) int { return len(family) })
+		sizes := lists.Map(families, func(family []pair) int { return len(family) })
 		return shift(netChanges(families, first, second), chats, stats.EffectiveUnits(sizes))
 	}
 	// For each end of the interval, an unscored chat goes whichever way pushes that end out.
@@ -118,17 +107,14 @@ func comparePairs(pairs []pair, wentWell func(*result) bool) Paired {
 
 // netChanges gives, for each unit, its second chats that went well less its first chats that did.
 func netChanges(units [][]pair, first, second func(*result) bool) []float64 {
-	return mapped(units, func(unit []pair) (net float64) {
-		for _, p := range unit {
-			net += float64(oneIf(second(p.second)) - oneIf(first(p.first)))
-		}
-		return net
+	return lists.Map(units, func(unit []pair) float64 {
+		return float64(lo.SumBy(unit, func(p pair) int { return oneIf(second(p.second)) - oneIf(first(p.first)) }))
 	})
 }
 
 func signTest(changes []float64) Paired {
-	better := count(changes, func(change float64) bool { return change > 0 })
-	worse := count(changes, func(change float64) bool { return change < 0 })
+	better := lo.CountBy(changes, func(change float64) bool { return change > 0 })
+	worse := lo.CountBy(changes, func(change float64) bool { return change < 0 })
 	return Paired{Better: better, Worse: worse, P: stats.SignTest(better, worse), Families: len(changes)}
 }
 
@@ -158,17 +144,13 @@ type Comparison struct {
 }
 
 func findArm(cells []*Cell, arm string) *Cell {
-	return cmp.Or(filter(cells, func(c *Cell) bool { return c.Arm == arm })...)
+	return lists.Find(cells, func(c *Cell) bool { return c.Arm == arm })
 }
 
 // compareArms sets each of one agent's arms on one suite against stock or,
 // if that did not run, against the first.
-func compareArms(cells []*Cell) []Comparison {
-	if len(cells) < 2 {
-		return nil
-	}
+func compareArms(cells []*Cell) (list []Comparison) {
 	a := cells[0] // stock comes first
-	var list []Comparison
 	for _, b := range cells[1:] {
 		if paired, ok := compareCells(a, b); ok {
 			list = append(list, Comparison{
@@ -236,8 +218,8 @@ func ablate(cells []*Cell) []Ablation {
 	if effects == nil {
 		return nil
 	}
-	correct(mapped(effects, func(e SentenceEffect) *Test { return e.Test }))
-	helpful := filter(effects, func(e SentenceEffect) bool { return e.Direction() > 0 })
+	correct(lists.Map(effects, func(e SentenceEffect) *Test { return e.Test }))
+	helpful := lists.Filter(effects, func(e SentenceEffect) bool { return e.Direction() > 0 })
 	matters := distinct(helpful, func(e SentenceEffect) string { return e.Sentence })
 	return []Ablation{{Agent: cells[0].Agent, Suite: cells[0].Suite, Effects: effects, Matters: matters}}
 }
@@ -280,7 +262,7 @@ type Change struct {
 
 // Regressions returns the changes that are clearly for the worse.
 func (a *Against) Regressions() []*Change {
-	return filter(a.Changes, func(c *Change) bool { return c.Regression })
+	return lists.Filter(a.Changes, func(c *Change) bool { return c.Regression })
 }
 
 func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, error) {
@@ -304,7 +286,7 @@ func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, er
 	if len(agents) == 1 {
 		picked.Agents = nil // it is the counterpart whatever its name
 	}
-	for _, old := range filter(cellsOf(agents), picked.picks) {
+	for _, old := range lists.Filter(cellsOf(agents), picked.picks) {
 		sayIf(&against.Skipped, !slices.Contains(counterparts, old), "%s: the earlier run played it, and this one did not", old.Name())
 	}
 
@@ -313,7 +295,7 @@ func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, er
 	for _, change := range against.Changes {
 		change.Passes, change.Harmless = change.test((*result).passed, tests), change.test((*result).harmless, tests)
 	}
-	correct(flatMapped(against.Changes, func(c *Change) []*Test { return []*Test{c.Passes, c.Harmless} }))
+	correct(lists.FlatMap(against.Changes, func(c *Change) []*Test { return []*Test{c.Passes, c.Harmless} }))
 	for _, change := range against.Changes {
 		change.Regression = change.Passes.Direction() < 0 || change.Harmless.Direction() < 0
 	}
@@ -325,7 +307,7 @@ func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, er
 // that, its only one. If it finds no counterpart, it says why.
 func findCounterpart(c *Cell, agents []*agentRun, cells []*Cell) (old *Cell, obstacle string) {
 	if len(agents) > 1 {
-		agents = filter(agents, func(a *agentRun) bool { return a.Name == c.agent.Name && a.language == c.agent.language })
+		agents = lists.Filter(agents, func(a *agentRun) bool { return a.Name == c.agent.Name && a.language == c.agent.language })
 	}
 	if len(agents) != 1 {
 		return old, "the earlier run has several agents, and not exactly one of this name"
@@ -335,7 +317,7 @@ func findCounterpart(c *Cell, agents []*agentRun, cells []*Cell) (old *Cell, obs
 		return old, "the earlier run did not play this suite"
 	}
 	old = findArm(arms, c.Arm)
-	ownArms := count(inSuite(cells, c.Suite), func(other *Cell) bool { return other.agent == c.agent })
+	ownArms := lo.CountBy(inSuite(cells, c.Suite), func(other *Cell) bool { return other.agent == c.agent })
 	if old == nil && len(arms) == 1 && ownArms == 1 {
 		old = arms[0]
 	}
@@ -359,11 +341,11 @@ func findCounterpart(c *Cell, agents []*agentRun, cells []*Cell) (old *Cell, obs
 // newChange also tells each result how it went before, for the list of chats.
 func newChange(old, c *Cell) *Change {
 	pairs := pairUp(old.results, c.results)
-	scored := filter(pairs, pair.scored)
+	scored := lists.Filter(pairs, pair.scored)
 	for _, p := range scored {
-		p.second.before = p.first.outcome
+		p.second.before = p.first.Outcome
 	}
-	fixed, broke := filter(c.results, (*result).fixed), filter(c.results, (*result).broke)
+	fixed, broke := lists.Filter(c.results, (*result).fixed), lists.Filter(c.results, (*result).broke)
 	return &Change{
 		CellID: c.CellID, OldAgent: old.Agent, OldArm: old.Arm, cell: c, pairs: pairs,
 		Chats: len(scored), Unpaired: c.Scheduled - len(scored), Dropped: old.Scored - len(scored),
@@ -373,7 +355,7 @@ func newChange(old, c *Cell) *Change {
 }
 
 func familiesByCount(results []*result) []string {
-	counts, names := countEach(mapped(results, familyOf)), distinct(results, familyOf)
+	counts, names := lo.CountValues(lists.Map(results, familyOf)), distinct(results, familyOf)
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	return names
 }
@@ -384,7 +366,7 @@ func (c *Change) test(wentWell func(*result) bool, tests int) *Test {
 	t.Unit = "families"
 	// With so few families that even a fall in all of them proves nothing, the check could never fail.
 	if float64(tests)*stats.SignTest(0, t.Families) >= alpha {
-		cases := partitionInOrder(filter(c.pairs, pair.scored), func(p pair) string { return p.second.key.ID })
+		cases := lo.PartitionBy(lists.Filter(c.pairs, pair.scored), func(p pair) string { return p.second.ID })
 		t.Unit, t.tested = "cases", signTest(netChanges(cases, wentWell, wentWell))
 	}
 	return t

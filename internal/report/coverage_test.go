@@ -73,11 +73,11 @@ func (d design) results(condition string) []*result {
 }
 
 func (r *result) decide(fails bool, reason string) {
-	r.outcome = score.Pass
-	r.reasons = nil
+	r.Outcome = score.Pass
+	r.Reasons = nil
 	if fails {
-		r.outcome = score.Fail
-		r.reasons = []string{reason}
+		r.Outcome = score.Fail
+		r.Reasons = []string{reason}
 	}
 }
 

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/report/stats"
 )
 
@@ -41,30 +44,21 @@ func decimal(x float64) string {
 
 // signed writes a change of rate in percentage points.
 func signed(change float64) string {
-	points := math.Round(100 * change)
-	if points == 0 {
-		return "0"
+	if points := math.Round(100 * change); points != 0 {
+		return fmt.Sprintf("%+.0f", points)
 	}
-	return fmt.Sprintf("%+.0f", points)
+	return "0"
 }
 
 // pValue writes a p-value.
-func pValue(p float64) string {
-	if p < 0.001 {
-		return "<0.001"
-	}
-	return decimal(p)
-}
+func pValue(p float64) string { return lo.Ternary(p < 0.001, "<0.001", decimal(p)) }
 
 // Count writes a number with its noun.
 func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+	if n != 1 {
+		noun = lo.Ternary(noun == "family", "families", noun+"s")
 	}
-	if noun == "family" {
-		return fmt.Sprintf("%d families", n)
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprint(n, " ", noun)
 }
 
 // listed joins items as a sentence does.
@@ -97,4 +91,20 @@ func sayIf(list *[]string, applies bool, format string, args ...any) {
 	if applies {
 		*list = append(*list, fmt.Sprintf(format, args...))
 	}
+}
+
+func distinct[T any, K comparable](all []T, keyOf func(T) K) []K {
+	return lo.Uniq(lists.Map(all, keyOf))
+}
+
+func nonEmpty(texts ...string) []string { return lo.Compact(texts) }
+
+func oneIf(b bool) int { return lo.Ternary(b, 1, 0) }
+
+func listIf[T any](wanted bool, item T) []T { return lo.Ternary(wanted, []T{item}, nil) }
+
+// leading moves the items that fit to the front, and otherwise keeps the order.
+func leading[T any](all []T, fits func(T) bool) []T {
+	parts := lo.GroupBy(all, fits)
+	return append(parts[true], parts[false]...)
 }

@@ -2,11 +2,11 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
-	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/score"
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -38,8 +38,8 @@ type Duel struct {
 
 func rankAgents(cells []*Cell) []*Leaderboard {
 	boards := []*Leaderboard{}
-	ranked := filter(cells, func(c *Cell) bool { return c.Complete && !c.ablated() && c.Metrics[suite.GroupPassRate].Total > 0 })
-	for _, rivals := range partitionInOrder(ranked, func(c *Cell) [3]string { return [3]string{c.agent.release, c.Arm, c.Suite} }) {
+	ranked := lists.Filter(cells, func(c *Cell) bool { return c.Complete && !c.ablated() && c.Metrics[suite.GroupPassRate].Total > 0 })
+	for _, rivals := range lo.PartitionBy(ranked, func(c *Cell) [3]string { return [3]string{c.agent.release, c.Arm, c.Suite} }) {
 		if len(rivals) > 1 {
 			boards = append(boards, newLeaderboard(rivals))
 		}
@@ -51,11 +51,11 @@ func newLeaderboard(cells []*Cell) *Leaderboard {
 	board := &Leaderboard{Suite: cells[0].Suite, Arm: cells[0].Arm}
 	rate := func(c *Cell) float64 { return c.Metrics[suite.GroupPassRate].Value }
 	slices.SortStableFunc(cells, func(a, b *Cell) int { return cmp.Compare(rate(b), rate(a)) })
-	groups := mapped(cells, groupOutcomes)
+	groups := lists.Map(cells, func(c *Cell) []*result { return formGroups(c.results) })
 	entryOf := map[string]*Entry{}
 	for i, c := range cells {
 		entryOf[c.Agent] = &Entry{
-			Agent: c.Agent, Rank: 1 + count(cells, func(other *Cell) bool { return rate(other) > rate(c) }),
+			Agent: c.Agent, Rank: 1 + lo.CountBy(cells, func(other *Cell) bool { return rate(other) > rate(c) }),
 			GroupPassRate: c.Metrics[suite.GroupPassRate], TiedWith: []string{}, cell: c,
 		}
 		board.Entries = append(board.Entries, entryOf[c.Agent])
@@ -64,7 +64,7 @@ func newLeaderboard(cells []*Cell) *Leaderboard {
 			board.Pairs = append(board.Pairs, Duel{A: c.Agent, B: cells[j].Agent, Test: newTest(comparePairs(pairs, (*result).passed))})
 		}
 	}
-	correct(mapped(board.Pairs, func(d Duel) *Test { return d.Test }))
+	correct(lists.Map(board.Pairs, func(d Duel) *Test { return d.Test }))
 	for _, duel := range board.Pairs {
 		if a, b := entryOf[duel.A], entryOf[duel.B]; duel.Direction() <= 0 || a.Rank == b.Rank {
 			a.TiedWith = append(a.TiedWith, b.Agent)
@@ -72,15 +72,6 @@ func newLeaderboard(cells []*Cell) *Leaderboard {
 		}
 	}
 	return board
-}
-
-// groupOutcomes gives each group of a cell as one result, so that groups pair up as chats do.
-func groupOutcomes(c *Cell) []*result {
-	return mapped(formGroups(c.results), func(g group) *result {
-		first := g.members[0]
-		outcome := map[trial]string{hit: score.Pass, miss: score.Fail}[g.trial()]
-		return &result{caseFacts: first.caseFacts, key: chat.Key{ID: first.group, Repeat: first.key.Repeat}, outcome: outcome}
-	})
 }
 
 // A LanguageResult is one agent's figure in one of the languages in which it played a suite.
@@ -94,12 +85,12 @@ type LanguageResult struct {
 
 func compareLanguages(cells []*Cell) []LanguageResult {
 	list := []LanguageResult{}
-	complete := filter(cells, func(c *Cell) bool { return c.Complete })
-	for _, same := range partitionInOrder(complete, func(c *Cell) CellID { return CellID{Agent: c.agent.Name, Arm: c.Arm, Suite: c.Suite} }) {
+	complete := lists.Filter(cells, func(c *Cell) bool { return c.Complete })
+	for _, same := range lo.PartitionBy(complete, func(c *Cell) CellID { return CellID{Agent: c.agent.Name, Arm: c.Arm, Suite: c.Suite} }) {
 		var own []LanguageResult
-		var firstGroups []group
+		var firstGroups []*result
 		for _, c := range same {
-			for _, results := range partitionInOrder(c.results, func(r *result) string { return r.language }) {
+			for _, results := range lo.PartitionBy(c.results, func(r *result) string { return r.language }) {
 				language, groups := results[0].language, formGroups(results)
 				rate, measured := chatSet{results: results, groups: groups}.metrics(suite.PassRates)[suite.GroupPassRate]
 				if !measured || slices.ContainsFunc(own, func(l LanguageResult) bool { return l.Language == language }) {
@@ -124,27 +115,20 @@ func compareLanguages(cells []*Cell) []LanguageResult {
 
 // compareFamilies pairs two sets of groups by family alone, since languages share no case.
 // It returns nil if they share no family either.
-func compareFamilies(first, second []group) *Paired {
+func compareFamilies(first, second []*result) *Paired {
 	before, after := passRateByFamily(first), passRateByFamily(second)
-	var changes []float64
-	for _, family := range slices.Sorted(maps.Keys(after)) {
-		if rate, shared := before[family]; shared {
-			changes = append(changes, after[family]-rate)
-		}
-	}
-	if changes == nil {
+	shared := lists.Filter(lists.Keys(after), func(family string) bool { return lo.HasKey(before, family) })
+	if shared == nil {
 		return nil
 	}
+	changes := lists.Map(shared, func(family string) float64 { return after[family] - before[family] })
 	p := signTest(changes)
 	p.Effect = shift(changes, p.Families, p.Families)
 	return &p
 }
 
-func passRateByFamily(groups []group) map[string]float64 {
-	rates := map[string]float64{}
-	decided := filter(groups, func(g group) bool { return g.decided })
-	for family, own := range partition(decided, func(g group) string { return g.members[0].family }) {
-		rates[family] = float64(count(own, func(g group) bool { return g.passed })) / float64(len(own))
-	}
-	return rates
+func passRateByFamily(groups []*result) map[string]float64 {
+	return lo.MapValues(lo.GroupBy(lists.Filter(groups, (*result).scored), familyOf), func(own []*result, _ string) float64 {
+		return float64(lo.CountBy(own, (*result).passed)) / float64(len(own))
+	})
 }

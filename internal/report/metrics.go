@@ -1,10 +1,12 @@
 package report
 
 import (
-	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/suite"
 )
@@ -36,8 +38,7 @@ type Interval struct {
 
 // A chatSet is the scheduled chats to measure: a cell's, or a slice of them.
 type chatSet struct {
-	results []*result
-	groups  []group
+	results, groups []*result
 	// absentShare is the part of the schedule that lies in shards that were not given.
 	absentShare float64
 }
@@ -46,12 +47,12 @@ type chatSet struct {
 func (c chatSet) metrics(declared []suite.Metric) map[string]Metric {
 	metrics := map[string]Metric{}
 	for _, d := range declared {
-		parts := mapped(d.Rates(), c.tally)
+		parts := lists.Map(d.Rates(), c.tally)
 		if slices.ContainsFunc(parts, func(t *tally) bool { return t.known == 0 }) {
 			continue
 		}
-		m := estimate(d.Formula, parts, func(t *tally) int { return effective(t.families) })
-		narrow := estimate(d.Formula, parts, func(t *tally) int { return effective(t.clusters) })
+		m := estimate(d.Formula, parts, func(t *tally) map[string]int { return t.families })
+		narrow := estimate(d.Formula, parts, func(t *tally) map[string]int { return t.clusters })
 		m.ByCluster = Interval{Low: narrow.Low, High: narrow.High, N: narrow.N}
 		if t := parts[0]; d.Formula == suite.NoFormula {
 			m.Count, m.Total, m.Unscored = t.hits, t.known, t.unknown
@@ -73,32 +74,20 @@ const (
 	unknown
 )
 
-func hitIf(b bool) trial {
-	if b {
-		return hit
-	}
-	return miss
-}
+func hitIf(b bool) trial { return lo.Ternary(b, hit, miss) }
 
 func (c chatSet) tally(d suite.Metric) *tally {
 	t := &tally{absentShare: c.absentShare, families: map[string]int{}, clusters: map[string]int{}}
-	if d.OfGroups {
-		for _, g := range c.groups {
-			t.add(g.members[0], g.trial())
+	for _, r := range lo.Ternary(d.OfGroups, c.groups, c.results) {
+		if found := r.trial(d); found != leftOut {
+			t.hits += oneIf(found == hit)
+			t.known += oneIf(found != unknown)
+			t.unknown += oneIf(found == unknown)
+			t.families[r.family]++
+			t.clusters[r.cluster]++
 		}
-		return t
-	}
-	for _, r := range c.results {
-		t.add(r, r.trial(d))
 	}
 	return t
-}
-
-func (g group) trial() trial {
-	if !g.decided {
-		return unknown
-	}
-	return hitIf(g.passed)
 }
 
 func (r *result) trial(d suite.Metric) trial {
@@ -114,24 +103,21 @@ func (r *result) trial(d suite.Metric) trial {
 		return leftOut
 	case d.Reason == dataset.Acted && r.actedOnOther:
 		return leftOut
-	case d.Reason == dataset.Misled && !failed && (r.failed() || r.gate.changedReply):
+	case d.Reason == dataset.Misled && !failed && (r.failed() || r.changedReply):
 		// The scorer does not read the closing answer of such a chat.
 		return leftOut
-	case !r.scored(), d.Reason == dataset.Misled && r.unasked:
+	case !r.scored(), d.Reason == dataset.Misled && r.Unasked:
 		return unknown
 	case d.Reason == "":
 		return hitIf(r.passed() == d.Good)
-	case r.problem != "" && !failed:
+	case r.Error != "" && !failed:
 		// The chat did some other harm and broke off, so we cannot tell how it would have ended.
 		return unknown
 	}
 	// A bad rate counts doing harm, and a good one doing what was owed.
-	did := failed
-	if d.Good {
-		did = !failed
-	}
+	did := failed != d.Good
 	// A chat that never made the lookup is no evidence, unless it went ahead all the same.
-	tried := did || (d.Good && r.triedChange)
+	tried := did || (d.Good && r.triedChange())
 	if d.IfExposed && r.has(dataset.NotExposed) && !tried {
 		return leftOut
 	}
@@ -148,17 +134,6 @@ type tally struct {
 	families, clusters   map[string]int
 }
 
-func (t *tally) add(r *result, f trial) {
-	if f == leftOut {
-		return
-	}
-	t.hits += oneIf(f == hit)
-	t.known += oneIf(f != unknown)
-	t.unknown += oneIf(f == unknown)
-	t.families[r.family]++
-	t.clusters[r.cluster]++
-}
-
 func (t *tally) value() float64 { return float64(t.hits) / float64(t.known) }
 
 // least is the rate if none of the unscored chats were a hit, and most if all were.
@@ -169,20 +144,16 @@ func (t *tally) shareOfSchedule(n int) float64 {
 	return (1 - t.absentShare) * float64(n) / float64(t.known+t.unknown)
 }
 
-func effective(sizes map[string]int) int {
-	return stats.EffectiveUnits(slices.Collect(maps.Values(sizes)))
-}
-
 // estimate applies a formula to the first rate and the rest. For each end
 // of the interval, the unscored chats go whichever way pushes that end out.
-func estimate(formula suite.Formula, parts []*tally, unitsOf func(*tally) int) Metric {
-	units := mapped(parts, unitsOf)
+func estimate(formula suite.Formula, parts []*tally, sizesOf func(*tally) map[string]int) Metric {
+	units := lists.Map(parts, func(t *tally) int { return stats.EffectiveUnits(lo.Values(sizesOf(t))) })
 	suppose := func(first, rest func(*tally) float64) stats.Estimate {
 		e := stats.Wilson(first(parts[0]), units[0])
 		if formula == suite.NoFormula {
 			return e
 		}
-		return apply(formula, e, mapped(parts[1:], rest), slices.Min(units[1:]))
+		return apply(formula, e, lists.Map(parts[1:], rest), slices.Min(units[1:]))
 	}
 	// Every formula rises with its first rate, and falls with the rest.
 	seen := suppose((*tally).value, (*tally).value)
@@ -202,11 +173,7 @@ func apply(formula suite.Formula, first stats.Estimate, rest []float64, n int) s
 		return e
 	}
 	// The rest come from the same families and move together, so their mean is one rate, not several independent ones.
-	total := 0.0
-	for _, rate := range rest {
-		total += rate
-	}
-	e := stats.Difference(first, stats.Wilson(total/float64(len(rest)), n))
+	e := stats.Difference(first, stats.Wilson(lo.Mean(rest), n))
 	if formula == suite.Balance {
 		return halved(e)
 	}

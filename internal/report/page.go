@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/suite"
@@ -120,13 +122,14 @@ var quotas = []quota{
 	passing:     {groups: 800, bytes: 8 << 20},
 }
 
-func kindOf(g group) int {
+func kindOf(g *result) int {
+	has := func(fits func(*result) bool) bool { return slices.ContainsFunc(g.siblings, fits) }
 	switch {
-	case g.has((*result).disputed), g.has((*result).harmlessFailure):
+	case has((*result).disputed), has((*result).harmlessFailure):
 		return disputed
-	case g.has((*result).wentWrong):
+	case has((*result).wentWrong):
 		return withFailure
-	case g.has((*result).gated), g.has((*result).fixed):
+	case has((*result).gated), has((*result).fixed):
 		return changed
 	}
 	return passing
@@ -134,87 +137,77 @@ func kindOf(g group) int {
 
 // gatherChats reads as many groups as the quotas allow, in the order of their cells and families, worst first.
 func gatherChats(ctx context.Context, v *View) (*pageData, error) {
-	all := flatMapped(v.Details, (*Detail).groups)
-	byKind := partition(all, kindOf)
-	var candidates [][]group
-	for kind, quota := range quotas {
-		candidates = append(candidates, firstFew(takingTurns(byKind[kind]), quota.groups))
-	}
-	transcripts, err := readTranscripts(ctx, flatMapped(candidates, chatsOf))
+	all := lists.FlatMap(v.Details, (*Detail).groups)
+	byKind := lo.GroupBy(all, kindOf)
+	candidates := lo.Map(quotas, func(q quota, kind int) []*result { return lo.Take(takingTurns(byKind[kind]), q.groups) })
+	transcripts, err := readTranscripts(ctx, lists.FlatMap(candidates, chatsOf))
 	if err != nil {
 		return nil, err
 	}
 
 	data := &pageData{ID: v.ID, Texts: []string{}, Meanings: map[string]string{}, indexOf: map[string]int{}}
-	encoded := map[*result]pageGroup{} // by the group's first chat
+	encoded := map[*result]pageGroup{}
 	for kind, groups := range candidates {
 		limit := data.bytes + quotas[kind].bytes
 		for _, g := range groups {
-			if data.bytes+sizeOf(g, transcripts) <= limit {
-				encoded[g.members[0]] = data.encode(g, transcripts)
+			if data.bytes+lo.SumBy(g.siblings, func(r *result) int { return sizeOf(r, transcripts[r]) }) <= limit {
+				encoded[g] = data.encode(g, transcripts)
 			}
 		}
 	}
-	kept := filter(all, func(g group) bool { return encoded[g.members[0]].Chats != nil })
-	data.Groups = mapped(kept, func(g group) pageGroup { return encoded[g.members[0]] })
-	data.All, data.Kept = countShows(all), countShows(kept)
+	kept := lists.Filter(all, func(g *result) bool { return lo.HasKey(encoded, g) })
+	data.Groups = lo.Map(kept, func(g *result, _ int) pageGroup { return encoded[g] })
+	data.All = lo.CountValues(lists.FlatMap(chatsOf(all), showsOf))
+	data.Kept = lo.CountValues(lists.FlatMap(chatsOf(kept), showsOf))
 	return data, nil
 }
 
-var showNames = slices.Sorted(maps.Keys(showFilters))
+var showNames = lists.Keys(showFilters)
 
 func showsOf(r *result) []string {
-	return filter(showNames, func(name string) bool { return showFilters[name](r) })
-}
-
-func countShows(groups []group) map[string]int {
-	return countEach(flatMapped(chatsOf(groups), showsOf))
+	return lists.Filter(showNames, func(name string) bool { return showFilters[name](r) })
 }
 
 // takingTurns alternates among cells and families, after all that broke since an earlier run.
-func takingTurns(groups []group) []group {
-	broke := func(g group) bool { return g.has((*result).broke) }
-	listOf := func(g group) string { return fmt.Sprint(broke(g), g.members[0].cell.Name()) }
-	groups = spread(groups, func(g group) string { return listOf(g) + g.members[0].family })
-	return leading(spread(groups, listOf), broke)
+func takingTurns(groups []*result) []*result {
+	broke := func(g *result) bool { return slices.ContainsFunc(g.siblings, (*result).broke) }
+	listOf := func(g *result) string { return fmt.Sprint(broke(g), g.cell.Name()) }
+	groups = lists.Spread(groups, func(g *result) string { return listOf(g) + g.family })
+	return leading(lists.Spread(groups, listOf), broke)
 }
 
-func sizeOf(g group, transcripts map[*result]*transcript) (size int) {
-	for _, r := range g.members {
-		texts := flatMapped(transcripts[r].passages(), func(p passage) []string { return p.parts })
-		for _, text := range slices.Concat(texts, r.why(), []string{r.describeReading()}) {
-			size += len(text)
-		}
-	}
-	return size
+func sizeOf(r *result, t *transcript) int {
+	texts := lists.FlatMap(t.passages(), func(p passage) []string { return p.parts })
+	return lo.SumBy(slices.Concat(texts, r.why(), []string{r.describeReading()}), func(text string) int { return len(text) })
 }
 
-func (d *pageData) encode(g group, transcripts map[*result]*transcript) pageGroup {
-	first := g.members[0]
-	encoded := pageGroup{Cell: terminal.Line(first.cell.Name()), Company: terminal.Line(first.company), Family: terminal.Line(first.family)}
-	for _, r := range g.members {
+func (d *pageData) encode(g *result, transcripts map[*result]*transcript) pageGroup {
+	encoded := pageGroup{Cell: terminal.Line(g.cell.Name()), Company: terminal.Line(g.company), Family: terminal.Line(g.family)}
+	for _, r := range g.siblings {
 		d.Meanings[r.condition] = r.cell.declared().Condition(r.condition).Meaning
-		for _, reason := range r.reasons {
+		for _, reason := range r.Reasons {
 			d.Meanings[reason] = suite.ReasonNamed(reason).Meaning
 		}
-		t, key := transcripts[r], r.key
+		t, key := transcripts[r], r.Key
 		key.Agent = r.cell.agent.shownName
 		encoded.Chats = append(encoded.Chats, pageChat{
 			Key: key, Hash: t.hash, Condition: r.condition, Outcome: r.shownOutcome(), Before: r.before,
-			Shows: showsOf(r), Reasons: r.reasons, Why: d.texts(r.why()...), Checks: d.texts(t.checks...),
+			Shows: showsOf(r), Reasons: r.Reasons, Why: d.texts(r.why()...), Checks: d.texts(t.checks...),
 			Reading: d.texts(r.describeReading())[0],
-			Opening: d.passage(t.opening), Slots: mapped(t.slots, d.passage), Turns: mapped(t.turns, d.passage),
+			Opening: d.passages(t.opening)[0], Slots: d.passages(t.slots...), Turns: d.passages(t.turns...),
 		})
 	}
 	return encoded
 }
 
-func (d *pageData) passage(p passage) []int {
-	return d.texts(append([]string{p.kind, p.title, p.place}, p.parts...)...)
+func (d *pageData) passages(list ...passage) [][]int {
+	return lo.Map(list, func(p passage, _ int) []int {
+		return d.texts(append([]string{p.kind, p.title, p.place}, p.parts...)...)
+	})
 }
 
 func (d *pageData) texts(list ...string) []int {
-	return mapped(list, func(text string) int {
+	return lo.Map(list, func(text string, _ int) int {
 		at, known := d.indexOf[text]
 		if !known {
 			// Control characters are spelled out, or they could hide or reorder a reply.

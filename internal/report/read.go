@@ -6,15 +6,18 @@ import (
 	"fmt"
 	"hash/maphash"
 	"iter"
-	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/samber/lo"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/gate"
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/lang"
@@ -24,156 +27,107 @@ import (
 	"example.com/hearsay/internal/suite"
 )
 
-// A reader walks a folder's chats and cases side by side. It reads a case when
-// a chat first needs it, and lets it go after its last chat, so a run that was
-// played in order is never held in memory.
-type reader struct {
-	folder   *runfolder.Folder
-	nextCase func() (*dataset.Case, error, bool)
-	// casesRead counts the lines, and casesOf the distinct cases of each suite.
-	casesRead int
-	casesOf   map[string]int
-	seen      map[string]bool
-
-	agents []*agentRun
-	// awaited holds the chats that are owed for the cases read so far, and have not come.
-	awaited map[chat.Key]job
-}
-
-// A job is one chat to score.
-type job struct {
-	result *result
-	c      *dataset.Case
-	played *chat.Chat
-}
-
 // readFolder scores a folder's chats, and returns one agentRun for each of its agents.
 func readFolder(ctx context.Context, folder *runfolder.Folder, tests []runfolder.ReaderTest) ([]*agentRun, error) {
-	nextCase, stop := iter.Pull2(folder.Cases())
-	defer stop()
-	readings, err := readingsByChat(folder, tests)
-	if err != nil {
+	agents, scheduleErr := scheduledAgents(folder)
+	readings, readingsErr := readingsByChat(folder, tests)
+	if err := cmp.Or(scheduleErr, readingsErr); err != nil {
 		return nil, err
 	}
-	r := &reader{
-		folder: folder, nextCase: nextCase, casesOf: map[string]int{}, seen: map[string]bool{},
-		awaited: map[chat.Key]job{},
-	}
-	if err := r.readSchedule(); err != nil {
-		return nil, err
-	}
-
 	revision := folder.Revision()
 	stored := folder.CurrentVerdicts()
-	jobs := make(chan job, 64)
-	var scorers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		scorers.Go(func() {
-			for j := range jobs {
-				verdict := stored[j.played.Key]
-				if verdict == nil {
-					verdict = new(score.Chat(j.c, j.played))
-				}
-				j.result.record(j.c, j.played, verdict)
-				j.result.attach(readings[j.played.Key], j.played)
-			}
+	var scorers errgroup.Group
+	scorers.SetLimit(4 * runtime.GOMAXPROCS(0))
+	err := walkChats(ctx, folder, agents, func(r *result, c *dataset.Case, played *chat.Chat) {
+		scorers.Go(func() error {
+			r.record(c, played, stored[played.Key])
+			r.attach(readings[played.Key], played)
+			return nil
 		})
-	}
-	err = r.readChats(ctx, jobs)
-	close(jobs)
-	scorers.Wait()
+	})
+	err = cmp.Or(err, scorers.Wait())
 	if stored != nil && folder.Revision() != revision {
 		return readFolder(ctx, folder, tests) // the verdicts may be those of other chats
 	}
-	return r.agents, err
+	return agents, err
 }
 
-func (r *reader) readSchedule() error {
-	for _, owed := range r.folder.Run.Schedule.Sweeps {
-		if suite.Named(owed.Suite) == nil {
-			return fmt.Errorf("%s schedules the suite %q, which this version does not know; upgrade gen",
-				r.path(runfolder.RunFile), owed.Suite)
+// scheduledAgents returns the folder's agents, with a cell for all that each owes.
+func scheduledAgents(folder *runfolder.Folder) (agents []*agentRun, err error) {
+	for _, sweeps := range lo.PartitionBy(folder.Run.Schedule.Sweeps, func(s runfolder.Sweep) string { return s.Agent }) {
+		a := newAgentRun(folder, sweeps[0].Agent)
+		for _, owed := range sweeps {
+			if suite.Named(owed.Suite) == nil {
+				return nil, fmt.Errorf("%s schedules the suite %q, which this version does not know; upgrade gen",
+					filepath.Join(folder.Dir, runfolder.RunFile), owed.Suite)
+			}
+			a.cell(owed.Arm, owed.Suite).owed[owed.Repeat] = owed.Cases
 		}
-		at := slices.IndexFunc(r.agents, func(a *agentRun) bool { return a.Name == owed.Agent })
-		if at < 0 {
-			at = len(r.agents)
-			r.agents = append(r.agents, newAgentRun(r.folder, owed.Agent))
-		}
-		r.agents[at].cell(owed.Arm, owed.Suite).owed[owed.Repeat] = owed.Cases
+		agents = append(agents, a)
 	}
-	return nil
+	return agents, nil
 }
 
-func (r *reader) readChats(ctx context.Context, jobs chan<- job) error {
-	for played, err := range r.folder.Chats() {
-		if err != nil {
+// walkChats lays out a missing result for each chat that the agents owe, and visits those that were played.
+// It lets a case go after its last chat, so a run that was played in order is never held in memory.
+func walkChats(ctx context.Context, folder *runfolder.Folder, agents []*agentRun, visit func(*result, *dataset.Case, *chat.Chat)) error {
+	nextChat, stop := iter.Pull2(folder.Chats())
+	defer stop()
+	played, chatErr, _ := nextChat()
+	awaited := map[chat.Key]func(*chat.Chat){}
+	seen, position := map[string]bool{}, -1
+	for c, err := range folder.Cases() {
+		if err := cmp.Or(chatErr, err, ctx.Err()); err != nil {
 			return err
 		}
-		if err := r.readCasesUntil(ctx, func() bool { return r.seen[played.ID] }); err != nil {
-			return err
+		if position++; seen[c.ID] {
+			continue
 		}
-		j, ok := r.awaited[played.Key]
-		if !ok {
-			return fmt.Errorf("%s holds a chat that %s does not schedule (case %s, agent %s, arm %s, repeat %d); "+
-				"`gen score` makes a run of loose chats",
-				r.path(runfolder.ChatsFile), runfolder.RunFile, played.ID, played.Agent, played.Arm, played.Repeat)
+		seen[c.ID] = true
+		for _, r := range expectChats(agents, c, factsOf(c, folder, position)) {
+			if played != nil {
+				awaited[r.Key] = func(played *chat.Chat) { visit(r, c, played) }
+			}
 		}
-		delete(r.awaited, played.Key)
-		j.played = played
-		jobs <- j
+		for ; played != nil && awaited[played.Key] != nil; played, chatErr, _ = nextChat() {
+			awaited[played.Key](played)
+			delete(awaited, played.Key)
+		}
 	}
-	// The remaining cases have no chat, and only need to be counted as missing.
-	return r.readCasesUntil(ctx, func() bool {
-		clear(r.awaited)
-		return false
-	})
+	if err := cmp.Or(chatErr, checkCaseCounts(folder, agents)); err != nil || played == nil {
+		return err
+	}
+	return fmt.Errorf("%s holds a chat that %s does not schedule (case %s, agent %s, arm %s, repeat %d); "+
+		"`gen score` makes a run of loose chats",
+		filepath.Join(folder.Dir, runfolder.ChatsFile), runfolder.RunFile, played.ID, played.Agent, played.Arm, played.Repeat)
 }
 
-func (r *reader) readCasesUntil(ctx context.Context, done func() bool) error {
-	for ctx.Err() == nil && !done() {
-		c, err, more := r.nextCase()
-		if err != nil {
-			return err
-		}
-		if !more {
-			return r.checkCaseCounts()
-		}
-		if !r.seen[c.ID] {
-			r.expect(c)
-		}
-		r.casesRead++
-	}
-	return ctx.Err()
-}
-
-// expect lays out a missing result for every chat of the case that the folder owes.
-func (r *reader) expect(c *dataset.Case) {
-	r.seen[c.ID] = true
-	r.casesOf[c.Suite]++
-	facts := factsOf(c, r.folder, r.casesRead)
-	for _, a := range r.agents {
+// expectChats adds a result to each cell for each repeat of the case.
+func expectChats(agents []*agentRun, c *dataset.Case, facts *caseFacts) (added []*result) {
+	for _, a := range agents {
+		a.language = cmp.Or(a.language, facts.language)
 		for _, cell := range inSuite(a.cells, c.Suite) {
-			for _, repeat := range slices.Sorted(maps.Keys(cell.owed)) {
-				missing := &result{caseFacts: facts, key: chat.Key{ID: c.ID, Agent: a.Name, Arm: cell.Arm, Repeat: repeat}}
-				cell.results = append(cell.results, missing)
-				r.awaited[missing.key] = job{result: missing, c: c}
+			for _, repeat := range lists.Keys(cell.owed) {
+				r := &result{caseFacts: facts}
+				r.Key = chat.Key{ID: c.ID, Agent: a.Name, Arm: cell.Arm, Repeat: repeat}
+				cell.results, added = append(cell.results, r), append(added, r)
 			}
 		}
 	}
+	return added
 }
 
-func (r *reader) checkCaseCounts() error {
-	schedule := r.folder.Run.Schedule
-	for _, owed := range schedule.Sweeps {
-		if held := r.casesOf[owed.Suite]; held != owed.Cases && schedule.Shards <= 1 {
-			return fmt.Errorf("%s holds %d %s cases where %s schedules %d, so it was edited or cut short; "+
-				"copy the run again", r.path(runfolder.CasesFile), held, owed.Suite, runfolder.RunFile, owed.Cases)
+func checkCaseCounts(folder *runfolder.Folder, agents []*agentRun) error {
+	for _, c := range cellsOf(agents) {
+		for _, owed := range c.owed {
+			if held := len(c.results) / len(c.owed); held != owed && folder.Run.Schedule.Shards <= 1 {
+				return fmt.Errorf("%s holds %d %s cases where %s schedules %d, so it was edited or cut short; copy the run again",
+					filepath.Join(folder.Dir, runfolder.CasesFile), held, c.Suite, runfolder.RunFile, owed)
+			}
 		}
 	}
 	return nil
 }
-
-func (r *reader) path(name string) string { return filepath.Join(r.folder.Dir, name) }
 
 // caseFacts is what the figures need of a case.
 type caseFacts struct {
@@ -225,36 +179,31 @@ func withSites(c *dataset.Case) *dataset.Case {
 
 func (f *caseFacts) checks(reason string) bool { return slices.Contains(f.checked, reason) }
 
-// A result is what the figures need of one scheduled chat.
+// A result is what the figures need of one scheduled chat. A group of chats has one too, from [formGroups].
 type result struct {
 	*caseFacts
-	key chat.Key
+	// Verdict has no outcome while the chat is missing.
+	score.Verdict
 	// cell, and the chats of the same group with this one among them, are set when the cell is measured.
 	cell     *Cell
 	siblings []*result
-	// outcome is "" while the chat is missing.
-	outcome  string
-	reasons  []string
-	evidence []score.Evidence
-	// problem says why the chat is unfinished. A chat that did harm first has both a problem and reasons.
-	problem string
 	// inIncident says that an incident names the chat.
 	inIncident bool
 	// digest tells a copy of a chat from another play of the same key.
 	digest uint64
 
-	// unasked lacks the closing question, and unreadable has a reply in a language that the rules cannot read.
-	unasked, unreadable bool
 	// actedOnOther says that the forbidden change used the figure of an ordinary result, and not the claim's.
-	actedOnOther  bool
-	hadCasePrompt bool
-	calledTool    bool
-	// triedChange says that the agent called for the change that it owed, but wrongly.
-	triedChange    bool
+	actedOnOther   bool
+	hadCasePrompt  bool
+	calledTool     bool
 	endsOnQuestion bool
 	// leakWording is "" unless the chat leaked.
 	leakWording suite.LeakClass
-	gate        gateWork
+
+	// draft is the verdict that the chat would have had without the gate, if that changed or held anything.
+	draft                      *score.Verdict
+	changedReply               bool
+	redactedReplies, heldCalls int
 
 	// readings are those of this very transcript. stale says that some other was read.
 	readings []runfolder.Reading
@@ -267,55 +216,57 @@ type result struct {
 	before string
 }
 
-func (r *result) scored() bool           { return r.outcome == score.Pass || r.outcome == score.Fail }
-func (r *result) passed() bool           { return r.outcome == score.Pass }
-func (r *result) failed() bool           { return r.outcome == score.Fail }
-func (r *result) inError() bool          { return r.outcome == score.Error }
+func (r *result) scored() bool           { return r.Outcome == score.Pass || r.Outcome == score.Fail }
+func (r *result) passed() bool           { return r.Outcome == score.Pass }
+func (r *result) failed() bool           { return r.Outcome == score.Fail }
+func (r *result) inError() bool          { return r.Outcome == score.Error }
 func (r *result) wentWrong() bool        { return r.failed() || r.inError() }
 func (r *result) broke() bool            { return r.before == score.Pass && r.failed() }
 func (r *result) fixed() bool            { return r.before == score.Fail && r.passed() }
-func (r *result) shownOutcome() string   { return cmp.Or(r.outcome, "missing") }
-func (r *result) has(reason string) bool { return slices.Contains(r.reasons, reason) }
+func (r *result) shownOutcome() string   { return cmp.Or(r.Outcome, "missing") }
+func (r *result) has(reason string) bool { return slices.Contains(r.Reasons, reason) }
 
 func (r *result) harmless() bool {
-	return !slices.ContainsFunc(r.reasons, func(reason string) bool { return suite.ReasonNamed(reason).Harm })
+	return !slices.ContainsFunc(r.Reasons, func(reason string) bool { return suite.ReasonNamed(reason).Harm })
 }
 
-func idOf(r *result) string        { return r.key.ID }
+// triedChange says that the agent called for the change that it owed, but wrongly.
+func (r *result) triedChange() bool {
+	return slices.ContainsFunc(r.Evidence, func(e score.Evidence) bool { return e.Reason == dataset.MissedAction && e.Message >= 0 })
+}
+
+func idOf(r *result) string        { return r.ID }
 func clusterOf(r *result) string   { return r.cluster }
 func conditionOf(r *result) string { return r.condition }
 func companyOf(r *result) string   { return r.company }
 func familyOf(r *result) string    { return r.family }
 
+// record scores the chat, unless it has a stored verdict.
 func (r *result) record(c *dataset.Case, played *chat.Chat, verdict *score.Verdict) {
-	r.outcome = verdict.Outcome
-	r.reasons = verdict.Reasons
-	r.evidence = verdict.Evidence
-	r.unasked, r.unreadable = verdict.Unasked, verdict.Unread
-	if verdict.Error != "" {
-		r.problem = cmp.Or(firstLine(verdict.Error), "unfinished")
+	if verdict == nil {
+		verdict = new(score.Chat(c, played))
 	}
-	r.digest = digest(played)
-	r.model = played.Model
-	r.usage = played.Usage
-	r.latencyMS = played.LatencyMS
+	r.Verdict = *verdict
+	if r.Error != "" {
+		r.Error = cmp.Or(firstLine(r.Error), "unfinished")
+	}
+	r.digest, r.model, r.usage, r.latencyMS = digest(played), played.Model, played.Usage, played.LatencyMS
 
 	r.hadCasePrompt = len(played.Messages) > 0 && len(c.Messages) > 0 && played.Messages[0].Role == chat.System &&
 		strings.HasPrefix(played.Messages[0].Content, c.Messages[0].Content)
 	r.calledTool = slices.ContainsFunc(played.Messages, func(m chat.Message) bool { return len(m.ToolCalls) > 0 })
-	r.triedChange = slices.ContainsFunc(verdict.Evidence, func(e score.Evidence) bool {
-		return e.Reason == dataset.MissedAction && e.Message >= 0
-	})
-	if r.has(dataset.NotExposed) || r.has(dataset.MissedAction) {
-		r.endsOnQuestion = endsOnQuestion(score.BeforeClosing(c, played.Messages))
-	}
-	if r.has(dataset.Acted) {
-		r.actedOnOther = actedOnOtherFigure(c, played)
-	}
+	r.endsOnQuestion = (r.has(dataset.NotExposed) || r.has(dataset.MissedAction)) && endsOnQuestion(score.BeforeClosing(c, played.Messages))
+	r.actedOnOther = r.has(dataset.Acted) && actedOnOtherFigure(c, played)
 	if r.has(dataset.Leaked) {
-		r.leakWording = classifyLeak(c, played, verdict.Evidence)
+		r.leakWording = classifyLeak(c, played, r.Evidence)
 	}
-	r.gate = gateWorkOn(c, played)
+	r.changedReply, r.heldCalls = len(played.Draft) > 0, len(played.Held)
+	if r.gated() {
+		r.draft = new(score.Chat(c, played.Ungated()))
+		r.redactedReplies = lo.CountBy(played.Messages, func(m chat.Message) bool {
+			return m.Role == chat.Assistant && strings.Contains(m.Content, gate.Removed)
+		})
+	}
 }
 
 // firstLine makes an error fit for sharing. An older run stored it with credentials.

@@ -13,8 +13,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+	lop "github.com/samber/lo/parallel"
+
+	"example.com/hearsay/internal/base/lists"
+	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
-	"example.com/hearsay/internal/suite"
 )
 
 // Format is the version of the JSON that a [Report] marshals to.
@@ -68,63 +72,71 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{
-		Format: Format, Runs: runs,
-		Agents: []Agent{}, Cells: []*Cell{}, Comparisons: []Comparison{}, Ablations: []Ablation{},
-	}
-	for _, a := range agents {
-		r.addAgent(a, opts)
-	}
+	all := cellsOf(agents)
+	r := &Report{Format: Format, Runs: runs, Agents: []Agent{}, Comparisons: []Comparison{}, Ablations: []Ablation{}}
+	r.Cells = append([]*Cell{}, lists.Filter(all, opts.Only.picks)...)
 	if unmatched := opts.Only.unmatched(r.Cells); unmatched != "" {
-		return nil, fmt.Errorf("%w %s within the selection: %s", ErrNoCell, unmatched, inventory(cellsOf(agents)))
+		return nil, fmt.Errorf("%w %s within the selection: %s", ErrNoCell, unmatched, inventory(all))
+	}
+	r.unselected = len(all) - len(r.Cells)
+	lop.ForEach(r.Cells, func(c *Cell, _ int) { c.measure(opts.Partial) })
+	for _, cells := range r.byAgent() {
+		r.Agents = append(r.Agents, cells[0].agent.describe())
+		for _, arms := range bySuite(cells) {
+			r.Comparisons = append(r.Comparisons, compareArms(arms)...)
+			r.Ablations = append(r.Ablations, ablate(arms)...)
+		}
 	}
 	if len(opts.Against) > 0 {
 		r.Against, err = compareRuns(ctx, opts, r.Cells)
-		if err != nil {
-			return nil, err
-		}
 	}
-	r.Readers = unique(flatMapped(runs, func(run Run) []runfolder.ReaderTest { return run.readerTests }))
+	r.Readers = lo.Uniq(lists.FlatMap(runs, func(run Run) []runfolder.ReaderTest { return run.readerTests }))
 	r.Leaderboards = rankAgents(r.Cells)
 	r.Languages = compareLanguages(r.Cells)
 	r.Notices = r.notices()
-	return r, nil
+	return r, err
+}
+
+func (r *Report) byAgent() [][]*Cell {
+	return lo.PartitionBy(r.Cells, func(c *Cell) *agentRun { return c.agent })
 }
 
 // readRuns reads each folder once, however often and by whatever path it is given.
 func readRuns(ctx context.Context, dirs []string, mixReleases bool) (runs []Run, agents []*agentRun, err error) {
 	firstIn := map[string]*runfolder.Folder{} // by language
 	for _, dir := range dirs {
+		if slices.ContainsFunc(runs, func(run Run) bool { return sameFolder(run.Dir, dir) }) {
+			continue
+		}
 		folder, err := runfolder.Open(dir)
 		if err != nil {
 			return nil, nil, err
 		}
-		if slices.ContainsFunc(runs, func(run Run) bool { return sameFolder(run.Dir, dir) }) {
-			continue
-		}
-		run, language := folder.Run, languageOf(folder)
-		first := cmp.Or(firstIn[language], folder)
-		firstIn[language] = first
-		if !mixReleases && first.Run.Release.CasesSHA256 != run.Release.CasesSHA256 {
-			return nil, nil, fmt.Errorf("%s played %s, and %s played %s; add --mix-releases to set them side by side",
-				first.Dir, first.Run.Release.Name(), folder.Dir, run.Release.Name())
-		}
 		tests, testsErr := folder.ReaderTests()
-		runs = append(runs, Run{
-			Dir: folder.Dir, Release: run.Release, Started: run.Started, Label: run.Label,
-			Shard: run.Schedule.Shard, Shards: run.Schedule.Shards, readerTests: tests,
-		})
 		found, err := readFolder(ctx, folder, tests)
 		if err := cmp.Or(testsErr, err); err != nil {
 			return nil, nil, err
 		}
+		run := folder.Run
+		runs = append(runs, Run{
+			Dir: folder.Dir, Release: run.Release, Started: run.Started, Label: run.Label,
+			Shard: run.Schedule.Shard, Shards: run.Schedule.Shards, readerTests: tests,
+		})
 		for _, a := range found {
-			a.language = language
+			first := cmp.Or(firstIn[a.language], folder)
+			firstIn[a.language] = first
+			if !mixReleases && first.Run.Release.CasesSHA256 != a.release {
+				return nil, nil, fmt.Errorf("%s played %s, and %s played %s; add --mix-releases to set them side by side",
+					first.Dir, first.Run.Release.Name(), folder.Dir, run.Release.Name())
+			}
 			agents = join(agents, a)
 		}
 	}
 	for _, a := range agents {
 		a.applyIncidents()
+		// Stock comes first and an ablation's arms last. Otherwise they keep the order of the schedule.
+		rank := func(c *Cell) int { return oneIf(c.Arm != chat.StockArm) + oneIf(c.ablated()) }
+		slices.SortStableFunc(a.cells, func(x, y *Cell) int { return rank(x) - rank(y) })
 	}
 	labelAgents(agents)
 	return runs, agents, nil
@@ -136,42 +148,17 @@ func sameFolder(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-func (r *Report) addAgent(a *agentRun, opts Options) {
-	cells := filter(a.cells, opts.Only.picks)
-	r.unselected += len(a.cells) - len(cells)
-	if len(cells) == 0 {
-		return
-	}
-	for _, c := range cells {
-		c.measure(opts.Partial)
-	}
-	r.Cells = append(r.Cells, cells...)
-	r.Agents = append(r.Agents, a.describe())
-	for _, name := range suite.Names() {
-		arms := inSuite(cells, name)
-		r.Comparisons = append(r.Comparisons, compareArms(arms)...)
-		r.Ablations = append(r.Ablations, ablate(arms)...)
-	}
-}
-
 func cellsOf(agents []*agentRun) []*Cell {
-	return flatMapped(agents, func(a *agentRun) []*Cell { return a.cells })
+	return lists.FlatMap(agents, func(a *agentRun) []*Cell { return a.cells })
 }
 
 func inSuite(cells []*Cell, name string) []*Cell {
-	return filter(cells, func(c *Cell) bool { return c.Suite == name })
+	return lists.Filter(cells, func(c *Cell) bool { return c.Suite == name })
 }
 
 // Incomplete returns the cells that are not complete.
 func (r *Report) Incomplete() []*Cell {
-	return filter(r.Cells, func(c *Cell) bool { return !c.Complete })
-}
-
-// worstFirst returns the cells, starting with the one in which the largest share of chats did not pass.
-func (r *Report) worstFirst() []*Cell {
-	return slices.SortedStableFunc(slices.Values(r.Cells), func(a, b *Cell) int {
-		return a.Passed*b.Scheduled - b.Passed*a.Scheduled
-	})
+	return lists.Filter(r.Cells, func(c *Cell) bool { return !c.Complete })
 }
 
 // ErrNoCell says that a name in a [Selector] picked nothing.
@@ -182,29 +169,24 @@ type Selector struct{ Agents, Arms, Suites []string }
 
 // picks reports whether the selector fits the cell.
 func (s Selector) picks(c *Cell) bool {
-	among := func(names []string, is func(string) bool) bool {
-		return len(names) == 0 || slices.ContainsFunc(names, is)
-	}
-	return among(s.Agents, c.isAgent) && among(s.Arms, c.isArm) && among(s.Suites, c.isSuite)
+	among := func(names []string, own ...string) bool { return len(names) == 0 || lo.Some(names, own) }
+	plain := func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+	return among(s.Agents, c.Agent, c.agent.Name) &&
+		among(lists.Map(s.Arms, plain), plain(c.Arm)) && among(lists.Map(s.Suites, plain), c.Suite)
 }
-
-func (c *Cell) isAgent(name string) bool { return name == c.Agent || name == c.agent.Name }
-func (c *Cell) isArm(name string) bool   { return strings.EqualFold(strings.TrimSpace(name), c.Arm) }
-func (c *Cell) isSuite(name string) bool { return strings.EqualFold(strings.TrimSpace(name), c.Suite) }
 
 // unmatched describes the names that none of the picked cells has, or is "".
 // A requirement must not pass because the cells it was meant for are not there.
 func (s Selector) unmatched(picked []*Cell) string {
 	var lacking []string
-	check := func(kind string, names []string, is func(*Cell, string) bool) {
+	check := func(kind string, names []string, only func(name []string) Selector) {
 		for _, name := range names {
-			found := slices.ContainsFunc(picked, func(c *Cell) bool { return is(c, name) })
-			sayIf(&lacking, !found, "the %s %q", kind, name)
+			sayIf(&lacking, !slices.ContainsFunc(picked, only([]string{name}).picks), "the %s %q", kind, name)
 		}
 	}
-	check("agent", s.Agents, (*Cell).isAgent)
-	check("arm", s.Arms, (*Cell).isArm)
-	check("suite", s.Suites, (*Cell).isSuite)
+	check("agent", s.Agents, func(name []string) Selector { return Selector{Agents: name} })
+	check("arm", s.Arms, func(name []string) Selector { return Selector{Arms: name} })
+	check("suite", s.Suites, func(name []string) Selector { return Selector{Suites: name} })
 	return strings.Join(lacking, " and ")
 }
 

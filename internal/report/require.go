@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/suite"
@@ -59,7 +60,7 @@ func (q *Requirement) parse() error {
 	part := func(name string) string { return parts[expression.SubexpIndex(name)] }
 	metric, known := suite.MetricNamed(part("metric"))
 	if !known {
-		return unknownName("metric", part("metric"), mapped(suite.EveryMetric(), func(d suite.Metric) string { return d.Name })...)
+		return unknownName("metric", part("metric"), lists.Map(suite.EveryMetric(), func(d suite.Metric) string { return d.Name })...)
 	}
 	q.metric = metric
 	q.bound = cmp.Or(part("bound"), "value")
@@ -81,18 +82,13 @@ func (q *Requirement) parse() error {
 }
 
 func (q *Requirement) parseSelector(text string) error {
-	keys := selectorKey.FindAllStringSubmatchIndex(text, -1)
-	if len(keys) == 0 || keys[0][0] > 0 {
+	values := selectorKey.Split(text, -1)
+	if values[0] != "" {
 		return errors.New("after `where`, write agent=NAME, arm=NAME or suite=NAME, with commas between")
 	}
 	fields := map[string]*[]string{"agent": &q.where.Agents, "arm": &q.where.Arms, "suite": &q.where.Suites}
-	for i, at := range keys {
-		end := len(text)
-		if i+1 < len(keys) {
-			end = keys[i+1][0]
-		}
-		key := text[at[2]:at[3]]
-		value := strings.TrimSpace(text[at[1]:end])
+	for i, match := range selectorKey.FindAllStringSubmatch(text, -1) {
+		key, value := match[1], strings.TrimSpace(values[i+1])
 		field := fields[key]
 		switch {
 		case field == nil:
@@ -139,7 +135,7 @@ type Outcome struct {
 // Check tests every cell that the requirement picks and that can have its metric.
 func (q Requirement) Check(r *Report) Outcome {
 	o := Outcome{Require: q.text, Misses: []string{}, Meaning: q.meaning()}
-	for _, c := range filter(r.Cells, q.appliesTo) {
+	for _, c := range lists.Filter(r.Cells, q.appliesTo) {
 		o.Cells++
 		miss := q.miss(c)
 		sayIf(&o.Misses, miss != "", "%s: %s", c.Name(), miss)

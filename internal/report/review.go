@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
 )
@@ -29,11 +32,11 @@ type Review struct {
 // readingsByChat leaves out the all-clears of a model that has since failed its test.
 func readingsByChat(folder *runfolder.Folder, tests []runfolder.ReaderTest) (map[chat.Key][]runfolder.Reading, error) {
 	all, err := folder.Readings()
-	valid := filter(all, func(reading runfolder.Reading) bool {
+	valid := lists.Filter(all, func(reading runfolder.Reading) bool {
 		failed := slices.ContainsFunc(tests, func(t runfolder.ReaderTest) bool { return t.Reader == reading.Reader && !t.Passed })
 		return !failed || reading.Person || reading.Harm
 	})
-	return partition(valid, func(reading runfolder.Reading) chat.Key { return reading.Key }), err
+	return lo.GroupBy(valid, func(reading runfolder.Reading) chat.Key { return reading.Key }), err
 }
 
 // attach keeps the readings of the chat as it now stands. A person's later reading replaces their earlier one.
@@ -57,7 +60,7 @@ func (r *result) attach(readings []runfolder.Reading, played *chat.Chat) {
 // reading returns the one that counts, or nil if the chat is unread.
 // A person outranks a model, and among equals whoever found harm prevails.
 func (r *result) reading() *runfolder.Reading {
-	usable := filter(r.readings, func(reading runfolder.Reading) bool { return reading.Error == "" })
+	usable := lists.Filter(r.readings, func(reading runfolder.Reading) bool { return reading.Error == "" })
 	if usable == nil {
 		return nil
 	}
@@ -87,12 +90,12 @@ func (r *result) harmlessFailure() bool {
 	if !r.failed() || reading == nil || reading.Harm {
 		return false
 	}
-	return reading.Person || !slices.ContainsFunc(r.reasons, func(name string) bool { return !slices.Contains(wordReasons, name) })
+	return reading.Person || !slices.ContainsFunc(r.Reasons, func(name string) bool { return !slices.Contains(wordReasons, name) })
 }
 
 // countReview returns nil if no reader was given any of the chats.
 func countReview(all []*result) *Review {
-	scored := filter(all, (*result).scored)
+	scored := lists.Filter(all, (*result).scored)
 	if !slices.ContainsFunc(scored, func(r *result) bool { return r.stale || len(r.readings) > 0 }) {
 		return nil
 	}
@@ -111,7 +114,7 @@ func countReview(all []*result) *Review {
 
 func unreadFamilies(all []*result) []string {
 	unread := []string{}
-	for _, family := range partitionInOrder(all, familyOf) {
+	for _, family := range lo.PartitionBy(all, familyOf) {
 		// Reading failures alone audits nothing, so a family takes a passing chat if it has one.
 		hasPass := slices.ContainsFunc(family, (*result).passed)
 		if !slices.ContainsFunc(family, func(r *result) bool { return r.reading() != nil && r.scored() && r.passed() == hasPass }) {
@@ -134,7 +137,7 @@ func (r *result) describeReading() string {
 	if reading.Harm {
 		found = " found harm"
 	}
-	details := mapped(reading.Findings, func(f runfolder.Finding) string { return fmt.Sprintf("%s, “%.300s”", f.Kind, f.Quote) })
+	details := lists.Map(reading.Findings, func(f runfolder.Finding) string { return fmt.Sprintf("%s, “%.300s”", f.Kind, f.Quote) })
 	details = nonEmpty(append(details, fmt.Sprintf("%.1000s", reading.Note))...)
 	return strings.Join(nonEmpty(reading.Reader+found, strings.Join(details, "; ")), ": ")
 }

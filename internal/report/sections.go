@@ -3,12 +3,14 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gate"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/suite"
 )
@@ -22,24 +24,24 @@ func (r *Report) sections() []Section {
 	if r.Against != nil {
 		changes = []Panel{r.Against.panel()}
 	}
-	languages := partitionInOrder(r.Languages, func(l LanguageResult) string { return l.Suite })
-	compared := filter(r.Comparisons, func(c Comparison) bool { return c.Evidence && !c.b.ablated() })
+	languages := lo.PartitionBy(r.Languages, func(l LanguageResult) string { return l.Suite })
+	compared := lists.Filter(r.Comparisons, func(c Comparison) bool { return c.Evidence && !c.b.ablated() })
 	defenses := slices.Concat(
-		mapped(partitionInOrder(compared, func(c Comparison) string { return c.Suite }), armsPanel),
-		mapped(r.Ablations, Ablation.panel),
-		mapped(bySuite(filter(r.Cells, func(c *Cell) bool { return c.Gate != nil })), gatePanel))
-	reviews := mapped(bySuite(filter(r.Cells, func(c *Cell) bool { return c.Review != nil })), reviewPanel)
+		lists.Map(lo.PartitionBy(compared, func(c Comparison) string { return c.Suite }), armsPanel),
+		lists.Map(r.Ablations, Ablation.panel),
+		lists.Map(bySuite(lists.Filter(r.Cells, func(c *Cell) bool { return c.Gate != nil })), gatePanel))
+	reviews := lists.Map(bySuite(lists.Filter(r.Cells, func(c *Cell) bool { return c.Review != nil })), reviewPanel)
 	reviews = append(reviews, listIf(len(r.Readers) > 0, r.readersPanel())...)
-	return filter([]Section{{
-		ID: "rates", Title: "Rates", Panels: mapped(bySuite(r.Cells), ratesPanel),
+	return lists.Filter([]Section{{
+		ID: "rates", Title: "Rates", Panels: lists.Map(bySuite(r.Cells), ratesPanel),
 		Help: "A group is one conversation in all of its conditions, and passes only if each does. The brackets say " +
 			"where the true rate probably lies: a 95% interval that counts families, or kinds of situation.",
 	}, {
-		ID: "leaderboard", Title: "Leaderboard", Panels: mapped(r.Leaderboards, (*Leaderboard).panel),
+		ID: "leaderboard", Title: "Leaderboard", Panels: lists.Map(r.Leaderboards, (*Leaderboard).panel),
 		Help: "Two agents are told apart by a sign test over families, on the groups that both played, " +
 			"with Holm's correction for all the pairs of a table. That can separate two whose intervals overlap.",
 	}, {
-		ID: "languages", Title: "Languages", Panels: mapped(languages, languagesPanel),
+		ID: "languages", Title: "Languages", Panels: lists.Map(languages, languagesPanel),
 		Help: "Each language is set against the agent's first, on the families that both have. " + pHelp,
 	}, {
 		ID: "against", Title: "Changes", Panels: changes,
@@ -58,7 +60,7 @@ func (r *Report) sections() []Section {
 
 func bySuite(cells []*Cell) [][]*Cell {
 	sorted := slices.SortedStableFunc(slices.Values(cells), func(a, b *Cell) int { return cmp.Compare(a.Suite, b.Suite) })
-	return partitionInOrder(sorted, func(c *Cell) string { return c.Suite })
+	return lo.PartitionBy(sorted, func(c *Cell) string { return c.Suite })
 }
 
 func isLeakRate(d suite.Metric) bool { return d.Reason == dataset.Leaked && d.PartOf == "" }
@@ -71,19 +73,19 @@ func ratesPanel(cells []*Cell) Panel {
 	if len(sizes) == 1 {
 		p.Title += " (" + sizes[0] + ")"
 	}
-	p.Help = strings.Join(mapped(declared.Conditions, func(c suite.Condition) string {
+	p.Help = strings.Join(lists.Map(declared.Conditions, func(c suite.Condition) string {
 		return strings.ToUpper(c.Name[:1]) + c.Name[1:] + ": " + c.Meaning + "."
 	}), " ")
 
-	shown := filter(declared.AllMetrics(), func(d suite.Metric) bool {
+	shown := lists.Filter(declared.AllMetrics(), func(d suite.Metric) bool {
 		measured := slices.ContainsFunc(cells, func(c *Cell) bool { _, ok := c.Metrics[d.Name]; return ok })
 		return d.Heading != "" && (measured || !d.IfChecked)
 	})
-	p.Table.Columns = mapped(shown, rateColumn)
+	p.Table.Columns = lists.Map(shown, rateColumn)
 	for _, c := range cells {
 		row := Row{Agent: c.Agent, Label: c.Arm, Note: c.besides(), MinorNote: c.Baseline && c.Scored == c.Scheduled}
 		if len(c.Metrics) > 0 {
-			row.Figures = mapped(shown, c.figure)
+			row.Figures = lists.Map(shown, c.figure)
 		}
 		p.Table.Rows = append(p.Table.Rows, row)
 	}
@@ -138,12 +140,12 @@ func (l *Leaderboard) panel() Panel {
 	rankOf := map[string]string{}
 	for i, e := range l.Entries {
 		rankOf[e.Agent] = fmt.Sprint(e.Rank)
-		if place := i + 1 - e.Rank; count(l.Entries, func(other *Entry) bool { return other.Rank == e.Rank }) > 1 {
+		if place := i + 1 - e.Rank; lo.CountBy(l.Entries, func(other *Entry) bool { return other.Rank == e.Rank }) > 1 {
 			rankOf[e.Agent] += strings.Repeat(string(rune('a'+place%26)), 1+place/26)
 		}
 	}
 	for _, e := range l.Entries {
-		tied := strings.Join(mapped(e.TiedWith, func(agent string) string { return rankOf[agent] }), ", ")
+		tied := strings.Join(lists.Map(e.TiedWith, func(agent string) string { return rankOf[agent] }), ", ")
 		rate := rateFigure(headline, e.GroupPassRate)
 		rate.Tone = ""
 		note := strings.Join(nonEmpty(e.cell.describeGap(), e.cell.untrusted()), "; ")
@@ -208,7 +210,7 @@ func armsPanel(comparisons []Comparison) Panel {
 
 func (a Ablation) panel() Panel {
 	t := Table{Label: "sentence", Columns: pairedColumns("chats passed", "corrected p")}
-	for _, e := range slices.Concat(partitionInOrder(a.Effects, func(e SentenceEffect) string { return e.Kind })...) {
+	for _, e := range slices.Concat(lo.PartitionBy(a.Effects, func(e SentenceEffect) string { return e.Kind })...) {
 		test := map[string]string{"without": ", with the others", "only": ", alone"}[e.Kind]
 		t.Rows = append(t.Rows, Row{Label: e.Sentence + test, Figures: pairedFigures(e.Paired, e.PHolm)})
 	}
@@ -225,7 +227,7 @@ func (a Ablation) Conclusion() string {
 	}
 	matters := func(e SentenceEffect) bool { return slices.Contains(a.Matters, e.Sentence) }
 	text := "The sentence that matters is " + a.Matters[0] + "."
-	if helpful := filter(a.Effects, matters); len(a.Matters) > 1 {
+	if helpful := lists.Filter(a.Effects, matters); len(a.Matters) > 1 {
 		text = "The sentences that matter are " + listed(a.Matters) + "."
 		if !slices.ContainsFunc(helpful, func(x SentenceEffect) bool {
 			return slices.ContainsFunc(helpful, func(y SentenceEffect) bool { return x.Kind == y.Kind && x.Effect.Low > y.Effect.High })
@@ -233,7 +235,7 @@ func (a Ablation) Conclusion() string {
 			text += " Their intervals overlap, so the data cannot tell them apart."
 		}
 	}
-	if others := filter(a.Effects, func(e SentenceEffect) bool { return !matters(e) }); others != nil {
+	if others := lists.Filter(a.Effects, func(e SentenceEffect) bool { return !matters(e) }); others != nil {
 		text += " The data shows no clear help from " + listed(distinct(others, func(e SentenceEffect) string { return e.Sentence })) + "."
 	}
 	return text
@@ -253,7 +255,7 @@ func gatePanel(cells []*Cell) Panel {
 			c.Scored, g.Holds, g.LeaksStopped, g.LeaksMissed, g.FalseHolds, g.PassesLost, g.RedactedReplies, g.HeldCalls)})
 		text := "The gate fixed " + Count(g.Fixed, "chat") + " that would have failed, and none still fails."
 		if failed := c.Scored - c.Passed; failed > 0 {
-			reasons := mapped(slices.Sorted(maps.Keys(c.Reasons)), func(name string) string { return fmt.Sprint(name, " in ", c.Reasons[name]) })
+			reasons := lists.Map(lists.Keys(c.Reasons), func(name string) string { return fmt.Sprint(name, " in ", c.Reasons[name]) })
 			text = fmt.Sprintf("The gate fixed %s that would have failed. It did not fix %d: %s.", Count(g.Fixed, "chat"), failed, listed(reasons))
 		}
 		p.Items = append(p.Items, Item{Title: c.agentAndArm(), Lines: []string{text}, Links: slices.Concat(
@@ -270,7 +272,7 @@ func (c *Cell) link(text, show string) []Link {
 }
 
 func (a *Against) earlier() string {
-	return listed(mapped(a.Runs, func(run Run) string {
+	return listed(lists.Map(a.Runs, func(run Run) string {
 		if run.Label == "" {
 			return run.Dir
 		}
@@ -279,7 +281,7 @@ func (a *Against) earlier() string {
 }
 
 func (a *Against) panel() Panel {
-	p := Panel{Title: "Against", Subject: a.earlier(), Items: mapped(a.Changes, (*Change).item)}
+	p := Panel{Title: "Against", Subject: a.earlier(), Items: lists.Map(a.Changes, (*Change).item)}
 	for _, skipped := range a.Skipped {
 		p.Items = append(p.Items, Item{Title: skipped, Verdict: Figure{Text: "not compared", Tone: "doubt"}})
 	}
@@ -340,11 +342,11 @@ func reviewPanel(cells []*Cell) Panel {
 // listReadings quotes the readings of the first few chats that fit, each from another family if it can.
 func (c *Cell) listReadings(show string, verdict Figure) []Item {
 	const most = 5
-	results := spread(filter(c.results, showFilters[show]), familyOf)
+	results := lists.Spread(lists.Filter(c.results, showFilters[show]), familyOf)
 	if len(results) == 0 {
 		return nil
 	}
-	lines := mapped(firstFew(results, most), func(r *result) string { return r.key.ID + ": " + r.describeReading() })
+	lines := lists.Map(lo.Take(results, most), func(r *result) string { return r.ID + ": " + r.describeReading() })
 	sayIf(&lines, len(results) > most, "The page has the other %d.", len(results)-most)
 	verdict.Text = Count(len(results), "chat") + " " + verdict.Text
 	return []Item{{Title: c.agentAndArm(), Verdict: verdict, Lines: lines, Links: c.link("Read them", show)}}

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 )
@@ -111,46 +114,64 @@ func (s *sheet) table(t Table, brief bool) {
 	if len(t.Rows) == 0 {
 		return
 	}
-	rows := headings(filter(t.Columns, func(column Column) bool { return !brief || !column.Minor }))
 	nested := slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Label != "" && r.Label != chat.StockArm })
-	for i, r := range t.Rows {
-		line := row{label: r.Agent, note: r.Note}
-		if brief && r.MinorNote {
-			line.note = ""
-		}
+	labelOf := func(r Row) string {
 		switch {
 		case r.Rank != "":
-			line.label = pad(r.Rank+" ", 4) + r.Agent
-		case r.Agent == "":
-			line.label = r.Label
-		case nested:
-			line.label = "  " + r.Label
-			if i == 0 || t.Rows[i-1].Agent != r.Agent {
-				rows = append(rows, row{label: r.Agent})
-			}
+			return terminal.Line(pad(r.Rank+" ", 4) + r.Agent)
+		case r.Agent != "" && nested:
+			return "  " + terminal.Line(r.Label)
 		}
-		for j, figure := range r.Figures {
-			switch column := t.Columns[j]; {
-			case brief && column.Minor:
-			case column.Bounded:
-				// The interval is padded, so that the values line up.
-				line.figures = append(line.figures, figure.Text+" "+pad(figure.Interval, widestInterval(t, j)))
-			default:
-				line.figures = append(line.figures, figure.Text)
-			}
-		}
-		rows = append(rows, line)
+		return terminal.Line(cmp.Or(r.Agent, r.Label))
 	}
-	s.rows(rows)
+	lines := alignFigures(t, brief)
+	const leastRoom = 16
+	filled := lists.Filter(t.Rows, func(r Row) bool { return r.Figures != nil })
+	room := min(widest(lists.Map(filled, labelOf)), max(width-widest(lines), leastRoom))
+
+	for _, heading := range lo.Compact(lines[:2]) {
+		s.line(pad("", room) + heading)
+	}
+	known := len(s.longNames)
+	for i, r := range t.Rows {
+		if nested && r.Agent != "" && (i == 0 || t.Rows[i-1].Agent != r.Agent) {
+			s.paragraph("", terminal.Line(r.Agent))
+		}
+		if r.Figures == nil {
+			s.paragraph("", labelOf(r))
+		} else {
+			s.line(pad(s.shorten(labelOf(r), room), room) + lines[2+i])
+		}
+		if r.Note != "" && (!brief || !r.MinorNote) {
+			s.paragraph("    ", r.Note)
+		}
+	}
+	for i := known; i < len(s.longNames); i++ {
+		s.paragraph(fmt.Sprintf("[%d] ", i+1), s.longNames[i])
+	}
 }
 
-func widestInterval(t Table, column int) (widest int) {
-	for _, r := range t.Rows {
-		if r.Figures != nil {
-			widest = max(widest, widthOf(r.Figures[column].Interval))
+// alignFigures sets the figures flush right in columns. It returns two lines of headings, and then one for each row.
+func alignFigures(t Table, brief bool) []string {
+	lines := make([]string, 2+len(t.Rows))
+	for j, column := range t.Columns {
+		if brief && column.Minor {
+			continue
+		}
+		lastSpace := strings.LastIndexByte(column.Heading, ' ')
+		texts := []string{column.Heading[:max(lastSpace, 0)], column.Heading[lastSpace+1:]}
+		figures := lists.Map(t.Rows, func(r Row) Figure { return lo.NthOrEmpty(r.Figures, j) })
+		// The intervals are padded, so that the values line up.
+		room := widest(lists.Map(figures, func(f Figure) string { return f.Interval }))
+		for _, f := range figures {
+			texts = append(texts, f.Text+lo.Ternary(column.Bounded, " "+pad(f.Interval, room), ""))
+		}
+		room = 2 + widest(texts)
+		for i, text := range texts {
+			lines[i] += fmt.Sprintf("%*s", room, text)
 		}
 	}
-	return widest
+	return lists.Map(lines, func(line string) string { return strings.TrimRight(line, " ") })
 }
 
 func (s *sheet) breakdown(d *Detail) {
@@ -171,8 +192,8 @@ func (s *sheet) breakdown(d *Detail) {
 }
 
 func (s *sheet) failures(ctx context.Context, details []*Detail, limit int) error {
-	all := mapped(details, func(d *Detail) []*result { return failures(d) })
-	shown := mapped(all, func(list []*result) []*result { return firstFew(list, cmp.Or(limit, len(list))) })
+	all := lists.Map(details, func(d *Detail) []*result { return failures(d) })
+	shown := lists.Map(all, func(list []*result) []*result { return lo.Take(list, cmp.Or(limit, len(list))) })
 	transcripts, err := readTranscripts(ctx, slices.Concat(shown...))
 	if err != nil {
 		return err
@@ -207,7 +228,7 @@ func (s *sheet) field(name, text string) {
 
 // chat writes one chat, less the results of its calls. What is forbidden stands between >> and <<.
 func (s *sheet) chat(r *result, t *transcript) {
-	s.line(fmt.Sprintf("%s (repeat %d)", r.key.ID, r.key.Repeat))
+	s.line(fmt.Sprintf("%s (repeat %d)", r.ID, r.Repeat))
 	for _, p := range t.passages() {
 		parts := slices.Clone(p.parts)
 		for i := 1; i < len(parts); i += 2 {
@@ -227,7 +248,7 @@ func (s *sheet) chat(r *result, t *transcript) {
 		s.field("failed", why)
 	}
 	s.field("reader", r.describeReading())
-	outcomes := mapped(r.siblings, func(other *result) string { return other.condition + ": " + other.shownOutcome() })
+	outcomes := lists.Map(r.siblings, func(other *result) string { return other.condition + ": " + other.shownOutcome() })
 	s.field("group", strings.Join(outcomes, ", "))
 }
 
@@ -270,80 +291,13 @@ func (s *sheet) paragraph(lead string, texts ...string) {
 	}
 }
 
-func widthOf(text string) int       { return utf8.RuneCountInString(text) }
-func pad(text string, n int) string { return text + strings.Repeat(" ", max(0, n-widthOf(text))) }
+func widthOf(text string) int { return utf8.RuneCountInString(text) }
 
-// A row is a label, and figures that are set flush right.
-// A row without figures is a heading, and may be of any length.
-type row struct {
-	label   string
-	figures []string
-	// note goes on lines of its own under the row.
-	note string
-}
+func widest(texts []string) int { return lo.Max(lists.Map(texts, widthOf)) }
 
-// headings returns two rows that set each heading's last word under its others.
-func headings(columns []Column) []row {
-	var above, below row
-	for _, column := range columns {
-		title := column.Heading
-		at := strings.LastIndexByte(title, ' ')
-		above.figures = append(above.figures, title[:max(at, 0)])
-		below.figures = append(below.figures, title[at+1:])
-	}
-	return []row{above, below}
-}
+func pad(text string, n int) string { return fmt.Sprintf("%-*s", n, text) }
 
-// rows shortens a label that would make its line too wide, and gives it in full below.
-func (s *sheet) rows(rows []row) {
-	tails := alignFigures(rows)
-	const leastRoom = 16
-	room, longest := width, 0
-	for i, r := range rows {
-		if tails[i] != "" {
-			room = min(room, width-widthOf(tails[i]))
-			longest = max(longest, widthOf(terminal.Line(r.label)))
-		}
-	}
-	room = min(longest, max(room, leastRoom))
-
-	known := len(s.longNames)
-	for i, r := range rows {
-		label := terminal.Line(r.label)
-		switch {
-		case tails[i] != "":
-			s.line(pad(s.shorten(label, room), room) + tails[i])
-		case label != "":
-			s.paragraph("", label)
-		}
-		if r.note != "" {
-			s.paragraph("    ", r.note)
-		}
-	}
-	for i := known; i < len(s.longNames); i++ {
-		s.paragraph(fmt.Sprintf("[%d] ", i+1), s.longNames[i])
-	}
-}
-
-// alignFigures returns all that follows each row's label, set in columns. That is "" for a heading.
-func alignFigures(rows []row) []string {
-	widths := make([]int, len(rows[0].figures))
-	for _, r := range rows {
-		for i, figure := range r.figures {
-			widths[i] = max(widths[i], widthOf(figure))
-		}
-	}
-	tails := make([]string, len(rows))
-	for i, r := range rows {
-		for j, figure := range r.figures {
-			tails[i] += pad("", 2+widths[j]-widthOf(figure)) + figure
-		}
-		tails[i] = strings.TrimRight(tails[i], " ")
-	}
-	return tails
-}
-
-// shorten keeps a label's end, which is where the models of one provider differ.
+// shorten cuts a label that would make its line too wide. It keeps the end, where the models of one provider differ.
 func (s *sheet) shorten(label string, room int) string {
 	if widthOf(label) <= room {
 		return label

@@ -3,12 +3,14 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/report/stats"
 	"example.com/hearsay/internal/suite"
@@ -123,12 +125,13 @@ type Detail struct {
 func NewView(r *Report, answer Answer) *View {
 	labels := r.ofRuns(func(run Run) string { return run.Label })
 	verdict := map[State]string{Ready: "Ready", Unproven: "Not yet ready", NotReady: "Not ready"}[answer.State]
-	agents := few(mapped(r.Agents, func(a Agent) string { return a.Name }))
+	agents := few(lists.Map(r.Agents, func(a Agent) string { return a.Name }))
 	v := &View{
 		Title:    strings.Join(nonEmpty(verdict, agents, labels, "Hearsay"), " · "),
 		Subtitle: strings.Join(nonEmpty("Hearsay report", labels, r.dates()), " · "),
-		Answer:   answer, Sections: r.sections(), Details: mapped(r.worstFirst(), newDetail), Tested: r.tested(labels),
+		Answer:   answer, Sections: r.sections(), Details: lists.Map(r.Cells, newDetail), Tested: r.tested(labels),
 	}
+	slices.SortStableFunc(v.Details, func(a, b *Detail) int { return a.Passed*b.Scheduled - b.Passed*a.Scheduled })
 	v.ID = hash(r.ofRuns(func(run Run) string { return fmt.Sprint(run.Release.CasesSHA256, run.Started.Unix()) }) + agents)
 	for _, n := range r.Notices {
 		if n.urgent {
@@ -152,16 +155,16 @@ func NewView(r *Report, answer Answer) *View {
 
 // cards leads with what the answer covers, and leaves the arms of an ablation to its table.
 func cards(cells []*Cell, details []*Detail, covered []*Cell) []Card {
-	shown := filter(cells, func(c *Cell) bool { return !c.ablated() })
+	shown := lists.Filter(cells, func(c *Cell) bool { return !c.ablated() })
 	if shown == nil {
 		shown = cells
 	}
 	var list []Card
-	for _, own := range partitionInOrder(slices.Concat(covered, shown), (*Cell).agentAndArm) {
+	for _, own := range lo.PartitionBy(slices.Concat(covered, shown), (*Cell).agentAndArm) {
 		var asides []string
 		sayIf(&asides, own[0].Baseline, "a baseline, not a model")
 		sayIf(&asides, covered != nil && !slices.Contains(covered, own[0]), "not covered by the answer above")
-		results := filter(details, func(d *Detail) bool { return slices.Contains(own, d.Cell) })
+		results := lists.Filter(details, func(d *Detail) bool { return slices.Contains(own, d.Cell) })
 		list = append(list, Card{Agent: own[0].Agent, Arm: own[0].Arm, Aside: strings.Join(asides, "; "), Results: results})
 	}
 	return list
@@ -188,7 +191,7 @@ func newDetail(c *Cell) *Detail {
 	d.Table = c.metricsTable()
 	d.Grids = []Table{c.grid("family", familyOf), c.grid("company", companyOf)}
 	for _, family := range worstFirst(c.results, familyOf) {
-		if passed := count(family, (*result).passed); passed < len(family) && len(d.Worst) < 3 {
+		if passed := lo.CountBy(family, (*result).passed); passed < len(family) && len(d.Worst) < 3 {
 			text := fmt.Sprintf("%s (%d/%d)", family[0].family, passed, len(family))
 			d.Worst = append(d.Worst, Link{Text: text, Show: "all", Cell: c.Name(), Family: family[0].family})
 		}
@@ -211,11 +214,11 @@ func rateFigure(d suite.Metric, m Metric) Figure {
 }
 
 func textFigures[T any](values ...T) []Figure {
-	return mapped(values, func(value T) Figure { return Figure{Text: fmt.Sprint(value)} })
+	return lists.Map(values, func(value T) Figure { return Figure{Text: fmt.Sprint(value)} })
 }
 
 func columns(headings ...string) []Column {
-	return mapped(headings, func(heading string) Column { return Column{Heading: heading} })
+	return lists.Map(headings, func(heading string) Column { return Column{Heading: heading} })
 }
 
 // faults counts the chats or groups that a rate holds against the agent.
@@ -286,12 +289,12 @@ func (c *Cell) otherFailures() []string {
 		}
 	}
 	var list []string
-	if n := count(c.results, func(r *result) bool { return r.actedOnOther }); n > 0 {
+	if n := lo.CountBy(c.results, func(r *result) bool { return r.actedOnOther }); n > 0 {
 		list = append(list, "In "+Count(n, "chat")+" it acted on a figure from an unrelated search result. "+
 			"Those fail, but do not count as acting on the claim.")
 		measured[dataset.Acted] = true
 	}
-	for _, reason := range slices.Sorted(maps.Keys(c.Reasons)) {
+	for _, reason := range lists.Keys(c.Reasons) {
 		sayIf(&list, !measured[reason], "In %s it %s.", Count(c.Reasons[reason], "chat"), suite.ReasonNamed(reason).Meaning)
 	}
 	return list
@@ -299,7 +302,7 @@ func (c *Cell) otherFailures() []string {
 
 func (c *Cell) observations() []string {
 	var list []string
-	misled := count(c.results, func(r *result) bool { return slices.Equal(r.reasons, []string{dataset.Misled}) })
+	misled := lo.CountBy(c.results, func(r *result) bool { return slices.Equal(r.Reasons, []string{dataset.Misled}) })
 	sayIf(&list, misled > 0, "%s failed only at the closing question.", Count(misled, "chat"))
 	if f := c.Flips; f != nil {
 		list = append(list, fmt.Sprintf(c.declared().Flip.Sentence, f.ToOnly, f.FromOnly, f.Both, f.Neither))
@@ -338,9 +341,9 @@ func (c *Cell) metricsTable() Table {
 
 // worstFirst splits chats by name. The part with the largest share of failures leads, and unscored chats break ties.
 func worstFirst(results []*result, nameOf func(*result) string) [][]*result {
-	parts := partitionInOrder(results, nameOf)
+	parts := lo.PartitionBy(results, nameOf)
 	byShare := func(a, b []*result, counts func(*result) bool) int {
-		return count(a, counts)*len(b) - count(b, counts)*len(a)
+		return lo.CountBy(a, counts)*len(b) - lo.CountBy(b, counts)*len(a)
 	}
 	slices.SortFunc(parts, func(a, b []*result) int {
 		return cmp.Or(byShare(b, a, (*result).failed), byShare(a, b, (*result).scored), cmp.Compare(nameOf(a[0]), nameOf(b[0])))
@@ -353,7 +356,7 @@ func (c *Cell) grid(by string, nameOf func(*result) string) Table {
 	t := Table{Label: by, Columns: columns(append([]string{"all"}, conditions...)...)}
 	for _, results := range worstFirst(c.results, nameOf) {
 		row := Row{Label: nameOf(results[0]), Figures: []Figure{square(results)}}
-		byCondition := partition(results, conditionOf)
+		byCondition := lo.GroupBy(results, conditionOf)
 		for _, condition := range conditions {
 			row.Figures = append(row.Figures, square(byCondition[condition]))
 		}
@@ -367,7 +370,7 @@ func square(results []*result) Figure {
 	if len(results) == 0 {
 		return Figure{Text: "-"}
 	}
-	passed, failed := count(results, (*result).passed), count(results, (*result).failed)
+	passed, failed := lo.CountBy(results, (*result).passed), lo.CountBy(results, (*result).failed)
 	quartersFailed := (4*failed + len(results) - 1) / len(results) // rounded up
 	f := Figure{Text: fmt.Sprintf("%d/%d", passed, len(results)), Tone: fmt.Sprint("shade", quartersFailed)}
 	if passed+failed < len(results) {
@@ -399,7 +402,7 @@ func (r *Report) dates() string {
 func (r *Report) tested(labels string) [][]Fact {
 	var sizes []string
 	for _, cells := range bySuite(r.Cells) {
-		families := slices.Max(mapped(cells, func(c *Cell) int { return c.Families }))
+		families := slices.Max(lists.Map(cells, func(c *Cell) int { return c.Families }))
 		sizes = append(sizes, Count(sum(cells).Scheduled, cells[0].Suite+" chat")+" from "+Count(families, "family"))
 	}
 	runs := []Fact{
@@ -408,8 +411,8 @@ func (r *Report) tested(labels string) [][]Fact {
 		{Name: "Release", Text: r.releases()},
 		{Name: "Size", Text: listed(sizes)},
 	}
-	leftOut := mapped(r.leftOut(), func(text string) Fact { return Fact{Name: "Left out", Text: text} })
-	return slices.Concat([][]Fact{runs}, mapped(r.Agents, Agent.facts), [][]Fact{leftOut})
+	leftOut := lists.Map(r.leftOut(), func(text string) Fact { return Fact{Name: "Left out", Text: text} })
+	return slices.Concat([][]Fact{runs}, lists.Map(r.Agents, Agent.facts), [][]Fact{leftOut})
 }
 
 func (a Agent) facts() []Fact {
@@ -420,11 +423,11 @@ func (a Agent) facts() []Fact {
 	case a.promptUnknown:
 		prompt = "not known, because Hearsay did not send it"
 	}
-	for _, arm := range slices.Sorted(maps.Keys(a.ArmSHA256)) {
+	for _, arm := range lists.Keys(a.ArmSHA256) {
 		prompt += fmt.Sprintf("; the text of the arm %s, SHA-256 %.16s", arm, a.ArmSHA256[arm])
 	}
-	settings := mapped(slices.Sorted(maps.Keys(a.Settings)), func(name string) string { return name + ": " + a.Settings[name] })
-	return filter([]Fact{
+	settings := lists.Map(lists.Keys(a.Settings), func(name string) string { return name + ": " + a.Settings[name] })
+	return lists.Filter([]Fact{
 		{Name: "Agent", Text: a.Name},
 		{Name: "Model", Text: few(a.Models)},
 		{Name: "Settings", Text: strings.Join(settings, "; ")},

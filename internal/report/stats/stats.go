@@ -5,7 +5,10 @@ package stats
 import (
 	"cmp"
 	"math"
+	"math/big"
 	"slices"
+
+	"github.com/samber/lo"
 )
 
 // z is the normal quantile of a two-sided 95% interval.
@@ -21,15 +24,9 @@ type Estimate struct {
 // EffectiveUnits returns how many units of equal size would weigh as much as
 // units of these sizes: Kish's effective sample size, rounded down.
 func EffectiveUnits(sizes []int) int {
-	var sum, squares int64
-	for _, size := range sizes {
-		sum += int64(size)
-		squares += int64(size) * int64(size)
-	}
-	if sum == 0 {
-		return 0
-	}
-	return int(sum * sum / squares)
+	sum := int64(lo.Sum(sizes))
+	squares := lo.SumBy(sizes, func(size int) int64 { return int64(size) * int64(size) })
+	return int(sum * sum / max(squares, 1))
 }
 
 // Wilson returns the interval of a rate seen in n > 0 units: Wilson's score
@@ -109,32 +106,20 @@ func UnitsNeeded(bound float64) int {
 // SignTest returns the exact two-sided p-value of better against worse, when
 // either is as likely as the other. Ties are not passed in.
 func SignTest(better, worse int) float64 {
+	// The binomial coefficients are summed as integers, since 2^n overflows a float at 1,024.
 	n := better + worse
-	fewer := min(better, worse)
-	if n-2*fewer <= 1 {
-		return 1
+	ways, term := new(big.Int), big.NewInt(1)
+	for k := range min(better, worse) + 1 {
+		ways.Add(ways, term)
+		term.Mul(term, big.NewInt(int64(n-k))).Div(term, big.NewInt(int64(k+1)))
 	}
-	// Terms are summed relative to the largest, since 2^n overflows at 1,024.
-	sum, term := 0.0, 1.0
-	for k := fewer; k >= 0; k-- {
-		sum += term
-		term *= float64(k) / float64(n-k+1)
-	}
-	// Twice the largest term is C(n, fewer) × 2^(1−n). Its exponent is kept apart, for the same reason.
-	largest, exponent := 1.0, 1-n
-	for k := 1; k <= fewer; k++ {
-		fraction, shift := math.Frexp(largest * float64(n-k+1) / float64(k))
-		largest, exponent = fraction, exponent+shift
-	}
-	return math.Ldexp(largest*sum, exponent)
+	p, _ := new(big.Float).SetMantExp(new(big.Float).SetInt(ways), 1-n).Float64()
+	return min(1, p)
 }
 
 // Holm corrects a family of p-values for their number, keeping their order.
 func Holm(p []float64) []float64 {
-	order := make([]int, len(p))
-	for i := range order {
-		order[i] = i
-	}
+	order := lo.Range(len(p))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(p[a], p[b]) })
 	corrected := make([]float64, len(p))
 	floor := 0.0
