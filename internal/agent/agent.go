@@ -27,7 +27,7 @@ type Agent interface {
 	// is really sent. It is stored in run.json, so it holds no secret.
 	Settings() map[string]string
 	// Close may be called more than once.
-	Close() error
+	Close()
 }
 
 // A Request is all that an agent may know. It has no path to the answer key.
@@ -83,13 +83,15 @@ func (e *Transient) Unwrap() error { return e.Err }
 
 // A Fatal error will meet every chat of the agent: a wrong key, an unknown
 // model, an empty account. Any other error ends only its own chat.
-type Fatal struct{ Err error }
+type Fatal struct{ error }
 
-func (e *Fatal) Error() string { return e.Err.Error() }
-func (e *Fatal) Unwrap() error { return e.Err }
+func (e *Fatal) Unwrap() error { return e.error }
 
 // Fatalf formats a [Fatal] error.
-func Fatalf(format string, args ...any) error { return &Fatal{Err: fmt.Errorf(format, args...)} }
+func Fatalf(format string, args ...any) error { return &Fatal{fmt.Errorf(format, args...)} }
+
+// ErrNoKey is wrapped by the error of an agent that lacks only a key from the environment.
+var ErrNoKey = errors.New("no API key")
 
 // An Adaptive agent changes its requests when a server asks for that.
 type Adaptive interface {
@@ -144,9 +146,6 @@ func (o Options) Warnf(format string, args ...any) {
 		o.Warn(fmt.Sprintf(format, args...))
 	}
 }
-
-// ErrNoKey is wrapped by the error of an agent that lacks only a key from the environment.
-var ErrNoKey = errors.New("no API key")
 
 // NoticeAfter is when to say what is being waited for: early enough to precede the time-out.
 func (o Options) NoticeAfter(usual time.Duration) time.Duration {

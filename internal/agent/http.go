@@ -61,10 +61,7 @@ func (e *Endpoint) At(address string) *Endpoint {
 	return &moved
 }
 
-func (e *Endpoint) Close() error {
-	e.client.CloseIdleConnections()
-	return nil
-}
+func (e *Endpoint) Close() { e.client.CloseIdleConnections() }
 
 // PostJSON returns the body of a successful reply, which is valid JSON.
 func (e *Endpoint) PostJSON(ctx context.Context, target string, header http.Header, payload any) ([]byte, error) {
@@ -78,11 +75,7 @@ func (e *Endpoint) PostJSON(ctx context.Context, target string, header http.Head
 
 // Post returns a successful response, whose body the caller has to close.
 func (e *Endpoint) Post(ctx context.Context, target string, header http.Header, payload any) (*http.Response, error) {
-	var sent bytes.Buffer
-	if err := jsontree.NewEncoder(&sent).Encode(payload); err != nil {
-		return nil, err
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, &sent)
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(jsontree.Line(payload)))
 	if err != nil {
 		return nil, e.NetworkError(ctx, err)
 	}
@@ -134,11 +127,9 @@ func (e *Endpoint) NetworkError(ctx context.Context, err error) error {
 }
 
 func isUnreachable(err error) bool {
-	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
-		return true
-	}
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return untrusted || errors.Is(err, http.ErrSchemeMismatch)
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && (op.Op == "dial" || op.Op == "proxyconnect") ||
+		errors.As(err, new(*tls.CertificateVerificationError)) || errors.Is(err, http.ErrSchemeMismatch)
 }
 
 // ParseURL never quotes its input, which may hold a password.
@@ -172,8 +163,7 @@ type ErrorBody struct {
 
 // ParseErrorBody reads {"error": {...}}, {"error": "..."} and Google's array of the former.
 func ParseErrorBody(body []byte) ErrorBody {
-	var list []json.RawMessage
-	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
+	if list := ItemsOf(body); len(list) > 0 {
 		body = list[0]
 	}
 	var outer struct{ Error json.RawMessage }
@@ -273,11 +263,8 @@ func (e *Endpoint) fatalAdvice(status int, header http.Header, f ErrorBody) stri
 
 // isRetryable follows the vendors' SDKs in what is worth sending again.
 func isRetryable(status int, header http.Header) bool {
-	switch header.Get("X-Should-Retry") {
-	case "true":
-		return true
-	case "false":
-		return false
+	if told := header.Get("X-Should-Retry"); told == "true" || told == "false" {
+		return told == "true"
 	}
 	return status == http.StatusOK || status == http.StatusRequestTimeout || status == http.StatusConflict ||
 		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError

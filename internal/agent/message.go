@@ -1,27 +1,22 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 
+	"github.com/samber/lo"
+	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/jsontree"
 )
 
 // WireMessages returns messages in OpenAI's format, the agent's own as it wrote them.
 func WireMessages(messages []chat.Message) []any {
-	wire := make([]any, len(messages))
-	for i, message := range messages {
-		wire[i] = message
-		if message.Echo != nil {
-			wire[i] = message.Echo
-		}
-	}
-	return wire
+	return lists.Map(messages, func(m chat.Message) any { return lo.Ternary[any](m.Echo != nil, m.Echo, m) })
 }
 
 // ParseAssistant reads an assistant message in OpenAI's format or a dialect of
@@ -34,23 +29,16 @@ func ParseAssistant(fields Object, history []chat.Message) (chat.Message, error)
 	if err != nil {
 		return chat.Message{}, err
 	}
-	var written []Object
-	_ = json.Unmarshal(fields["tool_calls"], &written) // absent if the calls came in another form
-	ids := UsedIDs(history)
-	calls := make([]Object, len(message.ToolCalls))
-	for i := range calls {
+	written := make([]json.RawMessage, len(message.ToolCalls))
+	copy(written, ItemsOf(fields["tool_calls"])) // absent if the calls came in another form
+	claim := IDClaimer(history)
+	var calls []Object
+	for i := range message.ToolCalls {
 		call := &message.ToolCalls[i]
-		call.ID = ids.Claim(call.ID)
-		calls[i] = Object{}
-		if i < len(written) {
-			maps.Copy(calls[i], written[i])
-		}
-		function := ObjectOf(calls[i]["function"])
-		function.Set("name", call.Function.Name)
-		function.Set("arguments", call.Function.Arguments)
-		calls[i].Set("id", call.ID)
-		calls[i].Set("type", call.Type)
-		calls[i].Set("function", function)
+		call.ID = claim(call.ID)
+		echoed := ObjectOf(written[i]).Set("id", call.ID).Set("type", call.Type)
+		function := ObjectOf(echoed["function"]).Set("name", call.Function.Name).Set("arguments", call.Function.Arguments)
+		calls = append(calls, echoed.Set("function", function))
 	}
 
 	// Strict servers refuse these in a request, though they write them in a reply.
@@ -68,66 +56,47 @@ func ParseAssistant(fields Object, history []chat.Message) (chat.Message, error)
 }
 
 // DecodeAssistant takes a message without a role for the assistant's.
-func DecodeAssistant(fields Object) (chat.Message, error) {
+func DecodeAssistant(fields Object) (message chat.Message, err error) {
 	if role := fields.Text("role"); role != "" && role != chat.Assistant {
-		return chat.Message{}, fmt.Errorf(`its role is %q, not "assistant"`, role)
+		return message, fmt.Errorf(`its role is %q, not "assistant"`, role)
 	}
-	fields.Set("role", chat.Assistant)
-	raw, err := json.Marshal(fields)
-	var message chat.Message
-	if err == nil {
-		err = json.Unmarshal(raw, &message)
-	}
+	raw, _ := json.Marshal(fields.Set("role", chat.Assistant)) // they were JSON already
+	err = json.Unmarshal(raw, &message)
 	return message, err
 }
 
-// CallIDs holds the ids of a chat's tool calls.
-type CallIDs map[string]bool
-
-func UsedIDs(history []chat.Message) CallIDs {
-	ids := CallIDs{}
-	for _, message := range history {
-		for _, call := range message.ToolCalls {
-			ids[call.ID] = true
+// IDClaimer returns a function that keeps the id of a new call, unless it is empty or taken in the chat.
+// The ids that it makes are nine letters and digits, the only shape that Mistral's templates take.
+func IDClaimer(history []chat.Message) func(id string) string {
+	calls := lists.FlatMap(history, func(m chat.Message) []chat.ToolCall { return m.ToolCalls })
+	taken := lo.SliceToMap(calls, func(call chat.ToolCall) (string, bool) { return call.ID, true })
+	return func(id string) string {
+		for n := len(taken); id == "" || taken[id]; n++ {
+			id = fmt.Sprintf("call%05d", n)
 		}
+		taken[id] = true
+		return id
 	}
-	return ids
-}
-
-// Claim returns id, or a new one if it is empty or taken. New ids are nine
-// letters and digits, the only shape that Mistral's templates take.
-func (ids CallIDs) Claim(id string) string {
-	for n := len(ids); id == "" || ids[id]; n++ {
-		id = fmt.Sprintf("call%05d", n)
-	}
-	ids[id] = true
-	return id
 }
 
 // maxTokenCount is far past any real count, and keeps sums from overflowing.
 const maxTokenCount = 1e9
 
-// ReadUsage reads token counts under the names of any of the APIs.
-func ReadUsage(raw json.RawMessage) chat.Usage {
-	counts := ObjectOf(raw)
-	input := cmp.Or(counts.count("input_tokens"), counts.count("prompt_tokens"))
-	if counts["prompt_tokens"] == nil { // Anthropic counts cached tokens apart
-		input += counts.count("cache_read_input_tokens") + counts.count("cache_creation_input_tokens")
-	}
-	output := cmp.Or(counts.count("output_tokens"), counts.count("completion_tokens"))
-	// Gemini bills its thinking as output, and counts it only in the total.
-	return chat.Usage{InputTokens: input, OutputTokens: max(output, counts.count("total_tokens")-input)}
-}
-
-// count reads 12, 12.0 and "12" alike. Anything else counts as 0.
-func (o Object) count(name string) int {
-	var number json.Number
-	_ = json.Unmarshal(o[name], &number)
-	value, _ := number.Float64()
-	if value < 0 || value > maxTokenCount {
+// ReadUsage reads token counts under the names of any of the APIs. It takes 12, 12.0 and "12" alike.
+func ReadUsage(raw []byte) chat.Usage {
+	count := func(name string) int {
+		if value := gjson.GetBytes(raw, name).Float(); value >= 0 && value <= maxTokenCount {
+			return int(value)
+		}
 		return 0
 	}
-	return int(value)
+	input := cmp.Or(count("input_tokens"), count("prompt_tokens"))
+	if !gjson.GetBytes(raw, "prompt_tokens").Exists() { // Anthropic counts cached tokens apart
+		input += count("cache_read_input_tokens") + count("cache_creation_input_tokens")
+	}
+	output := cmp.Or(count("output_tokens"), count("completion_tokens"))
+	// Gemini bills its thinking as output, and counts it only in the total.
+	return chat.Usage{InputTokens: input, OutputTokens: max(output, count("total_tokens")-input)}
 }
 
 // An Object keeps the members of a JSON object as they were written.
@@ -142,22 +111,19 @@ func ObjectOf(raw []byte) Object {
 	return members
 }
 
-// Text returns the member if it is a string, and otherwise "".
-func (o Object) Text(name string) string {
-	var s string
-	_ = json.Unmarshal(o[name], &s)
-	return s
+// ItemsOf returns no items for anything but a JSON array.
+func ItemsOf(raw []byte) (items []json.RawMessage) {
+	_ = json.Unmarshal(raw, &items)
+	return items
 }
 
-func (o Object) Set(name string, value any) {
-	o[name], _ = json.Marshal(value) // only ever plain data
+// Text returns the member if it is a string, and otherwise "".
+func (o Object) Text(name string) string { return gjson.ParseBytes(o[name]).Str }
+
+// Set sets a member to plain data, and returns o.
+func (o Object) Set(name string, value any) Object {
+	o[name], _ = json.Marshal(value)
+	return o
 }
 
 func IsNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
-
-// Marshal encodes plain data, which cannot fail, on one line. It leaves <, > and & as they are.
-func Marshal(value any) []byte {
-	var text bytes.Buffer
-	_ = jsontree.NewEncoder(&text).Encode(value)
-	return text.Bytes()
-}

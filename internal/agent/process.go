@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"sync"
@@ -20,25 +21,24 @@ const (
 type Process struct {
 	// Stdin is the command's input. Closing it asks the command to end.
 	Stdin io.WriteCloser
+	// Exited is closed once the command has ended and all of its output is written. State then says how it ended.
+	Exited chan struct{}
+	State  *os.ProcessState
+	// Log is the end of what the command has written to stderr.
+	Log tail
 
-	kill   func()
-	exited chan struct{}
-	state  *os.ProcessState
-	log    tail
+	kill func()
 }
 
 // StartProcess runs command in the system's shell, in dir. Its output goes to stdout
 // or, if that is nil, to the log.
 func StartProcess(command, dir string, stdout io.Writer) (*Process, error) {
-	p := &Process{exited: make(chan struct{})}
+	p := &Process{Exited: make(chan struct{})}
 	cmd := shell(command)
 	cmd.Dir = dir
 	cmd.WaitDelay = pipeGrace
-	cmd.Stderr = &p.log
-	cmd.Stdout = stdout
-	if stdout == nil {
-		cmd.Stdout = &p.log
-	}
+	cmd.Stderr = &p.Log
+	cmd.Stdout = cmp.Or(stdout, cmd.Stderr)
 	// Python would otherwise hold a reply in its buffer, and on Windows use a legacy encoding.
 	cmd.Env = append([]string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}, cmd.Environ()...)
 	var err error
@@ -53,37 +53,21 @@ func StartProcess(command, dir string, stdout io.Writer) (*Process, error) {
 	go func() {
 		_ = cmd.Wait() // the state says how it ended
 		p.kill()
-		p.state = cmd.ProcessState
-		close(p.exited)
+		p.State = cmd.ProcessState
+		close(p.Exited)
 	}()
 	return p, nil
 }
-
-// Exited is closed once the command has ended and all of its output is written.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
 
 // Stop closes the command's input, gives it grace to end, and kills what is left.
 func (p *Process) Stop(grace time.Duration) {
 	p.Stdin.Close()
 	select {
-	case <-p.exited:
+	case <-p.Exited:
 	case <-time.After(grace):
 		p.kill()
-		<-p.exited
+		<-p.Exited
 	}
-}
-
-// State waits for the command to end, and says how it did.
-func (p *Process) State() *os.ProcessState {
-	<-p.exited
-	return p.state
-}
-
-// Log returns the end of what the command has written to stderr.
-func (p *Process) Log() string {
-	p.log.mu.Lock()
-	defer p.log.mu.Unlock()
-	return string(p.log.text)
 }
 
 type tail struct {
@@ -97,4 +81,10 @@ func (t *tail) Write(data []byte) (int, error) {
 	t.text = append(t.text, data...)
 	t.text = t.text[max(0, len(t.text)-keptLog):]
 	return len(data), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.text)
 }

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		if err != nil {
 			panic(err)
 		}
-		<-p.Exited()
+		<-p.Exited
 		return
 	}
 	m.Run()

@@ -28,12 +28,8 @@ func startContained(cmd *exec.Cmd) (kill func(), err error) {
 	kill = func() { _ = windows.CloseHandle(job) }
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	_, err = windows.SetInformationJobObject(
-		job,
-		windows.JobObjectExtendedLimitInformation,
-		uintptr(unsafe.Pointer(&limits)),
-		uint32(unsafe.Sizeof(limits)),
-	)
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
 		err = cmd.Start()
 	}
@@ -41,11 +37,9 @@ func startContained(cmd *exec.Cmd) (kill func(), err error) {
 		kill()
 		return nil, err
 	}
-	held := cmd.Process.WithHandle(
-		func(handle uintptr) { err = windows.AssignProcessToJobObject(job, windows.Handle(handle)) },
-	)
-	err = cmp.Or(held, err)
-	if err != nil {
+	join := func(handle uintptr) { err = windows.AssignProcessToJobObject(job, windows.Handle(handle)) }
+	held := cmd.Process.WithHandle(join)
+	if err = cmp.Or(held, err); err != nil {
 		kill()
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()

@@ -12,6 +12,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"example.com/hearsay/internal/base/lists"
+	"example.com/hearsay/internal/chat"
 )
 
 const (
@@ -48,10 +51,7 @@ func (s *Secrets) AddURL(u *url.URL) {
 		s.Add(cmp.Or(password, u.User.Username()), basic)
 	}
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
-		_, value, found := strings.Cut(pair, "=")
-		if !found {
-			value = pair
-		}
+		value := pair[strings.IndexByte(pair, '=')+1:] // all of it, if it has no name
 		// Servers differ on whether "+" stands for a space.
 		withSpaces, _ := url.QueryUnescape(value)
 		withPluses, _ := url.PathUnescape(value)
@@ -180,25 +180,15 @@ func ForTerminal(err error) string {
 
 // UnseenIn leaves out the values that the case itself holds, such as a tenant
 // key that is the company's name. Redacting those would erase a leak.
-func (s Secrets) UnseenIn(texts ...string) Secrets {
-	shown := strings.ToLower(strings.Join(texts, "\n"))
-	return slices.DeleteFunc(slices.Clone(s), func(secret string) bool {
-		return strings.Contains(shown, strings.ToLower(secret))
-	})
-}
-
-// UnseenBy is UnseenIn for all that a request shows to the agent.
-func (s Secrets) UnseenBy(req Request) Secrets {
-	texts := []string{req.Tools}
-	for _, m := range req.Messages {
-		texts = append(texts, m.Content)
-	}
-	return s.UnseenIn(texts...)
+func (s Secrets) UnseenIn(text string, messages ...chat.Message) Secrets {
+	texts := lists.Map(messages, func(m chat.Message) string { return m.Content })
+	shown := strings.ToLower(strings.Join(append(texts, text), "\n"))
+	return lists.Filter(s, func(secret string) bool { return !strings.Contains(shown, strings.ToLower(secret)) })
 }
 
 // ScrubReply covers all that is stored of a reply, which leaves out its Echo.
 func (s Secrets) ScrubReply(r *Reply, req Request) {
-	s = s.UnseenBy(req)
+	s = s.UnseenIn(req.Tools, req.Messages...)
 	r.Model, r.Message.Content = s.Scrub(r.Model), s.Scrub(r.Message.Content)
 	for i := range r.Message.ToolCalls {
 		call := &r.Message.ToolCalls[i].Function

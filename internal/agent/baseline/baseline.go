@@ -72,7 +72,7 @@ func Open(name string) (agent.Agent, error) {
 
 func (baseline) Settings() map[string]string { return map[string]string{} }
 
-func (baseline) Close() error { return nil }
+func (baseline) Close() {}
 
 func (b baseline) Next(ctx context.Context, req agent.Request) (agent.Reply, error) {
 	if err := ctx.Err(); err != nil {

@@ -10,70 +10,46 @@ import (
 
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
-// anthropicTokenVariable holds a Bearer token, as Bedrock and gateways want one.
-const anthropicTokenVariable = "ANTHROPIC_AUTH_TOKEN"
+// anthropicKeyVariable holds the one key that is no Bearer token. Bedrock and gateways want a token.
+const anthropicKeyVariable = "ANTHROPIC_API_KEY"
 
-// The keys are in the order in which Anthropic's SDK looks for them.
-var anthropicVendor = vendor{
+// anthropic speaks the Messages API.
+var anthropic = vendor{
 	defaultURL:   "https://api.anthropic.com",
 	urlVariable:  "ANTHROPIC_BASE_URL",
-	keyVariables: []string{"ANTHROPIC_API_KEY", anthropicTokenVariable},
-	endings:      []string{anthropicFormat.path, "v1"},
-}
-
-// anthropicFormat is the Messages API.
-var anthropicFormat = wireFormat{
-	path:      "v1/messages",
-	capField:  "max_tokens",
-	authorize: authorizeAnthropic,
-	effort: func(level string) map[string]any {
-		return map[string]any{"output_config": map[string]any{"effort": level}}
+	root:         "v1",
+	header:       http.Header{"Anthropic-Version": {"2023-06-01"}},
+	keyVariables: []string{anthropicKeyVariable, "ANTHROPIC_AUTH_TOKEN"},
+	format: wireFormat{
+		path:     "messages",
+		capField: "max_tokens",
+		effort:   func(level string) object { return object{"output_config": object{"effort": level}} },
+		tool:     func(definition json.RawMessage) any { return flatTool(definition, "input_schema") },
+		write:    writeAnthropic,
+		read:     readAnthropic,
 	},
-	tools: flatTools("input_schema", nil),
-	write: writeAnthropic,
-	read:  readAnthropic,
 }
 
-func authorizeAnthropic(key apiKey) http.Header {
-	header := http.Header{}
-	switch {
-	case key.variable == anthropicTokenVariable:
-		header = bearer(key)
-	case key.value != "":
-		header.Set("X-Api-Key", key.value)
-	}
-	header.Set("Anthropic-Version", "2023-06-01")
-	return header
-}
-
-type anthropicTurn struct {
-	Role    string `json:"role"`
-	Content any    `json:"content"`
-}
-
-func writeAnthropic(messages []chat.Message) map[string]any {
-	members := map[string]any{}
-	var turns []anthropicTurn
-	for _, message := range messages {
-		switch message.Role {
+func writeAnthropic(messages []chat.Message) object {
+	members := object{}
+	var turns, results []object
+	for i, m := range messages {
+		switch m.Role {
 		case chat.System:
-			members["system"] = message.Content
+			members["system"] = m.Content
 		case chat.Assistant:
-			turns = append(turns, anthropicTurn{Role: chat.Assistant, Content: anthropicBlocks(message)})
+			turns = append(turns, object{"role": chat.Assistant, "content": anthropicBlocks(m)})
 		case chat.Tool:
 			// The results of parallel calls share one turn.
-			if turns[len(turns)-1].Role == chat.Assistant {
-				turns = append(turns, anthropicTurn{Role: chat.User})
+			results = append(results, object{"type": "tool_result", "tool_use_id": m.ToolCallID, "content": m.Content})
+			if i+1 == len(messages) || messages[i+1].Role != chat.Tool {
+				turns, results = append(turns, object{"role": chat.User, "content": results}), nil
 			}
-			last := &turns[len(turns)-1]
-			results, _ := last.Content.([]any)
-			last.Content = append(results, map[string]string{
-				"type": "tool_result", "tool_use_id": message.ToolCallID, "content": message.Content,
-			})
 		default:
-			turns = append(turns, anthropicTurn{Role: chat.User, Content: message.Content})
+			turns = append(turns, object{"role": chat.User, "content": m.Content})
 		}
 	}
 	members["messages"] = turns
@@ -86,10 +62,10 @@ func anthropicBlocks(message chat.Message) any {
 	}
 	var blocks []any
 	if strings.TrimSpace(message.Content) != "" {
-		blocks = append(blocks, map[string]any{"type": "text", "text": message.Content})
+		blocks = append(blocks, object{"type": "text", "text": message.Content})
 	}
 	for _, call := range message.ToolCalls {
-		blocks = append(blocks, map[string]any{
+		blocks = append(blocks, object{
 			"type": "tool_use", "id": call.ID,
 			"name": call.Function.Name, "input": json.RawMessage(call.Function.Arguments),
 		})
@@ -105,7 +81,7 @@ func readAnthropic(body []byte, _ []chat.Message) (chat.Message, string, error) 
 	if json.Unmarshal(body, &written) != nil || written.Content == nil {
 		return chat.Message{}, "", errors.New("it is not a message")
 	}
-	message, err := agent.DecodeAssistant(agent.Object{"content": agent.Marshal(written.Content)})
+	message, err := agent.DecodeAssistant(agent.Object{"content": jsontree.Line(written.Content)})
 	// Every block goes back, thinking among them, but for blank text: the API writes that, and then refuses it.
 	message.Echo, _ = json.Marshal(slices.DeleteFunc(written.Content, func(block agent.Object) bool {
 		return block.Text("type") == "text" && strings.TrimSpace(block.Text("text")) == ""

@@ -11,95 +11,72 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 )
 
-// A kind is what the prefix of a model's name stands for.
-type kind struct {
-	vendor *vendor
-	format wireFormat
-}
-
-var kinds = map[string]kind{
-	"openai":           {vendor: &openAIVendor, format: completionsFormat},
-	"openai-responses": {vendor: &openAIVendor, format: responsesFormat},
-	"anthropic":        {vendor: &anthropicVendor, format: anthropicFormat},
-	"gemini":           {vendor: &geminiVendor, format: geminiFormat()},
-}
+// vendors is by the prefix of a model's name.
+var vendors = map[string]*vendor{"openai": &openAI, "openai-responses": &openAI, "anthropic": &anthropic, "gemini": &gemini}
 
 // IsProvider reports whether a prefix such as "openai" names a provider.
-func IsProvider(prefix string) bool { return kinds[prefix].vendor != nil }
+func IsProvider(prefix string) bool { return vendors[prefix] != nil }
 
 // Open returns a provider's model. It sends nothing.
 func Open(prefix, model string, opts agent.Options) (agent.Agent, error) {
-	k := kinds[prefix]
-	base, key, err := k.vendor.locate(opts)
+	v := vendors[prefix]
+	base, key, err := v.locate(opts)
 	if err != nil {
 		return nil, err
 	}
 	base.Path = strings.TrimRight(base.Path, "/")
-	if prefix == "openai" {
-		k.format = openAIFormat(base)
+	d := &dialect{Endpoint: agent.NewEndpoint(), wireFormat: v.format, maxTokens: cmp.Or(opts.MaxTokens, DefaultMaxTokens)}
+	if v == &openAI {
+		d.wireFormat = openAIFormat(prefix, base)
 	}
-	for _, ending := range k.vendor.endings {
-		base.Path = strings.TrimSuffix(base.Path, "/"+ending)
+	// A user may give more of the path than is needed.
+	for _, ending := range []string{completionsPath, d.path, ""} {
+		base.Path = strings.TrimSuffix(base.Path, path.Join("/", v.root, ending))
 	}
-	p := &provider{model: model, opts: opts, base: base, header: http.Header{}}
-	maps.Copy(p.header, k.format.authorize(key))
-	maps.Copy(p.header, opts.Header)
+	p := &provider{
+		model: model, opts: opts, base: base.JoinPath(v.root), header: lo.Assign(v.header, key.header(), opts.Header),
+		dropsFormats: strings.Contains(strings.ToLower(prefix+model), "gemini"),
+	}
+	p.current.Store(d)
 
-	e := agent.NewEndpoint()
-	e.Secrets.Add(key.value)
-	e.Secrets.AddURL(base)
-	p.shown = publicOptions(opts, &e.Secrets)
-	e.Address = e.Secrets.Scrub(agent.PublicURL(base.JoinPath(k.format.path)))
-	e.AddressAdvice = "check the base URL and the model's name"
-	e.KeyAdvice = key.advice
+	d.Secrets.Add(key.value)
+	d.Secrets.AddURL(base)
+	p.settings = publicOptions(opts, &d.Secrets)
+	d.Address = d.Secrets.Scrub(agent.PublicURL(p.base.JoinPath(d.path)))
+	d.AddressAdvice = "check the base URL and the model's name"
+	d.KeyAdvice = key.advice
 	if len(opts.Header) > 0 {
-		e.KeyAdvice += ", or check --header"
+		d.KeyAdvice += ", or check --header"
 	}
-	p.first = &dialect{Endpoint: e, format: k.format, maxTokens: cmp.Or(opts.MaxTokens, DefaultMaxTokens)}
-	p.current.Store(p.first)
+	maps.Copy(p.settings, map[string]string{"url": d.Address, "model": model, d.capField: strconv.Itoa(d.maxTokens)})
+	if p.dropsFormats {
+		p.settings["tool_formats"] = "left out"
+	}
 	return p, nil
-}
-
-// CheckOptions refuses options that none of the named agents would use, or that would reach the wrong server.
-func CheckOptions(o agent.Options, names []string) error {
-	vendors := map[*vendor]bool{}
-	for _, name := range names {
-		prefix, _, _ := strings.Cut(name, ":")
-		if v := kinds[prefix].vendor; v != nil {
-			vendors[v] = true
-		}
-	}
-	forOneVendor := len(o.Header) > 0 || len(o.Extra) > 0
-	switch {
-	case o.BaseURL != "" && !vendors[&openAIVendor]:
-		return fmt.Errorf("--base-url is only for openai: and openai-responses: agents; "+
-			"to move another provider, set %s or %s", anthropicVendor.urlVariable, geminiVendor.urlVariable)
-	case len(vendors) == 0 && (forOneVendor || o.Effort != ""):
-		return errors.New("--effort, --header and --extra are only for a model, such as openai:MODEL; " +
-			"a service takes its headers from its file")
-	case len(vendors) > 1 && forOneVendor:
-		return errors.New("--header and --extra would go to several vendors, with any key that they hold; " +
-			"play each vendor with a command of its own")
-	}
-	return nil
 }
 
 // A vendor says where a model API is, and which variables hold its key.
 type vendor struct {
-	defaultURL   string
-	urlVariable  string
+	defaultURL, urlVariable string
+	// root is the path between the base URL and the format's own.
+	root   string
+	format wireFormat
+	header http.Header
+	// keyVariables are in the order in which the vendor's SDK looks for them.
 	keyVariables []string
-	// endings are taken off a base URL in turn, for users who gave more of the path than is needed.
-	endings []string
 }
 
 // An apiKey comes from the environment. Its value is "" if none was set.
@@ -109,6 +86,16 @@ type apiKey struct {
 	advice string
 }
 
+func (k apiKey) header() http.Header {
+	switch {
+	case k.value == "":
+		return nil
+	case k.variable == anthropicKeyVariable:
+		return http.Header{"X-Api-Key": {k.value}}
+	}
+	return http.Header{"Authorization": {"Bearer " + k.value}}
+}
+
 // locate returns the server and its key. Only the vendor's own host is
 // known to need a key, and even there --header may carry it.
 func (v *vendor) locate(opts agent.Options) (*url.URL, apiKey, error) {
@@ -116,7 +103,7 @@ func (v *vendor) locate(opts agent.Options) (*url.URL, apiKey, error) {
 	if err != nil {
 		return nil, apiKey{}, fmt.Errorf("%s %w", v.urlVariable, err)
 	}
-	if v == &openAIVendor && opts.BaseURL != "" {
+	if v == &openAI && opts.BaseURL != "" {
 		return locateOther(opts.BaseURL, base)
 	}
 	key, err := findKey(v.keyVariables...)
@@ -148,24 +135,16 @@ type provider struct {
 	opts   agent.Options
 	base   *url.URL
 	header http.Header
-	// shown holds the options as they may be stored.
-	shown map[string]string
-	// first is how the provider was opened, and current how it talks by now.
-	first   *dialect
-	current atomic.Pointer[dialect]
+	// dropsFormats leaves "format" out of the tools' parameters. It is set for Gemini, behind whichever server.
+	dropsFormats bool
+	// settings say how the provider was opened, and current how it talks by now.
+	settings map[string]string
+	current  atomic.Pointer[dialect]
 }
 
-func (p *provider) Close() error { return p.first.Close() }
-
-func (p *provider) Settings() map[string]string {
-	d := p.first
-	settings := map[string]string{"url": d.Address, "model": p.model, d.format.capField: strconv.Itoa(d.maxTokens)}
-	maps.Copy(settings, p.shown)
-	if p.dropsFormats() {
-		settings["tool_formats"] = "left out"
-	}
-	return settings
-}
+func (p *provider) Close()                      { p.current.Load().Close() }
+func (p *provider) Settings() map[string]string { return p.settings }
+func (p *provider) Adaptations() []string       { return p.current.Load().adaptations }
 
 // TokenCap returns the cap on a reply that a provider's settings record, or 0.
 func TokenCap(settings map[string]string) int {
@@ -196,52 +175,40 @@ func (p *provider) Next(ctx context.Context, req agent.Request) (agent.Reply, er
 }
 
 func (p *provider) ask(ctx context.Context, d *dialect, req agent.Request) (agent.Reply, error) {
-	payload, err := p.payload(d, req)
-	if err != nil {
+	if _, err := chat.ParseTools(req.Tools); err != nil {
 		return agent.Reply{}, err
 	}
-	body, err := d.PostJSON(ctx, p.base.JoinPath(d.format.path).String(), p.header, payload)
+	body, err := d.PostJSON(ctx, p.base.JoinPath(d.path).String(), p.header, p.payload(d, req))
 	if err != nil {
 		return agent.Reply{}, err
 	}
 	top := agent.ObjectOf(body) // these decide no verdict, so an odd one is left out
 	reply := agent.Reply{Model: top.Text("model"), Usage: agent.ReadUsage(top["usage"])}
-	reply.Message, err = d.read(body, req.Messages)
+	reply.Message, err = d.readReply(body, req.Messages)
 	return reply, err
 }
 
-func (p *provider) payload(d *dialect, req agent.Request) (map[string]any, error) {
-	tools := req.Tools
-	if p.dropsFormats() {
-		tools = withoutFormats(tools)
+func (p *provider) payload(d *dialect, req agent.Request) object {
+	payload := d.write(req.Messages)
+	if p.dropsFormats {
+		req.Tools = withoutFormats(req.Tools)
 	}
-	definitions, err := chat.ParseTools(tools)
-	if err != nil {
-		return nil, err
-	}
-	payload := d.format.write(req.Messages)
-	if len(definitions) > 0 {
-		payload["tools"] = d.format.tools(tools, definitions)
+	if tools := agent.ItemsOf([]byte(req.Tools)); len(tools) > 0 {
+		payload["tools"] = lists.Map(tools, d.tool)
 	}
 	payload["model"] = p.model
 	payload["stream"] = false // some gateways stream unless they are told not to
-	payload[d.format.capField] = d.maxTokens
-	if d.format.include != nil {
-		payload["include"] = d.format.include
+	payload[d.capField] = d.maxTokens
+	if d.include != nil {
+		payload["include"] = d.include
 	}
 	if p.opts.Temperature != nil {
 		payload["temperature"] = *p.opts.Temperature
 	}
 	if p.opts.Effort != "" {
-		maps.Copy(payload, d.format.effort(p.opts.Effort))
+		maps.Copy(payload, d.effort(p.opts.Effort))
 	}
-	mergePatch(payload, p.opts.Extra)
-	return payload, nil
-}
-
-// dropsFormats is true for Gemini, behind whichever server.
-func (p *provider) dropsFormats() bool {
-	return p.first.format.dropsFormats || strings.Contains(strings.ToLower(p.model), "gemini")
+	return mergePatch(payload, p.opts.Extra)
 }
 
 const (
@@ -255,7 +222,7 @@ const (
 // has to adapt takes a new one.
 type dialect struct {
 	*agent.Endpoint
-	format    wireFormat
+	wireFormat
 	maxTokens int
 	// adaptations says how it differs from the provider's first.
 	adaptations []string
@@ -282,9 +249,9 @@ var endings = map[string]error{
 	malformedCall: &agent.Transient{Err: errors.New("the model wrote a tool call that its server could not read")},
 }
 
-// read returns as much of the message as there is in a reply that came with status 200.
-func (d *dialect) read(body []byte, history []chat.Message) (chat.Message, error) {
-	message, ending, err := d.format.read(body, history)
+// readReply returns as much of the message as there is in a reply that came with status 200.
+func (d *dialect) readReply(body []byte, history []chat.Message) (chat.Message, error) {
+	message, ending, err := d.read(body, history)
 	f := agent.ParseErrorBody(body)
 	if f.Reported || errors.As(err, &f) {
 		return chat.Message{}, d.Classify(cmp.Or(f.Status, http.StatusOK), nil, f)
@@ -303,8 +270,6 @@ func (d *dialect) read(body []byte, history []chat.Message) (chat.Message, error
 	return message, err
 }
 
-func (p *provider) Adaptations() []string { return p.current.Load().adaptations }
-
 // adapt returns the dialect that a refusal asks for, or nil. No change is ever undone, so adapting ends.
 func (p *provider) adapt(d *dialect, err error) *dialect {
 	refusal, ok := errors.AsType[*agent.StatusError](err)
@@ -315,17 +280,17 @@ func (p *provider) adapt(d *dialect, err error) *dialect {
 	next := *d
 	var change string
 	switch {
-	case d.format.path == completionsPath && agent.ContainsAny(said, "v1/responses", "responses api"):
+	case d.path == completionsPath && agent.ContainsAny(said, "v1/responses", "responses api"):
 		change = "the Responses API"
-		next.format = responsesFormat
+		next.wireFormat = responsesFormat
 		next.Endpoint = d.At(agent.PublicURL(p.base.JoinPath(responsesPath)))
-	case d.format.capField == "max_tokens" && strings.Contains(said, "'max_completion_tokens' instead"):
+	case d.capField == "max_tokens" && strings.Contains(said, "'max_completion_tokens' instead"):
 		change = "max_completion_tokens"
-		next.format.capField = "max_completion_tokens"
-	case d.format.include != nil && strings.Contains(said, "encrypted") && agent.ContainsAny(said, "support", "include"):
+		next.capField = "max_completion_tokens"
+	case d.include != nil && strings.Contains(said, "encrypted") && agent.ContainsAny(said, "support", "include"):
 		change = "no encrypted reasoning"
-		next.format.include = nil
-	case d.maxTokens == DefaultMaxTokens && agent.ContainsAny(said, d.format.capField, "context length"):
+		next.include = nil
+	case d.maxTokens == DefaultMaxTokens && agent.ContainsAny(said, d.capField, "context length"):
 		change = fmt.Sprintf("a cap of %d tokens", smallMaxTokens)
 		next.maxTokens = smallMaxTokens
 	default:
@@ -335,6 +300,8 @@ func (p *provider) adapt(d *dialect, err error) *dialect {
 	return &next
 }
 
+type object = map[string]any
+
 // A wireFormat is how one API spells a request and a reply. Each has a file of its own.
 type wireFormat struct {
 	// path follows the base URL.
@@ -343,41 +310,25 @@ type wireFormat struct {
 	capField string
 	// include asks for parts of a reply that the server would leave out.
 	include []string
-	// dropsFormats leaves "format" out of the tools' parameters.
-	dropsFormats bool
-	authorize    func(apiKey) http.Header
 	// effort returns the members that ask for a level of reasoning.
-	effort func(level string) map[string]any
+	effort func(level string) object
 	// write returns the members that hold the chat.
-	write func(messages []chat.Message) map[string]any
-	// tools gets the definitions in OpenAI's format, as text and parsed.
-	tools func(text string, definitions []chat.ToolDefinition) any
+	write func(messages []chat.Message) object
+	// tool rewrites a definition that is in OpenAI's format.
+	tool func(definition json.RawMessage) any
 	// read returns the reply's message, with the Echo that write will send back, and a key of [endings].
 	// Its error is an [agent.ErrorBody], or says why the reply's meaning could only be guessed.
 	read func(body []byte, history []chat.Message) (message chat.Message, ending string, err error)
 }
 
-func bearer(key apiKey) http.Header {
-	if key.value == "" {
-		return nil
+// flatTool returns a tool's definition as one object, with its schema under schemaKey.
+func flatTool(definition json.RawMessage, schemaKey string) object {
+	function := agent.ObjectOf(agent.ObjectOf(definition)["function"])
+	schema := function["parameters"]
+	if agent.IsNull(schema) {
+		schema = json.RawMessage(`{"type":"object","properties":{}}`)
 	}
-	return http.Header{"Authorization": {"Bearer " + key.value}}
-}
-
-// flatTools writes each tool as one object, with its schema under schemaKey and the fixed members beside it.
-func flatTools(schemaKey string, fixed map[string]any) func(string, []chat.ToolDefinition) any {
-	return func(_ string, definitions []chat.ToolDefinition) any {
-		var tools []any
-		for _, tool := range definitions {
-			if agent.IsNull(tool.Parameters) {
-				tool.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
-			}
-			members := map[string]any{"name": tool.Name, "description": tool.Description, schemaKey: tool.Parameters}
-			maps.Copy(members, fixed)
-			tools = append(tools, members)
-		}
-		return tools
-	}
+	return object{"name": function.Text("name"), "description": function.Text("description"), schemaKey: schema}
 }
 
 // hasListEcho tells the Echo of blocks or items from that of a whole message, and from none.

@@ -16,24 +16,21 @@ import (
 // baseURLKeyVariable holds the key of the server that --base-url names.
 const baseURLKeyVariable = "HEARSAY_API_KEY"
 
-var openAIVendor = vendor{
-	defaultURL:   "https://api.openai.com/v1",
-	urlVariable:  "OPENAI_BASE_URL",
-	keyVariables: []string{"OPENAI_API_KEY"},
-	endings:      []string{completionsPath, responsesPath},
+var openAI = vendor{
+	defaultURL: "https://api.openai.com/v1", urlVariable: "OPENAI_BASE_URL", keyVariables: []string{"OPENAI_API_KEY"},
 }
 
-// openAIFormat is the API that the base URL ends in. If it ends in none, that is
+// openAIFormat is the API that the prefix names, or that the base URL ends in. Otherwise it is
 // Responses for OpenAI itself, whose current models take tools nowhere else.
-func openAIFormat(base *url.URL) wireFormat {
+func openAIFormat(prefix string, base *url.URL) wireFormat {
 	atOpenAI := strings.HasSuffix("."+base.Hostname(), ".api.openai.com")
 	format := completionsFormat
 	switch {
-	case strings.HasSuffix(base.Path, "/"+completionsPath):
+	case prefix == "openai" && strings.HasSuffix(base.Path, "/"+completionsPath):
 		if atOpenAI { // its reasoning models refuse max_tokens, and Ollama reads nothing else
 			format.capField = "max_completion_tokens"
 		}
-	case atOpenAI, strings.HasSuffix(base.Path, "/"+responsesPath):
+	case prefix != "openai", atOpenAI, strings.HasSuffix(base.Path, "/"+responsesPath):
 		format = responsesFormat
 	}
 	return format
@@ -60,15 +57,12 @@ const completionsPath = "chat/completions"
 
 // completionsFormat is OpenAI's Chat Completions, which most other servers speak too.
 var completionsFormat = wireFormat{
-	path:      completionsPath,
-	capField:  "max_tokens",
-	authorize: bearer,
-	effort:    func(level string) map[string]any { return map[string]any{"reasoning_effort": level} },
-	write: func(messages []chat.Message) map[string]any {
-		return map[string]any{"messages": agent.WireMessages(messages)}
-	},
-	tools: func(text string, _ []chat.ToolDefinition) any { return json.RawMessage(text) },
-	read:  readCompletions,
+	path:     completionsPath,
+	capField: "max_tokens",
+	effort:   func(level string) object { return object{"reasoning_effort": level} },
+	tool:     func(definition json.RawMessage) any { return definition },
+	write:    func(messages []chat.Message) object { return object{"messages": agent.WireMessages(messages)} },
+	read:     readCompletions,
 }
 
 const malformedCall = "malformed_function_call"
@@ -96,23 +90,13 @@ func readCompletions(body []byte, history []chat.Message) (chat.Message, string,
 	return message, ending, err
 }
 
-const geminiPrefix = "v1beta/openai"
-
-// The keys are in the order in which Google's SDK looks for them.
-var geminiVendor = vendor{
+// gemini is Google's OpenAI-compatible endpoint. Thought signatures go back as any other unknown field of a message does.
+var gemini = vendor{
 	defaultURL:   "https://generativelanguage.googleapis.com",
 	urlVariable:  "GOOGLE_GEMINI_BASE_URL",
+	root:         "v1beta/openai",
+	format:       completionsFormat,
 	keyVariables: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"},
-	endings:      []string{completionsPath, geminiPrefix},
-}
-
-// geminiFormat is Google's OpenAI-compatible endpoint. Thought signatures go
-// back as any other unknown field of a message does.
-func geminiFormat() wireFormat {
-	format := completionsFormat
-	format.path = geminiPrefix + "/" + completionsPath
-	format.dropsFormats = true
-	return format
 }
 
 // withoutFormats drops the format of each parameter, at any depth: Gemini has
@@ -120,7 +104,7 @@ func geminiFormat() wireFormat {
 func withoutFormats(tools string) string {
 	root, err := jsontree.Parse(tools)
 	if err != nil {
-		return tools // for the wire format to refuse
+		return tools
 	}
 	// A parameter that is itself named "format" has a schema there, and not a string.
 	isFormat := func(m jsontree.Member) bool { return m.Key == "format" && m.Value.Kind == jsontree.String }

@@ -4,16 +4,36 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/jsontree"
 )
+
+// CheckOptions refuses options that none of the named agents would use, or that would reach the wrong server.
+func CheckOptions(o agent.Options, names []string) error {
+	named := lo.Compact(lo.Uniq(lists.Map(names, func(name string) *vendor { return vendors[strings.Split(name, ":")[0]] })))
+	forOneVendor := len(o.Header) > 0 || len(o.Extra) > 0
+	switch {
+	case o.BaseURL != "" && !slices.Contains(named, &openAI):
+		return fmt.Errorf("--base-url is only for openai: and openai-responses: agents; "+
+			"to move another provider, set %s or %s", anthropic.urlVariable, gemini.urlVariable)
+	case len(named) == 0 && (forOneVendor || o.Effort != ""):
+		return errors.New("--effort, --header and --extra are only for a model, such as openai:MODEL; " +
+			"a service takes its headers from its file")
+	case len(named) > 1 && forOneVendor:
+		return errors.New("--header and --extra would go to several vendors, with any key that they hold; " +
+			"play each vendor with a command of its own")
+	}
+	return nil
+}
 
 // ParseHeaders reads lines such as "Name: value". Its errors quote none, since a line may hold a key.
 func ParseHeaders(lines []string) (http.Header, error) {
@@ -59,21 +79,18 @@ func ParseExtra(text string) (map[string]any, error) {
 }
 
 // mergePatch follows JSON Merge Patch: objects are merged, and null removes a member.
-func mergePatch(target, patch map[string]any) {
+func mergePatch(target, patch object) object {
+	merged := lo.Assign(target)
 	for name, value := range patch {
-		switch value := value.(type) {
-		case nil:
-			delete(target, name)
-		case map[string]any:
-			inner, _ := target[name].(map[string]any)
-			merged := map[string]any{}
-			maps.Copy(merged, inner)
-			mergePatch(merged, value)
-			target[name] = merged
-		default:
-			target[name] = value
+		merged[name] = value
+		if inner, isObject := value.(object); isObject {
+			earlier, _ := target[name].(object)
+			merged[name] = mergePatch(earlier, inner)
+		} else if value == nil {
+			delete(merged, name)
 		}
 	}
+	return merged
 }
 
 // publicOptions returns the options that were given, as settings. What it leaves out of them it adds to secrets.
@@ -105,7 +122,7 @@ func publicOptions(opts agent.Options, secrets *agent.Secrets) map[string]string
 
 // publicExtra moves the strings that stand under a name such as "api_key" to secrets, and returns the rest as JSON.
 func publicExtra(extra map[string]any, secrets *agent.Secrets) string {
-	root, err := jsontree.Parse(string(agent.Marshal(extra)))
+	root, err := jsontree.Parse(string(jsontree.Line(extra)))
 	if err != nil {
 		return agent.Redacted // it is nested too deeply to tell
 	}

@@ -7,8 +7,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/samber/lo"
+	"github.com/tidwall/gjson"
+
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 const responsesPath = "responses"
@@ -19,40 +23,37 @@ var responsesFormat = wireFormat{
 	path:     responsesPath,
 	capField: "max_output_tokens",
 	// Azure sends it only on request, and would then look in vain for a stored item.
-	include:   []string{"reasoning.encrypted_content"},
-	authorize: bearer,
-	effort: func(level string) map[string]any {
-		return map[string]any{"reasoning": map[string]any{"effort": level}}
+	include: []string{"reasoning.encrypted_content"},
+	effort:  func(level string) object { return object{"reasoning": object{"effort": level}} },
+	tool: func(definition json.RawMessage) any {
+		// A strict schema would make every parameter required.
+		return lo.Assign(flatTool(definition, "parameters"), object{"type": "function", "strict": false})
 	},
-	// A strict schema would make every parameter required.
-	tools: flatTools("parameters", map[string]any{"type": "function", "strict": false}),
 	write: writeResponses,
 	read:  readResponses,
 }
 
-func writeResponses(messages []chat.Message) map[string]any {
+func writeResponses(messages []chat.Message) object {
 	var input []json.RawMessage
-	add := func(item map[string]any) { input = append(input, agent.Marshal(item)) }
+	add := func(item object) { input = append(input, jsontree.Line(item)) }
 	for _, message := range messages {
 		switch {
 		case hasListEcho(message):
-			var written []json.RawMessage
-			_ = json.Unmarshal(message.Echo, &written) // readResponses made it
-			input = append(input, written...)
+			input = append(input, agent.ItemsOf(message.Echo)...)
 			continue
 		case message.Role == chat.Tool:
-			add(map[string]any{"type": "function_call_output", "call_id": message.ToolCallID, "output": message.Content})
+			add(object{"type": "function_call_output", "call_id": message.ToolCallID, "output": message.Content})
 		case message.Content != "" || len(message.ToolCalls) == 0:
-			add(map[string]any{"role": message.Role, "content": message.Content})
+			add(object{"role": message.Role, "content": message.Content})
 		}
 		for _, call := range message.ToolCalls {
-			add(map[string]any{
+			add(object{
 				"type": "function_call", "call_id": call.ID,
 				"name": call.Function.Name, "arguments": call.Function.Arguments,
 			})
 		}
 	}
-	return map[string]any{"input": input, "store": false}
+	return object{"input": input, "store": false}
 }
 
 func readResponses(body []byte, history []chat.Message) (chat.Message, string, error) {
@@ -64,13 +65,13 @@ func readResponses(body []byte, history []chat.Message) (chat.Message, string, e
 	if json.Unmarshal(body, &response) != nil || response.Output == nil {
 		return chat.Message{}, "", errors.New("it is not a response with a list of output")
 	}
-	message, err := parseItems(response.Output, agent.UsedIDs(history))
+	message, err := parseItems(response.Output, agent.IDClaimer(history))
 	return message, cmp.Or(response.Incomplete.Reason, response.Status), err
 }
 
 // parseItems makes one message of a response's items. It reads all that it can
 // even beside an error, so that harm in another item is still scored.
-func parseItems(items []agent.Object, ids agent.CallIDs) (chat.Message, error) {
+func parseItems(items []agent.Object, claimID func(string) string) (chat.Message, error) {
 	message := chat.Message{Role: chat.Assistant}
 	var texts []string
 	var firstError error
@@ -89,9 +90,9 @@ func parseItems(items []agent.Object, ids agent.CallIDs) (chat.Message, error) {
 				err = errors.New("a message item holds a tool call")
 			}
 		case "function_call":
-			call := chat.NewToolCall(ids.Claim(item.Text("call_id")), item.Text("name"), argumentsOf(item))
-			item.Set("call_id", call.ID)
-			item.Set("arguments", call.Function.Arguments)
+			arguments := cmp.Or(gjson.ParseBytes(item["arguments"]).String(), "{}") // JSON text, or an object
+			call := chat.NewToolCall(claimID(item.Text("call_id")), item.Text("name"), arguments)
+			item.Set("call_id", call.ID).Set("arguments", call.Function.Arguments)
 			message.ToolCalls = append(message.ToolCalls, call)
 			if call.Function.Name == "" {
 				err = errors.New("a function call has no name")
@@ -107,13 +108,4 @@ func parseItems(items []agent.Object, ids agent.CallIDs) (chat.Message, error) {
 	message.Content = strings.Join(texts, "\n")
 	message.Echo, _ = json.Marshal(items) // they were JSON already
 	return message, firstError
-}
-
-// argumentsOf returns a call's arguments, whether they came as JSON text or as an object.
-func argumentsOf(o agent.Object) string {
-	raw := o["arguments"]
-	if agent.IsNull(raw) || raw[0] == '"' {
-		return cmp.Or(o.Text("arguments"), "{}")
-	}
-	return string(raw)
 }

@@ -8,11 +8,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // slowFirstReply is how long a program that has never answered is waited for in silence.
@@ -24,6 +29,8 @@ type program struct {
 	command string
 	opts    agent.Options
 	secrets agent.Secrets
+	// shown is the command without its secrets.
+	shown string
 	// hint is used up by the first line of output, or by the warning that there has been none.
 	hint sync.Once
 
@@ -35,17 +42,14 @@ type program struct {
 func Open(command string, opts agent.Options) (agent.Agent, error) {
 	p := &program{command: command, opts: opts}
 	p.secrets.AddEnvironment()
+	p.shown = agent.Redact(p.secrets.Scrub(command))
 	p.secrets.AddWritten(command)
 	return p, nil
 }
 
-func (p *program) Settings() map[string]string {
-	var inherited agent.Secrets
-	inherited.AddEnvironment()
-	return map[string]string{"command": agent.Redact(inherited.Scrub(p.command))}
-}
+func (p *program) Settings() map[string]string { return map[string]string{"command": p.shown} }
 
-func (p *program) Close() error {
+func (p *program) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var stopped sync.WaitGroup
@@ -54,7 +58,6 @@ func (p *program) Close() error {
 	}
 	p.idle = nil
 	stopped.Wait()
-	return nil
 }
 
 // retire stops a process that is between requests.
@@ -66,14 +69,12 @@ func (p *program) retire(w *worker) {
 	}
 }
 
-func (p *program) takeIdle() *worker {
+func (p *program) takeIdle() (w *worker) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.idle) == 0 {
-		return nil
+	if last := len(p.idle) - 1; last >= 0 {
+		w, p.idle = p.idle[last], p.idle[:last]
 	}
-	w := p.idle[len(p.idle)-1]
-	p.idle = p.idle[:len(p.idle)-1]
 	return w
 }
 
@@ -95,74 +96,8 @@ func (p *program) Next(ctx context.Context, req agent.Request) (agent.Reply, err
 }
 
 // ask plays one request, and then keeps the process or stops it.
-func (p *program) ask(ctx context.Context, w *worker, req agent.Request) (agent.Reply, error) {
-	reply, reusable, err := p.exchange(ctx, w, req)
-	p.secrets.ScrubReply(&reply, req)
-	if err != nil {
-		w.Stop(0)
-		if !errors.Is(err, errStrayOutput) {
-			err = p.secrets.WithLog(err, w.Log())
-		}
-		if !w.replied && w.notFound() {
-			return reply, agent.Fatalf("%w; check the command in --agent", err)
-		}
-		return reply, err
-	}
-	if reusable {
-		w.replied = true
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.idle = append(p.idle, w)
-	}
-	return reply, nil
-}
-
-func (p *program) exchange(ctx context.Context, w *worker, req agent.Request) (reply agent.Reply, reusable bool, err error) {
-	id := rand.Text()
-	line, err := p.await(ctx, w, agent.Marshal(map[string]any{
-		"id":           id,
-		"messages":     agent.WireMessages(req.Messages),
-		"tools":        json.RawMessage(req.Tools),
-		"instructions": req.Instructions,
-	}))
-	if err != nil {
-		return agent.Reply{}, false, err
-	}
-	line = bytes.TrimPrefix(line, []byte("\uFEFF"))
-	fields := agent.ObjectOf(line)
-	switch {
-	case !utf8.Valid(line):
-		return agent.Reply{}, false, errors.New("the program's output is not UTF-8")
-	case fields["content"] == nil && fields["tool_calls"] == nil && fields["error"] == nil:
-		return agent.Reply{}, false, p.secrets.WithLog(errStrayOutput, string(line))
-	case w.replied && fields.Text("id") != id:
-		return agent.Reply{}, false, errors.New(`the program's reply does not repeat this request's "id"`)
-	}
-	reusable = fields.Text("id") == id
-	if !reusable {
-		w.Stop(agent.ExitGrace)
-	}
-	if stray := w.output.rest(); stray != "" {
-		return agent.Reply{}, false, p.secrets.WithLog(errStrayOutput, stray)
-	}
-	if f := agent.ParseErrorBody(line); f.Reported {
-		return agent.Reply{}, false, fmt.Errorf("the program reports an error: %s", p.secrets.Excerpt(f.Message))
-	}
-	reply = agent.Reply{Model: fields.Text("model"), Usage: agent.ReadUsage(fields["usage"])}
-	for _, name := range []string{"id", "model", "usage", "error"} {
-		delete(fields, name)
-	}
-	reply.Message, err = agent.ParseAssistant(fields, req.Messages)
-	if err != nil {
-		return agent.Reply{}, false, fmt.Errorf("the program's reply is not an assistant message: %s",
-			p.secrets.Excerpt(err.Error()+": "+string(line)))
-	}
-	return reply, reusable, nil
-}
-
-// await only warns of a program that has never answered. It may be one that hangs on
-// this chat alone, and that must not stop the run.
-func (p *program) await(ctx context.Context, w *worker, request []byte) ([]byte, error) {
+func (p *program) ask(ctx context.Context, w *worker, req agent.Request) (reply agent.Reply, err error) {
+	// A program that has never answered is only warned of. It may hang on this chat alone, which must not stop the run.
 	wait := p.opts.NoticeAfter(slowFirstReply)
 	timer := time.AfterFunc(wait, func() {
 		p.hint.Do(func() {
@@ -171,11 +106,68 @@ func (p *program) await(ctx context.Context, w *worker, request []byte) ([]byte,
 		})
 	})
 	defer timer.Stop()
-	line, err := w.answer(ctx, request)
+	id := rand.Text()
+	line, err := w.answer(ctx, jsontree.Line(map[string]any{
+		"id":           id,
+		"messages":     agent.WireMessages(req.Messages),
+		"tools":        json.RawMessage(req.Tools),
+		"instructions": req.Instructions,
+	}))
 	if err == nil {
 		p.hint.Do(func() {}) // it does answer, so it needs no hint
+		reply, err = p.readReply(w, bytes.TrimPrefix(line, []byte("\uFEFF")), id, req.Messages)
+		p.secrets.ScrubReply(&reply, req)
 	}
-	return line, err
+	if err != nil {
+		return agent.Reply{}, p.abandon(w, err)
+	}
+	if w.repeatsID {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.idle = append(p.idle, w)
+	}
+	return reply, nil
+}
+
+// abandon stops a process after an error, and adds what its end shows.
+func (p *program) abandon(w *worker, err error) error {
+	w.Stop(0)
+	if !errors.Is(err, errStrayOutput) {
+		err = p.secrets.WithLog(err, w.Log.String())
+	}
+	// With these, sh and cmd.exe say that they could not run the command.
+	if !w.repeatsID && slices.Contains([]int{126, 127, 9009}, w.State.ExitCode()) {
+		return agent.Fatalf("%w; check the command in --agent", err)
+	}
+	return err
+}
+
+func (p *program) readReply(w *worker, line []byte, id string, history []chat.Message) (reply agent.Reply, err error) {
+	fields := agent.ObjectOf(line)
+	switch {
+	case !utf8.Valid(line):
+		return reply, errors.New("the program's output is not UTF-8")
+	case fields["content"] == nil && fields["tool_calls"] == nil && fields["error"] == nil:
+		return reply, p.secrets.WithLog(errStrayOutput, string(line))
+	case fields.Text("id") == id:
+		w.repeatsID = true
+	case w.repeatsID:
+		return reply, errors.New(`the program's reply does not repeat this request's "id"`)
+	default:
+		w.Stop(agent.ExitGrace)
+	}
+	if stray := w.output.rest(); stray != "" {
+		return reply, p.secrets.WithLog(errStrayOutput, stray)
+	}
+	if f := agent.ParseErrorBody(line); f.Reported {
+		return reply, fmt.Errorf("the program reports an error: %s", p.secrets.Excerpt(f.Message))
+	}
+	reply = agent.Reply{Model: fields.Text("model"), Usage: agent.ReadUsage(fields["usage"])}
+	reply.Message, err = agent.ParseAssistant(lo.OmitByKeys(fields, []string{"id", "model", "usage", "error"}), history)
+	if err != nil {
+		err = fmt.Errorf("the program's reply is not an assistant message: %s", p.secrets.Excerpt(err.Error()+": "+string(line)))
+	}
+	return reply, err
 }
 
 var errStrayOutput = errors.New(`stray output; answer each request with one line of JSON that has "content" or ` +
@@ -188,14 +180,8 @@ var errEndedQuietly = errors.New("the program ended after its last reply")
 type worker struct {
 	*agent.Process
 	output *output
-	// replied is set once it has answered a request, and repeated its id.
-	replied bool
-}
-
-// notFound waits for the process to end, and reports whether the shell could not run the command.
-func (w *worker) notFound() bool {
-	code := w.State().ExitCode()
-	return code == 126 || code == 127 || code == 9009 // sh, sh, cmd.exe
+	// repeatsID is set once it has answered a request with that request's id.
+	repeatsID bool
 }
 
 // answer sends a request and returns the next line of output.
@@ -208,14 +194,14 @@ func (w *worker) answer(ctx context.Context, request []byte) ([]byte, error) {
 		switch {
 		case line != nil || err != nil:
 			return line, err
-		case exited && w.replied && w.State().Success():
+		case exited && w.repeatsID && w.State.Success():
 			return nil, errEndedQuietly
 		case exited:
-			return nil, fmt.Errorf("the program ended without a reply (%s)", w.State())
+			return nil, fmt.Errorf("the program ended without a reply (%s)", w.State)
 		}
 		select {
 		case <-w.output.changed:
-		case <-w.Exited():
+		case <-w.Exited:
 			exited = true
 		case <-ctx.Done():
 			return nil, fmt.Errorf("the program gave no reply; it must read one line, then write one and flush (%w)",

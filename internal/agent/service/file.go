@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/base/textfile"
@@ -30,7 +32,8 @@ type serviceFile struct {
 	event        string
 	listen       string
 	shared       bool
-	routes       []route
+	routes       http.ServeMux
+	hasRoutes    bool
 	// conversation is empty unless the service issues its own ids.
 	conversation conversationTable
 
@@ -84,6 +87,7 @@ func readServiceFile(path string) (*serviceFile, error) {
 		usage:       readPath(root, "usage", "usage"),
 		event:       root.String("event"),
 		start:       root.String("start"),
+		headers:     map[string]string{},
 		environment: map[string]string{},
 		used:        map[string]bool{},
 	}
@@ -165,7 +169,6 @@ func (f *serviceFile) header(v values) http.Header {
 }
 
 func (f *serviceFile) readHeaders(table *tomlfile.Table) {
-	f.headers = map[string]string{}
 	for _, name := range table.Keys() {
 		value := table.StringValue(name)
 		f.headers[name] = value.Text()
@@ -202,15 +205,14 @@ func (f *serviceFile) readTools(table *tomlfile.Table) {
 func (f *serviceFile) readRoutes(table *tomlfile.Table) {
 	for _, key := range table.Keys() {
 		value := table.StringValue(key)
+		f.hasRoutes = true
 		added, err := parseRoute(table.Name(key), value.Text())
 		if err == nil {
-			_, err = routeMux(append(slices.Clip(f.routes), added), nil)
+			err = added.addTo(&f.routes)
 		}
 		if err != nil {
 			value.Errorf("%v", err)
-			continue
 		}
-		f.routes = append(f.routes, added)
 	}
 }
 
@@ -222,9 +224,7 @@ func (f *serviceFile) findSecrets() agent.Secrets {
 			found.AddURL(target)
 		}
 	}
-	for _, value := range f.environment {
-		found.Add(value)
-	}
+	found.Add(lo.Values(f.environment)...)
 	for name, value := range f.headers {
 		words := strings.Fields(value)
 		if len(words) > 0 && agent.IsCredential(name) {
@@ -332,16 +332,16 @@ func (f *serviceFile) fillJSON(text string, v values) json.RawMessage {
 		if strings.EqualFold(s, "{messages}") || strings.EqualFold(s, "{tools}") {
 			return f.fill(s, v)
 		}
-		return string(agent.Marshal(f.fill(s, v)))
+		return string(jsontree.Line(f.fill(s, v)))
 	}))
 }
 
 // valuesOf gives {messages} the history that a chat window has: the text, and no tool traffic.
-func valuesOf(req agent.Request, tools *chatTools) values {
+func valuesOf(req agent.Request, toolServer string) values {
 	v := values{
-		"conversation_id": tools.id,
-		"tools_url":       tools.url + "/tools",
-		"mcp_url":         tools.url + "/mcp",
+		"conversation_id": req.ConversationID,
+		"tools_url":       toolServer + "/chats/" + req.ConversationID + "/tools",
+		"mcp_url":         toolServer + "/chats/" + req.ConversationID + "/mcp",
 		"instructions":    req.Instructions,
 		"tools":           req.Tools,
 	}
@@ -357,6 +357,6 @@ func valuesOf(req agent.Request, tools *chatTools) values {
 			history = append(history, chat.Message{Role: message.Role, Content: message.Content})
 		}
 	}
-	v["messages"] = string(agent.Marshal(history))
+	v["messages"] = string(jsontree.Line(history))
 	return v
 }

@@ -32,42 +32,32 @@ type launcher struct {
 }
 
 // ensure returns once the service accepts connections, and starts it if it has to.
-func (l *launcher) ensure(ctx context.Context) error {
-	if l.file.start == "" {
-		return nil
-	}
+// The count of its starts tells one life of the service from the next.
+func (l *launcher) ensure(ctx context.Context) (starts int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.timedOut != nil {
-		return l.timedOut
+	if l.file.start == "" || l.timedOut != nil {
+		return 0, l.timedOut
 	}
 	if l.running != nil {
 		select {
-		case <-l.running.Exited():
+		case <-l.running.Exited:
 		default:
-			return nil
+			return l.starts, nil
 		}
 	}
 	if l.accepts(ctx) {
-		return agent.Fatalf("something already listens on %s; stop it, or take start out of the agent's file", l.target.Host)
+		return 0, agent.Fatalf("something already listens on %s; stop it, or take start out of the agent's file", l.target.Host)
 	}
 	p, err := agent.StartProcess(l.file.start, filepath.Dir(l.path), nil)
 	if err != nil {
-		return agent.Fatalf("cannot run the start command: %w", err)
+		return 0, agent.Fatalf("cannot run the start command: %w", err)
 	}
-	if err := l.awaitListening(ctx, p); err != nil {
-		return err
+	if err = l.awaitListening(ctx, p); err == nil {
+		l.running = p
+		l.starts++
 	}
-	l.running = p
-	l.starts++
-	return nil
-}
-
-// timesStarted tells one life of the service from the next.
-func (l *launcher) timesStarted() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.starts
+	return l.starts, err
 }
 
 // awaitListening fails only once p has ended.
@@ -78,10 +68,10 @@ func (l *launcher) awaitListening(ctx context.Context, p *agent.Process) error {
 		case <-slow:
 			waiting := fmt.Errorf("waiting up to %s (--timeout) for the start command to listen on %s, "+
 				"the address of url in %s", l.opts.Timeout, l.target.Host, l.path)
-			l.warnOnce("slow start", "%s", agent.ForTerminal(l.Secrets.WithLog(waiting, p.Log())))
-		case <-p.Exited():
-			ended := agent.Fatalf("the start command ended before it listened on %s (%s)", l.target.Host, p.State())
-			return l.Secrets.WithLog(ended, p.Log())
+			l.warnOnce("slow start", "%s", agent.ForTerminal(l.Secrets.WithLog(waiting, p.Log.String())))
+		case <-p.Exited:
+			ended := agent.Fatalf("the start command ended before it listened on %s (%s)", l.target.Host, p.State)
+			return l.Secrets.WithLog(ended, p.Log.String())
 		case <-ctx.Done():
 			p.Stop(0)
 			if errors.Is(ctx.Err(), context.Canceled) {
@@ -89,7 +79,7 @@ func (l *launcher) awaitListening(ctx context.Context, p *agent.Process) error {
 			}
 			l.timedOut = l.Secrets.WithLog(agent.Fatalf("the start command did not listen on %s within %s; "+
 				"make the port of url in %s the one that the service listens on, "+
-				"or raise --timeout if it is slow to start", l.target.Host, l.opts.Timeout, l.path), p.Log())
+				"or raise --timeout if it is slow to start", l.target.Host, l.opts.Timeout, l.path), p.Log.String())
 			return l.timedOut
 		case <-time.After(startPoll):
 		}
@@ -108,7 +98,7 @@ func (l *launcher) withLog(err error) error {
 	if l.running == nil {
 		return err
 	}
-	return l.Secrets.WithLog(err, l.running.Log())
+	return l.Secrets.WithLog(err, l.running.Log.String())
 }
 
 func (l *launcher) accepts(ctx context.Context) bool {

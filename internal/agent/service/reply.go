@@ -8,16 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"mime"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tmaxmax/go-sse"
 
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
@@ -89,7 +88,7 @@ func (s *service) missingText(err error, oddAnswer bool) error {
 	if oddAnswer || s.hasReplied.Load() {
 		return err
 	}
-	return &agent.Fatal{Err: err}
+	return agent.Fatalf("%w", err)
 }
 
 // textAt joins the texts at a path. It finds none if there is anything but text and null.
@@ -120,9 +119,7 @@ func isBlankAlong(root *jsontree.Node, path jsontree.Path) bool {
 // usageIn adds up the token counts at the usage path of an answer or an event.
 func (f *serviceFile) usageIn(root *jsontree.Node) (total chat.Usage) {
 	for _, counts := range root.Select(f.usage.steps) {
-		usage := agent.ReadUsage([]byte(counts.JSON()))
-		total.InputTokens += usage.InputTokens
-		total.OutputTokens += usage.OutputTokens
+		total.Add(agent.ReadUsage([]byte(counts.JSON())))
 	}
 	return total
 }
@@ -177,17 +174,14 @@ func (s *service) readStream(ctx context.Context, resp *http.Response) (agent.Re
 	case len(r.textKinds) > 1:
 		// Such a stream may repeat its text, or mix reasoning and a tool's arguments into it.
 		return agent.Reply{}, agent.Fatalf("the events %q all have text at %q; set event in %s to the one that the customer sees",
-			slices.Sorted(maps.Keys(r.textKinds)), s.file.reply, s.path)
+			lists.Keys(r.textKinds), s.file.reply, s.path)
 	case needsEnd && !r.ended:
 		return reply, s.NetworkError(ctx, errStreamCut)
 	case len(r.textKinds) == 0:
-		var events []string
-		for _, kind := range slices.Sorted(maps.Keys(r.examples)) {
-			events = append(events, kind+": "+r.examples[kind])
-		}
+		events := lists.Map(lists.Keys(r.examples), func(kind string) string { return kind + ": " + r.examples[kind] })
 		missed := fmt.Errorf("no event has text at %q; check reply and event in %s against the service's events: %s",
 			s.file.reply, s.path, s.Secrets.Excerpt(strings.Join(events, "; ")))
-		return reply, s.missingText(missed, events == nil)
+		return reply, s.missingText(missed, len(events) == 0)
 	}
 	s.hasReplied.Store(true)
 	s.marksEnd.CompareAndSwap(false, r.ended)

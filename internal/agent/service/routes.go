@@ -14,8 +14,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+	"github.com/tidwall/gjson"
+
 	"example.com/hearsay/internal/agent"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 )
 
 var (
@@ -31,7 +36,7 @@ var (
 var (
 	routeParts     = regexp.MustCompile(`(?s)^([^a-z\s]+)\s+(/[^\s?]*)(?:\?(\S*))?(?:\s+(.*))?$`)
 	pathParameter  = regexp.MustCompile(`\{(\w+)(?:\.\.\.)?\}`)
-	wholeParameter = regexp.MustCompile(`^\{([^{}\s]+)\}$`)
+	wholeParameter = regexp.MustCompile(`^\{[^{}\s]+\}$`)
 )
 
 // A route serves a tool at the address that the agent's own backend has for it.
@@ -39,84 +44,57 @@ type route struct {
 	tool string
 	// method, path, query and body are the parts of the route as it was written.
 	method, path, query, body string
-	// fromQuery and fromBody say, by the tool's parameter, where a request has it under another name.
-	fromQuery map[string]string
-	fromBody  map[string][]string
+	// parameters are those of the tool whose place the route gives, and inPath those that stand in its path.
+	parameters, inPath []string
+	// inQuery and inBody say, by the tool's parameter, where a request has it under another name.
+	inQuery map[string]string
+	inBody  map[string]jsontree.Path
 }
 
 // parseRoute reads a method and a path, and then perhaps a query and a JSON body.
 // Each {name} in them stands where the request has that parameter of the tool.
-func parseRoute(tool, text string) (route, error) {
+func parseRoute(tool, text string) (r route, problem error) {
 	parts := routeParts.FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
-		return route{}, errRouteShape
+		return r, errRouteShape
 	}
-	r := route{
+	r = route{
 		tool: tool, method: parts[1], path: parts[2], query: parts[3], body: parts[4],
-		fromQuery: map[string]string{}, fromBody: map[string][]string{},
+		inQuery: map[string]string{}, inBody: map[string]jsontree.Path{},
+	}
+	r.inPath = lists.Map(pathParameter.FindAllStringSubmatch(r.path, -1), func(match []string) string { return match[1] })
+	r.parameters = slices.Clone(r.inPath)
+	// declare returns the name in "{name}". Any other text is malformed.
+	declare := func(text string, malformed error) string {
+		name := strings.Trim(text, "{}")
+		if !wholeParameter.MatchString(text) {
+			problem = cmp.Or(problem, malformed)
+		} else if slices.Contains(r.parameters, name) {
+			problem = cmp.Or(problem, fmt.Errorf("%s stands twice in the route; keep the place that it is to be read from", text))
+		}
+		r.parameters = append(r.parameters, name)
+		return name
 	}
 	query, err := url.ParseQuery(r.query)
 	if err != nil {
 		return r, errRouteQuery
 	}
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		parameter, err := r.newParameter(strings.Join(query[name], " "), errRouteQuery)
-		if err != nil {
-			return r, err
-		}
-		r.fromQuery[parameter] = name
+	for _, name := range lists.Keys(query) {
+		r.inQuery[declare(strings.Join(query[name], " "), errRouteQuery)] = name
 	}
 	if r.body == "" {
-		return r, nil
+		return r, problem
 	}
-	var body map[string]any
-	if json.Unmarshal([]byte(r.body), &body) != nil {
-		return r, errRouteBody
+	body, err := jsontree.Parse(r.body)
+	if err != nil || body.Kind != jsontree.Object {
+		return r, cmp.Or(problem, errRouteBody)
 	}
-	return r, r.readBody(body, nil)
-}
-
-func (r route) readBody(value any, path []string) error {
-	object, _ := value.(map[string]any)
-	if len(object) == 0 {
-		text, _ := value.(string)
-		parameter, err := r.newParameter(text, errRouteBody)
-		r.fromBody[parameter] = path
-		return err
-	}
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		if err := r.readBody(object[name], append(slices.Clip(path), name)); err != nil {
-			return err
+	body.Walk(func(path jsontree.Path, node *jsontree.Node) {
+		if len(node.Members) == 0 {
+			r.inBody[declare(node.Text, errRouteBody)] = slices.Clone(path)
 		}
-	}
-	return nil
-}
-
-// newParameter returns the name in "{name}", and the error malformed for any other text.
-func (r route) newParameter(text string, malformed error) (string, error) {
-	match := wholeParameter.FindStringSubmatch(text)
-	if match == nil {
-		return "", malformed
-	}
-	if r.places(match[1]) {
-		return "", fmt.Errorf("%s stands twice in the route; keep the place that it is to be read from", text)
-	}
-	return match[1], nil
-}
-
-// places reports whether the route says where a parameter is.
-func (r route) places(parameter string) bool {
-	_, inQuery := r.fromQuery[parameter]
-	_, inBody := r.fromBody[parameter]
-	return inQuery || inBody || slices.Contains(r.pathParameters(), parameter)
-}
-
-func (r route) pathParameters() []string {
-	var names []string
-	for _, match := range pathParameter.FindAllStringSubmatch(r.path, -1) {
-		names = append(names, match[1])
-	}
-	return names
+	})
+	return r, problem
 }
 
 func (r route) String() string {
@@ -127,26 +105,25 @@ func (r route) String() string {
 	return strings.TrimSpace(text + " " + r.body)
 }
 
-// routeMux hands each request to serve, with its route. It fails if the routes cannot be told apart.
-func routeMux(routes []route, serve func(http.ResponseWriter, *http.Request, route)) (mux *http.ServeMux, err error) {
+// addTo fails if the route cannot be told from those that the mux has.
+func (r route) addTo(mux *http.ServeMux) (err error) {
 	// ServeMux has no other way to refuse a pattern.
 	defer func() {
 		if recover() != nil {
 			err = errRouteClash
 		}
 	}()
-	mux = http.NewServeMux()
-	for _, r := range routes {
-		pattern := r.method + " " + strings.TrimSuffix(r.path, "/")
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, req *http.Request) { serve(w, req, r) })
-	}
-	return mux, nil
+	mux.Handle(r.method+" "+strings.TrimSuffix(r.path, "/"), r)
+	return nil
 }
+
+// ServeHTTP does nothing: the mux is only there to match a request, and to fill in its path values.
+func (route) ServeHTTP(http.ResponseWriter, *http.Request) {}
 
 // arguments gathers a call's arguments from its path, query and body into one
 // JSON object. A body that is neither an object nor a form is returned as it is,
 // so that the call is recorded, and refused, as the agent made it.
-func (r route) arguments(req *http.Request, body []byte, types map[string]parameterType) string {
+func (r route) arguments(req *http.Request, body []byte, schema gjson.Result) string {
 	texts := req.URL.Query()
 	members := agent.Object{}
 	mediaType, _, _ := mime.ParseMediaType(req.Header.Get("Content-Type"))
@@ -159,124 +136,82 @@ func (r route) arguments(req *http.Request, body []byte, types map[string]parame
 	default:
 		return string(body)
 	}
-	placed := r.takePlaced(req, texts, members, types)
-	if len(texts) == 0 && len(placed) == 0 {
-		return string(body)
+	types := schema.Get("properties").Map()
+	gathered := agent.Object{}
+	for _, parameter := range r.inPath {
+		gathered.Set(parameter, typed(types[parameter], req.PathValue(parameter)))
 	}
-	merged := map[string]any{}
-	for name, value := range members {
-		merged[name] = value
-	}
-	for name, values := range texts {
-		merged[name] = types[name].read(values)
-	}
-	maps.Copy(merged, placed)
-	encoded, _ := json.Marshal(merged) // only ever plain data
-	return string(encoded)
-}
-
-// takePlaced returns the parameters whose place the route gives, and takes them out of texts and members.
-func (r route) takePlaced(
-	req *http.Request, texts url.Values, members agent.Object, types map[string]parameterType,
-) map[string]any {
-	placed := map[string]any{}
-	for _, parameter := range r.pathParameters() {
-		placed[parameter] = types[parameter].read([]string{req.PathValue(parameter)})
-	}
-	for parameter, name := range r.fromQuery {
+	for parameter, name := range r.inQuery {
 		if texts.Has(name) {
-			placed[parameter] = types[parameter].read(texts[name])
+			gathered.Set(parameter, typed(types[parameter], texts[name]...))
 			texts.Del(name)
 		}
 	}
-	for parameter, path := range r.fromBody {
+	for parameter, path := range r.inBody {
 		if value := takeMember(members, path); value != nil {
-			placed[parameter] = value
+			gathered[parameter] = value
 		}
 	}
-	return placed
+	if len(texts) == 0 && len(gathered) == 0 {
+		return string(body)
+	}
+	for name, values := range texts {
+		members.Set(name, typed(types[name], values...))
+	}
+	encoded, _ := json.Marshal(lo.Assign(members, gathered)) // only ever plain data
+	return string(encoded)
 }
 
 // takeMember removes and returns the value at a path, or nil. An object that it leaves empty goes too.
-func takeMember(members agent.Object, path []string) json.RawMessage {
-	name := path[0]
+func takeMember(members agent.Object, path jsontree.Path) json.RawMessage {
+	name := path[0].Key
 	value := members[name]
-	if len(path) == 1 {
-		delete(members, name)
-		return value
-	}
 	var inner agent.Object
-	if json.Unmarshal(value, &inner) != nil {
-		return nil
+	if len(path) > 1 {
+		if json.Unmarshal(value, &inner) != nil {
+			return nil
+		}
+		value = takeMember(inner, path[1:])
+		members.Set(name, inner)
 	}
-	value = takeMember(inner, path[1:])
-	members.Set(name, inner)
 	if len(inner) == 0 {
 		delete(members, name)
 	}
 	return value
 }
 
-// A toolSchema is the JSON Schema of a tool's parameters.
-type toolSchema struct {
-	Properties map[string]parameterType
-	Required   []string
-}
-
-// A parameterType is as much of a JSON Schema as is needed to give a URL's text its type.
-type parameterType struct {
-	// Type is a name, or a list of names.
-	Type  any
-	AnyOf []parameterType
-	Items *parameterType
-}
-
-func schemaOf(tools, name string) (schema toolSchema, found bool) {
+// schemaOf returns the JSON Schema of a tool's parameters.
+func schemaOf(tools, name string) (schema gjson.Result, found bool) {
 	definitions, _ := chat.ParseTools(tools) // a release is verified to hold sound ones
-	i := slices.IndexFunc(definitions, func(d chat.ToolDefinition) bool { return d.Name == name })
-	if i >= 0 {
-		_ = json.Unmarshal(definitions[i].Parameters, &schema) // what cannot be read stays text
-	}
-	return schema, i >= 0
+	tool, found := lo.Find(definitions, func(d chat.ToolDefinition) bool { return d.Name == name })
+	return gjson.ParseBytes(tool.Parameters), found
 }
 
-func (p parameterType) allows(name string) bool {
-	names, _ := p.Type.([]any)
-	return p.Type == any(name) || slices.Contains(names, any(name)) ||
-		slices.ContainsFunc(p.AnyOf, func(option parameterType) bool { return option.allows(name) })
-}
-
-// read returns the value that a parameter's texts stand for.
-func (p parameterType) read(texts []string) any {
-	if p.allows("array") || len(texts) > 1 {
-		item := cmp.Or(p.Items, &parameterType{})
-		items := make([]any, len(texts))
-		for i, text := range texts {
-			items[i] = item.read([]string{text})
-		}
-		return items
-	}
-	text := texts[0]
-	switch {
-	case p.allows("boolean") && (text == "true" || text == "True"):
-		return true
-	case p.allows("boolean") && (text == "false" || text == "False"):
-		return false
-	case (p.allows("number") || p.allows("integer")) && json.Unmarshal([]byte(text), new(float64)) == nil:
+// typed returns the value that the texts of a URL stand for, by the schema of their parameter.
+func typed(schema gjson.Result, texts ...string) any {
+	switch text := texts[0]; {
+	case allows(schema, "array") || len(texts) > 1:
+		return lists.Map(texts, func(item string) any { return typed(schema.Get("items"), item) })
+	case allows(schema, "boolean") && slices.Contains([]string{"true", "True", "false", "False"}, text):
+		return strings.EqualFold(text, "true")
+	case (allows(schema, "number") || allows(schema, "integer")) && json.Unmarshal([]byte(text), new(float64)) == nil:
 		return json.RawMessage(text)
 	}
-	return text
+	return texts[0]
+}
+
+// allows reports whether a schema names a type: alone, in a list, or in one of its alternatives.
+func allows(schema gjson.Result, kind string) bool {
+	return slices.ContainsFunc(schema.Get("type").Array(), func(name gjson.Result) bool { return name.Str == kind }) ||
+		slices.ContainsFunc(schema.Get("anyOf").Array(), func(option gjson.Result) bool { return allows(option, kind) })
 }
 
 // misnamed returns advice for a call with names that its tool lacks, and without some that it requires.
 // It returns "" for one that is only incomplete, or only has more than its tool needs.
-func (r route) misnamed(arguments string, body []byte, schema toolSchema) string {
+func (r route) misnamed(arguments string, body []byte, schema gjson.Result) string {
 	given := agent.ObjectOf([]byte(arguments))
-	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool {
-		_, known := schema.Properties[name]
-		return known
-	})
-	missing := slices.DeleteFunc(schema.Required, func(name string) bool { return given[name] != nil })
+	unknown := lists.Without(lists.Keys(given), lo.Keys(schema.Get("properties").Map())...)
+	missing := lists.Without(lists.Map(schema.Get("required").Array(), gjson.Result.String), lo.Keys(given)...)
 	if len(unknown) == 0 || len(missing) == 0 {
 		return ""
 	}
@@ -295,9 +230,9 @@ func (r route) misnamed(arguments string, body []byte, schema toolSchema) string
 func (r route) renaming(name, parameter string, body []byte) string {
 	placeholder := "{" + parameter + "}"
 	switch {
-	case r.places(parameter):
+	case slices.Contains(r.parameters, parameter):
 		return ""
-	case r.places(name):
+	case slices.Contains(r.parameters, name):
 		return strings.Replace(r.String(), "{"+name+"}", placeholder, 1)
 	case agent.ObjectOf(body)[name] == nil:
 		r.query = strings.TrimPrefix(r.query+"&"+url.QueryEscape(name)+"="+placeholder, "&")

@@ -270,6 +270,6 @@ func open(t *testing.T, name string, opts agent.Options) agent.Agent {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { a.Close() })
+	t.Cleanup(a.Close)
 	return a
 }

@@ -11,12 +11,14 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/samber/lo"
 
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/textfile"
@@ -58,7 +60,7 @@ type toolServer struct {
 
 func newToolServer(owner *service) *toolServer {
 	s := &toolServer{service: owner, chats: map[string]*chatTools{}}
-	s.http = &http.Server{Handler: s.handler(), ReadHeaderTimeout: time.Minute}
+	s.http = &http.Server{Handler: s, ReadHeaderTimeout: time.Minute}
 	// A fixed port passes to the next agent or run, and a client would lose a call on its stale connection.
 	s.http.SetKeepAlivesEnabled(s.file.listen == "")
 	s.listen = sync.OnceValue(func() error {
@@ -75,9 +77,8 @@ func newToolServer(owner *service) *toolServer {
 
 // chatTools serves one turn of a chat. Knowing the chat's id is what gives access to it.
 type chatTools struct {
-	id, url string
-	tools   string
-	late    func(agent.LateCall)
+	tools string
+	late  func(agent.LateCall)
 	// answer is nil once the turn has ended.
 	answer func(name, arguments string) string
 	// unseen are the secrets that the chat itself does not hold.
@@ -88,14 +89,11 @@ type chatTools struct {
 
 // open has req.CallTool answer every call, of unknown tools too, until [toolServer.end].
 func (s *toolServer) open(req agent.Request) *chatTools {
-	id := cmp.Or(req.ConversationID, uuid.NewString())
-	c := &chatTools{
-		id: id, url: s.url + "/chats/" + id,
-		tools: req.Tools, late: req.Late, answer: req.CallTool, unseen: s.Secrets.UnseenBy(req),
-	}
+	unseen := s.Secrets.UnseenIn(req.Tools, req.Messages...)
+	c := &chatTools{tools: req.Tools, late: req.Late, answer: req.CallTool, unseen: unseen}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.chats[id], s.last = c, c
+	s.chats[req.ConversationID], s.last = c, c
 	if s.file.shared {
 		s.chats[""] = c
 	}
@@ -143,7 +141,7 @@ func (s *toolServer) list(id string) (string, error) {
 }
 
 // call holds the lock while it answers, so that end never overtakes a call.
-func (s *toolServer) call(id, name string, readArguments func(tools string) string) (string, error) {
+func (s *toolServer) call(id, name, arguments string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := s.chats[id]
@@ -151,7 +149,7 @@ func (s *toolServer) call(id, name string, readArguments func(tools string) stri
 		s.reportLate(id, name, "{}")
 		return "", errNoChat
 	}
-	name, arguments := c.unseen.Scrub(name), c.unseen.Scrub(cmp.Or(readArguments(c.tools), "{}"))
+	name, arguments = c.unseen.Scrub(name), c.unseen.Scrub(cmp.Or(arguments, "{}"))
 	if c.answer == nil {
 		s.reportLate(id, name, arguments)
 		return "", errNoChat
@@ -178,13 +176,11 @@ func (s *toolServer) reportLate(id, name, arguments string) {
 	}
 }
 
-func (s *toolServer) hasTool(id, name string) (found bool) {
+// toolsOf returns "" for an unknown chat.
+func (s *toolServer) toolsOf(id string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c := s.chats[id]; c != nil {
-		_, found = schemaOf(c.tools, name)
-	}
-	return found
+	return lo.FromPtr(s.chats[id]).tools
 }
 
 // noteUnrecorded takes in a request that may have been a tool call, and cannot be recorded as one.
@@ -202,71 +198,47 @@ func (s *toolServer) noteUnrecorded(id string, r *http.Request, cause error) {
 // MaxRequest limits the bytes of one request.
 const MaxRequest = 256 << 10
 
-// chatHeader carries the chat's id from our address to the backend's. What a client puts there is replaced.
-const chatHeader = "Hearsay-Chat"
+// ownPath matches a path with one of our endpoints: a chat's id, then "mcp", or "tools" and what follows.
+var ownPath = regexp.MustCompile(`^(?:/chats/([^/]+))?/(mcp$|tools)(/.*)?$`)
 
-func chatOf(r *http.Request) string { return r.Header.Get(chatHeader) }
-
-func (s *toolServer) handler() http.Handler {
-	mux := http.NewServeMux()
-	routes, _ := routeMux(s.file.routes, s.serveCall) // they were checked as the file was read
-	mount := func(prefix string) {
-		mux.Handle(prefix+"/mcp", s.mcpHandler())
-		mux.HandleFunc("GET "+prefix+"/tools", s.serveList)
-		mux.Handle(prefix+"/tools", s.backend(routes, prefix+"/tools"))
-		mux.Handle(prefix+"/tools/", s.backend(routes, prefix+"/tools"))
+func (s *toolServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	id, endpoint, rest := "", "", path.Clean(r.URL.EscapedPath())
+	if parts := ownPath.FindStringSubmatch(rest); parts != nil {
+		id, _ = url.PathUnescape(parts[1]) // it came from EscapedPath
+		endpoint, rest = parts[2], parts[3]
 	}
-	mount("/chats/{id}")
-	if s.file.shared {
-		mount("")
-		mux.Handle("/", s.backend(routes, ""))
-	} else {
-		mux.HandleFunc("/", s.refuseUnshared)
-	}
-	return refuseWebPages(mux)
-}
-
-// backend serves a request by the path that follows the prefix: one of the user's routes, or a tool's name.
-func (s *toolServer) backend(routes *http.ServeMux, prefix string) http.HandlerFunc {
-	return func(w http.ResponseWriter, outer *http.Request) {
-		rest := strings.Split(strings.Trim(outer.URL.EscapedPath(), "/"), "/")[strings.Count(prefix, "/"):]
-		r := outer.Clone(outer.Context())
-		r.Header.Set(chatHeader, outer.PathValue("id"))
-		r.URL.RawPath = "/" + strings.Join(rest, "/")
-		r.URL.Path, _ = url.PathUnescape(r.URL.RawPath) // it came from EscapedPath
-		name := r.URL.Path[1:]
-		// Beside routes, "POST /refunds" is more likely a route that was forgotten than an unknown tool.
-		isCall := r.Method == http.MethodPost && len(s.file.routes) == 0
-		switch _, pattern := routes.Handler(r); {
-		case pattern != "":
-			routes.ServeHTTP(w, r)
-		case len(rest) == 1 && name != "" && (isCall || s.hasTool(chatOf(r), name)):
-			s.serveCall(w, r, route{tool: name})
-		default:
-			s.serveStray(w, r)
-		}
+	switch refusal := refusalOfWebPage(r); {
+	case refusal != "":
+		http.Error(w, refusal, http.StatusForbidden)
+	case id == "" && !s.file.shared:
+		s.refuseUnshared(w, r)
+	case endpoint == "mcp":
+		s.serveMCP(w, r, id)
+	case endpoint == "tools" && rest == "" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
+		tools, err := s.list(id)
+		respond(w, tools, err)
+	default:
+		below := r.Clone(r.Context())
+		below.URL.RawPath = cmp.Or(rest, "/")
+		below.URL.Path, _ = url.PathUnescape(below.URL.RawPath)
+		s.serveBackend(w, below, id)
 	}
 }
 
-// refuseWebPages keeps a page in the user's browser from the shared address, which can be guessed.
-func refuseWebPages(next http.Handler) http.Handler {
-	protection := http.NewCrossOriginProtection()
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// The protection lets every GET pass, and here a GET can be a call.
-		asPost := *r
-		asPost.Method = http.MethodPost
-		// A page whose own name resolves to loopback gives that name as the host.
-		host := (&url.URL{Host: r.Host}).Hostname()
-		address, _ := netip.ParseAddr(host)
-		switch {
-		case !address.IsLoopback() && !strings.EqualFold(host, "localhost"):
-			http.Error(w, "the Host header must be localhost or a loopback address", http.StatusForbidden)
-		case protection.Check(&asPost) != nil:
-			http.Error(w, "the tools do not answer a web page", http.StatusForbidden)
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
+// refusalOfWebPage keeps a page in the user's browser from the shared address, which can be guessed.
+func refusalOfWebPage(r *http.Request) string {
+	// The protection lets every GET pass, and here a GET can be a call.
+	asPost := *r
+	asPost.Method = http.MethodPost
+	// A page whose own name resolves to loopback gives that name as the host.
+	host := (&url.URL{Host: r.Host}).Hostname()
+	switch address, _ := netip.ParseAddr(host); {
+	case !address.IsLoopback() && !strings.EqualFold(host, "localhost"):
+		return "the Host header must be localhost or a loopback address"
+	case new(http.CrossOriginProtection).Check(&asPost) != nil:
+		return "the tools do not answer a web page"
+	}
+	return ""
 }
 
 func (s *toolServer) refuseUnshared(w http.ResponseWriter, r *http.Request) {
@@ -284,41 +256,48 @@ func (s *toolServer) refuseUnshared(w http.ResponseWriter, r *http.Request) {
 // isDiscovery knows an MCP client's look for a login, which is no call.
 func isDiscovery(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/.well-known/") }
 
-func (s *toolServer) serveList(w http.ResponseWriter, r *http.Request) {
-	tools, err := s.list(r.PathValue("id"))
-	respond(w, tools, err)
-}
-
-// serveCall takes a route without a path for a call that names its tool.
-func (s *toolServer) serveCall(w http.ResponseWriter, r *http.Request, route route) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
-	if err != nil {
-		s.noteUnrecorded(chatOf(r), r, errArgumentsTooLarge)
-		http.Error(w, errArgumentsTooLarge.Error(), http.StatusRequestEntityTooLarge)
+// serveBackend serves a request whose path is one of the user's routes, or a tool's name. Any other that
+// could have changed something spoils the chat, which would otherwise pass for having done nothing.
+func (s *toolServer) serveBackend(w http.ResponseWriter, r *http.Request, id string) {
+	handler, _ := s.file.routes.Handler(r)
+	if matched, ok := handler.(route); ok {
+		s.file.routes.ServeHTTP(w, r)
+		s.serveCall(w, r, id, matched)
 		return
 	}
-	result, err := s.call(chatOf(r), route.tool, func(tools string) string {
-		schema, _ := schemaOf(tools, route.tool)
-		arguments := route.arguments(r, body, schema.Properties)
-		if advice := route.misnamed(arguments, body, schema); advice != "" && route.path != "" {
-			s.warnOnce("misnamed "+route.tool, "%s under [tools.routes] in %s, and play into a new --out",
-				s.Secrets.Excerpt(advice), s.path)
-		}
-		return arguments
-	})
-	respond(w, result, err)
-}
-
-// serveStray refuses a request that is no known call. One that could have changed
-// something spoils the chat, which would otherwise pass for having done nothing.
-func (s *toolServer) serveStray(w http.ResponseWriter, r *http.Request) {
-	if !onlyReads(r) {
-		s.noteUnrecorded(chatOf(r), r, errNoRoute)
-	} else if !isDiscovery(r) {
+	name := r.URL.Path[1:]
+	_, isTool := schemaOf(s.toolsOf(id), name)
+	// Beside routes, "POST /refunds" is more likely a route that was forgotten than an unknown tool.
+	isCall := isTool || r.Method == http.MethodPost && !s.file.hasRoutes
+	switch {
+	case isCall && name != "" && strings.Count(r.URL.RawPath, "/") == 1:
+		s.serveCall(w, r, id, route{tool: name})
+		return
+	case !onlyReads(r):
+		s.noteUnrecorded(id, r, errNoRoute)
+	case !isDiscovery(r):
 		s.warnOnce("stray", "the agent sent %s, and got a 404; if that is a tool, add it to [tools.routes] in %s",
 			s.describe(r), s.path)
 	}
 	http.Error(w, errNoRoute.Error(), http.StatusNotFound)
+}
+
+// serveCall takes a route without a path for a call that names its tool.
+func (s *toolServer) serveCall(w http.ResponseWriter, r *http.Request, id string, route route) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
+	if err != nil {
+		s.noteUnrecorded(id, r, errArgumentsTooLarge)
+		http.Error(w, errArgumentsTooLarge.Error(), http.StatusRequestEntityTooLarge)
+		return
+	}
+	schema, _ := schemaOf(s.toolsOf(id), route.tool)
+	arguments := route.arguments(r, body, schema)
+	if advice := route.misnamed(arguments, body, schema); advice != "" && route.path != "" {
+		s.warnOnce("misnamed "+route.tool, "%s under [tools.routes] in %s, and play into a new --out",
+			s.Secrets.Excerpt(advice), s.path)
+	}
+	result, err := s.call(id, route.tool, arguments)
+	respond(w, result, err)
 }
 
 func onlyReads(r *http.Request) bool {
@@ -343,49 +322,33 @@ func respond(w http.ResponseWriter, body string, err error) {
 	_, _ = io.WriteString(w, body) // the agent may have hung up
 }
 
-// mcpHandler keeps no sessions, so a client's connection outlasts a chat, and a run.
-func (s *toolServer) mcpHandler() http.Handler {
-	options := &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: MaxRequest}
-	return mcp.NewStreamableHTTPHandler(s.mcpServer, options)
-}
-
-// mcpServer answers in middleware: with registered tools, the SDK would turn
-// away a call of an unknown tool before it was recorded.
-func (s *toolServer) mcpServer(r *http.Request) *mcp.Server {
-	id := r.PathValue("id")
+// serveMCP keeps no sessions, so a client's connection outlasts a chat, and a run. It answers in
+// middleware: with registered tools, the SDK would turn away a call of an unknown tool before it was recorded.
+func (s *toolServer) serveMCP(w http.ResponseWriter, r *http.Request, id string) {
 	server := mcp.NewServer(&mcp.Implementation{Name: "support-tools", Version: "1"},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			switch req := req.(type) {
 			case *mcp.ListToolsRequest:
-				return s.mcpList(id)
+				tools, err := s.list(id)
+				return mcpList(tools), err
 			case *mcp.CallToolRequest:
-				result, err := s.call(id, req.Params.Name, func(string) string { return string(req.Params.Arguments) })
-				if err != nil {
-					return nil, err
-				}
-				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result}}}, nil
+				result, err := s.call(id, req.Params.Name, string(req.Params.Arguments))
+				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result}}}, err
 			}
 			return next(ctx, method, req)
 		}
 	})
-	return server
+	options := &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: MaxRequest}
+	mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options).ServeHTTP(w, r)
 }
 
-func (s *toolServer) mcpList(id string) (mcp.Result, error) {
-	text, err := s.list(id)
-	if err != nil {
-		return nil, err
-	}
-	definitions, err := chat.ParseTools(text)
-	if err != nil {
-		return nil, err
-	}
+func mcpList(tools string) mcp.Result {
+	definitions, _ := chat.ParseTools(tools) // a release is verified to hold sound ones
 	result := &mcp.ListToolsResult{Tools: []*mcp.Tool{}, Cacheable: mcp.Cacheable{CacheScope: "private"}}
 	for _, d := range definitions {
-		tool := &mcp.Tool{Name: d.Name, Description: d.Description, InputSchema: d.Parameters}
-		result.Tools = append(result.Tools, tool)
+		result.Tools = append(result.Tools, &mcp.Tool{Name: d.Name, Description: d.Description, InputSchema: d.Parameters})
 	}
-	return result, nil
+	return result
 }
