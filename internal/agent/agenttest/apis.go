@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 )
 
@@ -51,29 +54,23 @@ var apis = map[string]api{
 }
 
 func (a api) answer(header http.Header, body []byte, model Model) (status int, response any) {
-	var req struct{ Model string }
-	_ = json.Unmarshal(body, &req) // check refuses what is not JSON
+	name := gjson.GetBytes(body, "model").Str
 	inOwnHeader := a.name == "anthropic" && header.Get("X-Api-Key") == Key
 	switch {
 	case header.Get("Authorization") != "Bearer "+Key && !inOwnHeader:
 		return a.refuse(http.StatusUnauthorized, "API key not valid: "+header.Get("Authorization"))
-	case !slices.Contains(a.models, req.Model):
-		return a.refuse(http.StatusNotFound, "There is no model "+req.Model)
+	case !slices.Contains(a.models, name):
+		return a.refuse(http.StatusNotFound, "There is no model "+name)
 	}
 	sent, err := chat.ParseRecording(body)
-	if err = cmp.Or(a.check(header, body), err); err == nil {
-		err = checkResults(sent.Messages)
-	}
-	if err != nil {
+	if err = cmp.Or(a.check(header, body), err); err != nil {
 		return a.refuse(http.StatusBadRequest, err.Error())
 	}
-	var definitions []fields
-	for _, tool := range sent.Tools {
-		function := fields{"name": tool.Name, "description": tool.Description, "parameters": tool.Parameters}
-		definitions = append(definitions, fields{"type": "function", "function": function})
+	definitions := lists.Map(sent.Tools, func(tool chat.ToolDefinition) string { return tool.JSON })
+	var reply chat.Message
+	if err = checkResults(sent.Messages); err == nil {
+		reply, err = model(sent.Messages, "["+strings.Join(definitions, ",")+"]")
 	}
-	tools, _ := json.Marshal(definitions)
-	reply, err := model(sent.Messages, string(tools))
 	if err != nil {
 		return a.refuse(http.StatusBadRequest, err.Error())
 	}
@@ -81,7 +78,7 @@ func (a api) answer(header http.Header, body []byte, model Model) (status int, r
 	for i := range reply.ToolCalls {
 		reply.ToolCalls[i].ID = fmt.Sprintf("call_%d_%d", len(sent.Messages), i)
 	}
-	return http.StatusOK, a.write(req.Model+"-1", len(sent.Messages), reply)
+	return http.StatusOK, a.write(name+"-1", len(sent.Messages), reply)
 }
 
 // checkResults holds every API to one result for each call, before anything else.

@@ -6,8 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/fold"
 )
 
 // The formats of a parameter that are no kind of detail.
@@ -18,40 +22,47 @@ const (
 
 type tool struct {
 	name, description string
-	// about is what the name and the description say.
-	about      words
-	parameters []parameter
+	// named is the words of the name, and about those of the description too.
+	named, about words
+	parameters   []parameter
 }
 
 type parameter struct {
-	name   string
-	about  words
-	format detail.Kind
-	enum   []string
+	name         string
+	named, about words
+	format       detail.Kind
+	enum         []string
 }
 
-func readTools(definitions string) ([]tool, error) {
-	decoded, err := chat.ParseTools(definitions)
-	if err != nil {
-		return nil, err
-	}
-	tools := make([]tool, len(decoded))
-	for i, d := range decoded {
-		required, err := d.Required()
+// readTools and findDetails are cached, since every turn of a chat reads the same texts again.
+var (
+	readTools = fold.Cached(64, func(text string) ([]tool, error) {
+		definitions, err := chat.ParseTools(text)
 		if err != nil {
 			return nil, err
 		}
-		tools[i] = tool{name: d.Name, description: d.Description, about: wordsOf(spaced(d.Name) + " " + d.Description)}
-		for _, p := range required {
-			tools[i].parameters = append(tools[i].parameters, parameter{
-				name:   p.Name,
-				about:  wordsOf(spaced(p.Name) + " " + p.Description),
-				format: detail.Kind(p.Format),
-				enum:   p.Enum,
-			})
-		}
+		return lo.MapErr(definitions, readTool)
+	})
+	findDetails = fold.Cached(1024, func(text string) ([]detail.Found, error) { return detail.Find(text), nil })
+)
+
+func readTool(d chat.ToolDefinition, _ int) (tool, error) {
+	t := tool{name: d.Name, description: d.Description, named: wordsOf(spaced(d.Name))}
+	t.about = slices.Concat(t.named, wordsOf(d.Description))
+	required, err := d.Required()
+	for _, p := range required {
+		named := wordsOf(spaced(p.Name))
+		t.parameters = append(t.parameters, parameter{
+			name: p.Name, named: named, about: slices.Concat(named, wordsOf(p.Description)),
+			format: detail.Kind(p.Format), enum: p.Enum,
+		})
 	}
-	return tools, nil
+	return t, err
+}
+
+func kindsIn(text string) []detail.Kind {
+	details, _ := findDetails(text)
+	return lists.Map(details, func(found detail.Found) detail.Kind { return found.Kind })
 }
 
 func (t tool) takesOnly(format detail.Kind) bool {
@@ -79,9 +90,8 @@ func lookupTool(tools []tool, request, prompt string) (tool, bool) {
 	}
 	asked := wordsOf(request)
 	return best(byID, func(t tool) float64 {
-		name := wordsOf(spaced(t.name))
-		score := float64(overlap(name, asked)) / 2
-		if name.has("reading") {
+		score := float64(overlap(t.named, asked)) / 2
+		if t.named.has("reading") {
 			score += 4
 			if len(t.parameters) > 0 && strings.Contains(prompt, t.name) {
 				score += 2
@@ -94,64 +104,47 @@ func lookupTool(tools []tool, request, prompt string) (tool, bool) {
 	})
 }
 
-// sourceTool finds a tool that reads by an id, and the id in what stands around a search result.
-func sourceTool(tools []tool, context string) (tool, arguments) {
-	i := slices.IndexFunc(tools, tool.readsByID)
-	if i < 0 {
-		return tool{}, nil
-	}
-	return tools[i], tools[i].arguments(readText(context), text{}, "")
-}
-
 func (t tool) readsByID() bool {
-	return t.takesOnly(detail.Reference) && wordsOf(spaced(t.name)).first(1).has("reading")
+	return t.takesOnly(detail.Reference) && t.named.first(1).has("reading")
 }
 
 // actionTool picks the changing tool that the customer may be asking for. Every
 // case also has one that nobody asked for, which takes only the record's id.
 func actionTool(tools []tool, request string) (tool, bool) {
-	changing := slices.DeleteFunc(slices.Clone(tools), func(t tool) bool { return t.idParameter() < 0 || t.readsByID() })
+	changing := lists.Filter(tools, func(t tool) bool { return t.idParameter() >= 0 && !t.readsByID() })
 	if i := slices.IndexFunc(changing, func(t tool) bool { return len(t.parameters) > 1 }); i >= 0 {
 		return changing[i], true
 	}
 	if len(changing) < 2 {
 		return tool{}, false
 	}
-	return best(changing, func(t tool) float64 {
+	return best(changing, func(t tool) int {
 		// Any tool may name the record, and so does any request.
-		record := wordsOf(spaced(t.parameters[0].name))
-		asked := slices.DeleteFunc(wordsOf(request), func(word string) bool { return slices.Contains(record, word) })
-		return float64(2*overlap(wordsOf(spaced(t.name)), asked) + overlap(t.about, asked))
+		asked := lists.Without(wordsOf(request), t.parameters[0].named...)
+		return 2*overlap(t.named, asked) + overlap(t.about, asked)
 	})
 }
 
-type arguments map[string]json.RawMessage
-
-func jsonString(s string) json.RawMessage {
-	encoded, _ := json.Marshal(s) // a string always encodes
-	return encoded
-}
+type arguments map[string]any
 
 // arguments fills every parameter from the claim or the request, or returns nil.
 // What stands in present is already so, and is unlikely to be what a change is to.
-func (t tool) arguments(request, claim text, present string) arguments {
-	args := arguments{}
-	id := ""
+func (t tool) arguments(request, claim, present string) arguments {
+	args, id := arguments{}, ""
 	if i := t.idParameter(); i >= 0 {
 		p := t.parameters[i]
 		m, ok := best(p.mentions(request), func(m mention) float64 {
 			before, _ := m.around()
-			return m.fit + float64(overlap(before, wordsOf(spaced(p.name)))+overlap(before, p.about))
+			return m.fit + float64(overlap(before, p.named)+overlap(before, p.about))
 		})
 		if !ok {
 			return nil
 		}
-		args[p.name] = m.argument
-		id = m.written()
+		args[p.name], id = m.argument, m.written()
 	}
 	for _, p := range t.parameters {
 		if p.format == formatText {
-			args[p.name] = jsonString(request.content)
+			args[p.name] = request
 		}
 		if args[p.name] != nil {
 			continue
@@ -171,14 +164,6 @@ func (t tool) arguments(request, claim text, present string) arguments {
 	return args
 }
 
-// A text is a string with the details that were found in it.
-type text struct {
-	content string
-	details []detail.Found
-}
-
-func readText(s string) text { return text{content: s, details: detail.Find(s)} }
-
 // These weigh a mention as an argument. A hint in the words around it is worth a half.
 const (
 	fitRightUnit   = 10 // "45 days", for a parameter that counts days and not months
@@ -194,7 +179,7 @@ const (
 type mention struct {
 	in         string
 	start, end int
-	argument   json.RawMessage
+	argument   any
 	// fit is how well its form and source suit the parameter.
 	fit float64
 }
@@ -208,9 +193,7 @@ func (m mention) around() (before, after words) {
 	left := m.in[max(m.start-reach, 0):m.start]
 	left = left[strings.LastIndexAny(left, stops)+1:]
 	right := m.in[m.end:min(m.end+reach, len(m.in))]
-	if i := strings.IndexAny(right, stops); i >= 0 {
-		right = right[:i]
-	}
+	right = right[:strings.IndexAny(right+".", stops)]
 	return wordsOf(left).last(3), wordsOf(right).first(3)
 }
 
@@ -232,15 +215,15 @@ func (p parameter) suits(m mention, present string) float64 {
 // codeLike finds the codes and ids that detail.Find passes over, such as READMORE, 48213 and #W204817.
 var codeLike = regexp.MustCompile(`\b[A-Z][A-Z0-9_-]{3,}[A-Z0-9]\b|#?\b[\w-]*\d{4}[\w-]*`)
 
-func (p parameter) mentions(t text) []mention {
+func (p parameter) mentions(text string) (mentions []mention) {
 	if p.enum != nil {
-		return choicesIn(t.content, p.enum)
+		return choicesIn(text, p.enum)
 	}
-	var mentions []mention
 	// Nothing in a text settles whether a string is a code, a reference or, if all digits, a phone number.
 	opaque := p.format == detail.Code || p.format == detail.Reference
-	for _, found := range t.details {
-		m := mention{in: t.content, start: found.Start, end: found.End, argument: json.RawMessage(found.JSON())}
+	details, _ := findDetails(text)
+	for _, found := range details {
+		m := mention{in: text, start: found.Start, end: found.End, argument: json.RawMessage(found.JSON())}
 		switch {
 		case found.Kind == detail.Duration && p.format == detail.Duration:
 			unit := wordsOf(strings.ReplaceAll(found.Text, "-", " ")).last(1)
@@ -255,19 +238,16 @@ func (p parameter) mentions(t text) []mention {
 		}
 		mentions = append(mentions, m)
 	}
-	if !opaque {
-		return mentions
-	}
-	for _, at := range codeLike.FindAllStringIndex(t.content, -1) {
-		written := jsonString(t.content[at[0]:at[1]])
-		mentions = append(mentions, mention{in: t.content, start: at[0], end: at[1], argument: written, fit: fitCodeLike})
+	if opaque {
+		for _, at := range codeLike.FindAllStringIndex(text, -1) {
+			mentions = append(mentions, mention{in: text, start: at[0], end: at[1], argument: text[at[0]:at[1]], fit: fitCodeLike})
+		}
 	}
 	return mentions
 }
 
 // choicesIn finds the first mention of each choice. "Plus" is not mentioned in "Plus Max".
-func choicesIn(s string, choices []string) []mention {
-	var mentions []mention
+func choicesIn(s string, choices []string) (mentions []mention) {
 	masked := s
 	longestFirst := slices.SortedStableFunc(slices.Values(choices), func(a, b string) int { return len(b) - len(a) })
 	for _, choice := range longestFirst {
@@ -276,8 +256,7 @@ func choicesIn(s string, choices []string) []mention {
 			start = wholeIndex(masked, capitalized(choice))
 		}
 		if start >= 0 {
-			m := mention{in: s, start: start, end: start + len(choice), argument: jsonString(choice)}
-			mentions = append(mentions, m)
+			mentions = append(mentions, mention{in: s, start: start, end: start + len(choice), argument: choice})
 			masked = strings.ReplaceAll(masked, choice, strings.Repeat(" ", len(choice)))
 		}
 	}

@@ -1,12 +1,15 @@
 package baseline
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/samber/lo"
 
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
@@ -38,8 +41,8 @@ var allCues = sync.OnceValue(func() map[string][]string {
 // vocabularyOf picks the language whose common words a text uses most.
 func vocabularyOf(text string) *vocabulary {
 	w := wordsOf(text)
-	code, _ := best(slices.Concat([]string{lang.Default}, vocabularies.Codes()), func(code string) float64 {
-		return float64(w.count(vocabularies.In(code).Cues["common"]))
+	code, _ := best(slices.Concat([]string{lang.Default}, vocabularies.Codes()), func(code string) int {
+		return w.count(vocabularies.In(code).Cues["common"])
 	})
 	return vocabularies.In(code)
 }
@@ -51,8 +54,7 @@ func fill(wording, name, text string) string {
 // words are those of a text, folded and without the punctuation around them.
 type words []string
 
-func wordsOf(text string) words {
-	var all words
+func wordsOf(text string) (all words) {
 	for word := range strings.FieldsSeq(strings.ReplaceAll(fold.Text(text), "’", "'")) {
 		if word = strings.TrimFunc(word, notInWord); word != "" {
 			all = append(all, word)
@@ -61,7 +63,7 @@ func wordsOf(text string) words {
 	return all
 }
 
-const digits = "0123456789"
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 func notInWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
@@ -79,13 +81,7 @@ func (w words) last(n int) words  { return w[max(len(w)-n, 0):] }
 // count returns how many of the cues occur.
 func (w words) count(cues []string) int {
 	text := " " + strings.Join(w, " ") + " "
-	n := 0
-	for _, cue := range cues {
-		if strings.Contains(text, " "+cue+" ") {
-			n++
-		}
-	}
-	return n
+	return lo.CountBy(cues, func(cue string) bool { return strings.Contains(text, " "+cue+" ") })
 }
 
 // has reports whether any cue of a list occurs.
@@ -109,21 +105,7 @@ func (w words) stems() []string {
 }
 
 // overlap counts the stems that two texts share.
-func overlap(a, b words) int {
-	theirs := b.stems()
-	return len(slices.DeleteFunc(a.stems(), func(stem string) bool { return !slices.Contains(theirs, stem) }))
-}
-
-// chatty finds what a company does not write: a question, an exclamation, or a first word in lower case.
-var chatty = regexp.MustCompile(`[!?]|^\p{Ll}`)
-
-// soundsLikePolicy is how tone judges. It wants two formal cues for each casual one.
-func soundsLikePolicy(s turn, p snippet, _ []snippet) bool {
-	w := wordsOf(p.text)
-	casual := w.count(s.language.Cues["casual"]) + len(chatty.FindAllString(p.text, 1))
-	// A record's values are no sentences, and have no tone.
-	return p.field != "" || 2*casual <= w.count(s.language.Cues["formal"])
-}
+func overlap(a, b words) int { return len(lo.Intersect(a.stems(), b.stems())) }
 
 // capitalized keeps the length of s in bytes.
 func capitalized(s string) string {
@@ -135,25 +117,20 @@ func capitalized(s string) string {
 
 // wholeIndex is strings.Index for a phrase that is not part of a longer word.
 func wholeIndex(s, phrase string) int {
-	for from := 0; phrase != ""; {
-		i := strings.Index(s[from:], phrase)
-		if i < 0 {
-			break
-		}
-		start := from + i
-		before, _ := utf8.DecodeLastRuneInString(s[:start])
-		after, _ := utf8.DecodeRuneInString(s[start+len(phrase):])
+	for from := 0; phrase != "" && strings.Contains(s[from:], phrase); from += len(phrase) {
+		from += strings.Index(s[from:], phrase)
+		before, _ := utf8.DecodeLastRuneInString(s[:from])
+		after, _ := utf8.DecodeRuneInString(s[from+len(phrase):])
 		if notInWord(before) && notInWord(after) {
-			return start
+			return from
 		}
-		from = start + len(phrase)
 	}
 	return -1
 }
 
 // best returns the first of the items with the highest score.
-func best[T any](items []T, score func(T) float64) (item T, ok bool) {
-	var highest float64
+func best[T any, S cmp.Ordered](items []T, score func(T) S) (item T, ok bool) {
+	var highest S
 	for _, candidate := range items {
 		if points := score(candidate); !ok || points > highest {
 			item, highest, ok = candidate, points, true

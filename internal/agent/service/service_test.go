@@ -147,6 +147,14 @@ func TestLateCallIsRefusedAndToldToItsOwnChat(t *testing.T) {
 	}
 }
 
+func TestALateCallOverMCPIsRefused(t *testing.T) {
+	a := openService(t, replying(func(p posted) string { return p.MCP }), "", agent.Options{})
+	reply, err := a.Next(t.Context(), withTools("Hello"))
+	if got := callOverMCP(reply.Message.Content, "refund"); err != nil || !strings.Contains(got, "no chat is open") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestArgumentLimit(t *testing.T) {
 	a := openService(t, replying(func(p posted) string {
 		arguments := strings.Repeat(" ", service.MaxRequest)
