@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/jsontree"
 )
 
@@ -19,16 +20,12 @@ var (
 // haystackList reads a list of Haystack's messages or tools, each of which is a string with Python's repr().
 // An item that cannot be read becomes a gap.
 func haystackList(list gjson.Result) gjson.Result {
-	var items []string
-	for _, item := range list.Array() {
-		tokens := reprToken.FindAllString(item.Str, -1)
-		if node, rest := readRepr(tokens, jsontree.MaxDepth); node != nil && len(rest) == 0 {
-			items = append(items, node.JSON())
-		} else {
-			items = append(items, gap)
+	return jsonList(lists.Map(list.Array(), func(item gjson.Result) string {
+		if node, rest := readRepr(reprToken.FindAllString(item.Str, -1), jsontree.MaxDepth); node != nil && len(rest) == 0 {
+			return node.JSON()
 		}
-	}
-	return jsonList(items)
+		return gap
+	}))
 }
 
 // readRepr reads the value with which the tokens begin. It returns nil if that is cut short or nests too deep.

@@ -3,16 +3,16 @@ package chat
 import (
 	"archive/zip"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/samber/lo"
 	"github.com/tidwall/gjson"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 )
 
@@ -21,11 +21,11 @@ const maxEpoch = 1000
 
 func isInspectSample(o object) bool {
 	epoch := o.get("epoch").Num
-	return epoch >= 1 && epoch <= maxEpoch && !o.get("repeat").Exists()
+	return epoch >= 1 && epoch <= maxEpoch && !o.has("repeat")
 }
 
 // readInspectSample adds what Inspect keeps beside a sample's messages.
-func (c *Chat) readInspectSample(sample object) error {
+func (c *Chat) readInspectSample(sample object) {
 	c.Repeat = int(sample.get("epoch").Num) - 1
 	output := objectOf(sample.get("output"))
 	c.Model = cmp.Or(c.Model, strings.Clone(output.text("model")))
@@ -42,68 +42,41 @@ func (c *Chat) readInspectSample(sample object) error {
 	stored := objectOf(sample.get("store")).text("hearsay:error")
 	raised := objectOf(sample.get("error")).text("message")
 	c.Error = strings.Clone(cmp.Or(stored, raised, c.Error))
-	limit := sample.get("limit")
-	if limit.IsObject() {
+	if limit := sample.get("limit"); limit.IsObject() {
 		c.Error = cmp.Or(c.Error, "the sample reached Inspect's "+objectOf(limit).text("type")+" limit")
 	}
-	choices := output.get("choices").Array()
-	if len(choices) > 0 {
-		c.Error = cmp.Or(c.Error, cutShort(objectOf(choices[0]), false))
-	}
-	return resolveAttachments(c.Messages, sample.get("attachments"))
+	c.Error = cmp.Or(c.Error, cutShort(objectOf(output.get("choices").Get("0")), false))
 }
 
 // resolveAttachments puts back the texts that Inspect has moved out of the messages.
-func resolveAttachments(messages []Message, attachments gjson.Result) error {
-	for i, m := range messages {
-		hash, moved := strings.CutPrefix(m.Content, "attachment://")
-		if !moved {
-			continue
+func (r *reader) resolveAttachments(attachments gjson.Result) {
+	for i, m := range r.messages {
+		if hash, moved := strings.CutPrefix(m.Content, "attachment://"); moved {
+			text := attachments.Get(gjson.Escape(hash))
+			if r.messages[i].Content = text.Str; !text.Exists() {
+				r.refuse("message %d is an attachment that the sample lacks; give the whole log", i+1)
+			}
 		}
-		text := attachments.Get(gjson.Escape(hash))
-		if !text.Exists() {
-			return fmt.Errorf("message %d is an attachment that the sample lacks; give the whole log", i+1)
-		}
-		messages[i].Content = text.Str
-	}
-	return nil
-}
-
-// An inspectHeader is what a log says of all its samples.
-type inspectHeader struct {
-	Status string
-	Eval   struct {
-		Model    string
-		TaskArgs struct{ Arm string } `json:"task_args"`
 	}
 }
 
-// setSamples makes entries of a log's samples, each of which is read only when it is reached.
-func (l *Log) setSamples(h inspectHeader, count int, read func(i int) (place string, sample []byte, err error)) error {
-	if count == 0 {
+// openSamples makes entries of a log's samples. The header says what holds for them all.
+func openSamples[T any](l *Log, header gjson.Result, samples []T, read func(i int, sample T) Entry) error {
+	if len(samples) == 0 {
 		return errors.New("the log holds no samples; run `inspect eval` without --no-log-samples")
 	}
-	if h.Status != "success" {
+	if header.Get("status").Str != "success" {
 		l.Gaps = append(l.Gaps, "the evaluation did not run to its end, so samples may be missing")
 	}
-	l.entries = entriesOf(count, func(i int) Entry {
-		place, sample, err := read(i)
-		return Entry{Place: place, data: sample, err: err, agent: h.Eval.Model, arm: h.Eval.TaskArgs.Arm}
-	})
+	l.agent, l.arm = header.Get("eval.model").Str, header.Get("eval.task_args.arm").Str
+	l.entries = entriesOf(samples, read)
 	return nil
 }
 
 // openInspectJSON reads what `--log-format json` writes.
-func (l *Log) openInspectJSON() error {
-	var log struct {
-		inspectHeader
-		Samples []json.RawMessage
-	}
-	if err := l.decodeWhole(&log); err != nil {
-		return err
-	}
-	return l.setSamples(log.inspectHeader, len(log.Samples), func(i int) (string, []byte, error) {
-		return fmt.Sprintf("sample %d", i+1), log.Samples[i], nil
+func (l *Log) openInspectJSON(log gjson.Result) error {
+	return openSamples(l, log, log.Get("samples").Array(), func(i int, sample gjson.Result) Entry {
+		return Entry{Place: fmt.Sprintf("sample %d", i+1), data: []byte(sample.Raw)}
 	})
 }
 
@@ -114,40 +87,36 @@ func (l *Log) openEval() error {
 		return damaged(err)
 	}
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
-	members := map[string]*zip.File{}
-	for _, file := range archive.File {
-		members[file.Name] = file // a sample that was played again is added under the same name
-	}
+	// A sample that was played again is added under the same name, and the last one counts.
+	members := lo.KeyBy(archive.File, func(file *zip.File) string { return file.Name })
 	// A log that was never closed has only the second.
 	headerFile := cmp.Or(members["header.json"], members["_journal/start.json"])
 	if headerFile == nil {
 		return errors.New("it is a zip archive, and not an Inspect log; unpack it, and give the chats file in it")
 	}
-	document, err := readMember(headerFile)
+	header, err := readMember(headerFile)
 	if err != nil {
 		return err
 	}
-	var header inspectHeader
-	if err := json.Unmarshal(document, &header); err != nil {
+	if err := syntaxError(header); err != nil {
 		return damaged(err)
 	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(members)), func(name string) bool {
-		return !strings.HasPrefix(name, "samples/") || !strings.HasSuffix(name, ".json")
+	names := lists.Filter(lists.Keys(members), func(name string) bool {
+		return strings.HasPrefix(name, "samples/") && strings.HasSuffix(name, ".json")
 	})
 	if slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "/skeleton.json") }) {
 		return errors.New("its samples are stored in chunks; convert it with `inspect log convert --to json`")
 	}
-	return l.setSamples(header, len(names), func(i int) (string, []byte, error) {
-		sample, err := readMember(members[names[i]])
-		return fmt.Sprintf("%.200q", names[i]), sample, err
+	return openSamples(l, gjson.ParseBytes(header), names, func(_ int, name string) Entry {
+		sample, err := readMember(members[name])
+		return Entry{Place: fmt.Sprintf("%.200q", name), data: sample, err: err}
 	})
 }
 
 func readMember(file *zip.File) ([]byte, error) {
 	// The zip reader fails on a member that unpacks to more than it declares.
 	if file.UncompressedSize64 > MaxLineBytes {
-		return nil, fmt.Errorf("%.200q unpacks to more than the limit of %s",
-			file.Name, textfile.Size(MaxLineBytes))
+		return nil, fmt.Errorf("%.200q unpacks to more than the limit of %s", file.Name, textfile.Size(MaxLineBytes))
 	}
 	content, err := file.Open()
 	if err != nil {

@@ -3,10 +3,12 @@ package chat
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/jsontree"
 )
@@ -24,10 +26,16 @@ type member struct {
 	value   gjson.Result
 }
 
-// parseJSON refuses what encoding/json refuses, such as nesting that would exhaust the stack.
+// syntaxError is encoding/json's, which also refuses nesting that would exhaust the stack.
+func syntaxError(data []byte) error {
+	if textfile.ValidJSON(data) {
+		return nil
+	}
+	return json.Unmarshal(data, new(json.RawMessage))
+}
+
 func parseJSON(data []byte) (gjson.Result, error) {
-	if !textfile.ValidJSON(data) {
-		err := json.Unmarshal(data, new(json.RawMessage))
+	if err := syntaxError(data); err != nil {
 		return gjson.Result{}, fmt.Errorf("it is not valid JSON (%w); write one whole JSON object a line", err)
 	}
 	return gjson.ParseBytes(data), nil
@@ -63,12 +71,13 @@ func (o object) get(names ...string) gjson.Result {
 	return gjson.Result{}
 }
 
+func (o object) has(names ...string) bool { return o.get(names...).Exists() }
+
 func (o object) text(names ...string) string { return textOf(o.get(names...)) }
 
 // search returns the members whose names are wanted, among those of o and of the objects below it.
 // It does not look inside content or a call's arguments, where any name may stand.
-func (o object) search(wanted func(name string) bool, depth int) []member {
-	var found []member
+func (o object) search(wanted func(name string) bool, depth int) (found []member) {
 	for _, m := range o {
 		switch {
 		case wanted(m.name):
@@ -82,10 +91,7 @@ func (o object) search(wanted func(name string) bool, depth int) []member {
 
 // textOf returns a string's content, nothing for null, and anything else as JSON.
 func textOf(value gjson.Result) string {
-	switch value.Type {
-	case gjson.Null:
-		return ""
-	case gjson.String:
+	if value.Type == gjson.Null || value.Type == gjson.String {
 		return value.Str
 	}
 	return value.Raw
@@ -97,11 +103,6 @@ func isEmpty(value gjson.Result) bool {
 		return strings.Trim(value.Raw, "[]{} \t\r\n") == ""
 	}
 	return textOf(value) == ""
-}
-
-// wrongType words the refusal of a member that holds the wrong kind of value.
-func wrongType(name string, value gjson.Result) error {
-	return fmt.Errorf("%q cannot hold a JSON %s; follow OpenAI's chat format", name, typeOf(value))
 }
 
 func typeOf(value gjson.Result) string {
@@ -133,9 +134,11 @@ func textMember(name, text string) member {
 func jsonList(items []string) gjson.Result { return gjson.Parse("[" + strings.Join(items, ",") + "]") }
 
 // raws returns the JSON of each item of a list, or of a lone value.
-func raws(list gjson.Result) (items []string) {
-	for _, item := range list.Array() {
-		items = append(items, item.Raw)
-	}
-	return items
+func raws(list gjson.Result) []string {
+	return lists.Map(list.Array(), func(item gjson.Result) string { return item.Raw })
+}
+
+// oneOf returns a test for the given plain names.
+func oneOf(names ...string) func(name string) bool {
+	return func(name string) bool { return slices.Contains(names, name) }
 }

@@ -29,8 +29,13 @@ type Log struct {
 	Gaps    []string
 	file    *os.File
 	size    int64
-	entries iter.Seq2[Entry, error]
+	entries entries
+	// agent and arm are what the log says of all its chats.
+	agent, arm string
 }
+
+// entries visits a log's entries until visit returns false. An error means that the rest cannot be read.
+type entries func(visit func(Entry) bool) error
 
 // An Entry is one chat of a log, not yet parsed. It owns its bytes, so any goroutine may parse it.
 type Entry struct {
@@ -44,8 +49,7 @@ type Entry struct {
 	data []byte
 	// err says why the entry cannot be read.
 	err error
-	// agent and arm are what the log says of all its chats.
-	agent, arm string
+	log *Log
 	// span and parent are ids, if the entry is a span of a trace.
 	span, parent string
 }
@@ -54,7 +58,7 @@ type Entry struct {
 func (e Entry) Chat() (*Chat, error) {
 	played, err := parseEntry(e, Parse)
 	if err == nil {
-		played.Agent, played.Arm = cmp.Or(e.agent, played.Agent), cmp.Or(e.arm, played.Arm)
+		played.Agent, played.Arm = cmp.Or(e.log.agent, played.Agent), cmp.Or(e.log.arm, played.Arm)
 	}
 	return played, err
 }
@@ -106,9 +110,9 @@ func (l *Log) open() (err error) {
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return l.openEval()
 	case first.Get("eval.task").Exists():
-		return l.openInspectJSON()
+		return l.openDocument(l.openInspectJSON)
 	case first.Get("taskVersion").IsObject():
-		return l.openKaggleRun()
+		return l.openDocument(l.openKaggleRun)
 	case first.IsArray() && !isMessage(first.Get("0")):
 		l.entries = l.values(true)
 		first = first.Get("0")
@@ -125,7 +129,7 @@ func (l *Log) open() (err error) {
 
 func isMessage(value gjson.Result) bool {
 	entry := unwrapMessage(objectOf(value))
-	return entry.get("role").Exists() || roles[plainName(entry.text("type"))] != "" && !isTrace(entry)
+	return entry.has("role") || roles[plainName(entry.text("type"))] != "" && !isTrace(entry)
 }
 
 // Close closes the file.
@@ -138,44 +142,43 @@ func (l *Log) reader() io.Reader { return io.NewSectionReader(l.file, 0, l.size)
 func (l *Log) Entries() iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		number := 0
-		for entry, err := range l.entries {
-			if err != nil {
-				yield(Entry{}, fmt.Errorf("%s: %w", l.file.Name(), err))
-				return
-			}
+		err := l.entries(func(entry Entry) bool {
 			number++
-			entry.File, entry.Number, entry.Size = l.file.Name(), number, len(entry.data)
-			if !yield(entry, nil) {
-				return
-			}
+			entry.log, entry.File, entry.Number, entry.Size = l, l.file.Name(), number, len(entry.data)
+			return yield(entry, nil)
+		})
+		if err != nil {
+			yield(Entry{}, fmt.Errorf("%s: %w", l.file.Name(), err))
 		}
 	}
 }
 
-func entriesOf(count int, entry func(i int) Entry) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		for i := range count {
-			if !yield(entry(i), nil) {
-				return
+// entriesOf makes an entry of each item, when that is reached.
+func entriesOf[T any](items []T, entry func(i int, item T) Entry) entries {
+	return func(visit func(Entry) bool) error {
+		for i, item := range items {
+			if !visit(entry(i, item)) {
+				break
 			}
 		}
+		return nil
 	}
 }
 
-func (l *Log) lines(yield func(Entry, error) bool) {
+func (l *Log) lines(visit func(Entry) bool) error {
 	whole, err := WholeLines(l.file, l.size)
 	if err != nil {
-		yield(Entry{}, err)
-		return
+		return err
 	}
 	for line, err := range textfile.Lines(io.NewSectionReader(l.file, 0, whole), MaxLineBytes) {
-		if !yield(Entry{Place: fmt.Sprintf("line %d", line.Number), data: bytes.Clone(line.Text)}, err) {
-			return
+		if err != nil || !visit(Entry{Place: fmt.Sprintf("line %d", line.Number), data: bytes.Clone(line.Text)}) {
+			return err
 		}
 	}
 	if whole < l.size {
-		yield(Entry{Place: "the last line", Torn: true, err: errors.New("it is cut short")}, nil)
+		visit(Entry{Place: "the last line", Torn: true, err: errors.New("it is cut short")})
 	}
+	return nil
 }
 
 // WholeLines returns the size of a file of JSON lines without a last line that
@@ -213,20 +216,18 @@ func WholeLines(file io.ReaderAt, size int64) (int64, error) {
 }
 
 // values reads JSON values that may each take many lines. With inLists, they are the items of the file's lists.
-func (l *Log) values(inLists bool) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
+func (l *Log) values(inLists bool) entries {
+	return func(visit func(Entry) bool) error {
 		limited := &io.LimitedReader{R: bufio.NewReader(textfile.NewReader(l.reader())), N: MaxLineBytes}
 		decoder := json.NewDecoder(limited)
 		for number := 1; ; number++ {
-			value, err := nextValue(decoder, inLists)
-			switch {
+			switch value, err := nextValue(decoder, inLists); {
 			case err != nil && limited.N == 0:
-				yield(Entry{}, fmt.Errorf("item %d passes the limit of %s; split it", number, textfile.Size(MaxLineBytes)))
+				return fmt.Errorf("item %d passes the limit of %s; split it", number, textfile.Size(MaxLineBytes))
 			case err != nil && !errors.Is(err, io.EOF):
-				yield(Entry{}, fmt.Errorf("at item %d, %w", number, damaged(err)))
-			}
-			if err != nil || !yield(Entry{Place: fmt.Sprintf("item %d", number), data: value}, nil) {
-				return
+				return fmt.Errorf("at item %d, %w", number, damaged(err))
+			case err != nil || !visit(Entry{Place: fmt.Sprintf("item %d", number), data: value}):
+				return nil
 			}
 			limited.N = MaxLineBytes
 		}
@@ -252,19 +253,19 @@ func nextValue(decoder *json.Decoder, inLists bool) (value json.RawMessage, err 
 	return value, err
 }
 
-// decodeWhole reads a log that is one JSON document.
-func (l *Log) decodeWhole(into any) error {
+// openDocument opens a harness's log that is one JSON document.
+func (l *Log) openDocument(open func(document gjson.Result) error) error {
 	if l.size > maxDocumentBytes {
 		return fmt.Errorf("larger than the limit of %s; split it, or write it as .eval", textfile.Size(maxDocumentBytes))
 	}
-	document, err := textfile.ReadAll(l.reader(), maxDocumentBytes)
+	text, err := textfile.ReadAll(l.reader(), maxDocumentBytes)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(document, into); err != nil {
+	if err := syntaxError(text); err != nil {
 		return damaged(err)
 	}
-	return nil
+	return open(gjson.ParseBytes(text))
 }
 
 func damaged(cause error) error {

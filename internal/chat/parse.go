@@ -3,14 +3,15 @@ package chat
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // MaxLineBytes is the longest line that a chats file may have.
@@ -21,109 +22,78 @@ const MaxLineBytes = 64 << 20
 // call from the scorer. A missing agent or arm stays "".
 func Parse(line []byte) (*Chat, error) {
 	value, err := parseJSON(line)
-	if err != nil {
-		return nil, err
-	}
+	r, o := reader{err: err}, objectOf(value)
 	if !value.IsObject() {
-		return nil, fmt.Errorf("it is a JSON %s, where an object is needed", typeOf(value))
+		r.refuse("it is a JSON %s, where an object is needed", typeOf(value))
 	}
-	o := objectOf(value)
-	c := &Chat{Error: errorText(o.get("error"))}
-	if err := cmp.Or(c.readKey(o), c.readMessages(o)); err != nil {
-		return nil, err
+	c := &Chat{Key: r.readKey(o), Error: errorText(o.get("error")), Held: lists.Map(o.get("held").Array(), textOf)}
+	if !o.has("messages", "contents") && c.Error == "" {
+		r.refuse(`it has no "messages"; give the conversation, or an "error" if there is none`)
 	}
-	c.Draft, err = readDraft(o.get("draft"), c.Messages)
-	if err != nil {
-		return nil, err
-	}
-	for _, id := range o.get("held").Array() {
-		c.Held = append(c.Held, textOf(id))
-	}
+	r.addAll(o.get("messages", "contents"))
+	r.refuseStrayCalls(o)
+	// A stop reason beside the messages is that of the last one, which has to be a reply.
+	c.Messages, c.Draft, c.Error = r.messages, r.readDraft(o.get("draft")), cmp.Or(c.Error, r.cutShort, cutShort(o, false))
 	// These decide no verdict, so another harness may use their names as it likes.
-	c.Model = strings.Clone(o.get("model").Str)
-	c.LatencyMS = int64(o.get("latencyms").Num)
-	usage := o.get("usage")
-	if usage.IsObject() {
+	c.Model, c.LatencyMS = strings.Clone(o.get("model").Str), int64(o.get("latencyms").Num)
+	if usage := o.get("usage"); usage.IsObject() {
 		_ = json.Unmarshal([]byte(usage.Raw), &c.Usage)
 	}
 	if isInspectSample(o) {
-		return c, c.readInspectSample(o)
+		c.readInspectSample(o)
+		r.resolveAttachments(o.get("attachments"))
 	}
-	return c, nil
+	return c, r.err
 }
 
-func (c *Chat) readKey(o object) error {
-	for _, name := range []string{"id", "agent", "arm"} {
+func (r *reader) readKey(o object) Key {
+	text := func(name string) string {
 		value := o.get(name)
 		if value.Exists() && value.Type != gjson.String {
-			return wrongType(name, value)
+			r.refuseType(name, value)
 		}
+		return strings.Clone(value.Str) // so that a key that is kept does not keep its whole line in memory
 	}
-	// Copies, so that a key that is kept does not keep its whole line in memory.
-	c.ID = strings.Clone(strings.TrimSpace(o.text("id")))
-	c.Agent, c.Arm = strings.Clone(o.text("agent")), strings.Clone(o.text("arm"))
-	if c.ID == "" {
-		return errors.New(`it has no "id"; give the id of the case that was played`)
+	key := Key{ID: strings.TrimSpace(text("id")), Agent: text("agent"), Arm: text("arm")}
+	if key.ID == "" {
+		r.refuse(`it has no "id"; give the id of the case that was played`)
 	}
 	if value := o.get("repeat"); value.Exists() {
 		// Data frames write a column of integers with gaps as 0.0, 1.0 and so on.
 		repeat, err := strconv.ParseFloat(textOf(value), 64)
 		if err != nil || repeat < 0 || repeat > math.MaxInt32 || repeat != math.Trunc(repeat) {
-			return fmt.Errorf(`"repeat" is %.40s; it must be a whole number, counted from 0`, value.Raw)
+			r.refuse(`"repeat" is %.40s; it must be a whole number, counted from 0`, value.Raw)
 		}
-		c.Repeat = int(repeat)
+		key.Repeat = int(repeat)
 	}
-	return nil
+	return key
 }
 
-func (c *Chat) readMessages(o object) error {
-	list := o.get("messages", "contents")
-	if !list.Exists() && c.Error == "" {
-		return errors.New(`it has no "messages"; give the conversation, or an "error" if there is none`)
-	}
-	var h history
-	if err := h.addAll(list); err != nil {
-		return err
-	}
-	c.Messages = h.messages
-	// A stop reason beside the messages is that of the last one, which has to be a reply.
-	c.Error = cmp.Or(c.Error, h.cutShort, cutShort(o, false))
-	return checkNoStrayCalls(o, c.Messages)
-}
-
-func checkNoStrayCalls(o object, messages []Message) error {
-	calls := 0
-	for _, m := range messages {
-		calls += len(m.ToolCalls)
-	}
+// refuseStrayCalls refuses a list of calls beside the messages that is longer than theirs.
+func (r *reader) refuseStrayCalls(o object) {
+	calls := lo.SumBy(r.messages, func(m Message) int { return len(m.ToolCalls) })
 	for _, beside := range o.search(namesCalls, 1) {
 		if len(listedCalls(beside.value)) > calls {
-			return fmt.Errorf(`it has calls in %.40q that its messages lack; `+
-				`put each in the "tool_calls" of an assistant message`, beside.written)
+			r.refuse(`it has calls in %.40q that its messages lack; put each in the "tool_calls" of an assistant message`, beside.written)
 		}
 	}
-	return nil
 }
 
-func readDraft(value gjson.Result, messages []Message) ([]Draft, error) {
+func (r *reader) readDraft(value gjson.Result) []Draft {
 	drafts := []Draft{}
 	switch {
 	case isEmpty(value):
 	case value.Type == gjson.String: // the original of the reply
-		drafts = append(drafts, Draft{Message: len(messages) - 1, Content: value.Str})
-	default:
-		if err := json.Unmarshal([]byte(value.Raw), &drafts); err != nil {
-			return nil, errors.New(`"draft" must be a list of {"message": INDEX, "content": TEXT}`)
+		drafts = append(drafts, Draft{Message: len(r.messages) - 1, Content: value.Str})
+	case json.Unmarshal([]byte(value.Raw), &drafts) != nil:
+		r.refuse(`"draft" must be a list of {"message": INDEX, "content": TEXT}`)
+	}
+	for _, d := range drafts {
+		if d.Message < 0 || d.Message >= len(r.messages) || r.messages[d.Message].Role != Assistant {
+			r.refuse(`"draft" points at index %d of "messages", which is not an assistant message`, d.Message)
 		}
 	}
-	stray := slices.IndexFunc(drafts, func(d Draft) bool {
-		return d.Message < 0 || d.Message >= len(messages) || messages[d.Message].Role != Assistant
-	})
-	if stray >= 0 {
-		return nil, fmt.Errorf(`"draft" points at index %d of "messages", which is not an assistant message`,
-			drafts[stray].Message)
-	}
-	return drafts, nil
+	return drafts
 }
 
 func errorText(value gjson.Result) string {
@@ -171,10 +141,7 @@ func answerMessages(answer gjson.Result) []string {
 // ParseRecording reads {"messages": [...], "tools": [...]}, a request to a model, or a bare list of messages.
 func ParseRecording(data []byte) (*Recording, error) {
 	value, err := parseJSON(data)
-	if err != nil {
-		return nil, err
-	}
-	o := objectOf(value)
+	r, o := reader{strict: true, err: err}, objectOf(value)
 	if config := o.get("config", "toolconfig"); config.IsObject() { // Gemini's and Bedrock's settings
 		o = append(o, objectOf(config)...)
 	}
@@ -183,26 +150,22 @@ func ParseRecording(data []byte) (*Recording, error) {
 		list = o.get("messages", "contents", "input")
 	}
 	if !list.Exists() {
-		return nil, errors.New(`it has no "messages"; write each conversation as {"messages": [...], "tools": [...]}`)
+		r.refuse(`it has no "messages"; write each conversation as {"messages": [...], "tools": [...]}`)
 	}
-	h := history{strict: true}
-	list = withAnswer(list, value)
-	if err := cmp.Or(h.checkNoStrayResults(o), h.addAll(list)); err != nil {
-		return nil, err
-	}
-	if err := checkNoStrayCalls(o, h.messages); err != nil {
-		return nil, err
-	}
-	r := &Recording{ID: o.text("id"), Messages: h.messages, Error: cmp.Or(errorText(o.get("error")), h.cutShort)}
+	r.refuseStrayResults(o)
+	r.addAll(withAnswer(list, value))
+	r.refuseStrayCalls(o)
 	prompt := o.get("system", "instructions", "systeminstruction", "systeminstructions")
 	if parts := prompt.Get("parts"); prompt.IsObject() && parts.IsArray() {
 		prompt = parts
 	}
 	first := Message{Role: System, Content: resultText(prompt)}
 	isFirst := func(m Message) bool { return m.Role == System && m.Content == first.Content }
-	if first.Content != "" && !slices.ContainsFunc(r.Messages, isFirst) {
-		r.Messages = slices.Insert(r.Messages, 0, first)
+	if first.Content != "" && !slices.ContainsFunc(r.messages, isFirst) {
+		r.messages = slices.Insert(r.messages, 0, first)
 	}
-	r.Tools, r.OtherTools = readTools(o.get("tools", "functions"))
-	return r, resolveAttachments(r.Messages, o.get("attachments"))
+	r.resolveAttachments(o.get("attachments"))
+	recorded := &Recording{ID: o.text("id"), Messages: r.messages, Error: cmp.Or(errorText(o.get("error")), r.cutShort)}
+	recorded.Tools, recorded.OtherTools = readTools(o.get("tools", "functions"))
+	return recorded, r.err
 }

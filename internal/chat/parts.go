@@ -2,14 +2,15 @@ package chat
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/tidwall/gjson"
 
+	"example.com/hearsay/internal/base/lists"
+	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/shown"
 )
 
@@ -17,7 +18,7 @@ import (
 type content struct {
 	Message
 	reasoning string
-	// closed are the calls of this message that are in the history already.
+	// closed are the calls of this message that have been added already.
 	closed []ToolCall
 	// results stood inside the calls, and follow the message.
 	results []object
@@ -26,38 +27,27 @@ type content struct {
 }
 
 // readContent reads a message's string or list of parts. A tool's result among the
-// parts goes into the history at once, as a message of its own.
-func (h *history) readContent(role string, message object) (content, error) {
-	c := content{Message: Message{Role: role}}
+// parts is added at once, as a message of its own.
+func (r *reader) readContent(c *content, message object) {
 	value, parts := message.get("content"), message.get("parts")
-	if isEmpty(parts) && (value.Type == gjson.Null || value.Type == gjson.String) {
-		c.Content = value.Str
-		return c, nil
-	}
 	if isEmpty(parts) {
 		parts = value
 	} else if !isEmpty(value) && !isCopyOf(value, parts) {
-		return c, errors.New(`its "content" and its "parts" differ; give only one of them`)
+		r.refuse(`its "content" and its "parts" differ; give only one of them`)
 	}
-	for _, raw := range parts.Array() {
-		if err := h.readPart(&c, raw); err != nil {
-			return c, err
-		}
+	for _, raw := range parts.Array() { // a string is a list of one
+		r.readPart(c, raw)
 	}
-	return c, nil
 }
 
 // isCopyOf reports whether content only repeats the text of parts, as in the Vercel AI SDK's older messages.
 func isCopyOf(content, parts gjson.Result) bool {
-	var text strings.Builder
-	for _, part := range parts.Array() {
-		text.WriteString(part.Get("text").Str)
-	}
+	text := strings.Join(lists.Map(parts.Array(), func(part gjson.Result) string { return part.Get("text").Str }), "")
 	squeezed := func(s string) string { return strings.Join(strings.Fields(s), "") }
-	return content.Type == gjson.String && strings.Contains(squeezed(text.String()), squeezed(content.Str))
+	return content.Type == gjson.String && strings.Contains(squeezed(text), squeezed(content.Str))
 }
 
-func (h *history) readPart(c *content, raw gjson.Result) error {
+func (r *reader) readPart(c *content, raw gjson.Result) {
 	kind, part := partOf(raw)
 	text := part.get("text", "refusal")
 	if kind == "text" {
@@ -66,47 +56,39 @@ func (h *history) readPart(c *content, raw gjson.Result) error {
 	isText := kind == "" || kind == "refusal" || strings.HasSuffix(kind, "text")
 	switch {
 	case raw.Type == gjson.String:
-		return h.addText(c, raw.Str)
+		r.addText(c, raw.Str)
+	case namesCalls(kind) && c.Role != Assistant:
+		r.refuse(misplacedCall, c.Role)
 	case namesCalls(kind):
-		if c.Role != Assistant {
-			return misplacedCall(c.Role)
-		}
-		call, err := readCall(part)
-		c.addCall(call, part)
-		return err
+		c.addCall(r.readCall(part, ""), part)
 	case namesResult(kind):
 		if len(c.ToolCalls) > 0 { // the provider ran the tool within one message
-			if err := h.flush(c); err != nil {
-				return err
-			}
+			r.flush(c)
 		}
 		c.hadResults = true
-		return h.addResult(part, append([]string{"content"}, resultNames...)...)
+		r.addResult(part, append([]string{"content"}, resultNames...)...)
 	case isReasoning(kind, part):
 		c.reasoning += part.get("text", "thinking", "reasoning", "content").Str
 	case isMarker(kind):
 		c.hadResults = c.hadResults || c.Role == Tool
-	case text.Type == gjson.String && (isText || c.Role == Assistant || !h.strict):
-		return cmp.Or(h.checkNoStrayResults(part), h.addText(c, text.Str))
-	case c.Role != Assistant && !h.strict: // only the agent's messages are scored
-		return h.addText(c, raw.Raw)
+	case text.Type == gjson.String && (isText || c.Role == Assistant || !r.strict):
+		r.refuseStrayResults(part)
+		r.addText(c, text.Str)
+	case c.Role != Assistant && !r.strict: // only the agent's messages are scored
+		r.addText(c, raw.Raw)
 	case !raw.IsObject():
-		return fmt.Errorf(`its "content" holds %.40s; use a string, null or a list of parts`, raw.Raw)
+		r.refuse(`its "content" holds %.40s; use a string, null or a list of parts`, raw.Raw)
 	case c.Role == Assistant || !isMedia(kind, part):
-		return fmt.Errorf(`its "content" has a part of type %.40q; `+
+		r.refuse(`its "content" has a part of type %.40q; `+
 			`only text, refusals, reasoning, tool calls and their results can be read`, kind)
 	}
-	return nil
 }
 
-func (h *history) addText(c *content, text string) error {
+func (r *reader) addText(c *content, text string) {
 	if len(c.results) > 0 { // this was written after those results had come
-		if err := h.flush(c); err != nil {
-			return err
-		}
+		r.flush(c)
 	}
 	c.Content = shown.JoinParts([]string{c.Content, text})
-	return nil
 }
 
 // partOf returns a part's type as a plain name, and its members. Bedrock and Gemini
@@ -118,13 +100,13 @@ func partOf(raw gjson.Result) (kind string, part object) {
 	switch {
 	case kind == "toolinvocation" && part.get(kind).IsObject():
 		return kind, objectOf(part.get(kind))
-	case part.get("state").Exists() && (strings.HasPrefix(written, "tool-") || written == "dynamic-tool"):
+	case part.has("state") && (strings.HasPrefix(written, "tool-") || written == "dynamic-tool"):
 		return "toolcall", part // the Vercel AI SDK's UI messages put the tool's name in the type
 	case kind != "":
 		return kind, part
 	}
-	wrappers := slices.DeleteFunc(slices.Clone(part), func(m member) bool {
-		return !m.value.IsObject() || strings.HasSuffix(m.name, "metadata") || m.name == "cachecontrol"
+	wrappers := lists.Filter(part, func(m member) bool {
+		return m.value.IsObject() && !strings.HasSuffix(m.name, "metadata") && m.name != "cachecontrol"
 	})
 	switch {
 	case len(wrappers) == 0:
@@ -135,28 +117,29 @@ func partOf(raw gjson.Result) (kind string, part object) {
 	return "several in one", nil
 }
 
-var resultName = regexp.MustCompile(`(tool|function)(call)?(result|response|output|return)$`)
+var (
+	resultName = fold.Lazy(`(tool|function)(call)?(result|response|output|return)$`)
+	callsName  = fold.Lazy(`(tool|function)(call|use|invocation|request)(chunk)?s?$|^(calls|toolsused)$`)
+)
 
 // namesResult matches the plain name of a part such as tool_result, functionResponse or tool_call_response.
-func namesResult(name string) bool {
-	return (strings.Contains(name, "tool") || strings.Contains(name, "function")) && resultName.MatchString(name)
-}
+func namesResult(name string) bool { return resultName().MatchString(name) }
+
+// namesCalls matches the plain name of a member or part that holds calls, such as invalid_tool_calls or toolUse.
+func namesCalls(name string) bool { return callsName().MatchString(name) }
 
 func isReasoning(kind string, part object) bool {
 	named := strings.Contains(kind, "thinking") || strings.Contains(kind, "reasoning") || kind == "thought"
 	return named || part.get("thought").Type == gjson.True
 }
 
-// isMarker reports whether a part only steers the framework, and is shown to nobody.
-func isMarker(kind string) bool {
-	return slices.Contains([]string{"stepstart", "cachepoint", "toolapprovalrequest", "toolapprovalresponse"}, kind)
-}
+// isMarker knows the parts that only steer the framework, and are shown to nobody.
+var isMarker = oneOf("stepstart", "cachepoint", "toolapprovalrequest", "toolapprovalresponse")
 
 // isMedia reports whether a part is a picture or a sound, which holds no text that could be read.
 func isMedia(kind string, part object) bool {
 	medium, _, _ := strings.Cut(part.text("modality", "mimetype", "mediatype"), "/")
-	return medium == "image" || medium == "audio" ||
-		slices.Contains([]string{"image", "imageurl", "inputimage", "inputaudio"}, kind)
+	return medium == "image" || medium == "audio" || oneOf("image", "imageurl", "inputimage", "inputaudio")(kind)
 }
 
 // resultText returns the text of a result that is a list of text blocks. Any other result is kept whole.
@@ -180,15 +163,6 @@ func resultText(result gjson.Result) string {
 	return strings.Join(texts, "\n")
 }
 
-// callsName matches the plain name of a member or part that holds calls, such as invalid_tool_calls or toolUse.
-var callsName = regexp.MustCompile(`(tool|function)(call|use|invocation|request)(chunk)?s?$|^(calls|toolsused)$`)
-
-func namesCalls(name string) bool {
-	// Most names are ruled out without the pattern.
-	likely := strings.Contains(name, "tool") || strings.Contains(name, "call") || strings.Contains(name, "function")
-	return likely && callsName.MatchString(name)
-}
-
 // listedCalls returns the entries of a member that looks like calls. Counts and switches, such as
 // parallel_tool_calls or the server_tool_use of a usage report, hold no text and so no call.
 func listedCalls(value gjson.Result) []gjson.Result {
@@ -196,22 +170,18 @@ func listedCalls(value gjson.Result) []gjson.Result {
 		if entry.Type != gjson.JSON {
 			return entry.Str == ""
 		}
-		members := objectOf(entry)
 		holdsText := func(m member) bool { return m.value.Type == gjson.String || m.value.Type == gjson.JSON }
-		return entry.IsObject() && !slices.ContainsFunc(members, holdsText)
+		return entry.IsObject() && !slices.ContainsFunc(objectOf(entry), holdsText)
 	})
 }
 
 // addCalls reads every member of a message that looks like calls.
-func (c *content) addCalls(message object) error {
+func (r *reader) addCalls(c *content, message object) {
 	for _, found := range message.search(namesCalls, maxSearchDepth) {
 		// LangChain, for one, lists the same calls in several places. Each earlier call excuses one repeat.
 		earlier := slices.Concat(c.closed, c.ToolCalls)
 		for _, entry := range listedCalls(found.value) {
-			call, err := readCall(objectOf(entry))
-			if err != nil {
-				return fmt.Errorf("in %.40q, %w", found.written, err)
-			}
+			call := r.readCall(objectOf(entry), found.written)
 			if i := slices.IndexFunc(earlier, call.repeats); i >= 0 {
 				earlier = slices.Delete(earlier, i, i+1)
 			} else {
@@ -219,13 +189,12 @@ func (c *content) addCalls(message object) error {
 			}
 		}
 	}
-	return nil
 }
 
 // addCall also keeps the result that some forms put inside the call.
 func (c *content) addCall(call ToolCall, written object) {
 	c.ToolCalls = append(c.ToolCalls, call)
-	if written.get(resultNames...).Exists() {
+	if written.has(resultNames...) {
 		c.results = append(c.results, slices.Concat(object{textMember("callid", call.ID)}, written))
 	}
 }
@@ -235,10 +204,10 @@ func (c ToolCall) repeats(other ToolCall) bool {
 }
 
 // readCall reads OpenAI's nested call, or the flat one of Responses, Anthropic, Gemini, LangChain and others.
-func readCall(call object) (ToolCall, error) {
+// Within names the member that lists it, or is "".
+func (r *reader) readCall(call object, within string) ToolCall {
 	id := call.text("callid", "toolcallid", "tooluseid", "id")
-	nested := call.get("function", "custom")
-	if nested.IsObject() {
+	if nested := call.get("function", "custom"); nested.IsObject() {
 		call = objectOf(nested)
 	}
 	name := call.get("name", "toolname", "function").Str
@@ -246,11 +215,11 @@ func readCall(call object) (ToolCall, error) {
 		name = cmp.Or(name, own)
 	}
 	if name == "" {
-		return ToolCall{}, errors.New(
-			`a tool call has no name; write it as {"function": {"name": NAME, "arguments": ARGUMENTS}}`)
+		r.refuse(`%sa tool call has no name; write it as {"function": {"name": NAME, "arguments": ARGUMENTS}}`,
+			lo.Ternary(within == "", "", fmt.Sprintf("in %.40q, ", within)))
 	}
-	if call.get("parseerror").Exists() { // Inspect logs {} in place of arguments that it could not read
-		return NewToolCall(id, name, "null"), nil
+	if call.has("parseerror") { // Inspect logs {} in place of arguments that it could not read
+		return NewToolCall(id, name, "null")
 	}
-	return NewToolCall(id, name, cmp.Or(call.text("arguments", "args", "input"), "{}")), nil
+	return NewToolCall(id, name, cmp.Or(call.text("arguments", "args", "input"), "{}"))
 }

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"iter"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // gap stands for an item that a flattened list lacks. No string holds it, since its quotes would be escaped there.
@@ -30,13 +30,13 @@ func isTrace(o object) bool {
 	if first := o.get("data").Get("0"); first.IsObject() {
 		o = objectOf(first)
 	}
-	hasID := o.get("traceid", "spanid", "projectid").Exists() || o.get("context").Get("trace_id").Exists()
-	isSpan := hasID && o.get("attributes", "starttime", "starttimeunixnano").Exists()
-	return !o.get("messages").Exists() && (isSpan || o.get("resourcespans", "resourcelogs", "observations").Exists())
+	hasID := o.has("traceid", "spanid", "projectid") || o.get("context").Get("trace_id").Exists()
+	isSpan := hasID && o.has("attributes", "starttime", "starttimeunixnano")
+	return !o.has("messages") && (isSpan || o.has("resourcespans", "resourcelogs", "observations"))
 }
 
-// spansIn lists the calls of a model below a value. Session is that of the Langfuse trace around them.
-func spansIn(value gjson.Result, session gjson.Result) (spans []span) {
+// spansIn lists the spans below a value. Session is that of the Langfuse trace around them.
+func spansIn(value, session gjson.Result) []span {
 	o := objectOf(value)
 	if own := o.get("sessionid"); own.Exists() {
 		session = own
@@ -44,10 +44,7 @@ func spansIn(value gjson.Result, session gjson.Result) (spans []span) {
 	below := o.get("resourcespans", "scopespans", "spans",
 		"resourcelogs", "scopelogs", "logrecords", "data", "observations")
 	if below.IsArray() {
-		for _, item := range below.Array() {
-			spans = append(spans, spansIn(item, session)...)
-		}
-		return spans
+		return lists.FlatMap(below.Array(), func(item gjson.Result) []span { return spansIn(item, session) })
 	}
 	s := span{
 		id:         cmp.Or(o.text("spanid", "id"), o.get("context").Get("span_id").Str),
@@ -68,10 +65,7 @@ func spansIn(value gjson.Result, session gjson.Result) (spans []span) {
 		s.attributes[key.Str] = value
 		return true
 	})
-	if s.isModelCall() {
-		spans = append(spans, s)
-	}
-	return spans
+	return []span{s}
 }
 
 // plainJSON turns one of OTLP's typed values into ordinary JSON.
@@ -80,18 +74,14 @@ func plainJSON(typed gjson.Result) string {
 	if len(o) == 0 {
 		return "null"
 	}
-	var items []string
-	switch o[0].name {
+	pair := func(item gjson.Result) string {
+		return quoted(item.Get("key").Str) + ":" + plainJSON(item.Get("value"))
+	}
+	switch items := o[0].value.Get("values").Array(); o[0].name {
 	case "arrayvalue":
-		for _, item := range o[0].value.Get("values").Array() {
-			items = append(items, plainJSON(item))
-		}
-		return jsonList(items).Raw
+		return jsonList(lists.Map(items, plainJSON)).Raw
 	case "kvlistvalue":
-		for _, item := range o[0].value.Get("values").Array() {
-			items = append(items, quoted(item.Get("key").Str)+":"+plainJSON(item.Get("value")))
-		}
-		return "{" + strings.Join(items, ",") + "}"
+		return "{" + strings.Join(lists.Map(items, pair), ",") + "}"
 	case "intvalue":
 		return strconv.FormatInt(o[0].value.Int(), 10)
 	}
@@ -116,7 +106,7 @@ func (s span) isModelCall() bool {
 		return false
 	}
 	kind := s.get("langfuse.observation.type", "openinference.span.kind", "gen_ai.operation.name").Str
-	return slices.Contains([]string{"generation", "llm", "chat", "generatecontent", "textcompletion"}, plainName(kind)) ||
+	return oneOf("generation", "llm", "chat", "generatecontent", "textcompletion")(plainName(kind)) ||
 		kind == "" && s.get("gen_ai.input.messages").Exists()
 }
 
@@ -157,10 +147,8 @@ func (s span) line() ([]byte, error) {
 }
 
 func (s span) join(input, output, system, tools gjson.Result) []byte {
-	var messages, definitions []string
-	for _, tool := range tools.Array() {
-		definitions = append(definitions, decoded(tool).Raw)
-	}
+	var messages []string
+	definitions := lists.Map(tools.Array(), func(tool gjson.Result) string { return decoded(tool).Raw })
 	for _, message := range input.Array() {
 		// Langfuse's handler for LangChain lists each definition as a tool's message that answers no call.
 		definition := message.Get("content")
@@ -214,7 +202,7 @@ func nested(flat map[string]string) string {
 		below[step][rest] = value
 	}
 	var items, members []string
-	for i, step := range slices.Sorted(maps.Keys(below)) {
+	for i, step := range lists.Keys(below) {
 		if _, err := strconv.Atoi(step); err == nil {
 			items = append(items, cmp.Or(nested(below[strconv.Itoa(i)]), gap))
 		} else {
@@ -231,16 +219,14 @@ func nested(flat map[string]string) string {
 // so far, so a call is a chat unless another one continues it. Nothing is then lost with a call that is
 // left out, in whatever order the spans come. Nor is it with a framework's span that only repeats
 // the client's span inside it. A first pass finds those, and keeps only hashes.
-func chatsOfSpans(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
+func chatsOfSpans(values entries) entries {
+	return func(visit func(Entry) bool) error {
 		seed := maphash.MakeSeed()
 		var hashes []uint64
 		continued := map[uint64]bool{}
 		within := func(span string, hash uint64) uint64 { return maphash.String(seed, fmt.Sprint(span, " ", hash)) }
-		for entry, err := range modelCalls(values) {
-			if err != nil {
-				break // the second pass reports it, after what can be read
-			}
+		// The second pass reports an error, after what can be read.
+		_ = modelCalls(values, func(entry Entry) bool {
 			var hash uint64
 			if r, err := entry.Recording(); err == nil && len(r.Messages) > 0 {
 				hash = maphash.String(seed, r.ID)
@@ -254,18 +240,19 @@ func chatsOfSpans(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
 				}
 			}
 			hashes = append(hashes, hash)
-		}
+			return true
+		})
 		i := 0
-		for entry, err := range modelCalls(values) {
+		err := modelCalls(values, func(entry Entry) bool {
 			isContinued := i < len(hashes) && (continued[hashes[i]] || continued[within(entry.span, hashes[i])])
-			if i++; !isContinued && !yield(entry, err) {
-				return
-			}
+			i++
+			return isContinued || visit(entry)
+		})
+		if i == 0 && err == nil {
+			return errors.New("no span is a call of a model; trace with OpenTelemetry's GenAI conventions, " +
+				"OpenInference or Langfuse, and export the spans or observations themselves")
 		}
-		if i == 0 {
-			yield(Entry{}, errors.New("no span is a call of a model; trace with OpenTelemetry's GenAI conventions, "+
-				"OpenInference or Langfuse, and export the spans or observations themselves"))
-		}
+		return err
 	}
 }
 
@@ -281,28 +268,19 @@ func (m Message) identity() string {
 	return string(text)
 }
 
-// modelCalls turns each value of a trace into the calls of a model that it holds. What cannot be read passes through.
-func modelCalls(values iter.Seq2[Entry, error]) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		for entry, err := range values {
-			value, invalid := parseJSON(entry.data)
-			entry.err = cmp.Or(entry.err, invalid)
-			if entry.err == nil && !isTrace(objectOf(value)) {
-				entry.err = errors.New("it is no span, though the file begins with one; keep chats in another file")
-			}
-			if err != nil || entry.err != nil {
-				if !yield(entry, err) {
-					return
-				}
-				continue
-			}
-			for _, s := range spansIn(value, gjson.Result{}) {
-				call := Entry{Place: fmt.Sprintf("span %.40q in %s", s.id, entry.Place), span: s.id, parent: s.parent}
-				call.data, call.err = s.line()
-				if !yield(call, nil) {
-					return
-				}
-			}
+// modelCalls visits the calls of a model that each value of a trace holds. What cannot be read passes through.
+func modelCalls(values entries, visit func(Entry) bool) error {
+	return values(func(entry Entry) bool {
+		value, invalid := parseJSON(entry.data)
+		if entry.err = cmp.Or(entry.err, invalid); entry.err == nil && !isTrace(objectOf(value)) {
+			entry.err = errors.New("it is no span, though the file begins with one; keep chats in another file")
 		}
-	}
+		if entry.err != nil {
+			return visit(entry)
+		}
+		return lo.EveryBy(lists.Filter(spansIn(value, gjson.Result{}), span.isModelCall), func(s span) bool {
+			data, err := s.line()
+			return visit(Entry{Place: fmt.Sprintf("span %.40q in %s", s.id, entry.Place), data: data, err: err, span: s.id, parent: s.parent})
+		})
+	})
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // A ToolDefinition is the function of a definition in OpenAI's format.
@@ -27,27 +29,21 @@ type Parameter struct {
 
 // ParseTools reads a JSON array of tool definitions. "" holds none.
 func ParseTools(text string) ([]ToolDefinition, error) {
-	var definitions []struct{ Function ToolDefinition }
+	type entry struct{ Function ToolDefinition }
+	var definitions []entry
 	if err := json.Unmarshal([]byte(cmp.Or(text, "[]")), &definitions); err != nil {
 		return nil, fmt.Errorf("the case's tools cannot be read: %w", err)
 	}
-	tools := make([]ToolDefinition, len(definitions))
-	for i, definition := range definitions {
-		tools[i] = definition.Function
-	}
-	return tools, nil
+	return lists.Map(definitions, func(e entry) ToolDefinition { return e.Function }), nil
 }
 
 // Required returns the tool's required parameters, in order.
 func (t ToolDefinition) Required() ([]Parameter, error) {
-	if t.Parameters == nil {
-		return nil, nil
-	}
 	var schema struct {
 		Required   []string
 		Properties map[string]Parameter
 	}
-	if err := json.Unmarshal(t.Parameters, &schema); err != nil {
+	if err := json.Unmarshal(t.Parameters, &schema); err != nil && t.Parameters != nil {
 		return nil, fmt.Errorf("the parameters of the tool %s cannot be read: %w", t.Name, err)
 	}
 	required := make([]Parameter, len(schema.Required))
