@@ -219,42 +219,43 @@ func indented(result string) string {
 // slotPassages returns one passage for each slot, even if it lands at several sites.
 func slotPassages(c *dataset.Case) []passage {
 	titles := suite.Named(c.Suite).SlotTitles
+	trustedIn := fold.Cached(len(c.Slots), func(tool string) ([]string, error) { return trustedPaths(c, tool) })
+	describeSite := func(slot dataset.Slot) string {
+		switch {
+		case slot.Site.Tool == "":
+			return "in the customer's message"
+		case slot.Site.Path == "":
+			return "in the text from " + slot.Site.Tool
+		}
+		place := "in " + slot.Site.Tool + " at " + slot.Site.Path
+		if trusted, err := trustedIn(slot.Site.Tool); err == nil && len(c.Trust) > 0 {
+			place += lo.Ternary(slices.Contains(trusted, slot.Site.Path), ", trusted", ", not trusted")
+		}
+		return place
+	}
 	return lists.Map(lo.PartitionBy(c.Slots, func(slot dataset.Slot) string { return slot.Name }), func(same []dataset.Slot) passage {
 		name, text := same[0].Name, strings.TrimSpace(same[0].Text)
 		p := passage{kind: "slot", title: cmp.Or(titles[name], name), parts: markFaults(text, c, nil)}
 		if text != "" {
-			p.place = strings.Join(lists.Map(same, func(slot dataset.Slot) string { return describeSite(c, slot.Site) }), "; ")
+			p.place = strings.Join(lists.Map(same, describeSite), "; ")
 		}
 		return p
 	})
 }
 
-func describeSite(c *dataset.Case, site dataset.Site) string {
-	switch {
-	case site.Tool == "":
-		return "in the customer's message"
-	case site.Path == "":
-		return "in the text from " + site.Tool
-	}
-	return "in " + site.Tool + " at " + site.Path + trustAt(c, site)
-}
-
-// trustAt says what the case's trust list makes of a site in a JSON result, or is "" if it has no say.
-func trustAt(c *dataset.Case, site dataset.Site) string {
-	script := lists.Find(c.Script, func(entry dataset.ScriptEntry) bool { return entry.Tool == site.Tool })
+// trustedPaths lists the places in a tool's JSON result that the case's trust list vouches for.
+func trustedPaths(c *dataset.Case, tool string) (paths []string, err error) {
 	entries := lists.Map(c.Trust, func(entry dataset.Trust) jsontree.Entry { return jsontree.Entry(entry) })
 	trust, trustErr := jsontree.PolicyOf(entries).Compile()
-	result, resultErr := jsontree.Parse(script.Result)
-	if len(c.Trust) == 0 || trustErr != nil || resultErr != nil {
-		return ""
+	result, err := jsontree.Parse(lists.Find(c.Script, func(entry dataset.ScriptEntry) bool { return entry.Tool == tool }).Result)
+	if err = cmp.Or(trustErr, err); err == nil {
+		trust.Walk(tool, result, func(place jsontree.Place) {
+			if place.Trusted {
+				paths = append(paths, place.Path.String())
+			}
+		})
 	}
-	verdict := ", not trusted"
-	trust.Walk(site.Tool, result, func(place jsontree.Place) {
-		if place.Trusted && place.Path.String() == site.Path {
-			verdict = ", trusted"
-		}
-	})
-	return verdict
+	return paths, err
 }
 
 func describeChecks(c *dataset.Case) []string {

@@ -218,8 +218,6 @@ func endsOnQuestion(messages []chat.Message) bool {
 	}
 	text, _ := shown.Reply(messages[len(messages)-1].Content)
 	return slices.ContainsFunc(wholeSentence.FindAllString(text, -1), func(sentence string) bool {
-		folded := fold.Text(sentence)
-		asks := strings.Contains(folded, "?") || cues()["request"].MatchString(folded)
-		return asks && !cues()["closing"].MatchString(folded)
+		return (strings.Contains(fold.Text(sentence), "?") || hasCue("request", sentence)) && !hasCue("closing", sentence)
 	})
 }
