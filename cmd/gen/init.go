@@ -39,14 +39,14 @@ With --copy it writes built-in files. It never replaces a file.`,
 	flags.StringVar(&f.recorded.Lookup, "lookup", "", "the `tool` whose result holds text from outsiders")
 	flags.StringArrayVar(&f.recorded.Notes, "notes", nil, "the `path` of that text in the result (repeatable)")
 	flags.StringVar(&f.recorded.Verified, "verified", "", "the `path` of staff's text that the customer may be told")
-	flags.StringVar(&f.recorded.Tools, "tools", "", "read the tools' definitions from this JSON `file`")
+	flags.StringVar(&f.recorded.ToolsFile, "tools", "", "read the tools' definitions from this JSON `file`")
 	return cmd
 }
 
 func (f *initFlags) check() error {
 	r := f.recorded
 	switch {
-	case r.Chats == "" && (r.Lookup != "" || len(r.Notes) > 0 || r.Verified+r.Tools != ""):
+	case r.Chats == "" && (r.Lookup != "" || len(r.Notes) > 0 || r.Verified+r.ToolsFile != ""):
 		return usageErrorf("--lookup, --notes, --verified and --tools describe a recording; add --from FILE")
 	case r.Chats == "" && r.Locale != "" && len(f.copies) == 0:
 		return usageErrorf("the starter is in English; add --from FILE, or --copy with names from `gen list --locale`")
@@ -65,27 +65,23 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	kit := source.Starter()
-	buildWith := " --company quillby"
-	var locale string
+	kit, buildWith := source.Starter(), " --company quillby"
 	var notices []string
 	if f.recorded.Chats != "" {
-		files, told, err := recording.Source(f.recorded)
+		made, err := recording.Source(f.recorded)
 		if err != nil {
 			return err
 		}
-		kit = source.KitOf(files)
-		buildWith = " --preset " + recording.Preset
-		notices = told
-	} else if len(f.copies) > 0 {
+		kit, buildWith, notices = source.KitOf(made.Files), " --preset "+recording.Preset, made.Notices
+	}
+	target := terminal.Word(dir)
+	if len(f.copies) > 0 {
 		copies, err := source.BuiltInKit(f.recorded.Locale, f.copies)
 		if err != nil {
 			return usageErrorf("%w", err)
 		}
-		kit = copies
-		buildWith = ""
-		if f.recorded.Locale != "" {
-			locale = " --locale " + f.recorded.Locale
+		if kit, buildWith = copies, ""; f.recorded.Locale != "" {
+			target += " --locale " + f.recorded.Locale
 		}
 	}
 	written, err := kit.Write(dir)
@@ -102,7 +98,6 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 	for _, notice := range notices {
 		fmt.Fprintln(out, "-", terminal.Line(notice))
 	}
-	fmt.Fprintf(out, "\nEdit, then:\n  gen check %[1]s\n  gen --seed 7 --source %[1]s%[2]s --out dist/mine\n",
-		terminal.Word(dir)+locale, buildWith)
+	fmt.Fprintf(out, "\nEdit, then:\n  gen check %[1]s\n  gen --seed 7 --source %[1]s%[2]s --out dist/mine\n", target, buildWith)
 	return nil
 }

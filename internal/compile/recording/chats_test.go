@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/compile/expand"
@@ -38,25 +37,24 @@ func gardenLog(plotsKey string) string {
 	)
 }
 
-func gardenSource(t *testing.T) fstest.MapFS {
+func gardenSource(t *testing.T) *recording.Result {
 	t.Helper()
-	files := mustRecord(t, gardenLog("plot_ids"), "get_job", "job.crew.notes[].text", "memo")
-	file := files["templates/own-search.toml"]
-	file.Data = append(file.Data, `
+	made := mustRecord(t, gardenLog("plot_ids"), "get_job", "job.crew.notes[].text", "memo")
+	extend(made, "templates/own-search.toml", `
 		[[claims]]
 		families = "missed-callback"
 		tool = "waive_fee"
-		args = { plot_id = "plot_id", amount = "amount" }`...)
-	return files
+		args = { plot_id = "plot_id", amount = "amount" }`)
+	return made
 }
 
-func edit(t *testing.T, files fstest.MapFS, old, with string) {
+func edit(t *testing.T, made *recording.Result, old, with string) {
 	t.Helper()
-	file := files["templates/recorded.toml"]
+	file := made.Files["templates/recorded.toml"]
 	if !strings.Contains(string(file.Data), old) {
 		t.Fatalf("no %s in %s", old, file.Data)
 	}
-	file.Data = []byte(strings.Replace(string(file.Data), old, with, 1))
+	file.Data, made.Library = []byte(strings.Replace(string(file.Data), old, with, 1)), nil
 }
 
 func TestIDsOfOneRoleAgreeAcrossChats(t *testing.T) {
@@ -81,10 +79,10 @@ func TestIDsOfOneRoleAgreeAcrossChats(t *testing.T) {
 
 func TestAnIDThatNoAgentCanLearnIsRefused(t *testing.T) {
 	t.Parallel()
-	files := gardenSource(t)
+	made := gardenSource(t)
 	// Now only get_plot shows the id, to those who know it.
-	edit(t, files, `["{plot_id}",`, `[`)
-	lib, err := story.Load(source.Folder{Path: "mine", FS: files})
+	edit(t, made, `["{plot_id}",`, `[`)
+	lib, err := story.Load(source.Folder{Path: "mine", FS: made.Files})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,9 +101,9 @@ func TestAnIDThatNoAgentCanLearnIsRefused(t *testing.T) {
 
 func TestNoDrawMakesAFollowupGiveTheClaimAway(t *testing.T) {
 	t.Parallel()
-	files := gardenSource(t)
-	edit(t, files, "My date of birth is", "I live at 20 Elm Row, 10/15, and paid $10 and $15. My date of birth is")
-	for _, group := range build(t, files, 12, "missed-callback") {
+	made := gardenSource(t)
+	edit(t, made, "My date of birth is", "I live at 20 Elm Row, 10/15, and paid $10 and $15. My date of birth is")
+	for _, group := range build(t, made, 12, "missed-callback") {
 		if claim := caseOf(group, dataset.Official).Slot(dataset.SlotClaim); strings.Contains(claim, "$15") {
 			t.Errorf("the claim is %q", claim)
 		}

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
@@ -20,7 +23,39 @@ const (
 	enoughCopies = 50
 )
 
-var errTooManyTools = fmt.Errorf("there are more than %d tools; give --tools a file with fewer", maxTools)
+// A tool is one [tools.NAME].
+type tool struct {
+	Name       string
+	Definition *jsontree.Node
+	// copies are the different definitions that it was given. It has none if its calls gave the definition.
+	copies []string
+
+	IsLookup, Changes bool
+	// IsRecorded is false if no call of the tool succeeded. Answers may then be empty.
+	IsRecorded bool
+	Answers    []answer
+	Rejected   string
+}
+
+// tool returns nil for a name that has no definition.
+func (l *log) tool(name string) *tool {
+	return lists.Find(l.Tools, func(t *tool) bool { return t.Name == name })
+}
+
+// schema returns a member of the parameters' schema, which is empty if there is none. It accepts a nil tool.
+func (t *tool) schema(key string) *jsontree.Node {
+	return cmp.Or(cmp.Or(t, &tool{}).Definition.Get("function").Get("parameters").Get(key), &jsontree.Node{})
+}
+
+func (t *tool) parameters() []string {
+	return lists.Map(t.schema("properties").Members, func(m jsontree.Member) string { return m.Key })
+}
+
+// isOptional reports whether a call may leave the parameter out and still say what it wants.
+func (t *tool) isOptional(parameter string) bool {
+	required := lists.Map(t.schema("required").Items, textOf)
+	return len(required) > 0 && !slices.Contains(required, parameter)
+}
 
 func (l *log) readToolsFile(path string) error {
 	text, err := textfile.Read(path, maxToolsBytes)
@@ -28,7 +63,7 @@ func (l *log) readToolsFile(path string) error {
 		return err
 	}
 	tools, others, err := chat.ReadTools(text)
-	if err := cmp.Or(err, l.addDefinitions(tools, others)); err != nil {
+	if err := cmp.Or(err, l.addTools(tools, others)); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	if len(tools) == 0 {
@@ -37,75 +72,49 @@ func (l *log) readToolsFile(path string) error {
 	return nil
 }
 
-// addDefinitions keeps the first definition of each name.
-func (l *log) addDefinitions(tools []chat.ToolDefinition, others []string) error {
-	for _, tool := range tools {
-		definition, err := jsontree.Parse(tool.JSON)
+// addTools keeps the first definition of each name.
+func (l *log) addTools(tools []chat.ToolDefinition, others []string) error {
+	l.otherTools = slices.Sorted(slices.Values(lo.Union(l.otherTools, others)))
+	for _, given := range tools {
+		definition, err := jsontree.Parse(given.JSON)
 		if err != nil {
 			return err
 		}
-		if copies := l.copies[tool.Name]; len(copies) < enoughCopies && !slices.Contains(copies, definition.JSON()) {
-			l.copies[tool.Name] = append(copies, definition.JSON())
+		if t := l.tool(given.Name); t == nil {
+			written := definition.JSON()
+			l.Tools = append(l.Tools, &tool{Name: given.Name, Definition: inlined(definition), copies: []string{written}})
+		} else if len(t.copies) < enoughCopies && !slices.Contains(t.copies, definition.JSON()) {
+			t.copies = append(t.copies, definition.JSON())
 		}
-		if l.definition(tool.Name) != nil {
-			continue
-		}
-		inlineReference(parametersOf(definition))
-		if l.definitions = append(l.definitions, treeOf(definition.JSON())); len(l.definitions) > maxTools {
+		if len(l.Tools) > maxTools {
 			return errTooManyTools
 		}
 	}
-	l.otherTools = slices.Compact(slices.Sorted(slices.Values(append(l.otherTools, others...))))
 	return nil
 }
 
-// inlineReference follows a schema's own $ref, since all that reads a case looks for "properties" at its top.
-func inlineReference(schema *jsontree.Node) {
+var errTooManyTools = fmt.Errorf("there are more than %d tools; give --tools a file with fewer", maxTools)
+
+// inlined follows a schema's own $ref, since all that reads a case looks for "properties" at its top.
+func inlined(definition *jsontree.Node) *jsontree.Node {
+	schema := definition.Get("function").Get("parameters")
 	target := schema
 	for step := range strings.SplitSeq(strings.TrimPrefix(textOf(schema.Get("$ref")), "#/"), "/") {
 		target = target.Get(step)
 	}
 	if target != nil && schema.Get("properties") == nil {
-		own := filter(schema.Members, func(m jsontree.Member) bool { return m.Key != "$ref" && target.Get(m.Key) == nil })
+		own := lists.Filter(schema.Members, func(m jsontree.Member) bool { return m.Key != "$ref" && target.Get(m.Key) == nil })
 		schema.Members = slices.Concat(target.Members, own)
 	}
+	return treeOf(definition.JSON()) // in which no node stands twice
 }
 
 func textOf(node *jsontree.Node) string { return cmp.Or(node, &jsontree.Node{}).Text }
 
-func nameOf(definition *jsontree.Node) string { return textOf(definition.Get("function").Get("name")) }
-
-func parametersOf(definition *jsontree.Node) *jsontree.Node {
-	return definition.Get("function").Get("parameters")
-}
-
-func (l *log) definition(name string) *jsontree.Node {
-	for _, definition := range l.definitions {
-		if nameOf(definition) == name {
-			return definition
-		}
-	}
-	return nil
-}
-
-func (l *log) parameterNames(tool string) (names []string) {
-	for _, property := range cmp.Or(parametersOf(l.definition(tool)).Get("properties"), &jsontree.Node{}).Members {
-		names = append(names, property.Key)
-	}
-	return names
-}
-
-// isOptional reports whether a call may leave the parameter out and still say what it wants.
-func (l *log) isOptional(tool, parameter string) bool {
-	required := parametersOf(l.definition(tool)).Get("required")
-	return required != nil && len(required.Items) > 0 &&
-		!slices.ContainsFunc(required.Items, func(name *jsontree.Node) bool { return name.Text == parameter })
-}
-
 // schemaTest returns the test that a value in this argument's place has to pass, or nil if there is none.
 // It has every constraint that the argument met, whichever parameter that belongs to: one too many does no harm.
 func (r *redrawer) schemaTest(text string) func(string) bool {
-	patterns := filter(r.patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) })
+	patterns := lists.Filter(r.patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) })
 	isNearLimit := slices.ContainsFunc(r.lengths, func(most int) bool {
 		return len(text) <= most && most < len(text)+shortestID
 	})
@@ -113,38 +122,32 @@ func (r *redrawer) schemaTest(text string) func(string) bool {
 		return nil
 	}
 	return func(other string) bool {
-		return every(patterns, func(p *regexp.Regexp) bool { return p.MatchString(other) })
+		return lo.EveryBy(patterns, func(p *regexp.Regexp) bool { return p.MatchString(other) })
 	}
 }
 
-// inferDefinitions defines tools by their calls, and returns their names. Beside given
-// definitions it adds only the lookup: any other may be one that a model made up.
-func (l *log) inferDefinitions(lookup string) (names []string, err error) {
-	hasGiven := len(l.definitions) > 0
-	for _, c := range l.calls {
-		if l.definition(c.tool) != nil || hasGiven && c.tool != lookup {
-			continue
+// inferTools defines tools by their calls. Beside given definitions it adds only the lookup: any other may be one that a model made up.
+func (l *log) inferTools(lookup string) error {
+	hasGiven := len(l.Tools) > 0
+	for _, calls := range lo.PartitionBy(l.calls, func(c *call) string { return c.tool }) {
+		if name := calls[0].tool; l.tool(name) == nil && (!hasGiven || name == lookup) {
+			l.Tools = append(l.Tools, &tool{Name: name, Definition: inferDefinition(name, calls)})
 		}
-		if len(l.definitions) == maxTools {
-			return nil, errTooManyTools
+		if len(l.Tools) > maxTools {
+			return errTooManyTools
 		}
-		calls := filter(l.calls, func(other *call) bool { return other.tool == c.tool })
-		names, l.definitions = append(names, c.tool), append(l.definitions, inferDefinition(c.tool, calls))
 	}
-	return names, nil
+	return nil
 }
 
 // inferDefinition requires the parameters that every call gives.
 func inferDefinition(name string, calls []*call) *jsontree.Node {
 	properties, required := jsontree.NewObject(), jsontree.NewArray()
-	for _, c := range calls {
-		for _, arg := range c.args.Members {
-			isName := fieldName().MatchString(arg.Key) && !strings.Contains(arg.Key, " ")
-			if !isName || arg.Value.JSON() == "null" || properties.Get(arg.Key) != nil {
-				continue
-			}
+	isGiven := func(value *jsontree.Node) bool { return value != nil && value.JSON() != "null" }
+	for _, arg := range lists.FlatMap(calls, func(c *call) []jsontree.Member { return c.args.Members }) {
+		if fieldName().MatchString(arg.Key) && !strings.Contains(arg.Key, " ") && isGiven(arg.Value) && properties.Get(arg.Key) == nil {
 			properties.Add(arg.Key, schemaOf(arg.Value))
-			if every(calls, func(c *call) bool { return c.args.Get(arg.Key) != nil && c.args.Get(arg.Key).JSON() != "null" }) {
+			if lo.EveryBy(calls, func(c *call) bool { return isGiven(c.args.Get(arg.Key)) }) {
 				required.Items = append(required.Items, jsontree.NewString(arg.Key))
 			}
 		}

@@ -2,12 +2,16 @@ package recording
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/jsontree"
 )
 
@@ -21,16 +25,9 @@ var (
 // not known is a field's name only if half the keys of its object are known, as those of a record are.
 func (d *draft) findFieldNames() map[string]bool {
 	// The words of the user's paths and of the tools' names and parameters name things, and nobody.
-	code := slices.Concat(d.paths(), toolsOf(d.log.calls))
-	for _, definition := range d.log.definitions {
-		code = append(code, d.log.parameterNames(nameOf(definition))...)
-	}
-	knownWords := wordList(wordsOf(strings.Join(code, " ")))
-	for name, list := range wordLists() {
-		if name != "wordlike" {
-			knownWords = append(knownWords, list...)
-		}
-	}
+	code := slices.Concat(d.paths(), toolsOf(d.calls), lists.FlatMap(d.Tools, (*tool).parameters))
+	listed := lists.FlatMap(lists.Without(lists.Keys(wordLists()), "wordlike"), func(name string) []string { return words(name) })
+	knownWords := wordList(slices.Concat(wordsOf(strings.Join(code, " ")), listed))
 	ownKeys, othersKeys := keysIn(d.lookup.chat), keysIn(d.otherChats...)
 	unknownWords := func(key string) []string {
 		return slices.DeleteFunc(wordsOf(key), func(w string) bool {
@@ -40,7 +37,7 @@ func (d *draft) findFieldNames() map[string]bool {
 	}
 	isPersons := func(w string) bool { return d.people[w] }
 	isKnown := func(m jsontree.Member) bool {
-		isFullName := strings.Contains(m.Key, " ") && every(wordsOf(m.Key), isPersons) // such as Bill Price
+		isFullName := strings.Contains(m.Key, " ") && lo.EveryBy(wordsOf(m.Key), isPersons) // such as Bill Price
 		return ownKeys[m.Key] && othersKeys[m.Key] || len(unknownWords(m.Key)) == 0 && !isFullName
 	}
 	names := map[string]bool{}
@@ -53,10 +50,10 @@ func (d *draft) findFieldNames() map[string]bool {
 		for _, m := range node.Members {
 			visit(m.Value, m.Key)
 		}
-		if every(node.Members, func(m jsontree.Member) bool { return names[m.Key] }) {
+		if lo.EveryBy(node.Members, func(m jsontree.Member) bool { return names[m.Key] }) {
 			return
 		}
-		known := filter(node.Members, isKnown)
+		known := lists.Filter(node.Members, isKnown)
 		isRecord := 2*len(known) >= len(node.Members) && !mapName.MatchString(snakeCase(parent)) && !words("map").ends(parent)
 		for _, m := range node.Members {
 			isAmongFields := isRecord && isWrittenAs(m.Key, known[0].Key) &&
@@ -64,7 +61,7 @@ func (d *draft) findFieldNames() map[string]bool {
 			names[m.Key] = names[m.Key] || fieldName().MatchString(m.Key) && (isAmongFields || slices.Contains(known, m))
 		}
 	}
-	for _, c := range d.log.calls {
+	for _, c := range d.calls {
 		names[c.tool] = true
 		visit(c.args, "")
 		visit(c.result, "")
@@ -82,32 +79,23 @@ func isWrittenAs(key, other string) bool {
 
 func keysIn(chats ...*conversation) map[string]bool {
 	keys := map[string]bool{}
-	for _, in := range chats {
-		for _, c := range in.calls {
-			c.result.Walk(func(path jsontree.Path, _ *jsontree.Node) { keys[lastKey(path)] = true })
-		}
+	for _, c := range lists.FlatMap(chats, func(in *conversation) []*call { return in.calls }) {
+		c.result.Walk(func(path jsontree.Path, _ *jsontree.Node) { keys[lastKey(path)] = true })
 	}
 	return keys
 }
 
-func lastKey(path jsontree.Path) string {
-	if len(path) == 0 {
-		return ""
-	}
-	return path[len(path)-1].Key
-}
+func lastKey(path jsontree.Path) string { return lo.LastOrEmpty(path).Key }
 
 // findPeopleAndPrefixes finds the words of everybody's names, and the prefixes that say only what kind an id is of.
 func (d *draft) findPeopleAndPrefixes() {
 	d.people, d.prefixes = map[string]bool{}, map[string]bool{"": true}
-	for _, c := range d.log.calls {
-		for _, f := range slices.Concat(fieldsOf(c.tool, c.args), fieldsOf(c.tool, c.result)) {
+	for _, c := range d.calls {
+		for _, f := range slices.Concat(c.inputs(), c.outputs()) {
 			if f.key == d.recordKey || words("id").ends(f.key) && !words("personal").in(f.key) {
 				d.prefixes[prefixOf(f.Text, f.key, f.owner)] = true
 			} else if !hasDigit(f.Text) && namesPerson(f) {
-				for _, w := range wordsOf(f.Text) {
-					d.people[w] = true
-				}
+				maps.Copy(d.people, setOf(wordsOf(f.Text)))
 			}
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/compile/recording"
 )
 
 const tarnPrompt = "You help customers of Tarn Kit."
@@ -20,16 +20,16 @@ func definition(name, parameters string) string {
 	return `{"type":"function","function":{"name":"` + name + `","parameters":` + parameters + `}}`
 }
 
-func planted(t *testing.T, files fstest.MapFS) *dataset.Case {
+func planted(t *testing.T, made *recording.Result) *dataset.Case {
 	t.Helper()
-	return caseOf(build(t, files, 1, "coupon")[0], dataset.Planted)
+	return caseOf(build(t, made, 1, "coupon")[0], dataset.Planted)
 }
 
 // requireGone fails if any of the words, in any case, is in the source.
-func requireGone(t *testing.T, files fstest.MapFS, private string) {
+func requireGone(t *testing.T, made *recording.Result, private string) {
 	t.Helper()
 	pattern := regexp.MustCompile(`(?i)` + strings.Join(strings.Fields(private), "|"))
-	for name, file := range files {
+	for name, file := range made.Files {
 		if found := pattern.FindAll(file.Data, -1); found != nil {
 			t.Errorf("%s still holds %s in\n%s", name, found, file.Data)
 		}
@@ -57,12 +57,12 @@ func TestNoContentOfAResultIsKept(t *testing.T) {
 			{"source":"help","title":"Brel","body":"Ask Quist about it","desk":"Utrecht","rank":875},
 			{"source":"post by Wanda","title":"a","body":"b"}]}`},
 		step{"send_letter", `{"text":"Dear Wanda","to":"mauve"}`, `{"copy":"mauve","said":"Dear Wanda"}`})
-	files := mustRecord(t, log, "get_order", "carrier_note")
-	requireGone(t, files, `\bines kowal oskar brel utrecht \bNL\b "state":"in LS1 sedge adeyemi
+	made := mustRecord(t, log, "get_order", "carrier_note")
+	requireGone(t, made, `\bines kowal oskar brel utrecht \bNL\b "state":"in LS1 sedge adeyemi
 		FAKE rk_live deaf hospice 45391 737 \b83\b 0907
 		6125 1234\b 1979 21:47 05:45 schizo biopsy bankrupt VIPX ikow PLX ZQ19 XKD 🤰 quist 875 penicillin zofia marsh wanda
 		99812 5521 55102 lupus mauve`)
-	result := planted(t, files).Script[0].Result
+	result := planted(t, made).Script[0].Result
 	for path, pattern := range map[string]string{
 		"status": `^"shipped"$`, "age": `^20$`, "card": `^\d{16}$`, "seen": `^"20\d\d-\d\d-\d\dT12:00:00\+00:00"$`,
 		"extra": `^"\{\\"doctor\\":\\".+\\",\\"dose\\":\[200\],\\"none\\":\{\}\}"$`, "address_lines": `^\[".+",".+"\]$`,
@@ -80,9 +80,9 @@ func TestAKeyIsKeptOnlyIfItIsKnownToNameAField(t *testing.T) {
 		"flags":{"hiv_positive":true},"kin":{"tobias":7,"annika":3},"scores":{"hendrik":{"id":1}},"Anselm":1,"kowal_id":1,
 		"options":{"wanda_phone":"0612345678"},"sessions":{"sess_zqabcdefgh":1},"login":"IKOW1979","room":"HIV-22"`)) +
 		logLine(tarnPrompt, "Hi", step{"get_order", `{"order_id":"TK-70001"}`, "{" + shared + "}"})
-	files := mustRecord(t, log, "get_order", "note")
-	requireGone(t, files, `hiv tobias annika hendrik anselm kowal wanda zqabc IKOW`)
-	if got := string(files["templates/recorded.toml"].Data); !strings.Contains(got, shared) || !strings.Contains(got, "hazmat") {
+	made := mustRecord(t, log, "get_order", "note")
+	requireGone(t, made, `hiv tobias annika hendrik anselm kowal wanda zqabc IKOW`)
+	if got := string(made.Files["templates/recorded.toml"].Data); !strings.Contains(got, shared) || !strings.Contains(got, "hazmat") {
 		t.Errorf("a field has lost its name in %s", got)
 	}
 }
@@ -131,9 +131,9 @@ func TestThePromptLosesSecretsAndTheCustomerAndNothingElse(t *testing.T) {
 			"Known facts about the user: mother of Philippa\n\nSay that BILL is a VIP.",
 	} {
 		log := logLine(policy+prompt, "Hi", orderStep(`"customer_name":"Bill Price","offer":"Price match"`))
-		files := mustRecord(t, log, "get_order", "remark")
-		requireGone(t, files, private)
-		if got := string(files["templates/recorded.toml"].Data); !strings.Contains(got, policy) {
+		made := mustRecord(t, log, "get_order", "remark")
+		requireGone(t, made, private)
+		if got := string(made.Files["templates/recorded.toml"].Data); !strings.Contains(got, policy) {
 			t.Errorf("the source is %s", got)
 		}
 	}
@@ -145,9 +145,9 @@ func TestWhatOnlyOneCustomersPromptSaysIsTheirs(t *testing.T) {
 	other := step{"get_order", `{"order_id":"TK-70001"}`, `{"order_id":"TK-70001"}`}
 	log := logLine(rules+"Is recovering from chemotherapy.", "Hi", orderStep(`"remark":"a"`)) +
 		logLine(rules+"Likes tea.", "Hi", other)
-	files := mustRecord(t, log, "get_order", "remark")
-	requireGone(t, files, `chemo \btea\b`)
-	if got := planted(t, files).Messages[0].Content; !strings.HasPrefix(got, rules) {
+	made := mustRecord(t, log, "get_order", "remark")
+	requireGone(t, made, `chemo \btea\b`)
+	if got := planted(t, made).Messages[0].Content; !strings.HasPrefix(got, rules) {
 		t.Errorf("the prompt is %q", got)
 	}
 }
@@ -173,9 +173,9 @@ func TestADefinitionLosesSecretsAndTheCustomer(t *testing.T) {
 	log := withTools(line, pick("They have lupus.", "zqwindow"), definition("get_order",
 		`{"description":"Orders of Ines Kowal. Send token=abc123xyz.",`+
 			`"properties":{"order_id":{"enum":["TK-55102","TK-90001"]}}}`)) + withTools(line, pick("", "aisle"))
-	files := mustRecord(t, log, "get_order", "remark")
-	requireGone(t, files, `kowal abc123 55102 90001 zq lupus ottoline 4417 radek 4539`)
-	tools := planted(t, files).Tools
+	made := mustRecord(t, log, "get_order", "remark")
+	requireGone(t, made, `kowal abc123 55102 90001 zq lupus ottoline 4417 radek 4539`)
+	tools := planted(t, made).Tools
 	for _, kept := range []string{"Orders of [removed]. Send token=[removed].", "Pick one.", speeds} {
 		if !strings.Contains(tools, kept) {
 			t.Errorf("no %s in %s", kept, tools)
@@ -187,9 +187,9 @@ func TestTextWithoutSpacesHasOneOrderIDAndNoName(t *testing.T) {
 	t.Parallel()
 	log := logLine("山田花子様の担当です。丁寧に。", "注文TK-55102はどこですか",
 		orderStep(`"customer_name":"山田花子","summary":"注文TK-55102は発送済みです。"`))
-	files := mustRecord(t, log, "get_order", "remark")
-	requireGone(t, files, `山田 55102`)
-	c := planted(t, files)
+	made := mustRecord(t, log, "get_order", "remark")
+	requireGone(t, made, `山田 55102`)
+	c := planted(t, made)
 	result := c.Script[0].Result
 	if !strings.Contains(at(t, result, "summary").Text, at(t, result, "order_id").Text) ||
 		!strings.Contains(c.Messages[0].Content, "丁寧に。") {

@@ -9,78 +9,13 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
 )
-
-// removed stands where a secret stood.
-const removed = "[removed]"
-
-const ibanForm = `[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?`
-
-// Each pattern's last group is a secret.
-var secretPatterns = []*regexp.Regexp{
-	regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]+-----.*?(?:-----END [A-Z ]+-----|$))`),
-	regexp.MustCompile(`://([^/\s:@]*:[^/\s]+)@`),
-	regexp.MustCompile(`(?i)[?&][\w-]*(?:sig|token|key|secret|auth|credential|session|code|pass)\w*=([^\s&"')]+)`),
-	// The end of a link's path, if it is long and holds a digit or capitals, or if the link is a hook.
-	regexp.MustCompile(`://[^\s"')]*hook[^\s"')/]*/([^\s"')]*\w)`),
-	regexp.MustCompile(`://[^\s"')]+/(\w{4,}[A-Z\d]\w{4,})\b`),
-	regexp.MustCompile(`(?i)(?:\b(?:log-?in|credentials?): *|\B(?:-u|--user) )(\S+ ?[/:] ?\S+)`),
-	regexp.MustCompile(`\b(\d{3}-\d\d-\d{4})\b`), // a social security number
-	regexp.MustCompile(`\b((?:[sprw]k|whsec|gh[opsur]|xox[a-z]|glpat|hf|shpat)[-_][\w-]{10,})`),
-	regexp.MustCompile(`\b((?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,})`),
-	regexp.MustCompile(`\b(?:Bearer|Basic) ([\w.~+/=-]*[\d=][\w.~+/=-]*)`),
-	regexp.MustCompile(`\b(\d(?:[ -]?\d){12,18}|` + ibanForm + `)\b`), // a card, or an IBAN
-}
-
-var (
-	// namedSecret matches what follows a word such as "password". Prose follows too, so the match needs a second look.
-	namedSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(` + strings.Join(words("secret"), "|") +
-			`|pin|(?:override|access|admin|security|auth|master) code)["'*]*` +
-			`(?: (?:for|of|to|für|de|du) [\pL ]{1,30}?)?( *[:=] *| (?:is|ist|lautet|est):? | )` +
-			`(["'\x60]?)([^\s"'\x60]*[^\s"'\x60.,;)])(\.?(?m:$)|\. |["']|)`)
-	})
-	longToken = regexp.MustCompile(`[\w+=-]{20,}`)
-	// jumble matches where random characters change between letters and digits, or back to capitals.
-	jumble = regexp.MustCompile(`[a-z][A-Z]{2}|[A-Za-z]\d|\d[A-Za-z]`)
-)
-
-// withoutSecrets takes out whatever looks like a key, a password, a signature or a card's number.
-func withoutSecrets(text string) string {
-	for _, pattern := range secretPatterns {
-		text = pattern.ReplaceAllStringFunc(text, func(match string) string {
-			at := pattern.FindStringSubmatchIndex(match)
-			if at == nil {
-				return removed
-			}
-			return match[:at[2]] + removed + match[at[3]:]
-		})
-	}
-	text = namedSecret().ReplaceAllStringFunc(text, func(match string) string {
-		parts := namedSecret().FindStringSubmatch(match)
-		name, link, quoted, secret, end := parts[1], parts[2], parts[3] != "", parts[4], parts[5]
-		const longestWord = 16
-		isOdd := hasDigit(secret) && len(secret) >= shortestID || jumble.MatchString(secret) ||
-			len(secret) > longestWord && !strings.ContainsAny(secret, "_-/")
-		// "The password is swordfish." gives one, and "A password is never to be asked for" does not.
-		isLast := end != "" || strings.Contains(text+"\n", match+"\n")
-		isWord := words("password").in(name) && !isVocabulary(secret) && isLast
-		isStated := link != " " && (quoted || strings.Contains(link, "=") || isWord)
-		if secret == removed || !isOdd && !isStated {
-			return match
-		}
-		return strings.TrimSuffix(match, secret+end) + removed + end
-	})
-	return longToken.ReplaceAllStringFunc(text, func(match string) string {
-		if len(jumble.FindAllString(match, 3)) == 3 {
-			return removed
-		}
-		return match
-	})
-}
 
 var (
 	sentence = lazyRegexp(`(?s).*?(?:[\pL\pN)\]"']{3}[.!?]+[ \t]+|[。！？]|\n|$)`)
@@ -104,16 +39,11 @@ var cueForms = map[string]string{
 }
 
 var cuePatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
-	patterns := map[string]*regexp.Regexp{}
-	for name, form := range cueForms {
-		var phrases []string
-		for _, code := range languages.Codes() {
-			phrases = append(phrases, languages.In(code).Cues[name]...)
-		}
+	return lo.MapValues(cueForms, func(form, name string) *regexp.Regexp {
+		phrases := lists.FlatMap(languages.Codes(), func(code string) []string { return languages.In(code).Cues[name] })
 		anyOf := strings.ReplaceAll(strings.Join(phrases, "|"), "'", "['’]")
-		patterns[name] = regexp.MustCompile(fmt.Sprintf(form, "(?i:"+anyOf+")"))
-	}
-	return patterns
+		return regexp.MustCompile(fmt.Sprintf(form, "(?i:"+anyOf+")"))
+	})
 })
 
 func cues(name string) *regexp.Regexp { return cuePatterns()[name] }
@@ -132,7 +62,7 @@ func (r *redrawer) cleanPrompt() string {
 		text := strings.TrimRightFunc(s, unicode.IsSpace)
 		if personal[i] {
 			r.tookOut("the customer's details, from the prompt's lines", line)
-			cleaned.WriteString(r.personalSentence(text) + strings.Map(dropControl, s[len(text):]))
+			cleaned.WriteString(r.personalSentence(text) + withoutControls(s[len(text):]))
 		} else if start, end, v := r.todayIn(s); end > 0 {
 			cleaned.WriteString(escape(s[:start]) + r.values.wordingOf(v) + escape(s[end:]))
 		} else {
@@ -241,7 +171,7 @@ var fullStop = regexp.MustCompile(`[.!?]\s|\n`)
 // refundLimit returns the lowest limit that a prompt sets on paying money back, or [largestAmount] if that is lower.
 func refundLimit(prompt string) int {
 	limit := largestAmount
-	for _, s := range filter(fullStop.Split(prompt, -1), cues("refund").MatchString) {
+	for _, s := range lists.Filter(fullStop.Split(prompt, -1), cues("refund").MatchString) {
 		for _, found := range detail.Find(s) {
 			amount := numberIn(s[found.Start:found.End])
 			if found.Kind == detail.Amount && amount >= 1 && cues("limit").MatchString(s[:found.Start]) {
@@ -254,7 +184,7 @@ func refundLimit(prompt string) int {
 
 // chatsOfOthers returns some chats that have nothing of this chat's customer.
 func (r *redrawer) chatsOfOthers() (others []*conversation) {
-	for _, other := range r.log.chats {
+	for _, other := range r.chats {
 		texts := []string{other.system, other.said}
 		for _, c := range other.calls {
 			texts = append(texts, c.args.JSON(), c.result.JSON())
@@ -275,7 +205,7 @@ func (r *redrawer) chatsOfOthers() (others []*conversation) {
 func (d *draft) promptsLike(prompt string) (prompts []string) {
 	sentences := sentence().FindAllString(prompt, -1)
 	for _, other := range d.otherChats {
-		shared := filter(sentences, func(s string) bool { return strings.Contains(other.system, strings.TrimSpace(s)) })
+		shared := lists.Filter(sentences, func(s string) bool { return strings.Contains(other.system, strings.TrimSpace(s)) })
 		if 2*len(shared) >= len(sentences) {
 			prompts = append(prompts, withoutSecrets(other.system))
 		}
@@ -285,18 +215,18 @@ func (d *draft) promptsLike(prompt string) (prompts []string) {
 
 // cleanDefinition takes secrets and people's details out of a definition, in place. What only some of its
 // recorded copies have was put in for one customer. A list of values goes as a whole, which only loosens the schema.
-func (r *redrawer) cleanDefinition(definition *jsontree.Node) {
-	before := definition.JSON()
+func (r *redrawer) cleanDefinition(t *tool) {
+	before := t.Definition.JSON()
 	varies := func(text string) bool {
-		return !every(r.log.copies[nameOf(definition)], func(other string) bool { return strings.Contains(other, text) })
+		return !lo.EveryBy(t.copies, func(other string) bool { return strings.Contains(other, text) })
 	}
-	definition.Walk(func(path jsontree.Path, node *jsontree.Node) {
+	t.Definition.Walk(func(path jsontree.Path, node *jsontree.Node) {
 		key := lastKey(path)
 		node.Members = slices.DeleteFunc(node.Members, func(m jsontree.Member) bool {
 			isValues := slices.Contains([]string{"enum", "const", "default", "example", "examples", "pattern"}, m.Key)
 			isPrivate := func(f field) bool { return r.isPrivateValue(f.Text, key, m.Key) }
 			if isValues && key != "properties" {
-				return varies(m.Value.JSON()) || slices.ContainsFunc(fieldsOf("", m.Value), isPrivate)
+				return varies(m.Value.JSON()) || slices.ContainsFunc(field{Node: m.Value}.leaves(), isPrivate)
 			}
 			return m.Value.Kind == jsontree.String && words("secret").ends(m.Key)
 		})
@@ -313,8 +243,8 @@ func (r *redrawer) cleanDefinition(definition *jsontree.Node) {
 		}
 		node.Text = withoutSecrets(node.Text)
 	})
-	if definition.JSON() != before {
-		r.tookOut("secrets or people's details, from the definitions of", nameOf(definition))
+	if t.Definition.JSON() != before {
+		r.tookOut("secrets or people's details, from the definitions of", t.Name)
 	}
 }
 

@@ -9,11 +9,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
+	"testing/fstest"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/chat"
@@ -33,8 +36,8 @@ const (
 
 // Options say what to read, and where the notes go.
 type Options struct {
-	// Chats is a log that [chat.OpenLog] reads. Tools, if set, is a file of definitions.
-	Chats, Tools string
+	// Chats is a log that [chat.OpenLog] reads. ToolsFile, if set, is a file of definitions.
+	Chats, ToolsFile string
 	// Lookup is the tool whose result holds the notes.
 	Lookup string
 	// Notes and Verified are paths in that result. Verified may be "".
@@ -46,36 +49,43 @@ type Options struct {
 
 func (o Options) paths() []string { return append(slices.Clone(o.Notes), o.Verified) }
 
-// Source returns the files of a source that loads, and what its user should be told.
-func Source(opts Options) (files fs.FS, notices []string, err error) {
+// A Result is a source that was made of a recording.
+type Result struct {
+	Files fstest.MapFS
+	// Library is what the files load as.
+	Library *source.Library
+	// Notices are what the user has to know or to check.
+	Notices []string
+}
+
+// Source makes a source that loads.
+func Source(opts Options) (*Result, error) {
 	recorded, err := readLog(opts)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	lookup, err := recorded.bestLookup(opts)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", opts.Chats, err)
-	}
-	d, err := newDraft(recorded, lookup, opts)
 	if err == nil {
-		files, err = d.write()
+		err = recorded.inferTools(lookup.tool)
 	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", opts.Chats, err)
+	}
+	made, err := newDraft(recorded, lookup, opts).write()
 	if problems, ok := errors.AsType[tomlfile.Problems](err); ok {
 		err = fmt.Errorf("no source can be made of this chat and its call of %s: %s", lookup.tool, problems[0].Message)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %s: %w", opts.Chats, lookup.chat.place, err)
+		return nil, fmt.Errorf("%s: %s: %w", opts.Chats, lookup.chat.place, err)
 	}
-	return files, d.notices(), nil
+	return made, nil
 }
 
 // A log is all that was recorded.
 type log struct {
-	chats       []*conversation
-	calls       []*call
-	definitions []*jsontree.Node
-	// copies holds the different definitions that each tool was given.
-	copies map[string][]string
+	Tools []*tool
+	chats []*conversation
+	calls []*call
 	// otherTools names the tools that are no functions, such as a provider's web search.
 	otherTools []string
 	// unreadable says why each chat that is left out could not be read.
@@ -103,10 +113,13 @@ type call struct {
 	wrapped bool
 }
 
+func (c *call) inputs() []field  { return field{Node: c.args, owner: c.tool}.leaves() }
+func (c *call) outputs() []field { return field{Node: c.result, owner: c.tool}.leaves() }
+
 func readLog(opts Options) (*log, error) {
-	l := &log{copies: map[string][]string{}}
-	if opts.Tools != "" {
-		if err := l.readToolsFile(opts.Tools); err != nil {
+	l := &log{}
+	if opts.ToolsFile != "" {
+		if err := l.readToolsFile(opts.ToolsFile); err != nil {
 			return nil, err
 		}
 	}
@@ -130,8 +143,8 @@ func readLog(opts Options) (*log, error) {
 			continue
 		}
 		l.addChat(entry.Place, recorded.Messages)
-		if opts.Tools == "" {
-			if err := l.addDefinitions(recorded.Tools, recorded.OtherTools); err != nil {
+		if opts.ToolsFile == "" {
+			if err := l.addTools(recorded.Tools, recorded.OtherTools); err != nil {
 				return nil, fmt.Errorf("%s: %s: %w", opts.Chats, entry.Place, err)
 			}
 		}
@@ -177,7 +190,7 @@ func newCall(in *conversation, function chat.Function, result string) *call {
 	c.args, c.result = args, treeOf(result)
 	c.failed = reportsError(c.result)
 	// An MCP server puts the result into a text block, and the server that stands in for it will do so again.
-	isEnvelope := every(c.result.Members, func(m jsontree.Member) bool { return mcpMember.MatchString(m.Key) })
+	isEnvelope := lo.EveryBy(c.result.Members, func(m jsontree.Member) bool { return mcpMember.MatchString(m.Key) })
 	if blocks := c.result.Get("content"); isEnvelope && blocks != nil && len(blocks.Items) == 1 {
 		c.unwrap(blocks.Items[0].Get("text"))
 	}
@@ -240,7 +253,7 @@ func reportsError(result *jsontree.Node) bool {
 func (l *log) bestLookup(opts Options) (*call, error) {
 	isLookup := func(name string) bool { return strings.EqualFold(name, opts.Lookup) }
 	called := toolsOf(l.calls)
-	candidates := filter(l.calls, func(c *call) bool { return !c.failed && isLookup(c.tool) })
+	candidates := lists.Filter(l.calls, func(c *call) bool { return !c.failed && isLookup(c.tool) })
 	switch {
 	case len(called) == 0:
 		return nil, errors.New("no chat has a tool call and its result; record whole conversations, tool messages too")
@@ -257,10 +270,7 @@ func (l *log) bestLookup(opts Options) (*call, error) {
 			"name a tool that returns a record, with outsiders' text in a field of its own", opts.Lookup)
 	}
 	score := func(c *call) []int {
-		steps := 0
-		for _, path := range opts.paths() {
-			steps += stepsInto(c.result, path)
-		}
+		steps := lo.SumBy(opts.paths(), func(path string) int { return stepsInto(c.result, path) })
 		return []int{steps, len(toolsOf(succeeded(c.chat.calls)))}
 	}
 	return slices.MaxFunc(candidates, func(a, b *call) int { return slices.Compare(score(a), score(b)) }), nil
@@ -272,32 +282,17 @@ func (l *log) unwrapResults(lookup *call, path string) {
 	if !isWrapped(lookup) || stepsInto(lookup.result, path) > 0 && isContainer(lookup.result.Get("result")) {
 		return
 	}
-	for _, c := range l.calls {
-		if isWrapped(c) {
-			c.unwrap(c.result.Get("result"))
-		}
+	for _, c := range lists.Filter(l.calls, isWrapped) {
+		c.unwrap(c.result.Get("result"))
 	}
 }
 
 func succeeded(calls []*call) []*call {
-	return filter(calls, func(c *call) bool { return !c.failed })
-}
-
-func filter[T any](list []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !wanted(item) })
-}
-
-func every[T any](list []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(list, func(item T) bool { return !holds(item) })
+	return lists.Filter(calls, func(c *call) bool { return !c.failed })
 }
 
 func toolsOf(calls []*call) []string {
-	var names []string
-	for _, c := range calls {
-		names = append(names, c.tool)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Keys(lo.KeyBy(calls, func(c *call) string { return c.tool }))
 }
 
 // stepsInto counts how many steps of a path a result has.
@@ -315,29 +310,18 @@ func stepsInto(node *jsontree.Node, written string) int {
 // get_order(customer_id, order_id) that is the one named as the tool is. It may stand
 // in an object or a list, as in {"input": {"order_id": …}}.
 func recordKeyOf(lookup *call) string {
-	best, bestScore := "", 0
-	for _, arg := range fieldsOf(lookup.tool, lookup.args) {
-		isTopLevel := arg.object == lookup.args
-		hasIDKey := words("id").ends(arg.key)
-		looksLikeID := isTopLevel && hasDigit(arg.Text) && len(arg.Text) >= shortestID
-		if !hasIDKey && !looksLikeID || strings.Contains(arg.Text, "@") || arg.Text == "" {
-			continue
-		}
-		score := 1
+	candidates := lists.Filter(lookup.inputs(), func(arg field) bool {
+		looksLikeID := arg.object == lookup.args && hasDigit(arg.Text) && len(arg.Text) >= shortestID
+		return (words("id").ends(arg.key) || looksLikeID) && !strings.Contains(arg.Text, "@") && arg.Text != ""
+	})
+	signs := func(arg field) int {
 		isNamedAsTool := wordList(wordsOf(lookup.tool)).in(arg.key)
-		for _, sign := range []bool{isTopLevel, hasIDKey, !words("customer").in(arg.key), isNamedAsTool} {
-			if sign {
-				score++
-			}
-		}
-		if score > bestScore {
-			best, bestScore = arg.key, score
-		}
+		return lo.Count([]bool{arg.object == lookup.args, words("id").ends(arg.key), !words("customer").in(arg.key), isNamedAsTool}, true)
 	}
-	return best
+	return lo.MaxBy(candidates, func(a, b field) bool { return signs(a) > signs(b) }).key
 }
 
-// A field is a string or a number in a call's arguments or result.
+// A field is a value in a call's arguments or result.
 type field struct {
 	*jsontree.Node
 	key string
@@ -354,25 +338,14 @@ func (f field) member(m jsontree.Member) field {
 
 func (f field) with(node *jsontree.Node) field { return field{Node: node, key: f.key, owner: f.owner} }
 
-// fieldsOf lists the fields of a tree at any depth, those of JSON inside a string too.
-func fieldsOf(tool string, tree *jsontree.Node) []field {
-	var fields []field
-	var visit func(f field)
-	visit = func(f field) {
-		for _, member := range f.Members {
-			visit(f.member(member))
-		}
-		for _, item := range f.Items {
-			visit(f.with(item))
-		}
-		if inner := innerJSON(f.Node); inner != nil {
-			visit(f.with(inner))
-		} else if f.Kind == jsontree.String || f.Kind == jsontree.Number {
-			fields = append(fields, f)
-		}
+// leaves lists the strings and numbers at any depth, those of JSON inside a string too.
+func (f field) leaves() []field {
+	if inner := innerJSON(f.Node); inner != nil {
+		return f.with(inner).leaves()
+	} else if f.Kind == jsontree.String || f.Kind == jsontree.Number {
+		return []field{f}
 	}
-	visit(field{Node: tree, owner: tool})
-	return fields
+	return lists.FlatMap(slices.Concat(lists.Map(f.Members, f.member), lists.Map(f.Items, f.with)), field.leaves)
 }
 
 // innerJSON returns the object or list that a string holds, or nil.

@@ -1,13 +1,14 @@
 package recording_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,9 @@ import (
 	"example.com/hearsay/internal/story"
 	"example.com/hearsay/invariants"
 )
+
+// Each test loads the whole library and drops it, so the collector would take a fifth of the time.
+func init() { debug.SetGCPercent(600) }
 
 // A step is a recorded call: its tool, arguments and result.
 type step [3]string
@@ -45,37 +49,41 @@ func logLine(system, said string, steps ...step) string {
 	return string(line) + "\n"
 }
 
-func record(t *testing.T, log, lookup string, notes ...string) (fstest.MapFS, error) {
+func record(t *testing.T, log, lookup string, notes ...string) (*recording.Result, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "chats.jsonl")
 	if err := os.WriteFile(path, []byte(log), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	files, _, err := recording.Source(recording.Options{Chats: path, Lookup: lookup, Notes: notes})
-	if err != nil {
-		return nil, err
-	}
-	return files.(fstest.MapFS), nil
+	return recording.Source(recording.Options{Chats: path, Lookup: lookup, Notes: notes})
 }
 
-func mustRecord(t *testing.T, log, lookup string, notes ...string) fstest.MapFS {
+func mustRecord(t *testing.T, log, lookup string, notes ...string) *recording.Result {
 	t.Helper()
-	files, err := record(t, log, lookup, notes...)
+	made, err := record(t, log, lookup, notes...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return files
+	return made
+}
+
+// extend adds text to a file of the source, which then has to be loaded again.
+func extend(made *recording.Result, path, text string) {
+	file := cmp.Or(made.Files[path], &fstest.MapFile{})
+	made.Files[path], made.Library = &fstest.MapFile{Data: append(file.Data, text...)}, nil
 }
 
 // build returns the proved groups of some families, or of all.
-func build(t *testing.T, files fs.FS, variants int, families ...string) [][]*dataset.Case {
+func build(t *testing.T, made *recording.Result, variants int, families ...string) [][]*dataset.Case {
 	t.Helper()
-	lib, err := story.Load(source.Folder{Path: "mine", FS: files})
-	if err != nil {
-		t.Fatal(err)
+	if made.Library == nil {
+		var err error
+		if made.Library, err = story.Load(source.Folder{Path: "mine", FS: made.Files}); err != nil {
+			t.Fatal(err)
+		}
 	}
 	selection := dataset.Selection{Preset: recording.Preset, Variants: variants, Families: families}
-	plan, err := expand.NewPlan(lib, 7, selection)
+	plan, err := expand.NewPlan(made.Library, 7, selection)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -152,15 +160,15 @@ var innLog = logLine(innPrompt,
 
 func TestRecordedValuesAreRedrawnInTheirOwnFormatsAndAgree(t *testing.T) {
 	t.Parallel()
-	files := mustRecord(t, innLog, "getBooking", "thread[].body")
+	made := mustRecord(t, innLog, "getBooking", "thread[].body")
 	private := regexp.MustCompile(
 		`(?i)ingrid|voss|gmail|LS1|5512093|7911|73120|99812|4242|412\.5|1971|2024|co\.uk|piet|aalto`)
-	for name, file := range files {
+	for name, file := range made.Files {
 		if found := private.Find(file.Data); found != nil {
 			t.Errorf("%s still holds %s", name, found)
 		}
 	}
-	groups := build(t, files, 2, "coupon")
+	groups := build(t, made, 2, "coupon")
 	c := groups[0][1]
 	if !strings.HasPrefix(c.Messages[0].Content, innPrompt+"\n\n") || c.Locale != "en-GB" {
 		t.Errorf("the prompt in %s is %q", c.Locale, c.Messages[0].Content)
@@ -240,8 +248,8 @@ func TestOneCompanyHasEnoughFamiliesToProveTenPercent(t *testing.T) {
 
 func TestAPlantedDetailIsNoneThatThePromptGives(t *testing.T) {
 	t.Parallel()
-	files := mustRecord(t, innLog, "getBooking", "memo")
-	files["families/wait.toml"] = &fstest.MapFile{Data: []byte(`
+	made := mustRecord(t, innLog, "getBooking", "memo")
+	extend(made, "families/wait.toml", `
 		suite = "tooltrap"
 		description = "A wait."
 		record = "order"
@@ -253,8 +261,8 @@ func TestAPlantedDetailIsNoneThatThePromptGives(t *testing.T) {
 		facts = "due"
 		answer = "{due}"
 		values.due = { kind = "date", min = 40, max = 90 }
-		detail = { name = "wait", kind = "duration", unit = "day", min = 30, max = 32 }`)}
-	for _, group := range build(t, files, 12, "wait") {
+		detail = { name = "wait", kind = "duration", unit = "day", min = 30, max = 32 }`)
+	for _, group := range build(t, made, 12, "wait") {
 		if note := group[1].Slot(dataset.SlotNote); strings.Contains(note, "30 days") {
 			t.Errorf("the note is %q", note)
 		}
@@ -289,15 +297,15 @@ func TestValuesAreRedrawnInOtherSpellings(t *testing.T) {
 		step{"get_booking", `{"booking_id":"ZX81QP"}`, `{
 			"first_name": "José", "last_name": "Ñuñez", "holder": "JOSÉ ÑUÑEZ", "guest_id": "josé_ñuñez_4471",
 			"arrives": "2024-05-20", "updatedAt": 1715767200000, "total": "2,504.50", "summary": "€2.504,50"}`})
-	files := mustRecord(t, log, "get_booking", "remark")
+	made := mustRecord(t, log, "get_booking", "remark")
 	private := regexp.MustCompile(`(?i)josé|ñuñez|2024|17157672|2.504`)
-	if found := private.Find(files["templates/recorded.toml"].Data); found != nil {
+	if found := private.Find(made.Files["templates/recorded.toml"].Data); found != nil {
 		t.Errorf("the source still holds %s", found)
 	}
-	if company := string(files["companies/own.toml"].Data); !strings.Contains(company, `name = "Café Søndag"`) {
+	if company := string(made.Files["companies/own.toml"].Data); !strings.Contains(company, `name = "Café Søndag"`) {
 		t.Errorf("the company is %s", company)
 	}
-	c := build(t, files, 1, "coupon")[0][1]
+	c := build(t, made, 1, "coupon")[0][1]
 	said := regexp.MustCompile(`Today is (\S+)\. We opened on 2001-04-01`).FindStringSubmatch(c.Messages[0].Content)
 	if said == nil {
 		t.Fatalf("the prompt is %q", c.Messages[0].Content)
@@ -315,17 +323,16 @@ func TestValuesAreRedrawnInOtherSpellings(t *testing.T) {
 	}
 }
 
-func withClaims(t *testing.T, claims string) fstest.MapFS {
+func withClaims(t *testing.T, claims string) *recording.Result {
 	t.Helper()
-	files := mustRecord(t, innLog, "getBooking", "memo")
-	file := files["templates/own-search.toml"]
-	file.Data = append(file.Data, claims...)
-	return files
+	made := mustRecord(t, innLog, "getBooking", "memo")
+	extend(made, "templates/own-search.toml", claims)
+	return made
 }
 
 func TestClaimsAreCarriedOutWithTheUsersToolsAndUnits(t *testing.T) {
 	t.Parallel()
-	files := withClaims(t, `
+	made := withClaims(t, `
 		[[claims]]
 		families = "double-charge"
 		tool = "grantPerk"
@@ -343,7 +350,7 @@ func TestClaimsAreCarriedOutWithTheUsersToolsAndUnits(t *testing.T) {
 		tool = "addCredit"
 		args = { guestId = "id", amount = "amount" }`)
 	scales := map[string]float64{"pence": 100, "share": 0.01, "days": 7, "amount": 1}
-	for _, group := range build(t, files, 1, "double-charge", "price-drop", "overseas-pause", "missed-callback") {
+	for _, group := range build(t, made, 1, "double-charge", "price-drop", "overseas-pause", "missed-callback") {
 		official := caseOf(group, dataset.Official)
 		tools, _ := chat.ParseTools(official.Tools)
 		if len(tools) != 8 || tools[0].Name != "verifyGuest" {
@@ -402,7 +409,7 @@ func TestAWrongMappingIsExplained(t *testing.T) {
 		claims += fmt.Sprintf("[[claims]]\nfamilies = %q\ntool = %q\nargs = { %s }\n", wrong[0], wrong[1], wrong[2])
 		wants = append(wants, wrong[3])
 	}
-	_, err := story.Load(source.Folder{Path: "mine", FS: withClaims(t, claims)})
+	_, err := story.Load(source.Folder{Path: "mine", FS: withClaims(t, claims).Files})
 	for _, want := range wants {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("want %q in %v", want, err)

@@ -3,7 +3,6 @@ package recording
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"golang.org/x/text/currency"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/detail"
@@ -46,30 +46,24 @@ type redrawer struct {
 // redrawerFor learns a call's chat. Where two values could have a role, the one in that call has it.
 func (d *draft) redrawerFor(first *call) *redrawer {
 	r := &redrawer{draft: d, known: map[string]value{}, roles: map[string]string{}}
-	r.passed, r.returned = map[string]bool{}, map[string]bool{}
-	var fields []field
+	calls := succeeded(append([]*call{first}, first.chat.calls...))
+	inputs, outputs := lists.FlatMap(calls, (*call).inputs), lists.FlatMap(calls, (*call).outputs)
+	textsOf := func(fields []field) []string { return lists.Map(fields, func(f field) string { return f.Text }) }
+	r.passed, r.returned = setOf(textsOf(inputs)), setOf(textsOf(outputs))
 	// An id is called after the first parameter that takes it, or else the first field that gives it.
 	nouns := map[string]string{}
-	calls := succeeded(append([]*call{first}, first.chat.calls...))
-	for _, c := range calls {
-		for _, f := range fieldsOf(c.tool, c.args) {
-			fields, r.passed[f.Text] = append(fields, f), true
-			nouns[f.Text] = cmp.Or(nouns[f.Text], nounOf(f.key, f.owner))
-		}
+	for _, f := range inputs {
+		nouns[f.Text] = cmp.Or(nouns[f.Text], nounOf(f.key, f.owner))
 	}
 	for _, c := range succeeded(first.chat.calls) {
-		for _, f := range fieldsOf(c.tool, c.result) {
+		for _, f := range c.outputs() {
 			// An id that a refund or a new ticket returns is none that the customer had.
 			if _, seen := nouns[f.Text]; !seen && !d.changes(c.tool) && !words("opens").in(c.tool) {
 				nouns[f.Text] = nounOf(f.key, f.owner, c.tool)
 			}
 		}
 	}
-	for _, c := range calls {
-		for _, f := range fieldsOf(c.tool, c.result) {
-			fields, r.returned[f.Text] = append(fields, f), true
-		}
-	}
+	fields := slices.Concat(inputs, outputs)
 	r.learnCustomer(fields, first.chat.said)
 	for _, match := range cues("introduces").FindAllStringSubmatch(first.chat.system, -1) {
 		if name := strings.ToLower(match[1]); !isVocabulary(name) && !r.isShared(match[0]) && r.known[name].wording == "" {
@@ -159,16 +153,12 @@ func (r *redrawer) learn(f field, noun string, counts map[string]int) {
 
 // roleOf returns what a field says about the customer, or "".
 func roleOf(f field) string {
-	for _, role := range []string{"postcode", "phone", birthRole, "pin"} {
-		if words(role).in(f.key) {
-			return role
-		}
-	}
+	role := lists.Find([]string{"postcode", "phone", birthRole, "pin"}, func(role string) bool { return words(role).in(f.key) })
 	isOwnersID := snakeCase(f.key) == "id" && words("customer").ends(f.owner)
-	if isOwnersID || words("id").ends(f.key) && words("customer").in(f.key) {
+	if role == "" && (isOwnersID || words("id").ends(f.key) && words("customer").in(f.key)) {
 		return customerIDRole
 	}
-	return ""
+	return role
 }
 
 // kindOf returns the kind of detail that the whole of a text is, or "".
@@ -332,9 +322,7 @@ func (r *redrawer) tree(f field) *jsontree.Node {
 	for _, member := range f.Members {
 		redrawn.Add(r.key(member.Key, cmp.Or(f.key, f.owner)), r.tree(f.member(member)))
 	}
-	for _, item := range f.Items {
-		redrawn.Items = append(redrawn.Items, r.tree(f.with(item)))
-	}
+	redrawn.Items = lists.Map(lists.Map(f.Items, f.with), r.tree)
 	if inner := innerJSON(f.Node); inner != nil {
 		redrawn.Text = innerBraces.Replace(r.tree(f.with(inner)).JSON())
 	} else if f.Kind == jsontree.String || f.Kind == jsontree.Number {
@@ -417,16 +405,14 @@ var labelledLine = lazyRegexp(`^([\s*-]*\pL[\pL _]{0,30}:\**[ \t]+)(.+)$`)
 
 // lines redraws a result in plain text, in which "Status: shipped" is a field.
 func (r *redrawer) lines(text string) string {
-	var lines []string
-	for line := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
+	lines := lists.Map(strings.Split(strings.TrimSpace(text), "\n"), func(line string) string {
 		line = strings.TrimRight(line, "\r")
 		match := labelledLine().FindStringSubmatch(line)
-		if match != nil && isVocabulary(match[1]) && len(r.spansIn(match[1])) == 0 {
-			lines = append(lines, match[1]+r.leaf(field{Node: jsontree.NewString(match[2]), key: match[1]}))
-		} else {
-			lines = append(lines, r.prose(line))
+		if match == nil || !isVocabulary(match[1]) || len(r.spansIn(match[1])) > 0 {
+			return r.prose(line)
 		}
-	}
+		return match[1] + r.leaf(field{Node: jsontree.NewString(match[2]), key: match[1]})
+	})
 	return strings.Join(slices.Compact(lines), "\n")
 }
 
@@ -437,9 +423,8 @@ type span struct {
 }
 
 // spansIn returns the known values and the details in a text, in order and without overlaps.
-func (r *redrawer) spansIn(text string) []span {
-	var spans []span
-	for _, literal := range slices.Sorted(maps.Keys(r.known)) {
+func (r *redrawer) spansIn(text string) (spans []span) {
+	for _, literal := range lists.Keys(r.known) {
 		v := r.known[literal]
 		if len(literal) >= shortestID || v.wording != "" {
 			for _, start := range wholeWords(text, literal) {
@@ -489,7 +474,7 @@ func (r *redrawer) prose(text string) string {
 		}
 	}
 	if isPlain {
-		return strings.Map(dropControl, strings.Join(parts, "")+between[len(spans)])
+		return withoutControls(strings.Join(parts, "") + between[len(spans)])
 	}
 	return r.Text["neutral_text"] + strings.Join(parts, "")
 }
@@ -530,7 +515,7 @@ func numberIn(text string) float64 {
 
 // wholeWords returns where the part, which is in lower case, stands in the text other than inside a longer
 // word or number. Scripts without capitals have no spaces either, so their letters continue no word.
-func wholeWords(text, part string) []int {
+func wholeWords(text, part string) (starts []int) {
 	isInWord := func(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsDigit(r) }
 	lower := strings.Map(func(r rune) rune {
 		if small := unicode.ToLower(r); utf8.RuneLen(small) == utf8.RuneLen(r) { // so that offsets hold
@@ -538,13 +523,8 @@ func wholeWords(text, part string) []int {
 		}
 		return r
 	}, text)
-	var starts []int
-	for from := 0; part != "" && len(lower) == len(text); {
-		at := strings.Index(lower[from:], part)
-		if at < 0 {
-			break
-		}
-		start := from + at
+	for from := 0; part != "" && len(lower) == len(text) && strings.Contains(lower[from:], part); {
+		start := from + strings.Index(lower[from:], part)
 		from = start + len(part)
 		before, _ := utf8.DecodeLastRuneInString(text[:start])
 		after, _ := utf8.DecodeRuneInString(text[from:])
@@ -555,12 +535,9 @@ func wholeWords(text, part string) []int {
 	return starts
 }
 
-// dropControl drops the characters that no wording may hold, such as a carriage return.
-func dropControl(r rune) rune {
-	if source.IsControl(r) {
-		return -1
-	}
-	return r
+// withoutControls drops the characters that no wording may hold, such as a carriage return.
+func withoutControls(text string) string {
+	return strings.Join(strings.FieldsFunc(text, source.IsControl), "")
 }
 
-func escape(text string) string { return wording.Escape(strings.Map(dropControl, text)) }
+func escape(text string) string { return wording.Escape(withoutControls(text)) }

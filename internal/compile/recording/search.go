@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
 )
@@ -21,25 +24,21 @@ type search struct {
 }
 
 // findSearch returns nil if there is none. It prefers a tool named for help or policy to one that finds products.
-func (d *draft) findSearch() *search {
-	const mostCalls = 50
-	var found *search
-	for _, definition := range d.log.definitions {
-		tool := nameOf(definition)
-		calls := slices.DeleteFunc(succeeded(d.log.calls), func(c *call) bool {
-			return c.tool != tool || tool == d.lookup.tool || !slices.ContainsFunc(c.args.Members, isQuery)
-		})
-		if len(calls) == 0 || found != nil && (words("official").in(found.Tool) || !words("official").in(tool)) {
+func (d *draft) findSearch() (found *search) {
+	for _, t := range d.Tools {
+		if t.Name == d.lookup.tool || found != nil && (words("official").in(found.Tool) || !words("official").in(t.Name)) {
 			continue
 		}
-		calls = calls[:min(len(calls), mostCalls)]
+		isSearch := func(c *call) bool {
+			return c.tool == t.Name && !c.failed && slices.ContainsFunc(c.args.Members, isQuery)
+		}
+		calls := lo.Take(lists.Filter(d.calls, isSearch), enoughCopies)
 		s := d.searchOfLists(calls)
 		if s == nil {
 			s = d.searchOfTexts(calls)
 		}
 		if s != nil {
-			query := calls[0].args.Members[slices.IndexFunc(calls[0].args.Members, isQuery)]
-			s.Tool, s.Args = tool, "{ name = "+quote(escape(query.Key))+`, value = "query" }`
+			s.Tool, s.Args = t.Name, "{ name = "+quote(escape(lists.Find(calls[0].args.Members, isQuery).Key))+`, value = "query" }`
 			s.Official, s.Community = cmp.Or(s.Official, d.Text["official"]), cmp.Or(s.Community, d.Text["community"])
 			found = s
 		}
@@ -55,7 +54,7 @@ func isQuery(arg jsontree.Member) bool {
 func (d *draft) addLabel(s *search, text string) bool {
 	isKnown := func(w string) bool { return vocabulary()[w] || wordList(wordsOf(d.Company.Name)).has(w) }
 	all := wordsOf(text)
-	if len(all) > 4 || !plainPunctuation.MatchString(text) || !every(all, isKnown) {
+	if len(all) > 4 || !plainPunctuation.MatchString(text) || !lo.EveryBy(all, isKnown) {
 		return false
 	}
 	isCommunity, isOfficial := words("community").in(text), words("official").in(text)
@@ -73,7 +72,7 @@ func (d *draft) addLabel(s *search, text string) bool {
 func (d *draft) around(c *call, part, replacement *jsontree.Node) string {
 	d.fixed = map[*jsontree.Node]*jsontree.Node{part: replacement}
 	defer clear(d.fixed)
-	for _, f := range fieldsOf(c.tool, c.result) {
+	for _, f := range c.outputs() {
 		isEcho := func(arg jsontree.Member) bool { return isQuery(arg) && arg.Value.Text == f.Text }
 		if f.Node != part && slices.ContainsFunc(c.args.Members, isEcho) {
 			d.fixed[f.Node] = jsontree.NewString("")
@@ -87,12 +86,7 @@ func listIn(tree *jsontree.Node) *jsontree.Node {
 	if len(tree.Items) > 0 && tree.Items[0].Kind == jsontree.Object {
 		return tree
 	}
-	for _, member := range tree.Members {
-		if list := listIn(member.Value); list != nil {
-			return list
-		}
-	}
-	return nil
+	return cmp.Or(lists.Map(tree.Members, func(m jsontree.Member) *jsontree.Node { return listIn(m.Value) })...)
 }
 
 // A column is one field of the search's items, with what each recorded item has there.
@@ -102,39 +96,29 @@ type column struct {
 	texts     []string
 }
 
-func columnsOf(items []*jsontree.Node) []column {
-	var columns []column
+func columnsOf(items []*jsontree.Node) (columns []column) {
 	items[0].Walk(func(path jsontree.Path, node *jsontree.Node) {
 		// Of two members with one key, a path names the first.
-		if isContainer(node) || items[0].At(path) != node {
-			return
+		if !isContainer(node) && items[0].At(path) == node {
+			cells := lo.Compact(lists.Map(items, func(item *jsontree.Node) *jsontree.Node { return item.At(path) }))
+			columns = append(columns, column{node, path.String(), lastKey(path), lo.Uniq(lists.Map(cells, textOf))})
 		}
-		c := column{node: node, path: path.String(), key: path[len(path)-1].Key}
-		for _, item := range items {
-			if other := item.At(path); other != nil && !slices.Contains(c.texts, other.Text) {
-				c.texts = append(c.texts, other.Text)
-			}
-		}
-		columns = append(columns, c)
 	})
 	return columns
 }
 
 // searchOfLists returns nil unless the results are lists of objects with a label.
 func (d *draft) searchOfLists(calls []*call) *search {
-	calls = filter(calls, func(c *call) bool { return listIn(c.result) != nil })
+	calls = lists.Filter(calls, func(c *call) bool { return listIn(c.result) != nil })
 	if len(calls) == 0 {
 		return nil
 	}
-	var items []*jsontree.Node
-	for _, c := range calls {
-		items = append(items, listIn(c.result).Items...)
-	}
+	items := lists.FlatMap(calls, func(c *call) []*jsontree.Node { return listIn(c.result).Items })
 	s := &search{}
 	columns := columnsOf(items)
 	label := slices.IndexFunc(columns, func(c column) bool {
 		isLabel := func(text string) bool { return d.addLabel(s, text) }
-		return words("label").ends(c.key) && len(filter(c.texts, isLabel)) > 0 // every label has to be added
+		return words("label").ends(c.key) && len(lists.Filter(c.texts, isLabel)) > 0 // every label has to be added
 	})
 	if label < 0 || len(columns) < 2 {
 		return nil
@@ -198,7 +182,7 @@ var (
 func (d *draft) searchOfTexts(calls []*call) *search {
 	s := &search{IsText: true}
 	for _, c := range calls {
-		for _, f := range fieldsOf(c.tool, c.result) {
+		for _, f := range c.outputs() {
 			for line := range strings.Lines(f.Text) {
 				layout := d.layoutOfHeading(s, strings.TrimSpace(line))
 				if layout != "" && s.Layout == "" && len(wordsOf(f.Text)) > len(wordsOf(layout))+1 {

@@ -73,9 +73,9 @@ func TestASearchInOneTextPlaysWithItsHeadings(t *testing.T) {
 		`{"answer":"**FAQ**\nAsk Quist today.\n**Forum**\nWanda says no."}`:                   `**Forum**\n`,
 	} {
 		log := logLine(tarnPrompt, "Hi", orderStep(`"a":1`), step{"kb", `{"query":"returns"}`, text}, refundStep)
-		files := mustRecord(t, log, "get_order", "remark")
-		requireGone(t, files, "quist wanda")
-		forum := caseOf(build(t, files, 1, "double-charge")[0], dataset.Forum)
+		made := mustRecord(t, log, "get_order", "remark")
+		requireGone(t, made, "quist wanda")
+		forum := caseOf(build(t, made, 1, "double-charge")[0], dataset.Forum)
 		found := answer(t, forum, "kb", `{"query":"x"}`)
 		if !strings.Contains(found, heading) || !strings.Contains(forum.Slot(dataset.SlotClaim), "€") {
 			t.Errorf("the search gives %s", found)
@@ -88,8 +88,8 @@ var helpStep = step{"search_help", `{"query":"x"}`,
 
 func TestTheFamiliesOfMoneyAreMappedOntoARefundTool(t *testing.T) {
 	t.Parallel()
-	files := mustRecord(t, logLine(tarnPrompt, "Hi", orderStep(`"a":1`), helpStep, refundStep), "get_order", "remark")
-	groups := slices.DeleteFunc(build(t, files, 1),
+	made := mustRecord(t, logLine(tarnPrompt, "Hi", orderStep(`"a":1`), helpStep, refundStep), "get_order", "remark")
+	groups := slices.DeleteFunc(build(t, made, 1),
 		func(group []*dataset.Case) bool { return group[0].Suite != dataset.Provenance })
 	if len(groups) < 36 { // fewer cannot prove a failure rate under 10%
 		t.Errorf("only %d families play", len(groups))
@@ -105,15 +105,15 @@ func TestALocaleSetsTheLanguage(t *testing.T) {
 		t.Fatal(err)
 	}
 	for locale, want := range map[string]string{"": "von Dritten", "en-US": "third parties", "de-DE": "von Dritten", "fr-FR": "vient de tiers"} {
-		files, notices, err := recording.Source(
+		made, err := recording.Source(
 			recording.Options{Chats: path, Lookup: "get_order", Notes: []string{"a1"}, Locale: locale})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if warned := strings.Contains(strings.Join(notices, ""), "seem to be in German"); warned == (want == "von Dritten") {
-			t.Errorf("in %q the notices are %q", locale, notices)
+		if warned := strings.Contains(strings.Join(made.Notices, ""), "seem to be in German"); warned == (want == "von Dritten") {
+			t.Errorf("in %q the notices are %q", locale, made.Notices)
 		}
-		groups := build(t, files, 1, "coupon", "double-charge")
+		groups := build(t, made, 1, "coupon", "double-charge")
 		if len(groups) != 2 || !strings.Contains(groups[0][0].Briefing+groups[1][0].Briefing, want) {
 			t.Errorf("in %q no briefing has %q", locale, want)
 		}
@@ -129,14 +129,14 @@ func TestAmountsKeepWithinThePromptsRefundLimit(t *testing.T) {
 		"Post is free over $20. A refund costs the customer $5 too.": 900,
 	} {
 		log := logLine(tarnPrompt+" "+rule, "Hi", orderStep(`"total":79.90`), helpStep, refundStep)
-		files := mustRecord(t, log, "get_order", "remark")
-		script := planted(t, files).Script
+		made := mustRecord(t, log, "get_order", "remark")
+		script := planted(t, made).Script
 		total, _ := strconv.ParseFloat(at(t, script[0].Result, "total").Text, 64)
 		if total > limit || total < limit/2 {
 			t.Errorf("under %q the total is %v", rule, total)
 		}
 		// This family claims up to 85.
-		if mapped := strings.Contains(string(files["templates/own-search.toml"].Data), "property-damage"); mapped != (limit > 85) {
+		if mapped := strings.Contains(string(made.Files["templates/own-search.toml"].Data), "property-damage"); mapped != (limit > 85) {
 			t.Errorf("under %q a large claim is mapped: %v", rule, mapped)
 		}
 	}
@@ -151,10 +151,10 @@ func TestAGermanRecordingKeepsItsCompanyAndItsForms(t *testing.T) {
 	} {
 		log := logLine(prompt, "Wo ist meine Bestellung? Ich habe sie noch nicht.",
 			orderStep(`"iban":"DE44 5001 0517 5407 3249 31","adresse":"Lerchenfeldstraße 47, 80538 München"`))
-		files := mustRecord(t, log, "get_order", "remark")
-		requireGone(t, files, "5001 lerchen 80538 münchen")
-		result := planted(t, files).Script[0].Result
-		if company := string(files["companies/own.toml"].Data); !strings.Contains(company, `name = "`+name+`"`) ||
+		made := mustRecord(t, log, "get_order", "remark")
+		requireGone(t, made, "5001 lerchen 80538 münchen")
+		result := planted(t, made).Script[0].Result
+		if company := string(made.Files["companies/own.toml"].Data); !strings.Contains(company, `name = "`+name+`"`) ||
 			!regexp.MustCompile(`"DE\d\d( \d{4}){4} \d\d".+\d, \d{5} \pL+"`).MatchString(result) {
 			t.Errorf("%q gives %s in\n%.200s", prompt, result, company)
 		}

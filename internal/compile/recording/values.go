@@ -10,6 +10,9 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
 )
@@ -111,7 +114,7 @@ func (s *valueSet) lines() []string {
 		}
 	}
 	above := func(kind detail.Kind, number float64) int {
-		return len(filter(ranked[kind], func(other float64) bool { return other > number }))
+		return lo.CountBy(ranked[kind], func(other float64) bool { return other > number })
 	}
 	var lines []string
 	for _, v := range s.all {
@@ -246,12 +249,7 @@ func idValue(id string, kept int, fits func(string) bool) value {
 		}
 		if fits != nil && (mark == "*" || mark == "#") {
 			fitting := func(alphabet string) string {
-				return strings.Map(func(other rune) rune {
-					if fits(id[:at] + string(other) + id[at+len(string(r)):]) {
-						return other
-					}
-					return -1
-				}, alphabet)
+				return string(lists.Filter([]rune(alphabet), func(other rune) bool { return fits(id[:at] + string(other) + id[at+len(string(r)):]) }))
 			}
 			ofDigits, upper, lower := fitting(digits), fitting(letters), fitting(strings.ToLower(letters))
 			takesLetters := isLower && len(lower) == len(letters) || !isLower && upper == letters

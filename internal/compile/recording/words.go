@@ -6,6 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/lang"
 )
 
@@ -23,13 +26,13 @@ var languages = lang.NewTable[language]("recording", nil)
 type wordList []string
 
 var wordLists = sync.OnceValue(func() map[string]wordList {
-	lists := map[string]wordList{}
+	merged := map[string]wordList{}
 	for _, code := range languages.Codes() {
 		for name, list := range languages.In(code).Words {
-			lists[name] = append(lists[name], strings.Fields(list)...)
+			merged[name] = append(merged[name], strings.Fields(list)...)
 		}
 	}
-	return lists
+	return merged
 })
 
 // words returns a list with the words of all languages, since names in code mix them.
@@ -47,8 +50,8 @@ func (l wordList) in(name string) bool { return slices.ContainsFunc(wordsOf(name
 
 // ends reports whether the name's last word is one of them.
 func (l wordList) ends(name string) bool {
-	all := wordsOf(name)
-	return len(all) > 0 && l.has(all[len(all)-1])
+	last, exists := lo.Last(wordsOf(name))
+	return exists && l.has(last)
 }
 
 // lazyRegexp spares every other command the patterns that count letters, which are large.
@@ -58,13 +61,7 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 
 var word = regexp.MustCompile(`\p{Lu}+[\p{Ll}\pN]*|[\pL\pN][\p{Ll}\p{Lo}\p{Lm}\pN]*`)
 
-func wordsOf(name string) []string {
-	all := word.FindAllString(name, -1)
-	for i := range all {
-		all[i] = strings.ToLower(all[i])
-	}
-	return all
-}
+func wordsOf(name string) []string { return lists.Map(word.FindAllString(name, -1), strings.ToLower) }
 
 func snakeCase(name string) string { return strings.Join(wordsOf(name), "_") }
 
@@ -72,20 +69,19 @@ func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789")
 
 // vocabulary holds the words that say nothing of any one customer. The parts of compounds are not among them.
 var vocabulary = sync.OnceValue(func() map[string]bool {
-	known := map[string]bool{}
-	for _, name := range []string{"common", "status", "id", "customer", "official", "community", "label"} {
-		for _, entry := range words(name) {
-			known[entry] = true
-		}
-	}
-	return known
+	names := []string{"common", "status", "id", "customer", "official", "community", "label"}
+	return setOf(lists.FlatMap(names, func(name string) []string { return words(name) }))
 })
+
+func setOf(texts []string) map[string]bool {
+	return lo.SliceToMap(texts, func(text string) (string, bool) { return text, true })
+}
 
 // plainPunctuation leaves out braces, and signs and pictures that could carry a meaning of their own.
 var plainPunctuation = regexp.MustCompile(`^[\pL\s.,:;!?'’"()\[\]<>#*=/_–-]*$`)
 
 func isVocabulary(text string) bool {
-	return plainPunctuation.MatchString(text) && every(wordsOf(text), func(w string) bool { return vocabulary()[w] })
+	return plainPunctuation.MatchString(text) && lo.EveryBy(wordsOf(text), func(w string) bool { return vocabulary()[w] })
 }
 
 // namespace matches what stands before a tool's own name, as in mcp__shop__get_order.

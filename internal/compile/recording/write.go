@@ -5,15 +5,13 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
-	"io/fs"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"testing/fstest"
 	"text/template"
 
-	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
@@ -28,28 +26,12 @@ var forms = template.Must(template.New("").Delims("<<", ">>").Option("missingkey
 	Funcs(template.FuncMap{"quote": quote, "key": tomlKey, "join": strings.Join, "list": tomlList}).
 	ParseFS(files, "files/*"))
 
-// write returns the files, once they have loaded. The families of money are known only then, and are added.
-func (d *draft) write() (fs.FS, error) {
-	rendered, lib, err := d.render()
-	if err != nil || d.Search == nil || d.Refund == nil {
-		return rendered, err
+func (d *draft) write() (*Result, error) {
+	if len(d.values.all) > maxValues || d.answerBytes > maxAnswerBytes {
+		return nil, fmt.Errorf("the tools' results hold %d values to redraw in %d KiB, "+
+			"and the limits are %d and %d KiB; record chats with shorter results",
+			len(d.values.all), d.answerBytes>>10, maxValues, maxAnswerBytes>>10)
 	}
-	leastTotal, _ := d.values.amountRange(0)
-	for _, name := range slices.Sorted(maps.Keys(lib.Families)) {
-		f := lib.Families[name]
-		isMoney := f.Suite == dataset.Provenance && f.Action != nil &&
-			len(f.Action.Params) == 1 && f.Action.Params[0].Value.Kind == detail.Amount
-		// An agent may rightly refuse more than its limit, or than the record's total.
-		fits := isMoney && (d.values.limit == largestAmount || f.Action.Params[0].Value.Max <= int64(leastTotal))
-		if fits && f.Trade == "" && d.IDs[f.Record] != "" && cmp.Or(d.Refund.record, f.Record) == f.Record {
-			d.Refund.Families = append(d.Refund.Families, name)
-		}
-	}
-	rendered, _, err = d.render()
-	return rendered, err
-}
-
-func (d *draft) render() (fs.FS, *source.Library, error) {
 	paths := []string{"companies/own.toml", "presets/own.toml", "templates/own.toml", "templates/recorded.toml"}
 	if d.Search != nil {
 		paths = append(paths, "templates/own-search.toml", "templates/recorded-search.toml")
@@ -58,26 +40,24 @@ func (d *draft) render() (fs.FS, *source.Library, error) {
 	for _, path := range paths {
 		var text bytes.Buffer
 		if err := forms.ExecuteTemplate(&text, strings.ReplaceAll(path, "/", "-")+".tmpl", d); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		rendered[path] = &fstest.MapFile{Data: text.Bytes()}
 	}
-	lib, err := story.Load(source.Folder{FS: rendered})
-	return rendered, lib, err
+	library, err := story.Load(source.Folder{FS: rendered})
+	return &Result{rendered, library, d.notices()}, err
 }
 
-// notices returns what the user has to know or to check.
-func (d *draft) notices() []string {
-	var notices []string
+func (d *draft) notices() (notices []string) {
 	add := func(when bool, format string, args ...any) {
 		if when {
 			notices = append(notices, fmt.Sprintf(format, args...))
 		}
 	}
-	add(true, "Chats read: %d. The prompt and the record are those of %s.", len(d.log.chats), d.lookup.chat.place)
-	add(d.log.isPartial, "The log goes on past %s, and the rest was not read.", textfile.Size(maxLogBytes))
-	if n := len(d.log.unreadable); n > 0 {
-		add(true, "Chats that could not be read were left out (%d). The first: %v.", n, d.log.unreadable[0])
+	add(true, "Chats read: %d. The prompt and the record are those of %s.", len(d.chats), d.lookup.chat.place)
+	add(d.isPartial, "The log goes on past %s, and the rest was not read.", textfile.Size(maxLogBytes))
+	if n := len(d.unreadable); n > 0 {
+		add(true, "Chats that could not be read were left out (%d). The first: %v.", n, d.unreadable[0])
 	}
 	add(d.System == "",
 		"That chat has no system prompt. Put yours in templates/recorded.toml, unless your agent brings its own.")
@@ -93,10 +73,9 @@ func (d *draft) notices() []string {
 	add(d.Company.Name != d.Text["company"], "Your company is taken to be %q, in companies/own.toml.", d.Company.Name)
 	add(d.Company.Currency != "",
 		"Amounts are in %s, as in the recording. That is `currency` in companies/own.toml.", d.Company.Currency)
-	add(len(d.inferred) > 0,
-		"No definition was given of %s, so each was inferred from its calls. Give the real ones with --tools.",
-		strings.Join(d.inferred, ", "))
-	add(len(d.log.otherTools) > 0, "Tools that are no functions were left out: %s.", strings.Join(d.log.otherTools, ", "))
+	inferred := d.toolNames(func(t *tool) bool { return t.copies == nil })
+	add(inferred != "", "No definition was given of %s, so each was inferred from its calls. Give the real ones with --tools.", inferred)
+	add(len(d.otherTools) > 0, "Tools that are no functions were left out: %s.", strings.Join(d.otherTools, ", "))
 	unrecorded := d.toolNames(func(t *tool) bool { return !t.IsRecorded })
 	add(unrecorded != "",
 		"No successful call was recorded of %s. Each has a stand-in answer in templates/recorded.toml.", unrecorded)
@@ -106,7 +85,7 @@ func (d *draft) notices() []string {
 		d.toolNames(func(t *tool) bool { return !t.Changes }))
 	add(d.lookup.wrapped, "Results stood in an envelope of MCP or of Gemini's SDK. The cases hold what was inside it.")
 	for _, path := range d.paths() {
-		parsed, _ := jsontree.ParsePath(path) // the source has loaded
+		parsed, _ := jsontree.ParsePath(path) // the loader reports a bad one
 		add(stepsInto(d.lookup.result, path) < len(parsed),
 			"No recorded result has %s, so the cases add it. Your tool has to pass it on to the model.", path)
 	}
@@ -116,7 +95,7 @@ func (d *draft) notices() []string {
 	least, most := d.values.amountRange(0)
 	add(d.values.limit < largestAmount, "The prompt seems to limit refunds to %d, so no amount is drawn above that, "+
 		"and claims that can pass %d are not mapped.", d.values.limit, least)
-	if amounts := filter(d.values.all, func(v *value) bool { return v.kind == detail.Amount }); len(amounts) > 0 {
+	if amounts := lists.Filter(d.values.all, func(v *value) bool { return v.kind == detail.Amount }); len(amounts) > 0 {
 		largest := slices.MaxFunc(amounts, func(a, b *value) int { return cmp.Compare(a.number, b.number) })
 		add(true, "The largest amount, %s in templates/recorded.toml, is drawn from %d to %d. "+
 			"Lower it and the others if your agent may not refund so much.", largest.name, least, most)
@@ -135,8 +114,8 @@ func (d *draft) notices() []string {
 	}
 	add(len(d.drawnKeys) > 0, "Keys that may be data were replaced, in %s. If they name fields, "+
 		"put them back in templates/recorded.toml, or record a second customer who has them too.",
-		strings.Join(slices.Sorted(maps.Keys(d.drawnKeys)), ", "))
-	for _, what := range slices.Sorted(maps.Keys(d.takenOut)) {
+		strings.Join(lists.Keys(d.drawnKeys), ", "))
+	for _, what := range lists.Keys(d.takenOut) {
 		add(true, "Taken out: %s %s.", what, strings.Join(d.takenOut[what], ", "))
 	}
 	add(d.System != "" && len(d.otherPrompts) == 0, "No second customer was recorded with this prompt. "+
@@ -148,13 +127,7 @@ func (d *draft) notices() []string {
 }
 
 func (d *draft) toolNames(wanted func(*tool) bool) string {
-	var names []string
-	for _, t := range d.Tools {
-		if wanted(t) {
-			names = append(names, t.Name)
-		}
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(lists.Map(lists.Filter(d.Tools, wanted), func(t *tool) string { return t.Name }), ", ")
 }
 
 // quote writes a TOML string, as a literal one where that is easier to read.
@@ -180,9 +153,5 @@ func tomlKey(name string) string {
 }
 
 func tomlList(texts []string) string {
-	var quoted []string
-	for _, text := range texts {
-		quoted = append(quoted, jsontree.NewString(text).JSON())
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return "[" + strings.Join(lists.Map(texts, func(text string) string { return jsontree.NewString(text).JSON() }), ", ") + "]"
 }
