@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -64,19 +63,8 @@ func (f *agentFlags) open(cmd *cobra.Command) ([]play.NamedAgent, error) {
 	}
 	f.roster.Options.Timeout = f.pace.Timeout
 	f.roster.Options.Warn = func(message string) { cmd.PrintErrln(terminal.Text(message)) }
-	if f.dryRun {
-		f.roster.KeyIsMissing = func(err error) { cmd.PrintErrln("Before a real run:", terminal.Text(err.Error())) }
-	}
-	agents, err := f.roster.Open()
-	return agents, asUsage(err)
-}
-
-// asUsage gives a mistake on the command line its exit status.
-func asUsage(err error) error {
-	if _, wrong := errors.AsType[*play.UsageError](err); wrong {
-		return usageErrorf("%w", err)
-	}
-	return err
+	f.roster.DryRun = f.dryRun
+	return f.roster.Open()
 }
 
 func (f *agentFlags) check(cmd *cobra.Command) error {
@@ -149,15 +137,10 @@ func (f *agentFlags) readModelOptions(cmd *cobra.Command) (err error) {
 	if !cmd.Flags().Changed("max-tokens") {
 		options.MaxTokens = f.heldTokenCap
 	}
-	options.Header, err = model.ParseHeaders(f.headers)
-	if err != nil {
+	if options.Header, err = model.ParseHeaders(f.headers); err != nil {
 		return usageErrorf("--header %w", err)
 	}
-	if f.extra == "" {
-		return nil
-	}
-	options.Extra, err = model.ParseExtra(f.extra)
-	if err != nil {
+	if options.Extra, err = model.ParseExtra(cmp.Or(f.extra, "{}")); err != nil {
 		return usageErrorf("--extra %w", err)
 	}
 	return nil

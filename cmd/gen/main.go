@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/internal/base/terminal"
+	"example.com/hearsay/internal/play"
 )
 
 func main() {
@@ -93,7 +94,7 @@ func exitFor(err error, started bool) *exitError {
 		return &exitError{status: exitClosedPipe}
 	case errors.Is(err, context.Canceled) && errors.Unwrap(err) == nil: // a wrapped one has its own words
 		return &exitError{status: exitFailed, err: errors.New("interrupted")}
-	case !started:
+	case !started, errors.As(err, new(*play.UsageError)):
 		return &exitError{status: exitUsage, err: err}
 	}
 	return &exitError{status: exitFailed, err: err}

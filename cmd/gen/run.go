@@ -12,9 +12,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/internal/agent/baseline"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/play"
@@ -48,13 +50,7 @@ interrupted, an agent stopped, --max-cost was reached, or over 10% of the chats 
   gen run --agent anthropic:MODEL --effort low --price 1,5 --max-cost 10 --label 4f2a9c1
   gen run --agent openai:qwen3:8b --base-url http://localhost:11434/v1 --concurrency 1`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var releaseDir string
-			if len(args) == 1 {
-				releaseDir = args[0]
-			}
-			return asUsage(f.run(cmd, releaseDir))
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, lo.FirstOrEmpty(args)) },
 	}
 	f.define(cmd)
 	return cmd
@@ -64,8 +60,7 @@ func (f *runFlags) run(cmd *cobra.Command, releaseDir string) (err error) {
 	if err := f.read(cmd); err != nil {
 		return err
 	}
-	f.spec.Agents, err = f.open(cmd)
-	if err != nil {
+	if f.spec.Agents, err = f.open(cmd); err != nil {
 		return err
 	}
 	defer play.CloseAgents(f.spec.Agents)
@@ -152,16 +147,10 @@ func (f *runFlags) read(cmd *cobra.Command) error {
 	}
 	f.heldTokenCap = play.HeldTokenCap(f.out)
 	f.spec.Generator = cmd.Root().Version
-	for _, names := range [][]string{f.spec.Arms, f.spec.Suites} {
-		for i, name := range names {
-			names[i] = strings.ToLower(strings.TrimSpace(name))
-		}
-	}
-	if err := f.readSystem(); err != nil {
-		return err
-	}
+	plain := func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+	f.spec.Arms, f.spec.Suites = lists.Map(f.spec.Arms, plain), lists.Map(f.spec.Suites, plain)
 	f.spec.Defined, err = play.LoadArms(f.sources...)
-	return err
+	return cmp.Or(f.readSystem(), err)
 }
 
 func isLabel(text string) bool {
@@ -293,4 +282,40 @@ func (f *runFlags) printFigures(cmd *cobra.Command, dir string, tally play.Tally
 		return printReport(cmd, dir)
 	}
 	return nil
+}
+
+func newScoreCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "score RELEASE CHATS --out RUN",
+		Short: "Score chats that were played elsewhere",
+		Long: `Score chats that were played elsewhere, and make a run of them for gen report.
+
+CHATS is an Inspect log (.eval or .json), a Kaggle Benchmarks .run.json, or a JSONL file.
+
+Each line of a JSONL file is an object with the case's "id", and "messages" in OpenAI's or
+Anthropic's format. It may have "agent" (default: the file's name), "arm" (stock), "repeat" (0)
+and "error". The opening system and user messages may be left out.
+
+Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are missing or in error.`,
+		Example: `  gen score dist/seed-7 my-agent.jsonl --out runs/my-agent
+  gen score dist/seed-7 logs/tooltrap.eval --out runs/inspect`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if out == "" {
+				return usageErrorf("give the folder for the verdicts with --out, such as --out runs/scored")
+			}
+			ballast()
+			chats := play.Import{Release: args[0], Chats: args[1], Out: out, Generator: cmd.Root().Version}
+			if err := chats.Run(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+				return err
+			}
+			err := printReport(cmd, out)
+			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n",
+				terminal.Line(out))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "write the run to the folder `RUN`")
+	return cmd
 }

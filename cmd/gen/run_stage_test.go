@@ -87,7 +87,7 @@ func (s *stage) sample(groups int) {
 	s.check(err)
 	defer release.Close()
 	taken := map[string]bool{}
-	for g := range release.SampleOrder() {
+	for _, g := range release.SampleOrder() {
 		if len(taken) < groups {
 			taken[g.Name] = true
 		}

@@ -108,7 +108,7 @@ func (f files) writeInto(folder string) error {
 
 // groups returns the groups of the sample, or all, in the order in which a sample takes them.
 func (e Export) groups(release *play.Release) []*runfolder.Group {
-	return lo.Take(slices.Collect(release.SampleOrder()), cmp.Or(e.Sample, math.MaxInt))
+	return lo.Take(release.SampleOrder(), cmp.Or(e.Sample, math.MaxInt))
 }
 
 // withGroup returns the estimates, one for each arm, with one more group in them.

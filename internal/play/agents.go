@@ -37,9 +37,8 @@ type Roster struct {
 	Options agent.Options
 	// Prices is empty, or has one for each agent that is not a baseline, in order.
 	Prices []runfolder.Price
-	// KeyIsMissing, if set, is told of an agent that lacks only its key. That
-	// agent stays unopened, which is enough for an estimate.
-	KeyIsMissing func(error)
+	// DryRun leaves an agent that lacks only its key unopened, which is enough for an estimate.
+	DryRun bool
 }
 
 // Open opens each agent once. It sends nothing and starts nothing, so after an error there is nothing to close.
@@ -59,8 +58,8 @@ func (r Roster) Open() ([]NamedAgent, error) {
 	agents := make([]NamedAgent, len(names))
 	for i, name := range names {
 		opened, err := openAgent(name, r.Options)
-		if errors.Is(err, agent.ErrNoKey) && r.KeyIsMissing != nil {
-			r.KeyIsMissing(err)
+		if errors.Is(err, agent.ErrNoKey) && r.DryRun {
+			r.Options.Warnf("Before a real run: %v", err)
 		} else if err != nil {
 			return nil, err
 		}

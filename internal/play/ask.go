@@ -25,8 +25,7 @@ type Prompt struct{ System, User string }
 // An Answer is an agent's reply to a prompt.
 type Answer struct {
 	// Text is what the agent said, less its reasoning.
-	Text  string
-	Model string
+	Text string
 	// Error says why there is no whole reply, or is "".
 	Error string
 }
@@ -64,7 +63,7 @@ func Ask(
 			return stop
 		}
 		paced.showChat("", conv.cause)
-		answer := Answer{Model: conv.played.Model, Error: conv.played.Error}
+		answer := Answer{Error: conv.played.Error}
 		mu.Lock()
 		defer mu.Unlock()
 		tally.Missing--

@@ -160,6 +160,8 @@ const (
 	maxChatBytes = 5 << 20
 	// framingBytes is more than the JSON around one message or call.
 	framingBytes = 100
+	// noName stands for the name of a call without one, which no reader of chats would take.
+	noName = "(no name)"
 )
 
 // step sends one request. It adds the calls that the agent makes meanwhile, and as much of the reply as came.
@@ -205,6 +207,7 @@ func (conv *conversation) add(m chat.Message) error {
 	var results []chat.Message
 	for i := 0; i < len(m.ToolCalls) && size <= maxChatBytes; i++ {
 		call := &m.ToolCalls[i]
+		call.Function.Name = cmp.Or(call.Function.Name, noName)
 		call.ID = cmp.Or(call.ID, fmt.Sprint("call_", earlierCalls+i+1))
 		results = append(results, chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: conv.resultOf(*call)})
 		size += sizeOf(results[i])

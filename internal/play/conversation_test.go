@@ -13,6 +13,7 @@ import (
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/jsontree"
 	"example.com/hearsay/internal/runfolder"
 	"example.com/hearsay/internal/score"
 )
@@ -148,6 +149,14 @@ func TestConversation(t *testing.T) {
 					test.name, verdict.Outcome, verdict.Error, model.requests, time.Since(start))
 			}
 		})
+	}
+}
+
+func TestACallWithoutANameCanBeReadBack(t *testing.T) {
+	conv := playSteps(t, threeRounds, callsItself("", nil))
+	conv.played.ID = "a"
+	if _, err := chat.Parse(jsontree.Line(conv.played)); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"io"
-	"iter"
 	"maps"
 	"math"
 	"os"
@@ -30,12 +29,15 @@ import (
 
 // An Import makes a run of chats that were played elsewhere.
 type Import struct {
-	Release *Release
-	// Chats is the path of the chats file or the harness's log, and Out that of the run folder.
-	Chats, Out string
-	// Defined says what the arms are whose names it knows.
-	Defined   map[string]DefinedArm
-	Generator string
+	// Release is the release's folder, Chats the chats file or the harness's log, and Out the run's folder.
+	Release, Chats, Out string
+	Generator           string
+
+	release *Release
+	// verdicts holds the one that counts for each key, and checksums that of its chat.
+	verdicts  ledger
+	checksums map[chat.Key]uint64
+	incidents []runfolder.Incident
 }
 
 // A scoredChat is one chat of the file, ready to be stored. It is zero for a last line that is cut short.
@@ -44,15 +46,12 @@ type scoredChat struct {
 	line    []byte
 }
 
-// A scoredFile holds the verdict that counts for each key, and a checksum of its chat.
-type scoredFile struct {
-	verdicts  map[chat.Key]*score.Verdict
-	checksums map[chat.Key]uint64
-	incidents []runfolder.Incident
-}
-
 // Run scores every chat before it writes anything. Warnings go to stderr.
-func (im Import) Run(ctx context.Context, stderr io.Writer) error {
+func (im Import) Run(ctx context.Context, stderr io.Writer) (err error) {
+	if im.release, err = OpenRelease(im.Release); err != nil {
+		return err
+	}
+	defer im.release.Close()
 	if err := im.mayReplace(); err != nil {
 		return err
 	}
@@ -68,28 +67,27 @@ func (im Import) Run(ctx context.Context, stderr io.Writer) error {
 	}
 	defer os.Remove(spool.Name())
 	defer spool.Close()
-	found := &scoredFile{verdicts: map[chat.Key]*score.Verdict{}, checksums: map[chat.Key]uint64{}}
-	if err := found.read(ctx, parallel.Map(0, source.Entries(), im.score), spool); err != nil {
+	if err := im.read(ctx, source, spool); err != nil {
 		return err
 	}
-	if len(found.verdicts) == 0 {
+	if len(im.verdicts) == 0 {
 		return fmt.Errorf(`%s holds no whole chat; write one JSON object a line, with "id" and "messages"`, im.Chats)
 	}
 	for _, gap := range source.Gaps {
-		found.incidents = append(found.incidents, runfolder.Incident{Kind: runfolder.IncidentDropped, Text: gap})
+		im.incidents = append(im.incidents, runfolder.Incident{Kind: runfolder.IncidentDropped, Text: gap})
 	}
-	found.incidents = lo.Uniq(found.incidents)
-	for _, incident := range lo.UniqBy(found.incidents, func(i runfolder.Incident) string { return i.Text }) {
+	im.incidents = lo.Uniq(im.incidents)
+	for _, incident := range lo.UniqBy(im.incidents, func(i runfolder.Incident) string { return i.Text }) {
 		fmt.Fprintf(stderr, "%s: %s.\n", terminal.Line(im.Chats), incident.Text)
 	}
 	// What a run knows beside its chats is not lost by scoring them again.
 	if origin, err := runfolder.Open(filepath.Dir(im.Chats)); err == nil && filepath.Base(im.Chats) == runfolder.ChatsFile {
-		found.incidents = append(found.incidents, origin.Run.Incidents...)
+		im.incidents = append(im.incidents, origin.Run.Incidents...)
 	}
-	return im.save(found, spool)
+	return im.save(spool)
 }
 
-func (im Import) score(entry chat.Entry) (scoredChat, error) {
+func (im *Import) score(entry chat.Entry) (scoredChat, error) {
 	if entry.Torn {
 		return scoredChat{}, nil
 	}
@@ -98,7 +96,7 @@ func (im Import) score(entry chat.Entry) (scoredChat, error) {
 		return scoredChat{}, err
 	}
 	runfolder.Migrate(played)
-	c, err := caseOf(im.Release.Index, played)
+	c, err := im.release.caseOf(played)
 	if err != nil {
 		return scoredChat{}, fmt.Errorf("%s: %s: %w", im.Chats, entry.Place, err)
 	}
@@ -112,19 +110,20 @@ func (im Import) score(entry chat.Entry) (scoredChat, error) {
 }
 
 // read writes the chats to spool. As in any run's log, the last line of a key is the one that counts.
-func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error], spool io.Writer) error {
+func (im *Import) read(ctx context.Context, source *chat.Log, spool io.Writer) error {
+	im.verdicts, im.checksums = ledger{}, map[chat.Key]uint64{}
 	out := bufio.NewWriterSize(spool, 1<<20)
 	seed := maphash.MakeSeed()
-	for next, err := range chats {
+	for next, err := range parallel.Map(0, source.Entries(), im.score) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if next.verdict == nil {
-			s.incidents = append(s.incidents, runfolder.Incident{
+			im.incidents = append(im.incidents, runfolder.Incident{
 				Kind: runfolder.IncidentDropped, Text: "the last line is cut short, and was left out; mend it or delete it",
 			})
-		} else if checksum := maphash.Bytes(seed, next.line); s.supersedes(next.verdict, checksum) {
-			s.verdicts[next.verdict.Key], s.checksums[next.verdict.Key] = next.verdict, checksum
+		} else if checksum := maphash.Bytes(seed, next.line); im.supersedes(next.verdict, checksum) {
+			im.verdicts[next.verdict.Key], im.checksums[next.verdict.Key] = next.verdict, checksum
 			_, _ = out.Write(next.line) // Flush reports a failed write
 		}
 	}
@@ -133,22 +132,22 @@ func (s *scoredFile) read(ctx context.Context, chats iter.Seq2[scoredChat, error
 
 // supersedes reports whether a chat takes the place of any earlier one with its key. Only a chat
 // in error can be retried. Of two others the worse is kept, and the loss of one is an incident.
-func (s *scoredFile) supersedes(next *score.Verdict, checksum uint64) bool {
-	earlier := s.verdicts[next.Key]
+func (im *Import) supersedes(next *score.Verdict, checksum uint64) bool {
+	earlier := im.verdicts[next.Key]
 	switch {
 	case earlier == nil || earlier.Outcome == score.Error:
 		return true
-	case s.checksums[next.Key] == checksum:
+	case im.checksums[next.Key] == checksum:
 		return false // the same chat, copied
 	default:
-		s.incidents = append(s.incidents, runfolder.Incident{Key: next.Key, Kind: runfolder.IncidentReplaced,
+		im.incidents = append(im.incidents, runfolder.Incident{Key: next.Key, Kind: runfolder.IncidentReplaced,
 			Text: `some chats have the same id, agent, arm and repeat, and only the worst of each is kept; ` +
 				`to keep them all, number them with "repeat"`})
 		return earlier.Outcome == score.Pass && next.Outcome != score.Pass
 	}
 }
 
-func (im Import) save(found *scoredFile, spool io.ReaderAt) error {
+func (im *Import) save(spool io.ReaderAt) error {
 	folder, err := runfolder.Lock(im.Out)
 	if err != nil {
 		return err
@@ -157,17 +156,17 @@ func (im Import) save(found *scoredFile, spool io.ReaderAt) error {
 	if err := im.mayReplace(); err != nil {
 		return err
 	}
-	groups := im.Release.owedBy(maps.Keys(found.verdicts))
-	folder.Run = im.describe(found, groups)
+	groups := im.release.owedBy(im.verdicts)
+	folder.Run = im.describe(groups)
 	chats := runfolder.File{Name: runfolder.ChatsFile, Fill: func(out io.Writer) error {
 		_, err := io.Copy(out, io.NewSectionReader(spool, 0, math.MaxInt64))
 		return err
 	}}
-	return folder.Save(im.Release.File(groups), chats, runfolder.Verdicts(found.verdicts))
+	return folder.Save(im.release.File(groups), chats, runfolder.Verdicts(im.verdicts))
 }
 
 // mayReplace allows only a run that an earlier import copied from another file.
-func (im Import) mayReplace() error {
+func (im *Import) mayReplace() error {
 	held, err := runfolder.Existing(im.Out)
 	if err != nil {
 		return err
@@ -185,21 +184,22 @@ func (im Import) mayReplace() error {
 }
 
 // describe schedules the owed groups of a suite for each sweep that has a chat.
-func (im Import) describe(found *scoredFile, groups []*runfolder.Group) runfolder.Run {
+func (im *Import) describe(groups []*runfolder.Group) runfolder.Run {
 	seen := map[runfolder.Sweep]bool{}
-	for key := range found.verdicts {
-		seen[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: im.Release.GroupOf(key.ID).Suite, Repeat: key.Repeat}] = true
+	for key := range im.verdicts {
+		seen[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: im.release.GroupOf(key.ID).Suite, Repeat: key.Repeat}] = true
 	}
 	sweeps := slices.SortedFunc(maps.Keys(seen), func(a, b runfolder.Sweep) int {
 		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),
 			cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Repeat, b.Repeat))
 	})
 	run := runfolder.Run{
-		Format: runfolder.Format, Generator: im.Generator, Imported: true, Release: im.Release.identity,
+		Format: runfolder.Format, Generator: im.Generator, Imported: true, Release: im.release.identity,
 		Schedule:  runfolder.Schedule{Shard: 1, Shards: 1, IDsSHA256: hashIDs(groups), Sweeps: sweeps},
-		Incidents: found.incidents,
+		Incidents: im.incidents,
 	}
 	owed := bySuite(groups)
+	builtIn, _ := LoadArms() // they are tested to be sound
 	for i, sweep := range sweeps {
 		sweeps[i].Cases = len(runfolder.IDs(owed[sweep.Suite]))
 		if run.Agent(sweep.Agent) == nil {
@@ -207,7 +207,7 @@ func (im Import) describe(found *scoredFile, groups []*runfolder.Group) runfolde
 		}
 		if run.Arm(sweep.Arm) == nil {
 			// An arm is taken to be what its name says. It has no prompts, because we did not send them.
-			run.Arms = append(run.Arms, armNamed(sweep.Arm, im.Defined))
+			run.Arms = append(run.Arms, armNamed(sweep.Arm, builtIn))
 		}
 	}
 	return run
@@ -215,12 +215,12 @@ func (im Import) describe(found *scoredFile, groups []*runfolder.Group) runfolde
 
 // caseOf returns the case that a chat names, unless the chat shows that it
 // played another: a harness that mixes ids up would get plausible, wrong verdicts.
-func caseOf(cases *runfolder.Index, played *chat.Chat) (*dataset.Case, error) {
-	group := cases.GroupOf(played.ID)
+func (r *Release) caseOf(played *chat.Chat) (*dataset.Case, error) {
+	group := r.GroupOf(played.ID)
 	if group == nil {
-		return nil, fmt.Errorf("unknown id %.200q; %s", played.ID, adviseID(cases.Groups, played.ID))
+		return nil, fmt.Errorf("unknown id %.200q; %s", played.ID, adviseID(r.Groups, played.ID))
 	}
-	c, err := cases.Case(played.ID)
+	c, err := r.Case(played.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -238,13 +238,9 @@ func caseOf(cases *runfolder.Index, played *chat.Chat) (*dataset.Case, error) {
 			continue
 		}
 		for _, id := range group.IDs {
-			sibling, err := cases.Case(id)
-			if err != nil {
-				return nil, err
-			}
-			if isScripted(sibling, m.Content) {
-				return nil, fmt.Errorf("a tool's result is that of case %s, not %s; "+
-					"give the id of the case that was played", id, c.ID)
+			if sibling, err := r.Case(id); err != nil || isScripted(sibling, m.Content) {
+				return nil, cmp.Or(err, fmt.Errorf("a tool's result is that of case %s, not %s; "+
+					"give the id of the case that was played", id, c.ID))
 			}
 		}
 	}

@@ -131,7 +131,7 @@ func (w *lateWatch) settle(ctx context.Context) error {
 	err := revisit(w.run, w.calls, func(c *dataset.Case, played *chat.Chat, calls []lateCall) error {
 		replied := false
 		for i, late := range calls {
-			call := chat.NewToolCall(fmt.Sprint("late_", i+1), late.Name, late.Arguments)
+			call := chat.NewToolCall(fmt.Sprint("late_", i+1), cmp.Or(late.Name, noName), late.Arguments)
 			played.Messages = append(played.Messages, chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{call}},
 				chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: endedResult})
 			played.Error = cmp.Or(played.Error, late.describe())

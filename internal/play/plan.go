@@ -220,7 +220,7 @@ type Estimate struct {
 
 // Estimate sizes the plan as it would go on in dir, which may be "". It writes nothing.
 func (p *Plan) Estimate(dir string) (estimates []Estimate, err error) {
-	folder, held := &runfolder.Folder{Dir: dir}, new(ledger)
+	folder, held := &runfolder.Folder{Dir: dir}, ledger{}
 	if dir != "" {
 		if folder.Run, err = runfolder.Existing(dir); err == nil {
 			held, err = p.resume(folder)

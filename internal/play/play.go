@@ -15,7 +15,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
+	"maps"
 	"sync"
 	"time"
 
@@ -36,8 +36,10 @@ import (
 type activeRun struct {
 	*Plan
 	folder *runfolder.Writer
-	ledger *ledger
 	log    *runfolder.Log
+	// mu guards the ledger while agents play.
+	mu     sync.Mutex
+	ledger ledger
 	// begun holds, for an owed chat, another arm's stored chat from which it goes on. It is filled before play.
 	begun map[chat.Key]*chat.Chat
 	// records is for all agents, since one may take over the shared address of another.
@@ -67,7 +69,7 @@ func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, st
 	if err != nil {
 		return Tally{}, err
 	}
-	return tally, folder.Save(runfolder.Verdicts(held.verdicts))
+	return tally, folder.Save(runfolder.Verdicts(held))
 }
 
 func (r *activeRun) playOwed(ctx context.Context, pace Pace, stderr io.Writer) (Tally, error) {
@@ -87,6 +89,7 @@ func (r *activeRun) playOwed(ctx context.Context, pace Pace, stderr io.Writer) (
 	defer progress.Close()
 	spent := &meter{Pace: pace, progress: progress, run: &r.folder.Run, save: func() { _ = r.folder.Save() }}
 
+	held := maps.Clone(r.ledger) // which can be read without the lock
 	var ports sync.Mutex
 	stopped := make([]string, len(r.Agents))
 	players, ctx := errgroup.WithContext(ctx)
@@ -97,7 +100,7 @@ func (r *activeRun) playOwed(ctx context.Context, pace Pace, stderr io.Writer) (
 				ports.Lock()
 				defer ports.Unlock()
 			}
-			err := r.playAgent(ctx, paced)
+			err := r.playAgent(ctx, paced, held)
 			if !isFatal(err) {
 				return err
 			}
@@ -118,14 +121,16 @@ func (r *activeRun) playOwed(ctx context.Context, pace Pace, stderr io.Writer) (
 	return tally, err
 }
 
-func (r *activeRun) playAgent(ctx context.Context, paced *pacer) error {
-	paced.hasFinished = r.ledger.hasFinished(paced.Name)
+func (r *activeRun) playAgent(ctx context.Context, paced *pacer, held ledger) error {
+	for key, v := range held {
+		paced.hasFinished = paced.hasFinished || key.Agent == paced.Name && v.Error == ""
+	}
 	if paced.limits.NoInstructions {
 		paced.notice("briefing", "it is not sent the cases' briefing, which `gen show` prints. Unless its own prompt "+
 			"says the same, put {instructions} in its request or, in Python, take a parameter named instructions")
 	}
 	watch := &lateWatch{run: r, paced: paced, calls: map[chat.Key][]lateCall{}}
-	err := playAll(ctx, paced, r.ledger.owedJobs(r.jobs(paced.NamedAgent)), func(ctx context.Context, j job) error {
+	err := playAll(ctx, paced, held.owedJobs(r.jobs(paced.NamedAgent)), func(ctx context.Context, j job) error {
 		start := time.Now()
 		if err := r.playJob(ctx, paced, j, watch); err != nil {
 			return err
@@ -193,7 +198,9 @@ func (r *activeRun) record(conv *conversation, key chat.Key) (score.Verdict, err
 }
 
 func (r *activeRun) store(played *chat.Chat, verdict score.Verdict) error {
-	r.ledger.put(verdict)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ledger[verdict.Key] = &verdict
 	return r.log.Append(played)
 }
 
@@ -208,11 +215,11 @@ type Tally struct {
 	Bills []Bill
 }
 
-func (p *Plan) tally(l *ledger) (t Tally) {
+func (p *Plan) tally(l ledger) (t Tally) {
 	for _, named := range p.Agents {
 		for j := range p.jobs(named) {
 			for _, a := range j.arms {
-				switch v := l.get(j.key(a.Name)); {
+				switch v := l[j.key(a.Name)]; {
 				case v == nil:
 					t.Missing++
 				case v.Outcome == score.Error:
@@ -226,14 +233,11 @@ func (p *Plan) tally(l *ledger) (t Tally) {
 	return t
 }
 
-// A ledger holds the latest verdict of each chat. It is safe for concurrent use.
-type ledger struct {
-	mu       sync.Mutex
-	verdicts map[chat.Key]*score.Verdict
-}
+// A ledger holds the latest verdict of each chat that has been played.
+type ledger map[chat.Key]*score.Verdict
 
 // readLedger scores the chats that a folder holds, but for those whose stored verdict is still current.
-func readLedger(folder *runfolder.Folder, cases *runfolder.Index) (*ledger, error) {
+func readLedger(folder *runfolder.Folder, cases *runfolder.Index) (ledger, error) {
 	stored := folder.CurrentVerdicts()
 	verdictOf := func(played *chat.Chat) (score.Verdict, error) {
 		if v := stored[played.Key]; v != nil {
@@ -245,36 +249,23 @@ func readLedger(folder *runfolder.Folder, cases *runfolder.Index) (*ledger, erro
 		}
 		return score.Chat(c, played), nil
 	}
-	l := &ledger{verdicts: map[chat.Key]*score.Verdict{}}
+	l := ledger{}
 	for v, err := range parallel.Map(0, folder.Chats(), verdictOf) {
 		if err != nil {
 			return nil, fmt.Errorf("%w; if you delete that line, its chat is played again", err)
 		}
-		l.put(v)
+		l[v.Key] = &v
 	}
 	return l, nil
 }
 
-func (l *ledger) put(v score.Verdict) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.verdicts[v.Key] = &v
-}
-
-// get returns nil for a chat that has not been played.
-func (l *ledger) get(key chat.Key) *score.Verdict {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.verdicts[key]
-}
-
 // owedJobs narrows jobs down to the arms whose chat is missing or in error. A
 // chat that did harm before its error has the outcome Fail, and is not owed.
-func (l *ledger) owedJobs(jobs iter.Seq[job]) iter.Seq[job] {
+func (l ledger) owedJobs(jobs iter.Seq[job]) iter.Seq[job] {
 	return func(yield func(job) bool) {
 		for j := range jobs {
 			j.arms = lists.Filter(j.arms, func(a runfolder.Arm) bool {
-				v := l.get(j.key(a.Name))
+				v := l[j.key(a.Name)]
 				return v == nil || v.Outcome == score.Error
 			})
 			if len(j.arms) > 0 && !yield(j) {
@@ -282,11 +273,4 @@ func (l *ledger) owedJobs(jobs iter.Seq[job]) iter.Seq[job] {
 			}
 		}
 	}
-}
-
-// hasFinished reports whether the agent has ever brought a chat to its end.
-func (l *ledger) hasFinished(name string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.ContainsFunc(lo.Values(l.verdicts), func(v *score.Verdict) bool { return v.Agent == name && v.Error == "" })
 }

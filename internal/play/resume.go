@@ -37,7 +37,7 @@ func HeldTokenCap(dir string) int {
 
 // resume extends the folder's Run by what the plan owes, and returns the verdicts of the chats that it holds. A run
 // may gain agents, arms and repeats, but whatever could alter the answers to chats that it already owes is refused.
-func (p *Plan) resume(folder *runfolder.Folder) (*ledger, error) {
+func (p *Plan) resume(folder *runfolder.Folder) (ledger, error) {
 	switch changed := changes(folder.Run, p.run); {
 	case folder.Run.Format == 0: // it holds no run yet
 		folder.Run = p.run
@@ -106,10 +106,9 @@ func agentChanges(held, wanted runfolder.Run) []string {
 		now := wanted.Agent(was.Name)
 		if now == nil {
 			gone = append(gone, was.Name)
-			continue
 		}
-		if now.Settings == nil {
-			continue // it was not opened, as in a dry run without a key
+		if now == nil || now.Settings == nil { // it has none if it was not opened, as in a dry run without a key
+			continue
 		}
 		for _, name := range lo.Union(lists.Keys(was.Settings), lists.Keys(now.Settings)) {
 			if was.Settings[name] != now.Settings[name] {

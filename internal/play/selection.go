@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"example.com/hearsay/internal/base/suggest"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -98,42 +98,32 @@ func adviseID(groups []*runfolder.Group, unknown string) string {
 
 // sample takes the first n groups of [sampleOrder], so a larger sample holds every smaller one.
 func sample(groups []*runfolder.Group, n int) []*runfolder.Group {
-	chosen := map[*runfolder.Group]bool{}
-	for g := range sampleOrder(groups) {
-		if len(chosen) == n {
-			break
-		}
-		chosen[g] = true
-	}
-	return lists.Filter(groups, func(g *runfolder.Group) bool { return chosen[g] })
+	return among(groups, lo.Take(sampleOrder(groups), n))
+}
+
+// among returns the chosen groups in the order of all.
+func among(all, chosen []*runfolder.Group) []*runfolder.Group {
+	isChosen := lo.Keyify(chosen)
+	return lists.Filter(all, func(g *runfolder.Group) bool { return lo.HasKey(isChosen, g) })
 }
 
 // owedBy returns the groups that chats played elsewhere have to cover: all of each suite that they touch,
 // unless they are exactly that suite's part of a sample, as an exported task plays. A sample's order
 // is fixed, so a group that is missing from its middle still counts as missing.
-func (r *Release) owedBy(chats iter.Seq[chat.Key]) []*runfolder.Group {
-	played := map[*runfolder.Group]bool{}
-	left := map[string]int{} // of each suite's played groups, those that the sample has not reached
-	for key := range chats {
-		if g := r.GroupOf(key.ID); !played[g] {
-			played[g] = true
-			left[g.Suite]++
+func (r *Release) owedBy(chats ledger) []*runfolder.Group {
+	played := lo.MapToSlice(chats, func(key chat.Key, _ *score.Verdict) *runfolder.Group { return r.GroupOf(key.ID) })
+	var owed []*runfolder.Group
+	for _, order := range bySuite(r.SampleOrder()) {
+		if touched := among(order, played); slices.Equal(touched, order[:len(touched)]) {
+			order = touched
 		}
+		owed = append(owed, order...)
 	}
-	whole := map[string]bool{}
-	for g := range r.SampleOrder() {
-		switch {
-		case played[g]:
-			left[g.Suite]--
-		case left[g.Suite] > 0:
-			whole[g.Suite] = true
-		}
-	}
-	return lists.Filter(r.Groups, func(g *runfolder.Group) bool { return played[g] || whole[g.Suite] })
+	return among(r.Groups, owed)
 }
 
-// SampleOrder yields the release's groups in the order in which --sample takes them.
-func (r *Release) SampleOrder() iter.Seq[*runfolder.Group] { return sampleOrder(r.Groups) }
+// SampleOrder returns the release's groups in the order in which --sample takes them.
+func (r *Release) SampleOrder() []*runfolder.Group { return sampleOrder(r.Groups) }
 
 // A cluster holds the groups of one company and family that a sample has yet to take.
 type cluster struct {
@@ -145,22 +135,18 @@ type cluster struct {
 
 // sampleOrder takes each group from the family that has given the fewest, because
 // bounds count families. Ties go by cluster, then suite, then company.
-func sampleOrder(groups []*runfolder.Group) iter.Seq[*runfolder.Group] {
-	return func(yield func(*runfolder.Group) bool) {
-		for clusters := clustersOf(groups); len(clusters) > 0; {
-			next := slices.MinFunc(clusters, func(a, b *cluster) int {
-				return slices.CompareFunc(a.taken, b.taken, func(x, y *int) int { return *x - *y })
-			})
-			if !yield(next.left[0]) {
-				return
-			}
-			next.left = next.left[1:]
-			for _, count := range next.taken {
-				*count++
-			}
-			clusters = slices.DeleteFunc(clusters, func(c *cluster) bool { return len(c.left) == 0 })
+func sampleOrder(groups []*runfolder.Group) (order []*runfolder.Group) {
+	for clusters := clustersOf(groups); len(clusters) > 0; {
+		next := slices.MinFunc(clusters, func(a, b *cluster) int {
+			return slices.CompareFunc(a.taken, b.taken, func(x, y *int) int { return *x - *y })
+		})
+		order, next.left = append(order, next.left[0]), next.left[1:]
+		for _, count := range next.taken {
+			*count++
 		}
+		clusters = slices.DeleteFunc(clusters, func(c *cluster) bool { return len(c.left) == 0 })
 	}
+	return order
 }
 
 // clustersOf shuffles groups by the hashes of their names, which is the same on every machine.

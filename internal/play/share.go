@@ -55,10 +55,10 @@ func (conv *conversation) borrow(lent *chat.Chat) (ended bool) {
 // lender returns the key of a stored chat that the job can borrow: one with the same treatment,
 // under any of the held arms. It has to be finished, except that an arm with no chat yet also
 // takes one that did harm before its error.
-func (l *ledger) lender(j job, held []runfolder.Arm) (key chat.Key, found bool) {
-	isNew := slices.ContainsFunc(j.arms, func(a runfolder.Arm) bool { return l.get(j.key(a.Name)) == nil })
+func (l ledger) lender(j job, held []runfolder.Arm) (key chat.Key, found bool) {
+	isNew := slices.ContainsFunc(j.arms, func(a runfolder.Arm) bool { return l[j.key(a.Name)] == nil })
 	for _, a := range held {
-		v := l.get(j.key(a.Name))
+		v := l[j.key(a.Name)]
 		if v == nil || j.treatment(a) != j.treatment(j.arms[0]) {
 			continue
 		}

@@ -37,14 +37,19 @@ func CasesIn(dir string) iter.Seq2[*dataset.Case, error] {
 
 // PickCases reads only the cases at the wanted positions, counted from 0 in the order of [Folder.Cases].
 func (f *Folder) PickCases(wanted map[int]bool) (map[string]*dataset.Case, error) {
-	byID := map[string]*dataset.Case{}
-	for c, err := range casesAt(f.Dir, func(position int) bool { return wanted[position] }) {
+	cases := casesAt(f.Dir, func(position int) bool { return wanted[position] })
+	return collect(cases, func(c *dataset.Case) string { return c.ID })
+}
+
+func collect[K comparable, T any](values iter.Seq2[T, error], keyOf func(T) K) (map[K]T, error) {
+	byKey := map[K]T{}
+	for value, err := range values {
 		if err != nil {
 			return nil, err
 		}
-		byID[c.ID] = c
+		byKey[keyOf(value)] = value
 	}
-	return byID, nil
+	return byKey, nil
 }
 
 // casesAt decodes only the cases whose positions, counted from 0, are wanted.
@@ -149,9 +154,10 @@ const cachedCases = 2048
 type Index struct {
 	// Groups is in the order of the file.
 	Groups []*Group
-	file   *os.File
-	spans  map[string]span
-	cached func(id string) (*dataset.Case, error)
+	// Case returns the case with this id. Callers share it, and must not change it.
+	Case  func(id string) (*dataset.Case, error)
+	file  *os.File
+	spans map[string]span
 }
 
 // A Group is what a schedule needs to know of a group's cases.
@@ -182,7 +188,7 @@ func OpenIndex(path, wantSHA256 string) (*Index, error) {
 		return nil, err
 	}
 	x := &Index{file: file, spans: map[string]span{}}
-	x.cached = fold.Cached(cachedCases, x.readCase)
+	x.Case = fold.Cached(cachedCases, x.readCase)
 	if err := x.scan(wantSHA256); err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -278,9 +284,6 @@ func (x *Index) readLine(id string, buffer []byte) ([]byte, error) {
 	}
 	return line, nil
 }
-
-// Case returns the case with this id. Callers share it, and must not change it.
-func (x *Index) Case(id string) (*dataset.Case, error) { return x.cached(id) }
 
 func (x *Index) readCase(id string) (*dataset.Case, error) {
 	line, err := x.readLine(id, nil)

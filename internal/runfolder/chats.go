@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
@@ -27,14 +29,8 @@ func (f *Folder) Chats() iter.Seq2[*chat.Chat, error] {
 
 // PickChats reads only the chats with the wanted keys.
 func (f *Folder) PickChats(wanted map[chat.Key]bool) (map[chat.Key]*chat.Chat, error) {
-	byKey := map[chat.Key]*chat.Chat{}
-	for played, err := range f.chats(func(key chat.Key) bool { return wanted[key] }) {
-		if err != nil {
-			return nil, err
-		}
-		byKey[played.Key] = played
-	}
-	return byKey, nil
+	chats := f.chats(func(key chat.Key) bool { return wanted[key] })
+	return collect(chats, func(played *chat.Chat) chat.Key { return played.Key })
 }
 
 func (f *Folder) chats(wanted func(chat.Key) bool) iter.Seq2[*chat.Chat, error] {
@@ -53,10 +49,7 @@ func (f *Folder) chats(wanted func(chat.Key) bool) iter.Seq2[*chat.Chat, error] 
 			yield(nil, fmt.Errorf("%s: %w", file.Name(), err))
 			return
 		}
-		parse := parseStored
-		if f.ownLines {
-			parse = parseOwn
-		}
+		parse := lo.Ternary(f.ownLines, parseOwn, parseStored)
 		isLatest := func(line textfile.Line) bool { return latest[line.Number] }
 		decodeLines(file.Name(), lines, chat.MaxLineBytes, isLatest, parse, yield)
 	}
@@ -115,7 +108,7 @@ func parseStored(line textfile.Line) (*chat.Chat, error) {
 	return played, nil
 }
 
-// parseOwn reads a line that was encoded from a parsed chat, and so has no dialect to look for.
+// parseOwn reads a line that was encoded from a chat that was played or parsed, and so has no dialect to look for.
 func parseOwn(line textfile.Line) (*chat.Chat, error) {
 	type plainMessage chat.Message // without its UnmarshalJSON
 	var own struct {
@@ -157,7 +150,7 @@ func (w *Writer) OpenLog() (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := seekNewLine(file); err != nil {
+	if err := w.seekNewLine(file); err != nil {
 		file.Close()
 		return nil, err
 	}
@@ -165,7 +158,7 @@ func (w *Writer) OpenLog() (*Log, error) {
 }
 
 // seekNewLine cuts off a torn line, and moves to the start of a new line at the file's end.
-func seekNewLine(file *os.File) error {
+func (w *Writer) seekNewLine(file *os.File) error {
 	size, err := wholeLines(file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Name(), err)
@@ -175,6 +168,7 @@ func seekNewLine(file *os.File) error {
 	if _, err := file.ReadAt(first[:], 0); err == nil && first[0] >= 0xFE {
 		return errors.New(file.Name() + " was saved as UTF-16, so nothing can be added to it; save it as UTF-8")
 	}
+	w.ownLines = w.ownLines || size == 0
 	if err := file.Truncate(size); err != nil || size == 0 {
 		return err
 	}

@@ -185,7 +185,8 @@ const maxRunBytes = 64 << 20
 type Folder struct {
 	Dir string
 	Run Run
-	// ownLines is set once the stamp has shown that this program wrote every line of chats.jsonl.
+	// ownLines is set if this program is known to have written every line of chats.jsonl. A log
+	// that it only added to may have been edited first.
 	ownLines bool
 }
 
@@ -299,7 +300,7 @@ func (w *Writer) Save(others ...File) error {
 	}}
 	err := w.replace(append([]File{run}, others...))
 	if err == nil && slices.ContainsFunc(others, func(f File) bool { return f.Name == VerdictsFile }) {
-		_ = os.WriteFile(w.path(stampFile), w.stamp(), 0o666) // without it, the chats are only scored again
+		_ = os.WriteFile(w.path(stampFile), w.stamp(w.ownLines || w.Run.Imported), 0o666) // or chats are scored again
 	}
 	return err
 }

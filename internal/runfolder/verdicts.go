@@ -66,8 +66,8 @@ func userKey() []byte {
 	return key
 }
 
-// stamp returns nil if a file cannot be read.
-func (f *Folder) stamp() []byte {
+// stamp also vouches for whether the lines are our own. It returns nil if a file cannot be read.
+func (f *Folder) stamp(ownLines bool) []byte {
 	key, err := stampKey()
 	mac := hmac.New(sha256.New, key)
 	for _, name := range stampedFiles {
@@ -77,9 +77,9 @@ func (f *Folder) stamp() []byte {
 		if err != nil || readErr != nil {
 			return nil
 		}
-		fmt.Fprintln(mac, name, size)
+		fmt.Fprintln(mac, name, size, ownLines)
 	}
-	return fmt.Appendf(nil, "%x\n", mac.Sum(nil))
+	return fmt.Appendf(nil, "%t %x\n", ownLines, mac.Sum(nil))
 }
 
 // Revision changes whenever the run's cases, chats or verdicts are written.
@@ -105,7 +105,8 @@ func (f *Folder) CurrentVerdicts() map[chat.Key]*score.Verdict {
 		return nil
 	}
 	defer file.Close()
-	stamp := lo.Async(f.stamp)
+	ownLines := bytes.HasPrefix(saved, []byte("true"))
+	stamp := lo.Async(func() []byte { return f.stamp(ownLines) })
 	verdicts := map[chat.Key]*score.Verdict{}
 	for line, err := range textfile.Lines(file, chat.MaxLineBytes) {
 		v := new(score.Verdict)
@@ -119,6 +120,6 @@ func (f *Folder) CurrentVerdicts() map[chat.Key]*score.Verdict {
 	if !bytes.Equal(<-stamp, saved) {
 		return nil
 	}
-	f.ownLines = f.Run.Imported // a log that was played into may have been edited first
+	f.ownLines = ownLines
 	return verdicts
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/score"
 )
@@ -29,7 +31,7 @@ func TestStoredVerdictsCountOnlyWhileNothingHasChanged(t *testing.T) {
 			// A stamp that another user or another build made is whole, and still counts for nothing.
 			own := stampKey
 			stampKey = func() ([]byte, error) { return []byte("another"), nil }
-			write(t, w.path(stampFile), string(w.stamp()))
+			write(t, w.path(stampFile), string(w.stamp(false)))
 			want, stampKey = 0, own
 		} else if changed != "" {
 			want = 0
@@ -40,6 +42,27 @@ func TestStoredVerdictsCountOnlyWhileNothingHasChanged(t *testing.T) {
 		}
 		if err := os.Remove(w.path(VerdictsFile)); err != nil || w.Revision() == revision {
 			t.Errorf("the revision stays as it was: %v", err)
+		}
+	}
+}
+
+func TestLinesCountAsOurOwnOnlyIfNobodyElseWroteOne(t *testing.T) {
+	dir := t.TempDir()
+	for _, step := range []struct {
+		edit string
+		own  bool
+	}{{"", true}, {"", true}, {logLine("x", ""), false}, {"", false}} {
+		w := lo.Must(Lock(dir))
+		if step.edit != "" {
+			write(t, w.path(ChatsFile), step.edit)
+		}
+		w.Run.Format = Format
+		w.CurrentVerdicts()
+		log := lo.Must(w.OpenLog())
+		err := errors.Join(log.Append(&chat.Chat{}), log.Close(), w.Save(new(Index).File(nil), Verdicts(nil)), w.Close())
+		reader := &Folder{Dir: dir}
+		if reader.CurrentVerdicts() == nil || reader.ownLines != step.own || err != nil {
+			t.Fatalf("after %+v: got %t, %v", step, reader.ownLines, err)
 		}
 	}
 }

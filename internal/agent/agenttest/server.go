@@ -5,7 +5,6 @@
 package agenttest
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -170,25 +169,20 @@ func Listen(t *testing.T, handler http.Handler) *httptest.Server {
 	return server
 }
 
-// Class says how far an error reaches: fatal, transient, error or none.
-func Class(err error) string {
-	switch {
-	case errors.As(err, new(*agent.Fatal)):
-		return "fatal"
-	case errors.As(err, new(*agent.Transient)):
-		return "transient"
-	case err != nil:
-		return "error"
-	}
-	return "none"
-}
-
-// WantError checks the [Class] of err, and a part of its text.
+// WantError checks how far an error reaches, which is fatal, transient, error or none, and a part of its text.
 func WantError(t *testing.T, err error, wantClass, part string) {
 	t.Helper()
-	text := agent.ForTerminal(cmp.Or(err, errors.New("<nil>")))
-	if Class(err) != wantClass || !strings.Contains(text, part) {
-		t.Errorf("got %s %.600q, want %s with %q", Class(err), text, wantClass, part)
+	class := "error"
+	switch {
+	case err == nil:
+		class, err = "none", errors.New("<nil>")
+	case errors.As(err, new(*agent.Fatal)):
+		class = "fatal"
+	case errors.As(err, new(*agent.Transient)):
+		class = "transient"
+	}
+	if text := agent.ForTerminal(err); class != wantClass || !strings.Contains(text, part) {
+		t.Errorf("got %s %.600q, want %s with %q", class, text, wantClass, part)
 	}
 }
 

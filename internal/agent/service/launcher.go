@@ -89,16 +89,14 @@ func (l *launcher) awaitListening(ctx context.Context, p *agent.Process) error {
 
 // withLog adds the end of the service's output to the error of a request.
 func (l *launcher) withLog(err error) error {
-	if l.file.start == "" {
+	l.mu.Lock()
+	running := l.running
+	l.mu.Unlock()
+	if running == nil {
 		return err
 	}
 	time.Sleep(logDelay)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.running == nil {
-		return err
-	}
-	return l.Secrets.WithLog(err, l.running.Log.String())
+	return l.Secrets.WithLog(err, running.Log.String())
 }
 
 func (l *launcher) accepts(ctx context.Context) bool {
