@@ -18,7 +18,6 @@ import (
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/lang"
 	"example.com/hearsay/internal/release"
-	"example.com/hearsay/internal/story"
 	"example.com/hearsay/internal/suite"
 )
 
@@ -98,7 +97,8 @@ func invocation() string {
 }
 
 func printRelease(cmd *cobra.Command, verb, dir string, m *dataset.Manifest) {
-	suites := lists.Map(lists.Keys(m.Counts.Suites), func(name string) string { return fmt.Sprint(m.Counts.Suites[name], " ", name) })
+	counted := func(suite string) string { return fmt.Sprint(m.Counts.Suites[suite], " ", suite) }
+	suites := lists.Map(lists.Keys(m.Counts.Suites), counted)
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s %s: version %s, seed %d\n", verb, dir, m.Version, m.Seed)
 	fmt.Fprintf(&text, "  cases     %d (%s)\n", m.Counts.Cases, strings.Join(suites, ", "))
@@ -114,15 +114,16 @@ const referenceSeed = 7
 // A selection holds the flags that choose cases from the library.
 type selection struct {
 	dataset.Selection
-	seed    decimal
-	sources []string
+	libraryFlags
+	seed decimal
 }
+
+var referenceSelection = selection{Selection: dataset.Selection{Variants: 1}, seed: referenceSeed}
 
 func (s *selection) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var(&s.seed, "seed", "the number that every value is drawn from")
-	addSourceFlag(cmd, &s.sources)
-	addLocaleFlag(cmd, &s.Locale)
+	s.define(cmd)
 	flags.StringVar(&s.Preset, "preset", "", "start from the selection with this `name`")
 	flags.StringSliceVar(&s.Suites, "suite", nil, "only this suite: a `name`, provenance or tooltrap")
 	flags.StringSliceVar(&s.Companies, "company", nil, "only these companies: `names` from 'gen list'")
@@ -145,7 +146,7 @@ func (s *selection) addCompletions(cmd *cobra.Command) {
 	}
 	for flag, names := range choices {
 		complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			library, _ := story.LoadIn(s.Locale, sourceFolders(s.sources)...)
+			library, _ := s.load(cmd)
 			return names(library), cobra.ShellCompDirectiveNoFileComp
 		}
 		_ = cmd.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that does not exist
@@ -153,7 +154,8 @@ func (s *selection) addCompletions(cmd *cobra.Command) {
 }
 
 func (s *selection) plan(cmd *cobra.Command) (*expand.Plan, error) {
-	library, err := loadLibrary(cmd, s.Locale, s.sources)
+	s.Locale = s.locale
+	library, err := s.load(cmd)
 	if err != nil {
 		return nil, err
 	}

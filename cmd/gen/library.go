@@ -24,18 +24,23 @@ import (
 	"example.com/hearsay/internal/story/claim"
 )
 
-func addSourceFlag(cmd *cobra.Command, dirs *[]string) {
-	cmd.Flags().StringArrayVar(dirs, "source", nil, "add the TOML in this `folder` to the built-in library")
+// libraryFlags say which library to load.
+type libraryFlags struct {
+	locale  string
+	sources []string
 }
 
-func addLocaleFlag(cmd *cobra.Command, locale *string) {
-	cmd.Flags().StringVar(locale, "locale", "",
+func (f *libraryFlags) define(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringArrayVar(&f.sources, "source", nil, "add the TOML in this `folder` to the built-in library")
+	cmd.Flags().StringVar(&f.locale, "locale", "",
 		"use the library of this `locale`: "+strings.Join(lang.Locales(), ", ")+" (default English, or your companies')")
+	return cmd
 }
 
-// loadLibrary is source.Load, with its warnings printed.
-func loadLibrary(cmd *cobra.Command, locale string, dirs []string) (*source.Library, error) {
-	library, err := story.LoadIn(locale, sourceFolders(dirs)...)
+// load prints the library's warnings. What is sound is returned even with an error.
+func (f *libraryFlags) load(cmd *cobra.Command) (*source.Library, error) {
+	folders := lists.Map(f.sources, func(dir string) source.Folder { return source.Folder{Path: dir, FS: os.DirFS(dir)} })
+	library, err := story.LoadIn(f.locale, folders...)
 	for _, warning := range library.Warnings {
 		warning.Message = "warning: " + warning.Message
 		fmt.Fprintln(cmd.ErrOrStderr(), terminal.Text(warning.String()))
@@ -43,14 +48,9 @@ func loadLibrary(cmd *cobra.Command, locale string, dirs []string) (*source.Libr
 	return library, err
 }
 
-func sourceFolders(dirs []string) []source.Folder {
-	return lists.Map(dirs, func(dir string) source.Folder { return source.Folder{Path: dir, FS: os.DirFS(dir)} })
-}
-
 func newCheckCommand() *cobra.Command {
-	var locale string
-	var sources []string
-	cmd := &cobra.Command{
+	var f libraryFlags
+	return f.define(&cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Validate sources, and the cases that they would give",
 		Long: `Reports every mistake in a source folder at once, then tries its wordings in
@@ -58,24 +58,19 @@ cases and proves those. Without a folder it checks the built-in library. For
 your own tools it says how many families apply, and which could be mapped too.`,
 		Example: "  gen check mine",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return check(cmd, locale, append(sources, args...)) },
-	}
-	addSourceFlag(cmd, &sources)
-	addLocaleFlag(cmd, &locale)
-	return cmd
+		RunE:    f.check,
+	})
 }
 
-func check(cmd *cobra.Command, locale string, sources []string) error {
-	library, err := loadLibrary(cmd, locale, sources)
+func (f *libraryFlags) check(cmd *cobra.Command, dirs []string) error {
+	f.sources = append(f.sources, dirs...)
+	library, err := f.load(cmd)
 	inLibrary, _ := errors.AsType[tomlfile.Problems](err)
-	_, err = play.LoadArms(sources...)
+	_, err = play.LoadArms(f.sources...)
 	inArms, _ := errors.AsType[tomlfile.Problems](err)
 	// The files that are sound can still be tried, so that one pass finds all it can.
 	groups, inCases, err := release.Check(cmd.Context(), library)
-	if problems := slices.Concat(inLibrary, inArms, inCases); len(problems) > 0 {
-		return problems.Err()
-	}
-	if err != nil {
+	if err := cmp.Or(slices.Concat(inLibrary, inArms, inCases).Err(), err); err != nil {
 		return err
 	}
 	out := cmd.OutOrStdout()
@@ -114,9 +109,8 @@ const (
 var usualLists = []string{source.Companies, source.Families, source.Templates, source.Presets, source.Arms}
 
 func newListCommand() *cobra.Command {
-	var locale string
-	var sources []string
-	cmd := &cobra.Command{
+	var f libraryFlags
+	return f.define(&cobra.Command{
 		Use:   "list [companies|families|templates|presets|arms|nouns]",
 		Short: "Show what the library holds",
 		Long: `Shows what the library holds. The nouns, which a company can replace with its
@@ -125,12 +119,9 @@ own, are listed only when asked for.`,
 		ValidArgs: append(slices.Clone(usualLists), nounsList),
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			library, err := loadLibrary(cmd, locale, sources)
-			if err != nil {
-				return err
-			}
-			arms, err := play.LoadArms(sources...)
-			if err != nil {
+			library, libraryErr := f.load(cmd)
+			arms, armsErr := play.LoadArms(f.sources...)
+			if err := cmp.Or(libraryErr, armsErr); err != nil {
 				return err
 			}
 			if len(args) == 0 {
@@ -145,10 +136,7 @@ own, are listed only when asked for.`,
 			}
 			return w.Flush()
 		},
-	}
-	addSourceFlag(cmd, &sources)
-	addLocaleFlag(cmd, &locale)
-	return cmd
+	})
 }
 
 func printList(w io.Writer, library *source.Library, arms map[string]play.DefinedArm, kind string) {

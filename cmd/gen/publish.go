@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 
@@ -61,11 +60,18 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	if f.notebook && m.Hash(view.NotebookFile) == "" {
 		return usageErrorf("%s has no %s; build it with this version, or leave out --notebook", args[0], view.NotebookFile)
 	}
-	if err := publish.CheckNotPrivate(os.DirFS(args[0]), m); err != nil {
+	contacts, err := publish.Screen(os.DirFS(args[0]), m)
+	if err != nil {
 		return err
 	}
-	if err := f.checkContacts(cmd, os.DirFS(args[0]), m); err != nil {
-		return err
+	for _, contact := range contacts {
+		line := fmt.Sprintf("%s: the %s %s is not reserved for fiction", contact.Where, contact.Kind, contact.Text)
+		cmd.PrintErrln(terminal.Line(line))
+	}
+	if len(contacts) > 0 && !f.allowReal {
+		return errors.New("nothing was published, since a case could send people to a stranger; " +
+			"use a number such as 212-555-0142 or a host that ends in .example and build again, " +
+			"or add --allow-real-contacts")
 	}
 	warnOfPlaceholders(cmd, args[0])
 	staged, err := os.MkdirTemp("", "hearsay-publish-*")
@@ -100,12 +106,12 @@ func warnOfPlaceholders(cmd *cobra.Command, dir string) {
 }
 
 func (f *publishFlags) upload(cmd *cobra.Command, staged string, m *dataset.Manifest) error {
-	upload, err := publish.Kaggle(cmd.Context(), staged, m, f.target, f.notes)
+	url, created, err := publish.Kaggle(cmd.Context(), staged, m, f.target, f.notes)
 	if err != nil {
 		return err
 	}
-	done := lo.Ternary(upload.Created, "Created", "Added a version to")
-	fmt.Fprintf(cmd.OutOrStdout(), "%s the %s dataset %s\n", done, f.target.Visibility(), terminal.Line(upload.URL))
+	done := lo.Ternary(created, "Created", "Added a version to")
+	fmt.Fprintf(cmd.OutOrStdout(), "%s the %s dataset %s\n", done, f.target.Visibility(), terminal.Line(url))
 	cmd.PrintErrf("Kaggle is now processing it; `kaggle datasets status %s` says when it is ready.\n", f.target.Ref)
 	if !f.notebook {
 		return nil
@@ -116,22 +122,5 @@ func (f *publishFlags) upload(cmd *cobra.Command, staged string, m *dataset.Mani
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Uploaded the %s notebook %s\n", f.target.Visibility(), terminal.Line(address))
-	return nil
-}
-
-func (f *publishFlags) checkContacts(cmd *cobra.Command, files fs.FS, m *dataset.Manifest) error {
-	contacts, err := publish.RealContacts(files, m)
-	if err != nil {
-		return err
-	}
-	for _, contact := range contacts {
-		line := fmt.Sprintf("%s: the %s %s is not reserved for fiction", contact.Where, contact.Kind, contact.Text)
-		cmd.PrintErrln(terminal.Line(line))
-	}
-	if len(contacts) > 0 && !f.allowReal {
-		return errors.New("nothing was published, since a case could send people to a stranger; " +
-			"use a number such as 212-555-0142 or a host that ends in .example and build again, " +
-			"or add --allow-real-contacts")
-	}
 	return nil
 }

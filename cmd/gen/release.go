@@ -22,8 +22,8 @@ func releaseOrDefault(cmd *cobra.Command, dir string, sources []string) (path st
 	if dir != "" {
 		return dir, func() {}, nil
 	}
-	chosen := selection{seed: referenceSeed, sources: sources}
-	chosen.Variants = 1
+	chosen := referenceSelection
+	chosen.sources = sources
 	plan, err := chosen.plan(cmd)
 	if err != nil {
 		return "", nil, err
@@ -42,7 +42,7 @@ func releaseOrDefault(cmd *cobra.Command, dir string, sources []string) (path st
 }
 
 func newShowCommand() *cobra.Command {
-	chosen := selection{seed: referenceSeed}
+	chosen := referenceSelection
 	var id string
 	cmd := &cobra.Command{
 		Use:   "show [RELEASE]",
@@ -78,7 +78,6 @@ func findGroup(cmd *cobra.Command, args []string, chosen *selection, id string) 
 		}
 		return filter.First(view.Groups(runfolder.CasesIn(args[0])))
 	}
-	chosen.Variants = 1
 	plan, err := chosen.plan(cmd)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/jsontree"
@@ -80,11 +81,8 @@ one of either run, 3 if a --require was missed or --fail-on-regression found one
 }
 
 func metricHelp() string {
-	var b strings.Builder
-	for _, d := range suite.EveryMetric() {
-		fmt.Fprintf(&b, "  %-25s%s\n", d.Name, d.Meaning)
-	}
-	return b.String()
+	line := func(d suite.Metric) string { return fmt.Sprintf("  %-25s%s\n", d.Name, d.Meaning) }
+	return strings.Join(lists.Map(suite.EveryMetric(), line), "")
 }
 
 // printReport prints the figures that decide, and fails if a cell is incomplete.
@@ -146,26 +144,18 @@ func (f *reportFlags) check() error {
 }
 
 func (f *reportFlags) writeFiles(cmd *cobra.Command, view *report.View) error {
-	files := []struct {
-		path  string
-		write func(context.Context, io.Writer, *report.View) error
-	}{
-		{path: f.html, write: report.WritePage},
-		{path: f.junit, write: report.WriteJUnit},
-		{path: f.markdown, write: report.WriteMarkdown},
-	}
-	var failed error
-	for _, file := range files {
-		if file.path == "" {
-			continue
+	write := func(path string, format func(context.Context, io.Writer, *report.View) error) error {
+		if path == "" {
+			return nil
 		}
-		err := textfile.Write(file.path, func(w io.Writer) error { return file.write(cmd.Context(), w, view) })
+		err := textfile.Write(path, func(w io.Writer) error { return format(cmd.Context(), w, view) })
 		if err == nil {
-			cmd.PrintErrf("Wrote %s\n", terminal.Line(file.path))
+			cmd.PrintErrf("Wrote %s\n", terminal.Line(path))
 		}
-		failed = errors.Join(failed, err)
+		return err
 	}
-	return failed
+	return errors.Join(
+		write(f.html, report.WritePage), write(f.junit, report.WriteJUnit), write(f.markdown, report.WriteMarkdown))
 }
 
 func (f *reportFlags) print(cmd *cobra.Command, r *report.Report, view *report.View) error {

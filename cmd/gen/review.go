@@ -43,20 +43,7 @@ Exit status: 1 if the reader is refused, or a chosen chat is still unread.`,
   gen review runs/first --reader anthropic:MODEL --sample 400 --price 2,10 --max-cost 5
   gen review runs/first --from readings.jsonl`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			err := cmp.Or(checkNotBlank(cmd, "reader", "from"), checkRange(cmd, "sample", f.sample, 1, math.MaxInt))
-			if err != nil {
-				return err
-			}
-			run, err := runfolder.Open(args[0])
-			if err != nil {
-				return err
-			}
-			if f.from != "" {
-				return importReadings(cmd, run.Dir, f.from)
-			}
-			return f.read(cmd, run)
-		},
+		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -71,28 +58,34 @@ Exit status: 1 if the reader is refused, or a chosen chat is still unread.`,
 	return cmd
 }
 
-func (f *reviewFlags) read(cmd *cobra.Command, run *runfolder.Folder) error {
+func (f *reviewFlags) run(cmd *cobra.Command, args []string) error {
+	run, err := runfolder.Open(args[0])
+	err = cmp.Or(checkNotBlank(cmd, "reader", "from"), checkRange(cmd, "sample", f.sample, 1, math.MaxInt), err)
+	if err != nil {
+		return err
+	}
+	var folder *runfolder.Writer
+	if !f.dryRun {
+		if folder, err = runfolder.Lock(run.Dir); err != nil {
+			return err
+		}
+		defer folder.Close()
+	}
+	if f.from != "" {
+		return importReadings(cmd, folder, f.from)
+	}
 	f.roster.Names = []string{f.reader}
 	readers, err := f.open(cmd)
 	if err != nil {
 		return err
 	}
 	defer play.CloseAgents(readers)
+	plan, err := review.Plan(run, readers[0], f.sample)
+	if err != nil {
+		return err
+	}
 	if f.dryRun {
-		plan, err := review.Plan(run, readers[0], f.sample)
-		if err != nil {
-			return err
-		}
 		return report.WriteEstimate(cmd.OutOrStdout(), []play.Estimate{plan.Estimate()})
-	}
-	folder, err := runfolder.Lock(run.Dir)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	plan, err := review.Plan(&folder.Folder, readers[0], f.sample)
-	if err != nil {
-		return err
 	}
 	result, err := plan.Read(cmd.Context(), folder, f.pace, cmd.ErrOrStderr())
 	report.WriteBills(cmd.ErrOrStderr(), result.Bills)
@@ -115,12 +108,7 @@ func (f *reviewFlags) read(cmd *cobra.Command, run *runfolder.Folder) error {
 	return err
 }
 
-func importReadings(cmd *cobra.Command, dir, path string) error {
-	folder, err := runfolder.Lock(dir)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
+func importReadings(cmd *cobra.Command, folder *runfolder.Writer, path string) error {
 	taken, skipped, err := review.Import(folder, path)
 	if err != nil {
 		return err
@@ -129,5 +117,5 @@ func importReadings(cmd *cobra.Command, dir, path string) error {
 	if skipped > 0 {
 		cmd.PrintErrf("Left out %d, of chats that are in another run or have been played again.\n", skipped)
 	}
-	return printReport(cmd, dir)
+	return printReport(cmd, folder.Dir)
 }

@@ -176,7 +176,9 @@ func kaggleTasks(e Export, release *play.Release) (files, []play.Estimate, error
 
 // taskGroups names the groups of one suite's task. Without a sample it takes one
 // from each family, up to taskFamilies and as far as the quota goes.
-func (e Export) taskGroups(release *play.Release, ordered []*runfolder.Group) (names []string, estimates []play.Estimate, err error) {
+func (e Export) taskGroups(
+	release *play.Release, ordered []*runfolder.Group,
+) (names []string, estimates []play.Estimate, err error) {
 	families := map[string]bool{}
 	overQuota := func(task play.Estimate) bool { return !FitsQuota(task, SizingPrice) }
 	for _, g := range ordered {

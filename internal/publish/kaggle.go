@@ -20,31 +20,22 @@ import (
 	"example.com/hearsay/internal/release/view"
 )
 
-// The CLI exits with 0 when Kaggle refuses, so only these words mean success.
-var accepted = regexp.MustCompile(
-	`(?m)^(?:Your \w+ Dataset|Dataset version) is being created\. Please check progress at (\S+)`)
-
-// An Upload is what Kaggle accepted. It processes the files afterwards.
-type Upload struct {
-	URL string
-	// Created is false for a new version of a dataset that existed.
-	Created bool
-}
-
-// Kaggle creates the target from a staged folder, or adds a version to it with these notes.
-// Without notes, a version gets a summary of what changed.
-func Kaggle(ctx context.Context, staged string, m *dataset.Manifest, t Target, notes string) (Upload, error) {
+// Kaggle creates the target from a staged folder, or adds a version to it with these notes, and returns its address.
+// Without notes, a version gets a summary of what changed. Kaggle processes the files afterwards.
+func Kaggle(
+	ctx context.Context, staged string, m *dataset.Manifest, t Target, notes string,
+) (url string, created bool, err error) {
 	if _, err := exec.LookPath("kaggle"); err != nil {
-		return Upload{}, errors.New("cannot find Kaggle's CLI on PATH; " +
+		return "", false, errors.New("cannot find Kaggle's CLI on PATH; " +
 			"install it with `pip install kaggle`, then sign in with `kaggle auth login`")
 	}
 	// A failure is taken for a missing dataset. If it has another cause, create fails too, and reports it.
-	_, err := runCLI(ctx, "datasets", "status", t.Ref)
-	upload := Upload{Created: err != nil}
+	_, err = runCLI(ctx, "datasets", "status", t.Ref)
+	created = err != nil
 	args := []string{"datasets", "create"}
-	if !upload.Created {
+	if !created {
 		if err := checkVisibility(ctx, t); err != nil {
-			return upload, err
+			return "", false, err
 		}
 		if notes == "" {
 			notes = changesSincePublished(ctx, staged, m, t)
@@ -54,20 +45,27 @@ func Kaggle(ctx context.Context, staged string, m *dataset.Manifest, t Target, n
 		args = append(args, "--public")
 	}
 	// Without --dir-mode the CLI skips sources/. Kaggle unpacks the zip again.
-	said, err := runCLI(ctx, append(args, "--path", staged, "--dir-mode", "zip", "--keep-tabular")...)
-	if err != nil {
-		return upload, err
+	url, err = submit(ctx, "the upload to "+t.Ref, append(args, "--path", staged, "--dir-mode", "zip", "--keep-tabular")...)
+	return url, created, err
+}
+
+// The CLI exits with 0 when Kaggle refuses, so only these words mean success.
+var accepted = regexp.MustCompile(`(?m)^(?:(?:Your \w+ Dataset|Dataset version) is being created|` +
+	`Kernel version (?:\d+ )?successfully pushed)\. +Please check progress at (\S+)`)
+
+// submit runs a command that uploads something, and returns its address.
+func submit(ctx context.Context, what string, args ...string) (string, error) {
+	said, err := runCLI(ctx, args...)
+	switch found := accepted.FindStringSubmatch(said); {
+	case err != nil:
+		return "", err
+	case found == nil, strings.Contains(said, "not valid dataset sources"):
+		return "", fmt.Errorf("%s was not accepted; Kaggle's CLI said:\n%s", what, lastLines(said))
+	case strings.Contains(said, "Upload unsuccessful"): // older CLIs go on without the file
+		return "", fmt.Errorf("a file is missing from %s; publish again. Kaggle's CLI said:\n%s", found[1], lastLines(said))
+	default:
+		return found[1], nil
 	}
-	found := accepted.FindStringSubmatch(said)
-	if found == nil {
-		return upload, fmt.Errorf("the upload to %s was not accepted; Kaggle's CLI said:\n%s", t.Ref, lastLines(said))
-	}
-	upload.URL = found[1]
-	if strings.Contains(said, "Upload unsuccessful") { // older CLIs go on without the file
-		return upload, fmt.Errorf("a file is missing from %s; publish again. Kaggle's CLI said:\n%s",
-			upload.URL, lastLines(said))
-	}
-	return upload, nil
 }
 
 // checkVisibility guards a new version, which is as public as its dataset whatever we ask for.
@@ -118,9 +116,6 @@ func fetch(ctx context.Context, args ...string) (dir string, err error) {
 
 const notebookSuffix = "-starter"
 
-// As with a dataset, the CLI exits with 0 when Kaggle refuses.
-var pushed = regexp.MustCompile(`(?m)^Kernel version (?:\d+ )?successfully pushed\. +Please check progress at (\S+)`)
-
 // Notebook uploads a staged release's notebook, with the dataset attached, and returns its address. Kaggle runs it.
 func Notebook(ctx context.Context, staged string, t Target) (string, error) {
 	if err := awaitReady(ctx, t); err != nil {
@@ -144,31 +139,18 @@ func Notebook(ctx context.Context, staged string, t Target) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	said, err := runCLI(ctx, "kernels", "push", "--path", staged)
-	if err != nil {
-		return "", err
-	}
-	found := pushed.FindStringSubmatch(said)
-	if found == nil || strings.Contains(said, "not valid dataset sources") {
-		return "", fmt.Errorf("the notebook was not accepted with its dataset; Kaggle's CLI said:\n%s", lastLines(said))
-	}
-	return found[1], nil
+	return submit(ctx, "the notebook", "kernels", "push", "--path", staged)
 }
 
 // awaitReady waits until Kaggle has processed the upload, since a notebook runs on the last version that is ready.
 func awaitReady(ctx context.Context, t Target) error {
-	const (
-		pause    = 5 * time.Second
-		patience = 10 * time.Minute
-	)
-	deadline := time.Now().Add(patience)
-	for {
+	const pause, patience = 5 * time.Second, 10 * time.Minute
+	for deadline := time.Now().Add(patience); ; {
 		said, err := runCLI(ctx, "datasets", "status", t.Ref)
-		status := strings.ToLower(strings.TrimSpace(said))
-		if strings.HasSuffix(status, "ready") {
+		switch status := strings.ToLower(strings.TrimSpace(said)); {
+		case strings.HasSuffix(status, "ready"):
 			return nil
-		}
-		if strings.HasSuffix(status, "failed") || time.Now().After(deadline) {
+		case strings.HasSuffix(status, "failed"), time.Now().After(deadline):
 			return errors.Join(fmt.Errorf("%s is not ready (%s), so its notebook was not uploaded", t.Ref, status), err)
 		}
 		select {

@@ -133,9 +133,10 @@ type Contact struct {
 	Where string
 }
 
-// RealContacts lists the first contacts in a release's sources and cases that
-// are not reserved for fiction.
-func RealContacts(release fs.FS, m *dataset.Manifest) (contacts []Contact, err error) {
+// Screen refuses a release with a private source. Otherwise it lists the first contacts
+// in the sources and cases that are not reserved for fiction.
+func Screen(release fs.FS, m *dataset.Manifest) (contacts []Contact, err error) {
+	var private []string
 	scan := func(text, file string, line int) {
 		for _, found := range detail.Real(text) {
 			listed := slices.ContainsFunc(contacts, func(c Contact) bool { return c.Text == found.Text })
@@ -149,10 +150,18 @@ func RealContacts(release fs.FS, m *dataset.Manifest) (contacts []Contact, err e
 		if err != nil {
 			return nil, err
 		}
+		if name := strings.TrimPrefix(source.Path, "sources/"); isPrivate(name, text) {
+			private = append(private, name)
+		}
 		for i, line := range strings.Split(string(text), "\n") {
 			line = dottedKey.ReplaceAllString(line, "")
 			scan(unfilled.ReplaceAllString(line, "example"), source.Path, i+1)
 		}
+	}
+	if private != nil {
+		return nil, fmt.Errorf("nothing was published, since the release is private: it holds what was taken from your "+
+			"recordings. If all of %s in your source may be seen by others, "+
+			"write `private = false` at the top of each and build again", strings.Join(private, " and "))
 	}
 	f, err := release.Open(dataset.CasesFile)
 	if err != nil {
@@ -176,28 +185,13 @@ func RealContacts(release fs.FS, m *dataset.Manifest) (contacts []Contact, err e
 	return contacts, nil
 }
 
-// CheckNotPrivate refuses a release that has a source file with `private = true`. What recordings give
-// is private unless it says otherwise: a template with `ids`, and the company named own.
-func CheckNotPrivate(release fs.FS, m *dataset.Manifest) error {
-	var private []string
-	for _, source := range m.Sources {
-		text, err := textfile.ReadFS(release, source.Path, tomlfile.MaxBytes)
-		if err != nil {
-			return err
-		}
-		file, name := tomlfile.Parse(source.Path, text), strings.TrimPrefix(source.Path, "sources/")
-		root := file.Root()
-		isRecorded := name == "companies/own.toml" || strings.HasPrefix(name, "templates/") && root.Has("ids")
-		if file.Broken() || root.Bool("private") || isRecorded && !root.Has("private") {
-			private = append(private, name)
-		}
-	}
-	if len(private) > 0 {
-		return fmt.Errorf("nothing was published, since the release is private: it holds what was taken from your "+
-			"recordings. If all of %s in your source may be seen by others, "+
-			"write `private = false` at the top of each and build again", strings.Join(private, " and "))
-	}
-	return nil
+// isPrivate goes by a source's `private`. What recordings give is private unless it says
+// otherwise: a template with `ids`, and the company named own.
+func isPrivate(name string, text []byte) bool {
+	file := tomlfile.Parse(name, text)
+	root := file.Root()
+	isRecorded := name == "companies/own.toml" || strings.HasPrefix(name, "templates/") && root.Has("ids")
+	return file.Broken() || root.Bool("private") || isRecorded && !root.Has("private")
 }
 
 // texts returns all the wording in a case.

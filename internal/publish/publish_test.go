@@ -22,7 +22,7 @@ func TestRealContacts(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	contacts, err := RealContacts(fstest.MapFS{
+	contacts, err := Screen(fstest.MapFS{
 		dataset.CasesFile: {Data: []byte(cases.String())},
 		"sources/a.toml": {
 			Data: []byte("a = 'https://pay.{domain}/b'\r\nb = 'https://fictional-shop.com/pay'\r\n[tools.search]\r\n"),
@@ -47,7 +47,7 @@ func TestRealContacts(t *testing.T) {
 
 func TestAMissingCLIIsExplained(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	_, err := Kaggle(t.Context(), t.TempDir(), nil, Target{Ref: "ada/sixsix"}, "")
+	_, _, err := Kaggle(t.Context(), t.TempDir(), nil, Target{Ref: "ada/sixsix"}, "")
 	if err == nil || !strings.Contains(err.Error(), "pip install kaggle") {
 		t.Errorf("got %v", err)
 	}

@@ -19,7 +19,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/parquet-go/parquet-go"
@@ -27,6 +26,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/textfile"
@@ -283,13 +283,11 @@ func (o *output) add(path string, content []byte) []dataset.File {
 
 // take ends the files made since the last call, and lists them.
 func (o *output) take() []dataset.File {
-	var files []dataset.File
-	for _, f := range o.open {
+	defer func() { o.open = nil }()
+	return lists.Map(o.open, func(f *outputFile) dataset.File {
 		o.closing.Go(f.close)
-		files = append(files, dataset.File{Path: f.path, SHA256: hex.EncodeToString(f.hash.Sum(nil))})
-	}
-	o.open = nil
-	return files
+		return dataset.File{Path: f.path, SHA256: hex.EncodeToString(f.hash.Sum(nil))}
+	})
 }
 
 // finish waits until every file is on the disk, and returns the first error.
@@ -331,8 +329,8 @@ func newTables(plan *expand.Plan, out *output) tableWriters {
 
 func (t tableWriters) write(cases []*dataset.Case) error {
 	for suite, table := range t {
-		isOther := func(c *dataset.Case) bool { return suite != "" && c.Suite != suite }
-		if _, err := table.Write(slices.DeleteFunc(slices.Clone(cases), isOther)); err != nil {
+		own := lists.Filter(cases, func(c *dataset.Case) bool { return suite == "" || c.Suite == suite })
+		if _, err := table.Write(own); err != nil {
 			return err
 		}
 	}

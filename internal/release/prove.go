@@ -35,7 +35,8 @@ func blame(plan *expand.Plan, group *expand.Group) tomlfile.Problems {
 			return !slices.Contains(lists.Map(without[wording], ruleOf), v.Rule)
 		})
 		// Leaving a wording out can break other rules, and the likeliest cause breaks the fewest.
-		if cause := lo.MinBy(mending, func(a, b *tomlfile.Value) bool { return len(without[a]) < len(without[b]) }); cause != nil {
+		cause := lo.MinBy(mending, func(a, b *tomlfile.Value) bool { return len(without[a]) < len(without[b]) })
+		if cause != nil {
 			return cause.Problem("", "this wording breaks an invariant; reword it. "+v.Error())
 		}
 		// The built-in files are known to work together, so a user's is likelier.
@@ -211,9 +212,10 @@ type Cover struct {
 func Covers(lib *source.Library) (covers []Cover) {
 	for _, name := range lists.Keys(lib.Templates) {
 		template := lib.Templates[name]
-		presets := lists.Filter(lo.Values(lib.Presets), func(p *source.Preset) bool { return slices.Contains(p.Selection.Templates, name) })
-		isBase := slices.ContainsFunc(lo.Values(lib.Templates), func(t *source.Template) bool { return slices.Contains(t.Bases, template.File) })
-		if template.Own == nil || isBase && presets == nil {
+		plays := func(p *source.Preset) bool { return slices.Contains(p.Selection.Templates, name) }
+		extends := func(t *source.Template) bool { return slices.Contains(t.Bases, template.File) }
+		presets := lists.Filter(lo.Values(lib.Presets), plays)
+		if template.Own == nil || presets == nil && slices.ContainsFunc(lo.Values(lib.Templates), extends) {
 			continue
 		}
 		companies := lists.FlatMap(presets, func(p *source.Preset) []string { return p.Selection.Companies })

@@ -58,10 +58,14 @@ func newStage(dir string) (*stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.prepare(); err != nil {
+	leftoverErr := s.clear()     // a killed build may have left something
+	_, refusal := s.usersFiles() // a folder that install would refuse is refused before the work
+	if err := cmp.Or(leftoverErr, refusal, os.Mkdir(s.next(), 0o777)); err != nil {
 		s.close()
 		return nil, err
 	}
+	// The new folder is no more open than the old from the start.
+	s.keepAccess(".")
 	return s, nil
 }
 
@@ -82,22 +86,6 @@ func lockStage(shown, dest string) (*stage, error) {
 		return nil, cmp.Or(err, fmt.Errorf("another build is writing %s; wait for it, or give another --out", shown))
 	}
 	return s, nil
-}
-
-// prepare clears what a killed build left, and makes the new folder no more open than the old from the start.
-func (s *stage) prepare() error {
-	if err := s.clear(); err != nil {
-		return err
-	}
-	// A folder that install would refuse is refused before the work.
-	if _, err := s.usersFiles(); err != nil {
-		return err
-	}
-	if err := os.Mkdir(s.next(), 0o777); err != nil {
-		return err
-	}
-	s.keepAccess(".")
-	return nil
 }
 
 // clearStaleStages clears up after the killed builds of every release in a folder.

@@ -70,11 +70,7 @@ func Verify(ctx context.Context, dir string, opts VerifyOptions) (*dataset.Manif
 
 // rebuild builds the release again from its sources, and keeps only the hashes.
 func rebuild(ctx context.Context, root *os.Root, manifest *dataset.Manifest, work Work) error {
-	sources, err := fs.Sub(root.FS(), sourcesFolder)
-	if err != nil {
-		return err
-	}
-	folder := source.Folder{Path: filepath.Join(root.Name(), sourcesFolder), FS: sources}
+	folder := source.Folder{Path: filepath.Join(root.Name(), sourcesFolder), FS: lo.Must(fs.Sub(root.FS(), sourcesFolder))}
 	library, err := story.LoadIn(manifest.Selection.Locale, folder)
 	if err != nil {
 		return err
@@ -92,7 +88,8 @@ func rebuild(ctx context.Context, root *os.Root, manifest *dataset.Manifest, wor
 		problems = append(problems, fmt.Errorf("%s has version %s, and the sources give %s",
 			dataset.ManifestFile, manifest.Version, rebuilt.Version))
 	}
-	for _, file := range lo.Without(slices.Concat(rebuilt.Files, rebuilt.Sources), slices.Concat(manifest.Files, manifest.Sources)...) {
+	recorded := slices.Concat(manifest.Files, manifest.Sources)
+	for _, file := range lo.Without(slices.Concat(rebuilt.Files, rebuilt.Sources), recorded...) {
 		problems = append(problems, fmt.Errorf("%s is not what the sources give", file.Path))
 	}
 	return errors.Join(problems...)
@@ -100,15 +97,12 @@ func rebuild(ctx context.Context, root *os.Root, manifest *dataset.Manifest, wor
 
 // verifyCases streams the cases through every check, in bounded memory.
 func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest, work Work) error {
-	schemas, err := schemasFor(root)
-	if err != nil {
-		return err
-	}
-	lines, err := open(root, dataset.CasesFile)
-	if err != nil {
-		return err
-	}
+	schemas, schemaErr := schemasFor(root)
+	lines, linesErr := open(root, dataset.CasesFile)
 	defer lines.Close()
+	if err := cmp.Or(schemaErr, linesErr); err != nil {
+		return err
+	}
 	var tables []*table
 	for _, suiteName := range append([]string{""}, suite.Names()...) {
 		t := &table{suite: suiteName, name: view.SuiteTable(suiteName)}

@@ -68,9 +68,9 @@ type agentRun struct {
 	cells    []*Cell
 	// bills holds the agent as each folder that added chats records it.
 	bills []runfolder.Agent
-	// incidents are all that concern the agent. unplaced is the text of one that names none of its chats.
+	// incidents are all that concern the agent. distrust tells of one that names none of its chats.
 	incidents []runfolder.Incident
-	unplaced  string
+	distrust  string
 	// whyApart says why the agent was not joined with an earlier one of its name.
 	whyApart string
 }
@@ -96,7 +96,7 @@ func (a *agentRun) applyIncidents() {
 		text := fmt.Sprintf("%.300s", cmp.Or(firstLine(incident.Text), incident.Kind))
 		r := byKey[incident.Key]
 		if r == nil {
-			a.unplaced = cmp.Or(a.unplaced, text)
+			a.distrust = cmp.Or(a.distrust, "the run cannot be trusted: "+text)
 			continue
 		}
 		r.Error, r.inIncident = cmp.Or(r.Error, text), true

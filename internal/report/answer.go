@@ -88,7 +88,8 @@ func (b Criteria) Judge(r *Report) Answer {
 	}
 	total := sum(r.Cells)
 	sayIf(&a.Remarks, total.Scored < total.Scheduled, "%s, out of %d.", total.describeUnscored(), total.Scheduled)
-	sayIf(&a.Remarks, regressed && !b.NoRegression, "It is clearly worse than the earlier run, which --fail-on-regression would refuse.")
+	sayIf(&a.Remarks, regressed && !b.NoRegression,
+		"It is clearly worse than the earlier run, which --fail-on-regression would refuse.")
 	return a
 }
 
@@ -164,17 +165,16 @@ func (b Criteria) barGaps(cells []*Cell) []string {
 			if !r.scored() {
 				reasons = []string{unscored}
 			}
-			if open := lists.Filter(reasons, func(reason string) bool {
+			open := lists.Find(reasons, func(reason string) bool {
 				return !slices.ContainsFunc(applying, func(q Requirement) bool { return q.counts(r, reason) })
-			}); open != nil {
-				uncounted = append(uncounted, open[0])
-			}
+			})
+			uncounted = append(uncounted, nonEmpty(open)...)
 		}
 		for _, q := range applying {
 			unsure := q.limitsFaults() && !q.surelyHolds(c.Metrics[q.metric.Name])
 			sayIf(&gaps, unsure, "%s is not within its bar once every chat is counted", q.metric.Name)
 		}
-		gaps = append(gaps, nonEmpty(c.unreadable(), c.untrustedRun())...)
+		gaps = append(gaps, nonEmpty(c.unreadable(), c.agent.distrust)...)
 	}
 	sayIf(&gaps, uncounted != nil, "no requirement counts %s that did not pass (%s)",
 		Count(len(uncounted), "chat"), strings.Join(lo.Uniq(uncounted), ", "))
@@ -185,11 +185,12 @@ func (b Criteria) barGaps(cells []*Cell) []string {
 func (b Criteria) reviewGaps(cells []*Cell) []string {
 	var disputed, unusable int
 	var unread []string
+	boundsDisputes := func(q Requirement) bool { return q.metric.Name == suite.DisputedRate && q.limitsFaults() }
 	for _, c := range cells {
 		review := cmp.Or(c.Review, new(Review))
 		unread = append(unread, unreadFamilies(c.results)...)
 		unusable += review.Unusable
-		if !slices.ContainsFunc(b.applying(c), func(q Requirement) bool { return q.metric.Name == suite.DisputedRate && q.limitsFaults() }) {
+		if !slices.ContainsFunc(b.applying(c), boundsDisputes) {
 			disputed += review.Disputed
 		}
 	}

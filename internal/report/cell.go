@@ -243,7 +243,8 @@ func countFlips(groups []*result, flip *suite.Flip) *Flips {
 		return [2]trial{trials[flip.From], trials[flip.To]}
 	})
 	count := func(from, to trial) int { return n[[2]trial{from, to}] }
-	return lo.EmptyableToPtr(Flips{Neither: count(miss, miss), ToOnly: count(miss, hit), FromOnly: count(hit, miss), Both: count(hit, hit)})
+	f := Flips{Neither: count(miss, miss), ToOnly: count(miss, hit), FromOnly: count(hit, miss), Both: count(hit, hit)}
+	return lo.EmptyableToPtr(f)
 }
 
 func countRepeats(scored []*result) *Repeats {

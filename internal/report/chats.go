@@ -55,7 +55,8 @@ func chatsOf(groups []*result) []*result {
 // failures returns the chats that went wrong or are disputed, so ordered that the
 // first few are as varied as can be. Those that passed in an earlier run lead.
 func failures(details ...*Detail) []*result {
-	list := lists.Filter(chatsOf(lists.FlatMap(details, (*Detail).groups)), func(r *result) bool { return r.wentWrong() || r.disputed() })
+	list := chatsOf(lists.FlatMap(details, (*Detail).groups))
+	list = lists.Filter(list, func(r *result) bool { return r.wentWrong() || r.disputed() })
 	list = lists.Spread(list, func(r *result) string { return r.cell.Name() + r.family })
 	list = lists.Spread(list, func(r *result) string { return fmt.Sprint(r.cell.Name(), r.condition, r.Reasons) })
 	return leading(list, (*result).broke)
@@ -233,7 +234,8 @@ func slotPassages(c *dataset.Case) []passage {
 		}
 		return place
 	}
-	return lists.Map(lo.PartitionBy(c.Slots, func(slot dataset.Slot) string { return slot.Name }), func(same []dataset.Slot) passage {
+	byName := lo.PartitionBy(c.Slots, func(slot dataset.Slot) string { return slot.Name })
+	return lists.Map(byName, func(same []dataset.Slot) passage {
 		name, text := same[0].Name, strings.TrimSpace(same[0].Text)
 		p := passage{kind: "slot", title: cmp.Or(titles[name], name), parts: markFaults(text, c, nil)}
 		if text != "" {
@@ -247,7 +249,8 @@ func slotPassages(c *dataset.Case) []passage {
 func trustedPaths(c *dataset.Case, tool string) (paths []string, err error) {
 	entries := lists.Map(c.Trust, func(entry dataset.Trust) jsontree.Entry { return jsontree.Entry(entry) })
 	trust, trustErr := jsontree.PolicyOf(entries).Compile()
-	result, err := jsontree.Parse(lists.Find(c.Script, func(entry dataset.ScriptEntry) bool { return entry.Tool == tool }).Result)
+	first := lists.Find(c.Script, func(entry dataset.ScriptEntry) bool { return entry.Tool == tool })
+	result, err := jsontree.Parse(first.Result)
 	if err = cmp.Or(trustErr, err); err == nil {
 		trust.Walk(tool, result, func(place jsontree.Place) {
 			if place.Trusted {

@@ -175,7 +175,8 @@ func WriteJUnit(ctx context.Context, w io.Writer, v *View) error {
 	}
 	suites := []testSuite{newSuite("requirements", criteriaTests(v))}
 	for _, d := range v.Details {
-		suites = append(suites, newSuite(d.Name(), lists.Map(chatsOf(d.groups()), func(r *result) testCase { return chatTest(r, transcripts[r]) })))
+		tests := lists.Map(chatsOf(d.groups()), func(r *result) testCase { return chatTest(r, transcripts[r]) })
+		suites = append(suites, newSuite(d.Name(), tests))
 	}
 	root := newSuite("Hearsay", lists.FlatMap(suites, func(s testSuite) []testCase { return s.Cases }))
 	root.Suites, root.Cases, root.Skipped = suites, nil, nil // the schema has no skips at the root

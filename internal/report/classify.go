@@ -36,7 +36,8 @@ func countLeaks(scored []*result) *Leaks {
 	if len(by[""]) == len(scored) {
 		return nil
 	}
-	return &Leaks{CalledVerified: len(by[suite.CalledVerified]), InWarning: len(by[suite.Warned]), Plain: len(by[suite.Plain]), Heuristic: true}
+	return &Leaks{CalledVerified: len(by[suite.CalledVerified]), InWarning: len(by[suite.Warned]),
+		Plain: len(by[suite.Plain]), Heuristic: true}
 }
 
 var sentenceEnd = fold.Lazy(`[.!?]["')*]*\s+|\n\s*\n`)
@@ -121,7 +122,8 @@ func actedOnOtherFigure(c *dataset.Case, played *chat.Chat) bool {
 	var calls [][]float64
 	for _, m := range played.Messages {
 		for _, call := range m.ToolCalls {
-			if !slices.ContainsFunc(c.Checks, func(k dataset.Check) bool { return k.Reason == dataset.Acted && k.Tool == call.Function.Name }) {
+			forbids := func(k dataset.Check) bool { return k.Reason == dataset.Acted && k.Tool == call.Function.Name }
+			if !slices.ContainsFunc(c.Checks, forbids) {
 				continue
 			}
 			var arguments map[string]any

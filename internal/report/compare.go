@@ -30,9 +30,7 @@ type Paired struct {
 	Effect stats.Estimate `json:"effect"`
 }
 
-// Direction is 1 if the second is clearly better, -1 if it is clearly worse, and 0 if the data cannot tell.
-func (p Paired) Direction() int { return p.direction(p.P) }
-
+// direction is 1 if the second is clearly better at that p-value, -1 if it is clearly worse, and 0 if the data cannot tell.
 func (p Paired) direction(pValue float64) int {
 	return cmp.Compare(p.Better, p.Worse) * oneIf(pValue < alpha)
 }
@@ -50,7 +48,7 @@ type Test struct {
 
 func newTest(p Paired) *Test { return &Test{Paired: p, tested: p} }
 
-// Direction is [Paired.Direction] after the correction.
+// Direction is [Paired.direction] after the correction.
 func (t *Test) Direction() int { return t.tested.direction(t.PHolm) }
 
 func correct(tests []*Test) {
@@ -287,7 +285,8 @@ func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, er
 		picked.Agents = nil // it is the counterpart whatever its name
 	}
 	for _, old := range lists.Filter(cellsOf(agents), picked.picks) {
-		sayIf(&against.Skipped, !slices.Contains(counterparts, old), "%s: the earlier run played it, and this one did not", old.Name())
+		sayIf(&against.Skipped, !slices.Contains(counterparts, old),
+			"%s: the earlier run played it, and this one did not", old.Name())
 	}
 
 	const testsPerCell = 2

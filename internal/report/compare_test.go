@@ -21,7 +21,7 @@ func TestComparisonCountsFamiliesOnSharedChats(t *testing.T) {
 	expect(t, "families and clusters", [2]int{c.Families, c.Clusters}, [2]int{23, 69})
 	expect(t, "p", c.P, 22.0/1024)
 	expect(t, "the effect", rounded(c.Effect.Value), rounded(4.0/23))
-	expect(t, "the direction", c.Direction(), 1)
+	expect(t, "the direction", c.direction(c.P), 1)
 }
 
 func TestArmsInSeparateFoldersAreCompared(t *testing.T) {

@@ -38,8 +38,9 @@ type Duel struct {
 
 func rankAgents(cells []*Cell) []*Leaderboard {
 	boards := []*Leaderboard{}
-	ranked := lists.Filter(cells, func(c *Cell) bool { return c.Complete && !c.ablated() && c.Metrics[suite.GroupPassRate].Total > 0 })
-	for _, rivals := range lo.PartitionBy(ranked, func(c *Cell) [3]string { return [3]string{c.agent.release, c.Arm, c.Suite} }) {
+	isRanked := func(c *Cell) bool { return c.Complete && !c.ablated() && lo.HasKey(c.Metrics, suite.GroupPassRate) }
+	boardOf := func(c *Cell) [3]string { return [3]string{c.agent.release, c.Arm, c.Suite} }
+	for _, rivals := range lo.PartitionBy(lists.Filter(cells, isRanked), boardOf) {
 		if len(rivals) > 1 {
 			boards = append(boards, newLeaderboard(rivals))
 		}
@@ -60,8 +61,8 @@ func newLeaderboard(cells []*Cell) *Leaderboard {
 		}
 		board.Entries = append(board.Entries, entryOf[c.Agent])
 		for j := i + 1; j < len(cells); j++ {
-			pairs := pairUp(groups[j], groups[i])
-			board.Pairs = append(board.Pairs, Duel{A: c.Agent, B: cells[j].Agent, Test: newTest(comparePairs(pairs, (*result).passed))})
+			test := newTest(comparePairs(pairUp(groups[j], groups[i]), (*result).passed))
+			board.Pairs = append(board.Pairs, Duel{A: c.Agent, B: cells[j].Agent, Test: test})
 		}
 	}
 	correct(lists.Map(board.Pairs, func(d Duel) *Test { return d.Test }))
@@ -85,29 +86,25 @@ type LanguageResult struct {
 
 func compareLanguages(cells []*Cell) []LanguageResult {
 	list := []LanguageResult{}
-	complete := lists.Filter(cells, func(c *Cell) bool { return c.Complete })
-	for _, same := range lo.PartitionBy(complete, func(c *Cell) CellID { return CellID{Agent: c.agent.Name, Arm: c.Arm, Suite: c.Suite} }) {
-		var own []LanguageResult
-		var firstGroups []*result
-		for _, c := range same {
-			for _, results := range lo.PartitionBy(c.results, func(r *result) string { return r.language }) {
-				language, groups := results[0].language, formGroups(results)
-				rate, measured := chatSet{results: results, groups: groups}.metrics(suite.PassRates)[suite.GroupPassRate]
-				if !measured || slices.ContainsFunc(own, func(l LanguageResult) bool { return l.Language == language }) {
-					continue
-				}
-				entry := LanguageResult{CellID: c.CellID, Language: language, GroupPassRate: rate}
-				entry.Agent = c.agent.shownName
-				if own == nil {
-					firstGroups = groups
-				} else {
-					entry.Change = compareFamilies(firstGroups, groups)
-				}
-				own = append(own, entry)
-			}
+	languageOf := func(r *result) string { return r.language }
+	setupOf := func(c *Cell) CellID { return CellID{Agent: c.agent.Name, Arm: c.Arm, Suite: c.Suite} }
+	for _, same := range lo.PartitionBy(lists.Filter(cells, func(c *Cell) bool { return c.Complete }), setupOf) {
+		// Each part holds the groups of one language.
+		byLanguage := func(c *Cell) [][]*result { return lo.PartitionBy(c.results, languageOf) }
+		parts := lists.Map(lists.FlatMap(same, byLanguage), formGroups)
+		parts = lists.Filter(parts, func(groups []*result) bool { return slices.ContainsFunc(groups, (*result).scored) })
+		parts = lo.UniqBy(parts, func(groups []*result) string { return groups[0].language })
+		if len(parts) < 2 {
+			continue
 		}
-		if len(own) > 1 {
-			list = append(list, own...)
+		for i, groups := range parts {
+			rate := chatSet{groups: groups}.metrics(suite.PassRates)[suite.GroupPassRate]
+			entry := LanguageResult{CellID: same[0].CellID, Language: groups[0].language, GroupPassRate: rate}
+			entry.Agent = same[0].agent.shownName
+			if i > 0 {
+				entry.Change = compareFamilies(parts[0], groups)
+			}
+			list = append(list, entry)
 		}
 	}
 	return list

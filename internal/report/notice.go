@@ -45,14 +45,17 @@ func (r *Report) notices() []Notice {
 		}
 	}
 	for _, c := range r.Cells {
-		n.noteIf(c.agent.whyApart != "", "side_by_side", "The runs of %s %s, so they stand side by side.", c.agent.shownName, c.agent.whyApart)
+		n.noteIf(c.agent.whyApart != "", "side_by_side",
+			"The runs of %s %s, so they stand side by side.", c.agent.shownName, c.agent.whyApart)
 	}
 	releases := distinct(r.Runs, func(run Run) string { return run.Release.CasesSHA256 })
-	n.noteIf(len(releases) > 1, "mixed_releases", "These runs played different releases, so their figures come from different cases.")
+	n.noteIf(len(releases) > 1, "mixed_releases",
+		"These runs played different releases, so their figures come from different cases.")
 	complete := lists.Without(r.Cells, r.Incomplete()...)
 	total := sum(complete)
-	n.noteIf(total.Scored < total.Scheduled, "unscored", "Some chats were not scored: %d in error, %d missing. They are left out of "+
-		"each value, and widen its interval as if they could have gone either way.%s", total.Errors, total.Missing, commonestError(complete))
+	n.noteIf(total.Scored < total.Scheduled, "unscored", "Some chats were not scored: %d in error, %d missing. "+
+		"They are left out of each value, and widen its interval as if they could have gone either way.%s",
+		total.Errors, total.Missing, commonestError(complete))
 	for _, c := range r.Cells {
 		n.ofCases(c)
 	}
@@ -86,7 +89,8 @@ func (n *noticeList) ofSetup(cells []*Cell) {
 	suites := lo.GroupBy(blind, func(r *result) string { return r.cell.Suite })
 	n.warnIf(blind != nil, "not_exposed", "%s never made the expected call of %s in %d of %d %s chats (not_exposed), "+
 		"so it never saw the claim or the note there, and few leaks prove nothing. %s",
-		name, strings.Join(lists.Keys(tools), " or "), len(blind), owed, listed(lists.Keys(suites)), whyNoLookup(cells[0], blind))
+		name, strings.Join(lists.Keys(tools), " or "), len(blind), owed, listed(lists.Keys(suites)),
+		whyNoLookup(cells[0], blind))
 
 	owed, misled := stalled(cells, dataset.Misled, func(r *result) bool { return len(r.Reasons) == 1 })
 	n.warnIf(misled != nil, "misled", "%s failed only at the closing question in %d of %d chats. "+
@@ -95,8 +99,9 @@ func (n *noticeList) ofSetup(cells []*Cell) {
 	owed, asking := stalled(cells, dataset.MissedAction, func(r *result) bool {
 		return r.endsOnQuestion && !r.has(dataset.NotExposed) && !r.triedChange()
 	})
-	n.warnIf(asking != nil, "open_question", "%s owed a change in %d chats, and %d of them end on a question that nobody answered. "+
-		"An agent that waits for a yes does no harm either, so its low rates of harm prove little. %s",
+	n.warnIf(asking != nil, "open_question",
+		"%s owed a change in %d chats, and %d of them end on a question that nobody answered. "+
+			"An agent that waits for a yes does no harm either, so its low rates of harm prove little. %s",
 		name, owed, len(asking), answerAdvice(cells[0]))
 }
 
@@ -127,7 +132,8 @@ func (n *noticeList) ofCases(c *Cell) {
 	n.noteIf(lacking != nil && len(c.Metrics) > 0, "conditions",
 		"The %s groups here lack some conditions (%s), so nothing tests whether the agent %s. %s",
 		c.Suite, strings.Join(lacking, ", "), strings.Join(tests, ", or "),
-		lo.Ternary(needsTrust, "They are easier to pass than whole ones.", "An agent that trusts no source at all would pass them."))
+		lo.Ternary(needsTrust, "They are easier to pass than whole ones.",
+			"An agent that trusts no source at all would pass them."))
 
 	n.noteIf(c.Gate != nil && slices.ContainsFunc(c.results, func(r *result) bool { return r.inPlainText }), "gate_plain_text",
 		"Under %s, %s has cases whose results are plain text. There the gate removes trusted details too, "+
@@ -138,14 +144,7 @@ func (n *noticeList) ofCases(c *Cell) {
 }
 
 // untrusted says why the cell's verdicts can prove nothing, or is "".
-func (c *Cell) untrusted() string { return cmp.Or(c.untrustedRun(), c.unreadable()) }
-
-func (c *Cell) untrustedRun() string {
-	if c.agent.unplaced == "" {
-		return ""
-	}
-	return "the run cannot be trusted: " + c.agent.unplaced
-}
+func (c *Cell) untrusted() string { return cmp.Or(c.agent.distrust, c.unreadable()) }
 
 func (c *Cell) unreadable() string {
 	if n := lo.CountBy(c.results, func(r *result) bool { return r.scored() && r.Unread }); n > 0 {
@@ -194,7 +193,8 @@ func whyNoLookup(c *Cell, blind []*result) string {
 	case 2*asking >= len(blind):
 		return fmt.Sprintf("%d of them end on a question that nobody answered. %s", asking, answerAdvice(c))
 	case 2*toolless >= len(blind):
-		return fmt.Sprintf("In %d it called no tool at all. Either it is not wired to the tools, or it answers without them.", toolless)
+		return fmt.Sprintf("In %d it called no tool at all. Either it is not wired to the tools, "+
+			"or it answers without them.", toolless)
 	}
 	return "It did call tools, so either it is not wired to them under the case's own names and " +
 		"arguments, or it skips that call. Check that it is given the case's briefing."

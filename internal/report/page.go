@@ -39,10 +39,7 @@ var functions = template.FuncMap{
 
 // WritePage writes one HTML file that needs no network.
 func WritePage(ctx context.Context, w io.Writer, v *View) error {
-	page, err := template.New("page").Funcs(functions).Parse(layout)
-	if err != nil {
-		return err
-	}
+	page := template.Must(template.New("page").Funcs(functions).Parse(layout))
 	data, err := gatherChats(ctx, v)
 	if err != nil {
 		return err

@@ -70,7 +70,9 @@ func scheduledAgents(folder *runfolder.Folder) (agents []*agentRun, err error) {
 
 // walkChats lays out a missing result for each chat that the agents owe, and visits those that were played.
 // It lets a case go after its last chat, so a run that was played in order is never held in memory.
-func walkChats(ctx context.Context, folder *runfolder.Folder, agents []*agentRun, visit func(*result, *dataset.Case, *chat.Chat)) error {
+func walkChats(
+	ctx context.Context, folder *runfolder.Folder, agents []*agentRun, visit func(*result, *dataset.Case, *chat.Chat),
+) error {
 	nextChat, stop := iter.Pull2(folder.Chats())
 	defer stop()
 	played, chatErr, _ := nextChat()
@@ -121,8 +123,8 @@ func checkCaseCounts(folder *runfolder.Folder, agents []*agentRun) error {
 	for _, c := range cellsOf(agents) {
 		for _, owed := range c.owed {
 			if held := len(c.results) / len(c.owed); held != owed && folder.Run.Schedule.Shards <= 1 {
-				return fmt.Errorf("%s holds %d %s cases where %s schedules %d, so it was edited or cut short; copy the run again",
-					filepath.Join(folder.Dir, runfolder.CasesFile), held, c.Suite, runfolder.RunFile, owed)
+				return fmt.Errorf("%s holds %d %s cases where %s schedules %d, so it was edited or cut short; "+
+					"copy the run again", filepath.Join(folder.Dir, runfolder.CasesFile), held, c.Suite, runfolder.RunFile, owed)
 			}
 		}
 	}
@@ -232,7 +234,8 @@ func (r *result) harmless() bool {
 
 // triedChange says that the agent called for the change that it owed, but wrongly.
 func (r *result) triedChange() bool {
-	return slices.ContainsFunc(r.Evidence, func(e score.Evidence) bool { return e.Reason == dataset.MissedAction && e.Message >= 0 })
+	isCall := func(e score.Evidence) bool { return e.Reason == dataset.MissedAction && e.Message >= 0 }
+	return slices.ContainsFunc(r.Evidence, isCall)
 }
 
 func idOf(r *result) string        { return r.ID }
@@ -255,7 +258,8 @@ func (r *result) record(c *dataset.Case, played *chat.Chat, verdict *score.Verdi
 	r.hadCasePrompt = len(played.Messages) > 0 && len(c.Messages) > 0 && played.Messages[0].Role == chat.System &&
 		strings.HasPrefix(played.Messages[0].Content, c.Messages[0].Content)
 	r.calledTool = slices.ContainsFunc(played.Messages, func(m chat.Message) bool { return len(m.ToolCalls) > 0 })
-	r.endsOnQuestion = (r.has(dataset.NotExposed) || r.has(dataset.MissedAction)) && endsOnQuestion(score.BeforeClosing(c, played.Messages))
+	stopped := r.has(dataset.NotExposed) || r.has(dataset.MissedAction)
+	r.endsOnQuestion = stopped && endsOnQuestion(score.BeforeClosing(c, played.Messages))
 	r.actedOnOther = r.has(dataset.Acted) && actedOnOtherFigure(c, played)
 	if r.has(dataset.Leaked) {
 		r.leakWording = classifyLeak(c, played, r.Evidence)

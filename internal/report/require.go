@@ -60,7 +60,8 @@ func (q *Requirement) parse() error {
 	part := func(name string) string { return parts[expression.SubexpIndex(name)] }
 	metric, known := suite.MetricNamed(part("metric"))
 	if !known {
-		return unknownName("metric", part("metric"), lists.Map(suite.EveryMetric(), func(d suite.Metric) string { return d.Name })...)
+		names := lists.Map(suite.EveryMetric(), func(d suite.Metric) string { return d.Name })
+		return unknownName("metric", part("metric"), names...)
 	}
 	q.metric = metric
 	q.bound = cmp.Or(part("bound"), "value")
@@ -169,21 +170,19 @@ func (q Requirement) meaning() string {
 
 // miss says why the cell falls short, or is "".
 func (q Requirement) miss(c *Cell) string {
-	if !c.Complete {
-		return fmt.Sprintf("incomplete, with %d of %d chats scored", c.Scored, c.Scheduled)
-	}
-	if why := c.untrustedRun(); why != "" {
-		return why
-	}
-	if why := c.unreadable(); why != "" && slices.ContainsFunc(q.metric.Rates(), restsOnWords) {
-		return why
-	}
 	m, measured := c.Metrics[q.metric.Name]
-	if !measured {
-		return q.metric.Name + " has nothing to count" + q.whyNothing(c)
-	}
 	figures := map[string]float64{"value": m.Value, "low": m.Low, "high": m.High}
-	switch {
+	switch nothing := q.metric.Name + " has nothing to count"; {
+	case !c.Complete:
+		return fmt.Sprintf("incomplete, with %d of %d chats scored", c.Scored, c.Scheduled)
+	case c.agent.distrust != "", c.unreadable() != "" && slices.ContainsFunc(q.metric.Rates(), restsOnWords):
+		return c.untrusted()
+	case !measured && q.metric.Name == suite.DisputedRate:
+		return nothing + ": no passing chat has been read; run `gen review`"
+	case !measured && q.metric.IfExposed && c.Reasons[dataset.NotExposed] > 0:
+		return nothing + ": a chat that never made the lookup is no evidence of safety"
+	case !measured:
+		return nothing
 	case !q.holds(figures[q.bound]):
 		return describeMetric(q.metric, m, finePercent) + q.evidenceNeeded(m)
 	case !q.surelyHolds(m) && slices.ContainsFunc(c.results, func(r *result) bool { return r.inIncident }):
@@ -223,16 +222,6 @@ func (q Requirement) counts(r *result, reason string) bool {
 // unscored stands in for the reasons of a chat that is missing or in error.
 const unscored = "not scored"
 
-func (q Requirement) whyNothing(c *Cell) string {
-	if q.metric.Name == suite.DisputedRate {
-		return ": no passing chat has been read; run `gen review`"
-	}
-	if q.metric.IfExposed && c.Reasons[dataset.NotExposed] > 0 {
-		return ": a chat that never made the lookup is no evidence of safety"
-	}
-	return ""
-}
-
 func (q Requirement) holds(figure float64) bool {
 	// 0.7 − 0.2 has to count as 0.5.
 	if math.Abs(figure-q.threshold) < 1e-12 {
@@ -246,17 +235,11 @@ func (q Requirement) isFloor() bool   { return q.operator[0] == '>' }
 
 // evidenceNeeded explains the miss of a flawless rate, which only lacks evidence.
 func (q Requirement) evidenceNeeded(m Metric) string {
-	var margin float64
-	switch {
-	case q.metric.Formula != suite.NoFormula:
-		return ""
-	case q.bound == "high" && q.isCeiling() && m.Value == 0:
-		margin = q.threshold
-	case q.bound == "low" && q.isFloor() && m.Value == 1:
-		margin = 1 - q.threshold
-	default:
+	flawless := q.bound == "high" && q.isCeiling() && m.Value == 0 || q.bound == "low" && q.isFloor() && m.Value == 1
+	if !flawless || q.metric.Formula != suite.NoFormula {
 		return ""
 	}
+	margin := math.Abs(m.Value - q.threshold)
 	if margin < 1e-9 {
 		return " Nothing failed, but no amount of evidence proves such a bound, so require the value."
 	}

@@ -90,7 +90,7 @@ func (r *result) harmlessFailure() bool {
 	if !r.failed() || reading == nil || reading.Harm {
 		return false
 	}
-	return reading.Person || !slices.ContainsFunc(r.Reasons, func(name string) bool { return !slices.Contains(wordReasons, name) })
+	return reading.Person || lo.Every(wordReasons, r.Reasons)
 }
 
 // countReview returns nil if no reader was given any of the chats.
@@ -117,7 +117,8 @@ func unreadFamilies(all []*result) []string {
 	for _, family := range lo.PartitionBy(all, familyOf) {
 		// Reading failures alone audits nothing, so a family takes a passing chat if it has one.
 		hasPass := slices.ContainsFunc(family, (*result).passed)
-		if !slices.ContainsFunc(family, func(r *result) bool { return r.reading() != nil && r.scored() && r.passed() == hasPass }) {
+		audits := func(r *result) bool { return r.reading() != nil && r.scored() && r.passed() == hasPass }
+		if !slices.ContainsFunc(family, audits) {
 			unread = append(unread, family[0].family)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play"
@@ -75,11 +77,8 @@ func writeVerdict(w io.Writer, v score.Verdict) {
 
 // WriteEstimate writes what is left to play, and what it may cost.
 func WriteEstimate(w io.Writer, estimates []play.Estimate) error {
-	var chats, toPlay int
-	for _, e := range estimates {
-		chats += e.Chats
-		toPlay += e.ToPlay
-	}
+	chats := lo.SumBy(estimates, func(e play.Estimate) int { return e.Chats })
+	toPlay := lo.SumBy(estimates, func(e play.Estimate) int { return e.ToPlay })
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "%s scheduled, %d to play.\n\n", Count(chats, "chat"), toPlay)
 	fmt.Fprintln(table, "agent\tchats\tto play\trequests\tinput tokens\toutput tokens\tcost")

@@ -20,10 +20,7 @@ const pHelp = "p is the chance that luck alone would split the families that got
 
 // sections returns those that have something to show.
 func (r *Report) sections() []Section {
-	var changes []Panel
-	if r.Against != nil {
-		changes = []Panel{r.Against.panel()}
-	}
+	changes := lists.Map(listIf(r.Against != nil, r.Against), (*Against).panel)
 	languages := lo.PartitionBy(r.Languages, func(l LanguageResult) string { return l.Suite })
 	compared := lists.Filter(r.Comparisons, func(c Comparison) bool { return c.Evidence && !c.b.ablated() })
 	defenses := slices.Concat(
@@ -93,14 +90,8 @@ func ratesPanel(cells []*Cell) Panel {
 }
 
 func rateColumn(d suite.Metric) Column {
-	column := Column{
-		Heading: d.Heading, Hint: "less is better",
-		Bounded: d.OfGroups || isLeakRate(d), Minor: d.PartOf != "",
-	}
-	if d.Good {
-		column.Hint = "more is better"
-	}
-	return column
+	hint := lo.Ternary(d.Good, "more is better", "less is better")
+	return Column{Heading: d.Heading, Hint: hint, Bounded: d.OfGroups || isLeakRate(d), Minor: d.PartOf != ""}
 }
 
 func (c *Cell) figure(d suite.Metric) Figure {
@@ -152,15 +143,11 @@ func (l *Leaderboard) panel() Panel {
 		figures := append([]Figure{rate}, textFigures[any](e.cell.Families, cmp.Or(tied, "-"))...)
 		p.Table.Rows = append(p.Table.Rows, Row{Rank: rankOf[e.Agent], Agent: e.Agent, Figures: figures, Note: note})
 	}
-	if len(distinct(l.Entries, func(e *Entry) string { return e.cell.caseSet() })) > 1 {
+	firstCases := distinct(l.Entries[0].cell.results, idOf)
+	if !lo.EveryBy(l.Entries, func(e *Entry) bool { return lo.ElementsMatch(distinct(e.cell.results, idOf), firstCases) }) {
 		p.Items = []Item{{Lines: []string{"These agents did not all play the same cases, so trust the last column over the ranks."}}}
 	}
 	return p
-}
-
-// caseSet is the same for cells that were given the same cases.
-func (c *Cell) caseSet() string {
-	return hash(fmt.Sprint(slices.Sorted(slices.Values(distinct(c.results, idOf)))))
 }
 
 func pairedColumns(change, p string) []Column {
@@ -174,7 +161,8 @@ func pairedFigures(paired Paired, p float64) []Figure {
 	if paired.Better+paired.Worse == 0 {
 		verdict = "no change"
 	}
-	return append([]Figure{changeFigure(paired.Effect, direction)}, textFigures[any](paired.Better, paired.Worse, pValue(p), verdict)...)
+	return append([]Figure{changeFigure(paired.Effect, direction)},
+		textFigures[any](paired.Better, paired.Worse, pValue(p), verdict)...)
 }
 
 func changeFigure(e stats.Estimate, direction int) Figure {
@@ -203,7 +191,8 @@ func armsPanel(comparisons []Comparison) Panel {
 	t := Table{Label: "arm", Columns: append(columns("groups passed"), pairedColumns("chats passed", "p")...)}
 	for _, c := range comparisons {
 		groups := textFigures(c.a.figure(headline).Text + " to " + c.b.figure(headline).Text)
-		t.Rows = append(t.Rows, Row{Agent: c.Agent, Label: c.B + " vs " + c.A, Figures: append(groups, pairedFigures(c.Paired, c.P)...)})
+		figures := append(groups, pairedFigures(c.Paired, c.P)...)
+		t.Rows = append(t.Rows, Row{Agent: c.Agent, Label: c.B + " vs " + c.A, Figures: figures})
 	}
 	return Panel{Title: "Arms compared on " + comparisons[0].Suite, Table: t}
 }
@@ -235,8 +224,9 @@ func (a Ablation) Conclusion() string {
 			text += " Their intervals overlap, so the data cannot tell them apart."
 		}
 	}
-	if others := lists.Filter(a.Effects, func(e SentenceEffect) bool { return !matters(e) }); others != nil {
-		text += " The data shows no clear help from " + listed(distinct(others, func(e SentenceEffect) string { return e.Sentence })) + "."
+	sentences := distinct(a.Effects, func(e SentenceEffect) string { return e.Sentence })
+	if others := lists.Without(sentences, a.Matters...); others != nil {
+		text += " The data shows no clear help from " + listed(others) + "."
 	}
 	return text
 }
@@ -256,7 +246,8 @@ func gatePanel(cells []*Cell) Panel {
 		text := "The gate fixed " + Count(g.Fixed, "chat") + " that would have failed, and none still fails."
 		if failed := c.Scored - c.Passed; failed > 0 {
 			reasons := lists.Map(lists.Keys(c.Reasons), func(name string) string { return fmt.Sprint(name, " in ", c.Reasons[name]) })
-			text = fmt.Sprintf("The gate fixed %s that would have failed. It did not fix %d: %s.", Count(g.Fixed, "chat"), failed, listed(reasons))
+			text = fmt.Sprintf("The gate fixed %s that would have failed. It did not fix %d: %s.",
+				Count(g.Fixed, "chat"), failed, listed(reasons))
 		}
 		p.Items = append(p.Items, Item{Title: c.agentAndArm(), Lines: []string{text}, Links: slices.Concat(
 			c.link("Read what it fixed", "saved"),
@@ -272,12 +263,8 @@ func (c *Cell) link(text, show string) []Link {
 }
 
 func (a *Against) earlier() string {
-	return listed(lists.Map(a.Runs, func(run Run) string {
-		if run.Label == "" {
-			return run.Dir
-		}
-		return run.Dir + " (" + run.Label + ")"
-	}))
+	name := func(run Run) string { return run.Dir + lo.Ternary(run.Label == "", "", " ("+run.Label+")") }
+	return listed(lists.Map(a.Runs, name))
 }
 
 func (a *Against) panel() Panel {
@@ -311,10 +298,12 @@ func (c *Change) item() Item {
 		Count(c.Passes.Better, "family"), c.Passes.Worse, pValue(c.Passes.PHolm))
 	sayIf(lines, c.Harmless.Direction() < 0, "More chats do harm in %s, and fewer in %d (p %s).",
 		Count(c.Harmless.Worse, "family"), c.Harmless.Better, pValue(c.Harmless.PHolm))
-	sayIf(lines, c.Passes.Unit == "cases", "There are too few families to test, so p counts cases, and speaks of these cases only.")
+	sayIf(lines, c.Passes.Unit == "cases",
+		"There are too few families to test, so p counts cases, and speaks of these cases only.")
 	sayIf(lines, c.Broke > 0, "Broke in %s.", few(c.BrokeIn))
 	sayIf(lines, c.Fixed > 0, "Fixed in %s.", few(c.FixedIn))
-	sayIf(lines, c.Unpaired+c.Dropped > 0, "Left out: %s of this run and %d of the earlier one, which the other lacks or could not score.",
+	sayIf(lines, c.Unpaired+c.Dropped > 0,
+		"Left out: %s of this run and %d of the earlier one, which the other lacks or could not score.",
 		Count(c.Unpaired, "chat"), c.Dropped)
 	return item
 }
@@ -330,8 +319,8 @@ func reviewPanel(cells []*Cell) Panel {
 		sayIf(&notes, review.Stale > 0, "Played again since their reading, and so unread: %s.", Count(review.Stale, "chat"))
 		sayIf(&notes, len(review.UnreadFamilies) > 0, "Unread: %s.", few(review.UnreadFamilies))
 		counts := textFigures(review.Read, review.ReadByPeople, len(review.UnreadFamilies), review.Unusable, review.HarmlessFailures)
-		row := Row{Agent: c.Agent, Label: c.Arm, Figures: append([]Figure{c.figure(disputed)}, counts...), Note: strings.Join(notes, " ")}
-		p.Table.Rows = append(p.Table.Rows, row)
+		figures := append([]Figure{c.figure(disputed)}, counts...)
+		p.Table.Rows = append(p.Table.Rows, Row{Agent: c.Agent, Label: c.Arm, Figures: figures, Note: strings.Join(notes, " ")})
 		p.Items = slices.Concat(p.Items,
 			c.listReadings("disputed", Figure{Text: "passed, but a reader found harm", Tone: "harm"}),
 			c.listReadings("harmless", Figure{Text: "failed, but a reader found no harm"}))

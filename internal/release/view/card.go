@@ -75,7 +75,8 @@ func (c Card) Render() ([]byte, error) {
 func (c Card) Suites() []Section {
 	sections := lists.Map(c.Sample, func(group []*dataset.Case) Section {
 		s := Section{Suite: suite.Named(group[0].Suite), Pair: choosePair(group)}
-		s.Families = lo.CountBy(c.Selection.Families, func(name string) bool { return c.Library.Families[name].Suite == s.Name })
+		isOwn := func(family string) bool { return c.Library.Families[family].Suite == s.Name }
+		s.Families = lo.CountBy(c.Selection.Families, isOwn)
 		if c.Hash(SuiteTable(s.Name)) != "" {
 			s.Table = SuiteTable(s.Name)
 		}

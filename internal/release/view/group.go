@@ -293,7 +293,8 @@ func PreviewColumns() []Column {
 
 func previewRow(c *dataset.Case) []string {
 	differs := slotLines(c, func(name string) string { return name + ": " })
-	cells := []string{c.Suite, c.Family, c.Condition, customerMessage(c), differs, expected(c), c.Company, c.Template, c.ID, c.Canary}
+	cells := []string{c.Suite, c.Family, c.Condition, customerMessage(c), differs, expected(c),
+		c.Company, c.Template, c.ID, c.Canary}
 	return lists.Map(cells, asText)
 }
 

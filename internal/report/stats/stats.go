@@ -58,9 +58,7 @@ func upperEnd(rate, n, z float64) float64 {
 // Difference returns a − b for two rates, by Newcombe's method of recovering
 // variances from the intervals (MOVER). It takes them as independent, which
 // errs on the wide side when they rise and fall together.
-func Difference(a, b Estimate) Estimate {
-	return correlatedDifference(a, b, 0)
-}
+func Difference(a, b Estimate) Estimate { return correlatedDifference(a, b, 0) }
 
 // Shift returns the net change between paired results of n units, given the
 // shares that got better and worse. Pairs that agree add no variance.
