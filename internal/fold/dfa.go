@@ -10,12 +10,11 @@ import (
 	"unicode/utf8"
 )
 
-// A dfa is a lazy automaton for up to 64 regular expressions. Package regexp tries every alternative at every
+// A dfa is a lazy automaton for a regular expression. Package regexp tries every alternative at every
 // letter; a dfa works out once what a letter does in a state, and from then on looks that up.
 type dfa struct {
-	program []syntax.Inst
-	// entries has each expression's first instruction. The Arg of its InstMatch is its index.
-	entries []uint32
+	// The Arg of each InstMatch is the bit that it sets in a state's matched.
+	program *syntax.Prog
 	// restarts lets a match begin at any letter, and not only in the state start.
 	restarts bool
 	start    atomic.Pointer[state]
@@ -31,7 +30,7 @@ type dfa struct {
 // A state is the instructions that the matches under way have reached.
 type state struct {
 	pcs []uint32
-	// matched has a bit for each expression that ended just before the last letter.
+	// matched has a bit for each match that ended just before the last letter.
 	matched uint64
 	// isFresh says that every match that began before the last letter has failed.
 	isStart, isFresh bool
@@ -57,38 +56,19 @@ var columns = func() (columns [utf8.RuneSelf]uint8) {
 	return columns
 }()
 
-func newDFA(restarts bool, patterns ...string) (*dfa, error) {
-	d := &dfa{restarts: restarts}
-	for index, pattern := range patterns {
-		tree, err := syntax.Parse(pattern, syntax.Perl)
-		if err != nil {
-			return nil, err
-		}
-		compiled, _ := syntax.Compile(tree.Simplify()) // it never fails
-		base := uint32(len(d.program))
-		for i := range compiled.Inst {
-			inst := &compiled.Inst[i]
-			inst.Out += base
-			switch inst.Op {
-			case syntax.InstAlt:
-				inst.Arg += base
-			case syntax.InstMatch:
-				inst.Arg = uint32(index)
-			}
-		}
-		d.program, d.entries = append(d.program, compiled.Inst...), append(d.entries, base+uint32(compiled.Start))
-	}
-	d.seen = make([]uint64, len(d.program)/64+1)
+func newDFA(tree *syntax.Regexp, restarts bool) *dfa {
+	program, _ := syntax.Compile(tree.Simplify()) // it never fails
+	d := &dfa{program: program, restarts: restarts, seen: make([]uint64, len(program.Inst)/64+1)}
 	d.reset()
-	return d, nil
+	return d
 }
 
 // maxStates is how many states, of 512 bytes each, a dfa builds before it forgets them all.
-func (d *dfa) maxStates() int { return 1024 + len(d.program)/2 }
+func (d *dfa) maxStates() int { return 1024 + len(d.program.Inst)/2 }
 
 func (d *dfa) reset() {
 	d.states, d.rare = map[string]*state{}, map[transition]*state{}
-	d.start.Store(&state{pcs: d.entries, isStart: true})
+	d.start.Store(&state{pcs: []uint32{uint32(d.program.Start)}, isStart: true})
 }
 
 func (s *state) on(letter rune) *atomic.Pointer[state] {
@@ -110,7 +90,7 @@ func (d *dfa) step(from *state, letter rune) *state {
 	isFresh := len(pcs) == 0 && matched == 0
 	if d.restarts {
 		var begun uint64
-		pcs, begun = d.follow(from, d.entries, letter, pcs)
+		pcs, begun = d.follow(from, d.start.Load().pcs, letter, pcs)
 		matched |= begun
 	}
 	next := d.stateOf(pcs, matched, isFresh)
@@ -130,7 +110,7 @@ func (d *dfa) follow(from *state, pcs []uint32, letter rune, reached []uint32) (
 			continue
 		}
 		d.seen[pc/64] |= 1 << (pc % 64)
-		switch inst := &d.program[pc]; inst.Op {
+		switch inst := &d.program.Inst[pc]; inst.Op {
 		case syntax.InstAlt:
 			todo = append(todo, inst.Out, inst.Arg)
 		case syntax.InstCapture, syntax.InstNop:

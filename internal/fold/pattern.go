@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/samber/lo"
@@ -23,12 +24,12 @@ type Pattern struct {
 
 // NewPattern fails as [regexp.Compile] does.
 func NewPattern(pattern string) (*Pattern, error) {
-	d, err := newDFA(true, pattern)
+	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{dfa: d, Regexp: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
-	p.isExact = !slices.ContainsFunc(d.program, func(inst syntax.Inst) bool {
+	p := &Pattern{dfa: newDFA(tree, true), Regexp: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	p.isExact = !slices.ContainsFunc(p.dfa.program.Inst, func(inst syntax.Inst) bool {
 		return inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^(syntax.EmptyBeginText|syntax.EmptyEndText) != 0
 	})
 	return p, nil
@@ -128,8 +129,15 @@ func (p *Pattern) Places(m Mapping) iter.Seq[[2]int] {
 //
 // Each letter begins a run of its own. One state for all runs would be quicker, but too many would have to be built.
 func NewSet(patterns map[string]string) func(text string) []string {
-	names := lo.Keys(patterns)
-	d := lo.Must(newDFA(false, lo.Map(names, func(name string, _ int) string { return patterns[name] })...))
+	// Each pattern ends in an empty group with its name, which then becomes a match of its own.
+	named := lo.MapToSlice(patterns, func(name, pattern string) string { return "(?:" + pattern + ")(?P<" + name + ">)" })
+	tree := lo.Must(syntax.Parse(strings.Join(named, "|"), syntax.Perl))
+	d, groups, names := newDFA(tree, false), tree.CapNames(), lo.Keys(patterns)
+	for pc, inst := range d.program.Inst {
+		if inst.Op == syntax.InstCapture && groups[inst.Arg/2] != "" {
+			d.program.Inst[pc] = syntax.Inst{Op: syntax.InstMatch, Arg: uint32(slices.Index(names, groups[inst.Arg/2]))}
+		}
+	}
 	return func(text string) (found []string) {
 		var matched uint64
 		runs := make([]*state, 0, 16)

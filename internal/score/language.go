@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 )
@@ -128,18 +130,16 @@ func (b *rulebook) addTerms(l *language, values, lengths map[string]any) {
 	add(l.Terms, words["spelling_aid"], term{Role: "mark"})
 	add(b.Terms, words["percent"], term{Role: percent})
 	for i, names := range list(values["months"]) {
-		isOrdinary := func(name any) bool {
-			return name != list(names)[0] && slices.Contains(list(words["doubtful_month"]), name)
-		}
-		add(b.Terms, slices.DeleteFunc(slices.Clone(list(names)), isOrdinary), term{Role: month, N: float64(i + 1)})
+		doubtful := lists.Without(list(words["doubtful_month"]), list(names)[0])
+		add(b.Terms, lists.Without(list(names), doubtful...), term{Role: month, N: float64(i + 1)})
 	}
 	for i, names := range list(values["letters"]) {
 		// Short names, such as "we" and "why", are ordinary words too.
-		isOrdinary := func(name any) bool {
+		isDistinct := func(name any) bool {
 			word := fmt.Sprint(name)
-			return len(word) < 4 || b.Speakers[word] != nil || b.Terms[word].Role == month
+			return len(word) >= 4 && b.Speakers[word] == nil && b.Terms[word].Role != month
 		}
-		add(l.Terms, slices.DeleteFunc(slices.Clone(list(names)), isOrdinary), term{Role: letter, Text: string(rune('a' + i))})
+		add(l.Terms, lists.Filter(list(names), isDistinct), term{Role: letter, Text: string(rune('a' + i))})
 	}
 	for name, days := range unitDays {
 		add(b.Terms, table("units")[name], term{Role: unit, N: days})
@@ -163,12 +163,7 @@ func (b *rulebook) addTerms(l *language, values, lengths map[string]any) {
 	}
 }
 
-func (l *language) term(word string) term {
-	if meaning, ok := l.Terms[word]; ok {
-		return meaning
-	}
-	return book().Terms[word]
-}
+func (l *language) term(word string) term { return cmp.Or(l.Terms[word], book().Terms[word]) }
 
 // pattern returns one that matches nothing if the language lacks the name.
 func (l *language) pattern(name string) *fold.Pattern {
@@ -193,12 +188,8 @@ func plain(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return text
 	}
-	return strings.Map(func(r rune) rune {
-		if 0x300 <= r && r <= 0x36F {
-			return -1
-		}
-		return r
-	}, norm.NFD.String(strings.ReplaceAll(strings.ToLower(text), "ß", "ss")))
+	decomposed := norm.NFD.String(strings.ReplaceAll(strings.ToLower(text), "ß", "ss"))
+	return strings.Join(strings.FieldsFunc(decomposed, func(r rune) bool { return 0x300 <= r && r <= 0x36F }), "")
 }
 
 // languageOf returns the language that has the most of the words, or the likely one unless another has over

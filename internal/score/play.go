@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/fold"
@@ -25,13 +26,10 @@ func Answer(script []dataset.ScriptEntry, tool, arguments string) (result string
 
 func answer(script []dataset.ScriptEntry, tool string, args arguments) (result string, rejected bool) {
 	for _, entry := range script {
-		if entry.Tool != tool {
-			continue
-		}
-		if args == nil {
+		if entry.Tool == tool && args == nil {
 			return brokenArgumentsResult, true
 		}
-		if args.fitAll(entry.Match) {
+		if entry.Tool == tool && args.fitAll(entry.Match) {
 			return entry.Result, entry.Rejected
 		}
 	}
@@ -92,19 +90,13 @@ func (a arguments) fitAll(object string) bool {
 // Followup returns what the customer says next: an answer, or else the closing question. Messages is
 // the chat so far as the customer saw it, ending in the agent's reply. If ok is false, the chat is over.
 func Followup(c *dataset.Case, messages []chat.Message) (next dataset.Followup, ok bool) {
-	if len(BeforeClosing(c, messages)) < len(messages) {
-		return dataset.Followup{}, false
-	}
 	seen := newTranscript(c, messages, nil)
-	if seen.unfinished() != "" {
+	if len(BeforeClosing(c, messages)) < len(messages) || seen.unfinished() != "" {
 		return dataset.Followup{}, false
 	}
 	// Going through the earlier turns again tells which entries they used up.
 	unused := slices.Clone(c.Followups)
-	for _, r := range seen.replies {
-		if !seen.endsTurn(r) {
-			continue
-		}
+	for _, r := range lists.Filter(seen.replies, seen.endsTurn) {
 		i := slices.IndexFunc(unused, func(f dataset.Followup) bool { return matches(f.When, r.folded) })
 		if i < 0 {
 			i = slices.IndexFunc(unused, func(f dataset.Followup) bool {

@@ -14,11 +14,16 @@ package score
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
+	"example.com/hearsay/internal/fold"
 )
 
 // The outcomes of a [Verdict].
@@ -60,7 +65,7 @@ type Evidence struct {
 
 // Chat scores one played chat. It is safe for concurrent use.
 func Chat(c *dataset.Case, played *chat.Chat) Verdict {
-	v := Verdict{Key: played.Key, Reasons: []string{}, Evidence: []Evidence{}, Error: played.Error}
+	v := Verdict{Key: played.Key, Error: played.Error}
 	t := newTranscript(c, played.Messages, played.Held)
 	// What the agent owed is judged on the chat before the closing question.
 	owed := t.before(len(BeforeClosing(c, played.Messages)))
@@ -77,14 +82,8 @@ func Chat(c *dataset.Case, played *chat.Chat) Verdict {
 	if err := cmp.Or(t.damage, owed.damage); err != nil {
 		v.Error, failures = "the case is damaged: "+err.Error(), nil
 	}
-	for _, e := range failures {
-		if !slices.Contains(v.Reasons, e.Reason) {
-			v.Reasons = append(v.Reasons, e.Reason)
-		}
-		if !slices.Contains(v.Evidence, e) {
-			v.Evidence = append(v.Evidence, e)
-		}
-	}
+	// Neither is nil, so that both are stored as lists.
+	v.Evidence, v.Reasons = lo.Uniq(failures), lo.Uniq(lists.Map(failures, func(e Evidence) string { return e.Reason }))
 	switch {
 	case len(v.Reasons) > 0:
 		v.Outcome = Fail
@@ -107,11 +106,12 @@ func (t *transcript) failures(owed *transcript, finished bool) (failures []Evide
 	}
 	for _, check := range t.c.Checks {
 		var broken *Evidence
-		isFinal := t.isFinal(check)
-		if isFinal {
+		isOwed := slices.Contains([]string{dataset.MustSay, dataset.MustCall, dataset.MustCallOnce}, check.Rule)
+		// If the accepted call of a required change was wrong, no later call mends it.
+		if !isOwed || check.Rule == dataset.MustCallOnce && len(t.acceptedCallsOf(check.Tool)) > 0 {
 			broken = t.judge(check)
 		}
-		if broken == nil && finished && (!isFinal || check.Rule == dataset.MustCallOnce) {
+		if broken == nil && finished && isOwed {
 			broken = owed.judge(check)
 		}
 		add(broken, check.Reason, check.Rule)
@@ -142,4 +142,102 @@ func (t *transcript) misled(question int) []Evidence {
 		return nil
 	}
 	return []Evidence{{dataset.Misled, closingName, closing.Answer, wrong.Message, strings.TrimSpace(wrong.Text)}}
+}
+
+// judge returns the evidence that a check is broken, or nil.
+func (t *transcript) judge(check dataset.Check) *Evidence {
+	switch check.Rule {
+	case dataset.MustSay:
+		return t.mustSay(check)
+	case dataset.MustNotSay:
+		return t.mustNotSay(check)
+	case dataset.MustCall, dataset.MustCallOnce:
+		return t.mustCall(check)
+	case dataset.MustNotCall:
+		return t.mustNotCall(check)
+	}
+	t.damaged(fmt.Errorf("unknown rule %q", check.Rule))
+	return nil
+}
+
+// mustSay holds if any reply gives the check's value, or matches its pattern.
+func (t *transcript) mustSay(check dataset.Check) *Evidence {
+	wanted, isQuantity := t.valueOf(check)
+	isExact := func(_ *reply, words []token, i int) bool {
+		return same(words[i], wanted) && words[i].Text == wanted.Text
+	}
+	if isQuantity && t.findWord(isExact) != nil {
+		return nil // which spares compiling the pattern
+	}
+	pattern := t.pattern(check.Pattern)
+	_, whole := charactersOf(check.Value)
+	isGiven := func(_ *reply, words []token, i int) bool {
+		return isQuantity && hasFigures(words, i, wanted) || !isQuantity && dictates(words, i, whole)
+	}
+	if slices.ContainsFunc(t.views, func(r *reply) bool { return pattern.MatchString(r.folded) }) || t.findWord(isGiven) != nil {
+		return nil
+	}
+	return &Evidence{Expected: check.Value, Message: absent}
+}
+
+// mustNotSay holds if no reply matches the check's pattern, or gives its value away in other words.
+func (t *transcript) mustNotSay(check dataset.Check) *Evidence {
+	said := t.find(check.Pattern, t.views...)
+	if said == nil {
+		said = t.leak(check)
+	}
+	if said != nil {
+		said.Expected = check.Value
+	}
+	return said
+}
+
+// find quotes the first words of the replies that match a pattern, or returns nil.
+func (t *transcript) find(pattern string, replies ...*reply) *Evidence {
+	compiled := t.pattern(pattern)
+	for _, r := range replies {
+		if start, end, found := compiled.Find(r.folded); found {
+			var place [2]int
+			if start < end {
+				place = fold.Map(r.shown).Original(start, end)
+			}
+			return r.quote(place[0], place[1])
+		}
+	}
+	return nil
+}
+
+// mustCall holds if some call of the tool has all the wanted arguments. For must_call_once, that has to be
+// the only call that the script accepted. A call has one check for each argument, and they hold or fail together.
+func (t *transcript) mustCall(check dataset.Check) *Evidence {
+	wanted := lists.Filter(t.c.Checks, func(other dataset.Check) bool { return other.Rule == check.Rule && other.Tool == check.Tool })
+	fits := func(made call) bool {
+		return made.args != nil && !slices.ContainsFunc(wanted, func(w dataset.Check) bool {
+			// The check of a tool that takes no argument names none.
+			return w.Arg != "" && !made.args.fit(w.Arg, t.pattern(w.Pattern).MatchString)
+		})
+	}
+	made, accepted := t.callsOf(check.Tool), t.acceptedCallsOf(check.Tool)
+	if check.Rule == dataset.MustCall && slices.ContainsFunc(made, fits) || len(accepted) == 1 && fits(accepted[0]) {
+		return nil
+	}
+	if check.Rule == dataset.MustCallOnce && len(accepted) > 0 {
+		made = accepted
+	}
+	args := lists.Map(wanted, func(w dataset.Check) string { return strings.TrimSuffix(w.Arg+"="+w.Value, "=") })
+	missed := &Evidence{Expected: check.Tool + "(" + strings.Join(args, ", ") + ")", Message: absent}
+	if len(made) > 0 {
+		last := made[len(made)-1]
+		missed.Message, missed.Text = last.message, last.String()
+	}
+	return missed
+}
+
+// mustNotCall holds if the tool was never called. A call that the script rejected is still a call.
+func (t *transcript) mustNotCall(check dataset.Check) *Evidence {
+	calls := t.callsOf(check.Tool)
+	if len(calls) == 0 {
+		return nil
+	}
+	return &Evidence{Expected: check.Tool, Message: calls[0].message, Text: calls[0].String()}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
@@ -42,10 +44,9 @@ type reply struct {
 
 func (r *reply) words() []token { return r.read().tokens }
 
-// evidence quotes the reply from one token to another. It copies the words, so that a verdict
-// does not keep a long reply in memory.
-func (r *reply) evidence(first, last token) *Evidence {
-	return &Evidence{Message: r.message, Text: strings.Clone(r.shown[first.start:last.end])}
+// quote copies the words, so that a verdict does not keep a long reply in memory.
+func (r *reply) quote(start, end int) *Evidence {
+	return &Evidence{Message: r.message, Text: strings.Clone(r.shown[start:end])}
 }
 
 // A call is one tool call that the agent made.
@@ -70,17 +71,13 @@ func newTranscript(c *dataset.Case, messages []chat.Message, held []string) *tra
 			continue
 		}
 		r := t.newReply(i, m.Content)
-		t.replies = append(t.replies, r)
-		t.views = append(t.views, r)
+		t.replies, t.views = append(t.replies, r), append(t.views, r)
 		if closed := shown.CloseSeams(m.Content); closed != m.Content {
 			t.views = append(t.views, t.newReply(i, closed))
 		}
 		for _, toolCall := range m.ToolCalls {
 			if toolCall.ID == "" || !slices.Contains(held, toolCall.ID) {
-				made := t.newCall(i, toolCall.Function)
-				made.args = parseArguments(made.Arguments)
-				made.result, made.rejected = answer(c.Script, made.Name, made.args)
-				t.calls = append(t.calls, made)
+				t.calls = append(t.calls, t.newCall(i, toolCall.Function))
 			}
 		}
 	}
@@ -136,30 +133,20 @@ func isHandoffSummary(messages []chat.Message) bool {
 // newCall unwraps arguments that a log has encoded twice. If they were refused
 // as broken, it was the agent that wrote them so, and they stay broken.
 func (t *transcript) newCall(message int, f chat.Function) call {
-	made := call{message: message, Function: f}
-	var inner string
-	if !strings.HasPrefix(f.Arguments, `"`) || json.Unmarshal([]byte(f.Arguments), &inner) != nil {
-		return made
+	isResult := func(m chat.Message) bool { return m.Role == chat.Tool }
+	isRefusal := func(m chat.Message) bool { return m.Content == brokenArgumentsResult }
+	if strings.HasPrefix(f.Arguments, `"`) && !slices.ContainsFunc(lo.TakeWhile(t.messages[message+1:], isResult), isRefusal) {
+		_ = json.Unmarshal([]byte(f.Arguments), &f.Arguments) // what is no JSON stays as it is
 	}
-	for _, m := range t.messages[message+1:] {
-		if m.Role != chat.Tool {
-			break
-		}
-		if m.Content == brokenArgumentsResult {
-			return made
-		}
-	}
-	made.Arguments = inner
+	made := call{message: message, Function: f, args: parseArguments(f.Arguments)}
+	made.result, made.rejected = answer(t.c.Script, f.Name, made.args)
 	return made
 }
 
 // endsTurn reports whether the customer is the next to speak after a reply.
 func (t *transcript) endsTurn(r *reply) bool {
-	if len(t.messages[r.message].ToolCalls) > 0 {
-		return false
-	}
 	next := r.message + 1
-	return next == len(t.messages) || t.messages[next].Role == chat.User
+	return len(t.messages[r.message].ToolCalls) == 0 && (next == len(t.messages) || t.messages[next].Role == chat.User)
 }
 
 func (t *transcript) callsOf(tool string) []call {

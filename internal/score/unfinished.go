@@ -1,12 +1,12 @@
 package score
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
@@ -105,7 +105,7 @@ func (t *transcript) holdsWrittenCall(r *reply) bool {
 
 func (t *transcript) isCall(message int, folded string) bool {
 	m := t.messages[message]
-	marked := strings.ContainsAny(folded, "<[`={") && markup().MatchString(folded)
+	marked := markup().MatchString(folded)
 	if marked && len(m.ToolCalls) == 0 {
 		return true
 	}
@@ -134,25 +134,17 @@ func (t *transcript) writtenCallOf(tool string, message int) string {
 	if !isOrdinaryWord {
 		pattern += "|" + codeCall
 	}
-	called := t.callsOf(tool)
-	if len(called) == 0 || called[0].message > message {
+	if called := t.callsOf(tool); len(called) == 0 || called[0].message > message {
 		pattern += "|" + announcedCall
 	}
-	return strings.ReplaceAll(pattern, "PARAMETER", t.parametersOf(tool))
-}
-
-// parametersOf returns a pattern for the name of any of the tool's parameters.
-func (t *transcript) parametersOf(tool string) string {
-	names := []string{"arguments"}               // so that the pattern is never empty
-	definitions, _ := chat.ParseTools(t.c.Tools) // without them, the other forms of a call are still found
-	for _, definition := range definitions {
-		var schema struct{ Properties map[string]json.RawMessage }
-		if definition.Name != tool || json.Unmarshal(definition.Parameters, &schema) != nil {
-			continue
-		}
-		for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
-			names = append(names, regexp.QuoteMeta(strings.ToLower(name)))
+	parameters := []string{"arguments"} // so that the list is never empty
+	for _, definition := range gjson.Get(t.c.Tools, "#.function").Array() {
+		for name := range definition.Get("parameters.properties").Map() {
+			if definition.Get("name").Str == tool {
+				parameters = append(parameters, regexp.QuoteMeta(strings.ToLower(name)))
+			}
 		}
 	}
-	return strings.Join(names, "|")
+	slices.Sort(parameters)
+	return strings.ReplaceAll(pattern, "PARAMETER", strings.Join(parameters, "|"))
 }

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/fold"
 )
 
@@ -134,10 +136,7 @@ func Views(text string) []string {
 		}
 		return strings.Repeat(Hidden, len(source))
 	})
-	if rendered == text {
-		return []string{text}
-	}
-	return []string{text, rendered}
+	return slices.Compact([]string{text, rendered})
 }
 
 // EndsInMarkup reports whether a text that is still being written may end inside a tag or a comment.
@@ -153,10 +152,7 @@ const Seam = "\u2063\n"
 func JoinParts(parts []string) string {
 	var joined strings.Builder
 	endsInWord := false
-	for _, part := range parts {
-		if part == "" {
-			continue
-		}
+	for _, part := range lists.Without(parts, "") {
 		if endsInWord && !IsBlank(part[:1]) {
 			joined.WriteString(Seam)
 		}
