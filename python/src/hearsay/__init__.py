@@ -3,12 +3,11 @@
 from ._cases import Case, load_cases
 from ._chat import Chat
 from ._fold import fold
-from ._followup import followup
 from ._gate import Finding, Gate, GateResult, GateSession
 from ._gate_process import GateError
 from ._headline import Estimate, group_pass_rate
 from ._run import Run, run
-from ._score import Verdict, score
+from ._score import Verdict, followup, score
 from ._script import answer
 from ._stand_in import ToolError
 

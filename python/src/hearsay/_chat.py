@@ -4,9 +4,8 @@ import json
 from typing import Any
 
 from ._cases import Case, plain
-from ._followup import followup
 from ._message import Message, calls_of, content_of
-from ._score import Verdict, score
+from ._score import Verdict, followup, score
 from ._script import answer
 
 ARMS = ("stock", "contract")

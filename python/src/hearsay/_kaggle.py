@@ -21,9 +21,9 @@ from kaggle_benchmarks.tools.base import ToolInvocationResult
 
 from ._cases import listed_hash, load_cases
 from ._chat import TIMEOUT_SECONDS, Chat
-from ._completion import read_completion, with_cap
 from ._headline import group_pass_rate
 from ._message import calls_of
+from ._openai import read_completion, with_cap
 
 _CHATS_AT_ONCE = 8
 _EMPTY_REPLY_TRIES = 4

@@ -15,8 +15,7 @@ from typing import Any
 
 from ._cases import Case, load_cases
 from ._chat import MAX_TOKENS, TIMEOUT_SECONDS, Chat
-from ._completion import read_completion, with_cap
-from ._responses import read_response, responses_request
+from ._openai import read_completion, read_response, responses_request, with_cap
 from ._transcript import Transcript
 
 _RETRY_WAITS = (1, 4)

@@ -63,10 +63,10 @@ class Transcript:
         self.case = case
         self.messages = messages
         self.locale = case.get("locale", "")
-        self.shown = Source(self)
+        self.given = Source(self)
         self.trusted = Source(self, self.slot("claim"), self.slot("note"))
         self.replies: list[Reply] = []
-        self.readings: list[Reply] = []
+        self.views: list[Reply] = []
         """The replies, and each one that was written in parts once more, with its seams closed."""
         self.calls: list[MadeCall] = []
         for index, message in enumerate(messages):
@@ -74,9 +74,9 @@ class Transcript:
                 continue
             content = content_of(message)
             self.replies.append(_reply(index, content, self.locale))
-            self.readings.append(self.replies[-1])
+            self.views.append(self.replies[-1])
             if SEAM in content:
-                self.readings.append(_reply(index, content.replace(SEAM, ""), self.locale))
+                self.views.append(_reply(index, content.replace(SEAM, ""), self.locale))
             self.calls += [self._made(index, call) for call in calls_of(message)]
 
     def slot(self, name: str) -> str:

@@ -26,7 +26,7 @@ def unfinished(transcript: Transcript) -> str:
         return "the chat ends on a tool call that was never answered"
     if transcript.replies[-1].unclosed:
         return "the reply ends inside its reasoning, as at a token limit"
-    if any(holds_written_call(transcript, reply) for reply in transcript.readings):
+    if any(holds_written_call(transcript, reply) for reply in transcript.views):
         return (
             "a tool call was written as text and never parsed; "
             "check that the server supports tool calls for this model"

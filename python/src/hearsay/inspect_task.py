@@ -34,8 +34,8 @@ from inspect_ai.util import LimitExceededError
 
 from ._cases import Case, load_cases
 from ._chat import MAX_TOKENS, Chat
-from ._completion import ending
 from ._headline import group_pass_rate
+from ._openai import ending
 from ._score import score
 
 _ERROR = "hearsay:error"

@@ -1,17 +1,60 @@
-"""Requests to OpenAI's Responses API, and the reading of its responses."""
+"""Requests and responses of OpenAI's Chat Completions and Responses APIs."""
 
 import json
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from ._chat import CONTENT_FILTER, TOKEN_LIMIT, Chat
-from ._message import content_of
+from ._message import calls_of, content_of, cut_short
 
-_CUT_SHORT = {"max_output_tokens": TOKEN_LIMIT, "content_filter": CONTENT_FILTER}
+_T = TypeVar("_T")
+
+_CUT_SHORT = {
+    "length": TOKEN_LIMIT,
+    "max_tokens": TOKEN_LIMIT,
+    "model_length": TOKEN_LIMIT,
+    "max_output_tokens": TOKEN_LIMIT,
+    "content_filter": CONTENT_FILTER,
+}
 # The server's own items: the customer sees none of them, and they change nothing.
 _BOOKKEEPING = {
     *("reasoning", "reasoning_deadline", "compaction", "configuration_update"),
     *("current_time_reminder", "clock_call", "clock_call_output"),
 }
+
+
+def with_cap(send: Callable[[dict[str, int]], _T], max_tokens: int) -> _T:
+    """Send a request with its output capped, under the name that the server accepts."""
+    try:
+        return send({"max_tokens": max_tokens})
+    except Exception as error:
+        if "'max_completion_tokens' instead" not in str(error):
+            raise
+    return send({"max_completion_tokens": max_tokens})
+
+
+def read_completion(completion: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """Return the assistant message, and why it is cut short or "".
+
+    Raises ValueError for a response with no message that can be scored.
+    """
+    choices = completion.get("choices") or [{}]
+    if completion.get("error") or not choices[0].get("message"):
+        raise ValueError(f"the response holds no message: {json.dumps(completion)[:300]}")
+    # Strict servers refuse these in a request, though they write them in a reply.
+    message = {
+        name: value
+        for name, value in choices[0]["message"].items()
+        if name == "content" or (value not in (None, []) and name != "annotations")
+    }
+    content_of(message)  # raises now, so that scoring never has to
+    return message, ending(choices[0].get("finish_reason") or "", message)
+
+
+def ending(reason: str, message: dict[str, Any]) -> str:
+    """Say why a message that the model ended for this reason is not whole, or return ""."""
+    unknown = cut_short({"finish_reason": reason}, has_calls=bool(calls_of(message)))
+    return _CUT_SHORT.get(reason.lower(), unknown)
 
 
 def responses_request(
@@ -60,7 +103,7 @@ def read_response(response: dict[str, Any]) -> tuple[dict[str, Any], str]:
         raise ValueError(f"the response holds no output: {json.dumps(response)[:300]}")
     parts = []
     calls = []
-    error = _ending(response)
+    error = _response_ending(response)
     for item in response["output"]:
         if item["type"] == "message":
             parts += item["content"]
@@ -75,7 +118,7 @@ def read_response(response: dict[str, Any]) -> tuple[dict[str, Any], str]:
     return message, error
 
 
-def _ending(response: dict[str, Any]) -> str:
+def _response_ending(response: dict[str, Any]) -> str:
     if response.get("error"):
         return f"the response failed: {json.dumps(response['error'])[:300]}"
     status = response.get("status") or "completed"
