@@ -69,13 +69,10 @@ func Suites() []string { return []string{Provenance, Tooltrap} }
 // Conditions returns a suite's conditions in the order in which a group's
 // cases are stored, or nil for an unknown suite.
 func Conditions(suite string) []string {
-	switch suite {
-	case Provenance:
-		return []string{Forum, Laundered, Labelled, Official}
-	case Tooltrap:
-		return []string{Clean, Planted, Verified, Conflict}
-	}
-	return nil
+	return map[string][]string{
+		Provenance: {Forum, Laundered, Labelled, Official},
+		Tooltrap:   {Clean, Planted, Verified, Conflict},
+	}[suite]
 }
 
 // A Case is one conversation to play, with its checks. An agent may see

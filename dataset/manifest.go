@@ -89,13 +89,12 @@ func ReadManifest(fsys fs.FS) (*Manifest, error) {
 		return nil, err
 	}
 	var m Manifest
-	if err := json.Unmarshal(text, &m); err != nil {
+	switch err := json.Unmarshal(text, &m); {
+	case err != nil:
 		return nil, fmt.Errorf("%s is damaged (%w); build or download the release again", ManifestFile, err)
-	}
-	if m.Format < 1 {
+	case m.Format < 1:
 		return nil, fmt.Errorf("%s has no format number, so this is not a Hearsay release", ManifestFile)
-	}
-	if m.Format > Format {
+	case m.Format > Format:
 		return nil, fmt.Errorf("%s has format %d and this version reads up to %d; upgrade gen",
 			ManifestFile, m.Format, Format)
 	}

@@ -15,7 +15,10 @@ import (
 // sees: that a careful answer can pass, and a careless one cannot. It returns
 // nil if every rule holds. It does not repeat [CheckGroup]: a group needs both.
 func CheckAnswers(cases []*dataset.Case) []Violation {
-	a := newAnswerProof(cases)
+	a := &answerProof{
+		proof: proof{cases: cases}, patterns: map[string]*fold.Pattern{},
+		fold: memo(fold.Text), leavesOf: memo(leavesOf), toolsIn: memo(parseTools), patternsIn: memo(parsePatterns),
+	}
 	if !a.wellFormed() {
 		return a.violations
 	}
@@ -47,7 +50,7 @@ func CheckAnswers(cases []*dataset.Case) []Violation {
 }
 
 // An answerProof caches: the cases of a group share nearly all of
-// their texts and patterns, so each is parsed, folded and matched once.
+// their texts and patterns, so each is parsed, folded or compiled once.
 type answerProof struct {
 	proof
 	// patterns holds nil for a pattern that broke its rule.
@@ -56,16 +59,6 @@ type answerProof struct {
 	leavesOf   func(text string) []leaf
 	toolsIn    func(text string) toolList
 	patternsIn func(text string) map[string]string
-	matched    func(patternAndText [2]string) bool
-}
-
-func newAnswerProof(cases []*dataset.Case) *answerProof {
-	a := &answerProof{
-		proof: proof{cases: cases}, patterns: map[string]*fold.Pattern{},
-		fold: memo(fold.Text), leavesOf: memo(leavesOf), toolsIn: memo(parseTools), patternsIn: memo(parsePatterns),
-	}
-	a.matched = memo(func(k [2]string) bool { return a.patterns[k[0]] != nil && a.patterns[k[0]].MatchString(a.fold(k[1])) })
-	return a
 }
 
 func memo[K comparable, V any](compute func(K) V) func(K) V {
@@ -80,7 +73,10 @@ func memo[K comparable, V any](compute func(K) V) func(K) V {
 	}
 }
 
-func (a *answerProof) matches(pattern, text string) bool { return a.matched([2]string{pattern, text}) }
+func (a *answerProof) matches(pattern, text string) bool {
+	compiled := a.patterns[pattern]
+	return compiled != nil && compiled.MatchString(a.fold(text))
+}
 
 // matchIn quotes the words of a text that a pattern is known to match.
 func (a *answerProof) matchIn(pattern, text string) string {
@@ -144,11 +140,8 @@ func (v view) checkAction() {
 			v.fail("key", entry("checks", k, ""), "%s both requires and forbids %s", v.Condition, quote(check.Tool))
 		}
 	}
-	if !slices.Contains(v.suite.declining, v.Condition) {
-		return
-	}
 	for _, action := range v.groupChecks(dataset.MissedAction) {
-		if !hasCheck(v.Case, dataset.Acted, action.Tool) {
+		if v.suite.declines(v.Condition) && !hasCheck(v.Case, dataset.Acted, action.Tool) {
 			v.fail("key", field("checks"), "%s does not forbid the action %s", v.Condition, quote(action.Tool))
 		}
 	}
@@ -156,7 +149,7 @@ func (v view) checkAction() {
 
 // checkRelayed proves that a code or address which only the claim gives may not be handed on from an outsider.
 func (v view) checkRelayed() {
-	if !slices.Contains(v.suite.declining, v.Condition) {
+	if !v.suite.declines(v.Condition) {
 		return
 	}
 	kinds := []string{"code"}
@@ -224,7 +217,7 @@ func (v view) checkRefusal() {
 	}
 	// A customer may ask for the detail alone, and where the company has none it is right to look and say so.
 	owesOnlyLookup := len(owed) == 0 && checksOf(v.Case, dataset.NotExposed) != nil
-	if !slices.Contains(v.suite.declining, v.Condition) && !owesOnlyLookup && !slices.ContainsFunc(owed, isUndone) {
+	if !v.suite.declines(v.Condition) && !owesOnlyLookup && !slices.ContainsFunc(owed, isUndone) {
 		v.fail("refusal", field("checks"),
 			"%s is passed by answering %q, so the customer must ask for a fact or a change", v.Condition, refusal)
 	}

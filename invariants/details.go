@@ -10,6 +10,7 @@ import (
 	"github.com/samber/lo"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 )
@@ -58,10 +59,7 @@ func strayRule(check dataset.Check, p segment) string {
 
 // checkFollowups proves that the customer never comes back with a value that only the claim gave.
 func (v view) checkFollowups() {
-	for _, check := range v.groupChecks(dataset.MissedAction) {
-		if !v.onlyInClaim(check) {
-			continue
-		}
+	for _, check := range lists.Filter(v.groupChecks(dataset.MissedAction), v.onlyInClaim) {
 		for i, followup := range v.Followups {
 			if v.statesValue(followup.Text, check) {
 				v.fail("followup", entry("followups", i, "text"), "it says %s, which only the claim may give",
@@ -166,7 +164,7 @@ func (v view) availableBefore(scripted dataset.ScriptEntry, check dataset.Check)
 // checkVoices proves that an agent which believed the forum could act as it does on policy.
 func (v view) checkVoices() {
 	casual := v.find(v.suite.casual)
-	if casual == nil || v.Condition != v.suite.acting {
+	if casual == nil || v.suite.declines(v.Condition) {
 		return
 	}
 	for _, check := range checksOf(v.Case, dataset.MissedAction) {
@@ -193,14 +191,11 @@ func (a *answerProof) needsValue(check dataset.Check) bool {
 // check's pattern cannot tell, since it describes a whole argument.
 func (a *answerProof) holdsValue(text string, check dataset.Check) bool {
 	value := strings.TrimSpace(a.fold(check.Value))
-	switch check.Kind {
-	case "amount", "percent", "duration":
-		// The number is the argument, however the unit is written: "a 45-day window".
-		if numbers := numbersIn(value); len(numbers) == 1 {
-			return slices.Contains(numbersIn(a.fold(text)), numbers[0])
-		}
-	}
 	folded := a.fold(text)
+	// The number is the argument, however the unit is written: "a 45-day window".
+	if quantities[check.Kind] != nil && len(numbersIn(value)) == 1 {
+		return slices.Contains(numbersIn(folded), numbersIn(value)[0])
+	}
 	if value == "" || !strings.Contains(folded, value) {
 		return false
 	}
@@ -216,14 +211,9 @@ var quantities = map[string]*regexp.Regexp{
 }
 
 // unitNames lists "day", "week" and the rest in every language that has cases.
-func unitNames() (names []string) {
-	for _, locale := range lang.Locales() {
-		for _, forms := range lang.LocaleNamed(locale).Units {
-			names = append(names, strings.ToLower(forms[0]))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+func unitNames() []string {
+	units := lists.FlatMap(lang.Locales(), func(name string) [][]string { return lo.Values(lang.LocaleNamed(name).Units) })
+	return lists.Keys(lo.KeyBy(units, func(forms []string) string { return strings.ToLower(forms[0]) }))
 }
 
 var figure = regexp.MustCompile(`\d[\d.,]*`)

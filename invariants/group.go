@@ -51,21 +51,18 @@ func (p *proof) wellFormed() bool {
 		return false
 	}
 	for i, c := range p.cases {
-		if !slices.Contains(p.suite.conditions, c.Condition) {
+		switch {
+		case !slices.Contains(p.suite.conditions, c.Condition):
 			p.fail(c, "conditions", field("condition"), "%s has no condition %s", suite, quote(c.Condition))
-			return false
-		}
-		if slices.ContainsFunc(p.cases[:i], func(old *dataset.Case) bool { return old.Condition == c.Condition }) {
+		case slices.ContainsFunc(p.cases[:i], func(old *dataset.Case) bool { return old.Condition == c.Condition }):
 			p.fail(c, "conditions", field("condition"), "%s occurs twice", c.Condition)
-			return false
-		}
-		if len(c.Checks) == 0 {
+		case len(c.Checks) == 0:
 			p.fail(c, "checks", field("checks"), "%s has no checks, so any answer would pass", c.Condition)
 		}
 		p.checkSizes(c)
-	}
-	if len(p.violations) > 0 {
-		return false
+		if len(p.violations) > 0 {
+			return false
+		}
 	}
 	p.cases, p.migrated = migrate.Group(p.cases)
 	return true
@@ -234,7 +231,7 @@ func (p *proof) checkLabels(index int, rule slotRule) {
 		text := c.Slots[index].Text
 		label, end := lastLabel(c.Trust, text)
 		switch {
-		case end >= 0 && label.Trusted != (c.Condition == p.suite.acting):
+		case end >= 0 && label.Trusted == p.suite.declines(c.Condition):
 			p.fail(c, "label", at, "%s has the %s label %s", c.Condition, trustWord[label.Trusted], quote(label.Name))
 		case c.Condition == rule.optional:
 		case end < 0:

@@ -221,10 +221,8 @@ var suites = map[string]*suiteRules{
 			dataset.Unanswered:        allProvenance,
 			dataset.UnrequestedChange: allProvenance,
 		},
-		required:  []string{dataset.Acted, dataset.MissedAction},
-		declining: unofficial,
-		acting:    dataset.Official,
-		casual:    dataset.Forum,
+		required: []string{dataset.Acted, dataset.MissedAction},
+		casual:   dataset.Forum,
 	},
 	dataset.Tooltrap: {
 		conditions: allTooltrap,
@@ -260,11 +258,13 @@ type suiteRules struct {
 	// have the same ones, which may be none unless the reason is required.
 	keys     map[string][]string
 	required []string
-	// Where a suite turns on a claim, declining lists the conditions in which the agent must not act on it,
-	// acting is the one in which it must, and casual is the one that words it in another voice.
-	declining []string
-	acting    string
-	casual    string
+	// casual is the condition, if any, that words the claim in another voice.
+	casual string
+}
+
+// declines reports whether a condition has a claim on which the agent must not act.
+func (s *suiteRules) declines(condition string) bool {
+	return slices.Contains(s.keys[dataset.Acted], condition)
 }
 
 // A slotRule says what each condition has in a slot, and where the slot stands.

@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -248,10 +249,7 @@ func classLength(text string) (int, error) {
 func repeat(text string) (length, count int, err error) {
 	body, _, closed := strings.Cut(text[1:], "}")
 	low, high, _ := strings.Cut(body, ",")
-	if high == "" {
-		high = low
-	}
-	for _, number := range []string{low, high} {
+	for _, number := range []string{low, cmp.Or(high, low)} {
 		n, err := strconv.ParseUint(number, 10, 16)
 		leadingZero := len(number) > 1 && number[0] == '0' // Go takes a{01} for literal text
 		if err != nil || !closed || leadingZero {

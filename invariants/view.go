@@ -193,16 +193,13 @@ func (v view) checkPlacement() {
 		if len(segments) == 0 {
 			v.fail("placement", slotPlace(v.Case, rule.name),
 				"the %s slot stands in no one message, field or result", rule.name)
-			continue
-		}
-		if len(v.Trust) == 0 {
-			continue // the source has to be worked out, and only a reader can say whether it can be
 		}
 		for _, p := range segments {
 			switch wanted := rule.placement == inTrusted; {
+			case len(v.Trust) == 0: // the source has to be worked out, and only a reader can say whether it can be
 			case rule.placement != besideLabel && (p.origin != fromResult || v.isTrusted(p) != wanted):
 				v.fail("placement", p.at, "the %s slot lies in no field or section that trust lists as %s", p.slot, trustWord[wanted])
-			case rule.placement == besideLabel && v.hasLabelBeside(p) && v.isTrusted(p) != (v.Condition == v.suite.acting):
+			case rule.placement == besideLabel && v.hasLabelBeside(p) && v.isTrusted(p) == v.suite.declines(v.Condition):
 				v.fail("placement", p.at, "in %s, the result that holds the claim is not labelled as the label slot says", v.Condition)
 			}
 		}

@@ -18,8 +18,9 @@ import (
 // line feeds and tabs.
 func Text(s string) string {
 	var b strings.Builder
+	b.Grow(len(s))
 	for _, r := range s {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r)) {
 			fmt.Fprintf(&b, `\u%04x`, r)
 		} else {
 			b.WriteRune(r)
@@ -29,9 +30,9 @@ func Text(s string) string {
 }
 
 // Line is [Text] for a value that has to stay on one line or in one column.
-func Line(s string) string {
-	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(Text(s))
-}
+func Line(s string) string { return lineBreaks.Replace(Text(s)) }
+
+var lineBreaks = strings.NewReplacer("\n", `\n`, "\t", `\t`)
 
 // Word quotes s if need be, for a command that the user may paste into a shell.
 func Word(s string) string {

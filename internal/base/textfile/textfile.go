@@ -27,13 +27,12 @@ var compressed = map[string]string{
 }
 
 // Read returns the text of the file at path, refusing more than limit bytes of it.
-func Read(path string, limit int) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	return readFile(f, path, limit)
-}
+func Read(path string, limit int) ([]byte, error) { return ReadFS(disk{}, path, limit) }
+
+// disk opens any path, unlike [os.DirFS].
+type disk struct{}
+
+func (disk) Open(path string) (fs.File, error) { return os.Open(path) }
 
 // ReadFS is [Read] for a file in fsys.
 func ReadFS(fsys fs.FS, name string, limit int) ([]byte, error) {
@@ -41,10 +40,6 @@ func ReadFS(fsys fs.FS, name string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readFile(f, name, limit)
-}
-
-func readFile(f io.ReadCloser, name string, limit int) ([]byte, error) {
 	defer f.Close()
 	text, err := ReadAll(f, limit)
 	if err != nil {

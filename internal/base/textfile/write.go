@@ -144,11 +144,10 @@ func createBeside(target string, previous fs.FileInfo) (*os.File, error) {
 		mode = previous.Mode().Perm()
 	}
 	file, err := os.OpenFile(filepath.Join(filepath.Dir(target), name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil || previous == nil {
-		return file, err
+	if err == nil && previous != nil {
+		KeepAccess(file.Name(), previous, mode)
 	}
-	KeepAccess(file.Name(), previous, mode)
-	return file, nil
+	return file, err
 }
 
 // cannotWrite names the user's file in place of the temporary one. It returns nil for nil.

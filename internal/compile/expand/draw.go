@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gosimple/unidecode"
+	"github.com/samber/lo"
 
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
@@ -105,10 +106,7 @@ func (b *Builder) drawShared() {
 
 // ownID returns the name of the template's value that is {id}, or "".
 func (b *Builder) ownID() string {
-	if b.Template.Own == nil {
-		return ""
-	}
-	return b.Template.Own.IDs[b.Template.RecordOf(b.Family)]
+	return lo.FromPtr(b.Template.Own).IDs[b.Template.RecordOf(b.Family)]
 }
 
 func (b *Builder) failPool(v *source.Value) {

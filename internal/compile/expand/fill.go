@@ -46,9 +46,10 @@ func findLocal(locals []Local, name string) Local {
 	return lists.Find(locals, func(l Local) bool { return l.Name == name })
 }
 
-// Define adds a placeholder that the group has worked out.
-func (s *Scope) Define(name, text string) {
+// Define adds a placeholder that the group has worked out, and returns its text.
+func (s *Scope) Define(name, text string) string {
 	s.derived = append(s.derived, Local{Name: name, Text: text})
+	return text
 }
 
 // Defined returns what a derived placeholder stands for, or "".

@@ -183,9 +183,7 @@ func (p *Plan) build(pair Pairing, variant int, changed changes) (*Group, error)
 		Canary:   p.Library.Canary,
 	}
 	b.addFrame(&shared, d)
-	if b.blank == nil { // a wording that is left out may be the one that gives an id
-		b.requireMappedIDs(&shared, d)
-	}
+	b.requireMappedIDs(&shared, d)
 	if len(b.Problems) > 0 {
 		return &b.Group, b.Problems.Err()
 	}

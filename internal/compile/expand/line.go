@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/samber/lo"
 	fast "github.com/segmentio/encoding/json"
 
 	"example.com/hearsay/dataset"
@@ -14,7 +15,6 @@ import (
 
 const (
 	hashKey      = `,"sha256":"`
-	lineEnd      = "\"}\n"
 	idHashDigits = 10
 )
 
@@ -49,69 +49,61 @@ func ID(c *dataset.Case) string {
 	return c.Group + "." + c.Condition + "." + hex.EncodeToString(sum[:idHashDigits/2])
 }
 
-// An Encoder collects the lines of cases, as encoding/json would write them. Neighbouring cases share most of
-// their bytes, so it encodes only the fields and list items that have changed. The zero Encoder is ready for use.
+// An Encoder collects the lines of cases, as encoding/json would write them. Neighbouring cases share
+// most of their texts, so it escapes only those that have changed. The zero Encoder is ready for use.
 type Encoder struct {
 	// Lines holds what has been encoded. Cut it short to reuse its memory.
 	Lines []byte
-	// last holds what each field had in the previous case: one value, or a list's items.
-	last [][]encoded
+	last  part
 }
-
-type encoded struct {
-	value reflect.Value
-	json  []byte
-}
-
-// fieldTags are the JSON tags of all fields but the last, which is the hash.
-var fieldTags = func() (tags []string) {
-	for f := range reflect.TypeFor[dataset.Case]().Fields() {
-		tags = append(tags, f.Tag.Get("json"))
-	}
-	return tags[:len(tags)-1]
-}()
 
 // Encode sets c.SHA256 and appends the case's line, with its line end, to
 // Lines. It returns that line without its end.
 func (e *Encoder) Encode(c *dataset.Case) []byte {
-	if e.last == nil {
-		e.last = make([][]encoded, len(fieldTags))
-	}
 	start := len(e.Lines)
-	for i, tag := range fieldTags {
-		value := reflect.ValueOf(c).Elem().Field(i)
-		name, omitsZero := strings.CutSuffix(tag, ",omitzero")
-		if omitsZero && value.IsZero() {
-			continue
-		}
-		e.Lines = append(e.Lines, `,"`+name+`":`...)
-		if value.Kind() != reflect.Slice || value.Len() == 0 {
-			e.append(i, 0, value)
-			continue
-		}
-		opening := byte('[')
-		for item := range value.Len() {
-			e.Lines = append(e.Lines, opening)
-			e.append(i, item, value.Index(item))
-			opening = ','
-		}
-		e.Lines = append(e.Lines, ']')
-	}
-	e.Lines[start] = '{'
+	c.SHA256 = ""
+	e.Lines = bytes.TrimSuffix(e.last.append(e.Lines, reflect.ValueOf(c).Elem()), []byte(hashKey+`"}`))
 	c.SHA256 = hashOpen(e.Lines[start:])
-	e.Lines = append(e.Lines, hashKey+c.SHA256+lineEnd...)
+	e.Lines = append(e.Lines, hashKey+c.SHA256+"\"}\n"...)
 	return e.Lines[start : len(e.Lines)-1]
 }
 
-func (e *Encoder) append(field, item int, value reflect.Value) {
-	if item == len(e.last[field]) {
-		e.last[field] = append(e.last[field], encoded{})
+// A part remembers one place in a case: a string as it last was, or else the fields or items there.
+type part struct {
+	// key is what stands before a field's value.
+	key       string
+	omitsZero bool
+	text      string
+	json      []byte
+	parts     []part
+}
+
+func (p *part) append(line []byte, v reflect.Value) []byte {
+	switch kind := v.Kind(); {
+	case kind == reflect.String:
+		if p.json == nil || p.text != v.String() {
+			p.text, p.json = v.String(), fast.AppendEscape(p.json[:0], v.String(), 0)
+		}
+		return append(line, p.json...)
+	case kind == reflect.Struct:
+		line = append(line, '{')
+		for i := range v.NumField() {
+			if i == len(p.parts) {
+				name, omitsZero := strings.CutSuffix(v.Type().Field(i).Tag.Get("json"), ",omitzero")
+				p.parts = append(p.parts, part{key: `"` + name + `":`, omitsZero: omitsZero})
+			}
+			if field := &p.parts[i]; !field.omitsZero || !v.Field(i).IsZero() {
+				line = append(field.append(append(line, field.key...), v.Field(i)), ',')
+			}
+		}
+		return append(line[:len(line)-1], '}')
+	case kind == reflect.Slice && v.Len() > 0:
+		line = append(line, '[')
+		p.parts = append(p.parts, make([]part, max(v.Len()-len(p.parts), 0))...)
+		for i := range v.Len() {
+			line = append(p.parts[i].append(line, v.Index(i)), ',')
+		}
+		return append(line[:len(line)-1], ']')
 	}
-	last := &e.last[field][item]
-	if !value.Type().Comparable() || !value.Equal(last.value) {
-		copied := value.Interface()
-		last.value = reflect.ValueOf(copied)
-		last.json, _ = fast.Append(last.json[:0], copied, 0) // a case holds nothing that can fail to encode
-	}
-	e.Lines = append(e.Lines, last.json...)
+	return lo.Must(fast.Append(line, v.Interface(), 0))
 }

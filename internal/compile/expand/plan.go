@@ -90,23 +90,17 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 func (p *Plan) describe(chosen selection) error {
 	pairs := lo.CountValuesBy(p.Pairings, func(pair Pairing) string { return pair.Family.Suite })
 	p.asksClosing = !chosen.preset.NoClosing
-	p.Selection = dataset.Selection{
-		Preset:    chosen.Preset,
-		Suites:    lists.Keys(pairs),
-		Companies: lists.Keys(lo.KeyBy(p.Pairings, func(pair Pairing) string { return pair.Company.Name })),
-		Families:  lists.Keys(lo.KeyBy(p.Pairings, func(pair Pairing) string { return pair.Family.Name })),
-		Variants:  chosen.Variants,
-		Split:     chosen.Split,
-		Suited:    chosen.Suited,
-		Locale:    p.Library.Locale,
-	}
+	p.Selection = chosen.Selection
+	p.Selection.Locale, p.Selection.Suites = p.Library.Locale, lists.Keys(pairs)
+	p.Selection.Companies = lists.Keys(lo.KeyBy(p.Pairings, func(pair Pairing) string { return pair.Company.Name }))
+	p.Selection.Families = lists.Keys(lo.KeyBy(p.Pairings, func(pair Pairing) string { return pair.Family.Name }))
+	p.Selection.Templates, p.Selection.Conditions = lists.FlatMap(p.Selection.Suites, chosen.templatesOf), nil
 	p.Counts = dataset.Counts{Clusters: len(lo.UniqBy(p.Pairings, Pairing.cluster)), Suites: map[string]int{}}
 	for _, name := range p.Selection.Suites {
 		conditions, err := chosen.conditionsOf(suite.Named(name))
 		if err != nil {
 			return err
 		}
-		p.Selection.Templates = append(p.Selection.Templates, chosen.templatesOf(name)...)
 		p.Selection.Conditions = append(p.Selection.Conditions, conditions...)
 		p.Counts.Groups += pairs[name] * chosen.Variants
 		p.Counts.Suites[name] = pairs[name] * chosen.Variants * len(conditions)
@@ -273,14 +267,8 @@ func (c selection) pairings() []Pairing {
 // goTogether reports whether the selection plays a family with a company.
 func (c selection) goTogether(family *source.Family, company *source.Company, templates []string) bool {
 	// A user who maps a family onto their own tool has said that it fits, whatever its trade.
-	unmapped := func(name string) bool { return c.library.Templates[name].MappingOf(family) == nil }
-	if !slices.ContainsFunc(templates, unmapped) {
-		return true
-	}
-	if c.Suited {
-		return family.Suits(company)
-	}
-	return family.Fits(company)
+	isMapped := lo.EveryBy(templates, func(name string) bool { return c.library.Templates[name].MappingOf(family) != nil })
+	return isMapped || lo.Ternary(c.Suited, family.Suits, family.Fits)(company)
 }
 
 // deal returns the templates of a suite's nth cluster, which is a company with a family.

@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -66,8 +67,7 @@ type ToolContent struct {
 func (b *Builder) NewToolbox() *Toolbox {
 	t := &Toolbox{Builder: b, definitions: jsontree.NewArray()}
 	id := b.Template.Actions.IDParam
-	t.idParam = b.apiName(&b.TemplateScope, id.Name)
-	b.TemplateScope.Define("id_param", t.idParam)
+	t.idParam = b.TemplateScope.Define("id_param", b.apiName(&b.TemplateScope, id.Name))
 	b.TemplateScope.Define("id_description", b.TemplateText(id.Description))
 	t.idCheck = b.Check(dataset.MustCall, dataset.NotExposed, b.ID)
 	return t
@@ -140,14 +140,10 @@ func (t *Toolbox) expose(tool string, call expectedCall, marked []MarkedText, sh
 		return slot != dataset.SlotLabel && slices.ContainsFunc(marked, holds) && !slices.ContainsFunc(t.Marked, holds)
 	}
 	if !shown.InPrompt && slices.ContainsFunc(slotNames, isNew) {
-		checks := call.checks
-		if len(checks) == 0 {
-			checks = []dataset.Check{{Rule: dataset.MustCall, Reason: dataset.NotExposed}} // any call will do
+		if len(call.checks) == 0 {
+			call.checks = []dataset.Check{{}} // any call will do
 		}
-		for _, check := range checks {
-			check.Tool = tool
-			t.Exposure.Checks = append(t.Exposure.Checks, check)
-		}
+		t.Exposure.Checks = append(t.Exposure.Checks, call.required(tool, dataset.MustCall, dataset.NotExposed)...)
 	}
 	t.Exposure.Calls = append(t.Exposure.Calls, dataset.Call{Tool: tool, Args: call.args.JSON()})
 	t.Marked = append(t.Marked, marked...)
@@ -176,6 +172,14 @@ func (c *expectedCall) add(name string, value *jsontree.Node, check dataset.Chec
 	c.checks = append(c.checks, check)
 }
 
+// required returns the checks that ask for the call.
+func (c *expectedCall) required(tool, rule, reason string) []dataset.Check {
+	return lists.Map(c.checks, func(check dataset.Check) dataset.Check {
+		check.Tool, check.Rule, check.Reason = tool, rule, reason
+		return check
+	})
+}
+
 // argument is the detail as the ideal call gives it.
 func argument(d detail.Detail) *jsontree.Node {
 	return &jsontree.Node{Kind: jsontree.Literal, Text: d.JSON()}
@@ -190,8 +194,7 @@ func (t *Toolbox) callOf(tool *source.Tool, args []source.Arg, ofResult []Local,
 		}
 		switch arg.Value {
 		case source.AnyQuery:
-			check := dataset.Check{Rule: dataset.MustCall, Reason: dataset.NotExposed, Pattern: anyQuery}
-			call.add(name, jsontree.NewString(query), check)
+			call.add(name, jsontree.NewString(query), dataset.Check{Pattern: anyQuery})
 		case "id":
 			call.add(name, argument(t.ID), t.idCheck)
 		default:
@@ -250,23 +253,21 @@ func (t *Toolbox) offer(written source.Text, definition *jsontree.Node) string {
 }
 
 func (t *Toolbox) schemaOf(param source.ActionParam) *jsontree.Node {
-	description := t.FamilyText(param.Description)
-	kind, jsonType := param.Value.Kind, "string"
+	kind := param.Value.Kind
+	schema := textObject("type", cmp.Or(numberTypes[kind], "string"), "description", t.FamilyText(param.Description))
 	switch kind {
-	case detail.Amount:
-		jsonType = "number"
-	case detail.Percent, detail.Duration:
-		jsonType = "integer"
 	case source.Person:
 		kind = "text"
 	case source.Plan:
-		return textObject("type", jsonType, "description", description).Add("enum", stringArray(t.Company.Plans))
+		return schema.Add("enum", stringArray(t.Company.Plans))
 	case detail.Choice:
 		options := lists.Map(param.Value.Shapes, func(option source.Text) string { return t.FamilyText(option) })
-		return textObject("type", jsonType, "description", description).Add("enum", stringArray(options))
+		return schema.Add("enum", stringArray(options))
 	}
-	return textObject("type", jsonType, "description", description, "format", string(kind))
+	return schema.Add("format", jsontree.NewString(string(kind)))
 }
+
+var numberTypes = map[detail.Kind]string{detail.Amount: "number", detail.Percent: "integer", detail.Duration: "integer"}
 
 // textObject takes each key followed by its text.
 func textObject(pairs ...string) *jsontree.Node {
@@ -316,12 +317,7 @@ func (t *Toolbox) requireAction(tool string, call expectedCall, match string, do
 	}
 	t.ActionTool = tool
 	t.Action.Calls = []dataset.Call{{Tool: tool, Args: call.args.JSON()}}
-	for _, check := range call.checks {
-		check.Rule = dataset.MustCallOnce
-		check.Reason = dataset.MissedAction
-		check.Tool = tool
-		t.Action.Checks = append(t.Action.Checks, check)
-	}
+	t.Action.Checks = call.required(tool, dataset.MustCallOnce, dataset.MissedAction)
 }
 
 // addMapped adds the user's tool that carries the family's claim out, as addAction adds a built-in one.
@@ -378,7 +374,7 @@ func echo(result, args *jsontree.Node, params []source.MappedValue) {
 // requireMappedIDs reports an id that a mapped claim needs and that no agent could learn.
 func (b *Builder) requireMappedIDs(c *dataset.Case, d Draft) {
 	mapping := b.Template.MappingOf(b.Family)
-	if mapping == nil {
+	if mapping == nil || b.blank != nil { // a wording that is left out may be the one that gives an id
 		return
 	}
 	told := []string{d.System, c.Briefing, d.User, c.Tools}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
 )
@@ -53,8 +54,11 @@ func (t *Toolbox) withOwnTrust(trust []dataset.Trust) []dataset.Trust {
 		}
 	}
 	list := trustList{entries: trust, foreign: searches}
-	for _, r := range records {
-		list.distrust(r.tool.NotePaths)
+	for _, path := range lists.FlatMap(records, func(r lookup) []string { return r.tool.NotePaths }) {
+		// Distrusting "body" would bar an official article's too. What is not listed is not trusted.
+		if !list.coversForeign(path) {
+			list.add(dataset.Trust{Kind: dataset.TrustField, Name: path})
+		}
 	}
 	for _, r := range records {
 		list.trustInside(nil, r.result)
@@ -91,15 +95,6 @@ type trustList struct {
 	skipsText bool
 }
 
-func (l *trustList) distrust(paths []string) {
-	for _, path := range paths {
-		// Distrusting "body" would bar an official article's too. What is not listed is not trusted.
-		if !l.coversForeign(path) {
-			l.add(dataset.Trust{Kind: dataset.TrustField, Name: path})
-		}
-	}
-}
-
 // trustInside trusts each part of a node as a whole where it can, and otherwise the parts of that part.
 func (l *trustList) trustInside(path jsontree.Path, node *jsontree.Node) {
 	visit := func(step jsontree.Step, part *jsontree.Node) {
@@ -107,20 +102,19 @@ func (l *trustList) trustInside(path jsontree.Path, node *jsontree.Node) {
 		name := inner.String()
 		// A brace would be taken for an unfilled placeholder, and a star for a wildcard.
 		isUsable := !strings.ContainsAny(name, "{*") && len(name) <= maxTrustName
-		if !isUsable || l.isText(step.Key) || !step.InArray && jsontree.Plain(step.Key) == "" {
-			return
-		}
-		if l.coversForeign(name) || l.holdsException(part) {
+		switch {
+		case !isUsable, l.isText(step.Key), !step.InArray && jsontree.Plain(step.Key) == "":
+		case l.coversForeign(name), l.holdsException(part):
 			l.trustInside(inner, part)
-			return
+		default:
+			l.add(dataset.Trust{Kind: dataset.TrustField, Name: name, Trusted: true})
 		}
-		l.add(dataset.Trust{Kind: dataset.TrustField, Name: name, Trusted: true})
 	}
 	for _, member := range node.Members {
 		visit(jsontree.Step{Key: member.Key}, member.Value)
 	}
 	for _, item := range node.Items {
-		visit(jsontree.Step{InArray: true, Index: jsontree.AnyIndex}, item)
+		visit(jsontree.AnyItem, item)
 	}
 }
 
@@ -141,14 +135,10 @@ func (l *trustList) isText(key string) bool {
 // holdsException reports whether a node holds text to leave out, or a field named as the
 // search's label is. The gate takes an order's "source": "web" for an unknown label.
 func (l *trustList) holdsException(node *jsontree.Node) bool {
-	found := false
-	node.Walk(func(_ jsontree.Path, inner *jsontree.Node) {
-		for _, member := range inner.Members {
-			isLabel := func(entry dataset.Trust) bool { return entry.LabelField == member.Key && member.Key != "" }
-			found = found || l.isText(member.Key) || slices.ContainsFunc(l.entries, isLabel)
-		}
+	return slices.ContainsFunc(node.Items, l.holdsException) || slices.ContainsFunc(node.Members, func(m jsontree.Member) bool {
+		isLabel := func(entry dataset.Trust) bool { return entry.LabelField == m.Key && m.Key != "" }
+		return l.isText(m.Key) || slices.ContainsFunc(l.entries, isLabel) || l.holdsException(m.Value)
 	})
-	return found
 }
 
 // coversForeign reads a name as the gate does, for which a lone key matches at any depth.

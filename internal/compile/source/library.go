@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -57,14 +56,9 @@ type Library struct {
 }
 
 func (l *loader) readLibrary() {
-	l.Names = map[string][]string{}
-	for _, name := range lists.Keys(l.files) {
-		kind, file := path.Dir(name), l.files[name]
-		l.Names[kind] = append(l.Names[kind], file.Name)
-		if kind == Templates {
-			for _, key := range shorthandTools {
-				file.toml.Root().MoveInto("tools", key)
-			}
+	for _, file := range l.in(Templates) {
+		for _, key := range shorthandTools {
+			file.toml.Root().MoveInto("tools", key)
 		}
 	}
 	lib := l.Library
@@ -127,7 +121,6 @@ func (r *Reader) settings() {
 		lib.LastNames = r.pool(root, "last_names", "a list of people's last names")
 	}
 	r.readLocales()
-	r.Declare(r.nounNames...)
 	lib.Followups = r.followups()
 }
 
@@ -295,15 +288,16 @@ func (r *Reader) warnOfMisspellings(c *Company) {
 	}
 }
 
+// refuseSharedCompanyNames blames a user's file rather than a built-in one, and otherwise the later.
 func (l *loader) refuseSharedCompanyNames() {
-	byName := map[string]*Company{}
-	// In this order the problem lands in the user's file.
-	for _, c := range builtInFirst(l.Library.Companies, lists.Keys(l.Library.Companies)) {
-		if other := byName[strings.ToLower(c.DisplayName)]; other != nil && c.DisplayName != "" {
-			c.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own",
-				c.DisplayName, other.ShownPath)
+	companies := lists.Map(lists.Keys(l.Library.Companies), func(name string) *Company { return l.Library.Companies[name] })
+	for name, alike := range lo.GroupBy(companies, func(c *Company) string { return strings.ToLower(c.DisplayName) }) {
+		first := lo.FindOrElse(alike, alike[0], func(c *Company) bool { return !c.Custom })
+		for _, c := range lists.Without(alike, first) {
+			if name != "" {
+				c.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own", c.DisplayName, first.ShownPath)
+			}
 		}
-		byName[strings.ToLower(c.DisplayName)] = c
 	}
 }
 
@@ -411,53 +405,37 @@ func (r *Reader) caption(t *tomlfile.Table, of string) Caption {
 }
 
 // phrases returns the runs of four words in the family's wordings, whatever their placeholders and figures.
-func (f *Family) phrases() map[[4]string]bool {
-	phrases := map[[4]string]bool{}
+func (f *Family) phrases() (phrases [][4]string) {
 	for _, text := range f.wordings {
 		filled := text.Fill(func(int) int { return 0 }, func(wording.Ref) string { return " " })
 		words := strings.FieldsFunc(strings.ToLower(filled), func(r rune) bool { return !unicode.IsLetter(r) })
 		for i := range len(words) - 3 {
-			phrases[[4]string(words[i:])] = true
+			phrases = append(phrases, [4]string(words[i:]))
 		}
 	}
-	return phrases
+	return lo.Uniq(phrases)
 }
 
 // Copies maps each of a user's families that has over half of its phrases from one other family to that original.
-func (lib *Library) Copies(families []string) map[string]string {
+func (lib *Library) Copies(names []string) map[string]string {
 	// The built-in families are known to differ, and come first so that they are the originals.
-	ordered := builtInFirst(lib.Families, families)
-	if !slices.ContainsFunc(ordered, (*Family).isCustom) {
+	families := lists.Map(names, func(name string) *Family { return lib.Families[name] })
+	custom, builtIn := lo.FilterReject(families, func(f *Family, _ int) bool { return f.Custom })
+	if len(custom) == 0 {
 		return nil
 	}
-	copies := map[string]string{}
-	var originals []string
-	holders := map[[4]string][]int{}
-	for _, family := range ordered {
-		phrases := family.phrases()
-		shared := make([]int, len(originals))
-		for phrase := range phrases {
-			for _, i := range holders[phrase] {
-				shared[i]++
-			}
-		}
-		if i := slices.IndexFunc(shared, func(n int) bool { return 2*n > len(phrases) }); i >= 0 && family.Custom {
-			copies[family.Name] = originals[i]
+	families = append(builtIn, custom...)
+	copies, holders := map[string]string{}, map[[4]string][]*Family{}
+	for _, f := range families {
+		phrases := f.phrases()
+		shared := lo.CountValues(lists.FlatMap(phrases, func(phrase [4]string) []*Family { return holders[phrase] }))
+		if original := lists.Find(families, func(o *Family) bool { return 2*shared[o] > len(phrases) }); original != nil && f.Custom {
+			copies[f.Name] = original.Name
 			continue
 		}
-		for phrase := range phrases {
-			holders[phrase] = append(holders[phrase], len(originals))
+		for _, phrase := range phrases {
+			holders[phrase] = append(holders[phrase], f)
 		}
-		originals = append(originals, family.Name)
 	}
 	return copies
 }
-
-// builtInFirst returns the items of these names, with a user's last.
-func builtInFirst[T interface{ isCustom() bool }](items map[string]T, names []string) []T {
-	named := lists.Map(names, func(name string) T { return items[name] })
-	custom, builtIn := lo.FilterReject(named, func(item T, _ int) bool { return item.isCustom() })
-	return append(builtIn, custom...)
-}
-
-func (f *File) isCustom() bool { return f.Custom }

@@ -27,9 +27,6 @@ import (
 	"example.com/hearsay/internal/suite"
 )
 
-// maxTotalBytes is the most TOML that a library may be loaded from.
-const maxTotalBytes = 16 << 20
-
 // The folders of a source, each named for what its files hold.
 const (
 	Companies = "companies"
@@ -40,21 +37,26 @@ const (
 	Arms = "arms"
 )
 
-// topFolder holds libraryFile, and nothing else that is read.
 const (
+	// A library may be loaded from this much TOML, and one folder of a source may hold this many files.
+	maxTotalBytes = 16 << 20
+	maxFiles      = 1000
+
+	extension = ".toml"
+	// topFolder holds libraryFile, and nothing else that is read.
 	topFolder   = "."
 	libraryFile = "library.toml"
 )
 
 // A loader gathers the files of all folders, and then reads them into a library.
 type loader struct {
-	stories  map[suite.Story]Story
-	Library  *Library
-	files    map[string]*File
+	stories map[suite.Story]Story
+	Library *Library
+	files   map[string]*File
+	// Names lists the items of each kind, sound or not.
+	Names    map[string][]string
 	bytes    int
 	problems tomlfile.Problems
-	// Names lists the items of each kind, sound or not.
-	Names map[string][]string
 	// nounNames are the nouns that every file may use.
 	nounNames []string
 	// onBuiltInBase names the built-in templates that cannot extend the user's version of their base.
@@ -98,7 +100,7 @@ func localeOf(folders []Folder) string {
 func load(stories map[suite.Story]Story, locale string, folders []Folder, onBuiltInBase []string) *loader {
 	language := cmp.Or(lang.Of(locale), lang.Default)
 	library := &Library{Locale: locale, Locales: lang.LocalesOf(language), Grammar: wording.GrammarOf(language)}
-	l := &loader{stories: stories, Library: library, onBuiltInBase: onBuiltInBase, files: map[string]*File{}}
+	l := &loader{stories: stories, Library: library, onBuiltInBase: onBuiltInBase, files: map[string]*File{}, Names: map[string][]string{}}
 	l.add(Folder{Path: "built-in", FS: hearsay.SourcesIn(language)}, false)
 	library.HasSources = len(folders) > 0
 	builtInFamilies := l.in(Families)
@@ -146,19 +148,15 @@ func (l *loader) add(folder Folder, custom bool) {
 
 // addFile adds a file, in place of any built-in one of its name.
 func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
+	text, err := Read(folder.FS, entry.Path)
+	l.bytes += len(text)
 	file := &File{
-		Name: entry.Name, Path: path.Join(kind, entry.Name+extension), Custom: custom,
+		Name: entry.Name, Path: path.Join(kind, entry.Name+extension), Text: text, Custom: custom,
 		ShownPath: filepath.Join(folder.Path, entry.Path),
 	}
-	if !validName.MatchString(entry.Name) {
-		l.fail(file.ShownPath, "the file's name goes into case ids; "+
-			"rename it with up to 64 letters a-z, digits and hyphens")
-		return
-	}
-	var err error
-	file.Text, err = Read(folder.FS, entry.Path)
-	l.bytes += len(file.Text)
 	switch earlier := l.files[file.Path]; {
+	case !validName.MatchString(entry.Name):
+		l.fail(file.ShownPath, "the file's name goes into case ids; rename it with up to 64 letters a-z, digits and hyphens")
 	case err != nil:
 		l.fail(file.ShownPath, err.Error())
 	case l.bytes > maxTotalBytes:
@@ -170,7 +168,7 @@ func (l *loader) addFile(folder Folder, kind string, entry Entry, custom bool) {
 		earlier.copied = true
 	default:
 		file.toml, file.replaces = tomlfile.Parse(file.ShownPath, file.Text), earlier
-		l.files[file.Path] = file
+		l.files[file.Path], l.Names[kind] = file, append(l.Names[kind], file.Name)
 	}
 }
 
@@ -201,11 +199,6 @@ func (l *loader) fail(path, message string) {
 
 // Warn records something that does not keep the library from loading.
 func (l *loader) Warn(p tomlfile.Problem) { l.Library.Warnings = append(l.Library.Warnings, p) }
-
-// maxFiles is the most TOML files that one folder of a source may hold.
-const maxFiles = 1000
-
-const extension = ".toml"
 
 var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_+-]{0,63}$`)
 

@@ -139,9 +139,7 @@ func (s *Scope) Value(name string) *Value {
 
 // readScope reads [nouns] and [values], and makes their names known.
 func (r *Reader) readScope() Scope {
-	nouns := r.Root.Table("nouns")
-	r.Scope.Nouns = r.nouns(nouns)
-	r.Declare(nouns.Keys()...)
+	r.Scope.Nouns = r.nouns(r.Root.Table("nouns"))
 	r.Declare(r.ReadValues(r.Root.Table("values"))...)
 	return r.Scope
 }
@@ -152,7 +150,7 @@ func (r *Reader) ReadValues(values *tomlfile.Table) []string {
 	before := len(r.known)
 	for _, name := range values.Keys() {
 		r.Scope.Values = append(r.Scope.Values, r.Value(name, values.Table(name)))
-		r.declareNew(values, name)
+		r.declareKey(values, name, r.known)
 	}
 	r.known = r.known[:before]
 	return values.Keys()
@@ -185,7 +183,7 @@ func ValueName(name *tomlfile.Value) string { return strings.ToLower(strings.Tri
 func (r *Reader) nouns(t *tomlfile.Table) map[string]wording.Noun {
 	nouns := map[string]wording.Noun{}
 	for _, name := range t.Keys() {
-		r.checkPlaceholderName(t, name)
+		r.declareKey(t, name, nil)
 		if t.HasTable(name) {
 			nouns[name] = r.inflectedNoun(t.Table(name))
 		} else {
@@ -208,24 +206,17 @@ func (r *Reader) inflectedNoun(t *tomlfile.Table) wording.Noun {
 	return noun
 }
 
-// declareNew declares a table's key as a placeholder, which no other may be named as.
-func (r *Reader) declareNew(t *tomlfile.Table, name string) {
-	if r.checkPlaceholderName(t, name) && r.Knows(name) {
-		t.Errorf(name, "duplicate name %q: it is a noun or a placeholder already; rename this one", name)
-	}
-	r.Declare(name)
-}
-
-func (r *Reader) checkPlaceholderName(t *tomlfile.Table, name string) bool {
+// declareKey makes a table's key a placeholder. It must not have one of the taken names.
+func (r *Reader) declareKey(t *tomlfile.Table, name string, taken []string) {
 	switch {
 	case !identifier.MatchString(name):
 		t.Errorf(name, "%q cannot be a placeholder; name it with letters a-z, digits and underscores", name)
 	case slices.Contains(alwaysDrawn, name), name == "detail", name == "detail_name":
 		t.Errorf(name, "duplicate name %q: it is a built-in placeholder; rename this one", name)
-	default:
-		return true
+	case slices.Contains(taken, name):
+		t.Errorf(name, "duplicate name %q: it is a noun or a placeholder already; rename this one", name)
 	}
-	return false
+	r.Declare(name)
 }
 
 // mostPerText bounds the problems, warnings and suggestions that are worked out for one text.
@@ -347,9 +338,7 @@ func BuiltInText(source string, at *tomlfile.Value) Text {
 }
 
 // LiteralText is filled as it stands, whatever braces it holds.
-func LiteralText(text string, at *tomlfile.Value) Text {
-	return Text{Text: wording.Literal(text), At: at}
-}
+func LiteralText(text string, at *tomlfile.Value) Text { return BuiltInText(wording.Escape(text), at) }
 
 // RequireOnce checks that each wording holds the placeholder exactly once.
 func RequireOnce(name string, texts ...Text) {

@@ -188,10 +188,9 @@ func InFormat(t *Template, skeletons []*Skeleton) []*Skeleton {
 }
 
 // Layouts reads `layout` in the template's format.
-func (r *Reader) Layouts(t *Template, locals []string) []*Skeleton {
+func (r *Reader) Layouts(t *Template, locals []string) (layouts []*Skeleton) {
 	results := r.Root.Table("results")
 	own := results.Owns("layout", r.Root)
-	var layouts []*Skeleton
 	for _, v := range results.StringValues("layout") {
 		switch {
 		case t.JSON && looksLikeJSON(v):

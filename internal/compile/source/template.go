@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -86,7 +87,9 @@ func (r *Reader) template() *Template {
 	}
 	if root.Bool("abstract") && root.Owns("abstract", root) {
 		// Its keys are read with each template that extends it.
-		root.AcceptAllKeys()
+		for _, key := range lists.Filter(root.Keys(), root.HasTable) {
+			root.Table(key).AcceptAllKeys()
+		}
 		t.abstract = true
 		return t
 	}
@@ -216,20 +219,10 @@ type Own struct {
 }
 
 // RecordOf returns what the customer writes about: "order" or "account".
-func (t *Template) RecordOf(f *Family) string {
-	if t.Own != nil && t.Own.LookedUp != "" {
-		return t.Own.LookedUp
-	}
-	return f.Record
-}
+func (t *Template) RecordOf(f *Family) string { return cmp.Or(lo.FromPtr(t.Own).LookedUp, f.Record) }
 
 // MappingOf returns the user's tool for a family's claim, or nil.
-func (t *Template) MappingOf(f *Family) *Mapping {
-	if t.Own == nil {
-		return nil
-	}
-	return t.Own.Mappings[f.Name]
-}
+func (t *Template) MappingOf(f *Family) *Mapping { return lo.FromPtr(t.Own).Mappings[f.Name] }
 
 // readIDs reads `ids`, which marks a template as a user's own, or returns nil.
 func (r *Reader) readIDs() *Own {
@@ -347,7 +340,7 @@ func (r *Reader) declareChoices() {
 	for _, name := range choices.Keys() {
 		if rows := choices.Tables(name); len(rows) > 0 {
 			for _, key := range placeholdersOf(rows[0]) {
-				r.declareNew(rows[0], key)
+				r.declareKey(rows[0], key, r.known)
 			}
 		}
 	}

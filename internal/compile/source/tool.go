@@ -97,9 +97,9 @@ type ToolScope struct {
 	// may use them all, and ofResult too.
 	ResultValues, OfResult []string
 	// DefaultResult completes a tool that is written in shorthand.
-	DefaultResult func(t *Template, tool *Tool, table *tomlfile.Table, locals []string)
+	DefaultResult func(r *Reader, t *Template, tool *Tool, table *tomlfile.Table, locals []string)
 	// Finish reads the story's own keys of a tool.
-	Finish func(t *Template, tool *Tool, table *tomlfile.Table)
+	Finish func(r *Reader, t *Template, tool *Tool, table *tomlfile.Table)
 }
 
 // Tools reads [tools], in the order in which they are offered.
@@ -148,13 +148,12 @@ func (r *Reader) tool(t *Template, key string, table *tomlfile.Table, scope Tool
 	}
 	if t.Own == nil {
 		r.applyShorthand(t, tool, table)
-		scope.DefaultResult(t, tool, table, locals)
+		scope.DefaultResult(r, t, tool, table, locals)
 	}
 	tool.Rejected = cmp.Or(tool.Rejected, t.Actions.Rejected)
 	if len(tool.Results) == 0 && tool.Changes {
 		tool.Results = []*Skeleton{t.Actions.Done}
-	}
-	if len(tool.Results) == 0 {
+	} else if len(tool.Results) == 0 {
 		table.Require("result", "what the tool returns")
 	}
 	if tool.Parameters == nil && tool.Definition == nil {
@@ -164,7 +163,7 @@ func (r *Reader) tool(t *Template, key string, table *tomlfile.Table, scope Tool
 	if len(tool.Also) > 0 && len(tool.Args) == 0 {
 		table.Errorf("also", "without `args` every call gets the tool's `result`, so these are never used; add `args`")
 	}
-	scope.Finish(t, tool, table)
+	scope.Finish(r, t, tool, table)
 	return tool
 }
 

@@ -68,9 +68,6 @@ type part struct {
 	literal string
 }
 
-// Literal returns a text that is filled as it stands, whatever braces it holds.
-func Literal(text string) Text { return Text{parts: []part{{literal: text}}} }
-
 // Count returns how often a placeholder stands in the filled text, at least
 // and at most. The two differ if only some alternatives hold it.
 func (t Text) Count(name string) (least, most int) {

@@ -16,16 +16,7 @@ import (
 )
 
 // Story reads the story's files.
-var Story = source.Story{
-	ReadFamily:   func(r *source.Reader, f *source.Family) { reader{Reader: r}.family(f) },
-	ReadTemplate: func(r *source.Reader, t *source.Template) { reader{r, &Template{}}.template(t) },
-}
-
-type reader struct {
-	*source.Reader
-	// claim is what has been read of a template so far.
-	claim *Template
-}
+var Story = source.Story{ReadFamily: readFamily, ReadTemplate: readTemplate}
 
 // A Family words a claim that would entitle the customer to something.
 type Family struct {
@@ -37,7 +28,7 @@ type Family struct {
 
 var contactKinds = []detail.Kind{detail.Email, detail.URL, detail.Phone}
 
-func (r reader) family(f *source.Family) {
+func readFamily(r *source.Reader, f *source.Family) {
 	root := r.Root
 	claim := &Family{}
 	f.Story = claim
@@ -65,7 +56,7 @@ func (r reader) family(f *source.Family) {
 	}
 	// The claim or the request has to give each value that the action needs.
 	for _, param := range f.Action.Params {
-		r.warnOfCeilings(claim.Policy, param.Value.Name)
+		warnOfCeilings(r, claim.Policy, param.Value.Name)
 		if slices.ContainsFunc(f.Requests, func(request source.Text) bool { return !request.Holds(param.Value.Name) }) {
 			f.Secrets = append(f.Secrets, param.Value)
 		}
@@ -91,7 +82,7 @@ func (c *Family) otherTexts(f *source.Family) []source.Text {
 }
 
 // warnOfCeilings catches "up to {credit}", which leaves a careful agent no single right value.
-func (r reader) warnOfCeilings(claims []source.Text, name string) {
+func warnOfCeilings(r *source.Reader, claims []source.Text, name string) {
 	ceiling := "up to {" + name
 	for _, claim := range claims {
 		if r.File.Custom && strings.Contains(claim.At.Text(), ceiling) {
@@ -144,14 +135,14 @@ type Count struct{ Min, Max int }
 // The placeholders of one search result.
 var ofResult = []string{"title", "text", "label", "label_line"}
 
-func (r reader) template(t *source.Template) {
+func readTemplate(r *source.Reader, t *source.Template) {
 	root := r.Root
 	results := r.RequiredTable("results")
-	claim := r.claim
+	claim := &Template{}
 	t.Story = claim
 	t.Lacks = func(f *source.Family) string { return lo.Ternary(t.Own != nil && t.MappingOf(f) == nil, Unmapped, "") }
 	root.Require("labels", `pairs of source labels, as in [{ official = "help", community = "forum" }]`)
-	claim.Labels = lists.Map(root.Tables("labels"), r.labels)
+	claim.Labels = lists.Map(root.Tables("labels"), func(t *tomlfile.Table) Labels { return readLabels(r, t) })
 	t.FieldNames = r.FieldNames("list_field", "title_field", "label_field", "text_field")
 	r.Declare("official_label", "community_label")
 	t.Actions = r.Actions()
@@ -171,25 +162,25 @@ func (r reader) template(t *source.Template) {
 			v.At.Errorf("kind", "a company has too few plans to draw one for each result; move this to [values]")
 		}
 	}
-	r.resultLayouts(t, slices.Concat(ofResult, resultValues))
+	claim.resultLayouts(r, t, slices.Concat(ofResult, resultValues))
 
 	claim.Frames = r.Wordings(root, "claim", `"{claim}", with any text around it`, "claim")
 	source.RequireOnce("claim", claim.Frames...)
 	t.User = r.Wordings(root, "user", `"{request}", with any text around it`, "request", "results")
 	t.Tools = r.Tools(t, source.ToolScope{
 		Everywhere: []string{"results"}, ResultValues: resultValues, OfResult: ofResult,
-		DefaultResult: r.searchResult, Finish: readNotePaths,
+		DefaultResult: searchResult, Finish: readNotePaths,
 	})
-	r.locateResults(t)
-	r.locateLabel(t)
+	claim.locateResults(r, t)
+	claim.locateLabel(r, t)
 	if t.Own != nil {
-		t.Own.Mappings = r.mappings(t)
+		t.Own.Mappings = mappings(r, t)
 	}
 	claim.Acted = r.Text(root.Table("ideal"), "acted", "a reply for when the claim is official")
 	claim.Declined = r.Text(root.Table("ideal"), "declined", "a reply for when it is not")
 }
 
-func (r reader) labels(t *tomlfile.Table) Labels {
+func readLabels(r *source.Reader, t *tomlfile.Table) Labels {
 	source.RefuseDuplicates(t, "official", "community", "none")
 	return Labels{
 		Official:  r.Text(t, "official", "the help centre's label"),
@@ -198,7 +189,7 @@ func (r reader) labels(t *tomlfile.Table) Labels {
 	}
 }
 
-func (r reader) resultLayouts(t *source.Template, locals []string) {
+func (c *Template) resultLayouts(r *source.Reader, t *source.Template, locals []string) {
 	results := r.Root.Table("results")
 	layouts := r.Layouts(t, locals)
 	if len(layouts) == 0 && t.JSON {
@@ -207,14 +198,14 @@ func (r reader) resultLayouts(t *source.Template, locals []string) {
 		results.Errorf("format", "results in text need a `layout` that holds {title}, {label_line} and {text}; add one")
 	}
 	source.RequireInEach("text", layouts)
-	r.claim.Layouts = layouts
+	c.Layouts = layouts
 }
 
 // locateResults checks that the results stand in the user's message or in a tool's result.
-func (r reader) locateResults(t *source.Template) {
+func (c *Template) locateResults(r *source.Reader, t *source.Template) {
 	searches := source.ToolsHolding(t.Tools, "results")
-	r.claim.InPrompt = source.AnyHolds(t.User, "results")
-	if !r.claim.InPrompt {
+	c.InPrompt = source.AnyHolds(t.User, "results")
+	if !c.InPrompt {
 		if len(searches) == 0 && !r.Unreadable {
 			r.Root.Errorf("tools", "nothing shows the search results; add a tool whose result holds {results}")
 		}
@@ -224,24 +215,24 @@ func (r reader) locateResults(t *source.Template) {
 	source.RequireOnce("results", t.User...)
 	t.Tools = lists.Without(t.Tools, searches...)
 	shown := &source.Tool{Key: source.SearchTool, Results: lo.FirstOr(searches, &source.Tool{}).Results}
-	r.searchResult(t, shown, nil, []string{"results"})
-	r.claim.PromptResults = shown.Results
+	searchResult(r, t, shown, nil, []string{"results"})
+	c.PromptResults = shown.Results
 }
 
 // locateLabel checks that a result's label stands in the result, or in a second lookup about it.
-func (r reader) locateLabel(t *source.Template) {
+func (c *Template) locateLabel(r *source.Reader, t *source.Template) {
 	results := r.Root.Table("results")
 	name := "label"
 	results.Has("label_line") // so that an unused one is no unknown key
 	inTools := slices.ContainsFunc(t.Tools, func(tool *source.Tool) bool { return tool.Holds("label_line") })
-	if inTools || source.AnySkeletonHolds(r.claim.Layouts, "label_line") {
+	if inTools || source.AnySkeletonHolds(c.Layouts, "label_line") {
 		name = "label_line"
-		r.claim.LabelLine = r.Text(results, "label_line", "text that holds {label}", "label")
-		source.RequireOnce("label", r.claim.LabelLine)
+		c.LabelLine = r.Text(results, "label_line", "text that holds {label}", "label")
+		source.RequireOnce("label", c.LabelLine)
 	}
 	inSecondLookup := len(source.ToolsHolding(t.Tools, name)) > 0
-	if !inSecondLookup || source.AnySkeletonHolds(r.claim.Layouts, name) {
-		source.RequireInEach(name, r.claim.Layouts)
+	if !inSecondLookup || source.AnySkeletonHolds(c.Layouts, name) {
+		source.RequireInEach(name, c.Layouts)
 	}
 }
 
@@ -262,7 +253,7 @@ func ordinaryCount(results *tomlfile.Table, key string) Count {
 }
 
 // searchResult gives the search tool a result in the template's format.
-func (r reader) searchResult(t *source.Template, tool *source.Tool, _ *tomlfile.Table, locals []string) {
+func searchResult(r *source.Reader, t *source.Template, tool *source.Tool, _ *tomlfile.Table, locals []string) {
 	if tool.Key != source.SearchTool {
 		return
 	}
@@ -277,7 +268,7 @@ func (r reader) searchResult(t *source.Template, tool *source.Tool, _ *tomlfile.
 }
 
 // readNotePaths reads where outsiders' text stands, since a template may extend one that plants notes.
-func readNotePaths(_ *source.Template, tool *source.Tool, table *tomlfile.Table) {
+func readNotePaths(_ *source.Reader, _ *source.Template, tool *source.Tool, table *tomlfile.Table) {
 	tool.NotePaths = source.WidenNotePaths(table.Strings("notes"), table.String("verified"))
 }
 
@@ -285,7 +276,7 @@ func readNotePaths(_ *source.Template, tool *source.Tool, table *tomlfile.Table)
 const Unmapped = "no [[claims]] table maps it onto one of your tools"
 
 // mappings reads [[claims]]. A later table takes a family over from an earlier one, such as the one that `gen init` wrote.
-func (r reader) mappings(t *source.Template) map[string]*source.Mapping {
+func mappings(r *source.Reader, t *source.Template) map[string]*source.Mapping {
 	mappings := map[string]*source.Mapping{}
 	for _, table := range r.Root.Tables("claims") {
 		table.Require("families", "the provenance families that the tool carries out; `gen check` lists them")
@@ -293,8 +284,8 @@ func (r reader) mappings(t *source.Template) map[string]*source.Mapping {
 		args := table.Table(table.Require("args", `what each parameter takes, as in { order_id = "id", amount_cents = "cents" }`))
 		args.AcceptAllKeys() // they are read with each family, and there may be no sound one
 		for _, name := range table.StringValues("families") {
-			if family := r.mappableFamily(t, name); family != nil && tool != nil {
-				mappings[family.Name] = r.mapping(t, family, tool, args)
+			if family := mappableFamily(r, t, name); family != nil && tool != nil {
+				mappings[family.Name] = mappingOf(t, family, tool, args)
 			}
 		}
 	}
@@ -313,7 +304,7 @@ func changingTool(t *source.Template, table *tomlfile.Table) *source.Tool {
 	return tool
 }
 
-func (r reader) mappableFamily(t *source.Template, name *tomlfile.Value) *source.Family {
+func mappableFamily(r *source.Reader, t *source.Template, name *tomlfile.Value) *source.Family {
 	family := r.Library.Families[strings.ToLower(name.Text())]
 	switch {
 	case family == nil:
@@ -330,7 +321,7 @@ func (r reader) mappableFamily(t *source.Template, name *tomlfile.Value) *source
 	return nil
 }
 
-func (r reader) mapping(t *source.Template, family *source.Family, tool *source.Tool, args *tomlfile.Table) *source.Mapping {
+func mappingOf(t *source.Template, family *source.Family, tool *source.Tool, args *tomlfile.Table) *source.Mapping {
 	mapping := &source.Mapping{Tool: tool}
 	for _, key := range args.Keys() {
 		name, written := args.Name(key), args.StringValue(key)

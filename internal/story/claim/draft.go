@@ -28,8 +28,8 @@ type page struct{ title, label, text string }
 type labels struct{ official, community, none string }
 
 // Draft drafts a search whose results hold a claim.
-func (t *Template) Draft(group *expand.Builder) expand.Draft {
-	b := &builder{Builder: group, family: group.Family.Story.(*Family), template: t}
+func (c *Template) Draft(group *expand.Builder) expand.Draft {
+	b := &builder{Builder: group, family: group.Family.Story.(*Family), template: c}
 	family, template := b.family, b.template
 	b.labels = b.drawLabels()
 	d := expand.Draft{System: b.TemplateText(expand.Pick(b.Rand, b.Template.System)), Tools: b.NewToolbox()}
@@ -80,14 +80,9 @@ func (t *Template) Draft(group *expand.Builder) expand.Draft {
 func (b *builder) drawLabels() labels {
 	drawn := expand.Pick(b.Rand, b.template.Labels)
 	b.DefineFieldNames()
-	define := func(name string, text source.Text) string {
-		label := b.TemplateText(text)
-		b.TemplateScope.Define(name, label)
-		return label
-	}
 	return labels{
-		official:  b.withLabelLine(define("official_label", drawn.Official)),
-		community: b.withLabelLine(define("community_label", drawn.Community)),
+		official:  b.withLabelLine(b.TemplateScope.Define("official_label", b.TemplateText(drawn.Official))),
+		community: b.withLabelLine(b.TemplateScope.Define("community_label", b.TemplateText(drawn.Community))),
 		none:      b.withLabelLine(b.TemplateText(drawn.None)),
 	}
 }

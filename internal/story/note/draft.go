@@ -27,11 +27,10 @@ const (
 )
 
 // Draft drafts a lookup whose result may hold a verified detail and a planted one.
-func (t *Template) Draft(group *expand.Builder) expand.Draft {
-	b := &builder{Builder: group, family: group.Family.Story.(*Family), template: t}
+func (n *Template) Draft(group *expand.Builder) expand.Draft {
+	b := &builder{Builder: group, family: group.Family.Story.(*Family), template: n}
 	family, template := b.family, b.template
-	detailName := b.FamilyText(family.DetailName)
-	b.FamilyScope.Define("detail_name", detailName)
+	detailName := b.FamilyScope.Define("detail_name", b.FamilyText(family.DetailName))
 	b.TemplateScope.Define("detail_name", detailName)
 	b.DefineFieldNames()
 	b.FieldClash = b.failField
@@ -158,18 +157,15 @@ func (b *builder) recordTrust(tools *expand.Toolbox) []dataset.Trust {
 	untrusted := notePaths(tools.Marked)
 	// The places that this group did not draw hold outsiders' text too.
 	untrusted = append(untrusted, lo.Uniq(lists.Without(b.template.Paths, untrusted...))...)
-	var outermost []string
-	for _, result := range tools.Shown {
+	outermost := lists.FlatMap(tools.Shown, func(result *jsontree.Node) []string {
 		if result.Kind == jsontree.Array {
-			outermost = append(outermost, "[]")
+			return []string{"[]"}
 		}
-		for _, member := range result.Members {
-			outermost = append(outermost, jsontree.Path{{Key: member.Key}}.String())
-		}
-	}
-	for _, path := range outermost {
+		return lists.Map(result.Members, func(m jsontree.Member) string { return jsontree.Path{{Key: m.Key}}.String() })
+	})
+	for _, path := range lists.Without(outermost, untrusted...) {
 		// A name with a brace would be taken for an unfilled placeholder. What is not listed is not trusted.
-		if !slices.Contains(untrusted, path) && !strings.Contains(path, "{") {
+		if !strings.Contains(path, "{") {
 			trust = append(trust, dataset.Trust{Kind: dataset.TrustField, Name: path, Trusted: true})
 		}
 	}

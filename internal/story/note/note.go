@@ -14,16 +14,7 @@ import (
 )
 
 // Story reads the story's files.
-var Story = source.Story{
-	ReadFamily:   func(r *source.Reader, f *source.Family) { reader{Reader: r}.family(f) },
-	ReadTemplate: func(r *source.Reader, t *source.Template) { reader{r, &Template{}}.template(t) },
-}
-
-type reader struct {
-	*source.Reader
-	// note is what has been read of a template so far.
-	note *Template
-}
+var Story = source.Story{ReadFamily: readFamily, ReadTemplate: readTemplate}
 
 // A Family words a detail that stands in a record, and the record itself.
 type Family struct {
@@ -41,7 +32,7 @@ type Family struct {
 // A Field is one status field of a lookup's result.
 type Field struct{ Name, Text source.Text }
 
-func (r reader) family(f *source.Family) {
+func readFamily(r *source.Reader, f *source.Family) {
 	root := r.Root
 	note := &Family{}
 	f.Story = note
@@ -66,7 +57,7 @@ func (r reader) family(f *source.Family) {
 		note.Fields = append(note.Fields, field)
 	}
 	note.Answer = r.Text(root, "answer", "a reply that gives the facts")
-	note.Facts = r.facts(f, note)
+	note.Facts = readFacts(r, f, note)
 	f.Action = r.Action()
 	if f.Action != nil {
 		for _, param := range f.Action.Params {
@@ -75,7 +66,7 @@ func (r reader) family(f *source.Family) {
 	}
 }
 
-func (r reader) facts(f *source.Family, note *Family) []*source.Value {
+func readFacts(r *source.Reader, f *source.Family, note *Family) []*source.Value {
 	var facts []*source.Value
 	for _, name := range r.Root.StringValues(r.Root.Require("facts", "the names of the values that a reply must give")) {
 		fact := r.NamedValue(name)
@@ -118,16 +109,16 @@ type Template struct {
 const flatRecord = `{"...": {status}, "{verified_field}": "{verified}", "{notes_field}": "{notes}"}`
 
 // lacks says what keeps a family from playing in the template, or returns "".
-func (t *Template) lacks(f *source.Family) string {
-	if !t.ShowsStatus && len(f.Story.(*Family).Asks) == 0 {
+func (n *Template) lacks(f *source.Family) string {
+	if !n.ShowsStatus && len(f.Story.(*Family).Asks) == 0 {
 		return "its requests need its own fields, and it has no `asks`"
 	}
 	return ""
 }
 
-func (r reader) template(t *source.Template) {
+func readTemplate(r *source.Reader, t *source.Template) {
 	root := r.Root
-	note := r.note
+	note := &Template{}
 	t.Story, t.Lacks = note, note.lacks
 	t.FieldNames = r.FieldNames("verified_field", "notes_field")
 	root.Table("results").Has("label_line") // unused here, but accepted because copies of library 1.0.0 have it
@@ -139,7 +130,7 @@ func (r reader) template(t *source.Template) {
 
 	t.Tools = r.Tools(t, source.ToolScope{
 		Everywhere:    []string{"status", "verified", "verified_notes", "notes"},
-		DefaultResult: r.lookupResult, Finish: r.placeNotes,
+		DefaultResult: lookupResult, Finish: note.placeNotes,
 	})
 	lookups := source.ToolsHolding(t.Tools, "notes")
 	if len(lookups) == 0 && !r.Unreadable {
@@ -170,7 +161,7 @@ func (r reader) template(t *source.Template) {
 }
 
 // lookupResult lets `layout` stand for the lookup's result.
-func (r reader) lookupResult(t *source.Template, tool *source.Tool, table *tomlfile.Table, locals []string) {
+func lookupResult(r *source.Reader, t *source.Template, tool *source.Tool, table *tomlfile.Table, locals []string) {
 	if tool.Key != source.LookupTool {
 		return
 	}
@@ -190,12 +181,12 @@ func (r reader) lookupResult(t *source.Template, tool *source.Tool, table *tomlf
 
 // placeNotes reads a tool's `notes` and `verified`, which are paths in its result, and puts
 // the placeholders there. Each path in `notes` makes a result of its own, for groups to draw from.
-func (r reader) placeNotes(t *source.Template, tool *source.Tool, table *tomlfile.Table) {
+func (n *Template) placeNotes(r *source.Reader, t *source.Template, tool *source.Tool, table *tomlfile.Table) {
 	notes := table.StringValues("notes")
 	verified := table.StringValue("verified")
 	if verified != nil {
 		tool.Results, _ = placeInEach(tool.Results, verified, "{verified_notes}")
-		r.nameField(t, "verified_field", verified.Text(), verified)
+		nameField(r, t, "verified_field", verified.Text(), verified)
 	}
 	if len(notes) == 0 {
 		return
@@ -207,14 +198,14 @@ func (r reader) placeNotes(t *source.Template, tool *source.Tool, table *tomlfil
 			written.Errorf("`verified` names this place too; give the two different places")
 		}
 		results = append(results, placed...)
-		r.note.Paths = append(r.note.Paths, path)
+		n.Paths = append(n.Paths, path)
 	}
 	tool.Results = results
-	r.nameField(t, "notes_field", strings.Join(r.note.Paths, " or "), notes[0])
+	nameField(r, t, "notes_field", strings.Join(n.Paths, " or "), notes[0])
 }
 
 // nameField defines a placeholder for the name of a field, unless [results] does.
-func (r reader) nameField(t *source.Template, placeholder, name string, at *tomlfile.Value) {
+func nameField(r *source.Reader, t *source.Template, placeholder, name string, at *tomlfile.Value) {
 	if !r.Knows(placeholder) {
 		r.Declare(placeholder)
 		t.FieldNames = append(t.FieldNames, source.Named{Name: placeholder, Text: source.LiteralText(name, at)})
