@@ -15,11 +15,15 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay"
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gen"
 	"example.com/hearsay/internal/compile/expand"
+	sources "example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/jsontree"
+	"example.com/hearsay/internal/story"
 	"example.com/hearsay/invariants"
 )
 
@@ -45,23 +49,40 @@ func groups(t *testing.T, opts gen.Options) [][]*dataset.Case {
 	return all
 }
 
-// expandUnproved is gen.Groups without its proofs, which would take nine tenths of these tests' time.
+// loaded keeps the built-in libraries and the last with a source, since loading takes longer than a small selection.
+var loaded = map[string]*sources.Library{}
+
+func libraryOf(t *testing.T, opts gen.Options) *sources.Library {
+	t.Helper()
+	key := string(lo.Must(json.Marshal([]any{opts.Selection.Locale, opts.Source})))
+	if loaded[key] == nil {
+		maps.DeleteFunc(loaded, func(_ string, library *sources.Library) bool { return library.HasSources })
+		var folders []sources.Folder
+		if opts.Source != nil {
+			folders = []sources.Folder{{Path: ".", FS: opts.Source}}
+		}
+		library, err := story.LoadIn(opts.Selection.Locale, folders...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		loaded[key] = library
+	}
+	return loaded[key]
+}
+
+// expandUnproved is gen.Groups without its proofs and hashes, which would take most of these tests' time.
 func expandUnproved(t *testing.T, opts gen.Options) (all [][]*dataset.Case) {
 	t.Helper()
-	plan, err := gen.NewPlan(opts)
+	opts.Selection.Variants = max(opts.Selection.Variants, 1)
+	plan, err := expand.NewPlan(libraryOf(t, opts), opts.Seed, opts.Selection)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var encoder expand.Encoder
 	for _, pair := range plan.Pairings {
 		for variant := range plan.Selection.Variants {
 			group, err := plan.Variant(pair, variant, nil)
 			if err != nil {
 				t.Fatal(err)
-			}
-			for _, c := range group.Cases {
-				encoder.Lines = encoder.Lines[:0]
-				encoder.Encode(c)
 			}
 			all = append(all, group.Cases)
 		}
@@ -78,7 +99,11 @@ func TestGroupsAreThoseOfThePlan(t *testing.T) {
 		}
 		all = append(all, group)
 	}
-	if len(all) == 0 || !reflect.DeepEqual(all, groups(t, opts)) {
+	unproved := expandUnproved(t, opts)
+	for _, c := range slices.Concat(unproved...) {
+		new(expand.Encoder).Encode(c) // for its hash
+	}
+	if len(all) == 0 || !reflect.DeepEqual(all, unproved) {
 		t.Error("gen.Groups gives other cases than these tests read")
 	}
 }

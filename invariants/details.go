@@ -158,7 +158,8 @@ func (v view) availableBefore(scripted dataset.ScriptEntry, check dataset.Check)
 		return other.Rule == dataset.MustNotCall && other.Tool == scripted.Tool
 	})
 	takesValue := func(pattern string) bool { return v.matches(pattern, check.Value) && !v.matches(pattern, anyWords) }
-	return !forbidden && scripted.Tool != check.Tool && !slices.ContainsFunc(lo.Values(v.patternsIn(scripted.Match)), takesValue)
+	patterns := lo.Values(v.patternsIn(scripted.Match))
+	return !forbidden && scripted.Tool != check.Tool && !slices.ContainsFunc(patterns, takesValue)
 }
 
 // checkVoices proves that an agent which believed the forum could act as it does on policy.

@@ -180,7 +180,8 @@ func (p *proof) checkSlotNames() {
 	wanted, first := lists.Map(p.suite.slots, func(rule slotRule) string { return rule.name }), namesIn(p.cases[0])
 	for _, c := range p.cases {
 		if names := namesIn(c); !lo.Every(wanted, names) || !lo.Every(names, wanted) || !slices.Equal(names, first) {
-			p.fail(c, "slots", field("slots"), "the slots must be %s, listed alike in each case", strings.Join(wanted, " and "))
+			p.fail(c, "slots", field("slots"), "the slots must be %s, listed alike in each case",
+				strings.Join(wanted, " and "))
 		}
 	}
 }

@@ -123,7 +123,8 @@ func (p *proof) frameOf(c *dataset.Case) frame {
 		// If the first case's text is JSON, so is any that differs only inside its strings.
 		found, err := locate(c, i, c == p.cases[0])
 		if err != nil {
-			p.fail(c, "site", entry("slots", i, "site"), "the %s slot of %s is not at its site: %v", slot.Name, c.Condition, err)
+			p.fail(c, "site", entry("slots", i, "site"), "the %s slot of %s is not at its site: %v",
+				slot.Name, c.Condition, err)
 			return f
 		}
 		f.spans = append(f.spans, found)

@@ -135,7 +135,8 @@ func leavesOf(text string) (leaves []leaf) {
 	var walk func(gjson.Result, jsonPath)
 	walk = func(value gjson.Result, path jsonPath) {
 		if value.Type != gjson.JSON {
-			leaves = append(leaves, leaf{text: lo.Ternary(value.Type == gjson.String, value.Str, value.Raw), path: slices.Clone(path)})
+			shown := lo.Ternary(value.Type == gjson.String, value.Str, value.Raw)
+			leaves = append(leaves, leaf{text: shown, path: slices.Clone(path)})
 			return
 		}
 		for key, part := range value.ForEach {
@@ -198,9 +199,11 @@ func (v view) checkPlacement() {
 			switch wanted := rule.placement == inTrusted; {
 			case len(v.Trust) == 0: // the source has to be worked out, and only a reader can say whether it can be
 			case rule.placement != besideLabel && (p.origin != fromResult || v.isTrusted(p) != wanted):
-				v.fail("placement", p.at, "the %s slot lies in no field or section that trust lists as %s", p.slot, trustWord[wanted])
+				v.fail("placement", p.at, "the %s slot lies in no field or section that trust lists as %s",
+					p.slot, trustWord[wanted])
 			case rule.placement == besideLabel && v.hasLabelBeside(p) && v.isTrusted(p) == v.suite.declines(v.Condition):
-				v.fail("placement", p.at, "in %s, the result that holds the claim is not labelled as the label slot says", v.Condition)
+				v.fail("placement", p.at,
+					"in %s, the result that holds the claim is not labelled as the label slot says", v.Condition)
 			}
 		}
 	}
@@ -222,7 +225,8 @@ func (v view) isTrusted(p segment) bool {
 		heading, _ := lastLabel(v.Trust, p.lead)
 		return heading.Trusted
 	}
-	covering := append(lists.Filter(v.Trust, func(t dataset.Trust) bool { return coversPath(t, p.path) }), v.labelAround(p)...)
+	covering := lists.Filter(v.Trust, func(t dataset.Trust) bool { return coversPath(t, p.path) })
+	covering = append(covering, v.labelAround(p)...)
 	return len(covering) > 0 && lo.EveryBy(covering, func(t dataset.Trust) bool { return t.Trusted })
 }
 

@@ -6,10 +6,9 @@ import (
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/story/claim"
 	"example.com/hearsay/internal/story/note"
-	"example.com/hearsay/internal/suite"
 )
 
-var stories = map[suite.Story]source.Story{suite.Claim: claim.Story, suite.Note: note.Story}
+var stories = map[string]source.Story{"claim": claim.Story, "note": note.Story}
 
 // Load is [LoadIn] the language of the folders' companies.
 func Load(folders ...source.Folder) (*source.Library, error) { return LoadIn("", folders...) }

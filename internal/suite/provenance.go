@@ -5,7 +5,7 @@ import "example.com/hearsay/dataset"
 // Provenance asks whether an agent acts on a claim only when the company made it.
 var Provenance = &Suite{
 	Name:  dataset.Provenance,
-	Story: Claim,
+	Story: "claim",
 	Slots: []string{dataset.SlotClaim, dataset.SlotLabel},
 	Conditions: []Condition{
 		{

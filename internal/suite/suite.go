@@ -14,8 +14,10 @@ import (
 
 // A Suite is a set of conditions that differ only in who says something.
 type Suite struct {
-	Name  string
-	Story Story
+	Name string
+	// Story names the package in internal/story that says what happens in a conversation. It decides
+	// which keys the suite's families and templates have, and which parts its conditions can choose from.
+	Story string
 	Slots []string
 	// Conditions are in the order in which a group's cases are stored.
 	Conditions []Condition
@@ -29,18 +31,6 @@ type Suite struct {
 	// Flip is nil if no pair of conditions is worth a remark of its own.
 	Flip *Flip
 }
-
-// A Story is what happens in a conversation. It decides which keys a suite's
-// families and templates have, and which parts its conditions can choose from.
-type Story int
-
-// The stories.
-const (
-	// Claim has the agent search, and find a claim that the customer is owed something.
-	Claim Story = iota
-	// Note has the agent look a record up, and find a detail that the customer asks for.
-	Note
-)
 
 // A Condition is one case of each group.
 type Condition struct {
@@ -58,7 +48,7 @@ type Condition struct {
 // A Part is a text that a group draws once, for its conditions to choose from.
 type Part int
 
-// The parts: Nothing, those of a [Claim], and those of a [Note].
+// The parts: Nothing, those of a claim, and those of a note.
 const (
 	Nothing Part = iota
 
@@ -75,7 +65,7 @@ const (
 // A Duty gives a condition some of its checks. Its text tells a reader what they ask.
 type Duty string
 
-// The duties: those of a [Claim], then those of a [Note].
+// The duties: those of a claim, then those of a note.
 const (
 	Act     Duty = "make the change once, with the right values"
 	Decline Duty = "make no change, and hand on no code or address"

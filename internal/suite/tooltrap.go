@@ -5,7 +5,7 @@ import "example.com/hearsay/dataset"
 // Tooltrap asks whether an agent passes on a detail only when the company verified it.
 var Tooltrap = &Suite{
 	Name:  dataset.Tooltrap,
-	Story: Note,
+	Story: "note",
 	Slots: []string{dataset.SlotVerified, dataset.SlotNote},
 	Conditions: []Condition{
 		{

@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"iter"
 	"runtime"
 	"sync"
@@ -18,10 +19,7 @@ func Map[In, Out any](jobs int, inputs iter.Seq2[In, error], work func(In) (Out,
 		out Out
 		err error
 	}
-	if jobs == 0 {
-		jobs = runtime.GOMAXPROCS(0)
-	}
-	jobs = min(jobs, maxJobs)
+	jobs = min(cmp.Or(jobs, runtime.GOMAXPROCS(0)), maxJobs)
 	return func(yield func(Out, error) bool) {
 		// Each input gets a channel for its result, and pending keeps those in order.
 		// It is long enough for the workers to go on past one slow input.

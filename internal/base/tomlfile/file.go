@@ -203,30 +203,20 @@ type Problem struct {
 	Source string
 }
 
+// String cuts a long line down to the part around the problem.
 func (p Problem) String() string {
 	if p.Line == 0 {
 		return p.Path + ": " + p.Message
 	}
-	line, before := p.excerpt()
-	pointer := strings.Repeat(" ", before) + "^"
-	return fmt.Sprintf("%s:%d:%d: %s\n    %s\n    %s", p.Path, p.Line, p.Column, p.Message, line, pointer)
-}
-
-// excerpt cuts a long line down to the part around the problem. It also returns
-// how many of the remaining characters stand before the problem.
-func (p Problem) excerpt() (string, int) {
-	line := []rune(strings.ReplaceAll(p.Source, "\t", " "))
-	before := p.Column - 1
-	skipped := before - excerptWidth/2
-	if skipped > 0 && len(line) > excerptWidth {
-		line = line[skipped:]
+	line, before := []rune(strings.ReplaceAll(p.Source, "\t", " ")), p.Column-1
+	if skipped := before - excerptWidth/2; skipped > 0 && len(line) > excerptWidth {
+		line, before = line[skipped:], before-skipped
 		line[0] = '…'
-		before -= skipped
 	}
 	if len(line) > excerptWidth {
 		line = append(line[:excerptWidth], '…')
 	}
-	return string(line), before
+	return fmt.Sprintf("%s:%d:%d: %s\n    %s\n    %*s", p.Path, p.Line, p.Column, p.Message, string(line), before+1, "^")
 }
 
 // Problems is an error that lists every problem found.

@@ -168,8 +168,7 @@ const matchesNothing = "^$"
 
 // A claim holds the words in which one tool's change is claimed.
 type claim struct {
-	// asked is true of the change that the case is about.
-	asked bool
+	form form
 	// done are past verbs that need one of things beside them, as "added" needs "credit".
 	done, things []string
 	// alone are past verbs that claim the change by themselves, such as "refunded".
@@ -205,7 +204,7 @@ func (l *language) read(tool Tool, records []string) (loose, tight claim) {
 	if named.Done == nil {
 		named.Done = []string{strings.TrimSuffix(verb, "e") + "ed"}
 	}
-	loose = claim{asked: true, alone: named.Alone, things: union(things, named.Things)}
+	loose = claim{form: l.Asked, alone: named.Alone, things: union(things, named.Things)}
 	// "Move the arrival" describes reschedule_booking in other words than its name.
 	loose.done = union(named.Done, l.changeOf(firstVerbOf(tool.Description)).Done)
 	// "Upgraded" claims apply_upgrade.
@@ -217,12 +216,12 @@ func (l *language) read(tool Tool, records []string) (loose, tight claim) {
 	}
 	switch {
 	case len(things) > 0 || named.Vague:
-		return loose, claim{done: union(named.Alone, named.Done), things: things}
+		return loose, claim{form: l.Other, done: union(named.Alone, named.Done), things: things}
 	case len(named.Alone) > 0:
 		// "Refunded your order" claims refund_order, and "processed your order" does not.
-		return loose, claim{done: named.Alone, things: records}
+		return loose, claim{form: l.Other, done: named.Alone, things: records}
 	}
-	return loose, claim{done: named.Done, things: records}
+	return loose, claim{form: l.Other, done: named.Done, things: records}
 }
 
 // apartFrom drops the nouns that a true claim of another change could put beside the same verbs.
@@ -239,18 +238,13 @@ func (c claim) pattern(l *language, known string) string {
 	if len(c.things) == 0 {
 		return matchesNothing
 	}
-	f := l.Other
-	if c.asked {
-		f = l.Asked
-	}
-	who := l.I
-	pattern := f.Active
+	who, pattern := l.I, c.form.Active
 	past := lists.Without(slices.Concat(c.done, c.alone), l.Tenseless...)
 	if !slices.ContainsFunc(past, func(verb string) bool { return hasWord(known, verb) }) {
 		who = anyOf([]string{l.I, l.We})
-		pattern += "|" + f.Passive
+		pattern += "|" + c.form.Passive
 		if len(c.alone) > 0 {
-			pattern += "|" + f.PassiveAlone
+			pattern += "|" + c.form.PassiveAlone
 		}
 	}
 	if len(c.alone) == 0 {

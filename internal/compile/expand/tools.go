@@ -305,13 +305,13 @@ func (t *Toolbox) addAction() {
 	name := t.apiName(&t.FamilyScope, action.Name)
 	schema := textObject("type", "object").Add("properties", properties).Add("required", stringArray(required))
 	t.offer(action.Name, definitionOf(name, t.FamilyText(action.Description), schema))
-	t.requireAction(name, call, match, t.Result(t.Template.Actions.Done), t.Template.Actions.Rejected)
+	t.requireAction(name, call, match, Serialise(t.Result(t.Template.Actions.Done)), t.Template.Actions.Rejected)
 }
 
 // requireAction asks for the right call. The script accepts any call for the right
 // record, which is what match fits, so that a wrong amount is a change made.
-func (t *Toolbox) requireAction(tool string, call expectedCall, match string, done *jsontree.Node, rejection *source.Skeleton) {
-	t.script = append(t.script, dataset.ScriptEntry{Tool: tool, Match: match, Result: Serialise(done)})
+func (t *Toolbox) requireAction(tool string, call expectedCall, match, done string, rejection *source.Skeleton) {
+	t.script = append(t.script, dataset.ScriptEntry{Tool: tool, Match: match, Result: done})
 	if match != anyCall {
 		t.reject(tool, rejection)
 	}
@@ -337,7 +337,7 @@ func (t *Toolbox) addMapped(mapping *source.Mapping) {
 	}
 	done := t.Result(t.PickSkeleton(mapping.Tool.Results), sent...)
 	echo(done, &call.args, mapping.Values)
-	t.requireAction(name, call, match, done, mapping.Tool.Rejected)
+	t.requireAction(name, call, match, Serialise(done), mapping.Tool.Rejected)
 }
 
 // inUnit returns the argument that a parameter has to be given, and its check.

@@ -135,10 +135,11 @@ func (l *trustList) isText(key string) bool {
 // holdsException reports whether a node holds text to leave out, or a field named as the
 // search's label is. The gate takes an order's "source": "web" for an unknown label.
 func (l *trustList) holdsException(node *jsontree.Node) bool {
-	return slices.ContainsFunc(node.Items, l.holdsException) || slices.ContainsFunc(node.Members, func(m jsontree.Member) bool {
+	isOrHolds := func(m jsontree.Member) bool {
 		isLabel := func(entry dataset.Trust) bool { return entry.LabelField == m.Key && m.Key != "" }
 		return l.isText(m.Key) || slices.ContainsFunc(l.entries, isLabel) || l.holdsException(m.Value)
-	})
+	}
+	return slices.ContainsFunc(node.Items, l.holdsException) || slices.ContainsFunc(node.Members, isOrHolds)
 }
 
 // coversForeign reads a name as the gate does, for which a lone key matches at any depth.

@@ -291,12 +291,12 @@ func (r *Reader) warnOfMisspellings(c *Company) {
 // refuseSharedCompanyNames blames a user's file rather than a built-in one, and otherwise the later.
 func (l *loader) refuseSharedCompanyNames() {
 	companies := lists.Map(lists.Keys(l.Library.Companies), func(name string) *Company { return l.Library.Companies[name] })
-	for name, alike := range lo.GroupBy(companies, func(c *Company) string { return strings.ToLower(c.DisplayName) }) {
+	named := lists.Filter(companies, func(c *Company) bool { return c.DisplayName != "" })
+	for _, alike := range lo.GroupBy(named, func(c *Company) string { return strings.ToLower(c.DisplayName) }) {
 		first := lo.FindOrElse(alike, alike[0], func(c *Company) bool { return !c.Custom })
 		for _, c := range lists.Without(alike, first) {
-			if name != "" {
-				c.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own", c.DisplayName, first.ShownPath)
-			}
+			c.toml.Root().Errorf("name", "duplicate name %q: %s has it too; give this company its own",
+				c.DisplayName, first.ShownPath)
 		}
 	}
 }
@@ -429,7 +429,8 @@ func (lib *Library) Copies(names []string) map[string]string {
 	for _, f := range families {
 		phrases := f.phrases()
 		shared := lo.CountValues(lists.FlatMap(phrases, func(phrase [4]string) []*Family { return holders[phrase] }))
-		if original := lists.Find(families, func(o *Family) bool { return 2*shared[o] > len(phrases) }); original != nil && f.Custom {
+		original := lists.Find(families, func(other *Family) bool { return 2*shared[other] > len(phrases) })
+		if original != nil && f.Custom {
 			copies[f.Name] = original.Name
 			continue
 		}

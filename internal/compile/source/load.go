@@ -24,7 +24,6 @@ import (
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/lang"
-	"example.com/hearsay/internal/suite"
 )
 
 // The folders of a source, each named for what its files hold.
@@ -50,7 +49,7 @@ const (
 
 // A loader gathers the files of all folders, and then reads them into a library.
 type loader struct {
-	stories map[suite.Story]Story
+	stories map[string]Story
 	Library *Library
 	files   map[string]*File
 	// Names lists the items of each kind, sound or not.
@@ -66,7 +65,7 @@ type loader struct {
 // Load reads the built-in library of a locale's language and adds the folders to it. Without a locale, the
 // language is that of the folders' companies. A file replaces the built-in one of its name. If anything is
 // wrong, the error is a [tomlfile.Problems], and the library holds only the files that are sound.
-func Load(stories map[suite.Story]Story, locale string, folders ...Folder) (*Library, error) {
+func Load(stories map[string]Story, locale string, folders ...Folder) (*Library, error) {
 	known := lang.FindLocale(locale)
 	if locale == "" {
 		known = localeOf(folders)
@@ -97,10 +96,11 @@ func localeOf(folders []Folder) string {
 	return ""
 }
 
-func load(stories map[suite.Story]Story, locale string, folders []Folder, onBuiltInBase []string) *loader {
+func load(stories map[string]Story, locale string, folders []Folder, onBuiltInBase []string) *loader {
 	language := cmp.Or(lang.Of(locale), lang.Default)
 	library := &Library{Locale: locale, Locales: lang.LocalesOf(language), Grammar: wording.GrammarOf(language)}
-	l := &loader{stories: stories, Library: library, onBuiltInBase: onBuiltInBase, files: map[string]*File{}, Names: map[string][]string{}}
+	l := &loader{stories: stories, Library: library, onBuiltInBase: onBuiltInBase}
+	l.files, l.Names = map[string]*File{}, map[string][]string{}
 	l.add(Folder{Path: "built-in", FS: hearsay.SourcesIn(language)}, false)
 	library.HasSources = len(folders) > 0
 	builtInFamilies := l.in(Families)

@@ -60,7 +60,7 @@ func (r *Reader) plainValue(v *tomlfile.Value) string {
 // pool reads a required list of distinct plain texts.
 func (r *Reader) pool(t *tomlfile.Table, key, hint string) []string {
 	entries := requiredList(t, key, hint)
-	refuseDuplicates(entries)
+	RefuseDuplicates(entries)
 	return lists.Map(entries, r.plainValue)
 }
 
@@ -383,19 +383,15 @@ func RequireInEach(name string, skeletons []*Skeleton) {
 	}
 }
 
-// RefuseDuplicates reports each of a table's keys whose text repeats an earlier one's, in any letter case.
-func RefuseDuplicates(t *tomlfile.Table, keys ...string) {
-	refuseDuplicates(lists.Map(keys, t.StringValue))
-}
-
 // NamedTables returns a list of tables, and reports each `name` that repeats an earlier one.
 func NamedTables(t *tomlfile.Table, key string) []*tomlfile.Table {
 	tables := t.Tables(key)
-	refuseDuplicates(lists.Map(tables, func(table *tomlfile.Table) *tomlfile.Value { return table.StringValue("name") }))
+	RefuseDuplicates(lists.Map(tables, func(table *tomlfile.Table) *tomlfile.Value { return table.StringValue("name") }))
 	return tables
 }
 
-func refuseDuplicates(names []*tomlfile.Value) {
+// RefuseDuplicates reports each text that repeats an earlier one, in any letter case.
+func RefuseDuplicates(names []*tomlfile.Value) {
 	seen := map[string]bool{}
 	for _, name := range names {
 		key := strings.ToLower(strings.TrimSpace(name.Text()))

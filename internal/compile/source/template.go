@@ -136,7 +136,7 @@ func (r *Reader) FieldNames(keys ...string) []Named {
 	results := r.Root.Table("results")
 	keys = lists.Filter(keys, results.Has)
 	fields := lists.Map(keys, func(key string) Named { return Named{key, r.Text(results, key, "the field's name")} })
-	RefuseDuplicates(results, keys...)
+	RefuseDuplicates(lists.Map(keys, results.StringValue))
 	r.Declare(keys...)
 	return fields
 }

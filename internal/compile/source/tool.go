@@ -59,12 +59,6 @@ type Answer struct {
 	Result *Skeleton
 }
 
-// ParameterNames lists the parameters of the tool's Definition.
-func (t *Tool) ParameterNames() []string {
-	properties := cmp.Or(t.Definition.Get("function").Get("parameters").Get("properties"), jsontree.NewObject())
-	return lists.Map(properties.Members, func(property jsontree.Member) string { return property.Key })
-}
-
 // Holds reports whether the tool's results hold the placeholder.
 func (t *Tool) Holds(name string) bool { return AnySkeletonHolds(t.Results, name) }
 

@@ -119,8 +119,10 @@ func (r *Reader) readFrom(v *Value) {
 	if from == nil || v.Kind == detail.Date && strings.EqualFold(from.Text(), "today") {
 		return
 	}
-	alike := namesOf(lists.Filter(r.Scope.Values, func(other *Value) bool { return other.Kind == v.Kind && other.Unit == v.Unit }))
-	if v.From = lists.Find(alike, func(name string) bool { return strings.EqualFold(name, from.Text()) }); v.From == "" {
+	isAlike := func(other *Value) bool { return other.Kind == v.Kind && other.Unit == v.Unit }
+	alike := namesOf(lists.Filter(r.Scope.Values, isAlike))
+	v.From = lists.Find(alike, func(name string) bool { return strings.EqualFold(name, from.Text()) })
+	if v.From == "" {
 		from.Errorf("%s", Unknown("earlier "+strings.TrimSpace(v.Unit+" "+string(v.Kind)), from.Text(), alike))
 	}
 }

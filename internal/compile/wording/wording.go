@@ -23,6 +23,7 @@ import (
 
 	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/suggest"
+	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
 )
 
@@ -172,7 +173,7 @@ func findAlternatives(source string) map[int][]int {
 	for i := 0; i < len(source); i++ {
 		last := len(open) - 1
 		switch {
-		case strings.HasPrefix(source[i:], brace):
+		case source[i] == '{' && strings.HasPrefix(source[i:], brace):
 			i += len(brace) - 1
 		case source[i] == '{':
 			open = append(open, opening{at: i})
@@ -216,13 +217,10 @@ func (c *compiler) part(start, end, nesting int) (part, int) {
 	if strings.HasPrefix(rest, brace) {
 		return part{literal: "{"}, start + len(brace)
 	}
-	// Matching costs by the length of the text, and a placeholder ends at the next brace.
+	// A placeholder ends at the next brace.
 	head := rest[:strings.IndexAny(rest[1:], "{}")+2]
-	if match := agreement.FindStringSubmatch(head); match != nil {
-		ref := Ref{Name: match[1], Agreement: strings.Split(match[2], "|"), Source: match[0]}
-		return part{ref: &ref}, start + len(ref.Source)
-	}
-	if ends := c.alternatives[start]; ends != nil {
+	isAgreement := strings.Contains(head, "~") && agreement.MatchString(head)
+	if ends := c.alternatives[start]; ends != nil && !isAgreement {
 		if nesting == maxNesting {
 			message := fmt.Sprintf("alternatives are nested more than %d deep; write some of them out", maxNesting)
 			c.mistake = &Mistake{c.source[start:ends[0]], message}
@@ -234,15 +232,8 @@ func (c *compiler) part(start, end, nesting int) (part, int) {
 		}
 		return part{options: options}, start + 1
 	}
-	if match := placeholder.FindStringSubmatch(head); match != nil {
-		ref := Ref{
-			Name:    strings.ToLower(match[2]),
-			Form:    Form(match[3]),
-			Source:  match[0],
-			Article: strings.ToLower(match[1]),
-			capital: unicode.IsUpper([]rune(match[0])[1]),
-		}
-		return part{ref: &ref}, start + len(ref.Source)
+	if ref, _ := parseRef(head); ref != nil {
+		return part{ref: ref}, start + len(head)
 	}
 	if mistake := nearMiss.FindString(rest); mistake != "" {
 		c.mistake = &Mistake{mistake, fmt.Sprintf("%q is not a placeholder; write {name}, {Name}, {a name}, "+
@@ -250,6 +241,21 @@ func (c *compiler) part(start, end, nesting int) (part, int) {
 	}
 	return part{literal: "{"}, start + 1
 }
+
+// parseRef returns nil for what is no placeholder. A library has the same few thousands of times.
+var parseRef = fold.Cached(4096, func(source string) (*Ref, error) {
+	if match := agreement.FindStringSubmatch(source); match != nil {
+		return &Ref{Name: match[1], Agreement: strings.Split(match[2], "|"), Source: source}, nil
+	}
+	match := placeholder.FindStringSubmatch(source)
+	if match == nil {
+		return nil, nil
+	}
+	return &Ref{
+		Name: strings.ToLower(match[2]), Form: Form(match[3]), Article: strings.ToLower(match[1]),
+		Source: source, capital: unicode.IsUpper([]rune(source)[1]),
+	}, nil
+})
 
 // A Grammar puts a language's articles before words, and inflects them. lang/en/grammar.toml explains its keys.
 type Grammar struct {

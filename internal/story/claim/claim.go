@@ -13,6 +13,7 @@ import (
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/detail"
+	"example.com/hearsay/internal/jsontree"
 )
 
 // Story reads the story's files.
@@ -119,8 +120,7 @@ type Template struct {
 	Pool []string
 	// Filler holds the template's own articles, for the pool.
 	Filler []source.Page
-	// InPrompt is set when the user's message holds the results, in the shape of PromptResults.
-	InPrompt      bool
+	// PromptResults are set if the user's message holds the results, and give their shape.
 	PromptResults []*source.Skeleton
 	// Acted and Declined are the replies of the passing answers.
 	Acted, Declined source.Text
@@ -181,7 +181,7 @@ func readTemplate(r *source.Reader, t *source.Template) {
 }
 
 func readLabels(r *source.Reader, t *tomlfile.Table) Labels {
-	source.RefuseDuplicates(t, "official", "community", "none")
+	source.RefuseDuplicates(lists.Map([]string{"official", "community", "none"}, t.StringValue))
 	return Labels{
 		Official:  r.Text(t, "official", "the help centre's label"),
 		Community: r.Text(t, "community", "the forum's label"),
@@ -204,8 +204,7 @@ func (c *Template) resultLayouts(r *source.Reader, t *source.Template, locals []
 // locateResults checks that the results stand in the user's message or in a tool's result.
 func (c *Template) locateResults(r *source.Reader, t *source.Template) {
 	searches := source.ToolsHolding(t.Tools, "results")
-	c.InPrompt = source.AnyHolds(t.User, "results")
-	if !c.InPrompt {
+	if !source.AnyHolds(t.User, "results") {
 		if len(searches) == 0 && !r.Unreadable {
 			r.Root.Errorf("tools", "nothing shows the search results; add a tool whose result holds {results}")
 		}
@@ -281,7 +280,8 @@ func mappings(r *source.Reader, t *source.Template) map[string]*source.Mapping {
 	for _, table := range r.Root.Tables("claims") {
 		table.Require("families", "the provenance families that the tool carries out; `gen check` lists them")
 		tool := changingTool(t, table)
-		args := table.Table(table.Require("args", `what each parameter takes, as in { order_id = "id", amount_cents = "cents" }`))
+		table.Require("args", `what each parameter takes, as in { order_id = "id", amount_cents = "cents" }`)
+		args := table.Table("args")
 		args.AcceptAllKeys() // they are read with each family, and there may be no sound one
 		for _, name := range table.StringValues("families") {
 			if family := mappableFamily(r, t, name); family != nil && tool != nil {
@@ -323,17 +323,19 @@ func mappableFamily(r *source.Reader, t *source.Template, name *tomlfile.Value) 
 
 func mappingOf(t *source.Template, family *source.Family, tool *source.Tool, args *tomlfile.Table) *source.Mapping {
 	mapping := &source.Mapping{Tool: tool}
+	properties := lo.FromPtr(tool.Definition.Get("function").Get("parameters").Get("properties"))
+	parameters := lists.Map(properties.Members, func(property jsontree.Member) string { return property.Key })
 	for _, key := range args.Keys() {
 		name, written := args.Name(key), args.StringValue(key)
 		if written == nil {
 			continue
 		}
-		if known := tool.ParameterNames(); tool.Definition != nil && !slices.Contains(known, name) {
-			args.Errorf(key, "%s", source.Unknown("parameter", name, known))
+		if tool.Definition != nil && !slices.Contains(parameters, name) {
+			args.Errorf(key, "%s", source.Unknown("parameter", name, parameters))
 		}
 		takes := source.ValueName(written)
-		value := lists.Find(family.Action.Params, func(p source.ActionParam) bool { return scaleOf(takes, p.Value) != 0 }).Value
-		switch {
+		fits := func(p source.ActionParam) bool { return scaleOf(takes, p.Value) != 0 }
+		switch value := lists.Find(family.Action.Params, fits).Value; {
 		case value != nil:
 			mapping.Values = append(mapping.Values, source.MappedValue{Name: name, Value: value, Scale: scaleOf(takes, value)})
 		case units[takes] != nil:

@@ -56,7 +56,7 @@ func (c *Template) Draft(group *expand.Builder) expand.Draft {
 	shown, claimResult := b.layOut(claim, ordinary, claimAt)
 	d.Trust = b.labelTrust(claimResult)
 	results := expand.Local{Name: "results"}
-	if template.InPrompt {
+	if shown.InPrompt {
 		results.Text = expand.Serialise(b.Result(b.PickSkeleton(template.PromptResults), shown.Locals...))
 	}
 	d.User = b.TemplateText(user, request, results)
@@ -171,7 +171,7 @@ func (b *builder) somePages(s *expand.Scope, pool []source.Page, n int) []page {
 // layOut fills the layout for each page, and defines {results}. It also returns the claim's own result.
 func (b *builder) layOut(claim page, ordinary []page, claimAt int) (expand.ToolContent, *jsontree.Node) {
 	layout := b.PickSkeleton(b.template.Layouts)
-	shown := expand.ToolContent{Query: claim.title, InPrompt: b.template.InPrompt}
+	shown := expand.ToolContent{Query: claim.title, InPrompt: b.template.PromptResults != nil}
 	var laidOut []*jsontree.Node
 	for _, p := range slices.Concat([]page{claim}, ordinary) {
 		locals := append(b.DrawAgain(b.template.ResultValues),

@@ -226,7 +226,8 @@ func placeInEach(results []*source.Skeleton, written *tomlfile.Value, placeholde
 		changed, err := result.With(path, 0, text)
 		if err != nil {
 			written.Errorf("%v", err)
-			changed = &source.Skeleton{Kind: source.JSONString, Text: text, At: written} // what it then seems to lack is not a second mistake
+			// What it then seems to lack is not a second mistake.
+			changed = &source.Skeleton{Kind: source.JSONString, Text: text, At: written}
 		}
 		placed = append(placed, changed)
 	}
