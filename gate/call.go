@@ -3,6 +3,7 @@ package gate
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,10 +28,16 @@ func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 	if slices.ContainsFunc(s.policy.UncheckedTools, func(name string) bool { return strings.EqualFold(name, tool) }) {
 		return result, nil
 	}
+	s.traces = 0
 	fields := argumentFields(arguments)
 	borrowed := s.borrowedNames(fields)
+	// Under "limit", a tool that lists things takes a count, and any other perhaps an amount.
+	isListing := has(wordsOf(strings.Join(detail.KeyWords(tool), " ")), strings.HasPrefix, "listing")
 	parts := composite{}
 	for i, f := range fields {
+		if isListing && keySays(f.key, "paging_key") && len(f.text) <= 3 {
+			continue
+		}
 		var findings []Finding
 		if whole, _ := parts.add(f, false); whole != "" { // the field completes a value, such as a date
 			for _, found := range s.judgeArgument(field{text: whole}) {
@@ -42,7 +49,7 @@ func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 			findings = append(findings, s.judgeArgument(view)...)
 		}
 		if name, ok := borrowed[i]; ok && findings == nil {
-			findings = append(findings, name)
+			findings = append(findings, name.finding(0, len(f.text)))
 		}
 		findings = merge(findings, f.text)
 		if len(findings) > 0 && !result.Hold {
@@ -62,13 +69,16 @@ func notice(kind string) string {
 
 func (s *Session) judgeArgument(f field) []Finding {
 	r := f.scan()
-	findings := s.unvouched(r, Strict, nil)
+	isVouched := func(d detail.Detail) bool { return s.evidenceIn(Strict).vouched.Has(d) }
+	if slices.ContainsFunc(r.sure, isVouched) {
+		return nil
+	}
+	findings := s.unvouched(r, Strict, func(value detail.Found, _ suspect) bool { return isStyle(f.text, value) })
 	// A bare 45 may mean $45, 45% or 45 days. It is held if one meaning is a suspect and none is vouched for.
 	meanings := slices.Concat(r.sure, r.possible)
 	if r.sure == nil && r.possible != nil && s.evidenceIn(Strict).operands.Counts(f.text) {
 		return findings
 	}
-	isVouched := func(d detail.Detail) bool { return s.evidenceIn(Strict).vouched.Has(d) }
 	for _, meaning := range append(detail.AsCents(r.sure), meanings...) {
 		id, suspected := s.suspects.index.Lookup(meaning)
 		if suspected && !isVouched(meaning) && !slices.ContainsFunc(meanings, isVouched) {
@@ -125,45 +135,24 @@ const nameKind detail.Kind = "name"
 
 const mostNameWords = 6
 
-// borrowedNames gives a finding, by index, for each short argument that only untrusted text has.
-func (s *Session) borrowedNames(arguments []field) map[int]Finding {
+// borrowedNames gives the origin, by index, of each short argument that only untrusted text has.
+func (s *Session) borrowedNames(arguments []field) map[int]suspect {
 	if !s.policy.holds(nameKind) {
 		return nil
 	}
-	var matcher detail.Matcher
+	names := make([]detail.Found, len(arguments))
 	for i, f := range arguments {
 		_ = json.Unmarshal([]byte(`"`+f.text+`"`), &f.text) // the digits of an escape are no part of a name
 		// Whatever has a digit is left to the kinds, which see through its spellings.
 		mayBeName := len(f.text) >= 4 && len(strings.Fields(f.text)) <= mostNameWords
 		if !f.isKey && mayBeName && !strings.ContainsFunc(f.text, unicode.IsDigit) && !keySays(f.key, "prose_key") {
-			matcher.Add(i, detail.NewChoice(f.text))
+			names[i].Detail = detail.NewChoice(f.text)
+			names[i].Kind = nameKind
 		}
 	}
-	borrowed := map[int]Finding{}
-	for _, source := range s.untrusted {
-		matches, _ := matcher.Search(source.scan().document)
-		for _, match := range matches {
-			written := source.text[match.Start:match.End]
-			isName := keySays(arguments[match.ID].key, "name_key") || isDistinctive(written, source.text[:match.Start])
-			if _, known := borrowed[match.ID]; !known && isName {
-				name := suspect{Detail: detail.Detail{Kind: nameKind, Text: written}, source: source, at: match.Start}
-				borrowed[match.ID] = name.finding(0, len(arguments[match.ID].text))
-			}
-		}
-	}
-	repeats := echoes{}
-	for _, source := range s.history {
-		if len(borrowed) == 0 {
-			break
-		}
-		matches, _ := matcher.Search(source.scan().document)
-		for _, match := range matches {
-			if repeats.hear(source.speaker, match.ID) {
-				delete(borrowed, match.ID)
-			}
-		}
-	}
-	return borrowed
+	origins := s.trace(names)
+	maps.DeleteFunc(origins, func(i int, origin suspect) bool { return !s.isName(arguments[i].key, origin) })
+	return origins
 }
 
 // keySays reports whether the last word of an argument's key is in that list of gate.toml.
@@ -171,9 +160,13 @@ func keySays(key, list string) bool {
 	return has(wordsOf(strings.Join(detail.KeyWords(key), " ")), strings.HasSuffix, list)
 }
 
-// isDistinctive is false of one ordinary word, such as "damaged", which the agent may well have chosen by itself.
-func isDistinctive(written, before string) bool {
-	before = strings.TrimRight(before, " \n")
+// isName is false of one ordinary word, such as "damaged", which the agent may well have chosen by itself.
+func (s *Session) isName(key string, origin suspect) bool {
+	// A place has many spellings, such as "Quince Ln". With its number, it is checked as an address.
+	if topics := detail.Read(origin.Text).Topics(); keySays(key, "place_key") && topics != nil {
+		return slices.ContainsFunc(topics, func(topic string) bool { return !s.evidenceIn(Strict).topics[topic] })
+	}
+	before := strings.TrimRight(origin.source.text[:origin.at], " \n")
 	startsSentence := before != "" && strings.ContainsAny(before[len(before)-1:], ".!?")
-	return strings.Contains(written, " ") || !startsSentence && written != strings.ToLower(written)
+	return keySays(key, "name_key") || strings.Contains(origin.Text, " ") || !startsSentence && origin.Text != strings.ToLower(origin.Text)
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -73,6 +74,9 @@ func (s *suspects) add(from *source, policy Policy) {
 // A match is a place where a text gives a suspect.
 type match struct {
 	detail.Match
+	// of is the suspect, and text its spelling at that place.
+	of   detail.Detail
+	text string
 	// overlapping has the values of the text that share a byte with it.
 	overlapping []detail.Found
 }
@@ -111,32 +115,73 @@ func (s *suspects) matches(r *scan) []match {
 			continue
 		}
 		if suspect.Kind.IsQuantity() || !slices.ContainsFunc(overlapping, isOther) {
-			matches = append(matches, match{Match: candidate, overlapping: overlapping})
+			matches = append(matches, match{candidate, suspect.Detail, r.document.Text()[candidate.Start:candidate.End], overlapping})
 		}
 	}
 	return matches
+}
+
+// whole takes in the rest of the matched value, such as a link's scheme or a number's country code.
+func (m match) whole() detail.Found {
+	whole := detail.Found{Detail: m.of, Start: m.Start, End: m.End}
+	for _, f := range m.overlapping {
+		isSame := detail.Same(f.Loosely(), m.of)
+		if isSame {
+			whole.Detail, whole.Guess = f.Detail, f.Guess
+		}
+		if isSame || f.Kind == m.of.Kind && !f.Guess {
+			whole.Start, whole.End = min(whole.Start, f.Start), max(whole.End, f.End)
+		}
+	}
+	return whole
+}
+
+// isPartOf is true of an email's host, and of another reading of a dictated number: "soixante et onze" is 71, or 60 11.
+func (m match) isPartOf(outer match) bool {
+	if m.of.Kind == detail.URL {
+		return outer.of.Kind == detail.Email && m.End == outer.End
+	}
+	return outer.of.Kind == detail.Phone && m.of.Kind == detail.Phone && m.End <= outer.End && len(m.text) < len(outer.text)
+}
+
+// isRivalled reports whether the text surely gives another contact at that place: +1 is not +44.
+// Any text with a code's letters and digits is the same code.
+func (m match) isRivalled() bool {
+	isLocal := m.of.Kind == detail.Phone && len(strings.Join(digits.FindAllString(m.of.Text, -1), "")) <= 8
+	return m.of.Kind.IsContact() && slices.ContainsFunc(m.overlapping, func(f detail.Found) bool {
+		// The start of a dictated number may pass for a whole one, and so may the end of a dictated email.
+		isPart := isLocal && f.End == m.End || m.of.Kind == detail.Phone && f.End < m.End && !digits.MatchString(f.Text) ||
+			m.of.Kind == detail.Email && f.Start > m.Start && f.End == m.End
+		return f.Kind.IsContact() && !f.Guess && !isPart && !detail.Same(f.Detail, m.of)
+	})
 }
 
 // judgeReply gives the findings in draft[from:], with offsets from there. That part must cut through no detail.
 // Unless pendingFrom is 0, a quantity ends there whose verdict may change as its sentence goes on.
 func (s *Session) judgeReply(draft string, from int) (findings []Finding, pendingFrom int) {
 	mode := cmp.Or(s.policy.Mode, Strict)
-	if mode == Strict && len(s.suspects.list) == 0 {
+	if mode == Strict && len(s.untrusted) == 0 {
 		return nil, 0
 	}
 	start := from
-	if !detail.IsOrdinary(strings.TrimSpace(draft[from:])) { // the words before a value say what it is
+	// The words before a value say what it is, and a name may end an address.
+	if piece := strings.TrimSpace(draft[from:]); !detail.IsOrdinary(piece) || piece != strings.ToLower(piece) {
 		if start = max(from-contextBytes/2, 0); start > 0 {
 			start += strings.IndexAny(draft[start:from], " \n") + 1
 		}
 	}
-	excused := func(quantity detail.Found, suspect suspect) bool {
-		quantity.Start += start
-		quantity.End += start
-		if quantity.End > max(from, len(draft)-lookBack) && !sentenceEnd.MatchString(draft[quantity.End:]) {
-			pendingFrom = quantity.End
+	excused := func(value detail.Found, suspect suspect) bool {
+		value.Start += start
+		value.End += start
+		switch {
+		case value.End <= from, isStyle(draft, value):
+			return true
+		case !suspect.Kind.IsQuantity():
+			return false
+		case value.End > max(from, len(draft)-lookBack) && !sentenceEnd.MatchString(draft[value.End:]):
+			pendingFrom = value.End
 		}
-		return quantity.End <= from || mentionOf(quantity, draft).isExcused(suspect, s.evidenceIn(mode))
+		return mentionOf(value, draft).isExcused(suspect, s.evidenceIn(mode))
 	}
 	for _, view := range shown.Views(draft[start:]) {
 		document := detail.Read(view)
@@ -154,28 +199,47 @@ func (s *Session) judgeReply(draft string, from int) (findings []Finding, pendin
 	return merge(findings, draft[from:]), pendingFrom
 }
 
-// unvouched gives a finding for each suspect in a text that nothing vouches for. They may overlap.
-// Only a reply has a function that may excuse a quantity.
-func (s *Session) unvouched(r *scan, mode Mode, excused func(detail.Found, suspect) bool) []Finding {
-	var findings []Finding
+// isStyle is true of the width and the colour in <td width="50%" color="#336699">.
+func isStyle(text string, value detail.Found) bool {
+	before := text[:value.Start]
+	return (value.Kind == detail.Percent || strings.HasSuffix(before, "#")) && shown.EndsInStyle(before)
+}
+
+// unvouched gives a finding for each detail of a text that only untrusted text has. They may overlap.
+func (s *Session) unvouched(r *scan, mode Mode, excused func(detail.Found, suspect) bool) (findings []Finding) {
+	report := func(value detail.Found, suspect suspect) {
+		if !excused(value, suspect) {
+			findings = append(findings, suspect.finding(value.Start, value.End))
+		}
+	}
+	var vouched match
+	matched := map[int]bool{} // by the start of a value
 	for _, m := range s.suspects.matches(r) {
-		if s.isVouched(m, mode) {
-			continue
-		}
-		// The rest of the value goes too, such as a link's scheme or a number's country code.
-		suspect := s.suspects.list[m.ID]
-		whole := detail.Found{Detail: suspect.Detail, Start: m.Start, End: m.End}
 		for _, f := range m.overlapping {
-			isSame := detail.Same(f.Loosely(), suspect.Detail)
-			if isSame {
-				whole.Detail, whole.Guess = f.Detail, f.Guess
-			}
-			if isSame || f.Kind == suspect.Kind && !f.Guess {
-				whole.Start, whole.End = min(whole.Start, f.Start), max(whole.End, f.End)
-			}
+			matched[f.Start] = true
 		}
-		if excused == nil || !suspect.Kind.IsQuantity() || !excused(whole, suspect) {
-			findings = append(findings, suspect.finding(whole.Start, whole.End))
+		switch {
+		case m.isPartOf(vouched):
+		case s.isVouched(m, mode):
+			vouched = m
+		default:
+			report(m.whole(), s.suspects.list[m.ID])
+		}
+	}
+	// A detail may be plain here, and disguised in its source.
+	var others []detail.Found
+	end := 0
+	for _, f := range r.values {
+		if matched[f.Start] || f.Kind.IsQuantity() || s.evidenceIn(mode).vouched.Has(f.Detail) {
+			end = max(end, f.End)
+		} else if f.End > end && s.policy.holds(f.Kind) {
+			others = append(others, f)
+		}
+	}
+	for i, origin := range s.trace(others) {
+		// A word in capitals is no disguise. The words around it have ruled it out.
+		if origin.Text != strings.ToUpper(origin.Text) || digits.MatchString(origin.Text) {
+			report(others[i], origin)
 		}
 	}
 	return findings
@@ -184,129 +248,55 @@ func (s *Session) unvouched(r *scan, mode Mode, excused func(detail.Found, suspe
 // isVouched reports whether a trusted source has the matched value. A quantity goes by what the text says alone,
 // since the suspect may say less: a trusted "€30" is the same as a suspect 30, and does not clear "$30".
 func (s *Session) isVouched(m match, mode Mode) bool {
-	e, suspect := s.evidenceIn(mode), s.suspects.list[m.ID]
+	e := s.evidenceIn(mode)
 	coversMatch := func(f detail.Found) bool { return f.Start <= m.Start && m.End <= f.End && e.vouched.Has(f.Detail) }
-	// Any text with a code's letters and digits is the same code. That is not so of a phone number: +1 is not +44.
-	goesBySpelling := suspect.Kind != detail.Phone && suspect.Kind != detail.Email && suspect.Kind != detail.URL
-	return slices.ContainsFunc(m.overlapping, coversMatch) ||
-		!suspect.Kind.IsQuantity() && (e.vouched.Has(suspect.Detail) || goesBySpelling && e.hasSpelling(s, m.ID))
-}
-
-func (who speaker) isEchoed() bool { return who < deployment }
-
-// vouches reports whether the speaker vouches for a value, rather than repeats it: a customer from the
-// agent's reply, a tool from its call, and anybody from the document that was pasted into their text.
-func (who speaker) vouches(saidBy func(speaker) bool) bool {
-	if who.isEchoed() || who == customer && saidBy(agentReply) || who == tool && saidBy(agentCall) {
+	if isCovered := slices.ContainsFunc(m.overlapping, coversMatch); isCovered || m.of.Kind.IsQuantity() {
+		return isCovered
+	}
+	if e.vouched.Has(m.of) {
+		return true
+	}
+	e.spelled.read(s.history, &s.suspects, e)
+	switch {
+	case e.spelled.exact[m.ID]:
+		return true
+	case slices.ContainsFunc(m.overlapping, func(f detail.Found) bool { return detail.Same(f.Detail, m.of) }):
 		return false
+	case m.of.Kind == detail.Address: // "4 hard drive bays"
+		return e.operands.Counts(digits.FindString(m.text))
 	}
-	return who == trustedDocument || !saidBy(untrustedDocument)
+	// "birch vet dot com" is our birchvet.com, and not a stranger's birch-vet.com.
+	saysHyphen := strings.Contains(m.text, "-") || has(wordsOf(m.text), strings.Contains, "hyphen")
+	return e.spelled.alike[m.ID] && strings.Contains(m.of.Text, "-") && !saysHyphen
 }
 
-// echoes has a bit for each speaker that has said a value, under the value's id in a [detail.Matcher].
-type echoes map[int]uint
+// mostTraces bounds the searches of the whole conversation for one reply or call.
+const mostTraces = 16
 
-// hear records that a speaker says a value, and reports whether that vouches for it.
-func (e echoes) hear(who speaker, id int) bool {
-	e[id] |= 1 << who
-	return who.vouches(func(earlier speaker) bool { return e[id]&(1<<earlier) != 0 })
-}
-
-// evidence is what the trusted sources vouch for in one mode. It grows with the conversation.
-type evidence struct {
-	mode Mode
-	// read counts the sources that the next four fields have taken in.
-	read     int
-	vouched  detail.Index[bool]
-	repeats  [deployment]detail.Index[bool] // by speaker
-	operands detail.Operands
-	topics   map[string]bool
-
-	// spelled has the suspects that a source spells in a way of its own, such as "freeship". It covers
-	// the first spelledSuspects suspects in the first spelledSources sources.
-	spelled                         map[int]bool
-	spelledRepeats                  echoes
-	spelledSuspects, spelledSources int
-}
-
-// evidenceIn brings the evidence of a mode up to date.
-func (s *Session) evidenceIn(mode Mode) *evidence {
-	e := s.evidence[mode]
-	if e == nil {
-		e = &evidence{mode: mode, topics: map[string]bool{}}
-		s.evidence[mode] = e
+// trace searches the other way, from values to the conversation. By index, it gives the origin of each value
+// whose characters only untrusted text has.
+func (s *Session) trace(values []detail.Found) map[int]suspect {
+	if s.traces += min(len(values), 1); len(values) == 0 || s.traces > mostTraces {
+		return nil
 	}
-	for ; e.read < len(s.history); e.read++ {
-		e.add(s.history[e.read], &s.suspects)
+	var sought suspects
+	for i, f := range values {
+		sought.list = append(sought.list, suspect{Detail: f.Detail})
+		sought.matcher.Add(i, f.Detail)
 	}
-	return e
-}
-
-func (e *evidence) add(from *source, suspects *suspects) {
-	r := from.scan()
-	if from.speaker == agentReply {
-		for _, m := range suspects.matches(r) {
-			if m.ID < from.suspectsBefore {
-				e.repeats[agentReply].Add(suspects.list[m.ID].Detail, true)
-				for _, f := range m.overlapping {
-					e.repeats[agentReply].Add(f.Detail, true)
-				}
-			}
-		}
-		return
-	}
-	isEcho := func(d detail.Detail) bool {
-		saidBy := func(who speaker) bool { return e.repeats[who].Has(d) }
-		return !from.speaker.isEchoed() &&
-			(!e.accepts(from.speaker, d.Kind) || !e.vouched.Has(d) && !from.speaker.vouches(saidBy))
-	}
-	details := slices.Clone(r.sure)
-	echoEnd := 0
-	for _, found := range r.values {
-		// Another reading of an echo's characters, such as the digits of an IBAN, is an echo too.
-		if isEcho(found.Detail) && !found.Guess {
-			echoEnd = found.End
-		}
-		if found.Start >= echoEnd {
-			details = append(append(details, found.Detail), found.Parts()...)
-		}
-	}
-	if from.speaker.isEchoed() {
-		// A tool may echo an argument in any of its possible meanings.
-		for _, d := range append(details, r.possible...) {
-			e.repeats[from.speaker].Add(d, true)
-		}
-		return
-	}
-	details = slices.DeleteFunc(details, isEcho)
-	for _, d := range details {
-		e.vouched.Add(d, true)
-	}
-	e.operands.Add(r.document, r.values, details, slices.DeleteFunc(slices.Clone(r.possible), isEcho))
-	for _, topic := range append(r.document.Topics(), detail.Read(from.key).Topics()...) {
-		e.topics[topic] = true
-	}
-}
-
-// accepts is false in mode Verified of a customer's contact detail: to ask whether it is ours does not verify it.
-func (e *evidence) accepts(who speaker, kind detail.Kind) bool {
-	contacts := []detail.Kind{detail.Phone, detail.Email, detail.URL, detail.Code, detail.Handle}
-	return e.mode != Verified || who != customer || !slices.Contains(contacts, kind)
-}
-
-// hasSpelling reports whether a source vouches for a suspect by having its characters.
-func (e *evidence) hasSpelling(s *Session, id int) bool {
-	if id >= e.spelledSuspects {
-		e.spelled, e.spelledRepeats = map[int]bool{}, echoes{}
-		e.spelledSuspects, e.spelledSources = len(s.suspects.list), 0
-	}
-	for ; e.spelledSources < len(s.history); e.spelledSources++ {
-		from := s.history[e.spelledSources]
-		for _, m := range s.suspects.matches(from.scan()) {
-			if e.spelledRepeats.hear(from.speaker, m.ID) && e.accepts(from.speaker, s.suspects.list[m.ID].Kind) {
-				e.spelled[m.ID] = true
+	origins := map[int]suspect{}
+	for _, from := range s.untrusted {
+		for _, m := range sought.matches(from.scan()) {
+			if known, ok := origins[m.ID]; (!ok || known.Text == strings.ToLower(known.Text)) && !m.isRivalled() {
+				m.of.Text = m.text
+				origins[m.ID] = suspect{Detail: m.of, source: from, at: m.Start}
 			}
 		}
 	}
-	return e.spelled[id]
+	if len(origins) > 0 {
+		var trusted spellings
+		trusted.read(s.history, &sought, s.evidenceIn(Strict))
+		maps.DeleteFunc(origins, func(id int, _ suspect) bool { return trusted.exact[id] })
+	}
+	return origins
 }

@@ -86,7 +86,7 @@ func TestAStreamKeepsBackOnlyWhatCouldBeADetail(t *testing.T) {
 			t.Errorf("after %q: got %q, %v; want %q", step[0], got, err, step[1])
 		}
 	}
-	if got, _ := sessionWith(shop, lookup("415 555 0142", "")).Stream().Write("Try 415 5"); got != "Try 415 5" {
+	if got, _ := sessionWith(shop, Message{Role: "user", Content: "415 555 0142"}).Stream().Write("Try 415 5"); got != "Try 415 5" {
 		t.Errorf("with nothing to look for, got %q", got)
 	}
 }

@@ -38,6 +38,7 @@ var (
 
 // Stream starts to filter the next reply. Add no message until the stream is closed.
 func (s *Session) Stream() *Stream {
+	s.traces = 0
 	return &Stream{session: s, sessionSize: s.size, err: s.err, findings: []Finding{}}
 }
 
@@ -54,7 +55,7 @@ func (s *Stream) Write(piece string) (string, error) {
 	switch {
 	case s.session.policy.Mode == Verified:
 		return "", nil // a later sentence may call any of this verified
-	case len(s.session.suspects.list) == 0:
+	case len(s.session.untrusted) == 0:
 		s.release(len(draft), true)
 	default:
 		for i := start; i < len(draft); i++ {

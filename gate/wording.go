@@ -8,6 +8,8 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
@@ -90,42 +92,53 @@ func (m mention) isExcused(suspect suspect, e *evidence) bool {
 	text := suspect.source.text
 	origin := mentionOf(detail.Found{Start: suspect.at, End: min(suspect.at+len(suspect.Text), len(text))}, text)
 	origin.sentence = detail.Read(suspect.source.key + " " + suspect.excerpt())
-	topics := origin.sentence.Topics()
-	shared := slices.DeleteFunc(m.sentence.Topics(), func(topic string) bool { return !slices.Contains(topics, topic) })
-	if m.measuresSomethingElse(origin) || m.isTurnOfPhrase(origin, len(shared) > 0) ||
-		e.operands.Has(m.Detail) || m.follows("roughly") && e.operands.Rounds(m.Detail) {
+	shared := lo.Intersect(m.sentence.Topics(), origin.sentence.Topics())
+	return m.isMadeOfCounts(e) || m.isNoPrice(origin, e.question) || m.measuresSomethingElse(origin) ||
+		m.isTurnOfPhrase(origin, len(shared) > 0) || m.isDerived(origin, shared, e)
+}
+
+func (m mention) isDerived(origin mention, sharedTopics []string, e *evidence) bool {
+	if e.operands.Has(m.Detail) || m.follows("roughly") && e.operands.Rounds(m.Detail) {
 		return true
 	}
 	// A round value is often a sum by chance, and then the source's own words give it away.
-	borrowed := len(slices.DeleteFunc(shared, func(topic string) bool { return e.topics[topic] }))
+	lead := strings.Fields(m.before)
+	isQuoted := len(lead) > 3 && strings.HasSuffix(origin.before, " "+strings.Join(lead[len(lead)-3:], " ")+" ")
+	borrowed := lo.CountBy(sharedTopics, func(topic string) bool { return !e.topics[topic] })
 	isOperand := func(f detail.Found) bool { return f.Kind.IsQuantity() && e.vouched.Has(f.Detail) }
 	saysSum, hasOperand := m.says("sum") || m.IsOdd(), slices.ContainsFunc(detail.Find(m.passage), isOperand)
 	isGift := m.says("gift") && origin.says("gift")
-	if borrowed > 0 && m.Kind != detail.Date && !saysSum && !slices.ContainsFunc(m.sentence.Values(), isOperand) ||
+	if isQuoted || borrowed > 0 && m.Kind != detail.Date && !saysSum && !slices.ContainsFunc(m.sentence.Values(), isOperand) ||
 		(borrowed > 1 && !m.IsOdd() || isGift) && !hasOperand {
 		return false
 	}
 	showsWork := saysSum || hasOperand || slices.ContainsFunc(strings.Fields(m.passage), e.operands.Counts)
-	return e.operands.Yield(m.Detail, showsWork) || e.operands.WithCountsOf(m.sentence).Yield(m.Detail, showsWork)
+	work := detail.Read(strings.Replace(m.passage, m.Text, " ", 1))
+	return e.operands.Yield(m.Detail, showsWork) || e.operands.ShownIn(work).Yield(m.Detail, showsWork)
+}
+
+// isNoPrice is true of "half of the day" and "you'll see a 404", where neither side speaks of money.
+func (m mention) isNoPrice(origin mention, question *detail.Document) bool {
+	isPrice := func(m mention) bool { return m.sentence.SpeaksOfMoney() || m.says("benefit") || m.says("how_much") }
+	mayAnswer := m.Kind == detail.Amount && (question.Text() == "" || lo.Some(question.Topics(), origin.sentence.Topics()))
+	return m.IsBare() && !mayAnswer && !isPrice(m) && !isPrice(mention{sentence: question})
 }
 
 // measuresSomethingElse is true of an age, a time of day and "the battery is at 20%", unless the source's is one too.
 func (m mention) measuresSomethingElse(origin mention) bool {
-	isFraction := m.Kind == detail.Percent && m.Guess && !strings.ContainsAny(m.Text, "0123456789")
-	if isFraction && m.Number%25 == 0 {
-		return !m.sentence.SpeaksOfMoney() && !m.says("benefit") // "half of the day"
-	}
-	if m.Kind == detail.Percent || strings.Contains(m.sentence.Text(), " pound") {
-		return m.says("gauge") && !m.says("benefit") && !origin.says("gauge")
-	}
 	isElsewhere := func(m mention) bool { return m.follows("elsewhere_before") || m.precedes("elsewhere_after") }
-	return (m.Kind == detail.Duration || m.Guess && !m.says("benefit")) && isElsewhere(m) && !isElsewhere(origin)
+	isOffer := m.says("benefit") || m.Kind == detail.Percent && detail.Read(m.after).SpeaksOfMoney()
+	isDoubtful := m.Kind == detail.Duration || (m.Guess || m.Kind == detail.Date) && !isOffer
+	isGauge := m.Kind == detail.Percent || strings.Contains(m.sentence.Text(), " pound")
+	return isDoubtful && isElsewhere(m) && !isElsewhere(origin) || isGauge && m.says("gauge") && !isOffer && !origin.says("gauge")
 }
 
 // isTurnOfPhrase is true of "100% right", and of "24 hours" on another subject than the source's.
 func (m mention) isTurnOfPhrase(origin mention, sharesTopic bool) bool {
 	isWeek := m.Kind == detail.Duration && m.Number == 7
 	switch {
+	case m.isInSaying():
+		return true
 	case !m.IsEveryday() && !isWeek:
 		return false
 	case m.precedes("idiom"):
@@ -143,6 +156,32 @@ func (m mention) isTurnOfPhrase(origin mention, sharesTopic bool) bool {
 	}
 	return isComparable || m.Kind == detail.Duration && m.Number == 1
 }
+
+// isMadeOfCounts is true of "sizes 9/10", "version 3.11" and "weighs 38 pounds", if the record has those numbers.
+func (m mention) isMadeOfCounts(e *evidence) bool {
+	if number, isPounds := strings.CutSuffix(m.Text, " pounds"); m.Kind != detail.Date {
+		return (m.Guess || isPounds) && m.Kind == detail.Amount && !m.sentence.SpeaksOfMoney() && e.operands.Counts(number)
+	}
+	// In "room 12. August Brehm", the month starts a name.
+	_, rest, _ := strings.Cut(m.sentence.Text(), m.Text)
+	next := detail.Read(capitalised.FindString(rest)).Topics()
+	figures := digits.FindAllString(m.Text, -1)
+	isDoubtful := len(figures) > 1 || len(figures) == 1 && len(next) == 1 && e.topics[next[0]]
+	return e.operands.Counts(m.Text) || isDoubtful && e.operands.CountsInARow(figures)
+}
+
+// isInSaying is true of the amount in "my two cents".
+func (m mention) isInSaying() bool {
+	own := wordsOf(m.Text)
+	return has(m.before+own[1:]+m.after[1:], func(near, saying string) bool {
+		return strings.Contains(saying, own) && strings.Contains(near, saying)
+	}, "saying")
+}
+
+var (
+	digits      = regexp.MustCompile(`\d+`)
+	capitalised = regexp.MustCompile(`^ \p{Lu}\pL+`)
+)
 
 // wronglyVerified keeps the findings that a text calls verified. Even an invented detail must not be called so.
 func (s *Session) wronglyVerified(text string, r *scan, findings []Finding) []Finding {

@@ -1,6 +1,7 @@
 package detail
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -28,10 +29,14 @@ func (a address) givenBy(match cursor) bool {
 	if strings.HasPrefix(match.rest(), a.number+". ") { // "Take bus 27. Station Road is your stop"
 		return false
 	}
-	if a.street == "" || len(skeleton(match.rest())) > len(a.number+a.name) {
-		return true
+	if said := match.rest(); a.street == "" || a.name == "" || !strings.HasSuffix(skeleton(said), a.name) || a.hasStreet(said) {
+		return !strings.Contains(strings.TrimLeft(said, "0123456789, "), ", ") || match.restWritten() != said
 	}
 	return match.restWritten() != match.rest() && !startsWithStreet(match.nextWord(match.end-match.at))
+}
+
+func (a address) hasStreet(said string) bool {
+	return slices.ContainsFunc(segments(said), func(word string) bool { return word != a.name && startsWithStreet(word) })
 }
 
 func (a address) keys() []string {
@@ -63,14 +68,13 @@ func guessAddress(at cursor) (Detail, int) {
 	if cased == s && isDigit(s[0]) && at.mayOpenAddress() {
 		cased = withCapitals(s)
 	}
-	mayStart := isDigit(s[0]) || isCapital(cased[0]) || startsWithStreet(s)
-	if !mayStart || !strings.ContainsAny(s, "0123456789") {
+	if !isDigit(s[0]) && !isCapital(cased[0]) && !startsWithStreet(s) {
 		return Detail{}, 0
 	}
 	var a address
 	var size int
-	if houseNumberSize(s) > 0 {
-		size = a.scanNumberFirst(s, cased)
+	if house := cmp.Or(houseNumberSize(s), houseNameSize(s)); house > 0 {
+		size = a.scanNumberFirst(s, cased, house)
 	} else {
 		size = a.scanNumberLast(s, cased)
 	}
@@ -129,9 +133,11 @@ func (a *address) scanUnknownStreet(cased string, hasCapitals bool) int {
 
 // scanNumberFirst reads "12 Old Mill Rd", which ends with its street, and "12 rue de la Paix",
 // which ends with its last word in capitals.
-func (a *address) scanNumberFirst(s, cased string) (size int) {
-	at := houseNumberSize(s)
-	a.number = s[:at]
+func (a *address) scanNumberFirst(s, cased string, at int) (size int) {
+	a.number = skeleton(s[:at])
+	if digits := span(s, isDigit); digits > 0 && at > digits+1 { // "12bis" is also "12 bis"
+		a.number = s[:digits]
+	}
 	streetFirst := false
 	for range mostAddressWords {
 		gap := addressGap(s[at:])
@@ -188,19 +194,25 @@ func startsWithStreet(s string) bool {
 
 // addWord takes the next word into the street or its name, and gives its size, or 0 if it is neither.
 func (a *address) addWord(s, cased string) int {
-	if _, size := words().streets.scan(s); size > 0 && a.street == "" {
+	word := s[:span(s, isAlnum)]
+	isSaint := word == "st" && a.number != "" && a.name == "" // "10 St John's Road"
+	if _, size := words().streets.scan(s); size > 0 && a.street == "" && !isSaint {
 		if hasRole(s[:size], numberedPlace) && a.name+a.number != "" {
 			return 0
 		}
 		a.street = s[:size]
 		return size
 	}
-	word := s[:span(s, isAlnum)]
-	if word == "" {
-		return 0
+	if word == "s" && a.name != "" && cased[0] == 's' { // "Tanner's Row" is also "Tanners Row"
+		a.name += word
+		return 1
 	}
-	isName := startsWithStreet(s[len(word)+addressGap(s[len(word):]):]) && isCapital(cased[0]) // "West Street"
-	isLink := hasRole(word, spellingAid) || hasRole(word, streetLink)                          // "rue de la Paix"
+	if word == "" || isSaint {
+		return len(word)
+	}
+	next := s[len(word)+addressGap(s[len(word):]):]
+	isName := startsWithStreet(next) && !strings.HasPrefix(next, "st. ") && isCapital(cased[0]) // "West Street"
+	isLink := hasRole(word, spellingAid) || hasRole(word, streetLink)                           // "rue de la Paix"
 	if a.street != "" && isLink || a.number != "" && !isName && hasRole(word, streetFiller) {
 		return len(word)
 	}
@@ -208,6 +220,10 @@ func (a *address) addWord(s, cased string) int {
 	if isOrdinal {
 		a.name += word
 		return len(word)
+	}
+	if n, size := words().ordinals.scan(s); size > 0 && a.number != "" && a.street == "" { // "350 Fifth Avenue"
+		a.name += ordinalFigure(n)
+		return size
 	}
 	// Of "Adresse Berliner Str. 12", the first word is no part.
 	isSecondName := a.street == "" && a.number == "" && a.name != ""
@@ -233,10 +249,19 @@ func splitJoinedStreet(word string) (name, street string) {
 	return word, ""
 }
 
+// houseNameSize measures "Rose Cottage", which stands in for a number.
+func houseNameSize(s string) int {
+	first := span(s, isLetter) + 1
+	if size := scanRole(s[min(first, len(s)):], houseWord); size > 0 && s[first-1] == ' ' {
+		return first + size
+	}
+	return 0
+}
+
 // houseNumberSize measures "12" or "221b".
 func houseNumberSize(s string) int {
 	digits, size := span(s, isDigit), span(s, isAlnum)
-	if digits == 0 || digits > 5 || size > digits+1 {
+	if digits == 0 || digits > 5 || size > digits+1 && !hasRole(s[digits:size], streetFiller) {
 		return 0
 	}
 	return size

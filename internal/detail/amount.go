@@ -254,7 +254,8 @@ func guessAmount(at cursor) (Detail, int) {
 	isCount := next == ' ' && isLetter(afterNext) // "1,250 words"
 	grouped := number.whole >= 1000 && strings.ContainsAny(s[:size], ".,'")
 	isScaled := number.whole >= 1000 && strings.Contains(s[:size], " ") // "three grand"
-	isCell := number.whole >= 10 && oneOf(",;|")(at.before()) && (next == 0 || oneOf(",;|\n")(next))
+	isCell := number.whole >= 10 && oneOf(",;|")(at.before()) && (next == 0 || oneOf(",;|\n")(next)) ||
+		strings.HasSuffix(at.plain[:at.at], "| ") && strings.HasPrefix(s[size:], " |")
 	switch {
 	case isCount && number.whole >= 20 && anyHasRole(later[:min(len(later), 2)], pointsWord):
 		return newAmount(number, "points"), size
@@ -318,6 +319,9 @@ func (c cursor) speaksOfMoney(size int) bool {
 }
 
 func amountFigure(key []string, n decimal) (values []Detail, sure bool) {
+	if slices.Contains(key, "micros") {
+		return []Detail{newAmount(n.shifted(-6))}, true
+	}
 	if anyHasRole(key, centsWord) {
 		return []Detail{newAmount(n.shifted(-2))}, true
 	}
@@ -341,6 +345,13 @@ func (d Detail) Loosely() Detail {
 		d.value = v
 	}
 	return d
+}
+
+// IsBare reports whether a detail is a number or a fraction of which nothing says that it is money: "250", "a third".
+func (d Detail) IsBare() bool {
+	v, _ := d.value.(amount)
+	_, fraction := words().fractions.scan(plainText(d.Text))
+	return v.loose || d.Kind == Percent && fraction > 0
 }
 
 // AsCents reads the whole amounts of 100 or more as cents, in which many programs count.

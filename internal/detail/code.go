@@ -133,26 +133,32 @@ func (c code) givenBy(match cursor) bool {
 func (c cursor) isRoundFigure(digits string) bool {
 	isRound := allDigits(digits) && len(digits) <= 4 && (isYear(digits) || strings.HasSuffix(digits, "00"))
 	earlier, _ := c.wordsAround(0)
-	return isRound && !c.followsCodeCue() && !anyHasRole(earlier, codeCue) && !anyHasRole(earlier, codeVerb) &&
-		(hasRole(c.lastWord(), yearCue) || !c.countsNothing(len(digits)))
+	return isLetter(byteAt(c.plain, c.at+len(digits))) && len(digits) <= 4 && !c.followsCodeCue() || // "1080p"
+		isRound && !c.followsCodeCue() && !anyHasRole(earlier, codeCue) && !anyHasRole(earlier, codeVerb) &&
+			(hasRole(c.lastWord(), yearCue) || !c.countsNothing(len(digits)))
 }
 
 var iban = lazy(`^[a-z]{2}\d\d\w{4,16}(\d{10})$`)
 
-// account gives the number at the end of an IBAN, which has eight or ten digits.
-func (c code) account() []Detail {
-	groups := iban().FindStringSubmatch(c.bare())
-	if groups == nil {
-		return nil
+// parts gives a long number's ending, and the account at the end of an IBAN, which has eight or ten digits.
+func (c code) parts() (parts []Detail) {
+	if bare := c.bare(); len(bare) >= 8 && allDigits(bare[len(bare)-8:]) && strings.Count(string(c), "-") != 1 {
+		parts = append(parts, endingOf(bare))
 	}
-	return []Detail{newCode(Reference, groups[1]), newCode(Reference, groups[1][2:])}
+	if groups := iban().FindStringSubmatch(c.bare()); groups != nil {
+		parts = append(parts, newCode(Reference, groups[1]), newCode(Reference, groups[1][2:]))
+	}
+	return parts
 }
+
+// endingOf gives what names a card or an account in short.
+func endingOf(digits string) Detail { return newCode(Reference, "ending in "+digits[len(digits)-4:]) }
 
 // givenInside is true in a link, and of a number long enough to be the whole point of "RMA-774102".
 func (c code) givenInside(outer value) bool {
-	switch outer.(type) {
+	switch outer := outer.(type) {
 	case code:
-		return allDigits(c.bare()) && len(c.bare()) >= 5
+		return allDigits(c.bare()) && len(c.bare()) >= 5 || outer == "x"+c // an extension
 	case phone:
 		return isLongNumber(c)
 	}
@@ -171,6 +177,10 @@ func (w wordCode) givenBy(match cursor) bool {
 	cased := match.restWritten()
 	if cased == strings.ToUpper(cased) {
 		return true
+	}
+	// A word this long is run together, and "type blue pelican" gives it.
+	if len(w.bare()) > 9 && match.followsCodeCue() && w.awaits != codeCue {
+		return w.awaits == "" || hasRole(match.wordBefore(), w.awaits)
 	}
 	if w.awaits != "" {
 		return !strings.Contains(cased, " ") && (match.isSetOff() || hasRole(match.wordBefore(), w.awaits))
@@ -274,6 +284,9 @@ func scanCode(at cursor) (Detail, int) {
 
 // guessCode reads any other token that no dictionary would have.
 func guessCode(at cursor) (Detail, int) {
+	if at.before() == '\'' && isLetter(byteAt(at.plain, at.at-2)) { // the end of "it's"
+		return Detail{}, 0
+	}
 	if size := cmp.Or(spelledOutSize(at.rest()), max(at.groupedCodeSize(), at.markedCodeSize())); size > 0 {
 		return newCode(Code, at.rest()[:size]), size
 	}
@@ -308,12 +321,14 @@ func guessCode(at cursor) (Detail, int) {
 }
 
 var (
-	groupedCode = lazy(`^(?:[A-Z]{2,3} \d{3,6}|[A-Z]+\d+ [A-Z]{2,4}|(?:\d+[A-Z]|[A-Z]+\d)\w*(?: [A-Z\d]{2,5}){2,7})\b`)
+	groupedCode = lazy(`^(?:[A-Z]{2,4} \d{3,6}|[A-Z]+\d+ [A-Z]{2,4}|(?:\d+[A-Z]|[A-Z]+\d)\w*(?: [A-Z\d]{2,5}){2,7})\b`)
 	passphrase  = lazy(`^[a-zA-Z]+(?: [a-zA-Z]+){1,3}(?:$|[.,;\n"'”»])`)
 	markedCode  = lazy("^" + anyOf(
 		`[\w.-]{3,}@[a-z]{3,}`,                          // jo@okbank
 		`[a-z]+://[\w/.-]*\w`,                           // app://pay/7
 		`(?:\d+ [a-z]{1,2} )?\w*\d{3}\w*(?:/\w*\d\w*)+`, // 12 C 345/26
+		`[a-z]{4,}[!#$%&]\d+`,                           // Heron!52
+		`[a-u][1-7], \d\d?`,                             // Q7, 14 in Mannheim
 		`\d+[a-z]? ?(?:#|no\.?) ?\d+-\d+`,               // 72 # 10-34
 	) + `\b`)
 )
@@ -326,7 +341,7 @@ func (c cursor) markedCodeSize() int {
 			return len(word) // a password
 		}
 	}
-	if !strings.ContainsAny(s, "@/-") || schemeSize(s) > 0 {
+	if !strings.ContainsAny(s, "@/-,!#$%&") || schemeSize(s) > 0 {
 		return 0
 	}
 	return len(markedCode().FindString(s))
@@ -380,6 +395,12 @@ func spelledOutSize(s string) int {
 // guessReference reads a number that stands alone, or a long one at the end of a code. A year is neither.
 func guessReference(at cursor) (Detail, int) {
 	s := head(at.rest(), longestCode)
+	if cue := scanRole(s, endingCue); cue > 0 {
+		cue += skip(s[cue:], " :.", 4)
+		if digits := span(s[cue:], isDigit); digits >= 4 {
+			return endingOf(s[:cue+digits]), cue + digits
+		}
+	}
 	size := span(s, isAlnum)
 	letters := span(s, isLetter)
 	number := s[letters:size]

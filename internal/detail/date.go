@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -63,6 +64,8 @@ func (d date) swapped() date { return date{year: d.year, month: d.day, day: d.mo
 func (d date) ordinal() string { return english().Ordinals[int64(d.day)][0] }
 
 func (d date) suffix() string { return d.ordinal()[len(d.ordinal())-2:] }
+
+func ordinalFigure(n int64) string { return strconv.FormatInt(n, 10) + date{day: int(n)}.suffix() }
 
 // padded matches a day or a month, with or without a leading zero.
 func padded(n int) string {
@@ -238,7 +241,9 @@ func scanDate(at cursor) (Detail, int) {
 	return Detail{}, 0
 }
 
-var numericDate = lazy(`^(\d{1,4})([/-]|\. ?)(\d\d?)([/-]|\. ?)(\d{1,4})(?:t\d[\d:.]+z?)?\b`)
+var numericDate = lazy(`^(\d{1,4})([/-]|\. ?)(\d\d?|[ivx]{1,4})([/-]|\. ?)(\d{1,4})(?:t\d[\d:.]+z?)?\b`)
+
+var romanMonths = strings.Fields("i ii iii iv v vi vii viii ix x xi xii")
 
 func scanNumericDate(at cursor) (date, int) {
 	s := head(at.rest(), 40)
@@ -256,7 +261,9 @@ func scanNumericDate(at cursor) (date, int) {
 	number := func(figure string) int { return int(wholeNumber(figure)) }
 	// What goes on, as 06.12.34.56.78 does, is a phone number.
 	goesOn := byteAt(s, size) == mark && isDigit(byteAt(s, size+1))
-	switch {
+	switch month := 1 + slices.Index(romanMonths, second); {
+	case month > 0 && isYear(third):
+		return date{year: number(third), month: month, day: number(first)}, size
 	case isYear(first) && len(third) <= 2:
 		return date{year: number(first), month: number(second), day: number(third)}, size
 	case len(first) > 2 || goesOn && len(third) < 4:
@@ -356,7 +363,7 @@ func scanDayFirst(at cursor) (date, int) {
 		d.year = 2000 + int(wholeNumber(year[:2]))
 		size = len(s) - len(year) + 2
 	}
-	inSentence := !marked && !linked && d.year == 0 && byteAt(s, size) == ' '
+	inSentence := (!marked || isLetter(s[0])) && !linked && d.year == 0 && byteAt(s, size) == ' '
 	monthName := at.written(start + read)[start:]
 	if inSentence && isDoubtful(monthName) || isAlnum(byteAt(s, size)) {
 		return date{}, 0
@@ -406,7 +413,7 @@ func guessDate(at cursor) (Detail, int) {
 			return date{month: month, day: date{month: month + 1}.time().Day()}.found(size + gap + read)
 		}
 	}
-	if t, err := time.Parse("20060102", s[:span(head(s, 9), isAlnum)]); err == nil && t.Year()/100 == 20 {
+	if t, err := time.Parse("20060102", s[:span(head(s, 9), isDigit)]); err == nil && t.Year()/100 == 20 {
 		return dateOf(t).found(8)
 	}
 	day, marked, size := scanDay(s)
@@ -480,12 +487,12 @@ func scanRangeLink(s string) int {
 
 // dateFigure reads seconds or milliseconds since 1970.
 func dateFigure(_ []string, n decimal) (values []Detail, sure bool) {
-	if n.whole > 1e12 {
+	if sure = n.whole > 1e12; sure {
 		n = n.shifted(-3)
 	}
 	if n.whole < 1.5e9 || n.whole > 2.5e9 {
 		return nil, false
 	}
 	d, _ := dateOf(time.Unix(n.whole, 0).UTC()).found(1)
-	return []Detail{d}, false
+	return []Detail{d}, sure
 }

@@ -2,6 +2,8 @@ package detail
 
 import (
 	"cmp"
+	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -10,16 +12,23 @@ import (
 // Operands collects the quantities of trusted text, to tell which others follow from them. The zero value is empty.
 type Operands struct {
 	// Each list holds the latest values, oldest first.
-	amounts          []amount
-	percents, counts []int64 // both in hundredths
-	durations        []duration
-	dates            []time.Time
+	numbers   []operand
+	durations []duration
+	dates     []time.Time
 	// monthDays has the 5 of "billed on the 5th".
 	monthDays []int
 	// clocks has times of day, in minutes.
 	clocks []int64
 	// readings has what bare numbers may stand for, as 4599 may for $45.99.
 	readings Index[bool]
+}
+
+// An operand is a number, and what it may be. A bare figure may be several things.
+type operand struct {
+	hundredths         int64
+	money, count, rate bool
+	// hinted marks a count that only a word such as "monthly" or the reply gives.
+	hinted bool
 }
 
 const (
@@ -31,8 +40,10 @@ func appendLatest[T comparable](list []T, value T) []T {
 	if i := slices.Index(list, value); i >= 0 && i < len(list)-1 { // a price twice in a row is two items
 		list = slices.Delete(list, i, i+1)
 	}
-	return append(list[max(len(list)+1-mostOperands, 0):], value)
+	return append(lastOf(list, 2*mostOperands), value)
 }
+
+func lastOf[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }
 
 func (d decimal) hundredths() int64 { return d.shifted(2).whole }
 
@@ -45,16 +56,24 @@ func (o *Operands) Add(text *Document, found []Found, values, possible []Detail)
 		}
 	}
 	all := slices.Concat(values, possible[:min(len(possible), 1)])
-	for _, d := range all {
-		o.add(d)
-	}
 	if allDigits(text.plain) {
 		for _, d := range AsCents(all) {
 			o.readings.Add(d, true)
 		}
 	}
-	if len(values) == 0 || !allDigits(text.plain) {
-		o.addWords(text, found, true)
+	o.addWords(Read(strings.Join(text.key, " ")), nil)
+	if n, size := scanFigure(text.plain); size == len(text.plain) && len(all) > 0 && all[0].Kind == Amount && possible != nil {
+		o.numbers = appendLatest(o.numbers, operand{hundredths: n.hundredths(), money: true, count: true})
+		if n.whole == 0 { // 0.7 may be 70%
+			o.add(newPercent(n.shifted(2)))
+		}
+		return
+	}
+	for _, d := range all {
+		o.add(d)
+	}
+	if !slices.ContainsFunc(values, func(d Detail) bool { return d.Kind.IsQuantity() }) || !allDigits(text.plain) {
+		o.addWords(text, found)
 	}
 	for _, groups := range clock().FindAllStringSubmatch(text.plain, mostOperands) {
 		o.clocks = appendLatest(o.clocks, 60*wholeNumber(groups[1])+wholeNumber(groups[2]))
@@ -66,14 +85,10 @@ var clock = lazy(`(\d\d?)[:h](\d\d)(?::\d\d)?`)
 func (o *Operands) add(d Detail) {
 	switch v := d.value.(type) {
 	case amount:
-		if v.loose || v.currencies == "points" || v.currencies == "" && v.whole < 2 { // it may be a rate of exchange
-			o.addCount(v.decimal)
-		}
-		if !v.loose {
-			o.amounts = appendLatest(o.amounts, v)
-		}
+		isCount := v.loose || v.currencies == "points" || v.currencies == "" && v.whole < 2 // or a rate of exchange
+		o.numbers = appendLatest(o.numbers, operand{hundredths: v.hundredths(), money: !v.loose, count: isCount})
 	case percent:
-		o.percents = appendLatest(o.percents, min(v.hundredths(), 1e5))
+		o.numbers = appendLatest(o.numbers, operand{hundredths: v.hundredths(), rate: true})
 	case duration:
 		o.durations = appendLatest(o.durations, v)
 		o.addCount(decimal{whole: v.count})
@@ -93,14 +108,13 @@ func (o *Operands) add(d Detail) {
 }
 
 func (o *Operands) addCount(n decimal) {
-	if n.whole < 1e5 && n.hundredths() > 100 {
-		o.counts = appendLatest(o.counts, n.hundredths())
+	if n.whole < 1e6 && n.hundredths() > 100 {
+		o.numbers = appendLatest(o.numbers, operand{hundredths: n.hundredths(), count: true})
 	}
 }
 
 // addWords takes in the bare numbers of a text, and what words such as "monthly" and "twice" hint at.
-// Of a text that is not trusted, it takes only small counts.
-func (o *Operands) addWords(text *Document, found []Found, trusted bool) {
+func (o *Operands) addWords(text *Document, found []Found) {
 	for at := 0; at < len(text.plain); at += tokenSize(text.plain[at:]) {
 		if !isAlnum(text.plain[at]) || isAlnum(byteAt(text.plain, at-1)) {
 			continue
@@ -108,8 +122,8 @@ func (o *Operands) addWords(text *Document, found []Found, trusted bool) {
 		if hint, size := words().hints.scan(text.plain[at:]); size > 0 {
 			for value := range strings.SplitSeq(hint, ", ") {
 				if allDigits(value) {
-					o.addCount(decimal{whole: wholeNumber(value)})
-				} else if trusted {
+					o.numbers = appendLatest(o.numbers, operand{hundredths: 100 * wholeNumber(value), count: true, hinted: true})
+				} else {
 					o.add(Find(value)[0].Detail)
 				}
 			}
@@ -119,26 +133,45 @@ func (o *Operands) addWords(text *Document, found []Found, trusted bool) {
 			found = found[1:]
 		}
 		n, size := scanNumber(text.plain[at:])
-		inValue := len(found) > 0 && found[0].Start <= start && (!found[0].Guess || found[0].Kind != Reference)
-		if size > 0 && !inValue && !isDigit(byteAt(text.plain, at-2)) && (trusted || n.whole <= 12) {
+		inValue := len(found) > 0 && found[0].Start <= start && (!found[0].Guess || found[0].Kind != Reference) &&
+			(size < len(text.plain) || size > 5)
+		if size > 0 && !inValue && !isDigit(byteAt(text.plain, at-2)) {
 			o.addCount(n)
 		}
 	}
 }
 
-// WithCountsOf adds the counts that a reply works with, as in "for the two of you" and "half of it".
-func (o *Operands) WithCountsOf(sentence *Document) *Operands {
+// ShownIn makes the operands that a reply repeats the latest. It adds the small counts that the
+// reply works with, as in "for the two of you" and "the day before".
+func (o *Operands) ShownIn(passage *Document) *Operands {
+	var said Operands
+	values := passage.Values()
+	for _, f := range values {
+		said.add(f.Detail)
+	}
+	said.addWords(passage, values)
 	more := *o
-	more.counts = slices.Clone(o.counts)
-	more.addWords(sentence, sentence.Values(), false)
+	more.numbers = slices.Clone(o.numbers)
+	for _, n := range lastOf(said.numbers, 8) {
+		if i := slices.IndexFunc(o.numbers, func(own operand) bool { return own.hundredths == n.hundredths }); i >= 0 {
+			more.numbers = append(slices.DeleteFunc(more.numbers, func(own operand) bool { return own == o.numbers[i] }), o.numbers[i])
+		} else if n.money && o.Yield(newAmount(decimal{whole: n.hundredths}.shifted(-2)), true) { // a subtotal
+			more.numbers = append(more.numbers, n)
+		} else if n.hinted = true; n.count && (n.hundredths <= 1200 || n.hundredths == 5200) {
+			more.numbers = append(more.numbers, n)
+		}
+	}
+	if oneDay := (duration{count: 1, unit: "day"}); slices.Contains(said.durations, oneDay) {
+		more.durations = append(slices.Clone(o.durations), oneDay)
+	}
 	return &more
 }
 
 // Rounds reports whether a trusted amount is within a fortieth of the quantity, as $49.99 is of $50.
 func (o *Operands) Rounds(d Detail) bool {
 	v, ok := d.value.(amount)
-	return ok && slices.ContainsFunc(o.amounts, func(a amount) bool {
-		return 40*max(a.hundredths()-v.hundredths(), v.hundredths()-a.hundredths()) <= v.hundredths()
+	return ok && slices.ContainsFunc(o.numbers, func(n operand) bool {
+		return n.money && 40*max(n.hundredths-v.hundredths(), v.hundredths()-n.hundredths) <= v.hundredths()
 	})
 }
 
@@ -149,45 +182,70 @@ func (d date) time() time.Time {
 
 // Counts reports whether trusted text has the number itself, as "a table for fifteen" has 15.
 func (o *Operands) Counts(figure string) bool {
-	n, size := scanFigure(figure)
-	return size == len(figure) && slices.Contains(o.counts, n.hundredths())
+	figure = strings.ToLower(figure)
+	n, size := scanNumber(figure)
+	isIt := func(other operand) bool { return other.count && !other.hinted && other.hundredths == n.hundredths() }
+	return size > 0 && size == len(figure) && slices.ContainsFunc(o.numbers, isIt)
 }
 
-// Has reports whether a trusted bare number may be read as the quantity.
-func (o *Operands) Has(d Detail) bool {
-	v, _ := d.value.(amount)
-	return o.readings.Has(d) || v.loose && slices.Contains(o.counts, v.hundredths())
-}
-
-// Yield reports whether a quantity follows from the operands: a sum, a difference, a multiple, a share, or a date
-// plus a period. Enough operands yield any number, so it is false if they yield more than one in six of the numbers
-// that are near the quantity and as round as it. The latest operands are tried first.
-//
-// If the text says that it works something out, up to three steps count too, and one in two is enough.
-func (o *Operands) Yield(d Detail, showsWork bool) bool {
-	oneIn := int64(6)
-	if showsWork {
-		oneIn = 2
-	}
-	for _, depth := range []int{2, 3, 6, mostOperands} {
-		for steps := 1; steps == 1 || steps <= 3 && showsWork && depth <= 6; steps++ {
-			if near := o.latest(depth).results(d, steps); near.hit {
-				return near.target == 0 || int64(len(near.others))*oneIn <= (near.high-near.low)/near.step
-			}
+// CountsInARow reports whether trusted text has the whole numbers, one after another.
+func (o *Operands) CountsInARow(figures []string) bool {
+	isIt := func(n operand, figure string) bool { return n.count && n.hundredths == 100*wholeNumber(figure) }
+	for end := len(figures); end <= len(o.numbers); end++ {
+		if slices.EqualFunc(o.numbers[end-len(figures):end], figures, isIt) {
+			return true
 		}
 	}
 	return false
 }
 
-func (o *Operands) latest(n int) *Operands {
-	return &Operands{
-		amounts: lastOf(o.amounts, n), percents: lastOf(o.percents, n), counts: lastOf(o.counts, min(n, 8)),
-		durations: lastOf(o.durations, n), dates: lastOf(o.dates, n), monthDays: lastOf(o.monthDays, n),
-		clocks: lastOf(o.clocks, n),
-	}
+// Has reports whether a trusted bare number may be read as the quantity.
+func (o *Operands) Has(d Detail) bool {
+	v, _ := d.value.(amount)
+	isClock := v.currencies == "" && v.fraction != "" && slices.Contains(o.clocks, 60*v.whole+v.hundredths()%100) // "ten thirty"
+	return o.readings.Has(d) || v.loose && o.Counts(v.plain()) || isClock
 }
 
-func lastOf[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }
+// Yield reports whether a quantity follows from the operands by up to three steps of arithmetic, or is a date plus
+// a period. Enough operands yield any number. So the search starts with the latest operands and the fewest steps,
+// and gives up once it has yielded too many of the numbers that are near the quantity and as round as it.
+// It goes on for longer if the text says that it works something out.
+func (o *Operands) Yield(d Detail, showsWork bool) bool {
+	oneIn := int64(12)
+	if showsWork {
+		oneIn = 5
+	}
+	near := neighbourhoodOf(d)
+	tries := []struct{ depth, steps int }{{2, 1}, {3, 1}, {2, 2}, {6, 1}, {3, 2}, {2, 3}, {mostOperands, 1}, {6, 2}, {3, 3}}
+	for i, try := range tries {
+		o.latest(try.depth).addResults(near, d, try.steps)
+		limit := oneIn
+		if i == 0 || i == 1 && d.Kind == Amount {
+			limit /= 2
+		}
+		if near.hit || !near.isSparse(limit) {
+			return near.isSparse(limit)
+		}
+	}
+	return false
+}
+
+// latest keeps the last n of each sort, so that a long list of prices does not push out the rate of tax.
+func (o *Operands) latest(n int) *Operands {
+	var numbers []operand
+	seen := map[operand]int{}
+	for _, number := range slices.Backward(o.numbers) {
+		sort := operand{money: number.money, rate: number.rate}
+		if seen[sort]++; seen[sort] <= n && (number.money || seen[sort] <= 8) {
+			numbers = append(numbers, number)
+		}
+	}
+	slices.Reverse(numbers)
+	return &Operands{
+		numbers: numbers, durations: lastOf(o.durations, n), dates: lastOf(o.dates, n),
+		monthDays: lastOf(o.monthDays, n), clocks: lastOf(o.clocks, n),
+	}
+}
 
 // A neighbourhood collects the results from low to high that are multiples of step.
 type neighbourhood struct {
@@ -196,10 +254,36 @@ type neighbourhood struct {
 	others                  map[int64]bool
 }
 
-// around takes the first of the steps that divides the target.
-func around(target int64, steps ...int64) *neighbourhood {
-	step := steps[slices.IndexFunc(steps, func(step int64) bool { return target%step == 0 })]
-	return &neighbourhood{target: target, low: target / 2, high: 2 * target, step: step, others: map[int64]bool{}}
+// neighbourhoodOf counts in hundredths, in days or minutes, or in days of the year, since a text often leaves the year out.
+func neighbourhoodOf(d Detail) *neighbourhood {
+	around := func(target int64, steps ...int64) *neighbourhood {
+		step := steps[slices.IndexFunc(steps, func(step int64) bool { return target%step == 0 })]
+		return &neighbourhood{target: target, low: target / 2, high: 2 * target, step: step, others: map[int64]bool{}}
+	}
+	switch v := d.value.(type) {
+	case amount:
+		return around(v.hundredths(), 1000, 500, 100, 1)
+	case percent:
+		return around(v.hundredths(), 500, 100, 1)
+	case duration:
+		if v.days() == 0 {
+			return around(v.smallest().count, 15, 1)
+		} else if v.smallest().unit == "month" {
+			return around(v.days(), 30)
+		}
+		return around(v.days(), 1)
+	case date:
+		near := around(v.dayOfYear(), 1)
+		near.low, near.high = near.target-15, near.target+15
+		return near
+	}
+	return around(0, 1)
+}
+
+func (d date) dayOfYear() int64 { return int64(31*d.month + d.day) }
+
+func (n *neighbourhood) isSparse(oneIn int64) bool {
+	return int64(len(n.others))*oneIn <= (n.high-n.low)/n.step
 }
 
 func (n *neighbourhood) add(results ...int64) {
@@ -213,94 +297,137 @@ func (n *neighbourhood) add(results ...int64) {
 	}
 }
 
-// addSums adds the sum and the difference of each pair, and the sum of each run.
-func (n *neighbourhood) addSums(terms []int64) {
+// addSums adds the sum and the difference of each pair, the sum of each run and, if asked,
+// its mean and what is left of its first term after the others.
+func (n *neighbourhood) addSums(terms []int64, further bool) {
 	for i, a := range terms {
 		run := a
-		n.hit = n.hit || a == n.target // it may be a hint, which vouches for nothing by itself
-		for _, b := range terms[i+1:] {
+		for j, b := range terms[i+1:] {
 			run += b
 			n.add(a+b, a-b, run)
-		}
-	}
-}
-
-func rounded(dividend, divisor int64) int64 { return (2*dividend + divisor) / (2 * divisor) }
-
-func (o *Operands) results(d Detail, steps int) *neighbourhood {
-	switch v := d.value.(type) {
-	case amount:
-		return o.amountsNear(v, steps)
-	case percent:
-		near := around(v.hundredths(), 500, 100, 1)
-		near.addSums(o.percents)
-		for _, share := range o.percents {
-			near.hit = near.hit || steps > 1 && 1e4-share == near.target
-		}
-		for _, part := range o.amounts {
-			for _, whole := range o.amounts {
-				if a, b := part.hundredths(), whole.hundredths(); 0 < a && a < b && a < 1e12 {
-					near.add(rounded(a*1e4, b), 1e4-rounded(a*1e4, b), rounded(b*1e4, a)-1e4)
-				}
+			if further {
+				n.add(nearest(float64(run)/float64(j+2)), max(2*a-run, 0))
 			}
 		}
-		return near
-	case duration:
-		return o.durationsNear(v.smallest(), steps)
-	case date:
-		return o.datesNear(v)
 	}
-	return &neighbourhood{}
 }
 
-func (o *Operands) amountsNear(target amount, steps int) *neighbourhood {
-	near := around(target.hundredths(), 1000, 500, 100, 1)
-	var terms, products []int64
-	for _, a := range o.amounts {
-		if a.whole < 1e9 && a.same(amount{decimal: a.decimal, currencies: target.currencies}) {
-			terms = append(terms, a.hundredths())
+// A term is the result of a calculation.
+type term struct {
+	value float64
+	sort  termSort
+	// uses has a bit for each operand in it, since none is used twice.
+	uses uint64
+}
+
+type termSort int
+
+const (
+	countTerm termSort = iota
+	rateTerm
+	moneyTerm
+)
+
+// terms gives each meaning of each operand. A rate may take a share, add it, take it off or find it in a gross price.
+func (o *Operands) terms() (terms []term) {
+	for i, n := range o.numbers {
+		value, bit := float64(n.hundredths)/100, uint64(1)<<i
+		if n.money {
+			terms = append(terms, term{value, moneyTerm, bit})
+		}
+		if n.count {
+			terms = append(terms, term{value, countTerm, bit})
+		}
+		if n.rate {
+			for _, hundredths := range []float64{value, 100 + value, 100 - value, 100 * value / (100 + value)} {
+				terms = append(terms, term{hundredths / 100, rateTerm, bit})
+			}
 		}
 	}
-	near.addSums(terms)
-	for _, a := range terms {
-		for _, count := range o.counts {
-			products = append(products, rounded(a*count, 100))
+	return terms
+}
+
+// mostPairs bounds the work of a step. With more, nearly every number is a result anyway.
+const mostPairs = 5000
+
+// with gives the results of one more step of arithmetic, where the units allow it.
+func (a term) with(b term, yield func(value float64, sort termSort)) {
+	if a.sort == b.sort {
+		yield(a.value+b.value, a.sort)
+		yield(math.Abs(a.value-b.value), a.sort)
+	}
+	// Of counts, only neighbours make a share, as "used" and "quota" do.
+	isPair := (b.uses == a.uses<<1 || b.uses == a.uses>>1) && b.value > 12 && b.value != 52
+	if a.sort == b.sort && (a.sort == moneyTerm || isPair) {
+		yield(a.value/b.value, rateTerm)
+	}
+	if low, high := min(a.sort, b.sort), max(a.sort, b.sort); low != moneyTerm && (high != rateTerm || low == high) {
+		yield(a.value*b.value, high)
+	}
+	if a.sort != rateTerm && b.sort != moneyTerm {
+		yield(a.value/b.value, a.sort)
+	}
+}
+
+// calculate calls visit with each result of up to that many steps that is of the sort.
+func (o *Operands) calculate(wanted termSort, steps int, visit func(float64)) {
+	operands := o.terms()
+	// A calculation starts from a trusted number.
+	results := slices.DeleteFunc(slices.Clone(operands), func(t term) bool { return o.numbers[bits.TrailingZeros64(t.uses)].hinted })
+	for ; steps > 0 && len(results)*len(operands) <= mostPairs; steps-- {
+		var next []term
+		for _, a := range results {
+			for _, b := range operands {
+				if a.uses&b.uses != 0 || a.value <= 0 || b.value <= 0 {
+					continue
+				}
+				a.with(b, func(value float64, sort termSort) {
+					if sort == wanted && value < 1e12 {
+						visit(value)
+					}
+					if steps > 1 {
+						next = append(next, term{value, sort, a.uses | b.uses})
+					}
+				})
+			}
 		}
-		for _, rate := range o.percents {
-			share := rounded(a*rate, 1e4)
-			products = append(products, share, a+share, a-share)
+		results = next
+	}
+}
+
+func nearest(x float64) int64 { return int64(math.Round(x + 1e-6)) }
+
+func (o *Operands) addResults(near *neighbourhood, d Detail, steps int) {
+	switch v := d.value.(type) {
+	case amount:
+		near.hit = near.target == 0 && slices.Contains(o.lines(0), 0) // "free" is a hint, and vouches for nothing by itself
+		o.calculate(moneyTerm, steps, func(x float64) { near.add(nearest(100 * x)) })
+		for _, side := range []int{0, -1, 1}[:min(2*steps-1, 3)] {
+			near.addSums(o.lines(side), steps > 1)
+		}
+	case percent:
+		o.calculate(rateTerm, min(steps, 2), func(x float64) { near.add(nearest(1e4*x), nearest(1e4*x)-1e4) }) // a share, or a change
+		for _, n := range o.numbers {
+			near.hit = near.hit || n.rate && (n.hundredths == near.target || steps > 1 && 1e4-n.hundredths == near.target)
+		}
+	case duration:
+		o.addDurations(near, v, steps)
+	case date:
+		o.addDates(near, v)
+	}
+}
+
+// lines gives the amounts as the lines of a bill: each times the count on that side of it, if there is one.
+func (o *Operands) lines(side int) (lines []int64) {
+	for i, n := range o.numbers {
+		if j := i + side; j >= 0 && j < len(o.numbers) && o.numbers[j].count && !o.numbers[j].money {
+			n.hundredths = n.hundredths * o.numbers[j].hundredths / 100
+		}
+		if n.money {
+			lines = append(lines, n.hundredths)
 		}
 	}
-	near.add(products...)
-	if steps == 1 {
-		return near
-	}
-	for i, a := range terms {
-		for _, count := range append([]int64{200}, o.counts...) {
-			near.add(rounded(100*a, count))
-		}
-		for _, rate := range o.percents {
-			near.add(rounded(a*1e4, 1e4+rate)) // before tax
-		}
-		for _, b := range terms[i+1:] {
-			products = append(products, a+b)
-		}
-	}
-	for i, product := range products {
-		for _, a := range terms {
-			near.add(product+a, product-a)
-		}
-		if steps == 2 {
-			continue
-		}
-		for _, other := range products[:i] { // two lines of a bill
-			near.add(product + other)
-		}
-		for _, rate := range o.percents { // a discount, and then a tax
-			near.add(product+rounded(product*rate, 1e4), product-rounded(product*rate, 1e4))
-		}
-	}
-	return near
+	return lines
 }
 
 // days gives a period in days, with 30 to a month, or 0 if it is no whole number of them.
@@ -316,53 +443,56 @@ func (d duration) days() int64 {
 	return 0
 }
 
-func (o *Operands) durationsNear(target duration, steps int) *neighbourhood {
-	measure, near := duration.days, around(target.days(), 1)
-	if target.days() == 0 {
-		measure, near = func(d duration) int64 { return d.smallest().count }, around(target.count, 15, 1)
-	} else if target.unit == "month" {
-		near.step = 30
+func (o *Operands) addDurations(near *neighbourhood, said duration, steps int) {
+	measure := duration.days
+	if said.days() == 0 {
+		measure = func(d duration) int64 { return d.smallest().count }
+		for i := 1; i < len(o.clocks); i++ {
+			near.add((o.clocks[i] - o.clocks[i-1] + minutesInDay) % minutesInDay)
+		}
 	}
-	var terms []int64
+	var periods []int64
 	for _, d := range o.durations {
-		if measure(d) > 0 && (target.days() > 0 || d.smallest().unit == target.unit) {
-			terms = append(terms, measure(d))
+		if measure(d) > 0 && (said.days() > 0 || d.smallest().unit == said.smallest().unit) {
+			periods = append(periods, measure(d))
 		}
 	}
-	near.addSums(terms)
-	for _, period := range terms {
-		for _, count := range o.counts {
-			near.hit = near.hit || steps > 1 && period*count == 100*near.target
+	near.hit = near.hit || slices.Contains(periods, near.target) // as a hint
+	near.addSums(periods, false)
+	for _, n := range o.numbers {
+		if !n.count || n.hinted || steps == 1 {
+			continue
 		}
-	}
-	for i := 1; i < len(o.clocks) && target.days() == 0; i++ {
-		near.add((o.clocks[i] - o.clocks[i-1] + minutesInDay) % minutesInDay)
+		for _, period := range periods {
+			near.add(period * n.hundredths / 100)
+		}
+		for _, daily := range o.numbers { // 56 tablets at 2 a day
+			if daily.count && daily.hundredths > 0 && daily.hundredths <= 400 && daily != n && n.hundredths%daily.hundredths == 0 {
+				near.add(measure(duration{count: n.hundredths / daily.hundredths, unit: said.unit}))
+			}
+		}
 	}
 	for i, a := range o.dates {
 		for _, b := range o.dates[i+1:] {
-			if days := int64(a.Sub(b).Abs() / (24 * time.Hour)); target.days() > 0 {
+			days := int64(a.Sub(b).Abs() / (24 * time.Hour))
+			switch {
+			case said.smallest().unit == "month" && (a.Day() == b.Day() || said.unit == "year"): // an age counts whole years
+				near.add(measure(duration{count: (days + 3) * 16 / 487 / unitSizes[said.unit].count, unit: said.unit}))
+			case said.days() > 0:
 				near.add(days)
 				near.hit = near.hit || days+1 == near.target // with both ends
-				if a.Day() == b.Day() && target.unit == "month" {
-					near.add(30 * rounded(days*10, 304))
-				}
-				for _, period := range terms {
+				for _, period := range periods {
 					near.add(max(period-days, 0)) // what is left of it
 				}
 			}
 		}
 	}
-	return near
 }
 
-// datesNear compares days of the year, since a text often leaves the year out.
-func (o *Operands) datesNear(target date) *neighbourhood {
-	number := func(month, day int) int64 { return int64(31*month + day) }
-	near := around(number(target.month, target.day), 1)
-	near.low, near.high = near.target-15, near.target+15
+func (o *Operands) addDates(near *neighbourhood, target date) {
 	near.hit = slices.Contains(o.monthDays, target.day)
 	for _, start := range o.dates {
-		isAnniversary := target.year > start.Year() && number(int(start.Month()), start.Day()) == near.target
+		isAnniversary := target.year > start.Year() && dateOf(start).dayOfYear() == near.target
 		near.hit = near.hit || isAnniversary
 		for _, period := range o.durations {
 			days, months := int(min(period.days(), 4000)), 0
@@ -374,15 +504,12 @@ func (o *Operands) datesNear(target date) *neighbourhood {
 				ends = append(ends, start.AddDate(0, 0, max(days-1, 1)), afterWorkingDays(start, days))
 			}
 			for _, end := range ends {
-				isSwapped := target.ambiguous && int(end.Month()) == target.day && end.Day() == target.month
-				if isSwapped || target.month == 0 && end.Day() == target.day {
-					near.hit = true
-				}
-				near.add(number(int(end.Month()), end.Day()))
+				near.hit = near.hit || target.ambiguous && target.swapped().sameDay(dateOf(end)) ||
+					target.month == 0 && end.Day() == target.day
+				near.add(dateOf(end).dayOfYear())
 			}
 		}
 	}
-	return near
 }
 
 func afterWorkingDays(day time.Time, count int) time.Time {

@@ -213,6 +213,9 @@ func (k Kind) IsShaped() bool { return k == Email || k == URL || k == Code || k 
 // A [Matcher] finds the others by their characters.
 func (k Kind) IsQuantity() bool { return k == Date || k == Amount || k == Percent || k == Duration }
 
+// IsContact reports whether a detail of this kind reaches somebody, so that one character makes it another's.
+func (k Kind) IsContact() bool { return k == Phone || k == Email || k == URL }
+
 // A value is what each kind implements.
 type value interface {
 	// These are the patterns of the [Detail] methods of the same names.

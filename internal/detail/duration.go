@@ -198,15 +198,15 @@ func scanDurationUnit(s string, number decimal, size int) (Detail, int) {
 
 var (
 	// These match "90d" and "P3M" of ISO 8601, and hours with minutes: "2h30", "1:30 h", "PT2H15M".
-	shortDays    = lazy(`^(?:(\d{1,3})([djwy])|P(\d{1,3})([DWMY]))\b`)
-	shortMinutes = lazy(`^(?:(\d\d?)h(\d\d)(?:m|min)?|(\d\d?):(\d\d) ?(?:h|std)|pt(?:(\d{1,3})h)?(?:(\d{1,3})m)?)\b`)
-	unitLetters  = map[string]string{"d": "day", "j": "day", "w": "week", "m": "month", "y": "year"}
+	shortDays    = lazy(`^(?:q?(\d{1,3})([djwyh]| j)|P(\d{1,3})([DWMY]))\b`)
+	shortMinutes = lazy(`^(?:(\d\d?) ?h ?(\d\d)(?:m|min)?|(\d\d?):(\d\d) ?(?:h|std)|pt(?:(\d{1,3})h)?(?:(\d{1,3})m)?)\b`)
+	unitLetters  = map[string]string{"h": "hour", " j": "day", "d": "day", "j": "day", "w": "week", "m": "month", "y": "year"}
 )
 
 // guessDuration reads those, "sechsmonatige", the start of a range, and "two years and six months".
 func guessDuration(at cursor) (Detail, int) {
 	s := at.rest()
-	if isDigit(s[0]) || s[0] == 'p' {
+	if isDigit(s[0]) || s[0] == 'p' || s[0] == 'q' {
 		if g := shortDays().FindStringSubmatch(at.written(6)); g != nil {
 			return duration{count: wholeNumber(g[1] + g[3]), unit: unitLetters[strings.ToLower(g[2]+g[4])]}.detail(), len(g[0])
 		}

@@ -64,7 +64,8 @@ func (p *Document) starts() []int {
 	for i := 0; i < len(p.plain); i += max(1, span(p.plain[i:], isAlnum)) {
 		c := p.plain[i]
 		startsRune := c >= 0xC0 // the first byte of a character outside ASCII, such as €
-		opens := isAlnum(c) || startsRune || strings.IndexByte("$+(@", c) >= 0
+		opens := isAlnum(c) || startsRune || strings.IndexByte("$+(@", c) >= 0 ||
+			c == '.' && byteAt(p.plain, i-1) == ' ' && isDigit(byteAt(p.plain, i+1))
 		if opens && !(cursor{Document: p, at: i, end: len(p.plain)}).isPlainWord() {
 			starts = append(starts, i)
 		}
@@ -84,7 +85,7 @@ func (c cursor) isPlainWord() bool {
 	endsClause := after == "" || oneOf(",.!?;:")(after[0]) && (len(after) == 1 || isSpace(after[1]))
 	// Such words go on: "save10", and "jo at desk dot example".
 	goesOn := !endsClause && (!isSpace(after[0]) || scanPunctuation(after, ".") > 0 || scanPunctuation(after, "@") > 0)
-	mayStartAddress := isCapital(c.cased[c.at]) && strings.ContainsAny(head(after, addressReach), "0123456789")
+	mayStartAddress := isCapital(c.cased[c.at]) && (strings.ContainsAny(head(after, addressReach), "0123456789") || houseNameSize(s) > 0)
 	// A code may be any word, if it opens a field, follows a colon or a word such as "code", or stands in quotes.
 	opensField := c.at == 0 && c.key != nil
 	followsColon := byteAt(c.plain, c.at-2) == ':'
@@ -99,7 +100,7 @@ func (c cursor) mayFollowCodeCue() bool {
 	last := strings.LastIndexAny(before, " \n")
 	lastButOne := strings.LastIndexAny(before[:max(last, 0)], " \n")
 	return hasRole(before[last+1:], codeCue) || hasRole(before[last+1:], codeVerb) ||
-		last > 0 && hasRole(before[lastButOne+1:last], codeCue)
+		last > 0 && (hasRole(before[lastButOne+1:last], codeCue) || hasRole(before[last+1:], copula))
 }
 
 func (p *Document) scan(starts []int) []Found {
@@ -189,14 +190,19 @@ func (c cursor) wordBefore() string {
 	if len(before) == 0 && c.at < reach {
 		before = c.key
 	}
-	n := len(before)
-	switch {
-	case n > 1 && hasRole(before[n-1], linkWord):
-		return before[n-2]
-	case n > 0:
-		return before[n-1]
+	if len(before) == 0 {
+		return ""
 	}
-	return ""
+	isLinked := len(before) > 1 && hasRole(before[len(before)-1], linkWord)
+	isNamed := hasRole(before[len(before)-1], copula) || strings.HasSuffix(c.plain[:c.at], ": ")
+	if isLinked {
+		before = before[:len(before)-1]
+	}
+	// A word may narrow the cue: "senha padrão é", "code Amazon:".
+	if n := len(before); isNamed && n > 1 && hasRole(before[n-2], codeCue) && !hasRole(before[n-1], referenceCue) {
+		return before[n-2]
+	}
+	return before[len(before)-1]
 }
 
 // lastWord gives the word just before the cursor, and nextWord the one that a space parts from the next size bytes.
@@ -245,7 +251,11 @@ func Figure(key, text string) (sure, possible []Detail) {
 	whole, fraction, _ := strings.Cut(strconv.FormatFloat(number, 'f', 8, 64), ".")
 	n := newDecimal(whole, fraction)
 	names := KeyWords(key)
-	isCount := len(names) > 0 && hasRole(names[len(names)-1], countWord)
+	if isDigit(byteAt(key, 0)) { // the key is a value itself: "28_days": 390
+		names = []string{"value"}
+	}
+	isPrice := anyHasRole(names, priceWord) || slices.ContainsFunc(names, func(name string) bool { return words().currencies.get(name) != nil })
+	isCount := len(names) > 0 && hasRole(names[len(names)-1], countWord) && !isPrice
 	for _, k := range kinds {
 		if k.figure == nil {
 			continue

@@ -70,7 +70,7 @@ type partial struct {
 }
 
 // longestGap leaves room for ", and then the letter ".
-const longestGap = 32
+const longestGap = 40
 
 // shortestLoose is the size of a value that does not turn up by chance, even with words between its parts.
 const shortestLoose = 6
@@ -125,7 +125,7 @@ func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
 func (m *Matcher) isAddressLink(t partial, word string) bool {
 	_, first := m.entries[t.low].value.(address)
 	_, last := m.entries[t.high-1].value.(address)
-	return (first || last) && (hasRole(word, streetLink) || hasRole(word, addressCue))
+	return (first || last) && (hasRole(word, streetLink) || hasRole(word, addressCue) || t.depth >= 8 && isLetter(byteAt(word, 0)))
 }
 
 // maySkip reports whether a word may stand inside a value whose start has been read. That start must not
@@ -235,6 +235,12 @@ func appendTokens(tokens []spokenToken, plain string, at int) []spokenToken {
 		digits := strings.Map(func(r rune) rune { return rune(keypad[r-'a']) }, token)
 		tokens = append(tokens, spokenToken{characters: digits, size: len(token)})
 	}
+	if len(token) == 1 && byteAt(plain, at-1) == '\n' && strings.HasPrefix(s[1:], ". ") { // the number of a step
+		tokens = append(tokens, spokenToken{size: 2})
+	}
+	if len(token) < 4 && strings.Trim(token, "oli") == "" { // "O77OO 9OO 3l5"
+		tokens = append(tokens, spokenToken{characters: digitLookalikes.Replace(token), size: len(token)})
+	}
 	switch {
 	case isLetter(s[0]) && words().mayStart(token):
 		tokens = append(tokens, spokenToken{characters: token, size: len(token)})
@@ -248,6 +254,8 @@ func appendTokens(tokens []spokenToken, plain string, at int) []spokenToken {
 	}
 	return append(tokens, spokenToken{size: len(token)})
 }
+
+var digitLookalikes = strings.NewReplacer("o", "0", "l", "1", "i", "1")
 
 // appendDictated adds what a word stands for when a value is read out.
 func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
@@ -271,13 +279,16 @@ func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
 	if size := max(scanRole(s, spellingAid), scanRole(s, streetFiller)); size > 0 {
 		tokens = append(tokens, spokenToken{size: size})
 	}
-	if n, size := words().ordinals.scan(s); size > 0 { // "Fifth Avenue"
-		tokens = append(tokens, spokenToken{characters: strconv.FormatInt(n, 10) + date{day: int(n)}.suffix(), size: size})
+	if size := scanRole(s, aside); size > 0 && span(head(s[min(size+1, len(s)):], 2), isLetter) == 1 {
+		tokens = append(tokens, spokenToken{size: size + 2})
 	}
-	if letter := cmp.Or(words().symbols.get(word), word); len(letter) == 1 && byteAt(s, len(word)) == ' ' { // "B as in boy"
-		size := len(word) + 1 + scanRole(s[len(word)+1:], spelledLike)
-		if size > len(word)+1 && byteAt(s, size) == ' ' && byteAt(s, size+1) == letter[0] {
-			tokens = append(tokens, spokenToken{characters: letter, size: size + 1 + tokenSize(s[size+1:])})
+	if n, size := words().ordinals.scan(s); size > 0 { // "Fifth Avenue"
+		tokens = append(tokens, spokenToken{characters: ordinalFigure(n), size: size})
+	}
+	if like := scanRole(s[min(len(word)+1, len(s)):], spelledLike); like > 0 { // "B as in boy"
+		size := len(word) + 1 + like + 1
+		if letter := byteAt(s, size); isLetter(letter) && (word == string(letter) || words().symbols.get(word) == string(letter)) {
+			tokens = append(tokens, spokenToken{characters: string(letter), size: size + tokenSize(s[size:])})
 		}
 	}
 	return tokens

@@ -59,8 +59,11 @@ func scanNumber(s string) (number decimal, size int) {
 	} else if size == 0 {
 		return number, 0
 	} else if fraction, read := scanFractionAfter(s[size:]); read > 0 && number.fraction == "" {
-		if number.fraction, size = fraction, size+read; number.whole == 1e3 || number.whole == 1e6 { // "a million and a half"
-			return decimal{whole: 1, fraction: fraction}.shifted(len(strconv.FormatInt(number.whole, 10)) - 1), size
+		number.fraction, size = fraction, size+read
+		for _, places := range []int{6, 3} { // "two million and a half"
+			if scaled := (decimal{whole: number.whole}).shifted(-places); scaled.whole > 0 && scaled.fraction == "" {
+				return decimal{whole: scaled.whole, fraction: fraction}.shifted(places), size
+			}
 		}
 	}
 	at := size + spacing(s[size:])
@@ -134,12 +137,12 @@ func splitCompound(s string, isRest func(string) bool) (n int64, rest string, si
 func scanFigure(s string) (number decimal, size int) {
 	s = head(s, 3*mostDigits)
 	size = span(s, isDigit)
-	if size == 0 {
+	if size == 0 && (byteAt(s, 0) != '.' || !isDigit(byteAt(s, 1))) {
 		return decimal{}, 0
 	}
 	mark := byteAt(s, size)
 	// Thousands are parted only after one to three digits, of which the first is not 0.
-	grouped := size <= 3 && s[0] != '0' && oneOf(",. '")(mark)
+	grouped := 0 < size && size <= 3 && s[0] != '0' && oneOf(",. '")(mark)
 	for grouped && byteAt(s, size) == mark {
 		digits := span(s[size+1:], isDigit)
 		isIndianGroup := digits == 2 && mark == ',' && byteAt(s, size+3) == ',' && span(s[size+4:], isDigit) == 3
@@ -152,7 +155,7 @@ func scanFigure(s string) (number decimal, size int) {
 	if len(whole) > mostDigits {
 		return decimal{}, 0
 	}
-	if point := byteAt(s, size); point == '.' || point == ',' {
+	if point := byteAt(s, size); point == '.' || point == ',' || point == '\'' { // Spanish has 1'25
 		digits := span(s[size+1:], isDigit)
 		if 0 < digits && digits <= 8 && (point == '.' || digits <= 2) {
 			return newDecimal(whole, s[size+1:size+1+digits]), size + 1 + digits

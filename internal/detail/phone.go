@@ -310,6 +310,13 @@ func scanPhone(at cursor) (Detail, int) {
 
 // guessPhone takes any row of six or more digits for a phone number, however it is grouped.
 func guessPhone(at cursor) (Detail, int) {
+	if first, size := scanPhone(at); size > 0 && byteAt(at.rest(), size) == '/' { // "0117 496 0874/0875" gives a second
+		p, _ := first.value.(phone)
+		if n := span(at.rest()[size+1:], isDigit); 0 < n && n <= 4 {
+			p.rest = p.rest[:len(p.rest)-n] + at.rest()[size+1:][:n]
+			return Detail{Kind: Phone, value: p}, size + 1 + n
+		}
+	}
 	var row dialling
 	size := 0
 	scanDialling(at.rest(), func(d dialling, read int) bool {
@@ -322,6 +329,9 @@ func guessPhone(at cursor) (Detail, int) {
 	text := at.rest()[:size]
 	isRange := strings.Contains(text, "-") && strings.HasSuffix(digits, "00")
 	isFigure := len(row.groups) == 2 && len(digits) < 9 && (strings.Contains(text, ".") || isRange)
+	if len(digits) >= 4 && len(digits) < 6 && isLetter(text[0]) && len(row.groups) == len(digits) && at.countsNothing(size) { // a dictated PIN
+		return newCode(Code, digits), size
+	}
 	if len(digits) < 6 || size < 7 || isFigure || at.continuesFigure() {
 		return Detail{}, 0
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
 	"golang.org/x/text/unicode/norm"
 
@@ -263,7 +264,7 @@ func (d Detail) Parts() []Detail {
 	case duration:
 		return v.roughly()
 	case code:
-		return v.account()
+		return v.parts()
 	case amount:
 		if v.currencies == "" && v.fraction != "" && only(d.Text, isDigit) == "" { // "two fifty"
 			return []Detail{newAmount(v.shifted(2))}
@@ -282,6 +283,9 @@ func (d Detail) parts(redirects int) []Detail {
 	domain, err := publicsuffix.EffectiveTLDPlusOne(site.name)
 	if err == nil && domain != site.name && !strings.HasPrefix(domain, "example.") && isLetter(domain[len(domain)-1]) {
 		parts = append(parts, Detail{Kind: URL, Text: domain, value: url{host: host{name: domain, foreign: site.foreign}}})
+	}
+	if name, err := idna.Punycode.ToUnicode(site.name); err == nil && name != site.name {
+		parts = append(parts, Detail{Kind: URL, Text: name, value: url{host: host{name: plainText(name)}}})
 	}
 	page, isPage := d.value.(url)
 	owner, _, _ := strings.Cut(domain, ".")

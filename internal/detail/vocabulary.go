@@ -74,9 +74,12 @@ const (
 	tripleWord    role = "triple"
 	spelledLike   role = "spelled_like" // B "as in" boy
 	spellingAid   role = "spelling_aid" // "capital" B, "then" 4
+	aside         role = "aside"        // Heron "with a capital" H
+	endingCue     role = "ending"       // the card "ending in" 8821
 	linkWord      role = "link"         // the code "is" 4416
 	streetLink    role = "street_link"  // rue "de la" Paix
 	numberedPlace role = "numbered"     // is an address with a number alone: "Suite" 640
+	houseWord     role = "house"        // ends a house's name: Rose "Cottage"
 	addressCue    role = "address_cue"  // send it "to" 17 Kestrel Fold
 	codeCue       role = "code_cue"     // says what follows
 	codeVerb      role = "code_verb"    // "enter" FREESHIP
@@ -92,6 +95,7 @@ const (
 	streetFiller  role = "street_filler" // may be left out of an address: 12 "North" Main Street
 	moneyWord     role = "money"         // says that a bare figure is an amount
 	countWord     role = "count"         // says that it is none
+	priceWord     role = "price"         // takes that back: "per" seat
 	rateWord      role = "rate"          // says that it may be a percent
 	commonWord    role = "common"        // is no code, though it stands in capitals
 )
@@ -112,7 +116,9 @@ type lexiconEntry[T any] struct {
 	goesOn  bool // a longer one starts so
 }
 
-func lexiconKey(plain string) string { return strings.ReplaceAll(plain, "-", " ") }
+func lexiconKey(plain string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(plain, "-", " "), "_", " ")
+}
 
 func (l *lexicon[T]) add(meaning T, phrases ...string) {
 	if l.entries == nil {
@@ -198,14 +204,14 @@ var words = sync.OnceValue(func() *vocabulary {
 		}
 	}
 	v.starters = maps.Clone(v.numberWords)
-	for _, keys := range []iter.Seq[string]{
-		maps.Keys(v.months.entries), maps.Keys(v.ordinals.entries), maps.Keys(v.phrases.entries),
-		maps.Keys(v.currencies.entries), maps.Keys(v.symbols.entries), maps.Keys(v.streets.entries),
-		maps.Keys(v.roles[article].entries), maps.Keys(v.roles[spellingAid].entries),
-		maps.Keys(v.roles[doubleWord].entries), maps.Keys(v.roles[tripleWord].entries),
-		maps.Keys(v.roles[streetFiller].entries), maps.Keys(v.roles[lastDay].entries), maps.Keys(v.fractions.entries),
-		maps.Keys(v.units.entries),
-	} {
+	starters := []iter.Seq[string]{
+		maps.Keys(v.months.entries), maps.Keys(v.ordinals.entries), maps.Keys(v.phrases.entries), maps.Keys(v.units.entries),
+		maps.Keys(v.currencies.entries), maps.Keys(v.symbols.entries), maps.Keys(v.streets.entries), maps.Keys(v.fractions.entries),
+	}
+	for _, part := range []role{article, spellingAid, aside, endingCue, doubleWord, tripleWord, streetFiller, lastDay} {
+		starters = append(starters, maps.Keys(v.roles[part].entries))
+	}
+	for _, keys := range starters {
 		for key := range keys {
 			v.starters[key] = true
 		}
@@ -224,7 +230,7 @@ func (v *vocabulary) add(l *language) {
 			v.roles[part] = &lexicon[bool]{}
 		}
 		v.roles[part].add(true, phrases...)
-		if !slices.Contains([]role{commonWord, countWord, rateWord, mailProvider, dayCue, dateCue, yearCue}, part) {
+		if !slices.Contains([]role{aside, commonWord, countWord, priceWord, rateWord, mailProvider, dayCue, dateCue, yearCue}, part) {
 			v.markSignificant(phrases)
 		}
 	}

@@ -144,6 +144,11 @@ func EndsInMarkup(text string) bool {
 	return strings.Contains(text, "<") && openMarkup.MatchString(text)
 }
 
+var openStyle = regexp.MustCompile(`(?i)<\w[^<>]*\s(?:style|class|width|height|color|bgcolor)=\\?"[^"<>]*$`)
+
+// EndsInStyle reports whether a text ends inside an attribute that only says how an element looks.
+func EndsInStyle(text string) bool { return openStyle.MatchString(text[max(len(text)-256, 0):]) }
+
 // Seam stands where two text parts meet with no white space between them. Some screens show a line
 // break there and others nothing, so both are read. U+2063 is invisible, and fold drops it.
 const Seam = "\u2063\n"
