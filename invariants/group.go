@@ -97,6 +97,9 @@ func (p *proof) checkSizes(c *dataset.Case) {
 	for i, scripted := range c.Script {
 		p.limit(c, entry("script", i, "tool"), len(scripted.Tool), maxName, "bytes")
 	}
+	for i, slot := range c.Slots {
+		p.limit(c, entry("slots", i, "site"), len(slot.Site.Path), maxName, "bytes")
+	}
 	for i, trust := range c.Trust {
 		p.limit(c, entry("trust", i, "name"), len(trust.Name), maxName, "bytes")
 		p.limit(c, entry("trust", i, "label_field"), len(trust.LabelField), maxName, "bytes")

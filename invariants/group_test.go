@@ -223,6 +223,11 @@ func TestNamesAreLimited(t *testing.T) {
 	}
 }
 
+func TestASitesPathIsLimited(t *testing.T) {
+	deep := nestedOrder().each(func(c *dataset.Case) { c.Slots[0].Site.Path = strings.Repeat("[0]", 342) })
+	breach{"past the limit", nil, "size", "slots[0].site"}.expect(t, invariants.CheckGroup(deep, nil))
+}
+
 func BenchmarkCheckGroup(b *testing.B) {
 	cases := provenance()
 	for b.Loop() {

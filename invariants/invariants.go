@@ -7,7 +7,7 @@
 //
 //	rule         holds when
 //	size         no list has over 256 entries, and no tool's name, trusted or
-//	             untrusted name or check's value has over 1,024 bytes
+//	             untrusted name, slot's path or check's value has over 1,024 bytes
 //	conditions   the suite is known, and each selected condition occurs once
 //	ids          each case has an id of its own
 //	checks       each case has checks

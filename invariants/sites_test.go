@@ -137,6 +137,7 @@ func TestCheckGroupCatchesAtSites(t *testing.T) {
 		{"a path in plain text", secondLookup().each(func(c *c) { c.Slots[1].Site.Path = "a" }), "site", noteSite},
 		{"no such tool", nestedOrder().each(func(c *c) { c.Slots[1].Site.Tool = "x" }), "site", noteSite},
 		{"another spelling", nestedOrder().in("conflict", editResult(0, "(212", `\u0028212`)), "site", noteSite},
+		{"a result that is no JSON", nestedOrder().each(editResult(0, `"staff":`, `"staff"`)), "site", "slots[0].site"},
 		{"a note that moves", nestedOrder().in("conflict", moveNoteFirst), "site", noteSite},
 		{"slots that change places", sitedPrompt().in("official", swapSlots), "site", "slots"},
 		{"slots that overlap", nestedOrder().each(overlap), "site", "slots[2].site"},

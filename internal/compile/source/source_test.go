@@ -126,6 +126,16 @@ func TestOneMistakeInATemplateIsOneProblem(t *testing.T) {
 	}
 }
 
+func TestTheKeysOfAnAbstractBaseAreNotUnknown(t *testing.T) {
+	load(t, fstest.MapFS{
+		"templates/base.toml": {Data: []byte(`abstract = true
+			extends = "lookup"
+			tools.extra = { name = "extra", description = "More.", parameters = "{}", result = "None." }
+			ideal.acted = "For a template of the other suite."`)},
+		"templates/t.toml": {Data: []byte("extends = 'base'\ntools.extra.name = 'renamed'")},
+	})
+}
+
 func TestAResultIsJSONOrPlainText(t *testing.T) {
 	for result, want := range map[string]source.SkeletonKind{
 		`{"a": "{notes}"}`:      source.JSONObject,
