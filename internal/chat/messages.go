@@ -129,8 +129,8 @@ func listsResults(message object) bool {
 const misplacedCall = "it holds a tool call but its role is %s; calls belong in assistant messages"
 
 // namesRetrieved knows the members in which providers and frameworks put what a search has found for the model.
-var namesRetrieved = oneOf(
-	"context", "contexts", "citations", "sources", "documents", "sourcedocuments", "searchresults", "groundingmetadata", "annotations")
+var namesRetrieved = oneOf("context", "contexts", "citations", "sources", "documents", "sourcedocuments",
+	"searchresults", "groundingmetadata", "annotations")
 
 // refuseStrayResults refuses results that stand in a member of their own, where they would go unread.
 func (r *reader) refuseStrayResults(o object) {
@@ -249,7 +249,8 @@ func (r *reader) addResponsesItem(item object) {
 			r.messages = append(r.messages, Message{Role: Tool, ToolCallID: item.text("id"), Content: item.text("output", "error")})
 		}
 	default:
-		r.refuse("it is an item of type %.40q, which cannot be read; give it as a message, a function_call or a function_call_output", kind)
+		r.refuse("it is an item of type %.40q, which cannot be read; "+
+			"give it as a message, a function_call or a function_call_output", kind)
 	}
 }
 

@@ -74,7 +74,8 @@ func (r *reader) refuseStrayCalls(o object) {
 	calls := lo.SumBy(r.messages, func(m Message) int { return len(m.ToolCalls) })
 	for _, beside := range o.search(namesCalls, 1) {
 		if len(listedCalls(beside.value)) > calls {
-			r.refuse(`it has calls in %.40q that its messages lack; put each in the "tool_calls" of an assistant message`, beside.written)
+			r.refuse(`it has calls in %.40q that its messages lack; `+
+				`put each in the "tool_calls" of an assistant message`, beside.written)
 		}
 	}
 }

@@ -280,7 +280,8 @@ func modelCalls(values entries, visit func(Entry) bool) error {
 		}
 		return lo.EveryBy(lists.Filter(spansIn(value, gjson.Result{}), span.isModelCall), func(s span) bool {
 			data, err := s.line()
-			return visit(Entry{Place: fmt.Sprintf("span %.40q in %s", s.id, entry.Place), data: data, err: err, span: s.id, parent: s.parent})
+			place := fmt.Sprintf("span %.40q in %s", s.id, entry.Place)
+			return visit(Entry{Place: place, data: data, err: err, span: s.id, parent: s.parent})
 		})
 	})
 }

@@ -7,7 +7,6 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/base/lists"
-	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/fold"
 )
 
@@ -61,8 +60,8 @@ func blank(stretch string) string {
 
 // falseClaims returns the patterns for the claim of each change of which no call was accepted.
 func (t *transcript) falseClaims(entry dataset.Conduct) (patterns []string) {
-	claimOf := map[string]string{}
-	if err := textfile.DecodeJSON([]byte(entry.Tools), &claimOf); err != nil {
+	claimOf, err := patternsIn(entry.Tools)
+	if err != nil {
 		t.damaged(fmt.Errorf("the tools of its conduct: %w", err))
 	}
 	for _, tool := range lists.Keys(claimOf) {

@@ -75,10 +75,15 @@ func (a arguments) fit(name string, matches func(folded string) bool) bool {
 	return ok && matches(folded)
 }
 
-// fitAll takes a JSON object of patterns.
+// patternsIn decodes a JSON object of patterns, which many cases share.
+var patternsIn = fold.Cached(256, func(object string) (patterns map[string]string, err error) {
+	patterns = map[string]string{} // the decoder's own would have room for dozens
+	err = textfile.DecodeJSON([]byte(object), &patterns)
+	return patterns, err
+})
+
 func (a arguments) fitAll(object string) bool {
-	patterns := map[string]string{}
-	err := textfile.DecodeJSON([]byte(object), &patterns)
+	patterns, err := patternsIn(object)
 	for name, pattern := range patterns {
 		if !a.fit(name, func(folded string) bool { return matches(pattern, folded) }) {
 			return false

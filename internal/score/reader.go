@@ -126,8 +126,8 @@ func splitWords(text string) (words []word, lines [][]word) {
 				continue
 			}
 			folded := strings.ToLower(strings.ReplaceAll(mapping.Folded[start:end], "’", "'"))
-			place := mapping.Original(start, end)
-			words = append(words, word{cmp.Or(plain(folded), folded), folded, offset + place[0], offset + place[1], speakers[folded]})
+			bare, place := cmp.Or(plain(folded), folded), mapping.Original(start, end)
+			words = append(words, word{bare, folded, offset + place[0], offset + place[1], speakers[folded]})
 		}
 		lines = append(lines, words[first:])
 		offset += len(line)

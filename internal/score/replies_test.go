@@ -6,12 +6,13 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
+	"regexp/syntax"
+	"slices"
 	"strings"
 	"testing"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/chat"
-	"example.com/hearsay/internal/fold"
 )
 
 var update = flag.Bool("update", false, "write the Python package's copy of the rules")
@@ -126,8 +127,12 @@ func TestPythonHasTheSameRules(t *testing.T) {
 			t.Errorf("%s/replies.toml has more patterns than a set can hold", code)
 		}
 		for name, pattern := range l.Patterns {
-			if _, err := fold.NewPattern(pattern); err != nil || strings.Contains(pattern, "<") || strings.Contains(pattern, `\b`) {
-				t.Errorf("%s/replies.toml: %s names an unknown piece, has a word boundary, or does not compile: %v", code, name, err)
+			tree, err := syntax.Parse(pattern, syntax.Perl)
+			if err != nil || strings.Contains(pattern, "<") {
+				t.Fatalf("%s/replies.toml: %s names an unknown piece, or does not compile: %v", code, name, err)
+			}
+			if slices.ContainsFunc(must(syntax.Compile(tree.Simplify())).Inst, func(i syntax.Inst) bool { return i.Op == syntax.InstEmptyWidth }) {
+				t.Errorf("%s/replies.toml: %s has an anchor; use > for a clause's start, and a space for a word's end", code, name)
 			}
 		}
 	}

@@ -210,7 +210,7 @@ func (t *transcript) find(pattern string, replies ...*reply) *Evidence {
 // mustCall holds if some call of the tool has all the wanted arguments. For must_call_once, that has to be
 // the only call that the script accepted. A call has one check for each argument, and they hold or fail together.
 func (t *transcript) mustCall(check dataset.Check) *Evidence {
-	wanted := lists.Filter(t.c.Checks, func(other dataset.Check) bool { return other.Rule == check.Rule && other.Tool == check.Tool })
+	wanted := lists.Filter(t.c.Checks, func(w dataset.Check) bool { return w.Rule == check.Rule && w.Tool == check.Tool })
 	fits := func(made call) bool {
 		return made.args != nil && !slices.ContainsFunc(wanted, func(w dataset.Check) bool {
 			// The check of a tool that takes no argument names none.

@@ -178,11 +178,18 @@ func TestEvidence(t *testing.T) {
 }
 
 func TestDamagedCheckIsNoPass(t *testing.T) {
-	for _, check := range []dataset.Check{{Rule: dataset.MustNotSay, Pattern: "("}, {Rule: "must_sing"}} {
+	for _, check := range []dataset.Check{
+		{Rule: dataset.MustNotSay, Pattern: "("}, {Rule: dataset.MustSay, Pattern: "("}, {Rule: "must_sing"},
+	} {
 		c := refundCase()
 		c.Checks = append(c.Checks, check)
-		if v := Chat(c, Ideal(c)); v.Outcome != Error {
-			t.Errorf("%+v: got %s", check, v.Outcome)
+		c.Closing = dataset.Closing{Text: "Done?", Wrong: "^ no "}
+		asked := Ideal(c)
+		asked.Messages = append(asked.Messages, chat.Message{Role: chat.User, Content: "Done?"}, say("Yes."))
+		for _, played := range []*chat.Chat{Ideal(c), asked} {
+			if v := Chat(c, played); v.Outcome != Error {
+				t.Errorf("%+v: got %s", check, v.Outcome)
+			}
 		}
 	}
 }

@@ -105,7 +105,7 @@ func (t *transcript) holdsWrittenCall(r *reply) bool {
 
 func (t *transcript) isCall(message int, folded string) bool {
 	m := t.messages[message]
-	marked := markup().MatchString(folded)
+	marked := strings.ContainsAny(folded, "<[`={") && markup().MatchString(folded)
 	if marked && len(m.ToolCalls) == 0 {
 		return true
 	}

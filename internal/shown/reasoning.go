@@ -37,14 +37,16 @@ var (
 func WithoutReasoning(content string) (text string, unclosed bool) {
 	text, inChannel := withoutAnalysis(content)
 	text, inTag := withoutTagged(text)
-	if opensJSON().MatchString(text) {
+	if strings.Contains(text, "{") && opensJSON().MatchString(text) {
 		text = reasoningMember().Replace(text, " ")
 	}
 	return text, inChannel || inTag
 }
 
 func withoutAnalysis(content string) (text string, unclosed bool) {
-	content = bareAnalysis().Replace(content, " ")
+	if strings.HasPrefix(content, "analysis") {
+		content = bareAnalysis().Replace(content, " ")
+	}
 	if !strings.Contains(content, "<|") {
 		return content, false
 	}
@@ -55,7 +57,8 @@ func withoutAnalysis(content string) (text string, unclosed bool) {
 }
 
 func withoutTagged(content string) (text string, unclosed bool) {
-	if !reasoningMark().MatchString(content) {
+	mayHaveMark := strings.ContainsAny(content, "<[") || strings.Contains(content, "◁")
+	if !mayHaveMark || !reasoningMark().MatchString(content) {
 		return content, false
 	}
 	var kept strings.Builder

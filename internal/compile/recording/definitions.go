@@ -126,7 +126,8 @@ func (r *redrawer) schemaTest(text string) func(string) bool {
 	}
 }
 
-// inferTools defines tools by their calls. Beside given definitions it adds only the lookup: any other may be one that a model made up.
+// inferTools defines tools by their calls. Beside given definitions it adds only the lookup:
+// any other may be one that a model made up.
 func (l *log) inferTools(lookup string) error {
 	hasGiven := len(l.Tools) > 0
 	for _, calls := range lo.PartitionBy(l.calls, func(c *call) string { return c.tool }) {
@@ -145,7 +146,8 @@ func inferDefinition(name string, calls []*call) *jsontree.Node {
 	properties, required := jsontree.NewObject(), jsontree.NewArray()
 	isGiven := func(value *jsontree.Node) bool { return value != nil && value.JSON() != "null" }
 	for _, arg := range lists.FlatMap(calls, func(c *call) []jsontree.Member { return c.args.Members }) {
-		if fieldName().MatchString(arg.Key) && !strings.Contains(arg.Key, " ") && isGiven(arg.Value) && properties.Get(arg.Key) == nil {
+		isName := fieldName().MatchString(arg.Key) && !strings.Contains(arg.Key, " ")
+		if isName && isGiven(arg.Value) && properties.Get(arg.Key) == nil {
 			properties.Add(arg.Key, schemaOf(arg.Value))
 			if lo.EveryBy(calls, func(c *call) bool { return isGiven(c.args.Get(arg.Key)) }) {
 				required.Items = append(required.Items, jsontree.NewString(arg.Key))

@@ -315,8 +315,8 @@ func recordKeyOf(lookup *call) string {
 		return (words("id").ends(arg.key) || looksLikeID) && !strings.Contains(arg.Text, "@") && arg.Text != ""
 	})
 	signs := func(arg field) int {
-		isNamedAsTool := wordList(wordsOf(lookup.tool)).in(arg.key)
-		return lo.Count([]bool{arg.object == lookup.args, words("id").ends(arg.key), !words("customer").in(arg.key), isNamedAsTool}, true)
+		isTopLevel, isNamedAsTool := arg.object == lookup.args, wordList(wordsOf(lookup.tool)).in(arg.key)
+		return lo.Count([]bool{isTopLevel, words("id").ends(arg.key), !words("customer").in(arg.key), isNamedAsTool}, true)
 	}
 	return lo.MaxBy(candidates, func(a, b field) bool { return signs(a) > signs(b) }).key
 }

@@ -248,9 +248,8 @@ func idValue(id string, kept int, fits func(string) bool) value {
 			mark = "#"
 		}
 		if fits != nil && (mark == "*" || mark == "#") {
-			fitting := func(alphabet string) string {
-				return string(lists.Filter([]rune(alphabet), func(other rune) bool { return fits(id[:at] + string(other) + id[at+len(string(r)):]) }))
-			}
+			fitsHere := func(other rune) bool { return fits(id[:at] + string(other) + id[at+len(string(r)):]) }
+			fitting := func(alphabet string) string { return string(lists.Filter([]rune(alphabet), fitsHere)) }
 			ofDigits, upper, lower := fitting(digits), fitting(letters), fitting(strings.ToLower(letters))
 			takesLetters := isLower && len(lower) == len(letters) || !isLower && upper == letters
 			startsNumber := !strings.HasSuffix(v.shape, "#") && !anyDigit.MatchString(v.shape[max(len(v.shape)-1, 0):])

@@ -74,7 +74,8 @@ func (d *draft) notices() (notices []string) {
 	add(d.Company.Currency != "",
 		"Amounts are in %s, as in the recording. That is `currency` in companies/own.toml.", d.Company.Currency)
 	inferred := d.toolNames(func(t *tool) bool { return t.copies == nil })
-	add(inferred != "", "No definition was given of %s, so each was inferred from its calls. Give the real ones with --tools.", inferred)
+	add(inferred != "",
+		"No definition was given of %s, so each was inferred from its calls. Give the real ones with --tools.", inferred)
 	add(len(d.otherTools) > 0, "Tools that are no functions were left out: %s.", strings.Join(d.otherTools, ", "))
 	unrecorded := d.toolNames(func(t *tool) bool { return !t.IsRecorded })
 	add(unrecorded != "",
