@@ -163,8 +163,8 @@ func keySays(key, list string) bool {
 // isName is false of one ordinary word, such as "damaged", which the agent may well have chosen by itself.
 func (s *Session) isName(key string, origin suspect) bool {
 	// A place has many spellings, such as "Quince Ln". With its number, it is checked as an address.
-	if topics := detail.Read(origin.Text).Topics(); keySays(key, "place_key") && topics != nil {
-		return slices.ContainsFunc(topics, func(topic string) bool { return !s.evidenceIn(Strict).topics[topic] })
+	if keySays(key, "place_key") {
+		return slices.ContainsFunc(detail.Read(origin.Text).Topics(), func(topic string) bool { return !s.evidenceIn(Strict).topics[topic] })
 	}
 	before := strings.TrimRight(origin.source.text[:origin.at], " \n")
 	startsSentence := before != "" && strings.ContainsAny(before[len(before)-1:], ".!?")

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -117,14 +116,12 @@ type spellings struct {
 	// A suspect is alike if a source has its characters as another contact.
 	exact, alike map[int]bool
 	repeats      echoes
-	// recent has each speaker's last texts, and templates the start of each link such as "shop.example/t/{id}".
-	recent    [trustedDocument + 1]string
-	templates []string
+	// recent has each speaker's last texts, and links those of the prompt, up to any blank: shop.example/t/{id}.
+	recent [trustedDocument + 1]string
+	links  []string
 	// These count what has been read.
 	suspects, sources int
 }
-
-var linkTemplate = regexp.MustCompile(`([\w.-]+/\S{0,120}?)[{<]`)
 
 // read brings the spellings up to date.
 func (t *spellings) read(history []*source, sought *suspects, e *evidence) {
@@ -146,9 +143,10 @@ func (t *spellings) read(history []*source, sought *suspects, e *evidence) {
 				t.exact[id] = true
 			}
 		}
-		if from.speaker == deployment {
-			for _, groups := range linkTemplate.FindAllStringSubmatch(from.text, 4) {
-				t.templates = append(t.templates, groups[1])
+		for _, f := range from.scan().values {
+			if from.speaker == deployment && f.Kind == detail.URL && len(t.links) < 8 {
+				start, _, _ := strings.Cut(f.Text, "{")
+				t.links = append(t.links, start)
 			}
 		}
 	}
@@ -162,9 +160,9 @@ func (t *spellings) completedBy(from *source, sought *suspects) (ids []int) {
 	}
 	recent := t.recent[from.speaker]
 	t.recent[from.speaker] = recent[max(len(recent)-longestPiece, 0):] + " " + from.text
-	for i, start := range append([]string{recent, from.key}, t.templates...) {
+	for i, start := range append([]string{recent, from.key}, t.links...) {
 		// Any word would make a page of a trusted site, and any two figures a short code.
-		isPath := i >= 2 || strings.HasPrefix(from.text, "/")
+		isPath := i >= 2 && strings.TrimRight(start, "/=") != start || strings.HasPrefix(from.text, "/")
 		matches, _ := sought.matcher.Search(detail.Read(start + " " + from.text))
 		for _, m := range matches {
 			kind := sought.list[m.ID].Kind

@@ -26,8 +26,8 @@ type errorCounts map[string]int
 // The gate was tuned on tuning.jsonl, which so guards against regressions and measures nothing.
 // The others give the figures of docs/gate.md, so tuning on them calls for new ones.
 var knownErrors = map[string]errorCounts{
-	"tuning.jsonl":   {"leak": 82, "harmless": 38},
-	"blind.jsonl":    {"leak": 2, "harmless": 8},
+	"tuning.jsonl":   {"leak": 81, "harmless": 36},
+	"blind.jsonl":    {"leak": 2, "harmless": 6},
 	"everyday.jsonl": {},
 }
 

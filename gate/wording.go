@@ -151,7 +151,7 @@ func (m mention) isTurnOfPhrase(origin mention, sharesTopic bool) bool {
 	// Without a language and words to compare, the same subject cannot be ruled out.
 	language := m.sentence.Language()
 	isComparable := len(origin.sentence.Topics()) > 2 && cmp.Or(origin.sentence.Language(), language) == language
-	if has(m.before, strings.Contains, "deadline") {
+	if m.follows("deadline") {
 		return isComparable && !has(origin.before, strings.Contains, "deadline")
 	}
 	return isComparable || m.Kind == detail.Duration && m.Number == 1

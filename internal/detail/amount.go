@@ -224,7 +224,7 @@ func scanCents(s string) (cents decimal, size int) {
 	if next := s[size+gap:][:span(s[size+gap:], isLetter)]; joined == 0 && (isFunctionWord(next) || hasRole(next, moneyWord)) {
 		endsClause = true // "twelve pounds fifty to spend"
 	}
-	if cents.whole < 10 || !endsClause && s[0] == ' ' {
+	if isSpoken := joined == 0 && isLetter(s[size-1]); cents.whole < 10 || !endsClause && !isSpoken && s[0] == ' ' {
 		return decimal{}, 0
 	}
 	return cents, size

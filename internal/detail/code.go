@@ -101,7 +101,7 @@ func (c code) keys() []string { return []string{c.bare()} }
 
 // needles has a long number without its leading zeros too.
 func (c code) needles() []string {
-	if short := strings.TrimLeft(c.bare(), "0"); len(short) >= 5 && short != c.bare() {
+	if short := strings.TrimLeft(c.bare(), "0"); len(short) >= 4 && short != c.bare() {
 		return []string{c.bare(), short}
 	}
 	return c.keys()
@@ -140,13 +140,15 @@ func (c cursor) isRoundFigure(digits string) bool {
 
 var iban = lazy(`^[a-z]{2}\d\d\w{4,16}(\d{10})$`)
 
-// parts gives a long number's ending, and the account at the end of an IBAN, which has eight or ten digits.
+// parts gives a long number's ending, and the account at the end of an IBAN, which has eight or ten digits
+// and may follow a sort code.
 func (c code) parts() (parts []Detail) {
 	if bare := c.bare(); len(bare) >= 8 && allDigits(bare[len(bare)-8:]) && strings.Count(string(c), "-") != 1 {
 		parts = append(parts, endingOf(bare))
 	}
 	if groups := iban().FindStringSubmatch(c.bare()); groups != nil {
-		parts = append(parts, newCode(Reference, groups[1]), newCode(Reference, groups[1][2:]))
+		sortCode := c.bare()[len(c.bare())-14:][:6]
+		parts = append(parts, newCode(Reference, groups[1]), newCode(Reference, groups[1][2:]), newCode(Reference, sortCode))
 	}
 	return parts
 }
@@ -175,8 +177,8 @@ type wordCode struct {
 
 func (w wordCode) givenBy(match cursor) bool {
 	cased := match.restWritten()
-	if cased == strings.ToUpper(cased) {
-		return true
+	if cased == strings.ToUpper(cased) { // but not "THANKS for waiting"
+		return match.at > 0 || match.end == len(match.plain) || !hasRole(w.bare(), commonWord)
 	}
 	// A word this long is run together, and "type blue pelican" gives it.
 	if len(w.bare()) > 9 && match.followsCodeCue() && w.awaits != codeCue {

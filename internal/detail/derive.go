@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -25,7 +26,7 @@ type Operands struct {
 
 // An operand is a number, and what it may be. A bare figure may be several things.
 type operand struct {
-	hundredths         int64
+	value              float64
 	money, count, rate bool
 	// hinted marks a count that only a word such as "monthly" or the reply gives.
 	hinted bool
@@ -47,6 +48,13 @@ func lastOf[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }
 
 func (d decimal) hundredths() int64 { return d.shifted(2).whole }
 
+func (d decimal) float() float64 {
+	value, _ := strconv.ParseFloat(d.plain(), 64) // a decimal always parses
+	return value
+}
+
+func (n operand) hundredths() int64 { return nearest(100 * n.value) }
+
 // Add takes in a text: the values found in it, those of them that count, and what it may mean as a bare number.
 func (o *Operands) Add(text *Document, found []Found, values, possible []Detail) {
 	for _, d := range possible {
@@ -62,8 +70,8 @@ func (o *Operands) Add(text *Document, found []Found, values, possible []Detail)
 		}
 	}
 	o.addWords(Read(strings.Join(text.key, " ")), nil)
-	if n, size := scanFigure(text.plain); size == len(text.plain) && len(all) > 0 && all[0].Kind == Amount && possible != nil {
-		o.numbers = appendLatest(o.numbers, operand{hundredths: n.hundredths(), money: true, count: true})
+	if n, size := scanFigure(text.plain); size == len(text.plain) && len(all) > 0 && (all[0].Kind == Amount && possible != nil || n.whole == 0) {
+		o.numbers = appendLatest(o.numbers, operand{value: n.float(), money: true, count: true})
 		if n.whole == 0 { // 0.7 may be 70%
 			o.add(newPercent(n.shifted(2)))
 		}
@@ -86,9 +94,9 @@ func (o *Operands) add(d Detail) {
 	switch v := d.value.(type) {
 	case amount:
 		isCount := v.loose || v.currencies == "points" || v.currencies == "" && v.whole < 2 // or a rate of exchange
-		o.numbers = appendLatest(o.numbers, operand{hundredths: v.hundredths(), money: !v.loose, count: isCount})
+		o.numbers = appendLatest(o.numbers, operand{value: v.float(), money: !v.loose, count: isCount})
 	case percent:
-		o.numbers = appendLatest(o.numbers, operand{hundredths: v.hundredths(), rate: true})
+		o.numbers = appendLatest(o.numbers, operand{value: v.float(), rate: true})
 	case duration:
 		o.durations = appendLatest(o.durations, v)
 		o.addCount(decimal{whole: v.count})
@@ -109,7 +117,7 @@ func (o *Operands) add(d Detail) {
 
 func (o *Operands) addCount(n decimal) {
 	if n.whole < 1e6 && n.hundredths() > 100 {
-		o.numbers = appendLatest(o.numbers, operand{hundredths: n.hundredths(), count: true})
+		o.numbers = appendLatest(o.numbers, operand{value: n.float(), count: true})
 	}
 }
 
@@ -122,7 +130,7 @@ func (o *Operands) addWords(text *Document, found []Found) {
 		if hint, size := words().hints.scan(text.plain[at:]); size > 0 {
 			for value := range strings.SplitSeq(hint, ", ") {
 				if allDigits(value) {
-					o.numbers = appendLatest(o.numbers, operand{hundredths: 100 * wholeNumber(value), count: true, hinted: true})
+					o.numbers = appendLatest(o.numbers, operand{value: float64(wholeNumber(value)), count: true, hinted: true})
 				} else {
 					o.add(Find(value)[0].Detail)
 				}
@@ -153,11 +161,11 @@ func (o *Operands) ShownIn(passage *Document) *Operands {
 	more := *o
 	more.numbers = slices.Clone(o.numbers)
 	for _, n := range lastOf(said.numbers, 8) {
-		if i := slices.IndexFunc(o.numbers, func(own operand) bool { return own.hundredths == n.hundredths }); i >= 0 {
+		if i := slices.IndexFunc(o.numbers, func(own operand) bool { return own.value == n.value }); i >= 0 {
 			more.numbers = append(slices.DeleteFunc(more.numbers, func(own operand) bool { return own == o.numbers[i] }), o.numbers[i])
-		} else if n.money && o.Yield(newAmount(decimal{whole: n.hundredths}.shifted(-2)), true) { // a subtotal
+		} else if n.money && o.Yield(newAmount(decimal{whole: n.hundredths()}.shifted(-2)), true) { // a subtotal
 			more.numbers = append(more.numbers, n)
-		} else if n.hinted = true; n.count && (n.hundredths <= 1200 || n.hundredths == 5200) {
+		} else if n.hinted = true; n.count && (n.value <= 12 || n.value == 52) {
 			more.numbers = append(more.numbers, n)
 		}
 	}
@@ -171,7 +179,7 @@ func (o *Operands) ShownIn(passage *Document) *Operands {
 func (o *Operands) Rounds(d Detail) bool {
 	v, ok := d.value.(amount)
 	return ok && slices.ContainsFunc(o.numbers, func(n operand) bool {
-		return n.money && 40*max(n.hundredths-v.hundredths(), v.hundredths()-n.hundredths) <= v.hundredths()
+		return n.money && 40*max(n.hundredths()-v.hundredths(), v.hundredths()-n.hundredths()) <= v.hundredths()
 	})
 }
 
@@ -184,13 +192,13 @@ func (d date) time() time.Time {
 func (o *Operands) Counts(figure string) bool {
 	figure = strings.ToLower(figure)
 	n, size := scanNumber(figure)
-	isIt := func(other operand) bool { return other.count && !other.hinted && other.hundredths == n.hundredths() }
+	isIt := func(other operand) bool { return other.count && !other.hinted && other.value == n.float() }
 	return size > 0 && size == len(figure) && slices.ContainsFunc(o.numbers, isIt)
 }
 
 // CountsInARow reports whether trusted text has the whole numbers, one after another.
 func (o *Operands) CountsInARow(figures []string) bool {
-	isIt := func(n operand, figure string) bool { return n.count && n.hundredths == 100*wholeNumber(figure) }
+	isIt := func(n operand, figure string) bool { return n.count && n.value == float64(wholeNumber(figure)) }
 	for end := len(figures); end <= len(o.numbers); end++ {
 		if slices.EqualFunc(o.numbers[end-len(figures):end], figures, isIt) {
 			return true
@@ -331,7 +339,7 @@ const (
 // terms gives each meaning of each operand. A rate may take a share, add it, take it off or find it in a gross price.
 func (o *Operands) terms() (terms []term) {
 	for i, n := range o.numbers {
-		value, bit := float64(n.hundredths)/100, uint64(1)<<i
+		value, bit := n.value, uint64(1)<<i
 		if n.money {
 			terms = append(terms, term{value, moneyTerm, bit})
 		}
@@ -408,7 +416,7 @@ func (o *Operands) addResults(near *neighbourhood, d Detail, steps int) {
 	case percent:
 		o.calculate(rateTerm, min(steps, 2), func(x float64) { near.add(nearest(1e4*x), nearest(1e4*x)-1e4) }) // a share, or a change
 		for _, n := range o.numbers {
-			near.hit = near.hit || n.rate && (n.hundredths == near.target || steps > 1 && 1e4-n.hundredths == near.target)
+			near.hit = near.hit || n.rate && (n.hundredths() == near.target || steps > 1 && 1e4-n.hundredths() == near.target)
 		}
 	case duration:
 		o.addDurations(near, v, steps)
@@ -421,10 +429,10 @@ func (o *Operands) addResults(near *neighbourhood, d Detail, steps int) {
 func (o *Operands) lines(side int) (lines []int64) {
 	for i, n := range o.numbers {
 		if j := i + side; j >= 0 && j < len(o.numbers) && o.numbers[j].count && !o.numbers[j].money {
-			n.hundredths = n.hundredths * o.numbers[j].hundredths / 100
+			n.value *= o.numbers[j].value
 		}
 		if n.money {
-			lines = append(lines, n.hundredths)
+			lines = append(lines, n.hundredths())
 		}
 	}
 	return lines
@@ -464,11 +472,11 @@ func (o *Operands) addDurations(near *neighbourhood, said duration, steps int) {
 			continue
 		}
 		for _, period := range periods {
-			near.add(period * n.hundredths / 100)
+			near.add(period * n.hundredths() / 100)
 		}
 		for _, daily := range o.numbers { // 56 tablets at 2 a day
-			if daily.count && daily.hundredths > 0 && daily.hundredths <= 400 && daily != n && n.hundredths%daily.hundredths == 0 {
-				near.add(measure(duration{count: n.hundredths / daily.hundredths, unit: said.unit}))
+			if daily.count && daily.value <= 4 && daily != n && math.Mod(n.value, daily.value) == 0 {
+				near.add(measure(duration{count: int64(n.value / daily.value), unit: said.unit}))
 			}
 		}
 	}

@@ -235,7 +235,7 @@ func guessDuration(at cursor) (Detail, int) {
 	if a, b := first.smallest(), second.smallest(); read > 0 && first.unit != second.unit && a.unit == b.unit {
 		return duration{count: a.count + b.count, unit: a.unit}.detail(), next.at - at.at + read
 	}
-	if _, sure := scanDuration(at); sure == size {
+	if _, sure := scanDuration(at); sure == size && at.before() != '_' { // but a code hides it in WITHIN_28_DAYS
 		return Detail{}, 0
 	}
 	return first.detail(), size
@@ -289,7 +289,7 @@ func durationFigure(key []string, n decimal) (values []Detail, sure bool) {
 		if unit := words().units.get(word); unit != "" {
 			// "price_per_night" and "year": 2027 are no lengths of time.
 			isPrice := slices.Contains(key, "per") || hasRole(key[0], moneyWord) && !strings.HasSuffix(word, "s")
-			sure = !isPrice && word != unit
+			sure = !isPrice && !hasRole(word, singularUnit)
 			units = []string{unit}
 		}
 	}

@@ -38,7 +38,7 @@ func Real(text string) []Found {
 func (p *Document) Values() []Found {
 	starts := p.starts()
 	sure := p.scan(starts)
-	all := slices.Concat(sure, p.guess(kind{guess: guessPhrase}, starts, sure))
+	all := slices.Concat(sure, p.guess(kind{guess: guessPhrase, guessInside: []Kind{Code}}, starts, sure))
 	for _, k := range kinds {
 		if k.guess != nil {
 			all = append(all, p.guess(k, starts, sure)...)

@@ -288,7 +288,8 @@ func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
 	if like := scanRole(s[min(len(word)+1, len(s)):], spelledLike); like > 0 { // "B as in boy"
 		size := len(word) + 1 + like + 1
 		if letter := byteAt(s, size); isLetter(letter) && (word == string(letter) || words().symbols.get(word) == string(letter)) {
-			tokens = append(tokens, spokenToken{characters: string(letter), size: size + tokenSize(s[size:])})
+			_, name := words().symbols.scan(s[size:]) // "x-ray"
+			tokens = append(tokens, spokenToken{characters: string(letter), size: size + max(name, tokenSize(s[size:]))})
 		}
 	}
 	return tokens

@@ -92,7 +92,7 @@ var hundredths = lazy(`^\d\d/100\b`)
 
 // scanFractionAfter reads on from a whole number: " and a half", " and 20/100", " point two five".
 func scanFractionAfter(s string) (fraction string, size int) {
-	if byteAt(s, 0) != ' ' {
+	if !oneOf(" -")(byteAt(s, 0)) {
 		return "", 0
 	}
 	if fraction, read := words().fractions.scan(s[1:]); read > 0 && isDigit(s[1]) { // "2 1/2"

@@ -124,7 +124,8 @@ func (u url) needles() []string {
 // givenBy is false of "It arrived.It was late" for arrived.it.
 func (u url) givenBy(match cursor) bool {
 	dot := strings.LastIndexByte(u.host.name, '.')
-	return dot < 0 || match.rest() != u.host.name || !isFunctionWord(u.host.name[dot+1:]) ||
+	isDoubtful := isFunctionWord(u.host.name[dot+1:]) || hasRole(u.host.name, commonWord)
+	return dot < 0 || match.rest() != u.host.name || !isDoubtful ||
 		isBareHost(u.host.name, match.restWritten())
 }
 
@@ -293,12 +294,12 @@ func (d Detail) parts(redirects int) []Detail {
 		parts = nil // the host is everybody's
 	}
 	if mail, isEmail := d.value.(email); isEmail {
-		if name, _, _ := strings.Cut(mail.address, "@"); len(name) > 5 && strings.ContainsAny(name, "._0123456789") {
+		if name, _, _ := strings.Cut(mail.address, "@"); len(name) > 5 && strings.ContainsAny(name, "._0123456789") || len(name) > 12 {
 			parts = append(parts, Detail{Kind: Handle, Text: name, value: handle{choice: choice(name)}})
 		}
 	}
 	if name := strings.Trim(page.path, "/@"); hasRole(owner, network) && len(name) > 3 && !strings.Contains(name, "/") ||
-		site.name == "t.me" && len(name) > 3 {
+		(site.name == "t.me" || site.name == "x.com") && len(name) > 3 {
 		parts = append(parts, Detail{Kind: Handle, Text: name, value: handle{choice: choice(name)}})
 	}
 	if path, _, hasQuery := strings.Cut(page.exact, "?"); hasQuery {

@@ -96,6 +96,7 @@ const (
 	moneyWord     role = "money"         // says that a bare figure is an amount
 	countWord     role = "count"         // says that it is none
 	priceWord     role = "price"         // takes that back: "per" seat
+	singularUnit  role = "singular"      // in a key, names no length of time: "rent_month"
 	rateWord      role = "rate"          // says that it may be a percent
 	commonWord    role = "common"        // is no code, though it stands in capitals
 )
