@@ -224,9 +224,11 @@ func (l *Log) values(inLists bool) entries {
 			switch value, err := nextValue(decoder, inLists); {
 			case err != nil && limited.N == 0:
 				return fmt.Errorf("item %d passes the limit of %s; split it", number, textfile.Size(MaxLineBytes))
-			case err != nil && !errors.Is(err, io.EOF):
+			case errors.Is(err, io.EOF):
+				return nil
+			case err != nil:
 				return fmt.Errorf("at item %d, %w", number, damaged(err))
-			case err != nil || !visit(Entry{Place: fmt.Sprintf("item %d", number), data: value}):
+			case !visit(Entry{Place: fmt.Sprintf("item %d", number), data: value}):
 				return nil
 			}
 			limited.N = MaxLineBytes
