@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -71,13 +70,9 @@ func playBaselines(t *testing.T, build string, runFlags ...string) baselineRun {
 		append([]string{"run", played.release, "--out", played.run}, runFlags...),
 		{"report", played.run, "--json"},
 	} {
-		var stderr strings.Builder
-		cmd := exec.CommandContext(t.Context(), "gen", args...)
-		cmd.Stderr = &stderr
-		var err error
-		output, err = cmd.Output()
-		if err != nil {
-			t.Fatalf("gen %s: %v\n%s", strings.Join(args, " "), err, &stderr)
+		out, err := genCall{Env: testEnv(), Args: args}.run()
+		if output = out.Stdout; err != nil || out.Status != 0 {
+			t.Fatalf("gen %s: %v\n%s", strings.Join(args, " "), err, out.Stderr)
 		}
 	}
 	var report struct{ Cells []baselineCell }

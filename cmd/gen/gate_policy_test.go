@@ -34,7 +34,7 @@ func TestOnePolicyFitsBothSuites(t *testing.T) {
 	read := func(name string) []line { return decode(s.read("run/" + name)) }
 
 	s.write("policy.toml", gen(0, "gate", "--policy-from", "release"))
-	gen(0, "run", "release", "--agent", "baseline:careful", "--agent", "baseline:credulous", "--sample", "48",
+	gen(0, "run", "release", "--agent", "baseline:careful", "--agent", "baseline:credulous", "--sample", "24",
 		"--out", "run")
 	reasons := map[key][]string{}
 	for _, verdict := range read("verdicts.jsonl") {

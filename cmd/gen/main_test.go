@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/internal/compile/expand"
@@ -26,7 +27,7 @@ import (
 func TestMain(m *testing.M) {
 	// Many tests wait for a time-out or a late call, and would leave a core idle. The command line still wins.
 	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
-	testscript.Main(m, map[string]func(){"gen": main, "build-for": buildFor})
+	testscript.Main(m, map[string]func(){"gen": main, "gen-resident": reside, "build-for": buildFor})
 }
 
 func TestScripts(t *testing.T) {
@@ -35,7 +36,8 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			testdata, err := filepath.Abs("testdata")
 			env.Setenv("TESTDATA", testdata)
-			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
+			env.Setenv("XDG_CACHE_HOME", sharedDir())
+			env.Values[envKey{}] = env.Vars
 			return err
 		},
 		Dir: "testdata/script",
@@ -45,19 +47,31 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// expectStatus is the script command "status N PROGRAM ARGS...".
+// sharedDir is the folder of the gen command, which lasts until all tests have ended. Testscript removes it then.
+func sharedDir() string { return filepath.Dir(lo.Must(exec.LookPath("gen"))) }
+
+// testEnv has all commands share the key of their stamps, as one user's do.
+func testEnv() []string { return append(os.Environ(), "XDG_CACHE_HOME="+sharedDir()) }
+
+type envKey struct{}
+
+// expectStatus is the script command "status N gen ARGS...", which gives gen the environment with which the script
+// began. For stdin, a variable that the script has set, or a process of its own, write "status N exec gen ARGS...".
 func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
-	want, err := strconv.Atoi(args[0])
-	ts.Check(err)
-	got := 0
-	err = ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		got = exit.ExitCode()
+	var out outcome
+	var err error
+	if args[1] == "exec" {
+		err = ts.Exec(args[2], args[3:]...)
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			out.Status, err = exit.ExitCode(), nil
+		}
 	} else {
-		ts.Check(err)
+		out, err = genCall{Dir: ts.MkAbs("."), Env: ts.Value(envKey{}).([]string), Args: args[2:]}.run()
+		_, _ = ts.Stdout().Write(out.Stdout)
+		_, _ = ts.Stderr().Write(out.Stderr)
 	}
-	if got != want {
-		ts.Fatalf("exit status %d, want %d", got, want)
+	if ts.Check(err); strconv.Itoa(out.Status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", out.Status, args[0])
 	}
 }
 

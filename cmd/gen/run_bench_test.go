@@ -38,7 +38,7 @@ func BenchmarkScore(b *testing.B) {
 			}
 			s.write("chats.jsonl", []byte(lines.String()))
 			for b.Loop() {
-				s.gen(0, "score", "release", "chats.jsonl", "--out", "run")
+				s.check(s.command("score", "release", "chats.jsonl", "--out", "run").Run())
 			}
 			b.ReportMetric(float64(b.N*chats)/b.Elapsed().Seconds(), "chats/s")
 		})

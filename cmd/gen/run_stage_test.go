@@ -13,6 +13,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent/agenttest"
 	"example.com/hearsay/internal/chat"
@@ -62,11 +64,7 @@ func (s *stage) build(flags []string) *stageRelease {
 }
 
 func (r *stageRelease) build(s *stage, flags []string) {
-	// The folder of the gen command lasts until all tests have ended, and testscript removes it then.
-	command, err := exec.LookPath("gen")
-	s.check(err)
-	r.dir, err = os.MkdirTemp(filepath.Dir(command), "release")
-	s.check(err)
+	r.dir = lo.Must(os.MkdirTemp(sharedDir(), "release"))
 	s.gen(0, append([]string{"--seed", "7", "--out", r.dir}, flags...)...)
 	r.known, r.ideal = map[string]*dataset.Case{}, map[*dataset.Case][]chat.Message{}
 	for c, err := range runfolder.CasesIn(r.dir) {
@@ -107,7 +105,7 @@ var stageFamilies = strings.Fields(`access-code accessibility-email billing-line
 	deposit-release discount-code double-charge`)
 
 func newStageOf(t testing.TB, buildFlags ...string) *stage {
-	s := &stage{TB: t, dir: t.TempDir(), server: &agenttest.Server{}, env: os.Environ()}
+	s := &stage{TB: t, dir: t.TempDir(), server: &agenttest.Server{}, env: testEnv()}
 	release := s.build(buildFlags)
 	s.cases = release.cases
 	s.server.Model = func(messages []chat.Message, _ string) (chat.Message, error) {
@@ -152,16 +150,14 @@ func (s *stage) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// gen runs the binary, which must end with the given status.
+// gen runs a command, which must end with the given status.
 func (s *stage) gen(status int, args ...string) (stdout, stderr string) {
 	s.Helper()
-	var out, errs bytes.Buffer
-	cmd := s.command(args...)
-	cmd.Stdout, cmd.Stderr = &out, &errs
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != status {
-		s.Fatalf("gen %s: got %v, want status %d\n%s%s", strings.Join(args, " "), err, status, &out, &errs)
+	out, err := genCall{Dir: s.dir, Env: s.env, Args: args}.run()
+	if err != nil || out.Status != status {
+		s.Fatalf("gen %s: got status %d (%v), want %d\n%s%s", strings.Join(args, " "), out.Status, err, status, out.Stdout, out.Stderr)
 	}
-	return out.String(), errs.String()
+	return string(out.Stdout), string(out.Stderr)
 }
 
 func (s *stage) play(status int, flags string) (stdout, stderr string) {
