@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -46,26 +47,33 @@ func render(t testing.TB, r *Report, requirements ...string) []byte {
 	return html.Bytes()
 }
 
-// chromium is started by the first test that needs it. Each test has a tab and an origin of its own.
+// chromium is started by the first test that needs it. Tests take turns in its one tab, since each
+// further tab costs a process. Each page has an origin, and so a storage, of its own.
 var chromium context.Context
-
-func TestMain(m *testing.M) {
-	m.Run()
-	if chromium != nil {
-		_ = chromedp.Cancel(chromium) // the tests are over
-	}
-}
 
 func startChromium(t testing.TB) {
 	path := findProgram(t, "chromium", "chromium-browser", "google-chrome")
 	// The defaults turn background networking off, and the sandbox only for root.
 	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		// These draw the browser's own windows, or start processes ahead of need.
+		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,"+
+			"SpareRendererForSitePerProcess"),
+		chromedp.Flag("disable-software-rasterizer", true), chromedp.Flag("disable-smooth-scrolling", true),
+		chromedp.Flag("disable-site-isolation-trials", true), chromedp.Flag("renderer-process-limit", "1"),
 		chromedp.WSURLReadTimeout(2*time.Minute))
 	allocator, _ := chromedp.NewExecAllocator(context.Background(), flags...)
 	chromium, _ = chromedp.NewContext(allocator)
 	if err := chromedp.Do(chromium, chromedp.Navigate("about:blank")); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // each report reads its files through large buffers, and keeps little
+	m.Run()
+	if chromium != nil {
+		_ = chromedp.Cancel(chromium) // the tests are over
 	}
 }
 
@@ -84,11 +92,9 @@ func open(t testing.TB, r *Report, requirements ...string) *browser {
 		}
 	}))
 	t.Cleanup(server.Close)
-	tab, cancel := chromedp.NewContext(chromium)
+	ctx, cancel := context.WithTimeout(chromium, 3*time.Minute)
 	t.Cleanup(cancel)
-	b.ctx, cancel = context.WithTimeout(tab, 3*time.Minute)
-	t.Cleanup(cancel)
-	b.url = server.URL
+	b.ctx, b.url = ctx, server.URL
 	b.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(b.url))
 	return b
 }
@@ -167,6 +173,8 @@ func (b *browser) press(selectors ...string) {
 		const middle = `((node) => (node.scrollIntoView({ block: "center" }), node.getBoundingClientRect()))(document.querySelector(%q))`
 		var x, y float64
 		place := b.eval(fmt.Sprintf(`((box) => (box.x + box.width / 2) + " " + (box.y + box.height / 2))(`+middle+`)`, selector))
+		// The browser drops or misplaces a click on what it has not drawn yet.
+		b.eval(`new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))`)
 		if _, err := fmt.Sscan(place, &x, &y); err != nil {
 			b.Fatal(err)
 		}

@@ -62,6 +62,9 @@ func TestTextStaysText(t *testing.T) {
 		}
 		b.expect("getComputedStyle(document.body).backgroundColor", background)
 	}
+	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{}); err != nil {
+		t.Fatal(err)
+	}
 	b.do(chromedp.EmulateViewport(360, 740))
 	b.expect("document.documentElement.scrollWidth - document.documentElement.clientWidth", "0")
 }
