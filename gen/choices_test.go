@@ -1,7 +1,9 @@
 package gen_test
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -9,12 +11,14 @@ import (
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gen"
+	"example.com/hearsay/internal/base/lists"
 )
 
+const choicesHead = "extends = \"lookup\"\ndescription = \"x\"\nsystem = \"{left} {right}\"\n"
+
 func withChoices(text, company, split string) gen.Options {
-	const head = "extends = \"lookup\"\ndescription = \"x\"\nsystem = \"{left} {right}\"\n"
 	return gen.Options{
-		Source: fstest.MapFS{"templates/mine.toml": {Data: []byte(head + text)}},
+		Source: fstest.MapFS{"templates/mine.toml": {Data: []byte(choicesHead + text)}},
 		Selection: dataset.Selection{
 			Templates: []string{"mine"}, Companies: []string{company}, Families: []string{"coupon"}, Variants: 24, Split: split,
 		},
@@ -47,19 +51,24 @@ pair = [
 }
 
 func TestAMistakeInAChoiceIsExplained(t *testing.T) {
-	for rows, want := range map[string]string{
+	mistakes := map[string]string{
 		`{ left = "a", right = "b" }, { left = "c" }`:                        `"right" is missing`,
 		`{ left = "a", right = "b" }, { left = "c", right = "d", up = "e" }`: `the first row has no "up"`,
 		`{ left = "a", right = "b", trade = "retail" }`:                      "add one without `trade`",
 		`{ left = "a", right = "{rihgt}" }`:                                  `did you mean "right"`,
 		`{ left = "a", right = "b", one_author = "c" }`:                      `duplicate name "one_author"`,
-	} {
-		var err error
-		for _, err = range gen.Groups(withChoices("[choices]\npair = ["+rows+"]", "pellam", "")) {
-			break
-		}
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gives %v, want %s", rows, err, want)
+	}
+	source := fstest.MapFS{}
+	for i, rows := range lists.Keys(mistakes) {
+		source[fmt.Sprintf("templates/t%d.toml", i)] = &fstest.MapFile{Data: []byte(choicesHead + "[choices]\npair = [" + rows + "]")}
+	}
+	var err error
+	for _, err = range gen.Groups(gen.Options{Source: source}) {
+		break
+	}
+	for i, rows := range lists.Keys(mistakes) {
+		if !regexp.MustCompile(fmt.Sprintf(`t%d\.toml:.*%s`, i, regexp.QuoteMeta(mistakes[rows]))).MatchString(fmt.Sprint(err)) {
+			t.Errorf("%s gives %v, want %s", rows, err, mistakes[rows])
 		}
 	}
 }

@@ -141,7 +141,7 @@ func prove(t *testing.T, all [][]*dataset.Case) {
 }
 
 // larkspurWith is a source with one more company: larkspur, with some of its text replaced.
-func larkspurWith(t *testing.T, replacements ...string) fs.FS {
+func larkspurWith(t *testing.T, replacements ...string) fstest.MapFS {
 	text, err := fs.ReadFile(hearsay.Sources(), "companies/larkspur.toml")
 	if err != nil {
 		t.Fatal(err)

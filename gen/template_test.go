@@ -1,29 +1,39 @@
 package gen_test
 
 import (
+	"fmt"
+	"hash/crc32"
+	"maps"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gen"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/jsontree"
 )
 
 // withTemplate returns a group in a user's template, of a family of the template's suite.
-func withTemplate(t *testing.T, template string) []*dataset.Case {
+// The source holds the others too, so that a test of several loads it once.
+func withTemplate(t *testing.T, template string, others ...string) []*dataset.Case {
 	t.Helper()
+	nameOf := func(text string) string { return fmt.Sprintf("t%x", crc32.ChecksumIEEE([]byte(text))) }
+	source := fstest.MapFS{}
+	for _, text := range append(others, template) {
+		source["templates/"+nameOf(text)+".toml"] = &fstest.MapFile{Data: []byte(text)}
+	}
 	all := groups(t, gen.Options{
-		Source: fstest.MapFS{"templates/mine.toml": {Data: []byte(template)}},
+		Source: source,
 		Selection: dataset.Selection{
 			Companies: []string{"larkspur"},
 			Families:  []string{"coupon", "store-credit"},
-			Templates: []string{"mine"},
+			Templates: []string{nameOf(template)},
 		},
 	})
 	prove(t, all)
 	for _, group := range all {
-		if group[0].Template == "mine" {
+		if group[0].Template == nameOf(template) {
 			return group
 		}
 	}
@@ -40,7 +50,7 @@ func allThatIsSeen(c *dataset.Case) string {
 }
 
 func TestShorthandKeysOverrideTheBuiltInTemplates(t *testing.T) {
-	for template, wanted := range map[string][]string{
+	templates := map[string][]string{
 		`extends = "lookup"
 		lookup.name = "fetchRecord"
 		results = { verified_field = "oursOnly", notes_field = "theirs" }`: {
@@ -84,8 +94,9 @@ func TestShorthandKeysOverrideTheBuiltInTemplates(t *testing.T) {
 		`extends = "in-prompt"
 		claim = 'It says "{claim}"'
 		results = { format = "json", text_field = "words" }`: {`"words":"It says \"`},
-	} {
-		group := withTemplate(t, template)
+	}
+	for template, wanted := range templates {
+		group := withTemplate(t, template, lists.Keys(templates)...)
 		seen := allThatIsSeen(group[len(group)-1])
 		for _, want := range wanted {
 			if !strings.Contains(seen, want) {
@@ -144,18 +155,24 @@ func TestWithoutAPlaceForVerifiedDetailsTwoConditionsAreLeft(t *testing.T) {
 }
 
 func TestANounInAnyAlphabetGivesAReadableToolName(t *testing.T) {
-	selection := dataset.Selection{Companies: []string{"added"}, Families: []string{"coupon"}}
-	for noun, want := range map[string]string{
+	source, want := fstest.MapFS{}, map[string]string{}
+	for noun, tool := range map[string]string{
 		"réservation":       "get_reservation",
 		"re\u0301servation": "get_reservation",
 		"maßnahme":          "get_massnahme",
 		"kjøp":              "get_kjop",
 		"заказ":             "get_zakaz",
 	} {
-		source := larkspurWith(t, "Larkspur Outfitters", "Added", "[nouns]", "[nouns]\norder = '"+noun+"'")
-		group := groups(t, gen.Options{Source: source, Selection: selection})[0]
-		if tool := group[0].Script[0].Tool; tool != want {
-			t.Errorf("for %s the tool is called %s", noun, tool)
-		}
+		name := fmt.Sprintf("%x", noun)
+		edited := larkspurWith(t, "Larkspur Outfitters", name, "[nouns]", "[nouns]\norder = '"+noun+"'")
+		source["companies/"+name+".toml"], want[name] = edited["companies/added.toml"], tool
+	}
+	got := map[string]string{}
+	selection := dataset.Selection{Companies: lists.Keys(want), Families: []string{"coupon"}}
+	for _, group := range groups(t, gen.Options{Source: source, Selection: selection}) {
+		got[group[0].Company] = group[0].Script[0].Tool
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("the tools are called %v, want %v", got, want)
 	}
 }
