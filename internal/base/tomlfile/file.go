@@ -151,11 +151,10 @@ func (f *File) child(table *Value, name string, offset int) *Value {
 	}
 	if existing == nil {
 		table.set(key, child)
-		return child
+	} else {
+		f.errorAt(offset, "%q is already given as %q on line %d, and keys ignore letter case; keep one",
+			name, existing.name, f.problemAt(existing.keyOffset, "").Line)
 	}
-	line := f.problemAt(existing.keyOffset, "").Line
-	f.errorAt(offset, "%q is already given as %q on line %d, and keys ignore letter case; keep one",
-		name, existing.name, line)
 	return child
 }
 

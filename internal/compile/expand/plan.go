@@ -313,9 +313,5 @@ func (c selection) explainUnused(pairings []Pairing, wanted dataset.Selection) e
 	return nil
 }
 
-func orElse(chosen, fallback []string) []string {
-	if len(chosen) > 0 {
-		return chosen
-	}
-	return fallback
-}
+// orElse returns the first list that is not empty.
+var orElse = lo.CoalesceSliceOrEmpty[string]

@@ -54,11 +54,8 @@ const (
 	JSONArray
 )
 
-// Texts returns every wording in the skeleton, keys included. It accepts a nil skeleton.
+// Texts returns every wording in the skeleton, keys included.
 func (s *Skeleton) Texts() []Text {
-	if s == nil {
-		return nil
-	}
 	return append(lists.FlatMap(s.Parts, (*Skeleton).Texts), s.Key, s.Text)
 }
 

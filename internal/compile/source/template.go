@@ -293,7 +293,7 @@ func fixedTextOf(t *Template) string {
 			lines = append(lines, tool.Definition.JSON())
 		}
 		results := append(lists.Map(tool.Also, func(answer Answer) *Skeleton { return answer.Result }), tool.Rejected)
-		texts = append(texts, lists.FlatMap(append(results, tool.Results...), (*Skeleton).Texts)...)
+		texts = append(texts, lists.FlatMap(lo.Compact(append(results, tool.Results...)), (*Skeleton).Texts)...)
 	}
 	for _, text := range texts {
 		lines = append(lines, strings.Split(text.Sample(), "\n")...)
