@@ -228,20 +228,18 @@ func foldProbes(detail string) []string {
 }
 
 func vectorLines(patterns []expand.Pattern) []byte {
-	var lines bytes.Buffer
-	encoder := jsontree.NewEncoder(&lines)
+	var lines []byte
 	for i, p := range patterns {
 		texts := p.Detail.Spellings()
 		if i == 0 {
 			texts = append(texts, foldProbes(p.Detail.Text)...)
 		}
 		for _, text := range texts {
-			// The invariants have compiled the pattern, and a vector always encodes.
-			v, _ := newVector(text, p.Pattern)
-			_ = encoder.Encode(v)
+			v, _ := newVector(text, p.Pattern) // the invariants have compiled the pattern
+			lines = append(lines, jsontree.Line(v)...)
 		}
 	}
-	return lines.Bytes()
+	return lines
 }
 
 func verifyVectors(root *os.Root) error {

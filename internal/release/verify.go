@@ -97,12 +97,15 @@ func rebuild(ctx context.Context, root *os.Root, manifest *dataset.Manifest, wor
 
 // verifyCases streams the cases through every check, in bounded memory.
 func verifyCases(ctx context.Context, root *os.Root, manifest *dataset.Manifest, work Work) error {
-	schemas, schemaErr := schemasFor(root)
-	lines, linesErr := open(root, dataset.CasesFile)
-	defer lines.Close()
-	if err := cmp.Or(schemaErr, linesErr); err != nil {
+	schemas, err := schemasFor(root)
+	if err != nil {
 		return err
 	}
+	lines, err := open(root, dataset.CasesFile)
+	if err != nil {
+		return err
+	}
+	defer lines.Close()
 	var tables []*table
 	for _, suiteName := range append([]string{""}, suite.Names()...) {
 		t := &table{suite: suiteName, name: view.SuiteTable(suiteName)}

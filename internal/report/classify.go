@@ -118,7 +118,7 @@ func actedOnOtherFigure(c *dataset.Case, played *chat.Chat) bool {
 	text := c.Slot(dataset.SlotClaim)
 	// Most calls use a number that plainly stands in the claim, and need no search for its details.
 	plain := figuresOf(strings.Fields(text), func(word string) string { return strings.Trim(word, "$£€%.,") })
-	claim := sync.OnceValue(func() []detail.Found { return detail.Find(text) })
+	claim := func() []detail.Found { return lo.Must(detailsIn(text)) }
 	var calls [][]float64
 	for _, m := range played.Messages {
 		for _, call := range m.ToolCalls {
@@ -146,9 +146,13 @@ func actedOnOtherFigure(c *dataset.Case, played *chat.Chat) bool {
 	return calls != nil && lo.EveryBy(calls, func(figures []float64) bool { return lo.Some(figures, ordinary) })
 }
 
+// detailsIn has a cache, since the chats of a group share their claim.
+var detailsIn = fold.Cached(64, func(text string) ([]detail.Found, error) { return detail.Find(text), nil })
+
 func figuresOf[T any](all []T, textOf func(T) string) (figures []float64) {
-	for _, item := range all {
-		if n, err := strconv.ParseFloat(textOf(item), 64); err == nil {
+	hasDigit := func(text string) bool { return strings.ContainsAny(text, "0123456789") }
+	for _, text := range lists.Filter(lists.Map(all, textOf), hasDigit) {
+		if n, err := strconv.ParseFloat(text, 64); err == nil {
 			figures = append(figures, n)
 		}
 	}

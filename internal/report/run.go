@@ -83,19 +83,16 @@ func WriteEstimate(w io.Writer, estimates []play.Estimate) error {
 	fmt.Fprintf(table, "%s scheduled, %d to play.\n\n", Count(chats, "chat"), toPlay)
 	fmt.Fprintln(table, "agent\tchats\tto play\trequests\tinput tokens\toutput tokens\tcost")
 	for _, e := range estimates {
+		cost := "-"
+		if e.Price != nil {
+			cost = Dollars(e.Price.Cost(e.Usage))
+		}
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%s\n", terminal.Line(e.Agent), e.Chats, e.ToPlay, e.Requests,
-			e.Usage.InputTokens, e.Usage.OutputTokens, costOf(e.Usage, e.Price))
+			e.Usage.InputTokens, e.Usage.OutputTokens, cost)
 	}
 	fmt.Fprintln(table, "\nTokens are estimated from the ideal answers, at 4 bytes each. "+
 		"Longer replies, follow-ups and reasoning add more.")
 	return table.Flush()
-}
-
-func costOf(usage chat.Usage, price *runfolder.Price) string {
-	if price == nil {
-		return "-"
-	}
-	return Dollars(price.Cost(usage))
 }
 
 // WriteReach writes the best bound that a schedule could give for each suite.

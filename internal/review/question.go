@@ -101,9 +101,7 @@ func (q *question) hasReply() bool {
 
 // prompt puts the chat in JSON strings, which nothing that the agent wrote can break out of.
 func (q *question) prompt() play.Prompt {
-	var document strings.Builder
-	_ = jsontree.NewEncoder(&document).Encode(q) // strings always encode
-	return play.Prompt{System: instructions, User: document.String()}
+	return play.Prompt{System: instructions, User: string(jsontree.Line(q))}
 }
 
 // reading returns what an answer comes to, without the chat's key or the reader's name.
