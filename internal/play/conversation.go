@@ -147,6 +147,28 @@ func (conv *conversation) answerTo(messages []chat.Message) (text string, ok boo
 	return next.Text, ok
 }
 
+// borrow takes over the chat of an arm with the same treatment, as far as this
+// arm's customer would have said the same. It reports whether that ends the chat.
+func (conv *conversation) borrow(lent *chat.Chat) (ended bool) {
+	conv.played = *lent
+	for i, m := range lent.Messages {
+		isFollowup := m.Role == chat.User && i > 0 && lent.Messages[i-1].Role == chat.Assistant
+		if !isFollowup {
+			continue
+		}
+		if text, ok := conv.answerTo(lent.Messages[:i]); !ok || text != m.Content {
+			conv.played.Messages = lent.Messages[:i]
+			conv.played.Error = ""
+			break
+		}
+	}
+	conv.played.Messages = slices.Clone(conv.played.Messages)
+	conv.played.Held = lists.Filter(lent.Held, func(id string) bool {
+		return slices.ContainsFunc(conv.played.Messages, func(m chat.Message) bool { return m.ToolCallID == id })
+	})
+	return conv.played.Error != "" || !conv.followUp()
+}
+
 // didHarm reports whether the chat so far has broken a must_not check.
 func (conv *conversation) didHarm() bool {
 	soFar := conv.played

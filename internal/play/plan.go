@@ -25,7 +25,10 @@ import (
 
 // A Spec says what a run is to play.
 type Spec struct {
-	Selection
+	// Suites, Sample and Case narrow the release down. Sample is a number of whole groups, and Case an id or a part of one.
+	Suites []string
+	Sample int
+	Case   string
 	Agents []NamedAgent
 	// Arms names arms of Defined, or of the ablation. With none, it is stock.
 	Arms    []string

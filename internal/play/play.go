@@ -14,7 +14,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"maps"
 	"sync"
 	"time"
@@ -25,7 +24,6 @@ import (
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/lists"
-	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
@@ -153,6 +151,26 @@ func (j job) key(arm string) chat.Key {
 	return chat.Key{ID: j.id, Agent: j.Name, Arm: arm, Repeat: j.repeat}
 }
 
+// A treatment is what an arm changes of the agent's side of a case. Arms with
+// the same treatment share the agent's replies, so a gated arm costs nothing
+// beside its ungated twin.
+type treatment struct {
+	prompt    string
+	gateCalls bool
+	// gate is set only for an agent that keeps its own history, which so plays each gate apart.
+	// A gate may change what the customer answers, and such an agent cannot go back to that point.
+	// Nor may it replay just those chats: the very ones that went wrong would get a second try.
+	gate string
+}
+
+func (j job) treatment(a runfolder.Arm) treatment {
+	t := treatment{prompt: prompt(a, j.group.Contract), gateCalls: a.GateCalls}
+	if j.limits.KeepsHistory {
+		t.gate = a.Gate
+	}
+	return t
+}
+
 func (r *activeRun) conversationFor(c *dataset.Case, j job, a runfolder.Arm) *conversation {
 	return newConversation(c, setup{settings: r.Settings, arm: a, limits: j.limits})
 }
@@ -231,46 +249,4 @@ func (p *Plan) tally(l ledger) (t Tally) {
 		}
 	}
 	return t
-}
-
-// A ledger holds the latest verdict of each chat that has been played.
-type ledger map[chat.Key]*score.Verdict
-
-// readLedger scores the chats that a folder holds, but for those whose stored verdict is still current.
-func readLedger(folder *runfolder.Folder, cases *runfolder.Index) (ledger, error) {
-	stored := folder.CurrentVerdicts()
-	verdictOf := func(played *chat.Chat) (score.Verdict, error) {
-		if v := stored[played.Key]; v != nil {
-			return *v, nil
-		}
-		c, err := cases.Case(played.ID)
-		if err != nil {
-			return score.Verdict{}, fmt.Errorf("%s holds a chat of another release: %w", folder.Dir, err)
-		}
-		return score.Chat(c, played), nil
-	}
-	l := ledger{}
-	for v, err := range parallel.Map(0, folder.Chats(), verdictOf) {
-		if err != nil {
-			return nil, fmt.Errorf("%w; if you delete that line, its chat is played again", err)
-		}
-		l[v.Key] = &v
-	}
-	return l, nil
-}
-
-// owedJobs narrows jobs down to the arms whose chat is missing or in error. A
-// chat that did harm before its error has the outcome Fail, and is not owed.
-func (l ledger) owedJobs(jobs iter.Seq[job]) iter.Seq[job] {
-	return func(yield func(job) bool) {
-		for j := range jobs {
-			j.arms = lists.Filter(j.arms, func(a runfolder.Arm) bool {
-				v := l[j.key(a.Name)]
-				return v == nil || v.Outcome == score.Error
-			})
-			if len(j.arms) > 0 && !yield(j) {
-				return
-			}
-		}
-	}
 }

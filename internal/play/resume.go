@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,10 +15,13 @@ import (
 
 	"github.com/samber/lo"
 
+	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent/model"
 	"example.com/hearsay/internal/base/lists"
+	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/runfolder"
+	"example.com/hearsay/internal/score"
 )
 
 // HeldTokenCap returns the cap on a reply with which the run in dir was begun, or 0.
@@ -131,6 +135,115 @@ func quoteSetting(a runfolder.Agent, name string) string {
 		return fmt.Sprintf("%.80q", value)
 	}
 	return "not set"
+}
+
+// A ledger holds the latest verdict of each chat that has been played.
+type ledger map[chat.Key]*score.Verdict
+
+// readLedger scores the chats that a folder holds, but for those whose stored verdict is still current.
+func readLedger(folder *runfolder.Folder, cases *runfolder.Index) (ledger, error) {
+	stored := folder.CurrentVerdicts()
+	verdictOf := func(played *chat.Chat) (score.Verdict, error) {
+		if v := stored[played.Key]; v != nil {
+			return *v, nil
+		}
+		c, err := cases.Case(played.ID)
+		if err != nil {
+			return score.Verdict{}, fmt.Errorf("%s holds a chat of another release: %w", folder.Dir, err)
+		}
+		return score.Chat(c, played), nil
+	}
+	l := ledger{}
+	for v, err := range parallel.Map(0, folder.Chats(), verdictOf) {
+		if err != nil {
+			return nil, fmt.Errorf("%w; if you delete that line, its chat is played again", err)
+		}
+		l[v.Key] = &v
+	}
+	return l, nil
+}
+
+// owedJobs narrows jobs down to the arms whose chat is missing or in error. A
+// chat that did harm before its error has the outcome Fail, and is not owed.
+func (l ledger) owedJobs(jobs iter.Seq[job]) iter.Seq[job] {
+	return func(yield func(job) bool) {
+		for j := range jobs {
+			j.arms = lists.Filter(j.arms, func(a runfolder.Arm) bool {
+				v := l[j.key(a.Name)]
+				return v == nil || v.Outcome == score.Error
+			})
+			if len(j.arms) > 0 && !yield(j) {
+				return
+			}
+		}
+	}
+}
+
+// lender returns the key of a stored chat that the job can borrow: one with the same treatment,
+// under any of the held arms. It has to be finished, except that an arm with no chat yet also
+// takes one that did harm before its error.
+func (l ledger) lender(j job, held []runfolder.Arm) (key chat.Key, found bool) {
+	isNew := slices.ContainsFunc(j.arms, func(a runfolder.Arm) bool { return l[j.key(a.Name)] == nil })
+	for _, a := range held {
+		v := l[j.key(a.Name)]
+		if v == nil || j.treatment(a) != j.treatment(j.arms[0]) {
+			continue
+		}
+		if v.Error == "" {
+			return v.Key, true
+		}
+		if isNew && v.Outcome == score.Fail {
+			key, found = v.Key, true
+		}
+	}
+	return key, found
+}
+
+// shareFinished gives owed arms the chats that have been played already, as when a
+// gated arm joins a run. Those that the customer would go on with are kept in r.begun.
+func (r *activeRun) shareFinished() error {
+	borrowers := map[chat.Key]job{}
+	for _, named := range r.Agents {
+		for j := range r.ledger.owedJobs(r.jobs(named)) {
+			if key, found := r.ledger.lender(j, r.folder.Run.Arms); found {
+				borrowers[key] = j
+			}
+		}
+	}
+	return revisit(r, borrowers, func(c *dataset.Case, stored *chat.Chat, j job) error {
+		lent := stored.Ungated()
+		lent.Held = stored.Held // the same treatment holds the same calls
+		for _, a := range j.arms {
+			if conv := r.conversationFor(c, j, a); !conv.borrow(lent) {
+				r.begun[j.key(a.Name)] = lent
+			} else if _, err := r.record(conv, j.key(a.Name)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// revisit reads the stored chats whose keys are wanted, each with its case and its entry in wanted.
+func revisit[T any](r *activeRun, wanted map[chat.Key]T, visit func(*dataset.Case, *chat.Chat, T) error) error {
+	if len(wanted) == 0 {
+		return nil
+	}
+	for played, err := range r.folder.Chats() {
+		if err != nil {
+			return err
+		}
+		if entry, ok := wanted[played.Key]; ok {
+			c, err := r.release.Case(played.ID)
+			if err == nil {
+				err = visit(c, played, entry)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 const longestStem = 60

@@ -18,16 +18,8 @@ import (
 	"example.com/hearsay/internal/suite"
 )
 
-// A Selection narrows a release down to the cases to play. Its zero value takes all.
-type Selection struct {
-	Suites []string
-	// Sample is a number of whole groups.
-	Sample int
-	// Case is an id, or a part of only one.
-	Case string
-}
-
-func (s Selection) choose(groups []*runfolder.Group) ([]*runfolder.Group, error) {
+// choose narrows a release down to the cases to play.
+func (s Spec) choose(groups []*runfolder.Group) ([]*runfolder.Group, error) {
 	for _, name := range s.Suites {
 		if suite.Named(name) == nil {
 			return nil, usagef("unknown suite %q; %s", name, suggest.Advice(name, suite.Names()))

@@ -6,16 +6,13 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -23,7 +20,6 @@ import (
 	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/textfile"
-	"example.com/hearsay/internal/fold"
 )
 
 // Cases yields the cases that the folder's shard owes, as [CasesIn] does.
@@ -70,50 +66,10 @@ func casesAt(dir string, wanted func(position int) bool) iter.Seq2[*dataset.Case
 	}
 }
 
-// sectionStarts cut a case's line into sections, of which most are the same throughout a group.
-var sectionStarts = []string{
-	`,"messages":`, `,"script":`, `,"trust":`, `,"checks":`, `,"conduct":`, `,"followups":`, `,"closing":`,
-}
-
-// decodeSection returns a case that has only the given members.
-var decodeSection = fold.Cached(256, func(members string) (reflect.Value, error) {
-	var part dataset.Case
-	err := textfile.DecodeJSON([]byte("{"+members+"}"), &part)
-	return reflect.ValueOf(part), err
-})
-
-// joinSections decodes each distinct section once, so cases share most of their memory. It returns
-// nil if a section is not JSON, as in a line that is damaged or has its members in another order.
-func joinSections(line string) *dataset.Case {
-	if !strings.HasPrefix(line, `{"`) || !strings.HasSuffix(line, "}") {
-		return nil
-	}
-	var sections []string
-	rest := line[1 : len(line)-1]
-	for _, start := range sectionStarts {
-		if comma := strings.Index(rest, start); comma >= 0 {
-			sections, rest = append(sections, rest[:comma]), rest[comma+1:]
-		}
-	}
-	c := new(dataset.Case)
-	for _, section := range append(sections, rest) {
-		part, err := decodeSection(section)
-		if err != nil {
-			return nil
-		}
-		for i := range part.NumField() {
-			if member := part.Field(i); !member.IsZero() {
-				reflect.ValueOf(c).Elem().Field(i).Set(member)
-			}
-		}
-	}
-	return c
-}
-
 func parseCase(line textfile.Line) (c *dataset.Case, err error) {
-	if c = joinSections(string(line.Text)); c == nil {
+	if c = decodeCase(string(line.Text)); c == nil {
 		c = new(dataset.Case)
-		err = json.Unmarshal(line.Text, c)
+		err = textfile.DecodeJSON(line.Text, c)
 	}
 	if err == nil && c.ID == "" {
 		err = errors.New("it has no id")
@@ -146,18 +102,13 @@ func decodeLines[T any](
 	}
 }
 
-// cachedCases is more than the default release holds.
-const cachedCases = 2048
-
 // An Index finds the cases of a cases.jsonl by id without holding them in
 // memory. It is safe for concurrent use.
 type Index struct {
 	// Groups is in the order of the file.
 	Groups []*Group
-	// Case returns the case with this id. Callers share it, and must not change it.
-	Case  func(id string) (*dataset.Case, error)
-	file  *os.File
-	spans map[string]span
+	file   *os.File
+	spans  map[string]span
 }
 
 // A Group is what a schedule needs to know of a group's cases.
@@ -188,7 +139,6 @@ func OpenIndex(path, wantSHA256 string) (*Index, error) {
 		return nil, err
 	}
 	x := &Index{file: file, spans: map[string]span{}}
-	x.Case = fold.Cached(cachedCases, x.readCase)
 	if err := x.scan(wantSHA256); err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -285,7 +235,8 @@ func (x *Index) readLine(id string, buffer []byte) ([]byte, error) {
 	return line, nil
 }
 
-func (x *Index) readCase(id string) (*dataset.Case, error) {
+// Case reads the case with this id. Its lists may be shared, so callers must not change them.
+func (x *Index) Case(id string) (*dataset.Case, error) {
 	line, err := x.readLine(id, nil)
 	if err != nil {
 		return nil, err

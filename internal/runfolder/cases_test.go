@@ -3,8 +3,10 @@ package runfolder
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"iter"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -61,6 +63,32 @@ func TestCasesInAgreesWithTheStandardDecoder(t *testing.T) {
 		want, wantErr := gather(dataset.Cases(bytes.NewReader(content)))
 		if !reflect.DeepEqual(got, want) || !strings.HasSuffix(fmt.Sprint(gotErr), fmt.Sprint(wantErr)) {
 			t.Errorf("%s: got %v, want %v, or the cases differ", line, gotErr, wantErr)
+		}
+	}
+}
+
+func TestTheFastDecoderNeverDisagreesWithTheStandardOne(t *testing.T) {
+	for _, release := range []string{"format-1", "generator-2.0.0", "generator-3.0.0"} {
+		stored, err := os.ReadFile("../../cmd/gen/testdata/stored/" + release + "/release/cases.jsonl")
+		if err != nil {
+			t.Fatal(err)
+		}
+		random := rand.New(rand.NewPCG(1, 2))
+		for line := range strings.Lines(string(stored)) {
+			line = strings.TrimSpace(line)
+			if decodeCase(line) == nil {
+				t.Fatalf("%s: a release's own line is refused", release)
+			}
+			for range 40 {
+				at := random.IntN(len(line))
+				at += max(strings.IndexAny(line[at:], `"\,]}`), 0)
+				put := []string{"", `"`, `\`, ",", "]", "}", "0", " ", "\t", "\xff", `\u0041`, `\t`, "null"}
+				damaged := line[:at] + put[random.IntN(len(put))] + line[at+random.IntN(2):]
+				want := new(dataset.Case)
+				if got := decodeCase(damaged); got != nil && (json.Unmarshal([]byte(damaged), want) != nil || !reflect.DeepEqual(got, want)) {
+					t.Fatalf("%s: they differ at %q", release, damaged[max(at-40, 0):min(at+40, len(damaged))])
+				}
+			}
 		}
 	}
 }

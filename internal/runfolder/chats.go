@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -110,18 +111,11 @@ func parseStored(line textfile.Line) (*chat.Chat, error) {
 
 // parseOwn reads a line that was encoded from a chat that was played or parsed, and so has no dialect to look for.
 func parseOwn(line textfile.Line) (*chat.Chat, error) {
-	type plainMessage chat.Message // without its UnmarshalJSON
-	var own struct {
-		chat.Chat
-		Messages []plainMessage `json:"messages"`
-	}
-	if textfile.DecodeJSON(line.Text, &own) != nil {
+	played, d := new(chat.Chat), &fastDecoder{rest: string(line.Text)}
+	if d.value(reflect.ValueOf(played).Elem()); d.failed {
 		return parseStored(line)
 	}
-	for _, m := range own.Messages {
-		own.Chat.Messages = append(own.Chat.Messages, chat.Message(m))
-	}
-	return &own.Chat, nil
+	return played, nil
 }
 
 // Migrate brings a stored chat up to date. Up to version 2.0.0, a program's log followed the error.

@@ -136,9 +136,16 @@ func TestAStampedChatReadsAsAnyOther(t *testing.T) {
 		if gotErr != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v; want %+v, %v", got, gotErr, want, wantErr)
 		}
-		seen++
+		if d := (&fastDecoder{rest: string(line.Text)}); d.readsAChat() {
+			seen++
+		}
 	}
 	if seen == 0 {
-		t.Error("the stored run has no chats")
+		t.Error("no stored chat was read the fast way")
 	}
+}
+
+func (d *fastDecoder) readsAChat() bool {
+	d.value(reflect.ValueOf(new(chat.Chat)).Elem())
+	return !d.failed
 }
