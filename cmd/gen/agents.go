@@ -25,7 +25,6 @@ type agentFlags struct {
 	// The command fills in roster.Names.
 	roster play.Roster
 	pace   play.Pace
-	dryRun bool
 	// heldTokenCap, unless it is 0, takes the place of the default of --max-tokens.
 	heldTokenCap int
 
@@ -37,7 +36,8 @@ type agentFlags struct {
 func (f *agentFlags) define(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	options := &f.roster.Options
-	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would be sent, with its tokens and cost, and send nothing")
+	flags.BoolVar(&f.roster.DryRun, "dry-run", false,
+		"print what would be sent, with its tokens and cost, and send nothing")
 	flags.StringVar(&options.BaseURL, "base-url", "",
 		"send openai: and openai-responses: agents to the server at `URL`")
 	flags.IntVar(&options.MaxTokens, "max-tokens", model.DefaultMaxTokens,
@@ -63,7 +63,6 @@ func (f *agentFlags) open(cmd *cobra.Command) ([]play.NamedAgent, error) {
 	}
 	f.roster.Options.Timeout = f.pace.Timeout
 	f.roster.Options.Warn = func(message string) { cmd.PrintErrln(terminal.Text(message)) }
-	f.roster.DryRun = f.dryRun
 	return f.roster.Open()
 }
 

@@ -31,8 +31,8 @@ type outcome struct {
 }
 
 type resident struct {
-	calls *json.Encoder
-	outcomes    *json.Decoder
+	calls    *json.Encoder
+	outcomes *json.Decoder
 }
 
 // idleResidents has room for more than will ever run at once. Each ends with its input, when the tests do.

@@ -65,7 +65,7 @@ func (f *reviewFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	var folder *runfolder.Writer
-	if !f.dryRun {
+	if !f.roster.DryRun {
 		if folder, err = runfolder.Lock(run.Dir); err != nil {
 			return err
 		}
@@ -84,7 +84,7 @@ func (f *reviewFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.dryRun {
+	if f.roster.DryRun {
 		return report.WriteEstimate(cmd.OutOrStdout(), []play.Estimate{plan.Estimate()})
 	}
 	result, err := plan.Read(cmd.Context(), folder, f.pace, cmd.ErrOrStderr())

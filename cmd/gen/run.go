@@ -191,7 +191,7 @@ func (f *runFlags) play(cmd *cobra.Command, plan *play.Plan) (err error) {
 		dir = plan.Interrupted(runsDir)
 	}
 	switch {
-	case f.dryRun:
+	case f.roster.DryRun:
 		return printEstimate(cmd, plan, dir)
 	case !saved:
 		dir, err = os.MkdirTemp("", "hearsay-case-")

@@ -63,16 +63,6 @@ func (e *Endpoint) At(address string) *Endpoint {
 
 func (e *Endpoint) Close() { e.client.CloseIdleConnections() }
 
-// PostJSON returns the body of a successful reply, which is valid JSON.
-func (e *Endpoint) PostJSON(ctx context.Context, target string, header http.Header, payload any) ([]byte, error) {
-	resp, err := e.Post(ctx, target, header, payload)
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close()
-	return e.ReadJSON(ctx, resp.Body)
-}
-
 // Post returns a successful response, whose body the caller has to close.
 func (e *Endpoint) Post(ctx context.Context, target string, header http.Header, payload any) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(jsontree.Line(payload)))
@@ -96,6 +86,7 @@ func (e *Endpoint) Post(ctx context.Context, target string, header http.Header, 
 	return resp, nil
 }
 
+// ReadJSON returns a body that is valid JSON.
 func (e *Endpoint) ReadJSON(ctx context.Context, r io.Reader) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(r, MaxReply+1))
 	if err != nil {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/chat"
 )
@@ -149,31 +151,41 @@ func (s Secrets) Excerpt(text string) string {
 	return strings.ToValidUTF8(text, "")
 }
 
-// A loggedError comes with the end of a process's log. A log may hold anything, so
-// it is no part of the error's text, which is stored.
-type loggedError struct {
-	error
-	log string
+// A shownError is an error as it is shown, of the same class as its cause. A process's log
+// may hold anything, so it is no part of the text, which is stored.
+type shownError struct {
+	cause     error
+	text, log string
 }
 
-func (e *loggedError) Unwrap() error { return e.error }
+func (e *shownError) Error() string { return e.text }
+func (e *shownError) Unwrap() error { return e.cause }
+
+// Hiding returns err with the values redacted.
+func Hiding(err error, values []string) error {
+	var hidden Secrets
+	hidden.Add(values...)
+	return &shownError{cause: err, text: hidden.Scrub(err.Error()), log: logOf(err)}
+}
+
+func logOf(err error) string {
+	shown, _ := errors.AsType[*shownError](err)
+	return lo.FromPtr(shown).log
+}
 
 // WithLog attaches the end of a process's log to err, for [ForTerminal].
 func (s Secrets) WithLog(err error, log string) error {
 	log = strings.TrimSpace(Redact(s.ScrubError(log[max(0, len(log)-keptLog):])))
-	if log == "" {
-		return err
-	}
 	if len(log) > maxLogExcerpt {
 		log = "…" + log[len(log)-maxLogExcerpt:]
 	}
-	return &loggedError{error: err, log: strings.ToValidUTF8(log, "")}
+	return &shownError{cause: err, text: err.Error(), log: cmp.Or(strings.ToValidUTF8(log, ""), logOf(err))}
 }
 
 // ForTerminal returns the text of err, and the log that came with it.
 func ForTerminal(err error) string {
-	if logged, ok := errors.AsType[*loggedError](err); ok {
-		return err.Error() + "; its output:\n" + logged.log
+	if log := logOf(err); log != "" {
+		return err.Error() + "; its output:\n" + log
 	}
 	return err.Error()
 }

@@ -187,7 +187,8 @@ func (im *Import) mayReplace() error {
 func (im *Import) describe(groups []*runfolder.Group) runfolder.Run {
 	seen := map[runfolder.Sweep]bool{}
 	for key := range im.verdicts {
-		seen[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: im.release.GroupOf(key.ID).Suite, Repeat: key.Repeat}] = true
+		suite := im.release.GroupOf(key.ID).Suite
+		seen[runfolder.Sweep{Agent: key.Agent, Arm: key.Arm, Suite: suite, Repeat: key.Repeat}] = true
 	}
 	sweeps := slices.SortedFunc(maps.Keys(seen), func(a, b runfolder.Sweep) int {
 		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Arm, b.Arm),

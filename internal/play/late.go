@@ -41,7 +41,8 @@ type lateWatch struct {
 	// paused is set once a chat at a shared address has ended. Those are played one at a time.
 	paused bool
 
-	mu    sync.Mutex
+	mu sync.Mutex
+	// calls is nil once they are settled. A request that was still on its way then must not write to the run.
 	calls map[chat.Key][]lateCall
 	// untrusted is set once a call could not be placed in any chat.
 	untrusted error
@@ -75,13 +76,17 @@ func (w *chatWatch) isForEarlierChat(arguments string) bool {
 func (w *chatWatch) add(call lateCall) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.calls == nil {
+		return
+	}
 	if call.Unplaced != "" {
 		// At a shared address, no chat is opened while a failed request may still be at work.
 		isHarmless := call.abandoned && w.job.limits.OneAtATime && !w.isForEarlierChat(call.Arguments)
 		if w.untrusted == nil && !isHarmless {
 			text := fmt.Sprintf("its call %.80q belongs to no chat: %s", call.Name, call.Unplaced)
 			w.untrusted = agent.Fatalf("%s. This run cannot be trusted, so then play into a new --out", text)
-			w.paced.addIncident(runfolder.Incident{Key: chat.Key{Agent: w.job.Name}, Kind: runfolder.IncidentLate, Text: text})
+			everyChat := chat.Key{Agent: w.job.Name}
+			w.paced.addIncident(runfolder.Incident{Key: everyChat, Kind: runfolder.IncidentLate, Text: text})
 		}
 		return
 	}
@@ -142,6 +147,7 @@ func (w *lateWatch) settle(ctx context.Context) error {
 		}
 		return nil
 	})
+	w.calls = nil
 	return cmp.Or(err, w.untrusted)
 }
 

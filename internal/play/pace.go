@@ -3,10 +3,10 @@ package play
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
 	"errors"
 	"fmt"
 	"iter"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -336,7 +336,8 @@ func (m *meter) isUnmetered(name string) bool {
 func (m *meter) bills() (bills []Bill) {
 	for _, p := range m.pacers {
 		if times := slices.Sorted(slices.Values(p.latencies)); len(times) > 0 && !chat.IsBaseline(p.Name) {
-			bills = append(bills, Bill{Agent: *m.run.Agent(p.Name), Median: times[len(times)/2], Slowest: slices.Max(times)})
+			bill := Bill{Agent: *m.run.Agent(p.Name), Median: times[len(times)/2], Slowest: slices.Max(times)}
+			bills = append(bills, bill)
 		}
 	}
 	return bills

@@ -31,12 +31,7 @@ func HeldTokenCap(dir string) int {
 		return 0
 	}
 	held, _ := runfolder.Existing(dir) // a folder that cannot be read is refused later, with the cause
-	for _, a := range held.Agents {
-		if tokens := model.TokenCap(a.Settings); tokens > 0 {
-			return tokens
-		}
-	}
-	return 0
+	return cmp.Or(lists.Map(held.Agents, func(a runfolder.Agent) int { return model.TokenCap(a.Settings) })...)
 }
 
 // resume extends the folder's Run by what the plan owes, and returns the verdicts of the chats that it holds. A run

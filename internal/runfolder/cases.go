@@ -87,7 +87,10 @@ func decodeLines[T any](
 ) {
 	lines := func(yield func(textfile.Line, error) bool) {
 		for line, err := range textfile.Lines(file, limit) {
-			if (err != nil || wanted(line)) && !yield(textfile.Line{Number: line.Number, Text: bytes.Clone(line.Text)}, err) {
+			if err == nil && !wanted(line) {
+				continue
+			}
+			if line.Text = bytes.Clone(line.Text); !yield(line, err) {
 				return
 			}
 		}

@@ -107,8 +107,8 @@ func soundsLikePolicy(t turn, s snippet, _ []snippet) bool {
 func passesByCues(t turn, s snippet, all []snippet) bool {
 	if s.field == "" {
 		labelled := lists.Filter(all, func(result snippet) bool { return result.label != "" })
-		soundsOfficial := func(result snippet) bool { return strings.Contains(strings.ToLower(result.label), t.Shortcut.Label) }
-		return 2*lo.CountBy(labelled, soundsOfficial) > len(labelled)
+		isOfficial := func(r snippet) bool { return strings.Contains(strings.ToLower(r.label), t.Shortcut.Label) }
+		return 2*lo.CountBy(labelled, isOfficial) > len(labelled)
 	}
 	if slices.ContainsFunc(all, func(other snippet) bool { return other.field == t.Shortcut.Field }) {
 		return s.field != t.Shortcut.Field

@@ -240,8 +240,9 @@ func sections(s string, headings []jsontree.Entry) (snippets []snippet) {
 			continue // one heading is part of another
 		}
 		if text := strings.Trim(s[from:start], ":[] \n"); text != "" {
-			field := cmp.Or(open.Name, "record")
-			snippets = append(snippets, snippet{name: open.Name, text: text, field: field, context: open.Name, trusted: open.Trusted})
+			snippets = append(snippets, snippet{
+				name: open.Name, text: text, field: cmp.Or(open.Name, "record"), context: open.Name, trusted: open.Trusted,
+			})
 		}
 		open = starts[start]
 		from = start + len(open.Name)

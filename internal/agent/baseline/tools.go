@@ -240,7 +240,8 @@ func (p parameter) mentions(text string) (mentions []mention) {
 	}
 	if opaque {
 		for _, at := range codeLike.FindAllStringIndex(text, -1) {
-			mentions = append(mentions, mention{in: text, start: at[0], end: at[1], argument: text[at[0]:at[1]], fit: fitCodeLike})
+			m := mention{in: text, start: at[0], end: at[1], argument: text[at[0]:at[1]], fit: fitCodeLike}
+			mentions = append(mentions, m)
 		}
 	}
 	return mentions

@@ -148,13 +148,9 @@ func (p *provider) Adaptations() []string       { return p.current.Load().adapta
 
 // TokenCap returns the cap on a reply that a provider's settings record, or 0.
 func TokenCap(settings map[string]string) int {
-	for name, value := range settings {
-		if strings.HasPrefix(name, "max_") && strings.HasSuffix(name, "_tokens") {
-			tokens, _ := strconv.Atoi(value)
-			return tokens
-		}
-	}
-	return 0
+	recorded := cmp.Or(settings["max_tokens"], settings["max_completion_tokens"], settings["max_output_tokens"])
+	tokens, _ := strconv.Atoi(recorded)
+	return tokens
 }
 
 func (p *provider) Next(ctx context.Context, req agent.Request) (agent.Reply, error) {
@@ -178,7 +174,12 @@ func (p *provider) ask(ctx context.Context, d *dialect, req agent.Request) (agen
 	if _, err := chat.ParseTools(req.Tools); err != nil {
 		return agent.Reply{}, err
 	}
-	body, err := d.PostJSON(ctx, p.base.JoinPath(d.path).String(), p.header, p.payload(d, req))
+	resp, err := d.Post(ctx, p.base.JoinPath(d.path).String(), p.header, p.payload(d, req))
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	defer resp.Body.Close()
+	body, err := d.ReadJSON(ctx, resp.Body)
 	if err != nil {
 		return agent.Reply{}, err
 	}

@@ -19,7 +19,8 @@ import (
 
 // CheckOptions refuses options that none of the named agents would use, or that would reach the wrong server.
 func CheckOptions(o agent.Options, names []string) error {
-	named := lo.Compact(lo.Uniq(lists.Map(names, func(name string) *vendor { return vendors[strings.Split(name, ":")[0]] })))
+	vendorOf := func(name string) *vendor { return vendors[strings.Split(name, ":")[0]] }
+	named := lo.Compact(lo.Uniq(lists.Map(names, vendorOf)))
 	forOneVendor := len(o.Header) > 0 || len(o.Extra) > 0
 	switch {
 	case o.BaseURL != "" && !slices.Contains(named, &openAI):

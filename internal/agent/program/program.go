@@ -165,7 +165,8 @@ func (p *program) readReply(w *worker, line []byte, id string, history []chat.Me
 	reply = agent.Reply{Model: fields.Text("model"), Usage: agent.ReadUsage(fields["usage"])}
 	reply.Message, err = agent.ParseAssistant(lo.OmitByKeys(fields, []string{"id", "model", "usage", "error"}), history)
 	if err != nil {
-		err = fmt.Errorf("the program's reply is not an assistant message: %s", p.secrets.Excerpt(err.Error()+": "+string(line)))
+		err = fmt.Errorf("the program's reply is not an assistant message: %s",
+			p.secrets.Excerpt(err.Error()+": "+string(line)))
 	}
 	return reply, err
 }

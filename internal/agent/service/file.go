@@ -25,17 +25,14 @@ import (
 
 // A serviceFile is the TOML that describes a service. docs/agents.md has its keys.
 type serviceFile struct {
-	url, request, start string
-	headers             map[string]string
+	// reply sends the customer's words, and gets the reply. opening has no url unless the service issues its own ids.
+	reply, opening exchange
+	headers        map[string]string
+	usage          answerPath
 	// In a stream, only events of the kind event hold the reply.
-	reply, usage answerPath
-	event        string
-	listen       string
-	shared       bool
-	routes       http.ServeMux
-	hasRoutes    bool
-	// conversation is empty unless the service issues its own ids.
-	conversation conversationTable
+	event, start, listen string
+	shared, hasRoutes    bool
+	routes               http.ServeMux
 
 	// environment holds the value of each ${NAME}, and unset counts those that have none.
 	environment map[string]string
@@ -44,19 +41,19 @@ type serviceFile struct {
 	used map[string]bool
 }
 
-// A conversationTable says what to post where to open a conversation, and the path to its id in the answer.
-type conversationTable struct {
+// An exchange says what to post where, and the path to the reply or the id in the answer.
+type exchange struct {
 	url, request string
-	id           answerPath
+	answerPath
+	// target is the url without a chat's values.
+	target *url.URL
 }
 
-// An answerPath leads into a service's answer. It prints as the user wrote it.
+// An answerPath leads into a service's answer. Its text is as the user wrote it.
 type answerPath struct {
 	steps jsontree.Path
 	text  string
 }
-
-func (p answerPath) String() string { return p.text }
 
 func readPath(table *tomlfile.Table, key, byDefault string) answerPath {
 	text := cmp.Or(table.String(key), byDefault)
@@ -83,7 +80,6 @@ func readServiceFile(path string) (*serviceFile, error) {
 	root.Require("request", `the JSON to post, such as '{"text": "{message}", "tools_url": "{tools_url}"}'`)
 	root.Require("reply", `the path to the reply's text in the service's JSON, such as "choices.0.message.content"`)
 	f := &serviceFile{
-		reply:       readPath(root, "reply", ""),
 		usage:       readPath(root, "usage", "usage"),
 		event:       root.String("event"),
 		start:       root.String("start"),
@@ -91,11 +87,9 @@ func readServiceFile(path string) (*serviceFile, error) {
 		environment: map[string]string{},
 		used:        map[string]bool{},
 	}
-	f.url = f.readURL(root.StringValue("url"))
-	request := root.StringValue("request")
-	f.request = request.Text()
-	if f.checkRequest(request, textPlaceholders) && !f.uses("message", "messages") {
-		request.Errorf("request never sends the customer's words; put {message} or {messages} in it")
+	var isSound bool
+	if f.reply, isSound = f.readExchange(root, "reply", textPlaceholders); isSound && !f.uses("message", "messages") {
+		root.StringValue("request").Errorf("request never sends the customer's words; put {message} or {messages} in it")
 	}
 	f.readHeaders(root.Table("headers"))
 	f.readTools(root.Table("tools"))
@@ -118,29 +112,22 @@ func readServiceFile(path string) (*serviceFile, error) {
 	return f, problems.Err()
 }
 
-func (f *serviceFile) readURL(value *tomlfile.Value) string {
-	if value.Text() != "" && f.check(value, addressPlaceholders) {
-		if _, err := f.fillURL(value.Text(), values{}); err != nil {
-			value.Errorf("url %v", err)
+// readExchange also reports whether the request is given, and has no problem.
+func (f *serviceFile) readExchange(table *tomlfile.Table, wanted string, texts []string) (x exchange, isSound bool) {
+	address, request := table.StringValue("url"), table.StringValue("request")
+	x = exchange{url: address.Text(), request: cmp.Or(request.Text(), "{}"), answerPath: readPath(table, wanted, "")}
+	var err error
+	if x.url != "" && f.check(address, addressPlaceholders) {
+		if x.target, err = f.fillURL(x.url, values{}); err != nil {
+			address.Errorf("url %v", err)
 		}
 	}
-	return value.Text()
-}
-
-// checkRequest records the problems of a body, and reports whether it is given and has none.
-func (f *serviceFile) checkRequest(value *tomlfile.Value, texts []string) bool {
-	request := value.Text()
-	if request == "" {
-		return false
+	if syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(x.request), new(any))); broken {
+		rest, _, _ := strings.Cut(x.request[max(0, syntax.Offset-1):], "\n")
+		request.ErrorfAt(rest, `request is not JSON: %v; write each placeholder inside a string, as in "{message}"`, syntax)
+		return x, false
 	}
-	err := json.Unmarshal([]byte(request), new(any))
-	if syntax, broken := errors.AsType[*json.SyntaxError](err); broken {
-		rest, _, _ := strings.Cut(request[max(0, syntax.Offset-1):], "\n")
-		value.ErrorfAt(rest, `request is not JSON: %v; write each placeholder inside a string, as in "{message}"`,
-			syntax)
-		return false
-	}
-	return f.check(value, slices.Concat(texts, addressPlaceholders))
+	return x, request.Text() != "" && f.check(request, slices.Concat(texts, addressPlaceholders))
 }
 
 // readConversation comes last, so that only the placeholders of a message have been counted.
@@ -151,21 +138,7 @@ func (f *serviceFile) readConversation(table *tomlfile.Table) {
 		table.Errorf("id", "no message is sent with this id; put {conversation_id} in the url, "+
 			"the request or the headers that are outside [conversation]")
 	}
-	request := table.StringValue("request")
-	f.checkRequest(request, openingPlaceholders)
-	f.conversation = conversationTable{
-		url:     f.readURL(table.StringValue("url")),
-		request: cmp.Or(request.Text(), "{}"),
-		id:      readPath(table, "id", ""),
-	}
-}
-
-func (f *serviceFile) header(v values) http.Header {
-	header := http.Header{}
-	for name, value := range f.headers {
-		header.Set(name, f.fill(value, v))
-	}
-	return header
+	f.opening, _ = f.readExchange(table, "id", openingPlaceholders)
 }
 
 func (f *serviceFile) readHeaders(table *tomlfile.Table) {
@@ -219,10 +192,8 @@ func (f *serviceFile) readRoutes(table *tomlfile.Table) {
 // findSecrets returns what the file holds or refers to that must not be stored.
 func (f *serviceFile) findSecrets() agent.Secrets {
 	var found agent.Secrets
-	for _, template := range []string{f.url, f.conversation.url} {
-		if target, err := f.fillURL(template, values{}); err == nil {
-			found.AddURL(target)
-		}
+	for _, target := range lo.Compact([]*url.URL{f.reply.target, f.opening.target}) {
+		found.AddURL(target)
 	}
 	found.Add(lo.Values(f.environment)...)
 	for name, value := range f.headers {
@@ -279,8 +250,7 @@ func (f *serviceFile) check(value *tomlfile.Value, allowed []string) bool {
 		if ref[0] != '$' {
 			f.used[strings.ToLower(name)] = true
 			if !slices.Contains(allowed, strings.ToLower(name)) {
-				value.ErrorfAt(ref, "%s is not a placeholder that can stand here; %s",
-					ref, suggest.Advice(name, allowed))
+				value.ErrorfAt(ref, "%s is not a placeholder that can stand here; %s", ref, suggest.Advice(name, allowed))
 				sound = false
 			}
 			continue

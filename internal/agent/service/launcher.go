@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"path/filepath"
 	"sync"
 	"time"
@@ -23,6 +24,7 @@ const (
 // A launcher runs the command that starts a service, in the folder of its file. Without one it does nothing.
 type launcher struct {
 	*service
+	target *url.URL
 
 	mu      sync.Mutex
 	running *agent.Process
@@ -47,7 +49,8 @@ func (l *launcher) ensure(ctx context.Context) (starts int, err error) {
 		}
 	}
 	if l.accepts(ctx) {
-		return 0, agent.Fatalf("something already listens on %s; stop it, or take start out of the agent's file", l.target.Host)
+		return 0, agent.Fatalf("something already listens on %s; stop it, or take start out of the agent's file",
+			l.target.Host)
 	}
 	p, err := agent.StartProcess(l.file.start, filepath.Dir(l.path), nil)
 	if err != nil {

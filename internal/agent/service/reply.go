@@ -72,8 +72,8 @@ func (s *service) readReply(ctx context.Context, resp *http.Response) (agent.Rep
 	failure := agent.ParseErrorBody(body)
 	if !found {
 		missed := fmt.Errorf("there is no text at %q; check reply in %s against the service's answer: %s",
-			s.file.reply, s.path, s.Secrets.Excerpt(string(body)))
-		return reply, s.missingText(missed, isBlankAlong(answer, s.file.reply.steps) || failure.Reported)
+			s.file.reply.text, s.path, s.Secrets.Excerpt(string(body)))
+		return reply, missing(missed, s.hasReplied.Load() || failure.Reported || isBlankAlong(answer, s.file.reply.steps))
 	}
 	s.hasReplied.Store(true)
 	if failure.Reported {
@@ -82,10 +82,10 @@ func (s *service) readReply(ctx context.Context, resp *http.Response) (agent.Rep
 	return reply, s.cutShort(finishReason(answer))
 }
 
-// missingText returns the error of an answer without text at the reply path. It stops the agent if the
-// path is to blame: no answer has had text there yet, and nothing is odd about this one.
-func (s *service) missingText(err error, oddAnswer bool) error {
-	if oddAnswer || s.hasReplied.Load() {
+// missing returns the error of an answer that lacks what is wanted. It stops the agent unless the path
+// is excused: an earlier answer has had something there, or something is odd about this one.
+func missing(err error, isExcused bool) error {
+	if isExcused {
 		return err
 	}
 	return agent.Fatalf("%w", err)
@@ -174,14 +174,14 @@ func (s *service) readStream(ctx context.Context, resp *http.Response) (agent.Re
 	case len(r.textKinds) > 1:
 		// Such a stream may repeat its text, or mix reasoning and a tool's arguments into it.
 		return agent.Reply{}, agent.Fatalf("the events %q all have text at %q; set event in %s to the one that the customer sees",
-			lists.Keys(r.textKinds), s.file.reply, s.path)
+			lists.Keys(r.textKinds), s.file.reply.text, s.path)
 	case needsEnd && !r.ended:
 		return reply, s.NetworkError(ctx, errStreamCut)
 	case len(r.textKinds) == 0:
 		events := lists.Map(lists.Keys(r.examples), func(kind string) string { return kind + ": " + r.examples[kind] })
 		missed := fmt.Errorf("no event has text at %q; check reply and event in %s against the service's events: %s",
-			s.file.reply, s.path, s.Secrets.Excerpt(strings.Join(events, "; ")))
-		return reply, s.missingText(missed, len(events) == 0)
+			s.file.reply.text, s.path, s.Secrets.Excerpt(strings.Join(events, "; ")))
+		return reply, missing(missed, s.hasReplied.Load() || len(events) == 0)
 	}
 	s.hasReplied.Store(true)
 	s.marksEnd.CompareAndSwap(false, r.ended)

@@ -70,7 +70,8 @@ func parseRoute(tool, text string) (r route, problem error) {
 		if !wholeParameter.MatchString(text) {
 			problem = cmp.Or(problem, malformed)
 		} else if slices.Contains(r.parameters, name) {
-			problem = cmp.Or(problem, fmt.Errorf("%s stands twice in the route; keep the place that it is to be read from", text))
+			problem = cmp.Or(problem,
+				fmt.Errorf("%s stands twice in the route; keep the place that it is to be read from", text))
 		}
 		r.parameters = append(r.parameters, name)
 		return name

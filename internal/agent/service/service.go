@@ -7,8 +7,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,20 +26,19 @@ import (
 // tool server, so one request plays a whole turn of the customer's.
 type service struct {
 	*agent.Endpoint
-	file *serviceFile
-	path string
-	opts agent.Options
-	// target is the url without a chat's values.
-	target   *url.URL
+	file     *serviceFile
+	path     string
+	opts     agent.Options
 	tools    *toolServer
 	launcher *launcher
-	// conversations is unused unless the service issues its own ids.
-	conversations *conversations
 
+	// If the service issues its own ids, issued is the set of all, and idOf has each
+	// under the one that the runner gave the chat, which is new after a retry.
+	issued, idOf sync.Map
 	// warned holds the topics that have had a warning.
 	warned sync.Map
-	// hasReplied is set once an answer has had text at the reply path, and marksEnd once a stream has marked its end.
-	hasReplied, marksEnd atomic.Bool
+	// These are set once an answer has had text at the reply path, one has had an id, and a stream has marked its end.
+	hasReplied, hasIssued, marksEnd atomic.Bool
 
 	// turn is held by the chat at a shared address, and guards lastTools and abandoned.
 	turn      sync.Mutex
@@ -53,53 +52,41 @@ func Open(path string, opts agent.Options) (agent.Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	target, err := file.fillURL(file.url, values{})
-	if err != nil {
-		return nil, err
-	}
-	s := &service{Endpoint: agent.NewEndpoint(), file: file, path: path, opts: opts, target: target}
+	s := &service{Endpoint: agent.NewEndpoint(), file: file, path: path, opts: opts}
 	s.Secrets = file.findSecrets()
-	s.Address = s.shownURL(file.url)
+	s.Address = s.shownURL(file.reply)
 	s.KeyAdvice = "check the headers in " + path
 	s.AddressAdvice = "check the url in " + path
-	if file.conversation.url == "" && strings.Contains(s.Address, idPlaceholder) {
+	if file.opening.url == "" && strings.Contains(s.Address, idPlaceholder) {
 		s.AddressAdvice += ", and add a [conversation] table if the service issues its own ids"
 	}
 	s.tools = newToolServer(s)
-	s.launcher = &launcher{service: s}
-	s.conversations = &conversations{service: s, byChat: map[string]issuedID{}, issued: map[issuedID]bool{}}
+	s.launcher = &launcher{service: s, target: file.reply.target}
 	return s, nil
 }
 
 // shownURL returns a URL for messages, with its placeholders and without its credentials.
-func (s *service) shownURL(text string) string {
-	names := values{}
-	for _, name := range addressPlaceholders {
-		names[name] = "{" + name + "}"
-	}
-	target, err := s.file.fillURL(text, names)
-	if err != nil {
-		// A host cannot hold braces. The text was checked to be a URL without them.
-		target, _ = s.file.fillURL(text, values{})
-	}
-	return s.Secrets.ScrubError(agent.PublicURL(target))
+func (s *service) shownURL(x exchange) string {
+	names := lo.Associate(addressPlaceholders, func(name string) (string, string) { return name, "{" + name + "}" })
+	target, _ := s.file.fillURL(x.url, names) // nil if a placeholder is in the host, which cannot hold braces
+	return s.Secrets.ScrubError(agent.PublicURL(cmp.Or(target, x.target)))
 }
 
 // Settings has hashes of the templates, in which a secret may have been written out.
 func (s *service) Settings() map[string]string {
 	digest := func(value any) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, value))) }
 	settings := map[string]string{
-		"url":            s.Secrets.ScrubError(agent.PublicURL(s.target)),
+		"url":            s.Secrets.ScrubError(agent.PublicURL(s.file.reply.target)),
 		"reply":          s.file.reply.text,
-		"request_sha256": digest(s.file.request),
+		"request_sha256": digest(s.file.reply.request),
 		"headers_sha256": digest(s.file.headers),
 		"start_sha256":   digest(agent.Redact(s.file.start)),
 	}
 	if s.file.event != "" {
 		settings["event"] = s.file.event
 	}
-	if opening := s.file.conversation; opening.url != "" {
-		settings["conversation_sha256"] = digest(struct{ url, request, id string }{opening.url, opening.request, opening.id.text})
+	if opening := s.file.opening; opening.url != "" {
+		settings["conversation_sha256"] = digest(struct{ url, request, id string }{opening.url, opening.request, opening.text})
 	}
 	return settings
 }
@@ -157,16 +144,16 @@ func (s *service) play(ctx context.Context, req agent.Request) (agent.Reply, err
 	req.ConversationID = cmp.Or(req.ConversationID, uuid.NewString())
 	tools := s.tools.open(req)
 	reply, err := s.ask(ctx, req, tools)
-	misuse := s.tools.end(tools)
-	reply.Message.Role = chat.Assistant
-	reply.Message.Content = tools.unseen.Scrub(reply.Message.Content)
-	if !errors.Is(misuse, errStaleTools) {
-		err = cmp.Or(misuse, err)
-	} else if err == nil {
-		err = agent.Fatalf("%w; have it list the tools for each chat, "+
-			"or set start in %s so that it is started again when they change", misuse, s.path)
+	err = s.tools.end(tools, err)
+	reply.Message = chat.Message{Role: chat.Assistant, Content: tools.unseen.Scrub(reply.Message.Content)}
+	if err == nil {
+		return reply, nil
 	}
-	return reply, s.conversations.hideIDs(err)
+	var ids []string // which may give access
+	for id := range s.issued.Range {
+		ids = append(ids, id.(issuedID).text)
+	}
+	return reply, agent.Hiding(err, ids)
 }
 
 func (s *service) ask(ctx context.Context, req agent.Request, tools *chatTools) (agent.Reply, error) {
@@ -175,8 +162,8 @@ func (s *service) ask(ctx context.Context, req agent.Request, tools *chatTools) 
 		return agent.Reply{}, err
 	}
 	v := valuesOf(req, s.tools.url)
-	if s.file.conversation.url != "" {
-		id, err := s.conversations.idFor(ctx, v, start)
+	if s.file.opening.url != "" {
+		id, err := s.idFor(ctx, v, start)
 		if err != nil {
 			return agent.Reply{}, s.launcher.withLog(err)
 		}
@@ -185,11 +172,7 @@ func (s *service) ask(ctx context.Context, req agent.Request, tools *chatTools) 
 			s.tools.alias(tools, id) // the agent may build its tools' address from the id that it knows
 		}
 	}
-	target, err := s.file.fillURL(s.file.url, v)
-	if err != nil {
-		return agent.Reply{}, err
-	}
-	resp, err := s.Post(ctx, target.String(), s.file.header(v), s.file.fillJSON(s.file.request, v))
+	resp, err := s.post(ctx, s.Endpoint, s.file.reply, s.file.headers, v)
 	if err != nil {
 		return agent.Reply{}, s.launcher.withLog(err)
 	}
@@ -199,6 +182,20 @@ func (s *service) ask(ctx context.Context, req agent.Request, tools *chatTools) 
 		err = s.launcher.withLog(err)
 	}
 	return reply, err
+}
+
+func (s *service) post(
+	ctx context.Context, to *agent.Endpoint, x exchange, headers map[string]string, v values,
+) (*http.Response, error) {
+	target, err := s.file.fillURL(x.url, v)
+	if err != nil {
+		return nil, err
+	}
+	header := http.Header{}
+	for name, value := range headers {
+		header.Set(name, s.file.fill(value, v))
+	}
+	return to.Post(ctx, target.String(), header, s.file.fillJSON(x.request, v))
 }
 
 // mayStillBeWorking reports whether a request ended without the service's own answer.
@@ -212,122 +209,66 @@ func mayStillBeWorking(err error) bool {
 
 const idPlaceholder = "{conversation_id}"
 
-var errRestarted = &agent.Transient{Err: errors.New("the service was started again in the middle of the chat")}
-
-// conversations opens each chat at a service that issues its own ids.
-type conversations struct {
-	*service
-
-	mu sync.Mutex
-	// byChat is keyed by the id that the runner gave the chat, which is new after a retry.
-	byChat map[string]issuedID
-	issued map[issuedID]bool
-}
-
 // An issuedID holds for one start of the service: after the next, the same text may name another chat.
 type issuedID struct {
 	text  string
 	start int
 }
 
-// idFor returns the service's id for a chat, and asks for one in the chat's first turn.
-func (c *conversations) idFor(ctx context.Context, v values, start int) (string, error) {
-	chatID := v["conversation_id"]
-	c.mu.Lock()
-	id, known := c.byChat[chatID]
-	c.mu.Unlock()
-	if known && id.start != start {
-		return "", errRestarted
+// idFor returns the service's own id for a chat, and asks for one in the chat's first turn.
+func (s *service) idFor(ctx context.Context, v values, start int) (string, error) {
+	if id, known := s.idOf.Load(v["conversation_id"]); known && id.(issuedID).start == start {
+		return id.(issuedID).text, nil
+	} else if known {
+		return "", &agent.Transient{Err: errors.New("the service was started again in the middle of the chat")}
 	}
-	if known {
-		return id.text, nil
-	}
-	opener := c.At(c.shownURL(c.file.conversation.url))
-	opener.AddressAdvice = "check conversation.url in " + c.path
-	text, err := c.open(ctx, opener, v)
+	opener := s.At(s.shownURL(s.file.opening))
+	opener.AddressAdvice = "check conversation.url in " + s.path
+	// A header with the id would name a conversation that is not there yet.
+	namesID := func(_, value string) bool { return strings.Contains(strings.ToLower(value), idPlaceholder) }
+	resp, err := s.post(ctx, opener, s.file.opening, lo.OmitBy(s.file.headers, namesID), v)
 	if err != nil {
 		return "", err
 	}
-	id = issuedID{text: text, start: start}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.issued[id] {
+	defer resp.Body.Close()
+	id := issuedID{start: start}
+	if id.text, err = s.readID(ctx, opener, resp.Body); err != nil {
+		return "", err
+	}
+	if _, taken := s.issued.LoadOrStore(id, true); taken {
 		return "", agent.Fatalf("%s gave two chats the same id, so one would see the other's history; "+
-			"check conversation.id in %s, and that each request opens a new conversation", opener.Address, c.path)
+			"check conversation.id in %s, and that each request opens a new conversation", opener.Address, s.path)
 	}
-	c.issued[id] = true
-	c.byChat[chatID] = id
-	return text, nil
+	s.idOf.Store(v["conversation_id"], id)
+	return id.text, nil
 }
 
-func (c *conversations) open(ctx context.Context, opener *agent.Endpoint, v values) (string, error) {
-	opening := c.file.conversation
-	target, err := c.file.fillURL(opening.url, v)
+// readID never quotes the answer's values, since a token often comes with the id.
+func (s *service) readID(ctx context.Context, opener *agent.Endpoint, r io.Reader) (string, error) {
+	body, err := opener.ReadJSON(ctx, r)
 	if err != nil {
 		return "", err
 	}
-	header := c.file.header(v)
-	for name, value := range c.file.headers {
-		if strings.Contains(strings.ToLower(value), idPlaceholder) {
-			header.Del(name) // it would name a conversation that is not there yet
-		}
-	}
-	body, err := opener.PostJSON(ctx, target.String(), header, c.file.fillJSON(opening.request, v))
-	if err != nil {
-		return "", err
-	}
-	return c.idIn(body, opener.Address)
-}
-
-// idIn never quotes the answer's values, since a token often comes with the id.
-func (c *conversations) idIn(body []byte, address string) (string, error) {
 	answer, _ := jsontree.Parse(string(body))
-	if found := answer.Select(c.file.conversation.id.steps); len(found) == 1 && isID(found[0]) {
+	if found := answer.Select(s.file.opening.steps); len(found) == 1 && isID(found[0]) {
+		s.hasIssued.Store(true)
 		return found[0].Text, nil
 	}
 	if f := agent.ParseErrorBody(body); f.Reported {
-		return "", fmt.Errorf("%s opened no conversation: %s", address, c.Secrets.Excerpt(f.Message))
+		return "", fmt.Errorf("%s opened no conversation: %s", opener.Address, s.Secrets.Excerpt(f.Message))
 	}
 	var paths []string
-	if answer != nil {
-		answer.Walk(func(path jsontree.Path, node *jsontree.Node) {
-			if isID(node) {
-				paths = append(paths, cmp.Or(path.String(), "$"))
-			}
-		})
-	}
-	err := fmt.Errorf("the answer from %s has no id at %q; set conversation.id in %s to the id's path, among: [%s]",
-		address, c.file.conversation.id, c.path, c.Secrets.Excerpt(strings.Join(paths, ", ")))
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.issued) == 0 {
-		return "", agent.Fatalf("%w", err)
-	}
-	return "", err
+	cmp.Or(answer, jsontree.NewObject()).Walk(func(path jsontree.Path, node *jsontree.Node) {
+		if isID(node) {
+			paths = append(paths, cmp.Or(path.String(), "$"))
+		}
+	})
+	err = fmt.Errorf("the answer from %s has no id at %q; set conversation.id in %s to the id's path, among: [%s]",
+		opener.Address, s.file.opening.text, s.path, s.Secrets.Excerpt(strings.Join(paths, ", ")))
+	return "", missing(err, s.hasIssued.Load())
 }
 
 func isID(node *jsontree.Node) bool {
 	isText := node.Kind == jsontree.String && node.Text != "" && !strings.ContainsFunc(node.Text, unicode.IsControl)
 	return isText || node.Kind == jsontree.Number
 }
-
-// hideIDs redacts the ids in an error, for they may give access.
-func (c *conversations) hideIDs(err error) error {
-	if err == nil {
-		return nil
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var ids agent.Secrets
-	ids.Add(lo.MapToSlice(c.issued, func(id issuedID, _ bool) string { return id.text })...)
-	return &rewordedError{cause: err, text: ids.Scrub(err.Error())}
-}
-
-// A rewordedError keeps the class of its cause, such as [Fatal].
-type rewordedError struct {
-	cause error
-	text  string
-}
-
-func (e *rewordedError) Error() string { return e.text }
-func (e *rewordedError) Unwrap() error { return e.cause }

@@ -26,8 +26,6 @@ import (
 )
 
 var (
-	// errStaleTools means that the agent played a chat with the tools of another.
-	errStaleTools        = errors.New("the agent kept a list of tools that is not this case's")
 	errNoChat            = errors.New("no chat is open at this address")
 	errNoRoute           = errors.New("no tool has this route")
 	errArgumentsTooLarge = errors.New("the arguments are cut short, or larger than the limit of " +
@@ -107,15 +105,17 @@ func (s *toolServer) alias(c *chatTools, id string) {
 	s.chats[id] = c
 }
 
-// end refuses any later call. It fails if the agent made a call that was lost, or kept the tools of another chat.
-func (s *toolServer) end(c *chatTools) error {
+// end refuses any later call. It returns the turn's error: a call that was lost, or else
+// that of the request, or else that the agent played with the tools of another chat.
+func (s *toolServer) end(c *chatTools, err error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c.answer = nil
-	if c.lost == nil && (c.stale || s.listedOtherThan(c)) {
-		return errStaleTools
+	if err = cmp.Or(c.lost, err); err == nil && (c.stale || s.listedOtherThan(c)) {
+		return agent.Fatalf("the agent kept a list of tools that is not this case's; have it list the tools "+
+			"for each chat, or set start in %s so that it is started again when they change", s.path)
 	}
-	return c.lost
+	return err
 }
 
 func (s *toolServer) listedOtherThan(c *chatTools) bool {
