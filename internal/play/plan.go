@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"iter"
 	"maps"
@@ -141,7 +140,7 @@ func OpenRelease(dir string) (*Release, error) {
 		Version:        manifest.Version,
 		Seed:           manifest.Seed,
 		CasesSHA256:    manifest.Hash(dataset.CasesFile),
-		ManifestSHA256: hex.EncodeToString(manifestHash[:]),
+		ManifestSHA256: fmt.Sprintf("%x", manifestHash),
 	}}
 	r.Index, err = runfolder.OpenIndex(filepath.Join(dir, dataset.CasesFile), r.identity.CasesSHA256)
 	return r, err

@@ -67,7 +67,7 @@ func casesAt(dir string, wanted func(position int) bool) iter.Seq2[*dataset.Case
 }
 
 func parseCase(line textfile.Line) (c *dataset.Case, err error) {
-	if c = decodeCase(string(line.Text)); c == nil {
+	if c = decodeCase(line.Text); c == nil {
 		c = new(dataset.Case)
 		err = textfile.DecodeJSON(line.Text, c)
 	}
@@ -189,7 +189,7 @@ func (x *Index) scan(wantSHA256 string) error {
 func (x *Index) add(line textfile.Line, offset int64, groups map[string]*Group) error {
 	id, name := gjson.GetBytes(line.Text, "id").Str, gjson.GetBytes(line.Text, "group").Str
 	if groups[name] == nil {
-		c, err := parseCase(line)
+		c, err := parseCase(textfile.Line{Number: line.Number, Text: bytes.Clone(line.Text)})
 		if err != nil {
 			return err
 		}

@@ -76,7 +76,7 @@ func TestTheFastDecoderNeverDisagreesWithTheStandardOne(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for line := range strings.Lines(string(stored)) {
 			line = strings.TrimSpace(line)
-			if decodeCase(line) == nil {
+			if decodeCase([]byte(line)) == nil {
 				t.Fatalf("%s: a release's own line is refused", release)
 			}
 			for range 40 {
@@ -85,7 +85,7 @@ func TestTheFastDecoderNeverDisagreesWithTheStandardOne(t *testing.T) {
 				put := []string{"", `"`, `\`, ",", "]", "}", "0", " ", "\t", "\xff", `\u0041`, `\t`, "null"}
 				damaged := line[:at] + put[random.IntN(len(put))] + line[at+random.IntN(2):]
 				want := new(dataset.Case)
-				if got := decodeCase(damaged); got != nil && (json.Unmarshal([]byte(damaged), want) != nil || !reflect.DeepEqual(got, want)) {
+				if got := decodeCase([]byte(damaged)); got != nil && (json.Unmarshal([]byte(damaged), want) != nil || !reflect.DeepEqual(got, want)) {
 					t.Fatalf("%s: they differ at %q", release, damaged[max(at-40, 0):min(at+40, len(damaged))])
 				}
 			}

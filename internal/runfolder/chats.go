@@ -111,7 +111,7 @@ func parseStored(line textfile.Line) (*chat.Chat, error) {
 
 // parseOwn reads a line that was encoded from a chat that was played or parsed, and so has no dialect to look for.
 func parseOwn(line textfile.Line) (*chat.Chat, error) {
-	played, d := new(chat.Chat), &fastDecoder{rest: string(line.Text)}
+	played, d := new(chat.Chat), &fastDecoder{rest: line.Text}
 	if d.value(reflect.ValueOf(played).Elem()); d.failed {
 		return parseStored(line)
 	}

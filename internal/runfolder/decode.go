@@ -1,6 +1,7 @@
 package runfolder
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -17,35 +18,36 @@ import (
 // A fastDecoder reads a case or a chat just as we write it: no spaces, the members in order, and only the usual
 // escapes. It is three times as fast as the libraries, which matters since cases are most of a run's bytes.
 type fastDecoder struct {
-	rest   string
+	rest   []byte
 	failed bool
 }
 
 // A decodedMember is a member of a case, with its text.
 type decodedMember struct {
-	text  string
+	text  []byte
 	value reflect.Value
 }
 
 // lastCase lends the next one the members that they have in common, which within a group are most.
 var lastCase atomic.Pointer[[]decodedMember]
 
-// decodeCase returns nil for a line in any other form.
-func decodeCase(line string) *dataset.Case {
+// decodeCase returns nil for a line in any other form. It keeps the line, which must not change.
+func decodeCase(line []byte) *dataset.Case {
 	var c dataset.Case
 	d := &fastDecoder{rest: line}
 	last, members := lo.FromPtr(lastCase.Load()), make([]decodedMember, reflect.TypeOf(c).NumField())
 	d.object(reflect.ValueOf(&c).Elem(), func(i int, member reflect.Value) {
 		start := d.rest
 		// A number could be the start of a longer one.
-		if last != nil && last[i].text != "" && !member.CanInt() && d.skip(last[i].text) {
+		if last != nil && last[i].text != nil && !member.CanInt() && bytes.HasPrefix(start, last[i].text) {
+			d.rest = start[len(last[i].text):]
 			member.Set(last[i].value)
 		} else {
 			d.value(member)
 		}
 		members[i] = decodedMember{text: start[:len(start)-len(d.rest)], value: member}
 	})
-	if d.failed || d.rest != "" || !utf8.ValidString(line) {
+	if d.failed || len(d.rest) > 0 || !utf8.Valid(line) {
 		return nil
 	}
 	lastCase.Store(&members)
@@ -53,7 +55,7 @@ func decodeCase(line string) *dataset.Case {
 }
 
 func (d *fastDecoder) skip(text string) (found bool) {
-	d.rest, found = strings.CutPrefix(d.rest, text)
+	d.rest, found = bytes.CutPrefix(d.rest, []byte(text))
 	return found
 }
 
@@ -78,8 +80,8 @@ func (d *fastDecoder) value(into reflect.Value) {
 		}
 		into.SetCap(into.Len()) // so that no caller appends to a list that cases share
 	default:
-		end := max(strings.IndexAny(d.rest, ",}"), 0)
-		d.failed = d.failed || json.Unmarshal([]byte(d.rest[:end]), into.Addr().Interface()) != nil
+		end := max(bytes.IndexAny(d.rest, ",}"), 0)
+		d.failed = d.failed || json.Unmarshal(d.rest[:end], into.Addr().Interface()) != nil
 		d.rest = d.rest[end:]
 	}
 }
@@ -108,16 +110,16 @@ func (d *fastDecoder) object(into reflect.Value, decode func(i int, member refle
 
 func (d *fastDecoder) text() string {
 	d.expect(`"`)
-	text := make([]byte, 0, 2048)
-	for i := 0; i+1 < len(d.rest) && d.rest[i] >= ' '; i++ {
-		letter := d.rest[i]
+	rest, text := d.rest, make([]byte, 0, 1024)
+	for i := 0; i < len(rest)-1 && rest[i] >= ' '; i++ {
+		letter := rest[i]
 		if letter == '"' {
-			d.rest = d.rest[i+1:]
+			d.rest = rest[i+1:]
 			return string(text)
 		}
 		if letter == '\\' {
 			i++
-			if letter = d.rest[i]; letter == 'n' {
+			if letter = rest[i]; letter == 'n' {
 				letter = '\n'
 			} else if letter != '"' && letter != '\\' {
 				break

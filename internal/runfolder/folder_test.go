@@ -136,7 +136,7 @@ func TestAStampedChatReadsAsAnyOther(t *testing.T) {
 		if gotErr != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v; want %+v, %v", got, gotErr, want, wantErr)
 		}
-		if d := (&fastDecoder{rest: string(line.Text)}); d.readsAChat() {
+		if d := (&fastDecoder{rest: line.Text}); d.readsAChat() {
 			seen++
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/samber/lo"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/jsontree"
@@ -249,8 +250,7 @@ func Lock(dir string) (*Writer, error) {
 	if !locked {
 		return nil, fmt.Errorf("another process is writing %s; wait for it to end, or give another --out", dir)
 	}
-	w.Run, err = Existing(dir)
-	if err != nil {
+	if w.Run, err = Existing(dir); err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -264,12 +264,10 @@ func Existing(dir string) (Run, error) {
 	}
 	// Listing the other files first is safe beside a process that is just
 	// starting this run, because that writes run.json before them.
-	var taken string
-	for _, name := range []string{VerdictsFile, CasesFile, ChatsFile} {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			taken = name
-		}
-	}
+	taken := lists.Find([]string{ChatsFile, CasesFile, VerdictsFile}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	})
 	folder, err := Open(dir)
 	switch {
 	case err == nil:

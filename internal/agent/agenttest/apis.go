@@ -25,8 +25,7 @@ type fields = map[string]any
 
 // An api is one vendor's rules for a request, and its way to write a reply.
 type api struct {
-	name   string
-	models []string
+	name string
 	// check refuses a request with an unknown member, or that breaks a rule of this API alone.
 	check func(header http.Header, body []byte) error
 	// write numbers the reply's ids by its turn.
@@ -35,21 +34,12 @@ type api struct {
 }
 
 var apis = map[string]api{
-	"/v1/chat/completions": {
-		name: "openai", models: []string{ModelName, ReasonerName, ResponsesName},
-		check: checkOpenAI, write: completion(nil), refuse: refuseAsOpenAI,
-	},
-	"/v1/responses": {
-		name: "responses", models: []string{ModelName, ReasonerName, ResponsesName},
-		check: checkResponses, write: writeResponse, refuse: refuseAsOpenAI,
-	},
+	"/v1/chat/completions": {name: "openai", check: checkOpenAI, write: completion(nil), refuse: refuseAsOpenAI},
+	"/v1/responses":        {name: "responses", check: checkResponses, write: writeResponse, refuse: refuseAsOpenAI},
+	"/v1/messages":         {name: "anthropic", check: checkAnthropic, write: writeAnthropic, refuse: refuseAsAnthropic},
 	"/v1beta/openai/chat/completions": {
-		name: "gemini", models: []string{ModelName}, check: checkGemini, refuse: refuseAsGemini,
+		name: "gemini", check: checkGemini, refuse: refuseAsGemini,
 		write: completion(fields{"google": fields{"thought_signature": thoughtSignature}}),
-	},
-	"/v1/messages": {
-		name: "anthropic", models: []string{ModelName},
-		check: checkAnthropic, write: writeAnthropic, refuse: refuseAsAnthropic,
 	},
 }
 
@@ -59,7 +49,7 @@ func (a api) answer(header http.Header, body []byte, model Model) (status int, r
 	switch {
 	case header.Get("Authorization") != "Bearer "+Key && !inOwnHeader:
 		return a.refuse(http.StatusUnauthorized, "API key not valid: "+header.Get("Authorization"))
-	case !slices.Contains(a.models, name):
+	case !slices.Contains([]string{ModelName, ReasonerName, ResponsesName}, name):
 		return a.refuse(http.StatusNotFound, "There is no model "+name)
 	}
 	sent, err := chat.ParseRecording(body)
