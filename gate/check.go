@@ -165,7 +165,8 @@ func (s *Session) judgeReply(draft string, from int) (findings []Finding, pendin
 	}
 	start := from
 	// The words before a value say what it is, and a name may end an address.
-	if piece := strings.TrimSpace(draft[from:]); !detail.IsOrdinary(piece) || piece != strings.ToLower(piece) {
+	piece := strings.TrimSpace(draft[from:])
+	if !detail.IsOrdinary(piece) || piece != strings.ToLower(piece) && strings.ContainsAny(draft[max(from-20, 0):from], "0123456789") {
 		if start = max(from-contextBytes/2, 0); start > 0 {
 			start += strings.IndexAny(draft[start:from], " \n") + 1
 		}

@@ -113,8 +113,11 @@ func (m mention) isDerived(origin mention, sharedTopics []string, e *evidence) b
 		return false
 	}
 	showsWork := saysSum || hasOperand || slices.ContainsFunc(strings.Fields(m.passage), e.operands.Counts)
-	work := detail.Read(strings.Replace(m.passage, m.Text, " ", 1))
-	return e.operands.Yield(m.Detail, showsWork) || e.operands.ShownIn(work).Yield(m.Detail, showsWork)
+	if !hasOperand { // no sentence before it shows any work
+		m.passage = m.sentence.Text()
+	}
+	work := strings.Replace(m.passage, m.Text, " ", 1)
+	return e.operands.Yield(m.Detail, showsWork) || e.operands.ShownIn(detail.Read(work)).Yield(m.Detail, showsWork)
 }
 
 // isNoPrice is true of "half of the day" and "you'll see a 404", where neither side speaks of money.

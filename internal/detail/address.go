@@ -212,7 +212,10 @@ func (a *address) addWord(s, cased string) int {
 	}
 	next := s[len(word)+addressGap(s[len(word):]):]
 	isName := startsWithStreet(next) && !strings.HasPrefix(next, "st. ") && isCapital(cased[0]) // "West Street"
-	isLink := hasRole(word, spellingAid) || hasRole(word, streetLink)                           // "rue de la Paix"
+	if aid := scanRole(s, spellingAid); aid > 0 && a.street != "" {                             // "Rua Nova, n.º 5"
+		return aid
+	}
+	isLink := hasRole(word, streetLink) // "rue de la Paix"
 	if a.street != "" && isLink || a.number != "" && !isName && hasRole(word, streetFiller) {
 		return len(word)
 	}

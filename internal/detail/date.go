@@ -389,7 +389,8 @@ func scanMonthFirst(at cursor) (date, int) {
 		return date{}, 0
 	}
 	d, size := date{month: month, day: day}.withYear(s, size)
-	if isDoubtful(at.written(name)) && !marked && d.year == 0 && next == ' ' {
+	isVerb := isLetter(s[name+gap]) && at.cased != at.plain // "The bands march first."
+	if isDoubtful(at.written(name)) && d.year == 0 && (isVerb || !marked && next == ' ') {
 		return date{}, 0
 	}
 	return d, size

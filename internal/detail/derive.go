@@ -211,6 +211,7 @@ func (o *Operands) CountsInARow(figures []string) bool {
 func (o *Operands) Has(d Detail) bool {
 	v, _ := d.value.(amount)
 	isClock := v.currencies == "" && v.fraction != "" && slices.Contains(o.clocks, 60*v.whole+v.hundredths()%100) // "ten thirty"
+	isClock = isClock || d.Kind == Duration && strings.HasSuffix(d.Text, "h") && slices.Contains(o.clocks, 60*d.Number)
 	return o.readings.Has(d) || v.loose && o.Counts(v.plain()) || isClock
 }
 

@@ -271,6 +271,9 @@ func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
 	for _, text := range []string{s, word, twoWords} {
 		if n, size := scanNumberWords(text); size > 0 {
 			tokens = append(tokens, spokenToken{characters: strconv.FormatInt(n, 10), size: size})
+			if unit, more := words().ordinals.scan(s[min(size+1, len(s)):]); more > 0 && unit < 10 { // "Fifty-Second Street"
+				tokens = append(tokens, spokenToken{characters: strconv.FormatInt(n/10, 10) + ordinalFigure(unit), size: size + 1 + more})
+			}
 		}
 	}
 	if digits, size := scanRepeatedDigit(s); size > 0 {
