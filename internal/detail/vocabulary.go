@@ -118,6 +118,9 @@ type lexiconEntry[T any] struct {
 }
 
 func lexiconKey(plain string) string {
+	if span(plain, isAlnum) == len(plain) { // the usual case, for speed
+		return plain
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(plain, "-", " "), "_", " ")
 }
 
