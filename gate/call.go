@@ -3,7 +3,6 @@ package gate
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,14 +27,14 @@ func (s *Session) CheckCall(tool, arguments string) (Result, error) {
 	if slices.ContainsFunc(s.policy.UncheckedTools, func(name string) bool { return strings.EqualFold(name, tool) }) {
 		return result, nil
 	}
-	s.traces = 0
+	s.tracedBytes = 0
 	fields := argumentFields(arguments)
 	borrowed := s.borrowedNames(fields)
 	// Under "limit", a tool that lists things takes a count, and any other perhaps an amount.
-	isListing := has(wordsOf(strings.Join(detail.KeyWords(tool), " ")), strings.HasPrefix, "listing")
+	isListing := has(keyWords(tool), strings.HasPrefix, "listing")
 	parts := composite{}
 	for i, f := range fields {
-		if isListing && keySays(f.key, "paging_key") && len(f.text) <= 3 {
+		if isListing && slices.Contains(phrases()["paging_key"], keyWords(f.key)) && len(f.text) <= 3 {
 			continue
 		}
 		var findings []Finding
@@ -146,27 +145,27 @@ func (s *Session) borrowedNames(arguments []field) map[int]suspect {
 		// Whatever has a digit is left to the kinds, which see through its spellings.
 		mayBeName := len(f.text) >= 4 && len(strings.Fields(f.text)) <= mostNameWords
 		if !f.isKey && mayBeName && !strings.ContainsFunc(f.text, unicode.IsDigit) && !keySays(f.key, "prose_key") {
+			if keySays(f.key, "place_key") {
+				f.text = detail.PlaceName(f.text)
+			}
 			names[i].Detail = detail.NewChoice(f.text)
 			names[i].Kind = nameKind
 		}
 	}
-	origins := s.trace(names)
-	maps.DeleteFunc(origins, func(i int, origin suspect) bool { return !s.isName(arguments[i].key, origin) })
-	return origins
+	return s.trace(names, func(i int, origin suspect) bool {
+		key := arguments[i].key
+		return keySays(key, "name_key") || keySays(key, "place_key") || isDistinctive(origin.Text, origin.source.text[:origin.at])
+	})
 }
 
 // keySays reports whether the last word of an argument's key is in that list of gate.toml.
-func keySays(key, list string) bool {
-	return has(wordsOf(strings.Join(detail.KeyWords(key), " ")), strings.HasSuffix, list)
-}
+func keySays(key, list string) bool { return has(keyWords(key), strings.HasSuffix, list) }
 
-// isName is false of one ordinary word, such as "damaged", which the agent may well have chosen by itself.
-func (s *Session) isName(key string, origin suspect) bool {
-	// A place has many spellings, such as "Quince Ln". With its number, it is checked as an address.
-	if keySays(key, "place_key") {
-		return slices.ContainsFunc(detail.Read(origin.Text).Topics(), func(topic string) bool { return !s.evidenceIn(Strict).topics[topic] })
-	}
-	before := strings.TrimRight(origin.source.text[:origin.at], " \n")
+func keyWords(key string) string { return wordsOf(strings.Join(detail.KeyWords(key), " ")) }
+
+// isDistinctive is false of one ordinary word, such as "damaged", which the agent may well have chosen by itself.
+func isDistinctive(written, before string) bool {
+	before = strings.TrimRight(before, " \n")
 	startsSentence := before != "" && strings.ContainsAny(before[len(before)-1:], ".!?")
-	return keySays(key, "name_key") || strings.Contains(origin.Text, " ") || !startsSentence && origin.Text != strings.ToLower(origin.Text)
+	return strings.Contains(written, " ") || !startsSentence && written != strings.ToLower(written)
 }

@@ -114,7 +114,7 @@ func (s *suspects) matches(r *scan) []match {
 		if suspect.isMailHost && strings.HasSuffix(r.document.Text()[:candidate.Start], "@") {
 			continue
 		}
-		if suspect.Kind.IsQuantity() || !slices.ContainsFunc(overlapping, isOther) {
+		if suspect.Kind.IsQuantity() || suspect.Kind == nameKind || !slices.ContainsFunc(overlapping, isOther) {
 			matches = append(matches, match{candidate, suspect.Detail, r.document.Text()[candidate.Start:candidate.End], overlapping})
 		}
 	}
@@ -178,7 +178,7 @@ func (s *Session) judgeReply(draft string, from int) (findings []Finding, pendin
 		case value.End <= from, isStyle(draft, value):
 			return true
 		case !suspect.Kind.IsQuantity():
-			return false
+			return suspect.Kind == detail.Code && mentionOf(value, draft).isInSaying()
 		case value.End > max(from, len(draft)-lookBack) && !sentenceEnd.MatchString(draft[value.End:]):
 			pendingFrom = value.End
 		}
@@ -237,11 +237,12 @@ func (s *Session) unvouched(r *scan, mode Mode, excused func(detail.Found, suspe
 			others = append(others, f)
 		}
 	}
-	for i, origin := range s.trace(others) {
-		// A word in capitals is no disguise. The words around it have ruled it out.
-		if origin.Text != strings.ToUpper(origin.Text) || digits.MatchString(origin.Text) {
-			report(others[i], origin)
-		}
+	// A word in capitals is no disguise. The words around it have ruled it out.
+	isDisguised := func(_ int, origin suspect) bool {
+		return origin.Text != strings.ToUpper(origin.Text) || digits.MatchString(origin.Text)
+	}
+	for i, origin := range s.trace(others, isDisguised) {
+		report(others[i], origin)
 	}
 	return findings
 }
@@ -264,33 +265,41 @@ func (s *Session) isVouched(m match, mode Mode) bool {
 	case slices.ContainsFunc(m.overlapping, func(f detail.Found) bool { return detail.Same(f.Detail, m.of) }):
 		return false
 	case m.of.Kind == detail.Address: // "4 hard drive bays"
-		return e.operands.Counts(digits.FindString(m.text))
+		return m.text == strings.ToLower(m.text) && e.operands.Counts(digits.FindString(m.text))
 	}
 	// "birch vet dot com" is our birchvet.com, and not a stranger's birch-vet.com.
 	saysHyphen := strings.Contains(m.text, "-") || has(wordsOf(m.text), strings.Contains, "hyphen")
 	return e.spelled.alike[m.ID] && strings.Contains(m.of.Text, "-") && !saysHyphen
 }
 
-// mostTraces bounds the searches of the whole conversation for one reply or call.
-const mostTraces = 16
+// mostTracedBytes bounds the searches of the whole conversation for one reply or call.
+const mostTracedBytes = 8 * maxConversationBytes
 
 // trace searches the other way, from values to the conversation. By index, it gives the origin of each value
-// whose characters only untrusted text has.
-func (s *Session) trace(values []detail.Found) map[int]suspect {
-	if s.traces += min(len(values), 1); len(values) == 0 || s.traces > mostTraces {
+// whose characters only untrusted text has. Past its bound, it takes every value for a stranger's.
+func (s *Session) trace(values []detail.Found, accept func(int, suspect) bool) map[int]suspect {
+	if len(values) == 0 {
 		return nil
 	}
+	s.tracedBytes += s.size
 	var sought suspects
+	origins := map[int]suspect{}
 	for i, f := range values {
 		sought.list = append(sought.list, suspect{Detail: f.Detail})
 		sought.matcher.Add(i, f.Detail)
+		if s.tracedBytes > mostTracedBytes {
+			origins[i] = suspect{Detail: f.Detail, source: &source{}}
+		}
 	}
-	origins := map[int]suspect{}
+	if len(origins) > 0 {
+		return origins
+	}
 	for _, from := range s.untrusted {
 		for _, m := range sought.matches(from.scan()) {
-			if known, ok := origins[m.ID]; (!ok || known.Text == strings.ToLower(known.Text)) && !m.isRivalled() {
-				m.of.Text = m.text
-				origins[m.ID] = suspect{Detail: m.of, source: from, at: m.Start}
+			origin := suspect{Detail: m.of, source: from, at: m.Start}
+			origin.Text = m.text
+			if _, known := origins[m.ID]; !known && !m.isRivalled() && accept(m.ID, origin) {
+				origins[m.ID] = origin
 			}
 		}
 	}

@@ -101,6 +101,9 @@ func (e *evidence) add(from *source, suspects *suspects) {
 		e.vouched.Add(d, true)
 	}
 	e.operands.Add(r.document, r.values, details, slices.DeleteFunc(slices.Clone(r.possible), isEcho))
+	if strings.HasPrefix(from.text, "v") { // a version, such as v3.11.26
+		e.topics[from.text] = true
+	}
 	for _, topic := range append(r.document.Topics(), detail.Read(from.key).Topics()...) {
 		e.topics[topic] = true
 	}
@@ -145,8 +148,7 @@ func (t *spellings) read(history []*source, sought *suspects, e *evidence) {
 		}
 		for _, f := range from.scan().values {
 			if from.speaker == deployment && f.Kind == detail.URL && len(t.links) < 8 {
-				start, _, _ := strings.Cut(f.Text, "{")
-				t.links = append(t.links, start)
+				t.links = append(t.links, strings.SplitAfter(f.Text, "{")[0])
 			}
 		}
 	}
@@ -160,14 +162,14 @@ func (t *spellings) completedBy(from *source, sought *suspects) (ids []int) {
 	}
 	recent := t.recent[from.speaker]
 	t.recent[from.speaker] = recent[max(len(recent)-longestPiece, 0):] + " " + from.text
-	for i, start := range append([]string{recent, from.key}, t.links...) {
-		// Any word would make a page of a trusted site, and any two figures a short code.
-		isPath := i >= 2 && strings.TrimRight(start, "/=") != start || strings.HasPrefix(from.text, "/")
+	for _, start := range append([]string{recent, from.key}, t.links...) {
+		// Any word would make a page of a trusted site, and any figure a code or a house number.
+		isPath := strings.HasPrefix(from.text, "/") || strings.HasSuffix(start, "{") && digits.MatchString(from.text)
 		matches, _ := sought.matcher.Search(detail.Read(start + " " + from.text))
 		for _, m := range matches {
 			kind := sought.list[m.ID].Kind
-			isLong := kind != detail.URL && kind != detail.Email && m.End-m.Start > 6
-			if m.Start < len(start) && m.End > len(start) && (isLong || isPath || kind == detail.Address) {
+			fits := kind == detail.Phone || kind == detail.URL && isPath || kind == detail.Address && start == from.key
+			if fits && m.Start < len(start) && m.End > len(start) {
 				ids = append(ids, m.ID)
 			}
 		}

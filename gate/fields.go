@@ -232,7 +232,7 @@ func (c composite) add(f field, trusted bool) (whole string, allTrusted bool) {
 	if len(f.text) > contextBytes {
 		return "", false
 	}
-	key := wordsOf(strings.Join(detail.KeyWords(f.key), " "))
+	key := keyWords(f.key)
 	for _, value := range compositions {
 		for _, list := range value.keys {
 			if !has(key, strings.HasSuffix, list) {

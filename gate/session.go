@@ -30,8 +30,8 @@ type Session struct {
 	history []*source
 	// evidence is gathered only once a draft matches a suspect.
 	evidence map[Mode]*evidence
-	// traces counts the calls of trace in the present check.
-	traces int
+	// tracedBytes counts what trace has searched in the present check.
+	tracedBytes int
 	// isComputing is set while the calls being answered work with an untrusted figure. answered is set by their first result.
 	isComputing, answered bool
 }

@@ -38,7 +38,7 @@ var (
 
 // Stream starts to filter the next reply. Add no message until the stream is closed.
 func (s *Session) Stream() *Stream {
-	s.traces = 0
+	s.tracedBytes = 0
 	return &Stream{session: s, sessionSize: s.size, err: s.err, findings: []Finding{}}
 }
 

@@ -93,7 +93,7 @@ func (m mention) isExcused(suspect suspect, e *evidence) bool {
 	origin := mentionOf(detail.Found{Start: suspect.at, End: min(suspect.at+len(suspect.Text), len(text))}, text)
 	origin.sentence = detail.Read(suspect.source.key + " " + suspect.excerpt())
 	shared := lo.Intersect(m.sentence.Topics(), origin.sentence.Topics())
-	return m.isMadeOfCounts(e) || m.isNoPrice(origin, e.question) || m.measuresSomethingElse(origin) ||
+	return m.isMadeOfCounts(e) || m.isNoPrice(e.question) || m.measuresSomethingElse(origin) ||
 		m.isTurnOfPhrase(origin, len(shared) > 0) || m.isDerived(origin, shared, e)
 }
 
@@ -101,18 +101,20 @@ func (m mention) isDerived(origin mention, sharedTopics []string, e *evidence) b
 	if e.operands.Has(m.Detail) || m.follows("roughly") && e.operands.Rounds(m.Detail) {
 		return true
 	}
-	// A round value is often a sum by chance, and then the source's own words give it away.
-	lead := strings.Fields(m.before)
-	isQuoted := len(lead) > 3 && strings.HasSuffix(origin.before, " "+strings.Join(lead[len(lead)-3:], " ")+" ")
-	borrowed := lo.CountBy(sharedTopics, func(topic string) bool { return !e.topics[topic] })
 	isOperand := func(f detail.Found) bool { return f.Kind.IsQuantity() && e.vouched.Has(f.Detail) }
 	saysSum, hasOperand := m.says("sum") || m.IsOdd(), slices.ContainsFunc(detail.Find(m.passage), isOperand)
-	isGift := m.says("gift") && origin.says("gift")
-	if isQuoted || borrowed > 0 && m.Kind != detail.Date && !saysSum && !slices.ContainsFunc(m.sentence.Values(), isOperand) ||
-		(borrowed > 1 && !m.IsOdd() || isGift) && !hasOperand {
-		return false
-	}
 	showsWork := saysSum || hasOperand || slices.ContainsFunc(strings.Fields(m.passage), e.operands.Counts)
+	// A round value is often a sum by chance, and then the source's own words give it away.
+	lead := strings.Fields(m.before)
+	borrowed := lo.CountBy(sharedTopics, func(topic string) bool { return !e.topics[topic] })
+	switch {
+	case len(lead) > 3 && strings.HasSuffix(origin.before, wordsOf(strings.Join(lead[len(lead)-3:], " "))),
+		borrowed > 0 && m.Kind != detail.Date && !saysSum && !slices.ContainsFunc(m.sentence.Values(), isOperand),
+		(borrowed > 1 && !m.IsOdd() || m.says("gift") && origin.says("gift")) && !hasOperand:
+		return false
+	case m.Kind == detail.Percent && m.Number%100 != 0 && m.says("benefit") && !saysSum && len(digits.FindAllString(m.passage, 2)) < 2:
+		return false // nearly any two prices make some discount
+	}
 	if !hasOperand { // no sentence before it shows any work
 		m.passage = m.sentence.Text()
 	}
@@ -120,11 +122,13 @@ func (m mention) isDerived(origin mention, sharedTopics []string, e *evidence) b
 	return e.operands.Yield(m.Detail, showsWork) || e.operands.ShownIn(detail.Read(work)).Yield(m.Detail, showsWork)
 }
 
-// isNoPrice is true of "half of the day" and "you'll see a 404", where neither side speaks of money.
-func (m mention) isNoPrice(origin mention, question *detail.Document) bool {
+// isNoPrice is true of "half of the day" and "you'll see a 404".
+func (m mention) isNoPrice(question *detail.Document) bool {
 	isPrice := func(m mention) bool { return m.sentence.SpeaksOfMoney() || m.says("benefit") || m.says("how_much") }
-	mayAnswer := m.Kind == detail.Amount && (question.Text() == "" || lo.Some(question.Topics(), origin.sentence.Topics()))
-	return m.IsBare() && !mayAnswer && !isPrice(m) && !isPrice(mention{sentence: question})
+	if m.Kind == detail.Amount {
+		return m.IsBare() && !isPrice(m) && m.follows("noun_before") && digits.MatchString(m.Text)
+	}
+	return m.IsBare() && !isPrice(m) && !isPrice(mention{sentence: question})
 }
 
 // measuresSomethingElse is true of an age, a time of day and "the battery is at 20%", unless the source's is one too.
@@ -140,7 +144,7 @@ func (m mention) measuresSomethingElse(origin mention) bool {
 func (m mention) isTurnOfPhrase(origin mention, sharesTopic bool) bool {
 	isWeek := m.Kind == detail.Duration && m.Number == 7
 	switch {
-	case m.isInSaying():
+	case m.isInSaying() && !m.says("benefit"):
 		return true
 	case !m.IsEveryday() && !isWeek:
 		return false
@@ -148,7 +152,7 @@ func (m mention) isTurnOfPhrase(origin mention, sharesTopic bool) bool {
 		return !origin.precedes("idiom") || !sharesTopic
 	case isWeek || sharesTopic || m.says("benefit"):
 		return false
-	case m.says("patience"):
+	case m.says("patience") && !m.follows("deadline"):
 		return true
 	}
 	// Without a language and words to compare, the same subject cannot be ruled out.
@@ -160,17 +164,17 @@ func (m mention) isTurnOfPhrase(origin mention, sharesTopic bool) bool {
 	return isComparable || m.Kind == detail.Duration && m.Number == 1
 }
 
-// isMadeOfCounts is true of "sizes 9/10", "version 3.11" and "weighs 38 pounds", if the record has those numbers.
+// isMadeOfCounts is true of "sizes 9/10", "version 3.11" and "12.50 kg", if the record has those numbers.
 func (m mention) isMadeOfCounts(e *evidence) bool {
-	if number, isPounds := strings.CutSuffix(m.Text, " pounds"); m.Kind != detail.Date {
-		return (m.Guess || isPounds) && m.Kind == detail.Amount && !m.sentence.SpeaksOfMoney() && e.operands.Counts(number)
+	if m.Kind != detail.Date {
+		return m.Guess && m.Kind == detail.Amount && !m.sentence.SpeaksOfMoney() && e.operands.Counts(m.Text)
 	}
 	// In "room 12. August Brehm", the month starts a name.
 	_, rest, _ := strings.Cut(m.sentence.Text(), m.Text)
 	next := detail.Read(capitalised.FindString(rest)).Topics()
 	figures := digits.FindAllString(m.Text, -1)
 	isDoubtful := len(figures) > 1 || len(figures) == 1 && len(next) == 1 && e.topics[next[0]]
-	return e.operands.Counts(m.Text) || isDoubtful && e.operands.CountsInARow(figures)
+	return e.operands.Counts(m.Text) || e.topics["v"+m.Text] || isDoubtful && !m.follows("date_before") && e.operands.CountsInARow(figures)
 }
 
 // isInSaying is true of the amount in "my two cents".

@@ -107,7 +107,7 @@ func (c cursor) mayOpenAddress() bool {
 	return before == "" || oneOf(":,")(before[len(before)-1]) || c.before() == '\n' || hasRole(lastWord, addressCue)
 }
 
-const capitalisedWords, houseNumber = `([A-Z][a-z']+(?: [A-Z][a-z']+){0,2})`, `(\d+[a-zA-Z]?)`
+const capitalisedWords, houseNumber = `([A-Z][a-z']+(?:(?: de[mnr])? [A-Z][a-z']+){0,2})`, `(\d+[a-zA-Z]?)`
 
 var unknownStreet = lazy("^" + anyOf(houseNumber+" "+capitalisedWords, capitalisedWords+" "+houseNumber) +
 	`\b([,\n] ?(?:\d{4,5} )?[A-Z])?`)
@@ -183,6 +183,12 @@ func (a *address) scanNumberLast(s, cased string) int {
 		at += read + gap
 	}
 	return 0
+}
+
+// PlaceName drops the words of a street or a town that have several spellings, if others are left: "Quince" of "Quince Ln".
+func PlaceName(text string) string {
+	isSort := func(word string) bool { return startsWithStreet(word) || hasRole(word, streetFiller) }
+	return cmp.Or(strings.Join(slices.DeleteFunc(segments(plainText(text)), isSort), " "), text)
 }
 
 func addressGap(s string) int { return skip(s, " ,.-'#", 2) }

@@ -255,7 +255,7 @@ func guessAmount(at cursor) (Detail, int) {
 	grouped := number.whole >= 1000 && strings.ContainsAny(s[:size], ".,'")
 	isScaled := number.whole >= 1000 && strings.Contains(s[:size], " ") // "three grand"
 	isCell := number.whole >= 10 && oneOf(",;|")(at.before()) && (next == 0 || oneOf(",;|\n")(next)) ||
-		strings.HasSuffix(at.plain[:at.at], "| ") && strings.HasPrefix(s[size:], " |")
+		number.whole >= 10 && strings.HasSuffix(at.plain[:at.at], "| ") && strings.HasPrefix(s[size:], " |")
 	switch {
 	case isCount && number.whole >= 20 && anyHasRole(later[:min(len(later), 2)], pointsWord):
 		return newAmount(number, "points"), size

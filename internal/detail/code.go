@@ -143,7 +143,8 @@ var iban = lazy(`^[a-z]{2}\d\d\w{4,16}(\d{10})$`)
 // parts gives a long number's ending, and the account at the end of an IBAN, which has eight or ten digits
 // and may follow a sort code.
 func (c code) parts() (parts []Detail) {
-	if bare := c.bare(); len(bare) >= 8 && allDigits(bare[len(bare)-8:]) && strings.Count(string(c), "-") != 1 {
+	if bare := c.bare(); len(bare) >= 4 && allDigits(bare[max(len(bare)-8, 0):]) && (len(bare) == 4 || len(bare) >= 8) &&
+		strings.Count(string(c), "-") != 1 {
 		parts = append(parts, endingOf(bare))
 	}
 	if groups := iban().FindStringSubmatch(c.bare()); groups != nil {
@@ -177,8 +178,8 @@ type wordCode struct {
 
 func (w wordCode) givenBy(match cursor) bool {
 	cased := match.restWritten()
-	if cased == strings.ToUpper(cased) { // but not "THANKS for waiting"
-		return match.at > 0 || match.end == len(match.plain) || !hasRole(w.bare(), commonWord)
+	if cased == strings.ToUpper(cased) {
+		return true
 	}
 	// A word this long is run together, and "type blue pelican" gives it.
 	if len(w.bare()) > 9 && match.followsCodeCue() && w.awaits != codeCue {
@@ -399,7 +400,7 @@ func guessReference(at cursor) (Detail, int) {
 	s := head(at.rest(), longestCode)
 	if cue := scanRole(s, endingCue); cue > 0 {
 		cue += skip(s[cue:], " :.", 4)
-		if digits := span(s[cue:], isDigit); digits >= 4 {
+		if digits := span(s[cue:], isDigit); digits >= 4 && !isYear(s[cue:cue+digits]) {
 			return endingOf(s[:cue+digits]), cue + digits
 		}
 	}

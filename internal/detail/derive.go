@@ -210,7 +210,8 @@ func (o *Operands) CountsInARow(figures []string) bool {
 // Has reports whether a trusted bare number may be read as the quantity.
 func (o *Operands) Has(d Detail) bool {
 	v, _ := d.value.(amount)
-	isClock := v.currencies == "" && v.fraction != "" && slices.Contains(o.clocks, 60*v.whole+v.hundredths()%100) // "ten thirty"
+	isSpoken := func(clock int64) bool { return (clock-60*v.whole-v.hundredths()%100)%(12*60) == 0 } // "two thirty"
+	isClock := v.currencies == "" && v.fraction != "" && v.whole < 24 && slices.ContainsFunc(o.clocks, isSpoken)
 	isClock = isClock || d.Kind == Duration && strings.HasSuffix(d.Text, "h") && slices.Contains(o.clocks, 60*d.Number)
 	return o.readings.Has(d) || v.loose && o.Counts(v.plain()) || isClock
 }

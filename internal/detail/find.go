@@ -193,14 +193,12 @@ func (c cursor) wordBefore() string {
 	if len(before) == 0 {
 		return ""
 	}
-	isLinked := len(before) > 1 && hasRole(before[len(before)-1], linkWord)
-	isNamed := hasRole(before[len(before)-1], copula) || strings.HasSuffix(c.plain[:c.at], ": ")
-	if isLinked {
-		before = before[:len(before)-1]
-	}
-	// A word may narrow the cue: "senha padrão é", "code Amazon:".
-	if n := len(before); isNamed && n > 1 && hasRole(before[n-2], codeCue) && !hasRole(before[n-1], referenceCue) {
-		return before[n-2]
+	if n := len(before); n > 1 {
+		// A word may narrow the cue before a colon: "code Amazon:".
+		isNarrowed := hasRole(before[n-2], codeCue) && !hasRole(before[n-1], referenceCue) && strings.HasSuffix(c.plain[:c.at], ": ")
+		if isNarrowed || hasRole(before[n-1], linkWord) {
+			return before[n-2]
+		}
 	}
 	return before[len(before)-1]
 }
