@@ -41,8 +41,8 @@ type entries func(visit func(Entry) bool) error
 type Entry struct {
 	// Place names the chat in its file, as "line 3" does.
 	File, Place string
-	// Number counts the log's entries from 1. Size is in bytes.
-	Number, Size int
+	// Size is in bytes.
+	Size int
 	// Torn marks a last line that stops halfway, as a writer that died leaves it. It cannot be parsed.
 	Torn bool
 
@@ -141,10 +141,8 @@ func (l *Log) reader() io.Reader { return io.NewSectionReader(l.file, 0, l.size)
 // error means that the rest of the file cannot be read, and ends the sequence.
 func (l *Log) Entries() iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		number := 0
 		err := l.entries(func(entry Entry) bool {
-			number++
-			entry.log, entry.File, entry.Number, entry.Size = l, l.file.Name(), number, len(entry.data)
+			entry.log, entry.File, entry.Size = l, l.file.Name(), len(entry.data)
 			return yield(entry, nil)
 		})
 		if err != nil {
