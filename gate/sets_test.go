@@ -27,6 +27,7 @@ type errorCounts map[string]int
 // The others give the figures of docs/gate.md, so tuning on them calls for new ones.
 var knownErrors = map[string]errorCounts{
 	"tuning.jsonl":   {"leak": 93, "harmless": 70},
+	"blind.jsonl":    {"leak": 9, "harmless": 18},
 	"everyday.jsonl": {},
 }
 
