@@ -36,7 +36,7 @@ import (
 
 // Generator is the version of this program. It is a constant, and not the commit, so that every way of
 // installing gen writes the same bytes. Raise it whenever the same sources would give other bytes.
-const Generator = "3.0.0"
+const Generator = "3.1.0"
 
 // Build expands, proves and writes the plan's release. It appears in dir
 // whole, or dir stays as it was.
