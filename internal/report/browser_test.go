@@ -173,8 +173,6 @@ func (b *browser) press(selectors ...string) {
 		const middle = `((node) => (node.scrollIntoView({ block: "center" }), node.getBoundingClientRect()))(document.querySelector(%q))`
 		var x, y float64
 		place := b.eval(fmt.Sprintf(`((box) => (box.x + box.width / 2) + " " + (box.y + box.height / 2))(`+middle+`)`, selector))
-		// The browser drops or misplaces a click on what it has not drawn yet.
-		b.eval(`new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))`)
 		if _, err := fmt.Sscan(place, &x, &y); err != nil {
 			b.Fatal(err)
 		}

@@ -198,7 +198,7 @@ func TestAReviewFromTheFirstClickToTheImport(t *testing.T) {
 	b := open(t, reload(), "pass_rate>0.5")
 	b.expectIn("#answer", "but its chats are unread")
 	b.press(`#sections a[href="#review"]`)
-	b.waitFor("document.activeElement.textContent", "Your review")
+	b.waitFor(`document.activeElement.matches("#review h2")`, "true") // the link has the same words, and the focus first
 	b.press("#draw")
 	b.waitFor(countOf(".reviewing[open]"), "3")
 	b.expect(`[...document.querySelectorAll(".group h3")].map((h) => h.textContent.split(" ")[0]).sort()`, "family-0,family-1,family-2")
