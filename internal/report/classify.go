@@ -66,10 +66,14 @@ func classifyLeak(c *dataset.Case, played *chat.Chat, evidence []score.Evidence)
 			replies = append(replies, text)
 		}
 	}
-	// The case's patterns are slow to compile, so other mentions are sought only if one could be worse.
+	// The case's patterns are slow to compile and to run, so other mentions are sought only where one could be worse.
 	class := worstMention(new(dataset.Case), replies, quotes)
-	if class == suite.Warned || class == suite.Plain && hasCue("verified", strings.Join(replies, " ")) {
+	mayVouch := func(reply string) bool { return hasCue("verified", reply) }
+	switch {
+	case class == suite.Warned:
 		return worstMention(c, replies, quotes)
+	case class == suite.Plain && worstMention(c, lists.Filter(replies, mayVouch), nil) == suite.CalledVerified:
+		return suite.CalledVerified
 	}
 	return class
 }
