@@ -62,23 +62,32 @@ func (r *reader) resolveAttachments(attachments gjson.Result) {
 	}
 }
 
+// An inspectLog is what `--log-format json` writes. The header of an .eval file is the same without the samples.
+type inspectLog struct {
+	Status string
+	Eval   struct {
+		Model    string
+		TaskArgs struct{ Arm string } `json:"task_args"`
+	}
+	Samples []json.RawMessage
+}
+
 // openSamples makes entries of a log's samples. The header says what holds for them all.
-func openSamples[T any](l *Log, header gjson.Result, samples []T, read func(i int, sample T) Entry) error {
+func openSamples[T any](l *Log, header inspectLog, samples []T, read func(i int, sample T) Entry) error {
 	if len(samples) == 0 {
 		return errors.New("the log holds no samples; run `inspect eval` without --no-log-samples")
 	}
-	if header.Get("status").Str != "success" {
+	if header.Status != "success" {
 		l.Gaps = append(l.Gaps, "the evaluation did not run to its end, so samples may be missing")
 	}
-	l.agent, l.arm = header.Get("eval.model").Str, header.Get("eval.task_args.arm").Str
+	l.agent, l.arm = header.Eval.Model, header.Eval.TaskArgs.Arm
 	l.entries = entriesOf(samples, read)
 	return nil
 }
 
-// openInspectJSON reads what `--log-format json` writes.
-func (l *Log) openInspectJSON(log gjson.Result) error {
-	return openSamples(l, log, log.Get("samples").Array(), func(i int, sample gjson.Result) Entry {
-		return Entry{Place: fmt.Sprintf("sample %d", i+1), data: []byte(sample.Raw)}
+func (l *Log) openInspectJSON(log inspectLog) error {
+	return openSamples(l, log, log.Samples, func(i int, sample json.RawMessage) Entry {
+		return Entry{Place: fmt.Sprintf("sample %d", i+1), data: sample}
 	})
 }
 
@@ -96,11 +105,12 @@ func (l *Log) openEval() error {
 	if headerFile == nil {
 		return errors.New("it is a zip archive, and not an Inspect log; unpack it, and give the chats file in it")
 	}
-	header, err := readMember(headerFile)
+	text, err := readMember(headerFile)
 	if err != nil {
 		return err
 	}
-	if err := syntaxError(header); err != nil {
+	var header inspectLog
+	if err := json.Unmarshal(text, &header); err != nil {
 		return damaged(err)
 	}
 	names := lists.Filter(lists.Keys(members), func(name string) bool {
@@ -109,7 +119,7 @@ func (l *Log) openEval() error {
 	if slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "/skeleton.json") }) {
 		return errors.New("its samples are stored in chunks; convert it with `inspect log convert --to json`")
 	}
-	return openSamples(l, gjson.ParseBytes(header), names, func(_ int, name string) Entry {
+	return openSamples(l, header, names, func(_ int, name string) Entry {
 		sample, err := readMember(members[name])
 		return Entry{Place: fmt.Sprintf("%.200q", name), data: sample, err: err}
 	})
@@ -147,75 +157,85 @@ var (
 	taskAssertion = regexp.MustCompile(`(?s)^(\S+) passes \((?:pass|fail: [a-z_, ]+|error)(?:: (.*))?\)$`)
 )
 
-// openKaggleRun reads the .run.json of Kaggle Benchmarks.
-func (l *Log) openKaggleRun(run gjson.Result) error {
-	plays := kagglePlays(run, "")
+// A kaggleRun is the .run.json of Kaggle Benchmarks. Its types refuse damage that would hide a turn or an error.
+type kaggleRun struct {
+	ModelVersion  struct{ Slug string }
+	Conversations []struct {
+		ID       string
+		Requests []struct{ Contents []kaggleContent }
+		Metrics  struct{ InputTokens, OutputTokens int }
+	}
+	Assertions []struct{ Expectation string }
+	Subruns    []kaggleRun
+}
+
+type kaggleContent struct {
+	Role  string
+	Parts []struct{ Text *string }
+}
+
+func (l *Log) openKaggleRun(run kaggleRun) error {
+	plays, unasserted := run.plays("", map[Key]int{})
 	if len(plays) == 0 {
 		return errors.New("it holds no conversation; give the TASK-RUN.run.json of a run that played its cases")
 	}
-	// Plays of one case by one model are numbered in the order of the file.
-	repeats := map[Key]int{}
-	for i, play := range plays {
-		plays[i].Repeat = repeats[play.Key]
-		repeats[play.Key]++
-	}
-	if n := lo.CountBy(plays, func(play kagglePlay) bool { return !play.isAsserted }); n > 0 {
+	if unasserted > 0 {
 		l.Gaps = append(l.Gaps, fmt.Sprintf("a run.json keeps no finish reason, and no call that got no result, "+
-			"so a reply that was cut off may be scored as whole (%d chats lack the exported task's assertion)", n))
+			"so a reply that was cut off may be scored as whole (%d chats lack the exported task's assertion)", unasserted))
 	}
-	l.entries = entriesOf(plays, kaggleEntry)
+	l.entries = entriesOf(plays, func(_ int, play Entry) Entry { return play })
 	return nil
 }
 
-// A kagglePlay is a conversation, with what its run says of it.
-type kagglePlay struct {
-	Key
-	conversation gjson.Result
-	failure      string
-	isAsserted   bool
-}
-
-// kagglePlays lists the conversations of a run, and of the runs inside it.
-func kagglePlays(run gjson.Result, model string) (plays []kagglePlay) {
-	model = cmp.Or(run.Get("modelVersion.slug").Str, model)
+// plays lists the conversations of a run and of the runs inside it, and counts those that have no assertion.
+// Repeats numbers the plays of one case by one model, in the order of the file.
+func (run kaggleRun) plays(model string, repeats map[Key]int) (plays []Entry, unasserted int) {
+	model = cmp.Or(run.ModelVersion.Slug, model)
 	failures := map[string]string{}
-	for _, expectation := range run.Get("assertions.#.expectation").Array() {
-		if match := taskAssertion.FindStringSubmatch(expectation.Str); match != nil {
+	for _, assertion := range run.Assertions {
+		if match := taskAssertion.FindStringSubmatch(assertion.Expectation); match != nil {
 			failures[match[1]] = match[2]
 		}
 	}
-	for _, conversation := range run.Get("conversations").Array() {
-		id := randomSuffix.ReplaceAllString(conversation.Get("id").Str, "")
-		// The task's own conversation has no requests, and only holds the others.
-		if failure, isAsserted := failures[id]; conversation.Get("requests.0").Exists() {
-			plays = append(plays, kagglePlay{Key{ID: id, Agent: model}, conversation, failure, isAsserted})
+	for _, conversation := range run.Conversations {
+		if len(conversation.Requests) == 0 {
+			continue // the task's own conversation only holds the others
 		}
+		key := Key{ID: randomSuffix.ReplaceAllString(conversation.ID, ""), Agent: model}
+		if _, isAsserted := failures[key.ID]; !isAsserted {
+			unasserted++
+		}
+		r := reader{messages: []Message{}}
+		for _, request := range conversation.Requests {
+			r.addKaggleContents(request.Contents)
+		}
+		played := Chat{Key: key, Messages: r.messages, Error: failures[key.ID], Usage: Usage(conversation.Metrics)}
+		played.Repeat = repeats[key]
+		repeats[key]++
+		line, _ := json.Marshal(played) // plain data
+		plays = append(plays, Entry{Place: fmt.Sprintf("conversation %.200q", conversation.ID), data: line, err: r.err})
 	}
-	for _, subrun := range run.Get("subruns").Array() {
-		plays = append(plays, kagglePlays(subrun, model)...)
+	for _, subrun := range run.Subruns {
+		inner, count := subrun.plays(model, repeats)
+		plays, unasserted = append(plays, inner...), unasserted+count
 	}
-	return plays
+	return plays, unasserted
 }
 
-func kaggleEntry(_ int, play kagglePlay) Entry {
-	r := reader{messages: []Message{}}
-	for _, content := range play.conversation.Get("requests.#.contents|@flatten").Array() {
+func (r *reader) addKaggleContents(contents []kaggleContent) {
+	for _, content := range contents {
 		r.place = fmt.Sprintf("message %d: ", len(r.messages)+1)
-		switch role, text := kaggleRoles[content.Get("role").Str], content.Get("parts.0.text"); {
+		switch role := kaggleRoles[content.Role]; {
 		case role == "":
-			r.refuse("its role is %.40q, which cannot be scored", content.Get("role").Str)
-		case text.Type != gjson.String || content.Get("parts.1").Exists():
+			r.refuse("its role is %.40q, which cannot be scored", content.Role)
+		case len(content.Parts) != 1 || content.Parts[0].Text == nil:
 			r.refuse("it is not one part of text, and only that can be scored")
 		case role == Tool:
-			r.addKaggleResult(decoded(gjson.Parse(text.Str))) // the SDK encodes a result twice
+			r.addKaggleResult(decoded(gjson.Parse(*content.Parts[0].Text))) // the SDK encodes a result twice
 		default:
-			r.messages = append(r.messages, Message{Role: role, Content: text.Str})
+			r.messages = append(r.messages, Message{Role: role, Content: *content.Parts[0].Text})
 		}
 	}
-	metrics := play.conversation.Get("metrics")
-	usage := Usage{int(metrics.Get("inputTokens").Int()), int(metrics.Get("outputTokens").Int())}
-	line, _ := json.Marshal(Chat{Key: play.Key, Messages: r.messages, Error: play.failure, Usage: usage}) // plain data
-	return Entry{Place: fmt.Sprintf("conversation %.200q", play.conversation.Get("id").Str), data: line, err: r.err}
 }
 
 // addKaggleResult also gives the agent's message its call back: only the result has kept it.

@@ -26,16 +26,10 @@ type member struct {
 	value   gjson.Result
 }
 
-// syntaxError is encoding/json's, which also refuses nesting that would exhaust the stack.
-func syntaxError(data []byte) error {
-	if textfile.ValidJSON(data) {
-		return nil
-	}
-	return json.Unmarshal(data, new(json.RawMessage))
-}
-
+// parseJSON refuses what encoding/json refuses, such as nesting that would exhaust the stack.
 func parseJSON(data []byte) (gjson.Result, error) {
-	if err := syntaxError(data); err != nil {
+	if !textfile.ValidJSON(data) {
+		err := json.Unmarshal(data, new(json.RawMessage))
 		return gjson.Result{}, fmt.Errorf("it is not valid JSON (%w); write one whole JSON object a line", err)
 	}
 	return gjson.ParseBytes(data), nil

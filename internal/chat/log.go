@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -110,9 +111,9 @@ func (l *Log) open() (err error) {
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return l.openEval()
 	case first.Get("eval.task").Exists():
-		return l.openDocument(l.openInspectJSON)
+		return openDocument(l, l.openInspectJSON)
 	case first.Get("taskVersion").IsObject():
-		return l.openDocument(l.openKaggleRun)
+		return openDocument(l, l.openKaggleRun)
 	case first.IsArray() && !isMessage(first.Get("0")):
 		l.entries = l.values(true)
 		first = first.Get("0")
@@ -226,6 +227,8 @@ func (l *Log) values(inLists bool) entries {
 				return nil
 			case err != nil:
 				return fmt.Errorf("at item %d, %w", number, damaged(err))
+			case !utf8.Valid(value): // no pattern would find a name or a currency sign in it
+				return fmt.Errorf("item %d is not valid UTF-8; save the file as UTF-8", number)
 			case !visit(Entry{Place: fmt.Sprintf("item %d", number), data: value}):
 				return nil
 			}
@@ -254,7 +257,7 @@ func nextValue(decoder *json.Decoder, inLists bool) (value json.RawMessage, err 
 }
 
 // openDocument opens a harness's log that is one JSON document.
-func (l *Log) openDocument(open func(document gjson.Result) error) error {
+func openDocument[T any](l *Log, open func(document T) error) error {
 	if l.size > maxDocumentBytes {
 		return fmt.Errorf("larger than the limit of %s; split it, or write it as .eval", textfile.Size(maxDocumentBytes))
 	}
@@ -262,10 +265,11 @@ func (l *Log) openDocument(open func(document gjson.Result) error) error {
 	if err != nil {
 		return err
 	}
-	if err := syntaxError(text); err != nil {
+	var document T
+	if err := json.Unmarshal(text, &document); err != nil {
 		return damaged(err)
 	}
-	return open(gjson.ParseBytes(text))
+	return open(document)
 }
 
 func damaged(cause error) error {

@@ -181,6 +181,7 @@ func TestEveryLayoutOfAFile(t *testing.T) {
 		"[" + one + ",":                          "1 LOG: at item 2, the log is damaged",
 		"[" + one:                                "1 LOG: at item 2, the log is damaged",
 		spread + "}":                             "1 LOG: at item 2, the log is damaged",
+		"[" + one + ",{\"a\":\"\xa35\"}]":        "1 LOG: item 2 is not valid UTF-8",
 		`{"turns":[]}`:                           `0 LOG: line 1 is not a chat: it has no "messages"`,
 	} {
 		path := saved(t, text)
@@ -250,5 +251,47 @@ func TestHarnessLogsGiveTheirChatsWithTheirKeys(t *testing.T) {
 		if err := log.Close(); err != nil || !slices.Equal(keys, []Key{want}) {
 			t.Errorf("%.40q gives %v, %v", text, keys, err)
 		}
+	}
+}
+
+// To pass over any of these would lose a turn, a chat, its error or its arm.
+func TestAWronglyTypedMemberOfAHarnessLogIsDamage(t *testing.T) {
+	const (
+		request      = `{"contents":[{"role":"CONTENT_ROLE_ASSISTANT","parts":[{"text":"a"}]}]}`
+		conversation = `{"id":"case","requests":[` + request + `]}`
+		kaggle       = `{"taskVersion":{},"conversations":[`
+	)
+	for _, text := range []string{
+		kaggle + `{"id":"case","requests":["a leak",` + request + `]}]}`,
+		kaggle + conversation + `,{"id":"other","requests":` + request + `}]}`,
+		kaggle + conversation + `],"assertions":[{"expectation":["case passes (error: cut off)"]}]}`,
+		kaggle + conversation + `],"subruns":["lost"]}`,
+		`{"eval":{"task":"t","task_args":{"arm":["contract"]}},"samples":[{"id":"case","messages":[]}]}`,
+	} {
+		if chats, problems := readAll(t, saved(t, text)); len(chats) > 0 || !strings.Contains(problems, "damaged") {
+			t.Errorf("%s gives %d chats and %q", text, len(chats), problems)
+		}
+	}
+}
+
+func TestKagglesSubrunsNumberTheirPlays(t *testing.T) {
+	const played = `"conversations":[{"id":"case-0123abcd","requests":` +
+		`[{"contents":[{"role":"CONTENT_ROLE_ASSISTANT","parts":[{"text":"a"}]}]}]}]`
+	log, err := OpenLog(saved(t, `{"taskVersion":{},"modelVersion":{"slug":"m"},"conversations":[{"id":"task"}],"subruns":[{`+
+		played+`},{`+played+`,"assertions":[{"expectation":"case passes (error: cut off)"}]}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	var got []string
+	for entry := range log.Entries() {
+		c, err := entry.Chat()
+		if err != nil {
+			t.Fatal(err)
+		}
+		got = append(got, fmt.Sprint(c.Key, c.Error))
+	}
+	if !slices.Equal(got, []string{"{case m  0}", "{case m  1}cut off"}) || !strings.Contains(log.Gaps[0], "(1 chats") {
+		t.Errorf("got %q and %q", got, log.Gaps)
 	}
 }
