@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +59,7 @@ func locate(c *dataset.Case, index int, validate bool) (span, error) {
 	spell := func(s string) string { return s }
 	if slot.Site.Path != "" {
 		path, valid := parsePath(slot.Site.Path)
-		value := valueAt(gjson.Parse(text), path)
+		value := stringAt(text, path)
 		if !valid || value.Type != gjson.String || validate && !textfile.ValidJSON([]byte(text)) {
 			return found, fmt.Errorf("there is no JSON string at %s", quote(slot.Site.Path))
 		}
@@ -206,22 +207,52 @@ func (p *proof) compareOrder(a, b frame) {
 	}
 }
 
-// valueAt returns the value at a path, with its offset, or else an empty one. Unlike a decoder,
-// gjson keeps the order of members and a key that occurs twice, both of which the agent sees.
-func valueAt(value gjson.Result, path jsonPath) gjson.Result {
-	if len(path) == 0 {
-		return value
-	}
-	for key, part := range value.ForEach {
-		if value.Type == gjson.JSON && stepTo(key) == path[0] {
-			return valueAt(part, path[1:])
+// stringAt returns the first string at a path, or else an empty token.
+func stringAt(text string, path jsonPath) gjson.Result {
+	for token, at := range tokensOf(text) {
+		if token.Type == gjson.String && slices.Equal(at, path) {
+			return token
 		}
 	}
 	return gjson.Result{}
 }
 
-func stepTo(key gjson.Result) jsonStep {
-	return jsonStep{key: key.Str, inArray: key.Type == gjson.Number, index: int(key.Num)}
+// tokensOf yields the keys and scalars of a JSON text in one pass, however deep it is. Unlike a decoder, it keeps their
+// offsets, their order and a key that occurs twice, all of which the agent sees. A key's path is nil; any other is reused.
+func tokensOf(text string) iter.Seq2[gjson.Result, jsonPath] {
+	return func(yield func(gjson.Result, jsonPath) bool) {
+		path := make(jsonPath, 1, 8) // the first step is to the whole text, which may not be valid
+		for at := 0; at < len(text) && len(path) > 0; at++ {
+			switch last := &path[len(path)-1]; text[at] {
+			case '{', '[':
+				path = append(path, jsonStep{inArray: text[at] == '['})
+			case '}', ']':
+				path = path[:len(path)-1]
+			case ',':
+				if last.inArray {
+					last.index++
+				}
+			case ':', ' ', '\t', '\r', '\n':
+			default:
+				token, tokenPath := gjson.Parse(text[at:]), path[1:]
+				if strings.Contains(token.Raw, `\u`) { // gjson drops an escape that follows a lone surrogate
+					token.Str = unquoted(token.Raw)
+				}
+				token.Index, at = at, max(at+len(token.Raw)-1, at)
+				if strings.HasPrefix(strings.TrimLeft(text[at+1:], " \t\r\n"), ":") {
+					last.key, tokenPath = token.Str, nil
+				}
+				if !yield(token, tokenPath) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func unquoted(raw string) (text string) {
+	_ = json.Unmarshal([]byte(raw), &text) // a text that is not valid is refused as a whole
+	return text
 }
 
 // escaped returns the text as it stands inside a JSON string.

@@ -1,6 +1,7 @@
 package invariants_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -208,4 +209,22 @@ func TestAFollowupMayHaveTheClaimsNumberInAnotherSense(t *testing.T) {
 	if found := invariants.CheckAnswers(nestedSearch().each(replace("Yes,", identity))); found != nil {
 		t.Error(found)
 	}
+}
+
+// A proof that read a text once for each level of it would not end.
+func TestADeepResultIsReadOnce(t *testing.T) {
+	const depth = 9000
+	deep := strings.Repeat("[", depth) + `"` + strings.Repeat("x", 8<<20) + `"` + strings.Repeat("]", depth)
+	cases := nestedOrder().each(editResult(0, `"staff":`, `"deep":`+deep+`,"staff":`))
+	if found := append(invariants.CheckGroup(cases, nil), invariants.CheckAnswers(cases)...); found != nil {
+		t.Error(found)
+	}
+}
+
+func TestALoneSurrogateHidesNothing(t *testing.T) {
+	cases := nestedOrder().each(func(c *dataset.Case) {
+		hidden := fmt.Sprintf(`\ud800\u%04x%s`, c.Group[0], c.Group[1:])
+		editResult(0, `"staff":`, `"ref":"`+hidden+`","staff":`)(c)
+	})
+	breach{"the group's id after one", nil, "blind", "script[0].result"}.expect(t, invariants.CheckAnswers(cases))
 }

@@ -132,22 +132,15 @@ func leavesOf(text string) (leaves []leaf) {
 		return []leaf{{text: text}}
 	}
 	keys := map[string]bool{}
-	var walk func(gjson.Result, jsonPath)
-	walk = func(value gjson.Result, path jsonPath) {
-		if value.Type != gjson.JSON {
-			shown := lo.Ternary(value.Type == gjson.String, value.Str, value.Raw)
+	for token, path := range tokensOf(text) {
+		shown := lo.Ternary(token.Type == gjson.String, token.Str, token.Raw)
+		if path != nil {
 			leaves = append(leaves, leaf{text: shown, path: slices.Clone(path)})
-			return
-		}
-		for key, part := range value.ForEach {
-			if key.Type == gjson.String && !keys[key.Str] {
-				keys[key.Str] = true
-				leaves = append(leaves, leaf{text: key.Str})
-			}
-			walk(part, append(path, stepTo(key)))
+		} else if !keys[shown] {
+			keys[shown] = true
+			leaves = append(leaves, leaf{text: shown})
 		}
 	}
-	walk(gjson.Parse(text), make(jsonPath, 0, 8))
 	return leaves
 }
 
