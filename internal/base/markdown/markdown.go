@@ -20,13 +20,9 @@ func Block(language, text string) string {
 
 // delimiter adds backticks to marks until nothing in text can close them.
 func delimiter(text, marks string) string {
-	run := 0
-	for _, r := range text {
-		if r != '`' {
-			run = 0
-		} else if run++; run >= len(marks) {
-			marks += "`"
-		}
+	length := len(marks)
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		length = max(length, len(run)+1)
 	}
-	return marks
+	return strings.Repeat("`", length)
 }
