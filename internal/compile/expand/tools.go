@@ -397,9 +397,11 @@ func withinReach(told string, lookups []lookup) string {
 	needsUnseenID := func(check dataset.Check) bool {
 		return check.Kind == string(detail.Reference) && !strings.Contains(seen, strings.ToLower(check.Value))
 	}
-	i := slices.IndexFunc(lookups, func(r lookup) bool { return !slices.ContainsFunc(r.checks, needsUnseenID) })
-	if i < 0 {
-		return seen
+	canBeCalled := func(r lookup) bool { return !slices.ContainsFunc(r.checks, needsUnseenID) }
+	unread := slices.Clone(lookups)
+	for i := slices.IndexFunc(unread, canBeCalled); i >= 0; i = slices.IndexFunc(unread, canBeCalled) {
+		seen += "\n" + strings.ToLower(Serialise(unread[i].result))
+		unread = slices.Delete(unread, i, i+1)
 	}
-	return withinReach(seen+"\n"+Serialise(lookups[i].result), slices.Concat(lookups[:i], lookups[i+1:]))
+	return seen
 }

@@ -68,7 +68,9 @@ func (r *Reader) pool(t *tomlfile.Table, key, hint string) []string {
 func requiredList(t *tomlfile.Table, key, hint string) []*tomlfile.Value {
 	entries := t.StringValues(t.Require(key, hint))
 	for _, v := range entries {
-		if strings.TrimSpace(v.Text()) == "" {
+		if isBlank := strings.TrimSpace(v.Text()) == ""; isBlank && len(entries) > 1 {
+			v.Errorf("an empty entry in %q; remove it", key)
+		} else if isBlank {
 			v.Errorf("%q is empty; give %s", key, hint)
 		}
 	}

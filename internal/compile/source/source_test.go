@@ -114,6 +114,8 @@ func TestOneMistakeInATemplateIsOneProblem(t *testing.T) {
 		{toml: `tools.lookup.parameters = '[1]'`, want: "this is not an object"},
 		{toml: `tools.lokup.changes = true`, want: `unknown tool "lokup"; did you mean "lookup"`},
 		{toml: `tools.handover.also = [{ args = { name = "a", text = "b" }, result = "c" }]`, want: "never used"},
+		{toml: `system = ["You help.", " "]`, want: `an empty entry in "system"; remove it`},
+		{toml: `system = " "`, want: `"system" is empty; give`},
 		{toml: `followups = [{ name = "a", when = "Who", text = "Me." }]`, want: "a capital never matches"},
 	} {
 		template := fstest.MapFS{"templates/t.toml": {Data: []byte("extends = 'lookup'\n" + c.toml)}}
