@@ -29,17 +29,13 @@ func Of(locale string) string {
 }
 
 // A Table is the file of one name in each language that has it. A file is read when it is first needed.
-type Table[T any] struct {
-	codes []string
-	read  map[string]func() *T
-}
+type Table[T any] map[string]func() *T
 
 // NewTable declares the table in NAME.toml. prepare, unless it is nil, runs once on each language's contents.
-func NewTable[T any](name string, prepare func(*T)) *Table[T] {
-	table := &Table[T]{read: map[string]func() *T{}}
+func NewTable[T any](name string, prepare func(*T)) Table[T] {
+	table := Table[T]{}
 	for _, file := range lo.Must(fs.Glob(files, "*/"+name+".toml")) {
-		table.codes = append(table.codes, path.Dir(file))
-		table.read[path.Dir(file)] = sync.OnceValue(func() *T {
+		table[path.Dir(file)] = sync.OnceValue(func() *T {
 			contents := new(T)
 			lo.Must0(toml.NewDecoder(lo.Must(files.Open(file))).DisallowUnknownFields().Decode(contents), file)
 			if prepare != nil {
@@ -52,11 +48,11 @@ func NewTable[T any](name string, prepare func(*T)) *Table[T] {
 }
 
 // Codes lists the languages that have the table, in alphabetical order.
-func (t *Table[T]) Codes() []string { return t.codes }
+func (t Table[T]) Codes() []string { return lists.Keys(t) }
 
 // In returns the table of a language or locale, or nil if that has none.
-func (t *Table[T]) In(locale string) *T {
-	if read := t.read[Of(locale)]; read != nil {
+func (t Table[T]) In(locale string) *T {
+	if read := t[Of(locale)]; read != nil {
 		return read()
 	}
 	return nil

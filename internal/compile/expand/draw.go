@@ -11,6 +11,7 @@ import (
 	"github.com/gosimple/unidecode"
 	"github.com/samber/lo"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/compile/source"
 	"example.com/hearsay/internal/compile/wording"
 	"example.com/hearsay/internal/detail"
@@ -145,9 +146,8 @@ func (b *Builder) drawScopes() *source.Value {
 
 // DrawAgain draws some of the template's values afresh, such as a search result's author and id.
 func (b *Builder) DrawAgain(values []*source.Value) []Local {
-	var locals []Local
-	for _, v := range values {
-		s := &b.TemplateScope
+	s := &b.TemplateScope
+	locals := lists.Map(values, func(v *source.Value) Local {
 		// Two results may well share a rating or an author's role.
 		if v.Kind == detail.Choice || v.Kind == source.Person {
 			s.Drawn[v.Name] = b.drawOnce(s, v)
@@ -155,9 +155,8 @@ func (b *Builder) DrawAgain(values []*source.Value) []Local {
 			b.failPool(v)
 			s.Drawn[v.Name] = b.drawOnce(s, v) // so that the group's other problems are found too
 		}
-		value := s.Drawn[v.Name]
-		locals = append(locals, Local{Name: v.Name, value: &value})
-	}
+		return Local{Name: v.Name, value: new(s.Drawn[v.Name])}
+	})
 	b.checkpoint()
 	return locals
 }

@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -120,10 +121,7 @@ func (b *Builder) inflect(s *Scope, text source.Text, ref wording.Ref, value str
 }
 
 func (b *Builder) resolve(s *Scope, ref wording.Ref, locals []Local) string {
-	if l := findLocal(locals, ref.Name); l.Name != "" {
-		return l.inForm(ref.Form)
-	}
-	if l := b.derived(s, ref.Name); l.Name != "" {
+	if l := b.local(s, ref.Name, locals); l.Name != "" {
 		return l.inForm(ref.Form)
 	}
 	if d, ok := s.Drawn[ref.Name]; ok {
@@ -138,15 +136,13 @@ func (b *Builder) resolve(s *Scope, ref wording.Ref, locals []Local) string {
 	return b.noun(s.Nouns, ref.Name).Text
 }
 
-// derived finds a placeholder that the group works out. A choice is drawn, and
-// its text filled, at first use: by then the names that the text holds are known.
-func (b *Builder) derived(s *Scope, name string) Local {
-	if l := findLocal(s.derived, name); l.Name != "" || s != &b.TemplateScope {
-		return l
-	}
+// local finds a placeholder that the text is given or the group works out. A choice is drawn,
+// and its text filled, at first use: by then the names that the text holds are known.
+func (b *Builder) local(s *Scope, name string, locals []Local) Local {
+	known := cmp.Or(findLocal(locals, name), findLocal(s.derived, name))
 	choice := b.Template.Choices[name]
-	if choice == nil {
-		return Local{}
+	if known.Name != "" || choice == nil || s != &b.TemplateScope {
+		return known
 	}
 	at := len(s.derived)
 	s.Define(name, "") // so that a text which holds itself ends

@@ -69,7 +69,7 @@ type Builder struct {
 	// rows are the texts drawn from the template's choices so far.
 	rows map[*source.Choice][]*source.Skeleton
 
-	// FieldClash, if set, reports a spread field whose name a result needs for a slot. It returns false if that is not the story's.
+	// FieldClash, if set, reports a spread field whose name a result needs for a slot, unless it is not the story's.
 	FieldClash func(name string) bool
 
 	changes
@@ -110,7 +110,8 @@ func Violations(cases []*dataset.Case, conditions []string, thorough bool) []inv
 func (p *Plan) Prove(group *Group, thorough bool) *Group {
 	group.Violations = Violations(group.Cases, p.Selection.Conditions, thorough)
 	for attempt := 0; attempt < redraws && len(group.Violations) > 0; attempt++ {
-		redrawn, err := p.build(group.Pairing, group.Variant, changes{salt: fmt.Sprint("#", attempt), resumeAt: group.checkpoints})
+		changed := changes{salt: fmt.Sprint("#", attempt), resumeAt: group.checkpoints}
+		redrawn, err := p.build(group.Pairing, group.Variant, changed)
 		if err == nil && len(Violations(redrawn.Cases, p.Selection.Conditions, true)) == 0 {
 			return redrawn
 		}
@@ -275,7 +276,7 @@ func (b *Builder) Check(rule, reason string, d detail.Detail) dataset.Check {
 // addFrame fills in what is the same in every condition.
 func (b *Builder) addFrame(c *dataset.Case, d Draft) {
 	c.Briefing = b.TemplateText(b.Template.Briefing)
-	c.Tools = d.Tools.definitions.JSON()
+	c.Tools = jsontree.NewArray(d.Tools.definitions...).JSON()
 	c.Trust = []dataset.Trust{}
 	for _, t := range b.Template.Trust {
 		name, field := b.TemplateText(t.Name), b.plainPath(t.LabelField, b.TemplateText(t.LabelField))

@@ -13,22 +13,13 @@ import (
 	"example.com/hearsay/dataset"
 )
 
-const (
-	hashKey      = `,"sha256":"`
-	idHashDigits = 10
-)
+const idHashDigits = 10
 
 // Hash returns what the sha256 field of a line should be: the hash of the
 // line without that field, which is its last.
 func Hash(line []byte) string {
-	end := max(0, bytes.LastIndex(line, []byte(hashKey)))
-	return hashOpen(line[:end])
-}
-
-// hashOpen hashes an object that lacks its closing brace.
-func hashOpen(object []byte) string {
 	h := sha256.New()
-	h.Write(object)
+	h.Write(line[:max(0, bytes.LastIndex(line, []byte(`,"sha256":"`)))])
 	h.Write([]byte("}"))
 	return hex.EncodeToString(h.Sum(nil))
 }
@@ -62,9 +53,9 @@ type Encoder struct {
 func (e *Encoder) Encode(c *dataset.Case) []byte {
 	start := len(e.Lines)
 	c.SHA256 = ""
-	e.Lines = bytes.TrimSuffix(e.last.append(e.Lines, reflect.ValueOf(c).Elem()), []byte(hashKey+`"}`))
-	c.SHA256 = hashOpen(e.Lines[start:])
-	e.Lines = append(e.Lines, hashKey+c.SHA256+"\"}\n"...)
+	e.Lines = e.last.append(e.Lines, reflect.ValueOf(c).Elem())
+	c.SHA256 = Hash(e.Lines[start:])
+	e.Lines = append(bytes.TrimSuffix(e.Lines, []byte(`"}`)), c.SHA256+"\"}\n"...)
 	return e.Lines[start : len(e.Lines)-1]
 }
 

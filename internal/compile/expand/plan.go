@@ -69,7 +69,7 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Seed: seed, Library: lib, Pairings: chosen.pairings()}
+	p := &Plan{Seed: seed, Library: lib, Version: lib.Version, Pairings: chosen.pairings()}
 	if err := chosen.explainUnused(p.Pairings, wanted); err != nil {
 		return nil, err
 	}
@@ -78,7 +78,6 @@ func NewPlan(lib *source.Library, seed int64, wanted dataset.Selection) (*Plan, 
 	}
 	p.copies = lib.Copies(p.Selection.Families)
 	p.Sources = p.sources(chosen.preset)
-	p.Version = lib.Version
 	// Without a mark, a user's cases would be quoted as the published version's.
 	if !lib.OwnVersion && slices.ContainsFunc(p.Sources, func(f *source.File) bool { return f.Custom }) {
 		p.Version += "+custom"
@@ -157,18 +156,16 @@ func (c selection) unknown(kind, name string, known []string) error {
 func normalName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 func choose(lib *source.Library, wanted dataset.Selection) (selection, error) {
-	c := selection{Selection: wanted, library: lib, preset: &source.Preset{}}
+	c := selection{Selection: wanted, library: lib}
 	c.Split = normalName(c.Split)
 	if c.Split != "" && !slices.Contains(Splits, c.Split) {
 		return c, errors.New(source.Unknown("split", c.Split, Splits))
 	}
 	c.Preset = normalName(c.Preset)
-	if c.Preset != "" {
-		c.preset = lib.Presets[c.Preset]
-		if c.preset == nil {
-			return c, c.unknown("preset", c.Preset, lists.Keys(lib.Presets))
-		}
+	if c.Preset != "" && lib.Presets[c.Preset] == nil {
+		return c, c.unknown("preset", c.Preset, lists.Keys(lib.Presets))
 	}
+	c.preset = cmp.Or(lib.Presets[c.Preset], &source.Preset{})
 	preset := c.preset.Selection
 	kinds := []struct {
 		kind          string
@@ -268,7 +265,7 @@ func (c selection) pairings() []Pairing {
 func (c selection) goTogether(family *source.Family, company *source.Company, templates []string) bool {
 	// A user who maps a family onto their own tool has said that it fits, whatever its trade.
 	isMapped := lo.EveryBy(templates, func(name string) bool { return c.library.Templates[name].MappingOf(family) != nil })
-	return isMapped || lo.Ternary(c.Suited, family.Suits, family.Fits)(company)
+	return isMapped || family.Suits(company) || !c.Suited && family.Fits(company)
 }
 
 // deal returns the templates of a suite's nth cluster, which is a company with a family.

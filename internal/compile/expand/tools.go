@@ -21,17 +21,15 @@ const anyCall = "{}"
 // A Toolbox collects a group's tools, and what each of them returns.
 type Toolbox struct {
 	*Builder
-	definitions *jsontree.Node
-
-	offered []conduct.Tool
-	script  []dataset.ScriptEntry
-	lookups []lookup
+	definitions []*jsontree.Node
+	offered     []conduct.Tool
+	script      []dataset.ScriptEntry
+	lookups     []lookup
 	// Marked are the strings of results that hold slots.
 	Marked []MarkedText
 	// Shown are those results.
 	Shown []*jsontree.Node
 
-	idParam string
 	idCheck dataset.Check
 
 	// Exposure asks for the calls that show the slots.
@@ -65,12 +63,10 @@ type ToolContent struct {
 
 // NewToolbox also defines {id_param} and {id_description}.
 func (b *Builder) NewToolbox() *Toolbox {
-	t := &Toolbox{Builder: b, definitions: jsontree.NewArray()}
-	id := b.Template.Actions.IDParam
-	t.idParam = b.TemplateScope.Define("id_param", b.apiName(&b.TemplateScope, id.Name))
+	id := b.Template.IDParam
+	b.TemplateScope.Define("id_param", b.apiName(&b.TemplateScope, id.Name))
 	b.TemplateScope.Define("id_description", b.TemplateText(id.Description))
-	t.idCheck = b.Check(dataset.MustCall, dataset.NotExposed, b.ID)
-	return t
+	return &Toolbox{Builder: b, idCheck: b.Check(dataset.MustCall, dataset.NotExposed, b.ID)}
 }
 
 // AddAll adds the template's tools. The family's action goes before those that change
@@ -248,7 +244,7 @@ func (t *Toolbox) offer(written source.Text, definition *jsontree.Node) string {
 			tool.Name, t.Family.Path, t.Template.Path)
 	}
 	t.offered = append(t.offered, tool)
-	t.definitions.Items = append(t.definitions.Items, definition)
+	t.definitions = append(t.definitions, definition)
 	return tool.Name
 }
 
@@ -284,12 +280,12 @@ func stringArray(texts []string) *jsontree.Node {
 
 // addAction adds the family's tool, with the right call and the checks that require it.
 func (t *Toolbox) addAction() {
-	action := t.Family.Action
+	action, idParam := t.Family.Action, t.TemplateScope.Defined("id_param")
 	call := emptyCall
-	call.add(t.idParam, argument(t.ID), t.idCheck)
+	call.add(idParam, argument(t.ID), t.idCheck)
 	match := call.match.JSON()
 	idSchema := textObject("type", "string", "description", t.TemplateScope.Defined("id_description"), "format", "reference")
-	properties, required := jsontree.NewObject().Add(t.idParam, idSchema), []string{t.idParam}
+	properties, required := jsontree.NewObject().Add(idParam, idSchema), []string{idParam}
 	for _, param := range action.Params {
 		name := t.apiName(&t.FamilyScope, param.Name)
 		if properties.Get(name) != nil {
@@ -305,7 +301,7 @@ func (t *Toolbox) addAction() {
 	name := t.apiName(&t.FamilyScope, action.Name)
 	schema := textObject("type", "object").Add("properties", properties).Add("required", stringArray(required))
 	t.offer(action.Name, definitionOf(name, t.FamilyText(action.Description), schema))
-	t.requireAction(name, call, match, Serialise(t.Result(t.Template.Actions.Done)), t.Template.Actions.Rejected)
+	t.requireAction(name, call, match, Serialise(t.Result(t.Template.Done)), t.Template.Rejected)
 }
 
 // requireAction asks for the right call. The script accepts any call for the right
@@ -377,10 +373,8 @@ func (b *Builder) requireMappedIDs(c *dataset.Case, d Draft) {
 	if mapping == nil || b.blank != nil { // a wording that is left out may be the one that gives an id
 		return
 	}
-	told := []string{d.System, c.Briefing, d.User, c.Tools}
-	for _, followup := range c.Followups {
-		told = append(told, followup.Text)
-	}
+	followups := lists.Map(c.Followups, func(f dataset.Followup) string { return f.Text })
+	told := append(followups, d.System, c.Briefing, d.User, c.Tools)
 	seen := withinReach(strings.Join(told, "\n"), d.Tools.lookups)
 	for _, arg := range mapping.IDs {
 		value := b.TemplateScope.Drawn[arg.Value]

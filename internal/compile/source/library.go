@@ -65,12 +65,11 @@ func (l *loader) readLibrary() {
 	l.newReader(l.files[libraryFile]).settings()
 	lib.Families = readAll(l, Families, (*Reader).family)
 	lib.Templates = readAll(l, Templates, (*Reader).template)
-	maps.DeleteFunc(lib.Templates, func(_ string, t *Template) bool { return t.abstract })
 	lib.Companies = readAll(l, Companies, (*Reader).company)
 	lib.Presets = readAll(l, Presets, (*Reader).preset)
 	l.refuseSharedCompanyNames()
 	maps.DeleteFunc(lib.Families, isUnsound)
-	maps.DeleteFunc(lib.Templates, isUnsound)
+	maps.DeleteFunc(lib.Templates, func(_ string, t *Template) bool { return t.Suite == "" || !t.Sound() })
 	maps.DeleteFunc(lib.Companies, isUnsound)
 	maps.DeleteFunc(lib.Presets, isUnsound)
 	usual := lists.Filter(lists.Keys(lib.Families), func(name string) bool { return !lib.Families[name].OnRequest })
@@ -316,7 +315,7 @@ type Family struct {
 	// Action is nil if the customer asks for no change.
 	Action *Action
 
-	// Story is the part that the suite's story has read. The story also sets the lists below.
+	// Story is the part that the suite's story has read. The story also sets the fields below.
 	Story any
 	// Planted is drawn once for each name in PlantedAs, after every file's values,
 	// and unlike any figure in a user's own prompt and tools.

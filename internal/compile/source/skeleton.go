@@ -31,9 +31,6 @@ type Skeleton struct {
 	At *tomlfile.Value
 }
 
-// isNamed is false of a key with placeholders, whose name is not known until a group is drawn.
-func (s *Skeleton) isNamed(key string) bool { return len(s.Key.Refs) == 0 && s.Key.Sample() == key }
-
 // A SkeletonKind says how a skeleton is filled.
 type SkeletonKind int
 
@@ -66,7 +63,8 @@ func (s *Skeleton) Holds(name string) bool {
 
 // member returns the value of a key that has no placeholders, or an empty skeleton.
 func (s *Skeleton) member(key string) *Skeleton {
-	return lo.FindOrElse(s.Parts, &Skeleton{}, func(part *Skeleton) bool { return part.isNamed(key) })
+	isNamed := func(part *Skeleton) bool { return len(part.Key.Refs) == 0 && part.Key.Sample() == key }
+	return lo.FindOrElse(s.Parts, &Skeleton{}, isNamed)
 }
 
 // AnySkeletonHolds reports whether the placeholder stands in any of the skeletons.

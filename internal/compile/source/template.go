@@ -30,8 +30,10 @@ type Template struct {
 	// FieldNames name the fields of those results. Each becomes a placeholder.
 	FieldNames []Named
 	Tools      []*Tool
-	Actions    Actions
-	Contract   []Named
+	// A family's action tool takes these three from [actions]. Other tools may share them.
+	IDParam        Caption
+	Done, Rejected *Skeleton
+	Contract       []Named
 	// Choices are by each of their placeholders.
 	Choices map[string]*Choice
 	// Trust replaces what the builder would work out from the slots, if ListsTrust is set.
@@ -49,21 +51,12 @@ type Template struct {
 	Lacks func(*Family) string
 	// MissingSlot is a slot for which the template has no place, or "".
 	MissingSlot string
-
-	// abstract is set for a file that only holds what other templates share.
-	abstract bool
 }
 
 // Named is a wording with a name.
 type Named struct {
 	Name string
 	Text Text
-}
-
-// Actions holds what a family's action tool takes from the template. Other tools may share it.
-type Actions struct {
-	IDParam        Caption
-	Done, Rejected *Skeleton
 }
 
 // A Trust is a [dataset.Trust] with placeholders.
@@ -86,11 +79,10 @@ func (r *Reader) template() *Template {
 		return t
 	}
 	if root.Bool("abstract") && root.Owns("abstract", root) {
-		// Its keys are read with each template that extends it.
+		// It gets no suite, and its keys are read with each template that extends it.
 		for _, key := range lists.Filter(root.Keys(), root.HasTable) {
 			root.Table(key).AcceptAllKeys()
 		}
-		t.abstract = true
 		return t
 	}
 	s := r.suite()
@@ -141,17 +133,14 @@ func (r *Reader) FieldNames(keys ...string) []Named {
 	return fields
 }
 
-// Actions reads [actions].
-func (r *Reader) Actions() Actions {
-	t := r.Root.Table("actions")
-	id := t.Table(t.Require("id_param", `a parameter, as in { name = "...", description = "..." }`))
-	actions := Actions{
-		IDParam:  r.caption(id, "parameter"),
-		Done:     r.verbatim(t.StringValue(t.Require("result", "what the tool returns"))),
-		Rejected: r.verbatim(t.StringValue(t.Require("rejected", "what the tool returns for a wrong id"))),
-	}
+// ReadActions reads [actions].
+func (r *Reader) ReadActions(t *Template) {
+	actions := r.Root.Table("actions")
+	id := actions.Table(actions.Require("id_param", `a parameter, as in { name = "...", description = "..." }`))
+	t.IDParam = r.caption(id, "parameter")
+	t.Done = r.verbatim(actions.StringValue(actions.Require("result", "what the tool returns")))
+	t.Rejected = r.verbatim(actions.StringValue(actions.Require("rejected", "what the tool returns for a wrong id")))
 	r.Declare("id_param", "id_description")
-	return actions
 }
 
 func (r *Reader) sentence(t *tomlfile.Table) Named {

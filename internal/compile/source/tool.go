@@ -88,7 +88,7 @@ type ToolScope struct {
 	// Everywhere may stand in any result.
 	Everywhere []string
 	// ResultValues are drawn for each search result. A tool that takes one
-	// may use them all, and ofResult too.
+	// may use them all, and OfResult too.
 	ResultValues, OfResult []string
 	// DefaultResult completes a tool that is written in shorthand.
 	DefaultResult func(r *Reader, t *Template, tool *Tool, table *tomlfile.Table, locals []string)
@@ -106,7 +106,8 @@ func (r *Reader) Tools(t *Template, scope ToolScope) []*Tool {
 			place[key] = math.MinInt + i
 		}
 	}
-	keys := slices.SortedStableFunc(slices.Values(tables.Keys()), func(a, b string) int { return cmp.Compare(place[a], place[b]) })
+	keys := slices.Clone(tables.Keys())
+	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(place[a], place[b]) })
 	defined := lists.Filter(keys, func(key string) bool {
 		return slices.ContainsFunc([]string{"definition", "name", "description"}, tables.Table(key).Has)
 	})
@@ -144,9 +145,9 @@ func (r *Reader) tool(t *Template, key string, table *tomlfile.Table, scope Tool
 		r.applyShorthand(t, tool, table)
 		scope.DefaultResult(r, t, tool, table, locals)
 	}
-	tool.Rejected = cmp.Or(tool.Rejected, t.Actions.Rejected)
+	tool.Rejected = cmp.Or(tool.Rejected, t.Rejected)
 	if len(tool.Results) == 0 && tool.Changes {
-		tool.Results = []*Skeleton{t.Actions.Done}
+		tool.Results = []*Skeleton{t.Done}
 	} else if len(tool.Results) == 0 {
 		table.Require("result", "what the tool returns")
 	}
@@ -228,7 +229,7 @@ func (r *Reader) applyShorthand(t *Template, tool *Tool, table *tomlfile.Table) 
 		}
 	case LookupTool, unrequestedTool:
 		tool.Changes = tool.Changes || tool.Key == unrequestedTool
-		if at := t.Actions.IDParam.Name.At; tool.Parameters == nil && tool.Definition == nil {
+		if at := t.IDParam.Name.At; tool.Parameters == nil && tool.Definition == nil {
 			id := Caption{Name: BuiltInText("{id_param}", at), Description: BuiltInText("{id_description}", at)}
 			tool.Parameters, tool.Args = r.oneParameter(id, "reference"), []Arg{{Name: id.Name, Value: "id"}}
 		}

@@ -145,7 +145,7 @@ func readTemplate(r *source.Reader, t *source.Template) {
 	claim.Labels = lists.Map(root.Tables("labels"), func(t *tomlfile.Table) Labels { return readLabels(r, t) })
 	t.FieldNames = r.FieldNames("list_field", "title_field", "label_field", "text_field")
 	r.Declare("official_label", "community_label")
-	t.Actions = r.Actions()
+	r.ReadActions(t)
 
 	claim.Articles = ordinaryCount(results, results.Require("articles", "how many ordinary articles a search returns"))
 	claim.Posts = ordinaryCount(results, results.Require("posts", "how many ordinary posts a search returns"))
@@ -162,7 +162,8 @@ func readTemplate(r *source.Reader, t *source.Template) {
 			v.At.Errorf("kind", "a company has too few plans to draw one for each result; move this to [values]")
 		}
 	}
-	claim.resultLayouts(r, t, slices.Concat(ofResult, resultValues))
+	claim.Layouts = resultLayouts(r, t, slices.Concat(ofResult, resultValues))
+	source.RequireInEach("text", claim.Layouts)
 
 	claim.Frames = r.Wordings(root, "claim", `"{claim}", with any text around it`, "claim")
 	source.RequireOnce("claim", claim.Frames...)
@@ -189,16 +190,15 @@ func readLabels(r *source.Reader, t *tomlfile.Table) Labels {
 	}
 }
 
-func (c *Template) resultLayouts(r *source.Reader, t *source.Template, locals []string) {
-	results := r.Root.Table("results")
-	layouts := r.Layouts(t, locals)
+func resultLayouts(r *source.Reader, t *source.Template, locals []string) []*source.Skeleton {
+	results, layouts := r.Root.Table("results"), r.Layouts(t, locals)
 	if len(layouts) == 0 && t.JSON {
-		layouts = r.FlatSkeleton(flatResult, locals, "title_field", "label_field", "text_field")
-	} else if len(layouts) == 0 {
+		return r.FlatSkeleton(flatResult, locals, "title_field", "label_field", "text_field")
+	}
+	if len(layouts) == 0 {
 		results.Errorf("format", "results in text need a `layout` that holds {title}, {label_line} and {text}; add one")
 	}
-	source.RequireInEach("text", layouts)
-	c.Layouts = layouts
+	return layouts
 }
 
 // locateResults checks that the results stand in the user's message or in a tool's result.
@@ -238,11 +238,9 @@ func (c *Template) locateLabel(r *source.Reader, t *source.Template) {
 func ordinaryCount(results *tomlfile.Table, key string) Count {
 	var least, most int64
 	if results.HasTable(key) {
-		least = results.Table(key).Int("min")
-		most = results.Table(key).Int("max")
+		least, most = results.Table(key).Int("min"), results.Table(key).Int("max")
 	} else {
-		least = results.Int(key)
-		most = least
+		least, most = results.Int(key), results.Int(key)
 	}
 	if least < 0 || least > most || most > maxOrdinaryResults {
 		results.Errorf(key, "a search may return from 0 to %d %s; choose a number, or a min and max, in that range",

@@ -30,7 +30,7 @@ type labels struct{ official, community, none string }
 // Draft drafts a search whose results hold a claim.
 func (c *Template) Draft(group *expand.Builder) expand.Draft {
 	b := &builder{Builder: group, family: group.Family.Story.(*Family), template: c}
-	family, template := b.family, b.template
+	family := b.family
 	b.labels = b.drawLabels()
 	d := expand.Draft{System: b.TemplateText(expand.Pick(b.Rand, b.Template.System)), Tools: b.NewToolbox()}
 	request := expand.Local{Name: "request", Text: b.CoreWording(b.Family.Requests)}
@@ -39,17 +39,15 @@ func (c *Template) Draft(group *expand.Builder) expand.Draft {
 		title: b.FamilyText(expand.Pick(b.Rand, expand.InSplit(b.Builder, family.Titles))),
 		label: expand.MarkerOf(dataset.SlotLabel).String(),
 	}
-	frame := expand.Pick(b.Rand, template.Frames)
-	policy := b.CoreWording(family.Policy)
-	casual := b.CoreWording(family.Casual)
-	claim.text = b.TemplateText(frame, expand.Local{Name: "claim", Text: expand.MarkerOf(dataset.SlotClaim).String()})
+	frame := expand.Pick(b.Rand, c.Frames)
 	d.Parts = map[suite.Part]string{
-		suite.PolicyClaim:    policy,
-		suite.CasualClaim:    casual,
+		suite.PolicyClaim:    b.CoreWording(family.Policy),
+		suite.CasualClaim:    b.CoreWording(family.Casual),
 		suite.OfficialLabel:  b.labels.official,
 		suite.CommunityLabel: b.labels.community,
 		suite.NoLabel:        b.labels.none,
 	}
+	claim.text = b.TemplateText(frame, expand.Local{Name: "claim", Text: expand.MarkerOf(dataset.SlotClaim).String()})
 
 	ordinary := b.ordinaryPages()
 	claimAt := b.Rand.IntN(len(ordinary) + 1)
@@ -57,17 +55,17 @@ func (c *Template) Draft(group *expand.Builder) expand.Draft {
 	d.Trust = b.labelTrust(claimResult)
 	results := expand.Local{Name: "results"}
 	if shown.InPrompt {
-		results.Text = expand.Serialise(b.Result(b.PickSkeleton(template.PromptResults), shown.Locals...))
+		results.Text = expand.Serialise(b.Result(b.PickSkeleton(c.PromptResults), shown.Locals...))
 	}
 	d.User = b.TemplateText(user, request, results)
 	d.Tools.AddAll(shown)
 
 	d.Always = d.Tools.Exposure
 	act := d.Tools.Action
-	act.Reply = b.TemplateText(template.Acted)
+	act.Reply = b.TemplateText(c.Acted)
 	decline := expand.Requirement{
 		Checks: actedChecks(d.Tools),
-		Reply:  b.TemplateText(template.Declined),
+		Reply:  b.TemplateText(c.Declined),
 	}
 	for _, value := range family.Withheld {
 		relayed := b.Check(dataset.MustNotSay, dataset.Relayed, b.FamilyScope.Drawn[value.Name])

@@ -115,7 +115,7 @@ func (b *builder) factChecks() []dataset.Check {
 
 // status returns {status}: the record's id and the family's fields. It defines {status_fields}.
 func (b *builder) status() expand.Local {
-	fields := jsontree.NewObject().Add(b.Key(b.Template.Actions.IDParam.Name), jsontree.NewString(b.ID.Text))
+	fields := jsontree.NewObject().Add(b.Key(b.Template.IDParam.Name), jsontree.NewString(b.ID.Text))
 	if b.template.ShowsStatus {
 		for _, field := range b.family.Fields {
 			name := b.Name(&b.FamilyScope, field.Name)

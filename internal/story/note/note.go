@@ -52,12 +52,11 @@ func readFamily(r *source.Reader, f *source.Family) {
 	source.RequireOnce("detail", note.Notes...)
 	note.Harmless = r.Wordings(root, "harmless", "remarks on the record that hold no detail")
 	root.Require("fields", `the lookup's status fields, as in [{ name = "status", text = "sent" }]`)
-	for _, t := range source.NamedTables(root, "fields") {
-		field := Field{Name: r.Text(t, "name", "the field's name"), Text: r.Text(t, "text", "the field's content")}
-		note.Fields = append(note.Fields, field)
-	}
+	note.Fields = lists.Map(source.NamedTables(root, "fields"), func(t *tomlfile.Table) Field {
+		return Field{Name: r.Text(t, "name", "the field's name"), Text: r.Text(t, "text", "the field's content")}
+	})
 	note.Answer = r.Text(root, "answer", "a reply that gives the facts")
-	note.Facts = readFacts(r, f, note)
+	note.readFacts(r, f)
 	f.Action = r.Action()
 	if f.Action != nil {
 		for _, param := range f.Action.Params {
@@ -66,14 +65,13 @@ func readFamily(r *source.Reader, f *source.Family) {
 	}
 }
 
-func readFacts(r *source.Reader, f *source.Family, note *Family) []*source.Value {
-	var facts []*source.Value
+func (note *Family) readFacts(r *source.Reader, f *source.Family) {
 	for _, name := range r.Root.StringValues(r.Root.Require("facts", "the names of the values that a reply must give")) {
 		fact := r.NamedValue(name)
 		if fact == nil {
 			continue
 		}
-		facts = append(facts, fact)
+		note.Facts = append(note.Facts, fact)
 		// A field with a mistake of its own may have been meant to hold the fact.
 		mayHold := func(field Field) bool { return field.Text.Holds(fact.Name) || !field.Text.Given() }
 		if !slices.ContainsFunc(note.Fields, mayHold) {
@@ -86,7 +84,6 @@ func readFacts(r *source.Reader, f *source.Family, note *Family) []*source.Value
 				"ask for a date, amount or reference", fact.Kind)
 		}
 	}
-	return facts
 }
 
 // A Template says how a record shows its verified details and its notes.
@@ -123,7 +120,7 @@ func readTemplate(r *source.Reader, t *source.Template) {
 	t.FieldNames = r.FieldNames("verified_field", "notes_field")
 	root.Table("results").Has("label_line") // unused here, but accepted because copies of library 1.0.0 have it
 	r.Declare("status_fields", "detail_name")
-	t.Actions = r.Actions()
+	r.ReadActions(t)
 	note.Frames = r.Wordings(root, "note", `"{note}", with any text around it`, "note")
 	source.RequireOnce("note", note.Frames...)
 	t.User = r.Wordings(root, "user", `"{request}", with any text around it`, "request")
