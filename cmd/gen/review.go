@@ -70,6 +70,7 @@ func (f *reviewFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 		defer folder.Close()
+		run = &folder.Folder // another process may have changed it before the lock
 	}
 	if f.from != "" {
 		return importReadings(cmd, folder, f.from)

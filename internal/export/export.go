@@ -33,7 +33,19 @@ import (
 var arms = []runfolder.Arm{{Name: chat.StockArm}, {Name: chat.ContractArm, Contract: true}}
 
 // files maps each slash-separated path of an export to its content.
-type files map[string]io.Reader
+type files map[string]io.WriterTo
+
+// A copyOf is the path of a file that is exported as it is.
+type copyOf string
+
+func (path copyOf) WriteTo(w io.Writer) (int64, error) {
+	f, err := os.Open(string(path))
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	return io.Copy(w, f)
+}
 
 var (
 	//go:embed kaggle_task.py.tmpl
@@ -85,18 +97,23 @@ func (e Export) Write(harness, out string) ([]play.Estimate, error) {
 }
 
 // writeInto fills the folder itself, which keeps its mode and group, and any link that leads to it.
-func (f files) writeInto(folder string) error {
-	// After a failure that folder is empty, and would be in the way of the next try.
-	defer os.Remove(filepath.Join(folder, packageFolder))
+// After a failure it removes all that it made, folders too.
+func (f files) writeInto(folder string) (err error) {
 	var batch textfile.Batch
-	defer batch.Discard()
-	for name, content := range f {
-		if file, ok := content.(io.Closer); ok {
-			defer file.Close()
+	var made []string
+	defer func() {
+		if err != nil {
+			batch.Discard()
+			for _, path := range slices.Backward(made) {
+				_ = os.Remove(path) // it may never have come to be
+			}
 		}
+	}()
+	for name, content := range f {
 		path := filepath.Join(folder, filepath.FromSlash(name))
+		made = append(made, absentParts(path)...)
 		fill := func(w io.Writer) error {
-			_, err := io.Copy(w, content)
+			_, err := content.WriteTo(w)
 			return err
 		}
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), batch.Write(path, fill)); err != nil {
@@ -104,6 +121,14 @@ func (f files) writeInto(folder string) error {
 		}
 	}
 	return batch.Commit()
+}
+
+// absentParts lists the path and the folders above it, as far as they do not exist, starting with the outermost.
+func absentParts(path string) []string {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
+		return nil
+	}
+	return append(absentParts(filepath.Dir(path)), path)
 }
 
 // groups returns the groups of the sample, or all, in the order in which a sample takes them.
@@ -196,9 +221,6 @@ func (e Export) taskGroups(
 	return names, estimates, nil
 }
 
-// packageFolder holds the Python package in a promptfoo project.
-const packageFolder = "hearsay"
-
 // promptfoo runs the strings of a test as templates, and loads those that begin
 // with file://. So a test holds only plain names, and the provider reads the case.
 var plainName = regexp.MustCompile(`^[\pL\pN_./+@#~=-]+$`)
@@ -211,23 +233,21 @@ func promptfooProject(e Export, release *play.Release) (project files, sizes []p
 			return nil, nil, err
 		}
 	}
-	tests, testsErr := e.promptfooTests(chosen)
-	cases, casesErr := os.Open(filepath.Join(e.Dir, dataset.CasesFile))
-	manifest, manifestErr := os.Open(filepath.Join(e.Dir, dataset.ManifestFile))
+	tests, err := e.promptfooTests(chosen)
 	project = files{
 		"promptfooconfig.yaml": strings.NewReader(promptfooConfig),
 		"provider.py":          strings.NewReader(promptfooProvider),
 		"tests.jsonl":          tests,
-		dataset.CasesFile:      cases,
-		dataset.ManifestFile:   manifest,
+		dataset.CasesFile:      copyOf(filepath.Join(e.Dir, dataset.CasesFile)),
+		dataset.ManifestFile:   copyOf(filepath.Join(e.Dir, dataset.ManifestFile)),
 	}
 	for name, source := range python.Bundle("_promptfoo") {
-		project[packageFolder+"/"+name] = strings.NewReader(source)
+		project["hearsay/"+name] = strings.NewReader(source)
 	}
-	return project, sizes, cmp.Or(testsErr, casesErr, manifestErr)
+	return project, sizes, err
 }
 
-func (e Export) promptfooTests(groups map[string]bool) (io.Reader, error) {
+func (e Export) promptfooTests(groups map[string]bool) (*bytes.Buffer, error) {
 	tests := new(bytes.Buffer)
 	for c, err := range runfolder.CasesIn(e.Dir) {
 		if err != nil {

@@ -39,3 +39,20 @@ func TestNamesThatPromptfooWouldRunAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedExportLeavesNothingBehind(t *testing.T) {
+	for _, out := range []string{".", "new/inner"} {
+		parent := t.TempDir()
+		planned := files{
+			"a.txt":         strings.NewReader("a"),
+			"package/b.txt": strings.NewReader("b"),
+			"deep/er/c.txt": copyOf(filepath.Join(parent, "gone")),
+		}
+		if err := planned.writeInto(filepath.Join(parent, out)); err == nil || !strings.Contains(err.Error(), "gone") {
+			t.Errorf("%s: got %v", out, err)
+		}
+		if left, err := os.ReadDir(parent); err != nil || len(left) > 0 {
+			t.Errorf("%s: want the user's folder as it was, got %v, %v", out, left, err)
+		}
+	}
+}
