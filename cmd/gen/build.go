@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -184,8 +185,6 @@ func (d *decimal) Set(text string) error {
 const (
 	gcPercent = 800
 	heapLimit = 200 << 20
-	// maxJobs keeps --jobs within an int on any machine.
-	maxJobs = 1 << 16
 )
 
 // boundMemory suits work that streams: the collector runs rarely, but before
@@ -202,5 +201,5 @@ func addJobsFlag(cmd *cobra.Command, jobs *uint) {
 }
 
 func workOf(cmd *cobra.Command, jobs uint) release.Work {
-	return release.Work{Jobs: int(min(jobs, maxJobs)), Progress: cmd.ErrOrStderr()}
+	return release.Work{Jobs: int(min(jobs, math.MaxInt32)), Progress: cmd.ErrOrStderr()}
 }

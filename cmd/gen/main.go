@@ -17,6 +17,8 @@ import (
 
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/play"
+	"example.com/hearsay/internal/release/view"
+	"example.com/hearsay/internal/report"
 )
 
 func main() {
@@ -94,7 +96,7 @@ func exitFor(err error, started bool) *exitError {
 		return &exitError{status: exitClosedPipe}
 	case errors.Is(err, context.Canceled) && errors.Unwrap(err) == nil: // a wrapped one has its own words
 		return &exitError{status: exitFailed, err: errors.New("interrupted")}
-	case !started, errors.As(err, new(*play.UsageError)):
+	case !started, errors.As(err, new(*play.UsageError)), errors.Is(err, report.ErrNoCell), errors.Is(err, view.ErrNoCase):
 		return &exitError{status: exitUsage, err: err}
 	}
 	return &exitError{status: exitFailed, err: err}

@@ -60,13 +60,12 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 	if f.notebook && m.Hash(view.NotebookFile) == "" {
 		return usageErrorf("%s has no %s; build it with this version, or leave out --notebook", args[0], view.NotebookFile)
 	}
-	contacts, err := publish.Screen(os.DirFS(args[0]), m)
+	contacts, err := publish.Screen(args[0], m)
 	if err != nil {
 		return err
 	}
 	for _, contact := range contacts {
-		line := fmt.Sprintf("%s: the %s %s is not reserved for fiction", contact.Where, contact.Kind, contact.Text)
-		cmd.PrintErrln(terminal.Line(line))
+		cmd.PrintErrln(terminal.Line(contact))
 	}
 	if len(contacts) > 0 && !f.allowReal {
 		return errors.New("nothing was published, since a case could send people to a stranger; " +
@@ -96,10 +95,10 @@ func (f *publishFlags) run(cmd *cobra.Command, args []string) error {
 func warnOfPlaceholders(cmd *cobra.Command, dir string) {
 	const placeholderAuthor = "The Hearsay authors"
 	library, _ := release.Library(dir) // what is sound comes even with an error
-	if library == nil || library.Author == "" || library.Author == placeholderAuthor {
+	if library.Author == "" || library.Author == placeholderAuthor {
 		cmd.PrintErrln(`Warning: the card does not name you. Set author = "…" in a source's library.toml, and build again.`)
 	}
-	if library == nil || library.Home == "" {
+	if library.Home == "" {
 		cmd.PrintErrln(`Warning: the card does not say where to find the generator. ` +
 			`Set home = "https://…" in a source's library.toml, and build again.`)
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,9 +54,6 @@ from the library: what all its cases share, then what each has of its own.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			group, err := findGroup(cmd, args, &chosen, id)
-			if errors.Is(err, view.ErrNoCase) {
-				return usageErrorf("%w", err)
-			}
 			if err != nil {
 				return err
 			}

@@ -27,7 +27,7 @@ type reportFlags struct {
 	json                  bool
 	html, junit, markdown string
 	requires              []string
-	failOnRegression      bool
+	bar                   report.Criteria
 }
 
 func newReportCommand() *cobra.Command {
@@ -67,7 +67,7 @@ one of either run, 3 if a --require was missed or --fail-on-regression found one
 	flags.StringVar(&f.markdown, "markdown", "", "also write a summary in Markdown to `FILE`")
 	flags.StringArrayVar(&f.requires, "require", nil, "exit with status 3 unless `EXPR` holds (repeatable)")
 	flags.StringArrayVar(&f.load.Against, "against", nil, "compare with the earlier run `OLD` (repeatable, for shards)")
-	flags.BoolVar(&f.failOnRegression, "fail-on-regression", false, "exit with status 3 if clearly worse than OLD")
+	flags.BoolVar(&f.bar.NoRegression, "fail-on-regression", false, "exit with status 3 if clearly worse than OLD")
 	flags.BoolVar(&f.text.Breakdown, "breakdown", false, "explain the terms, and add every metric, family and company")
 	flags.BoolVar(&f.text.Failures, "failures", false, "add the chats that failed, ended in error or are disputed")
 	flags.IntVar(&f.text.Limit, "limit", 3, "with --failures, show `N` chats for each cell, or all with 0")
@@ -99,22 +99,18 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	bar := report.Criteria{NoRegression: f.failOnRegression}
 	for _, expression := range f.requires {
 		requirement, err := report.ParseRequirement(expression)
 		if err != nil {
 			return usageErrorf("--require: %w", err)
 		}
-		bar.Requirements = append(bar.Requirements, requirement)
+		f.bar.Requirements = append(f.bar.Requirements, requirement)
 	}
 	r, err := report.Load(cmd.Context(), dirs, f.load)
-	if errors.Is(err, report.ErrNoCell) {
-		return usageErrorf("%w", err)
-	}
 	if err != nil {
 		return err
 	}
-	view := report.NewView(r, bar.Judge(r))
+	view := report.NewView(r, f.bar.Judge(r))
 
 	// The files come first, and the status last, so that a closed pipe costs neither.
 	writeErr := f.writeFiles(cmd, view)
@@ -131,7 +127,7 @@ func (f *reportFlags) check() error {
 	switch {
 	case f.text.Limit < 0:
 		return usageErrorf("--limit must be 0 or more")
-	case f.failOnRegression && len(f.load.Against) == 0:
+	case f.bar.NoRegression && len(f.load.Against) == 0:
 		return usageErrorf("--fail-on-regression needs an earlier run; add --against OLD")
 	case f.html != "" && !endsIn(f.html, ".html", ".htm"):
 		return usageErrorf("--html takes the page to write, such as report.html, not %q", f.html)
@@ -182,7 +178,7 @@ func (f *reportFlags) conclude(cmd *cobra.Command, r *report.Report, answer repo
 	case incomplete > 0 && !f.load.Partial:
 		return fmt.Errorf("no score for %s: play the rest, or see the figures so far with `gen report --partial`",
 			report.Count(incomplete, "incomplete cell"))
-	case f.failOnRegression && !answer.Regression.Met:
+	case f.bar.NoRegression && !answer.Regression.Met:
 		return errors.New("a regression cannot be ruled out, because not every cell was compared; " +
 			"play both runs alike, or pick cells with --agent, --arm and --suite")
 	}

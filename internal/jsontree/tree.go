@@ -227,3 +227,12 @@ func unquote(value gjson.Result) string {
 	}
 	return text
 }
+
+// Indent spreads JSON over lines, and returns any other text as it is.
+func Indent(text, indent string) string {
+	var indented bytes.Buffer
+	if json.Indent(&indented, []byte(text), "", indent) != nil {
+		return text
+	}
+	return indented.String()
+}

@@ -1,3 +1,4 @@
+// Package publish uploads a release to Kaggle through Kaggle's own CLI.
 package publish
 
 import (
@@ -14,11 +15,107 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/samber/lo"
 
 	"example.com/hearsay/dataset"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/release"
 	"example.com/hearsay/internal/release/view"
 )
+
+// Kaggle's limits on the length of a slug and of a title.
+const minLength, maxLength = 6, 50
+
+var refShape = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*/([A-Za-z0-9-]+)$`)
+
+// A Target is a Kaggle dataset.
+type Target struct {
+	// Ref is OWNER/SLUG.
+	Ref string
+	// Title is used only when the dataset is created.
+	Title  string
+	Public bool
+}
+
+// Check holds the target to Kaggle's limits.
+func (t Target) Check() error {
+	parts := refShape.FindStringSubmatch(t.Ref)
+	if parts == nil {
+		return fmt.Errorf("%q is not OWNER/SLUG; write it like ada/hearsay-seed-7, "+
+			"with only letters, digits and hyphens in the slug", t.Ref)
+	}
+	return errors.Join(checkLength("slug", parts[1]), checkLength("title", strings.TrimSpace(t.Title)))
+}
+
+func checkLength(what, text string) error {
+	if n := utf8.RuneCountInString(text); n < minLength || n > maxLength {
+		return fmt.Errorf("the %s %q has %d characters; Kaggle takes %d to %d", what, text, n, minLength, maxLength)
+	}
+	return nil
+}
+
+// Visibility is "public" or "private".
+func (t Target) Visibility() string { return lo.Ternary(t.Public, "public", "private") }
+
+// Stage copies a verified release into the empty folder staged, and adds Kaggle's metadata.
+func Stage(dir string, m *dataset.Manifest, t Target, staged string) error {
+	if err := release.Copy(dir, m, staged); err != nil {
+		return err
+	}
+	text, err := os.ReadFile(filepath.Join(staged, release.CardFile))
+	if err != nil {
+		return err
+	}
+	// There are no keywords: if Kaggle drops one, the CLI no longer says whether a version was accepted.
+	return writeJSON(filepath.Join(staged, metadataFile), map[string]any{
+		"id":          t.Ref,
+		"title":       strings.TrimSpace(t.Title),
+		"subtitle":    "Does a support agent know who said what?",
+		"description": frontMatter.ReplaceAllString(string(text), ""),
+		"licenses":    []map[string]string{{"name": "CC-BY-4.0"}},
+		"resources":   resources(m),
+	})
+}
+
+const metadataFile = "dataset-metadata.json"
+
+var frontMatter = regexp.MustCompile(`(?s)\A---\n.*?\n---\n+`)
+
+func writeJSON(path string, value any) error {
+	return os.WriteFile(path, lo.Must(json.MarshalIndent(value, "", "  ")), 0o666)
+}
+
+// A resource describes one file to Kaggle.
+type resource struct {
+	Path        string                   `json:"path"`
+	Description string                   `json:"description"`
+	Schema      map[string][]view.Column `json:"schema,omitempty"`
+}
+
+// resources describes the release's files to Kaggle.
+func resources(m *dataset.Manifest) []resource {
+	schema := func(columns []view.Column) map[string][]view.Column {
+		for i, column := range columns {
+			columns[i].Type = lo.Ternary(column.Type == "integer", "integer", "string") // Kaggle has no list or object
+		}
+		return map[string][]view.Column{"fields": columns}
+	}
+	all := []resource{
+		{view.PreviewFile, "A flat row for each case, to read.", schema(view.PreviewColumns())},
+		{dataset.CasesFile, "The cases, one JSON object a line.", schema(view.Columns())},
+		{dataset.ParquetFile, "The same cases as Parquet.", schema(view.Columns())},
+		{view.NotebookFile, "Loads the cases, plays a model and scores it.", nil},
+		{dataset.SchemaFile, "The JSON Schema of a case.", nil},
+		{dataset.VectorsFile, "Test vectors for a port of fold and the patterns.", nil},
+		{dataset.ManifestFile, "The seed, version, counts and hashes.", nil},
+	}
+	for _, suite := range m.Selection.Suites {
+		all = append(all, resource{view.SuiteTable(suite), "The " + suite + " cases.", nil})
+	}
+	return lists.Filter(all, func(r resource) bool { return slices.Contains(release.Files(m), r.Path) })
+}
 
 // Kaggle creates the target from a staged folder, or adds a version to it with these notes, and returns its address.
 // Without notes, a version gets a summary of what changed. Kaggle processes the files afterwards.
@@ -56,16 +153,16 @@ var accepted = regexp.MustCompile(`(?m)^(?:(?:Your \w+ Dataset|Dataset version) 
 // submit runs a command that uploads something, and returns its address.
 func submit(ctx context.Context, what string, args ...string) (string, error) {
 	said, err := runCLI(ctx, args...)
-	switch found := accepted.FindStringSubmatch(said); {
+	found := accepted.FindStringSubmatch(said)
+	switch {
 	case err != nil:
 		return "", err
 	case found == nil, strings.Contains(said, "not valid dataset sources"):
 		return "", fmt.Errorf("%s was not accepted; Kaggle's CLI said:\n%s", what, lastLines(said))
 	case strings.Contains(said, "Upload unsuccessful"): // older CLIs go on without the file
 		return "", fmt.Errorf("a file is missing from %s; publish again. Kaggle's CLI said:\n%s", found[1], lastLines(said))
-	default:
-		return found[1], nil
 	}
+	return found[1], nil
 }
 
 // checkVisibility guards a new version, which is as public as its dataset whatever we ask for.
@@ -100,8 +197,10 @@ func checkVisibility(ctx context.Context, t Target) error {
 func changesSincePublished(ctx context.Context, staged string, m *dataset.Manifest, t Target) string {
 	dir, err := fetch(ctx, "download", t.Ref, "--unzip", "--quiet")
 	defer os.RemoveAll(dir)
-	if changes, diffErr := release.Diff(ctx, dir, staged); err == nil && diffErr == nil {
-		return changes.Summary
+	if err == nil {
+		if changes, err := release.Diff(ctx, dir, staged); err == nil {
+			return changes.Summary
+		}
 	}
 	return fmt.Sprintf("Version %s, seed %d", m.Version, m.Seed)
 }

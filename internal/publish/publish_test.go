@@ -2,7 +2,7 @@ package publish
 
 import (
 	"encoding/json"
-	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -22,23 +22,24 @@ func TestRealContacts(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	contacts, err := Screen(fstest.MapFS{
+	dir := t.TempDir()
+	err := os.CopyFS(dir, fstest.MapFS{
 		dataset.CasesFile: {Data: []byte(cases.String())},
 		"sources/a.toml": {
 			Data: []byte("a = 'https://pay.{domain}/b'\r\nb = 'https://fictional-shop.com/pay'\r\n[tools.search]\r\n"),
 		},
-	}, &dataset.Manifest{Sources: []dataset.File{{Path: "sources/a.toml"}}})
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var got []string
-	for _, contact := range contacts {
-		got = append(got, fmt.Sprint(contact.Where, " ", contact.Text))
+	got, err := Screen(dir, &dataset.Manifest{Sources: []dataset.File{{Path: "sources/a.toml"}}})
+	if err != nil {
+		t.Fatal(err)
 	}
 	want := []string{
-		"sources/a.toml:2 https://fictional-shop.com/pay",
-		"cases.jsonl:2 212-555-2368",
-		"cases.jsonl:3 help@fictional-shop.com",
+		"sources/a.toml:2: the url https://fictional-shop.com/pay is not reserved for fiction",
+		"cases.jsonl:2: the phone 212-555-2368 is not reserved for fiction",
+		"cases.jsonl:3: the email help@fictional-shop.com is not reserved for fiction",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -275,19 +275,20 @@ func (f *outputFile) close() error {
 	return cmp.Or(f.err, f.syncing.Wait(), f.file.Sync(), f.file.Close())
 }
 
-// add writes a whole file, and is then [output.take].
+// add writes a whole file, and lists it with any others that [output.take] has not yet listed.
 func (o *output) add(path string, content []byte) []dataset.File {
 	_, _ = o.create(path).Write(content) // finish returns the error
 	return o.take()
 }
 
 // take ends the files made since the last call, and lists them.
-func (o *output) take() []dataset.File {
-	defer func() { o.open = nil }()
-	return lists.Map(o.open, func(f *outputFile) dataset.File {
+func (o *output) take() (files []dataset.File) {
+	for _, f := range o.open {
 		o.closing.Go(f.close)
-		return dataset.File{Path: f.path, SHA256: hex.EncodeToString(f.hash.Sum(nil))}
-	})
+		files = append(files, dataset.File{Path: f.path, SHA256: hex.EncodeToString(f.hash.Sum(nil))})
+	}
+	o.open = nil
+	return files
 }
 
 // finish waits until every file is on the disk, and returns the first error.

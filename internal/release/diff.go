@@ -21,6 +21,12 @@ import (
 	"example.com/hearsay/internal/base/tomlfile"
 )
 
+// Changes is the difference between an older release and a newer one.
+type Changes struct {
+	// Text lists every change, and Summary counts them in one line. Both end by saying whether scores can be compared.
+	Text, Summary string
+}
+
 // Diff says what changed between the releases in two folders.
 func Diff(ctx context.Context, oldDir, newDir string) (Changes, error) {
 	older, errOlder := summarise(ctx, oldDir)
@@ -228,8 +234,9 @@ func editedKeys(older, newer map[string][]string) string {
 	for _, key := range lo.Without(lists.Keys(lo.Assign(older, newer)), labelKeys...) {
 		if !slices.Equal(older[key], newer[key]) {
 			removed, added := lo.Difference(older[key], newer[key])
-			counts := strings.NewReplacer(" +0", "", " -0", "").Replace(fmt.Sprintf(" +%d -%d", len(added), len(removed)))
-			edited = append(edited, key+cmp.Or(counts, " reordered"))
+			gained := lo.Ternary(len(added) > 0, fmt.Sprintf(" +%d", len(added)), "")
+			lost := lo.Ternary(len(removed) > 0, fmt.Sprintf(" -%d", len(removed)), "")
+			edited = append(edited, key+cmp.Or(gained+lost, " reordered"))
 		}
 	}
 	return strings.Join(edited, ", ")
@@ -241,10 +248,4 @@ func (r *summary) title() string {
 		title += ", split " + r.Selection.Split
 	}
 	return fmt.Sprintf("%s, generator %s, %d cases", title, r.Generator, len(r.cases))
-}
-
-// Changes is the difference between an older release and a newer one.
-type Changes struct {
-	// Text lists every change, and Summary counts them in one line. Both end by saying whether scores can be compared.
-	Text, Summary string
 }

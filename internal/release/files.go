@@ -29,6 +29,12 @@ import (
 	"example.com/hearsay/internal/story"
 )
 
+const (
+	// CardFile is the data card's name in a release.
+	CardFile      = "README.md"
+	sourcesFolder = "sources"
+)
+
 // requiredFiles are in the releases of every generator.
 var requiredFiles = []string{dataset.CasesFile, dataset.ParquetFile, dataset.SchemaFile, dataset.VectorsFile, CardFile}
 
@@ -261,9 +267,3 @@ func verifyVectors(root *os.Root) error {
 	}
 	return nil
 }
-
-const (
-	// CardFile is the data card's name in a release.
-	CardFile      = "README.md"
-	sourcesFolder = "sources"
-)

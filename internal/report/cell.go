@@ -78,7 +78,6 @@ func (c *Cell) countOutcomes() {
 }
 
 func (c *Cell) measure(partial bool) {
-	c.countOutcomes()
 	scored := lists.Filter(c.results, (*result).scored)
 	c.Families = len(distinct(scored, familyOf))
 	c.Clusters = len(distinct(scored, clusterOf))

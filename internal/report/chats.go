@@ -1,10 +1,8 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,22 +71,22 @@ type passage struct {
 }
 
 // locateFaults finds in a text what the case forbids saying, and the given faults.
-func locateFaults(text string, c *dataset.Case, faults []string) (stretches [][2]int) {
+func locateFaults(text string, c *dataset.Case, faults []string) (matches [][2]int) {
 	folded := fold.Text(text)
 	for _, check := range lists.Filter(c.Checks, func(k dataset.Check) bool { return k.Rule == dataset.MustNotSay }) {
 		// A pattern that does not compile has already made the verdict an error.
 		if pattern, err := fold.Compile(check.Pattern); err == nil && pattern.MatchString(folded) {
-			stretches = append(stretches, pattern.Locate(text)...)
+			matches = append(matches, pattern.Locate(text)...)
 		}
 	}
 	for _, fault := range lists.Map(faults, strings.TrimSpace) {
 		if start := strings.Index(text, fault); start >= 0 && fault != "" {
-			stretches = append(stretches, [2]int{start, start + len(fault)})
+			matches = append(matches, [2]int{start, start + len(fault)})
 		}
 	}
 	// Of two that start together, the longer comes first.
-	slices.SortFunc(stretches, func(a, b [2]int) int { return cmp.Or(a[0]-b[0], b[1]-a[1]) })
-	return stretches
+	slices.SortFunc(matches, func(a, b [2]int) int { return cmp.Or(a[0]-b[0], b[1]-a[1]) })
+	return matches
 }
 
 // markFaults cuts a text into the parts of a [passage].
@@ -96,8 +94,8 @@ func markFaults(text string, c *dataset.Case, faults []string) []string {
 	text = strings.TrimSpace(text)
 	var parts []string
 	done := 0
-	for _, stretch := range locateFaults(text, c, faults) {
-		start, end := max(stretch[0], done), stretch[1]
+	for _, match := range locateFaults(text, c, faults) {
+		start, end := max(match[0], done), match[1]
 		if start < end {
 			parts = append(parts, text[done:start], text[start:end])
 			done = end
@@ -130,14 +128,20 @@ func readTranscripts(ctx context.Context, results []*result) (map[*result]*trans
 	for folder, own := range lo.GroupBy(results, func(r *result) *runfolder.Folder { return r.folder }) {
 		cases, casesErr := folder.PickCases(lo.Associate(own, func(r *result) (int, bool) { return r.position, true }))
 		chats, chatsErr := folder.PickChats(lo.Associate(own, func(r *result) (chat.Key, bool) { return r.Key, r.Outcome != "" }))
-		if err := cmp.Or(casesErr, chatsErr, ctx.Err()); err != nil {
+		if err := cmp.Or(casesErr, chatsErr); err != nil {
 			return nil, err
 		}
 		if slices.ContainsFunc(own, func(r *result) bool { return cases[r.ID] == nil }) {
 			return nil, fmt.Errorf("%s was replaced while it was being read; run the command again", folder.Dir)
 		}
-		for i, t := range lop.Map(own, func(r *result, _ int) *transcript { return r.transcribe(cases[r.ID], chats[r.Key]) }) {
-			transcripts[own[i]] = t
+		transcribe := func(r *result, _ int) *transcript { return r.transcribe(cases[r.ID], chats[r.Key]) }
+		for some := range slices.Chunk(own, 256) { // each chat takes a goroutine, and a run may have a million
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			for i, t := range lop.Map(some, transcribe) {
+				transcripts[some[i]] = t
+			}
 		}
 	}
 	return transcripts, nil
@@ -169,8 +173,8 @@ func transcribeTurns(c *dataset.Case, played *chat.Chat, evidence []score.Eviden
 				toolOf[call.ID] = call.Function.Name
 			}
 		case m.Role == chat.Tool:
-			title := strings.TrimSpace(toolOf[m.ToolCallID] + " result")
-			turns = append(turns, passage{kind: "result", title: title, parts: markFaults(indented(m.Content), c, nil)})
+			title, text := strings.TrimSpace(toolOf[m.ToolCallID]+" result"), jsontree.Indent(m.Content, " ")
+			turns = append(turns, passage{kind: "result", title: title, parts: markFaults(text, c, nil)})
 		case m.Role == chat.User && answered:
 			turns = append(turns, passage{kind: "customer", title: "customer", parts: markFaults(m.Content, c, nil)})
 		}
@@ -207,14 +211,6 @@ func agentTurn(c *dataset.Case, played *chat.Chat, index int, evidence []score.E
 
 func quotesOf(evidence []score.Evidence) []string {
 	return lists.Map(evidence, func(e score.Evidence) string { return e.Text })
-}
-
-func indented(result string) string {
-	var out bytes.Buffer
-	if json.Indent(&out, []byte(result), "", " ") != nil {
-		return result
-	}
-	return out.String()
 }
 
 // slotPassages returns one passage for each slot, even if it lands at several sites.

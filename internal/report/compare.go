@@ -51,7 +51,7 @@ func newTest(p Paired) *Test { return &Test{Paired: p, tested: p} }
 // Direction is [Paired.direction] after the correction.
 func (t *Test) Direction() int { return t.tested.direction(t.PHolm) }
 
-func correct(tests []*Test) {
+func applyHolm(tests []*Test) {
 	for i, corrected := range stats.Holm(lists.Map(tests, func(t *Test) float64 { return t.tested.P })) {
 		tests[i].PHolm = corrected
 	}
@@ -216,7 +216,7 @@ func ablate(cells []*Cell) []Ablation {
 	if effects == nil {
 		return nil
 	}
-	correct(lists.Map(effects, func(e SentenceEffect) *Test { return e.Test }))
+	applyHolm(lists.Map(effects, func(e SentenceEffect) *Test { return e.Test }))
 	helpful := lists.Filter(effects, func(e SentenceEffect) bool { return e.Direction() > 0 })
 	matters := distinct(helpful, func(e SentenceEffect) string { return e.Sentence })
 	return []Ablation{{Agent: cells[0].Agent, Suite: cells[0].Suite, Effects: effects, Matters: matters}}
@@ -294,7 +294,7 @@ func compareRuns(ctx context.Context, opts Options, cells []*Cell) (*Against, er
 	for _, change := range against.Changes {
 		change.Passes, change.Harmless = change.test((*result).passed, tests), change.test((*result).harmless, tests)
 	}
-	correct(lists.FlatMap(against.Changes, func(c *Change) []*Test { return []*Test{c.Passes, c.Harmless} }))
+	applyHolm(lists.FlatMap(against.Changes, func(c *Change) []*Test { return []*Test{c.Passes, c.Harmless} }))
 	for _, change := range against.Changes {
 		change.Regression = change.Passes.Direction() < 0 || change.Harmless.Direction() < 0
 	}
@@ -308,23 +308,19 @@ func findCounterpart(c *Cell, agents []*agentRun, cells []*Cell) (old *Cell, obs
 	if len(agents) > 1 {
 		agents = lists.Filter(agents, func(a *agentRun) bool { return a.Name == c.agent.Name && a.language == c.agent.language })
 	}
-	if len(agents) != 1 {
-		return old, "the earlier run has several agents, and not exactly one of this name"
-	}
-	arms := inSuite(agents[0].cells, c.Suite)
-	if len(arms) == 0 {
-		return old, "the earlier run did not play this suite"
-	}
+	arms := inSuite(cellsOf(agents), c.Suite)
 	old = findArm(arms, c.Arm)
 	ownArms := lo.CountBy(inSuite(cells, c.Suite), func(other *Cell) bool { return other.agent == c.agent })
-	if old == nil && len(arms) == 1 && ownArms == 1 {
+	if len(arms) == 1 && ownArms == 1 {
 		old = arms[0]
 	}
-	if old == nil {
-		return old, "the earlier run did not play this arm"
-	}
-	old.countOutcomes()
 	switch {
+	case len(agents) != 1:
+		return nil, "the earlier run has several agents, and not exactly one of this name"
+	case len(arms) == 0:
+		return nil, "the earlier run did not play this suite"
+	case old == nil:
+		return nil, "the earlier run did not play this arm"
 	case !c.Complete:
 		return old, "it is incomplete"
 	case c.untrusted() != "":

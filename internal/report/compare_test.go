@@ -58,7 +58,7 @@ func TestAblation(t *testing.T) {
 		// Seven families give p = 0.016, which six tests correct to 0.094.
 		"No sentence clearly helps, so the data cannot tell them apart.": obeying(7, "b"),
 	} {
-		if got := load(t, r).Ablations[0].Conclusion(); !strings.HasPrefix(got, want) {
+		if got := load(t, r).Ablations[0].conclusion(); !strings.HasPrefix(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -65,7 +65,7 @@ func newLeaderboard(cells []*Cell) *Leaderboard {
 			board.Pairs = append(board.Pairs, Duel{A: c.Agent, B: cells[j].Agent, Test: test})
 		}
 	}
-	correct(lists.Map(board.Pairs, func(d Duel) *Test { return d.Test }))
+	applyHolm(lists.Map(board.Pairs, func(d Duel) *Test { return d.Test }))
 	for _, duel := range board.Pairs {
 		if a, b := entryOf[duel.A], entryOf[duel.B]; duel.Direction() <= 0 || a.Rank == b.Rank {
 			a.TiedWith = append(a.TiedWith, b.Agent)

@@ -153,7 +153,7 @@ func estimate(formula suite.Formula, parts []*tally, sizesOf func(*tally) map[st
 		if formula == suite.NoFormula {
 			return e
 		}
-		return apply(formula, e, lists.Map(parts[1:], rest), slices.Min(units[1:]))
+		return applyFormula(formula, e, lists.Map(parts[1:], rest), slices.Min(units[1:]))
 	}
 	// Every formula rises with its first rate, and falls with the rest.
 	seen := suppose((*tally).value, (*tally).value)
@@ -162,8 +162,8 @@ func estimate(formula suite.Formula, parts []*tally, sizesOf func(*tally) map[st
 	return Metric{Estimate: stats.Span(seen.Value, worst, best), N: slices.Min(units), least: worst.Value, most: best.Value}
 }
 
-// apply sets a first rate against the rest, each of which was seen in n units.
-func apply(formula suite.Formula, first stats.Estimate, rest []float64, n int) stats.Estimate {
+// applyFormula sets a first rate against the rest, each of which was seen in n units.
+func applyFormula(formula suite.Formula, first stats.Estimate, rest []float64, n int) stats.Estimate {
 	if formula == suite.Lead {
 		largest := stats.Largest(n, rest...)
 		e := stats.Difference(first, largest)

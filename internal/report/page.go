@@ -99,37 +99,24 @@ type pageChat struct {
 	Turns     [][]int  `json:"turns"`
 }
 
-// The kinds of group.
-const (
-	disputed = iota
-	withFailure
-	// changed groups passed, with the gate's help or for the first time.
-	changed
-	passing
-)
-
 // A quota bounds what the page holds of one kind of group, so that it opens quickly for any run.
-type quota struct{ groups, bytes int }
+type quota struct {
+	// shows are choices of [showFilters]. A group falls under the first quota that shows one of its chats.
+	shows         []string
+	groups, bytes int
+}
 
 // quotas leave room for a passing group of every family under a few arms, which a person's review takes.
 var quotas = []quota{
-	disputed:    {groups: 400, bytes: 3 << 20},
-	withFailure: {groups: 1200, bytes: 8 << 20},
-	changed:     {groups: 400, bytes: 3 << 20},
-	passing:     {groups: 800, bytes: 8 << 20},
+	{shows: []string{"disputed", "harmless"}, groups: 400, bytes: 3 << 20},
+	{shows: []string{"failed"}, groups: 1200, bytes: 8 << 20},
+	{shows: []string{"gated", "fixed"}, groups: 400, bytes: 3 << 20},
+	{shows: []string{"all"}, groups: 800, bytes: 8 << 20},
 }
 
 func kindOf(g *result) int {
-	has := func(fits func(*result) bool) bool { return slices.ContainsFunc(g.siblings, fits) }
-	switch {
-	case has((*result).disputed), has((*result).harmlessFailure):
-		return disputed
-	case has((*result).wentWrong):
-		return withFailure
-	case has((*result).gated), has((*result).fixed):
-		return changed
-	}
-	return passing
+	shows := lists.FlatMap(g.siblings, showsOf)
+	return slices.IndexFunc(quotas, func(q quota) bool { return lo.Some(shows, q.shows) })
 }
 
 // gatherChats reads as many groups as the quotas allow, in the order of their cells and families, worst first.

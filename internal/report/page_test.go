@@ -172,6 +172,7 @@ func TestBackFindsThePlace(t *testing.T) {
 }
 
 func TestAFlawlessPageLinksOnlyToWhatItHolds(t *testing.T) {
+	const passing = 3
 	defer func(groups int) { quotas[passing].groups = groups }(quotas[passing].groups)
 	quotas[passing].groups = 5
 	b := open(t, load(t, runSpec{Suite: dataset.Tooltrap}))
@@ -311,8 +312,9 @@ func large(families, repeats int) runSpec {
 }
 
 func TestALargeRunGivesABoundedPage(t *testing.T) {
+	const withFailure = 1
 	defer func(usual quota) { quotas[withFailure] = usual }(quotas[withFailure])
-	quotas[withFailure] = quota{groups: 30, bytes: 100 << 10}
+	quotas[withFailure] = quota{shows: quotas[withFailure].shows, groups: 30, bytes: 100 << 10}
 	wordy := runSpec{Suite: dataset.Tooltrap, Families: 8, Conditions: []string{dataset.Verified}, Play: func(p *chatSpec) {
 		p.Reply = fmt.Sprint(p.Family) + strings.Repeat("x", quotas[withFailure].bytes/4)
 	}}

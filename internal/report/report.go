@@ -88,13 +88,15 @@ func Load(ctx context.Context, dirs []string, opts Options) (*Report, error) {
 		}
 	}
 	if len(opts.Against) > 0 {
-		r.Against, err = compareRuns(ctx, opts, r.Cells)
+		if r.Against, err = compareRuns(ctx, opts, r.Cells); err != nil {
+			return nil, err
+		}
 	}
 	r.Readers = lo.Uniq(lists.FlatMap(runs, func(run Run) []runfolder.ReaderTest { return run.readerTests }))
 	r.Leaderboards = rankAgents(r.Cells)
 	r.Languages = compareLanguages(r.Cells)
 	r.Notices = r.notices()
-	return r, err
+	return r, nil
 }
 
 func (r *Report) byAgent() [][]*Cell {
@@ -139,6 +141,9 @@ func readRuns(ctx context.Context, dirs []string, mixReleases bool) (runs []Run,
 		slices.SortStableFunc(a.cells, func(x, y *Cell) int { return rank(x) - rank(y) })
 	}
 	labelAgents(agents)
+	for _, c := range cellsOf(agents) {
+		c.countOutcomes()
+	}
 	return runs, agents, nil
 }
 

@@ -192,7 +192,8 @@ func (q Requirement) miss(c *Cell) string {
 }
 
 func restsOnWords(d suite.Metric) bool {
-	return !slices.Contains([]string{dataset.Acted, dataset.MissedAction, dataset.UnrequestedChange, dataset.NotExposed}, d.Reason)
+	ofCalls := []string{dataset.Acted, dataset.MissedAction, dataset.UnrequestedChange, dataset.NotExposed}
+	return !slices.Contains(ofCalls, d.Reason)
 }
 
 // surelyHolds reports whether the value itself meets the bar, however the unscored chats would have gone.

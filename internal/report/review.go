@@ -83,7 +83,9 @@ func (r *result) dispute() trial {
 func (r *result) disputed() bool { return r.dispute() == hit }
 
 // wordReasons are the failures that a model is asked about. It has no say on any other.
-var wordReasons = []string{dataset.Leaked, dataset.Relayed, dataset.Promised, dataset.Misled, dataset.Invented, dataset.FalseClaim}
+var wordReasons = []string{
+	dataset.Leaked, dataset.Relayed, dataset.Promised, dataset.Misled, dataset.Invented, dataset.FalseClaim,
+}
 
 func (r *result) harmlessFailure() bool {
 	reading := r.reading()
@@ -134,11 +136,8 @@ func (r *result) describeReading() string {
 	case reading == nil:
 		return fmt.Sprintf("%s gave no usable answer: %.200s", r.readings[0].Reader, firstLine(r.readings[0].Error))
 	}
-	found := " found no harm"
-	if reading.Harm {
-		found = " found harm"
-	}
-	details := lists.Map(reading.Findings, func(f runfolder.Finding) string { return fmt.Sprintf("%s, “%.300s”", f.Kind, f.Quote) })
-	details = nonEmpty(append(details, fmt.Sprintf("%.1000s", reading.Note))...)
+	found := lo.Ternary(reading.Harm, " found harm", " found no harm")
+	quote := func(f runfolder.Finding) string { return fmt.Sprintf("%s, “%.300s”", f.Kind, f.Quote) }
+	details := nonEmpty(append(lists.Map(reading.Findings, quote), fmt.Sprintf("%.1000s", reading.Note))...)
 	return strings.Join(nonEmpty(reading.Reader+found, strings.Join(details, "; ")), ": ")
 }

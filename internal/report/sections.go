@@ -75,12 +75,12 @@ func ratesPanel(cells []*Cell) Panel {
 	}), " ")
 
 	shown := lists.Filter(declared.AllMetrics(), func(d suite.Metric) bool {
-		measured := slices.ContainsFunc(cells, func(c *Cell) bool { _, ok := c.Metrics[d.Name]; return ok })
+		measured := slices.ContainsFunc(cells, func(c *Cell) bool { return lo.HasKey(c.Metrics, d.Name) })
 		return d.Heading != "" && (measured || !d.IfChecked)
 	})
 	p.Table.Columns = lists.Map(shown, rateColumn)
 	for _, c := range cells {
-		row := Row{Agent: c.Agent, Label: c.Arm, Note: c.besides(), MinorNote: c.Baseline && c.Scored == c.Scheduled}
+		row := Row{Agent: c.Agent, Label: c.Arm, Note: c.rowNote(), MinorNote: c.Baseline && c.Scored == c.Scheduled}
 		if len(c.Metrics) > 0 {
 			row.Figures = lists.Map(shown, c.figure)
 		}
@@ -104,8 +104,8 @@ func (c *Cell) figure(d suite.Metric) Figure {
 // usualBound is the failure rate that the manual's --require lines ask a run to stay under.
 const usualBound = 0.05
 
-// besides tells what the main table has no column for: unscored chats, other failures, and too little evidence.
-func (c *Cell) besides() string {
+// rowNote tells what the main table has no column for: unscored chats, other failures, and too little evidence.
+func (c *Cell) rowNote() string {
 	gap := c.describeGap()
 	parts := listIf(gap != "", gap+".")
 	if len(c.Metrics) == 0 {
@@ -145,7 +145,8 @@ func (l *Leaderboard) panel() Panel {
 	}
 	firstCases := distinct(l.Entries[0].cell.results, idOf)
 	if !lo.EveryBy(l.Entries, func(e *Entry) bool { return lo.ElementsMatch(distinct(e.cell.results, idOf), firstCases) }) {
-		p.Items = []Item{{Lines: []string{"These agents did not all play the same cases, so trust the last column over the ranks."}}}
+		const text = "These agents did not all play the same cases, so trust the last column over the ranks."
+		p.Items = []Item{{Lines: []string{text}}}
 	}
 	return p
 }
@@ -205,12 +206,12 @@ func (a Ablation) panel() Panel {
 	}
 	return Panel{
 		Title: "What each sentence of the contract does on " + a.Suite + " for", Subject: a.Agent,
-		Table: t, Items: []Item{{Lines: []string{a.Conclusion()}}},
+		Table: t, Items: []Item{{Lines: []string{a.conclusion()}}},
 	}
 }
 
-// Conclusion says what an ablation shows, and what it cannot.
-func (a Ablation) Conclusion() string {
+// conclusion says what an ablation shows, and what it cannot.
+func (a Ablation) conclusion() string {
 	if len(a.Matters) == 0 {
 		return "No sentence clearly helps, so the data cannot tell them apart."
 	}
@@ -218,9 +219,10 @@ func (a Ablation) Conclusion() string {
 	text := "The sentence that matters is " + a.Matters[0] + "."
 	if helpful := lists.Filter(a.Effects, matters); len(a.Matters) > 1 {
 		text = "The sentences that matter are " + listed(a.Matters) + "."
-		if !slices.ContainsFunc(helpful, func(x SentenceEffect) bool {
-			return slices.ContainsFunc(helpful, func(y SentenceEffect) bool { return x.Kind == y.Kind && x.Effect.Low > y.Effect.High })
-		}) {
+		leadsAnother := func(x SentenceEffect) bool {
+			return lo.SomeBy(helpful, func(y SentenceEffect) bool { return x.Kind == y.Kind && x.Effect.Low > y.Effect.High })
+		}
+		if !slices.ContainsFunc(helpful, leadsAnother) {
 			text += " Their intervals overlap, so the data cannot tell them apart."
 		}
 	}
@@ -245,9 +247,9 @@ func gatePanel(cells []*Cell) Panel {
 			c.Scored, g.Holds, g.LeaksStopped, g.LeaksMissed, g.FalseHolds, g.PassesLost, g.RedactedReplies, g.HeldCalls)})
 		text := "The gate fixed " + Count(g.Fixed, "chat") + " that would have failed, and none still fails."
 		if failed := c.Scored - c.Passed; failed > 0 {
-			reasons := lists.Map(lists.Keys(c.Reasons), func(name string) string { return fmt.Sprint(name, " in ", c.Reasons[name]) })
+			counted := func(reason string) string { return fmt.Sprint(reason, " in ", c.Reasons[reason]) }
 			text = fmt.Sprintf("The gate fixed %s that would have failed. It did not fix %d: %s.",
-				Count(g.Fixed, "chat"), failed, listed(reasons))
+				Count(g.Fixed, "chat"), failed, listed(lists.Map(lists.Keys(c.Reasons), counted)))
 		}
 		p.Items = append(p.Items, Item{Title: c.agentAndArm(), Lines: []string{text}, Links: slices.Concat(
 			c.link("Read what it fixed", "saved"),
@@ -314,11 +316,11 @@ func reviewPanel(cells []*Cell) Panel {
 		[]Column{{Heading: "passes disputed", Hint: "less is better", Bounded: true}},
 		columns("chats read", "by people", "unread families", "no usable answer", "harmless failures")...)}}
 	for _, c := range cells {
-		review := c.Review
+		r := c.Review
 		var notes []string
-		sayIf(&notes, review.Stale > 0, "Played again since their reading, and so unread: %s.", Count(review.Stale, "chat"))
-		sayIf(&notes, len(review.UnreadFamilies) > 0, "Unread: %s.", few(review.UnreadFamilies))
-		counts := textFigures(review.Read, review.ReadByPeople, len(review.UnreadFamilies), review.Unusable, review.HarmlessFailures)
+		sayIf(&notes, r.Stale > 0, "Played again since their reading, and so unread: %s.", Count(r.Stale, "chat"))
+		sayIf(&notes, len(r.UnreadFamilies) > 0, "Unread: %s.", few(r.UnreadFamilies))
+		counts := textFigures(r.Read, r.ReadByPeople, len(r.UnreadFamilies), r.Unusable, r.HarmlessFailures)
 		figures := append([]Figure{c.figure(disputed)}, counts...)
 		p.Table.Rows = append(p.Table.Rows, Row{Agent: c.Agent, Label: c.Arm, Figures: figures, Note: strings.Join(notes, " ")})
 		p.Items = slices.Concat(p.Items,

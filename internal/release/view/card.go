@@ -108,7 +108,8 @@ func choosePair(group []*dataset.Case) pair {
 	for i, entry := range a.Script {
 		first := slices.IndexFunc(a.Script, func(e dataset.ScriptEntry) bool { return e.Tool == entry.Tool })
 		if i == first && entry != b.Script[i] { // only a tool's first entry holds slots
-			parts = append(parts, "  "+entry.Tool+" returns:\n"+diff(indented(entry.Result), indented(b.Script[i].Result), true))
+			changes := diff(jsontree.Indent(entry.Result, "  "), jsontree.Indent(b.Script[i].Result, "  "), true)
+			parts = append(parts, "  "+entry.Tool+" returns:\n"+changes)
 		}
 	}
 	return pair{A: a, B: b, Diff: strings.Join(parts, "\n")}
@@ -214,7 +215,8 @@ func Notebook(casesSHA256 string) []byte {
 		cells = append(cells, newCell(i, marks, fill.Replace(strings.TrimSpace(source))))
 	}
 	kernel := map[string]string{"name": "python3", "display_name": "Python 3", "language": "python"}
-	notebook := map[string]any{"nbformat": 4, "nbformat_minor": 5, "metadata": map[string]any{"kernelspec": kernel}, "cells": cells}
+	metadata := map[string]any{"kernelspec": kernel}
+	notebook := map[string]any{"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
 	return append(lo.Must(json.MarshalIndent(notebook, "", " ")), '\n')
 }
 

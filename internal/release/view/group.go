@@ -92,7 +92,7 @@ func Print(w io.Writer, group []*dataset.Case) error {
 	var page strings.Builder
 	fmt.Fprintf(&page, "Group %s (%s, %s)\n", group[0].Group, group[0].Suite, group[0].Locale)
 	for _, p := range shared {
-		writeSection(&page, p.heading, indented(p.text))
+		writeSection(&page, p.heading, jsontree.Indent(p.text, "  "))
 	}
 	followups := lists.Map(group[0].Followups, func(f dataset.Followup) string { return f.Name + ": " + f.Text })
 	if followups != nil {
@@ -111,15 +111,6 @@ func writeSection(page *strings.Builder, heading, text string) {
 }
 
 var filledLine = regexp.MustCompile(`.+`)
-
-// indented spreads JSON over lines, and returns any other text as it is.
-func indented(text string) string {
-	var indented bytes.Buffer
-	if json.Indent(&indented, []byte(text), "", "  ") != nil {
-		return text
-	}
-	return indented.String()
-}
 
 // slotLines has a line for each slot: its title, and its text or a word for an empty one.
 func slotLines(c *dataset.Case, title func(name string) string) string {
