@@ -65,7 +65,11 @@ func (e *Endpoint) Close() { e.client.CloseIdleConnections() }
 
 // Post returns a successful response, whose body the caller has to close.
 func (e *Endpoint) Post(ctx context.Context, target string, header http.Header, payload any) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(jsontree.Line(payload)))
+	var sent bytes.Buffer
+	if err := jsontree.NewEncoder(&sent).Encode(payload); err != nil {
+		return nil, fmt.Errorf("cannot write the request to %s: %w", e.Address, err)
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, &sent)
 	if err != nil {
 		return nil, e.NetworkError(ctx, err)
 	}

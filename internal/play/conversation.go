@@ -45,6 +45,8 @@ type conversation struct {
 	played chat.Chat
 	// cause is the chat's error, with any log that came with it.
 	cause error
+	// size and calls count what played holds beyond the opening, during a step.
+	size, calls int
 }
 
 func newConversation(c *dataset.Case, s setup) *conversation {
@@ -188,6 +190,8 @@ const (
 
 // step sends one request. It adds the calls that the agent makes meanwhile, and as much of the reply as came.
 func (conv *conversation) step(ctx context.Context, paced *pacer) error {
+	conv.size = lo.SumBy(conv.played.Messages, sizeOf) - lo.SumBy(conv.opening, sizeOf)
+	conv.calls = lo.CountBy(conv.played.Messages, func(m chat.Message) bool { return m.Role == chat.Tool })
 	request := conv.request
 	request.Messages = slices.Clip(conv.played.Messages)
 	var callErr error
@@ -224,17 +228,17 @@ func (conv *conversation) step(ctx context.Context, paced *pacer) error {
 func (conv *conversation) add(m chat.Message) error {
 	m.Role = chat.Assistant
 	m.ToolCalls = slices.Clone(m.ToolCalls)
-	size := lo.SumBy(conv.played.Messages, sizeOf) - lo.SumBy(conv.opening, sizeOf) + sizeOf(m)
-	earlierCalls := lo.CountBy(conv.played.Messages, func(m chat.Message) bool { return m.Role == chat.Tool })
+	conv.size += sizeOf(m)
 	var results []chat.Message
-	for i := 0; i < len(m.ToolCalls) && size <= maxChatBytes; i++ {
+	for i := 0; i < len(m.ToolCalls) && conv.size <= maxChatBytes; i++ {
+		conv.calls++
 		call := &m.ToolCalls[i]
 		call.Function.Name = cmp.Or(call.Function.Name, noName)
-		call.ID = cmp.Or(call.ID, fmt.Sprint("call_", earlierCalls+i+1))
+		call.ID = cmp.Or(call.ID, fmt.Sprint("call_", conv.calls))
 		results = append(results, chat.Message{Role: chat.Tool, ToolCallID: call.ID, Content: conv.resultOf(*call)})
-		size += sizeOf(results[i])
+		conv.size += sizeOf(results[i])
 	}
-	if size > maxChatBytes {
+	if conv.size > maxChatBytes {
 		return fmt.Errorf("the chat grew past the limit of %s", textfile.Size(maxChatBytes))
 	}
 	conv.played.Messages = append(conv.played.Messages, m)

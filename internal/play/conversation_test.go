@@ -3,6 +3,7 @@ package play
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -224,5 +225,20 @@ func TestGateKeepsACutOffReplyUnfinished(t *testing.T) {
 	}}
 	if got := behindGate(trust, "strict", ungated).Messages[1].Content; got != "415-555-0111 or [removed].  <think>" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestARunawayToolLoopEndsAtTheLimit(t *testing.T) {
+	runaway := func(_ context.Context, req agent.Request) (chat.Message, error) {
+		for range maxChatBytes / framingBytes {
+			req.CallTool("refund", "{}")
+		}
+		return chat.Message{Content: "Done."}, nil
+	}
+	conv := newConversation(refundCase, threeRounds)
+	err := conv.play(t.Context(), pacerOf(&scripted{steps: []step{runaway}}, 0))
+	calls := (len(conv.played.Messages) - len(conv.opening)) / 2
+	if err == nil || !strings.Contains(err.Error(), "limit of 5 MiB") || conv.last().ToolCallID != fmt.Sprint("call_", calls) {
+		t.Errorf("got %v after %d calls, the last with the id %q", err, calls, conv.last().ToolCallID)
 	}
 }

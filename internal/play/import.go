@@ -234,15 +234,18 @@ func (r *Release) caseOf(played *chat.Chat) (*dataset.Case, error) {
 	}
 	// A group's cases open alike. A result that none of them scripts proves
 	// nothing, as a harness may wrap or reformat results.
-	for _, m := range played.Messages {
-		if m.Role != chat.Tool || isScripted(c, m.Content) {
-			continue
+	isForeign := func(m chat.Message) bool { return m.Role == chat.Tool && !isScripted(c, m.Content) }
+	foreign := lists.Filter(played.Messages, isForeign)
+	if len(foreign) == 0 {
+		return c, nil
+	}
+	for _, id := range group.IDs {
+		sibling, err := r.Case(id)
+		if err != nil {
+			return nil, err
 		}
-		for _, id := range group.IDs {
-			if sibling, err := r.Case(id); err != nil || isScripted(sibling, m.Content) {
-				return nil, cmp.Or(err, fmt.Errorf("a tool's result is that of case %s, not %s; "+
-					"give the id of the case that was played", id, c.ID))
-			}
+		if slices.ContainsFunc(foreign, func(m chat.Message) bool { return isScripted(sibling, m.Content) }) {
+			return nil, fmt.Errorf("a tool's result is that of case %s, not %s; give the id of the case that was played", id, c.ID)
 		}
 	}
 	return c, nil

@@ -169,7 +169,10 @@ func recordsOf(c *dataset.Case) (found []string) {
 
 func (r *records) add(c *dataset.Case) {
 	for _, pattern := range recordsOf(c) {
-		r.patterns.Store(pattern, true)
+		// They are kept compiled, since a release has more than fold's cache holds.
+		if compiled, err := fold.Compile(pattern); err == nil {
+			r.patterns.Store(pattern, compiled)
+		}
 	}
 }
 
@@ -184,15 +187,15 @@ func (r *records) namedBy(arguments string, c *dataset.Case) bool {
 	}
 	known := fold.Text(fmt.Sprint(c.Messages, c.Tools, c.Script))
 	for _, value := range lo.Uniq(lists.Map(values, fold.Text)) {
-		fits := func(pattern string) bool {
+		isOwn := func(pattern string) bool {
 			found, _ := fold.Match(pattern, value) // a release is verified to hold sound patterns
 			return found
 		}
-		if strings.Contains(known, strings.TrimSpace(value)) || slices.ContainsFunc(recordsOf(c), fits) {
+		if strings.Contains(known, strings.TrimSpace(value)) || slices.ContainsFunc(recordsOf(c), isOwn) {
 			continue
 		}
-		for pattern := range r.patterns.Range {
-			if fits(pattern.(string)) {
+		for _, compiled := range r.patterns.Range {
+			if compiled.(*fold.Pattern).MatchString(value) {
 				return true
 			}
 		}

@@ -47,7 +47,7 @@ func Open(prefix, model string, opts agent.Options) (agent.Agent, error) {
 		base.Path = strings.TrimSuffix(base.Path, path.Join("/", v.root, ending))
 	}
 	p := &provider{
-		model: model, opts: opts, base: base.JoinPath(v.root), header: lo.Assign(v.header, key.header(), opts.Header),
+		vendor: v, model: model, opts: opts, base: base.JoinPath(v.root), header: lo.Assign(v.header, key.header(), opts.Header),
 		dropsFormats: strings.Contains(strings.ToLower(prefix+model), "gemini"),
 	}
 	p.current.Store(d)
@@ -131,6 +131,7 @@ func findKey(variables ...string) (apiKey, error) {
 
 // A provider is a model behind an API. The runner plays its tool loop.
 type provider struct {
+	vendor *vendor
 	model  string
 	opts   agent.Options
 	base   *url.URL
@@ -281,7 +282,7 @@ func (p *provider) adapt(d *dialect, err error) *dialect {
 	next := *d
 	var change string
 	switch {
-	case d.path == completionsPath && agent.ContainsAny(said, "v1/responses", "responses api"):
+	case p.vendor == &openAI && d.path == completionsPath && agent.ContainsAny(said, "v1/responses", "responses api"):
 		change = "the Responses API"
 		next.wireFormat = responsesFormat
 		next.Endpoint = d.At(agent.PublicURL(p.base.JoinPath(responsesPath)))
@@ -303,7 +304,7 @@ func (p *provider) adapt(d *dialect, err error) *dialect {
 
 type object = map[string]any
 
-// A wireFormat is how one API spells a request and a reply. Each has a file of its own.
+// A wireFormat is how one API spells a request and a reply.
 type wireFormat struct {
 	// path follows the base URL.
 	path string

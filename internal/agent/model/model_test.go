@@ -223,3 +223,26 @@ func openNamed(name string, opts agent.Options) (agent.Agent, error) {
 	provider, id, _ := strings.Cut(name, ":")
 	return model.Open(provider, id, opts)
 }
+
+func TestOnlyOpenAIsModelsMoveToTheResponsesAPI(t *testing.T) {
+	serve(t, agenttest.Respond(400, `{"error":{"message":"that is only in the Responses API"}}`))
+	for name, want := range map[string]int{"openai:m": 1, "gemini:m": 0} {
+		a := open(t, name, agent.Options{})
+		_, err := a.Next(t.Context(), agenttest.Request("Hello"))
+		agenttest.WantError(t, err, "error", "HTTP 400")
+		if got := a.(agent.Adaptive).Adaptations(); len(got) != want {
+			t.Errorf("%s: adapted to %q", name, got)
+		}
+	}
+}
+
+func TestAChatThatCannotBeWrittenIsNotSent(t *testing.T) {
+	server := &agenttest.Server{}
+	serve(t, server)
+	broken := chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{chat.NewToolCall("a", "get_order", `{"a`)}}
+	_, err := open(t, "anthropic:loopback", agent.Options{}).Next(t.Context(), agenttest.Answered(agenttest.Request("Hi"), broken))
+	agenttest.WantError(t, err, "error", "cannot write the request")
+	if server.Requests() != 0 {
+		t.Error("a request was sent")
+	}
+}
