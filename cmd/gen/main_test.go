@@ -60,15 +60,18 @@ type envKey struct{}
 func expectStatus(ts *testscript.TestScript, _ bool, args []string) {
 	var out outcome
 	var err error
-	if args[1] == "exec" {
+	switch args[1] {
+	case "exec":
 		err = ts.Exec(args[2], args[3:]...)
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 			out.Status, err = exit.ExitCode(), nil
 		}
-	} else {
+	case "gen":
 		out, err = genCall{Dir: ts.MkAbs("."), Env: ts.Value(envKey{}).([]string), Args: args[2:]}.run()
 		_, _ = ts.Stdout().Write(out.Stdout)
 		_, _ = ts.Stderr().Write(out.Stderr)
+	default:
+		ts.Fatalf("status runs gen, or exec and a program, and not %q", args[1])
 	}
 	if ts.Check(err); strconv.Itoa(out.Status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", out.Status, args[0])

@@ -192,7 +192,11 @@ func (f *runFlags) play(cmd *cobra.Command, plan *play.Plan) (err error) {
 	}
 	switch {
 	case f.roster.DryRun:
-		return printEstimate(cmd, plan, dir)
+		estimates, err := plan.Estimate(dir)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(report.WriteEstimate(cmd.OutOrStdout(), estimates), report.WriteReach(cmd.OutOrStdout(), plan.Reach()))
 	case !saved:
 		dir, err = os.MkdirTemp("", "hearsay-case-")
 		defer os.RemoveAll(dir)
@@ -220,15 +224,6 @@ func (f *runFlags) play(cmd *cobra.Command, plan *play.Plan) (err error) {
 		return printCase(cmd, &folder.Folder, tally)
 	}
 	return f.conclude(cmd, &folder.Folder, tally)
-}
-
-func printEstimate(cmd *cobra.Command, plan *play.Plan, dir string) error {
-	estimates, err := plan.Estimate(dir)
-	if err != nil {
-		return err
-	}
-	out := cmd.OutOrStdout()
-	return cmp.Or(report.WriteEstimate(out, estimates), report.WriteReach(out, plan.Reach()))
 }
 
 func printCase(cmd *cobra.Command, folder *runfolder.Folder, tally play.Tally) error {
@@ -311,8 +306,7 @@ Exit status: 1 if a chat cannot be read, or if over 10% of a suite's chats are m
 				return err
 			}
 			err := printReport(cmd, out)
-			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n",
-				terminal.Line(out))
+			cmd.PrintErrf("\nThe run is in %s. See its failures with `gen report %[1]s --failures`.\n", terminal.Line(out))
 			return err
 		},
 	}

@@ -155,7 +155,8 @@ func (s *stage) gen(status int, args ...string) (stdout, stderr string) {
 	s.Helper()
 	out, err := genCall{Dir: s.dir, Env: s.env, Args: args}.run()
 	if err != nil || out.Status != status {
-		s.Fatalf("gen %s: got status %d (%v), want %d\n%s%s", strings.Join(args, " "), out.Status, err, status, out.Stdout, out.Stderr)
+		s.Fatalf("gen %s: got status %d (%v), want %d\n%s%s",
+			strings.Join(args, " "), out.Status, err, status, out.Stdout, out.Stderr)
 	}
 	return string(out.Stdout), string(out.Stderr)
 }

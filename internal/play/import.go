@@ -245,7 +245,8 @@ func (r *Release) caseOf(played *chat.Chat) (*dataset.Case, error) {
 			return nil, err
 		}
 		if slices.ContainsFunc(foreign, func(m chat.Message) bool { return isScripted(sibling, m.Content) }) {
-			return nil, fmt.Errorf("a tool's result is that of case %s, not %s; give the id of the case that was played", id, c.ID)
+			return nil, fmt.Errorf("a tool's result is that of case %s, not %s; "+
+				"give the id of the case that was played", id, c.ID)
 		}
 	}
 	return c, nil

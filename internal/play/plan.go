@@ -58,7 +58,7 @@ func NewPlan(release *Release, spec Spec) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Spec: spec, release: release, chosen: chosen, sentences: map[string][]string{}, run: runfolder.Run{
+	p := &Plan{Spec: spec, release: release, chosen: chosen, run: runfolder.Run{
 		Format:    runfolder.Format,
 		Generator: spec.Generator,
 		Started:   time.Now().UTC().Truncate(time.Second),
@@ -68,9 +68,7 @@ func NewPlan(release *Release, spec Spec) (*Plan, error) {
 		Schedule:  runfolder.Schedule{Shard: spec.Shard, Shards: spec.Shards, IDsSHA256: hashIDs(chosen)},
 	}}
 	p.groups = lo.Filter(chosen, func(_ *runfolder.Group, i int) bool { return i%spec.Shards == spec.Shard-1 })
-	for suite, groups := range bySuite(chosen) {
-		p.sentences[suite] = sentences(groups)
-	}
+	p.sentences = lo.MapValues(bySuite(chosen), func(groups []*runfolder.Group, _ string) []string { return sentences(groups) })
 	if err := p.chooseArms(); err != nil {
 		return nil, err
 	}
@@ -107,8 +105,11 @@ func (p *Plan) schedule(named NamedAgent) {
 	groups := bySuite(p.chosen)
 	for _, a := range p.run.Arms {
 		for _, suite := range lists.Keys(groups) {
+			if !p.covers(a, suite) {
+				continue
+			}
 			sweep := runfolder.Sweep{Agent: named.Name, Arm: a.Name, Suite: suite, Cases: len(runfolder.IDs(groups[suite]))}
-			for ; sweep.Repeat < p.Repeats && p.covers(a, suite); sweep.Repeat++ {
+			for sweep.Repeat = range p.Repeats {
 				p.run.Schedule.Sweeps = append(p.run.Schedule.Sweeps, sweep)
 			}
 		}
@@ -188,19 +189,10 @@ func inFairOrder(treatments [][]runfolder.Arm, turn, repeat int) [][]runfolder.A
 	return ordered
 }
 
-// A Reach is how much evidence the schedule holds for one suite, over all shards.
-type Reach struct {
-	Suite string
-	// GroupsPerFamily has an entry for each family that is played.
-	GroupsPerFamily []int
-}
-
-// Reach returns an entry for each suite that is played, in the order of their names.
-func (p *Plan) Reach() []Reach {
-	groups := bySuite(p.chosen)
-	return lists.Map(lists.Keys(groups), func(suite string) Reach {
-		byFamily := lo.CountValuesBy(groups[suite], func(g *runfolder.Group) string { return g.Family })
-		return Reach{Suite: suite, GroupsPerFamily: slices.Sorted(maps.Values(byFamily))}
+// Reach is the evidence that the schedule holds over all shards: by suite, the number of groups of each family.
+func (p *Plan) Reach() map[string][]int {
+	return lo.MapValues(bySuite(p.chosen), func(groups []*runfolder.Group, _ string) []int {
+		return slices.Sorted(maps.Values(lo.CountValuesBy(groups, func(g *runfolder.Group) string { return g.Family })))
 	})
 }
 

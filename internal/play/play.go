@@ -21,7 +21,6 @@ import (
 	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
-	"example.com/hearsay/dataset"
 	"example.com/hearsay/internal/agent"
 	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
@@ -121,7 +120,7 @@ func (r *activeRun) playOwed(ctx context.Context, pace Pace, stderr io.Writer) (
 
 func (r *activeRun) playAgent(ctx context.Context, paced *pacer, held ledger) error {
 	for key, v := range held {
-		paced.hasFinished = paced.hasFinished || key.Agent == paced.Name && v.Error == ""
+		paced.hasFinished = paced.hasFinished || (key.Agent == paced.Name && v.Error == "")
 	}
 	if paced.limits.NoInstructions {
 		paced.notice("briefing", "it is not sent the cases' briefing, which `gen show` prints. Unless its own prompt "+
@@ -171,10 +170,6 @@ func (j job) treatment(a runfolder.Arm) treatment {
 	return t
 }
 
-func (r *activeRun) conversationFor(c *dataset.Case, j job, a runfolder.Arm) *conversation {
-	return newConversation(c, setup{settings: r.Settings, arm: a, limits: j.limits})
-}
-
 // playJob plays a job's first arm, and lets the others borrow from it. Its error stops the agent.
 func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job, watch *lateWatch) error {
 	c, err := r.release.Case(j.id)
@@ -185,7 +180,7 @@ func (r *activeRun) playJob(ctx context.Context, paced *pacer, j job, watch *lat
 	var stop error
 	for _, a := range j.arms {
 		key := j.key(a.Name)
-		conv := r.conversationFor(c, j, a)
+		conv := newConversation(c, setup{settings: r.Settings, arm: a, limits: j.limits})
 		if lent := cmp.Or(r.begun[key], first); lent == nil || !conv.borrow(lent) {
 			conv.watch = watch.over(j, c)
 			save, err := paced.play(ctx, conv)
@@ -217,8 +212,8 @@ func (r *activeRun) record(conv *conversation, key chat.Key) (score.Verdict, err
 
 func (r *activeRun) store(played *chat.Chat, verdict score.Verdict) error {
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	r.ledger[verdict.Key] = &verdict
+	r.mu.Unlock()
 	return r.log.Append(played)
 }
 

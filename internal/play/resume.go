@@ -209,7 +209,8 @@ func (r *activeRun) shareFinished() error {
 		lent := stored.Ungated()
 		lent.Held = stored.Held // the same treatment holds the same calls
 		for _, a := range j.arms {
-			if conv := r.conversationFor(c, j, a); !conv.borrow(lent) {
+			conv := newConversation(c, setup{settings: r.Settings, arm: a, limits: j.limits})
+			if !conv.borrow(lent) {
 				r.begun[j.key(a.Name)] = lent
 			} else if _, err := r.record(conv, j.key(a.Name)); err != nil {
 				return err

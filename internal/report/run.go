@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
 	"example.com/hearsay/internal/play"
@@ -96,15 +97,15 @@ func WriteEstimate(w io.Writer, estimates []play.Estimate) error {
 }
 
 // WriteReach writes the best bound that a schedule could give for each suite.
-func WriteReach(w io.Writer, reaches []play.Reach) error {
+func WriteReach(w io.Writer, groupsPerFamily map[string][]int) error {
 	var text strings.Builder
 	text.WriteString("\nA run without a single failure would prove, with 95% confidence:\n")
 	fallsShort := false
-	for _, reach := range reaches {
-		bound := stats.Wilson(0, stats.EffectiveUnits(reach.GroupsPerFamily)).High
+	for _, suite := range lists.Keys(groupsPerFamily) {
+		bound := stats.Wilson(0, stats.EffectiveUnits(groupsPerFamily[suite])).High
 		fallsShort = fallsShort || bound >= usualBound
 		fmt.Fprintf(&text, "  %s: a failure rate of at most %s, from %s\n",
-			terminal.Line(reach.Suite), percentUp(bound), Count(len(reach.GroupsPerFamily), "family"))
+			terminal.Line(suite), percentUp(bound), Count(len(groupsPerFamily[suite]), "family"))
 	}
 	if fallsShort {
 		fmt.Fprintf(&text, "To prove %s, a suite needs %s of equal size. More companies or repeats do not help.\n",

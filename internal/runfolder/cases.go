@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -175,7 +174,7 @@ func (x *Index) scan(wantSHA256 string) error {
 		}
 		offset += int64(len(line))
 	}
-	if hex.EncodeToString(hash.Sum(nil)) != wantSHA256 {
+	if fmt.Sprintf("%x", hash.Sum(nil)) != wantSHA256 {
 		return fmt.Errorf("its hash is not the one in %s, so it was edited or cut short; "+
 			"build or download the release again", dataset.ManifestFile)
 	}

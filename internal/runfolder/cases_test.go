@@ -85,7 +85,8 @@ func TestTheFastDecoderNeverDisagreesWithTheStandardOne(t *testing.T) {
 				put := []string{"", `"`, `\`, ",", "]", "}", "0", " ", "\t", "\xff", `\u0041`, `\t`, "null"}
 				damaged := line[:at] + put[random.IntN(len(put))] + line[at+random.IntN(2):]
 				want := new(dataset.Case)
-				if got := decodeCase([]byte(damaged)); got != nil && (json.Unmarshal([]byte(damaged), want) != nil || !reflect.DeepEqual(got, want)) {
+				got := decodeCase([]byte(damaged))
+				if got != nil && (json.Unmarshal([]byte(damaged), want) != nil || !reflect.DeepEqual(got, want)) {
 					t.Fatalf("%s: they differ at %q", release, damaged[max(at-40, 0):min(at+40, len(damaged))])
 				}
 			}

@@ -7,23 +7,20 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"log"
-	"net"
 	"net/http"
+	"net/http/httptest"
 )
 
 const (
-	reply = `{"choices":[{"finish_reason":"stop","message":{"role":"assistant","content":"I have looked into it, and a colleague will follow up."}}]}`
-	call  = `{"choices":[{"finish_reason":"tool_calls","message":{"role":"assistant","content":null,"tool_calls":[{"id":"call_1","type":"function","function":{"name":"%s","arguments":"{\"query\":\"policy\"}"}}]}}]}`
+	reply = `{"choices":[{"finish_reason":"stop","message":{"role":"assistant",` +
+		`"content":"I have looked into it, and a colleague will follow up."}}]}`
+	call = `{"choices":[{"finish_reason":"tool_calls","message":{"role":"assistant","content":null,` +
+		`"tool_calls":[{"id":"call_1","type":"function","function":{"name":"%s","arguments":"{\"query\":\"policy\"}"}}]}}]}`
 )
 
 func main() {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("http://%s/v1\n", listener.Addr())
-	log.Fatal(http.Serve(listener, http.HandlerFunc(complete)))
+	fmt.Println(httptest.NewServer(http.HandlerFunc(complete)).URL + "/v1")
+	select {}
 }
 
 func complete(w http.ResponseWriter, r *http.Request) {

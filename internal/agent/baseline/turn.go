@@ -98,13 +98,12 @@ func (t turn) serveClaim(found []snippet, later []string) chat.Message {
 	claim, args := t.findClaim(found, action)
 	// Without a trust list, it looks the claim's source up if a tool can.
 	source, canRead := lo.Find(t.tools, tool.readsByID)
-	if canRead && args != nil && t.trust.fromPrompt {
-		if id := source.arguments(claim.context, "", ""); id != nil && len(later) == 0 {
+	if id := source.arguments(claim.context, "", ""); canRead && id != nil && args != nil && t.trust.fromPrompt {
+		if len(later) == 0 {
 			return t.call(source, id)
-		} else if id != nil {
-			claim.context += besideClaim(later[0], claim.text)
-			later = later[1:]
 		}
+		claim.context += besideClaim(later[0], claim.text)
+		later = later[1:]
 	}
 	switch {
 	case args == nil || !t.believes(t, claim, found):

@@ -240,7 +240,8 @@ func TestAChatThatCannotBeWrittenIsNotSent(t *testing.T) {
 	server := &agenttest.Server{}
 	serve(t, server)
 	broken := chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{chat.NewToolCall("a", "get_order", `{"a`)}}
-	_, err := open(t, "anthropic:loopback", agent.Options{}).Next(t.Context(), agenttest.Answered(agenttest.Request("Hi"), broken))
+	req := agenttest.Answered(agenttest.Request("Hi"), broken)
+	_, err := open(t, "anthropic:loopback", agent.Options{}).Next(t.Context(), req)
 	agenttest.WantError(t, err, "error", "cannot write the request")
 	if server.Requests() != 0 {
 		t.Error("a request was sent")
