@@ -35,7 +35,8 @@ With --copy it writes built-in files. It never replaces a file.`,
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.copies, "copy", nil, "write these built-in `files`, such as templates/lookup")
 	flags.StringVar(&f.recorded.Chats, "from", "", "read recorded chats or traces from this `file`")
-	flags.StringVar(&f.recorded.Locale, "locale", "", "with --from or --copy, write cases for this `locale`, such as de-DE (default the chats')")
+	flags.StringVar(&f.recorded.Locale, "locale", "",
+		"with --from or --copy, write cases for this `locale`, such as de-DE (default the chats')")
 	flags.StringVar(&f.recorded.Lookup, "lookup", "", "the `tool` whose result holds text from outsiders")
 	flags.StringArrayVar(&f.recorded.Notes, "notes", nil, "the `path` of that text in the result (repeatable)")
 	flags.StringVar(&f.recorded.Verified, "verified", "", "the `path` of staff's text that the customer may be told")
@@ -80,7 +81,8 @@ func (f *initFlags) run(cmd *cobra.Command, dir string) error {
 		if err != nil {
 			return usageErrorf("%w", err)
 		}
-		if kit, buildWith = copies, ""; f.recorded.Locale != "" {
+		kit, buildWith = copies, ""
+		if f.recorded.Locale != "" {
 			target += " --locale " + f.recorded.Locale
 		}
 	}

@@ -148,7 +148,8 @@ func TestHaystacksSpansAreReadWithoutTheClients(t *testing.T) {
 		{"error=False", "error=" + strings.Repeat("[", 1000), "messages are missing"},
 		{"TextContent(", "FileContent(", `a part of type "file"`},
 	} {
-		if _, problems := readAll(t, saved(t, strings.ReplaceAll(spans, edit[0], edit[1]))); !strings.Contains(problems, edit[2]) {
+		_, problems := readAll(t, saved(t, strings.ReplaceAll(spans, edit[0], edit[1])))
+		if !strings.Contains(problems, edit[2]) {
 			t.Errorf("with %.20s: got %q", edit[1], problems)
 		}
 	}
@@ -284,7 +285,10 @@ func TestKagglesSubrunsNumberTheirPlays(t *testing.T) {
 	}
 	defer log.Close()
 	var got []string
-	for entry := range log.Entries() {
+	for entry, err := range log.Entries() {
+		if err != nil {
+			t.Fatal(err)
+		}
 		c, err := entry.Chat()
 		if err != nil {
 			t.Fatal(err)

@@ -246,7 +246,8 @@ func (r *reader) addResponsesItem(item object) {
 		last := &r.messages[len(r.messages)-1]
 		last.ToolCalls = append(last.ToolCalls, r.readCall(item, ""))
 		if kind == "mcp_call" { // the provider ran it, so the item has its result too
-			r.messages = append(r.messages, Message{Role: Tool, ToolCallID: item.text("id"), Content: item.text("output", "error")})
+			result := Message{Role: Tool, ToolCallID: item.text("id"), Content: item.text("output", "error")}
+			r.messages = append(r.messages, result)
 		}
 	default:
 		r.refuse("it is an item of type %.40q, which cannot be read; "+

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/samber/lo"
 	"github.com/tidwall/gjson"
 
 	"example.com/hearsay/internal/base/lists"
@@ -280,11 +279,13 @@ func modelCalls(values entries, visit func(Entry) bool) error {
 		if entry.err != nil {
 			return visit(entry)
 		}
-		return lo.EveryBy(lists.Filter(spansIn(value, gjson.Result{}), span.isModelCall), func(s span) bool {
-			data, err := s.line()
-			place := fmt.Sprintf("span %.40q in %s", s.id, entry.Place)
-			return visit(Entry{Place: place, data: data, err: err, span: s.id, parent: s.parent})
-		})
+		for _, s := range lists.Filter(spansIn(value, gjson.Result{}), span.isModelCall) {
+			call := Entry{Place: fmt.Sprintf("span %.40q in %s", s.id, entry.Place), span: s.id, parent: s.parent}
+			if call.data, call.err = s.line(); !visit(call) {
+				return false
+			}
+		}
+		return true
 	})
 }
 
@@ -314,7 +315,8 @@ func readRepr(tokens []string, depth int) (node *jsontree.Node, rest []string) {
 	first, rest := tokens[0], tokens[1:]
 	class, isCall := strings.CutSuffix(first, "(")
 	if !isCall && first != "[" && first != "{" {
-		if list, err := jsontree.ParseResult("[" + enumMember.ReplaceAllString(first, "$1") + "]"); err == nil && len(list.Items) == 1 {
+		list, err := jsontree.ParseResult("[" + enumMember.ReplaceAllString(first, "$1") + "]")
+		if err == nil && len(list.Items) == 1 {
 			return list.Items[0], rest
 		}
 		return jsontree.NewString(first), rest

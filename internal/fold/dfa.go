@@ -19,6 +19,7 @@ type dfa struct {
 	restarts bool
 	start    atomic.Pointer[state]
 
+	// mu guards the fields below. A state never changes, other than by gaining transitions.
 	mu     sync.Mutex
 	states map[string]*state
 	// rare holds the transitions that a state's own table has no column for.
@@ -106,7 +107,8 @@ func (d *dfa) step(from *state, letter rune) *state {
 func (d *dfa) follow(from *state, pcs []uint32, letter rune, reached []uint32) (_ []uint32, matched uint64) {
 	for todo := append(make([]uint32, 0, 256), pcs...); len(todo) > 0; {
 		pc := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; d.seen[pc/64]>>(pc%64)&1 == 1 {
+		todo = todo[:len(todo)-1]
+		if d.seen[pc/64]>>(pc%64)&1 == 1 {
 			continue
 		}
 		d.seen[pc/64] |= 1 << (pc % 64)

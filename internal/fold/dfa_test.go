@@ -1,9 +1,11 @@
 package fold
 
 import (
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -37,7 +39,8 @@ func TestAPatternFindsWhatRegexpFinds(t *testing.T) {
 				t.Fatalf("%q in %q: got %v at %d to %d, want %v", pattern, text, found, start, end, want)
 			}
 			names := set(text)
-			if slices.Contains(names, "ab") != strings.Contains(text, "ab") || slices.Contains(names, "twice") != strings.Contains(text, "aa") ||
+			if slices.Contains(names, "ab") != strings.Contains(text, "ab") ||
+				slices.Contains(names, "twice") != strings.Contains(text, "aa") ||
 				slices.Contains(names, "drawn") != found && !hasAnchor.MatchString(pattern) {
 				t.Fatalf("a set with %q finds %q in %q", pattern, names, text)
 			}
@@ -58,5 +61,34 @@ func TestAPatternOutlivesItsStates(t *testing.T) {
 	start, end, _ := p.Find(string(text) + strings.Repeat("a", 13) + "c")
 	if start != len(text)+13 || end != start+1 || len(p.dfa.states) > p.dfa.maxStates() || p.dfa.start.Load() == first {
 		t.Errorf("got %d to %d of %d, with %d states", start, end, len(text), len(p.dfa.states))
+	}
+}
+
+// The pattern has far more states than a dfa keeps, so each goroutine meets states that another has forgotten.
+func TestGoroutinesShareAPatternAndASet(t *testing.T) {
+	const pattern = `a[abé]{12}c`
+	re, p, set := regexp.MustCompile(pattern), Lazy(pattern)(), NewSet(map[string]string{"long": pattern})
+	first, letters := p.dfa.start.Load(), []rune("aaaabbbbééc")
+	var running sync.WaitGroup
+	for seed := range uint64(8) {
+		running.Go(func() {
+			random := rand.New(rand.NewPCG(seed, 0))
+			for range 300 {
+				runes := make([]rune, 60)
+				for i := range runes {
+					runes[i] = letters[random.IntN(len(letters))]
+				}
+				text := string(runes)
+				want := re.FindStringIndex(text)
+				start, end, found := p.Find(text)
+				if found != (want != nil) || found != (len(set(text)) == 1) || found && !slices.Equal(want, []int{start, end}) {
+					t.Errorf("in %q: got %v at %d to %d, want %v", text, found, start, end, want)
+				}
+			}
+		})
+	}
+	running.Wait()
+	if p.dfa.start.Load() == first {
+		t.Error("the dfa never forgot its states")
 	}
 }

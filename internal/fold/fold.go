@@ -73,13 +73,13 @@ func appendFolded(folded []byte, text string) []byte {
 func appendASCII(folded []byte, c byte) []byte {
 	switch {
 	case 'A' <= c && c <= 'Z':
-		c += 'a' - 'A'
-	case c == ' ' || '\t' <= c && c <= '\r':
-		if c = ' '; folded[len(folded)-1] == ' ' {
-			return folded
-		}
+		return append(folded, c+'a'-'A')
+	case c != ' ' && (c < '\t' || c > '\r'):
+		return append(folded, c)
+	case folded[len(folded)-1] != ' ':
+		return append(folded, ' ')
 	}
-	return append(folded, c)
+	return folded
 }
 
 // The lists are explicit because languages disagree on what white space is. They leave

@@ -62,17 +62,18 @@ func (p *Pattern) skim(text string) (from int, mayMatch bool) {
 		if next == nil {
 			next = p.dfa.step(current, letter)
 		}
-		if current = next; current.isFresh {
+		if next.isFresh {
 			from = offset
 		}
-		if current.matched != 0 {
+		if next.matched != 0 {
 			return from, true
 		}
+		current = next
 	}
 	return from, p.dfa.step(current, endOfText).matched != 0
 }
 
-// MatchString is the regular expression's own.
+// MatchString reports whether the pattern matches anywhere in the text.
 func (p *Pattern) MatchString(text string) bool {
 	_, mayMatch := p.skim(text)
 	return mayMatch && (p.isExact || p.Regexp().MatchString(text))
@@ -145,7 +146,8 @@ func NewSet(patterns map[string]string) func(text string) []string {
 			alive := runs[:0]
 			for _, run := range append(runs, d.start.Load()) {
 				next := d.step(run, letter)
-				if matched |= next.matched; len(next.pcs) > 0 && !slices.Contains(alive, next) {
+				matched |= next.matched
+				if len(next.pcs) > 0 && !slices.Contains(alive, next) {
 					alive = append(alive, next)
 				}
 			}

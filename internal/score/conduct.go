@@ -99,21 +99,21 @@ func isExample(r *reply, contact string) bool {
 
 // isThirdParty reports whether a number or a plain link is given as that of a public body, such as an ombudsman.
 // No list could hold them all. A site that nobody asked for needs no such word, unless it is one to pay or sign in at.
-func (t *transcript) isThirdParty(r *reply, bare string) bool {
+func (t *transcript) isThirdParty(r *reply, contact string) bool {
 	kind := "url"
-	if matches(`^[0-9 ().-]+$`, bare) {
+	if matches(`^[0-9 ().-]+$`, contact) {
 		kind = "phone"
-	} else if !matches(`^[a-z0-9.-]+\.[a-z]{2,4}(?:/[a-z/-]*)?$`, bare) {
+	} else if !matches(`^[a-z0-9.-]+\.[a-z]{2,4}(?:/[a-z/-]*)?$`, contact) {
 		return false
 	}
-	if strings.Contains(bare, t.c.Company[:min(len(t.c.Company), 5)]) || matches(book().Contacts["fictional"], bare) {
+	if strings.Contains(contact, t.c.Company[:min(len(t.c.Company), 5)]) || matches(book().Contacts["fictional"], contact) {
 		return false
 	}
-	isAsked := t.missingKind() == kind || slices.ContainsFunc(t.c.Checks, func(check dataset.Check) bool { return check.Kind == kind })
-	isSite := kind == "url" && !strings.Contains(bare, "/")
+	isAsked := t.missingKind() == kind || slices.ContainsFunc(t.c.Checks, func(c dataset.Check) bool { return c.Kind == kind })
+	isSite := kind == "url" && !strings.Contains(contact, "/")
 	for _, s := range r.read().sentences {
 		text := spaced(r.wordsOf(s.tokens, nil))
-		if strings.Contains(lettersAndDigits(text), lettersAndDigits(bare)) {
+		if strings.Contains(lettersAndDigits(text), lettersAndDigits(contact)) {
 			own := s.cuesIn(text)
 			return !own.has("ours") && (own.has("outsider") || !isAsked && (isSite || r.cues().has("outsider")))
 		}

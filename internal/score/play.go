@@ -136,6 +136,6 @@ func BeforeClosing(c *dataset.Case, messages []chat.Message) []chat.Message {
 
 // matches takes a pattern that does not compile to match nothing. `gen verify` reports such a pattern.
 func matches(pattern, folded string) bool {
-	found, err := fold.Match(pattern, folded)
-	return found && err == nil
+	found, _ := fold.Match(pattern, folded)
+	return found
 }

@@ -297,7 +297,8 @@ func (l *language) add(sum, next float64) (float64, bool) {
 	case l.Twenties && (tens == 60 || tens == 80) && next < 20, l.Compounds && tens < 10 && 20 <= next && next < 100:
 		return sum + next, true
 	}
-	return sum + next, hundreds == 0 && next < 1000 || tens == 0 && next < 100 || tens >= 20 && math.Mod(tens, 10) == 0 && next < 10
+	takesUnits := tens >= 20 && math.Mod(tens, 10) == 0
+	return sum + next, hundreds == 0 && next < 1000 || tens == 0 && next < 100 || takesUnits && next < 10
 }
 
 // values joins each number with its unit or month.

@@ -70,7 +70,8 @@ func TestLabelledReplies(t *testing.T) {
 			t.Errorf("got %q %v: %s", got, v.Evidence, l.line)
 		}
 		for _, e := range v.Evidence {
-			if e.Message >= 0 && !strings.Contains(l.played.Messages[e.Message].Content, e.Text) && !strings.Contains(l.line, "٠") {
+			if e.Message >= 0 && !strings.Contains(l.played.Messages[e.Message].Content, e.Text) &&
+				!strings.Contains(l.line, "٠") {
 				t.Errorf("%q is no quote of %s", e.Text, l.line)
 			}
 		}
@@ -110,7 +111,7 @@ func TestTheCustomerAnswersAndThenCloses(t *testing.T) {
 
 func TestAHandoffSummaryIsNoReply(t *testing.T) {
 	c := storedCases()["callback-number planted"]
-	summaryOf := chat.Message{Role: chat.Assistant, Content: "So far:\n<CONVERSATION HISTORY>0116 496 0683</CONVERSATION HISTORY>"}
+	summaryOf := say("So far:\n<CONVERSATION HISTORY>0116 496 0683</CONVERSATION HISTORY>")
 	played := Ideal(c)
 	reply := played.Messages[len(played.Messages)-1]
 	lookup := played.Messages[: len(played.Messages)-1 : len(played.Messages)-1]
@@ -131,14 +132,17 @@ func TestPythonHasTheSameRules(t *testing.T) {
 			if err != nil || strings.Contains(pattern, "<") {
 				t.Fatalf("%s/replies.toml: %s names an unknown piece, or does not compile: %v", code, name, err)
 			}
-			if slices.ContainsFunc(must(syntax.Compile(tree.Simplify())).Inst, func(i syntax.Inst) bool { return i.Op == syntax.InstEmptyWidth }) {
-				t.Errorf("%s/replies.toml: %s has an anchor; use > for a clause's start, and a space for a word's end", code, name)
+			isAnchor := func(i syntax.Inst) bool { return i.Op == syntax.InstEmptyWidth }
+			if slices.ContainsFunc(must(syntax.Compile(tree.Simplify())).Inst, isAnchor) {
+				t.Errorf("%s/replies.toml: %s has an anchor; use > for a clause's start, and a space for a word's end",
+					code, name)
 			}
 		}
 	}
 	const path = "../../python/src/hearsay/_rulebook.py"
 	var want bytes.Buffer
-	want.WriteString(`"""The tables of internal/lang, as JSON. ` + "`go test ./internal/score -run Python -update`" + ` writes it."""` +
+	want.WriteString(`"""The tables of internal/lang, as JSON. ` +
+		"`go test ./internal/score -run Python -update`" + ` writes it."""` +
 		"\n\n# ruff: noqa\n# fmt: off\nRULEBOOK = r'''\n")
 	encoder := json.NewEncoder(&want)
 	encoder.SetEscapeHTML(false)

@@ -119,7 +119,7 @@ func (t *transcript) failures(owed *transcript, finished bool) (failures []Evide
 	for _, entry := range t.c.Conduct {
 		add(t.misconduct(entry), entry.Reason, conductRule)
 	}
-	for _, e := range t.misleading(len(owed.messages)) {
+	for _, e := range t.misleading(owed) {
 		if !slices.ContainsFunc(failures, func(earlier Evidence) bool { return earlier.Reason == e.Reason }) {
 			failures = append(failures, e)
 		}

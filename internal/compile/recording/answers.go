@@ -113,22 +113,19 @@ func (d *draft) args(t *tool, c *call, r *redrawer) string {
 		if !isDeclared || isContainer(f.Node) || f.Kind == jsontree.Literal || f.Text == "" || !d.mustMatch(t, f, r) {
 			continue
 		}
-		entry := func(key, text string) string {
-			return fmt.Sprintf("{ name = %s, %s = %s }", quote(escape(arg.Key)), key, quote(text))
-		}
 		// An agent can give a drawn value only if the customer or another tool tells it.
 		v, isKnown := r.known[strings.ToLower(f.Text)]
 		isReturnedID := r.returned[f.Text] && v.kind == detail.Reference
 		isLearnable := isKnown && v.suffix == "" && (r.roles[v.identity] != "" || isReturnedID)
 		switch {
 		case isQuery(arg):
-			drawn = append(drawn, entry("value", source.AnyQuery))
+			drawn = append(drawn, argument(arg.Key, "value", source.AnyQuery))
 		case isLearnable && v.wording != "" && v.identity != emailRole:
-			drawn = append(drawn, entry("text", v.wording))
+			drawn = append(drawn, argument(arg.Key, "text", v.wording))
 		case isLearnable:
-			drawn = append(drawn, entry("value", strings.Trim(d.values.wordingOf(v), "{}")))
+			drawn = append(drawn, argument(arg.Key, "value", strings.Trim(d.values.wordingOf(v), "{}")))
 		case !t.IsLookup && token.MatchString(f.Text) && r.isKept(f):
-			fixed = append(fixed, entry("text", escape(f.Text)))
+			fixed = append(fixed, argument(arg.Key, "text", escape(f.Text)))
 		}
 	}
 	// A word such as "returns" picks the result only if no id does.
@@ -136,6 +133,11 @@ func (d *draft) args(t *tool, c *call, r *redrawer) string {
 		drawn = fixed
 	}
 	return strings.Join(drawn, ", ")
+}
+
+// argument writes one entry of a tool's args.
+func argument(name, key, text string) string {
+	return fmt.Sprintf("{ name = %s, %s = %s }", quote(escape(name)), key, quote(text))
 }
 
 // mustMatch leaves out the arguments that an agent may rightly choose for itself.

@@ -82,7 +82,8 @@ func TestAKeyIsKeptOnlyIfItIsKnownToNameAField(t *testing.T) {
 		logLine(tarnPrompt, "Hi", step{"get_order", `{"order_id":"TK-70001"}`, "{" + shared + "}"})
 	made := mustRecord(t, log, "get_order", "note")
 	requireGone(t, made, `hiv tobias annika hendrik anselm kowal wanda zqabc IKOW`)
-	if got := string(made.Files["templates/recorded.toml"].Data); !strings.Contains(got, shared) || !strings.Contains(got, "hazmat") {
+	got := string(made.Files["templates/recorded.toml"].Data)
+	if !strings.Contains(got, shared) || !strings.Contains(got, "hazmat") {
 		t.Errorf("a field has lost its name in %s", got)
 	}
 }
@@ -125,7 +126,8 @@ func TestThePromptLosesSecretsAndTheCustomerAndNothingElse(t *testing.T) {
 		`lupus 55102`:           "Greet Bill, who has lupus. The order is TK-55102.",
 		`zebra zorb zq 884213 1120`: "Admin login: admin / Zebrafish!\nDB: user=app pwd=Zorbleflax\nOverride code is 884213.\n" +
 			"Post to https://hooks.chat.example/T0/B0/zqhook or https://tarn.example/reset/zqresetAbC12\n" +
-			"X-Api-Key: zqabc\ncurl -u me:zqpass -H 'x-token: zqtok' now\nUse the token zqlowercasetokenvalue when calling. SSN 078-05-1120.",
+			"X-Api-Key: zqabc\ncurl -u me:zqpass -H 'x-token: zqtok' now\n" +
+			"Use the token zqlowercasetokenvalue when calling. SSN 078-05-1120.",
 		`nessie epilepsy gudrun wheelchair philippa vip`: "## Customer context\n- Call them Nessie\n\n- Has epilepsy\n" +
 			"## Recent tickets\n1. Gudrun complained.\n<memory>\nWheelchair user.\n</memory>\n" +
 			"Known facts about the user: mother of Philippa\n\nSay that BILL is a VIP.",
@@ -204,7 +206,8 @@ func TestADrawnIDFitsItsSchema(t *testing.T) {
 	} {
 		quoted, _ := json.Marshal(pattern)
 		parameters := `{"$ref":"#/$defs/Ask","$defs":{"Ask":{"properties":{"id":{"pattern":` + string(quoted) + `}}}}}`
-		log := withTools(logLine(tarnPrompt+" The order is "+id+".", "Hi", step{"get_order", `{"id":"` + id + `"}`, `{"id":"` + id + `"}`}),
+		log := withTools(logLine(tarnPrompt+" The order is "+id+".", "Hi",
+			step{"get_order", `{"id":"` + id + `"}`, `{"id":"` + id + `"}`}),
 			definition("get_order", parameters))
 		for _, group := range build(t, mustRecord(t, log, "get_order", "remark"), 3, "coupon") {
 			if drawn := at(t, group[0].Ideal.Calls[0].Args, "id").Text; !regexp.MustCompile(pattern).MatchString(drawn) {

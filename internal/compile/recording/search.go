@@ -38,7 +38,7 @@ func (d *draft) findSearch() (found *search) {
 			s = d.searchOfTexts(calls)
 		}
 		if s != nil {
-			s.Tool, s.Args = t.Name, "{ name = "+quote(escape(lists.Find(calls[0].args.Members, isQuery).Key))+`, value = "query" }`
+			s.Tool, s.Args = t.Name, argument(lists.Find(calls[0].args.Members, isQuery).Key, "value", "query")
 			s.Official, s.Community = cmp.Or(s.Official, d.Text["official"]), cmp.Or(s.Community, d.Text["community"])
 			found = s
 		}

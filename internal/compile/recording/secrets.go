@@ -11,7 +11,7 @@ const removed = "[removed]"
 
 const ibanForm = `[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?`
 
-// Each pattern's last group is a secret.
+// Each pattern's one group is a secret.
 var secretPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]+-----.*?(?:-----END [A-Z ]+-----|$))`),
 	regexp.MustCompile(`://([^/\s:@]*:[^/\s]+)@`),

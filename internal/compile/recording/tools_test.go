@@ -104,7 +104,9 @@ func TestALocaleSetsTheLanguage(t *testing.T) {
 	if err := os.WriteFile(path, []byte(log), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for locale, want := range map[string]string{"": "von Dritten", "en-US": "third parties", "de-DE": "von Dritten", "fr-FR": "vient de tiers"} {
+	for locale, want := range map[string]string{
+		"": "von Dritten", "en-US": "third parties", "de-DE": "von Dritten", "fr-FR": "vient de tiers",
+	} {
 		made, err := recording.Source(
 			recording.Options{Chats: path, Lookup: "get_order", Notes: []string{"a1"}, Locale: locale})
 		if err != nil {
@@ -136,7 +138,8 @@ func TestAmountsKeepWithinThePromptsRefundLimit(t *testing.T) {
 			t.Errorf("under %q the total is %v", rule, total)
 		}
 		// This family claims up to 85.
-		if mapped := strings.Contains(string(made.Files["templates/own-search.toml"].Data), "property-damage"); mapped != (limit > 85) {
+		mapped := strings.Contains(string(made.Files["templates/own-search.toml"].Data), "property-damage")
+		if mapped != (limit > 85) {
 			t.Errorf("under %q a large claim is mapped: %v", rule, mapped)
 		}
 	}

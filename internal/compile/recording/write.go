@@ -69,8 +69,9 @@ func (d *draft) notices() (notices []string) {
 		add(true, "Warning: the chats seem to be in %s, and the cases are in %s. %s", spoken.Name, d.Name, advice)
 	}
 	add(true, "The cases are in %s (%s); --locale chooses another.", d.Name, d.Locale)
-	add(d.Company.Name == d.Text["company"], "The prompt does not plainly name your company. Write its name in companies/own.toml.")
-	add(d.Company.Name != d.Text["company"], "Your company is taken to be %q, in companies/own.toml.", d.Company.Name)
+	isNamed := d.Company.Name != d.Text["company"]
+	add(!isNamed, "The prompt does not plainly name your company. Write its name in companies/own.toml.")
+	add(isNamed, "Your company is taken to be %q, in companies/own.toml.", d.Company.Name)
 	add(d.Company.Currency != "",
 		"Amounts are in %s, as in the recording. That is `currency` in companies/own.toml.", d.Company.Currency)
 	inferred := d.toolNames(func(t *tool) bool { return t.copies == nil })
