@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/shown"
 )
@@ -241,8 +242,9 @@ func (s *Session) unvouched(r *scan, mode Mode, excused func(detail.Found, suspe
 	isDisguised := func(_ int, origin suspect) bool {
 		return origin.Text != strings.ToUpper(origin.Text) || digits.MatchString(origin.Text)
 	}
-	for i, origin := range s.trace(others, isDisguised) {
-		report(others[i], origin)
+	origins := s.trace(others, isDisguised)
+	for _, i := range lists.Keys(origins) { // in order, since the first reading of a stretch names its finding
+		report(others[i], origins[i])
 	}
 	return findings
 }

@@ -209,3 +209,20 @@ func TestFewRoundAmountsFollowFromALargeRecordByChance(t *testing.T) {
 		t.Errorf("%d of 60 passed; want some, and at most a tenth", passed)
 	}
 }
+
+func TestAPeriodTooLongToCountIsHeld(t *testing.T) {
+	const period = "999999999999999k months"
+	if result, _ := lookupOf(`{}`, "Wait "+period).Check("The total is " + period + "."); !result.Hold {
+		t.Error("it passed")
+	}
+}
+
+func TestADetailWithTwoReadingsGetsTheSameFindingEachTime(t *testing.T) {
+	session := lookupOf(`{}`, "seven seven three, and then oh nine one five five eight two")
+	for range 100 {
+		// It is a reference for sure, and perhaps a phone number.
+		if result, _ := session.Check("Quote order 7730915582 now."); len(result.Findings) != 1 || result.Findings[0].Kind != "reference" {
+			t.Fatalf("got %+v", result.Findings)
+		}
+	}
+}

@@ -389,7 +389,7 @@ func scanMonthFirst(at cursor) (date, int) {
 		return date{}, 0
 	}
 	d, size := date{month: month, day: day}.withYear(s, size)
-	isVerb := isLetter(s[name+gap]) && at.cased != at.plain // "The bands march first."
+	isVerb := isLetter(s[name+gap]) && at.hasCapitals // "The bands march first."
 	if isDoubtful(at.written(name)) && d.year == 0 && (isVerb || !marked && next == ' ') {
 		return date{}, 0
 	}

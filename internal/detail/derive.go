@@ -279,7 +279,7 @@ func neighbourhoodOf(d Detail) *neighbourhood {
 		if v.days() == 0 {
 			return around(v.smallest().count, 15, 1)
 		} else if v.smallest().unit == "month" {
-			return around(v.days(), 30)
+			return around(v.days(), 30, 1) // a count that overflows is no multiple of 30
 		}
 		return around(v.days(), 1)
 	case date:

@@ -19,6 +19,7 @@ type Document struct {
 	text string
 	// plain is in lower case, and cased is the same with its capitals.
 	plain, cased string
+	hasCapitals  bool
 	// from has, for each byte of plain, the bytes of text that it came from.
 	from [][2]int32
 	// key has the words of the field's name, if the text is a field's.
@@ -58,6 +59,7 @@ func Read(text string) *Document {
 		}
 	}
 	p.plain = string(cased)
+	p.hasCapitals = p.plain != p.cased
 	return p
 }
 
