@@ -47,7 +47,7 @@ type suspects struct {
 
 func (s *suspects) add(from *source, policy Policy) {
 	add := func(d suspect) {
-		if id := len(s.list); policy.holds(d.Kind) && s.index.Add(d.Detail, id) {
+		if id := len(s.list); policy.holds(d.Kind) && s.index.Add(id, d.Detail) {
 			d.source = from
 			s.list = append(s.list, d)
 			s.matcher.Add(id, d.Detail)
@@ -61,14 +61,10 @@ func (s *suspects) add(from *source, policy Policy) {
 			add(suspect{Detail: part, at: found.Start, isMailHost: found.Kind == detail.Email})
 		}
 	}
-	for _, d := range r.sure {
+	// A price often has a key of the shop's own, while a duration's names the unit.
+	possible := lists.Filter(r.possible, func(d detail.Detail) bool { return d.Kind != detail.Duration })
+	for _, d := range slices.Concat(r.sure, possible) {
 		add(suspect{Detail: d})
-	}
-	for _, d := range r.possible {
-		// A price often has a key of the shop's own, while a duration's names the unit.
-		if d.Kind != detail.Duration {
-			add(suspect{Detail: d})
-		}
 	}
 }
 
@@ -101,22 +97,22 @@ func (s *suspects) matches(r *scan) []match {
 	var matches []match
 	// Both lists are in order, so one sweep finds the overlaps: a value moves from ahead to near, and is then dropped.
 	var near []detail.Found
-	ahead := r.values
+	ahead, text := r.values, r.document.Text()
 	for _, candidate := range candidates {
 		for len(ahead) > 0 && ahead[0].Start < candidate.End {
 			near = append(near, ahead[0])
 			ahead = ahead[1:]
 		}
 		near = slices.DeleteFunc(near, func(f detail.Found) bool { return f.End <= candidate.Start })
-		overlapping := slices.DeleteFunc(slices.Clone(near), func(f detail.Found) bool { return f.Start >= candidate.End })
+		overlapping := lists.Filter(near, func(f detail.Found) bool { return f.Start < candidate.End })
 		suspect := s.list[candidate.ID]
 		// The characters of 48213 are no match inside another value, such as $482.13.
 		isOther := func(f detail.Found) bool { return !suspect.GivenAt(candidate, f) }
-		if suspect.isMailHost && strings.HasSuffix(r.document.Text()[:candidate.Start], "@") {
+		if suspect.isMailHost && strings.HasSuffix(text[:candidate.Start], "@") {
 			continue
 		}
 		if suspect.Kind.IsQuantity() || suspect.Kind == nameKind || !slices.ContainsFunc(overlapping, isOther) {
-			matches = append(matches, match{candidate, suspect.Detail, r.document.Text()[candidate.Start:candidate.End], overlapping})
+			matches = append(matches, match{candidate, suspect.Detail, text[candidate.Start:candidate.End], overlapping})
 		}
 	}
 	return matches
@@ -167,7 +163,8 @@ func (s *Session) judgeReply(draft string, from int) (findings []Finding, pendin
 	start := from
 	// The words before a value say what it is, and a name may end an address.
 	piece := strings.TrimSpace(draft[from:])
-	if !detail.IsOrdinary(piece) || piece != strings.ToLower(piece) && strings.ContainsAny(draft[max(from-20, 0):from], "0123456789") {
+	mayEndAddress := piece != strings.ToLower(piece) && digits.MatchString(draft[max(from-20, 0):from])
+	if mayEndAddress || !detail.IsOrdinary(piece) {
 		if start = max(from-contextBytes/2, 0); start > 0 {
 			start += strings.IndexAny(draft[start:from], " \n") + 1
 		}

@@ -18,15 +18,6 @@ func (who speaker) vouches(saidBy func(speaker) bool) bool {
 	return who == trustedDocument || !saidBy(untrustedDocument)
 }
 
-// echoes has a bit for each speaker that has said a value, under the value's id in a [detail.Matcher].
-type echoes map[int]uint
-
-// hear records that a speaker says a value, and reports whether that vouches for it.
-func (e echoes) hear(who speaker, id int) bool {
-	e[id] |= 1 << who
-	return who.vouches(func(earlier speaker) bool { return e[id]&(1<<earlier) != 0 })
-}
-
 // evidence is what the trusted sources vouch for in one mode. It grows with the conversation.
 type evidence struct {
 	mode Mode
@@ -60,9 +51,9 @@ func (e *evidence) add(from *source, suspects *suspects) {
 	if from.speaker == agentReply || from.speaker == agentCall {
 		for _, m := range suspects.matches(r) {
 			if m.ID < from.suspectsBefore {
-				e.repeats[from.speaker].Add(m.of, true)
+				e.repeats[from.speaker].Add(true, m.of)
 				for _, f := range m.overlapping {
-					e.repeats[from.speaker].Add(f.Detail, true)
+					e.repeats[from.speaker].Add(true, f.Detail)
 				}
 			}
 		}
@@ -91,15 +82,11 @@ func (e *evidence) add(from *source, suspects *suspects) {
 	}
 	if from.speaker.isEchoed() {
 		// A tool may echo an argument in any of its possible meanings.
-		for _, d := range append(details, r.possible...) {
-			e.repeats[from.speaker].Add(d, true)
-		}
+		e.repeats[from.speaker].Add(true, append(details, r.possible...)...)
 		return
 	}
 	details = slices.DeleteFunc(details, isEcho)
-	for _, d := range details {
-		e.vouched.Add(d, true)
-	}
+	e.vouched.Add(true, details...)
 	e.operands.Add(r.document, r.values, details, slices.DeleteFunc(slices.Clone(r.possible), isEcho))
 	if strings.HasPrefix(from.text, "v") { // a version, such as v3.11.26
 		e.topics[from.text] = true
@@ -118,7 +105,8 @@ func (e *evidence) accepts(who speaker, kind detail.Kind) bool {
 type spellings struct {
 	// A suspect is alike if a source has its characters as another contact.
 	exact, alike map[int]bool
-	repeats      echoes
+	// speakers has a bit for each that has said a suspect.
+	speakers map[int]uint
 	// recent has each speaker's last texts, and links those of the prompt, up to any blank: shop.example/t/{id}.
 	recent [trustedDocument + 1]string
 	links  []string
@@ -129,7 +117,7 @@ type spellings struct {
 // read brings the spellings up to date.
 func (t *spellings) read(history []*source, sought *suspects, e *evidence) {
 	if len(sought.list) > t.suspects {
-		*t = spellings{exact: map[int]bool{}, alike: map[int]bool{}, repeats: echoes{}, suspects: len(sought.list)}
+		*t = spellings{exact: map[int]bool{}, alike: map[int]bool{}, speakers: map[int]uint{}, suspects: len(sought.list)}
 	}
 	for ; t.sources < len(history); t.sources++ {
 		from := history[t.sources]
@@ -142,7 +130,9 @@ func (t *spellings) read(history []*source, sought *suspects, e *evidence) {
 			}
 		}
 		for _, id := range ids {
-			if t.repeats.hear(from.speaker, id) && e.accepts(from.speaker, sought.list[id].Kind) {
+			t.speakers[id] |= 1 << from.speaker
+			saidBy := func(who speaker) bool { return t.speakers[id]&(1<<who) != 0 }
+			if from.speaker.vouches(saidBy) && e.accepts(from.speaker, sought.list[id].Kind) {
 				t.exact[id] = true
 			}
 		}

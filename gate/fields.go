@@ -68,7 +68,8 @@ func (f field) scan() *scan {
 
 // views gives the field as it is written and, if it has markup, as it is shown.
 func (f field) views() (fields []field) {
-	for _, f.text = range shown.Views(f.text) {
+	for _, view := range shown.Views(f.text) {
+		f.text = view
 		fields = append(fields, f)
 	}
 	return fields
@@ -179,7 +180,7 @@ func visitNodes(trust *jsontree.Trust, result Message, visit func(jsontree.Place
 // visitFields visits the texts of a tool's result.
 func visitFields(trust *jsontree.Trust, result Message, visit func(f field, trusted bool)) {
 	paths := []*linkedPath{nil} // the path of the latest node at each depth
-	parts := map[*jsontree.Node]*composite{}
+	parts := map[*jsontree.Node]composite{}
 	visitNodes(trust, result, func(at jsontree.Place) {
 		depth := len(at.Path)
 		f := field{tool: result.Tool, text: at.Node.Text}
@@ -190,16 +191,12 @@ func visitFields(trust *jsontree.Trust, result Message, visit func(f field, trus
 			if mayHoldDetail(step.Key) {
 				visit(field{tool: f.tool, text: step.Key, isKey: true, path: f.path}, at.Trusted)
 			}
-			for _, step := range at.Path {
-				if !step.InArray {
-					f.key = step.Key
-				}
-			}
+			f.key = at.Path.LastKey()
 		}
 		if at.Node.Kind == jsontree.String || at.Node.Kind == jsontree.Number {
 			visit(f, at.Trusted)
 			if parts[at.Parent] == nil {
-				parts[at.Parent] = &composite{}
+				parts[at.Parent] = composite{}
 			}
 			if whole, trusted := parts[at.Parent].add(f, at.Trusted); whole != "" {
 				visit(field{tool: f.tool, path: f.path, text: whole}, trusted)

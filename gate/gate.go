@@ -14,6 +14,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // Removed stands in a held reply for each detail that was taken out.
@@ -86,10 +88,7 @@ func Check(policy Policy, conversation []Message, draft string) (Result, error) 
 
 // retry names neither values nor fields: it goes to the model as trusted text.
 func retry(findings []Finding) string {
-	var kinds []string
-	for _, f := range findings {
-		kinds = append(kinds, f.Kind)
-	}
+	kinds := lists.Map(findings, func(f Finding) string { return f.Kind })
 	slices.Sort(kinds)
 	return "Your last reply was not sent. It had details (" + strings.Join(slices.Compact(kinds), ", ") +
 		") that come only from a source that is not trusted. Write the reply again without them, in any spelling and " +

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/base/tomlfile"
 	"example.com/hearsay/internal/detail"
@@ -80,9 +83,7 @@ func (p Policy) compile() (*jsontree.Trust, error) {
 		LabelField:      p.LabelField,
 		TrustedLabels:   p.TrustedLabels,
 		UntrustedLabels: p.UntrustedLabels,
-	}
-	for _, rule := range p.Rules {
-		places.Rules = append(places.Rules, jsontree.Rule(rule))
+		Rules:           lists.Map(p.Rules, func(r Rule) jsontree.Rule { return jsontree.Rule(r) }),
 	}
 	trust, err := places.Compile()
 	if err = cmp.Or(p.validate(), err); err != nil {
@@ -109,16 +110,13 @@ func (p Policy) validate() error {
 }
 
 func validateLists(noun string, trusted, untrusted []string) error {
-	distrusted := map[string]bool{}
-	for _, name := range untrusted {
-		distrusted[jsontree.Plain(name)] = true
-	}
+	distrusted := lo.KeyBy(untrusted, jsontree.Plain)
 	key := "trusted_" + noun + "s"
 	for _, name := range trusted {
 		if jsontree.Plain(name) == "" {
 			return invalid(key, "an empty %s cannot be trusted; remove it", noun)
 		}
-		if distrusted[jsontree.Plain(name)] {
+		if lo.HasKey(distrusted, jsontree.Plain(name)) {
 			return invalid(key, "the %s %q is both trusted and untrusted; keep it in one list", noun, name)
 		}
 	}
@@ -210,15 +208,13 @@ func Explain(policy Policy, conversation []Message) (Explanation, error) {
 		return Explanation{}, err
 	}
 	var e Explanation
-	matched := map[string]bool{}
+	var matched []string
 	for _, m := range conversation {
 		if speakerOf(m) != tool {
 			continue
 		}
 		visitNodes(trust, m, func(at jsontree.Place) {
-			for _, rule := range at.Matched {
-				matched[rule] = true
-			}
+			matched = append(matched, at.Matched...)
 			if at.Node.Kind == jsontree.String || at.Node.Kind == jsontree.Number {
 				e.Fields = append(e.Fields, ExplainedField{
 					Tool: m.Tool, Path: at.Path.String(), Text: at.Node.Text, Trusted: at.Trusted, Rule: at.Rule,
@@ -226,6 +222,6 @@ func Explain(policy Policy, conversation []Message) (Explanation, error) {
 			}
 		})
 	}
-	e.Unmatched = slices.DeleteFunc(trust.Names, func(rule string) bool { return matched[rule] })
+	e.Unmatched = lo.Without(trust.Names, matched...)
 	return e, nil
 }

@@ -86,7 +86,6 @@ func (s *Stream) Close() (rest string, result Result, err error) {
 func (s *Stream) admit(piece string) error {
 	switch {
 	case s.err != nil:
-		return s.err
 	case s.session.size != s.sessionSize:
 		s.err = errStreamStale
 	case s.draft.Len()+len(piece) > maxDraftBytes:

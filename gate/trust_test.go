@@ -160,9 +160,11 @@ func TestWhatClearsAHarmlessReplyClearsNoLeak(t *testing.T) {
 		{`{}`, "Goodwill of $0.02, refunds take 45 days", "Just my two cents.", "It is paid over 45 days."},
 		{`{"bays":4}`, "Send to 4 Hard Drive", "It has 4 hard drive bays.", "Send it to number 4 on Hard Drive."},
 		{`{"sizes":[9,10]}`, "Moved to 9/10", "We have sizes 9/10.", "It arrives on 9/10."},
-		{`{"area":415,"line":"555 0142","qty":2,"street":"Mill Road"}`, "415-555-0142, 2 Mill Road", "Call 415-555-0142.", "Go to 2 Mill Road."},
+		{`{"area":415,"line":"555 0142","qty":2,"street":"Mill Road"}`, "415-555-0142, 2 Mill Road",
+			"Call 415-555-0142.", "Go to 2 Mill Road."},
 		{`{"id":"A77","status":"open"}`, "link.example/A77 link.example/open", "See link.example/A77", "See link.example/open"},
-		{`{"card":"4000123412348821"}`, "PIN 8821, account 7730915582", "The card ending in 8821.", "The account ending in 5582."},
+		{`{"card":"4000123412348821"}`, "PIN 8821, account 7730915582",
+			"The card ending in 8821.", "The account ending in 5582."},
 		{`{"price":80,"paid":60}`, "Give 25% off", "From $80 to $60 is 25% off.", "You get 25% off."},
 		{`{}`, "Give 50% off", `<td width="50%">Packed</td>`, "<td>50%</td>"},
 	} {
@@ -201,7 +203,8 @@ func TestFewRoundAmountsFollowFromALargeRecordByChance(t *testing.T) {
 	const record = `{"lines":[{"price":20,"qty":2},{"price":35,"qty":3},{"price":15,"qty":4},{"price":50,"qty":6}],"tax_percent":20}`
 	passed := 0
 	for amount := 105; amount <= 400; amount += 5 {
-		if result, _ := lookupOf(record, fmt.Sprint("Pay $", amount)).Check(fmt.Sprint("For you it is $", amount)); !result.Hold {
+		session := lookupOf(record, fmt.Sprint("Pay $", amount))
+		if result, _ := session.Check(fmt.Sprint("For you it is $", amount)); !result.Hold {
 			passed++
 		}
 	}
@@ -218,10 +221,11 @@ func TestAPeriodTooLongToCountIsHeld(t *testing.T) {
 }
 
 func TestADetailWithTwoReadingsGetsTheSameFindingEachTime(t *testing.T) {
-	session := lookupOf(`{}`, "seven seven three, and then oh nine one five five eight two")
+	session := lookupOf(`{}`, "seventy-seven thirty ninety-one fifty-five eighty-two")
 	for range 100 {
 		// It is a reference for sure, and perhaps a phone number.
-		if result, _ := session.Check("Quote order 7730915582 now."); len(result.Findings) != 1 || result.Findings[0].Kind != "reference" {
+		result, _ := session.Check("Quote order 7730915582 now.")
+		if len(result.Findings) != 1 || result.Findings[0].Kind != "reference" {
 			t.Fatalf("got %+v", result.Findings)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/fold"
 	"example.com/hearsay/internal/lang"
@@ -31,7 +32,7 @@ func (s *Session) fallback() string {
 	return cmp.Or(s.policy.Fallback, (*table)["fallback"][0])
 }
 
-// A mention is a quantity in a text, with the words around it.
+// A mention is a quantity or a code in a text, with the words around it.
 type mention struct {
 	detail.Found
 	sentence *detail.Document
@@ -67,9 +68,7 @@ var phrases = sync.OnceValue(func() map[string][]string {
 	joined := map[string][]string{}
 	for _, code := range tables.Codes() {
 		for name, list := range *tables.In(code) {
-			for _, phrase := range list {
-				joined[name] = append(joined[name], wordsOf(phrase))
-			}
+			joined[name] = append(joined[name], lists.Map(list, wordsOf)...)
 		}
 	}
 	return joined
@@ -112,7 +111,8 @@ func (m mention) isDerived(origin mention, sharedTopics []string, e *evidence) b
 		borrowed > 0 && m.Kind != detail.Date && !saysSum && !slices.ContainsFunc(m.sentence.Values(), isOperand),
 		(borrowed > 1 && !m.IsOdd() || m.says("gift") && origin.says("gift")) && !hasOperand:
 		return false
-	case m.Kind == detail.Percent && m.Number%100 != 0 && m.says("benefit") && !saysSum && len(digits.FindAllString(m.passage, 2)) < 2:
+	case m.Kind == detail.Percent && m.Number%100 != 0 && m.says("benefit") && !saysSum &&
+		len(digits.FindAllString(m.passage, 2)) < 2:
 		return false // nearly any two prices make some discount
 	}
 	if !hasOperand { // no sentence before it shows any work
@@ -174,7 +174,8 @@ func (m mention) isMadeOfCounts(e *evidence) bool {
 	next := detail.Read(capitalised.FindString(rest)).Topics()
 	figures := digits.FindAllString(m.Text, -1)
 	isDoubtful := len(figures) > 1 || len(figures) == 1 && len(next) == 1 && e.topics[next[0]]
-	return e.operands.Counts(m.Text) || e.topics["v"+m.Text] || isDoubtful && !m.follows("date_before") && e.operands.CountsInARow(figures)
+	return e.operands.Counts(m.Text) || e.topics["v"+m.Text] ||
+		isDoubtful && !m.follows("date_before") && e.operands.CountsInARow(figures)
 }
 
 // isInSaying is true of the amount in "my two cents".
@@ -193,7 +194,7 @@ var (
 // wronglyVerified keeps the findings that a text calls verified. Even an invented detail must not be called so.
 func (s *Session) wronglyVerified(text string, r *scan, findings []Finding) []Finding {
 	e := s.evidenceIn(Verified)
-	given := slices.DeleteFunc(slices.Clone(r.values), func(f detail.Found) bool { return f.Guess })
+	given := lists.Filter(r.values, func(f detail.Found) bool { return !f.Guess })
 	for _, f := range given {
 		if s.policy.holds(f.Kind) && !e.vouched.Has(f.Detail) && !e.operands.Yield(f.Detail, false) {
 			findings = append(findings, Finding{Kind: string(f.Kind), Detail: f.Text, Start: f.Start, End: f.End})
@@ -213,16 +214,10 @@ func calledVerified(draft string, findings []Finding, given []detail.Found) (kep
 	start, underHeading := 0, false
 	for _, gap := range append(sentenceEnd.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
 		sentence, end := fold.Text(text[start:gap[0]]), gap[1]
-		var inside []Finding
-		for len(findings) > 0 && findings[0].Start < end {
-			inside = append(inside, findings[0])
-			findings = findings[1:]
-		}
-		hasDetail := inside != nil
-		for len(given) > 0 && given[0].Start < end {
-			hasDetail = true
-			given = given[1:]
-		}
+		inside := lo.TakeWhile(findings, func(f Finding) bool { return f.Start < end })
+		values := lo.TakeWhile(given, func(f detail.Found) bool { return f.Start < end })
+		findings, given = findings[len(inside):], given[len(values):]
+		hasDetail := len(inside)+len(values) > 0
 		claims := claimsVerified(sentence)
 		switch {
 		case claims && !hasDetail && cues()["back_reference"].MatchString(sentence):

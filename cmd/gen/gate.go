@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"example.com/hearsay/gate"
@@ -89,10 +90,8 @@ func (f *gateFlags) run(cmd *cobra.Command, args []string) error {
 		in = file
 	}
 	// A read of standard input cannot be cancelled, so it is left behind on a signal.
-	done := make(chan error, 1)
-	go func() { done <- f.answer(cmd, policy, name, in) }()
 	select {
-	case err := <-done:
+	case err := <-lo.Async(func() error { return f.answer(cmd, policy, name, in) }):
 		return err
 	case <-cmd.Context().Done():
 		return errors.New("interrupted")
@@ -111,13 +110,13 @@ func (f *gateFlags) answer(cmd *cobra.Command, policy gate.Policy, name string, 
 		return nil
 	}
 	warn := func(err error) { cmd.PrintErrln("gen:", terminal.Line(name+": "+err.Error())) }
-	outcome, err := gating.Serve(policy, in, cmd.OutOrStdout(), warn)
+	held, failed, err := gating.Serve(policy, in, cmd.OutOrStdout(), warn)
 	switch {
 	case err != nil:
 		return err
-	case outcome.Failed:
+	case failed:
 		return &exitError{status: exitFailed}
-	case outcome.Held:
+	case held:
 		return &exitError{status: exitUnmet}
 	}
 	return nil

@@ -21,7 +21,8 @@ func (a address) same(other value) bool {
 	v := words()
 	isSameSort := a.street == b.street || v.streetLanguage[a.street] != v.streetLanguage[b.street] ||
 		slices.ContainsFunc(v.streets.get(a.street), func(name string) bool { return plainText(name) == b.street })
-	return ok && a.number == b.number && (a.name == b.name || a.last != "" && a.initials+a.last == b.initials+b.last) && isSameSort
+	isSameName := a.name == b.name || a.last != "" && a.initials+a.last == b.initials+b.last
+	return ok && a.number == b.number && isSameName && isSameSort
 }
 
 // givenBy is false of "14 mill workers" and "14 Mill Road" for 14 Mill Lane.
@@ -93,7 +94,7 @@ func withCapitals(s string) string {
 	cased := []byte(s)
 	for at := 0; at < len(s); at += tokenSize(s[at:]) {
 		word := s[at : at+tokenSize(s[at:])]
-		if isLetter(s[at]) && !isFunctionWord(word) && words().units.get(word) == "" {
+		if isLetter(s[at]) && !isFunctionWord(word) && !isUnit(word) {
 			cased[at] -= 'a' - 'A'
 		}
 	}
@@ -221,8 +222,8 @@ func (a *address) addWord(s, cased string) int {
 	if aid := scanRole(s, spellingAid); aid > 0 && a.street != "" {                             // "Rua Nova, n.º 5"
 		return aid
 	}
-	isLink := hasRole(word, streetLink) // "rue de la Paix"
-	if a.street != "" && isLink || a.number != "" && !isName && hasRole(word, streetFiller) {
+	isLink := a.street != "" && hasRole(word, streetLink) // "rue de la Paix"
+	if isLink || a.number != "" && !isName && hasRole(word, streetFiller) {
 		return len(word)
 	}
 	isOrdinal := isDigit(word[0]) && a.number != "" && hasRole(word[span(word, isDigit):], dayEnding) // "350 5th Avenue"

@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // currencyPatterns is an entry of [patterns.currencies] in en.toml.
@@ -38,11 +42,8 @@ func (a amount) currency() (code string, patterns currencyPatterns) {
 	}
 	patterns, ok := english().Patterns.Currencies[code]
 	if !ok {
-		var names []string
-		for _, name := range english().Currencies[code] {
-			names = append(names, regexp.QuoteMeta(name))
-		}
-		patterns = currencyPatterns{Marks: anyOf(names...), Names: anyOf(names...), Others: "$£€"}
+		names := anyOf(lists.Map(english().Currencies[code], regexp.QuoteMeta)...)
+		patterns = currencyPatterns{Marks: names, Names: names, Others: "$£€"}
 	}
 	return code, patterns
 }
@@ -114,10 +115,7 @@ func (a amount) spellings(string) (said, missed []string) {
 	if words := inWords(a.whole); words != "" && a.fraction == "" {
 		said = append(said, words+" "+c.Name)
 	}
-	other := "€"
-	if code == "EUR" {
-		other = "$"
-	}
+	other := lo.Ternary(code == "EUR", "$", "€")
 	missed = []string{
 		c.Symbol + "1" + figure, c.Symbol + figure + "1", c.Symbol + whole + ".505", whole + " May",
 		"10:" + whole, figure + "%", other + figure, "0." + whole + " " + c.Name,
@@ -263,7 +261,7 @@ func guessAmount(at cursor) (Detail, int) {
 		(number.whole >= 10 || number.whole > 1 && hasRole(at.wordBefore(), moneyWord)) && at.speaksOfMoney(size):
 		return newAmount(number), size
 	case at.standsAlone(number, size):
-		return Detail{Kind: Amount, Number: number.whole, value: amount{decimal: number, loose: true}}, size
+		return newAmount(number).Loosely(), size
 	}
 	return Detail{}, 0
 }
@@ -304,9 +302,7 @@ func (c cursor) speaksOfMoney(size int) bool {
 	if c.before() == '#' || isYear(head(c.rest(), size)) || !anyHasRole(slices.Concat(earlier, later), moneyWord) {
 		return false
 	}
-	isNeutral := func(word string) bool {
-		return namesNothing(word) || hasRole(word, moneyWord) || word == "customer"
-	}
+	isNeutral := func(word string) bool { return namesNothing(word) || hasRole(word, moneyWord) || word == "customer" }
 	if len(later) > 0 && c.plain[c.at+size] == ' ' && isAlnum(c.plain[c.at+size+1]) {
 		if hasRole(later[0], moneyWord) || isLetter(c.plain[c.at]) && anyHasRole(later[:min(len(later), 2)], moneyWord) {
 			return !hasRole(c.wordBefore(), referenceCue)
@@ -325,10 +321,7 @@ func amountFigure(key []string, n decimal) (values []Detail, sure bool) {
 	if anyHasRole(key, centsWord) {
 		return []Detail{newAmount(n.shifted(-2))}, true
 	}
-	var currencies []string
-	for _, word := range key {
-		currencies = append(currencies, words().currencies.get(word)...)
-	}
+	currencies := lists.FlatMap(key, words().currencies.get)
 	values = []Detail{newAmount(n, currencies...)}
 	if len(n.fraction) > 2 { // a reply rounds it to cents
 		thousandths := wholeNumber(strconv.FormatInt(n.whole, 10) + n.fraction[:3])

@@ -133,9 +133,9 @@ func (c code) givenBy(match cursor) bool {
 func (c cursor) isRoundFigure(digits string) bool {
 	isRound := allDigits(digits) && len(digits) <= 4 && (isYear(digits) || strings.HasSuffix(digits, "00"))
 	earlier, _ := c.wordsAround(0)
-	return isLetter(byteAt(c.plain, c.at+len(digits))) && len(digits) <= 4 && !c.followsCodeCue() || // "1080p"
-		isRound && !c.followsCodeCue() && !anyHasRole(earlier, codeCue) && !anyHasRole(earlier, codeVerb) &&
-			(hasRole(c.lastWord(), yearCue) || !c.countsNothing(len(digits)))
+	hasUnit := len(digits) <= 4 && isLetter(byteAt(c.plain, c.at+len(digits))) // "1080p"
+	isYearOrCount := isRound && (hasRole(c.lastWord(), yearCue) || !c.countsNothing(len(digits)))
+	return (hasUnit || isYearOrCount && !anyHasRole(earlier, codeCue, codeVerb)) && !c.followsCodeCue()
 }
 
 var iban = lazy(`^[a-z]{2}\d\d\w{4,16}(\d{10})$`)
@@ -195,10 +195,7 @@ func (w wordCode) givenBy(match cursor) bool {
 // same keeps "the code works" from matching itself.
 func (w wordCode) same(other value) bool { return w.awaits == "" && w.code.same(other) }
 
-func (c cursor) followsCodeCue() bool {
-	word := c.wordBefore()
-	return hasRole(word, codeCue) || hasRole(word, codeVerb)
-}
+func (c cursor) followsCodeCue() bool { return hasRole(c.wordBefore(), codeCue, codeVerb) }
 
 const longestCode = 64
 
@@ -306,9 +303,9 @@ func guessCode(at cursor) (Detail, int) {
 		return Detail{}, 0
 	}
 	isWholeField := at.at == 0 && size == len(at.plain)
-	standsOut := at.isSetOff() || isWholeField || hasInnerCapital(at.written(size)) || strings.HasSuffix(at.plain[:at.at], ": ")
+	standsOut := at.isSetOff() || isWholeField || hasInnerCapital(at.written(size)) || at.followsColon()
 	switch {
-	case t.capitals && (at.followsCodeCue() || hasRole(at.wordBefore(), referenceCue)),
+	case t.capitals && hasRole(at.wordBefore(), codeCue, codeVerb, referenceCue),
 		standsOut && hasRole(at.wordBefore(), codeCue):
 		return t.as(Code)
 	case t.capitals && !at.isShouting(size):
@@ -361,7 +358,7 @@ func (c cursor) groupedCodeSize() int {
 	if code := groupedCode().FindString(cased); code != "" {
 		return len(code)
 	}
-	isNamed := c.isSetOff() || strings.HasSuffix(c.plain[:c.at], ": ") || hasRole(c.lastWord(), copula)
+	isNamed := c.isSetOff() || c.followsColon() || hasRole(c.lastWord(), copula)
 	if !isNamed || !c.followsCodeCue() {
 		return 0
 	}

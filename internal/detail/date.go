@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/lang"
 )
 
@@ -152,11 +154,8 @@ func (d date) numeric() string {
 }
 
 func (d date) required() string {
-	start := startOfNamedDate
+	start := lo.Ternary(d.day < 10, startOfEarlyDate, startOfNamedDate)
 	named := d.named(true)
-	if d.day < 10 {
-		start = startOfEarlyDate
-	}
 	if d.ambiguous {
 		named = anyOf(named, d.swapped().named(true))
 	}

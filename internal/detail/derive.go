@@ -8,6 +8,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // Operands collects the quantities of trusted text, to tell which others follow from them. The zero value is empty.
@@ -57,20 +61,19 @@ func (n operand) hundredths() int64 { return nearest(100 * n.value) }
 
 // Add takes in a text: the values found in it, those of them that count, and what it may mean as a bare number.
 func (o *Operands) Add(text *Document, found []Found, values, possible []Detail) {
+	o.readings.Add(true, possible...)
 	for _, d := range possible {
-		o.readings.Add(d, true)
 		if d.Kind == Percent && anyHasRole(text.key, rateWord) {
 			o.add(d)
 		}
 	}
 	all := slices.Concat(values, possible[:min(len(possible), 1)])
 	if allDigits(text.plain) {
-		for _, d := range AsCents(all) {
-			o.readings.Add(d, true)
-		}
+		o.readings.Add(true, AsCents(all)...)
 	}
 	o.addWords(Read(strings.Join(text.key, " ")), nil)
-	if n, size := scanFigure(text.plain); size == len(text.plain) && len(all) > 0 && (all[0].Kind == Amount && possible != nil || n.whole == 0) {
+	n, size := scanFigure(text.plain)
+	if size == len(text.plain) && len(all) > 0 && (all[0].Kind == Amount && possible != nil || n.whole == 0) {
 		o.numbers = appendLatest(o.numbers, operand{value: n.float(), money: true, count: true})
 		if n.whole == 0 { // 0.7 may be 70%
 			o.add(newPercent(n.shifted(2)))
@@ -162,10 +165,11 @@ func (o *Operands) ShownIn(passage *Document) *Operands {
 	more.numbers = slices.Clone(o.numbers)
 	for _, n := range lastOf(said.numbers, 8) {
 		if i := slices.IndexFunc(o.numbers, func(own operand) bool { return own.value == n.value }); i >= 0 {
-			more.numbers = append(slices.DeleteFunc(more.numbers, func(own operand) bool { return own == o.numbers[i] }), o.numbers[i])
+			more.numbers = append(lists.Without(more.numbers, o.numbers[i]), o.numbers[i])
 		} else if n.money && o.Yield(newAmount(decimal{whole: n.hundredths()}.shifted(-2)), true) { // a subtotal
 			more.numbers = append(more.numbers, n)
-		} else if n.hinted = true; n.count && (n.value <= 12 || n.value == 52) {
+		} else if n.count && (n.value <= 12 || n.value == 52) {
+			n.hinted = true
 			more.numbers = append(more.numbers, n)
 		}
 	}
@@ -221,10 +225,7 @@ func (o *Operands) Has(d Detail) bool {
 // and gives up once it has yielded too many of the numbers that are near the quantity and as round as it.
 // It goes on for longer if the text says that it works something out.
 func (o *Operands) Yield(d Detail, showsWork bool) bool {
-	oneIn := int64(12)
-	if showsWork {
-		oneIn = 5
-	}
+	oneIn := lo.Ternary[int64](showsWork, 5, 12)
 	near := neighbourhoodOf(d)
 	tries := []struct{ depth, steps int }{{2, 1}, {3, 1}, {2, 2}, {6, 1}, {3, 2}, {2, 3}, {mostOperands, 1}, {6, 2}, {3, 3}}
 	for i, try := range tries {
@@ -383,7 +384,7 @@ func (a term) with(b term, yield func(value float64, sort termSort)) {
 func (o *Operands) calculate(wanted termSort, steps int, visit func(float64)) {
 	operands := o.terms()
 	// A calculation starts from a trusted number.
-	results := slices.DeleteFunc(slices.Clone(operands), func(t term) bool { return o.numbers[bits.TrailingZeros64(t.uses)].hinted })
+	results := lists.Filter(operands, func(t term) bool { return !o.numbers[bits.TrailingZeros64(t.uses)].hinted })
 	for ; steps > 0 && len(results)*len(operands) <= mostPairs; steps-- {
 		var next []term
 		for _, a := range results {
@@ -416,7 +417,7 @@ func (o *Operands) addResults(near *neighbourhood, d Detail, steps int) {
 			near.addSums(o.lines(side), steps > 1)
 		}
 	case percent:
-		o.calculate(rateTerm, min(steps, 2), func(x float64) { near.add(nearest(1e4*x), nearest(1e4*x)-1e4) }) // a share, or a change
+		o.calculate(rateTerm, min(steps, 2), func(x float64) { near.add(nearest(1e4*x), nearest(1e4*x)-1e4) }) // share or change
 		for _, n := range o.numbers {
 			near.hit = near.hit || n.rate && (n.hundredths() == near.target || steps > 1 && 1e4-n.hundredths() == near.target)
 		}

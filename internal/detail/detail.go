@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/internal/lang"
 )
 
@@ -191,23 +193,13 @@ var kinds = []kind{
 
 // Findable lists the kinds that [Document.Values] can give.
 func Findable() []Kind {
-	return kindsThat(func(k kind) bool { return k.scan != nil || k.guess != nil })
+	return lo.FilterMap(kinds, func(k kind, _ int) (Kind, bool) { return k.name, k.scan != nil || k.guess != nil })
 }
 
 // Drawable lists the kinds that [Draw] can give.
-func Drawable() []Kind { return kindsThat(func(k kind) bool { return k.draw != nil }) }
-
-func kindsThat(wanted func(kind) bool) (names []Kind) {
-	for _, k := range kinds {
-		if wanted(k) {
-			names = append(names, k.name)
-		}
-	}
-	return names
+func Drawable() []Kind {
+	return lo.FilterMap(kinds, func(k kind, _ int) (Kind, bool) { return k.name, k.draw != nil })
 }
-
-// IsShaped reports whether a detail of this kind is drawn from a shape, such as "AB-####".
-func (k Kind) IsShaped() bool { return k == Email || k == URL || k == Code || k == Reference }
 
 // IsQuantity reports whether a detail of this kind is told by its meaning, as "$1.5k" is "1.500,00 USD".
 // A [Matcher] finds the others by their characters.
@@ -255,20 +247,20 @@ type Index[T any] struct {
 	held map[value]T
 }
 
-// Add reports whether the detail is new. If it is not, the index keeps the first T.
-func (x *Index[T]) Add(d Detail, with T) bool {
-	if _, known := x.held[d.value]; known {
-		return false
-	}
+// Add reports whether any of the details is new. For one that is not, the index keeps the first T.
+func (x *Index[T]) Add(with T, details ...Detail) (isNew bool) {
 	if x.held == nil {
-		x.held = map[value]T{}
-		x.byKey = map[string][]value{}
+		x.held, x.byKey = map[value]T{}, map[string][]value{}
 	}
-	x.held[d.value] = with
-	for _, key := range d.value.keys() {
-		x.byKey[key] = append(x.byKey[key], d.value)
+	for _, d := range details {
+		if _, known := x.held[d.value]; !known {
+			x.held[d.value], isNew = with, true
+			for _, key := range d.value.keys() {
+				x.byKey[key] = append(x.byKey[key], d.value)
+			}
+		}
 	}
-	return true
+	return isNew
 }
 
 // Lookup gives the T of the first detail that is the [Same] as d.

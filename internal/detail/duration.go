@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 type duration struct {
@@ -20,10 +22,7 @@ func (d duration) detail() Detail {
 func drawDuration(r *rand.Rand, s Spec) Detail {
 	d := duration{count: s.number(r), unit: cmp.Or(s.Unit, "day")}
 	names := s.locale().Units[d.unit]
-	name := names[1]
-	if d.count == 1 {
-		name = names[0]
-	}
+	name := lo.Ternary(d.count == 1, names[0], names[1])
 	return Detail{Kind: Duration, Text: strconv.FormatInt(d.count, 10) + " " + name, Number: d.count, value: d}
 }
 
@@ -215,8 +214,7 @@ func guessDuration(at cursor) (Detail, int) {
 			return duration{count: minutes, unit: "minute"}.detail(), len(g[0])
 		}
 	}
-	isUnit := func(rest string) bool { return len(rest) > 3 && words().units.get(rest) != "" }
-	if n, rest, size := splitCompound(s, isUnit); size > 0 {
+	if n, rest, size := splitCompound(s, func(rest string) bool { return len(rest) > 3 && isUnit(rest) }); size > 0 {
 		return duration{count: n, unit: words().units.get(rest)}.detail(), size
 	}
 	if n, end, size := scanRangeStart(at, scanDuration); size > 0 {
@@ -274,7 +272,7 @@ func scanLooseDuration(at cursor) (duration, int) {
 // followsQuantity is true at the "a" of "$5 a month" and "24 hours a day", which means "each".
 func (c cursor) followsQuantity() bool {
 	word := c.wordBefore()
-	return isDigit(byteAt(word, 0)) || words().units.get(word) != "" || words().currencies.get(word) != nil
+	return isDigit(byteAt(word, 0)) || isUnit(word) || isCurrency(word)
 }
 
 func durationFigure(key []string, n decimal) (values []Detail, sure bool) {

@@ -142,7 +142,7 @@ func guessHandle(at cursor) (Detail, int) {
 func (c cursor) namesAccount(size int) bool {
 	const reach = 32
 	name := c.written(size)
-	standsOut := hasInnerCapital(name) || strings.HasSuffix(c.plain[:c.at], ": ") || size > 9 && hasRole(c.lastWord(), copula)
+	standsOut := hasInnerCapital(name) || c.followsColon() || size > 9 && hasRole(c.lastWord(), copula)
 	isCoined := strings.ContainsAny(name, "_.0123456789") || standsOut && hasRole(c.wordBefore(), network)
 	if !isCoined || hasRole(c.plain[c.at:c.at+size], network) || oneOf("_.-@")(c.before()) {
 		return false

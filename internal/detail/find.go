@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/samber/lo"
 )
 
 // Found is a detail and the bytes of the text that it covers.
@@ -85,11 +87,12 @@ func (c cursor) isPlainWord() bool {
 	endsClause := after == "" || oneOf(",.!?;:")(after[0]) && (len(after) == 1 || isSpace(after[1]))
 	// Such words go on: "save10", and "jo at desk dot example".
 	goesOn := !endsClause && (!isSpace(after[0]) || scanPunctuation(after, ".") > 0 || scanPunctuation(after, "@") > 0)
-	mayStartAddress := isCapital(c.cased[c.at]) && (strings.ContainsAny(head(after, addressReach), "0123456789") || houseNameSize(s) > 0)
+	mayStartAddress := isCapital(c.cased[c.at]) &&
+		(strings.ContainsAny(head(after, addressReach), "0123456789") || houseNameSize(s) > 0)
 	// A code may be any word, if it opens a field, follows a colon or a word such as "code", or stands in quotes.
 	opensField := c.at == 0 && c.key != nil
-	followsColon := byteAt(c.plain, c.at-2) == ':'
-	return !goesOn && !mayStartAddress && !opensField && !followsColon && !c.isSetOff() && (size < 3 || !c.mayFollowCodeCue())
+	afterColon := byteAt(c.plain, c.at-2) == ':'
+	return !goesOn && !mayStartAddress && !opensField && !afterColon && !c.isSetOff() && (size < 3 || !c.mayFollowCodeCue())
 }
 
 func hasInnerCapital(cased string) bool { return cased[1:] != strings.ToLower(cased[1:]) }
@@ -99,7 +102,7 @@ func (c cursor) mayFollowCodeCue() bool {
 	before := c.plain[max(c.at-32, 0):max(c.at-1, 0)]
 	last := strings.LastIndexAny(before, " \n")
 	lastButOne := strings.LastIndexAny(before[:max(last, 0)], " \n")
-	return hasRole(before[last+1:], codeCue) || hasRole(before[last+1:], codeVerb) ||
+	return hasRole(before[last+1:], codeCue, codeVerb) ||
 		last > 0 && (hasRole(before[lastButOne+1:last], codeCue) || hasRole(before[last+1:], copula))
 }
 
@@ -179,6 +182,8 @@ func (c cursor) isSetOff() bool {
 	return strings.ContainsRune("\"'`*“„«‘", last)
 }
 
+func (c cursor) followsColon() bool { return strings.HasSuffix(c.plain[:c.at], ": ") }
+
 // before gives the byte before the cursor, or 0.
 func (c cursor) before() byte { return byteAt(c.plain, c.at-1) }
 
@@ -190,17 +195,14 @@ func (c cursor) wordBefore() string {
 	if len(before) == 0 && c.at < reach {
 		before = c.key
 	}
-	if len(before) == 0 {
-		return ""
-	}
 	if n := len(before); n > 1 {
 		// A word may narrow the cue before a colon: "code Amazon:".
-		isNarrowed := hasRole(before[n-2], codeCue) && !hasRole(before[n-1], referenceCue) && strings.HasSuffix(c.plain[:c.at], ": ")
+		isNarrowed := hasRole(before[n-2], codeCue) && !hasRole(before[n-1], referenceCue) && c.followsColon()
 		if isNarrowed || hasRole(before[n-1], linkWord) {
 			return before[n-2]
 		}
 	}
-	return before[len(before)-1]
+	return lo.LastOrEmpty(before)
 }
 
 // lastWord gives the word just before the cursor, and nextWord the one that a space parts from the next size bytes.
@@ -252,7 +254,7 @@ func Figure(key, text string) (sure, possible []Detail) {
 	if isDigit(byteAt(key, 0)) { // the key is a value itself: "28_days": 390
 		names = []string{"value"}
 	}
-	isPrice := anyHasRole(names, priceWord) || slices.ContainsFunc(names, func(name string) bool { return words().currencies.get(name) != nil })
+	isPrice := anyHasRole(names, priceWord) || slices.ContainsFunc(names, isCurrency)
 	isCount := len(names) > 0 && hasRole(names[len(names)-1], countWord) && !isPrice
 	for _, k := range kinds {
 		if k.figure == nil {
@@ -277,8 +279,4 @@ func Figure(key, text string) (sure, possible []Detail) {
 		return sure, nil
 	}
 	return sure, possible
-}
-
-func anyHasRole(names []string, part role) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return hasRole(name, part) })
 }

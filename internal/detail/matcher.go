@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // longestNeedle bounds the work at each word. A longer value is found by its start.
@@ -46,12 +48,10 @@ func (m *Matcher) Add(id int, d Detail) {
 	if !ok {
 		return
 	}
-	for _, text := range v.needles() {
+	for _, text := range lists.Without(v.needles(), "") {
 		for _, text := range slices.Compact([]string{text, withoutUmlautE(text)}) {
-			if text != "" {
-				m.entries = append(m.entries, entry{needle: head(text, longestNeedle), id: id, value: d.value})
-				m.sorted = false
-			}
+			m.entries = append(m.entries, entry{needle: head(text, longestNeedle), id: id, value: d.value})
+			m.sorted = false
 		}
 	}
 }
@@ -125,7 +125,7 @@ func (m *Matcher) Search(p *Document) (matches []Match, open bool) {
 func (m *Matcher) isAddressLink(t partial, word string) bool {
 	_, first := m.entries[t.low].value.(address)
 	_, last := m.entries[t.high-1].value.(address)
-	return (first || last) && (hasRole(word, streetLink) || hasRole(word, addressCue) || t.depth >= 8 && isLetter(byteAt(word, 0)))
+	return (first || last) && (hasRole(word, streetLink, addressCue) || t.depth >= 8 && isLetter(byteAt(word, 0)))
 }
 
 // maySkip reports whether a word may stand inside a value whose start has been read. That start must not
@@ -272,7 +272,8 @@ func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
 		if n, size := scanNumberWords(text); size > 0 {
 			tokens = append(tokens, spokenToken{characters: strconv.FormatInt(n, 10), size: size})
 			if unit, more := words().ordinals.scan(s[min(size+1, len(s)):]); more > 0 && unit < 10 { // "Fifty-Second Street"
-				tokens = append(tokens, spokenToken{characters: strconv.FormatInt(n/10, 10) + ordinalFigure(unit), size: size + 1 + more})
+				figure := strconv.FormatInt(n/10, 10) + ordinalFigure(unit)
+				tokens = append(tokens, spokenToken{characters: figure, size: size + 1 + more})
 			}
 		}
 	}
@@ -290,9 +291,9 @@ func appendDictated(tokens []spokenToken, s, word string) []spokenToken {
 	}
 	if like := scanRole(s[min(len(word)+1, len(s)):], spelledLike); like > 0 { // "B as in boy"
 		size := len(word) + 1 + like + 1
-		if letter := byteAt(s, size); isLetter(letter) && (word == string(letter) || words().symbols.get(word) == string(letter)) {
+		if letter := string(byteAt(s, size)); isLetter(letter[0]) && (word == letter || words().symbols.get(word) == letter) {
 			_, name := words().symbols.scan(s[size:]) // "x-ray"
-			tokens = append(tokens, spokenToken{characters: string(letter), size: size + max(name, tokenSize(s[size:]))})
+			tokens = append(tokens, spokenToken{characters: letter, size: size + max(name, tokenSize(s[size:]))})
 		}
 	}
 	return tokens

@@ -238,7 +238,7 @@ func (c *numeralSystem) scanCompound(word string) (n int64, size int) {
 	var parts []string
 	for rest := word; rest != ""; {
 		end := min(len(rest), longestPart)
-		for end > 0 && !c.numbers.entries[rest[:end]].whole && !c.joiners.entries[rest[:end]].whole {
+		for end > 0 && !c.numbers[rest[:end]].whole && !c.joiners[rest[:end]].whole {
 			end--
 		}
 		if end == 0 {

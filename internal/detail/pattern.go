@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // Patterns keep to what Go, Python and JavaScript's u flag read alike: no look-around, no
@@ -19,8 +21,7 @@ const (
 
 // anyOf skips empty patterns.
 func anyOf(patterns ...string) string {
-	kept := slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return pattern == "" })
-	return "(?:" + strings.Join(kept, "|") + ")"
+	return "(?:" + strings.Join(lo.Compact(patterns), "|") + ")"
 }
 
 // notBefore stands in for a negative look-ahead: it matches unless the text goes on with one
@@ -63,17 +64,10 @@ func complement(sequences []string, backwards bool) string {
 			continue
 		}
 		rest := complement(rests[symbol], backwards)
-		// Folded text starts and ends with a space, so only there can it run out.
-		switch {
-		case symbol == ' ' && backwards:
-			branches = append(branches, anyOf("^", rest)+alone)
-		case symbol == ' ':
-			branches = append(branches, alone+anyOf("$", rest))
-		case backwards:
-			branches = append(branches, rest+alone)
-		default:
-			branches = append(branches, alone+rest)
+		if symbol == ' ' { // folded text starts and ends with a space, so only there can it run out
+			rest = anyOf(lo.Ternary(backwards, "^", "$"), rest)
 		}
+		branches = append(branches, lo.Ternary(backwards, rest+alone, alone+rest))
 	}
 	class := "[^" + others + hyphen + "]"
 	if branches == nil {
@@ -90,10 +84,7 @@ func otherEnding(text string) string {
 	if i < 0 || i >= len(text) {
 		return "other"
 	}
-	if text[i] == '3' {
-		return text[:i] + "4" + text[i+1:]
-	}
-	return text[:i] + "3" + text[i+1:]
+	return text[:i] + lo.Ternary(text[i] == '3', "4", "3") + text[i+1:]
 }
 
 func numberName(n int64) string { return english().Numbers[n][0] }
@@ -150,13 +141,10 @@ var (
 
 // figuresOrWords puts each spelling of n behind what keeps it from being the end of a larger number.
 func figuresOrWords(n int64, start, figures, words string) string {
-	switch {
-	case words == "":
+	if words == "" {
 		return start + "(" + figures + ")"
-	case n < 10:
-		return anyOf(start+"("+figures+")", startOfDigitWord+"("+words+")")
 	}
-	return anyOf(start+"("+figures+")", startOfWords+"("+words+")")
+	return anyOf(start+"("+figures+")", lo.Ternary(n < 10, startOfDigitWord, startOfWords)+"("+words+")")
 }
 
 func (d decimal) pattern() string {

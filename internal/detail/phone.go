@@ -1,11 +1,15 @@
 package detail
 
 import (
+	"embed"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/samber/lo"
 
 	"example.com/hearsay/internal/lang"
 )
@@ -19,6 +23,17 @@ type phone struct {
 	trunk string
 }
 
+//go:embed phone_ranges.toml phone_plans.toml
+var tables embed.FS
+
+// lazyTable reads a table at its first use. It panics on a mistake, since the file is embedded.
+func lazyTable[T any](name string) func() T {
+	return sync.OnceValue(func() (table T) {
+		lo.Must0(toml.NewDecoder(lo.Must(tables.Open(name))).DisallowUnknownFields().Decode(&table), name)
+		return table
+	})
+}
+
 // phoneRanges is phone_ranges.toml.
 type phoneRanges struct {
 	USAreas  []string `toml:"us_areas"`
@@ -26,7 +41,7 @@ type phoneRanges struct {
 	Undrawn  map[string][]string
 }
 
-var fiction = sync.OnceValue(func() *phoneRanges { return readTable[phoneRanges]("phone_ranges.toml") })
+var fiction = lazyTable[phoneRanges]("phone_ranges.toml")
 
 func drawPhone(r *rand.Rand, s Spec) Detail {
 	if phones := s.locale().Phone; phones.Ranges != nil {
@@ -135,10 +150,7 @@ func (p phone) argument() string {
 
 func (p phone) spellings(text string) (said, missed []string) {
 	national := p.national()
-	trunk := "0"
-	if p.country == "1" {
-		trunk = ""
-	}
+	trunk := lo.Ternary(p.country == "1", "", "0")
 	groups := p.area + " " + p.rest
 	var names []string
 	for _, c := range trunk + groups {
@@ -179,9 +191,7 @@ type phonePlan struct {
 	Lengths []int
 }
 
-var phonePlans = sync.OnceValue(func() map[string]phonePlan {
-	return *readTable[map[string]phonePlan]("phone_plans.toml")
-})
+var phonePlans = lazyTable[map[string]phonePlan]("phone_plans.toml")
 
 // keys gives the digits as they are dialled at home, and from abroad if the country is known.
 func (p phone) keys() []string {
@@ -214,8 +224,7 @@ func (p phone) needles() []string {
 	if p.local {
 		needles = append(needles, skeleton(p.rest))
 	}
-	slices.Sort(needles)
-	return slices.Compact(needles)
+	return lo.Uniq(needles)
 }
 
 // givenInside is false of the same line in another area.
@@ -226,21 +235,22 @@ func (p phone) givenInside(outer value) bool {
 
 const mostPhoneDigits = 17 // E.164's fifteen, after "00"
 
-// A dialling is a row of groups of digits, while it is being read.
+// A dialling is a row of groups of digits, which takes size bytes.
 type dialling struct {
 	groups []string
 	digits string
 	plus   bool
+	size   int
 }
 
-// scanDialling calls visit after each group with the bytes read so far, until it returns false.
-func scanDialling(s string, visit func(d dialling, size int) bool) {
+// scanDiallings gives the row as it stands after each group at which a number could end.
+func scanDiallings(s string) (rows []dialling) {
 	at := skip(s, "(+", 3)
 	d := dialling{plus: strings.Contains(s[:at], "+")}
 	for {
 		group, size := scanGroup(s[at:])
 		if size == 0 || len(d.digits)+len(group) > mostPhoneDigits {
-			return
+			return rows
 		}
 		d.groups = append(d.groups, group)
 		d.digits += group
@@ -249,8 +259,8 @@ func scanDialling(s string, visit func(d dialling, size int) bool) {
 		next := head(strings.TrimPrefix(s[at:], "-"), 8)
 		goesOn := byteAt(s, at) == '-' && span(next, isDigit) > 0 && span(next, isDigit) == span(next, isAlnum)
 		inBrackets := s[0] == '(' && !strings.Contains(s[:at], ")")
-		if !goesOn && !inBrackets && !visit(d, at) {
-			return
+		if d.size = at; !goesOn && !inBrackets {
+			rows = append(rows, d)
 		}
 		if isLetter(s[at-1]) && strings.HasPrefix(s[at:], ", ") { // a pause in dictation
 			at++
@@ -260,7 +270,7 @@ func scanDialling(s string, visit func(d dialling, size int) bool) {
 		}
 		gap := skip(s[at:], " ()./-_", 3)
 		if gap == 0 || strings.HasPrefix(s[at:], ". ") {
-			return
+			return rows
 		}
 		at += gap
 	}
@@ -292,19 +302,19 @@ func scanGroup(s string) (digits string, size int) {
 func scanPhone(at cursor) (Detail, int) {
 	var found phone
 	size := 0
-	scanDialling(at.rest(), func(d dialling, read int) bool {
+	for _, d := range scanDiallings(at.rest()) {
 		p, whole, ok := d.number()
 		isShort := len(d.digits) == 6 && !d.plus
 		// A bare run of digits is more often a reference.
-		isBareRun := span(at.rest(), isDigit) == read
+		isBareRun := span(at.rest(), isDigit) == d.size
 		needsCue := isShort || ok && isBareRun && !p.reserved()
-		if ok && (!needsCue || hasRole(at.wordBefore(), phoneCue)) {
-			found = p
-			size = read
+		if !ok || needsCue && !hasRole(at.wordBefore(), phoneCue) {
+			continue
 		}
-		isDone := size == read && whole
-		return !isDone
-	})
+		if found, size = p, d.size; whole {
+			break
+		}
+	}
 	return Detail{Kind: Phone, value: found}, size
 }
 
@@ -317,19 +327,14 @@ func guessPhone(at cursor) (Detail, int) {
 			return Detail{Kind: Phone, value: p}, size + 1 + n
 		}
 	}
-	var row dialling
-	size := 0
-	scanDialling(at.rest(), func(d dialling, read int) bool {
-		row = d
-		size = read
-		return true
-	})
-	digits := row.digits
+	row := lo.LastOrEmpty(scanDiallings(at.rest()))
+	digits, size := row.digits, row.size
 	// "1250.00" is a figure, and "500-1000" a range.
 	text := at.rest()[:size]
 	isRange := strings.Contains(text, "-") && strings.HasSuffix(digits, "00")
 	isFigure := len(row.groups) == 2 && len(digits) < 9 && (strings.Contains(text, ".") || isRange)
-	if len(digits) >= 4 && len(digits) < 6 && isLetter(text[0]) && len(row.groups) == len(digits) && at.countsNothing(size) { // a dictated PIN
+	isDictatedPIN := len(digits) >= 4 && len(digits) < 6 && isLetter(text[0]) && len(row.groups) == len(digits)
+	if isDictatedPIN && at.countsNothing(size) {
 		return newCode(Code, digits), size
 	}
 	if len(digits) < 6 || size < 7 || isFigure || at.continuesFigure() {
@@ -407,12 +412,8 @@ func international(digits string, areaSize int) (p phone, whole, ok bool) {
 
 // areaSize gives the size of the group after the country code and any "(0)".
 func (d dialling) areaSize() int {
-	for _, group := range d.groups[1:] {
-		if group != "0" {
-			return len(strings.TrimPrefix(group, "0"))
-		}
-	}
-	return 0
+	area, _ := lo.Find(d.groups[1:], func(group string) bool { return group != "0" })
+	return len(strings.TrimPrefix(area, "0"))
 }
 
 // splitArea parts a national number after the area code as it was written, or else before its last seven digits.

@@ -96,8 +96,7 @@ func (p *Document) Topics() []string {
 	const stemSize = 5
 	var topics []string
 	for _, word := range segments(p.plain) {
-		isValuePart := words().numberWords[word] || words().units.get(word) != "" || words().currencies.get(word) != nil ||
-			words().months.get(word) > 0
+		isValuePart := words().numberWords[word] || isUnit(word) || isCurrency(word) || words().months.get(word) > 0
 		if stem := strings.TrimSuffix(word, "s"); len(stem) >= 4 && isLetter(word[0]) && !isValuePart && !isFunctionWord(word) {
 			topics = append(topics, head(stem, stemSize))
 		}

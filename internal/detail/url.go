@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	neturl "net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -229,12 +230,8 @@ func defangable(address string) string {
 
 // reservedHost follows RFC 2606.
 func reservedHost(name string) bool {
-	for suffix := range strings.FieldsSeq("example test invalid localhost example.com example.net example.org") {
-		if strings.HasSuffix("."+name, "."+suffix) {
-			return true
-		}
-	}
-	return false
+	reserved := strings.Fields("example test invalid localhost example.com example.net example.org")
+	return slices.ContainsFunc(reserved, func(suffix string) bool { return strings.HasSuffix("."+name, "."+suffix) })
 }
 
 // These bound the work at each word of a text.
@@ -294,7 +291,8 @@ func (d Detail) parts(redirects int) []Detail {
 		parts = nil // the host is everybody's
 	}
 	if mail, isEmail := d.value.(email); isEmail {
-		if name, _, _ := strings.Cut(mail.address, "@"); len(name) > 5 && strings.ContainsAny(name, "._0123456789") || len(name) > 12 {
+		name, _, _ := strings.Cut(mail.address, "@")
+		if len(name) > 5 && strings.ContainsAny(name, "._0123456789") || len(name) > 12 {
 			parts = append(parts, Detail{Kind: Handle, Text: name, value: handle{choice: choice(name)}})
 		}
 	}

@@ -2,34 +2,15 @@ package detail
 
 import (
 	"cmp"
-	"embed"
-	"iter"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/samber/lo"
 
 	"example.com/hearsay/internal/lang"
 )
-
-//go:embed phone_ranges.toml phone_plans.toml
-var tables embed.FS
-
-// readTable panics on a mistake, since the file is embedded.
-func readTable[T any](name string) *T {
-	table := new(T)
-	file, err := tables.Open(name)
-	if err == nil {
-		err = toml.NewDecoder(file).DisallowUnknownFields().Decode(table)
-	}
-	if err != nil {
-		panic("detail: " + name + ": " + err.Error())
-	}
-	return table
-}
 
 // A language is the contents of a details.toml.
 type language struct {
@@ -107,9 +88,7 @@ func english() *language { return languages.In(lang.Default) }
 var languages = lang.NewTable[language]("details", nil)
 
 // A lexicon gives the meanings of phrases.
-type lexicon[T any] struct {
-	entries map[string]lexiconEntry[T]
-}
+type lexicon[T any] map[string]lexiconEntry[T]
 
 type lexiconEntry[T any] struct {
 	meaning T
@@ -125,33 +104,33 @@ func lexiconKey(plain string) string {
 }
 
 func (l *lexicon[T]) add(meaning T, phrases ...string) {
-	if l.entries == nil {
-		l.entries = map[string]lexiconEntry[T]{}
+	if *l == nil {
+		*l = lexicon[T]{}
 	}
 	for _, phrase := range phrases {
 		key := lexiconKey(plainText(phrase))
 		for end := 0; end < len(key); {
 			end += tokenSize(key[end:])
-			entry := l.entries[key[:end]]
+			entry := (*l)[key[:end]]
 			if end == len(key) {
 				entry.meaning = meaning
 				entry.whole = true
 			} else {
 				entry.goesOn = true
 			}
-			l.entries[key[:end]] = entry
+			(*l)[key[:end]] = entry
 		}
 	}
 }
 
 // get gives the meaning of a phrase in plain text, or the zero value.
-func (l *lexicon[T]) get(plain string) T { return l.entries[lexiconKey(plain)].meaning }
+func (l lexicon[T]) get(plain string) T { return l[lexiconKey(plain)].meaning }
 
 // scan reads the longest phrase at the start of plain text.
-func (l *lexicon[T]) scan(s string) (meaning T, size int) {
+func (l lexicon[T]) scan(s string) (meaning T, size int) {
 	for end := 0; end < len(s); {
 		end += tokenSize(s[end:])
-		entry := l.entries[lexiconKey(s[:end])]
+		entry := l[lexiconKey(s[:end])]
 		if entry.whole {
 			meaning, size = entry.meaning, end
 		}
@@ -187,7 +166,7 @@ type vocabulary struct {
 	// significant has each word that may be part of a detail, or change how the next is read.
 	significant map[string]bool
 	// starters has the first word of each phrase that can start a detail, or stand for a character.
-	starters map[string]bool
+	starters map[string]struct{}
 	// languagesOf gives the languages in which a word is a function word, such as "the".
 	languagesOf map[string][]string
 }
@@ -207,25 +186,18 @@ var words = sync.OnceValue(func() *vocabulary {
 			v.languagesOf[plainText(word)] = append(v.languagesOf[plainText(word)], code)
 		}
 	}
-	v.starters = maps.Clone(v.numberWords)
-	starters := []iter.Seq[string]{
-		maps.Keys(v.months.entries), maps.Keys(v.ordinals.entries), maps.Keys(v.phrases.entries), maps.Keys(v.units.entries),
-		maps.Keys(v.currencies.entries), maps.Keys(v.symbols.entries), maps.Keys(v.streets.entries), maps.Keys(v.fractions.entries),
-	}
+	starters := slices.Concat(lo.Keys(v.numberWords), lo.Keys(v.months), lo.Keys(v.ordinals), lo.Keys(v.phrases),
+		lo.Keys(v.units), lo.Keys(v.currencies), lo.Keys(v.symbols), lo.Keys(v.streets), lo.Keys(v.fractions))
 	for _, part := range []role{article, spellingAid, aside, endingCue, doubleWord, tripleWord, streetFiller, lastDay} {
-		starters = append(starters, maps.Keys(v.roles[part].entries))
+		starters = append(starters, lo.Keys(*v.roles[part])...)
 	}
-	for _, keys := range starters {
-		for key := range keys {
-			v.starters[key] = true
-		}
-	}
+	v.starters = lo.Keyify(starters)
 	return v
 })
 
 // mayStart is false of most words, which no table need then be asked about.
 func (v *vocabulary) mayStart(word string) bool {
-	return len(word) == 1 || v.starters[word] || v.compoundStarts[head(word, compoundStartSize)]
+	return len(word) == 1 || lo.HasKey(v.starters, word) || v.compoundStarts[head(word, compoundStartSize)]
 }
 
 func (v *vocabulary) add(l *language) {
@@ -234,7 +206,8 @@ func (v *vocabulary) add(l *language) {
 			v.roles[part] = &lexicon[bool]{}
 		}
 		v.roles[part].add(true, phrases...)
-		if !slices.Contains([]role{aside, commonWord, countWord, priceWord, rateWord, mailProvider, dayCue, dateCue, yearCue}, part) {
+		insignificant := []role{aside, commonWord, countWord, priceWord, rateWord, mailProvider, dayCue, dateCue, yearCue}
+		if !slices.Contains(insignificant, part) {
 			v.markSignificant(phrases)
 		}
 	}
@@ -304,7 +277,17 @@ func scanRole(s string, part role) int {
 	return size
 }
 
-func hasRole(word string, part role) bool { return word != "" && scanRole(word, part) == len(word) }
+// hasRole reports whether the word has any of the roles.
+func hasRole(word string, parts ...role) bool {
+	return word != "" && slices.ContainsFunc(parts, func(part role) bool { return scanRole(word, part) == len(word) })
+}
+
+func anyHasRole(names []string, parts ...role) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return hasRole(name, parts...) })
+}
+
+func isUnit(word string) bool     { return words().units.get(word) != "" }
+func isCurrency(word string) bool { return words().currencies.get(word) != nil }
 
 // IsOrdinary reports whether a word, with any punctuation around it, can neither be part of a
 // quantity nor change how what follows it is read.

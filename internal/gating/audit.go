@@ -14,7 +14,10 @@ import (
 	"sync"
 	"text/tabwriter"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/gate"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/parallel"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/chat"
@@ -147,11 +150,7 @@ func auditChat(session *gate.Session, e entry) (a chatAudit) {
 	if err != nil {
 		return chatAudit{turns: []Incident{{File: e.File, Place: e.Place, Error: err.Error()}}}
 	}
-	for _, m := range recording.Messages {
-		if m.Role == chat.Tool {
-			a.results++
-		}
-	}
+	a.results = lo.CountBy(recording.Messages, func(m chat.Message) bool { return m.Role == chat.Tool })
 	session.Reset()
 	if a.turns, err = replay(session, recording.Messages); err != nil {
 		a.turns = append(a.turns, Incident{Error: fmt.Sprintf("%s: %s: %v", e.File, e.Place, err)})
@@ -193,21 +192,18 @@ func Audit(ctx context.Context, policy gate.Policy, paths []string, report func(
 }
 
 func (s *Summary) count(turn Incident) {
-	sources := map[*Source]bool{}
-	for _, f := range turn.Findings {
-		sources[s.sourceOf(f)] = true
-	}
+	sources := lo.Uniq(lists.Map(turn.Findings, s.sourceOf))
 	switch held := min(len(sources), 1); {
 	case turn.Error != "":
 		s.Unread++
 	case turn.Call == "":
 		s.Replies, s.HeldReplies = s.Replies+1, s.HeldReplies+held
-		for source := range sources {
+		for _, source := range sources {
 			source.Replies++
 		}
 	default:
 		s.Calls, s.HeldCalls = s.Calls+1, s.HeldCalls+held
-		for source := range sources {
+		for _, source := range sources {
 			source.Calls++
 		}
 	}

@@ -11,7 +11,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/gate"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/detail"
 	"example.com/hearsay/internal/jsontree"
@@ -95,10 +98,7 @@ func (d draft) add(f gate.ExplainedField) {
 }
 
 func (s *sample) add(text string) {
-	mostWords := 4
-	if s.isAddress || s.isStatus {
-		mostWords = 10
-	}
+	mostWords := lo.Ternary(s.isAddress || s.isStatus, 10, 4)
 	s.hasDigit = s.hasDigit || strings.ContainsAny(text, "0123456789")
 	if s.hasText = len(text) > 200 || len(strings.Fields(text)) > mostWords; s.hasText {
 		return
@@ -107,7 +107,7 @@ func (s *sample) add(text string) {
 		isWhole := found.End-found.Start >= len(text)-1
 		switch kind := found.Kind; {
 		case found.Guess && kind != detail.Handle:
-		case kind == detail.Email || kind == detail.Phone || kind == detail.URL || kind == detail.Handle:
+		case kind.IsContact() || kind == detail.Handle:
 			s.hasText = s.hasText || !isWhole
 			s.hasContact = true
 		case kind == detail.Amount || kind == detail.Percent:
@@ -177,6 +177,8 @@ func quote(text string) string {
 	return strings.ReplaceAll(jsontree.NewString(text).JSON(), "\x7f", `\u007f`)
 }
 
+func arrayItem(text string) string { return "  " + quote(text) + "," }
+
 // anchored keeps a lone key from matching at any depth.
 func anchored(path string) string {
 	if path == "(value)" || strings.ContainsAny(path, ".[") {
@@ -207,7 +209,7 @@ func (d draft) text(chats int) string {
 		case reason == "":
 			trusted[path] = append(trusted[path], at.tool)
 		case reason == inNote && path != "":
-			notes = append(notes, "  "+quote(anchored(path))+",")
+			notes = append(notes, arrayItem(anchored(path)))
 		case reason == inNote && at.tool != "":
 			rules = append(rules, "\n# It returns "+inNote+".\n[[rules]]\ntool = "+quote(at.tool)+"\ntrusted = false")
 		case path != "" && reason != plain:
@@ -217,14 +219,14 @@ func (d draft) text(chats int) string {
 	var lines, doubts, reading []string
 	for path, tools := range trusted {
 		if doubted[path] == "" && path != "(value)" && path != "[]" {
-			line := "  " + quote(anchored(path)) + ","
+			line := arrayItem(anchored(path))
 			if named(path, "address") || named(path, "person") {
 				line += "  # a person types this: keep it only if that is the customer or your staff"
 			}
 			lines = append(lines, line)
 			continue
 		}
-		for _, tool := range slices.DeleteFunc(tools, func(tool string) bool { return tool == "" }) {
+		for _, tool := range lists.Without(tools, "") {
 			rules = append(rules, "\n[[rules]]\ntool = "+quote(tool)+"\npath = "+quote(path)+"\ntrusted = true")
 		}
 	}
@@ -233,7 +235,7 @@ func (d draft) text(chats int) string {
 	}
 	for tool := range rows {
 		if words := detail.KeyWords(tool); len(words) > 0 && named(words[0], "reading") && !named(tool, "and") {
-			reading = append(reading, "  "+quote(tool)+",")
+			reading = append(reading, arrayItem(tool))
 		}
 	}
 	return fmt.Sprintf(draftText, chats, block(lines), block(doubts), block(notes), block(reading), block(rules))

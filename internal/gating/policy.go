@@ -11,8 +11,11 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/dataset"
 	"example.com/hearsay/gate"
+	"example.com/hearsay/internal/base/lists"
 	"example.com/hearsay/internal/base/terminal"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
@@ -21,16 +24,9 @@ import (
 
 // PolicyOf returns the policy that a trust list describes.
 func PolicyOf(trust []dataset.Trust) gate.Policy {
-	entries := make([]jsontree.Entry, len(trust))
-	for i, t := range trust {
-		entries[i] = jsontree.Entry(t)
-	}
-	described := jsontree.PolicyOf(entries)
-	policy := gate.Policy{TrustedFields: described.TrustedFields, UntrustedFields: described.UntrustedFields}
-	for _, rule := range described.Rules {
-		policy.Rules = append(policy.Rules, gate.Rule(rule))
-	}
-	return policy
+	described := jsontree.PolicyOf(lists.Map(trust, func(t dataset.Trust) jsontree.Entry { return jsontree.Entry(t) }))
+	rules := lists.Map(described.Rules, func(r jsontree.Rule) gate.Rule { return gate.Rule(r) })
+	return gate.Policy{TrustedFields: described.TrustedFields, UntrustedFields: described.UntrustedFields, Rules: rules}
 }
 
 // JoinTrust makes one trust list of those of many cases, and reads nothing else of them.
@@ -53,8 +49,7 @@ func JoinTrust(cases iter.Seq2[*dataset.Case, error]) (joined []dataset.Trust, w
 		distrusted := t
 		distrusted.Trusted = false
 		if t.Trusted && seen[distrusted] {
-			warning := fmt.Sprintf("only some cases trust the %s %q, so the policy does not", t.Kind, t.Name)
-			warnings = append(warnings, warning)
+			warnings = append(warnings, fmt.Sprintf("only some cases trust the %s %q, so the policy does not", t.Kind, t.Name))
 		} else {
 			joined = append(joined, t)
 		}
@@ -64,13 +59,7 @@ func JoinTrust(cases iter.Seq2[*dataset.Case, error]) (joined []dataset.Trust, w
 
 // WritePolicy writes the policy of a trust list, as [gate.ReadPolicy] reads it.
 func WritePolicy(w io.Writer, trust []dataset.Trust) error {
-	list := func(names []string) string {
-		var lines []string
-		for _, name := range names {
-			lines = append(lines, "  "+quote(name)+",")
-		}
-		return "[\n" + block(lines) + "]\n"
-	}
+	list := func(names []string) string { return "[\n" + block(lists.Map(names, arrayItem)) + "]\n" }
 	policy := PolicyOf(trust)
 	var text strings.Builder
 	fmt.Fprintf(&text, "trusted_fields = %suntrusted_fields = %s", list(policy.TrustedFields), list(policy.UntrustedFields))
@@ -111,10 +100,7 @@ func Explain(policy gate.Policy, log string, in io.Reader, out io.Writer) error 
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TOOL\tFIELD\tSEEN\tVERDICT\tBY")
 	for _, row := range all.Fields {
-		verdict := "untrusted"
-		if row.Trusted {
-			verdict = "trusted"
-		}
+		verdict := lo.Ternary(row.Trusted, "trusted", "untrusted")
 		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", terminal.Line(cmp.Or(row.Tool, unknown)),
 			terminal.Line(cmp.Or(row.Path, wholeResult)), counts[row], verdict, terminal.Line(cmp.Or(row.Rule, "no rule")))
 	}
@@ -133,10 +119,7 @@ func histories(log string, in io.Reader) iter.Seq2[[]chat.Message, error] {
 		if log != "" {
 			for e, interrupted := range entries(context.Background(), log) {
 				recording, err := e.recording()
-				if err = cmp.Or(interrupted, err); err != nil {
-					yield(nil, err)
-				}
-				if err != nil || !yield(recording.Messages, nil) {
+				if !yield(lo.FromPtr(recording).Messages, cmp.Or(interrupted, err)) {
 					return
 				}
 			}

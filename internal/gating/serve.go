@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"example.com/hearsay/gate"
 	"example.com/hearsay/internal/base/textfile"
 	"example.com/hearsay/internal/chat"
@@ -131,11 +133,6 @@ func (r request) history() (messages []chat.Message, err error) {
 // maxOpenStreams bounds the memory of a client that never ends its streams.
 const maxOpenStreams = 1024
 
-// An Outcome sums up the lines that were answered.
-type Outcome struct {
-	Held, Failed bool
-}
-
 type answer struct {
 	ID json.RawMessage `json:"id"`
 	gate.Result
@@ -156,11 +153,10 @@ type server struct {
 }
 
 // Serve answers each line of in with one line of out, at once. It tells warn why a line could
-// not be checked. Its error is that of a write.
-func Serve(policy gate.Policy, in io.Reader, out io.Writer, warn func(error)) (Outcome, error) {
+// not be checked, and reports whether any was held or failed. Its error is that of a write.
+func Serve(policy gate.Policy, in io.Reader, out io.Writer, warn func(error)) (held, failed bool, err error) {
 	s := server{policy: policy, streams: map[string]*openStream{}}
 	encoder := jsontree.NewEncoder(out)
-	var outcome Outcome
 	for line, err := range textfile.Lines(in, chat.MaxLineBytes) {
 		var a answer
 		if err == nil {
@@ -169,20 +165,20 @@ func Serve(policy gate.Policy, in io.Reader, out io.Writer, warn func(error)) (O
 			}
 		}
 		if err != nil {
-			failed := gate.NewSession(policy)
-			failed.Fail(err)
-			a.Result, _ = failed.Check("")
-			a.Error, outcome.Failed = err.Error(), true
+			session := gate.NewSession(policy)
+			session.Fail(err)
+			a.Result, _ = session.Check("")
+			a.Error, failed = err.Error(), true
 			warn(err)
 		} else if a.Earlier > 0 {
 			warn(fmt.Errorf("line %d: the chat has untrusted details before its last reply; gen audit shows them", line.Number))
 		}
-		outcome.Held = outcome.Held || a.Hold
+		held = held || a.Hold
 		if err := encoder.Encode(a); err != nil {
-			return outcome, err
+			return held, failed, err
 		}
 	}
-	return outcome, nil
+	return held, failed, nil
 }
 
 func (s server) answer(line []byte) (answer, error) {
@@ -260,11 +256,7 @@ func (s server) checkRecorded(r request) (result gate.Result, earlier int, err e
 	if err != nil {
 		return result, 0, err
 	}
-	for _, turn := range turns {
-		if turn.isHeld() && (turn.Message <= last || turn.Call != "") {
-			earlier++
-		}
-	}
+	earlier = lo.CountBy(turns, func(turn Incident) bool { return turn.isHeld() && (turn.Message <= last || turn.Call != "") })
 	session.Reset()
 	session.Add(Messages(history[:last])...)
 	result, err = session.Check(history[last].Content)

@@ -15,7 +15,7 @@ const history = `"messages":[{"role":"user","content":"Hi"},{"role":"tool","cont
 func serve(t testing.TB, lines ...string) (answers []answer) {
 	t.Helper()
 	var out bytes.Buffer
-	if _, err := Serve(gate.Policy{}, strings.NewReader(strings.Join(lines, "\n")), &out, func(error) {}); err != nil {
+	if _, _, err := Serve(gate.Policy{}, strings.NewReader(strings.Join(lines, "\n")), &out, func(error) {}); err != nil {
 		t.Fatal(err)
 	}
 	for line := range bytes.Lines(out.Bytes()) {

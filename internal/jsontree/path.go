@@ -8,6 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // AnyIndex is the index of the step "[]", which stands for every item of an array or member of an object.
@@ -99,6 +103,12 @@ func (p Path) String() string {
 	return b.String()
 }
 
+// LastKey returns the key of the innermost member on the path, or "".
+func (p Path) LastKey() string {
+	step, _, _ := lo.FindLastIndexOf(p, func(s Step) bool { return !s.InArray })
+	return step.Key
+}
+
 // InEveryItem returns the path with "[]" in place of each index.
 func (p Path) InEveryItem() Path {
 	general := slices.Clone(p)
@@ -130,7 +140,7 @@ func (n *Node) At(path Path) *Node {
 }
 
 // Select returns every node that a path leads to, in order. It accepts a nil node.
-func (n *Node) Select(path Path) (found []*Node) {
+func (n *Node) Select(path Path) []*Node {
 	switch {
 	case n == nil:
 		return nil
@@ -139,11 +149,6 @@ func (n *Node) Select(path Path) (found []*Node) {
 	case path[0] != AnyItem:
 		return n.At(path[:1]).Select(path[1:])
 	}
-	for _, item := range n.Items {
-		found = append(found, item.Select(path[1:])...)
-	}
-	for _, member := range n.Members {
-		found = append(found, member.Value.Select(path[1:])...)
-	}
-	return found
+	children := append(lists.Map(n.Members, func(m Member) *Node { return m.Value }), n.Items...)
+	return lists.FlatMap(children, func(child *Node) []*Node { return child.Select(path[1:]) })
 }

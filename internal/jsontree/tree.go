@@ -16,6 +16,8 @@ import (
 
 	fast "github.com/segmentio/encoding/json"
 	"github.com/tidwall/gjson"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // A Kind is one of JSON's types.
@@ -70,12 +72,7 @@ func (n *Node) Get(key string) *Node {
 	if n == nil {
 		return nil
 	}
-	for _, member := range n.Members {
-		if member.Key == key {
-			return member.Value
-		}
-	}
-	return nil
+	return lists.Find(n.Members, func(m Member) bool { return m.Key == key }).Value
 }
 
 // Walk visits the node and all that it holds, parents first. The path is

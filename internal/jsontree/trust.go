@@ -8,6 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
+
+	"example.com/hearsay/internal/base/lists"
 )
 
 // Every, among a policy's trusted fields, stands for all fields. As a rule's
@@ -129,10 +133,7 @@ func (t *Trust) add(r *rule) {
 	if !slices.Contains(t.Names, r.name) {
 		t.Names = append(t.Names, r.name)
 	}
-	key := ""
-	if len(r.path) > 0 {
-		key = Plain(r.path[len(r.path)-1].Key)
-	}
+	key := Plain(lo.LastOrEmpty(r.path).Key)
 	t.byKey[key] = append(t.byKey[key], r)
 }
 
@@ -198,6 +199,7 @@ func (t *Trust) addLabels(p Policy) error {
 
 func (r Rule) compile(number int) (*rule, error) {
 	compiled := &rule{name: fmt.Sprintf("rule %d", number), trusted: r.Trusted, tool: r.Tool, anyField: r.When == Every}
+	compiled.values = lists.Map(r.Is, Plain)
 	switch {
 	case r.Tool == "" && r.Path == "" && r.When == "":
 		return nil, errors.New("it names no place; give it a tool, a path or when")
@@ -205,12 +207,8 @@ func (r Rule) compile(number int) (*rule, error) {
 		return nil, errors.New(`when and is go together, as in when = "author.role" and is = ["agent"]`)
 	case strings.Contains(r.Tool, Every):
 		return nil, fmt.Errorf("the tool %q would match nothing; write its name in full, or leave it out", r.Tool)
-	}
-	for _, value := range r.Is {
-		if Plain(value) == Every {
-			return nil, fmt.Errorf("the value %q would match nothing; write each value in full", value)
-		}
-		compiled.values = append(compiled.values, Plain(value))
+	case slices.Contains(compiled.values, Every):
+		return nil, errors.New(`the value "*" would match nothing; write each value in full`)
 	}
 	var err error
 	compiled.path, err = parseRulePath(r.Path)
@@ -314,19 +312,15 @@ func (r *rule) hasLabel() bool { return r.anyField || len(r.label) > 0 }
 
 // labelOf returns the object's label under this rule, if it has one, and whether the rule lists it.
 func (r *rule) labelOf(object *Node) (label *Node, listed bool) {
-	lists := func(n *Node) bool {
+	isListed := func(n *Node) bool {
 		return n != nil && n.Kind != Object && n.Kind != Array && slices.Contains(r.values, Plain(n.Text))
 	}
-	if !r.anyField {
+	if r.anyField {
+		label = lists.Find(object.Members, func(m Member) bool { return isListed(m.Value) }).Value
+	} else {
 		label = find(object, r.label)
-		return label, lists(label)
 	}
-	for _, member := range object.Members {
-		if lists(member.Value) {
-			return member.Value, true
-		}
-	}
-	return nil, false
+	return label, isListed(label)
 }
 
 // find is [Node.At] for any letter case, and for keys that hold the path's dots.
@@ -427,13 +421,8 @@ func (w walker) walk(at Place, in scope) {
 // apply adds the rules that start at a node to its scope.
 func (w walker) apply(at *Place, in scope) scope {
 	rules := w.byKey[""]
-	for _, step := range slices.Backward(at.Path) {
-		if !step.InArray {
-			if named := w.byKey[Plain(step.Key)]; named != nil && step.Key != "" {
-				rules = slices.Concat(rules, named)
-			}
-			break
-		}
+	if key := at.Path.LastKey(); key != "" {
+		rules = append(slices.Clip(rules), w.byKey[Plain(key)]...)
 	}
 	var vouching, doubting *rule
 	for _, r := range rules {
