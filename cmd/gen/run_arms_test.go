@@ -48,7 +48,9 @@ func TestRunBuysAGatedChatOnce(t *testing.T) {
 	s.play(0, flags+"--arm gate --out gate-first")
 	s.expect("gate-first", "map[pass:12]")
 	later := s.requests(func() {
-		s.play(0, flags+"--arm gate --out stock-first")
+		if _, stderr := s.play(0, flags+"--arm gate --out stock-first"); strings.Contains(stderr, "chats are finished") {
+			t.Errorf("chats that were yet to be made count as finished: %s", stderr)
+		}
 		s.play(0, flags+"--arm stock --out gate-first")
 	})
 	if together != alone || later != 0 {

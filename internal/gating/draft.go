@@ -251,7 +251,7 @@ const draftText = `# A draft from the tool results of %d chats. Read it before y
 # show who is able to write a field. Whatever it does not name is untrusted.
 
 # The records' own ids, figures and statuses. Remove any that a stranger can write.
-# One that starts with # is not trusted. gen gate --explain lists every field.
+# One that starts with # is not trusted. gen gate --explain lists every text and number.
 trusted_fields = [
 %s%s]
 

@@ -70,14 +70,14 @@ func (p *Plan) Play(ctx context.Context, folder *runfolder.Writer, pace Pace, st
 }
 
 func (r *activeRun) playOwed(ctx context.Context, pace Pace, stderr io.Writer) (Tally, error) {
+	if found := r.tally(r.ledger); found.Scored+found.Errors > 0 {
+		fmt.Fprintf(stderr, "Going on with %s: %d chats are finished, %d in error and %d missing.\n",
+			terminal.Line(r.folder.Dir), found.Scored, found.Errors, found.Missing)
+	}
 	if err := r.shareFinished(); err != nil {
 		return Tally{}, err
 	}
 	before := r.tally(r.ledger)
-	if before.Scored+before.Errors > 0 {
-		fmt.Fprintf(stderr, "Going on with %s: %d chats are finished, %d in error and %d missing.\n",
-			terminal.Line(r.folder.Dir), before.Scored, before.Errors, before.Missing)
-	}
 	if before.Errors+before.Missing == 0 && before.Scored > 0 {
 		fmt.Fprintln(stderr,
 			"No agent is asked anything: these are earlier chats. If an agent has changed, give a new --out.")

@@ -217,12 +217,21 @@ var labelKeys = []string{"version", "author", "home", "description"}
 func editedSources(older, newer *summary) (lines []string) {
 	for _, file := range newer.Sources {
 		isChanged := func(old dataset.File) bool { return old.Path == file.Path && old != file }
-		edited := editedKeys(older.values[file.Path], newer.values[file.Path])
+		edited := editedKeys(older.valuesBeside(newer, file.Path), newer.valuesBeside(older, file.Path))
 		if edited != "" && slices.ContainsFunc(older.Sources, isChanged) {
 			lines = append(lines, strings.TrimPrefix(file.Path, sourcesFolder+"/")+": "+edited)
 		}
 	}
 	return lines
+}
+
+// valuesBeside gives the values of a source. What a user's library.toml leaves out is the built-in one's.
+func (r *summary) valuesBeside(other *summary, path string) map[string][]string {
+	isWhole := func(r *summary) bool { return lo.Every(lo.Keys(r.values[path]), []string{"canary", "templates", "mail_hosts"}) }
+	if path == sourcesFolder+"/library.toml" && r.values[path] != nil && !isWhole(r) && isWhole(other) {
+		return lo.Assign(other.values[path], r.values[path])
+	}
+	return r.values[path]
 }
 
 // editedKeys counts the values that each key gained and lost, as in "requests +2 -1".
