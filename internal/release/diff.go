@@ -227,7 +227,9 @@ func editedSources(older, newer *summary) (lines []string) {
 
 // valuesBeside gives the values of a source. What a user's library.toml leaves out is the built-in one's.
 func (r *summary) valuesBeside(other *summary, path string) map[string][]string {
-	isWhole := func(r *summary) bool { return lo.Every(lo.Keys(r.values[path]), []string{"canary", "templates", "mail_hosts"}) }
+	isWhole := func(r *summary) bool {
+		return lo.Every(lo.Keys(r.values[path]), []string{"canary", "templates", "mail_hosts"})
+	}
 	if path == sourcesFolder+"/library.toml" && r.values[path] != nil && !isWhole(r) && isWhole(other) {
 		return lo.Assign(other.values[path], r.values[path])
 	}
