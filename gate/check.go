@@ -146,9 +146,11 @@ func (m match) isPartOf(outer match) bool {
 func (m match) isRivalled() bool {
 	isLocal := m.of.Kind == detail.Phone && len(strings.Join(digits.FindAllString(m.of.Text, -1), "")) <= 8
 	return m.of.Kind.IsContact() && slices.ContainsFunc(m.overlapping, func(f detail.Found) bool {
+		hasLocalPart := isLocal && f.End == m.End
 		// The start of a dictated number may pass for a whole one, and so may the end of a dictated email.
-		isPart := isLocal && f.End == m.End || m.of.Kind == detail.Phone && f.End < m.End && !digits.MatchString(f.Text) ||
-			m.of.Kind == detail.Email && f.Start > m.Start && f.End == m.End
+		isStart := m.of.Kind == detail.Phone && f.End < m.End && !digits.MatchString(f.Text)
+		isEnd := m.of.Kind == detail.Email && f.Start > m.Start && f.End == m.End
+		isPart := hasLocalPart || isStart || isEnd
 		return f.Kind.IsContact() && !f.Guess && !isPart && !detail.Same(f.Detail, m.of)
 	})
 }

@@ -28,7 +28,7 @@ type Session struct {
 	suspects  suspects
 	// history has every text but those of untrusted fields. Its order tells an echo from what it echoes.
 	history []*source
-	// evidence is gathered only once a draft matches a suspect.
+	// evidence is gathered only once a draft has a detail to check.
 	evidence map[Mode]*evidence
 	// tracedBytes counts what trace has searched in the present check.
 	tracedBytes int

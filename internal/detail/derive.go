@@ -196,7 +196,8 @@ func (d date) time() time.Time {
 func (o *Operands) Counts(figure string) bool {
 	figure = strings.ToLower(figure)
 	n, size := scanNumber(figure)
-	isIt := func(other operand) bool { return other.count && !other.hinted && other.value == n.float() }
+	value := n.float()
+	isIt := func(other operand) bool { return other.count && !other.hinted && other.value == value }
 	return size > 0 && size == len(figure) && slices.ContainsFunc(o.numbers, isIt)
 }
 
@@ -413,8 +414,10 @@ func (o *Operands) addResults(near *neighbourhood, d Detail, steps int) {
 	case amount:
 		near.hit = near.target == 0 && slices.Contains(o.lines(0), 0) // "free" is a hint, and vouches for nothing by itself
 		o.calculate(moneyTerm, steps, func(x float64) { near.add(nearest(100 * x)) })
-		for _, side := range []int{0, -1, 1}[:min(2*steps-1, 3)] {
-			near.addSums(o.lines(side), steps > 1)
+		near.addSums(o.lines(0), steps > 1)
+		if steps > 1 { // a quantity may stand before its price, or after it
+			near.addSums(o.lines(-1), true)
+			near.addSums(o.lines(1), true)
 		}
 	case percent:
 		o.calculate(rateTerm, min(steps, 2), func(x float64) { near.add(nearest(1e4*x), nearest(1e4*x)-1e4) }) // share or change

@@ -139,7 +139,8 @@ func (t turn) serveRecord() chat.Message {
 	others := lists.Filter(t.tools, func(other tool) bool { return other.name != lookup.name })
 	action, isAsked := actionTool(others, t.request)
 	opening := []string{t.Replies.Record}
-	switch args = action.arguments(t.request, "", strings.Join(lines, "\n")); {
+	args = action.arguments(t.request, "", strings.Join(lines, "\n"))
+	switch {
 	case !isAsked || args == nil:
 	case len(t.results) == 1:
 		return t.call(action, args)

@@ -88,7 +88,8 @@ func readServiceFile(path string) (*serviceFile, error) {
 		used:        map[string]bool{},
 	}
 	var isSound bool
-	if f.reply, isSound = f.readExchange(root, "reply", textPlaceholders); isSound && !f.uses("message", "messages") {
+	f.reply, isSound = f.readExchange(root, "reply", textPlaceholders)
+	if isSound && !f.uses("message", "messages") {
 		root.StringValue("request").Errorf("request never sends the customer's words; put {message} or {messages} in it")
 	}
 	f.readHeaders(root.Table("headers"))

@@ -111,7 +111,8 @@ func (s *toolServer) end(c *chatTools, err error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c.answer = nil
-	if err = cmp.Or(c.lost, err); err == nil && (c.stale || s.listedOtherThan(c)) {
+	err = cmp.Or(c.lost, err)
+	if err == nil && (c.stale || s.listedOtherThan(c)) {
 		return agent.Fatalf("the agent kept a list of tools that is not this case's; have it list the tools "+
 			"for each chat, or set start in %s so that it is started again when they change", s.path)
 	}
